@@ -1,0 +1,33 @@
+/* Growable arrays of any type. A zeroed array is empty; free(array.items) disposes of it. */
+#pragma once
+
+#include <countertop/base/memory.h>
+
+#include <stdint.h>
+
+#define ARRAY(Type)      \
+    struct {             \
+        Type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+#define ARRAY_RESERVE(array, wanted) \
+    ((array)->items = array_reserve((array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))
+
+#define ARRAY_PUSH(array, ...)                          \
+    do {                                                \
+        ARRAY_RESERVE(array, (array)->count + 1);       \
+        (array)->items[(array)->count] = (__VA_ARGS__); \
+        (array)->count++;                               \
+    } while (false)
+
+typedef ARRAY(uint32_t) IndexArray;
+typedef ARRAY(const char *) NameArray;
+
+static inline void *array_reserve(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    if (items && wanted <= *capacity) return items;
+    *capacity = MAX(wanted, MAX(*capacity * 2, 8));
+    return memory_resize(items, *capacity, size);
+}

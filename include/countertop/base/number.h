@@ -1,0 +1,58 @@
+/* Reads numbers exactly, in the spellings of profilers and spreadsheets. */
+#pragma once
+
+#include <countertop/base/value.h>
+
+typedef enum DecimalMark { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
+
+/* Reads 16384, 16384.0, 8.1097E+14 and 565,820,784,000 as integers, and the rest as reals. An empty cell,
+ * None, n/a, <not counted> and their like give missing. False for anything else. */
+bool number_parse(Span span, DecimalMark mark, Value *value);
+/* The same, but a fraction is rounded to the nearest integer without passing through a double. */
+bool number_parse_rounded(Span span, DecimalMark mark, Value *value);
+bool spells_missing(Span span);
+
+/* Evidence of how a file writes its numbers: show it a sample of cells. A zeroed one has none. */
+typedef struct MarkEvidence {
+    size_t point;     /* cells that are numbers with a decimal point only */
+    size_t comma;     /* ... with a decimal comma only */
+    size_t ambiguous; /* cells such as 1,234 */
+} MarkEvidence;
+
+void mark_evidence_add(MarkEvidence *evidence, Span cell);
+DecimalMark mark_evidence_verdict(const MarkEvidence *evidence);
+
+/* Eight bytes with the first in the low bits, on any host. */
+static inline uint64_t load_word(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* The value of `length` digits, 1 to 8, converted together. Sets bits in `faults` if any is no digit. */
+static inline uint64_t eight_digits(const char *bytes, size_t length, uint64_t *faults)
+{
+    uint64_t word = (load_word(bytes) ^ 0x3030303030303030U) << (64 - 8 * length);
+    *faults |= (word | (word + 0x7676767676767676U)) & 0x8080808080808080U;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFU;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFU;
+    return (word * 10000 + (word >> 32)) & 0xFFFFFFFFU;
+}
+
+/* The fast path for a cell of 1 to 18 plain digits; false sends the caller to number_parse.
+ * It may read up to 7 bytes past the span. */
+static inline bool number_parse_digits(Span span, int64_t *number)
+{
+    if (span.length - 1 >= 18) return false;
+    uint64_t faults = 0;
+    size_t done = (span.length - 1) % 8 + 1;
+    uint64_t digits = eight_digits(span.bytes, done, &faults);
+    for (; done < span.length; done += 8)
+        digits = digits * 100000000 + eight_digits(span.bytes + done, 8, &faults);
+    *number = (int64_t)digits;
+    return faults == 0;
+}

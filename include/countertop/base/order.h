@@ -1,0 +1,18 @@
+/* Sorting and selection of 64-bit keys. */
+#pragma once
+
+#include <countertop/base/task.h>
+
+/* Keys whose unsigned order is the order of the numbers. */
+static inline uint64_t key_of_integer(int64_t integer)
+{
+    return (uint64_t)integer ^ (UINT64_C(1) << 63);
+}
+
+uint64_t key_of_real(double real);
+
+/* Sorts `keys` ascending and moves `rows` with them. Equal keys keep their order. */
+bool order_by_keys(Task *task, uint64_t *keys, uint32_t *rows, size_t count);
+
+/* Rearranges `values` so that the one at `rank` is in its sorted place, with no larger one before it. */
+void order_select(int64_t *values, size_t count, size_t rank);

@@ -1,0 +1,22 @@
+/* Regular expressions over names. Safe across threads. */
+#pragma once
+
+#include <countertop/base/error.h>
+
+typedef struct Regex Regex;
+
+typedef enum RegexCase {
+    REGEX_EXACT_CASE,
+    REGEX_SMART_CASE, /* ignores case unless the pattern has a capital letter */
+} RegexCase;
+
+/* NULL, with the column of the fault, for a bad pattern. */
+Regex *regex_new(const char *pattern, RegexCase rule, Error *error);
+void regex_delete(Regex *regex);
+
+/* Sets matches[i] for each interned name that is not NULL. The expression runs once per distinct name,
+ * however many rows and calls repeat it. Fails when the pattern needs too much work. */
+bool regex_match_names(Regex *regex, const char *const *names, size_t count, bool *matches, Error *error);
+
+/* How often the expression has run. */
+size_t regex_runs(const Regex *regex);

@@ -1,0 +1,31 @@
+/* Numbers as people read them. */
+#pragma once
+
+#include <countertop/base/value.h>
+
+typedef enum Unit {
+    UNIT_NONE,
+    UNIT_LABEL,       /* an id or a timestamp: every digit, never grouped */
+    UNIT_NANOSECONDS, /* a duration */
+    UNIT_PERCENT,
+} Unit;
+
+typedef enum Brevity {
+    EVERY_DIGIT,   /* 2,525,297,309,812 */
+    SHORTEN_LARGE, /* 2.5253 T */
+} Brevity;
+
+/* A short string by value, so that it can be an argument of printf. */
+typedef struct Label {
+    char text[64];
+} Label;
+
+/* A number or missing, which gives an empty label. Only zero ever reads as zero. */
+Label label_number(Value value, Unit unit, Brevity brevity);
+Label label_count(uint64_t count);
+Label label_duration(Integer nanoseconds);
+/* "1 kernel", "1,024 kernels". */
+Label label_plural(uint64_t count, const char *one, const char *many);
+
+/* Reads "512", "64K", "1.5GiB" and their like as bytes; the multiples are powers of 1,024. */
+bool parse_byte_size(const char *text, size_t *bytes);

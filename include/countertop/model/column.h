@@ -1,0 +1,76 @@
+/* The column interface. A column is a field of a source, and a source hands out blocks on request: parsed
+ * from a file, computed, held in memory, gathered through a row map or concatenated. Reading several
+ * columns together asks each source once, so a file is passed over once. */
+#pragma once
+
+#include <countertop/base/array.h>
+#include <countertop/base/task.h>
+#include <countertop/base/units.h>
+#include <countertop/model/block.h>
+
+typedef enum ColumnType { COLUMN_NUMBER, COLUMN_TEXT } ColumnType;
+
+/* What a column gives on a row that groups others. */
+typedef enum ColumnKind {
+    KIND_ATTRIBUTE, /* the common value, else missing */
+    KIND_COUNT,     /* the sum */
+    KIND_LEVEL,     /* the mean, weighted by duration where that is known */
+    KIND_INSTANT,   /* like an attribute, but the difference of two is a count */
+} ColumnKind;
+
+typedef struct ColumnSource ColumnSource;
+
+/* A plain value. It does not keep its source alive; the table that lists it does. */
+typedef struct Column {
+    const char *name; /* static or interned, like `meaning` */
+    ColumnSource *source;
+    uint32_t field;
+    ColumnType type;
+    ColumnKind kind;
+    Unit unit;
+    bool hidden;         /* formulas and --columns may name it, but views leave it out */
+    bool searched;       /* the name filter looks here */
+    bool derived;        /* by the user */
+    const char *meaning; /* a formula or a sentence that explains it; may be NULL */
+} Column;
+
+typedef ARRAY(Column) ColumnArray;
+
+typedef struct BlockRequest {
+    size_t first_row; /* a multiple of BLOCK_ROWS */
+    size_t rows;
+    const uint32_t *fields; /* ascending */
+    size_t field_count;
+    Block *const *inputs; /* the same rows of what list_inputs named, in its order */
+    Block **outputs;      /* one per field, to be set; the caller releases them, after a failure too */
+} BlockRequest;
+
+typedef struct SourceClass {
+    /* Called from many threads at once. */
+    bool (*read)(ColumnSource *source, Task *task, const BlockRequest *request);
+    /* Optional: the columns with the same rows from which these fields are computed. */
+    void (*list_inputs)(const ColumnSource *source, const uint32_t *fields, size_t count,
+                        ColumnArray *inputs);
+    /* Frees what the source holds, but not the source. */
+    void (*done)(ColumnSource *source);
+} SourceClass;
+
+/* The first member of every kind of source. */
+struct ColumnSource {
+    References references;
+    const SourceClass *class;
+    size_t row_count;
+    unsigned depth; /* greater than that of each source it depends on */
+    ARRAY(ColumnSource *) dependencies;
+};
+
+/* A zeroed source of `size` bytes, for a class to fill in. */
+void *source_new(size_t size, const SourceClass *class, size_t row_count);
+/* Keeps `dependency` alive. A source must declare every one whose columns it reads. */
+void source_depend(ColumnSource *source, ColumnSource *dependency);
+ColumnSource *source_retain(ColumnSource *source);
+void source_release(ColumnSource *source);
+
+const char *kind_name(ColumnKind kind);
+/* Accepts the kinds that a user may choose: count, level and attribute. */
+bool kind_parse(Span name, ColumnKind *kind);

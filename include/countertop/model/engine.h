@@ -1,0 +1,18 @@
+/* What every profile and query of one run of the program shares. It outlives them all. */
+#pragma once
+
+#include <countertop/base/strings.h>
+#include <countertop/base/task.h>
+#include <countertop/model/cache.h>
+
+typedef struct Engine {
+    StringPool *strings;
+    BlockCache *cache;
+    Workers *workers;
+} Engine;
+
+Engine *engine_new(size_t threads, size_t cache_bytes);
+void engine_delete(Engine *engine);
+
+/* `control` may be NULL. */
+Task engine_task(const Engine *engine, TaskControl *control);

@@ -1,0 +1,27 @@
+/* Numbers the distinct combinations of some columns' values, in the order in which they first appear. */
+#pragma once
+
+#include <countertop/base/array.h>
+#include <countertop/base/hash.h>
+#include <countertop/model/block.h>
+#include <countertop/model/row_set.h>
+
+/* Zero it and set `width`. Missing is a key like any other. */
+typedef struct KeyTable {
+    size_t width; /* columns per key */
+    size_t count;
+    ARRAY(Value) values; /* `width` for each key */
+    HashIndex index;
+} KeyTable;
+
+void key_table_done(KeyTable *table);
+
+/* Sets ids[i] for each row of the `width` blocks, which start at `first_row` of their table. Rows outside
+ * `selection`, which may be NULL, get NO_INDEX. */
+void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
+                      uint32_t *ids);
+
+static inline Value key_table_value(const KeyTable *table, size_t key, size_t column)
+{
+    return table->values.items[key * table->width + column];
+}

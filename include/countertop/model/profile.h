@@ -1,0 +1,47 @@
+/* A snapshot of one profile. Once published it does not change: loading goes on in later snapshots. */
+#pragma once
+
+#include <countertop/base/once.h>
+#include <countertop/model/notices.h>
+#include <countertop/model/table.h>
+
+/* What the rows of a table are. */
+typedef enum Subject {
+    /* Leads with dispatch, kernel, gpu, queue, start_ns, end_ns and duration_ns, whether or not the file has
+     * them. The last three are 64-bit integers or missing, and a duration is never negative. */
+    SUBJECT_DISPATCHES,
+    SUBJECT_RUNS,   /* leads with run */
+    SUBJECT_GROUPS, /* group, name, description, pmc1..., mmcr0, mmcr1, mmcra; hidden: code1..., about1... */
+    SUBJECT_EVENTS, /* event, counters, codes, groups, and description where it is known */
+    SUBJECT_COUNT,
+} Subject;
+
+typedef struct Profile {
+    References references;
+    const char *name;             /* short, and unique among those open */
+    const char *path;             /* as the user would write it */
+    const char *description;      /* what the file says of itself; may be NULL */
+    Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
+    Notices *notices;
+    size_t rows_left_out; /* records that could not be read */
+    bool partial;         /* more rows are coming, or loading was stopped */
+    int percent_loaded;   /* while partial; -1 if the size is unknown */
+    Once names;           /* the distinct kernel names, for the views */
+    Once timeline;        /* the lanes, for the views */
+} Profile;
+
+/* The strings must be static or interned. */
+Profile *profile_new(const char *name, const char *path, Notices *notices);
+Profile *profile_retain(Profile *profile);
+void profile_release(Profile *profile);
+
+/* Reads every column, so that the notices are complete. */
+bool profile_check(Profile *profile, Task *task);
+
+typedef struct SubjectWords {
+    const char *one;
+    const char *many;
+    const char *source; /* the kind of file that has them */
+} SubjectWords;
+
+const SubjectWords *subject_words(Subject subject);

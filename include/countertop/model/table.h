@@ -1,0 +1,38 @@
+/* Named columns with the same rows. A table is built by one thread, and does not change once shared. */
+#pragma once
+
+#include <countertop/base/hash.h>
+#include <countertop/model/column.h>
+
+typedef struct Channel {
+    uint32_t number;
+    uint32_t column;
+} Channel;
+
+/* The columns NAME[0], NAME[1], ... of one counter. The numbers ascend, and may have gaps. */
+typedef struct ChannelFamily {
+    char *name;
+    ARRAY(Channel) channels;
+} ChannelFamily;
+
+typedef struct Table {
+    References references;
+    size_t row_count;
+    ColumnArray columns;
+    ARRAY(ChannelFamily) families;
+    HashIndex columns_by_name;
+    HashIndex families_by_name;
+} Table;
+
+Table *table_new(size_t row_count);
+Table *table_retain(Table *table);
+void table_release(Table *table);
+
+/* Keeps the column's source alive. Of two columns with one name, lookups find the first. */
+void table_add(Table *table, Column column);
+/* Adds a hidden second name for a column that the table has. */
+void table_add_alias(Table *table, const char *alias, const char *name);
+
+/* Names ignore case. NULL if there is none; the pointer holds until the table grows. */
+const Column *table_find(const Table *table, const char *name);
+const ChannelFamily *table_find_family(const Table *table, const char *name);

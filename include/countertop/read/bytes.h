@@ -1,0 +1,25 @@
+/* The bytes of an input, readable at any offset from any thread. A pipe, and compressed or UTF-16 input, is
+ * decoded on demand into an unlinked temporary file. */
+#pragma once
+
+#include <countertop/base/task.h>
+#include <countertop/base/text.h>
+
+typedef struct ByteSource ByteSource;
+
+/* "-" is standard input. `name` is what errors call it, and must outlive the source. */
+ByteSource *bytes_open(Task *task, const char *path, const char *name);
+ByteSource *bytes_retain(ByteSource *source);
+void bytes_release(ByteSource *source);
+
+/* Sets `*got` below `length` only at the end of the input. It may wait for a pipe, until cancelled. */
+bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length, size_t *got);
+/* Appends up to `limit` bytes from the start of the input. */
+bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head);
+
+/* How far `offset` is through the input, or -1 where its size is not known. */
+int bytes_percent(const ByteSource *source, uint64_t offset);
+/* Fails if the file was cut short or rewritten since it was opened. Growing is no fault. */
+bool bytes_check_unchanged(const ByteSource *source, Error *error);
+/* Set once a compressed stream has turned out to end early; the bytes before the cut are good. */
+bool bytes_are_cut_short(const ByteSource *source);

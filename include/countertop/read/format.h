@@ -1,0 +1,49 @@
+/* What a reader is given and what it must do. A format is one file with one `Format`, listed in formats.c. */
+#pragma once
+
+#include <countertop/model/engine.h>
+#include <countertop/model/profile.h>
+#include <countertop/read/bytes.h>
+
+typedef struct ReadOptions {
+    const char *events_path; /* a PAPI events file for POWER groups; may be NULL */
+    const char *value_names; /* comma-separated names for a MuMMI table's unplaced values; may be NULL */
+    bool progressive;        /* someone is watching, so publish snapshots while loading */
+    bool wants_lanes;        /* a timeline will be drawn, so read GPU and queue on the way */
+} ReadOptions;
+
+typedef struct Input Input;
+
+struct Input {
+    const Engine *engine;
+    const ReadOptions *options;
+    const char *path; /* interned; for messages and for finding files beside this one */
+    const char *name; /* of the profile */
+    ByteSource *bytes;
+    Text buffer;       /* holds `head` */
+    Span head;         /* the start of the text, after any byte-order mark */
+    size_t head_start; /* its offset in `bytes` */
+    bool head_is_all;
+    Notices *notices;
+    /* Takes over a snapshot. The last one of an input is not partial. */
+    void (*publish)(const Input *input, Profile *profile);
+    void *listener;
+};
+
+typedef struct Format {
+    const char *name;
+    /* By content alone. Saying yes to a damaged file lets `read` give the better message. */
+    bool (*recognises)(const Input *input);
+    /* Publishes a profile, or fails with the file and line. NULL for a companion of another format. */
+    bool (*read)(const Input *input, Task *task);
+    const char *when_alone; /* for a companion: what to open instead */
+} Format;
+
+/* NULL if no format recognises the input. */
+const Format *format_for(const Input *input);
+
+/* Opens `path` and fills in an input that has its engine set. Pair it with input_close, whatever it gives. */
+bool input_open(Input *input, Task *task, const char *path);
+void input_close(Input *input);
+/* For formats that are always small: appends the whole text, and refuses more than 64 MiB. */
+bool input_read_all(const Input *input, Task *task, Text *text);

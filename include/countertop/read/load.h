@@ -1,0 +1,24 @@
+/* From paths to profiles. */
+#pragma once
+
+#include <countertop/read/format.h>
+
+typedef struct LoadRequest {
+    const Engine *engine;
+    const char *const *paths; /* files, folders or "-" */
+    size_t path_count;
+    ReadOptions options;
+    Notices *skipped; /* gets a notice for each file of a folder that was not opened */
+    /* Takes over a snapshot, on the loading thread. Profiles are numbered from 0 as they first appear. */
+    void (*publish)(void *listener, size_t index, Profile *profile);
+    void *listener;
+} LoadRequest;
+
+/* Fails if a file that was named cannot be read, or if nothing could be opened. */
+bool load_profiles(const LoadRequest *request, Task *task);
+
+typedef ARRAY(Profile *) ProfileArray;
+
+/* A listener that keeps the latest snapshot of each profile in a ProfileArray. */
+void profiles_keep(void *array, size_t index, Profile *profile);
+void profiles_done(ProfileArray *profiles);

@@ -1,0 +1,54 @@
+#include <countertop/base/hash.h>
+
+#include <countertop/base/memory.h>
+#include <countertop/base/number.h>
+
+uint64_t hash_span(Span span)
+{
+    uint64_t hash = span.length;
+    if (span.length < 8) {
+        for (size_t i = 0; i < span.length; i++) hash = hash << 8 | (unsigned char)span.bytes[i];
+        return hash_mix(hash_mix(0, hash), 0);
+    }
+    for (size_t i = 0; i + 8 < span.length; i += 8) hash = hash_mix(hash, load_word(span.bytes + i));
+    return hash_mix(hash, load_word(span.bytes + span.length - 8));
+}
+
+uint64_t hash_span_ignoring_case(Span span)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < span.length; i++) hash = hash_mix(hash, (unsigned char)to_lower(span.bytes[i]));
+    return hash;
+}
+
+static void place(HashIndex *table, HashSlot slot)
+{
+    size_t position = slot.hash;
+    while (table->slots[position & (table->capacity - 1)].index != NO_INDEX) position++;
+    table->slots[position & (table->capacity - 1)] = slot;
+}
+
+static void grow(HashIndex *table)
+{
+    const HashIndex old = *table;
+    table->capacity = MAX(old.capacity * 2, 64);
+    table->slots = memory_new(table->capacity, sizeof *table->slots);
+    memset(table->slots, 0xFF, table->capacity * sizeof *table->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].index != NO_INDEX) place(table, old.slots[i]);
+    free(old.slots);
+}
+
+void hash_index_add(HashIndex *table, uint64_t hash, uint32_t index)
+{
+    /* A small table is kept sparse, because a collision costs a mispredicted branch. */
+    const size_t slots_per_item = table->count < 4096 ? 8 : 2;
+    if (++table->count * slots_per_item > table->capacity) grow(table);
+    place(table, (HashSlot){(uint32_t)hash, index});
+}
+
+void hash_index_done(HashIndex *table)
+{
+    free(table->slots);
+    *table = (HashIndex){0};
+}

@@ -1,0 +1,39 @@
+#include <countertop/base/memory.h>
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+void memory_exhausted(void)
+{
+    fputs("countertop: out of memory (--memory and --threads lower what it takes)\n", stderr);
+    quick_exit(EXIT_FAILURE);
+}
+
+void *memory_resize(void *items, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes)) memory_exhausted();
+    void *resized = realloc(items, MAX(bytes, 1));
+    if (!resized) memory_exhausted();
+    return resized;
+}
+
+void *memory_new(size_t count, size_t size)
+{
+    return memory_resize(NULL, count, size);
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    void *items = calloc(MAX(count, 1), MAX(size, 1));
+    if (!items) memory_exhausted();
+    return items;
+}
+
+void *memory_copy(const void *items, size_t count, size_t size)
+{
+    void *copy = memory_new(count, size);
+    if (count > 0) memcpy(copy, items, count * size);
+    return copy;
+}

@@ -1,0 +1,112 @@
+#include <countertop/base/regex.h>
+
+#include <countertop/base/array.h>
+#include <countertop/base/strings.h>
+
+#include <pthread.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { MATCH_LIMIT = 1000000, FIRST_STACK_BYTES = 32 * 1024, LARGEST_STACK_BYTES = 1024 * 1024 };
+
+typedef enum Verdict { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
+
+struct Regex {
+    pcre2_code *code;
+    pthread_mutex_t lock; /* over everything below */
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
+    pcre2_jit_stack *stack;
+    ARRAY(uint8_t) verdicts; /* by string id */
+    int failure;             /* the first one stops the whole filter, since limits count per name */
+    atomic_size_t runs;
+};
+
+/* A capital after a backslash, as in \W, is syntax and not text. */
+static bool has_capital(const char *pattern)
+{
+    for (const char *c = pattern; *c; c++) {
+        if (*c == '\\' && c[1])
+            c++;
+        else if (*c >= 'A' && *c <= 'Z')
+            return true;
+    }
+    return false;
+}
+
+static bool report(Error *error, size_t column, const char *lead, int code)
+{
+    PCRE2_UCHAR cause[256];
+    pcre2_get_error_message(code, cause, sizeof cause);
+    return error_at_column(error, column, "%s%s", lead, (const char *)cause);
+}
+
+Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
+{
+    uint32_t options = rule == REGEX_SMART_CASE && !has_capital(pattern) ? PCRE2_CASELESS : 0;
+    options |= PCRE2_UTF; /* interned text from files is always valid UTF-8 */
+    int failure = 0;
+    PCRE2_SIZE offset = 0;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &failure, &offset, NULL);
+    if (!code) {
+        report(error, offset + 1, "", failure);
+        return NULL;
+    }
+    Regex *regex = memory_zeroed(1, sizeof *regex);
+    regex->code = code;
+    regex->match = pcre2_match_data_create(1, NULL);
+    regex->limits = pcre2_match_context_create(NULL);
+    if (!regex->match || !regex->limits) memory_exhausted();
+    pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
+    /* Where there is no JIT, pcre2_match interprets. */
+    if (pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0) {
+        regex->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, LARGEST_STACK_BYTES, NULL);
+        pcre2_jit_stack_assign(regex->limits, NULL, regex->stack);
+    }
+    pthread_mutex_init(&regex->lock, NULL);
+    return regex;
+}
+
+void regex_delete(Regex *regex)
+{
+    if (!regex) return;
+    pthread_mutex_destroy(&regex->lock);
+    pcre2_jit_stack_free(regex->stack);
+    pcre2_match_context_free(regex->limits);
+    pcre2_match_data_free(regex->match);
+    pcre2_code_free(regex->code);
+    free(regex->verdicts.items);
+    free(regex);
+}
+
+static Verdict run(Regex *regex, const char *name)
+{
+    const uint32_t id = string_id(name);
+    while (regex->verdicts.count <= id) ARRAY_PUSH(&regex->verdicts, VERDICT_UNKNOWN);
+    regex->runs++;
+    const int result =
+        pcre2_match(regex->code, (PCRE2_SPTR)name, strlen(name), 0, 0, regex->match, regex->limits);
+    if (result < PCRE2_ERROR_NOMATCH) regex->failure = result;
+    return regex->verdicts.items[id] = result >= 0 ? VERDICT_YES : VERDICT_NO;
+}
+
+bool regex_match_names(Regex *regex, const char *const *names, size_t count, bool *matches, Error *error)
+{
+    pthread_mutex_lock(&regex->lock);
+    for (size_t i = 0; i < count && regex->failure == 0; i++) {
+        if (!names[i]) continue;
+        const uint32_t id = string_id(names[i]);
+        const Verdict known = id < regex->verdicts.count ? regex->verdicts.items[id] : VERDICT_UNKNOWN;
+        matches[i] = (known == VERDICT_UNKNOWN ? run(regex, names[i]) : known) == VERDICT_YES;
+    }
+    const int failure = regex->failure;
+    pthread_mutex_unlock(&regex->lock);
+    return failure == 0 || report(error, 0, "the regex was stopped: ", failure);
+}
+
+size_t regex_runs(const Regex *regex)
+{
+    return regex->runs;
+}

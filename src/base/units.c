@@ -1,0 +1,115 @@
+#include <countertop/base/units.h>
+
+#include <countertop/base/memory.h>
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+PRINTF_LIKE(1) static Label label_printf(const char *format, ...)
+{
+    Label label;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    return label;
+}
+
+static Label exactly(Value value)
+{
+    Text text = {0};
+    value_append_exact(&text, value);
+    const Label label = label_printf("%s", text_string(&text));
+    text_done(&text);
+    return label;
+}
+
+static Label with_thousands(Label plain)
+{
+    Label grouped = {{0}};
+    const size_t sign = plain.text[0] == '-';
+    const size_t whole_end = sign + strspn(plain.text + sign, "0123456789");
+    for (size_t from = 0, to = 0; plain.text[from] && to + 2 < sizeof grouped.text; from++) {
+        if (from > sign && from < whole_end && (whole_end - from) % 3 == 0) grouped.text[to++] = ',';
+        grouped.text[to++] = plain.text[from];
+    }
+    return grouped;
+}
+
+/* Fixed notation with `digits` significant digits, or all the whole ones if there are more. */
+static Label significant(double real, int digits)
+{
+    const Label scientific = label_printf("%.*e", digits - 1, real);
+    const int exponent = (int)strtol(strchr(scientific.text, 'e') + 1, NULL, 10);
+    if (exponent < -4 || exponent > 17) return label_printf("%.3g", real);
+    return with_thousands(label_printf("%.*f", MAX(digits - 1 - exponent, 0), real));
+}
+
+static Label duration(Value value)
+{
+    static const char *const names[] = {"ns", "µs", "ms", "s"};
+    double amount = value_to_real(value);
+    size_t scale = 0;
+    for (; fabs(amount) >= 999.5 && scale + 1 < COUNT_OF(names); scale++) amount /= 1000;
+    const Label digits = scale == 0 && value.tag == VALUE_INTEGER ? exactly(value) : significant(amount, 3);
+    return label_printf("%s %s", digits.text, names[scale]);
+}
+
+static Label percentage(double percent)
+{
+    if (percent != 0 && fabs(percent) < 0.095) return label_printf("%s %%", significant(percent, 2).text);
+    return label_printf("%.1f %%", percent);
+}
+
+static Label with_prefix(double amount)
+{
+    static const char prefixes[] = "GTPE";
+    size_t scale = 0;
+    for (amount /= 1e9; fabs(amount) >= 999.995 && prefixes[scale + 1]; scale++) amount /= 1000;
+    return label_printf("%s %c", significant(amount, 5).text, prefixes[scale]);
+}
+
+Label label_number(Value value, Unit unit, Brevity brevity)
+{
+    if (!value_is_number(value)) return (Label){{0}};
+    const double real = value_to_real(value);
+    if (unit == UNIT_LABEL) return exactly(value);
+    if (unit == UNIT_NANOSECONDS) return duration(value);
+    if (unit == UNIT_PERCENT) return percentage(real);
+    if (brevity == SHORTEN_LARGE && fabs(real) >= 1e9 && fabs(real) < 1e21) return with_prefix(real);
+    return value.tag == VALUE_INTEGER ? with_thousands(exactly(value)) : significant(real, 4);
+}
+
+Label label_count(uint64_t count)
+{
+    return label_number(value_integer(count), UNIT_NONE, EVERY_DIGIT);
+}
+
+Label label_duration(Integer nanoseconds)
+{
+    return duration(value_integer(nanoseconds));
+}
+
+Label label_plural(uint64_t count, const char *one, const char *many)
+{
+    return label_printf("%s %s", label_count(count).text, count == 1 ? one : many);
+}
+
+bool parse_byte_size(const char *text, size_t *bytes)
+{
+    static const char multiples[] = "kmgt";
+    char *end = NULL;
+    double amount = strtod(text, &end);
+    if (!is_digit(text[0])) return false;
+    Span suffix = span_trim(span_of(end));
+    const char *multiple = suffix.length > 0 ? strchr(multiples, to_lower(suffix.bytes[0])) : NULL;
+    if (multiple) {
+        amount = ldexp(amount, 10 * (int)(multiple - multiples + 1));
+        suffix = (Span){suffix.bytes + 1, suffix.length - 1};
+    }
+    if (suffix.length > 0 && !span_is(suffix, "b") && !(multiple && span_is(suffix, "ib"))) return false;
+    if (amount >= 0x1p62) return false;
+    *bytes = (size_t)amount;
+    return true;
+}

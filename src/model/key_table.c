@@ -1,0 +1,49 @@
+#include <countertop/model/key_table.h>
+
+void key_table_done(KeyTable *table)
+{
+    free(table->values.items);
+    hash_index_done(&table->index);
+    *table = (KeyTable){.width = table->width};
+}
+
+static inline uint64_t cell_bits(const Block *block, size_t row)
+{
+    return block->tags[row] == VALUE_MISSING ? 0 : (uint64_t)block->cells[row].integer;
+}
+
+static inline bool cell_is(const Block *block, size_t row, const Value *value)
+{
+    switch (block->tags[row]) {
+    case VALUE_TEXT: return value->tag == VALUE_TEXT && value->text == block->cells[row].text;
+    case VALUE_INTEGER: return value->tag == VALUE_INTEGER && value->integer == block->cells[row].integer;
+    default: return value_compare(block_get(block, row), *value) == 0;
+    }
+}
+
+static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t width, size_t row)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < width; i++) hash = hash_mix(hash, cell_bits(blocks[i], row));
+    HashProbe probe = hash_probe(&table->index, hash);
+    for (uint32_t key = 0; hash_probe_next(&probe, &key);) {
+        size_t same = 0;
+        while (same < width && cell_is(blocks[same], row, &table->values.items[key * width + same])) same++;
+        if (same == width) return key;
+    }
+    for (size_t i = 0; i < width; i++) ARRAY_PUSH(&table->values, block_get(blocks[i], row));
+    hash_index_add(&table->index, hash, (uint32_t)table->count);
+    return (uint32_t)table->count++;
+}
+
+void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
+                      uint32_t *ids)
+{
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        if (selection && !row_set_has(selection, first_row + row))
+            ids[row] = NO_INDEX;
+        else /* the constant lets the compiler drop the loops for the usual key of one column */
+            ids[row] =
+                table->width == 1 ? assign(table, blocks, 1, row) : assign(table, blocks, table->width, row);
+    }
+}

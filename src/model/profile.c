@@ -1,0 +1,63 @@
+#include <countertop/model/profile.h>
+
+#include <countertop/model/reading.h>
+
+Profile *profile_new(const char *name, const char *path, Notices *notices)
+{
+    Profile *profile = memory_zeroed(1, sizeof *profile);
+    atomic_init(&profile->references, 1);
+    profile->name = name;
+    profile->path = path;
+    profile->notices = notices_retain(notices);
+    once_init(&profile->names);
+    once_init(&profile->timeline);
+    return profile;
+}
+
+Profile *profile_retain(Profile *profile)
+{
+    references_add(&profile->references);
+    return profile;
+}
+
+void profile_release(Profile *profile)
+{
+    if (!profile || !references_drop(&profile->references)) return;
+    once_done(&profile->names);
+    once_done(&profile->timeline);
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) table_release(profile->tables[i]);
+    notices_release(profile->notices);
+    free(profile);
+}
+
+static bool look_away(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)context, (void)first_row, (void)blocks;
+    return true;
+}
+
+bool profile_check(Profile *profile, Task *task)
+{
+    bool done = true;
+    for (size_t i = 0; done && i < SUBJECT_COUNT; i++) {
+        const Table *table = profile->tables[i];
+        ColumnArray columns = {0};
+        for (size_t k = 0; table && k < table->columns.count; k++)
+            if (!table->columns.items[k].hidden) ARRAY_PUSH(&columns, table->columns.items[k]);
+        done = columns.count == 0 ||
+               columns_scan(task, &(Scan){columns.items, columns.count, .visit = look_away});
+        free(columns.items);
+    }
+    return done;
+}
+
+const SubjectWords *subject_words(Subject subject)
+{
+    static const SubjectWords words[] = {
+        [SUBJECT_DISPATCHES] = {"dispatch", "dispatches", "a rocprof CSV file"},
+        [SUBJECT_RUNS] = {"run", "runs", "a MuMMI page"},
+        [SUBJECT_GROUPS] = {"group", "groups", "a POWER groups file"},
+        [SUBJECT_EVENTS] = {"event", "events", "a POWER groups file"},
+    };
+    return &words[subject];
+}

@@ -1,0 +1,109 @@
+#include <countertop/model/table.h>
+
+enum { MOST_CHANNEL_DIGITS = 6 };
+
+Table *table_new(size_t row_count)
+{
+    Table *table = memory_zeroed(1, sizeof *table);
+    atomic_init(&table->references, 1);
+    table->row_count = row_count;
+    return table;
+}
+
+Table *table_retain(Table *table)
+{
+    references_add(&table->references);
+    return table;
+}
+
+void table_release(Table *table)
+{
+    if (!table || !references_drop(&table->references)) return;
+    for (size_t i = 0; i < table->columns.count; i++) source_release(table->columns.items[i].source);
+    for (size_t i = 0; i < table->families.count; i++) {
+        free(table->families.items[i].name);
+        free(table->families.items[i].channels.items);
+    }
+    free(table->columns.items);
+    free(table->families.items);
+    hash_index_done(&table->columns_by_name);
+    hash_index_done(&table->families_by_name);
+    free(table);
+}
+
+const Column *table_find(const Table *table, const char *name)
+{
+    const Span wanted = span_of(name);
+    HashProbe probe = hash_probe(&table->columns_by_name, hash_span_ignoring_case(wanted));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_is(wanted, table->columns.items[i].name)) return &table->columns.items[i];
+    return NULL;
+}
+
+static ChannelFamily *find_family(const Table *table, Span name)
+{
+    HashProbe probe = hash_probe(&table->families_by_name, hash_span_ignoring_case(name));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_is(name, table->families.items[i].name)) return &table->families.items[i];
+    return NULL;
+}
+
+const ChannelFamily *table_find_family(const Table *table, const char *name)
+{
+    return find_family(table, span_of(name));
+}
+
+/* Splits "TCC_HIT[3]". False for a name of any other shape. */
+static bool split_channel_name(const char *name, Span *family, uint32_t *number)
+{
+    const char *bracket = strrchr(name, '[');
+    if (!bracket || bracket == name) return false;
+    const size_t digits = strspn(bracket + 1, "0123456789");
+    if (digits == 0 || digits > MOST_CHANNEL_DIGITS || strcmp(bracket + 1 + digits, "]") != 0) return false;
+    *family = span_between(name, bracket);
+    *number = (uint32_t)strtoul(bracket + 1, NULL, 10);
+    return true;
+}
+
+static void add_channel(Table *table, Span name, Channel channel)
+{
+    ChannelFamily *family = find_family(table, name);
+    if (!family) {
+        Text copy = {0};
+        text_append(&copy, name);
+        hash_index_add(&table->families_by_name, hash_span_ignoring_case(name),
+                       (uint32_t)table->families.count);
+        ARRAY_PUSH(&table->families, (ChannelFamily){.name = copy.bytes});
+        family = &table->families.items[table->families.count - 1];
+    }
+    ARRAY_PUSH(&family->channels, channel);
+    Channel *channels = family->channels.items;
+    size_t place = family->channels.count - 1;
+    for (; place > 0 && channels[place - 1].number > channel.number; place--)
+        channels[place] = channels[place - 1];
+    channels[place] = channel;
+}
+
+void table_add(Table *table, Column column)
+{
+    const uint32_t index = (uint32_t)table->columns.count;
+    if (!table_find(table, column.name)) {
+        hash_index_add(&table->columns_by_name, hash_span_ignoring_case(span_of(column.name)), index);
+        Span family;
+        uint32_t number = 0;
+        if (column.type == COLUMN_NUMBER && split_channel_name(column.name, &family, &number))
+            add_channel(table, family, (Channel){number, index});
+    }
+    source_retain(column.source);
+    ARRAY_PUSH(&table->columns, column);
+}
+
+void table_add_alias(Table *table, const char *alias, const char *name)
+{
+    if (table_find(table, alias)) return;
+    Column column = *table_find(table, name);
+    column.name = alias;
+    column.hidden = true;
+    column.searched = false;
+    table_add(table, column);
+}

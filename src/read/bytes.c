@@ -1,0 +1,235 @@
+#include <countertop/read/bytes.h>
+
+#include "decoder.h"
+
+#include <countertop/base/memory.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    PIECE_BYTES = 256 * 1024,
+    PIPE_WAIT_MS = 50, /* between looks at the cancellation flag */
+    MAGIC_BYTES = 4,
+    MOST_LAYERS = 3,
+};
+
+struct ByteSource {
+    References references;
+    const char *name;
+    int file;              /* the input itself, or its spool */
+    _Atomic uint64_t size; /* so far */
+    atomic_bool complete;
+    struct timespec modified; /* of a regular file, when it was opened */
+
+    pthread_mutex_t lock; /* over what feeds a spool: */
+    int pipe;             /* a pipe, or -1 ... */
+    ByteSource *encoded;  /* ... or another source through a decoder */
+    Decoder *decoder;
+    _Atomic uint64_t encoded_offset;
+    atomic_bool cut_short;
+    Error failure; /* a decoder cannot go on after one */
+};
+
+static ByteSource *source_for(const char *name, int file)
+{
+    ByteSource *source = memory_zeroed(1, sizeof *source);
+    atomic_init(&source->references, 1);
+    pthread_mutex_init(&source->lock, NULL);
+    source->name = name;
+    source->file = file;
+    source->pipe = -1;
+    return source;
+}
+
+ByteSource *bytes_retain(ByteSource *source)
+{
+    references_add(&source->references);
+    return source;
+}
+
+void bytes_release(ByteSource *source)
+{
+    if (!source || !references_drop(&source->references)) return;
+    close(source->file);
+    if (source->pipe >= 0) close(source->pipe);
+    decoder_delete(source->decoder);
+    bytes_release(source->encoded);
+    pthread_mutex_destroy(&source->lock);
+    free(source);
+}
+
+static ByteSource *spool_new(const char *name, Error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    Text path = {0};
+    text_printf(&path, "%s/countertop-XXXXXX", folder && folder[0] ? folder : "/tmp");
+    const int file = mkostemp(path.bytes, O_CLOEXEC);
+    if (file < 0)
+        error_system(error, name, "make a temporary file in $TMPDIR or /tmp");
+    else
+        unlink(path.bytes);
+    text_done(&path);
+    return file < 0 ? NULL : source_for(name, file);
+}
+
+static bool spool_append(ByteSource *source, Span bytes, Error *error)
+{
+    for (size_t done = 0; done < bytes.length;) {
+        const ssize_t written = write(source->file, bytes.bytes + done, bytes.length - done);
+        if (written < 0 && errno != EINTR)
+            return error_system(error, source->name, "write its temporary copy");
+        done += (size_t)MAX(written, 0);
+    }
+    source->size += bytes.length;
+    return true;
+}
+
+static bool spool_from_pipe(ByteSource *source, Task *task, char *piece)
+{
+    if (poll(&(struct pollfd){source->pipe, POLLIN, 0}, 1, PIPE_WAIT_MS) <= 0) return true;
+    const ssize_t got = read(source->pipe, piece, PIECE_BYTES);
+    if (got < 0) return errno == EINTR || errno == EAGAIN || error_system(&task->error, source->name, "read");
+    source->complete = got == 0;
+    return spool_append(source, (Span){piece, (size_t)got}, &task->error);
+}
+
+static bool spool_from_decoder(ByteSource *source, Task *task, char *piece)
+{
+    char *decoded = piece + PIECE_BYTES;
+    Decoding step = {.input = {piece, 0}, .output = decoded, .capacity = PIECE_BYTES};
+    if (!bytes_read(source->encoded, task, source->encoded_offset, piece, PIECE_BYTES / 8,
+                    &step.input.length))
+        return false;
+    const char *fault = decoder_run(source->decoder, &step);
+    if (fault) return error_input(&task->error, source->name, 0, "%s", fault);
+    source->encoded_offset += step.consumed;
+    if (step.consumed == 0 && step.produced == 0) {
+        source->cut_short = !decoder_is_at_rest(source->decoder);
+        source->complete = true;
+    }
+    return spool_append(source, (Span){decoded, step.produced}, &task->error);
+}
+
+static bool spool_until(ByteSource *source, Task *task, uint64_t end)
+{
+    if (source->complete || source->size >= end) return true;
+    char *piece = memory_new(2, PIECE_BYTES);
+    pthread_mutex_lock(&source->lock);
+    bool done = source->failure.kind == ERROR_NONE;
+    if (!done) task->error = source->failure;
+    while (done && !source->complete && source->size < end)
+        done = task_continues(task) &&
+               (source->decoder ? spool_from_decoder : spool_from_pipe)(source, task, piece);
+    if (!done && task->error.kind != ERROR_CANCELLED) source->failure = task->error;
+    pthread_mutex_unlock(&source->lock);
+    free(piece);
+    return done;
+}
+
+static bool report_change(const ByteSource *source, Error *error)
+{
+    return error_input(error, source->name, 0, "the file changed while it was open; open it again");
+}
+
+bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length, size_t *got)
+{
+    if (!spool_until(source, task, offset + length)) return false;
+    const uint64_t size = source->size;
+    length = offset < size ? MIN(length, size - offset) : 0;
+    for (*got = 0; *got < length;) {
+        const ssize_t count = pread(source->file, buffer + *got, length - *got, (off_t)(offset + *got));
+        if (count == 0) return report_change(source, &task->error);
+        if (count < 0 && errno != EINTR) return error_system(&task->error, source->name, "read");
+        *got += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head)
+{
+    char *piece = memory_new(PIECE_BYTES, 1);
+    bool done = true;
+    size_t got = 1;
+    for (size_t offset = 0; done && got > 0 && offset < limit; offset += got) {
+        done = bytes_read(source, task, offset, piece, MIN(limit - offset, PIECE_BYTES), &got);
+        if (done) text_append(head, (Span){piece, got});
+    }
+    free(piece);
+    return done;
+}
+
+static ByteSource *open_plain(const char *path, const char *name, Error *error)
+{
+    const bool standard = strcmp(path, "-") == 0;
+    const int file =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    ByteSource *source = NULL;
+    if (file < 0 || fstat(file, &status) != 0) {
+        error_system(error, name, "open");
+    } else if (S_ISDIR(status.st_mode)) {
+        error_input(error, name, 0, "is a folder, where a file is needed");
+    } else if (standard && isatty(file)) {
+        error_usage(error, "'-' reads a pipe or a file, but standard input is the terminal");
+    } else if (S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0) {
+        source = source_for(name, file);
+        source->size = (uint64_t)status.st_size;
+        source->complete = true;
+        source->modified = status.st_mtim;
+    } else {
+        source = spool_new(name, error);
+        if (source) source->pipe = file;
+    }
+    if (!source && file >= 0) close(file);
+    return source;
+}
+
+ByteSource *bytes_open(Task *task, const char *path, const char *name)
+{
+    ByteSource *source = open_plain(path, name, &task->error);
+    for (size_t layer = 0; source && layer < MOST_LAYERS; layer++) {
+        char magic[MAGIC_BYTES];
+        size_t got = 0;
+        Decoder *decoder = NULL;
+        const bool known = bytes_read(source, task, 0, magic, sizeof magic, &got) &&
+                           decoder_for((Span){magic, got}, name, &decoder, &task->error);
+        if (known && !decoder) break;
+        ByteSource *decoded = known ? spool_new(name, &task->error) : NULL;
+        if (!decoded) {
+            decoder_delete(decoder);
+            bytes_release(source);
+            return NULL;
+        }
+        decoded->encoded = source;
+        decoded->decoder = decoder;
+        source = decoded;
+    }
+    return source;
+}
+
+int bytes_percent(const ByteSource *source, uint64_t offset)
+{
+    if (source->encoded) return bytes_percent(source->encoded, source->encoded_offset);
+    return source->complete ? (int)(MIN(offset, source->size) * 100 / MAX(source->size, 1)) : -1;
+}
+
+bool bytes_check_unchanged(const ByteSource *source, Error *error)
+{
+    if (source->encoded || source->pipe >= 0) return true;
+    struct stat status;
+    if (fstat(source->file, &status) != 0) return error_system(error, source->name, "read");
+    const bool untouched = status.st_mtim.tv_sec == source->modified.tv_sec &&
+                           status.st_mtim.tv_nsec == source->modified.tv_nsec;
+    const uint64_t size = (uint64_t)status.st_size;
+    return size > source->size || (size == source->size && untouched) || report_change(source, error);
+}
+
+bool bytes_are_cut_short(const ByteSource *source)
+{
+    return source->cut_short || (source->encoded && bytes_are_cut_short(source->encoded));
+}

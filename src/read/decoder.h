@@ -1,0 +1,24 @@
+/* Turns gzip, zstd and UTF-16 into plain bytes, a piece at a time. */
+#pragma once
+
+#include <countertop/base/text.h>
+
+typedef struct Decoder Decoder;
+
+/* Chooses by the input's first bytes, and leaves `*decoder` NULL for plain input. Fails for an encoding that
+ * this build cannot read. */
+bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error);
+void decoder_delete(Decoder *decoder);
+
+typedef struct Decoding {
+    Span input;
+    char *output;
+    size_t capacity;
+    size_t consumed;
+    size_t produced;
+} Decoding;
+
+/* Gives NULL, or what is wrong with the input. */
+const char *decoder_run(Decoder *decoder, Decoding *step);
+/* Whether the input may end here. */
+bool decoder_is_at_rest(const Decoder *decoder);

@@ -1,0 +1,16 @@
+#include "formats.h"
+
+/* The first that recognises an input reads it. */
+static const Format *const formats[] = {
+    &rocprof_format,
+    &mummi_format,
+    &power_groups_format,
+    &power_events_format,
+};
+
+const Format *format_for(const Input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognises(input)) return formats[i];
+    return NULL;
+}
