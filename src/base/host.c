@@ -46,9 +46,9 @@ static void tighten(CgroupLimits *limits, const char *folder)
 /* A line of the membership file is "id:controllers:path"; version 2 names no controllers. */
 static void tighten_along(CgroupLimits *limits, const char *root, Span line)
 {
+    Span id = {0};
     Span controllers = {0};
-    if (!span_next_part(&line, ':', &controllers) || !span_next_part(&line, ':', &controllers) || !line.bytes)
-        return;
+    if (!span_next_part(&line, ':', &id) || !span_next_part(&line, ':', &controllers) || !line.bytes) return;
     Text folder = {0};
     text_printf(&folder, "%s/%.*s", root, (int)controllers.length, controllers.bytes);
     for (Span step; span_next_part(&line, '/', &step);) {

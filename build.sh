@@ -1,0 +1,188 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds in build/, and then runs the program, its tests or its benchmark.
+# Standard input and output belong to what is run, so every step before that keeps away from them.
+set -euo pipefail
+
+root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+build=$root/build
+samples=(mi200-mixbench-timestamps mi100-vcopy-channels power5-groups mummi-spmz-systemg mummi-stream-mira)
+
+usage() {
+    cat <<'END'
+usage: ./build.sh run [ARGS]     build countertop and start it; without ARGS it opens the samples
+       ./build.sh test [ARGS]    build and run the tests; ARGS go to ctest
+       ./build.sh bench [ARGS]   build and run the benchmark; see ./build.sh bench --help
+CMAKE_ARGS in the environment holds further options for CMake, such as -DCOUNTERTOP_WITH_ZSTD=OFF.
+END
+}
+
+say() { echo "build.sh: $*" >&2; }
+die() { say "$@"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+# Prints the values of the CMake cache entries whose names match a regular expression.
+cached() {
+    [[ ! -f $build/CMakeCache.txt ]] || sed -nE "s/^$1:[A-Z]+=//p" "$build/CMakeCache.txt"
+}
+
+switched_off() {
+    [[ $(cached "$1") == OFF || " ${CMAKE_ARGS-} " == *" -D$1=OFF "* ]]
+}
+
+find_compiler() {
+    local candidate
+    for candidate in "$(cached CMAKE_C_COMPILER)" "${CC-}" cc gcc clang; do
+        if has "${candidate%% *}"; then echo "${candidate%% *}"; return; fi
+    done
+}
+
+# Looks where CMake will: under its prefixes, where it found headers before, and on the compiler's own path.
+has_header() {
+    local header=$1 compiler=$2 prefixes folders folder
+    IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH-}"
+    mapfile -t folders < <(cached '[A-Za-z0-9_]+_INCLUDE_(DIR|PATH)')
+    [[ -n $compiler ]] || prefixes+=(/usr /usr/local)
+    for folder in "${prefixes[@]/%//include}" "${folders[@]}"; do
+        if [[ -f $folder/$header ]]; then return 0; fi
+    done
+    [[ -n $compiler ]] && "$compiler" -E -DPCRE2_CODE_UNIT_WIDTH=8 -x c - <<<"#include <$header>" &>/dev/null
+}
+
+# The generator of an existing build folder stands.
+generator() {
+    local name
+    name=$(cached CMAKE_GENERATOR)
+    name=${name:-${CMAKE_GENERATOR-}}
+    if [[ -n $name ]]; then echo "$name"; elif has ninja; then echo Ninja; else echo "Unix Makefiles"; fi
+}
+
+# Prints the Debian packages that a command lacks, one to a line.
+missing_packages() {
+    local command=$1 compiler library
+    local libraries=(stdio.h:libc6-dev curses.h:libncurses-dev csv.h:libcsv-dev pcre2.h:libpcre2-dev)
+    switched_off COUNTERTOP_WITH_ZLIB || libraries+=(zlib.h:zlib1g-dev)
+    switched_off COUNTERTOP_WITH_ZSTD || libraries+=(zstd.h:libzstd-dev)
+    [[ $command != test ]] || libraries+=(cmocka.h:libcmocka-dev)
+
+    compiler=$(find_compiler)
+    [[ -n $compiler ]] || echo gcc
+    case $(generator) in
+    *Ninja*) has ninja || has "$(cached CMAKE_MAKE_PROGRAM)" || echo ninja-build ;;
+    *) has make || has gmake || echo make ;;
+    esac
+    has cmake || echo cmake
+    for library in "${libraries[@]}"; do
+        has_header "${library%:*}" "$compiler" || echo "${library#*:}"
+    done
+    [[ $command != test ]] || has tmux || echo tmux
+    [[ $command != bench ]] || has python3 || echo python3
+}
+
+# Without apt the package names would mean nothing, and CMake says what it cannot find.
+install_missing() {
+    local packages as_root=(env DEBIAN_FRONTEND=noninteractive)
+    has apt-get || return 0
+    mapfile -t packages < <(missing_packages "$1")
+    ((${#packages[@]} > 0)) || return 0
+    if [[ $(id -u) != 0 ]]; then
+        say "missing: ${packages[*]}"
+        if ! has sudo || ! sudo true; then
+            die "installing needs root; ask an administrator to run: apt-get install ${packages[*]}"
+        fi
+        as_root=(sudo "${as_root[@]}")
+    fi
+    say "installing ${packages[*]}"
+    "${as_root[@]}" apt-get update -qq || say "apt-get update failed; trying the package lists as they are"
+    "${as_root[@]}" apt-get install -qq -y --no-install-recommends "${packages[@]}" ||
+        die "could not install ${packages[*]}"
+}
+
+is_optimised() {
+    [[ $(cached CMAKE_BUILD_TYPE) == Rel* ]]
+}
+
+# CMake refuses a cache that was written for another folder, as after moving or copying the project.
+forget_foreign_cache() {
+    if [[ -f $build/CMakeCache.txt && ! $(cached CMAKE_CACHEFILE_DIR) -ef $build ]]; then
+        rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+    fi
+}
+
+# The tests and the benchmark always configure, to find what has been installed since the last time.
+configure() {
+    local command=$1 options
+    has cmake || die "CMake 3.16 or later is needed"
+    read -ra options <<<"${CMAKE_ARGS-}"
+    [[ $command == run ]] || options+=(-DCOUNTERTOP_TESTS=ON)
+    is_optimised || options+=(-DCMAKE_BUILD_TYPE=Release)
+    [[ -f $build/CMakeCache.txt ]] || options+=(-G "$(generator)")
+    if ((${#options[@]} > 0)) || [[ ! -f $build/cmake_install.cmake ]]; then
+        cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
+    fi
+}
+
+cores() {
+    local count
+    count=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+    echo $((count < 8 ? count : 8)) # a login node is shared
+}
+
+# Says nothing when there is nothing to do.
+compile() {
+    local idle='Built target|no work to do|Re-checking globbed|Consolidate compiler generated'
+    cmake --build "$build" --config Release --parallel "$(cores)" --target "$@" |
+        { grep --line-buffered -Ev "$idle" || true; }
+}
+
+# prepare COMMAND TARGET...
+prepare() {
+    forget_foreign_cache
+    install_missing "$1"
+    configure "$1"
+    compile "${@:2}"
+} </dev/null >&2
+
+# built FOLDER NAME: a generator with several configurations puts a program one folder down.
+built() {
+    if [[ $(generator) == *Multi-Config ]]; then echo "$1/Release/$2"; else echo "$1/$2"; fi
+}
+
+run_program() {
+    prepare run countertop
+    if (($# == 0)); then
+        local files=("${samples[@]/%/.txt}")
+        set -- "${files[@]/#/$root/samples/}"
+    fi
+    exec "$(built "$build" countertop)" "$@"
+}
+
+# To ctest, a program that skipped some of its cases has simply passed.
+show_skipped_cases() {
+    local log=$build/Testing/Temporary/LastTest.log
+    [[ -f $log ]] || return 0
+    awk '/^[0-9]+\/[0-9]+ Test: / { program = $3 }
+         /^\[  SKIPPED \] [a-zA-Z_0-9]+$/ && !seen[program, $4]++ { print "skipped: " program ": " $4 }' "$log"
+}
+
+run_tests() {
+    local status=0
+    prepare test all
+    (cd "$build" && ctest -C Release --parallel "$(cores)" --output-on-failure --no-tests=error "$@") || status=$?
+    show_skipped_cases
+    exit "$status"
+}
+
+run_benchmark() {
+    local tools=$build/tests/bench
+    prepare bench countertop bench_tools
+    exec python3 "$root/tests/bench/bench.py" --countertop "$(built "$build" countertop)" \
+        --tools "$(built "$tools" "")" --data "$build/bench-data" "$@"
+}
+
+case ${1-} in
+run) run_program "${@:2}" ;;
+test) run_tests "${@:2}" ;;
+bench) run_benchmark "${@:2}" ;;
+-h | --help | help) usage ;;
+*) usage >&2; exit 2 ;;
+esac

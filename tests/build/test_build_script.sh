@@ -1,0 +1,238 @@
+#!/usr/bin/env bash
+# Runs a copy of build.sh on made-up machines. PATH holds only mock commands and a few plain tools, so nothing
+# is installed, and the mocks write their calls to a log. The last cases build a tiny project with real CMake.
+set -euo pipefail
+
+script=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../../build.sh
+scratch=$(readlink -f "$(mktemp -d)")
+trap 'rm -rf "$scratch"' EXIT
+project="$scratch/a project"
+bin=$scratch/bin
+log=$scratch/log
+
+# mock NAME [SCRIPT]
+mock() {
+    rm -f "$bin/$1"
+    printf '#!%s\necho "%s $*" >>"%s"\n%s\n' "$BASH" "$1" "$log" "${2-}" >"$bin/$1"
+    chmod +x "$bin/$1"
+}
+
+lacking_headers() {
+    mock cc "read -r line; for header in $*; do [[ \$line != *\"<\$header>\" ]] || exit 1; done"
+}
+
+as_user() {
+    mock id 'echo 1000'
+}
+
+# A Debian machine with everything installed, where the user is root.
+new_machine() {
+    local tool
+    rm -rf "$project" "$bin"
+    mkdir -p "$project/build" "$bin"
+    : >"$log"
+    cp "$script" "$project"
+    for tool in awk cat dirname env grep nproc readlink rm sed; do ln -s "$(command -v $tool)" "$bin"; done
+    for tool in apt-get cc ctest make python3 tmux; do mock $tool; done
+    mock cmake 'cat >/dev/null; echo chatter'
+    mock id 'echo 0'
+    # shellcheck disable=SC2016
+    mock countertop 'printf "%s\n" "$PWD" "$@"; cat'
+    mv "$bin/countertop" "$project/build"
+}
+
+# try [NAME=VALUE]... COMMAND [ARGS]: sets status, output and messages.
+try() {
+    local settings=()
+    while [[ ${1-} == *=* ]]; do settings+=("$1"); shift; done
+    status=0
+    output=$(cd "$scratch" && env -i PATH="$bin" "${settings[@]}" "$BASH" "$project/build.sh" "$@" \
+        2>"$scratch/messages" <<<"${input-}") || status=$?
+    messages=$(<"$scratch/messages")
+    calls=$(<"$log")
+}
+
+fail() {
+    printf '%s\n' "FAILED at line ${BASH_LINENO[1]}: $1" "messages: $messages" >&2
+    exit 1
+}
+
+expect_equal() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
+expect_in() { [[ $1 == *"$2"* ]] || fail "'$2' is not in '$1'"; }
+expect_not_in() { [[ $1 != *"$2"* ]] || fail "'$2' is in '$1'"; }
+
+test_arguments_folder_and_streams_reach_the_program() {
+    input=piped try run --format csv "a b.csv" -
+    expect_equal "$status" 0
+    expect_equal "$output" "$(printf '%s\n' "$scratch" --format csv "a b.csv" - piped)"
+    expect_in "$messages" chatter
+    expect_in "$calls" "--target countertop"
+    expect_not_in "$calls" apt-get
+}
+
+test_without_arguments_the_samples_open() {
+    try run
+    expect_equal "$output" "$(printf '%s\n' "$scratch" "$project"/samples/{mi200-mixbench-timestamps,\
+mi100-vcopy-channels,power5-groups,mummi-spmz-systemg,mummi-stream-mira}.txt)"
+}
+
+test_root_installs_only_what_is_missing() {
+    lacking_headers csv.h zstd.h cmocka.h
+    rm "$bin/make" "$bin/tmux"
+    try run x
+    expect_equal "$status" 0
+    expect_in "$messages" "installing make libcsv-dev libzstd-dev"$'\n'
+    expect_in "$calls" "apt-get update"
+    expect_in "$calls" "--no-install-recommends make libcsv-dev libzstd-dev"$'\n'
+}
+
+test_a_bare_machine_gets_its_tools() {
+    rm "$bin/cc" "$bin/make" "$bin/cmake"
+    try run x
+    expect_in "$calls" "--no-install-recommends gcc make cmake"
+}
+
+test_a_user_installs_through_sudo() {
+    as_user
+    mock sudo '"$@"'
+    lacking_headers pcre2.h
+    try run x
+    expect_equal "$status" 0
+    expect_in "$calls" "sudo env DEBIAN_FRONTEND=noninteractive apt-get install"
+    expect_in "$messages" "installing libpcre2-dev"
+}
+
+test_without_sudo_the_packages_are_named() {
+    as_user
+    lacking_headers curses.h zlib.h
+    try run x
+    expect_equal "$status" 1
+    expect_in "$messages" "apt-get install libncurses-dev zlib1g-dev"
+    expect_not_in "$calls" apt-get
+    expect_not_in "$calls" cmake
+}
+
+test_a_refusing_sudo_is_like_none() {
+    as_user
+    mock sudo 'exit 1'
+    lacking_headers csv.h
+    try run x
+    expect_equal "$status" 1
+    expect_in "$messages" "apt-get install libcsv-dev"
+    expect_not_in "$calls" apt-get
+}
+
+test_a_failed_installation_stops() {
+    mock apt-get 'exit 100'
+    lacking_headers csv.h
+    try run x
+    expect_equal "$status" 1
+    expect_in "$messages" "could not install libcsv-dev"
+    expect_not_in "$calls" cmake
+}
+
+test_what_came_by_other_means_is_enough() {
+    lacking_headers csv.h zstd.h
+    mv "$bin/cc" "$bin/clang"
+    mv "$bin/make" "$bin/ninja"
+    mkdir -p "$scratch/prefix/include"
+    touch "$scratch/prefix/include/csv.h"
+    try CMAKE_PREFIX_PATH="/nowhere:$scratch/prefix" CMAKE_ARGS=-DCOUNTERTOP_WITH_ZSTD=OFF run x
+    expect_not_in "$calls" apt-get
+    expect_in "$calls" "-DCOUNTERTOP_WITH_ZSTD=OFF"
+    expect_in "$calls" "-G Ninja"
+}
+
+test_other_systems_go_straight_to_cmake() {
+    rm "$bin/apt-get"
+    as_user
+    lacking_headers csv.h
+    try run x
+    expect_equal "$status" 0
+    expect_in "$calls" "cmake --build"
+}
+
+test_a_failed_build_runs_nothing() {
+    # shellcheck disable=SC2016
+    mock cmake '[[ $1 != --build ]]'
+    try run x
+    expect_equal "$status" 1
+    expect_equal "$output" ""
+}
+
+test_the_tests_need_more_and_show_skips() {
+    lacking_headers cmocka.h
+    rm "$bin/tmux"
+    mock ctest 'exit 8'
+    mkdir -p "$project/build/Testing/Temporary"
+    printf '%s\n' "3/9 Test: read_load" "[  SKIPPED ] test_real" "[  SKIPPED ] 1 test(s), listed below:" \
+        "[  SKIPPED ] test_real" >"$project/build/Testing/Temporary/LastTest.log"
+    try test -R read
+    expect_equal "$status" 8
+    expect_in "$messages" "installing libcmocka-dev tmux"
+    expect_in "$calls" "-R read"
+    expect_equal "$output" "skipped: read_load: test_real"
+}
+
+test_the_benchmark_gets_its_arguments() {
+    try bench --scale 0.1
+    expect_in "$calls" "--data $project/build/bench-data --scale 0.1"
+}
+
+test_an_unknown_command_is_wrong_usage() {
+    try frobnicate
+    expect_equal "$status" 2
+    expect_in "$messages" usage:
+}
+
+# The mock apt-get stays first on PATH, whatever this machine lacks.
+use_real_cmake() {
+    find "$bin" -type f ! -name apt-get ! -name id -delete
+    rm -r "$project/build"
+    cat >"$project/CMakeLists.txt" <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(tiny C)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(countertop ${sources})
+END
+    cat >"$project/main.c" <<'END'
+#include <stdio.h>
+int main(void)
+{
+#ifdef __OPTIMIZE__
+    puts("optimised");
+#endif
+}
+END
+}
+
+test_any_generator_builds_optimised_and_then_quietly() {
+    local generator generators=()
+    if command -v make >/dev/null; then generators+=("Unix Makefiles"); fi
+    if command -v ninja >/dev/null; then generators+=(Ninja); fi
+    if command -v ninja >/dev/null && [[ $(cmake --help) == *Multi-Config* ]]; then
+        generators+=("Ninja Multi-Config")
+    fi
+    for generator in "${generators[@]}"; do
+        use_real_cmake
+        cmake -S "$project" -B "$project/build" -G "$generator" -DCMAKE_BUILD_TYPE=Debug >/dev/null
+        try PATH="$bin:$PATH" run x
+        expect_equal "$output" optimised
+        try PATH="$bin:$PATH" run x
+        expect_equal "$output$messages" optimised
+    done
+}
+
+test_a_moved_project_is_configured_again() {
+    use_real_cmake
+    try PATH="$bin:$PATH" run x
+    mv "$project" "$scratch/moved"
+    project=$scratch/moved try PATH="$bin:$PATH" run x
+    expect_equal "$output" optimised
+}
+
+for test in $(compgen -A function test_); do
+    new_machine
+    $test
+    echo "ok $test"
+done
