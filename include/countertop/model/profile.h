@@ -25,7 +25,6 @@ typedef struct Profile {
     Notices *notices;
     size_t rows_left_out; /* records that could not be read */
     bool partial;         /* more rows are coming, or loading was stopped */
-    int percent_loaded;   /* while partial; -1 if the size is unknown */
     Once names;           /* the distinct kernel names, for the views */
     Once timeline;        /* the lanes, for the views */
 } Profile;

@@ -1,0 +1,45 @@
+/* What the start of a delimited file says about all of it: the header, the dialect and each field's type. */
+#pragma once
+
+#include <countertop/base/number.h>
+#include <countertop/read/format.h>
+#include <countertop/read/records.h>
+
+typedef enum FieldType {
+    FIELD_NUMBER,
+    FIELD_WHOLE, /* a 64-bit integer, to which a fraction is rounded */
+    FIELD_AGENT, /* the same, and it may be spelled "Agent 2" */
+    FIELD_TEXT,
+    FIELD_KERNEL, /* text, less any spelling of the ".kd" suffix */
+} FieldType;
+
+typedef struct CsvField {
+    const char *name; /* interned and unique; NULL for line numbers and empty columns, which are no data */
+    FieldType type;
+    bool is_key;         /* read while indexing, and kept; not for FIELD_NUMBER */
+    bool looks_counted;  /* every sampled value is a whole number */
+    const char *example; /* the first sampled value; may be NULL */
+} CsvField;
+
+typedef struct CsvLayout {
+    Dialect dialect;
+    DecimalMark mark;
+    ARRAY(CsvField) fields;
+    const char *header; /* its fields, joined by line feeds */
+    uint64_t header_line;
+    uint64_t data_offset; /* just after the header's line end */
+    size_t name_field;    /* the key that every row must have */
+    size_t chunk_bytes;   /* how much one thread scans at a time */
+} CsvLayout;
+
+/* How a format knows its header among titles and program output. */
+typedef struct HeaderTest {
+    const char *word; /* that the line must contain */
+    bool (*accepts)(const Fields *fields);
+} HeaderTest;
+
+bool csv_has_header(const Input *input, const HeaderTest *test);
+/* Types each field as FIELD_NUMBER or FIELD_TEXT from the first rows. The format then refines the types and
+ * chooses the keys. */
+bool csv_layout_read(CsvLayout *layout, const Input *input, const HeaderTest *test, Error *error);
+void csv_layout_done(CsvLayout *layout);

@@ -1,0 +1,97 @@
+#include "cells.h"
+
+#include "packed.h"
+
+enum { MOST_RECENT = 16384, LONGEST_QUOTATION = 40 };
+
+void cell_reader_done(CellReader *reader)
+{
+    free(reader->recent.items);
+    hash_index_done(&reader->recent_index);
+}
+
+static const char *intern(CellReader *reader, Span text)
+{
+    const uint64_t hash = hash_span(text);
+    HashProbe probe = hash_probe(&reader->recent_index, hash);
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_equals(reader->recent.items[i], text)) return reader->recent.items[i].bytes;
+
+    const Span interned = span_of(strings_intern_repaired(reader->strings, text));
+    if (reader->recent.count == MOST_RECENT) {
+        reader->recent.count = 0;
+        hash_index_done(&reader->recent_index);
+    }
+    if (interned.length == text.length) { /* a repaired string would never be found */
+        hash_index_add(&reader->recent_index, hash, (uint32_t)reader->recent.count);
+        ARRAY_PUSH(&reader->recent, interned);
+    }
+    return interned.bytes;
+}
+
+static inline bool strip_suffix(Span *name, const char *suffix)
+{
+    const size_t length = strlen(suffix);
+    if (name->length <= length || memcmp(name->bytes + name->length - length, suffix, length) != 0)
+        return false;
+    name->length -= length;
+    return true;
+}
+
+static inline Span trimmed(Span cell)
+{
+    /* As signed bytes, both spaces and the parts of a no-break space are at most ' '. */
+    const bool plain =
+        cell.length > 0 && (signed char)cell.bytes[0] > ' ' && (signed char)cell.bytes[cell.length - 1] > ' ';
+    return plain ? cell : span_trim(cell);
+}
+
+const char *cell_read_text(CellReader *reader, FieldType type, Span cell)
+{
+    cell = trimmed(cell);
+    if (type == FIELD_KERNEL &&
+        (strip_suffix(&cell, "[clone .kd]") || strip_suffix(&cell, "(.kd)") || strip_suffix(&cell, ".kd")))
+        cell = trimmed(cell);
+    return cell.length == 0 ? NULL : intern(reader, cell);
+}
+
+static bool read_whole(Span cell, DecimalMark mark, Value *value)
+{
+    if (!number_parse_rounded(cell, mark, value)) return false;
+    if (value->tag == VALUE_MISSING) return true;
+    if (value->tag == VALUE_INTEGER && integer_fits_64(value->integer) && value->integer != PACKED_MISSING)
+        return true;
+    *value = value_missing();
+    return false;
+}
+
+bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
+{
+    static const char agent[] = "Agent ";
+    if (field_is_text(type)) {
+        *value = value_text(cell_read_text(reader, type, cell));
+        return true;
+    }
+    if (type == FIELD_NUMBER) return number_parse(cell, reader->mark, value);
+    cell = trimmed(cell);
+    if (type == FIELD_AGENT && span_starts_with(cell, agent))
+        cell = span_between(cell.bytes + strlen(agent), cell.bytes + cell.length);
+    return read_whole(cell, reader->mark, value);
+}
+
+void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line)
+{
+    if (misfits->count++ > 0) return;
+    misfits->first_line = line;
+    misfits->first_cell =
+        strings_intern_repaired(reader->strings, (Span){cell.bytes, MIN(cell.length, LONGEST_QUOTATION)});
+}
+
+void misfits_report(const Misfits *misfits, Notices *notices, const char *file, const CsvField *field,
+                    size_t part)
+{
+    if (misfits->count == 0) return;
+    notices_tally(notices, (Tally){file, field->name, part, misfits->count, misfits->first_line},
+                  "%s is '%s', which is not a %s, so the value is missing", field->name, misfits->first_cell,
+                  field->type == FIELD_NUMBER ? "number" : "64-bit number");
+}

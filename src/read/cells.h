@@ -1,0 +1,36 @@
+/* Turns the text of a field into a value of the field's type. */
+#pragma once
+
+#include <countertop/read/csv_layout.h>
+
+/* One thread's own. Zero it and set `strings` and `mark`. */
+typedef struct CellReader {
+    StringPool *strings;
+    DecimalMark mark;
+    ARRAY(Span) recent; /* interned strings, found again without the pool's lock */
+    HashIndex recent_index;
+} CellReader;
+
+void cell_reader_done(CellReader *reader);
+
+/* NULL for an empty cell. */
+const char *cell_read_text(CellReader *reader, FieldType type, Span cell);
+/* False, with the value missing, if the cell does not fit the type. */
+bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
+
+static inline bool field_is_text(FieldType type)
+{
+    return type == FIELD_TEXT || type == FIELD_KERNEL;
+}
+
+/* The cells of one field that did not fit, in a block or a chunk. */
+typedef struct Misfits {
+    size_t count;
+    uint64_t first_line;
+    const char *first_cell;
+} Misfits;
+
+void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line);
+/* `part` numbers the block or chunk. */
+void misfits_report(const Misfits *misfits, Notices *notices, const char *file, const CsvField *field,
+                    size_t part);

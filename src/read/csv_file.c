@@ -1,0 +1,180 @@
+/* Builds the index of a delimited file from chunks that are scanned at once.
+ *
+ * A thread cannot know whether its chunk starts inside quotes, so it assumes not. Chunks join the index in
+ * order, and one that does not start where the previous one ended is scanned again from there. */
+#include "csv_index.h"
+
+#include <countertop/model/row_set.h>
+
+CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
+{
+    CsvFile *file = memory_zeroed(1, sizeof *file);
+    atomic_init(&file->references, 1);
+    pthread_mutex_init(&file->lock, NULL);
+    file->engine = input->engine;
+    file->path = input->path;
+    file->bytes = bytes_retain(input->bytes);
+    file->notices = notices_retain(input->notices);
+    file->cache_owner = cache_new_owner(input->engine->cache);
+    file->position = layout->data_offset;
+    file->line = layout->header_line + 1;
+    for (uint32_t i = 0; i < layout->fields.count; i++)
+        if (layout->fields.items[i].is_key) ARRAY_PUSH(&file->keys, i);
+    const size_t marks = (layout->fields.count + FIELDS_PER_MARK - 1) / FIELDS_PER_MARK;
+    file->mark_count = marks >= LEAST_MARKS ? marks : 0;
+    file->layout = *layout;
+    *layout = (CsvLayout){0};
+    return file;
+}
+
+CsvFile *csv_file_retain(CsvFile *file)
+{
+    references_add(&file->references);
+    return file;
+}
+
+static void scratch_delete(Scratch *scratch)
+{
+    free(scratch->bytes.items);
+    records_done(&scratch->records);
+    cell_reader_done(&scratch->cells);
+    free(scratch->rows.items);
+    free(scratch->marks.items);
+    free(scratch);
+}
+
+void csv_file_release(CsvFile *file)
+{
+    if (!file || !references_drop(&file->references)) return;
+    while (file->spare) scratch_delete(scratch_borrow(file));
+    for (size_t i = 0; i < file->segments.count; i++) segment_delete(file, file->segments.items[i]);
+    free(file->segments.items);
+    free(file->keys.items);
+    csv_layout_done(&file->layout);
+    notices_release(file->notices);
+    bytes_release(file->bytes);
+    pthread_mutex_destroy(&file->lock);
+    free(file);
+}
+
+Scratch *scratch_borrow(CsvFile *file)
+{
+    pthread_mutex_lock(&file->lock);
+    Scratch *scratch = file->spare;
+    if (scratch) file->spare = scratch->next;
+    pthread_mutex_unlock(&file->lock);
+    if (scratch) return scratch;
+    scratch = memory_zeroed(1, sizeof *scratch);
+    scratch->cells = (CellReader){file->engine->strings, file->layout.mark};
+    return scratch;
+}
+
+void scratch_return(CsvFile *file, Scratch *scratch)
+{
+    pthread_mutex_lock(&file->lock);
+    scratch->next = file->spare;
+    file->spare = scratch;
+    pthread_mutex_unlock(&file->lock);
+}
+
+bool scratch_read(Scratch *scratch, const CsvFile *file, Task *task, uint64_t offset, size_t length,
+                  Span *text)
+{
+    ARRAY_RESERVE(&scratch->bytes, length + SCAN_PADDING);
+    *text = (Span){scratch->bytes.items, 0};
+    if (!bytes_read(file->bytes, task, offset, scratch->bytes.items, length, &text->length)) return false;
+    memset(scratch->bytes.items + text->length, 0, SCAN_PADDING);
+    return true;
+}
+
+static uint64_t chunk_start(const CsvFile *file, size_t step)
+{
+    return file->layout.data_offset + (uint64_t)(file->next_chunk + step) * file->layout.chunk_bytes;
+}
+
+/* The product is a box, from which the index takes the segment. */
+static bool scan_chunk(Task *task, void *context, size_t step, void **product)
+{
+    CsvFile *file = context;
+    Segment *segment = segment_scan(file, task, chunk_start(file, step), chunk_start(file, step + 1));
+    if (segment) *product = memory_copy(&segment, 1, sizeof segment);
+    return segment != NULL;
+}
+
+static void dispose_chunk(void *context, void *product)
+{
+    segment_delete(context, *(Segment **)product);
+    free(product);
+}
+
+static void report_faults(CsvFile *file, Segment *segment)
+{
+    for (size_t i = 0; i < segment->left_out.count && file->rows_left_out + i < LISTED_FAULTS; i++)
+        notices_add(file->notices, file->path, segment->first_line + segment->left_out.items[i].line,
+                    "row left out: %s", segment->left_out.items[i].message);
+    file->rows_left_out += segment->rows_left_out;
+    for (size_t i = 0; i < file->keys.count; i++) {
+        segment->misfits[i].first_line += segment->first_line;
+        misfits_report(&segment->misfits[i], file->notices, file->path,
+                       &file->layout.fields.items[file->keys.items[i]], file->segments.count);
+    }
+}
+
+static bool join_chunk(Task *task, void *context, size_t step, void *product)
+{
+    CsvFile *file = context;
+    Segment **box = product;
+    const uint64_t until = chunk_start(file, step + 1);
+    if (file->scanned || file->position >= until) return true;
+    if ((*box)->start != file->position) {
+        segment_delete(file, *box);
+        *box = segment_scan(file, task, file->position, until);
+    }
+    Segment *segment = *box;
+    if (!segment) return false;
+    if (segment->fatal.message)
+        return error_input(&task->error, file->path, file->line + segment->fatal.line, "%s",
+                           segment->fatal.message);
+    if (file->row_count + segment->row_count >= NO_ROW)
+        return error_input(&task->error, file->path, file->line, "more than %s rows",
+                           label_count(NO_ROW - 1).text);
+
+    segment->first_row = file->row_count;
+    segment->first_line = file->line;
+    report_faults(file, segment);
+    file->row_count += segment->row_count;
+    file->line += segment->line_count;
+    file->position = MAX(file->position, segment->end);
+    file->scanned = segment->ends_input;
+    if (segment->row_count > 0) {
+        ARRAY_PUSH(&file->segments, segment);
+        *box = NULL;
+    }
+    return true;
+}
+
+bool csv_file_scan(CsvFile *file, Task *task, size_t chunks)
+{
+    if (!task_run(task, &(Pipeline){chunks, file, scan_chunk, join_chunk, dispose_chunk})) return false;
+    file->next_chunk += chunks;
+    if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(file->bytes, file->position), 0);
+    if (file->scanned && file->rows_left_out > LISTED_FAULTS)
+        notices_add(file->notices, file->path, 0, "%s rows were left out; the first %d are listed",
+                    label_count(file->rows_left_out).text, LISTED_FAULTS);
+    return true;
+}
+
+bool csv_file_is_scanned(const CsvFile *file)
+{
+    return file->scanned;
+}
+
+size_t csv_file_rows_left_out(const CsvFile *file)
+{
+    return file->rows_left_out;
+}
+
+const CsvLayout *csv_file_layout(const CsvFile *file)
+{
+    return &file->layout;
+}

@@ -1,0 +1,178 @@
+#include <countertop/read/csv_layout.h>
+
+enum { SAMPLED_ROWS = 200, CHUNK_BYTES = 512 * 1024, MOST_FIELDS = 100000 };
+
+typedef struct Header {
+    Fields fields;
+    char delimiter;
+    uint64_t line;
+    Span text;
+} Header;
+
+static bool find_header(const Input *input, const HeaderTest *test, Header *header)
+{
+    static const char delimiters[] = ",\t;|";
+    Span rest = input->head;
+    for (header->line = 1; span_next_line(&rest, &header->text); header->line++) {
+        if (!span_contains(header->text, test->word)) continue;
+        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+            header->delimiter = *delimiter;
+            if (fields_split_line(&header->fields, header->text, *delimiter) &&
+                test->accepts(&header->fields))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool csv_has_header(const Input *input, const HeaderTest *test)
+{
+    Header header = {0};
+    const bool found = find_header(input, test, &header);
+    fields_done(&header.fields);
+    return found;
+}
+
+/* A web page numbers the lines, header included, and pandas leaves its index unnamed. */
+static bool names_no_data(Span name, size_t field)
+{
+    Value number;
+    return name.length == 0 || span_starts_with(name, "Unnamed: ") ||
+           (field == 0 && (span_is(name, "#") || number_parse(name, DECIMAL_POINT, &number)));
+}
+
+static bool is_taken(const CsvLayout *layout, const HashIndex *names, const char *name)
+{
+    HashProbe probe = hash_probe(names, hash_span_ignoring_case(span_of(name)));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_is(span_of(name), layout->fields.items[i].name)) return true;
+    return false;
+}
+
+static void name_fields(CsvLayout *layout, const Input *input, const Fields *header)
+{
+    StringPool *strings = input->engine->strings;
+    size_t count = header->spans.count;
+    while (header->spans.items[count - 1].length == 0) count--;
+    HashIndex names = {0};
+    Text joined = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Span spelled = header->spans.items[i];
+        text_append(&joined, spelled);
+        text_add_char(&joined, '\n');
+        const char *name = names_no_data(spelled, i) ? NULL : strings_intern_repaired(strings, spelled);
+        if (name && is_taken(layout, &names, name)) {
+            const char *renamed = strings_printf(strings, "%s_column%zu", name, i + 1);
+            notices_tally(input->notices, (Tally){input->path, "repeated name", i, 1, layout->header_line},
+                          "the header repeats %s; the later column is called %s", name, renamed);
+            name = renamed;
+        }
+        if (name) hash_index_add(&names, hash_span_ignoring_case(span_of(name)), (uint32_t)i);
+        ARRAY_PUSH(&layout->fields, (CsvField){.name = name, .looks_counted = true});
+    }
+    layout->header = strings_intern(strings, text_span(&joined));
+    text_done(&joined);
+    hash_index_done(&names);
+}
+
+typedef struct Sample {
+    CsvLayout *layout;
+    StringPool *strings;
+    Span rows; /* padded for scanning */
+    MarkEvidence evidence;
+    int *number_lead; /* by field: how many more numbers than other text */
+} Sample;
+
+static void for_each_cell(Sample *sample, bool is_last,
+                          void (*visit)(Sample *sample, size_t field, Span cell))
+{
+    const size_t width = sample->layout->fields.count;
+    RecordReader reader = {0};
+    records_start(&reader, sample->layout->dialect, sample->rows, 0, is_last);
+    Record record;
+    for (size_t rows = 0; rows < SAMPLED_ROWS;) {
+        const RecordStatus status = records_next(&reader, &record);
+        if (status == RECORD_INCOMPLETE || status == RECORD_NONE) break;
+        if (record.field_count < width) continue;
+        for (size_t field = 0; field < width; field++) visit(sample, field, record_field(&record, field));
+        rows++;
+    }
+    records_done(&reader);
+}
+
+static void weigh_mark(Sample *sample, size_t field, Span cell)
+{
+    (void)field;
+    mark_evidence_add(&sample->evidence, cell);
+}
+
+static void weigh_type(Sample *sample, size_t index, Span cell)
+{
+    CsvField *field = &sample->layout->fields.items[index];
+    Value value;
+    const bool is_number = number_parse(cell, sample->layout->mark, &value);
+    if ((is_number && value.tag == VALUE_MISSING) || (field->name && span_is(span_trim(cell), field->name)))
+        return;
+    sample->number_lead[index] += is_number ? 1 : -1;
+    field->looks_counted &= value.tag != VALUE_REAL;
+    if (!field->example) field->example = strings_intern_repaired(sample->strings, span_trim(cell));
+}
+
+static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
+{
+    Text padded = {0};
+    text_append(&padded, rows);
+    text_repeat(&padded, '\0', SCAN_PADDING);
+    Sample sample = {layout, input->engine->strings, {padded.bytes, rows.length}};
+    for_each_cell(&sample, input->head_is_all, weigh_mark);
+    layout->mark = mark_evidence_verdict(&sample.evidence);
+    /* Semicolons go with decimal commas, so there nothing says that 1,234 is not a little over one. */
+    if (layout->dialect.delimiter == ';' && sample.evidence.ambiguous > 0 &&
+        sample.evidence.point + sample.evidence.comma == 0)
+        notices_add(
+            input->notices, input->path, layout->header_line + 1,
+            "numbers such as 1,234 and 1.234 are ambiguous here; the point was taken as the decimal mark");
+
+    sample.number_lead = memory_zeroed(layout->fields.count, sizeof *sample.number_lead);
+    for_each_cell(&sample, input->head_is_all, weigh_type);
+    for (size_t i = 0; i < layout->fields.count; i++)
+        layout->fields.items[i].type = sample.number_lead[i] >= 0 ? FIELD_NUMBER : FIELD_TEXT;
+    free(sample.number_lead);
+    text_done(&padded);
+}
+
+static bool describe(CsvLayout *layout, const Input *input, const Header *header, Error *error)
+{
+    const char *head_end = input->head.bytes + input->head.length;
+    const char *header_end = header->text.bytes + header->text.length;
+    if ((header_end == head_end && !input->head_is_all) || header->fields.spans.count > MOST_FIELDS)
+        return error_input(error, input->path, header->line,
+                           "the header must end within %zu KiB, and have at most "
+                           "%s columns",
+                           input->buffer.length / 1024, label_count(MOST_FIELDS).text);
+    const Span rows = span_between(header_end + (header_end < head_end), head_end);
+    layout->dialect = (Dialect){header->delimiter, scan_path_best()};
+    layout->header_line = header->line;
+    layout->data_offset = input->head_start + (size_t)(rows.bytes - input->head.bytes);
+    layout->chunk_bytes = CHUNK_BYTES;
+    name_fields(layout, input, &header->fields);
+    sample_fields(layout, input, rows);
+    return true;
+}
+
+bool csv_layout_read(CsvLayout *layout, const Input *input, const HeaderTest *test, Error *error)
+{
+    *layout = (CsvLayout){0};
+    Header header = {0};
+    const bool done = find_header(input, test, &header)
+                          ? describe(layout, input, &header, error)
+                          : error_input(error, input->path, 1, "no header was found");
+    fields_done(&header.fields);
+    return done;
+}
+
+void csv_layout_done(CsvLayout *layout)
+{
+    free(layout->fields.items);
+    *layout = (CsvLayout){0};
+}

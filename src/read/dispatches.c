@@ -1,0 +1,196 @@
+#include "dispatches.h"
+
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+#include <countertop/read/csv_file.h>
+
+uint64_t origin_line(const Origin *origin, size_t row)
+{
+    return csv_line_of(origin->records, origin->record_map ? origin->record_map[row] : row);
+}
+
+/* Rows of one block that have the same fault. */
+typedef struct Faults {
+    size_t count;
+    size_t first;
+} Faults;
+
+static void faults_add(Faults *faults, size_t row)
+{
+    if (faults->count++ == 0) faults->first = row;
+}
+
+static Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic)
+{
+    return (Tally){origin->file, topic, first_row / BLOCK_ROWS, faults->count,
+                   origin_line(origin, first_row + faults->first)};
+}
+
+static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, const char *message)
+{
+    if (faults->count > 0)
+        notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
+}
+
+static bool subtract_times(Task *task, void *origin, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task;
+    const Block *starts = inputs[0];
+    const Block *ends = inputs[1];
+    Faults unset = {0};
+    Faults reversed = {0};
+    for (size_t row = 0, rows = output->rows; row < rows; row++) {
+        if (starts->tags[row] != VALUE_INTEGER || ends->tags[row] != VALUE_INTEGER) continue;
+        const int64_t start = starts->cells[row].integer;
+        const int64_t end = ends->cells[row].integer;
+        if (start < 0 || end <= 0)
+            faults_add(&unset, row);
+        else if (end < start)
+            faults_add(&reversed, row);
+        else
+            block_set_integer(output, row, end - start);
+    }
+    faults_report(&unset, origin, first_row,
+                  "the timestamps are zero or negative, so the duration is missing");
+    faults_report(&reversed, origin, first_row,
+                  "the dispatch ends before it starts, so its duration is missing");
+    return true;
+}
+
+static bool drop_negative(Task *task, void *origin, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task;
+    Faults negative = {0};
+    for (size_t row = 0; row < output->rows; row++) {
+        if (inputs[0]->tags[row] == VALUE_INTEGER && inputs[0]->cells[row].integer < 0)
+            faults_add(&negative, row);
+        else
+            block_copy_cell(output, row, inputs[0], row);
+    }
+    faults_report(&negative, origin, first_row, "the duration is negative, so it counts as missing");
+    return true;
+}
+
+static bool multiply_three(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++) {
+        const Value area = value_multiply(block_get(inputs[0], row), block_get(inputs[1], row));
+        block_set(output, row, value_multiply(area, block_get(inputs[2], row)));
+    }
+    return true;
+}
+
+static bool leave_missing(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row, (void)inputs, (void)output;
+    return true;
+}
+
+/* Shows the file's column as `standard` describes it, or missing values if the file has none. */
+static void add_standard(Table *table, Column standard, const Column *own)
+{
+    if (!own) {
+        standard.meaning = "the file has no such column";
+        table_add_computed(table, standard, &(Computation){.function = leave_missing});
+        return;
+    }
+    standard.source = own->source;
+    standard.field = own->field;
+    standard.type = own->type;
+    table_add(table, standard);
+}
+
+static void add_duration(Table *table, const DispatchParts *parts)
+{
+    const Column *const *roles = parts->roles;
+    Column duration = {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS};
+    const bool timed = roles[ROLE_START] && roles[ROLE_END];
+    if (!timed && !roles[ROLE_DURATION]) {
+        add_standard(table, duration, NULL);
+        return;
+    }
+    const Column inputs[] = {*roles[timed ? ROLE_START : ROLE_DURATION],
+                             *roles[timed ? ROLE_END : ROLE_DURATION]};
+    duration.meaning = timed ? "end_ns - start_ns" : NULL;
+    table_add_computed(table, duration,
+                       &(Computation){inputs, timed ? 2 : 1, timed ? subtract_times : drop_negative,
+                                      memory_copy(&parts->origin, 1, sizeof(Origin)), free});
+}
+
+static void add_grid(Table *table, const Column *const *roles)
+{
+    const Column grid = {"grid", .hidden = true, .meaning = "work-items in the launch"};
+    if (roles[ROLE_GRID] || !roles[ROLE_GRID_X] || !roles[ROLE_GRID_Y] || !roles[ROLE_GRID_Z]) {
+        add_standard(table, grid, roles[ROLE_GRID]);
+        return;
+    }
+    const Column sizes[] = {*roles[ROLE_GRID_X], *roles[ROLE_GRID_Y], *roles[ROLE_GRID_Z]};
+    table_add_computed(table, grid, &(Computation){sizes, COUNT_OF(sizes), multiply_three});
+}
+
+Table *dispatches_assemble(const DispatchParts *parts)
+{
+    static const Column standard[] = {
+        [ROLE_DISPATCH] = {"dispatch", .unit = UNIT_LABEL},
+        [ROLE_KERNEL] = {"kernel", .searched = true},
+        [ROLE_GPU] = {"gpu", .unit = UNIT_LABEL},
+        [ROLE_QUEUE] = {"queue", .unit = UNIT_LABEL},
+        [ROLE_START] = {"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
+        [ROLE_END] = {"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
+    };
+    Table *table = table_new(parts->roles[ROLE_KERNEL]->source->row_count);
+    for (size_t role = 0; role < COUNT_OF(standard); role++)
+        add_standard(table, standard[role], parts->roles[role]);
+    add_duration(table, parts);
+    for (size_t i = 0; i < parts->others.count; i++)
+        if (!table_find(table, parts->others.items[i].name)) table_add(table, parts->others.items[i]);
+    for (size_t role = 0; role < COUNT_OF(standard); role++)
+        if (parts->roles[role]) table_add_alias(table, parts->roles[role]->name, standard[role].name);
+    add_grid(table, parts->roles);
+    dispatches_add_sequence(table);
+    return table;
+}
+
+typedef struct ClockCheck {
+    const Origin *origin;
+    const char *topic;
+    const Column *earlier; /* each row's time here should not be after its time in `later` */
+    const Column *later;
+    const Column *other; /* whichever of the two is not the start */
+} ClockCheck;
+
+static bool check_order(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const ClockCheck *check = context;
+    Faults faults = {0};
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        if (blocks[0]->tags[row] == VALUE_INTEGER && blocks[1]->tags[row] == VALUE_INTEGER &&
+            blocks[1]->cells[row].integer > 0 &&
+            blocks[0]->cells[row].integer > blocks[1]->cells[row].integer)
+            faults_add(&faults, row);
+    if (faults.count == 0) return true;
+    const int64_t lead = blocks[0]->cells[faults.first].integer - blocks[1]->cells[faults.first].integer;
+    notices_tally(
+        check->origin->notices, faults_tally(&faults, check->origin, first_row, check->topic),
+        "start times and %s disagree: %s lies %s after %s, as if from another execution. Durations are "
+        "unaffected, but a queue latency would be nonsense",
+        check->other->name, check->earlier->name, label_duration(lead).text, check->later->name);
+    return true;
+}
+
+bool dispatches_check_clocks(const DispatchParts *parts, Task *task)
+{
+    const Column *const *roles = parts->roles;
+    ClockCheck checks[] = {
+        {&parts->origin, "late start", roles[ROLE_START], roles[ROLE_COMPLETED], roles[ROLE_COMPLETED]},
+        {&parts->origin, "early start", roles[ROLE_ENQUEUED], roles[ROLE_START], roles[ROLE_ENQUEUED]}};
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (!checks[i].earlier || !checks[i].later) continue;
+        const Column columns[] = {*checks[i].earlier, *checks[i].later};
+        if (!columns_scan(task, &(Scan){columns, 2, .context = &checks[i], .visit = check_order}))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,51 @@
+/* Gives a file's dispatches the columns that every view and formula relies on. */
+#pragma once
+
+#include <countertop/model/notices.h>
+#include <countertop/model/table.h>
+
+/* What a column means, whatever a file calls it. */
+typedef enum Role {
+    ROLE_DISPATCH,
+    ROLE_KERNEL,
+    ROLE_GPU,
+    ROLE_QUEUE,
+    ROLE_START,
+    ROLE_END,
+    ROLE_DURATION,
+    ROLE_ENQUEUED,
+    ROLE_COMPLETED,
+    ROLE_PROCESS,
+    ROLE_GRID,
+    ROLE_GRID_X,
+    ROLE_GRID_Y,
+    ROLE_GRID_Z,
+    ROLE_COUNTER_NAME,
+    ROLE_COUNTER_VALUE,
+    ROLE_COUNT,
+    ROLE_NONE = ROLE_COUNT,
+} Role;
+
+/* Where the rows came from, for notices. */
+typedef struct Origin {
+    const char *file;
+    Notices *notices;
+    const ColumnSource *records; /* of a CsvFile */
+    const uint32_t *record_map;  /* each row's record; NULL if they are the same */
+} Origin;
+
+uint64_t origin_line(const Origin *origin, size_t row);
+
+typedef struct DispatchParts {
+    const Column *roles[ROLE_COUNT]; /* NULL where the file has none, but there is always a kernel */
+    ColumnArray others;              /* every column to show after the standard ones */
+    Origin origin;
+} DispatchParts;
+
+/* A table as SUBJECT_DISPATCHES describes it, with grid, time and occurrence as hidden columns. */
+Table *dispatches_assemble(const DispatchParts *parts);
+/* Leaves a notice if start and end do not lie between the times of enqueueing and completion. */
+bool dispatches_check_clocks(const DispatchParts *parts, Task *task);
+
+/* Adds `time` and `occurrence`, which depend on every row, and so are worked out when first read. */
+void dispatches_add_sequence(Table *table);

@@ -1,0 +1,24 @@
+/* Integers stored as their distance from the least, in as few bytes as they need. */
+#pragma once
+
+#include <countertop/model/block.h>
+
+#define PACKED_MISSING INT64_MIN
+
+typedef struct Packed {
+    int64_t base;
+    size_t width; /* bytes each: 1, 2, 4 or 8, or 0 when all equal `base` */
+    void *codes;  /* all ones for missing, below 8 bytes */
+} Packed;
+
+Packed packed_from(const int64_t *values, size_t count);
+void packed_done(Packed *packed);
+
+void packed_read(const Packed *packed, size_t first, size_t count, int64_t *values);
+
+static inline int64_t packed_at(const Packed *packed, size_t index)
+{
+    int64_t value = 0;
+    packed_read(packed, index, 1, &value);
+    return value;
+}

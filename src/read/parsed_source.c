@@ -1,0 +1,248 @@
+/* The columns of a delimited file: keys come from the index, and other fields from the cache or the file. */
+#include "csv_index.h"
+
+typedef struct ParsedSource {
+    ColumnSource base;
+    CsvFile *file;
+    Segment **segments;
+    size_t segment_count;
+} ParsedSource;
+
+/* The rows that a block has in one segment. */
+typedef struct Piece {
+    const Segment *segment;
+    size_t first; /* in the segment */
+    size_t count;
+    size_t place; /* in the block */
+} Piece;
+
+/* A field to parse. */
+typedef struct Target {
+    uint32_t field;
+    FieldType type;
+    Block *block;
+    Misfits misfits;
+} Target;
+
+typedef struct Parse {
+    CsvFile *file;
+    Task *task;
+    Scratch *scratch;
+    ARRAY(Target) targets; /* by field */
+} Parse;
+
+static size_t segment_of(const ParsedSource *source, size_t row)
+{
+    size_t low = 0;
+    for (size_t high = source->segment_count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(source->segments[middle]->first_row <= row ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static uint64_t line_in(const Segment *segment, size_t row)
+{
+    return segment->first_line + row + (uint64_t)packed_at(&segment->extra_lines, row);
+}
+
+uint64_t csv_line_of(const ColumnSource *source, size_t row)
+{
+    const ParsedSource *parsed = (const ParsedSource *)source;
+    const Segment *segment = parsed->segments[segment_of(parsed, row)];
+    return line_in(segment, row - segment->first_row);
+}
+
+/* Moves a piece that starts zeroed to the next part of the request. */
+static bool next_piece(const ParsedSource *source, const BlockRequest *request, Piece *piece)
+{
+    piece->place += piece->count;
+    if (piece->place == request->rows) return false;
+    const size_t row = request->first_row + piece->place;
+    piece->segment = source->segments[segment_of(source, row)];
+    piece->first = row - piece->segment->first_row;
+    piece->count = MIN(piece->segment->row_count - piece->first, request->rows - piece->place);
+    return true;
+}
+
+static Block *unpack_key(const ParsedSource *source, const BlockRequest *request, uint32_t field)
+{
+    const CsvFile *file = source->file;
+    size_t key = 0;
+    while (file->keys.items[key] != field) key++;
+    int64_t codes[BLOCK_ROWS] = {0};
+    for (Piece piece = {0}; next_piece(source, request, &piece);)
+        packed_read(&piece.segment->keys[key], piece.first, piece.count, codes + piece.place);
+
+    const size_t rows = request->rows;
+    Block *block = block_new(rows);
+    const bool is_text = field_is_text(file->layout.fields.items[field].type);
+    const char *const *strings = strings_by_id(file->engine->strings);
+    uint8_t *tags = block->tags;
+    memset(tags, is_text ? VALUE_TEXT : VALUE_INTEGER, rows);
+    for (size_t row = 0; row < rows; row++) {
+        if (codes[row] == PACKED_MISSING)
+            tags[row] = VALUE_MISSING;
+        else
+            block->cells[row] = is_text ? (Cell){.text = strings[codes[row]]} : (Cell){.integer = codes[row]};
+    }
+    return block;
+}
+
+/* `record` holds the fields from `first_field` on. */
+static void parse_record(Parse *parse, const Record *record, size_t first_field, const Piece *piece,
+                         size_t row)
+{
+    for (Target *target = parse->targets.items, *end = target + parse->targets.count; target < end;
+         target++) {
+        const Span cell = record_field(record, target->field - first_field);
+        int64_t integer = 0;
+        Value value;
+        if (!field_is_text(target->type) && number_parse_digits(cell, &integer))
+            block_set_integer(target->block, piece->place + row, integer);
+        else if (cell_read(&parse->scratch->cells, target->type, cell, &value))
+            block_set(target->block, piece->place + row, value);
+        else
+            misfits_add(&target->misfits, &parse->scratch->cells, cell,
+                        line_in(piece->segment, piece->first + row));
+    }
+}
+
+static bool report_change(const Parse *parse, const Piece *piece, size_t row)
+{
+    return error_input(&parse->task->error, parse->file->path, line_in(piece->segment, piece->first + row),
+                       "the file changed while it was open; open it again");
+}
+
+static bool parse_whole_records(Parse *parse, const Piece *piece)
+{
+    const Segment *segment = piece->segment;
+    int64_t offsets[BLOCK_ROWS];
+    packed_read(&segment->offsets, piece->first, piece->count, offsets);
+    const size_t after = piece->first + piece->count;
+    const int64_t end = after < segment->row_count ? packed_at(&segment->offsets, after)
+                                                   : (int64_t)(segment->end - segment->start);
+    Span text;
+    if (!scratch_read(parse->scratch, parse->file, parse->task, segment->start + (uint64_t)offsets[0],
+                      (size_t)(end - offsets[0]), &text))
+        return false;
+
+    RecordReader *reader = &parse->scratch->records;
+    records_start(reader, parse->file->layout.dialect, text, 0, true);
+    for (size_t row = 0; row < piece->count;) {
+        Record record;
+        const RecordStatus status = records_next(reader, &record);
+        const size_t expected = (size_t)(offsets[row] - offsets[0]);
+        if (status != RECORD_NONE && record.start < expected) continue; /* blank, or left out */
+        if (record.start != expected || record.field_count < parse->file->layout.fields.count)
+            return report_change(parse, piece, row);
+        parse_record(parse, &record, 0, piece, row++);
+    }
+    return true;
+}
+
+/* Reads only the stretch of each record from mark `first` to mark `last`, where mark 0 is its start. */
+static bool parse_between_marks(Parse *parse, const Piece *piece, size_t first, size_t last)
+{
+    const CsvFile *file = parse->file;
+    const Segment *segment = piece->segment;
+    const size_t width = MIN(last * FIELDS_PER_MARK, file->layout.fields.count) - first * FIELDS_PER_MARK;
+    for (size_t row = 0; row < piece->count; row++) {
+        const size_t marks = (piece->first + row) * file->mark_count;
+        const int64_t from = first == 0 ? 0 : packed_at(&segment->marks, marks + first - 1);
+        const int64_t to = packed_at(&segment->marks, marks + last - 1);
+        if (to == PACKED_MISSING) {
+            if (!parse_whole_records(parse, &(Piece){segment, piece->first + row, 1, piece->place + row}))
+                return false;
+            continue;
+        }
+        const uint64_t start = segment->start + (uint64_t)packed_at(&segment->offsets, piece->first + row);
+        Span text;
+        if (!scratch_read(parse->scratch, file, parse->task, start + (uint64_t)from, (size_t)(to - from),
+                          &text))
+            return false;
+        parse->scratch->bytes.items[MAX(text.length, 1) - 1] = '\n';
+        Record record;
+        records_start(&parse->scratch->records, file->layout.dialect, text, 0, true);
+        records_next(&parse->scratch->records, &record);
+        if (record.field_count == 0 && width == 1) continue; /* one empty field */
+        if (record.field_count != width) return report_change(parse, piece, row);
+        parse_record(parse, &record, first * FIELDS_PER_MARK, piece, row);
+    }
+    return true;
+}
+
+static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockRequest *request)
+{
+    CsvFile *file = source->file;
+    const size_t first = parse->targets.items[0].field / FIELDS_PER_MARK;
+    const size_t last = parse->targets.items[parse->targets.count - 1].field / FIELDS_PER_MARK + 1;
+    const bool narrow = (last - first) * LEAST_MARKS <= file->mark_count;
+    parse->scratch = scratch_borrow(file);
+    bool done = true;
+    for (Piece piece = {0}; done && next_piece(source, request, &piece);)
+        done = narrow ? parse_between_marks(parse, &piece, first, last) : parse_whole_records(parse, &piece);
+    scratch_return(file, parse->scratch);
+    if (!done || !bytes_check_unchanged(file->bytes, &parse->task->error)) return false;
+
+    for (size_t i = 0; i < parse->targets.count; i++) {
+        const Target *target = &parse->targets.items[i];
+        misfits_report(&target->misfits, file->notices, file->path, &file->layout.fields.items[target->field],
+                       request->first_row / BLOCK_ROWS);
+        if (!parse->task->streaming)
+            cache_keep(file->engine->cache, (BlockKey){file->cache_owner, target->field, request->first_row},
+                       target->block);
+    }
+    return true;
+}
+
+static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *request)
+{
+    const ParsedSource *source = (ParsedSource *)base;
+    CsvFile *file = source->file;
+    Parse parse = {.file = file, .task = task};
+    for (size_t i = 0; i < request->field_count; i++) {
+        const uint32_t field = request->fields[i];
+        Block **output = &request->outputs[i];
+        *output =
+            file->layout.fields.items[field].is_key
+                ? unpack_key(source, request, field)
+                : cache_find(file->engine->cache, (BlockKey){file->cache_owner, field, request->first_row});
+        if (*output) continue;
+        *output = block_new(request->rows);
+        ARRAY_PUSH(&parse.targets, (Target){field, file->layout.fields.items[field].type, *output});
+    }
+    const bool done = parse.targets.count == 0 || parse_targets(&parse, source, request);
+    free(parse.targets.items);
+    return done;
+}
+
+static void parsed_done(ColumnSource *base)
+{
+    ParsedSource *source = (ParsedSource *)base;
+    free(source->segments);
+    csv_file_release(source->file);
+}
+
+static const SourceClass parsed_class = {.read = read_parsed, .done = parsed_done};
+
+Table *csv_file_table(CsvFile *file)
+{
+    const size_t rows = file->scanned ? file->row_count : file->row_count / BLOCK_ROWS * BLOCK_ROWS;
+    ParsedSource *source = source_new(sizeof *source, &parsed_class, rows);
+    source->file = csv_file_retain(file);
+    source->segment_count = file->segments.count;
+    source->segments = memory_copy(file->segments.items, file->segments.count, sizeof *source->segments);
+
+    Table *table = table_new(rows);
+    for (uint32_t i = 0; i < file->layout.fields.count; i++) {
+        const CsvField *field = &file->layout.fields.items[i];
+        table_add(table, (Column){.name = field->name ? field->name : "",
+                                  .source = &source->base,
+                                  .field = i,
+                                  .type = field_is_text(field->type) ? COLUMN_TEXT : COLUMN_NUMBER,
+                                  .hidden = !field->name});
+    }
+    source_release(&source->base);
+    return table;
+}

@@ -1,0 +1,48 @@
+#include <countertop/read/records.h>
+
+void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last)
+{
+    reader->dialect = dialect;
+    reader->text = text;
+    reader->is_last = is_last;
+    reader->position = position;
+    reader->next_record = reader->separators.record_count = 0;
+}
+
+void records_done(RecordReader *reader)
+{
+    separators_done(&reader->separators);
+    fields_done(&reader->irregular);
+}
+
+static RecordStatus read_irregular(RecordReader *reader, Span rest, Record *record)
+{
+    size_t length = 0;
+    const Splitting splitting =
+        fields_split_record(&reader->irregular, rest, reader->dialect.delimiter, reader->is_last, &length);
+    if (splitting == SPLIT_INCOMPLETE) return RECORD_INCOMPLETE;
+    if (splitting == SPLIT_BAD_QUOTE) {
+        Span line;
+        span_next_line(&(Span){rest.bytes, rest.length}, &line);
+        if (line.length == rest.length && !reader->is_last) return RECORD_INCOMPLETE;
+        length = MIN(line.length + 1, rest.length);
+    }
+    for (size_t i = 0; i < length; i++) record->line_ends += ends_a_line(reader->text, reader->position + i);
+    reader->position += length;
+    if (splitting == SPLIT_BAD_QUOTE) return RECORD_BAD_QUOTE;
+    record->field_count = reader->irregular.spans.count;
+    record->spans = reader->irregular.spans.items;
+    return RECORD_READ;
+}
+
+bool records_refill(RecordReader *reader, Record *record, RecordStatus *status)
+{
+    const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
+    reader->scanned = rest.bytes;
+    reader->next_record = 0;
+    separators_find(&reader->separators, rest, reader->dialect.delimiter, reader->dialect.path);
+    if (reader->separators.record_count > 0) return true;
+    *record = (Record){.start = reader->position};
+    *status = rest.length == 0 ? RECORD_NONE : read_irregular(reader, rest, record);
+    return false;
+}

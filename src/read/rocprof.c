@@ -1,0 +1,258 @@
+/* rocprof CSV of every generation: a row per dispatch, or a row per dispatch and counter. */
+#include "formats.h"
+#include "pivot.h"
+#include "rocprof_columns.h"
+
+#include <countertop/base/host.h>
+#include <countertop/model/reading.h>
+#include <countertop/read/csv_file.h>
+
+enum {
+    FIRST_CHUNKS = 2, /* scanning starts with little, so that the first rows show at once */
+    MOST_CHUNKS = 64,
+    SAMPLED_DISPATCHES = 16,
+    SNAPSHOT_INTERVAL_NS = 200000000,
+    WORK_PER_SNAPSHOT_COST = 8,
+};
+
+#define NO_FIELD SIZE_MAX
+
+typedef struct Reader {
+    const Input *input;
+    CsvFile *file;
+    size_t fields[ROLE_COUNT]; /* NO_FIELD where the file has none */
+    bool is_long;
+} Reader;
+
+/* In the long form, records that agree in these are one dispatch. */
+static const Role identifying_roles[] = {ROLE_DISPATCH, ROLE_KERNEL, ROLE_GPU, ROLE_PROCESS};
+
+static bool is_header(const Fields *fields)
+{
+    bool has[ROLE_COUNT + 1] = {false};
+    for (size_t i = 0; i < fields->spans.count; i++)
+        if (!span_ends_with(fields->spans.items[i], "]")) has[rocprof_role(fields->spans.items[i])] = true;
+    return has[ROLE_KERNEL] && (has[ROLE_DISPATCH] || has[ROLE_START] || has[ROLE_DURATION]);
+}
+
+static const HeaderTest header_test = {"kernel", is_header};
+
+static bool recognises(const Input *input)
+{
+    return csv_has_header(input, &header_test);
+}
+
+static void find_roles(Reader *reader, const CsvLayout *layout)
+{
+    for (size_t role = 0; role < ROLE_COUNT; role++) reader->fields[role] = NO_FIELD;
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        const char *name = layout->fields.items[i].name;
+        const Role role =
+            name && !span_ends_with(span_of(name), "]") ? rocprof_role(span_of(name)) : ROLE_NONE;
+        if (role == ROLE_NONE) continue;
+        /* Beside Dispatch_ID, a column called Index is a spreadsheet's. */
+        const size_t earlier = reader->fields[role];
+        if (earlier == NO_FIELD || span_is(span_of(layout->fields.items[earlier].name), "index"))
+            reader->fields[role] = i;
+    }
+    reader->is_long =
+        reader->fields[ROLE_COUNTER_NAME] != NO_FIELD && reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD;
+}
+
+static FieldType type_for(Role role, const CsvField *field)
+{
+    switch (role) {
+    case ROLE_KERNEL: return FIELD_KERNEL;
+    case ROLE_COUNTER_NAME: return FIELD_TEXT;
+    case ROLE_COUNTER_VALUE: return FIELD_NUMBER;
+    case ROLE_GPU:
+        return field->type == FIELD_NUMBER || span_starts_with(span_of(field->example), "agent ")
+                   ? FIELD_AGENT
+                   : FIELD_TEXT;
+    case ROLE_DISPATCH:
+    case ROLE_QUEUE:
+    case ROLE_PROCESS: return field->type == FIELD_TEXT ? FIELD_TEXT : FIELD_WHOLE;
+    default: return FIELD_WHOLE;
+    }
+}
+
+static bool is_key(const Reader *reader, Role role)
+{
+    switch (role) {
+    case ROLE_KERNEL:
+    case ROLE_START:
+    case ROLE_END:
+    case ROLE_ENQUEUED:
+    case ROLE_COMPLETED: return true;
+    case ROLE_DURATION: return reader->fields[ROLE_END] == NO_FIELD;
+    case ROLE_DISPATCH:
+    case ROLE_PROCESS:
+    case ROLE_COUNTER_NAME: return reader->is_long;
+    case ROLE_GPU: return reader->is_long || reader->input->options->wants_lanes;
+    case ROLE_QUEUE: return reader->input->options->wants_lanes;
+    default: return false;
+    }
+}
+
+static bool open_file(Reader *reader, Error *error)
+{
+    CsvLayout layout;
+    if (!csv_layout_read(&layout, reader->input, &header_test, error)) return false;
+    find_roles(reader, &layout);
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        if (reader->fields[role] == NO_FIELD) continue;
+        CsvField *field = &layout.fields.items[reader->fields[role]];
+        field->type = type_for(role, field);
+        field->is_key = is_key(reader, role);
+    }
+    layout.name_field = reader->fields[ROLE_KERNEL];
+    const uint64_t line = layout.header_line;
+    reader->file = csv_file_new(reader->input, &layout);
+    return !reader->is_long || reader->fields[ROLE_DISPATCH] != NO_FIELD ||
+           error_input(error, reader->input->path, line,
+                       "a row per counter, but no Dispatch_Id to join them by");
+}
+
+static bool pivot_long_form(const Reader *reader, const Table *records, Task *task, Pivot *pivot)
+{
+    const Column *columns = records->columns.items;
+    PivotRequest request = {.records = records,
+                            .name = &columns[reader->fields[ROLE_COUNTER_NAME]],
+                            .value = &columns[reader->fields[ROLE_COUNTER_VALUE]],
+                            .file = reader->input->path,
+                            .notices = reader->input->notices};
+    for (size_t i = 0; i < COUNT_OF(identifying_roles); i++)
+        if (reader->fields[identifying_roles[i]] != NO_FIELD)
+            ARRAY_PUSH(&request.keys, columns[reader->fields[identifying_roles[i]]]);
+    const bool done = pivot_records(&request, task, pivot);
+    free(request.keys.items);
+    return done;
+}
+
+/* The counters of the long form share one field, so each is sampled on its own. */
+static bool add_counters(DispatchParts *parts, const Column *counters, size_t count, Task *task)
+{
+    if (count == 0) return true;
+    uint32_t rows[SAMPLED_DISPATCHES];
+    const size_t row_count = MIN(counters[0].source->row_count, SAMPLED_DISPATCHES);
+    for (uint32_t i = 0; i < row_count; i++) rows[i] = i;
+    Block **samples = memory_new(count, sizeof *samples);
+    const bool done = columns_gather(task, counters, count, rows, row_count, samples);
+    for (size_t i = 0; done && i < count; i++) {
+        Column counter = counters[i];
+        rocprof_classify(&counter, !memchr(samples[i]->tags, VALUE_REAL, row_count));
+        ARRAY_PUSH(&parts->others, counter);
+    }
+    blocks_release(samples, count);
+    free(samples);
+    return done;
+}
+
+static bool stands_for_itself(const Reader *reader, size_t field)
+{
+    for (Role role = 0; role <= ROLE_END; role++)
+        if (reader->fields[role] == field) return false;
+    return !reader->is_long ||
+           (field != reader->fields[ROLE_COUNTER_NAME] && field != reader->fields[ROLE_COUNTER_VALUE]);
+}
+
+/* `rows` has a row per dispatch, and leads with the file's fields. */
+static Table *assemble(const Reader *reader, const Table *rows, Origin origin, Task *task)
+{
+    const CsvLayout *layout = csv_file_layout(reader->file);
+    const Column *columns = rows->columns.items;
+    DispatchParts parts = {.origin = origin};
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        parts.roles[role] = reader->fields[role] == NO_FIELD ? NULL : &columns[reader->fields[role]];
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        Column column = columns[i];
+        if (column.hidden || !stands_for_itself(reader, i)) continue;
+        rocprof_classify(&column, layout->fields.items[i].looks_counted);
+        ARRAY_PUSH(&parts.others, column);
+    }
+    const bool done = add_counters(&parts, columns + layout->fields.count,
+                                   rows->columns.count - layout->fields.count, task) &&
+                      (!csv_file_is_scanned(reader->file) || dispatches_check_clocks(&parts, task));
+    Table *table = done ? dispatches_assemble(&parts) : NULL;
+    free(parts.others.items);
+    return table;
+}
+
+static Table *dispatches_so_far(const Reader *reader, const Table *records, Task *task)
+{
+    Origin origin = {reader->input->path, reader->input->notices, records->columns.items[0].source};
+    if (!reader->is_long) return assemble(reader, records, origin, task);
+    Pivot pivot;
+    if (!pivot_long_form(reader, records, task, &pivot)) return NULL;
+    origin.record_map = pivot.first_records;
+    Table *table = assemble(reader, pivot.table, origin, task);
+    table_release(pivot.table);
+    return table;
+}
+
+static bool refuse_empty(const Reader *reader, Error *error)
+{
+    const Input *input = reader->input;
+    NoticeArray notices = {0};
+    notices_list(input->notices, &notices);
+    const Notice *first = NULL;
+    for (size_t i = notices.count; i-- > 0;)
+        if (span_starts_with(span_of(notices.items[i].message), "row left out")) first = &notices.items[i];
+    if (first)
+        error_input(error, input->path, first->line, "%s; no row could be read", first->message);
+    else
+        error_input(error, input->path, csv_file_layout(reader->file)->header_line,
+                    "a header with no rows under it");
+    free(notices.items);
+    return false;
+}
+
+/* Sets `*published` unless there are no rows yet. */
+static bool publish_snapshot(const Reader *reader, Task *task, bool *published)
+{
+    const Input *input = reader->input;
+    const bool partial = !csv_file_is_scanned(reader->file);
+    Table *records = csv_file_table(reader->file);
+    *published = records->row_count > 0;
+    Table *dispatches = *published ? dispatches_so_far(reader, records, task) : NULL;
+    table_release(records);
+    if (!*published) return partial || refuse_empty(reader, &task->error);
+    if (!dispatches) return false;
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    profile->tables[SUBJECT_DISPATCHES] = dispatches;
+    profile->rows_left_out = csv_file_rows_left_out(reader->file);
+    profile->partial = partial;
+    input->publish(input, profile);
+    return true;
+}
+
+static bool scan_and_publish(const Reader *reader, Task *task)
+{
+    int64_t next_snapshot = 0;
+    for (size_t chunks = FIRST_CHUNKS; !csv_file_is_scanned(reader->file);
+         chunks = MIN(chunks * 2, MOST_CHUNKS)) {
+        if (!csv_file_scan(reader->file, task, chunks)) return false;
+        const int64_t before = host_clock();
+        const bool due = reader->input->options->progressive && before >= next_snapshot;
+        bool published = false;
+        if ((due || csv_file_is_scanned(reader->file)) && !publish_snapshot(reader, task, &published))
+            return false;
+        const int64_t after = host_clock();
+        if (published)
+            next_snapshot = after + MAX((after - before) * WORK_PER_SNAPSHOT_COST, SNAPSHOT_INTERVAL_NS);
+    }
+    return true;
+}
+
+static bool read_rocprof(const Input *input, Task *task)
+{
+    Reader reader = {.input = input};
+    const bool nested = task->nested;
+    task->nested = true; /* progress is that of the whole file, not of each pass */
+    const bool done = open_file(&reader, &task->error) && scan_and_publish(&reader, task);
+    task->nested = nested;
+    csv_file_release(reader.file);
+    return done;
+}
+
+const Format rocprof_format = {"rocprof CSV", recognises, read_rocprof};

@@ -1,0 +1,104 @@
+#include "rocprof_columns.h"
+
+/* Spellings are in lower case without punctuation. The last of a row may be our own export's. */
+static const char *const aliases[ROLE_COUNT] = {
+    [ROLE_DISPATCH] = "dispatchid index dispatch",
+    [ROLE_KERNEL] = "kernelname kernel",
+    [ROLE_GPU] = "gpuid agentid gpu",
+    [ROLE_QUEUE] = "queueid queue",
+    [ROLE_START] = "starttimestamp beginns startns",
+    [ROLE_END] = "endtimestamp endns",
+    [ROLE_DURATION] = "durationns",
+    [ROLE_ENQUEUED] = "dispatchns",
+    [ROLE_COMPLETED] = "completens",
+    [ROLE_PROCESS] = "processid pid",
+    [ROLE_GRID] = "gridsize grd",
+    [ROLE_GRID_X] = "gridsizex",
+    [ROLE_GRID_Y] = "gridsizey",
+    [ROLE_GRID_Z] = "gridsizez",
+    [ROLE_COUNTER_NAME] = "countername",
+    [ROLE_COUNTER_VALUE] = "countervalue",
+};
+
+static const char identifiers[] =
+    "pid tid processid threadid streamid kernelid correlationid queueindex xccindex "
+    "dispatchid index gpuid agentid queueid guid fbar sig obj";
+static const char launch_attributes[] = "grd gridsize gridsizex gridsizey gridsizez wgr workgroupsize "
+                                        "workgroupsizex workgroupsizey workgroupsizez lds "
+                                        "ldsperworkgroup ldsblocksize groupsegmentsize scr "
+                                        "scratchperworkitem scratchsize privatesegmentsize vgpr "
+                                        "archvgpr accumvgpr vgprcount accumvgprcount sgpr sgprcount wavesize";
+/* Ready-made by rocprof, and additive although they need not be whole. */
+static const char ready_made_totals[] = "fetchsize writesize wavefronts memwrites32b";
+static const char hardware_blocks[] =
+    "sq sqc tcc tcp ta td tca spi grbm cpc cpf cpg gds gl1c gl2c gl1a gl2a ea sx rdc mc";
+static const char words_of_ratios[] = "avr avg mean min max per pct percent rate ratio util utilization";
+
+static bool same_letters(Span name, Span spelling)
+{
+    size_t matched = 0;
+    for (size_t i = 0; i < name.length; i++) {
+        if (name.bytes[i] == '_' || name.bytes[i] == '-' || name.bytes[i] == ' ') continue;
+        if (matched == spelling.length || to_lower(name.bytes[i]) != spelling.bytes[matched++]) return false;
+    }
+    return matched == spelling.length;
+}
+
+static bool is_among(Span name, const char *spellings)
+{
+    Span rest = span_of(spellings);
+    for (Span spelling; span_next_part(&rest, ' ', &spelling);)
+        if (same_letters(name, spelling)) return true;
+    return false;
+}
+
+Role rocprof_role(Span name)
+{
+    Role role = 0;
+    while (role < ROLE_COUNT && !is_among(name, aliases[role])) role++;
+    return role;
+}
+
+/* Joining passes leaves copies such as Wave_Size_3. */
+static Span without_copy_number(Span name)
+{
+    size_t end = name.length;
+    while (end > 0 && is_digit(name.bytes[end - 1])) end--;
+    return end > 0 && end < name.length && name.bytes[end - 1] == '_' ? (Span){name.bytes, end - 1} : name;
+}
+
+static bool names_a_raw_counter(Span name)
+{
+    const bool per_channel = span_ends_with(name, "]");
+    Span part;
+    span_next_part(&name, '[', &part);
+    Span words = part;
+    span_next_part(&words, '_', &part);
+    if (!per_channel && (!words.bytes || !is_among(part, hardware_blocks))) return false;
+    while (span_next_part(&words, '_', &part))
+        if (is_among(part, words_of_ratios)) return false;
+    return true;
+}
+
+void rocprof_classify(Column *column, bool looks_counted)
+{
+    const Span name = span_of(column->name);
+    column->kind = KIND_ATTRIBUTE;
+    if (column->type == COLUMN_TEXT) return;
+    if (looks_counted && names_a_raw_counter(name)) {
+        column->kind = KIND_COUNT;
+        return;
+    }
+    const Role role = rocprof_role(name);
+    if (role == ROLE_ENQUEUED || role == ROLE_COMPLETED) {
+        column->kind = KIND_INSTANT;
+        column->unit = UNIT_LABEL;
+    } else if (role == ROLE_DURATION) {
+        column->kind = KIND_COUNT;
+        column->unit = UNIT_NANOSECONDS;
+    } else if (is_among(without_copy_number(name), identifiers)) {
+        column->unit = UNIT_LABEL;
+    } else if (!is_among(without_copy_number(name), launch_attributes)) {
+        column->kind = is_among(name, ready_made_totals) ? KIND_COUNT : KIND_LEVEL;
+    }
+}
