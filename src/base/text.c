@@ -191,7 +191,7 @@ void text_splice(Text *text, size_t offset, size_t length, Span replacement)
     const size_t tail = text->length - offset - length;
     extend(text, replacement.length);
     memmove(text->bytes + offset + replacement.length, text->bytes + offset + length, tail);
-    memcpy(text->bytes + offset, replacement.bytes, replacement.length);
+    if (replacement.length > 0) memcpy(text->bytes + offset, replacement.bytes, replacement.length);
     text->length = offset + replacement.length + tail;
     text->bytes[text->length] = '\0';
 }

@@ -58,7 +58,8 @@ static Label duration(Value value)
 
 static Label percentage(double percent)
 {
-    if (percent != 0 && fabs(percent) < 0.095) return label_printf("%s %%", significant(percent, 2).text);
+    const bool tiny = percent != 0 && fabs(percent) < 0.095;
+    if (tiny || fabs(percent) >= 1e18) return label_printf("%s %%", significant(percent, 2).text);
     return label_printf("%.1f %%", percent);
 }
 

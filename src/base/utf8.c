@@ -107,6 +107,10 @@ Span utf8_head(Span span, size_t width)
 
 Span utf8_tail(Span span, size_t width)
 {
-    for (size_t left = utf8_width(span); left > width;) left -= (size_t)character_width(utf8_next(&span));
+    size_t left = utf8_width(span);
+    if (left <= width) return span;
+    while (left > width) left -= (size_t)character_width(utf8_next(&span));
+    /* Accents go with the letter that was dropped. */
+    for (Span rest = span; rest.length > 0 && character_width(utf8_next(&rest)) == 0;) span = rest;
     return span;
 }

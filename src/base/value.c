@@ -21,13 +21,22 @@ static bool both_numbers(Value a, Value b)
     return value_is_number(a) && value_is_number(b);
 }
 
+static int compare_with_real(Value integer, double real)
+{
+    const double rounded = value_to_real(integer);
+    if (rounded != real) return rounded < real ? -1 : 1;
+    /* Past 2^53 many integers round to one double, which is then whole. */
+    if (real == 0x1p127) return -1;
+    return (integer.integer > (Integer)real) - (integer.integer < (Integer)real);
+}
+
 int value_compare(Value a, Value b)
 {
     if (both_integers(a, b)) return (a.integer > b.integer) - (a.integer < b.integer);
     if (both_numbers(a, b)) {
-        const double left = value_to_real(a);
-        const double right = value_to_real(b);
-        return (left > right) - (left < right);
+        if (a.tag == VALUE_INTEGER) return compare_with_real(a, b.real);
+        if (b.tag == VALUE_INTEGER) return -compare_with_real(b, a.real);
+        return (a.real > b.real) - (a.real < b.real);
     }
     if (a.tag == b.tag)
         return a.tag == VALUE_MISSING || a.text == b.text ? 0 : compare_naturally(a.text, b.text);
@@ -64,8 +73,9 @@ Value value_divide(Value a, Value b)
     const double dividend = value_to_real(a);
     const double divisor = value_to_real(b);
     if (divisor == 0) return value_missing();
+    if (divisor == -1) return value_multiply(a, b); /* the one quotient that can overflow */
     /* Past 2^53 a double would round a quotient that is whole. */
-    if (both_integers(a, b) && fabs(dividend) >= 0x1p53 && b.integer > 0 && a.integer % b.integer == 0)
+    if (both_integers(a, b) && fabs(dividend) >= 0x1p53 && a.integer % b.integer == 0)
         return value_integer(a.integer / b.integer);
     return value_real(dividend / divisor);
 }
