@@ -167,7 +167,8 @@ show_skipped_cases() {
 run_tests() {
     local status=0
     prepare test all
-    (cd "$build" && ctest -C Release --parallel "$(cores)" --output-on-failure --no-tests=error "$@") || status=$?
+    (cd "$build" && ctest -C Release --parallel "$(cores)" --output-on-failure --no-tests=error "$@") ||
+        status=$?
     show_skipped_cases
     exit "$status"
 }
