@@ -1,3 +1,5 @@
+add_subdirectory(bench)
+
 if(NOT TARGET library::cmocka)
     message(STATUS "cmocka was not found, so the tests are left out (install libcmocka-dev)")
     return()
@@ -35,3 +37,9 @@ endfunction()
 add_test_folder(base)
 add_test_folder(model)
 add_test_folder(read library::csv)
+add_test_folder(formula formula)
+add_test_folder(query query)
+add_test_folder(view view)
+add_test_folder(app app)
+
+add_test(NAME build_script COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_build_script.sh)

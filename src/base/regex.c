@@ -110,3 +110,12 @@ size_t regex_runs(const Regex *regex)
 {
     return regex->runs;
 }
+
+bool regex_test(const char *pattern, StringPool *strings, const char *text, bool *matches, Error *error)
+{
+    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
+    const char *name = strings_intern_repaired(strings, span_of(text));
+    const bool done = regex && regex_match_names(regex, &name, 1, matches, error);
+    regex_delete(regex);
+    return done;
+}

@@ -91,6 +91,7 @@ static bool leave_missing(Task *task, void *context, size_t first_row, Block *co
 static void add_standard(Table *table, Column standard, const Column *own)
 {
     if (!own) {
+        standard.absent = true;
         standard.meaning = "the file has no such column";
         table_add_computed(table, standard, &(Computation){.function = leave_missing});
         return;

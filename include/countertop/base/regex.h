@@ -1,7 +1,7 @@
 /* Regular expressions over names. Safe across threads. */
 #pragma once
 
-#include <countertop/base/error.h>
+#include <countertop/base/strings.h>
 
 typedef struct Regex Regex;
 
@@ -20,3 +20,6 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
 
 /* How often the expression has run. */
 size_t regex_runs(const Regex *regex);
+
+/* Tries a pattern, with smart case, on one text. */
+bool regex_test(const char *pattern, StringPool *strings, const char *text, bool *matches, Error *error);

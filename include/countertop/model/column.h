@@ -30,6 +30,7 @@ typedef struct Column {
     Unit unit;
     bool hidden;         /* formulas and --columns may name it, but views leave it out */
     bool searched;       /* the name filter looks here */
+    bool absent;         /* a standard column that this file lacks: every value is missing */
     bool derived;        /* by the user */
     const char *meaning; /* a formula or a sentence that explains it; may be NULL */
 } Column;

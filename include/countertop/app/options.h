@@ -1,0 +1,28 @@
+/* The command line. Its options build the same query that the panes edit. */
+#pragma once
+
+#include <countertop/export/export.h>
+#include <countertop/read/load.h>
+
+typedef struct Options {
+    Engine *engine; /* made from --threads and --memory */
+    NameArray paths;
+    ReadOptions reading;
+    Query query; /* its view is NULL unless one was named */
+    const char *profile_pattern;
+    const ExportFormat *format; /* NULL unless named, or implied by --output */
+    const char *output;
+    const char *theme;
+    bool ascii;
+    bool strict;
+    bool help;
+    bool version;
+} Options;
+
+/* Pair it with options_done, whatever it gives. */
+bool options_parse(Options *options, int count, char *const *arguments, Error *error);
+void options_done(Options *options);
+
+void options_print_help(FILE *stream);
+/* The long name of each option in turn; NULL past the last. */
+const char *option_name_at(size_t index);

@@ -1,0 +1,49 @@
+/* From the text of a formula to nodes of a program. docs/formulas.md describes the language. */
+#pragma once
+
+#include <countertop/formula/catalog.h>
+#include <countertop/formula/program.h>
+
+typedef struct Definition {
+    const char *name;
+    const char *formula;
+} Definition;
+
+/* Reads "NAME=FORMULA". The strings are interned. */
+bool definition_parse(StringPool *strings, const char *text, Definition *definition, Error *error);
+
+/* What names can mean, in the order in which they are tried. It must outlive the compiler. */
+typedef struct Scope {
+    const Definition *derived;
+    size_t derived_count;
+    const Table *summary; /* figures of each row's group, such as its kernel's median; may be NULL */
+    const Table *table;
+    const Catalog *catalog;
+} Scope;
+
+/* A value per row, or one per row and channel. It belongs to the compiler. */
+typedef struct Compiled {
+    const NodeId *nodes;
+    size_t count;
+    const uint32_t *channels; /* the number of each node's channel; NULL for a single value */
+    ColumnType type;
+    const char *name; /* these describe a formula that is just a name; NULL otherwise */
+    const char *meaning;
+    Unit unit;
+    bool derived;
+} Compiled;
+
+typedef struct Compiler Compiler;
+
+Compiler *compiler_new(StringPool *strings, const Scope *scope);
+void compiler_delete(Compiler *compiler);
+Program *compiler_program(const Compiler *compiler);
+
+/* An error gives the column in `text`, and suggests the nearest name for an unknown one. */
+bool compile_formula(Compiler *compiler, const char *text, Compiled *compiled, Error *error);
+/* For one name, which needs no quoting here. */
+bool compile_name(Compiler *compiler, const char *name, Compiled *compiled, Error *error);
+
+/* Append a name, or a value, so that a formula reads it back. */
+void formula_append_name(Text *text, const char *name);
+void formula_append_value(Text *text, Value value);

@@ -1,0 +1,29 @@
+/* Carries a formula from single rows to groups of them, so that ratios come from totals. */
+#pragma once
+
+#include <countertop/formula/program.h>
+
+typedef enum Fold {
+    FOLD_SUM,
+    FOLD_MEAN,
+    FOLD_WEIGHTED_MEAN, /* by duration, where every row has one */
+    FOLD_COMMON,
+} Fold;
+
+/* A largest part of a formula that is computed row by row, and then folded. */
+typedef struct Part {
+    Column column;
+    Fold fold;
+} Part;
+
+typedef struct Lifting {
+    Program *rows;
+    Program *groups;
+    const Table *summary; /* the groups' own figures, under the names that the rows' scope has for them */
+    void *context;
+    /* Sets a column of the groups for each part, over the rows on which all the parts have a value. */
+    void (*fold)(void *context, const Part *parts, size_t count, Column *folded);
+} Lifting;
+
+/* Gives the column of the groups that stands for a node of the rows' program. */
+Column lift_to_groups(const Lifting *lifting, NodeId node);

@@ -1,0 +1,37 @@
+/* A question about a profile. It is a plain value, whose strings are all interned or NULL, so it is copied by
+ * assignment and crosses threads freely. The options and the panes both build one. */
+#pragma once
+
+#include <countertop/base/strings.h>
+
+enum { TEXT_LIST_LIMIT = 64 };
+
+typedef struct TextList {
+    size_t count;
+    const char *items[TEXT_LIST_LIMIT]; /* NULL past `count` */
+} TextList;
+
+/* Fails if the list is full. */
+bool text_list_add(TextList *list, const char *interned, Error *error);
+void text_list_remove(TextList *list, size_t index);
+
+/* Which rows count, and what columns they gain. Every view of a table shares these. */
+typedef struct Criteria {
+    TextList patterns;   /* regexes on names; a leading ! inverts */
+    TextList conditions; /* formulas */
+    TextList derived;    /* NAME=FORMULA */
+    TextList kinds;      /* NAME=count, level or attribute */
+} Criteria;
+
+typedef struct Query {
+    const char *view;
+    Criteria criteria;
+    const char *by;             /* comma-separated names */
+    const char *metric;         /* a formula */
+    const char *columns;        /* comma-separated names */
+    const char *column_pattern; /* a regex that keeps only some columns after the first */
+    const char *sort;           /* a name, after a - for descending */
+    size_t limit;               /* SIZE_MAX for none */
+} Query;
+
+bool query_equals(const Query *a, const Query *b);

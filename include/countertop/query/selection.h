@@ -1,0 +1,31 @@
+/* A table under a query's criteria: its formulas compiled, and its rows chosen. */
+#pragma once
+
+#include <countertop/formula/compile.h>
+#include <countertop/model/engine.h>
+#include <countertop/model/row_set.h>
+#include <countertop/query/query.h>
+
+typedef struct Selection {
+    StringPool *strings;
+    Table *table;   /* with the user's kinds */
+    Table *summary; /* for each dispatch, its kernel's calls, total_ns and so on; NULL for other tables */
+    Catalog catalog;
+    ARRAY(Definition) derived;
+    Compiler *compiler;
+    IndexArray tests; /* nodes that must be true */
+    RowSet *rows;     /* once it has run */
+
+    /* After a failure to open: the criterion at fault, in which the error's column counts. */
+    const char *faulty_option;
+    const char *faulty_text;
+} Selection;
+
+/* Compiles, and reads nothing. Pair it with selection_done, whatever it gives. */
+bool selection_open(Selection *selection, const Engine *engine, Table *table, const Criteria *criteria,
+                    Error *error);
+bool selection_run(Selection *selection, Task *task);
+void selection_done(Selection *selection);
+
+/* For a table of dispatches; NULL for any other. */
+const Column *selection_durations(const Selection *selection);

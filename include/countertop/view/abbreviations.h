@@ -1,0 +1,19 @@
+/* Kernel names shortened to a width, so that no two become the same. */
+#pragma once
+
+#include <countertop/model/engine.h>
+#include <countertop/model/profile.h>
+
+typedef struct Abbreviations Abbreviations;
+
+/* `names` are distinct and interned. What goes first is the return type and parameters, then namespaces, and
+ * then whatever does not tell the name from the others. */
+Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width);
+void abbreviations_delete(Abbreviations *abbreviations);
+
+/* An interned name that is not among them comes back as it is. */
+const char *abbreviation_of(const Abbreviations *abbreviations, const char *name);
+size_t abbreviations_widest(const Abbreviations *abbreviations);
+
+/* Over all the profile's kernels, so that filtering does not change them. The snapshot owns the result. */
+const Abbreviations *profile_abbreviations(const Engine *engine, Profile *profile, Task *task, size_t width);

@@ -1,0 +1,28 @@
+/* The values of the part of a sheet that is on screen, so that drawing never reads or evaluates. */
+#pragma once
+
+#include <countertop/view/abbreviations.h>
+#include <countertop/view/view.h>
+
+typedef struct PageRequest {
+    size_t first; /* position in the sheet */
+    size_t rows;
+    IndexArray columns;
+    size_t name_width; /* for kernel names; 0 if they are not to be shortened */
+} PageRequest;
+
+bool page_requests_equal(const PageRequest *a, const PageRequest *b);
+PageRequest page_request_copy(const PageRequest *request);
+
+typedef struct Page {
+    Result *result;
+    PageRequest request;
+    Block **blocks;             /* by column of the sheet; NULL for one that was not asked for */
+    const Abbreviations *names; /* may be NULL */
+} Page;
+
+Page *page_read(Result *result, const PageRequest *request, Task *task);
+void page_delete(Page *page);
+
+/* False if the cell is not on the page, which may be NULL. */
+bool page_value(const Page *page, size_t position, size_t column, Value *value);

@@ -1,0 +1,61 @@
+/* A view answers a query about a profile. Adding one is a file with a `View`, and a row in views.c. */
+#pragma once
+
+#include <countertop/model/profile.h>
+#include <countertop/query/selection.h>
+#include <countertop/view/sheet.h>
+
+typedef struct Heatmap Heatmap;
+typedef struct Timeline Timeline;
+
+/* It owns all that it needs, does not change, and may cross threads. */
+typedef struct Result {
+    References references;
+    const Engine *engine;
+    Profile *profile;
+    Query query;
+    Sheet sheet;      /* for a heatmap its rows; empty for a timeline's picture */
+    Heatmap *heatmap; /* these two only in a picture */
+    Timeline *timeline;
+    size_t selected; /* rows of the view's subject that meet the criteria */
+    size_t available;
+    Value total_ns; /* of the selection, where the view has summed it */
+} Result;
+
+Result *result_retain(Result *result);
+void result_release(Result *result);
+
+/* Fills in the result, from a selection that has run. */
+typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);
+
+typedef struct View {
+    const char *name;
+    Subject subject;                  /* SUBJECT_COUNT for the notices, which every profile has */
+    bool (*fits)(const Table *table); /* may be NULL: any table of the subject does */
+    const char *needs;                /* what `fits` looks for */
+    bool can_group;                   /* takes --by */
+    ViewBuilder rows;
+    ViewBuilder picture; /* NULL for a view that is only a table */
+} View;
+
+/* NULL past the last. */
+const View *view_at(size_t index);
+const View *view_find(const char *name);
+bool view_fits(const View *view, const Profile *profile);
+/* The view to open a profile with. */
+const View *view_default(const Profile *profile);
+/* The kind of file that has data for the view. */
+const char *view_needs(const View *view);
+
+typedef enum Shape { SHAPE_ROWS, SHAPE_PICTURE } Shape;
+
+/* The query's view must fit the profile. A bad regex or formula is a usage error that quotes it. */
+Result *view_run(const Engine *engine, Profile *profile, const Query *query, Shape shape, Task *task);
+
+/* Compiles the query's regexes and formulas, and reads nothing. An error's column counts in `*faulty`. */
+bool view_check(const Engine *engine, Profile *profile, const Query *query, const char **faulty,
+                Error *error);
+
+/* Appends what a formula can name in the query: every name, or only those with a value per channel. */
+void view_list_names(const Engine *engine, Profile *profile, const Query *query, bool per_channel,
+                     NameArray *names);

@@ -1,0 +1,171 @@
+#include <countertop/app/batch.h>
+
+typedef struct Batch {
+    const Options *options;
+    Task task;
+    Notices *skipped;
+    ProfileArray loaded;
+    ProfileArray named;  /* by --profile; borrowed, like the next */
+    ProfileArray chosen; /* those of them with data for the view */
+    ARRAY(Result *) results;
+} Batch;
+
+static bool load(Batch *batch)
+{
+    const Options *options = batch->options;
+    LoadRequest request = {options->engine, options->paths.items, options->paths.count, options->reading,
+                           batch->skipped,  profiles_keep,        &batch->loaded};
+    request.options.wants_lanes = options->query.view && strcmp(options->query.view, "timeline") == 0;
+    return load_profiles(&request, &batch->task);
+}
+
+static bool refuse_with_names(Error *error, const char *lead, const ProfileArray *profiles)
+{
+    Text names = {0};
+    for (size_t i = 0; i < profiles->count; i++)
+        text_printf(&names, "%s%s", i > 0 ? ", " : "", profiles->items[i]->name);
+    error_usage(error, "%s: %s", lead, text_string(&names));
+    text_done(&names);
+    return false;
+}
+
+static bool apply_profile_pattern(Batch *batch)
+{
+    const char *pattern = batch->options->profile_pattern;
+    Error *error = &batch->task.error;
+    for (size_t i = 0; pattern && i < batch->loaded.count; i++)
+        if (strcmp(pattern, batch->loaded.items[i]->name) == 0)
+            ARRAY_PUSH(&batch->named, batch->loaded.items[i]);
+    if (batch->named.count > 0)
+        return true; /* a whole name means that profile, though it may be part of another's */
+    for (size_t i = 0; i < batch->loaded.count; i++) {
+        bool matches = true;
+        if (pattern && !regex_test(pattern, batch->options->engine->strings, batch->loaded.items[i]->name,
+                                   &matches, error))
+            return error_quote(error, "--profile", pattern);
+        if (matches) ARRAY_PUSH(&batch->named, batch->loaded.items[i]);
+    }
+    return batch->named.count > 0 || refuse_with_names(error, "--profile matches none of", &batch->loaded);
+}
+
+static const View *view_for(const Options *options, const Profile *profile)
+{
+    if (options->query.view) return view_find(options->query.view);
+    return options->query.metric ? view_find("channels") : view_default(profile);
+}
+
+static bool is_text(const Options *options)
+{
+    return !options->format || options->format == export_format_named("text");
+}
+
+static bool has_data(const View *view, Profile *profile)
+{
+    return view_fits(view, profile) &&
+           (view->subject != SUBJECT_COUNT || notices_count(profile->notices) > 0);
+}
+
+static bool choose_profiles(Batch *batch)
+{
+    const Options *options = batch->options;
+    Error *error = &batch->task.error;
+    const View *view = view_for(options, batch->named.items[0]);
+    const bool checks = options->strict || view->subject == SUBJECT_COUNT;
+    for (size_t i = 0; i < batch->named.count; i++) {
+        Profile *profile = batch->named.items[i];
+        if (checks && !profile_check(profile, &batch->task)) return false;
+        if (has_data(view_for(options, profile), profile)) ARRAY_PUSH(&batch->chosen, profile);
+    }
+    if (batch->chosen.count == 0 && view->subject == SUBJECT_COUNT)
+        ARRAY_PUSH(&batch->chosen, batch->named.items[0]);
+    if (batch->chosen.count == 0)
+        return error_input(error, batch->named.count == 1 ? batch->named.items[0]->path : NULL, 0,
+                           "nothing for the %s view, which needs %s", view->name, view_needs(view));
+    return batch->chosen.count == 1 || is_text(options) ||
+           refuse_with_names(error, "several profiles have data for this view; choose one with --profile",
+                             &batch->chosen);
+}
+
+static bool run_queries(Batch *batch)
+{
+    const Options *options = batch->options;
+    for (size_t i = 0; i < batch->chosen.count; i++) {
+        const View *view = view_for(options, batch->chosen.items[i]);
+        Query query = options->query;
+        query.view = view->name;
+        if (query.by && !view->can_group)
+            return error_usage(&batch->task.error, "the %s view does not take --by", view->name);
+        if (query.metric && view != view_find("channels"))
+            return error_usage(&batch->task.error, "the %s view does not take --metric", view->name);
+        Result *result = view_run(options->engine, batch->chosen.items[i], &query, SHAPE_ROWS, &batch->task);
+        if (!result) return false;
+        ARRAY_PUSH(&batch->results, result);
+    }
+    return true;
+}
+
+static bool write_results(Batch *batch)
+{
+    const Options *options = batch->options;
+    Error *error = &batch->task.error;
+    for (size_t i = 0; options->output && i < batch->loaded.count; i++)
+        if (!output_spares(options->output, batch->loaded.items[i], error)) return false;
+    Output output;
+    if (!output_open(&output, options->output, error)) return false;
+    bool done = true;
+    for (size_t i = 0; done && i < batch->results.count; i++) {
+        const Result *result = batch->results.items[i];
+        if (batch->results.count > 1)
+            fprintf(output.stream, "%s== %s ==\n", i > 0 ? "\n" : "", result->profile->name);
+        done = export_result(result, NULL, options->format ? options->format : export_format_named("text"),
+                             &output, &batch->task);
+    }
+    return output_close(&output, done, error);
+}
+
+/* Gives how many there are. */
+static size_t print_notices(const Batch *batch, FILE *messages, bool of_profiles)
+{
+    NoticeArray notices = {0};
+    notices_list(batch->skipped, &notices);
+    for (size_t i = 0; of_profiles && i < batch->chosen.count; i++)
+        notices_list(batch->chosen.items[i]->notices, &notices);
+    Text text = {0};
+    for (size_t i = 0; i < notices.count; i++) {
+        text_add(&text, "countertop: notice: ");
+        notice_append(&text, &notices.items[i]);
+        text_add_char(&text, '\n');
+    }
+    fputs(text_string(&text), messages);
+    text_done(&text);
+    free(notices.items);
+    return notices.count;
+}
+
+static bool report_and_write(Batch *batch, FILE *messages)
+{
+    const Options *options = batch->options;
+    const size_t notices = options->strict ? print_notices(batch, messages, true) : 0;
+    if (notices > 0)
+        return error_input(&batch->task.error, NULL, 0, "--strict: %s",
+                           label_plural(notices, "notice", "notices").text);
+    if (!write_results(batch)) return false;
+    /* Afterwards, because writing reads columns, which may add to them. */
+    print_notices(batch, messages, view_for(options, batch->chosen.items[0])->subject != SUBJECT_COUNT);
+    return true;
+}
+
+bool batch_run(const Options *options, FILE *messages, Error *error)
+{
+    Batch batch = {options, engine_task(options->engine, NULL), notices_new(options->engine->strings)};
+    const bool done = load(&batch) && apply_profile_pattern(&batch) && choose_profiles(&batch) &&
+                      run_queries(&batch) && report_and_write(&batch, messages);
+    *error = batch.task.error;
+    for (size_t i = 0; i < batch.results.count; i++) result_release(batch.results.items[i]);
+    free(batch.results.items);
+    free(batch.chosen.items);
+    free(batch.named.items);
+    profiles_done(&batch.loaded);
+    notices_release(batch.skipped);
+    return done;
+}

@@ -1,0 +1,66 @@
+#include <countertop/export/export.h>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
+
+/* Made beside the target, since only a rename within one file system is atomic. */
+static FILE *open_temporary(Output *output, const struct stat *existing)
+{
+    int file = -1;
+    for (int attempt = 0; file < 0 && attempt < NAME_ATTEMPTS; attempt++) {
+        text_clear(&output->temporary);
+        text_printf(&output->temporary, "%s.%ld-%d.part", text_string(&output->target), (long)getpid(),
+                    attempt);
+        file = open(text_string(&output->temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+    }
+    if (file >= 0 && existing) fchmod(file, existing->st_mode & ACCESSPERMS);
+    return file < 0 ? NULL : fdopen(file, "w");
+}
+
+bool output_open(Output *output, const char *path, Error *error)
+{
+    *output = (Output){stdout, "standard output"};
+    if (!path) return true;
+    output->name = path;
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && (!S_ISREG(status.st_mode) || access(path, W_OK) != 0 ||
+                   span_starts_with(span_of(path), "/dev/std"))) {
+        output->stream = fopen(path, "we");
+    } else {
+        char *resolved = realpath(path, NULL); /* a symbolic link stays one */
+        text_add(&output->target, resolved ? resolved : path);
+        free(resolved);
+        output->stream = open_temporary(output, exists ? &status : NULL);
+    }
+    if (output->stream) return true;
+    error_system(error, path, "write");
+    text_done(&output->target);
+    text_done(&output->temporary);
+    return false;
+}
+
+bool output_close(Output *output, bool keep, Error *error)
+{
+    const bool in_place = output->temporary.length == 0;
+    bool done = (output->stream == stdout ? fflush(stdout) : fclose(output->stream)) == 0;
+    if (done && keep && !in_place)
+        done = rename(text_string(&output->temporary), text_string(&output->target)) == 0;
+    if (keep && !done) error_system(error, output->name, "write");
+    if (!(done && keep) && !in_place) unlink(text_string(&output->temporary));
+    text_done(&output->target);
+    text_done(&output->temporary);
+    return done && keep;
+}
+
+bool output_spares(const char *path, const Profile *profile, Error *error)
+{
+    struct stat target;
+    struct stat input;
+    if (stat(path, &target) != 0 || stat(profile->path, &input) != 0) return true;
+    return target.st_dev != input.st_dev || target.st_ino != input.st_ino ||
+           error_input(error, path, 0, "that is an input, and inputs are never overwritten");
+}

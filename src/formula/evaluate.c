@@ -1,0 +1,213 @@
+/* What each operation computes. */
+#include "node.h"
+
+#include <math.h>
+
+static Value truth(bool holds)
+{
+    return value_integer(holds);
+}
+
+static Value apply_unary(Operation operation, Value x)
+{
+    if (operation == OP_IS_MISSING) return truth(x.tag == VALUE_MISSING);
+    if (!value_is_number(x)) return value_missing();
+    switch (operation) {
+    case OP_NEGATE: return value_subtract(value_integer(0), x);
+    case OP_NOT: return truth(!value_is_true(x));
+    case OP_ABS: return value_to_real(x) < 0 ? value_subtract(value_integer(0), x) : x;
+    case OP_SQRT: return value_real(sqrt(value_to_real(x)));
+    case OP_LOG2: return value_real(log2(value_to_real(x)));
+    case OP_LOG10: return value_real(log10(value_to_real(x)));
+    default: return x; /* total and average, which only matter to a group */
+    }
+}
+
+/* One side may settle && or || while the other is missing. */
+static Value apply_logic(bool settling, Value a, Value b)
+{
+    if ((a.tag != VALUE_MISSING && value_is_true(a) == settling) ||
+        (b.tag != VALUE_MISSING && value_is_true(b) == settling))
+        return truth(settling);
+    return a.tag == VALUE_MISSING || b.tag == VALUE_MISSING ? value_missing() : truth(!settling);
+}
+
+static bool order_satisfies(Operation comparison, int order)
+{
+    switch (comparison) {
+    case OP_EQUAL: return order == 0;
+    case OP_NOT_EQUAL: return order != 0;
+    case OP_BELOW: return order < 0;
+    case OP_AT_MOST: return order <= 0;
+    case OP_ABOVE: return order > 0;
+    default: return order >= 0;
+    }
+}
+
+static Value apply_binary(Operation operation, Value a, Value b)
+{
+    if (operation == OP_AND || operation == OP_OR) return apply_logic(operation == OP_OR, a, b);
+    if (a.tag == VALUE_MISSING || b.tag == VALUE_MISSING) return value_missing();
+    switch (operation) {
+    case OP_ADD: return value_add(a, b);
+    case OP_SUBTRACT: return value_subtract(a, b);
+    case OP_MULTIPLY: return value_multiply(a, b);
+    case OP_DIVIDE: return value_divide(a, b);
+    case OP_LESSER: return value_compare(a, b) <= 0 ? a : b;
+    case OP_GREATER: return value_compare(a, b) >= 0 ? a : b;
+    default: return truth(order_satisfies(operation, value_compare(a, b)));
+    }
+}
+
+/* Filters run over every row, so the usual comparisons avoid the general path. */
+static bool compare_quickly(Operation operation, const Block *a, const Block *b, Block *output)
+{
+    const bool by_identity = operation == OP_EQUAL || operation == OP_NOT_EQUAL;
+    const ValueTag tag = by_identity && a->tags[0] == VALUE_TEXT ? VALUE_TEXT : VALUE_INTEGER;
+    if (!IS_COMPARISON(operation) || !block_is_all(a, tag) || !block_is_all(b, tag)) return false;
+    const bool results[] = {order_satisfies(operation, -1), order_satisfies(operation, 0),
+                            order_satisfies(operation, 1)};
+    for (size_t row = 0; row < output->rows; row++) {
+        const int64_t left = a->cells[row].integer;
+        const int64_t right = b->cells[row].integer;
+        output->cells[row].integer = results[1 + (left > right) - (left < right)];
+    }
+    memset(output->tags, VALUE_INTEGER, output->rows);
+    return true;
+}
+
+static bool sum_quickly(Block *const *operands, size_t count, Block *output)
+{
+    memset(output->cells, 0, output->rows * sizeof(Cell));
+    bool overflowed = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!block_is_all(operands[i], VALUE_INTEGER)) return false;
+        for (size_t row = 0; row < output->rows; row++)
+            overflowed |= __builtin_add_overflow(output->cells[row].integer, operands[i]->cells[row].integer,
+                                                 &output->cells[row].integer);
+    }
+    if (!overflowed) memset(output->tags, VALUE_INTEGER, output->rows);
+    return !overflowed;
+}
+
+static Value combine(Operation operation, const Value *values, size_t count)
+{
+    Value result = values[0];
+    for (size_t i = 1; i < count; i++) result = apply_binary(operation, result, values[i]);
+    return result;
+}
+
+static Value mean_of(const Value *values, size_t count)
+{
+    return value_divide(combine(OP_ADD, values, count), value_integer(count));
+}
+
+static Value deviation_of(const Value *values, size_t count)
+{
+    const Value mean = mean_of(values, count);
+    if (count < 2 || mean.tag == VALUE_MISSING) return value_missing();
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double difference = value_to_real(values[i]) - value_to_real(mean);
+        squares += difference * difference;
+    }
+    return value_real(sqrt(squares / (double)(count - 1)));
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return value_compare(*(const Value *)a, *(const Value *)b);
+}
+
+static Value median_of(Value *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+    if (values[count - 1].tag == VALUE_MISSING) return value_missing();
+    return count % 2 == 1 ? values[count / 2] : mean_of(values + count / 2 - 1, 2);
+}
+
+static Value reduce(Operation operation, Value *values, size_t count)
+{
+    switch (operation) {
+    case OP_SUM: return combine(OP_ADD, values, count);
+    case OP_MEAN: return mean_of(values, count);
+    case OP_MIN: return combine(OP_LESSER, values, count);
+    case OP_MAX: return combine(OP_GREATER, values, count);
+    case OP_STDDEV: return deviation_of(values, count);
+    default: return median_of(values, count);
+    }
+}
+
+static void evaluate_reduction(const Node *node, Block *const *operands, Block *output)
+{
+    if (node->operation == OP_SUM && sum_quickly(operands, node->operand_count, output)) return;
+    Value *values = memory_zeroed(node->operand_count, sizeof *values);
+    for (size_t row = 0; row < output->rows; row++) {
+        for (size_t i = 0; i < node->operand_count; i++) values[i] = block_get(operands[i], row);
+        block_set(output, row, reduce(node->operation, values, node->operand_count));
+    }
+    free(values);
+}
+
+static const char *as_written(StringPool *strings, Value number)
+{
+    Text text = {0};
+    value_append_exact(&text, number);
+    const char *interned = strings_intern(strings, text_span(&text));
+    text_done(&text);
+    return interned;
+}
+
+/* Missing only where every subject is. */
+static bool evaluate_match(const Program *program, const Node *node, Block *const *subjects, Block *output,
+                           Error *error)
+{
+    const size_t rows = output->rows;
+    memset(output->cells, 0, rows * sizeof(Cell));
+    for (size_t i = 0; i < node->operand_count; i++) {
+        const Block *subject = subjects[i];
+        const char *names[BLOCK_ROWS];
+        bool matches[BLOCK_ROWS] = {false};
+        for (size_t row = 0; row < rows; row++)
+            names[row] = subject->tags[row] == VALUE_TEXT ? subject->cells[row].text
+                         : subject->tags[row] == VALUE_MISSING
+                             ? NULL
+                             : as_written(program->strings, block_get(subject, row));
+        if (!regex_match_names(node->regex, names, rows, matches, error)) return false;
+        for (size_t row = 0; row < rows; row++)
+            if (names[row]) block_set_integer(output, row, output->cells[row].integer | matches[row]);
+    }
+    return true;
+}
+
+static void evaluate_choice(Block *const *operands, Block *output)
+{
+    for (size_t row = 0; row < output->rows; row++) {
+        const Value condition = block_get(operands[0], row);
+        if (condition.tag != VALUE_MISSING)
+            block_copy_cell(output, row, operands[value_is_true(condition) ? 1 : 2], row);
+    }
+}
+
+bool node_evaluate(const Program *program, const Node *node, Block *const *operands, Block *output,
+                   Error *error)
+{
+    const Operation operation = node->operation;
+    if (operation == OP_MATCH) return evaluate_match(program, node, operands, output, error);
+    if (operation == OP_CONSTANT) {
+        for (size_t row = 0; row < output->rows; row++) block_set(output, row, node->constant);
+    } else if (operation == OP_CHOOSE) {
+        evaluate_choice(operands, output);
+    } else if (IS_REDUCTION(operation)) {
+        evaluate_reduction(node, operands, output);
+    } else if (node->operand_count == 1) {
+        for (size_t row = 0; row < output->rows; row++)
+            block_set(output, row, apply_unary(operation, block_get(operands[0], row)));
+    } else if (operation == OP_ADD ? !sum_quickly(operands, 2, output)
+                                   : !compare_quickly(operation, operands[0], operands[1], output)) {
+        for (size_t row = 0; row < output->rows; row++)
+            block_set(output, row,
+                      apply_binary(operation, block_get(operands[0], row), block_get(operands[1], row)));
+    }
+    return true;
+}

@@ -1,0 +1,202 @@
+/* What the names in a formula mean. */
+#include "compiler.h"
+#include "lexer.h"
+
+static Unit unit_by_name(const char *name)
+{
+    return span_ends_with(span_of(name), "_ns") ? UNIT_NANOSECONDS : UNIT_NONE;
+}
+
+static Compiled from_column(Compiler *compiler, const Column *column, bool is_summary)
+{
+    const Node node = {OP_INPUT, .input = *column, .label = column->name, .uses_summary = is_summary};
+    Compiled compiled = compiled_single(compiler, program_add(compiler->program, node, NULL, 0));
+    compiled.name = column->name;
+    compiled.meaning = column->meaning;
+    compiled.unit = column->unit;
+    return compiled;
+}
+
+static Compiled from_family(Compiler *compiler, const ChannelFamily *family)
+{
+    const size_t count = family->channels.count;
+    NodeId *nodes = compiler_list(compiler, count);
+    uint32_t *channels = compiler_list(compiler, count);
+    for (size_t i = 0; i < count; i++) {
+        channels[i] = family->channels.items[i].number;
+        nodes[i] = program_input(compiler->program,
+                                 compiler->scope.table->columns.items[family->channels.items[i].column]);
+    }
+    return (Compiled){nodes, count, channels, COLUMN_NUMBER,
+                      strings_intern_text(compiler->strings, family->name)};
+}
+
+/* Compiles the first of `formulas` that can be, or gives the first one's error. */
+static bool expand(Compiler *compiler, const char *name, const char *const *formulas, size_t count,
+                   Compiled *compiled, Error *error)
+{
+    for (size_t i = 0; i < compiler->expansions.count; i++) {
+        const Expansion *known = &compiler->expansions.items[i];
+        if (known->name != name) continue;
+        *compiled = known->compiled;
+        return known->finished || error_usage(error, "%s depends on itself", name);
+    }
+    const size_t slot = compiler->expansions.count;
+    ARRAY_PUSH(&compiler->expansions, (Expansion){.name = name});
+    for (size_t i = 0; i < count; i++) {
+        Error later;
+        if (!compile_formula(compiler, formulas[i], compiled, i == 0 ? error : &later)) continue;
+        compiled->name = name;
+        compiled->meaning = formulas[i];
+        compiler->expansions.items[slot] = (Expansion){name, true, *compiled};
+        *error = (Error){0};
+        return true;
+    }
+    compiler->expansions.items[slot].name = NULL;
+    return false;
+}
+
+static bool from_definition(Compiler *compiler, const Definition *definition, Compiled *compiled,
+                            Error *error)
+{
+    if (!expand(compiler, definition->name, &definition->formula, 1, compiled, error)) return false;
+    compiled->derived = true;
+    if (compiled->unit == UNIT_NONE) compiled->unit = unit_by_name(definition->name);
+    return true;
+}
+
+static bool from_metric(Compiler *compiler, const Metric *metric, Compiled *compiled, Error *error)
+{
+    if (!expand(compiler, metric->name, metric->formulas.items, metric->formulas.count, compiled, error))
+        return error_usage(error, "%s needs counters that this file lacks: %s", metric->name,
+                           metric->formulas.items[0]);
+    compiled->unit = metric->unit;
+    compiled->derived = false;
+    return true;
+}
+
+static void offer_table(Suggestion *suggestion, const Table *table)
+{
+    for (size_t i = 0; table && i < table->families.count; i++)
+        suggestion_offer(suggestion, table->families.items[i].name);
+    for (size_t i = 0; table && i < table->columns.count; i++)
+        suggestion_offer(suggestion, table->columns.items[i].name);
+}
+
+static bool refuse_unknown(const Compiler *compiler, const char *name, Error *error)
+{
+    if (name[0] == '$')
+        return error_usage(error, "%s needs a description of the machine, and there is none", name);
+    const Scope *scope = &compiler->scope;
+    Suggestion suggestion = {.word = span_of(name)};
+    for (size_t i = 0; i < scope->derived_count; i++) suggestion_offer(&suggestion, scope->derived[i].name);
+    offer_table(&suggestion, scope->summary);
+    offer_table(&suggestion, scope->table);
+    for (size_t i = 0; i < scope->catalog->count; i++)
+        suggestion_offer(&suggestion, scope->catalog->items[i].name);
+    if (!suggestion.best) return error_usage(error, "there is no column '%s'", name);
+    Text nearest = {0};
+    formula_append_name(&nearest, suggestion.best);
+    error_usage(error, "there is no column '%s'; did you mean %s?", name, text_string(&nearest));
+    text_done(&nearest);
+    return false;
+}
+
+static const Definition *find_definition(const Scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->derived_count; i++)
+        if (span_is(span_of(name), scope->derived[i].name)) return &scope->derived[i];
+    return NULL;
+}
+
+/* One channel of a per-channel derived column or metric, as in rate[3]. */
+static bool from_one_channel(Compiler *compiler, const char *name, Compiled *compiled)
+{
+    const char *bracket = strrchr(name, '[');
+    Compiled all;
+    Error ignored;
+    if (!bracket || !resolve_name(compiler, strings_intern(compiler->strings, span_between(name, bracket)),
+                                  true, &all, &ignored))
+        return false;
+    for (size_t i = 0; i < all.count; i++) {
+        const char *own = strings_printf(compiler->strings, "%s[%u]", all.name, all.channels[i]);
+        if (!span_is(span_of(name), own)) continue;
+        *compiled = (Compiled){all.nodes + i, 1, NULL, all.type, own, all.meaning, all.unit, all.derived};
+        return true;
+    }
+    return false;
+}
+
+static bool resolve_any(Compiler *compiler, const char *name, bool prefers_channels, Compiled *compiled,
+                        Error *error)
+{
+    const Scope *scope = &compiler->scope;
+    const Definition *definition = find_definition(scope, name);
+    if (definition) return from_definition(compiler, definition, compiled, error);
+    const Column *summary = scope->summary ? table_find(scope->summary, name) : NULL;
+    const Column *column = table_find(scope->table, name);
+    const ChannelFamily *family = table_find_family(scope->table, name);
+    if (family && (prefers_channels || !column)) {
+        *compiled = from_family(compiler, family);
+        return true;
+    }
+    if (summary || column) {
+        *compiled = from_column(compiler, summary ? summary : column, summary != NULL);
+        return true;
+    }
+    const Metric *metric = catalog_find(scope->catalog, name);
+    if (metric && metric->formulas.count > 0) return from_metric(compiler, metric, compiled, error);
+    return from_one_channel(compiler, name, compiled) || refuse_unknown(compiler, name, error);
+}
+
+bool resolve_name(Compiler *compiler, const char *name, bool all_channels, Compiled *compiled, Error *error)
+{
+    if (!resolve_any(compiler, name, all_channels, compiled, error)) return false;
+    return !all_channels || compiled->channels || error_usage(error, "%s has no channels", name);
+}
+
+bool compile_name(Compiler *compiler, const char *name, Compiled *compiled, Error *error)
+{
+    Span bare = span_of(name);
+    if (bare.length > 2 && name[0] == '`' && span_ends_with(bare, "`"))
+        bare = (Span){name + 1, bare.length - 2};
+    const bool all_channels = span_ends_with(bare, "[*]");
+    if (all_channels) bare.length -= strlen("[*]");
+    return resolve_name(compiler, strings_intern(compiler->strings, bare), all_channels, compiled, error);
+}
+
+bool definition_parse(StringPool *strings, const char *text, Definition *definition, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    const char *name = strings_intern(strings, span_trim(span_between(text, equals ? equals : text)));
+    if (!equals || equals[1] == '=' || strpbrk(name, "<>!"))
+        return error_at_column(error, 1, "write NAME = FORMULA, to give the column a name");
+    if (!is_plain_name(name) || strchr(name, '['))
+        return error_at_column(error, 1,
+                               "a name has letters, digits and underscores, and starts with no digit");
+    *definition = (Definition){name, strings_intern_text(strings, equals + 1 + strspn(equals + 1, " "))};
+    return true;
+}
+
+static void append_quoted(Text *text, const char *content, char quote)
+{
+    text_add_char(text, quote);
+    for (; *content; content++) text_repeat(text, *content, *content == quote ? 2 : 1);
+    text_add_char(text, quote);
+}
+
+void formula_append_name(Text *text, const char *name)
+{
+    if (is_plain_name(name))
+        text_add(text, name);
+    else
+        append_quoted(text, name, '`');
+}
+
+void formula_append_value(Text *text, Value value)
+{
+    if (value.tag == VALUE_TEXT)
+        append_quoted(text, value.text, '"');
+    else
+        value_append_exact(text, value);
+}

@@ -1,0 +1,51 @@
+/* The inside of a program. */
+#pragma once
+
+#include "operation.h"
+
+#include <countertop/formula/program.h>
+
+/* How a node carries over to a group of rows. */
+typedef enum Nature {
+    NATURE_CONSTANT,
+    NATURE_ATTRIBUTE,
+    NATURE_INSTANT,
+    NATURE_COUNT,
+    NATURE_LEVEL,
+    NATURE_RATIO, /* its operation applies again, to what its operands give for the group */
+} Nature;
+
+typedef struct Node {
+    Operation operation;
+    size_t first_operand; /* in the program's list; operands always precede their node */
+    size_t operand_count;
+    Value constant;
+    Column input;
+    Regex *regex;
+    const char *label; /* the text that it came from; may be NULL */
+    bool uses_summary;
+    ColumnType type;
+    Nature nature;
+} Node;
+
+struct Program {
+    ColumnSource base;
+    StringPool *strings;
+    ARRAY(Node) nodes;
+    IndexArray operands;
+    HashIndex index;
+    ARRAY(Regex *) regexes; /* those that it owns */
+    atomic_size_t blocks_computed;
+};
+
+/* Gives the equal node if there is one. Operands, type and nature are filled in here. */
+NodeId program_add(Program *program, Node node, const NodeId *operands, size_t count);
+
+static inline const NodeId *node_operands(const Program *program, const Node *node)
+{
+    return program->operands.items + node->first_operand;
+}
+
+/* Computes a node that has operands, or is a constant, from the same rows of those. */
+bool node_evaluate(const Program *program, const Node *node, Block *const *operands, Block *output,
+                   Error *error);

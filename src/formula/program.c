@@ -1,0 +1,230 @@
+#include "node.h"
+
+/* Marks the nodes that `fields` need. The caller frees the result. */
+static bool *find_needed(const Program *program, const uint32_t *fields, size_t count)
+{
+    const NodeId last = fields[count - 1];
+    bool *needed = memory_zeroed(last + 1, sizeof *needed);
+    for (size_t i = 0; i < count; i++) needed[fields[i]] = true;
+    for (NodeId id = last + 1; id-- > 0;) {
+        const Node *node = &program->nodes.items[id];
+        for (size_t i = 0; needed[id] && i < node->operand_count; i++)
+            needed[node_operands(program, node)[i]] = true;
+    }
+    return needed;
+}
+
+static void list_inputs(const ColumnSource *source, const uint32_t *fields, size_t count, ColumnArray *inputs)
+{
+    const Program *program = (const Program *)source;
+    bool *needed = find_needed(program, fields, count);
+    for (NodeId id = 0; id <= fields[count - 1]; id++)
+        if (needed[id] && program->nodes.items[id].operation == OP_INPUT)
+            ARRAY_PUSH(inputs, program->nodes.items[id].input);
+    free(needed);
+}
+
+static bool read_program(ColumnSource *source, Task *task, const BlockRequest *request)
+{
+    Program *program = (Program *)source;
+    const size_t node_count = request->fields[request->field_count - 1] + 1;
+    bool *needed = find_needed(program, request->fields, request->field_count);
+    Block **values = memory_zeroed(node_count, sizeof *values);
+    ARRAY(Block *) operands = {0};
+    Block *const *next_input = request->inputs;
+    bool done = true;
+    for (NodeId id = 0; done && id < node_count; id++) {
+        const Node *node = &program->nodes.items[id];
+        if (!needed[id]) continue;
+        values[id] = node->operation == OP_INPUT ? block_retain(*next_input++) : block_new(request->rows);
+        operands.count = 0;
+        for (size_t i = 0; i < node->operand_count; i++)
+            ARRAY_PUSH(&operands, values[node_operands(program, node)[i]]);
+        done = node->operation == OP_INPUT ||
+               node_evaluate(program, node, operands.items, values[id], &task->error);
+    }
+    for (size_t i = 0; done && i < request->field_count; i++)
+        request->outputs[i] = block_retain(values[request->fields[i]]);
+    program->blocks_computed++;
+    blocks_release(values, node_count);
+    free(values);
+    free(operands.items);
+    free(needed);
+    return done;
+}
+
+static void program_done(ColumnSource *source)
+{
+    Program *program = (Program *)source;
+    for (size_t i = 0; i < program->regexes.count; i++) regex_delete(program->regexes.items[i]);
+    free(program->regexes.items);
+    free(program->nodes.items);
+    free(program->operands.items);
+    hash_index_done(&program->index);
+}
+
+static const SourceClass program_class = {read_program, list_inputs, program_done};
+
+Program *program_new(StringPool *strings, size_t row_count)
+{
+    Program *program = source_new(sizeof *program, &program_class, row_count);
+    program->strings = strings;
+    ARRAY_RESERVE(&program->operands, 1);
+    return program;
+}
+
+void program_release(Program *program)
+{
+    if (program) source_release(&program->base);
+}
+
+/* A set of natures. */
+#define ANY_OF(a, b) (1U << (a) | 1U << (b))
+#define ONLY(nature) (1U << (nature))
+#define STEADY ANY_OF(NATURE_CONSTANT, NATURE_ATTRIBUTE)
+
+static bool all_within(unsigned found, unsigned allowed)
+{
+    return (found & ~allowed) == 0;
+}
+
+/* Whether adding the node's value over rows means something. `natures` are its operands'. */
+static bool is_additive(Operation operation, const unsigned *natures, unsigned all)
+{
+    const unsigned count = ONLY(NATURE_COUNT);
+    switch (operation) {
+    case OP_TOTAL: return true;
+    case OP_SUBTRACT: return all == count || all == ONLY(NATURE_INSTANT);
+    case OP_ADD:
+    case OP_NEGATE:
+    case OP_SUM: return all == count;
+    case OP_MULTIPLY: return (all & count) && (all & STEADY);
+    case OP_DIVIDE: return natures[0] == count && natures[1] == ONLY(NATURE_CONSTANT);
+    case OP_LESSER:
+    case OP_GREATER: return (all & count) && all_within(all, ANY_OF(NATURE_COUNT, NATURE_CONSTANT));
+    case OP_CHOOSE:
+        return ((natures[1] | natures[2]) & count) &&
+               all_within(natures[1] | natures[2], ANY_OF(NATURE_COUNT, NATURE_CONSTANT));
+    default: return false;
+    }
+}
+
+static Nature nature_of_input(const Column *column)
+{
+    static const Nature natures[] = {[KIND_ATTRIBUTE] = NATURE_ATTRIBUTE,
+                                     [KIND_COUNT] = NATURE_COUNT,
+                                     [KIND_LEVEL] = NATURE_LEVEL,
+                                     [KIND_INSTANT] = NATURE_INSTANT};
+    return natures[column->kind];
+}
+
+static void describe(const Program *program, Node *node, const NodeId *operands)
+{
+    unsigned natures[3] = {0};
+    unsigned all = 0;
+    for (size_t i = 0; i < node->operand_count; i++) {
+        const Node *operand = &program->nodes.items[operands[i]];
+        all |= ONLY(operand->nature);
+        if (i < COUNT_OF(natures)) natures[i] = ONLY(operand->nature);
+        node->uses_summary |= operand->uses_summary;
+    }
+    if (node->operation == OP_INPUT) {
+        node->type = node->input.type;
+        node->nature = nature_of_input(&node->input);
+        return;
+    }
+    node->type = node->operation == OP_CHOOSE       ? program->nodes.items[operands[1]].type
+                 : node->constant.tag == VALUE_TEXT ? COLUMN_TEXT
+                                                    : COLUMN_NUMBER;
+    const bool shifts_instant = (node->operation == OP_ADD || node->operation == OP_SUBTRACT) &&
+                                all == ANY_OF(NATURE_INSTANT, NATURE_CONSTANT);
+    if (node->uses_summary)
+        node->nature = NATURE_RATIO;
+    else if (node->operation == OP_AVERAGE)
+        node->nature = NATURE_LEVEL;
+    else if (is_additive(node->operation, natures, all))
+        node->nature = NATURE_COUNT;
+    else if (all_within(all, ONLY(NATURE_CONSTANT)))
+        node->nature = NATURE_CONSTANT;
+    else if (all_within(all, STEADY | ONLY(NATURE_INSTANT)) || node->operation == OP_IS_MISSING)
+        node->nature = shifts_instant ? NATURE_INSTANT : NATURE_ATTRIBUTE;
+    else
+        node->nature = NATURE_RATIO;
+}
+
+static bool same_node(const Program *program, const Node *known, const Node *node, const NodeId *operands)
+{
+    return known->operation == node->operation && known->operand_count == node->operand_count &&
+           known->regex == node->regex && known->input.source == node->input.source &&
+           known->input.field == node->input.field && known->input.kind == node->input.kind &&
+           value_compare(known->constant, node->constant) == 0 &&
+           (node->operand_count == 0 ||
+            memcmp(node_operands(program, known), operands, node->operand_count * sizeof *operands) == 0);
+}
+
+NodeId program_add(Program *program, Node node, const NodeId *operands, size_t count)
+{
+    node.operand_count = count;
+    uint64_t hash = hash_mix(hash_mix(node.operation, (uintptr_t)node.input.source), node.input.field);
+    for (size_t i = 0; i < count; i++) hash = hash_mix(hash, operands[i]);
+    HashProbe probe = hash_probe(&program->index, hash);
+    for (NodeId id = 0; hash_probe_next(&probe, &id);)
+        if (same_node(program, &program->nodes.items[id], &node, operands)) return id;
+
+    describe(program, &node, operands);
+    node.first_operand = program->operands.count;
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&program->operands, operands[i]);
+    if (node.operation == OP_INPUT) source_depend(&program->base, node.input.source);
+    hash_index_add(&program->index, hash, (NodeId)program->nodes.count);
+    ARRAY_PUSH(&program->nodes, node);
+    return (NodeId)program->nodes.count - 1;
+}
+
+NodeId program_input(Program *program, Column column)
+{
+    return program_add(program, (Node){OP_INPUT, .input = column, .label = column.name}, NULL, 0);
+}
+
+NodeId program_match_any(Program *program, const NodeId *subjects, size_t count, Regex *regex)
+{
+    ARRAY_PUSH(&program->regexes, regex);
+    return program_add(program, (Node){OP_MATCH, .regex = regex}, subjects, count);
+}
+
+NodeId program_not(Program *program, NodeId operand)
+{
+    return program_add(program, (Node){OP_NOT}, &operand, 1);
+}
+
+Column program_column(Program *program, NodeId id)
+{
+    static const ColumnKind kinds[] = {
+        [NATURE_CONSTANT] = KIND_ATTRIBUTE, [NATURE_ATTRIBUTE] = KIND_ATTRIBUTE,
+        [NATURE_INSTANT] = KIND_INSTANT,    [NATURE_COUNT] = KIND_COUNT,
+        [NATURE_LEVEL] = KIND_LEVEL,        [NATURE_RATIO] = KIND_LEVEL};
+    const Node *node = &program->nodes.items[id];
+    if (node->operation == OP_INPUT) return node->input;
+    return (Column){node->label ? node->label : "", &program->base, id, node->type, kinds[node->nature]};
+}
+
+bool program_uses_summary(const Program *program, NodeId node)
+{
+    return program->nodes.items[node].uses_summary;
+}
+
+size_t program_blocks_computed(const Program *program)
+{
+    return program->blocks_computed;
+}
+
+size_t program_regex_runs(const Program *program)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < program->regexes.count; i++) runs += regex_runs(program->regexes.items[i]);
+    return runs;
+}
+
+const Program *program_of(const Column *column)
+{
+    return column->source->class == &program_class ? (const Program *)column->source : NULL;
+}

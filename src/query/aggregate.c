@@ -1,0 +1,300 @@
+#include <countertop/query/aggregate.h>
+
+#include <countertop/model/reading.h>
+
+#include <pthread.h>
+
+/* Parts that are folded over the same rows. Its fields are the parts', then the two counts of a Folding. */
+typedef struct Bundle {
+    Part *parts;
+    size_t part_count;
+    uint32_t first_field;
+    Block **kept; /* its results, once known, if the groups fit one block */
+} Bundle;
+
+enum { COUNT_FIELDS = 2 };
+
+typedef struct AggregateSource {
+    ColumnSource base;
+    Grouping *grouping;
+    Column weights; /* without a source if there are none */
+    ARRAY(Bundle) bundles;
+    IndexArray bundle_of_field;
+    pthread_mutex_t lock; /* over what the bundles keep */
+} AggregateSource;
+
+/* One part of one group. */
+typedef struct Accumulator {
+    Integer whole; /* the sum of the 64-bit integers */
+    Value rest;    /* the sum of the other values, or the common value */
+    double weighted;
+    double weight;
+    bool spoiled; /* values differ, a weight is missing, or the sum is beyond a double */
+} Accumulator;
+
+/* A bundle that a read has to compute. */
+typedef struct Work {
+    Bundle *bundle;
+    size_t first_column;
+    Accumulator *accumulators; /* part by part, then by group */
+    uint32_t *used;            /* by group */
+} Work;
+
+typedef struct Pass {
+    const AggregateSource *source;
+    size_t first_group;
+    size_t group_count;
+    RowSet *rows;
+    ARRAY(Work) works;
+    ColumnArray columns;
+    bool weighs; /* the last column is the weights */
+} Pass;
+
+static void accumulate(Accumulator *accumulator, Fold fold, Value value, Value weight)
+{
+    if (fold == FOLD_COMMON) {
+        accumulator->spoiled |=
+            accumulator->rest.tag != VALUE_MISSING && value_compare(accumulator->rest, value) != 0;
+        accumulator->rest = value;
+        return;
+    }
+    if (value.tag == VALUE_INTEGER && integer_fits_64(value.integer))
+        accumulator->whole += value.integer;
+    else
+        accumulator->rest = value_add(accumulator->rest, value);
+    if (fold != FOLD_WEIGHTED_MEAN) return;
+    accumulator->spoiled |= !value_is_number(weight);
+    if (accumulator->spoiled) return;
+    accumulator->weighted += value_to_real(value) * value_to_real(weight);
+    accumulator->weight += value_to_real(weight);
+}
+
+static Value result_of(const Accumulator *accumulator, Fold fold, uint32_t used)
+{
+    if (used == 0) return value_missing();
+    if (fold == FOLD_COMMON) return accumulator->spoiled ? value_missing() : accumulator->rest;
+    const Value sum = value_add(value_integer(accumulator->whole), accumulator->rest);
+    if (fold == FOLD_SUM) return sum;
+    if (fold == FOLD_WEIGHTED_MEAN && used > 1 && !accumulator->spoiled && accumulator->weight > 0)
+        return value_real(accumulator->weighted / accumulator->weight);
+    return value_divide(sum, value_integer(used));
+}
+
+/* The rows of a block that count, each with its group. */
+typedef struct Members {
+    size_t count;
+    uint16_t rows[BLOCK_ROWS];
+    uint16_t groups[BLOCK_ROWS];
+} Members;
+
+static void drop_missing(Members *members, const Block *block)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        members->rows[kept] = members->rows[i];
+        members->groups[kept] = members->groups[i];
+        kept += block->tags[members->rows[i]] != VALUE_MISSING;
+    }
+    members->count = kept;
+}
+
+static void fold_part(Accumulator *accumulators, Fold fold, const Members *members, const Block *block,
+                      const Block *weights)
+{
+    if (fold == FOLD_SUM && block_is_all(block, VALUE_INTEGER)) {
+        for (size_t i = 0; i < members->count; i++)
+            accumulators[members->groups[i]].whole += block->cells[members->rows[i]].integer;
+        return;
+    }
+    for (size_t i = 0; i < members->count; i++)
+        accumulate(&accumulators[members->groups[i]], fold, block_get(block, members->rows[i]),
+                   weights ? block_get(weights, members->rows[i]) : value_missing());
+}
+
+static void fold_work(const Pass *pass, const Work *work, const Members *all, Block *const *blocks)
+{
+    Block *const *own = blocks + work->first_column;
+    const Members *members = all;
+    Members complete;
+    for (size_t part = 0; part < work->bundle->part_count; part++) {
+        if (!memchr(own[part]->tags, VALUE_MISSING, own[part]->rows)) continue;
+        if (members == all) complete = *all;
+        members = &complete;
+        drop_missing(&complete, own[part]);
+    }
+    if (pass->group_count == 1)
+        work->used[0] += (uint32_t)members->count;
+    else
+        for (size_t i = 0; i < members->count; i++) work->used[members->groups[i]]++;
+    for (size_t part = 0; part < work->bundle->part_count; part++)
+        fold_part(work->accumulators + part * pass->group_count, work->bundle->parts[part].fold, members,
+                  own[part], pass->weighs ? blocks[pass->columns.count - 1] : NULL);
+}
+
+static bool fold_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const Pass *pass = context;
+    Members members;
+    members.count = 0;
+    for (uint16_t row = 0; row < blocks[0]->rows; row++) {
+        if (!row_set_has(pass->rows, first_row + row)) continue;
+        members.rows[members.count] = row;
+        members.groups[members.count++] =
+            (uint16_t)(grouping_id(pass->source->grouping, first_row + row) % BLOCK_ROWS);
+    }
+    for (size_t i = 0; i < pass->works.count; i++) fold_work(pass, &pass->works.items[i], &members, blocks);
+    return true;
+}
+
+/* The rows of the groups in one block. */
+static RowSet *rows_of(const Grouping *grouping, size_t block)
+{
+    if (grouping->count <= BLOCK_ROWS) return row_set_retain(grouping->rows);
+    RowSet *rows = row_set_none(grouping->rows->row_count);
+    for (size_t row = grouping->ranges.items[block].first; row < grouping->ranges.items[block].end; row++)
+        if (row_set_has(grouping->rows, row) && grouping->ids[row] / BLOCK_ROWS == block)
+            row_set_add(rows, row);
+    return rows;
+}
+
+static void plan_work(Pass *pass, Bundle *bundle)
+{
+    const Work work = {bundle, pass->columns.count,
+                       memory_zeroed(bundle->part_count * pass->group_count, sizeof(Accumulator)),
+                       memory_zeroed(pass->group_count, sizeof(uint32_t))};
+    for (size_t part = 0; part < bundle->part_count; part++) {
+        ARRAY_PUSH(&pass->columns, bundle->parts[part].column);
+        pass->weighs |= bundle->parts[part].fold == FOLD_WEIGHTED_MEAN && pass->source->weights.source;
+        for (size_t group = 0; bundle->parts[part].fold != FOLD_COMMON && group < pass->group_count; group++)
+            work.accumulators[part * pass->group_count + group].rest = value_integer(0);
+    }
+    ARRAY_PUSH(&pass->works, work);
+}
+
+static void keep_results(const Pass *pass, const Work *work)
+{
+    Bundle *bundle = work->bundle;
+    for (size_t field = 0; field < bundle->part_count + COUNT_FIELDS; field++)
+        bundle->kept[field] = block_new(pass->group_count);
+    for (size_t group = 0; group < pass->group_count; group++) {
+        for (size_t part = 0; part < bundle->part_count; part++)
+            block_set(bundle->kept[part], group,
+                      result_of(&work->accumulators[part * pass->group_count + group],
+                                bundle->parts[part].fold, work->used[group]));
+        block_set_integer(bundle->kept[bundle->part_count], group, work->used[group]);
+        block_set_integer(bundle->kept[bundle->part_count + 1], group,
+                          pass->source->grouping->sizes.items[pass->first_group + group]);
+    }
+}
+
+static Bundle *bundle_of(const AggregateSource *source, uint32_t field)
+{
+    return &source->bundles.items[source->bundle_of_field.items[field]];
+}
+
+static bool run_pass(Pass *pass, Task *task)
+{
+    if (pass->works.count == 0) return true;
+    if (pass->weighs) ARRAY_PUSH(&pass->columns, pass->source->weights);
+    pass->rows = rows_of(pass->source->grouping, pass->first_group / BLOCK_ROWS);
+    Task whole = *task;
+    whole.nested = false; /* this pass is what the user waits for */
+    const bool done = columns_scan(
+        &whole, &(Scan){pass->columns.items, pass->columns.count, pass->rows, true, pass, fold_block});
+    task->error = whole.error;
+    for (size_t i = 0; done && i < pass->works.count; i++) keep_results(pass, &pass->works.items[i]);
+    return done;
+}
+
+static bool read_aggregate(ColumnSource *base, Task *task, const BlockRequest *request)
+{
+    AggregateSource *source = (AggregateSource *)base;
+    Pass pass = {source, request->first_row, request->rows};
+    pthread_mutex_lock(&source->lock);
+    for (size_t i = 0; i < request->field_count; i++) {
+        Bundle *bundle = bundle_of(source, request->fields[i]);
+        if (!bundle->kept[0] && (i == 0 || bundle != bundle_of(source, request->fields[i - 1])))
+            plan_work(&pass, bundle);
+    }
+    const bool done = run_pass(&pass, task);
+    for (size_t i = 0; done && i < request->field_count; i++) {
+        const Bundle *bundle = bundle_of(source, request->fields[i]);
+        request->outputs[i] = block_retain(bundle->kept[request->fields[i] - bundle->first_field]);
+    }
+    for (size_t i = 0; i < pass.works.count; i++) {
+        const Work *work = &pass.works.items[i];
+        if (base->row_count > BLOCK_ROWS)
+            blocks_release(work->bundle->kept, work->bundle->part_count + COUNT_FIELDS);
+        free(work->accumulators);
+        free(work->used);
+    }
+    pthread_mutex_unlock(&source->lock);
+    row_set_release(pass.rows);
+    free(pass.works.items);
+    free(pass.columns.items);
+    return done;
+}
+
+static void aggregate_done(ColumnSource *base)
+{
+    AggregateSource *source = (AggregateSource *)base;
+    for (size_t i = 0; i < source->bundles.count; i++) {
+        const Bundle *bundle = &source->bundles.items[i];
+        blocks_release(bundle->kept, bundle->part_count + COUNT_FIELDS);
+        free(bundle->kept);
+        free(bundle->parts);
+    }
+    free(source->bundles.items);
+    free(source->bundle_of_field.items);
+    grouping_release(source->grouping);
+    pthread_mutex_destroy(&source->lock);
+}
+
+static const SourceClass aggregate_class = {.read = read_aggregate, .done = aggregate_done};
+
+ColumnSource *aggregate_source_new(Grouping *grouping, const Column *weights)
+{
+    AggregateSource *source = source_new(sizeof *source, &aggregate_class, grouping->count);
+    source->grouping = grouping_retain(grouping);
+    if (weights) {
+        source->weights = *weights;
+        source_depend(&source->base, weights->source);
+    }
+    pthread_mutex_init(&source->lock, NULL);
+    return &source->base;
+}
+
+void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded)
+{
+    AggregateSource *source = context;
+    const Bundle bundle = {memory_copy(parts, count, sizeof *parts), count,
+                           (uint32_t)source->bundle_of_field.count,
+                           memory_zeroed(count + COUNT_FIELDS, sizeof(Block *))};
+    for (size_t i = 0; i < count + COUNT_FIELDS; i++)
+        ARRAY_PUSH(&source->bundle_of_field, (uint32_t)source->bundles.count);
+    ARRAY_PUSH(&source->bundles, bundle);
+    for (uint32_t i = 0; i < count; i++) {
+        source_depend(&source->base, parts[i].column.source);
+        folded[i] = parts[i].column;
+        folded[i].source = &source->base;
+        folded[i].field = bundle.first_field + i;
+    }
+}
+
+bool aggregate_describe(const Column *column, Folding *folding)
+{
+    static const char *const methods[] = {[FOLD_SUM] = "sum",
+                                          [FOLD_MEAN] = "mean",
+                                          [FOLD_WEIGHTED_MEAN] = "mean, weighted by duration where known",
+                                          [FOLD_COMMON] = "common value"};
+    if (column->source->class != &aggregate_class) return false;
+    const AggregateSource *source = (const AggregateSource *)column->source;
+    const Bundle *bundle = bundle_of(source, column->field);
+    const Fold fold = bundle->parts[column->field - bundle->first_field].fold;
+    const uint32_t counts = bundle->first_field + (uint32_t)bundle->part_count;
+    *folding = (Folding){methods[fold == FOLD_WEIGHTED_MEAN && !source->weights.source ? FOLD_MEAN : fold],
+                         {"rows used", column->source, counts},
+                         {"rows", column->source, counts + 1}};
+    return true;
+}

@@ -1,0 +1,20 @@
+#include <countertop/query/query.h>
+
+bool text_list_add(TextList *list, const char *interned, Error *error)
+{
+    if (list->count == TEXT_LIST_LIMIT)
+        return error_usage(error, "there can be at most %d of these", TEXT_LIST_LIMIT);
+    list->items[list->count++] = interned;
+    return true;
+}
+
+void text_list_remove(TextList *list, size_t index)
+{
+    memmove(list->items + index, list->items + index + 1, (list->count - index - 1) * sizeof *list->items);
+    list->items[--list->count] = NULL;
+}
+
+bool query_equals(const Query *a, const Query *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}

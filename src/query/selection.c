@@ -1,0 +1,198 @@
+#include <countertop/query/selection.h>
+
+#include <countertop/base/utf8.h>
+#include <countertop/model/reading.h>
+#include <countertop/query/statistics.h>
+
+/* Records which criterion an error is about. `skipped` is how much of its text the column left out. */
+static bool blame(Selection *selection, const char *option, const char *text, size_t skipped, Error *error)
+{
+    selection->faulty_option = option;
+    selection->faulty_text = text;
+    if (error->column > 0) error->column += skipped;
+    return false;
+}
+
+static bool change_kind(Table *table, StringPool *strings, const char *text, Error *error)
+{
+    const char *equals = strrchr(text, '=');
+    ColumnKind kind = KIND_ATTRIBUTE;
+    if (!equals || !kind_parse(span_trim(span_of(equals + 1)), &kind))
+        return error_usage(error, "write NAME=count, NAME=level or NAME=attribute");
+    const char *name = strings_intern(strings, span_trim(span_between(text, equals)));
+    const ChannelFamily *family = table_find_family(table, name);
+    for (size_t i = 0; family && i < family->channels.count; i++)
+        table->columns.items[family->channels.items[i].column].kind = kind;
+    const Column *column = table_find(table, name);
+    if (!column) return family || error_usage(error, "the file has no column '%s'", name);
+    if (column->type == COLUMN_TEXT)
+        return error_usage(error, "%s is text, which is always an attribute", name);
+    table->columns.items[column - table->columns.items].kind = kind;
+    return true;
+}
+
+static bool apply_kinds(Selection *selection, Table *table, const TextList *kinds, Error *error)
+{
+    selection->table = kinds->count == 0 ? table_retain(table) : table_new(table->row_count);
+    for (size_t i = 0; kinds->count > 0 && i < table->columns.count; i++)
+        table_add(selection->table, table->columns.items[i]);
+    for (size_t i = 0; i < kinds->count; i++)
+        if (!change_kind(selection->table, selection->strings, kinds->items[i], error))
+            return blame(selection, "--kind", kinds->items[i], 0, error);
+    return true;
+}
+
+static bool is_taken(const Selection *selection, const char *name)
+{
+    for (size_t i = 0; i < selection->derived.count; i++)
+        if (span_is(span_of(name), selection->derived.items[i].name)) return true;
+    return table_find(selection->table, name) || table_find_family(selection->table, name) ||
+           (selection->summary && table_find(selection->summary, name));
+}
+
+static bool read_definitions(Selection *selection, const TextList *derived, Error *error)
+{
+    for (size_t i = 0; i < derived->count; i++) {
+        Definition definition;
+        if (!definition_parse(selection->strings, derived->items[i], &definition, error) ||
+            (is_taken(selection, definition.name) &&
+             !error_at_column(error, 1, "there is a column %s already", definition.name)))
+            return blame(selection, "--derive", derived->items[i], 0, error);
+        ARRAY_PUSH(&selection->derived, definition);
+    }
+    return true;
+}
+
+static bool check_definitions(Selection *selection, const TextList *derived, Error *error)
+{
+    for (size_t i = 0; i < derived->count; i++) {
+        const char *formula = selection->derived.items[i].formula;
+        Compiled compiled;
+        if (!compile_formula(selection->compiler, formula, &compiled, error))
+            return blame(selection, "--derive", derived->items[i],
+                         utf8_width(span_of(derived->items[i])) - utf8_width(span_of(formula)), error);
+    }
+    return true;
+}
+
+static bool add_pattern(Selection *selection, const char *pattern, Error *error)
+{
+    const bool inverted = pattern[0] == '!';
+    if (pattern[inverted] == '\0') return true;
+    Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
+    if (!regex) return blame(selection, "--filter", pattern, inverted, error);
+    Program *program = compiler_program(selection->compiler);
+    IndexArray subjects = {0};
+    for (size_t i = 0; i < selection->table->columns.count; i++)
+        if (selection->table->columns.items[i].searched)
+            ARRAY_PUSH(&subjects, program_input(program, selection->table->columns.items[i]));
+    const NodeId match = program_match_any(program, subjects.items, subjects.count, regex);
+    ARRAY_PUSH(&selection->tests, inverted ? program_not(program, match) : match);
+    free(subjects.items);
+    return true;
+}
+
+static bool add_condition(Selection *selection, const char *condition, Error *error)
+{
+    Compiled compiled;
+    bool done = compile_formula(selection->compiler, condition, &compiled, error);
+    if (done && compiled.type == COLUMN_TEXT)
+        done = error_at_column(error, 1, "this is text; compare it with == or ~");
+    if (done && compiled.channels)
+        done =
+            error_at_column(error, 1, "this has a value per channel; reduce it with sum, mean, min or max");
+    if (!done) return blame(selection, "--where", condition, 0, error);
+    ARRAY_PUSH(&selection->tests, compiled.nodes[0]);
+    return true;
+}
+
+const Column *selection_durations(const Selection *selection)
+{
+    return table_find(selection->table, "kernel") ? table_find(selection->table, "duration_ns") : NULL;
+}
+
+bool selection_open(Selection *selection, const Engine *engine, Table *table, const Criteria *criteria,
+                    Error *error)
+{
+    *selection = (Selection){.strings = engine->strings};
+    if (!catalog_read_built_in(&selection->catalog, engine->strings, error) ||
+        !apply_kinds(selection, table, &criteria->kinds, error))
+        return false;
+    const Column *durations = selection_durations(selection);
+    if (durations)
+        selection->summary = kernel_statistics_new(table_find(selection->table, "kernel"), durations);
+    if (!read_definitions(selection, &criteria->derived, error)) return false;
+    const Scope scope = {selection->derived.items, selection->derived.count, selection->summary,
+                         selection->table, &selection->catalog};
+    selection->compiler = compiler_new(engine->strings, &scope);
+    bool done = check_definitions(selection, &criteria->derived, error);
+    for (size_t i = 0; done && i < criteria->patterns.count; i++)
+        done = add_pattern(selection, criteria->patterns.items[i], error);
+    for (size_t i = 0; done && i < criteria->conditions.count; i++)
+        done = add_condition(selection, criteria->conditions.items[i], error);
+    return done;
+}
+
+typedef struct Sieve {
+    const RowSet *before;
+    RowSet *after;
+    size_t test_count;
+} Sieve;
+
+static bool sift_block(Task *task, void *context, size_t first_row, Block *const *tests)
+{
+    (void)task;
+    const Sieve *sieve = context;
+    for (size_t start = 0; start < tests[0]->rows; start += 64) {
+        const size_t word = (first_row + start) / 64;
+        const size_t count = MIN(tests[0]->rows - start, 64);
+        uint64_t kept = sieve->before->bits ? sieve->before->bits[word] : UINT64_MAX;
+        for (size_t i = 0; i < sieve->test_count; i++) {
+            uint64_t passed = 0;
+            for (size_t bit = 0; bit < count; bit++)
+                passed |= (uint64_t)value_is_true(block_get(tests[i], start + bit)) << bit;
+            kept &= passed;
+        }
+        sieve->after->bits[word] = kept;
+    }
+    return true;
+}
+
+/* Narrows the rows by the tests that use a kernel's figures, or by those that do not. */
+static bool sift(Selection *selection, Task *task, bool using_summary)
+{
+    Program *program = compiler_program(selection->compiler);
+    ColumnArray tests = {0};
+    for (size_t i = 0; i < selection->tests.count; i++)
+        if (program_uses_summary(program, selection->tests.items[i]) == using_summary)
+            ARRAY_PUSH(&tests, program_column(program, selection->tests.items[i]));
+    if (tests.count == 0) return true;
+    Sieve sieve = {selection->rows, row_set_none(selection->table->row_count), tests.count};
+    const bool done =
+        columns_scan(task, &(Scan){tests.items, tests.count, selection->rows, false, &sieve, sift_block});
+    row_set_recount(sieve.after);
+    row_set_release(selection->rows);
+    selection->rows = sieve.after;
+    free(tests.items);
+    return done;
+}
+
+bool selection_run(Selection *selection, Task *task)
+{
+    selection->rows = row_set_all(selection->table->row_count);
+    if (!sift(selection, task, false)) return false;
+    if (selection->summary) kernel_statistics_cover(selection->summary, selection->rows);
+    return sift(selection, task, true);
+}
+
+void selection_done(Selection *selection)
+{
+    row_set_release(selection->rows);
+    free(selection->tests.items);
+    compiler_delete(selection->compiler);
+    free(selection->derived.items);
+    catalog_done(&selection->catalog);
+    table_release(selection->summary);
+    table_release(selection->table);
+    *selection = (Selection){0};
+}

@@ -1,0 +1,222 @@
+#include <countertop/query/statistics.h>
+
+#include <countertop/base/once.h>
+#include <countertop/base/order.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+#include <math.h>
+
+enum { CALLS, TOTAL, MEAN, MEDIAN, LEAST, MOST, DEVIATION, PERCENT, FIGURE_COUNT };
+enum { GROUPS_PER_STEP = 8 };
+
+static const Column figures[FIGURE_COUNT] = {
+    [CALLS] = {"calls", .meaning = "the number of dispatches"},
+    [TOTAL] = {"total_ns", .unit = UNIT_NANOSECONDS, .meaning = "the sum of the durations"},
+    [MEAN] = {"mean_ns", .unit = UNIT_NANOSECONDS, .meaning = "the mean duration"},
+    [MEDIAN] = {"median_ns", .unit = UNIT_NANOSECONDS,
+                .meaning = "the middle duration, or the mean of the middle two"},
+    [LEAST] = {"min_ns", .unit = UNIT_NANOSECONDS, .meaning = "the shortest duration"},
+    [MOST] = {"max_ns", .unit = UNIT_NANOSECONDS, .meaning = "the longest duration"},
+    [DEVIATION] = {"stddev_ns", .unit = UNIT_NANOSECONDS,
+                   .meaning = "the sample deviation of the durations, which needs two calls"},
+    [PERCENT] = {"percent", .unit = UNIT_PERCENT, .meaning = "the share of the selection's summed durations"},
+};
+
+typedef struct Summary {
+    const Grouping *grouping;
+    int64_t *durations; /* group by group, each in the order of its rows */
+    RowRange *places;   /* of each group's durations */
+    Block *blocks[FIGURE_COUNT];
+} Summary;
+
+static bool collect_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const Summary summary = *(const Summary *)context;
+    const Grouping *grouping = summary.grouping;
+    const Block *durations = blocks[0];
+    for (size_t row = 0, rows = durations->rows; row < rows; row++)
+        if (durations->tags[row] == VALUE_INTEGER && row_set_has(grouping->rows, first_row + row))
+            summary.durations[summary.places[grouping_id(grouping, first_row + row)].end++] =
+                durations->cells[row].integer;
+    return true;
+}
+
+static Value deviation_of(const int64_t *values, size_t count, Integer total)
+{
+    if (count < 2) return value_missing();
+    /* Taking the mean's whole part off in integers keeps long, nearly equal durations exact. */
+    const int64_t whole = (int64_t)(total / count);
+    const double fraction = (double)(int64_t)(total % count) / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double difference = (double)(values[i] - whole) - fraction;
+        squares += difference * difference;
+    }
+    return value_real(sqrt(squares / (double)(count - 1)));
+}
+
+static Value median_of(int64_t *values, size_t count)
+{
+    order_select(values, count, count / 2);
+    if (count % 2 == 1) return value_integer(values[count / 2]);
+    int64_t lower = values[0];
+    for (size_t i = 1; i < count / 2; i++) lower = MAX(lower, values[i]);
+    return value_divide(value_integer((Integer)lower + values[count / 2]), value_integer(2));
+}
+
+static void summarise_group(const Summary *summary, size_t group)
+{
+    int64_t *values = summary->durations + summary->places[group].first;
+    const size_t count = summary->places[group].end - summary->places[group].first;
+    if (count == 0) return;
+    Integer total = 0;
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        total += values[i];
+        least = MIN(least, values[i]);
+        most = MAX(most, values[i]);
+    }
+    block_set(summary->blocks[TOTAL], group, value_integer(total));
+    block_set(summary->blocks[MEAN], group, value_divide(value_integer(total), value_integer(count)));
+    block_set_integer(summary->blocks[LEAST], group, least);
+    block_set_integer(summary->blocks[MOST], group, most);
+    block_set(summary->blocks[DEVIATION], group, deviation_of(values, count, total));
+    block_set(summary->blocks[MEDIAN], group, median_of(values, count));
+}
+
+static bool summarise_groups(Task *task, void *context, size_t step, void **product)
+{
+    (void)task, (void)product;
+    const Summary *summary = context;
+    for (size_t group = step * GROUPS_PER_STEP;
+         group < MIN((step + 1) * GROUPS_PER_STEP, summary->grouping->count); group++)
+        summarise_group(summary, group);
+    return true;
+}
+
+static Value share_out(Block *const *blocks)
+{
+    Value total = value_missing();
+    for (size_t group = 0; group < blocks[TOTAL]->rows; group++) {
+        const Value own = block_get(blocks[TOTAL], group);
+        if (own.tag != VALUE_MISSING) total = total.tag == VALUE_MISSING ? own : value_add(total, own);
+    }
+    for (size_t group = 0; group < blocks[TOTAL]->rows; group++)
+        block_set(blocks[PERCENT], group,
+                  value_divide(value_multiply(value_integer(100), block_get(blocks[TOTAL], group)), total));
+    return total;
+}
+
+/* Sets FIGURE_COUNT blocks, or none. */
+static bool summarise(Task *task, const Grouping *grouping, const Column *durations, Block **blocks,
+                      Value *total)
+{
+    Summary summary = {grouping, memory_new(grouping->rows->count, sizeof(int64_t)),
+                       memory_new(grouping->count, sizeof(RowRange))};
+    for (size_t group = 0, next = 0; group < grouping->count; next += grouping->sizes.items[group++])
+        summary.places[group] = (RowRange){next, next};
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        blocks[i] = summary.blocks[i] = i == CALLS ? grouping_sizes(grouping) : block_new(grouping->count);
+    const size_t steps = (grouping->count + GROUPS_PER_STEP - 1) / GROUPS_PER_STEP;
+    const bool done =
+        columns_scan(task, &(Scan){durations, 1, grouping->rows, true, &summary, collect_block}) &&
+        task_run(task, &(Pipeline){steps, &summary, .produce = summarise_groups});
+    if (done)
+        *total = share_out(blocks);
+    else
+        blocks_release(blocks, FIGURE_COUNT);
+    free(summary.durations);
+    free(summary.places);
+    return done;
+}
+
+Table *statistics_table(Task *task, const Grouping *grouping, const Column *durations, Value *total)
+{
+    Block *blocks[FIGURE_COUNT];
+    if (!summarise(task, grouping, durations, blocks, total)) return NULL;
+    Table *table = table_new(grouping->count);
+    for (size_t i = 0; i < FIGURE_COUNT; i++) table_add_block(table, figures[i], blocks[i]);
+    return table;
+}
+
+typedef struct KernelSource {
+    ColumnSource base;
+    Column kernels;
+    Column durations;
+    RowSet *rows;
+    Once figures;
+} KernelSource;
+
+typedef struct KernelFigures {
+    Grouping *grouping;
+    Block *blocks[FIGURE_COUNT];
+} KernelFigures;
+
+static void figures_delete(void *value)
+{
+    KernelFigures *known = value;
+    grouping_release(known->grouping);
+    blocks_release(known->blocks, FIGURE_COUNT);
+    free(known);
+}
+
+static void *figures_new(Task *task, const void *context)
+{
+    const KernelSource *source = context;
+    KernelFigures *known = memory_zeroed(1, sizeof *known);
+    known->grouping = grouping_new(task, source->rows, &source->kernels, 1);
+    Value total;
+    if (known->grouping && summarise(task, known->grouping, &source->durations, known->blocks, &total))
+        return known;
+    figures_delete(known);
+    return NULL;
+}
+
+static bool read_figures(ColumnSource *base, Task *task, const BlockRequest *request)
+{
+    KernelSource *source = (KernelSource *)base;
+    const KernelFigures *known = once_get(&source->figures, task, figures_new, source, figures_delete);
+    for (size_t i = 0; known && i < request->field_count; i++) {
+        request->outputs[i] = block_new(request->rows);
+        for (size_t row = 0; row < request->rows; row++)
+            if (row_set_has(source->rows, request->first_row + row))
+                block_copy_cell(request->outputs[i], row, known->blocks[request->fields[i]],
+                                grouping_id(known->grouping, request->first_row + row));
+    }
+    return known != NULL;
+}
+
+static void kernel_source_done(ColumnSource *base)
+{
+    once_done(&((KernelSource *)base)->figures);
+    row_set_release(((KernelSource *)base)->rows);
+}
+
+static const SourceClass kernel_class = {.read = read_figures, .done = kernel_source_done};
+
+Table *kernel_statistics_new(const Column *kernels, const Column *durations)
+{
+    KernelSource *source = source_new(sizeof *source, &kernel_class, kernels->source->row_count);
+    source->kernels = *kernels;
+    source->durations = *durations;
+    source_depend(&source->base, kernels->source);
+    source_depend(&source->base, durations->source);
+    once_init(&source->figures);
+    Table *table = table_new(source->base.row_count);
+    for (uint32_t i = 0; i < FIGURE_COUNT; i++) {
+        Column column = figures[i];
+        column.source = &source->base;
+        column.field = i;
+        table_add(table, column);
+    }
+    source_release(&source->base);
+    return table;
+}
+
+void kernel_statistics_cover(Table *table, RowSet *rows)
+{
+    ((KernelSource *)table->columns.items[0].source)->rows = row_set_retain(rows);
+}

@@ -1,0 +1,36 @@
+/* The rows of a view before the query shapes them: single rows of the selection, or groups of them. */
+#pragma once
+
+#include <countertop/formula/lift.h>
+#include <countertop/query/grouping.h>
+#include <countertop/view/view.h>
+
+typedef struct Listing {
+    Selection *selection; /* NULL if only its own columns can be named */
+    Table *own;           /* the view's columns; those that are not hidden show by default */
+    RowSet *rows;
+    size_t key_count;
+    const char *default_sort;
+
+    Grouping *grouping; /* the rest is for groups */
+    ColumnSource *aggregates;
+    Lifting lifting;
+} Listing;
+
+/* The selected rows themselves, with no columns yet. */
+void listing_init(Listing *listing, Selection *selection);
+/* All the rows of a finished table, which it takes over. */
+void listing_init_closed(Listing *listing, Table *table);
+/* Groups the selection by the comma-separated names, which become its first columns. NULL makes one group. */
+bool listing_init_grouped(Listing *listing, Selection *selection, const char *by, Task *task);
+void listing_done(Listing *listing);
+
+/* For groups of dispatches: adds calls, total_ns and the other figures, and sorts by time. */
+bool listing_add_statistics(Listing *listing, Task *task, Value *total);
+/* Adds a column of the selection, or a derived one or a metric; for groups it is folded. */
+bool listing_add(Listing *listing, const char *name, Error *error);
+/* The column for one node of the selection's program. */
+Column listing_column(const Listing *listing, NodeId node);
+
+/* Applies the query's columns, sort and limit. */
+bool listing_shape(const Listing *listing, const Query *query, Task *task, Sheet *sheet);

@@ -1,0 +1,60 @@
+#include <countertop/view/page.h>
+
+bool page_requests_equal(const PageRequest *a, const PageRequest *b)
+{
+    return a->first == b->first && a->rows == b->rows && a->name_width == b->name_width &&
+           a->columns.count == b->columns.count &&
+           (a->columns.count == 0 ||
+            memcmp(a->columns.items, b->columns.items, a->columns.count * sizeof(uint32_t)) == 0);
+}
+
+PageRequest page_request_copy(const PageRequest *request)
+{
+    PageRequest copy = *request;
+    copy.columns.items = memory_copy(request->columns.items, request->columns.count, sizeof(uint32_t));
+    copy.columns.capacity = copy.columns.count;
+    return copy;
+}
+
+Page *page_read(Result *result, const PageRequest *request, Task *task)
+{
+    const ColumnArray *all = &result->sheet.table->columns;
+    Page *page = memory_new(1, sizeof *page);
+    *page =
+        (Page){result_retain(result), page_request_copy(request), memory_zeroed(all->count, sizeof(Block *))};
+    const size_t count = request->columns.count;
+    Column *columns = memory_new(count, sizeof *columns);
+    Block **blocks = memory_new(count, sizeof *blocks);
+    for (size_t i = 0; i < count; i++) columns[i] = all->items[request->columns.items[i]];
+    bool done = sheet_read(&result->sheet, task, columns, count, request->first, request->rows, blocks);
+    for (size_t i = 0; done && i < count; i++) {
+        block_release(page->blocks[request->columns.items[i]]);
+        page->blocks[request->columns.items[i]] = blocks[i];
+    }
+    free(columns);
+    free(blocks);
+    if (done && request->name_width > 0 && result->profile->tables[SUBJECT_DISPATCHES]) {
+        page->names = profile_abbreviations(result->engine, result->profile, task, request->name_width);
+        done = page->names != NULL;
+    }
+    if (done) return page;
+    page_delete(page);
+    return NULL;
+}
+
+void page_delete(Page *page)
+{
+    if (!page) return;
+    blocks_release(page->blocks, page->result->sheet.table->columns.count);
+    free(page->blocks);
+    free(page->request.columns.items);
+    result_release(page->result);
+    free(page);
+}
+
+bool page_value(const Page *page, size_t position, size_t column, Value *value)
+{
+    if (!page || !page->blocks[column] || position - page->request.first >= page->request.rows) return false;
+    *value = block_get(page->blocks[column], position - page->request.first);
+    return true;
+}

@@ -1,0 +1,163 @@
+#include <countertop/view/timeline.h>
+
+#include "listing.h"
+#include "views.h"
+
+enum { SAMPLED_ACTIVITIES = 8, NAME_WIDTH = 60 };
+
+static bool has_times(const Table *table)
+{
+    return !table_find(table, "start_ns")->absent && !table_find(table, "duration_ns")->absent;
+}
+
+static bool list_activities(Result *result, Selection *selection, Task *task)
+{
+    static const char *const names[] = {"lane", "start_ns", "end_ns", "duration_ns", "gap_ns", "kernel"};
+    Listing listing;
+    listing_init(&listing, selection);
+    listing.default_sort = "start_ns";
+    bool done = true;
+    for (size_t i = 0; done && i < COUNT_OF(names); i++) done = listing_add(&listing, names[i], &task->error);
+    done = done && listing_shape(&listing, &result->query, task, &result->sheet);
+    listing_done(&listing);
+    return done;
+}
+
+typedef struct Overlay {
+    Timeline *timeline;
+    const RowSet *rows;
+} Overlay;
+
+static bool choose_in_lane(Task *task, void *context, size_t step, void **product)
+{
+    (void)task, (void)product;
+    const Overlay *overlay = context;
+    const Lane *lane = &overlay->timeline->lanes->lanes.items[step];
+    IndexArray chosen = {0};
+    ARRAY_RESERVE(&chosen, MIN(lane->activities.count, overlay->rows->count) + 1);
+    for (uint32_t i = 0; i < lane->activities.count; i++) {
+        chosen.items[chosen.count] = i;
+        chosen.count += row_set_has(overlay->rows, lane->activities.items[i].row);
+    }
+    overlay->timeline->chosen[step] = chosen;
+    return true;
+}
+
+static bool build_timeline(Result *result, Selection *selection, Task *task)
+{
+    const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
+    const Abbreviations *names =
+        lanes ? profile_abbreviations(result->engine, result->profile, task, NAME_WIDTH) : NULL;
+    if (!names) return false;
+    result->timeline =
+        memory_copy(&(Timeline){lanes, NULL, names, result->engine->strings}, 1, sizeof(Timeline));
+    if (selection->rows->count == selection->rows->row_count) return true;
+    result->timeline->chosen = memory_zeroed(lanes->lanes.count, sizeof(IndexArray));
+    Overlay overlay = {result->timeline, selection->rows};
+    return task_run(task, &(Pipeline){lanes->lanes.count, &overlay, .produce = choose_in_lane});
+}
+
+void timeline_delete(Timeline *timeline)
+{
+    if (!timeline) return;
+    for (size_t i = 0; timeline->chosen && i < timeline->lanes->lanes.count; i++)
+        free(timeline->chosen[i].items);
+    free(timeline->chosen);
+    free(timeline);
+}
+
+const char *timeline_kernel(const Timeline *timeline, const Activity *activity)
+{
+    return strings_by_id(timeline->strings)[activity->kernel];
+}
+
+/* How many of the lane's selected activities precede the spot. */
+static size_t rank_of(const Timeline *timeline, Spot spot)
+{
+    if (!timeline->chosen) return MIN(spot.index, timeline->lanes->lanes.items[spot.lane].activities.count);
+    const IndexArray *chosen = &timeline->chosen[spot.lane];
+    size_t low = 0;
+    for (size_t high = chosen->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (chosen->items[middle] < spot.index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Moves to the lane's selected activity of that rank, if there is one. */
+static bool go_to_rank(const Timeline *timeline, size_t rank, Spot *spot)
+{
+    const IndexArray *chosen = timeline->chosen ? &timeline->chosen[spot->lane] : NULL;
+    if (rank >= (chosen ? chosen->count : timeline->lanes->lanes.items[spot->lane].activities.count))
+        return false;
+    spot->index = chosen ? chosen->items[rank] : rank;
+    return true;
+}
+
+bool timeline_seek_forward(const Timeline *timeline, Spot *spot)
+{
+    return go_to_rank(timeline, rank_of(timeline, *spot), spot);
+}
+
+bool timeline_seek_back(const Timeline *timeline, Spot *spot)
+{
+    return go_to_rank(timeline, rank_of(timeline, *spot) - 1, spot);
+}
+
+bool timeline_is_chosen(const Timeline *timeline, Spot spot)
+{
+    Spot next = spot;
+    return timeline_seek_forward(timeline, &next) && next.index == spot.index;
+}
+
+bool timeline_seek_near(const Timeline *timeline, int64_t time, Spot *spot)
+{
+    Spot after = {spot->lane, lane_count_before(&timeline->lanes->lanes.items[spot->lane], time)};
+    Spot before = after;
+    const bool has_after = timeline_seek_forward(timeline, &after);
+    const bool has_before = timeline_seek_back(timeline, &before);
+    if (!has_after && !has_before) return false;
+    const bool earlier = !has_after || (has_before && time - timeline_activity(timeline, before)->start <
+                                                          timeline_activity(timeline, after)->start - time);
+    *spot = earlier ? before : after;
+    return true;
+}
+
+/* Lets an activity stand for the stretch if it is selected and the other is not, or else if it fills more. */
+static void nominate(const Timeline *timeline, Spot spot, int64_t from, int64_t to, Stretch *stretch,
+                     int64_t *longest)
+{
+    const Activity *activity = timeline_activity(timeline, spot);
+    const int64_t overlap = MIN(activity->end, to) - MAX(activity->start, from);
+    const bool chosen = timeline_is_chosen(timeline, spot);
+    if (chosen < stretch->chosen || (chosen == stretch->chosen && overlap <= *longest)) return;
+    stretch->activity = spot.index;
+    stretch->chosen = chosen;
+    *longest = overlap;
+}
+
+Stretch timeline_stretch(const Timeline *timeline, size_t lane_index, int64_t from, int64_t to)
+{
+    const Lane *lane = &timeline->lanes->lanes.items[lane_index];
+    const size_t first = lane_count_before(lane, from);
+    const size_t end = lane_count_before(lane, to);
+    Stretch stretch = {SIZE_MAX, false, end - first,
+                       lane_busy_before(lane, to) - lane_busy_before(lane, from)};
+    int64_t longest = -1;
+    const size_t running = lane_coverage(lane, first).furthest;
+    if (running != SIZE_MAX && lane->activities.items[running].end > from)
+        nominate(timeline, (Spot){lane_index, running}, from, to, &stretch, &longest);
+    for (size_t i = first; i < MIN(end, first + SAMPLED_ACTIVITIES); i++)
+        nominate(timeline, (Spot){lane_index, i}, from, to, &stretch, &longest);
+    Spot chosen = {lane_index, first};
+    if (!stretch.chosen && timeline_seek_forward(timeline, &chosen) && chosen.index < end)
+        nominate(timeline, chosen, from, to, &stretch, &longest);
+    return stretch;
+}
+
+const View timeline_view = {
+    "timeline", SUBJECT_DISPATCHES, has_times,     "a rocprof CSV file with timestamps",
+    false,      list_activities,    build_timeline};

@@ -1,0 +1,157 @@
+#include "views.h"
+
+#include <countertop/view/heatmap.h>
+#include <countertop/view/timeline.h>
+
+/* A profile opens on the first that fits it. */
+static const View *const views[] = {&kernels_view, &dispatches_view, &channels_view, &timeline_view,
+                                    &groups_view,  &events_view,     &runs_view,     &notices_view};
+
+const View *view_at(size_t index)
+{
+    return index < COUNT_OF(views) ? views[index] : NULL;
+}
+
+const View *view_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        if (strcmp(views[i]->name, name) == 0) return views[i];
+    return NULL;
+}
+
+bool view_fits(const View *view, const Profile *profile)
+{
+    if (view->subject == SUBJECT_COUNT) return true;
+    const Table *table = profile->tables[view->subject];
+    return table && (!view->fits || view->fits(table));
+}
+
+const View *view_default(const Profile *profile)
+{
+    size_t index = 0;
+    while (!view_fits(views[index], profile)) index++;
+    return views[index];
+}
+
+const char *view_needs(const View *view)
+{
+    return view->needs ? view->needs : subject_words(view->subject)->source;
+}
+
+Result *result_retain(Result *result)
+{
+    references_add(&result->references);
+    return result;
+}
+
+void result_release(Result *result)
+{
+    if (!result || !references_drop(&result->references)) return;
+    sheet_done(&result->sheet);
+    heatmap_delete(result->heatmap);
+    timeline_delete(result->timeline);
+    profile_release(result->profile);
+    free(result);
+}
+
+static Table *subject_table(const Engine *engine, Profile *profile, Subject subject)
+{
+    if (subject == SUBJECT_COUNT) return notices_table(profile);
+    Table *own = profile->tables[subject];
+    if (subject != SUBJECT_DISPATCHES) return table_retain(own);
+    Table *table = table_new(own->row_count);
+    for (size_t i = 0; i < own->columns.count; i++) table_add(table, own->columns.items[i]);
+    lanes_add_columns(table, engine, profile);
+    return table;
+}
+
+static bool open_selection(Selection *selection, const Engine *engine, Profile *profile, const Query *query,
+                           Error *error)
+{
+    Table *table = subject_table(engine, profile, view_find(query->view)->subject);
+    const bool done = selection_open(selection, engine, table, &query->criteria, error);
+    table_release(table);
+    return done;
+}
+
+Result *view_run(const Engine *engine, Profile *profile, const Query *query, Shape shape, Task *task)
+{
+    const View *view = view_find(query->view);
+    if (view == &notices_view && !profile_check(profile, task)) return NULL;
+    Result *result = memory_zeroed(1, sizeof *result);
+    atomic_init(&result->references, 1);
+    result->engine = engine;
+    result->profile = profile_retain(profile);
+    result->query = *query;
+
+    Selection selection;
+    bool done = open_selection(&selection, engine, profile, query, &task->error);
+    if (!done && selection.faulty_option)
+        error_quote(&task->error, selection.faulty_option, selection.faulty_text);
+    done = done && selection_run(&selection, task);
+    if (done) {
+        result->selected = selection.rows->count;
+        result->available = selection.rows->row_count;
+        done =
+            (shape == SHAPE_PICTURE && view->picture ? view->picture : view->rows)(result, &selection, task);
+    }
+    selection_done(&selection);
+    if (done) return result;
+    result_release(result);
+    return NULL;
+}
+
+static bool check_column_pattern(const char *pattern, Error *error)
+{
+    const bool inverted = pattern[0] == '!';
+    Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
+    if (!regex) error->column += inverted;
+    regex_delete(regex);
+    return regex != NULL;
+}
+
+bool view_check(const Engine *engine, Profile *profile, const Query *query, const char **faulty, Error *error)
+{
+    Selection selection;
+    bool done = open_selection(&selection, engine, profile, query, error);
+    *faulty = selection.faulty_text;
+    Compiled compiled;
+    if (done && query->metric) done = heatmap_compile_metric(&selection, query, faulty, &compiled, error);
+    if (done && query->column_pattern) done = check_column_pattern(*faulty = query->column_pattern, error);
+    selection_done(&selection);
+    return done;
+}
+
+static void offer_name(Selection *selection, const char *name, bool per_channel, NameArray *names)
+{
+    Compiled compiled;
+    Error ignored;
+    if (compile_name(selection->compiler, name, &compiled, &ignored) && (compiled.channels || !per_channel))
+        ARRAY_PUSH(names, name);
+}
+
+static void list_columns(const Table *table, NameArray *names)
+{
+    for (size_t i = 0; table && i < table->columns.count; i++)
+        if (!table->columns.items[i].absent && !span_ends_with(span_of(table->columns.items[i].name), "]"))
+            ARRAY_PUSH(names, table->columns.items[i].name);
+}
+
+void view_list_names(const Engine *engine, Profile *profile, const Query *query, bool per_channel,
+                     NameArray *names)
+{
+    Selection selection;
+    Error ignored;
+    if (open_selection(&selection, engine, profile, query, &ignored)) {
+        for (size_t i = 0; i < selection.table->families.count; i++)
+            ARRAY_PUSH(names,
+                       strings_printf(engine->strings, "%s[*]", selection.table->families.items[i].name));
+        for (size_t i = 0; i < selection.catalog.count; i++)
+            offer_name(&selection, selection.catalog.items[i].name, per_channel, names);
+        for (size_t i = 0; i < selection.derived.count; i++)
+            offer_name(&selection, selection.derived.items[i].name, per_channel, names);
+        list_columns(per_channel ? NULL : selection.summary, names);
+        list_columns(per_channel ? NULL : selection.table, names);
+    }
+    selection_done(&selection);
+}
