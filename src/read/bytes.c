@@ -2,6 +2,7 @@
 
 #include "decoder.h"
 
+#include <countertop/base/hash.h>
 #include <countertop/base/memory.h>
 
 #include <errno.h>
@@ -16,6 +17,7 @@ enum {
     PIPE_WAIT_MS = 50, /* between looks at the cancellation flag */
     MAGIC_BYTES = 4,
     MOST_LAYERS = 3,
+    FINGERPRINT_BYTES = 4096, /* of each end of a file */
 };
 
 struct ByteSource {
@@ -25,6 +27,7 @@ struct ByteSource {
     _Atomic uint64_t size; /* so far */
     atomic_bool complete;
     struct timespec modified; /* of a regular file, when it was opened */
+    uint64_t fingerprint;     /* likewise */
 
     pthread_mutex_t lock; /* over what feeds a spool: */
     int pipe;             /* a pipe, or -1 ... */
@@ -163,6 +166,18 @@ bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head)
     return done;
 }
 
+/* Of the first and last bytes that the file had when it was opened. It tells a file that has grown from one
+ * that a longer run has overwritten. */
+static uint64_t take_fingerprint(const ByteSource *source)
+{
+    char ends[2 * FINGERPRINT_BYTES] = {0};
+    const uint64_t size = source->size;
+    const size_t length = MIN(size, FINGERPRINT_BYTES);
+    const bool done = pread(source->file, ends, length, 0) >= 0 &&
+                      pread(source->file, ends + length, length, (off_t)(size - length)) >= 0;
+    return done ? hash_span((Span){ends, 2 * length}) : 0;
+}
+
 static ByteSource *open_plain(const char *path, const char *name, Error *error)
 {
     const bool standard = strcmp(path, "-") == 0;
@@ -181,6 +196,7 @@ static ByteSource *open_plain(const char *path, const char *name, Error *error)
         source->size = (uint64_t)status.st_size;
         source->complete = true;
         source->modified = status.st_mtim;
+        source->fingerprint = take_fingerprint(source);
     } else {
         source = spool_new(name, error);
         if (source) source->pipe = file;
@@ -226,7 +242,9 @@ bool bytes_check_unchanged(const ByteSource *source, Error *error)
     const bool untouched = status.st_mtim.tv_sec == source->modified.tv_sec &&
                            status.st_mtim.tv_nsec == source->modified.tv_nsec;
     const uint64_t size = (uint64_t)status.st_size;
-    return size > source->size || (size == source->size && untouched) || report_change(source, error);
+    const bool unchanged = size > source->size ? take_fingerprint(source) == source->fingerprint
+                                               : size == source->size && untouched;
+    return unchanged || report_change(source, error);
 }
 
 bool bytes_are_cut_short(const ByteSource *source)

@@ -6,6 +6,12 @@
 
 #include <countertop/model/row_set.h>
 
+static void note_field_name(CsvFile *file, const char *name)
+{
+    while (file->is_field_name.count <= string_id(name)) ARRAY_PUSH(&file->is_field_name, false);
+    file->is_field_name.items[string_id(name)] = true;
+}
+
 CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
 {
     CsvFile *file = memory_zeroed(1, sizeof *file);
@@ -18,8 +24,10 @@ CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
     file->cache_owner = cache_new_owner(input->engine->cache);
     file->position = layout->data_offset;
     file->line = layout->header_line + 1;
-    for (uint32_t i = 0; i < layout->fields.count; i++)
+    for (uint32_t i = 0; i < layout->fields.count; i++) {
         if (layout->fields.items[i].is_key) ARRAY_PUSH(&file->keys, i);
+        if (layout->fields.items[i].name) note_field_name(file, layout->fields.items[i].name);
+    }
     const size_t marks = (layout->fields.count + FIELDS_PER_MARK - 1) / FIELDS_PER_MARK;
     file->mark_count = marks >= LEAST_MARKS ? marks : 0;
     file->layout = *layout;
@@ -50,6 +58,7 @@ void csv_file_release(CsvFile *file)
     for (size_t i = 0; i < file->segments.count; i++) segment_delete(file, file->segments.items[i]);
     free(file->segments.items);
     free(file->keys.items);
+    free(file->is_field_name.items);
     csv_layout_done(&file->layout);
     notices_release(file->notices);
     bytes_release(file->bytes);
@@ -155,7 +164,9 @@ static bool join_chunk(Task *task, void *context, size_t step, void *product)
 
 bool csv_file_scan(CsvFile *file, Task *task, size_t chunks)
 {
-    if (!task_run(task, &(Pipeline){chunks, file, scan_chunk, join_chunk, dispose_chunk})) return false;
+    if (!task_run(task, &(Pipeline){chunks, file, scan_chunk, join_chunk, dispose_chunk}) ||
+        !bytes_check_unchanged(file->bytes, &task->error))
+        return false;
     file->next_chunk += chunks;
     if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(file->bytes, file->position), 0);
     if (file->scanned && file->rows_left_out > LISTED_FAULTS)

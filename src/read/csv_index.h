@@ -57,8 +57,9 @@ struct CsvFile {
     ByteSource *bytes;
     Notices *notices;
     CsvLayout layout;
-    IndexArray keys;   /* the fields that are keys */
-    size_t mark_count; /* per row, the last being the row's end; 0 unless the file is wide */
+    IndexArray keys;           /* the fields that are keys */
+    size_t mark_count;         /* per row, the last being the row's end; 0 unless the file is wide */
+    ARRAY(bool) is_field_name; /* by string id */
     uint32_t cache_owner;
     pthread_mutex_t lock; /* over the spare buffers */
     Scratch *spare;

@@ -26,8 +26,7 @@ typedef struct Scanner {
     size_t capacity;       /* rows, in each of the scratch columns */
     Key keys[MOST_KEYS];
     size_t key_count;
-    Key *name;
-    int64_t header_name; /* the code of the name field's own name */
+    size_t name_key;
 } Scanner;
 
 static int64_t *row_column(const Scanner *scanner, size_t column)
@@ -69,6 +68,18 @@ static bool has_right_width(Scanner *scanner, const Record *record)
     leave_out(scanner, strings_printf(scanner->file->engine->strings, "%s, where the header has %zu",
                                       label_plural(record->field_count, "field", "fields").text, width));
     return false;
+}
+
+/* For a record whose name is that of a field. A kernel may have such a name, but its row has numbers. */
+static bool is_header(const Scanner *scanner, const Record *record)
+{
+    const CsvLayout *layout = &scanner->file->layout;
+    Value value;
+    for (size_t i = 0; i < layout->fields.count; i++)
+        if (layout->fields.items[i].name && number_parse(record_field(record, i), layout->mark, &value) &&
+            value.tag != VALUE_MISSING)
+            return false;
+    return true;
 }
 
 /* Files that were concatenated repeat their header. Under another one, later values would get wrong names. */
@@ -126,8 +137,10 @@ static void take_marks(Scanner *scanner, const Record *record)
 static inline void take_record(Scanner *scanner, const Record *record)
 {
     if (record->field_count == 0 || !has_right_width(scanner, record)) return;
-    const int64_t name = read_key(scanner, scanner->name, record);
-    if (name == scanner->header_name) {
+    const CsvFile *file = scanner->file;
+    const int64_t name = read_key(scanner, &scanner->keys[scanner->name_key], record);
+    if ((uint64_t)name < file->is_field_name.count && file->is_field_name.items[name] &&
+        is_header(scanner, record)) {
         check_repeated_header(scanner, record);
         return;
     }
@@ -141,11 +154,10 @@ static inline void take_record(Scanner *scanner, const Record *record)
     int64_t *values = scanner->scratch->rows.items + row;
     values[ROW_OFFSET * stride] = (int64_t)(record->start - scanner->first_position);
     values[ROW_EXTRA_LINES * stride] = (int64_t)(scanner->segment->line_count - row);
-    for (size_t i = 0; i < scanner->key_count; i++) {
-        Key *key = &scanner->keys[i];
-        values[(ROW_KEYS + i) * stride] = key == scanner->name ? name : read_key(scanner, key, record);
-    }
-    if (scanner->file->mark_count > 0) take_marks(scanner, record);
+    for (size_t i = 0; i < scanner->key_count; i++)
+        values[(ROW_KEYS + i) * stride] =
+            i == scanner->name_key ? name : read_key(scanner, &scanner->keys[i], record);
+    if (file->mark_count > 0) take_marks(scanner, record);
 }
 
 static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch)
@@ -158,9 +170,8 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     const CsvField *fields = file->layout.fields.items;
     for (size_t i = 0; i < scanner->key_count; i++) {
         scanner->keys[i] = (Key){file->keys.items[i], fields[file->keys.items[i]].type};
-        if (file->keys.items[i] == file->layout.name_field) scanner->name = &scanner->keys[i];
+        if (file->keys.items[i] == file->layout.name_field) scanner->name_key = i;
     }
-    scanner->header_name = string_id(fields[file->layout.name_field].name);
     scratch->marks.count = 0;
     grow_rows(scanner);
 }
@@ -191,10 +202,15 @@ static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit
     RecordReader *reader = &scanner->scratch->records;
     records_start(reader, scanner->file->layout.dialect, text, scanner->first_position, is_last);
     segment->start = offset + scanner->first_position;
+    /* Where the input is known to be cut, a last record without a line end may have lost digits. */
+    const bool is_cut = is_last && bytes_are_cut_short(scanner->file->bytes);
     for (Record record; reader->position < limit && !segment->fatal.message;
          segment->line_count += record.line_ends) {
         const RecordStatus status = records_next(reader, &record);
-        if (status == RECORD_READ)
+        if (is_cut && status == RECORD_READ && record.field_count > 0 && reader->position == text.length &&
+            !ends_a_line(text, text.length - 1))
+            leave_out(scanner, "the data ends inside it");
+        else if (status == RECORD_READ)
             take_record(scanner, &record);
         else if (status == RECORD_BAD_QUOTE)
             leave_out(scanner, "a quote is misplaced or never closed");

@@ -4,6 +4,10 @@
 #include <countertop/model/sources.h>
 #include <countertop/read/csv_file.h>
 
+/* A start of zero is the origin of relative times, unless the end lies later than this: then it was never
+ * set. */
+#define HOUR_NS INT64_C(3600000000000)
+
 uint64_t origin_line(const Origin *origin, size_t row)
 {
     return csv_line_of(origin->records, origin->record_map ? origin->record_map[row] : row);
@@ -26,9 +30,11 @@ static Tally faults_tally(const Faults *faults, const Origin *origin, size_t fir
                    origin_line(origin, first_row + faults->first)};
 }
 
-static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, const char *message)
+/* A block's faults are counted once, so those of one that may still grow wait for a later snapshot. */
+static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, size_t rows,
+                          const char *message)
 {
-    if (faults->count > 0)
+    if (faults->count > 0 && (rows == BLOCK_ROWS || !origin->partial))
         notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
 }
 
@@ -43,16 +49,16 @@ static bool subtract_times(Task *task, void *origin, size_t first_row, Block *co
         if (starts->tags[row] != VALUE_INTEGER || ends->tags[row] != VALUE_INTEGER) continue;
         const int64_t start = starts->cells[row].integer;
         const int64_t end = ends->cells[row].integer;
-        if (start < 0 || end <= 0)
+        if (start < 0 || end <= 0 || (start == 0 && end > HOUR_NS))
             faults_add(&unset, row);
         else if (end < start)
             faults_add(&reversed, row);
         else
             block_set_integer(output, row, end - start);
     }
-    faults_report(&unset, origin, first_row,
+    faults_report(&unset, origin, first_row, output->rows,
                   "the timestamps are zero or negative, so the duration is missing");
-    faults_report(&reversed, origin, first_row,
+    faults_report(&reversed, origin, first_row, output->rows,
                   "the dispatch ends before it starts, so its duration is missing");
     return true;
 }
@@ -67,7 +73,8 @@ static bool drop_negative(Task *task, void *origin, size_t first_row, Block *con
         else
             block_copy_cell(output, row, inputs[0], row);
     }
-    faults_report(&negative, origin, first_row, "the duration is negative, so it counts as missing");
+    faults_report(&negative, origin, first_row, output->rows,
+                  "the duration is negative, so it counts as missing");
     return true;
 }
 
@@ -92,7 +99,7 @@ static void add_standard(Table *table, Column standard, const Column *own)
 {
     if (!own) {
         standard.absent = true;
-        standard.meaning = "the file has no such column";
+        if (!standard.meaning) standard.meaning = "the file has no such column";
         table_add_computed(table, standard, &(Computation){.function = leave_missing});
         return;
     }
@@ -106,8 +113,9 @@ static void add_duration(Table *table, const DispatchParts *parts)
 {
     const Column *const *roles = parts->roles;
     Column duration = {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS};
-    const bool timed = roles[ROLE_START] && roles[ROLE_END];
+    const bool timed = roles[ROLE_START] && roles[ROLE_END] && !parts->times_are_rounded;
     if (!timed && !roles[ROLE_DURATION]) {
+        if (parts->times_are_rounded) duration.meaning = "the file's timestamps are too coarsely rounded";
         add_standard(table, duration, NULL);
         return;
     }

@@ -32,6 +32,7 @@ typedef struct Origin {
     Notices *notices;
     const ColumnSource *records; /* of a CsvFile */
     const uint32_t *record_map;  /* each row's record; NULL if they are the same */
+    bool partial;                /* a later snapshot may have more rows in the last block */
 } Origin;
 
 uint64_t origin_line(const Origin *origin, size_t row);
@@ -40,6 +41,7 @@ typedef struct DispatchParts {
     const Column *roles[ROLE_COUNT]; /* NULL where the file has none, but there is always a kernel */
     ColumnArray others;              /* every column to show after the standard ones */
     Origin origin;
+    bool times_are_rounded; /* too coarsely for a duration to be taken from them */
 } DispatchParts;
 
 /* A table as SUBJECT_DISPATCHES describes it, with grid, time and occurrence as hidden columns. */

@@ -93,19 +93,26 @@ static Span without_extension(Span path)
     return path;
 }
 
-/* The shortest end of the file's path that no other file shares. */
+/* The shortest end of the file's path that no other file shares. It keeps its extension where that is all
+ * that sets it apart from another. */
 static const char *profile_name(const Loader *loader, const File *file)
 {
     StringPool *strings = loader->request->engine->strings;
     if (strcmp(file->path, "-") == 0) return "stdin";
+    const Span stem = without_extension(span_of(file->path));
     for (size_t steps = 1;; steps++) {
         const Span tail = path_tail(file->path, steps);
         const Span name = without_extension(tail);
         size_t sharers = 0;
-        for (size_t i = 0; i < loader->files.count; i++)
-            sharers += span_equals(name, without_extension(path_tail(loader->files.items[i].path, steps)));
+        size_t twins = 0; /* the sharers in the same folder */
+        for (const File *other = loader->files.items; other < loader->files.items + loader->files.count;
+             other++) {
+            if (!span_equals(name, without_extension(path_tail(other->path, steps)))) continue;
+            sharers++;
+            twins += span_equals(stem, without_extension(span_of(other->path)));
+        }
         if (sharers == 1) return strings_intern_repaired(strings, name);
-        if (tail.bytes == file->path) return strings_intern_repaired(strings, tail);
+        if (sharers == twins || tail.bytes == file->path) return strings_intern_repaired(strings, tail);
     }
 }
 

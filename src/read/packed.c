@@ -7,9 +7,11 @@ static size_t width_for(uint64_t range)
     return range < UINT32_MAX ? 4 : 8;
 }
 
-#define ENCODE(Code)                   \
-    for (size_t i = 0; i < count; i++) \
-    ((Code *)packed.codes)[i] = values[i] == PACKED_MISSING ? (Code)-1 : (Code)(values[i] - packed.base)
+#define ENCODE(Code)                                                                     \
+    for (size_t i = 0; i < count; i++) {                                                 \
+        const int64_t code = values[i] == PACKED_MISSING ? -1 : values[i] - packed.base; \
+        ((Code *)packed.codes)[i] = (Code)code;                                          \
+    }
 
 Packed packed_from(const int64_t *values, size_t count)
 {
@@ -26,9 +28,9 @@ Packed packed_from(const int64_t *values, size_t count)
     Packed packed = {below_least + 1, width_for((uint64_t)most - (uint64_t)(below_least + 1))};
     packed.codes = memory_new(count, packed.width);
     switch (packed.width) {
-    case 1: ENCODE(uint8_t); break;
-    case 2: ENCODE(uint16_t); break;
-    case 4: ENCODE(uint32_t); break;
+    case 1: ENCODE(uint8_t) break;
+    case 2: ENCODE(uint16_t) break;
+    case 4: ENCODE(uint32_t) break;
     default: memcpy(packed.codes, values, count * sizeof *values);
     }
     return packed;

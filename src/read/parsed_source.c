@@ -83,8 +83,10 @@ static Block *unpack_key(const ParsedSource *source, const BlockRequest *request
     for (size_t row = 0; row < rows; row++) {
         if (codes[row] == PACKED_MISSING)
             tags[row] = VALUE_MISSING;
+        else if (is_text)
+            block->cells[row].text = strings[codes[row]];
         else
-            block->cells[row] = is_text ? (Cell){.text = strings[codes[row]]} : (Cell){.integer = codes[row]};
+            block->cells[row].integer = codes[row];
     }
     return block;
 }

@@ -11,6 +11,7 @@ enum {
     FIRST_CHUNKS = 2, /* scanning starts with little, so that the first rows show at once */
     MOST_CHUNKS = 64,
     SAMPLED_DISPATCHES = 16,
+    MOST_LOST_DIGITS = 3, /* of a timestamp that is still good for a duration */
     SNAPSHOT_INTERVAL_NS = 200000000,
     WORK_PER_SNAPSHOT_COST = 8,
 };
@@ -22,6 +23,7 @@ typedef struct Reader {
     CsvFile *file;
     size_t fields[ROLE_COUNT]; /* NO_FIELD where the file has none */
     bool is_long;
+    bool times_are_rounded;
 } Reader;
 
 /* In the long form, records that agree in these are one dispatch. */
@@ -94,11 +96,37 @@ static bool is_key(const Reader *reader, Role role)
     }
 }
 
+/* How many of its last digits a number such as 8.1097E+14 leaves unwritten. */
+static long lost_digits(const char *number)
+{
+    const char *exponent = number ? strpbrk(number, "eE") : NULL;
+    if (!exponent) return 0;
+    const char *mark = strpbrk(number, ".,");
+    const long power = strtol(exponent + 1, NULL, 10);
+    return mark && mark < exponent && power > 0 ? power - (exponent - mark - 1) : power;
+}
+
+/* A spreadsheet saves long numbers as it shows them, with about six digits. */
+static void check_rounding(Reader *reader, const CsvLayout *layout)
+{
+    for (Role role = ROLE_START; role <= ROLE_END && !reader->times_are_rounded; role++) {
+        const CsvField *field =
+            reader->fields[role] == NO_FIELD ? NULL : &layout->fields.items[reader->fields[role]];
+        if (!field || lost_digits(field->example) <= MOST_LOST_DIGITS) continue;
+        reader->times_are_rounded = true;
+        notices_add(reader->input->notices, reader->input->path, layout->header_line + 1,
+                    "%s is rounded, as in %s, so no duration is taken from it; use the file as the profiler "
+                    "wrote it",
+                    field->name, field->example);
+    }
+}
+
 static bool open_file(Reader *reader, Error *error)
 {
     CsvLayout layout;
     if (!csv_layout_read(&layout, reader->input, &header_test, error)) return false;
     find_roles(reader, &layout);
+    check_rounding(reader, &layout);
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (reader->fields[role] == NO_FIELD) continue;
         CsvField *field = &layout.fields.items[reader->fields[role]];
@@ -134,8 +162,8 @@ static bool add_counters(DispatchParts *parts, const Column *counters, size_t co
 {
     if (count == 0) return true;
     uint32_t rows[SAMPLED_DISPATCHES];
+    for (uint32_t i = 0; i < SAMPLED_DISPATCHES; i++) rows[i] = i;
     const size_t row_count = MIN(counters[0].source->row_count, SAMPLED_DISPATCHES);
-    for (uint32_t i = 0; i < row_count; i++) rows[i] = i;
     Block **samples = memory_new(count, sizeof *samples);
     const bool done = columns_gather(task, counters, count, rows, row_count, samples);
     for (size_t i = 0; done && i < count; i++) {
@@ -161,7 +189,7 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
 {
     const CsvLayout *layout = csv_file_layout(reader->file);
     const Column *columns = rows->columns.items;
-    DispatchParts parts = {.origin = origin};
+    DispatchParts parts = {.origin = origin, .times_are_rounded = reader->times_are_rounded};
     for (size_t role = 0; role < ROLE_COUNT; role++)
         parts.roles[role] = reader->fields[role] == NO_FIELD ? NULL : &columns[reader->fields[role]];
     for (size_t i = 0; i < layout->fields.count; i++) {
@@ -180,7 +208,8 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
 
 static Table *dispatches_so_far(const Reader *reader, const Table *records, Task *task)
 {
-    Origin origin = {reader->input->path, reader->input->notices, records->columns.items[0].source};
+    Origin origin = {reader->input->path, reader->input->notices, records->columns.items[0].source,
+                     .partial = !csv_file_is_scanned(reader->file)};
     if (!reader->is_long) return assemble(reader, records, origin, task);
     Pivot pivot;
     if (!pivot_long_form(reader, records, task, &pivot)) return NULL;

@@ -59,7 +59,7 @@ ALWAYS_INLINE void scan(Separators *separators, Span text, char delimiter, Class
     uint64_t was_separator = 1;
     uint64_t was_closing = 0;
 
-    const size_t length = MIN(text.length, LONGEST_RECORD_BYTES);
+    const size_t length = MIN(text.length, (size_t)LONGEST_RECORD_BYTES);
     for (size_t at = 0; at < length && (at < WINDOW_BYTES || records == 0); at += WORD_BYTES) {
         const Classes classes = classify(text.bytes + at, delimiter);
         uint64_t found = classes.delimiters | classes.line_ends;
