@@ -1,0 +1,234 @@
+/* Compressed, UTF-16 and piped input gives the rows of the plain file. */
+#include "dispatch_text.h"
+
+#include <countertop/read/bytes.h>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#if COUNTERTOP_WITH_ZLIB
+#define ZLIB_CONST
+#include <zlib.h>
+#endif
+#if COUNTERTOP_WITH_ZSTD
+#include <zstd.h>
+#endif
+
+/* More than the head of a file, and than one chunk. */
+enum { ROWS = 4000, NAME_PADDING = 150 };
+
+/* Appends one member or frame. */
+typedef void (*Compressor)(Text *packed, Span plain);
+
+static const Table *load_bytes(Fixture *fixture, Span bytes)
+{
+    return load(fixture, scratch_write_bytes(fixture, "run", bytes))->tables[SUBJECT_DISPATCHES];
+}
+
+#if COUNTERTOP_WITH_ZLIB
+static void append_gzip_at(Text *packed, Span plain, int level)
+{
+    z_stream stream = {.next_in = (const Bytef *)plain.bytes, .avail_in = (uInt)plain.length};
+    assert_int_equal(deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    stream.avail_out = (uInt)deflateBound(&stream, plain.length);
+    char *buffer = memory_new(stream.avail_out, 1);
+    stream.next_out = (Bytef *)buffer;
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    text_append(packed, (Span){buffer, stream.total_out});
+    deflateEnd(&stream);
+    free(buffer);
+}
+
+static void append_gzip(Text *packed, Span plain)
+{
+    append_gzip_at(packed, plain, Z_BEST_SPEED);
+}
+#endif
+
+#if COUNTERTOP_WITH_ZSTD
+static void append_zstd(Text *packed, Span plain)
+{
+    const size_t room = ZSTD_compressBound(plain.length);
+    char *buffer = memory_new(room, 1);
+    text_append(packed, (Span){buffer, ZSTD_compress(buffer, room, plain.bytes, plain.length, 1)});
+    free(buffer);
+}
+#endif
+
+static const Compressor compressors[] = {
+#if COUNTERTOP_WITH_ZLIB
+    append_gzip,
+#endif
+#if COUNTERTOP_WITH_ZSTD
+    append_zstd,
+#endif
+    NULL,
+};
+
+static void compressed_input_may_have_several_members(void **state)
+{
+    const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
+    for (const Compressor *append = compressors; *append; append++) {
+        Text packed = {0};
+        (*append)(&packed, (Span){text, 1001});
+        (*append)(&packed, span_of(""));
+        (*append)(&packed, span_of(text + 1001));
+        check_numbered(*state, load_bytes(*state, text_span(&packed)), ROWS);
+        assert_string_equal(all_notices(*state), "");
+        text_done(&packed);
+    }
+}
+
+static void compressed_input_that_ends_early_keeps_its_whole_rows(void **state)
+{
+    const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
+    for (const Compressor *append = compressors; *append; append++) {
+        Text packed = {0};
+        (*append)(&packed, span_of(text));
+        const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length * 3 / 4});
+        assert_in_range(table->row_count, 1, ROWS - 1);
+        check_numbered(*state, table, table->row_count);
+        assert_contains(notices_so_far(*state), "0: the encoded data ends early");
+        text_done(&packed);
+    }
+}
+
+static void a_number_that_the_cut_shortened_is_not_used(void **state)
+{
+#if COUNTERTOP_WITH_ZLIB
+    enum { TRAILER_BYTES = 8 };
+    Text packed = {0};
+    append_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n1,f,16384\n"), Z_NO_COMPRESSION);
+    const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES - 3});
+    assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384");
+    assert_contains(notices_so_far(*state), "3: row left out: the data ends inside it");
+    table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES});
+    assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384|16384");
+    text_done(&packed);
+#else
+    skip();
+#endif
+}
+
+static void damaged_compressed_input_is_refused(void **state)
+{
+    const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
+    for (const Compressor *append = compressors; *append; append++) {
+        Text packed = {0};
+        (*append)(&packed, span_of(text));
+        memset(packed.bytes + packed.length / 2, 0xFF, packed.length / 2);
+        assert_contains(load_error(*state, scratch_write_bytes(*state, "run", text_span(&packed))),
+                        "data is damaged");
+        text_done(&packed);
+    }
+}
+
+static void utf16_of_either_order_is_read(void **state)
+{
+    const char *text = replaced(*state, numbered_dispatches(*state, ROWS, 20), "k0", "\xB5"); /* U+00B5 */
+    for (size_t big_endian = 0; big_endian <= 1; big_endian++) {
+        Text wide = {0};
+        text_add(&wide, big_endian ? "\xFE\xFF" : "\xFF\xFE");
+        for (const char *c = text; *c; c++)
+            text_append(&wide, (Span){(char[]){0, *c, 0} + 1 - big_endian, 2});
+        const Table *table = load_bytes(*state, text_span(&wide));
+        check_numbered(*state, table, ROWS);
+        assert_contains(cell_text(*state, table, "kernel", 0), "\xC2\xB5_");
+        text_done(&wide);
+    }
+    assert_contains(load_error(*state, scratch_write(*state, "run", "\xFF\xFE\xDC\xDC\xDC\xDC")),
+                    "it starts as UTF-16 text");
+}
+
+static void a_byte_order_mark_is_not_part_of_the_header(void **state)
+{
+    const Table *table = load_dispatches(*state, "\xEF\xBB\xBF\"Index\",\"KernelName\"\r\n7,f\r\n");
+    assert_string_equal(column_text(*state, table, "dispatch"), "7");
+}
+
+typedef struct Feeder {
+    const char *path;
+    Span text;
+} Feeder;
+
+static void *feed(void *context)
+{
+    const Feeder *feeder = context;
+    const int file = open(feeder->path, O_WRONLY | O_CLOEXEC);
+    const bool written = write(file, feeder->text.bytes, feeder->text.length) == (ssize_t)feeder->text.length;
+    close(file);
+    return written ? context : NULL;
+}
+
+static size_t entries_in(const char *folder)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, NULL);
+    for (int i = 0; i < count; i++) free(entries[i]);
+    free(entries);
+    return (size_t)count - 2;
+}
+
+static void a_fifo_is_spooled_to_an_unlinked_file(void **state)
+{
+    Fixture *fixture = *state;
+    Feeder feeder = {scratch_path(fixture, "fifo"),
+                     span_of(numbered_dispatches(fixture, ROWS, NAME_PADDING))};
+    assert_int_equal(mkfifo(feeder.path, 0600), 0);
+    setenv("TMPDIR", scratch_path(fixture, "absent"), true);
+    assert_contains(load_error(fixture, feeder.path), "make a temporary file in $TMPDIR");
+
+    setenv("TMPDIR", fixture->folder, true);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, feed, &feeder), 0);
+    const Table *table = load(fixture, feeder.path)->tables[SUBJECT_DISPATCHES];
+    unsetenv("TMPDIR");
+    void *result = NULL;
+    pthread_join(thread, &result);
+    assert_non_null(result);
+    assert_int_equal(entries_in(fixture->folder), 1);
+    check_numbered(fixture, table, ROWS);
+}
+
+static void a_dash_reads_standard_input(void **state)
+{
+    const Span text = span_of(numbered_dispatches(*state, 10, 0));
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], text.bytes, text.length), text.length);
+    close(ends[1]);
+    assert_int_equal(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
+    close(ends[0]);
+    const Profile *profile = load(*state, "-");
+    assert_string_equal(profile->name, "stdin");
+    check_numbered(*state, profile->tables[SUBJECT_DISPATCHES], 10);
+}
+
+static void waiting_for_a_silent_pipe_can_be_cancelled(void **state)
+{
+    Fixture *fixture = *state;
+    const char *path = scratch_path(fixture, "fifo");
+    assert_int_equal(mkfifo(path, 0600), 0);
+    Task task = engine_task(fixture->engine, &(TaskControl){.cancelled = true});
+    assert_null(bytes_open(&task, path, path));
+    assert_int_equal(task.error.kind, ERROR_CANCELLED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(compressed_input_may_have_several_members),
+        FIXTURE_TEST(compressed_input_that_ends_early_keeps_its_whole_rows),
+        FIXTURE_TEST(a_number_that_the_cut_shortened_is_not_used),
+        FIXTURE_TEST(damaged_compressed_input_is_refused),
+        FIXTURE_TEST(utf16_of_either_order_is_read),
+        FIXTURE_TEST(a_byte_order_mark_is_not_part_of_the_header),
+        FIXTURE_TEST(a_fifo_is_spooled_to_an_unlinked_file),
+        FIXTURE_TEST(a_dash_reads_standard_input),
+        FIXTURE_TEST(waiting_for_a_silent_pipe_can_be_cancelled),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
