@@ -59,7 +59,7 @@ ALWAYS_INLINE void scan(Separators *separators, Span text, char delimiter, Class
     uint64_t was_separator = 1;
     uint64_t was_closing = 0;
 
-    const size_t length = MIN(text.length, (size_t)LONGEST_RECORD_BYTES);
+    const size_t length = text.length;
     for (size_t at = 0; at < length && (at < WINDOW_BYTES || records == 0); at += WORD_BYTES) {
         const Classes classes = classify(text.bytes + at, delimiter);
         uint64_t found = classes.delimiters | classes.line_ends;
@@ -151,6 +151,7 @@ ScanPath scan_path_best(void)
 
 void separators_find(Separators *separators, Span text, char delimiter, ScanPath path)
 {
+    if (text.length > LONGEST_RECORD_BYTES) text.length = LONGEST_RECORD_BYTES;
     if (!separators->positions) {
         separators->positions = memory_new(LONGEST_RECORD_BYTES + 2 * WORD_BYTES, sizeof(uint32_t));
         separators->record_ends = memory_new(WINDOW_BYTES + WORD_BYTES, sizeof(uint32_t));

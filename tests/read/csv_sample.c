@@ -20,6 +20,8 @@ static void add_letters(const Writer *writer, size_t count)
     static const char letters[] = "0123456789012345678901234567890123456789abcxyz<>_.";
     for (size_t i = 0; i < count; i++)
         text_add_char(writer->text, letters[random_below(writer->seed, sizeof letters - 1)]);
+    /* These end in a comma, a quote and a line feed with the high bit set. */
+    if (one_in(writer, 20)) text_add(writer->text, "\xC2\xAC\xC2\xA2\xC2\x8A");
 }
 
 static void add_line_end(const Writer *writer)
@@ -52,7 +54,7 @@ static void add_quoted(const Writer *writer, size_t letters, bool odd)
     for (size_t parts = random_below(writer->seed, 4); parts > 0; parts--) {
         switch (random_below(writer->seed, odd ? 7 : 4)) {
         case 0: text_add_char(writer->text, writer->recipe->delimiter); break;
-        case 1: text_add(writer->text, " \xC2\xAC\xC2\xA2\xC2\x8A"); break; /* , " and LF with the high bit */
+        case 1: text_add_char(writer->text, ' '); break;
         case 4: text_add(writer->text, "\"\""); break;
         case 5: add_line_end(writer); break;
         case 6: add_decoy(writer); break;
@@ -97,7 +99,8 @@ CsvSample csv_sample_new(const Recipe *recipe, uint64_t *seed)
 {
     CsvSample sample = {0};
     Text *text = &sample.text;
-    const Writer writer = {recipe, seed, text};
+    Writer writer = {.recipe = recipe, .text = text};
+    writer.seed = seed;
     for (size_t i = 0; i < recipe->width; i++) {
         if (i > 0) text_add_char(text, recipe->delimiter);
         text_printf(text, "f%zu", i);

@@ -41,7 +41,7 @@ static Outcome check_records(RecordReader *reader, const Definition *definition,
     return outcome;
 }
 
-/* Gives the number of records that the fast path took. */
+/* Gives the fewest records that any path scanned without the help of libcsv. */
 static size_t check_recipe(Fixture *fixture, const Recipe *recipe, uint64_t *seed)
 {
     CsvSample sample = csv_sample_new(recipe, seed);
@@ -49,17 +49,18 @@ static size_t check_recipe(Fixture *fixture, const Recipe *recipe, uint64_t *see
     Definition definition = definition_of(text, recipe->delimiter, fixture->engine->strings);
     assert_int_equal(definition.record_ends.count, recipe->rows + 1);
     RecordReader reader = {0};
-    Outcome outcome = {0};
+    size_t scanned = SIZE_MAX;
     for (ScanPath path = SCAN_PORTABLE; path <= scan_path_best(); path++) {
         records_start(&reader, (Dialect){recipe->delimiter, path}, text, 0, true);
-        outcome = check_records(&reader, &definition, sample.lines.items);
+        const Outcome outcome = check_records(&reader, &definition, sample.lines.items);
         assert_int_equal(outcome.status, RECORD_NONE);
         assert_int_equal(outcome.records, recipe->rows + 1);
+        scanned = MIN(scanned, outcome.scanned);
     }
     records_done(&reader);
     definition_done(&definition);
     csv_sample_done(&sample);
-    return outcome.scanned;
+    return scanned;
 }
 
 static void well_formed_text_gives_the_same_fields_and_lines(void **state)
