@@ -1,4 +1,5 @@
 #include <countertop/app/batch.h>
+#include <countertop/app/interactive.h>
 
 #include <locale.h>
 #include <malloc.h>
@@ -23,6 +24,7 @@ static bool run(const Options *options, Error *error)
     if (options->version) puts("countertop " COUNTERTOP_VERSION);
     if (options->help || options->version)
         return fflush(stdout) == 0 || error_system(error, "standard output", "write");
+    if (!options->format && isatty(STDOUT_FILENO)) return interactive_run(options, error);
     return batch_run(options, stderr, error);
 }
 

@@ -1,12 +1,29 @@
 #include "listing.h"
 #include "views.h"
 
+#include <countertop/model/reading.h>
+
+static bool raise_longest(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    Value *longest = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        const Value share = block_get(blocks[0], row);
+        if (share.tag != VALUE_MISSING &&
+            (longest->tag == VALUE_MISSING || value_compare(share, *longest) > 0))
+            *longest = share;
+    }
+    return true;
+}
+
 static bool list_kernels(Result *result, Selection *selection, Task *task)
 {
     Listing listing;
     const bool done =
         listing_init_grouped(&listing, selection, result->query.by ? result->query.by : "kernel", task) &&
         listing_add_statistics(&listing, task, &result->total_ns) &&
+        columns_scan(task, &(Scan){table_find(listing.own, "percent"), 1, NULL, true,
+                                   &result->longest_percent, raise_longest}) &&
         listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
     return done;

@@ -33,6 +33,26 @@ const View *view_default(const Profile *profile)
     return views[index];
 }
 
+const View *view_for_query(const Query *query, const Profile *profile)
+{
+    if (query->view) return view_find(query->view);
+    return query->metric ? &channels_view : view_default(profile);
+}
+
+bool view_accepts(const View *view, const Query *query, Error *error)
+{
+    if (query->by && !view->can_group)
+        return error_usage(error, "the %s view does not take --by", view->name);
+    return !query->metric || view == &channels_view ||
+           error_usage(error, "the %s view does not take --metric", view->name);
+}
+
+bool result_is_grouped(const Result *result)
+{
+    const View *view = view_find(result->query.view);
+    return view == &kernels_view || (view == &runs_view && result->query.by);
+}
+
 const char *view_needs(const View *view)
 {
     return view->needs ? view->needs : subject_words(view->subject)->source;

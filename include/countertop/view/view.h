@@ -19,11 +19,14 @@ typedef struct Result {
     Timeline *timeline;
     size_t selected; /* rows of the view's subject that meet the criteria */
     size_t available;
-    Value total_ns; /* of the selection, where the view has summed it */
+    Value total_ns;        /* of the selection, where the view has summed it */
+    Value longest_percent; /* the greatest share that one kernel has of it */
 } Result;
 
 Result *result_retain(Result *result);
 void result_release(Result *result);
+/* Whether each row of the sheet stands for a group of rows. */
+bool result_is_grouped(const Result *result);
 
 /* Fills in the result, from a selection that has run. */
 typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);
@@ -44,6 +47,10 @@ const View *view_find(const char *name);
 bool view_fits(const View *view, const Profile *profile);
 /* The view to open a profile with. */
 const View *view_default(const Profile *profile);
+/* The view that the query names, or else the one that suits it and the profile. */
+const View *view_for_query(const Query *query, const Profile *profile);
+/* Fails if the query has an option that the view has no use for. */
+bool view_accepts(const View *view, const Query *query, Error *error);
 /* The kind of file that has data for the view. */
 const char *view_needs(const View *view);
 

@@ -1,0 +1,58 @@
+/* What is drawn names a role, its ink; a theme says how each ink looks. */
+#pragma once
+
+#include <countertop/base/text.h>
+
+enum { HEAT_STEPS = 12, KERNEL_INKS = 8 };
+
+typedef enum Ink {
+    INK_TEXT,
+    INK_FAINT,
+    INK_RULE,
+    INK_ACCENT,
+    INK_HEADING,
+    INK_BRAND,
+    INK_TAB,
+    INK_KEY,
+    INK_FILTER,
+    INK_DERIVED,
+    INK_WARNING,
+    INK_ERROR,
+    INK_SUCCESS,
+    INK_MARK,
+    INK_CURSOR,
+    INK_CURSOR_CELL,
+    INK_CURSOR_IDLE,
+    INK_BAR,
+    INK_HEAT,
+    INK_KERNEL = INK_HEAT + HEAT_STEPS,
+    INK_COUNT = INK_KERNEL + KERNEL_INKS,
+} Ink;
+
+enum { DEFAULT_COLOUR = -1 };
+
+typedef enum Attribute {
+    ATTRIBUTE_BOLD = 1,
+    ATTRIBUTE_DIM = 2,
+    ATTRIBUTE_UNDERLINE = 4,
+    ATTRIBUTE_REVERSE = 8
+} Attribute;
+
+typedef struct Look {
+    short foreground; /* of the 256-colour palette */
+    short background;
+    unsigned attributes;
+} Look;
+
+typedef struct Theme {
+    Look looks[INK_COUNT];
+} Theme;
+
+/* Applies "ROLE COLOUR [on COLOUR] [ATTRIBUTE]...". */
+bool theme_set(Theme *theme, Span words, Error *error);
+void ink_append_name(Text *text, Ink ink);
+/* It depends on the name alone, so a kernel keeps its colour across panes and runs. */
+Ink kernel_ink(const char *name);
+
+/* The text of themes/default.theme. */
+extern const char built_in_theme[];

@@ -1,0 +1,53 @@
+/* The explorer: keys in, a grid out. It knows no terminal, so tests drive it directly. */
+#pragma once
+
+#include <countertop/draw/grid.h>
+#include <countertop/query/query.h>
+#include <countertop/read/load.h>
+#include <countertop/term/key.h>
+
+typedef struct Explorer Explorer;
+
+typedef enum JobMode {
+    JOBS_IN_BACKGROUND,
+    JOBS_INLINE, /* each runs to its end as it is started */
+    JOBS_HELD,   /* none runs before explorer_run_held_jobs */
+} JobMode;
+
+/* What it points to must outlive the explorer. */
+typedef struct ExplorerSetup {
+    const Engine *engine;
+    const char *const *paths;
+    size_t path_count;
+    ReadOptions reading;
+    Query query; /* where each profile starts; its view may be NULL */
+    const char *profile_pattern;
+    bool strict;
+    JobMode jobs;
+} ExplorerSetup;
+
+/* Starts loading. */
+Explorer *explorer_new(const ExplorerSetup *setup);
+void explorer_delete(Explorer *explorer);
+
+/* Runs a file of commands, such as a theme. An error names the file and line. */
+bool explorer_run_script(Explorer *explorer, const char *file, Span text, Error *error);
+
+void explorer_resize(Explorer *explorer, int width, int height);
+void explorer_press(Explorer *explorer, Key key);
+/* Takes in what jobs have finished and starts those that the screen needs. It waits up to `patience_ms` for
+ * them, so that quick results come with the frame and not after it. */
+void explorer_update(Explorer *explorer, int patience_ms);
+/* Reads and evaluates nothing. The grid must be blank, and of the size last given. */
+void explorer_draw(const Explorer *explorer, Grid *grid);
+
+/* Becomes readable when explorer_update has something to take in. */
+int explorer_wake_descriptor(const Explorer *explorer);
+/* Whether anything is being worked out, and so whether progress on screen may change. */
+bool explorer_is_busy(const Explorer *explorer);
+/* True after quitting, and after a failure that leaves nothing to explore, which `error` then holds. */
+bool explorer_has_ended(const Explorer *explorer, Error *error);
+const Theme *explorer_theme(const Explorer *explorer);
+
+void explorer_set_job_mode(Explorer *explorer, JobMode mode);
+void explorer_run_held_jobs(Explorer *explorer);

@@ -1,0 +1,152 @@
+#include <countertop/draw/grid.h>
+
+#include <countertop/base/memory.h>
+#include <countertop/base/utf8.h>
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void grid_reset(Grid *grid, int width, int height)
+{
+    const size_t count = (size_t)width * (size_t)height;
+    grid->glyphs = memory_resize(grid->glyphs, count, sizeof *grid->glyphs);
+    for (size_t i = 0; i < count; i++) grid->glyphs[i] = (Glyph){' '};
+    grid->width = width;
+    grid->height = height;
+    grid->caret_x = grid->caret_y = -1;
+}
+
+void grid_done(Grid *grid)
+{
+    free(grid->glyphs);
+    *grid = (Grid){0};
+}
+
+char ascii_for(uint32_t character)
+{
+    static const uint32_t drawn[] = U"µ…·–×─━│┬▲▼‹›●◆█▉▊▋▌▍▎▏▇▆▅▄▃▂▁░▒▓←→↑↓";
+    static const char plain[] = "u~--x-=|+^v<>*X#####|||###==__:+%<>^v";
+    _Static_assert(COUNT_OF(drawn) == COUNT_OF(plain), "each drawn character has a plain one");
+    if (character < 0x80) return (char)character;
+    for (size_t i = 0; drawn[i]; i++)
+        if (drawn[i] == character) return plain[i];
+    return '?';
+}
+
+Rect rect_take_top(Rect *rect, int rows)
+{
+    const Rect taken = {rect->x, rect->y, rect->width, MAX(MIN(rows, rect->height), 0)};
+    rect->y += taken.height;
+    rect->height -= taken.height;
+    return taken;
+}
+
+Rect rect_take_bottom(Rect *rect, int rows)
+{
+    rows = MAX(MIN(rows, rect->height), 0);
+    rect->height -= rows;
+    return (Rect){rect->x, rect->y + rect->height, rect->width, rows};
+}
+
+void canvas_put(Canvas canvas, int x, int y, Glyph glyph)
+{
+    if (x < 0 || y < 0 || x >= canvas.area.width || y >= canvas.area.height) return;
+    x += canvas.area.x;
+    y += canvas.area.y;
+    const Grid *grid = canvas.grid;
+    if (x >= grid->width || y >= grid->height) return;
+    Glyph *cell = &grid->glyphs[(size_t)y * (size_t)grid->width + (size_t)x];
+    /* Overwriting half of a wide character takes the other half with it. */
+    if (cell->character == 0 && x > 0) cell[-1].character = ' ';
+    if (x + 1 < grid->width && cell[1].character == 0) cell[1].character = ' ';
+    *cell = glyph;
+}
+
+void canvas_fill(Canvas canvas, int x, int y, int width, Glyph glyph)
+{
+    for (int i = 0; i < width; i++) canvas_put(canvas, x + i, y, glyph);
+}
+
+Pen pen_at(Canvas canvas, int x, int y)
+{
+    return (Pen){canvas, x, y, canvas.area.width};
+}
+
+Pen pen_within(Canvas canvas, int x, int y, int width)
+{
+    return (Pen){canvas, x, y, MIN(x + width, canvas.area.width)};
+}
+
+void pen_span(Pen *pen, Ink ink, Span text)
+{
+    if (pen->x >= pen->end) return;
+    const size_t room = (size_t)(pen->end - pen->x);
+    const bool fits = utf8_head(text, room).length == text.length;
+    for (Span rest = fits ? text : utf8_head(text, room - 1); rest.length > 0;) {
+        const uint32_t character = character_printable(utf8_next(&rest));
+        const int width = character_width(character);
+        for (int i = 0; i < width; i++)
+            canvas_put(pen->canvas, pen->x++, pen->y,
+                       (Glyph){i == 0 ? character : 0, (uint8_t)ink, pen->inverse});
+    }
+    if (fits) return;
+    canvas_put(pen->canvas, pen->x, pen->y, (Glyph){U'…', (uint8_t)ink, pen->inverse});
+    pen->x = pen->end;
+}
+
+void pen_write(Pen *pen, Ink ink, const char *text)
+{
+    pen_span(pen, ink, span_of(text));
+}
+
+void pen_printf(Pen *pen, Ink ink, const char *format, ...)
+{
+    char text[2048]; /* wider than any screen */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    pen_write(pen, ink, text);
+}
+
+int text_width(const char *text)
+{
+    return (int)utf8_width(span_of(text));
+}
+
+bool pen_write_whole(Pen *pen, Ink ink, const char *text)
+{
+    if (text_width(text) > pen->end - pen->x) return false;
+    pen_write(pen, ink, text);
+    return true;
+}
+
+bool pen_write_last(Pen *pen, Ink ink, const char *text)
+{
+    Pen last = *pen;
+    last.x = pen->end - text_width(text);
+    if (last.x < pen->x) return false;
+    pen->end = last.x;
+    pen_write(&last, ink, text);
+    return true;
+}
+
+static int eighths_of(double share, int cells)
+{
+    return share > 0 ? MAX((int)lround(MIN(share, 1) * cells * 8), 1) : 0;
+}
+
+void draw_bar(Canvas canvas, int x, int y, int width, double share, Ink ink)
+{
+    for (int left = eighths_of(share, width); left > 0; left -= 8)
+        canvas_put(canvas, x++, y, (Glyph){U'█' + 8 - (uint32_t)MIN(left, 8), (uint8_t)ink});
+}
+
+void draw_column(Canvas canvas, Rect area, double share, Ink ink)
+{
+    int y = area.y + area.height - 1;
+    for (int left = eighths_of(share, area.height); left > 0; left -= 8)
+        canvas_fill(canvas, area.x, y--, area.width,
+                    (Glyph){U'▁' - 1 + (uint32_t)MIN(left, 8), (uint8_t)ink});
+}

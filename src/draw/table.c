@@ -1,0 +1,116 @@
+#include "table_layout.h"
+
+/* One column as it lies on screen. */
+typedef struct Strip {
+    size_t place; /* in the layout's order */
+    size_t index; /* in the sheet */
+    const Column *column;
+    int x;
+    int width;
+} Strip;
+
+static Ink row_ink(const TablePicture *picture, size_t position, Ink plain)
+{
+    if (position == picture->viewport->cursor) return picture->focused ? INK_CURSOR : INK_CURSOR_IDLE;
+    return picture->is_marked(picture->context, position) ? INK_MARK : plain;
+}
+
+static void draw_heading(Canvas canvas, const TablePicture *picture, const Strip *strip)
+{
+    const Sheet *sheet = picture->sheet;
+    const bool sorted = sheet->sort_column && span_is(span_of(sheet->sort_column), strip->column->name);
+    const char *arrow = !sorted ? "" : sheet->descending ? "▼" : "▲";
+    const Ink ink = picture->focused && strip->place == picture->viewport->column ? INK_ACCENT
+                    : strip->column->derived                                      ? INK_DERIVED
+                                                                                  : INK_HEADING;
+    const Span heading = column_heading(strip->column);
+    const bool is_text = strip->column->type == COLUMN_TEXT;
+    Text text = {0};
+    text_printf(&text, "%s%.*s%s", is_text ? "" : arrow, (int)heading.length, heading.bytes,
+                is_text ? arrow : "");
+    Pen pen =
+        pen_within(canvas, strip->x, 0, strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0));
+    if (is_text || !pen_write_last(&pen, ink, text_string(&text))) pen_write(&pen, ink, text_string(&text));
+    text_done(&text);
+}
+
+static void draw_share(Canvas canvas, const TablePicture *picture, const Strip *strip, size_t position,
+                       Value share)
+{
+    const int y = 1 + (int)(position - picture->viewport->top);
+    const int x = strip->x + strip->width - BAR_WIDTH;
+    Value name;
+    const bool named = page_value(picture->page, position, 0, &name) && name.tag == VALUE_TEXT;
+    const Value longest = picture->page->result->longest_percent;
+    canvas_fill(canvas, x, y, BAR_WIDTH, (Glyph){' '});
+    if (value_is_number(share) && value_is_number(longest))
+        draw_bar(canvas, x, y, BAR_WIDTH, value_to_real(share) / value_to_real(longest),
+                 named ? kernel_ink(name.text) : INK_BAR);
+}
+
+static void draw_cell(Canvas canvas, const TablePicture *picture, const Strip *strip, size_t position)
+{
+    const int y = 1 + (int)(position - picture->viewport->top);
+    Value value = value_missing();
+    const bool known = page_value(picture->page, position, strip->index, &value);
+    Ink ink = row_ink(picture, position, value.tag == VALUE_MISSING ? INK_FAINT : INK_TEXT);
+    const int width = strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0);
+    if (ink == INK_CURSOR && strip->place == picture->viewport->column) {
+        ink = INK_CURSOR_CELL;
+        canvas_fill(canvas, strip->x, y, width, (Glyph){' ', INK_CURSOR_CELL});
+    }
+    Label label;
+    const char *text = known ? cell_spelling(picture->page, strip->column, value, &label) : "…";
+    Pen pen = pen_within(canvas, strip->x, y, width);
+    if (strip->column->type == COLUMN_TEXT)
+        pen_write(&pen, ink, text);
+    else
+        pen_write_last(&pen, ink, text);
+    if (known && column_has_bar(strip->column)) draw_share(canvas, picture, strip, position, value);
+}
+
+static size_t end_position(const TablePicture *picture)
+{
+    const Viewport *viewport = picture->viewport;
+    return MIN(viewport->top + (size_t)MAX(viewport->area.height - 1, 0), picture->sheet->row_count);
+}
+
+static void draw_rows_behind(Canvas canvas, const TablePicture *picture)
+{
+    for (size_t position = picture->viewport->top; position < end_position(picture); position++) {
+        const int y = 1 + (int)(position - picture->viewport->top);
+        const Ink ink = row_ink(picture, position, INK_TEXT);
+        if (position == picture->viewport->cursor)
+            canvas_fill(canvas, 0, y, canvas.area.width, (Glyph){' ', (uint8_t)ink});
+        if (picture->is_marked(picture->context, position))
+            canvas_put(canvas, 0, y, (Glyph){U'●', (uint8_t)ink});
+    }
+}
+
+void draw_table(Grid *grid, const TablePicture *picture)
+{
+    enum { LEAST_CUT_TEXT = 10 };
+    const TableLayout *layout = picture->layout;
+    const Viewport *viewport = picture->viewport;
+    const Canvas canvas = {grid, viewport->area};
+    draw_rows_behind(canvas, picture);
+    int x = GUTTER;
+    for (size_t place = 0; place < layout->order.count;
+         place = place + 1 == layout->frozen ? viewport->left : place + 1) {
+        const size_t index = layout->order.items[place];
+        Strip strip = {place, index, &picture->sheet->table->columns.items[index], x,
+                       table_column_width(layout, viewport, picture->sheet, place)};
+        const int room = canvas.area.width - 1 - x;
+        if (place == viewport->left && place > layout->frozen)
+            canvas_put(canvas, x - COLUMN_GAP + 1, 0, (Glyph){U'‹', INK_ACCENT});
+        if (strip.width > room) {
+            canvas_put(canvas, canvas.area.width - 1, 0, (Glyph){U'›', INK_ACCENT});
+            if (strip.column->type != COLUMN_TEXT || room < LEAST_CUT_TEXT) break;
+            strip.width = room;
+        }
+        draw_heading(canvas, picture, &strip);
+        for (size_t position = viewport->top; position < end_position(picture); position++)
+            draw_cell(canvas, picture, &strip, position);
+        x += strip.width + COLUMN_GAP;
+    }
+}

@@ -1,0 +1,53 @@
+#include <countertop/draw/timeline.h>
+
+#include <inttypes.h>
+
+/* Spells a time in the unit that suits `latest`, with the decimals that tell ticks `step` apart. */
+static void append_tick(Text *text, int64_t time, int64_t latest, int64_t step)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    size_t unit = 0;
+    int64_t size = 1;
+    for (; latest / size >= 1000 && unit + 1 < COUNT_OF(units); unit++) size *= 1000;
+    text_printf(text, "%" PRId64, time / size);
+    if (time == 0) return;
+    if (step % size != 0) text_add_char(text, '.');
+    for (int64_t place = size; step % place != 0; place /= 10)
+        text_add_char(text, (char)('0' + time % place / (place / 10)));
+    text_printf(text, " %s", units[unit]);
+}
+
+/* The least of 1, 2, 5, 10, 20 and so on whose labels do not touch. */
+static int64_t round_step(int64_t latest, int64_t span, int width)
+{
+    enum { LABEL_GAP = 4 };
+    static const int64_t multiples[] = {1, 2, 5};
+    Text label = {0};
+    int64_t step = 1;
+    for (int64_t i = 0, decade = 1; decade <= INT64_MAX / 10; decade *= ++i % 3 == 0 ? 10 : 1) {
+        step = decade * multiples[i % 3];
+        text_clear(&label);
+        append_tick(&label, latest, latest, step);
+        if ((Integer)step * width >= (Integer)span * (text_width(text_string(&label)) + LABEL_GAP)) break;
+    }
+    text_done(&label);
+    return step;
+}
+
+void draw_time_axis(Canvas canvas, int64_t from, int64_t span)
+{
+    const int width = canvas.area.width;
+    if (width <= 0) return;
+    canvas_fill(canvas, 0, 0, width, (Glyph){U'─', INK_RULE});
+    const int64_t step = round_step(from + span, span, width);
+    Text label = {0};
+    for (Integer time = ((Integer)from + step - 1) / step * step; time < from + span; time += step) {
+        const int x = (int)((time - from) * width / span);
+        canvas_put(canvas, x, 0, (Glyph){U'┬', INK_RULE});
+        text_clear(&label);
+        append_tick(&label, (int64_t)time, from + span, step);
+        Pen pen = pen_at(canvas, x, 1);
+        pen_write_whole(&pen, INK_FAINT, text_string(&label));
+    }
+    text_done(&label);
+}

@@ -1,0 +1,158 @@
+/* The lines above and below the panes: header, tabs, status and hints. */
+#include "state.h"
+
+enum { PROGRESS_WIDTH = 10, HINT_GAP = 2 };
+
+static void append_key(const Explorer *explorer, Span action, Text *text)
+{
+    keymap_append_keys(&explorer->keymap, action_named(action), 1, text);
+}
+
+static void draw_progress(Pen *pen, const char *what, unsigned percent)
+{
+    Text text = {0};
+    text_printf(&text, " %s", what);
+    if (percent > 0) text_printf(&text, " %2u %% ", percent);
+    if (percent > 0 && pen->end - pen->x > text_width(text_string(&text)) + PROGRESS_WIDTH) {
+        pen->end -= PROGRESS_WIDTH;
+        canvas_fill(pen->canvas, pen->end, pen->y, PROGRESS_WIDTH, (Glyph){U'░', INK_RULE});
+        draw_bar(pen->canvas, pen->end, pen->y, PROGRESS_WIDTH, percent / 100.0, INK_BAR);
+    }
+    pen_write_last(pen, INK_WARNING, text_string(&text));
+    text_done(&text);
+}
+
+static void draw_warnings(const Explorer *explorer, const Profile *profile, Pen *pen)
+{
+    const size_t notices = notices_count(profile->notices) + notices_count(explorer->skipped);
+    if (notices == 0) return;
+    Text text = {0};
+    text_add(&text, "  ");
+    append_key(explorer, span_of("notices"), &text);
+    text_printf(&text, " %s", label_plural(notices, "notice", "notices").text);
+    if (profile->rows_left_out > 0)
+        text_printf(&text, ", %s left out", label_plural(profile->rows_left_out, "row", "rows").text);
+    pen_write_last(pen, INK_WARNING, text_string(&text));
+    text_done(&text);
+}
+
+void draw_header(const Explorer *explorer, Grid *grid)
+{
+    const Canvas canvas = {grid, explorer->layout.header};
+    Pen pen = pen_within(canvas, 0, 0, canvas.area.width - 1);
+    pen_write(&pen, INK_BRAND, " countertop ");
+    if (explorer->loader) draw_progress(&pen, "loading", explorer->loader->control.percent);
+    const Desk *desk = explorer_desk(explorer);
+    if (!desk) return;
+    const Profile *profile = desk->profile;
+    draw_warnings(explorer, profile, &pen);
+    pen_printf(&pen, INK_HEADING, " %s", profile->name);
+
+    Text text = {0};
+    for (Subject subject = 0; subject <= SUBJECT_COUNT; subject++) {
+        const Table *table = subject < SUBJECT_COUNT ? profile->tables[subject] : NULL;
+        text_clear(&text);
+        if (table)
+            text_printf(
+                &text, " · %s%s",
+                label_plural(table->row_count, subject_words(subject)->one, subject_words(subject)->many)
+                    .text,
+                profile->partial ? " so far" : "");
+        if (subject == SUBJECT_COUNT && profile->description)
+            text_printf(&text, " · %s", profile->description);
+        pen_write_whole(&pen, INK_FAINT, text_string(&text));
+    }
+    text_done(&text);
+}
+
+static bool any_desk_has(const Explorer *explorer, Pane pane)
+{
+    for (size_t i = 0; i < explorer->desks.count; i++)
+        if (desk_panel(explorer->desks.items[i], pane)) return true;
+    return false;
+}
+
+void draw_tabs(const Explorer *explorer, Grid *grid)
+{
+    const Canvas canvas = {grid, explorer->layout.tabs};
+    const Desk *desk = explorer_desk(explorer);
+    Pen pen = pen_within(canvas, 0, 0, canvas.area.width - 1);
+    Text key = {0};
+    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+        const bool active = desk && desk->focus == pane;
+        const bool anywhere = any_desk_has(explorer, pane);
+        text_clear(&key);
+        append_key(explorer, span_of(pane_info(pane)->name), &key);
+        pen_printf(&pen, active ? INK_TAB : anywhere ? INK_KEY : INK_RULE, " %s ", text_string(&key));
+        const Ink idle = desk && desk_panel(desk, pane) ? INK_TEXT : anywhere ? INK_FAINT : INK_RULE;
+        pen_printf(&pen, active ? INK_TAB : idle, "%s ", pane_info(pane)->name);
+    }
+    if (explorer->desks.count > 1) {
+        text_clear(&key);
+        text_printf(&key, " profile %zu of %zu", explorer->current + 1, explorer->desks.count);
+        const bool written = pen_write_last(&pen, INK_TEXT, text_string(&key));
+        text_clear(&key);
+        append_key(explorer, span_of("next-profile"), &key);
+        if (written) pen_write_last(&pen, INK_KEY, text_string(&key));
+    }
+    text_done(&key);
+}
+
+void draw_status(const Explorer *explorer, Grid *grid)
+{
+    const Canvas canvas = {grid, explorer->layout.status};
+    Pen pen = pen_within(canvas, 1, 0, canvas.area.width - 2);
+    if (explorer->exporter) draw_progress(&pen, "exporting", explorer->exporter->control.percent);
+    pen_span(&pen, explorer->message_ink, text_span(&explorer->message));
+    const Panel *panel = explorer_panel(explorer);
+    if (explorer->message.length > 0 || explorer->pager.title || !panel || !panel->result ||
+        panel->result->sheet.row_count == 0)
+        return;
+    Text place = {0};
+    text_printf(&place, "  %s/%s", label_count(panel->viewport.cursor + 1).text,
+                label_count(panel->result->sheet.row_count).text);
+    pen_write_last(&pen, INK_FAINT, text_string(&place));
+    text_done(&place);
+    const Value kernel = panel_value(panel, "kernel");
+    if (kernel.tag == VALUE_TEXT) pen_write(&pen, INK_FAINT, kernel.text);
+}
+
+/* Draws the hint if all of it fits, from the pen's start or against its end. */
+static void draw_hint(const Explorer *explorer, Pen *pen, Hint hint, bool last)
+{
+    Text keys = {0};
+    Span actions = span_of(hint.actions);
+    for (Span action; span_next_word(&actions, &action);) {
+        append_key(explorer, action, &keys);
+        text_add_char(&keys, ' ');
+    }
+    const int width = text_width(text_string(&keys)) + text_width(hint.label) + HINT_GAP;
+    if (span_trim(text_span(&keys)).length > 0 && width <= pen->end - pen->x) {
+        Pen own = pen_within(pen->canvas, last ? pen->end - width : pen->x, 0, width);
+        pen_span(&own, INK_KEY, text_span(&keys));
+        pen_write(&own, INK_TEXT, hint.label);
+        pen->end -= last ? width : 0;
+        pen->x += last ? 0 : width;
+    }
+    text_done(&keys);
+}
+
+void draw_hints(const Explorer *explorer, Grid *grid)
+{
+    static const Hint on_pager[] = {{"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {0}};
+    static const Hint on_record[] = {
+        {"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {"export", "export"}, {0}};
+    static const Hint on_nothing[] = {{"next-pane", "next pane"}, {0}};
+    const Panel *panel = explorer_panel(explorer);
+    const bool paging = explorer->pager.title != NULL;
+    Pen pen = pen_at((Canvas){grid, explorer->layout.hints}, 1, 0);
+    pen.end += HINT_GAP - 1;
+    if (!paging) draw_hint(explorer, &pen, (Hint){"quit", "quit"}, true);
+    draw_hint(explorer, &pen, (Hint){"help", "help"}, true);
+    if (explorer->exporter || (!paging && panel && panel_is_outdated(panel)))
+        draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
+    const Hint *hints = !paging                        ? (panel ? panel->class->hints : on_nothing)
+                        : explorer->pager.shows_record ? on_record
+                                                       : on_pager;
+    for (; hints->actions; hints++) draw_hint(explorer, &pen, *hints, false);
+}

@@ -1,0 +1,89 @@
+/* Actions by name: the : prompt, and files of commands such as themes. */
+#include "handlers.h"
+
+static bool refuse_unknown(Span name, Error *error)
+{
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; action_at(i); i++) suggestion_offer(&suggestion, action_at(i)->name);
+    if (!suggestion.best)
+        return error_usage(error, "there is no command '%.*s'", (int)name.length, name.bytes);
+    return error_usage(error, "there is no command '%.*s'; did you mean %s?", (int)name.length, name.bytes,
+                       suggestion.best);
+}
+
+bool run_command(Explorer *explorer, Span line, Error *error)
+{
+    Span name;
+    if (!span_next_word(&line, &name)) return true;
+    const Action *action = action_named(span_is(name, "q") ? span_of("quit") : name);
+    const Span argument = span_trim(line);
+    if (!action) return refuse_unknown(name, error);
+    if (!(action->surfaces & explorer_surface(explorer)))
+        return error_usage(error, "%s has no use here", action->name);
+    if (argument.length == 0) {
+        run_action(explorer, action);
+        return true;
+    }
+    if (!action->question) return error_usage(error, "%s takes nothing after it", action->name);
+    return action->question->answer(explorer, explorer_intern(explorer, argument), error);
+}
+
+bool explorer_run_script(Explorer *explorer, const char *file, Span text, Error *error)
+{
+    Span line;
+    for (uint64_t number = 1; span_next_line(&text, &line); number++) {
+        Error cause = {0};
+        if (!span_starts_with(span_trim(line), "#") && !run_command(explorer, line, &cause))
+            return error_input(error, file, number, "%s", cause.message);
+    }
+    return true;
+}
+
+static void list_commands(const Explorer *explorer, const char *text, NameArray *names)
+{
+    Span rest = span_of(text);
+    Span name = rest;
+    span_next_word(&rest, &name);
+    const Action *action = rest.length > 0 ? action_named(name) : NULL;
+    const Question *question =
+        action && (action->surfaces & explorer_surface(explorer)) ? action->question : NULL;
+    if (question && question->candidates && !question->completes_all)
+        question->candidates(explorer, rest.bytes, names);
+    for (size_t i = 0; rest.length == 0 && action_at(i); i++)
+        if (action_at(i)->surfaces & explorer_surface(explorer)) ARRAY_PUSH(names, action_at(i)->name);
+}
+
+static bool answer_command(Explorer *explorer, const char *text, Error *error)
+{
+    return run_command(explorer, span_of(text), error);
+}
+
+const Question command_question = {
+    ":",           "An action by name, such as filter gemm or reload. Tab completes.",
+    false,         NULL,
+    list_commands, answer_command};
+
+static bool answer_color(Explorer *explorer, const char *text, Error *error)
+{
+    return theme_set(&explorer->theme, span_of(text), error);
+}
+
+const Question color_question = {"color", "ROLE COLOUR [on COLOUR] [bold], such as cursor black on yellow.",
+                                 .answer = answer_color};
+
+static bool answer_bind(Explorer *explorer, const char *text, Error *error)
+{
+    Span rest = span_of(text);
+    Span name = rest;
+    Key key = 0;
+    if (!span_next_word(&rest, &name) || !key_parse(name, &key))
+        return error_usage(error, "'%.*s' is not a key: write a character, or a name such as Enter or Ctrl-D",
+                           (int)name.length, name.bytes);
+    const Action *action = action_named(span_trim(rest));
+    if (!action && !span_is(span_trim(rest), "none")) return refuse_unknown(span_trim(rest), error);
+    keymap_bind(&explorer->keymap, key, action);
+    return true;
+}
+
+const Question bind_question = {"bind", "KEY ACTION, such as n down; the action none frees the key.",
+                                .answer = answer_bind};

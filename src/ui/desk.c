@@ -1,0 +1,159 @@
+#include "panes.h"
+#include "state.h"
+
+enum { FEW_DISPATCHES = 16, MOST_UNDOS = 100 };
+
+const PaneInfo *pane_info(Pane pane)
+{
+    static const PaneInfo panes[PANE_COUNT] = {
+        {"Kernels", &kernels_panel}, {"Channels", &channels_panel}, {"Timeline", &timeline_panel},
+        {"PMU", &groups_panel},      {"Runs", &runs_panel},
+    };
+    return &panes[pane];
+}
+
+Panel *desk_panel(const Desk *desk, Pane pane)
+{
+    const PanelStack *stack = &desk->panes[pane];
+    return stack->count > 0 ? stack->items[stack->count - 1] : NULL;
+}
+
+static Panel *panel_for(Desk *desk, const PanelClass *class)
+{
+    const Subject subject = view_find(class->view)->subject;
+    return panel_new(class,
+                     subject == SUBJECT_DISPATCHES || subject == SUBJECT_RUNS ? &desk->criteria : NULL);
+}
+
+static void discard(Desk *desk, Panel *panel)
+{
+    /* Shared criteria stay undoable, through the pane's first panel. */
+    size_t kept = 0;
+    for (size_t i = 0; i < desk->undo.count; i++) {
+        Undo undo = desk->undo.items[i];
+        Panel *heir = desk->panes[desk->focus].count > 0 ? desk->panes[desk->focus].items[0] : NULL;
+        if (undo.panel == panel && heir && heir->criteria == panel->criteria) {
+            undo = (Undo){heir, panel_choices(heir)};
+            undo.choices.criteria = desk->undo.items[i].choices.criteria;
+        }
+        if (undo.panel != panel) desk->undo.items[kept++] = undo;
+    }
+    desk->undo.count = kept;
+    panel_delete(panel);
+}
+
+/* Gives a panel to each pane that the snapshot has data for, and to no other. */
+static void furnish(Desk *desk)
+{
+    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+        PanelStack *stack = &desk->panes[pane];
+        const bool fits = view_fits(view_find(pane_info(pane)->root->view), desk->profile);
+        while (!fits && stack->count > 0) discard(desk, stack->items[--stack->count]);
+        if (!fits || stack->count > 0) continue;
+        Panel *panel = panel_for(desk, pane_info(pane)->root);
+        if (pane == PANE_CHANNELS)
+            panel->own.by = panel->settled.by =
+                desk->profile->tables[SUBJECT_DISPATCHES]->row_count <= FEW_DISPATCHES ? "dispatch"
+                                                                                       : "kernel";
+        ARRAY_PUSH(stack, panel);
+    }
+}
+
+Desk *desk_new(Profile *profile)
+{
+    Desk *desk = memory_zeroed(1, sizeof *desk);
+    desk->profile = profile;
+    desk->other_pmu_list = panel_new(&events_panel, NULL);
+    furnish(desk);
+    while (desk->focus + 1 < PANE_COUNT && !desk_panel(desk, desk->focus)) desk->focus++;
+    return desk;
+}
+
+void desk_delete(Desk *desk)
+{
+    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+        for (size_t i = 0; i < desk->panes[pane].count; i++) panel_delete(desk->panes[pane].items[i]);
+        free(desk->panes[pane].items);
+    }
+    panel_delete(desk->other_pmu_list);
+    free(desk->undo.items);
+    profile_release(desk->profile);
+    free(desk);
+}
+
+void desk_renew(Desk *desk, Profile *profile)
+{
+    profile_release(desk->profile);
+    desk->profile = profile;
+    furnish(desk);
+    for (Pane pane = 0; pane < PANE_COUNT; pane++)
+        for (size_t i = 0; i < desk->panes[pane].count; i++)
+            if (desk->panes[pane].items[i]->failure.kind != ERROR_CANCELLED || !profile->partial)
+                desk->panes[pane].items[i]->failure.kind = ERROR_NONE;
+}
+
+void desk_push(Desk *desk, const PanelClass *class, const char *scope, const char *title)
+{
+    Panel *panel = panel_for(desk, class);
+    panel->scope = scope;
+    panel->scope_title = title;
+    panel->settled = panel_choices(panel);
+    panel_rest(desk_panel(desk, desk->focus));
+    ARRAY_PUSH(&desk->panes[desk->focus], panel);
+}
+
+bool desk_pop(Desk *desk)
+{
+    PanelStack *stack = &desk->panes[desk->focus];
+    if (stack->count <= 1) return false;
+    discard(desk, stack->items[--stack->count]);
+    return true;
+}
+
+void desk_swap_pmu_lists(Desk *desk)
+{
+    while (desk_pop(desk)) continue;
+    Panel *shown = desk->panes[PANE_PMU].items[0];
+    panel_rest(shown);
+    desk->other_pmu_list->criteria->patterns = shown->criteria->patterns;
+    desk->panes[PANE_PMU].items[0] = desk->other_pmu_list;
+    desk->other_pmu_list = shown;
+}
+
+void desk_remember(Desk *desk, Panel *panel, const Query *before)
+{
+    const Query now = panel_choices(panel);
+    if (query_equals(&now, before)) return;
+    if (desk->undo.count == MOST_UNDOS)
+        memmove(desk->undo.items, desk->undo.items + 1, --desk->undo.count * sizeof(Undo));
+    ARRAY_PUSH(&desk->undo, (Undo){panel, *before});
+}
+
+static void go_to_view(Desk *desk, const char *view)
+{
+    for (Pane pane = 0; pane < PANE_COUNT; pane++)
+        if (strcmp(pane_info(pane)->root->view, view) == 0) desk->focus = pane;
+    if (strcmp(view, dispatches_panel.view) == 0) desk_push(desk, &dispatches_panel, NULL, NULL);
+    if (strcmp(view, events_panel.view) == 0) desk_swap_pmu_lists(desk);
+}
+
+bool desk_start_at(Desk *desk, const Engine *engine, const Query *query, Error *error)
+{
+    Query choices = *query;
+    const View *view = view_for_query(query, desk->profile);
+    if (view->subject == SUBJECT_COUNT) view = view_default(desk->profile);
+    if (!view_fits(view, desk->profile))
+        return error_input(error, desk->profile->path, 0, "nothing for the %s view, which needs %s",
+                           view->name, view_needs(view));
+    choices.view = view->name;
+    const char *faulty = NULL;
+    if (!view_accepts(view, query, error)) return false;
+    if (!view_check(engine, desk->profile, &choices, &faulty, error))
+        return faulty && error_quote(error, "in", faulty);
+    go_to_view(desk, view->name);
+    Panel *panel = desk_panel(desk, desk->focus);
+    choices.view = panel->own.view;
+    if (!choices.by) choices.by = panel->own.by;
+    panel_choose(panel, &choices);
+    return true;
+}

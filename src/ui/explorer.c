@@ -1,0 +1,249 @@
+#include "state.h"
+
+#include <countertop/base/host.h>
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* How long a key that was typed ahead waits for the rows that it acts on. */
+enum { TYPE_AHEAD_PATIENCE_MS = 150 };
+
+Explorer *explorer_new(const ExplorerSetup *setup)
+{
+    Explorer *explorer = memory_zeroed(1, sizeof *explorer);
+    explorer->setup = *setup;
+    explorer->jobs = jobs_new(setup->engine, setup->jobs);
+    keymap_add_defaults(&explorer->keymap);
+    explorer->ended =
+        !explorer_run_script(explorer, "the built-in theme", span_of(built_in_theme), &explorer->failure);
+    loading_start(explorer);
+    return explorer;
+}
+
+void explorer_delete(Explorer *explorer)
+{
+    job_drop(explorer->loader);
+    job_drop(explorer->exporter);
+    pager_close(&explorer->pager);
+    prompt_done(&explorer->prompt);
+    for (size_t i = 0; i < explorer->desks.count; i++) desk_delete(explorer->desks.items[i]);
+    jobs_delete(explorer->jobs);
+    free(explorer->desks.items);
+    free(explorer->keymap.items);
+    notices_release(explorer->skipped);
+    text_done(&explorer->message);
+    free(explorer);
+}
+
+Desk *explorer_desk(const Explorer *explorer)
+{
+    return explorer->desks.count > 0 ? explorer->desks.items[explorer->current] : NULL;
+}
+
+Panel *explorer_panel(const Explorer *explorer)
+{
+    const Desk *desk = explorer_desk(explorer);
+    return desk ? desk_panel(desk, desk->focus) : NULL;
+}
+
+Surface explorer_surface(const Explorer *explorer)
+{
+    if (explorer->pager.title) return ON_PAGER;
+    const Panel *panel = explorer_panel(explorer);
+    return panel ? panel->class->surface : ON_NOTHING;
+}
+
+const char *explorer_intern(const Explorer *explorer, Span text)
+{
+    return strings_intern(explorer->setup.engine->strings, text);
+}
+
+void explorer_say(Explorer *explorer, Ink ink, const char *format, ...)
+{
+    char message[2 * ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    text_clear(&explorer->message);
+    text_add(&explorer->message, message);
+    explorer->message_ink = ink;
+}
+
+void explorer_resize(Explorer *explorer, int width, int height)
+{
+    explorer->width = width;
+    explorer->height = height;
+}
+
+static void lay_out(Explorer *explorer)
+{
+    enum { ROWS_AROUND_TABLE = 3, ROWS_AROUND_HEATMAP = 18, MANY_ROWS = 1000 };
+    const Desk *desk = explorer_desk(explorer);
+    LayoutRequest request = {explorer->width, explorer->height, desk ? desk->focus : PANE_KERNELS,
+                             explorer->maximised};
+    for (Pane pane = 0; desk && pane < PANE_COUNT; pane++) {
+        const Panel *panel = desk_panel(desk, pane);
+        request.has_data[pane] = panel != NULL;
+        const bool known = panel && panel->result && !desk->profile->partial;
+        request.rows_wanted[pane] =
+            !known ? MANY_ROWS
+                   : (int)MIN(panel->most_rows, MANY_ROWS) +
+                         (pane == PANE_CHANNELS ? ROWS_AROUND_HEATMAP : ROWS_AROUND_TABLE);
+    }
+    explorer->layout = layout_screen(&request);
+}
+
+static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_start)
+{
+    Panel *panel = desk_panel(desk, pane);
+    if (!panel) return;
+    panel->area = explorer->layout.panes[pane];
+    Error error = {0};
+    if (desk != explorer_desk(explorer) || (panel->area.height == 0 && pane != desk->focus))
+        panel_rest(panel);
+    else if (!panel_update(panel, explorer->jobs, explorer->setup.engine, desk->profile, may_start, &error))
+        prompt_or_say_error(explorer, &error);
+}
+
+static void update_once(Explorer *explorer)
+{
+    loading_update(explorer);
+    exporting_update(explorer);
+    lay_out(explorer);
+    pager_update(&explorer->pager, explorer->layout.body);
+    for (size_t i = 0; i < explorer->desks.count; i++) {
+        Desk *desk = explorer->desks.items[i];
+        /* The pane with the keyboard goes first, and has the cores to itself. */
+        update_panel(explorer, desk, desk->focus, true);
+        const Panel *focused = desk_panel(desk, desk->focus);
+        for (Pane pane = 0; pane < PANE_COUNT; pane++)
+            if (pane != desk->focus)
+                update_panel(explorer, desk, pane, !focused || !panel_is_outdated(focused));
+    }
+}
+
+static bool any_visible_panel(const Explorer *explorer, bool (*test)(const Panel *panel))
+{
+    const Desk *desk = explorer_desk(explorer);
+    for (Pane pane = 0; desk && pane < PANE_COUNT; pane++)
+        if (desk_panel(desk, pane) && explorer->layout.panes[pane].height > 0 && test(desk_panel(desk, pane)))
+            return true;
+    return false;
+}
+
+static bool has_job(const Panel *panel)
+{
+    return panel->query_job || panel->page_job;
+}
+
+bool explorer_is_busy(const Explorer *explorer)
+{
+    return explorer->loader || explorer->exporter || explorer->pager.job ||
+           any_visible_panel(explorer, has_job);
+}
+
+static bool focus_is_waiting(const Explorer *explorer)
+{
+    const Panel *panel = explorer_panel(explorer);
+    return (explorer->loader && !explorer->placed) || (panel && panel_is_waiting(panel));
+}
+
+static bool screen_is_waiting(const Explorer *explorer)
+{
+    return focus_is_waiting(explorer) || explorer->pager.job || explorer->exporter ||
+           any_visible_panel(explorer, panel_is_waiting);
+}
+
+static void update_while(Explorer *explorer, bool (*waiting)(const Explorer *explorer), int patience_ms)
+{
+    const int64_t deadline = host_clock() + (int64_t)patience_ms * 1000000;
+    int timeout = 0;
+    jobs_wait(explorer->jobs, 0);
+    do {
+        update_once(explorer);
+        const Layout before = explorer->layout;
+        lay_out(explorer); /* a result may have changed what its pane needs */
+        if (memcmp(before.panes, explorer->layout.panes, sizeof before.panes) != 0) update_once(explorer);
+        const int left = (int)((deadline - host_clock()) / 1000000);
+        timeout = jobs_run_in_background(explorer->jobs) && waiting(explorer) ? MAX(left, 0) : 0;
+    } while (!explorer->ended && jobs_wait(explorer->jobs, timeout));
+}
+
+void explorer_update(Explorer *explorer, int patience_ms)
+{
+    update_while(explorer, screen_is_waiting, patience_ms);
+}
+
+void run_action(Explorer *explorer, const Action *action)
+{
+    const Panel *before = explorer_panel(explorer);
+    if (action->needs_rows || (before && !before->result && action->surfaces != ON_ANY))
+        update_while(explorer, focus_is_waiting, TYPE_AHEAD_PATIENCE_MS);
+    if (!(action->surfaces & explorer_surface(explorer))) {
+        explorer_say(explorer, INK_FAINT, "%s has no use here", action->name);
+        return;
+    }
+    const Panel *panel = explorer_panel(explorer);
+    if (action->needs_rows && (!panel->result || panel_is_outdated(panel)))
+        explorer_say(explorer, INK_FAINT, "The rows are not there yet");
+    else if (action->question)
+        prompt_open(explorer, action->question);
+    else
+        action->run(explorer, action->argument);
+}
+
+void explorer_press(Explorer *explorer, Key key)
+{
+    text_clear(&explorer->message);
+    const Action *action = keymap_find(&explorer->keymap, key);
+    if (explorer->prompt.question)
+        prompt_press(explorer, key);
+    else if (action)
+        run_action(explorer, action);
+    if (explorer_desk(explorer)) explorer->placed = true;
+}
+
+void explorer_draw(const Explorer *explorer, Grid *grid)
+{
+    draw_header(explorer, grid);
+    draw_tabs(explorer, grid);
+    if (explorer->pager.title)
+        pager_draw(&explorer->pager, (Canvas){grid, explorer->layout.body});
+    else
+        for (Pane pane = 0; pane < PANE_COUNT; pane++)
+            if (explorer->layout.panes[pane].height > 0) draw_pane(explorer, pane, grid);
+    if (explorer->prompt.question) {
+        prompt_draw(&explorer->prompt, (Canvas){grid, explorer->layout.status},
+                    (Canvas){grid, explorer->layout.hints});
+    } else {
+        draw_status(explorer, grid);
+        draw_hints(explorer, grid);
+    }
+}
+
+int explorer_wake_descriptor(const Explorer *explorer)
+{
+    return jobs_descriptor(explorer->jobs);
+}
+
+bool explorer_has_ended(const Explorer *explorer, Error *error)
+{
+    *error = explorer->failure;
+    return explorer->ended;
+}
+
+const Theme *explorer_theme(const Explorer *explorer)
+{
+    return &explorer->theme;
+}
+
+void explorer_set_job_mode(Explorer *explorer, JobMode mode)
+{
+    jobs_set_mode(explorer->jobs, mode);
+}
+
+void explorer_run_held_jobs(Explorer *explorer)
+{
+    jobs_run_held(explorer->jobs);
+}

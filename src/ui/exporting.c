@@ -1,0 +1,154 @@
+/* Writes the focused view to a file, in a job. */
+#include "handlers.h"
+#include "panes.h"
+
+#include <countertop/export/export.h>
+
+#include <sys/stat.h>
+
+typedef struct ExportJob {
+    Job base;
+    const Engine *engine;
+    Profile *profile;
+    Query query;
+    const ExportFormat *format;
+    const char *path;
+    uint64_t *marks;
+    size_t mark_count;
+    size_t written;
+} ExportJob;
+
+static int compare_marks(const void *a, const void *b)
+{
+    const uint64_t left = *(const uint64_t *)a;
+    const uint64_t right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+static bool find_marked(const ExportJob *job, const Result *result, Task *task, RowSet *rows)
+{
+    const Sheet *sheet = &result->sheet;
+    const size_t key_count = result_is_grouped(result) ? sheet->key_count : 0;
+    Block **keys = memory_new(key_count, sizeof *keys);
+    bool done = key_count == 0 ||
+                sheet_read(sheet, task, sheet->table->columns.items, key_count, 0, sheet->row_count, keys);
+    for (size_t position = 0; done && position < sheet->row_count; position++) {
+        const uint64_t identity = row_identity(result, keys, position, position);
+        if (bsearch(&identity, job->marks, job->mark_count, sizeof identity, compare_marks))
+            row_set_add(rows, sheet_row(sheet, position));
+    }
+    blocks_release(keys, key_count);
+    free(keys);
+    row_set_recount(rows);
+    return done && (rows->count > 0 || error_usage(&task->error, "the filter hides every marked row"));
+}
+
+static bool run_export(Job *base, Task *task)
+{
+    ExportJob *job = (ExportJob *)base;
+    Result *result = view_run(job->engine, job->profile, &job->query, SHAPE_ROWS, task);
+    if (!result) return false;
+    RowSet *only = job->mark_count > 0 ? row_set_none(result->sheet.table->row_count) : NULL;
+    Output output;
+    const bool done =
+        (!only || find_marked(job, result, task, only)) && output_open(&output, job->path, &task->error) &&
+        output_close(&output, export_result(result, only, job->format, &output, task), &task->error);
+    job->written = only ? only->count : result->sheet.row_count;
+    row_set_release(only);
+    result_release(result);
+    return done;
+}
+
+static void export_job_done(Job *base)
+{
+    profile_release(((ExportJob *)base)->profile);
+    free(((ExportJob *)base)->marks);
+}
+
+static const JobClass export_class = {run_export, export_job_done};
+
+static void start_export(Explorer *explorer, const char *path, const ExportFormat *format)
+{
+    const Panel *panel = explorer_panel(explorer);
+    ExportJob *job = job_new(explorer->jobs, sizeof *job, &export_class);
+    job->engine = explorer->setup.engine;
+    job->profile = profile_retain(explorer_desk(explorer)->profile);
+    job->query = panel_query(panel);
+    job->format = format;
+    job->path = path;
+    const uint64_t record = explorer->pager.record;
+    job->mark_count = explorer->pager.shows_record ? 1 : panel->marks.count;
+    job->marks = memory_copy(explorer->pager.shows_record ? &record : panel->marks.items, job->mark_count,
+                             sizeof *job->marks);
+    if (explorer->pager.shows_record && panel->class == &timeline_panel)
+        job->query.view = dispatches_panel.view;
+    qsort(job->marks, job->mark_count, sizeof *job->marks, compare_marks);
+    job_start(explorer->exporter = &job->base);
+}
+
+void exporting_update(Explorer *explorer)
+{
+    const ExportJob *job = (const ExportJob *)explorer->exporter;
+    if (!job || !job->base.finished) return;
+    if (!job->base.succeeded)
+        explorer_say(explorer, INK_ERROR, "Not exported: %s", job->base.error.message);
+    else
+        explorer_say(explorer, job->profile->partial ? INK_WARNING : INK_SUCCESS, "Wrote %s%s to %s",
+                     label_plural(job->written, "row", "rows").text,
+                     job->profile->partial ? " of a partly loaded profile" : "", job->path);
+    job_drop(explorer->exporter);
+    explorer->exporter = NULL;
+}
+
+static const char *expand_home(const Explorer *explorer, Span path)
+{
+    const char *home = getenv("HOME");
+    if (!home || !span_starts_with(path, "~/")) return explorer_intern(explorer, path);
+    return strings_printf(explorer->setup.engine->strings, "%s%.*s", home, (int)path.length - 1,
+                          path.bytes + 1);
+}
+
+static bool answer_export(Explorer *explorer, const char *text, Error *error)
+{
+    if (!explorer_panel(explorer) || (explorer->pager.title && !explorer->pager.shows_record))
+        return error_usage(error, "this page is not a view; Esc goes back to one");
+    if (explorer->exporter) return error_usage(error, "an export is under way");
+    const char *path = expand_home(explorer, span_trim(span_of(text)));
+    const ExportFormat *format = export_format_for_path(path);
+    if (!format) return error_usage(error, "end the name in .txt, .csv, .tsv, .json or .md");
+    for (size_t i = 0; i < explorer->desks.count; i++)
+        if (!output_spares(path, explorer->desks.items[i]->profile, error)) return false;
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && path != explorer->doomed_path) {
+        explorer->doomed_path = path;
+        return error_usage(error, "that file exists; Enter again overwrites it");
+    }
+    explorer->doomed_path = NULL;
+    start_export(explorer, path, format);
+    return true;
+}
+
+static void initial_path(const Explorer *explorer, Text *text)
+{
+    const Panel *panel = explorer_panel(explorer);
+    if (panel) text_printf(text, "%s.csv", panel->class->view);
+}
+
+/* The same name in each format, starting with the one after its own. */
+static void list_formats(const Explorer *explorer, const char *text, NameArray *names)
+{
+    const ExportFormat *own = export_format_for_path(text);
+    const int stem = (int)(own ? (size_t)(strrchr(text, '.') - text) : strlen(text));
+    size_t count = 0;
+    size_t first = 0;
+    for (; export_format_at(count); count++)
+        if (export_format_at(count) == own) first = count + 1;
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(names, strings_printf(explorer->setup.engine->strings, "%.*s.%s", stem, text,
+                                         export_format_extension(export_format_at((first + i) % count))));
+}
+
+const Question export_question = {"export to",  "Tab changes the format: .txt, .csv, .tsv, .json or .md.",
+                                  false,        initial_path,
+                                  list_formats, answer_export,
+                                  true};

@@ -1,0 +1,68 @@
+/* What the rows of the action table run, by the file that has it. */
+#pragma once
+
+#include "state.h"
+
+/* navigation.c */
+void act_move(Explorer *explorer, int motion);
+void act_show_pane(Explorer *explorer, int pane);
+void act_cycle_pane(Explorer *explorer, int step);
+void act_cycle_profile(Explorer *explorer, int step);
+void act_maximise(Explorer *explorer, int unused);
+void act_open(Explorer *explorer, int unused);
+void act_back(Explorer *explorer, int unused);
+void act_reload(Explorer *explorer, int unused);
+void act_quit(Explorer *explorer, int unused);
+
+/* editing.c */
+extern const Question filter_question;
+extern const Question where_question;
+extern const Question derive_question;
+extern const Question kind_question;
+void act_undo(Explorer *explorer, int unused);
+/* Makes `choices` the focused panel's, if their regexes and formulas compile. */
+bool try_choices(Explorer *explorer, const Query *choices, Error *error);
+/* The same for a change that no prompt is editing: it can be undone, and a failure is shown. */
+void change_choices(Explorer *explorer, const Query *choices);
+/* NULL for blank text. */
+const char *intern_answer(const Explorer *explorer, const char *text);
+void list_formula_names(const Explorer *explorer, const char *text, NameArray *names);
+
+/* columns.c */
+extern const Question columns_question;
+extern const Question match_columns_question;
+extern const Question by_question;
+void act_sort(Explorer *explorer, int descending);
+void act_hide(Explorer *explorer, int unused);
+
+/* table_panel.c */
+void act_mark(Explorer *explorer, int unused);
+
+/* channels_pane.c */
+extern const Question metric_question;
+void act_cycle_metric(Explorer *explorer, int step);
+void cycle_heatmap_rows(Explorer *explorer);
+
+/* timeline_pane.c */
+void act_zoom(Explorer *explorer, int inward);
+void act_pan(Explorer *explorer, int direction);
+void act_fit(Explorer *explorer, int unused);
+void act_reset(Explorer *explorer, int unused);
+
+/* pmu_pane.c */
+void act_switch_rows(Explorer *explorer, int unused);
+
+/* inspection.c */
+void act_explain(Explorer *explorer, int unused);
+void act_notices(Explorer *explorer, int unused);
+void act_help(Explorer *explorer, int unused);
+/* Shows every field of one row of the profile's dispatches. */
+void open_dispatch(Explorer *explorer, uint32_t row);
+
+/* exporting.c */
+extern const Question export_question;
+
+/* commands.c */
+extern const Question command_question;
+extern const Question color_question;
+extern const Question bind_question;

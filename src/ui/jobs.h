@@ -1,0 +1,43 @@
+/* Work done off the drawing thread. A job owns what it reads and what it makes, so it can be dropped at any
+ * moment: it is cancelled, and cleans up after itself. */
+#pragma once
+
+#include <countertop/ui/explorer.h>
+
+typedef struct Jobs Jobs;
+typedef struct Job Job;
+
+typedef struct JobClass {
+    bool (*run)(Job *job, Task *task);
+    void (*done)(Job *job); /* frees what the job holds, but not the job */
+} JobClass;
+
+/* The first member of every kind of job. */
+struct Job {
+    const JobClass *class;
+    Jobs *jobs;
+    References references;
+    TaskControl control;
+    atomic_bool finished; /* after which the owner may read the rest */
+    bool succeeded;
+    Error error;
+};
+
+Jobs *jobs_new(const Engine *engine, JobMode mode);
+/* Waits for the dropped jobs to end. All must have been dropped. */
+void jobs_delete(Jobs *jobs);
+
+/* A zeroed job of `size` bytes, to fill in and start. */
+void *job_new(Jobs *jobs, size_t size, const JobClass *class);
+void job_start(Job *job);
+void job_drop(Job *job);
+
+/* Makes the descriptor readable; any thread may. */
+void jobs_wake(const Jobs *jobs);
+int jobs_descriptor(const Jobs *jobs);
+/* Whether there was a waking since the last call, or within the timeout. */
+bool jobs_wait(const Jobs *jobs, int timeout_ms);
+
+void jobs_set_mode(Jobs *jobs, JobMode mode);
+bool jobs_run_in_background(const Jobs *jobs);
+void jobs_run_held(Jobs *jobs);

@@ -1,0 +1,49 @@
+#include "panes.h"
+
+static void open_kernel(Explorer *explorer, Panel *panel)
+{
+    open_members(explorer, panel, &dispatches_panel);
+}
+
+static const Hint kernel_hints[] = {
+    {"filter", "filter"},
+    {"open", "calls"},
+    {"sort-ascending sort-descending", "sort"},
+    {"explain", "full name"},
+    {"export", "export"},
+    {"derive", "derive"},
+    {"where", "where"},
+    {"match-columns", "counters"},
+    {"by", "group"},
+    {"mark", "mark"},
+    {"maximise", "maximise"},
+    {0},
+};
+
+const PanelClass kernels_panel = {"kernels",
+                                  "Kernels",
+                                  TABLE_PANEL_FUNCTIONS,
+                                  .style = {"calls total_ns percent *", 48},
+                                  .hints = kernel_hints,
+                                  .open = open_kernel};
+
+static const Hint dispatch_hints[] = {
+    {"open", "every field"},
+    {"back", "back"},
+    {"sort-ascending sort-descending", "sort"},
+    {"where", "where"},
+    {"export", "export"},
+    {"derive", "derive"},
+    {"match-columns", "columns"},
+    {"explain", "explain"},
+    {"filter", "filter"},
+    {"mark", "mark"},
+    {0},
+};
+
+const PanelClass dispatches_panel = {"dispatches",
+                                     "Dispatches",
+                                     TABLE_PANEL_FUNCTIONS,
+                                     .style = {"duration_ns *", 40},
+                                     .hints = dispatch_hints,
+                                     .open = open_record};

@@ -1,0 +1,138 @@
+/* The actions that move between rows, panes and profiles. */
+#include "handlers.h"
+
+#include <sys/stat.h>
+
+void act_move(Explorer *explorer, int motion)
+{
+    Panel *panel = explorer_panel(explorer);
+    if (explorer->pager.title)
+        pager_move(&explorer->pager, (Motion)motion);
+    else if (panel->result)
+        panel->class->move(panel, (Motion)motion);
+}
+
+static void show_desk(Explorer *explorer, size_t index)
+{
+    pager_close(&explorer->pager);
+    explorer->current = index;
+}
+
+/* Where this profile has nothing for the pane, the next one that has takes over. */
+void act_show_pane(Explorer *explorer, int pane)
+{
+    const size_t count = explorer->desks.count;
+    if (count == 0) return;
+    size_t step = 0;
+    while (step < count && !desk_panel(explorer->desks.items[(explorer->current + step) % count], (Pane)pane))
+        step++;
+    const char *left = explorer_desk(explorer)->profile->name;
+    show_desk(explorer, (explorer->current + step) % count);
+    explorer_desk(explorer)->focus = (Pane)pane;
+    if (step % count != 0)
+        explorer_say(explorer, INK_FAINT, "Switched profile: %s has nothing for this pane", left);
+}
+
+void act_cycle_pane(Explorer *explorer, int step)
+{
+    Desk *desk = explorer_desk(explorer);
+    if (!desk) return;
+    pager_close(&explorer->pager);
+    for (size_t tried = 0; tried < PANE_COUNT; tried++) {
+        desk->focus = (Pane)(((int)desk->focus + PANE_COUNT + step) % PANE_COUNT);
+        if (desk_panel(desk, desk->focus)) break;
+    }
+}
+
+void act_cycle_profile(Explorer *explorer, int step)
+{
+    const size_t count = explorer->desks.count;
+    if (count > 1)
+        show_desk(explorer, (explorer->current + (step > 0 ? 1 : count - 1)) % count);
+    else
+        explorer_say(explorer, INK_FAINT, "No other profile is open");
+}
+
+void act_maximise(Explorer *explorer, int unused)
+{
+    (void)unused;
+    if (explorer->layout.can_split)
+        explorer->maximised = !explorer->maximised;
+    else
+        explorer_say(explorer, INK_FAINT, "Kernels, channels and timeline share a screen of at least 120×35");
+}
+
+void act_open(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = explorer_panel(explorer);
+    if (panel->class->surface == ON_TIMELINE || panel->result->sheet.row_count > 0)
+        panel->class->open(explorer, panel);
+}
+
+static void clear_filters(Explorer *explorer, const Panel *panel)
+{
+    Query choices = panel_choices(panel);
+    if (choices.criteria.patterns.count + choices.criteria.conditions.count == 0 && !choices.column_pattern)
+        return;
+    choices.criteria.patterns = choices.criteria.conditions = (TextList){0};
+    choices.column_pattern = NULL;
+    change_choices(explorer, &choices);
+    explorer_say(explorer, INK_FAINT, "Filters cleared; undo brings them back");
+}
+
+void act_back(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = explorer_panel(explorer);
+    if (explorer->exporter && !explorer->exporter->finished) {
+        explorer->exporter->control.cancelled = true;
+    } else if (explorer->pager.title) {
+        pager_close(&explorer->pager);
+    } else if (!panel) {
+        act_cycle_pane(explorer, 1);
+    } else if (panel_is_outdated(panel) && panel->query_job && !panel->query_job->finished) {
+        panel_cancel(panel);
+        if (!panel->result) desk_pop(explorer_desk(explorer));
+        explorer_say(explorer, INK_WARNING, "Cancelled");
+    } else if (panel->marks.count > 0) {
+        panel->marks.count = 0;
+        explorer_say(explorer, INK_FAINT, "Marks cleared");
+    } else if (!desk_pop(explorer_desk(explorer))) {
+        clear_filters(explorer, panel);
+    }
+}
+
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+void act_reload(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = explorer_panel(explorer);
+    if (panel && panel->failure.kind == ERROR_CANCELLED) {
+        panel->failure.kind = ERROR_NONE;
+        return;
+    }
+    for (size_t i = 0; i < explorer->setup.path_count; i++) {
+        if (!is_pipe(explorer->setup.paths[i])) continue;
+        explorer_say(explorer, INK_WARNING, "A pipe cannot be read again");
+        return;
+    }
+    pager_close(&explorer->pager);
+    explorer->reloading = explorer->desks.count > 0;
+    loading_start(explorer);
+}
+
+void act_quit(Explorer *explorer, int unused)
+{
+    (void)unused;
+    if (explorer->pager.title)
+        pager_close(&explorer->pager);
+    else
+        explorer->ended = true;
+}

@@ -1,0 +1,113 @@
+/* What surrounds every panel: its title, with the selection and any work under way. */
+#include "state.h"
+
+#include <countertop/view/heatmap.h>
+
+static void append_figures(const Panel *panel, Text *text)
+{
+    const Result *result = panel->result;
+    const SubjectWords *words = subject_words(view_find(result->query.view)->subject);
+    if (result->heatmap) {
+        text_printf(text, "%s %s%s", result->heatmap->metric, result->query.by ? "by " : "in all",
+                    result->query.by ? result->query.by : "");
+    } else if (result->timeline) {
+        const Lanes *lanes = result->timeline->lanes;
+        if (panel->zoomed) text_printf(text, "%s of ", label_duration(panel->window.span).text);
+        text_add(text, label_duration(lanes->end - lanes->start).text);
+    } else if (result_is_grouped(result)) {
+        text_add(text, label_plural(result->sheet.row_count, result->query.by ? "group" : "kernel",
+                                    result->query.by ? "groups" : "kernels")
+                           .text);
+        if (result->total_ns.tag != VALUE_MISSING)
+            text_printf(text, " · %s", label_duration(result->total_ns.integer).text);
+    }
+    if (text->length > 0 && result->selected == result->available) return;
+    text_add(text, text->length > 0 ? " · " : "");
+    if (result->selected != result->available)
+        text_printf(text, "%s of ", label_count(result->selected).text);
+    text_add(text, label_plural(result->available, words->one, words->many).text);
+}
+
+static void write_list(Pen *pen, const char *sign, const TextList *list)
+{
+    for (size_t i = 0; i < list->count; i++) pen_printf(pen, INK_FILTER, "%s%s ", sign, list->items[i]);
+}
+
+static void draw_title(const Panel *panel, Canvas canvas, bool focused)
+{
+    Pen pen = draw_title_rule(canvas, panel->class->title, focused);
+    Text text = {0};
+    const Job *job = panel_is_outdated(panel) ? panel->query_job : panel->page_job;
+    if (job) text_printf(&text, " working %u %% ", job->control.percent);
+    if (!job && panel_is_outdated(panel)) text_add(&text, " waiting ");
+    if (panel->result && panel->result->profile->partial) text_add(&text, " partial ");
+    pen_write_last(&pen, INK_WARNING, text_string(&text));
+    text_clear(&text);
+    if (panel->marks.count > 0) text_printf(&text, " %s marked ", label_count(panel->marks.count).text);
+    pen_write_last(&pen, INK_MARK, text_string(&text));
+
+    if (panel->scope_title) pen_printf(&pen, INK_HEADING, "%s ", panel->scope_title);
+    if (focused) {
+        write_list(&pen, "/", &panel->criteria->patterns);
+        write_list(&pen, "& ", &panel->criteria->conditions);
+    }
+    if (panel->own.column_pattern) pen_printf(&pen, INK_FILTER, "*%s ", panel->own.column_pattern);
+    text_clear(&text);
+    if (panel->result) append_figures(panel, &text);
+    Span rest = text_span(&text);
+    /* Figures are dropped whole, from the last, where they do not fit. */
+    while (rest.length > 0 && text_width(text_string(&text)) >= pen.end - pen.x) {
+        const char *dot = memrchr(rest.bytes, "·"[0], rest.length);
+        rest.length = dot && span_starts_with(span_of(dot), "· ") ? (size_t)(dot - rest.bytes) - 1 : 0;
+        text_splice(&text, rest.length, text.length - rest.length, span_of(""));
+    }
+    if (text.length > 0) pen_printf(&pen, INK_FAINT, "%s ", text_string(&text));
+    text_done(&text);
+}
+
+static void draw_remark(Canvas canvas, Ink ink, const char *remark, const char *advice)
+{
+    Pen pen = pen_at(canvas, 2, 2);
+    pen_write(&pen, ink, remark);
+    pen = pen_at(canvas, 2, 3);
+    pen_write(&pen, INK_FAINT, advice);
+}
+
+static void draw_vacant(const Explorer *explorer, Pane pane, Canvas canvas)
+{
+    if (!explorer_desk(explorer)) {
+        draw_remark(canvas, INK_FAINT, "Reading…", "");
+        return;
+    }
+    draw_title_rule(canvas, pane_info(pane)->name, false);
+    Text advice = {0};
+    text_printf(&advice, "It shows %s.", view_needs(view_find(pane_info(pane)->root->view)));
+    draw_remark(canvas, INK_TEXT, "Nothing that is open has data for this pane.", text_string(&advice));
+    text_done(&advice);
+}
+
+void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
+{
+    const Canvas canvas = {grid, explorer->layout.panes[pane]};
+    const Desk *desk = explorer_desk(explorer);
+    const Panel *panel = desk ? desk_panel(desk, pane) : NULL;
+    if (!panel) {
+        draw_vacant(explorer, pane, canvas);
+        return;
+    }
+    const bool focused = pane == desk->focus;
+    draw_title(panel, canvas, focused);
+    if (panel->failure.kind == ERROR_CANCELLED)
+        draw_remark(canvas, INK_WARNING, "Cancelled.", "Reload runs it again.");
+    if (panel->failure.kind != ERROR_CANCELLED && panel->failure.kind != ERROR_NONE)
+        draw_remark(canvas, INK_ERROR, panel->failure.message,
+                    panel->failure.kind == ERROR_INPUT ? "Reload reads the files again." : "");
+    if (!panel->result) return;
+    if (panel->result->selected > 0 || panel->class->surface != ON_HEATMAP)
+        panel->class->draw(panel, grid, focused);
+    if (panel->result->selected == 0 && panel->class->surface != ON_TIMELINE)
+        draw_remark(canvas, INK_TEXT, "Nothing matches.", "");
+    Rect below = panel->area;
+    rect_take_top(&below, 1 + panel->viewport.area.height);
+    if (below.height > 0) panel->class->draw_detail(panel, (Canvas){grid, below});
+}

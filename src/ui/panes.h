@@ -1,0 +1,31 @@
+/* The kinds of panel, and what those that are tables share. */
+#pragma once
+
+#include "panel.h"
+
+extern const PanelClass kernels_panel;
+extern const PanelClass dispatches_panel;
+extern const PanelClass channels_panel;
+extern const PanelClass timeline_panel;
+extern const PanelClass groups_panel;
+extern const PanelClass events_panel;
+extern const PanelClass runs_panel;
+
+PageRequest table_panel_request(const PanelClass *class, const Result *result, const Viewport *viewport);
+void table_panel_adopt(Panel *panel, const Result *previous);
+void table_panel_scroll(Panel *panel);
+void table_panel_move(Panel *panel, Motion motion);
+void table_panel_draw(const Panel *panel, Grid *grid, bool focused);
+
+#define TABLE_PANEL_FUNCTIONS                                                        \
+    .surface = ON_TABLE, .request = table_panel_request, .adopt = table_panel_adopt, \
+    .scroll = table_panel_scroll, .move = table_panel_move, .draw = table_panel_draw
+
+/* Pushes a panel with the rows that make up the cursor's group. */
+void open_members(Explorer *explorer, Panel *panel, const PanelClass *class);
+/* Shows every field of the cursor's row. */
+void open_record(Explorer *explorer, Panel *panel);
+
+/* What a mark on a row remembers, so that it outlasts sorting and filtering: a group's keys, or else the row.
+ * `keys` has a block for each of the sheet's key columns, and `index` is the row's place in them. */
+uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position);

@@ -1,0 +1,188 @@
+#include "state.h"
+
+#include <countertop/base/utf8.h>
+
+void prompt_done(Prompt *prompt)
+{
+    text_done(&prompt->editor.text);
+    free(prompt->history.items);
+    free(prompt->matches.items);
+}
+
+void prompt_open(Explorer *explorer, const Question *question)
+{
+    Prompt *prompt = &explorer->prompt;
+    prompt->question = question;
+    prompt->error.kind = ERROR_NONE;
+    prompt->matches.count = 0;
+    prompt->recalled = prompt->history.count;
+    prompt->pager_filter_before = explorer->pager.filter;
+    explorer->doomed_path = NULL;
+    const Panel *panel = explorer_panel(explorer);
+    if (panel) prompt->before = panel_choices(panel);
+    editor_set(&prompt->editor, "");
+    if (question->initial) question->initial(explorer, &prompt->editor.text);
+    prompt->editor.caret = prompt->editor.text.length;
+}
+
+void prompt_or_say_error(Explorer *explorer, const Error *error)
+{
+    if (explorer->prompt.question) explorer->prompt.error = *error;
+    explorer_say(explorer, INK_ERROR, "%s", error->message);
+}
+
+/* Each answer starts from the choices as they were, so that typing does not pile up filters. */
+static bool answer(Explorer *explorer, const Question *question)
+{
+    Prompt *prompt = &explorer->prompt;
+    Panel *panel = question->live ? explorer_panel(explorer) : NULL;
+    const Query shown = panel ? panel_choices(panel) : prompt->before;
+    if (panel) panel_choose(panel, &prompt->before);
+    Error error = {0};
+    const bool done =
+        question->answer(explorer, explorer_intern(explorer, text_span(&prompt->editor.text)), &error);
+    if (!done && panel) panel_choose(panel, &shown);
+    prompt->error = done ? (Error){0} : error;
+    return done;
+}
+
+static void accept(Explorer *explorer)
+{
+    Prompt *prompt = &explorer->prompt;
+    const Question *question = prompt->question;
+    const Remembered entry = {question, explorer_intern(explorer, text_span(&prompt->editor.text))};
+    const Query before = prompt->before;
+    Desk *desk = explorer_desk(explorer);
+    Panel *panel = explorer_panel(explorer);
+    prompt->question = NULL; /* a command may open another */
+    if (!answer(explorer, question)) {
+        prompt->question = question;
+        return;
+    }
+    if (panel && panel == explorer_panel(explorer)) desk_remember(desk, panel, &before);
+    if (entry.text[0]) ARRAY_PUSH(&prompt->history, entry);
+    prompt->recalled = prompt->history.count;
+}
+
+static void abandon(Explorer *explorer)
+{
+    Prompt *prompt = &explorer->prompt;
+    Panel *panel = explorer_panel(explorer);
+    if (prompt->question->live && panel) panel_choose(panel, &prompt->before);
+    Error never;
+    pager_filter(&explorer->pager, explorer->setup.engine->strings, prompt->pager_filter_before, &never);
+    prompt->question = NULL;
+}
+
+static bool recall(Explorer *explorer, bool earlier)
+{
+    Prompt *prompt = &explorer->prompt;
+    const size_t count = prompt->history.count;
+    if (prompt->recalled == count) prompt->draft = explorer_intern(explorer, text_span(&prompt->editor.text));
+    for (size_t place = prompt->recalled; earlier ? place-- > 0 : place++ < count;) {
+        if (place < count && prompt->history.items[place].question != prompt->question) continue;
+        prompt->recalled = place;
+        editor_set(&prompt->editor, place < count ? prompt->history.items[place].text : prompt->draft);
+        return true;
+    }
+    return false;
+}
+
+/* Names that start with the word come first, and then those that only contain it. */
+static void find_matches(Explorer *explorer)
+{
+    Prompt *prompt = &explorer->prompt;
+    const char *text = text_string(&prompt->editor.text);
+    NameArray all = {0};
+    if (prompt->question->candidates) prompt->question->candidates(explorer, text, &all);
+    if (prompt->question->completes_all) prompt->editor.caret = prompt->editor.text.length;
+    prompt->match_start = prompt->question->completes_all ? 0 : editor_word_start(&prompt->editor, "");
+    const char *word = prompt->question->completes_all
+                           ? ""
+                           : explorer_intern(explorer, span_between(text + prompt->match_start,
+                                                                    text + prompt->editor.caret));
+    for (size_t i = 0; i < all.count; i++)
+        if (span_starts_with(span_of(all.items[i]), word)) ARRAY_PUSH(&prompt->matches, all.items[i]);
+    for (size_t i = 0; i < all.count; i++)
+        if (!span_starts_with(span_of(all.items[i]), word) && span_contains(span_of(all.items[i]), word))
+            ARRAY_PUSH(&prompt->matches, all.items[i]);
+    free(all.items);
+}
+
+static bool complete(Explorer *explorer, bool forward)
+{
+    Prompt *prompt = &explorer->prompt;
+    const bool begun = prompt->matches.count > 0;
+    if (!begun) find_matches(explorer);
+    const size_t count = prompt->matches.count;
+    if (count == 0) return false;
+    prompt->match = begun ? (prompt->match + (forward ? 1 : count - 1)) % count : forward ? 0 : count - 1;
+    editor_replace(&prompt->editor, prompt->match_start, span_of(prompt->matches.items[prompt->match]));
+    return true;
+}
+
+static bool edit(Explorer *explorer, Key key)
+{
+    Prompt *prompt = &explorer->prompt;
+    if (key == PRESS_TAB || key == PRESS_BACK_TAB) return complete(explorer, key == PRESS_TAB);
+    prompt->matches.count = 0;
+    if (key == PRESS_UP || key == CONTROL('p')) return recall(explorer, true);
+    if (key == PRESS_DOWN || key == CONTROL('n')) return recall(explorer, false);
+    return editor_press(&prompt->editor, key);
+}
+
+void prompt_press(Explorer *explorer, Key key)
+{
+    Prompt *prompt = &explorer->prompt;
+    if (key == PRESS_ENTER) {
+        prompt->matches.count = 0;
+        accept(explorer);
+    } else if (key == PRESS_ESCAPE || key == CONTROL('g')) {
+        abandon(explorer);
+    } else if (edit(explorer, key)) {
+        prompt->error.kind = ERROR_NONE;
+        if (prompt->question->live) answer(explorer, prompt->question);
+    }
+}
+
+static void draw_matches(const Prompt *prompt, Pen *pen)
+{
+    size_t first = prompt->match;
+    for (int used = text_width(prompt->matches.items[first]) + 2; first > 0; first--) {
+        used += text_width(prompt->matches.items[first - 1]) + 2;
+        if (used > pen->end - pen->x) break;
+    }
+    for (size_t i = first; i < prompt->matches.count && pen->x < pen->end; i++, pen->x += 2)
+        pen_write(pen, i == prompt->match ? INK_CURSOR : INK_FAINT, prompt->matches.items[i]);
+}
+
+void prompt_draw(const Prompt *prompt, Canvas above, Canvas line)
+{
+    Pen pen = pen_at(line, 1, 0);
+    pen_printf(&pen, INK_KEY, "%s ", prompt->question->label);
+    const Span text = text_span(&prompt->editor.text);
+    const Span before =
+        utf8_tail((Span){text.bytes, prompt->editor.caret}, (size_t)MAX(pen.end - pen.x - 2, 0));
+    const int text_x = pen.x - (int)utf8_width(span_between(text.bytes, before.bytes));
+    pen_span(&pen, INK_TEXT, before);
+    if (line.area.height > 0 && pen.x < line.area.width) {
+        line.grid->caret_x = line.area.x + pen.x;
+        line.grid->caret_y = line.area.y;
+    }
+    pen_span(&pen, INK_TEXT, span_between(text.bytes + prompt->editor.caret, text.bytes + text.length));
+
+    pen = pen_at(above, 1, 0);
+    if (prompt->error.kind != ERROR_NONE) {
+        pen_write(&pen, INK_ERROR, prompt->error.message);
+        const int x = text_x + (int)prompt->error.column - 1;
+        if (prompt->error.column > 0 && line.area.height > 0 && x >= 0 && x < line.area.width) {
+            const uint32_t character = grid_at(line.grid, line.area.x + x, line.area.y).character;
+            if (character_width(character) == 1 && character != 0)
+                canvas_put(line, x, 0, (Glyph){character, INK_ERROR, true});
+        }
+    } else if (prompt->matches.count > 1) {
+        draw_matches(prompt, &pen);
+    } else {
+        pen_write(&pen, INK_FAINT, prompt->question->example);
+    }
+}

@@ -1,0 +1,31 @@
+/* The line at the bottom where an action asks for text: editing, history, completion and errors. */
+#pragma once
+
+#include "line_editor.h"
+#include "panel.h"
+
+typedef struct Remembered {
+    const Question *question;
+    const char *text;
+} Remembered;
+
+typedef struct Prompt {
+    const Question *question; /* NULL while closed */
+    LineEditor editor;
+    Error error;
+    Query before; /* the focused panel's choices when it opened, which Esc brings back */
+    const char *pager_filter_before;
+    ARRAY(Remembered) history;
+    size_t recalled;   /* the place in the history; its length while typing anew */
+    const char *draft; /* what was typed before going back there */
+    NameArray matches; /* of the completion under way */
+    size_t match;
+    size_t match_start;
+} Prompt;
+
+void prompt_open(Explorer *explorer, const Question *question);
+void prompt_press(Explorer *explorer, Key key);
+/* For a failure that comes later than the change that caused it. */
+void prompt_or_say_error(Explorer *explorer, const Error *error);
+void prompt_draw(const Prompt *prompt, Canvas above, Canvas line);
+void prompt_done(Prompt *prompt);

@@ -1,0 +1,96 @@
+/* The explorer's state, shared by the files of this module. Only the drawing thread touches it. */
+#pragma once
+
+#include "pager.h"
+#include "panel.h"
+#include "prompt.h"
+
+#include <countertop/ui/layout.h>
+
+typedef ARRAY(Panel *) PanelStack;
+
+typedef struct Undo {
+    Panel *panel;
+    Query choices;
+} Undo;
+
+/* One open profile, with its own filter and panes. */
+typedef struct Desk {
+    Profile *profile;
+    Criteria criteria;            /* shared by the panes of its dispatches */
+    PanelStack panes[PANE_COUNT]; /* Enter pushes and Esc pops; empty for a pane with no data */
+    Panel *other_pmu_list;        /* the events while the groups show, and the reverse */
+    Pane focus;
+    ARRAY(Undo) undo;
+} Desk;
+
+struct Explorer {
+    ExplorerSetup setup;
+    Jobs *jobs;
+    Theme theme;
+    Keymap keymap;
+    Layout layout;
+    int width;
+    int height;
+    bool maximised;
+
+    Job *loader;
+    bool reloading; /* so a failure to load leaves something to explore */
+    Notices *skipped;
+    ARRAY(Desk *) desks;
+    size_t current;
+    bool placed;         /* a profile has met the command line's wishes, or the user has taken over */
+    Error start_failure; /* why none has so far */
+
+    Prompt prompt;
+    Pager pager;
+    Job *exporter;
+    const char *doomed_path; /* the file that a second Enter would overwrite */
+    Text message;            /* shown until the next key */
+    Ink message_ink;
+    bool ended;
+    Error failure;
+};
+
+typedef struct PaneInfo {
+    const char *name;
+    const PanelClass *root;
+} PaneInfo;
+
+const PaneInfo *pane_info(Pane pane);
+
+/* NULL until a profile has loaded, and for a pane with no data. */
+Desk *explorer_desk(const Explorer *explorer);
+Panel *desk_panel(const Desk *desk, Pane pane);
+Panel *explorer_panel(const Explorer *explorer);
+Surface explorer_surface(const Explorer *explorer);
+const char *explorer_intern(const Explorer *explorer, Span text);
+void explorer_say(Explorer *explorer, Ink ink, const char *format, ...) PRINTF_LIKE(3);
+
+/* Takes over the snapshot. */
+Desk *desk_new(Profile *profile);
+void desk_delete(Desk *desk);
+/* Starts as the command line asks. After a failure the desk has its defaults. */
+bool desk_start_at(Desk *desk, const Engine *engine, const Query *query, Error *error);
+/* Takes over a newer snapshot. */
+void desk_renew(Desk *desk, Profile *profile);
+/* `scope` is a condition on the new panel's rows. Both strings must be interned. */
+void desk_push(Desk *desk, const PanelClass *class, const char *scope, const char *title);
+bool desk_pop(Desk *desk);
+void desk_swap_pmu_lists(Desk *desk);
+/* Lets `undo` go back to `before`, unless the panel's choices are still those. */
+void desk_remember(Desk *desk, Panel *panel, const Query *before);
+
+void loading_start(Explorer *explorer);
+void loading_update(Explorer *explorer);
+void exporting_update(Explorer *explorer);
+
+/* Runs "NAME [TEXT]". An action that needs text and gets none asks for it. */
+bool run_command(Explorer *explorer, Span line, Error *error);
+void run_action(Explorer *explorer, const Action *action);
+
+void draw_header(const Explorer *explorer, Grid *grid);
+void draw_tabs(const Explorer *explorer, Grid *grid);
+void draw_status(const Explorer *explorer, Grid *grid);
+void draw_hints(const Explorer *explorer, Grid *grid);
+void draw_pane(const Explorer *explorer, Pane pane, Grid *grid);

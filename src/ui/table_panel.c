@@ -1,0 +1,144 @@
+/* What every panel that is a table does. */
+#include "handlers.h"
+#include "panes.h"
+
+PageRequest table_panel_request(const PanelClass *class, const Result *result, const Viewport *viewport)
+{
+    return table_page_request(viewport, &result->sheet, &class->style);
+}
+
+static const char *name_at(const Panel *panel, size_t place)
+{
+    return panel->result->sheet.table->columns.items[panel->layout.order.items[place]].name;
+}
+
+/* Columns keep their widths, and the cursor its column, from one result to the next. */
+void table_panel_adopt(Panel *panel, const Result *previous)
+{
+    TableLayout old = panel->layout;
+    table_layout_init(&panel->layout, &panel->result->sheet, &panel->class->style);
+    const char *wanted = panel->column_name ? panel->column_name : panel->result->sheet.sort_column;
+    for (size_t i = 0; i < panel->layout.order.count; i++) {
+        if (previous && i < old.order.count &&
+            strcmp(previous->sheet.table->columns.items[old.order.items[i]].name, name_at(panel, i)) == 0)
+            panel->layout.widths.items[i] = old.widths.items[i];
+        if (wanted && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
+    }
+    table_layout_done(&old);
+    if (previous && previous->query.by != panel->result->query.by) panel->marks.count = 0;
+}
+
+void table_panel_scroll(Panel *panel)
+{
+    table_scroll(&panel->viewport, &panel->result->sheet, &panel->layout);
+}
+
+void table_panel_move(Panel *panel, Motion motion)
+{
+    const size_t column = panel->viewport.column;
+    move_in_viewport(&panel->viewport, panel->result->sheet.row_count, panel->layout.order.count, motion);
+    if (panel->viewport.column != column) panel->column_name = name_at(panel, panel->viewport.column);
+}
+
+uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position)
+{
+    if (!result_is_grouped(result) || result->sheet.key_count == 0)
+        return sheet_row(&result->sheet, position);
+    uint64_t identity = 0;
+    for (size_t i = 0; i < result->sheet.key_count; i++) {
+        const uint8_t tag = keys[i]->tags[index];
+        identity = hash_mix(hash_mix(identity, tag),
+                            tag == VALUE_MISSING ? 0 : (uint64_t)keys[i]->cells[index].integer);
+    }
+    return identity;
+}
+
+static bool identify(const Panel *panel, size_t position, uint64_t *identity)
+{
+    Value value;
+    for (size_t i = 0; i < MAX(panel->result->sheet.key_count, 1); i++)
+        if (!page_value(panel->page, position, i, &value) &&
+            !panel->result->sheet.table->columns.items[i].absent)
+            return false;
+    *identity =
+        row_identity(panel->result, panel->page->blocks, position - panel->page->request.first, position);
+    return true;
+}
+
+static size_t find_mark(const Panel *panel, uint64_t identity)
+{
+    size_t index = 0;
+    while (index < panel->marks.count && panel->marks.items[index] != identity) index++;
+    return index;
+}
+
+static bool is_marked(const void *context, size_t position)
+{
+    const Panel *panel = context;
+    uint64_t identity = 0;
+    return panel->marks.count > 0 && identify(panel, position, &identity) &&
+           find_mark(panel, identity) < panel->marks.count;
+}
+
+void act_mark(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = explorer_panel(explorer);
+    uint64_t identity = 0;
+    if (panel->result->sheet.row_count == 0 || !identify(panel, panel->viewport.cursor, &identity)) return;
+    const size_t index = find_mark(panel, identity);
+    if (index < panel->marks.count)
+        panel->marks.items[index] = panel->marks.items[--panel->marks.count];
+    else
+        ARRAY_PUSH(&panel->marks, identity);
+    table_panel_move(panel, MOVE_DOWN);
+}
+
+void table_panel_draw(const Panel *panel, Grid *grid, bool focused)
+{
+    draw_table(grid, &(TablePicture){&panel->result->sheet, panel->page, &panel->layout, &panel->viewport,
+                                     focused, is_marked, panel});
+}
+
+static void append_test(Text *scope, const char *name, Value value)
+{
+    text_add(scope, scope->length > 0 ? " && " : "");
+    text_add(scope, value.tag == VALUE_MISSING ? "missing(" : "");
+    formula_append_name(scope, name);
+    text_add(scope, value.tag == VALUE_MISSING ? ")" : " == ");
+    formula_append_value(scope, value);
+}
+
+static size_t keys_wanted(const Panel *panel)
+{
+    size_t count = panel->own.by || panel->class == &kernels_panel;
+    for (const char *c = panel->own.by; c && *c; c++) count += *c == ',';
+    return count;
+}
+
+void open_members(Explorer *explorer, Panel *panel, const PanelClass *class)
+{
+    const Sheet *sheet = &panel->result->sheet;
+    Text scope = {0};
+    Text title = {0};
+    size_t found = 0;
+    for (Value value;
+         found < sheet->key_count && page_value(panel->page, panel->viewport.cursor, found, &value);
+         found++) {
+        const Column *column = &sheet->table->columns.items[found];
+        append_test(&scope, column->name, value);
+        text_add(&title, found > 0 ? ", " : "of ");
+        if (value.tag != VALUE_TEXT) text_printf(&title, "%s ", column->name);
+        if (value.tag == VALUE_TEXT && panel->page->names)
+            value.text = abbreviation_of(panel->page->names, value.text);
+        value_append_exact(&title, value);
+    }
+    if (found < keys_wanted(panel))
+        explorer_say(explorer, INK_FAINT, "To open a row, the columns that group it must come first");
+    else
+        desk_push(explorer_desk(explorer), class,
+                  found > 0 ? explorer_intern(explorer, text_span(&scope)) : NULL,
+                  found > 0 ? explorer_intern(explorer, text_span(&title)) : NULL);
+    text_done(&scope);
+    text_done(&title);
+}
