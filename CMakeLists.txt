@@ -25,8 +25,8 @@ include(GNUInstallDirs)
 include(src/libraries.cmake)
 add_subdirectory(src)
 
-#install(TARGETS countertop)
-#install(FILES man/countertop.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(TARGETS countertop)
+install(FILES man/countertop.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 if(COUNTERTOP_TESTS)
     enable_testing()

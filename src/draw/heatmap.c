@@ -202,8 +202,10 @@ static void draw_row(const Picture *picture, size_t position, bool focused)
         Glyph glyph = value.tag == VALUE_MISSING
                           ? (Glyph){U'·', INK_FAINT}
                           : heat_glyph(picture->canvas.grid, heat_step(picture->heatmap, value));
-        if (current && i == picture->viewport->column) glyph = (Glyph){U'◆', INK_CURSOR_CELL};
         canvas_fill(picture->canvas, channel_x(picture, i), y, picture->cell_width, glyph);
+        if (current && i == picture->viewport->column)
+            canvas_put(picture->canvas, channel_x(picture, i) + (picture->cell_width - 1) / 2, y,
+                       (Glyph){U'◆', focused ? INK_CURSOR_CELL : INK_CURSOR_IDLE});
     }
     const Peak peak = find_peak(picture, position);
     text_clear(&text);

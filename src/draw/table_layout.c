@@ -124,6 +124,9 @@ void table_scroll(Viewport *viewport, const Sheet *sheet, const TableLayout *lay
     while (viewport->left < viewport->column &&
            width_between(layout, viewport, sheet, viewport->left, viewport->column + 1) > room)
         viewport->left++;
+    while (viewport->left > layout->frozen &&
+           width_between(layout, viewport, sheet, viewport->left - 1, layout->order.count) <= room)
+        viewport->left--;
 }
 
 PageRequest table_page_request(const Viewport *viewport, const Sheet *sheet, const TableStyle *style)

@@ -4,7 +4,7 @@ enum {
     BUSY_WIDTH = 8,
     AXIS_ROWS = 2,
     TALLEST_LANE = 3,
-    LEAST_NAMED_BAR = 5,
+    LEAST_NAMED_BAR = 9,
     WIDEST_LANE_NAME = 20,
     FIGURE_WIDTH = 9
 };
@@ -46,9 +46,9 @@ static int time_cell(const Picture *picture, int64_t time)
     return (int)MIN(x, picture->axis_width);
 }
 
-static const char *short_name(const Timeline *timeline, const Activity *activity)
+static void write_name(Pen *pen, Ink ink, const Timeline *timeline, const Activity *activity)
 {
-    return abbreviation_of(timeline->names, timeline_kernel(timeline, activity));
+    pen_write(pen, ink, timeline_short_name(timeline, activity, (size_t)MAX(pen->end - pen->x, 0)));
 }
 
 /* Cells that one activity fills from edge to edge. */
@@ -64,7 +64,22 @@ static void name_bar(const Picture *picture, Canvas lane, const Bar *bar)
     if (!bar->activity || bar->width < LEAST_NAMED_BAR) return;
     Pen pen = pen_within(lane, bar->x + 1, (lane.area.height - 1) / 2, bar->width - 2);
     pen.inverse = true;
-    pen_write(&pen, bar->ink, short_name(picture->timeline, bar->activity));
+    write_name(&pen, bar->ink, picture->timeline, bar->activity);
+}
+
+/* The cell in which a bar begins or ends is filled from the side. False for any other cell. */
+static bool draw_edge(Canvas canvas, int x, const Activity *activity, int64_t from, int64_t to, int64_t busy,
+                      Ink ink)
+{
+    const bool begins =
+        activity->start > from && activity->end >= to + (to - from) && busy == to - activity->start;
+    const bool ends =
+        activity->end < to && activity->start <= from - (to - from) && busy == activity->end - from;
+    const int eighths = MAX(MIN((int)(((Integer)busy * 16 / (to - from) + 1) / 2), 7), 1);
+    for (int y = 0; (begins || ends) && y < canvas.area.height; y++)
+        canvas_put(canvas, x, y,
+                   (Glyph){U'█' + (uint32_t)(begins ? eighths : 8 - eighths), (uint8_t)ink, begins});
+    return begins || ends;
 }
 
 /* A cell is as high as its time was busy, so that short dispatches and short gaps both show. */
@@ -80,7 +95,8 @@ static void draw_lane(const Picture *picture, Canvas canvas, size_t lane)
         const Activity *activity = timeline_activity(picture->timeline, (Spot){lane, stretch.activity});
         const Ink ink = stretch.chosen ? kernel_ink(timeline_kernel(picture->timeline, activity)) : INK_RULE;
         const double share = (double)stretch.busy / (double)(to - from);
-        draw_column(canvas, (Rect){x, 0, 1, canvas.area.height}, MAX(share, 1e-9), ink);
+        if (!draw_edge(canvas, x, activity, from, to, stretch.busy, ink))
+            draw_column(canvas, (Rect){x, 0, 1, canvas.area.height}, MAX(share, 1e-9), ink);
         if (activity->start > from || activity->end < to) continue;
         if (activity != bar.activity) {
             name_bar(picture, canvas, &bar);
@@ -164,7 +180,7 @@ static void draw_dispatch(const Picture *picture, Canvas canvas, int y, Spot spo
     Pen pen = pen_at(canvas, 3 * (FIGURE_WIDTH + 1) + 2, y);
     pen_write(&pen, kernel_ink(timeline_kernel(timeline, activity)), "█");
     pen.x++;
-    pen_write(&pen, ink, short_name(timeline, activity));
+    write_name(&pen, ink, timeline, activity);
 }
 
 static void draw_neighbours(const Picture *picture, Canvas canvas)

@@ -113,8 +113,7 @@ void draw_status(const Explorer *explorer, Grid *grid)
                 label_count(panel->result->sheet.row_count).text);
     pen_write_last(&pen, INK_FAINT, text_string(&place));
     text_done(&place);
-    const Value kernel = panel_value(panel, "kernel");
-    if (kernel.tag == VALUE_TEXT) pen_write(&pen, INK_FAINT, kernel.text);
+    if (panel_kernel(panel)) pen_write(&pen, INK_FAINT, panel_kernel(panel));
 }
 
 /* Draws the hint if all of it fits, from the pen's start or against its end. */

@@ -103,6 +103,14 @@ static const Hint hints[] = {
     {0},
 };
 
-const PanelClass channels_panel = {"channels",     "Channels",         ON_HEATMAP,
-                                   .hints = hints, .request = request, .scroll = scroll,
-                                   .move = move,   .draw = draw,       .open = open_row};
+const PanelClass channels_panel = {"channels",
+                                   "Channels",
+                                   ON_HEATMAP,
+                                   .hints = hints,
+                                   .request = request,
+                                   .scroll = scroll,
+                                   .move = move,
+                                   .draw = draw,
+                                   .open = open_row,
+                                   .kernel = panel_kernel,
+                                   .follow = panel_follow};

@@ -129,6 +129,20 @@ void desk_remember(Desk *desk, Panel *panel, const Query *before)
     ARRAY_PUSH(&desk->undo, (Undo){panel, *before});
 }
 
+bool desk_link(Desk *desk, Pane pane)
+{
+    Panel *panel = desk_panel(desk, pane);
+    if (!panel->result || !panel->class->kernel || panel_is_outdated(panel)) return false;
+    if (desk->kernel && panel->followed != desk->kernel) {
+        panel->followed = desk->kernel;
+        if (panel->class->follow) panel->class->follow(panel, desk->kernel);
+        return true;
+    }
+    const char *own = pane == desk->focus ? panel->class->kernel(panel) : NULL;
+    if (own) desk->kernel = panel->followed = own;
+    return false;
+}
+
 static void go_to_view(Desk *desk, const char *view)
 {
     for (Pane pane = 0; pane < PANE_COUNT; pane++)

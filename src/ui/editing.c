@@ -94,7 +94,7 @@ static bool answer_filter(Explorer *explorer, const char *text, Error *error)
 }
 
 const Question filter_question = {
-    "filter /", "A regex. ! inverts, and capitals make case matter. Enter keeps it, Esc cancels.",
+    "filter /", "A regex; ! inverts, capitals make case matter. Enter keeps it, Esc cancels.",
     true,       initial_filter,
     NULL,       answer_filter};
 

@@ -99,11 +99,15 @@ static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_sta
     Panel *panel = desk_panel(desk, pane);
     if (!panel) return;
     panel->area = explorer->layout.panes[pane];
-    Error error = {0};
-    if (desk != explorer_desk(explorer) || (panel->area.height == 0 && pane != desk->focus))
+    if (desk != explorer_desk(explorer) || (panel->area.height == 0 && pane != desk->focus)) {
         panel_rest(panel);
-    else if (!panel_update(panel, explorer->jobs, explorer->setup.engine, desk->profile, may_start, &error))
-        prompt_or_say_error(explorer, &error);
+        return;
+    }
+    do {
+        Error error = {0};
+        if (!panel_update(panel, explorer->jobs, explorer->setup.engine, desk->profile, may_start, &error))
+            prompt_or_say_error(explorer, &error);
+    } while (desk_link(desk, pane));
 }
 
 static void update_once(Explorer *explorer)

@@ -25,7 +25,9 @@ const PanelClass kernels_panel = {"kernels",
                                   TABLE_PANEL_FUNCTIONS,
                                   .style = {"calls total_ns percent *", 48},
                                   .hints = kernel_hints,
-                                  .open = open_kernel};
+                                  .open = open_kernel,
+                                  .kernel = panel_kernel,
+                                  .follow = panel_follow};
 
 static const Hint dispatch_hints[] = {
     {"open", "every field"},
@@ -46,4 +48,5 @@ const PanelClass dispatches_panel = {"dispatches",
                                      TABLE_PANEL_FUNCTIONS,
                                      .style = {"duration_ns *", 40},
                                      .hints = dispatch_hints,
-                                     .open = open_record};
+                                     .open = open_record,
+                                     .kernel = panel_kernel};

@@ -250,6 +250,7 @@ bool panel_update(Panel *panel, Jobs *jobs, const Engine *engine, Profile *profi
 {
     drop_stale_query(panel);
     const bool done = finish_jobs(panel, error);
+    if (panel->area.width != panel->viewport.area.width) panel->viewport.left = 0;
     panel->viewport.area = panel->area;
     rect_take_top(&panel->viewport.area, 1);
     if (panel->area.height > 2 * panel->class->detail_rows + 2)
@@ -274,6 +275,19 @@ Value panel_value(const Panel *panel, const char *name)
     if (column)
         page_value(panel->page, panel->viewport.cursor, (size_t)(column - table->columns.items), &value);
     return value;
+}
+
+const char *panel_kernel(const Panel *panel)
+{
+    const Value kernel = panel_value(panel, "kernel");
+    return kernel.tag == VALUE_TEXT ? kernel.text : NULL;
+}
+
+void panel_follow(Panel *panel, const char *kernel)
+{
+    const Block *kernels = panel->result->kernels;
+    for (size_t position = 0; kernels && position < kernels->rows; position++)
+        if (kernels->cells[position].text == kernel) panel->viewport.cursor = position;
 }
 
 size_t panel_column(const Panel *panel)

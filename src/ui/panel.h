@@ -46,6 +46,10 @@ typedef struct PanelClass {
     void (*draw)(const Panel *panel, Grid *grid, bool focused);
     void (*draw_detail)(const Panel *panel, Canvas canvas);
     void (*open)(Explorer *explorer, Panel *panel);
+    /* These link the cursors of a profile's panes, and may be NULL. `kernel` gives the one under the cursor.
+     */
+    const char *(*kernel)(const Panel *panel);
+    void (*follow)(Panel *panel, const char *kernel);
 } PanelClass;
 
 struct Panel {
@@ -67,6 +71,7 @@ struct Panel {
     Viewport viewport;
     TableLayout layout;
     const char *column_name; /* the cursor's column, or the one that it should go to */
+    const char *followed;    /* the linked kernel that it last went to, or was on */
     size_t most_rows;        /* that it has ever had */
     ARRAY(uint64_t) marks;
     TimeWindow window;
@@ -96,6 +101,9 @@ void panel_cancel(Panel *panel);
 
 /* The value of a column in the cursor's row; missing if it is not on the page. */
 Value panel_value(const Panel *panel, const char *column);
+/* The `kernel` and `follow` of a panel that has a sheet. */
+const char *panel_kernel(const Panel *panel);
+void panel_follow(Panel *panel, const char *kernel);
 /* The sheet's column under the cursor, for a table or a heatmap with a result. */
 size_t panel_column(const Panel *panel);
 /* Moves a cursor down a list that has `page` rows in view. */

@@ -21,6 +21,7 @@ typedef struct Desk {
     PanelStack panes[PANE_COUNT]; /* Enter pushes and Esc pops; empty for a pane with no data */
     Panel *other_pmu_list;        /* the events while the groups show, and the reverse */
     Pane focus;
+    const char *kernel; /* under the focused pane's cursor; the other panes follow it */
     ARRAY(Undo) undo;
 } Desk;
 
@@ -78,6 +79,9 @@ void desk_renew(Desk *desk, Profile *profile);
 void desk_push(Desk *desk, const PanelClass *class, const char *scope, const char *title);
 bool desk_pop(Desk *desk);
 void desk_swap_pmu_lists(Desk *desk);
+/* Brings a panel's cursor to the desk's kernel, or takes the kernel from the focused one. Whether it moved.
+ */
+bool desk_link(Desk *desk, Pane pane);
 /* Lets `undo` go back to `before`, unless the panel's choices are still those. */
 void desk_remember(Desk *desk, Panel *panel, const Query *before);
 

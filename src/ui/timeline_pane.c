@@ -168,6 +168,26 @@ static void open_cursor(Explorer *explorer, Panel *panel)
     if (panel->window.has_cursor) open_dispatch(explorer, cursor_activity(panel)->row);
 }
 
+static const char *cursor_kernel(const Panel *panel)
+{
+    return panel->window.has_cursor ? timeline_kernel(timeline_of(panel), cursor_activity(panel)) : NULL;
+}
+
+/* Goes to the kernel's first call, if that is selected. */
+static void follow(Panel *panel, const char *kernel)
+{
+    if (!panel->window.has_cursor || cursor_kernel(panel) == kernel) return;
+    const Timeline *timeline = timeline_of(panel);
+    for (size_t lane = 0; lane < timeline->lanes->lanes.count; lane++) {
+        const Spot spot = {lane, lane_first_call(&timeline->lanes->lanes.items[lane], string_id(kernel))};
+        if (spot.index == NO_INDEX || !timeline_is_chosen(timeline, spot)) continue;
+        if (cursor_kernel(panel) != kernel ||
+            timeline_activity(timeline, spot)->start < cursor_activity(panel)->start)
+            panel->window.cursor = spot;
+    }
+    reveal_cursor(panel);
+}
+
 static const Hint hints[] = {
     {"zoom-in zoom-out", "zoom"},
     {"pan-left pan-right", "pan"},
@@ -182,6 +202,7 @@ static const Hint hints[] = {
     {0},
 };
 
-const PanelClass timeline_panel = {"timeline",     "Timeline",     ON_TIMELINE,
-                                   .hints = hints, .adopt = adopt, .scroll = scroll,
-                                   .move = move,   .draw = draw,   .open = open_cursor};
+const PanelClass timeline_panel = {
+    "timeline",       "Timeline",   ON_TIMELINE,  .hints = hints,      .adopt = adopt,
+    .scroll = scroll, .move = move, .draw = draw, .open = open_cursor, .kernel = cursor_kernel,
+    .follow = follow};

@@ -69,7 +69,7 @@ static bool append_coverage(const Result *result, size_t position, const Folding
 static const char *why_missing(const Column *column, const ColumnArray *inputs)
 {
     Folding folding;
-    if (column->absent) return "the file has no such column";
+    if (column->absent) return column->meaning ? column->meaning : "the file has no such column";
     if (aggregate_describe(column, &folding))
         return column->kind == KIND_COUNT || column->kind == KIND_LEVEL
                    ? "no row has a value"
@@ -89,7 +89,8 @@ static bool append_origin(const Result *result, size_t position, const Column *c
     bool done = sheet_read(&result->sheet, task, column, 1, position, 1, &own);
     if (done && own->tags[0] == VALUE_MISSING) append_line(lines, "because", why_missing(column, &inputs));
     block_release(own);
-    if (column->meaning) append_line(lines, "meaning", column->meaning);
+    if (column->meaning && !column->absent)
+        append_line(lines, inputs.count > 0 ? "formula" : "meaning", column->meaning);
 
     Folding folding;
     bool folded = aggregate_describe(column, &folding);

@@ -37,6 +37,14 @@ size_t lane_count_before(const Lane *lane, int64_t time)
     return low;
 }
 
+uint32_t lane_first_call(const Lane *lane, uint32_t kernel)
+{
+    HashProbe probe = hash_probe(&lane->first_calls, kernel); /* an id is its own hash, so a hit is the one */
+    uint32_t index = NO_INDEX;
+    hash_probe_next(&probe, &index);
+    return index;
+}
+
 int64_t lane_busy_before(const Lane *lane, int64_t time)
 {
     const Coverage coverage = lane_coverage(lane, lane_count_before(lane, time));
@@ -58,6 +66,7 @@ static void lanes_delete(void *value)
     for (size_t i = 0; i < lanes->lanes.count; i++) {
         free(lanes->lanes.items[i].activities.items);
         free(lanes->lanes.items[i].checkpoints);
+        hash_index_done(&lanes->lanes.items[i].first_calls);
     }
     free(lanes->lanes.items);
     once_done(&lanes->by_row);
@@ -139,7 +148,11 @@ static bool summarise_lane(Task *task, void *context, size_t step, void **produc
     Coverage coverage = {0, SIZE_MAX};
     for (size_t i = 0; i <= lane->activities.count; i++) {
         if (i % CHECKPOINT_SPACING == 0) lane->checkpoints[i / CHECKPOINT_SPACING] = coverage;
-        if (i < lane->activities.count) coverage = cover(lane, coverage, i);
+        if (i == lane->activities.count) break;
+        coverage = cover(lane, coverage, i);
+        const uint32_t kernel = lane->activities.items[i].kernel;
+        if (lane_first_call(lane, kernel) == NO_INDEX)
+            hash_index_add(&lane->first_calls, kernel, (uint32_t)i);
     }
     return true;
 }

@@ -3,7 +3,11 @@
 #include "listing.h"
 #include "views.h"
 
-enum { SAMPLED_ACTIVITIES = 8, NAME_WIDTH = 60 };
+#include <countertop/base/utf8.h>
+
+enum { SAMPLED_ACTIVITIES = 8 };
+
+static const size_t name_widths[NAME_WIDTHS] = {80, 44, 28, 18, 12};
 
 static bool has_times(const Table *table)
 {
@@ -46,11 +50,14 @@ static bool choose_in_lane(Task *task, void *context, size_t step, void **produc
 static bool build_timeline(Result *result, Selection *selection, Task *task)
 {
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
-    const Abbreviations *names =
-        lanes ? profile_abbreviations(result->engine, result->profile, task, NAME_WIDTH) : NULL;
-    if (!names) return false;
+    if (!lanes) return false;
     result->timeline =
-        memory_copy(&(Timeline){lanes, NULL, names, result->engine->strings}, 1, sizeof(Timeline));
+        memory_copy(&(Timeline){lanes, .strings = result->engine->strings}, 1, sizeof(Timeline));
+    for (size_t i = 0; i < NAME_WIDTHS; i++) {
+        result->timeline->names[i] =
+            profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
+        if (!result->timeline->names[i]) return false;
+    }
     if (selection->rows->count == selection->rows->row_count) return true;
     result->timeline->chosen = memory_zeroed(lanes->lanes.count, sizeof(IndexArray));
     Overlay overlay = {result->timeline, selection->rows};
@@ -69,6 +76,14 @@ void timeline_delete(Timeline *timeline)
 const char *timeline_kernel(const Timeline *timeline, const Activity *activity)
 {
     return strings_by_id(timeline->strings)[activity->kernel];
+}
+
+const char *timeline_short_name(const Timeline *timeline, const Activity *activity, size_t width)
+{
+    const char *name = NULL;
+    for (size_t i = 0; i < NAME_WIDTHS && (!name || utf8_width(span_of(name)) > width); i++)
+        name = abbreviation_of(timeline->names[i], timeline_kernel(timeline, activity));
+    return name;
 }
 
 /* How many of the lane's selected activities precede the spot. */

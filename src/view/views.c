@@ -68,6 +68,7 @@ void result_release(Result *result)
 {
     if (!result || !references_drop(&result->references)) return;
     sheet_done(&result->sheet);
+    block_release(result->kernels);
     heatmap_delete(result->heatmap);
     timeline_delete(result->timeline);
     profile_release(result->profile);
@@ -94,6 +95,13 @@ static bool open_selection(Selection *selection, const Engine *engine, Profile *
     return done;
 }
 
+static bool note_kernels(Result *result, Task *task)
+{
+    const Sheet *sheet = &result->sheet;
+    if (sheet->key_count != 1 || strcmp(sheet->table->columns.items[0].name, "kernel") != 0) return true;
+    return sheet_read(sheet, task, sheet->table->columns.items, 1, 0, sheet->row_count, &result->kernels);
+}
+
 Result *view_run(const Engine *engine, Profile *profile, const Query *query, Shape shape, Task *task)
 {
     const View *view = view_find(query->view);
@@ -116,7 +124,7 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
             (shape == SHAPE_PICTURE && view->picture ? view->picture : view->rows)(result, &selection, task);
     }
     selection_done(&selection);
-    if (done) return result;
+    if (done && (shape == SHAPE_ROWS || note_kernels(result, task))) return result;
     result_release(result);
     return NULL;
 }

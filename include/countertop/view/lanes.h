@@ -22,6 +22,7 @@ typedef struct Lane {
     const char *name;
     ARRAY(Activity) activities; /* by start; never empty */
     Coverage *checkpoints;
+    HashIndex first_calls; /* of each kernel */
 } Lane;
 
 typedef struct Lanes {
@@ -36,6 +37,8 @@ Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task);
 
 /* The number of activities that start before `time`. */
 size_t lane_count_before(const Lane *lane, int64_t time);
+/* NO_INDEX if the kernel never runs in the lane. */
+uint32_t lane_first_call(const Lane *lane, uint32_t kernel);
 Coverage lane_coverage(const Lane *lane, size_t count);
 int64_t lane_busy_before(const Lane *lane, int64_t time);
 /* The time since the lane's latest earlier end, at least 0; missing for its first activity. */

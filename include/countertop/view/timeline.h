@@ -5,10 +5,12 @@
 #include <countertop/view/lanes.h>
 #include <countertop/view/view.h>
 
+enum { NAME_WIDTHS = 5 };
+
 struct Timeline {
     const Lanes *lanes;
     IndexArray *chosen; /* by lane, the activities that are selected; NULL when all are */
-    const Abbreviations *names;
+    const Abbreviations *names[NAME_WIDTHS]; /* widest first */
     const StringPool *strings;
 };
 
@@ -26,6 +28,8 @@ static inline const Activity *timeline_activity(const Timeline *timeline, Spot s
 }
 
 const char *timeline_kernel(const Timeline *timeline, const Activity *activity);
+/* The longest abbreviation that suits `width`; the narrowest may still need cutting. */
+const char *timeline_short_name(const Timeline *timeline, const Activity *activity, size_t width);
 bool timeline_is_chosen(const Timeline *timeline, Spot spot);
 
 /* Moves to the lane's first selected activity at or after the spot, or its last one before it. */
