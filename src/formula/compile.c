@@ -2,6 +2,9 @@
 #include "compiler.h"
 #include "syntax.h"
 
+/* Compiling and lifting recurse, and derived columns can stack formulas that are each shallow enough. */
+enum { DEEPEST_EXPANSION = 1000 };
+
 Compiler *compiler_new(StringPool *strings, const Scope *scope)
 {
     const Compiler compiler = {strings, *scope, program_new(strings, scope->table->row_count)};
@@ -41,6 +44,14 @@ static bool refuse_text(const Syntax *operand, Error *error)
 {
     return error_at_column(error, operand->column, "%.*s is text, where a number is needed",
                            (int)operand->text.length, operand->text.bytes);
+}
+
+static bool refuse_depth(const Syntax *syntax, Error *error)
+{
+    error_at_column(error, syntax->column,
+                    "the formula, with the columns that it names, nests more than %d deep",
+                    DEEPEST_EXPANSION);
+    return false;
 }
 
 static bool check_types(const Syntax *syntax, const Compiled *operands, Error *error)
@@ -83,9 +94,9 @@ static bool apply_by_channel(Compiler *compiler, const Syntax *syntax, Node node
         for (size_t i = 0; i < count; i++) chosen[i] = operands[i].nodes[operands[i].channels ? channel : 0];
         nodes[channel] = program_add(compiler->program, node, chosen, count);
     }
-    *compiled =
-        (Compiled){nodes, shape->count, shape->channels, compiler->program->nodes.items[nodes[0]].type};
-    return true;
+    const Node *first = &compiler->program->nodes.items[nodes[0]];
+    *compiled = (Compiled){nodes, shape->count, shape->channels, first->type};
+    return first->depth <= DEEPEST_EXPANSION || refuse_depth(syntax, error);
 }
 
 static Regex *compile_pattern(Compiler *compiler, const Syntax *pattern, Error *error)
@@ -142,9 +153,13 @@ static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *c
         return false;
     }
     Compiled operands[MOST_OPERANDS] = {{0}};
+    if (compiler->nesting == DEEPEST_EXPANSION) return refuse_depth(syntax, error);
     size_t count = 0;
     do {
-        if (!compile_syntax(compiler, syntax->operands[count], &operands[count], error)) return false;
+        compiler->nesting++;
+        const bool done = compile_syntax(compiler, syntax->operands[count], &operands[count], error);
+        compiler->nesting--;
+        if (!done) return false;
     } while (++count < syntax->operand_count);
     return check_types(syntax, operands, error) && apply(compiler, syntax, operands, compiled, error);
 }

@@ -18,6 +18,7 @@ struct Compiler {
     Program *program;
     ARRAY(Expansion) expansions;
     ARRAY(uint32_t *) lists; /* what the results point to */
+    size_t nesting;
 };
 
 /* Room for nodes or channel numbers, which lives as long as the compiler. */

@@ -89,9 +89,10 @@ static bool read_symbol(Lexer *lexer, const char *start, Error *error)
     const size_t column = formula_column(lexer->formula, start);
     if (*start == '&' || *start == '|')
         return error_at_column(error, column, "write %c%c for that", *start, *start);
-    const Span character = utf8_head(span_of(start), 1);
+    Span rest = span_of(start);
+    utf8_next(&rest);
     return error_at_column(error, column, "'%.*s' has no meaning here; backticks quote odd names",
-                           (int)character.length, character.bytes);
+                           (int)(rest.bytes - start), start);
 }
 
 bool lexer_advance(Lexer *lexer, Error *error)

@@ -23,6 +23,7 @@ typedef struct Node {
     Column input;
     Regex *regex;
     const char *label; /* the text that it came from; may be NULL */
+    size_t depth;      /* of the operations beneath it */
     bool uses_summary;
     ColumnType type;
     Nature nature;

@@ -118,6 +118,17 @@ static Nature nature_of_input(const Column *column)
     return natures[column->kind];
 }
 
+static Nature nature_of_operation(Operation operation, const unsigned *natures, unsigned all)
+{
+    if (operation == OP_AVERAGE) return NATURE_LEVEL;
+    if (is_additive(operation, natures, all)) return NATURE_COUNT;
+    if (all_within(all, ONLY(NATURE_CONSTANT))) return NATURE_CONSTANT;
+    if ((operation == OP_ADD || operation == OP_SUBTRACT) && all == ANY_OF(NATURE_INSTANT, NATURE_CONSTANT))
+        return NATURE_INSTANT;
+    return all_within(all, STEADY | ONLY(NATURE_INSTANT)) || operation == OP_IS_MISSING ? NATURE_ATTRIBUTE
+                                                                                        : NATURE_RATIO;
+}
+
 static void describe(const Program *program, Node *node, const NodeId *operands)
 {
     unsigned natures[3] = {0};
@@ -127,6 +138,7 @@ static void describe(const Program *program, Node *node, const NodeId *operands)
         all |= ONLY(operand->nature);
         if (i < COUNT_OF(natures)) natures[i] = ONLY(operand->nature);
         node->uses_summary |= operand->uses_summary;
+        node->depth = MAX(node->depth, operand->depth + 1);
     }
     if (node->operation == OP_INPUT) {
         node->type = node->input.type;
@@ -136,20 +148,7 @@ static void describe(const Program *program, Node *node, const NodeId *operands)
     node->type = node->operation == OP_CHOOSE       ? program->nodes.items[operands[1]].type
                  : node->constant.tag == VALUE_TEXT ? COLUMN_TEXT
                                                     : COLUMN_NUMBER;
-    const bool shifts_instant = (node->operation == OP_ADD || node->operation == OP_SUBTRACT) &&
-                                all == ANY_OF(NATURE_INSTANT, NATURE_CONSTANT);
-    if (node->uses_summary)
-        node->nature = NATURE_RATIO;
-    else if (node->operation == OP_AVERAGE)
-        node->nature = NATURE_LEVEL;
-    else if (is_additive(node->operation, natures, all))
-        node->nature = NATURE_COUNT;
-    else if (all_within(all, ONLY(NATURE_CONSTANT)))
-        node->nature = NATURE_CONSTANT;
-    else if (all_within(all, STEADY | ONLY(NATURE_INSTANT)) || node->operation == OP_IS_MISSING)
-        node->nature = shifts_instant ? NATURE_INSTANT : NATURE_ATTRIBUTE;
-    else
-        node->nature = NATURE_RATIO;
+    node->nature = node->uses_summary ? NATURE_RATIO : nature_of_operation(node->operation, natures, all);
 }
 
 static bool same_node(const Program *program, const Node *known, const Node *node, const NodeId *operands)

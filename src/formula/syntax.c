@@ -205,7 +205,6 @@ static const Infix *infix_at_hand(const Parser *parser)
 
 static Syntax *parse_infix(Parser *parser, Syntax *left, const Infix *infix)
 {
-    Syntax *negation = at_symbol(parser, "!~") ? begin(parser, OP_NOT) : NULL;
     Syntax *syntax = begin(parser, infix->operation);
     bool parsed = attach(syntax, left) && advance(parser);
     if (infix->operation == OP_CHOOSE)
@@ -217,8 +216,13 @@ static Syntax *parse_infix(Parser *parser, Syntax *left, const Infix *infix)
     const Infix *next = infix_at_hand(parser);
     if (parsed && IS_COMPARISON(infix->operation) && next && IS_COMPARISON(next->operation))
         parsed = error_at_column(parser->error, here(parser), "comparisons do not chain; join them with &&");
-    syntax = finish(parser, syntax, parsed);
-    return negation ? finish(parser, negation, attach(negation, syntax)) : syntax;
+    return finish(parser, syntax, parsed);
+}
+
+static Syntax *parse_mismatch(Parser *parser, Syntax *left, const Infix *infix)
+{
+    Syntax *negation = begin(parser, OP_NOT);
+    return finish(parser, negation, attach(negation, parse_infix(parser, left, infix)));
 }
 
 static Syntax *parse_expression(Parser *parser, int least_precedence)
@@ -227,7 +231,7 @@ static Syntax *parse_expression(Parser *parser, int least_precedence)
         ++parser->nesting <= DEEPEST_FORMULA || refuse_depth(parser) ? parse_operand(parser) : NULL;
     for (const Infix *infix = NULL;
          syntax && (infix = infix_at_hand(parser)) && infix->precedence >= least_precedence;)
-        syntax = parse_infix(parser, syntax, infix);
+        syntax = (at_symbol(parser, "!~") ? parse_mismatch : parse_infix)(parser, syntax, infix);
     parser->nesting--;
     return syntax;
 }

@@ -26,4 +26,4 @@ typedef struct Lifting {
 } Lifting;
 
 /* Gives the column of the groups that stands for a node of the rows' program. */
-Column lift_to_groups(const Lifting *lifting, NodeId node);
+Column lift_to_groups(const Lifting *lifting, NodeId root);

@@ -19,7 +19,7 @@ NodeId program_match_any(Program *program, const NodeId *subjects, size_t count,
 NodeId program_not(Program *program, NodeId operand);
 
 /* The node as a column, with its type and kind set. A plain input gives that column itself. */
-Column program_column(Program *program, NodeId node);
+Column program_column(Program *program, NodeId id);
 /* Whether the node depends on one of the scope's summary columns. */
 bool program_uses_summary(const Program *program, NodeId node);
 
