@@ -137,9 +137,9 @@ static bool fold_block(Task *task, void *context, size_t first_row, Block *const
     const Pass *pass = context;
     Members members;
     members.count = 0;
-    for (uint16_t row = 0; row < blocks[0]->rows; row++) {
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
         if (!row_set_has(pass->rows, first_row + row)) continue;
-        members.rows[members.count] = row;
+        members.rows[members.count] = (uint16_t)row;
         members.groups[members.count++] =
             (uint16_t)(grouping_id(pass->source->grouping, first_row + row) % BLOCK_ROWS);
     }

@@ -56,11 +56,11 @@ void grouping_release(Grouping *grouping)
     free(grouping);
 }
 
-Block *grouping_key_values(const Grouping *grouping, size_t key)
+Block *grouping_key_values(const Grouping *grouping, size_t column)
 {
     Block *block = block_new(grouping->count);
     for (size_t group = 0; group < grouping->count; group++)
-        block_set(block, group, key_table_value(&grouping->keys, group, key));
+        block_set(block, group, key_table_value(&grouping->keys, group, column));
     return block;
 }
 

@@ -143,14 +143,14 @@ static bool sift_block(Task *task, void *context, size_t first_row, Block *const
 {
     (void)task;
     const Sieve *sieve = context;
-    for (size_t start = 0; start < tests[0]->rows; start += 64) {
+    for (size_t start = 0, end = 0; start < tests[0]->rows; start = end) {
+        end = MIN(start + 64, tests[0]->rows);
         const size_t word = (first_row + start) / 64;
-        const size_t count = MIN(tests[0]->rows - start, 64);
         uint64_t kept = sieve->before->bits ? sieve->before->bits[word] : UINT64_MAX;
         for (size_t i = 0; i < sieve->test_count; i++) {
             uint64_t passed = 0;
-            for (size_t bit = 0; bit < count; bit++)
-                passed |= (uint64_t)value_is_true(block_get(tests[i], start + bit)) << bit;
+            for (size_t row = start; row < end; row++)
+                passed |= (uint64_t)value_is_true(block_get(tests[i], row)) << (row - start);
             kept &= passed;
         }
         sieve->after->bits[word] = kept;

@@ -56,7 +56,10 @@ static void rank_keys(Sorter *sorter)
     uint32_t *ids = row_set_list(&(RowSet){.row_count = count, .count = count});
     qsort_r(ids, count, sizeof *ids, compare_ids, &sorter->values);
     uint32_t *ranks = memory_new(count, sizeof *ranks);
-    for (uint32_t rank = 0; rank < count; rank++) ranks[ids[rank]] = rank;
+    /* An integer and a real may be distinct keys, and yet a tie. */
+    for (uint32_t i = 0; i < count; i++)
+        ranks[ids[i]] =
+            i > 0 && compare_ids(&ids[i - 1], &ids[i], &sorter->values) == 0 ? ranks[ids[i - 1]] : i;
     for (size_t i = 0; i < sorter->present; i++) sorter->keys[i] = ranks[sorter->keys[i]];
     free(ids);
     free(ranks);

@@ -201,18 +201,26 @@ static void elide(StringPool *strings, Entry *entries, size_t count, size_t widt
     free(lower[1]);
 }
 
-/* The last resort, when the differences do not fit. The numbers differ across all names. */
+static int compare_with_form(const void *form, const void *entry)
+{
+    return strcmp(form, ((const Entry *)entry)->form);
+}
+
+/* The last resort, when the differences do not fit. The numbers differ across all names, and pass over a form
+ * that is taken, as by a name that ends in a lambda's own #1. */
 static void number_repeats(StringPool *strings, Entry *entries, size_t count, size_t width)
 {
     qsort(entries, count, sizeof *entries, compare_forms);
-    for (size_t i = 0, number = 0; i < count; i++)
-        entries[i].shared = form_is_shared(entries, count, i) ? ++number : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (entries[i].shared == 0) continue;
-        const char *suffix = strings_printf(strings, "#%zu", entries[i].shared);
-        const Span head = utf8_head(span_of(entries[i].form), width - MIN(strlen(suffix), width));
-        entries[i].form = strings_printf(strings, "%.*s%s", (int)head.length, head.bytes, suffix);
+    Entry *plain = memory_copy(entries, count, sizeof *plain);
+    for (size_t i = 0, number = 0; i < count; i++) {
+        if (!form_is_shared(plain, count, i)) continue;
+        do {
+            const char *suffix = strings_printf(strings, "#%zu", ++number);
+            const Span head = utf8_head(span_of(plain[i].form), width - MIN(strlen(suffix), width));
+            entries[i].form = strings_printf(strings, "%.*s%s", (int)head.length, head.bytes, suffix);
+        } while (bsearch(entries[i].form, plain, count, sizeof *plain, compare_with_form));
     }
+    free(plain);
 }
 
 Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width)

@@ -20,11 +20,14 @@ void heatmap_delete(Heatmap *heatmap)
 bool heatmap_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
                             Error *error)
 {
+    *metric = query->metric;
+    *compiled = (Compiled){0};
+    if (!has_channels(selection->table))
+        return error_at_column(error, 1, "there are no per-channel counters here");
     const ChannelFamily *usual = table_find_family(selection->table, "TCC_REQ");
     Text formula = {0};
     formula_append_name(&formula, (usual ? usual : selection->table->families.items)->name);
-    *metric =
-        query->metric ? query->metric : strings_printf(selection->strings, "%s[*]", text_string(&formula));
+    if (!*metric) *metric = strings_printf(selection->strings, "%s[*]", text_string(&formula));
     text_done(&formula);
     if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
     return (compiled->channels && compiled->type == COLUMN_NUMBER) ||
@@ -87,7 +90,7 @@ static bool list_cells(Result *result, Selection *selection, Task *task)
             error_usage(&task->error, "that would be more than 4 billion cells; filter the dispatches first");
     if (done) {
         Listing listing;
-        listing_init_closed(&listing, unpivot_channels(&wide, result->heatmap));
+        listing_init_closed(&listing, selection->strings, unpivot_channels(&wide, result->heatmap));
         done = listing_shape(&listing, &result->query, task, &result->sheet);
         listing_done(&listing);
     }

@@ -7,12 +7,13 @@
 
 void listing_init(Listing *listing, Selection *selection)
 {
-    *listing = (Listing){selection, table_new(selection->table->row_count), row_set_retain(selection->rows)};
+    *listing = (Listing){selection->strings, selection, table_new(selection->table->row_count),
+                         row_set_retain(selection->rows)};
 }
 
-void listing_init_closed(Listing *listing, Table *table)
+void listing_init_closed(Listing *listing, StringPool *strings, Table *table)
 {
-    *listing = (Listing){NULL, table, row_set_all(table->row_count)};
+    *listing = (Listing){strings, NULL, table, row_set_all(table->row_count)};
 }
 
 void listing_done(Listing *listing)
@@ -53,9 +54,9 @@ static bool resolve(const Listing *listing, const char *name, ColumnArray *colum
     if (!compile_name(listing->selection->compiler, name, &compiled, error)) return false;
     for (size_t i = 0; i < compiled.count; i++) {
         Column column = listing_column(listing, compiled.nodes[i]);
-        column.name = compiled.channels ? strings_printf(listing->selection->strings, "%s[%u]", compiled.name,
-                                                         compiled.channels[i])
-                                        : compiled.name;
+        column.name = compiled.channels
+                          ? strings_printf(listing->strings, "%s[%u]", compiled.name, compiled.channels[i])
+                          : compiled.name;
         column.meaning = compiled.meaning;
         column.unit = compiled.unit;
         column.derived = compiled.derived;
@@ -97,7 +98,7 @@ bool listing_add(Listing *listing, const char *name, Error *error)
 
 bool listing_init_grouped(Listing *listing, Selection *selection, const char *by, Task *task)
 {
-    *listing = (Listing){.selection = selection};
+    *listing = (Listing){selection->strings, selection};
     ColumnArray keys = {0};
     if (!by || resolve_list(listing, by, &keys, &task->error) || error_quote(&task->error, "--by", by))
         listing->grouping = grouping_new(task, selection->rows, keys.items, keys.count);
@@ -168,15 +169,15 @@ static bool add_file_columns(const Listing *listing, ColumnArray *columns, Error
     return true;
 }
 
-static bool keep_matching(const Listing *listing, StringPool *strings, const char *pattern,
-                          ColumnArray *columns, Error *error)
+static bool keep_matching(const Listing *listing, const char *pattern, ColumnArray *columns, Error *error)
 {
     const bool inverted = pattern[0] == '!';
     Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
+    if (!regex) error->column += inverted;
     bool done = regex != NULL;
     size_t kept = 0;
     for (size_t i = 0; done && i < columns->count; i++) {
-        const char *name = strings_intern_text(strings, columns->items[i].name);
+        const char *name = strings_intern_text(listing->strings, columns->items[i].name);
         bool matches = false;
         done = regex_match_names(regex, &name, 1, &matches, error);
         if (i == 0 || is_key(listing, &columns->items[i]) || matches != inverted)
@@ -191,15 +192,17 @@ static bool fill_table(const Listing *listing, const Query *query, Sheet *sheet,
 {
     ColumnArray columns = {0};
     bool done = choose_columns(listing, query, &columns, error);
-    if (done && query->column_pattern && listing->selection) {
+    if (done && query->column_pattern) {
         const bool widens = !query->columns && query->column_pattern[0] != '!';
         done = (!widens || add_file_columns(listing, &columns, error)) &&
-               keep_matching(listing, listing->selection->strings, query->column_pattern, &columns, error);
+               keep_matching(listing, query->column_pattern, &columns, error);
     }
     sheet->table = table_new(listing->own->row_count);
     for (size_t i = 0; done && i < columns.count; i++) {
-        if (!table_find(sheet->table, columns.items[i].name)) add_shown(sheet->table, columns.items[i]);
-        if (i == sheet->key_count && is_key(listing, &columns.items[i])) sheet->key_count++;
+        if (table_find(sheet->table, columns.items[i].name)) continue;
+        if (sheet->table->columns.count == sheet->key_count && is_key(listing, &columns.items[i]))
+            sheet->key_count++;
+        add_shown(sheet->table, columns.items[i]);
     }
     free(columns.items);
     return done;

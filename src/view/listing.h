@@ -6,6 +6,7 @@
 #include <countertop/view/view.h>
 
 typedef struct Listing {
+    StringPool *strings;
     Selection *selection; /* NULL if only its own columns can be named */
     Table *own;           /* the view's columns; those that are not hidden show by default */
     RowSet *rows;
@@ -20,7 +21,7 @@ typedef struct Listing {
 /* The selected rows themselves, with no columns yet. */
 void listing_init(Listing *listing, Selection *selection);
 /* All the rows of a finished table, which it takes over. */
-void listing_init_closed(Listing *listing, Table *table);
+void listing_init_closed(Listing *listing, StringPool *strings, Table *table);
 /* Groups the selection by the comma-separated names, which become its first columns. NULL makes one group. */
 bool listing_init_grouped(Listing *listing, Selection *selection, const char *by, Task *task);
 void listing_done(Listing *listing);

@@ -2,7 +2,7 @@
 
 #include <countertop/model/sources.h>
 
-Table *notices_table(const Profile *profile)
+Table *notices_table(StringPool *strings, const Profile *profile)
 {
     NoticeArray notices = {0};
     notices_list(profile->notices, &notices);
@@ -10,9 +10,11 @@ Table *notices_table(const Profile *profile)
     Block *lines = block_new(notices.count);
     Block *messages = block_new(notices.count);
     for (size_t i = 0; i < notices.count; i++) {
-        block_set(files, i, value_text(notices.items[i].file));
+        /* A path is any bytes, but regexes and JSON need UTF-8. */
+        block_set(files, i, value_text(strings_intern_repaired(strings, span_of(notices.items[i].file))));
         if (notices.items[i].line > 0) block_set(lines, i, value_integer(notices.items[i].line));
-        block_set(messages, i, value_text(notices.items[i].message));
+        block_set(messages, i,
+                  value_text(strings_intern_repaired(strings, span_of(notices.items[i].message))));
     }
     Table *table = table_new(notices.count);
     table_add_block(table, (Column){"file", .type = COLUMN_TEXT, .searched = true}, files);

@@ -43,7 +43,14 @@ static bool choose_in_lane(Task *task, void *context, size_t step, void **produc
         chosen.items[chosen.count] = i;
         chosen.count += row_set_has(overlay->rows, lane->activities.items[i].row);
     }
+    IndexArray furthest = {memory_copy(chosen.items, chosen.count, sizeof(uint32_t)), chosen.count,
+                           chosen.count};
+    const Activity *activities = lane->activities.items;
+    for (size_t i = 1; i < furthest.count; i++)
+        if (activities[furthest.items[i - 1]].end > activities[furthest.items[i]].end)
+            furthest.items[i] = furthest.items[i - 1];
     overlay->timeline->chosen[step] = chosen;
+    overlay->timeline->furthest[step] = furthest;
     return true;
 }
 
@@ -60,6 +67,7 @@ static bool build_timeline(Result *result, Selection *selection, Task *task)
     }
     if (selection->rows->count == selection->rows->row_count) return true;
     result->timeline->chosen = memory_zeroed(lanes->lanes.count, sizeof(IndexArray));
+    result->timeline->furthest = memory_zeroed(lanes->lanes.count, sizeof(IndexArray));
     Overlay overlay = {result->timeline, selection->rows};
     return task_run(task, &(Pipeline){lanes->lanes.count, &overlay, .produce = choose_in_lane});
 }
@@ -67,9 +75,12 @@ static bool build_timeline(Result *result, Selection *selection, Task *task)
 void timeline_delete(Timeline *timeline)
 {
     if (!timeline) return;
-    for (size_t i = 0; timeline->chosen && i < timeline->lanes->lanes.count; i++)
+    for (size_t i = 0; timeline->chosen && i < timeline->lanes->lanes.count; i++) {
         free(timeline->chosen[i].items);
+        free(timeline->furthest[i].items);
+    }
     free(timeline->chosen);
+    free(timeline->furthest);
     free(timeline);
 }
 
@@ -154,6 +165,13 @@ static void nominate(const Timeline *timeline, Spot spot, int64_t from, int64_t 
     *longest = overlap;
 }
 
+/* Of the selected activities before the spot, the one that ends last; SIZE_MAX without one, or a filter. */
+static size_t furthest_chosen(const Timeline *timeline, Spot spot)
+{
+    const size_t rank = timeline->chosen ? rank_of(timeline, spot) : 0;
+    return rank > 0 ? timeline->furthest[spot.lane].items[rank - 1] : SIZE_MAX;
+}
+
 Stretch timeline_stretch(const Timeline *timeline, size_t lane_index, int64_t from, int64_t to)
 {
     const Lane *lane = &timeline->lanes->lanes.items[lane_index];
@@ -162,9 +180,11 @@ Stretch timeline_stretch(const Timeline *timeline, size_t lane_index, int64_t fr
     Stretch stretch = {SIZE_MAX, false, end - first,
                        lane_busy_before(lane, to) - lane_busy_before(lane, from)};
     int64_t longest = -1;
-    const size_t running = lane_coverage(lane, first).furthest;
-    if (running != SIZE_MAX && lane->activities.items[running].end > from)
-        nominate(timeline, (Spot){lane_index, running}, from, to, &stretch, &longest);
+    const size_t running[] = {lane_coverage(lane, first).furthest,
+                              furthest_chosen(timeline, (Spot){lane_index, first})};
+    for (size_t i = 0; i < COUNT_OF(running); i++)
+        if (running[i] != SIZE_MAX && lane->activities.items[running[i]].end > from)
+            nominate(timeline, (Spot){lane_index, running[i]}, from, to, &stretch, &longest);
     for (size_t i = first; i < MIN(end, first + SAMPLED_ACTIVITIES); i++)
         nominate(timeline, (Spot){lane_index, i}, from, to, &stretch, &longest);
     Spot chosen = {lane_index, first};

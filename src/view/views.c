@@ -77,7 +77,7 @@ void result_release(Result *result)
 
 static Table *subject_table(const Engine *engine, Profile *profile, Subject subject)
 {
-    if (subject == SUBJECT_COUNT) return notices_table(profile);
+    if (subject == SUBJECT_COUNT) return notices_table(engine->strings, profile);
     Table *own = profile->tables[subject];
     if (subject != SUBJECT_DISPATCHES) return table_retain(own);
     Table *table = table_new(own->row_count);

@@ -15,4 +15,4 @@ extern const View notices_view;
 /* The builder of a view that shows the selected rows with all their columns. */
 bool list_selected_rows(Result *result, Selection *selection, Task *task);
 /* A row for each of the profile's notices so far. */
-Table *notices_table(const Profile *profile);
+Table *notices_table(StringPool *strings, const Profile *profile);

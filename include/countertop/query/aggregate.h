@@ -8,7 +8,7 @@
 /* `weights` may be NULL. */
 ColumnSource *aggregate_source_new(Grouping *grouping, const Column *weights);
 /* The `fold` of a Lifting, whose context is such a source. */
-void aggregate_source_fold(void *source, const Part *parts, size_t count, Column *folded);
+void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded);
 
 /* How a folded column came about. */
 typedef struct Folding {

@@ -28,6 +28,6 @@ static inline uint32_t grouping_id(const Grouping *grouping, size_t row)
     return grouping->ids ? grouping->ids[row] : 0;
 }
 
-/* A new block with each group's value of one key, or its number of rows. */
-Block *grouping_key_values(const Grouping *grouping, size_t key);
+/* A new block with each group's value of one key column, or its number of rows. */
+Block *grouping_key_values(const Grouping *grouping, size_t column);
 Block *grouping_sizes(const Grouping *grouping);

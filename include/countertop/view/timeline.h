@@ -12,6 +12,7 @@ struct Timeline {
     IndexArray *chosen; /* by lane, the activities that are selected; NULL when all are */
     const Abbreviations *names[NAME_WIDTHS]; /* widest first */
     const StringPool *strings;
+    IndexArray *furthest; /* beside each of `chosen`, the one that ends last of those up to it */
 };
 
 void timeline_delete(Timeline *timeline);
