@@ -1,5 +1,7 @@
 #include <countertop/app/batch.h>
 
+#include <countertop/base/utf8.h>
+
 typedef struct Batch {
     const Options *options;
     Task task;
@@ -86,9 +88,33 @@ static bool choose_profiles(Batch *batch)
                              &batch->chosen);
 }
 
+/* The notices view takes over the files that were skipped. Among several profiles they get their own heading.
+ */
+static void list_skipped_files(Batch *batch)
+{
+    const Options *options = batch->options;
+    Profile *first = batch->chosen.items[0];
+    if (view_for(options, first)->subject != SUBJECT_COUNT || notices_count(batch->skipped) == 0) return;
+    if (batch->chosen.count > 1) {
+        Profile *owner = profile_new("skipped files", first->path, batch->skipped);
+        ARRAY_PUSH(&batch->loaded, owner);
+        ARRAY_PUSH(&batch->chosen, owner);
+    } else {
+        NoticeArray skipped = {0};
+        notices_list(batch->skipped, &skipped);
+        for (size_t i = 0; i < skipped.count; i++)
+            notices_add(first->notices, skipped.items[i].file, skipped.items[i].line, "%s",
+                        skipped.items[i].message);
+        free(skipped.items);
+    }
+    notices_release(batch->skipped);
+    batch->skipped = notices_new(options->engine->strings);
+}
+
 static bool run_queries(Batch *batch)
 {
     const Options *options = batch->options;
+    list_skipped_files(batch);
     for (size_t i = 0; i < batch->chosen.count; i++) {
         const View *view = view_for(options, batch->chosen.items[i]);
         Query query = options->query;
@@ -104,19 +130,36 @@ static bool run_queries(Batch *batch)
     return true;
 }
 
+static bool spares_inputs(const Batch *batch, Error *error)
+{
+    const Options *options = batch->options;
+    bool spared = output_spares_file(options->output, options->reading.events_path, error);
+    for (size_t i = 0; spared && i < options->paths.count; i++)
+        spared = output_spares_file(options->output, options->paths.items[i], error);
+    for (size_t i = 0; spared && i < batch->loaded.count; i++)
+        spared = output_spares(options->output, batch->loaded.items[i], error);
+    return spared;
+}
+
+static void write_heading(const Profile *profile, bool is_first, FILE *stream)
+{
+    Text name = {0};
+    utf8_append_printable(&name, span_of(profile->name));
+    fprintf(stream, "%s== %s ==\n", is_first ? "" : "\n", text_string(&name));
+    text_done(&name);
+}
+
 static bool write_results(Batch *batch)
 {
     const Options *options = batch->options;
     Error *error = &batch->task.error;
-    for (size_t i = 0; options->output && i < batch->loaded.count; i++)
-        if (!output_spares(options->output, batch->loaded.items[i], error)) return false;
+    if (options->output && !spares_inputs(batch, error)) return false;
     Output output;
     if (!output_open(&output, options->output, error)) return false;
     bool done = true;
     for (size_t i = 0; done && i < batch->results.count; i++) {
         const Result *result = batch->results.items[i];
-        if (batch->results.count > 1)
-            fprintf(output.stream, "%s== %s ==\n", i > 0 ? "\n" : "", result->profile->name);
+        if (batch->results.count > 1) write_heading(result->profile, i == 0, output.stream);
         done = export_result(result, NULL, options->format ? options->format : export_format_named("text"),
                              &output, &batch->task);
     }

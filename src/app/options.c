@@ -103,7 +103,7 @@ void options_print_help(FILE *stream)
 
 typedef struct Given {
     OptionId id;
-    const char *value;
+    const char *value; /* empty for a switch */
 } Given;
 
 typedef ARRAY(Given) GivenArray;
@@ -136,7 +136,8 @@ static bool split_arguments(Options *options, int count, char *const *arguments,
         if (code == 1)
             ARRAY_PUSH(&options->paths, optarg);
         else
-            ARRAY_PUSH(given, (Given){code == 'h' ? OPTION_HELP : (OptionId)(code - FIRST_CODE), optarg});
+            ARRAY_PUSH(given, (Given){code == 'h' ? OPTION_HELP : (OptionId)(code - FIRST_CODE),
+                                      optarg ? optarg : ""});
     }
     for (int i = optind; i < count; i++) ARRAY_PUSH(&options->paths, arguments[i]);
     return true;
@@ -181,7 +182,7 @@ static bool refuse_choice(const char *what, const char *value, void (*append_cho
 
 static bool apply(Options *options, Given given, Error *error)
 {
-    const char *value = given.value ? strings_intern_text(options->engine->strings, given.value) : NULL;
+    const char *value = strings_intern_text(options->engine->strings, given.value);
     Query *query = &options->query;
     Criteria *criteria = &query->criteria;
     switch (given.id) {

@@ -3,11 +3,18 @@
 
 #include <csv.h>
 
+/* Readers trim these from the ends of a field without quotes. */
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
 static void append_text(Text *out, const char *text, char delimiter)
 {
     const size_t length = strlen(text);
     const char special[] = {delimiter, '"', '\n', '\r', '\0'};
-    if (length > 0 && text[strcspn(text, special)] == '\0' && text[0] != ' ' && text[length - 1] != ' ') {
+    if (length > 0 && text[strcspn(text, special)] == '\0' && !is_blank(text[0]) &&
+        !is_blank(text[length - 1])) {
         text_append(out, (Span){text, length});
         return;
     }

@@ -56,11 +56,24 @@ bool output_close(Output *output, bool keep, Error *error)
     return done && keep;
 }
 
-bool output_spares(const char *path, const Profile *profile, Error *error)
+bool output_spares_file(const char *path, const char *input, Error *error)
 {
     struct stat target;
-    struct stat input;
-    if (stat(path, &target) != 0 || stat(profile->path, &input) != 0) return true;
-    return target.st_dev != input.st_dev || target.st_ino != input.st_ino ||
+    struct stat source;
+    if (!input || stat(path, &target) != 0 || !S_ISREG(target.st_mode)) return true;
+    if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(input, &source)) != 0) return true;
+    return target.st_dev != source.st_dev || target.st_ino != source.st_ino ||
            error_input(error, path, 0, "that is an input, and inputs are never overwritten");
+}
+
+bool output_spares(const char *path, const Profile *profile, Error *error)
+{
+    if (!output_spares_file(path, profile->path, error)) return false;
+    if (!profile->tables[SUBJECT_GROUPS]) return true;
+    const char *slash = strrchr(profile->path, '/');
+    Text events = {0};
+    text_printf(&events, "%.*sevents", slash ? (int)(slash + 1 - profile->path) : 0, profile->path);
+    const bool spared = output_spares_file(path, text_string(&events), error);
+    text_done(&events);
+    return spared;
 }
