@@ -1,9 +1,7 @@
 #include <countertop/app/interactive.h>
 
-#include <countertop/term/terminal.h>
-#include <countertop/ui/explorer.h>
-
 enum {
+    FRAME_PATIENCE_MS = 4,  /* how long a frame waits for a result before it shows that one is pending */
     START_PATIENCE_MS = 40, /* so that a file that cannot be read fails without flashing the screen */
     PROGRESS_INTERVAL_MS = 80,
 };
@@ -22,6 +20,17 @@ static bool apply_theme(Explorer *explorer, const Options *options, Error *error
     return done;
 }
 
+void interactive_frame(Explorer *explorer, Terminal *terminal, Grid *grid)
+{
+    terminal_prepare(terminal, grid);
+    explorer_resize(explorer, grid->width, grid->height);
+    explorer_update(explorer, FRAME_PATIENCE_MS);
+    Error reason;
+    if (explorer_has_ended(explorer, &reason)) return;
+    explorer_draw(explorer, grid);
+    terminal_show(terminal, grid, explorer_theme(explorer));
+}
+
 /* All the keys that are waiting are taken before a frame is drawn, so a held key never queues frames. */
 static void converse(Explorer *explorer, Terminal *terminal, Error *error)
 {
@@ -29,13 +38,9 @@ static void converse(Explorer *explorer, Terminal *terminal, Error *error)
     do {
         for (Key key = 0; !explorer_has_ended(explorer, error) && terminal_read_key(terminal, &key);)
             explorer_press(explorer, key);
-        terminal_prepare(terminal, &grid);
-        explorer_resize(explorer, grid.width, grid.height);
-        explorer_update(explorer, FRAME_PATIENCE_MS);
-        if (explorer_has_ended(explorer, error)) break;
-        explorer_draw(explorer, &grid);
-        terminal_show(terminal, &grid, explorer_theme(explorer));
-    } while (terminal_wait(terminal, explorer_wake_descriptor(explorer),
+        interactive_frame(explorer, terminal, &grid);
+    } while (!explorer_has_ended(explorer, error) &&
+             terminal_wait(terminal, explorer_wake_descriptor(explorer),
                            explorer_is_busy(explorer) ? PROGRESS_INTERVAL_MS : -1));
     grid_done(&grid);
 }

@@ -2,21 +2,9 @@
 #include <countertop/app/interactive.h>
 
 #include <locale.h>
-#include <malloc.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
-
-/* Blocks are freed and allocated again at a great rate. Left to itself, glibc would hand their pages back to
- * the kernel each time, and fault them in again. */
-static void keep_freed_memory(void)
-{
-#ifdef __GLIBC__
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TOP_PAD, 1 << 20);
-#endif
-}
 
 static bool run(const Options *options, Error *error)
 {
@@ -31,7 +19,7 @@ static bool run(const Options *options, Error *error)
 int main(int count, char **arguments)
 {
     setlocale(LC_CTYPE, ""); /* only that: numbers are read and written the same everywhere */
-    keep_freed_memory();
+    memory_tune_allocator();
     Options options;
     Error error = {0};
     const bool done = options_parse(&options, count, arguments, &error) && run(&options, &error);

@@ -3,6 +3,14 @@
 #include <countertop/base/memory.h>
 #include <countertop/base/number.h>
 
+/* One wide multiplication takes in sixteen bytes. */
+static inline uint64_t fold_pair(uint64_t hash, uint64_t first, uint64_t second)
+{
+    __extension__ const unsigned __int128 product =
+        (unsigned __int128)(first ^ 0xA0761D6478BD642FU) * (second ^ hash ^ 0xE7037ED1A0B428DBU);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 uint64_t hash_span(Span span)
 {
     uint64_t hash = span.length;
@@ -10,8 +18,10 @@ uint64_t hash_span(Span span)
         for (size_t i = 0; i < span.length; i++) hash = hash << 8 | (unsigned char)span.bytes[i];
         return hash_mix(hash_mix(0, hash), 0);
     }
-    for (size_t i = 0; i + 8 < span.length; i += 8) hash = hash_mix(hash, load_word(span.bytes + i));
-    return hash_mix(hash, load_word(span.bytes + span.length - 8));
+    for (size_t i = 0; i + 16 < span.length; i += 16)
+        hash = fold_pair(hash, load_word(span.bytes + i), load_word(span.bytes + i + 8));
+    const char *end = span.bytes + span.length;
+    return fold_pair(hash, load_word(end - MIN(span.length, 16)), load_word(end - 8));
 }
 
 uint64_t hash_span_ignoring_case(Span span)

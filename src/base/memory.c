@@ -1,5 +1,6 @@
 #include <countertop/base/memory.h>
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,4 +37,15 @@ void *memory_copy(const void *items, size_t count, size_t size)
     void *copy = memory_new(count, size);
     if (count > 0) memcpy(copy, items, count * size);
     return copy;
+}
+
+/* Blocks are freed and allocated again at a great rate. Left to itself, glibc would hand their pages back to
+ * the kernel each time, and fault them in again. */
+void memory_tune_allocator(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TOP_PAD, 1 << 20);
+#endif
 }

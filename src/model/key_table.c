@@ -36,12 +36,36 @@ static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t widt
     return (uint32_t)table->count++;
 }
 
+/* Marks rows that have the same key as the one before. It only looks at blocks with one kind of cell. */
+static void find_repeats(Block *const *blocks, size_t width, uint8_t *repeats)
+{
+    const size_t rows = blocks[0]->rows;
+    memset(repeats, true, rows);
+    repeats[0] = false;
+    for (size_t i = 0; i < width; i++) {
+        const Block *block = blocks[i];
+        if (block_is_all(block, VALUE_INTEGER) || block_is_all(block, VALUE_TEXT)) {
+            if (memcmp(block->cells, block->cells + 1, (rows - 1) * sizeof(Cell)) == 0) continue;
+            for (size_t row = 1; row < rows; row++)
+                repeats[row] &= block->cells[row].integer == block->cells[row - 1].integer;
+        } else if (!block_is_all(block, VALUE_MISSING)) {
+            memset(repeats, false, rows);
+        }
+    }
+}
+
 void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
                       uint32_t *ids)
 {
-    for (size_t row = 0; row < blocks[0]->rows; row++) {
+    const size_t rows = blocks[0]->rows;
+    uint8_t repeats[BLOCK_ROWS];
+    const bool looks_for_runs = table->width > 1 && rows > 0 && rows <= BLOCK_ROWS;
+    if (looks_for_runs) find_repeats(blocks, table->width, repeats);
+    for (size_t row = 0; row < rows; row++) {
         if (selection && !row_set_has(selection, first_row + row))
             ids[row] = NO_INDEX;
+        else if (looks_for_runs && repeats[row] && ids[row - 1] != NO_INDEX)
+            ids[row] = ids[row - 1];
         else /* the constant lets the compiler drop the loops for the usual key of one column */
             ids[row] =
                 table->width == 1 ? assign(table, blocks, 1, row) : assign(table, blocks, table->width, row);

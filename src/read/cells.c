@@ -76,7 +76,10 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
     cell = trimmed(cell);
     if (type == FIELD_AGENT && span_starts_with(cell, agent))
         cell = span_between(cell.bytes + strlen(agent), cell.bytes + cell.length);
-    return read_whole(cell, reader->mark, value);
+    int64_t digits = 0;
+    if (!number_parse_digits(cell, &digits)) return read_whole(cell, reader->mark, value);
+    *value = value_integer(digits);
+    return true;
 }
 
 void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line)

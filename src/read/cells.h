@@ -15,7 +15,7 @@ void cell_reader_done(CellReader *reader);
 
 /* NULL for an empty cell. */
 const char *cell_read_text(CellReader *reader, FieldType type, Span cell);
-/* False, with the value missing, if the cell does not fit the type. */
+/* False, with the value missing, if the cell does not fit the type. It must be a field of a record. */
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
 
 static inline bool field_is_text(FieldType type)

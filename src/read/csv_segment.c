@@ -14,8 +14,7 @@ enum { ROW_OFFSET, ROW_EXTRA_LINES, ROW_KEYS };
 typedef struct Key {
     size_t field;
     FieldType type;
-    Span last_cell; /* neighbouring records often repeat a key */
-    int64_t last_code;
+    bool varies; /* it lies among the layout's varying fields */
 } Key;
 
 typedef struct Scanner {
@@ -27,6 +26,9 @@ typedef struct Scanner {
     Key keys[MOST_KEYS];
     size_t key_count;
     size_t name_key;
+    Span before_varying; /* the rest of the previous record */
+    Span after_varying;
+    bool last_row_was_clean; /* that record became a row, and all its keys fitted */
 } Scanner;
 
 static int64_t *row_column(const Scanner *scanner, size_t column)
@@ -96,31 +98,26 @@ static void check_repeated_header(Scanner *scanner, const Record *record)
     }
 }
 
-static int64_t convert_key(Scanner *scanner, const Key *key, Span cell, bool *fits)
+static int64_t convert_key(Scanner *scanner, const Key *key, Span cell)
 {
     CellReader *cells = &scanner->scratch->cells;
-    if (field_is_text(key->type)) {
-        const char *text = cell_read_text(cells, key->type, cell);
-        return text ? (int64_t)string_id(text) : PACKED_MISSING;
-    }
     Value value;
-    *fits = cell_read(cells, key->type, cell, &value);
-    if (!*fits)
-        misfits_add(&scanner->segment->misfits[key - scanner->keys], cells, cell,
-                    scanner->segment->line_count);
-    return value.tag == VALUE_INTEGER ? (int64_t)value.integer : PACKED_MISSING;
+    if (cell_read(cells, key->type, cell, &value))
+        return value.tag == VALUE_INTEGER ? (int64_t)value.integer : PACKED_MISSING;
+    misfits_add(&scanner->segment->misfits[key - scanner->keys], cells, cell, scanner->segment->line_count);
+    scanner->last_row_was_clean = false;
+    return PACKED_MISSING;
 }
 
-static inline int64_t read_key(Scanner *scanner, Key *key, const Record *record)
+static inline int64_t read_key(Scanner *scanner, const Key *key, const Record *record)
 {
     const Span cell = record_field(record, key->field);
+    if (field_is_text(key->type)) {
+        const char *text = cell_read_text(&scanner->scratch->cells, key->type, cell);
+        return text ? (int64_t)string_id(text) : PACKED_MISSING;
+    }
     int64_t code = 0;
-    if (!field_is_text(key->type) && number_parse_digits(cell, &code)) return code;
-    if (key->last_cell.bytes && span_equals(cell, key->last_cell)) return key->last_code;
-    bool fits = true;
-    key->last_code = convert_key(scanner, key, cell, &fits);
-    key->last_cell = fits && record->bounds ? cell : (Span){0};
-    return key->last_code;
+    return number_parse_digits(cell, &code) ? code : convert_key(scanner, key, cell);
 }
 
 static void take_marks(Scanner *scanner, const Record *record)
@@ -134,30 +131,59 @@ static void take_marks(Scanner *scanner, const Record *record)
     }
 }
 
-static inline void take_record(Scanner *scanner, const Record *record)
+/* Whether the record is the previous row's but for the fields that vary, which saves reading the other keys.
+ */
+static inline bool repeats_previous(Scanner *scanner, const Record *record)
 {
-    if (record->field_count == 0 || !has_right_width(scanner, record)) return;
+    const CsvLayout *layout = &scanner->file->layout;
+    if (layout->varying_end == 0) return false;
+    const Span before = scanner->before_varying;
+    const Span after = scanner->after_varying;
+    scanner->before_varying = scanner->after_varying = (Span){0};
+    if (!record->bounds) return false;
+    const uint32_t *bounds = record->bounds;
+    scanner->before_varying = (Span){record->scanned + (uint32_t)(bounds[0] + 1),
+                                     (uint32_t)(bounds[layout->varying_first] - bounds[0])};
+    scanner->after_varying = span_between(record->scanned + bounds[layout->varying_end],
+                                          record->scanned + bounds[record->field_count]);
+    return before.bytes && scanner->last_row_was_clean && span_equals(before, scanner->before_varying) &&
+           span_equals(after, scanner->after_varying);
+}
+
+static inline bool names_a_row(Scanner *scanner, const Record *record, int64_t name)
+{
     const CsvFile *file = scanner->file;
-    const int64_t name = read_key(scanner, &scanner->keys[scanner->name_key], record);
     if ((uint64_t)name < file->is_field_name.count && file->is_field_name.items[name] &&
         is_header(scanner, record)) {
         check_repeated_header(scanner, record);
-        return;
+        return false;
     }
-    if (name == PACKED_MISSING) {
-        if (!is_blank_from(record, 1)) leave_out(scanner, "the name is empty");
-        return;
-    }
+    if (name == PACKED_MISSING && !is_blank_from(record, 1)) leave_out(scanner, "the name is empty");
+    return name != PACKED_MISSING;
+}
+
+static inline void take_record(Scanner *scanner, const Record *record)
+{
+    if (record->field_count == 0 || !has_right_width(scanner, record)) return;
+    const bool repeats = repeats_previous(scanner, record);
+    const int64_t name = repeats ? 0 : read_key(scanner, &scanner->keys[scanner->name_key], record);
+    scanner->last_row_was_clean = repeats || names_a_row(scanner, record, name);
+    if (!scanner->last_row_was_clean) return;
+
     const size_t row = scanner->segment->row_count++;
     if (row == scanner->capacity) grow_rows(scanner);
     const size_t stride = scanner->capacity;
-    int64_t *values = scanner->scratch->rows.items + row;
-    values[ROW_OFFSET * stride] = (int64_t)(record->start - scanner->first_position);
-    values[ROW_EXTRA_LINES * stride] = (int64_t)(scanner->segment->line_count - row);
-    for (size_t i = 0; i < scanner->key_count; i++)
-        values[(ROW_KEYS + i) * stride] =
-            i == scanner->name_key ? name : read_key(scanner, &scanner->keys[i], record);
-    if (file->mark_count > 0) take_marks(scanner, record);
+    int64_t *value = scanner->scratch->rows.items + row;
+    value[ROW_OFFSET * stride] = (int64_t)(record->start - scanner->first_position);
+    value[ROW_EXTRA_LINES * stride] = (int64_t)(scanner->segment->line_count - row);
+    value += ROW_KEYS * stride;
+    for (size_t i = 0, count = scanner->key_count; i < count; i++, value += stride) {
+        const Key *key = &scanner->keys[i];
+        *value = repeats && !key->varies  ? value[-1]
+                 : i == scanner->name_key ? name
+                                          : read_key(scanner, key, record);
+    }
+    if (scanner->file->mark_count > 0) take_marks(scanner, record);
 }
 
 static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch)
@@ -169,8 +195,10 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     scanner->segment->misfits = memory_zeroed(file->keys.count, sizeof(Misfits));
     const CsvField *fields = file->layout.fields.items;
     for (size_t i = 0; i < scanner->key_count; i++) {
-        scanner->keys[i] = (Key){file->keys.items[i], fields[file->keys.items[i]].type};
-        if (file->keys.items[i] == file->layout.name_field) scanner->name_key = i;
+        const size_t field = file->keys.items[i];
+        scanner->keys[i] = (Key){field, fields[field].type,
+                                 field >= file->layout.varying_first && field < file->layout.varying_end};
+        if (field == file->layout.name_field) scanner->name_key = i;
     }
     scratch->marks.count = 0;
     grow_rows(scanner);

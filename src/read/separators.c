@@ -35,23 +35,52 @@ ALWAYS_INLINE uint64_t running_parity(uint64_t bits)
     return bits ^ bits << 32;
 }
 
-/* Writes the position of each set bit. It writes eight at a time, and junk after the last, because a loop
- * that stopped exactly would mispredict on every word. */
-ALWAYS_INLINE void flatten(uint32_t *positions, uint64_t bits, uint32_t base)
+/* Eight positions, which the compiler keeps in whatever vector registers the processor has. */
+typedef uint32_t Eight
+    __attribute__((vector_size(8 * sizeof(uint32_t)), aligned(sizeof(uint32_t)), may_alias));
+
+/* Writes the position of each set bit, and junk after the last. A table gives eight bits' worth at a time,
+ * because a loop over the set bits would mispredict its end on every word. */
+ALWAYS_INLINE void flatten(uint32_t *positions, uint64_t bits, uint32_t base, const uint32_t *set_bits)
 {
-    do {
+    Eight bases = base + (Eight){0};
 #pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++) {
-            *positions++ = base + (uint32_t)(bits ? __builtin_ctzll(bits) : 64);
-            bits &= bits - 1;
-        }
-    } while (bits);
+    for (size_t i = 0; i < 8; i++, bits >>= 8, bases += 8) {
+        *(Eight *)positions = bases + ((const Eight *)set_bits)[bits & 0xFF];
+        positions += __builtin_popcount(bits & 0xFF);
+    }
+}
+
+/* For each byte, the places of its set bits. */
+static uint32_t *list_set_bits(void)
+{
+    enum { ROW_BYTES = sizeof(Eight), BYTE_VALUES = 256 };
+    uint32_t *table = aligned_alloc(ROW_BYTES, (size_t)BYTE_VALUES * ROW_BYTES);
+    if (!table) memory_exhausted();
+    memset(table, 0, (size_t)BYTE_VALUES * ROW_BYTES);
+    for (size_t byte = 0; byte < BYTE_VALUES; byte++)
+        for (uint32_t bit = 0, count = 0; bit < 8; bit++)
+            if (byte >> bit & 1) table[byte * 8 + count++] = bit;
+    return table;
+}
+
+/* Notes which separators of a word end records. The first is noted whether it exists or not, for the same
+ * reason; a second one is rare. */
+ALWAYS_INLINE size_t note_ends(uint32_t *record_ends, uint64_t ends, uint64_t found, uint32_t count)
+{
+    const size_t noted = (size_t)__builtin_popcountll(ends);
+    do {
+        *record_ends++ = count + (uint32_t)__builtin_popcountll(found & ~ends & (ends - 1));
+        ends &= ends - 1;
+    } while (ends);
+    return noted;
 }
 
 ALWAYS_INLINE void scan(Separators *separators, Span text, char delimiter, Classifier classify)
 {
     uint32_t *const positions = separators->positions;
     uint32_t *const record_ends = separators->record_ends;
+    const uint32_t *const set_bits = separators->set_bits;
     uint32_t count = 1;
     size_t records = 0;
     /* What the previous word hands on: all ones inside quotes, and whether its last byte was special. */
@@ -77,9 +106,8 @@ ALWAYS_INLINE void scan(Separators *separators, Span text, char delimiter, Class
         was_separator = found >> 63;
         found &= (faults & (0 - faults)) - 1; /* keeps what precedes the first fault */
 
-        flatten(positions + count, found, (uint32_t)at);
-        for (uint64_t ends = classes.line_ends & found; ends; ends &= ends - 1)
-            record_ends[records++] = count + (uint32_t)__builtin_popcountll(found & ~ends & (ends - 1));
+        flatten(positions + count, found, (uint32_t)at, set_bits);
+        records += note_ends(record_ends + records, classes.line_ends & found, found, count);
         count += (uint32_t)__builtin_popcountll(found);
         if (faults) break;
     }
@@ -156,6 +184,7 @@ void separators_find(Separators *separators, Span text, char delimiter, ScanPath
         separators->positions = memory_new(LONGEST_RECORD_BYTES + 2 * WORD_BYTES, sizeof(uint32_t));
         separators->record_ends = memory_new(WINDOW_BYTES + WORD_BYTES, sizeof(uint32_t));
         separators->positions[0] = UINT32_MAX;
+        separators->set_bits = list_set_bits();
     }
 #if defined(__x86_64__)
     if (path == SCAN_AVX2) {
@@ -170,6 +199,7 @@ void separators_find(Separators *separators, Span text, char delimiter, ScanPath
 void separators_done(Separators *separators)
 {
     free(separators->positions);
+    free(separators->set_bits);
     free(separators->record_ends);
     *separators = (Separators){0};
 }

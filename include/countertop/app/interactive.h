@@ -2,8 +2,10 @@
 #pragma once
 
 #include <countertop/app/options.h>
+#include <countertop/term/terminal.h>
+#include <countertop/ui/explorer.h>
 
-/* How long a frame waits for a result before it shows that one is pending. */
-enum { FRAME_PATIENCE_MS = 6 };
+/* Brings the explorer up to date, and shows it unless it has ended. */
+void interactive_frame(Explorer *explorer, Terminal *terminal, Grid *grid);
 
 bool interactive_run(const Options *options, Error *error);

@@ -10,6 +10,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Call it once, before any thread starts. */
+void memory_tune_allocator(void);
 _Noreturn void memory_exhausted(void);
 
 /* Uninitialised room for `count` items. Never NULL, even for none. */

@@ -19,6 +19,7 @@ typedef struct Separators {
     uint32_t *positions;   /* of each delimiter and line end; positions[0] is -1, as if one led the text */
     uint32_t *record_ends; /* which of the positions are line ends */
     size_t record_count;
+    uint32_t *set_bits; /* a table that the scan needs */
 } Separators;
 
 void separators_done(Separators *separators);
