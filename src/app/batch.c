@@ -50,12 +50,6 @@ static bool apply_profile_pattern(Batch *batch)
     return batch->named.count > 0 || refuse_with_names(error, "--profile matches none of", &batch->loaded);
 }
 
-static const View *view_for(const Options *options, const Profile *profile)
-{
-    if (options->query.view) return view_find(options->query.view);
-    return options->query.metric ? view_find("channels") : view_default(profile);
-}
-
 static bool is_text(const Options *options)
 {
     return !options->format || options->format == export_format_named("text");
@@ -71,12 +65,12 @@ static bool choose_profiles(Batch *batch)
 {
     const Options *options = batch->options;
     Error *error = &batch->task.error;
-    const View *view = view_for(options, batch->named.items[0]);
+    const View *view = view_for_query(&options->query, batch->named.items[0]);
     const bool checks = options->strict || view->subject == SUBJECT_COUNT;
     for (size_t i = 0; i < batch->named.count; i++) {
         Profile *profile = batch->named.items[i];
         if (checks && !profile_check(profile, &batch->task)) return false;
-        if (has_data(view_for(options, profile), profile)) ARRAY_PUSH(&batch->chosen, profile);
+        if (has_data(view_for_query(&options->query, profile), profile)) ARRAY_PUSH(&batch->chosen, profile);
     }
     if (batch->chosen.count == 0 && view->subject == SUBJECT_COUNT)
         ARRAY_PUSH(&batch->chosen, batch->named.items[0]);
@@ -94,7 +88,9 @@ static void list_skipped_files(Batch *batch)
 {
     const Options *options = batch->options;
     Profile *first = batch->chosen.items[0];
-    if (view_for(options, first)->subject != SUBJECT_COUNT || notices_count(batch->skipped) == 0) return;
+    if (view_for_query(&options->query, first)->subject != SUBJECT_COUNT ||
+        notices_count(batch->skipped) == 0)
+        return;
     if (batch->chosen.count > 1) {
         Profile *owner = profile_new("skipped files", first->path, batch->skipped);
         ARRAY_PUSH(&batch->loaded, owner);
@@ -116,13 +112,10 @@ static bool run_queries(Batch *batch)
     const Options *options = batch->options;
     list_skipped_files(batch);
     for (size_t i = 0; i < batch->chosen.count; i++) {
-        const View *view = view_for(options, batch->chosen.items[i]);
+        const View *view = view_for_query(&options->query, batch->chosen.items[i]);
         Query query = options->query;
         query.view = view->name;
-        if (query.by && !view->can_group)
-            return error_usage(&batch->task.error, "the %s view does not take --by", view->name);
-        if (query.metric && view != view_find("channels"))
-            return error_usage(&batch->task.error, "the %s view does not take --metric", view->name);
+        if (!view_accepts(view, &query, &batch->task.error)) return false;
         Result *result = view_run(options->engine, batch->chosen.items[i], &query, SHAPE_ROWS, &batch->task);
         if (!result) return false;
         ARRAY_PUSH(&batch->results, result);
@@ -194,7 +187,8 @@ static bool report_and_write(Batch *batch, FILE *messages)
                            label_plural(notices, "notice", "notices").text);
     if (!write_results(batch)) return false;
     /* Afterwards, because writing reads columns, which may add to them. */
-    print_notices(batch, messages, view_for(options, batch->chosen.items[0])->subject != SUBJECT_COUNT);
+    print_notices(batch, messages,
+                  view_for_query(&options->query, batch->chosen.items[0])->subject != SUBJECT_COUNT);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 enum {
-    PRODUCTS_PER_THREAD = 4, /* how far producers may run ahead of the consumer */
+    PRODUCTS_PER_THREAD = 8, /* how far producers may run ahead of the consumer */
     HELPER_STACK_BYTES = 1024 * 1024,
 };
 
@@ -70,7 +70,8 @@ static void drain(Run *run, Task *worker)
         pthread_mutex_lock(&run->lock);
         run->consumed++;
         if (!consumed) fail(run, step, worker);
-        pthread_cond_broadcast(&run->advanced);
+        /* Waking a producer for every free slot would cost more than a light step does. */
+        if (run->started - run->consumed <= run->slot_count / 2) pthread_cond_broadcast(&run->advanced);
     }
     run->consuming = false;
 }

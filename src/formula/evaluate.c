@@ -158,11 +158,23 @@ static const char *as_written(StringPool *strings, Value number)
     return interned;
 }
 
+static bool match_quickly(Regex *regex, const Block *names, Block *output, Error *error)
+{
+    _Static_assert(sizeof(Cell) == sizeof(const char *), "cells of text are an array of strings");
+    bool matches[BLOCK_ROWS];
+    if (!regex_match_names(regex, &names->cells[0].text, names->rows, matches, error)) return false;
+    for (size_t row = 0, rows = names->rows; row < rows; row++) output->cells[row].integer = matches[row];
+    memset(output->tags, VALUE_INTEGER, output->rows);
+    return true;
+}
+
 /* Missing only where every subject is. */
 static bool evaluate_match(const Program *program, const Node *node, Block *const *subjects, Block *output,
                            Error *error)
 {
     const size_t rows = output->rows;
+    if (node->operand_count == 1 && block_is_all(subjects[0], VALUE_TEXT))
+        return match_quickly(node->regex, subjects[0], output, error);
     memset(output->cells, 0, rows * sizeof(Cell));
     for (size_t i = 0; i < node->operand_count; i++) {
         const Block *subject = subjects[i];
@@ -200,6 +212,10 @@ bool node_evaluate(const Program *program, const Node *node, Block *const *opera
         evaluate_choice(operands, output);
     } else if (IS_REDUCTION(operation)) {
         evaluate_reduction(node, operands, output);
+    } else if (operation == OP_NOT && block_is_all(operands[0], VALUE_INTEGER)) {
+        for (size_t row = 0, rows = output->rows; row < rows; row++)
+            output->cells[row].integer = operands[0]->cells[row].integer == 0;
+        memset(output->tags, VALUE_INTEGER, output->rows);
     } else if (node->operand_count == 1) {
         for (size_t row = 0; row < output->rows; row++)
             block_set(output, row, apply_unary(operation, block_get(operands[0], row)));

@@ -1,8 +1,11 @@
 #include <countertop/model/key_table.h>
 
+#include <countertop/base/strings.h>
+
 void key_table_done(KeyTable *table)
 {
     free(table->values.items);
+    free(table->by_name.items);
     hash_index_done(&table->index);
     *table = (KeyTable){.width = table->width};
 }
@@ -36,6 +39,26 @@ static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t widt
     return (uint32_t)table->count++;
 }
 
+static uint32_t assign_new_name(KeyTable *table, Block *const *blocks, size_t row)
+{
+    const uint32_t id = string_id(blocks[0]->cells[row].text);
+    while (table->by_name.count <= id) ARRAY_PUSH(&table->by_name, NO_INDEX);
+    return table->by_name.items[id] = assign(table, blocks, 1, row);
+}
+
+/* The usual key, a name, is looked up by its string id and needs no hashing. */
+static void assign_names(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
+                         uint32_t *ids)
+{
+    const Cell *names = blocks[0]->cells;
+    for (size_t row = 0, rows = blocks[0]->rows; row < rows; row++) {
+        const uint32_t id = string_id(names[row].text);
+        const uint32_t key = id < table->by_name.count ? table->by_name.items[id] : NO_INDEX;
+        const uint32_t unselected = selection ? (uint32_t)row_set_has(selection, first_row + row) - 1 : 0;
+        ids[row] = (key & ~unselected) == NO_INDEX ? assign_new_name(table, blocks, row) : key | unselected;
+    }
+}
+
 /* Marks rows that have the same key as the one before. It only looks at blocks with one kind of cell. */
 static void find_repeats(Block *const *blocks, size_t width, uint8_t *repeats)
 {
@@ -58,6 +81,10 @@ void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selec
                       uint32_t *ids)
 {
     const size_t rows = blocks[0]->rows;
+    if (table->width == 1 && block_is_all(blocks[0], VALUE_TEXT)) {
+        assign_names(table, blocks, selection, first_row, ids);
+        return;
+    }
     uint8_t repeats[BLOCK_ROWS];
     const bool looks_for_runs = table->width > 1 && rows > 0 && rows <= BLOCK_ROWS;
     if (looks_for_runs) find_repeats(blocks, table->width, repeats);
@@ -66,8 +93,7 @@ void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selec
             ids[row] = NO_INDEX;
         else if (looks_for_runs && repeats[row] && ids[row - 1] != NO_INDEX)
             ids[row] = ids[row - 1];
-        else /* the constant lets the compiler drop the loops for the usual key of one column */
-            ids[row] =
-                table->width == 1 ? assign(table, blocks, 1, row) : assign(table, blocks, table->width, row);
+        else
+            ids[row] = assign(table, blocks, table->width, row);
     }
 }

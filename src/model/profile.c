@@ -11,6 +11,7 @@ Profile *profile_new(const char *name, const char *path, Notices *notices)
     profile->notices = notices_retain(notices);
     once_init(&profile->names);
     once_init(&profile->timeline);
+    once_init(&profile->selection);
     return profile;
 }
 
@@ -25,6 +26,7 @@ void profile_release(Profile *profile)
     if (!profile || !references_drop(&profile->references)) return;
     once_done(&profile->names);
     once_done(&profile->timeline);
+    once_done(&profile->selection);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) table_release(profile->tables[i]);
     notices_release(profile->notices);
     free(profile);

@@ -136,13 +136,10 @@ static bool fold_block(Task *task, void *context, size_t first_row, Block *const
     (void)task;
     const Pass *pass = context;
     Members members;
-    members.count = 0;
-    for (size_t row = 0; row < blocks[0]->rows; row++) {
-        if (!row_set_has(pass->rows, first_row + row)) continue;
-        members.rows[members.count] = (uint16_t)row;
-        members.groups[members.count++] =
-            (uint16_t)(grouping_id(pass->source->grouping, first_row + row) % BLOCK_ROWS);
-    }
+    members.count = row_set_list_block(pass->rows, first_row, members.rows);
+    for (size_t i = 0; i < members.count; i++)
+        members.groups[i] =
+            (uint16_t)(grouping_id(pass->source->grouping, first_row + members.rows[i]) % BLOCK_ROWS);
     for (size_t i = 0; i < pass->works.count; i++) fold_work(pass, &pass->works.items[i], &members, blocks);
     return true;
 }

@@ -13,10 +13,12 @@ static bool assign_block(Task *task, void *context, size_t first_row, Block *con
     while (grouping->sizes.count < grouping->count) ARRAY_PUSH(&grouping->sizes, 0);
     while (grouping->ranges.count < blocks_for(grouping->count))
         ARRAY_PUSH(&grouping->ranges, (RowRange){first_row, first_row});
-    for (size_t row = 0; row < rows; row++) {
-        if (ids[row] == NO_INDEX) continue;
-        grouping->sizes.items[ids[row]]++;
-        grouping->ranges.items[ids[row] / BLOCK_ROWS].end = first_row + rows;
+    uint16_t selected[BLOCK_ROWS];
+    const size_t count = row_set_list_block(grouping->rows, first_row, selected);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t group = ids[selected[i]];
+        grouping->sizes.items[group]++;
+        grouping->ranges.items[group / BLOCK_ROWS].end = first_row + rows;
     }
     return true;
 }

@@ -4,6 +4,8 @@
 #include <countertop/model/reading.h>
 #include <countertop/query/statistics.h>
 
+#include <pthread.h>
+
 /* Records which criterion an error is about. `skipped` is how much of its text the column left out. */
 static bool blame(Selection *selection, const char *option, const char *text, size_t skipped, Error *error)
 {
@@ -114,7 +116,7 @@ const Column *selection_durations(const Selection *selection)
 bool selection_open(Selection *selection, const Engine *engine, Table *table, const Criteria *criteria,
                     Error *error)
 {
-    *selection = (Selection){.strings = engine->strings};
+    *selection = (Selection){.strings = engine->strings, .criteria = *criteria};
     if (!catalog_read_built_in(&selection->catalog, engine->strings, error) ||
         !apply_kinds(selection, table, &criteria->kinds, error))
         return false;
@@ -139,22 +141,25 @@ typedef struct Sieve {
     size_t test_count;
 } Sieve;
 
+static void keep_true(uint64_t *words, const Block *test)
+{
+    const bool plain = block_is_all(test, VALUE_INTEGER);
+    for (size_t start = 0; start < test->rows; start += 64) {
+        uint64_t passed = 0;
+        for (size_t row = MIN(start + 64, test->rows); row-- > start;)
+            passed =
+                passed * 2 + (plain ? test->cells[row].integer != 0 : value_is_true(block_get(test, row)));
+        *words++ &= passed;
+    }
+}
+
 static bool sift_block(Task *task, void *context, size_t first_row, Block *const *tests)
 {
     (void)task;
     const Sieve *sieve = context;
-    for (size_t start = 0, end = 0; start < tests[0]->rows; start = end) {
-        end = MIN(start + 64, tests[0]->rows);
-        const size_t word = (first_row + start) / 64;
-        uint64_t kept = sieve->before->bits ? sieve->before->bits[word] : UINT64_MAX;
-        for (size_t i = 0; i < sieve->test_count; i++) {
-            uint64_t passed = 0;
-            for (size_t row = start; row < end; row++)
-                passed |= (uint64_t)value_is_true(block_get(tests[i], row)) << (row - start);
-            kept &= passed;
-        }
-        sieve->after->bits[word] = kept;
-    }
+    for (size_t word = first_row / 64; word * 64 < first_row + tests[0]->rows; word++)
+        sieve->after->bits[word] = sieve->before->bits ? sieve->before->bits[word] : UINT64_MAX;
+    for (size_t i = 0; i < sieve->test_count; i++) keep_true(sieve->after->bits + first_row / 64, tests[i]);
     return true;
 }
 
@@ -177,12 +182,60 @@ static bool sift(Selection *selection, Task *task, bool using_summary)
     return done;
 }
 
+/* The rows that some criteria chose, before and after the tests that use a kernel's figures. */
+struct SelectionMemory {
+    pthread_mutex_t lock;
+    Criteria criteria;
+    RowSet *covered; /* NULL while nothing is remembered */
+    RowSet *rows;
+};
+
+SelectionMemory *selection_memory_new(void)
+{
+    return memory_copy(&(SelectionMemory){PTHREAD_MUTEX_INITIALIZER}, 1, sizeof(SelectionMemory));
+}
+
+void selection_memory_delete(SelectionMemory *memory)
+{
+    row_set_release(memory->covered);
+    row_set_release(memory->rows);
+    pthread_mutex_destroy(&memory->lock);
+    free(memory);
+}
+
+static bool recall(Selection *selection, SelectionMemory *memory)
+{
+    pthread_mutex_lock(&memory->lock);
+    const bool known =
+        memory->covered && memcmp(&memory->criteria, &selection->criteria, sizeof(Criteria)) == 0;
+    if (known && selection->summary) kernel_statistics_cover(selection->summary, memory->covered);
+    if (known) selection->rows = row_set_retain(memory->rows);
+    pthread_mutex_unlock(&memory->lock);
+    return known;
+}
+
+static void remember(const Selection *selection, RowSet *covered, SelectionMemory *memory)
+{
+    pthread_mutex_lock(&memory->lock);
+    row_set_release(memory->covered);
+    row_set_release(memory->rows);
+    memory->criteria = selection->criteria;
+    memory->covered = row_set_retain(covered);
+    memory->rows = row_set_retain(selection->rows);
+    pthread_mutex_unlock(&memory->lock);
+}
+
 bool selection_run(Selection *selection, Task *task)
 {
+    if (selection->memory && recall(selection, selection->memory)) return true;
     selection->rows = row_set_all(selection->table->row_count);
     if (!sift(selection, task, false)) return false;
-    if (selection->summary) kernel_statistics_cover(selection->summary, selection->rows);
-    return sift(selection, task, true);
+    RowSet *covered = row_set_retain(selection->rows);
+    if (selection->summary) kernel_statistics_cover(selection->summary, covered);
+    const bool done = sift(selection, task, true);
+    if (done && selection->memory) remember(selection, covered, selection->memory);
+    row_set_release(covered);
+    return done;
 }
 
 void selection_done(Selection *selection)

@@ -36,10 +36,12 @@ static bool collect_block(Task *task, void *context, size_t first_row, Block *co
     const Summary summary = *(const Summary *)context;
     const Grouping *grouping = summary.grouping;
     const Block *durations = blocks[0];
-    for (size_t row = 0, rows = durations->rows; row < rows; row++)
-        if (durations->tags[row] == VALUE_INTEGER && row_set_has(grouping->rows, first_row + row))
-            summary.durations[summary.places[grouping_id(grouping, first_row + row)].end++] =
-                durations->cells[row].integer;
+    uint16_t rows[BLOCK_ROWS];
+    const size_t count = row_set_list_block(grouping->rows, first_row, rows);
+    for (size_t i = 0; i < count; i++)
+        if (durations->tags[rows[i]] == VALUE_INTEGER)
+            summary.durations[summary.places[grouping_id(grouping, first_row + rows[i])].end++] =
+                durations->cells[rows[i]].integer;
     return true;
 }
 

@@ -38,11 +38,28 @@ static void faults_report(const Faults *faults, const Origin *origin, size_t fir
         notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
 }
 
+/* The usual block, in which every dispatch starts after zero and ends no earlier. */
+static bool subtract_quickly(const Block *starts, const Block *ends, Block *output)
+{
+    if (!block_is_all(starts, VALUE_INTEGER) || !block_is_all(ends, VALUE_INTEGER)) return false;
+    uint64_t signs = 0;
+    for (size_t row = 0, rows = output->rows; row < rows; row++) {
+        const uint64_t start = (uint64_t)starts->cells[row].integer;
+        const uint64_t end = (uint64_t)ends->cells[row].integer;
+        output->cells[row].integer = (int64_t)(end - start);
+        signs |= start | (start - 1) | end | (end - start);
+    }
+    if (signs >> 63) return false;
+    memset(output->tags, VALUE_INTEGER, output->rows);
+    return true;
+}
+
 static bool subtract_times(Task *task, void *origin, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task;
     const Block *starts = inputs[0];
     const Block *ends = inputs[1];
+    if (subtract_quickly(starts, ends, output)) return true;
     Faults unset = {0};
     Faults reversed = {0};
     for (size_t row = 0, rows = output->rows; row < rows; row++) {

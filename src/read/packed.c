@@ -2,30 +2,29 @@
 
 static size_t width_for(uint64_t range)
 {
-    if (range < UINT8_MAX) return 1;
-    if (range < UINT16_MAX) return 2;
-    return range < UINT32_MAX ? 4 : 8;
+    if (range <= UINT8_MAX) return 1;
+    if (range <= UINT16_MAX) return 2;
+    return range <= UINT32_MAX ? 4 : 8;
 }
 
-#define ENCODE(Code)                                                                     \
-    for (size_t i = 0; i < count; i++) {                                                 \
-        const int64_t code = values[i] == PACKED_MISSING ? -1 : values[i] - packed.base; \
-        ((Code *)packed.codes)[i] = (Code)code;                                          \
+#define ENCODE(Code)                                           \
+    for (size_t i = 0; i < count; i++) {                       \
+        ((Code *)packed.codes)[i] = (Code)(values[i] - least); \
     }
 
 Packed packed_from(const int64_t *values, size_t count)
 {
     if (count == 0 || memcmp(values, values + 1, (count - 1) * sizeof *values) == 0)
-        return (Packed){.base = count > 0 ? values[0] : 0};
-    /* One less wraps the missing value from the least integer to the greatest, out of the minimum's way. */
-    int64_t below_least = INT64_MAX;
+        return (Packed){.base = count > 0 ? values[0] : 0,
+                        .has_missing = count > 0 && values[0] == PACKED_MISSING};
+    int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        const int64_t below = (int64_t)((uint64_t)values[i] - 1);
-        below_least = MIN(below_least, below);
+        least = MIN(least, values[i]);
         most = MAX(most, values[i]);
     }
-    Packed packed = {below_least + 1, width_for((uint64_t)most - (uint64_t)(below_least + 1))};
+    Packed packed = {least, width_for((uint64_t)most - (uint64_t)least),
+                     .has_missing = least == PACKED_MISSING};
     packed.codes = memory_new(count, packed.width);
     switch (packed.width) {
     case 1: ENCODE(uint8_t) break;
@@ -41,10 +40,9 @@ void packed_done(Packed *packed)
     free(packed->codes);
 }
 
-#define DECODE(Code)                                                        \
-    for (size_t i = 0; i < count; i++) {                                    \
-        const Code code = ((const Code *)source.codes)[first + i];          \
-        values[i] = code == (Code)-1 ? PACKED_MISSING : source.base + code; \
+#define DECODE(Code)                                                       \
+    for (size_t i = 0; i < count; i++) {                                   \
+        values[i] = source.base + ((const Code *)source.codes)[first + i]; \
     }
 
 void packed_read(const Packed *packed, size_t first, size_t count, int64_t *values)

@@ -70,24 +70,24 @@ static Block *unpack_key(const ParsedSource *source, const BlockRequest *request
     const CsvFile *file = source->file;
     size_t key = 0;
     while (file->keys.items[key] != field) key++;
-    int64_t codes[BLOCK_ROWS] = {0};
-    for (Piece piece = {0}; next_piece(source, request, &piece);)
-        packed_read(&piece.segment->keys[key], piece.first, piece.count, codes + piece.place);
-
     const size_t rows = request->rows;
     Block *block = block_new(rows);
-    const bool is_text = field_is_text(file->layout.fields.items[field].type);
-    const char *const *strings = strings_by_id(file->engine->strings);
-    uint8_t *tags = block->tags;
-    memset(tags, is_text ? VALUE_TEXT : VALUE_INTEGER, rows);
-    for (size_t row = 0; row < rows; row++) {
-        if (codes[row] == PACKED_MISSING)
-            tags[row] = VALUE_MISSING;
-        else if (is_text)
-            block->cells[row].text = strings[codes[row]];
-        else
-            block->cells[row].integer = codes[row];
+    Cell *cells = block->cells;
+    bool has_missing = false;
+    for (Piece piece = {0}; next_piece(source, request, &piece);) {
+        packed_read(&piece.segment->keys[key], piece.first, piece.count, &cells[piece.place].integer);
+        has_missing |= piece.segment->keys[key].has_missing;
     }
+
+    const bool is_text = field_is_text(file->layout.fields.items[field].type);
+    memset(block->tags, is_text ? VALUE_TEXT : VALUE_INTEGER, rows);
+    for (size_t row = 0; has_missing && row < rows; row++) {
+        if (cells[row].integer != PACKED_MISSING) continue;
+        block->tags[row] = VALUE_MISSING;
+        cells[row].integer = 0;
+    }
+    const char *const *strings = strings_by_id(file->engine->strings);
+    for (size_t row = 0; is_text && row < rows; row++) cells[row].text = strings[cells[row].integer];
     return block;
 }
 

@@ -39,16 +39,21 @@ static bool choose_in_lane(Task *task, void *context, size_t step, void **produc
     const Lane *lane = &overlay->timeline->lanes->lanes.items[step];
     IndexArray chosen = {0};
     ARRAY_RESERVE(&chosen, MIN(lane->activities.count, overlay->rows->count) + 1);
+    IndexArray furthest = {0};
+    ARRAY_RESERVE(&furthest, chosen.capacity);
+    int64_t reach = INT64_MIN;
+    uint32_t reacher = 0;
+    /* Each activity is written, and only a selected one is kept: no branch depends on the selection. */
     for (uint32_t i = 0; i < lane->activities.count; i++) {
+        const Activity *activity = &lane->activities.items[i];
+        const bool selected = row_set_has(overlay->rows, activity->row);
+        const bool reaches = selected & (activity->end >= reach);
+        reach = reaches ? activity->end : reach;
+        reacher = reaches ? i : reacher;
         chosen.items[chosen.count] = i;
-        chosen.count += row_set_has(overlay->rows, lane->activities.items[i].row);
+        furthest.items[chosen.count] = reacher;
+        furthest.count = chosen.count += selected;
     }
-    IndexArray furthest = {memory_copy(chosen.items, chosen.count, sizeof(uint32_t)), chosen.count,
-                           chosen.count};
-    const Activity *activities = lane->activities.items;
-    for (size_t i = 1; i < furthest.count; i++)
-        if (activities[furthest.items[i - 1]].end > activities[furthest.items[i]].end)
-            furthest.items[i] = furthest.items[i - 1];
     overlay->timeline->chosen[step] = chosen;
     overlay->timeline->furthest[step] = furthest;
     return true;

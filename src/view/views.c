@@ -95,6 +95,17 @@ static bool open_selection(Selection *selection, const Engine *engine, Profile *
     return done;
 }
 
+static void *make_memory(Task *task, const void *context)
+{
+    (void)task, (void)context;
+    return selection_memory_new();
+}
+
+static void delete_memory(void *memory)
+{
+    selection_memory_delete(memory);
+}
+
 static bool note_kernels(Result *result, Task *task)
 {
     const Sheet *sheet = &result->sheet;
@@ -116,6 +127,8 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
     bool done = open_selection(&selection, engine, profile, query, &task->error);
     if (!done && selection.faulty_option)
         error_quote(&task->error, selection.faulty_option, selection.faulty_text);
+    if (view->subject == SUBJECT_DISPATCHES)
+        selection.memory = once_get(&profile->selection, task, make_memory, NULL, delete_memory);
     done = done && selection_run(&selection, task);
     if (done) {
         result->selected = selection.rows->count;

@@ -12,6 +12,7 @@ typedef struct KeyTable {
     size_t count;
     ARRAY(Value) values; /* `width` for each key */
     HashIndex index;
+    IndexArray by_name; /* for a key of one text column, by string id */
 } KeyTable;
 
 void key_table_done(KeyTable *table);

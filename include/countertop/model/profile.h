@@ -27,6 +27,7 @@ typedef struct Profile {
     bool partial;         /* more rows are coming, or loading was stopped */
     Once names;           /* the distinct kernel names, for the views */
     Once timeline;        /* the lanes, for the views */
+    Once selection;       /* the last one of dispatches, for the views */
 } Profile;
 
 /* The strings must be static or interned. */

@@ -1,5 +1,5 @@
-/* A question about a profile. It is a plain value, whose strings are all interned or NULL, so it is copied by
- * assignment and crosses threads freely. The options and the panes both build one. */
+/* A question about a profile. It is a plain value, whose strings are all interned, static or NULL, so it is
+ * copied by assignment and crosses threads freely. The options and the panes both build one. */
 #pragma once
 
 #include <countertop/base/strings.h>

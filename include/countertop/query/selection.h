@@ -6,9 +6,18 @@
 #include <countertop/model/row_set.h>
 #include <countertop/query/query.h>
 
+/* The last rows that were chosen from one table, so that panes that share criteria, and a new sort order, do
+ * not filter again. Safe across threads. */
+typedef struct SelectionMemory SelectionMemory;
+
+SelectionMemory *selection_memory_new(void);
+void selection_memory_delete(SelectionMemory *memory);
+
 typedef struct Selection {
     StringPool *strings;
-    Table *table;   /* with the user's kinds */
+    Criteria criteria;
+    SelectionMemory *memory; /* may be set before it runs */
+    Table *table;            /* with the user's kinds */
     Table *summary; /* for each dispatch, its kernel's calls, total_ns and so on; NULL for other tables */
     Catalog catalog;
     ARRAY(Definition) derived;
