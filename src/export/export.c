@@ -2,7 +2,7 @@
 
 #include <countertop/model/reading.h>
 
-enum { SMALL_WINDOW_BYTES = 4 << 20, FLUSH_BYTES = 64 * 1024 };
+enum { SMALL_WINDOW_BYTES = 4 << 20, LARGEST_WINDOW_BYTES = 256 << 20, FLUSH_BYTES = 64 * 1024 };
 
 static const ExportFormat *const formats[] = {&text_export, &csv_export, &tsv_export, &json_export,
                                               &markdown_export};
@@ -59,7 +59,8 @@ static size_t window_rows(const Result *result)
 {
     const Sheet *sheet = &result->sheet;
     const size_t budget = cache_budget(result->engine->cache);
-    const size_t bytes = sheet->sort_column ? MAX(budget, SMALL_WINDOW_BYTES) : SMALL_WINDOW_BYTES;
+    const size_t bytes =
+        sheet->sort_column ? MIN(MAX(budget, SMALL_WINDOW_BYTES), LARGEST_WINDOW_BYTES) : SMALL_WINDOW_BYTES;
     return MAX(bytes / (sheet->table->columns.count * (sizeof(Cell) + 1)) / BLOCK_ROWS, 2) * BLOCK_ROWS;
 }
 

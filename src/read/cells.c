@@ -65,6 +65,18 @@ static bool read_whole(Span cell, DecimalMark mark, Value *value)
     return false;
 }
 
+/* The fast path for 16384.000000, which is how rocprof writes most counts. */
+static bool read_whole_as_real(Span cell, DecimalMark mark, Value *value)
+{
+    while (cell.length > 0 && cell.bytes[cell.length - 1] == '0') cell.length--;
+    int64_t digits = 0;
+    if (mark != DECIMAL_POINT || cell.length == 0 || cell.bytes[--cell.length] != '.' ||
+        !number_parse_digits(cell, &digits))
+        return false;
+    *value = value_integer(digits);
+    return true;
+}
+
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
 {
     static const char agent[] = "Agent ";
@@ -72,7 +84,8 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
         *value = value_text(cell_read_text(reader, type, cell));
         return true;
     }
-    if (type == FIELD_NUMBER) return number_parse(cell, reader->mark, value);
+    if (type == FIELD_NUMBER)
+        return read_whole_as_real(cell, reader->mark, value) || number_parse(cell, reader->mark, value);
     cell = trimmed(cell);
     if (type == FIELD_AGENT && span_starts_with(cell, agent))
         cell = span_between(cell.bytes + strlen(agent), cell.bytes + cell.length);
