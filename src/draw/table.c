@@ -42,7 +42,6 @@ static void draw_share(Canvas canvas, const TablePicture *picture, const Strip *
     Value name;
     const bool named = page_value(picture->page, position, 0, &name) && name.tag == VALUE_TEXT;
     const Value longest = picture->page->result->longest_percent;
-
     if (value_is_number(share) && value_is_number(longest))
         draw_bar(canvas, x, y, BAR_WIDTH, value_to_real(share) / value_to_real(longest),
                  named ? kernel_ink(name.text) : INK_BAR);

@@ -1,6 +1,5 @@
 #include <countertop/draw/theme.h>
 
-#include <countertop/base/hash.h>
 #include <countertop/base/memory.h>
 #include <countertop/base/number.h>
 
@@ -17,9 +16,12 @@ void ink_append_name(Text *text, Ink ink)
         text_printf(text, "kernel%u", ink - INK_KERNEL + 1);
 }
 
+/* FNV-1a, since the hash of our tables may differ from one host or version to the next. */
 Ink kernel_ink(const char *name)
 {
-    return (Ink)(INK_KERNEL + (hash_span(span_of(name)) >> 32) % KERNEL_INKS);
+    uint32_t hash = 2166136261U;
+    for (const char *c = name; *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619U;
+    return (Ink)(INK_KERNEL + (hash >> 16) % KERNEL_INKS);
 }
 
 static Ink find_ink(Span name)

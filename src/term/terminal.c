@@ -77,7 +77,7 @@ Terminal *terminal_open(bool ascii, Error *error)
         terminal_close(terminal);
         return NULL;
     }
-    at_quick_exit(restore_in_haste);
+    (void)at_quick_exit(restore_in_haste);
     cbreak();
     noecho();
     nonl();

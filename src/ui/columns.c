@@ -18,8 +18,9 @@ void act_sort(Explorer *explorer, int descending)
 static void append_columns(const Panel *panel, const Column *left_out, Text *text)
 {
     const ColumnArray *columns = &panel->result->sheet.table->columns;
-    for (const Column *column = columns->items; column < columns->items + columns->count; column++)
-        if (column != left_out) text_printf(text, "%s%s", text->length > 0 ? "," : "", column->name);
+    for (size_t i = 0; i < columns->count; i++)
+        if (&columns->items[i] != left_out)
+            text_printf(text, "%s%s", text->length > 0 ? "," : "", columns->items[i].name);
 }
 
 void act_hide(Explorer *explorer, int unused)

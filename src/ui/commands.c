@@ -11,7 +11,8 @@ static bool refuse_unknown(Span name, Error *error)
                        suggestion.best);
 }
 
-bool run_command(Explorer *explorer, Span line, Error *error)
+/* Runs "NAME [TEXT]". An action that needs text and gets none asks for it. */
+static bool run_command(Explorer *explorer, Span line, Error *error)
 {
     Span name;
     if (!span_next_word(&line, &name)) return true;

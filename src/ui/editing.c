@@ -136,6 +136,21 @@ static bool assign(Explorer *explorer, TextList *list, const char *text, Error *
     return text_list_add(list, intern_answer(explorer, text), error);
 }
 
+/* Stops sorting by a column that is gone, and listing it. */
+static void forget_column(const Explorer *explorer, Query *choices, const char *name)
+{
+    if (choices->sort && span_is(span_of(choices->sort + (choices->sort[0] == '-')), name))
+        choices->sort = NULL;
+    if (!choices->columns) return;
+    Text kept = {0};
+    Span rest = span_of(choices->columns);
+    for (Span part; span_next_part(&rest, ',', &part);)
+        if (!span_is(span_trim(part), name))
+            text_printf(&kept, "%s%.*s", kept.length > 0 ? "," : "", (int)part.length, part.bytes);
+    choices->columns = intern_answer(explorer, text_string(&kept));
+    text_done(&kept);
+}
+
 static bool answer_derive(Explorer *explorer, const char *text, Error *error)
 {
     if (!intern_answer(explorer, text)) return true;
@@ -146,8 +161,12 @@ static bool answer_derive(Explorer *explorer, const char *text, Error *error)
     const char *name = explorer_intern(explorer, name_of(text));
     if (choices.columns && choices.criteria.derived.count > before)
         choices.columns = strings_printf(explorer->setup.engine->strings, "%s,%s", choices.columns, name);
+    const bool removed = choices.criteria.derived.count < before;
+    if (removed) forget_column(explorer, &choices, name);
     if (!try_choices(explorer, &choices, error)) return false;
-    if (panel->class->surface == ON_TABLE)
+    if (removed)
+        panel->column_name = NULL;
+    else if (panel->class->surface == ON_TABLE)
         panel->column_name = name;
     else
         explorer_say(explorer, INK_FAINT, "%s is in the tables now, and formulas can use it", name);

@@ -113,6 +113,7 @@ static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_sta
 static void update_once(Explorer *explorer)
 {
     loading_update(explorer);
+    prompt_update(explorer);
     exporting_update(explorer);
     lay_out(explorer);
     pager_update(&explorer->pager, explorer->layout.body);

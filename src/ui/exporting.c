@@ -67,21 +67,28 @@ static void export_job_done(Job *base)
 
 static const JobClass export_class = {run_export, export_job_done};
 
+/* The page of a dispatch that was opened from a picture is a row of the dispatches view. */
+static Query exported_query(const Explorer *explorer)
+{
+    const Panel *panel = explorer_panel(explorer);
+    const Query query = panel_query(panel);
+    if (!explorer->pager.shows_record || panel->class->surface == ON_TABLE) return query;
+    return (Query){dispatches_panel.view, query.criteria, .limit = SIZE_MAX};
+}
+
 static void start_export(Explorer *explorer, const char *path, const ExportFormat *format)
 {
     const Panel *panel = explorer_panel(explorer);
     ExportJob *job = job_new(explorer->jobs, sizeof *job, &export_class);
     job->engine = explorer->setup.engine;
     job->profile = profile_retain(explorer_desk(explorer)->profile);
-    job->query = panel_query(panel);
+    job->query = exported_query(explorer);
     job->format = format;
     job->path = path;
     const uint64_t record = explorer->pager.record;
     job->mark_count = explorer->pager.shows_record ? 1 : panel->marks.count;
     job->marks = memory_copy(explorer->pager.shows_record ? &record : panel->marks.items, job->mark_count,
                              sizeof *job->marks);
-    if (explorer->pager.shows_record && panel->class == &timeline_panel)
-        job->query.view = dispatches_panel.view;
     qsort(job->marks, job->mark_count, sizeof *job->marks, compare_marks);
     job_start(explorer->exporter = &job->base);
 }
@@ -130,8 +137,7 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
 
 static void initial_path(const Explorer *explorer, Text *text)
 {
-    const Panel *panel = explorer_panel(explorer);
-    if (panel) text_printf(text, "%s.csv", panel->class->view);
+    if (explorer_panel(explorer)) text_printf(text, "%s.csv", exported_query(explorer).view);
 }
 
 /* The same name in each format, starting with the one after its own. */

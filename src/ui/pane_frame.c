@@ -28,6 +28,16 @@ static void append_figures(const Panel *panel, Text *text)
     text_add(text, label_plural(result->available, words->one, words->many).text);
 }
 
+/* A figure that does not fit goes whole: one that was cut short would be wrong. */
+static void drop_last_figure(Text *text)
+{
+    const char *start = text_string(text);
+    size_t kept = 0;
+    for (const char *dot = strstr(start, " · "); dot; dot = strstr(dot + 1, " · "))
+        kept = (size_t)(dot - start);
+    text_splice(text, kept, text->length - kept, span_of(""));
+}
+
 static void write_list(Pen *pen, const char *sign, const TextList *list)
 {
     for (size_t i = 0; i < list->count; i++) pen_printf(pen, INK_FILTER, "%s%s ", sign, list->items[i]);
@@ -54,13 +64,7 @@ static void draw_title(const Panel *panel, Canvas canvas, bool focused)
     if (panel->own.column_pattern) pen_printf(&pen, INK_FILTER, "*%s ", panel->own.column_pattern);
     text_clear(&text);
     if (panel->result) append_figures(panel, &text);
-    Span rest = text_span(&text);
-    /* Figures are dropped whole, from the last, where they do not fit. */
-    while (rest.length > 0 && text_width(text_string(&text)) >= pen.end - pen.x) {
-        const char *dot = memrchr(rest.bytes, "·"[0], rest.length);
-        rest.length = dot && span_starts_with(span_of(dot), "· ") ? (size_t)(dot - rest.bytes) - 1 : 0;
-        text_splice(&text, rest.length, text.length - rest.length, span_of(""));
-    }
+    while (text.length > 0 && text_width(text_string(&text)) >= pen.end - pen.x) drop_last_figure(&text);
     if (text.length > 0) pen_printf(&pen, INK_FAINT, "%s ", text_string(&text));
     text_done(&text);
 }

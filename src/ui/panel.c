@@ -11,6 +11,7 @@ typedef struct QueryJob {
     Query query;
     Query choices;
     Viewport viewport;
+    bool from_top; /* its rows are not those on show, so the cursor's place means nothing in them */
     Result *result;
     Page *page;
 } QueryJob;
@@ -146,7 +147,6 @@ static bool same_rows(const Query *a, const Query *b)
 
 static void start_query(Panel *panel, Jobs *jobs, const Engine *engine, Profile *profile, const Query *query)
 {
-    if (!same_rows(query, &panel->requested)) panel->viewport.cursor = panel->viewport.top = 0;
     QueryJob *job = job_new(jobs, sizeof *job, &query_job_class);
     job->engine = engine;
     job->class = panel->class;
@@ -154,6 +154,8 @@ static void start_query(Panel *panel, Jobs *jobs, const Engine *engine, Profile 
     job->query = panel->requested = *query;
     job->choices = panel_choices(panel);
     job->viewport = panel->viewport;
+    job->from_top = panel->result && !same_rows(query, &panel->result->query);
+    if (job->from_top) job->viewport.cursor = job->viewport.top = 0;
     job_start(panel->query_job = &job->base);
 }
 
@@ -172,6 +174,7 @@ static void take_result(Panel *panel, QueryJob *job)
     Result *previous = panel->result;
     panel->result = result_retain(job->result);
     panel->settled = job->choices;
+    if (job->from_top) panel->viewport.cursor = panel->viewport.top = 0;
     panel->most_rows = MAX(panel->most_rows, job->result->sheet.row_count);
     if (panel->class->adopt) panel->class->adopt(panel, previous);
     take_page(panel, &job->page);

@@ -100,7 +100,7 @@ bool panel_is_waiting(const Panel *panel);
 void panel_cancel(Panel *panel);
 
 /* The value of a column in the cursor's row; missing if it is not on the page. */
-Value panel_value(const Panel *panel, const char *column);
+Value panel_value(const Panel *panel, const char *name);
 /* The `kernel` and `follow` of a panel that has a sheet. */
 const char *panel_kernel(const Panel *panel);
 void panel_follow(Panel *panel, const char *kernel);

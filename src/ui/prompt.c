@@ -1,4 +1,4 @@
-#include "state.h"
+#include "handlers.h"
 
 #include <countertop/base/utf8.h>
 
@@ -7,6 +7,12 @@ void prompt_done(Prompt *prompt)
     text_done(&prompt->editor.text);
     free(prompt->history.items);
     free(prompt->matches.items);
+}
+
+static void attach(Prompt *prompt, const Panel *panel)
+{
+    prompt->panel = panel;
+    if (panel) prompt->before = panel_choices(panel);
 }
 
 void prompt_open(Explorer *explorer, const Question *question)
@@ -18,17 +24,35 @@ void prompt_open(Explorer *explorer, const Question *question)
     prompt->recalled = prompt->history.count;
     prompt->pager_filter_before = explorer->pager.filter;
     explorer->doomed_path = NULL;
-    const Panel *panel = explorer_panel(explorer);
-    if (panel) prompt->before = panel_choices(panel);
+    attach(prompt, explorer_panel(explorer));
     editor_set(&prompt->editor, "");
     if (question->initial) question->initial(explorer, &prompt->editor.text);
     prompt->editor.caret = prompt->editor.text.length;
 }
 
+void prompt_update(Explorer *explorer)
+{
+    Prompt *prompt = &explorer->prompt;
+    if (!prompt->question || prompt->panel == explorer_panel(explorer)) return;
+    if (prompt->panel) prompt->question = NULL;
+    attach(prompt, explorer_panel(explorer));
+}
+
+/* Views quote the option at fault before the cause. Nobody typed one here, and it may fill the line. */
+static const char *without_option(const char *message)
+{
+    if (!span_starts_with(span_of(message), "--")) return message;
+    const char *quote_end = strstr(message, "', column ");
+    if (!quote_end) quote_end = strstr(message, "': ");
+    const char *colon = quote_end ? strstr(quote_end, ": ") : NULL;
+    return colon ? colon + 2 : message;
+}
+
 void prompt_or_say_error(Explorer *explorer, const Error *error)
 {
-    if (explorer->prompt.question) explorer->prompt.error = *error;
-    explorer_say(explorer, INK_ERROR, "%s", error->message);
+    const char *cause = without_option(error->message);
+    if (explorer->prompt.question) error_at_column(&explorer->prompt.error, error->column, "%s", cause);
+    explorer_say(explorer, INK_ERROR, "%s", cause);
 }
 
 /* Each answer starts from the choices as they were, so that typing does not pile up filters. */
@@ -42,7 +66,8 @@ static bool answer(Explorer *explorer, const Question *question)
     const bool done =
         question->answer(explorer, explorer_intern(explorer, text_span(&prompt->editor.text)), &error);
     if (!done && panel) panel_choose(panel, &shown);
-    prompt->error = done ? (Error){0} : error;
+    if (done) error.kind = ERROR_NONE;
+    prompt->error = error;
     return done;
 }
 
@@ -54,12 +79,15 @@ static void accept(Explorer *explorer)
     const Query before = prompt->before;
     Desk *desk = explorer_desk(explorer);
     Panel *panel = explorer_panel(explorer);
+    const size_t undos = desk ? desk->undo.count : 0;
     prompt->question = NULL; /* a command may open another */
     if (!answer(explorer, question)) {
         prompt->question = question;
         return;
     }
-    if (panel && panel == explorer_panel(explorer)) desk_remember(desk, panel, &before);
+    /* A command may have run an action that keeps its own undo record, or undo itself. */
+    if (desk && panel && panel == explorer_panel(explorer) && desk->undo.count == undos)
+        desk_remember(desk, panel, &before);
     if (entry.text[0]) ARRAY_PUSH(&prompt->history, entry);
     prompt->recalled = prompt->history.count;
 }
@@ -96,7 +124,10 @@ static void find_matches(Explorer *explorer)
     NameArray all = {0};
     if (prompt->question->candidates) prompt->question->candidates(explorer, text, &all);
     if (prompt->question->completes_all) prompt->editor.caret = prompt->editor.text.length;
-    prompt->match_start = prompt->question->completes_all ? 0 : editor_word_start(&prompt->editor, "");
+    const bool in_command_name =
+        prompt->question == &command_question && editor_word_start(&prompt->editor, "-") == 0;
+    prompt->match_start =
+        prompt->question->completes_all || in_command_name ? 0 : editor_word_start(&prompt->editor, "");
     const char *word = prompt->question->completes_all
                            ? ""
                            : explorer_intern(explorer, span_between(text + prompt->match_start,

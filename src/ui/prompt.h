@@ -13,7 +13,8 @@ typedef struct Prompt {
     const Question *question; /* NULL while closed */
     LineEditor editor;
     Error error;
-    Query before; /* the focused panel's choices when it opened, which Esc brings back */
+    const Panel *panel; /* that it is about; NULL if there was none */
+    Query before;       /* that panel's choices when it opened, which Esc brings back */
     const char *pager_filter_before;
     ARRAY(Remembered) history;
     size_t recalled;   /* the place in the history; its length while typing anew */
@@ -24,6 +25,8 @@ typedef struct Prompt {
 } Prompt;
 
 void prompt_open(Explorer *explorer, const Question *question);
+/* Loading may bring the first panel, or take away the one that the prompt is about, which closes it. */
+void prompt_update(Explorer *explorer);
 void prompt_press(Explorer *explorer, Key key);
 /* For a failure that comes later than the change that caused it. */
 void prompt_or_say_error(Explorer *explorer, const Error *error);

@@ -89,8 +89,6 @@ void loading_start(Explorer *explorer);
 void loading_update(Explorer *explorer);
 void exporting_update(Explorer *explorer);
 
-/* Runs "NAME [TEXT]". An action that needs text and gets none asks for it. */
-bool run_command(Explorer *explorer, Span line, Error *error);
 void run_action(Explorer *explorer, const Action *action);
 
 void draw_header(const Explorer *explorer, Grid *grid);

@@ -25,7 +25,11 @@ void table_panel_adopt(Panel *panel, const Result *previous)
         if (wanted && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
     }
     table_layout_done(&old);
-    if (previous && previous->query.by != panel->result->query.by) panel->marks.count = 0;
+    /* Marks remember rows by their keys. */
+    if (previous &&
+        (previous->query.by != panel->result->query.by ||
+         (result_is_grouped(previous) && previous->sheet.key_count != panel->result->sheet.key_count)))
+        panel->marks.count = 0;
 }
 
 void table_panel_scroll(Panel *panel)

@@ -34,10 +34,10 @@ struct Action {
     const char *keys; /* the default ones, separated by spaces */
     const char *help;
     Surface surfaces;
-    void (*run)(Explorer *explorer, int argument); /* either this ... */
+    void (*run)(Explorer *explorer, int argument);
     int argument;
-    const Question *question; /* ... or this */
     bool needs_rows;          /* it acts on what is on screen, so typing ahead must let that arrive */
+    const Question *question; /* asks for text; an action has either this or `run` */
     const char *section;      /* a heading in the help, on the first action under it */
 };
 
