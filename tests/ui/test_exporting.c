@@ -1,0 +1,154 @@
+/* The export key, held to the bytes that the program prints in batch mode. */
+#include "screen.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define FORMAT(screen, ...) strings_printf((screen)->fixture->engine->strings, __VA_ARGS__)
+
+/* What the program prints for the screen's file. */
+static const char *batch_output(Screen *screen, const char *options, const char *format)
+{
+    const char *command = FORMAT(screen, "'%s' --format %s %s '%s' >batch.out 2>batch.err",
+                                 COUNTERTOP_PROGRAM, format, options, screen->path);
+    if (system(command) != 0) fail_msg("%s: %s", command, file_content(screen->fixture, "batch.err"));
+    return file_content(screen->fixture, "batch.out");
+}
+
+static const char *exported(Screen *screen, const char *extension)
+{
+    const char *name = FORMAT(screen, "out.%s", extension);
+    remove(name);
+    press_at_once(screen, FORMAT(screen, "e{Ctrl-U}%s{Enter}", name));
+    assert_ink(screen, STATUS, "Wrote", INK_SUCCESS);
+    return file_content(screen->fixture, name);
+}
+
+static void every_view_and_format_matches_batch_mode(void **state)
+{
+    static const char *const views[][3] = {
+        {MIXBENCH, "/<double{Enter}[=twice = duration_ns * 2{Enter}",
+         "--filter '<double' --sort total_ns --derive 'twice = duration_ns * 2'"},
+        {VCOPY, "{Enter}&dispatch > 0{Enter}", "--view dispatches --where 'dispatch > 0'"},
+        {VCOPY, "2M", "--view channels --by dispatch --metric 'TCC_READ[*]'"},
+        {VCOPY, "2v", "--view channels"},
+        {MIXBENCH, "3w", "--view timeline"},
+        {GROUPS, "", "--view groups"},
+        {GROUPS, "v/MISS{Enter}", "--view events --filter MISS"},
+        {SPMZ, "l]", "--view runs --sort -ipc"},
+    };
+    static const char *const formats[][2] = {
+        {"text", "txt"}, {"csv", "csv"}, {"tsv", "tsv"}, {"json", "json"}, {"markdown", "md"}};
+    Screen *screen = *state;
+    for (size_t view = 0; view < COUNT_OF(views); view++) {
+        screen_open(screen, views[view][0]);
+        press(screen, views[view][1]);
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            assert_string_equal(exported(screen, formats[i][1]),
+                                batch_output(screen, views[view][2], formats[i][0]));
+    }
+}
+
+static void marks_outlast_sorting_and_filtering(void **state)
+{
+    static const char slowest[] = "\"void benchmark_func<int, 256, 8u, 512u>(int, int*)\",3358850\n";
+    static const char third[] = "\"void benchmark_func<double, 256, 8u, 512u>(double, double*)\",1716784\n";
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "c{Ctrl-U}kernel,total_ns{Enter}{Space}{Space}{Space}kk{Space}");
+    assert_ink(screen, TITLE, "2 marked", INK_MARK);
+    assert_ink(screen, FIRST_ROW, "●", INK_MARK);
+    assert_string_equal(exported(screen, "csv"), FORMAT(screen, "kernel,total_ns\n%s%s", slowest, third));
+    press(screen, "$[");
+    assert_string_equal(exported(screen, "csv"), FORMAT(screen, "kernel,total_ns\n%s%s", third, slowest));
+    press(screen, "/<double{Enter}G");
+    assert_cursor(screen, "●benchmark_func<double, 256, 8u, 512u>");
+    assert_string_equal(exported(screen, "csv"), FORMAT(screen, "kernel,total_ns\n%s", third));
+    press(screen, "/{Ctrl-U}short{Enter}e{Enter}");
+    assert_line(screen, STATUS, "Not exported: the filter hides every marked row");
+    assert_int_not_equal(access("kernels.csv", F_OK), 0);
+    press(screen, "{Esc}");
+    assert_hides(screen, "marked");
+}
+
+static void marks_go_when_the_column_that_names_them_does(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "{Space}c{Ctrl-U}calls,total_ns{Enter}");
+    assert_hides(screen, "marked");
+}
+
+static void marked_dispatches_are_exported(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "{Enter}c{Ctrl-U}dispatch,duration_ns{Enter}{Space}{Space}$[");
+    assert_string_equal(exported(screen, "csv"), "dispatch,duration_ns\n1,18720\n0,24160\n");
+}
+
+static void the_page_of_a_dispatch_exports_it_from_any_pane(void **state)
+{
+    static const char *const ways[] = {"{Enter}j{Enter}", "2j{Enter}", "3.{Enter}"};
+    Screen *screen = *state;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        screen_open(screen, VCOPY);
+        press(screen, ways[i]);
+        assert_string_equal(exported(screen, "csv"),
+                            batch_output(screen, "--view dispatches --where 'dispatch == 1'", "csv"));
+        press(screen, "e");
+        assert_line(screen, PROMPT, "dispatches.csv");
+    }
+}
+
+static void overwriting_needs_a_second_enter(void **state)
+{
+    Screen *screen = *state;
+    scratch_write(screen->fixture, "kernels.csv", "precious");
+    screen_open(screen, VCOPY);
+    press(screen, "e{Enter}");
+    assert_line(screen, STATUS, "that file exists");
+    press(screen, "{Esc}e{Enter}");
+    assert_string_equal(file_content(screen->fixture, "kernels.csv"), "precious");
+    press(screen, "{Enter}");
+    assert_line(screen, STATUS, "Wrote 1 row to kernels.csv");
+    assert_contains(file_content(screen->fixture, "kernels.csv"), ",3,61760,");
+}
+
+static void an_input_is_never_overwritten(void **state)
+{
+    static const char calls[] = "KernelName,BeginNs,EndNs\na,100,200\n";
+    Screen *screen = *state;
+    screen_open(screen, scratch_write(screen->fixture, "kernels.csv", calls));
+    assert_int_equal(symlink("kernels.csv", "link.csv"), 0);
+    press(screen, "e{Enter}{Enter}{Ctrl-U}link.csv{Enter}{Enter}");
+    assert_ink(screen, STATUS, "input", INK_ERROR);
+    assert_string_equal(file_content(screen->fixture, "kernels.csv"), calls);
+}
+
+static void tab_changes_the_format_and_a_bad_name_is_refused(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "e{Tab}");
+    assert_string_equal(screen_line(screen, PROMPT), "export to kernels.tsv");
+    press(screen, "x{Enter}");
+    assert_line(screen, STATUS, "end the name in");
+    press(screen, "{Ctrl-U}absent/out.csv{Enter}");
+    assert_ink(screen, STATUS, "Not exported: absent/out.csv", INK_ERROR);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCREEN_TEST(every_view_and_format_matches_batch_mode),
+        SCREEN_TEST(marks_outlast_sorting_and_filtering),
+        SCREEN_TEST(marks_go_when_the_column_that_names_them_does),
+        SCREEN_TEST(marked_dispatches_are_exported),
+        SCREEN_TEST(the_page_of_a_dispatch_exports_it_from_any_pane),
+        SCREEN_TEST(overwriting_needs_a_second_enter),
+        SCREEN_TEST(an_input_is_never_overwritten),
+        SCREEN_TEST(tab_changes_the_format_and_a_bad_name_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,191 @@
+/* The heatmap, the timeline, and the screen that they share with the kernel list. */
+#include "screen.h"
+
+enum { LEGEND = 8, READOUT = 9 }; /* under the three rows of the vcopy sample */
+
+static void the_heatmap_gives_the_value_under_its_cursor(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "2");
+    assert_line(screen, READOUT, "channel 0: 8,240");
+    press(screen, "lj");
+    assert_line(screen, READOUT, "channel 1: 8,432");
+    assert_ink(screen, FIRST_ROW + 1, "◆", INK_CURSOR_CELL);
+    press(screen, "$h");
+    assert_line(screen, READOUT, "channel 30: 8,240");
+    press(screen, "{Enter}");
+    assert_shows(screen, "18,720");
+}
+
+static void the_legend_has_the_real_range_of_each_metric(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "2");
+    assert_line(screen, LEGEND, "8,192 ████████████████████████ 8,432");
+    assert_ink(screen, LEGEND, "█", INK_HEAT);
+    assert_ink(screen, LEGEND, "█ 8,432", INK_HEAT + HEAT_STEPS - 1);
+    press(screen, "M");
+    assert_line(screen, TITLE, "TCC_READ[*]");
+    assert_line(screen, LEGEND, "4,096 ████████████████████████ 4,336");
+    press(screen, "mm");
+    assert_line(screen, TITLE, "l2_channel_hit_rate");
+    assert_line(screen, READOUT, "channel 0: 0.570388"); /* 47 of 8,240 */
+    press(screen, "m");
+    assert_line(screen, LEGEND, "0 ████████████████████████ 141");
+}
+
+static void a_formula_can_be_the_metric(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "2F{Ctrl-U}duration_ns{Enter}");
+    assert_line(screen, STATUS, "needs a number per channel");
+    assert_line(screen, READOUT, "channel 0: 8,240");
+    press(screen, "{Ctrl-U}TCC_REQ[*] - TCC_READ[*]{Enter}");
+    assert_line(screen, LEGEND, "every value is 4,096");
+    press(screen, "F{Ctrl-U}TCC_MISS[*] / TCC_HIT[*]{Enter}l");
+    assert_line(screen, READOUT, "channel 1: missing");
+    assert_ink(screen, FIRST_ROW, "·", INK_FAINT);
+}
+
+static void heatmap_rows_are_dispatches_kernels_or_the_selection(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "2lv");
+    assert_cursor(screen, "selection");
+    assert_shows(screen, "channel 1: 25,294"); /* 8,430 and twice 8,432 */
+    press(screen, "v");
+    assert_line(screen, TITLE, "by kernel");
+    assert_shows(screen, "channel 1: 25,294");
+    press(screen, "{Enter}");
+    assert_line(screen, TITLE, "of vecCopy TCC_REQ[*] by dispatch");
+    assert_shows(screen, "channel 1: 8,430");
+}
+
+static void without_colours_heat_shows_by_glyph(void **state)
+{
+    Screen *screen = *state;
+    screen->grid.few_colours = true;
+    screen_open(screen, VCOPY);
+    press(screen, "2");
+    assert_line(screen, LEGEND, "░░░░░░▒▒▒▒▒▒▓▓▓▓▓▓██████");
+    assert_line(screen, FIRST_ROW + 1, "vecCopy ░░██░░");
+}
+
+static void the_timeline_steps_from_one_dispatch_to_the_next(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "3g,");
+    assert_cursor(screen, "0 ns 240 µs – █ __amd_rocclr_fillBufferAligned");
+    press(screen, ".");
+    assert_cursor(screen, "5.03 ms 13.8 µs 4.79 ms █ benchmark_func<short");
+    press(screen, "G.,{Enter}");
+    assert_shows(screen, "1,674,545");
+    press(screen, "{Esc}/<double{Enter}g.");
+    assert_cursor(screen, "6.24 ms 180 µs");
+}
+
+static void the_timeline_zooms_and_pans_within_the_run(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "3g");
+    const char *whole = screen_text(screen);
+    assert_line(screen, TITLE, "Timeline 53.3 ms");
+    press(screen, "w");
+    const char *first_half = screen_text(screen);
+    assert_line(screen, TITLE, "26.6 ms of 53.3 ms");
+    assert_hides(screen, " 30 ms");
+    press(screen, "a");
+    assert_string_equal(screen_text(screen), first_half);
+    press(screen, "d");
+    assert_shows(screen, " 30 ms");
+    press(screen, "dddddddd");
+    assert_shows(screen, " 50 ms");
+    assert_hides(screen, " 55 ms");
+    press(screen, "ssg");
+    assert_string_equal(screen_text(screen), whole);
+    press(screen, "f");
+    assert_line(screen, TITLE, "361 µs of 53.3 ms"); /* 240,478 ns and a quarter of it on each side */
+    assert_true(glyph_of(screen, FIRST_ROW, "__amd").inverse);
+    press(screen, "wwwwwwwwwwwwwwwwwwww");
+    assert_line(screen, TITLE, " ns of 53.3 ms");
+    press(screen, "0");
+    assert_string_equal(screen_text(screen), whole);
+}
+
+static void up_and_down_change_lanes(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, scratch_write(screen->fixture, "lanes.csv",
+                                      "KernelName,gpu-id,queue-id,BeginNs,EndNs\n"
+                                      "upper,0,0,1000,1900\nlower,1,0,1500,1800\n"));
+    press(screen, "3j");
+    assert_cursor(screen, "500 ns 300 ns – █ lower");
+    press(screen, "k");
+    assert_cursor(screen, "0 ns 900 ns – █ upper");
+}
+
+static void cursors_and_filters_follow_across_panes(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "jj3");
+    assert_cursor(screen, "46.3 ms 1.72 ms 88.2 µs █ benchmark_func<double, 256, 8u, 512u>");
+    press(screen, ".1");
+    assert_cursor(screen, "benchmark_func<__half2, 256, 8u, 512u> 1 1.67 ms");
+    press(screen, "/<double{Enter}3");
+    assert_line(screen, TITLE, "33 of 167 dispatches");
+}
+
+static void a_large_screen_is_shared_until_maximised(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "z");
+    assert_line(screen, STATUS, "at least 120×35");
+    screen_resize(screen, 120, 35);
+    assert_shows(screen, "─ Channels");
+    assert_shows(screen, "─ Timeline");
+    press(screen, "{Tab}");
+    assert_ink(screen, TABS, "Channels", INK_TAB);
+    assert_ink(screen, FIRST_ROW, "vecCopy", INK_CURSOR_IDLE);
+    press(screen, "z");
+    assert_line(screen, TITLE, "─ Channels");
+    assert_hides(screen, "─ Timeline");
+}
+
+static void a_pane_without_data_says_what_would_fill_it(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    assert_ink(screen, TABS, "Channels", INK_RULE);
+    press(screen, "{Tab}");
+    assert_ink(screen, TABS, "Timeline", INK_TAB);
+    press(screen, "2");
+    assert_shows(screen, "per-channel counters");
+    press(screen, "m");
+    assert_line(screen, STATUS, "has no use here");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCREEN_TEST(the_heatmap_gives_the_value_under_its_cursor),
+        SCREEN_TEST(the_legend_has_the_real_range_of_each_metric),
+        SCREEN_TEST(a_formula_can_be_the_metric),
+        SCREEN_TEST(heatmap_rows_are_dispatches_kernels_or_the_selection),
+        SCREEN_TEST(without_colours_heat_shows_by_glyph),
+        SCREEN_TEST(the_timeline_steps_from_one_dispatch_to_the_next),
+        SCREEN_TEST(the_timeline_zooms_and_pans_within_the_run),
+        SCREEN_TEST(up_and_down_change_lanes),
+        SCREEN_TEST(cursors_and_filters_follow_across_panes),
+        SCREEN_TEST(a_large_screen_is_shared_until_maximised),
+        SCREEN_TEST(a_pane_without_data_says_what_would_fill_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
