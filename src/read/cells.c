@@ -10,25 +10,6 @@ void cell_reader_done(CellReader *reader)
     hash_index_done(&reader->recent_index);
 }
 
-static const char *intern(CellReader *reader, Span text)
-{
-    const uint64_t hash = hash_span(text);
-    HashProbe probe = hash_probe(&reader->recent_index, hash);
-    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (span_equals(reader->recent.items[i], text)) return reader->recent.items[i].bytes;
-
-    const Span interned = span_of(strings_intern_repaired(reader->strings, text));
-    if (reader->recent.count == MOST_RECENT) {
-        reader->recent.count = 0;
-        hash_index_done(&reader->recent_index);
-    }
-    if (interned.length == text.length) { /* a repaired string would never be found */
-        hash_index_add(&reader->recent_index, hash, (uint32_t)reader->recent.count);
-        ARRAY_PUSH(&reader->recent, interned);
-    }
-    return interned.bytes;
-}
-
 static inline bool strip_suffix(Span *name, const char *suffix)
 {
     const size_t length = strlen(suffix);
@@ -46,13 +27,28 @@ static inline Span trimmed(Span cell)
     return plain ? cell : span_trim(cell);
 }
 
-const char *cell_read_text(CellReader *reader, FieldType type, Span cell)
+static const char *clean_and_intern(const CellReader *reader, FieldType type, Span cell)
 {
     cell = trimmed(cell);
     if (type == FIELD_KERNEL &&
         (strip_suffix(&cell, "[clone .kd]") || strip_suffix(&cell, "(.kd)") || strip_suffix(&cell, ".kd")))
         cell = trimmed(cell);
-    return cell.length == 0 ? NULL : intern(reader, cell);
+    return cell.length == 0 ? NULL : strings_intern_repaired(reader->strings, cell);
+}
+
+const RecentText *cell_read_new_text(CellReader *reader, FieldType type, Span cell, uint64_t hash)
+{
+    if (reader->recent.count == MOST_RECENT) {
+        reader->recent.count = 0;
+        hash_index_done(&reader->recent_index);
+    }
+    const char *text = clean_and_intern(reader, type, cell);
+    const char *written =
+        text && span_equals(span_of(text), cell) ? text : strings_intern(reader->strings, cell);
+    hash_index_add(&reader->recent_index, hash, (uint32_t)reader->recent.count);
+    ARRAY_PUSH(&reader->recent,
+               (RecentText){{written, cell.length}, text, text ? (int64_t)string_id(text) : PACKED_MISSING});
+    return &reader->recent.items[reader->recent.count - 1];
 }
 
 static bool read_whole(Span cell, DecimalMark mark, Value *value)
@@ -81,7 +77,7 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
 {
     static const char agent[] = "Agent ";
     if (field_is_text(type)) {
-        *value = value_text(cell_read_text(reader, type, cell));
+        *value = value_text(cell_read_text(reader, type, cell)->text);
         return true;
     }
     if (type == FIELD_NUMBER)

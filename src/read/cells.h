@@ -3,18 +3,35 @@
 
 #include <countertop/read/csv_layout.h>
 
+typedef struct RecentText {
+    Span cell;        /* as written */
+    const char *text; /* interned; NULL for an empty cell */
+    int64_t code;     /* its string id, or PACKED_MISSING */
+} RecentText;
+
 /* One thread's own. Zero it and set `strings` and `mark`. */
 typedef struct CellReader {
     StringPool *strings;
     DecimalMark mark;
-    ARRAY(Span) recent; /* interned strings, found again without the pool's lock */
+    ARRAY(RecentText) recent; /* found again without cleaning, and without the pool's lock */
     HashIndex recent_index;
 } CellReader;
 
 void cell_reader_done(CellReader *reader);
 
-/* NULL for an empty cell. */
-const char *cell_read_text(CellReader *reader, FieldType type, Span cell);
+/* Only for cell_read_text. */
+const RecentText *cell_read_new_text(CellReader *reader, FieldType type, Span cell, uint64_t hash);
+
+/* Valid until the next call. */
+static inline const RecentText *cell_read_text(CellReader *reader, FieldType type, Span cell)
+{
+    const uint64_t hash = hash_span(cell) + type; /* so the same bytes under another type are never found */
+    HashProbe probe = hash_probe(&reader->recent_index, hash);
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_equals(reader->recent.items[i].cell, cell)) return &reader->recent.items[i];
+    return cell_read_new_text(reader, type, cell, hash);
+}
+
 /* False, with the value missing, if the cell does not fit the type. It must be a field of a record. */
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
 

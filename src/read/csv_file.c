@@ -30,6 +30,11 @@ CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
     }
     const size_t marks = (layout->fields.count + FIELDS_PER_MARK - 1) / FIELDS_PER_MARK;
     file->mark_count = marks >= LEAST_MARKS ? marks : 0;
+    for (uint32_t i = 0; i < layout->fields.count; i++) {
+        const bool ends_at_mark =
+            file->mark_count > 0 && ((i + 1) % FIELDS_PER_MARK == 0 || i + 1 == layout->fields.count);
+        if (layout->fields.items[i].is_key || ends_at_mark) ARRAY_PUSH(&file->located, i);
+    }
     file->layout = *layout;
     *layout = (CsvLayout){0};
     return file;
@@ -48,6 +53,7 @@ static void scratch_delete(Scratch *scratch)
     cell_reader_done(&scratch->cells);
     free(scratch->rows.items);
     free(scratch->marks.items);
+    free(scratch->extents.items);
     free(scratch);
 }
 
@@ -58,6 +64,7 @@ void csv_file_release(CsvFile *file)
     for (size_t i = 0; i < file->segments.count; i++) segment_delete(file, file->segments.items[i]);
     free(file->segments.items);
     free(file->keys.items);
+    free(file->located.items);
     free(file->is_field_name.items);
     csv_layout_done(&file->layout);
     notices_release(file->notices);

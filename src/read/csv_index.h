@@ -48,6 +48,7 @@ typedef struct Scratch {
     CellReader cells;
     ARRAY(int64_t) rows; /* a segment's columns, while it is scanned */
     ARRAY(int64_t) marks;
+    ARRAY(Span) extents;
 } Scratch;
 
 struct CsvFile {
@@ -58,6 +59,7 @@ struct CsvFile {
     Notices *notices;
     CsvLayout layout;
     IndexArray keys;           /* the fields that are keys */
+    IndexArray located;        /* those, and the fields that end at a mark */
     size_t mark_count;         /* per row, the last being the row's end; 0 unless the file is wide */
     ARRAY(bool) is_field_name; /* by string id */
     uint32_t cache_owner;

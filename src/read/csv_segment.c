@@ -12,9 +12,8 @@ enum {
 enum { ROW_OFFSET, ROW_EXTRA_LINES, ROW_KEYS };
 
 typedef struct Key {
-    size_t field;
     FieldType type;
-    bool varies; /* it lies among the layout's varying fields */
+    uint32_t extent; /* its place among the fields that are located */
 } Key;
 
 typedef struct Scanner {
@@ -26,9 +25,10 @@ typedef struct Scanner {
     Key keys[MOST_KEYS];
     size_t key_count;
     size_t name_key;
-    Span before_varying; /* the rest of the previous record */
+    size_t varying_key;
+    Span *extents;       /* of the file's located fields, in the record at hand */
+    Span before_varying; /* the rest of the previous row's record; without bytes if it cannot be repeated */
     Span after_varying;
-    bool last_row_was_clean; /* that record became a row, and all its keys fitted */
 } Scanner;
 
 static int64_t *row_column(const Scanner *scanner, size_t column)
@@ -105,49 +105,87 @@ static int64_t convert_key(Scanner *scanner, const Key *key, Span cell)
     if (cell_read(cells, key->type, cell, &value))
         return value.tag == VALUE_INTEGER ? (int64_t)value.integer : PACKED_MISSING;
     misfits_add(&scanner->segment->misfits[key - scanner->keys], cells, cell, scanner->segment->line_count);
-    scanner->last_row_was_clean = false;
+    scanner->before_varying.bytes = NULL; /* each misfit is to be counted */
     return PACKED_MISSING;
 }
 
-static inline int64_t read_key(Scanner *scanner, const Key *key, const Record *record)
+static inline int64_t read_key(Scanner *scanner, const Key *key, const Record *record, Span extent)
 {
-    const Span cell = record_field(record, key->field);
-    if (field_is_text(key->type)) {
-        const char *text = cell_read_text(&scanner->scratch->cells, key->type, cell);
-        return text ? (int64_t)string_id(text) : PACKED_MISSING;
-    }
+    if (field_is_text(key->type))
+        return cell_read_text(&scanner->scratch->cells, key->type, record_content(record, extent))->code;
     int64_t code = 0;
-    return number_parse_digits(cell, &code) ? code : convert_key(scanner, key, cell);
+    return number_parse_digits(extent, &code) ? code
+                                              : convert_key(scanner, key, record_content(record, extent));
 }
 
 static void take_marks(Scanner *scanner, const Record *record)
 {
-    const size_t width = scanner->file->layout.fields.count;
-    for (size_t mark = 1; mark <= scanner->file->mark_count; mark++) {
-        const size_t field = MIN(mark * FIELDS_PER_MARK, width);
+    const CsvFile *file = scanner->file;
+    for (size_t i = 0; i < file->located.count; i++) {
+        const size_t after = file->located.items[i] + 1;
+        if (after % FIELDS_PER_MARK != 0 && after != file->layout.fields.count) continue;
+        const Span extent = scanner->extents[i];
         ARRAY_PUSH(&scanner->scratch->marks,
-                   record->bounds ? (int64_t)(uint32_t)(record->bounds[field] - record->bounds[0])
-                                  : PACKED_MISSING);
+                   record->separators ? extent.bytes + extent.length + 1 - record->separators->record.bytes
+                                      : PACKED_MISSING);
     }
 }
 
-/* Whether the record is the previous row's but for the fields that vary, which saves reading the other keys.
- */
-static inline bool repeats_previous(Scanner *scanner, const Record *record)
+/* Gives the new row's first key; the others follow `capacity` apart. */
+static inline int64_t *add_row(Scanner *scanner, size_t start)
 {
-    const CsvLayout *layout = &scanner->file->layout;
-    if (layout->varying_end == 0) return false;
+    const size_t row = scanner->segment->row_count++;
+    if (row == scanner->capacity) grow_rows(scanner);
+    row_column(scanner, ROW_OFFSET)[row] = (int64_t)(start - scanner->first_position);
+    row_column(scanner, ROW_EXTRA_LINES)[row] = (int64_t)(scanner->segment->line_count - row);
+    return row_column(scanner, ROW_KEYS) + row;
+}
+
+/* Sets the extents of the two fields that vary, which start at `first`, and gives what follows them. */
+static inline Span locate_varying(const Record *record, uint32_t first, Span *extents)
+{
+    record_locate(record, (uint32_t[]){first, first + 1}, 2, extents);
+    const Span all = record->separators->record;
+    return span_between(extents[1].bytes + extents[1].length, all.bytes + all.length);
+}
+
+/* Takes the next record if it is the previous row's but for the varying fields. Comparing the rest costs far
+ * less than scanning it and reading its keys. */
+static inline bool take_repeat(Scanner *scanner, RecordReader *reader)
+{
     const Span before = scanner->before_varying;
-    const Span after = scanner->after_varying;
-    scanner->before_varying = scanner->after_varying = (Span){0};
-    if (!record->bounds) return false;
-    const uint32_t *bounds = record->bounds;
-    scanner->before_varying = (Span){record->scanned + (uint32_t)(bounds[0] + 1),
-                                     (uint32_t)(bounds[layout->varying_first] - bounds[0])};
-    scanner->after_varying = span_between(record->scanned + bounds[layout->varying_end],
-                                          record->scanned + bounds[record->field_count]);
-    return before.bytes && scanner->last_row_was_clean && span_equals(before, scanner->before_varying) &&
-           span_equals(after, scanner->after_varying);
+    const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
+    if (!before.bytes || rest.length <= before.length || memcmp(rest.bytes, before.bytes, before.length) != 0)
+        return false;
+    const CsvLayout *layout = &scanner->file->layout;
+    Separators *separators = &reader->separators;
+    if (!separators->find(separators, (Span){rest.bytes + before.length, rest.length - before.length}) ||
+        separators->field_count != layout->fields.count - layout->varying_field)
+        return false;
+    const Record tail = {.separators = separators};
+    Span varying[2];
+    if (!span_equals(locate_varying(&tail, 0, varying), scanner->after_varying)) return false;
+
+    int64_t *values = add_row(scanner, reader->position);
+    const size_t stride = scanner->capacity;
+    for (int64_t *value = values, *end = values + scanner->key_count * stride; value < end; value += stride)
+        *value = value[-1];
+    values[scanner->varying_key * stride] =
+        read_key(scanner, &scanner->keys[scanner->varying_key], &tail, varying[0]);
+    reader->position += before.length + separators->record.length + 1;
+    scanner->segment->line_count++;
+    return true;
+}
+
+static void expect_repeats(Scanner *scanner, const Record *record)
+{
+    const CsvFile *file = scanner->file;
+    scanner->before_varying.bytes = NULL;
+    if (!record->separators || file->mark_count > 0 || record->field_count != file->layout.fields.count)
+        return;
+    Span varying[2];
+    scanner->after_varying = locate_varying(record, (uint32_t)file->layout.varying_field, varying);
+    scanner->before_varying = span_between(record->separators->record.bytes, varying[0].bytes);
 }
 
 static inline bool names_a_row(Scanner *scanner, const Record *record, int64_t name)
@@ -165,25 +203,19 @@ static inline bool names_a_row(Scanner *scanner, const Record *record, int64_t n
 static inline void take_record(Scanner *scanner, const Record *record)
 {
     if (record->field_count == 0 || !has_right_width(scanner, record)) return;
-    const bool repeats = repeats_previous(scanner, record);
-    const int64_t name = repeats ? 0 : read_key(scanner, &scanner->keys[scanner->name_key], record);
-    scanner->last_row_was_clean = repeats || names_a_row(scanner, record, name);
-    if (!scanner->last_row_was_clean) return;
+    const CsvFile *file = scanner->file;
+    const Span *extents = scanner->extents;
+    record_locate(record, file->located.items, file->located.count, scanner->extents);
+    const Key *name_key = &scanner->keys[scanner->name_key];
+    const int64_t name = read_key(scanner, name_key, record, extents[name_key->extent]);
+    if (!names_a_row(scanner, record, name)) return;
+    if (file->layout.varying_field > 0) expect_repeats(scanner, record);
 
-    const size_t row = scanner->segment->row_count++;
-    if (row == scanner->capacity) grow_rows(scanner);
+    int64_t *value = add_row(scanner, record->start);
     const size_t stride = scanner->capacity;
-    int64_t *value = scanner->scratch->rows.items + row;
-    value[ROW_OFFSET * stride] = (int64_t)(record->start - scanner->first_position);
-    value[ROW_EXTRA_LINES * stride] = (int64_t)(scanner->segment->line_count - row);
-    value += ROW_KEYS * stride;
-    for (size_t i = 0, count = scanner->key_count; i < count; i++, value += stride) {
-        const Key *key = &scanner->keys[i];
-        *value = repeats && !key->varies  ? value[-1]
-                 : i == scanner->name_key ? name
-                                          : read_key(scanner, key, record);
-    }
-    if (scanner->file->mark_count > 0) take_marks(scanner, record);
+    for (const Key *key = scanner->keys, *end = key + scanner->key_count; key < end; key++, value += stride)
+        *value = key == name_key ? name : read_key(scanner, key, record, extents[key->extent]);
+    if (file->mark_count > 0) take_marks(scanner, record);
 }
 
 static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch)
@@ -194,12 +226,14 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     scanner->segment->keys = memory_zeroed(file->keys.count, sizeof(Packed));
     scanner->segment->misfits = memory_zeroed(file->keys.count, sizeof(Misfits));
     const CsvField *fields = file->layout.fields.items;
-    for (size_t i = 0; i < scanner->key_count; i++) {
-        const size_t field = file->keys.items[i];
-        scanner->keys[i] = (Key){field, fields[field].type,
-                                 field >= file->layout.varying_first && field < file->layout.varying_end};
+    for (uint32_t i = 0, extent = 0; i < scanner->key_count; i++) {
+        const uint32_t field = file->keys.items[i];
+        while (file->located.items[extent] != field) extent++;
+        scanner->keys[i] = (Key){fields[field].type, extent};
         if (field == file->layout.name_field) scanner->name_key = i;
+        if (field == file->layout.varying_field) scanner->varying_key = i;
     }
+    scanner->extents = ARRAY_RESERVE(&scratch->extents, file->located.count);
     scratch->marks.count = 0;
     grow_rows(scanner);
 }
@@ -234,6 +268,8 @@ static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit
     const bool is_cut = is_last && bytes_are_cut_short(scanner->file->bytes);
     for (Record record; reader->position < limit && !segment->fatal.message;
          segment->line_count += record.line_ends) {
+        record.line_ends = 0;
+        if (take_repeat(scanner, reader)) continue;
         const RecordStatus status = records_next(reader, &record);
         if (is_cut && status == RECORD_READ && record.field_count > 0 && reader->position == text.length &&
             !ends_a_line(text, text.length - 1))

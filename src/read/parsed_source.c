@@ -29,6 +29,8 @@ typedef struct Parse {
     Task *task;
     Scratch *scratch;
     ARRAY(Target) targets; /* by field */
+    uint32_t *fields;      /* the targets', and then the same counted from the mark before the first */
+    Span *extents;
 } Parse;
 
 static size_t segment_of(const ParsedSource *source, size_t row)
@@ -91,22 +93,30 @@ static Block *unpack_key(const ParsedSource *source, const BlockRequest *request
     return block;
 }
 
-/* `record` holds the fields from `first_field` on. */
-static void parse_record(Parse *parse, const Record *record, size_t first_field, const Piece *piece,
+static void parse_cell(Parse *parse, Target *target, Span cell, const Piece *piece, size_t row)
+{
+    Value value;
+    if (cell_read(&parse->scratch->cells, target->type, cell, &value))
+        block_set(target->block, piece->place + row, value);
+    else
+        misfits_add(&target->misfits, &parse->scratch->cells, cell,
+                    line_in(piece->segment, piece->first + row));
+}
+
+/* `fields` are the targets' places in the record. */
+static void parse_record(Parse *parse, const Record *record, const uint32_t *fields, const Piece *piece,
                          size_t row)
 {
+    const Span *extent = parse->extents;
+    const size_t place = piece->place + row;
+    record_locate(record, fields, parse->targets.count, parse->extents);
     for (Target *target = parse->targets.items, *end = target + parse->targets.count; target < end;
-         target++) {
-        const Span cell = record_field(record, target->field - first_field);
+         target++, extent++) {
         int64_t integer = 0;
-        Value value;
-        if (!field_is_text(target->type) && number_parse_digits(cell, &integer))
-            block_set_integer(target->block, piece->place + row, integer);
-        else if (cell_read(&parse->scratch->cells, target->type, cell, &value))
-            block_set(target->block, piece->place + row, value);
+        if (!field_is_text(target->type) && number_parse_digits(*extent, &integer))
+            block_set_integer(target->block, place, integer);
         else
-            misfits_add(&target->misfits, &parse->scratch->cells, cell,
-                        line_in(piece->segment, piece->first + row));
+            parse_cell(parse, target, record_content(record, *extent), piece, row);
     }
 }
 
@@ -138,7 +148,7 @@ static bool parse_whole_records(Parse *parse, const Piece *piece)
         if (status != RECORD_NONE && record.start < expected) continue; /* blank, or left out */
         if (record.start != expected || record.field_count < parse->file->layout.fields.count)
             return report_change(parse, piece, row);
-        parse_record(parse, &record, 0, piece, row++);
+        parse_record(parse, &record, parse->fields, piece, row++);
     }
     return true;
 }
@@ -169,7 +179,7 @@ static bool parse_between_marks(Parse *parse, const Piece *piece, size_t first, 
         records_next(&parse->scratch->records, &record);
         if (record.field_count == 0 && width == 1) continue; /* one empty field */
         if (record.field_count != width) return report_change(parse, piece, row);
-        parse_record(parse, &record, first * FIELDS_PER_MARK, piece, row);
+        parse_record(parse, &record, parse->fields + parse->targets.count, piece, row);
     }
     return true;
 }
@@ -180,6 +190,13 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
     const size_t first = parse->targets.items[0].field / FIELDS_PER_MARK;
     const size_t last = parse->targets.items[parse->targets.count - 1].field / FIELDS_PER_MARK + 1;
     const bool narrow = (last - first) * LEAST_MARKS <= file->mark_count;
+    const size_t count = parse->targets.count;
+    parse->fields = memory_new(2 * count, sizeof *parse->fields);
+    parse->extents = memory_new(count, sizeof *parse->extents);
+    for (size_t i = 0; i < count; i++) {
+        parse->fields[i] = parse->targets.items[i].field;
+        parse->fields[count + i] = parse->fields[i] - (uint32_t)first * FIELDS_PER_MARK;
+    }
     parse->scratch = scratch_borrow(file);
     bool done = true;
     for (Piece piece = {0}; done && next_piece(source, request, &piece);)
@@ -216,6 +233,8 @@ static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *requ
     }
     const bool done = parse.targets.count == 0 || parse_targets(&parse, source, request);
     free(parse.targets.items);
+    free(parse.fields);
+    free(parse.extents);
     return done;
 }
 

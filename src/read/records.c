@@ -6,7 +6,7 @@ void records_start(RecordReader *reader, Dialect dialect, Span text, size_t posi
     reader->text = text;
     reader->is_last = is_last;
     reader->position = position;
-    reader->next_record = reader->separators.record_count = 0;
+    separators_init(&reader->separators, dialect.delimiter, dialect.path);
 }
 
 void records_done(RecordReader *reader)
@@ -15,8 +15,11 @@ void records_done(RecordReader *reader)
     fields_done(&reader->irregular);
 }
 
-static RecordStatus read_irregular(RecordReader *reader, Span rest, Record *record)
+RecordStatus records_next_irregular(RecordReader *reader, Record *record)
 {
+    const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
+    *record = (Record){.start = reader->position};
+    if (rest.length == 0) return RECORD_NONE;
     size_t length = 0;
     const Splitting splitting =
         fields_split_record(&reader->irregular, rest, reader->dialect.delimiter, reader->is_last, &length);
@@ -33,16 +36,4 @@ static RecordStatus read_irregular(RecordReader *reader, Span rest, Record *reco
     record->field_count = reader->irregular.spans.count;
     record->spans = reader->irregular.spans.items;
     return RECORD_READ;
-}
-
-bool records_refill(RecordReader *reader, Record *record, RecordStatus *status)
-{
-    const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
-    reader->scanned = rest.bytes;
-    reader->next_record = 0;
-    separators_find(&reader->separators, rest, reader->dialect.delimiter, reader->dialect.path);
-    if (reader->separators.record_count > 0) return true;
-    *record = (Record){.start = reader->position};
-    *status = rest.length == 0 ? RECORD_NONE : read_irregular(reader, rest, record);
-    return false;
 }

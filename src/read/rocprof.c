@@ -134,10 +134,8 @@ static bool open_file(Reader *reader, Error *error)
         field->is_key = is_key(reader, role);
     }
     layout.name_field = reader->fields[ROLE_KERNEL];
-    if (reader->is_long && reader->fields[ROLE_COUNTER_VALUE] == reader->fields[ROLE_COUNTER_NAME] + 1) {
-        layout.varying_first = reader->fields[ROLE_COUNTER_NAME];
-        layout.varying_end = reader->fields[ROLE_COUNTER_VALUE] + 1;
-    }
+    if (reader->is_long && reader->fields[ROLE_COUNTER_VALUE] == reader->fields[ROLE_COUNTER_NAME] + 1)
+        layout.varying_field = reader->fields[ROLE_COUNTER_NAME];
     const uint64_t line = layout.header_line;
     reader->file = csv_file_new(reader->input, &layout);
     return !reader->is_long || reader->fields[ROLE_DISPATCH] != NO_FIELD ||

@@ -11,8 +11,9 @@
 
 enum {
     WORD_BYTES = 64,
-    WINDOW_BYTES = 16 * 1024,         /* a call stops after this, so that its results stay in the L1 cache */
-    LONGEST_RECORD_BYTES = 256 * 1024 /* or here, if no record has ended */
+    LONGEST_RECORD_BYTES = 256 * 1024,
+    LEAD_BITS = 64,   /* before the record's own; the last of them is set, as if a separator led it */
+    WINDOW_BITS = 56, /* that one load gives from any bit on */
 };
 
 /* A bit for each of 64 bytes. */
@@ -22,96 +23,78 @@ typedef struct Classes {
     uint64_t line_ends;
 } Classes;
 
+/* The steps that a path does its own way. They are constants, which the compiler inlines. */
 typedef Classes (*Classifier)(const char *bytes, char delimiter);
-
 /* Bit i becomes the parity of bits 0 to i, which marks a quoted field from its opening quote on. */
-ALWAYS_INLINE uint64_t running_parity(uint64_t bits)
+typedef uint64_t (*RunningParity)(uint64_t bits);
+/* Clears the lowest `count` set bits, of more than that. */
+typedef uint64_t (*BitDropper)(uint64_t bits, size_t count);
+
+ALWAYS_INLINE void store_word(char *bytes, uint64_t word)
 {
-    bits ^= bits << 1;
-    bits ^= bits << 2;
-    bits ^= bits << 4;
-    bits ^= bits << 8;
-    bits ^= bits << 16;
-    return bits ^ bits << 32;
+    word = load_word((const char *)&word); /* swaps where load_word will */
+    memcpy(bytes, &word, sizeof word);
 }
 
-/* Eight positions, which the compiler keeps in whatever vector registers the processor has. */
-typedef uint32_t Eight
-    __attribute__((vector_size(8 * sizeof(uint32_t)), aligned(sizeof(uint32_t)), may_alias));
-
-/* Writes the position of each set bit, and junk after the last. A table gives eight bits' worth at a time,
- * because a loop over the set bits would mispredict its end on every word. */
-ALWAYS_INLINE void flatten(uint32_t *positions, uint64_t bits, uint32_t base, const uint32_t *set_bits)
+ALWAYS_INLINE bool find(Separators *separators, Span text, Classifier classify, RunningParity running_parity)
 {
-    Eight bases = base + (Eight){0};
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; i++, bits >>= 8, bases += 8) {
-        *(Eight *)positions = bases + ((const Eight *)set_bits)[bits & 0xFF];
-        positions += __builtin_popcount(bits & 0xFF);
-    }
-}
-
-/* For each byte, the places of its set bits. */
-static uint32_t *list_set_bits(void)
-{
-    enum { ROW_BYTES = sizeof(Eight), BYTE_VALUES = 256 };
-    uint32_t *table = aligned_alloc(ROW_BYTES, (size_t)BYTE_VALUES * ROW_BYTES);
-    if (!table) memory_exhausted();
-    memset(table, 0, (size_t)BYTE_VALUES * ROW_BYTES);
-    for (size_t byte = 0; byte < BYTE_VALUES; byte++)
-        for (uint32_t bit = 0, count = 0; bit < 8; bit++)
-            if (byte >> bit & 1) table[byte * 8 + count++] = bit;
-    return table;
-}
-
-/* Notes which separators of a word end records. The first is noted whether it exists or not, for the same
- * reason; a second one is rare. */
-ALWAYS_INLINE size_t note_ends(uint32_t *record_ends, uint64_t ends, uint64_t found, uint32_t count)
-{
-    const size_t noted = (size_t)__builtin_popcountll(ends);
-    do {
-        *record_ends++ = count + (uint32_t)__builtin_popcountll(found & ~ends & (ends - 1));
-        ends &= ends - 1;
-    } while (ends);
-    return noted;
-}
-
-ALWAYS_INLINE void scan(Separators *separators, Span text, char delimiter, Classifier classify)
-{
-    uint32_t *const positions = separators->positions;
-    uint32_t *const record_ends = separators->record_ends;
-    const uint32_t *const set_bits = separators->set_bits;
-    uint32_t count = 1;
-    size_t records = 0;
-    /* What the previous word hands on: all ones inside quotes, and whether its last byte was special. */
+    const char delimiter = separators->delimiter;
+    const size_t length = MIN(text.length, LONGEST_RECORD_BYTES);
+    char *bits = separators->bits + LEAD_BITS / 8;
+    size_t count = 0;
+    /* What the previous word hands on: all ones inside quotes, and the bits of its last byte. */
     uint64_t was_quoted = 0;
-    uint64_t was_separator = 1;
+    uint64_t last_found = UINT64_MAX;
     uint64_t was_closing = 0;
-
-    const size_t length = text.length;
-    for (size_t at = 0; at < length && (at < WINDOW_BYTES || records == 0); at += WORD_BYTES) {
+    for (size_t at = 0; at < length; at += WORD_BYTES, bits += sizeof(uint64_t)) {
         const Classes classes = classify(text.bytes + at, delimiter);
         uint64_t found = classes.delimiters | classes.line_ends;
-        uint64_t faults = length - at < WORD_BYTES ? UINT64_MAX << (length - at) : 0;
+        const uint64_t own = classes.line_ends ^ (classes.line_ends - 1); /* up to the first line end */
         if (classes.quotes | was_quoted | was_closing) {
             const uint64_t quoted = running_parity(classes.quotes) ^ was_quoted;
             const uint64_t closing = classes.quotes & ~quoted;
             found &= ~quoted;
-            faults |= classes.quotes & quoted & ~(found << 1 | was_separator);
-            faults |= (closing << 1 | was_closing) & ~found;
-            faults |= classes.line_ends & quoted;
+            const uint64_t misplaced = classes.quotes & ~(found << 1 | last_found >> 63);
+            if ((((misplaced | classes.line_ends) & quoted) | ((closing << 1 | was_closing) & ~found)) & own)
+                return false;
             was_quoted = 0 - (quoted >> 63);
             was_closing = closing >> 63;
         }
-        was_separator = found >> 63;
-        found &= (faults & (0 - faults)) - 1; /* keeps what precedes the first fault */
-
-        flatten(positions + count, found, (uint32_t)at, set_bits);
-        records += note_ends(record_ends + records, classes.line_ends & found, found, count);
-        count += (uint32_t)__builtin_popcountll(found);
-        if (faults) break;
+        store_word(bits, last_found = found);
+        if (classes.line_ends) {
+            separators->record = (Span){text.bytes, at + (size_t)__builtin_ctzll(classes.line_ends)};
+            separators->field_count = count + (size_t)__builtin_popcountll(found & own);
+            return separators->record.length < length;
+        }
+        count += (size_t)__builtin_popcountll(found);
     }
-    separators->record_count = records;
+    return false;
+}
+
+ALWAYS_INLINE uint64_t window_at(const char *bits, size_t position)
+{
+    return load_word(bits + position / 8) >> position % 8 & ((UINT64_C(1) << WINDOW_BITS) - 1);
+}
+
+ALWAYS_INLINE void locate(const Separators *separators, const uint32_t *fields, size_t count, Span *extents,
+                          BitDropper drop_bits)
+{
+    const char *bits = separators->bits;
+    const char *record = separators->record.bytes;
+    size_t position = LEAD_BITS - 1; /* of the separator before field `next` */
+    size_t next = 0;
+    for (size_t i = 0; i < count; next = fields[i++] + 1) {
+        size_t skipped = fields[i] - next;
+        uint64_t window = window_at(bits, position);
+        for (; (size_t)__builtin_popcountll(window) <= skipped;
+             window = window_at(bits, position += WINDOW_BITS))
+            skipped -= (size_t)__builtin_popcountll(window);
+        window = drop_bits(window, skipped);
+        const size_t start = position + (size_t)__builtin_ctzll(window) + 1;
+        for (window &= window - 1; window == 0;) window = window_at(bits, position += WINDOW_BITS);
+        position += (size_t)__builtin_ctzll(window);
+        extents[i] = (Span){record + (start - LEAD_BITS), position - start};
+    }
 }
 
 /* The high bit of each byte that equals `c`. */
@@ -140,8 +123,30 @@ static inline Classes classify_words(const char *bytes, char delimiter)
     return classes;
 }
 
+static inline uint64_t parity_by_shifts(uint64_t bits)
+{
+    for (unsigned shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+static inline uint64_t drop_bits_in_turn(uint64_t bits, size_t count)
+{
+    for (; count > 0; count--) bits &= bits - 1;
+    return bits;
+}
+
+static bool find_by_words(Separators *separators, Span text)
+{
+    return find(separators, text, classify_words, parity_by_shifts);
+}
+
+static void locate_by_words(const Separators *separators, const uint32_t *fields, size_t count, Span *extents)
+{
+    locate(separators, fields, count, extents, drop_bits_in_turn);
+}
+
 #if defined(__x86_64__)
-#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,pclmul,popcnt")))
 
 WITH_AVX2 ALWAYS_INLINE __m256i equal_lanes(__m256i vector, char c)
 {
@@ -163,43 +168,62 @@ WITH_AVX2 static inline Classes classify_vectors(const char *bytes, char delimit
                                _mm256_or_si256(equal_lanes(high, '\n'), equal_lanes(high, '\r')))};
 }
 
-WITH_AVX2 static void scan_vectors(Separators *separators, Span text, char delimiter)
+WITH_AVX2 static inline uint64_t parity_by_multiplying(uint64_t bits)
 {
-    scan(separators, text, delimiter, classify_vectors);
+    return (uint64_t)_mm_cvtsi128_si64(
+        _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
+}
+
+WITH_AVX2 static inline uint64_t drop_bits_at_once(uint64_t bits, size_t count)
+{
+    return _pdep_u64(UINT64_MAX << count, bits);
+}
+
+WITH_AVX2 static bool find_by_vectors(Separators *separators, Span text)
+{
+    return find(separators, text, classify_vectors, parity_by_multiplying);
+}
+
+WITH_AVX2 static void locate_by_depositing(const Separators *separators, const uint32_t *fields, size_t count,
+                                           Span *extents)
+{
+    locate(separators, fields, count, extents, drop_bits_at_once);
+}
+
+/* For Zen 1 and 2, which have the deposit instruction but take hundreds of cycles over it. */
+WITH_AVX2 static void locate_by_counting(const Separators *separators, const uint32_t *fields, size_t count,
+                                         Span *extents)
+{
+    locate(separators, fields, count, extents, drop_bits_in_turn);
 }
 #endif
 
 ScanPath scan_path_best(void)
 {
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return SCAN_AVX2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul"))
+        return SCAN_AVX2;
 #endif
     return SCAN_PORTABLE;
 }
 
-void separators_find(Separators *separators, Span text, char delimiter, ScanPath path)
+void separators_init(Separators *separators, char delimiter, ScanPath path)
 {
-    if (text.length > LONGEST_RECORD_BYTES) text.length = LONGEST_RECORD_BYTES;
-    if (!separators->positions) {
-        separators->positions = memory_new(LONGEST_RECORD_BYTES + 2 * WORD_BYTES, sizeof(uint32_t));
-        separators->record_ends = memory_new(WINDOW_BYTES + WORD_BYTES, sizeof(uint32_t));
-        separators->positions[0] = UINT32_MAX;
-        separators->set_bits = list_set_bits();
-    }
+    char *bits = separators->bits;
+    if (!bits) bits = memory_zeroed((LEAD_BITS + LONGEST_RECORD_BYTES) / 8 + 2 * sizeof(uint64_t), 1);
+    store_word(bits, UINT64_C(1) << (LEAD_BITS - 1));
+    *separators = (Separators){find_by_words, locate_by_words, delimiter, bits};
 #if defined(__x86_64__)
-    if (path == SCAN_AVX2) {
-        scan_vectors(separators, text, delimiter);
-        return;
-    }
+    if (path == SCAN_AVX2)
+        *separators = (Separators){find_by_vectors,
+                                   __builtin_cpu_is("amdfam17h") ? locate_by_counting : locate_by_depositing,
+                                   delimiter, bits};
 #endif
     (void)path;
-    scan(separators, text, delimiter, classify_words);
 }
 
 void separators_done(Separators *separators)
 {
-    free(separators->positions);
-    free(separators->set_bits);
-    free(separators->record_ends);
+    free(separators->bits);
     *separators = (Separators){0};
 }

@@ -36,7 +36,7 @@ static Outcome check_records(RecordReader *reader, const Definition *definition,
         check_record(&record, definition, outcome.records);
         if (lines) assert_int_equal(line, lines[outcome.records]);
         outcome.records++;
-        outcome.scanned += record.bounds != NULL;
+        outcome.scanned += record.separators != NULL;
     }
     return outcome;
 }

@@ -47,12 +47,18 @@ static inline uint64_t eight_digits(const char *bytes, size_t length, uint64_t *
  * It may read up to 7 bytes past the span. */
 static inline bool number_parse_digits(Span span, int64_t *number)
 {
-    if (span.length - 1 >= 18) return false;
     uint64_t faults = 0;
-    size_t done = (span.length - 1) % 8 + 1;
-    uint64_t digits = eight_digits(span.bytes, done, &faults);
-    for (; done < span.length; done += 8)
-        digits = digits * 100000000 + eight_digits(span.bytes + done, 8, &faults);
-    *number = (int64_t)digits;
+    if (span.length - 1 < 8)
+        *number = (int64_t)eight_digits(span.bytes, span.length, &faults);
+    else if (span.length - 1 < 16)
+        *number = (int64_t)(eight_digits(span.bytes, span.length - 8, &faults) * 100000000 +
+                            eight_digits(span.bytes + span.length - 8, 8, &faults));
+    else if (span.length - 1 < 18)
+        *number = (int64_t)((eight_digits(span.bytes, span.length - 16, &faults) * 100000000 +
+                             eight_digits(span.bytes + span.length - 16, 8, &faults)) *
+                                100000000 +
+                            eight_digits(span.bytes + span.length - 8, 8, &faults));
+    else
+        return false;
     return faults == 0;
 }

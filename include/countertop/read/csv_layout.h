@@ -30,10 +30,8 @@ typedef struct CsvLayout {
     uint64_t data_offset; /* just after the header's line end */
     size_t name_field;    /* the key that every row must have */
     size_t chunk_bytes;   /* how much one thread scans at a time */
-    /* A hint, or both 0: neighbouring records mostly differ in these fields alone. The name is not among
-     * them. */
-    size_t varying_first;
-    size_t varying_end;
+    /* A hint, or 0: neighbouring records mostly differ only in this key and the next field, which is none. */
+    size_t varying_field;
 } CsvLayout;
 
 /* How a format knows its header among titles and program output. */

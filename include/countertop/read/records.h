@@ -16,18 +16,16 @@ typedef struct RecordReader {
     bool is_last;
     size_t position; /* where the next record starts */
     Separators separators;
-    const char *scanned; /* what the separators' positions count from */
-    size_t next_record;
+
     Fields irregular;
 } RecordReader;
 
 /* Valid until the next record is read. */
 typedef struct Record {
     size_t start;
-    size_t field_count;     /* 0 for a blank line */
-    size_t line_ends;       /* CRLF counts once, at its CR */
-    const char *scanned;    /* for a regular record: field k lies between bounds[k] and bounds[k + 1] */
-    const uint32_t *bounds; /* NULL for an irregular one, which has `spans` */
+    size_t field_count;           /* 0 for a blank line */
+    size_t line_ends;             /* CRLF counts once, at its CR */
+    const Separators *separators; /* NULL for an irregular record, which has `spans` */
     const Span *spans;
 } Record;
 
@@ -42,24 +40,41 @@ typedef enum RecordStatus {
 void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last);
 void records_done(RecordReader *reader);
 
-/* Scans ahead, and reads the record at hand itself if it is irregular. Only for records_next. */
-bool records_refill(RecordReader *reader, Record *record, RecordStatus *status);
+/* Reads the record at hand with libcsv. Only for records_next. */
+RecordStatus records_next_irregular(RecordReader *reader, Record *record);
 
 static inline bool is_field_space(char c)
 {
     return c == ' ' || c == '\t';
 }
 
-/* Eight bytes can be read from any byte of the field. */
-static inline Span record_field(const Record *record, size_t field)
+/* Sets where each of `fields`, which ascend, lies. Eight bytes can be read from any byte of an extent. */
+static inline void record_locate(const Record *record, const uint32_t *fields, size_t count, Span *extents)
 {
-    if (!record->bounds) return record->spans[field];
-    const char *start = record->scanned + (uint32_t)(record->bounds[field] + 1);
-    const char *end = record->scanned + record->bounds[field + 1];
+    if (record->separators)
+        record->separators->locate(record->separators, fields, count, extents);
+    else
+        for (size_t i = 0; i < count; i++) extents[i] = record->spans[fields[i]];
+}
+
+/* The field in an extent, without quotes and the spaces around it. An extent of digits is its own field. */
+static inline Span record_content(const Record *record, Span extent)
+{
+    if (!record->separators) return extent;
+    const char *start = extent.bytes;
+    const char *end = start + extent.length;
     if (*start == '"') return span_between(start + 1, end - 1);
     while (start < end && is_field_space(*start)) start++;
     while (start < end && is_field_space(end[-1])) end--;
     return span_between(start, end);
+}
+
+/* For the odd field: each call starts its search anew. */
+static inline Span record_field(const Record *record, size_t field)
+{
+    Span extent;
+    record_locate(record, &(uint32_t){(uint32_t)field}, 1, &extent);
+    return record_content(record, extent);
 }
 
 static inline bool ends_a_line(Span text, size_t at)
@@ -69,18 +84,14 @@ static inline bool ends_a_line(Span text, size_t at)
 
 static inline RecordStatus records_next(RecordReader *reader, Record *record)
 {
-    const Separators *separators = &reader->separators;
-    RecordStatus status = RECORD_READ;
-    if (reader->next_record == separators->record_count && !records_refill(reader, record, &status))
-        return status;
-
-    const uint32_t first = reader->next_record == 0 ? 0 : separators->record_ends[reader->next_record - 1];
-    const uint32_t last = separators->record_ends[reader->next_record++];
-    const size_t end = (size_t)(reader->scanned - reader->text.bytes) + separators->positions[last];
-    *record = (Record){reader->position, last - first, ends_a_line(reader->text, end), reader->scanned,
-                       separators->positions + first};
-    if (record->field_count == 1 && reader->text.bytes[record->start] != '"' &&
-        record_field(record, 0).length == 0)
+    Separators *separators = &reader->separators;
+    const size_t start = reader->position;
+    if (!separators->find(separators, (Span){reader->text.bytes + start, reader->text.length - start}))
+        return records_next_irregular(reader, record);
+    const size_t end = start + separators->record.length;
+    *record = (Record){start, separators->field_count, ends_a_line(reader->text, end), separators};
+    if (record->field_count == 1 && reader->text.bytes[start] != '"' &&
+        record_content(record, separators->record).length == 0)
         record->field_count = 0;
     reader->position = end + 1;
     return RECORD_READ;

@@ -1,7 +1,7 @@
-/* The fast path of the CSV reader: finds delimiters and line ends, 64 bytes at a time.
+/* The fast path of the CSV reader: finds a record's delimiters and its line end, 64 bytes at a time.
  *
  * It takes only regular records, in which a quote opens a field or closes it and no quoted field holds a
- * quote or a line end. It stops before any other record, which is then libcsv's to read. */
+ * quote or a line end. Any other record is libcsv's to read. */
 #pragma once
 
 #include <countertop/base/text.h>
@@ -14,16 +14,21 @@ typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2 } ScanPath;
 /* The fastest path that this processor has. */
 ScanPath scan_path_best(void);
 
-/* A zeroed one is ready, and may be used again and again. */
-typedef struct Separators {
-    uint32_t *positions;   /* of each delimiter and line end; positions[0] is -1, as if one led the text */
-    uint32_t *record_ends; /* which of the positions are line ends */
-    size_t record_count;
-    uint32_t *set_bits; /* a table that the scan needs */
-} Separators;
+/* A bit for each byte of one record. Fields are found in it only when they are wanted, which is what makes
+ * the scan cheap: most are never read. */
+typedef struct Separators Separators;
 
+struct Separators {
+    /* Scans the record that starts `text`. False if it is irregular, very long, or has no line end. */
+    bool (*find)(Separators *separators, Span text);
+    /* Sets the extent of each of `fields`, which ascend, with any quotes and spaces that it has. */
+    void (*locate)(const Separators *separators, const uint32_t *fields, size_t count, Span *extents);
+    char delimiter;
+    char *bits;
+    Span record; /* without its line end */
+    size_t field_count;
+};
+
+/* Readies a zeroed one, or one that was used before. */
+void separators_init(Separators *separators, char delimiter, ScanPath path);
 void separators_done(Separators *separators);
-
-/* Finds the next few regular records of `text`, which starts with a record. There are none if the first is
- * irregular, very long, or has no line end. */
-void separators_find(Separators *separators, Span text, char delimiter, ScanPath path);
