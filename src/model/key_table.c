@@ -4,7 +4,9 @@
 
 void key_table_done(KeyTable *table)
 {
-    free(table->values.items);
+    free(table->cells.items);
+    free(table->tags.items);
+    free(table->wides.items);
     free(table->by_name.items);
     hash_index_done(&table->index);
     *table = (KeyTable){.width = table->width};
@@ -15,13 +17,29 @@ static inline uint64_t cell_bits(const Block *block, size_t row)
     return block->tags[row] == VALUE_MISSING ? 0 : (uint64_t)block->cells[row].integer;
 }
 
-static inline bool cell_is(const Block *block, size_t row, const Value *value)
+Value key_table_value(const KeyTable *table, size_t key, size_t column)
 {
-    switch (block->tags[row]) {
-    case VALUE_TEXT: return value->tag == VALUE_TEXT && value->text == block->cells[row].text;
-    case VALUE_INTEGER: return value->tag == VALUE_INTEGER && value->integer == block->cells[row].integer;
-    default: return value_compare(block_get(block, row), *value) == 0;
-    }
+    const size_t place = key * table->width + column;
+    const Cell cell = table->cells.items[place];
+    return table->tags.items[place] == CELL_WIDE ? value_integer(table->wides.items[cell.integer])
+                                                 : cell_value(table->tags.items[place], cell);
+}
+
+static inline bool cell_is(const KeyTable *table, size_t place, const Block *block, size_t row)
+{
+    const int64_t bits = table->cells.items[place].integer;
+    if (table->tags.items[place] != block->tags[row]) return false;
+    return block->tags[row] == CELL_WIDE ? table->wides.items[bits] == block_get_wide(block, row).integer
+                                         : (uint64_t)bits == cell_bits(block, row);
+}
+
+static void add_cell(KeyTable *table, const Block *block, size_t row)
+{
+    const bool wide = block->tags[row] == CELL_WIDE;
+    ARRAY_PUSH(&table->tags, block->tags[row]);
+    ARRAY_PUSH(&table->cells,
+               (Cell){.integer = (int64_t)(wide ? table->wides.count : cell_bits(block, row))});
+    if (wide) ARRAY_PUSH(&table->wides, block_get_wide(block, row).integer);
 }
 
 static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t width, size_t row)
@@ -31,10 +49,10 @@ static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t widt
     HashProbe probe = hash_probe(&table->index, hash);
     for (uint32_t key = 0; hash_probe_next(&probe, &key);) {
         size_t same = 0;
-        while (same < width && cell_is(blocks[same], row, &table->values.items[key * width + same])) same++;
+        while (same < width && cell_is(table, key * width + same, blocks[same], row)) same++;
         if (same == width) return key;
     }
-    for (size_t i = 0; i < width; i++) ARRAY_PUSH(&table->values, block_get(blocks[i], row));
+    for (size_t i = 0; i < width; i++) add_cell(table, blocks[i], row);
     hash_index_add(&table->index, hash, (uint32_t)table->count);
     return (uint32_t)table->count++;
 }

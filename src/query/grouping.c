@@ -2,10 +2,23 @@
 
 #include <countertop/model/reading.h>
 
+enum { LEAST_STRIPE_ROWS = 64 * BLOCK_ROWS, STRIPE_ROWS_PER_GROUP = 64 };
+
+/* A stripe is long enough that its counts take little room, and that threads rarely share a cache line. */
+static void start_stripe_if_due(Grouping *grouping, size_t row)
+{
+    const size_t length = row - grouping->stripes.items[grouping->stripes.count - 1].first_row;
+    if (length < MAX(LEAST_STRIPE_ROWS, grouping->count * STRIPE_ROWS_PER_GROUP)) return;
+    ARRAY_PUSH(&grouping->stripes,
+               (Stripe){row, grouping->count,
+                        memory_copy(grouping->sizes.items, grouping->count, sizeof(uint32_t))});
+}
+
 static bool assign_block(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
     Grouping *grouping = context;
+    start_stripe_if_due(grouping, first_row);
     uint32_t *ids = grouping->ids + first_row;
     const size_t rows = blocks[0]->rows;
     key_table_assign(&grouping->keys, blocks, grouping->rows->bits ? grouping->rows : NULL, first_row, ids);
@@ -29,6 +42,7 @@ Grouping *grouping_new(Task *task, RowSet *rows, const Column *keys, size_t key_
     atomic_init(&grouping->references, 1);
     grouping->rows = row_set_retain(rows);
     grouping->keys.width = key_count;
+    ARRAY_PUSH(&grouping->stripes, (Stripe){0});
     if (key_count == 0) {
         grouping->count = 1;
         ARRAY_PUSH(&grouping->sizes, (uint32_t)rows->count);
@@ -55,6 +69,8 @@ void grouping_release(Grouping *grouping)
     free(grouping->ids);
     free(grouping->sizes.items);
     free(grouping->ranges.items);
+    for (size_t i = 0; i < grouping->stripes.count; i++) free(grouping->stripes.items[i].sizes);
+    free(grouping->stripes.items);
     free(grouping);
 }
 

@@ -23,26 +23,47 @@ static const Column figures[FIGURE_COUNT] = {
     [PERCENT] = {"percent", .unit = UNIT_PERCENT, .meaning = "the share of the selection's summed durations"},
 };
 
+enum { NO_DURATION = -1 };
+
 typedef struct Summary {
     const Grouping *grouping;
+    ReadPlan *plan;
     int64_t *durations; /* group by group, each in the order of its rows */
-    RowRange *places;   /* of each group's durations */
+    uint32_t *starts;   /* of each group's */
     Block *blocks[FIGURE_COUNT];
 } Summary;
 
-static bool collect_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+static void collect_block(const Summary *summary, size_t first_row, const Block *block, uint32_t *places)
 {
-    (void)task;
-    const Summary summary = *(const Summary *)context;
-    const Grouping *grouping = summary.grouping;
-    const Block *durations = blocks[0];
+    const Grouping *grouping = summary->grouping;
+    int64_t *durations = summary->durations;
     uint16_t rows[BLOCK_ROWS];
     const size_t count = row_set_list_block(grouping->rows, first_row, rows);
     for (size_t i = 0; i < count; i++)
-        if (durations->tags[rows[i]] == VALUE_INTEGER)
-            summary.durations[summary.places[grouping_id(grouping, first_row + rows[i])].end++] =
-                durations->cells[rows[i]].integer;
-    return true;
+        durations[places[grouping_id(grouping, first_row + rows[i])]++] =
+            block->tags[rows[i]] == VALUE_INTEGER ? block->cells[rows[i]].integer : NO_DURATION;
+}
+
+static bool collect_stripe(Task *task, void *context, size_t step, void **product)
+{
+    (void)product;
+    const Summary *summary = context;
+    const Grouping *grouping = summary->grouping;
+    const Stripe *stripe = &grouping->stripes.items[step];
+    const size_t end = step + 1 < grouping->stripes.count ? stripe[1].first_row : grouping->rows->row_count;
+    uint32_t *places = memory_copy(summary->starts, grouping->count, sizeof *places);
+    for (size_t group = 0; group < stripe->group_count; group++) places[group] += stripe->sizes[group];
+    task->streaming = true;
+    bool done = true;
+    for (size_t index = stripe->first_row / BLOCK_ROWS; done && index < blocks_for(end); index++) {
+        if (!row_set_touches_block(grouping->rows, index)) continue;
+        Block *block = NULL;
+        done = task_continues(task) && read_plan_run(summary->plan, task, index, &block);
+        if (done) collect_block(summary, index * BLOCK_ROWS, block, places);
+        block_release(block);
+    }
+    free(places);
+    return done;
 }
 
 static Value deviation_of(const int64_t *values, size_t count, Integer total)
@@ -70,17 +91,20 @@ static Value median_of(int64_t *values, size_t count)
 
 static void summarise_group(const Summary *summary, size_t group)
 {
-    int64_t *values = summary->durations + summary->places[group].first;
-    const size_t count = summary->places[group].end - summary->places[group].first;
-    if (count == 0) return;
+    int64_t *values = summary->durations + summary->starts[group];
+    size_t count = 0;
     Integer total = 0;
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
-    for (size_t i = 0; i < count; i++) {
-        total += values[i];
-        least = MIN(least, values[i]);
-        most = MAX(most, values[i]);
+    for (size_t i = 0, calls = summary->grouping->sizes.items[group]; i < calls; i++) {
+        const int64_t value = values[i];
+        if (value == NO_DURATION) continue;
+        values[count++] = value;
+        total += value;
+        least = MIN(least, value);
+        most = MAX(most, value);
     }
+    if (count == 0) return;
     block_set(summary->blocks[TOTAL], group, value_integer(total));
     block_set(summary->blocks[MEAN], group, value_divide(value_integer(total), value_integer(count)));
     block_set_integer(summary->blocks[LEAST], group, least);
@@ -116,22 +140,24 @@ static Value share_out(Block *const *blocks)
 static bool summarise(Task *task, const Grouping *grouping, const Column *durations, Block **blocks,
                       Value *total)
 {
-    Summary summary = {grouping, memory_new(grouping->rows->count, sizeof(int64_t)),
-                       memory_new(grouping->count, sizeof(RowRange))};
-    for (size_t group = 0, next = 0; group < grouping->count; next += grouping->sizes.items[group++])
-        summary.places[group] = (RowRange){next, next};
+    Summary summary = {grouping, read_plan_new(durations, 1),
+                       memory_new(grouping->rows->count, sizeof(int64_t)),
+                       memory_new(grouping->count, sizeof(uint32_t))};
+    for (uint32_t group = 0, next = 0; group < grouping->count; next += grouping->sizes.items[group++])
+        summary.starts[group] = next;
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         blocks[i] = summary.blocks[i] = i == CALLS ? grouping_sizes(grouping) : block_new(grouping->count);
     const size_t steps = (grouping->count + GROUPS_PER_STEP - 1) / GROUPS_PER_STEP;
     const bool done =
-        columns_scan(task, &(Scan){durations, 1, grouping->rows, true, &summary, collect_block}) &&
+        task_run(task, &(Pipeline){grouping->stripes.count, &summary, .produce = collect_stripe}) &&
         task_run(task, &(Pipeline){steps, &summary, .produce = summarise_groups});
     if (done)
         *total = share_out(blocks);
     else
         blocks_release(blocks, FIGURE_COUNT);
     free(summary.durations);
-    free(summary.places);
+    free(summary.starts);
+    read_plan_delete(summary.plan);
     return done;
 }
 

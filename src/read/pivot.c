@@ -18,8 +18,10 @@ typedef struct Pivoting {
 
 static void extend_map(IndexArray *map, size_t count)
 {
+    if (map->items && count <= map->count) return;
     ARRAY_RESERVE(map, count);
-    while (map->count < count) map->items[map->count++] = NO_ROW;
+    memset(map->items + map->count, 0xFF, (count - map->count) * sizeof *map->items);
+    map->count = count;
 }
 
 static void report_unused(const Pivoting *pivoting, size_t record, size_t count, Value counter)
@@ -54,7 +56,7 @@ static bool place_records(Task *task, void *context, size_t first_row, Block *co
         const uint32_t record = (uint32_t)(first_row + i);
         if (dispatches[i] == pivoting->first_records.count) ARRAY_PUSH(&pivoting->first_records, record);
         IndexArray *map = &pivoting->maps.items[counters[i]];
-        extend_map(map, dispatches[i] + 1);
+        if (dispatches[i] >= map->count) extend_map(map, pivoting->dispatches.count);
         if (map->items[dispatches[i]] == NO_ROW && blocks[0]->tags[i] == VALUE_TEXT)
             map->items[dispatches[i]] = record;
         else if (unused++ == 0)

@@ -41,15 +41,21 @@ bool block_is_all(const Block *block, ValueTag tag);
 Value block_get_wide(const Block *block, size_t row);
 void block_set_wide(Block *block, size_t row, Integer integer);
 
-static inline Value block_get(const Block *block, size_t row)
+/* For any cell but a wide one. */
+static inline Value cell_value(uint8_t tag, Cell cell)
 {
-    switch (block->tags[row]) {
-    case VALUE_INTEGER: return value_integer(block->cells[row].integer);
-    case VALUE_REAL: return (Value){.tag = VALUE_REAL, .real = block->cells[row].real};
-    case VALUE_TEXT: return (Value){.tag = VALUE_TEXT, .text = block->cells[row].text};
-    case CELL_WIDE: return block_get_wide(block, row);
+    switch (tag) {
+    case VALUE_INTEGER: return value_integer(cell.integer);
+    case VALUE_REAL: return (Value){.tag = VALUE_REAL, .real = cell.real};
+    case VALUE_TEXT: return (Value){.tag = VALUE_TEXT, .text = cell.text};
     default: return value_missing();
     }
+}
+
+static inline Value block_get(const Block *block, size_t row)
+{
+    return block->tags[row] == CELL_WIDE ? block_get_wide(block, row)
+                                         : cell_value(block->tags[row], block->cells[row]);
 }
 
 static inline void block_set_integer(Block *block, size_t row, int64_t integer)

@@ -10,7 +10,9 @@
 typedef struct KeyTable {
     size_t width; /* columns per key */
     size_t count;
-    ARRAY(Value) values; /* `width` for each key */
+    ARRAY(Cell) cells; /* `width` for each key, like the tags */
+    ARRAY(uint8_t) tags;
+    ARRAY(Integer) wides; /* which a wide cell gives the index of */
     HashIndex index;
     IndexArray by_name; /* for a key of one text column, by string id */
 } KeyTable;
@@ -22,7 +24,4 @@ void key_table_done(KeyTable *table);
 void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
                       uint32_t *ids);
 
-static inline Value key_table_value(const KeyTable *table, size_t key, size_t column)
-{
-    return table->values.items[key * table->width + column];
-}
+Value key_table_value(const KeyTable *table, size_t key, size_t column);

@@ -9,6 +9,13 @@ typedef struct RowRange {
     size_t end;
 } RowRange;
 
+/* Rows are also counted by stripe, so that threads can sort different stripes into their groups at once. */
+typedef struct Stripe {
+    size_t first_row;
+    size_t group_count; /* as the stripe began */
+    uint32_t *sizes;    /* of those groups, then */
+} Stripe;
+
 typedef struct Grouping {
     References references;
     RowSet *rows;
@@ -17,6 +24,7 @@ typedef struct Grouping {
     uint32_t *ids;          /* the group of each selected row; NULL when there are no keys, and one group */
     IndexArray sizes;       /* by group */
     ARRAY(RowRange) ranges; /* where the rows of each block of groups lie */
+    ARRAY(Stripe) stripes;  /* the first starts at row 0 */
 } Grouping;
 
 Grouping *grouping_new(Task *task, RowSet *rows, const Column *keys, size_t key_count);
