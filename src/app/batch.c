@@ -10,6 +10,7 @@ typedef struct Batch {
     ProfileArray named;  /* by --profile; borrowed, like the next */
     ProfileArray chosen; /* those of them with data for the view */
     ARRAY(Result *) results;
+    bool has_headings;
 } Batch;
 
 static bool load(Batch *batch)
@@ -107,20 +108,37 @@ static void list_skipped_files(Batch *batch)
     batch->skipped = notices_new(options->engine->strings);
 }
 
+static Result *run_query(Batch *batch, Profile *profile)
+{
+    const View *view = view_for_query(&batch->options->query, profile);
+    Query query = batch->options->query;
+    query.view = view->name;
+    if (!view_accepts(view, &query, &batch->task.error)) return NULL;
+    return view_run(batch->options->engine, profile, &query, SHAPE_ROWS, &batch->task);
+}
+
+/* Among several profiles, one that lacks what the query names is left out, unless they all do. */
 static bool run_queries(Batch *batch)
 {
-    const Options *options = batch->options;
     list_skipped_files(batch);
+    batch->has_headings = batch->chosen.count > 1;
+    Error first = {0};
+    size_t kept = 0;
     for (size_t i = 0; i < batch->chosen.count; i++) {
-        const View *view = view_for_query(&options->query, batch->chosen.items[i]);
-        Query query = options->query;
-        query.view = view->name;
-        if (!view_accepts(view, &query, &batch->task.error)) return false;
-        Result *result = view_run(options->engine, batch->chosen.items[i], &query, SHAPE_ROWS, &batch->task);
-        if (!result) return false;
-        ARRAY_PUSH(&batch->results, result);
+        Profile *profile = batch->chosen.items[i];
+        Result *result = run_query(batch, profile);
+        if (result) {
+            ARRAY_PUSH(&batch->results, result);
+            batch->chosen.items[kept++] = profile;
+            continue;
+        }
+        if (batch->task.error.kind != ERROR_USAGE) return false;
+        if (first.kind == ERROR_NONE) first = batch->task.error;
+        notices_add(batch->skipped, profile->path, 0, "left out: %s", batch->task.error.message);
     }
-    return true;
+    batch->chosen.count = kept;
+    batch->task.error = kept > 0 ? (Error){0} : first;
+    return kept > 0;
 }
 
 static bool spares_inputs(const Batch *batch, Error *error)
@@ -152,7 +170,7 @@ static bool write_results(Batch *batch)
     bool done = true;
     for (size_t i = 0; done && i < batch->results.count; i++) {
         const Result *result = batch->results.items[i];
-        if (batch->results.count > 1) write_heading(result->profile, i == 0, output.stream);
+        if (batch->has_headings) write_heading(result->profile, i == 0, output.stream);
         done = export_result(result, NULL, options->format ? options->format : export_format_named("text"),
                              &output, &batch->task);
     }

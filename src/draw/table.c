@@ -30,6 +30,7 @@ static void draw_heading(Canvas canvas, const TablePicture *picture, const Strip
                 is_text ? arrow : "");
     Pen pen =
         pen_within(canvas, strip->x, 0, strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0));
+    pen.x -= sorted && !is_text;
     if (is_text || !pen_write_last(&pen, ink, text_string(&text))) pen_write(&pen, ink, text_string(&text));
     text_done(&text);
 }
@@ -101,7 +102,7 @@ void draw_table(Grid *grid, const TablePicture *picture)
                        table_column_width(layout, viewport, picture->sheet, place)};
         const int room = canvas.area.width - 1 - x;
         if (place == viewport->left && place > layout->frozen)
-            canvas_put(canvas, x - COLUMN_GAP + 1, 0, (Glyph){U'‹', INK_ACCENT});
+            canvas_put(canvas, x - COLUMN_GAP, 0, (Glyph){U'‹', INK_ACCENT});
         if (strip.width > room) {
             canvas_put(canvas, canvas.area.width - 1, 0, (Glyph){U'›', INK_ACCENT});
             if (strip.column->type != COLUMN_TEXT || room < LEAST_CUT_TEXT) break;

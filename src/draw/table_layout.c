@@ -24,7 +24,8 @@ const char *cell_spelling(const Page *page, const Column *column, Value value, L
 
 static uint32_t least_width(const Column *column)
 {
-    const size_t heading = utf8_width(column_heading(column)) + 1; /* and the sort arrow */
+    const size_t heading = utf8_width(column_heading(column)) +
+                           (column->type == COLUMN_TEXT); /* a number's sort arrow goes in the gap */
     if (column_has_bar(column)) return (uint32_t)heading + 1 + BAR_WIDTH;
     return (uint32_t)MAX(heading, column->unit == UNIT_NANOSECONDS ? DURATION_WIDTH : 0);
 }

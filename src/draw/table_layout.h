@@ -3,7 +3,7 @@
 
 #include <countertop/draw/table.h>
 
-enum { GUTTER = 1, COLUMN_GAP = 2, BAR_WIDTH = 8 };
+enum { GUTTER = 1, COLUMN_GAP = 2, BAR_WIDTH = 6 };
 
 /* The share of time gets a bar beside its number. */
 bool column_has_bar(const Column *column);

@@ -6,7 +6,8 @@ enum {
     TALLEST_LANE = 3,
     LEAST_NAMED_BAR = 9,
     WIDEST_LANE_NAME = 20,
-    FIGURE_WIDTH = 9
+    START_WIDTH = 12,
+    FIGURE_WIDTH = 10
 };
 
 typedef struct Picture {
@@ -95,6 +96,10 @@ static void draw_lane(const Picture *picture, Canvas canvas, size_t lane)
         const Activity *activity = timeline_activity(picture->timeline, (Spot){lane, stretch.activity});
         const Ink ink = stretch.chosen ? kernel_ink(timeline_kernel(picture->timeline, activity)) : INK_RULE;
         const double share = (double)stretch.busy / (double)(to - from);
+        if (!stretch.chosen && canvas.grid->few_colours) {
+            canvas_put(canvas, x, canvas.area.height - 1, (Glyph){U'░', INK_RULE});
+            continue;
+        }
         if (!draw_edge(canvas, x, activity, from, to, stretch.busy, ink))
             draw_column(canvas, (Rect){x, 0, 1, canvas.area.height}, MAX(share, 1e-9), ink);
         if (activity->start > from || activity->end < to) continue;
@@ -130,7 +135,7 @@ static void draw_lane_margins(const Picture *picture, Canvas rows, size_t index)
 {
     const Lane *lane = &picture->timeline->lanes->lanes.items[index];
     const TimeWindow *window = picture->window;
-    const int y = (rows.area.height - 1) / 2;
+    const int y = rows.area.height - 1;
     Pen pen = pen_within(rows, 1, y, picture->axis_x - 2);
     pen_write(&pen, window->has_cursor && window->cursor.lane == index ? picture->cursor_ink : INK_TEXT,
               lane->name);
@@ -163,7 +168,7 @@ static void draw_lanes(const Picture *picture, Grid *grid, Rect *rest, int room)
 
 static void draw_figure(Canvas canvas, int place, int y, Ink ink, const char *text)
 {
-    Pen pen = pen_within(canvas, 1 + place * (FIGURE_WIDTH + 1), y, FIGURE_WIDTH);
+    Pen pen = pen_within(canvas, 1, y, START_WIDTH + place * FIGURE_WIDTH);
     pen_write_last(&pen, ink, text);
 }
 
@@ -174,10 +179,15 @@ static void draw_dispatch(const Picture *picture, Canvas canvas, int y, Spot spo
     const Ink ink = spot.index == picture->window->cursor.index ? picture->cursor_ink : INK_TEXT;
     const Value gap = lane_gap(&timeline->lanes->lanes.items[spot.lane], spot.index);
     canvas_fill(canvas, 0, y, canvas.area.width, (Glyph){' ', (uint8_t)ink});
-    draw_figure(canvas, 0, y, ink, label_duration(activity->start - timeline->lanes->start).text);
+    const int64_t span = timeline->lanes->end - timeline->lanes->start;
+    Text start = {0};
+    const int64_t step = span >= 1000000 ? 1000 : 1;
+    append_time(&start, activity->start - timeline->lanes->start + step / 2, span, step);
+    draw_figure(canvas, 0, y, ink, text_string(&start));
+    text_done(&start);
     draw_figure(canvas, 1, y, ink, label_duration(activity->end - activity->start).text);
     draw_figure(canvas, 2, y, ink, gap.tag == VALUE_MISSING ? "–" : label_duration(gap.integer).text);
-    Pen pen = pen_at(canvas, 3 * (FIGURE_WIDTH + 1) + 2, y);
+    Pen pen = pen_at(canvas, START_WIDTH + 2 * FIGURE_WIDTH + 3, y);
     pen_write(&pen, kernel_ink(timeline_kernel(timeline, activity)), "█");
     pen.x++;
     write_name(&pen, ink, timeline, activity);
@@ -190,7 +200,7 @@ static void draw_neighbours(const Picture *picture, Canvas canvas)
     const int first_row = canvas.area.height > 1;
     for (int i = 0; first_row > 0 && i < (int)COUNT_OF(headings); i++)
         draw_figure(canvas, i, 0, INK_HEADING, headings[i]);
-    Pen pen = pen_at(canvas, 3 * (FIGURE_WIDTH + 1) + 4, 0);
+    Pen pen = pen_at(canvas, START_WIDTH + 2 * FIGURE_WIDTH + 5, 0);
     if (first_row > 0) pen_write(&pen, INK_HEADING, "kernel");
 
     const int rows = canvas.area.height - first_row;

@@ -99,10 +99,15 @@ static bool apply_by_channel(Compiler *compiler, const Syntax *syntax, Node node
     return first->depth <= DEEPEST_EXPANSION || refuse_depth(syntax, error);
 }
 
+static bool refuse_pattern(const Syntax *pattern, Error *error)
+{
+    return error_at_column(error, pattern->column, "~ needs a regex in quotes on its right");
+}
+
 static Regex *compile_pattern(Compiler *compiler, const Syntax *pattern, Error *error)
 {
     if (pattern->operation != OP_CONSTANT || pattern->value.tag != VALUE_TEXT) {
-        error_at_column(error, pattern->column, "~ needs a regex in quotes on its right");
+        refuse_pattern(pattern, error);
         return NULL;
     }
     Regex *regex = regex_new(pattern->value.text, REGEX_SMART_CASE, error);
@@ -152,6 +157,9 @@ static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *c
         error->column = syntax->column;
         return false;
     }
+    if (syntax->operation == OP_MATCH && syntax->operands[1]->value.tag == VALUE_TEXT &&
+        syntax->operands[1]->operation != OP_CONSTANT)
+        return refuse_pattern(syntax->operands[1], error);
     Compiled operands[MOST_OPERANDS] = {{0}};
     if (compiler->nesting == DEEPEST_EXPANSION) return refuse_depth(syntax, error);
     size_t count = 0;
@@ -166,7 +174,7 @@ static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *c
 
 bool compile_formula(Compiler *compiler, const char *text, Compiled *compiled, Error *error)
 {
-    Syntax *syntax = syntax_parse(compiler->strings, text, error);
+    Syntax *syntax = syntax_parse(compiler->strings, compiler->scope.table, text, error);
     const bool done = syntax && compile_syntax(compiler, syntax, compiled, error);
     syntax_delete(syntax);
     return done;

@@ -89,10 +89,24 @@ static bool read_symbol(Lexer *lexer, const char *start, Error *error)
     const size_t column = formula_column(lexer->formula, start);
     if (*start == '&' || *start == '|')
         return error_at_column(error, column, "write %c%c for that", *start, *start);
+    if (*start == '^' || *start == '%')
+        return error_at_column(error, column, "there is no operator %c", *start);
     Span rest = span_of(start);
     utf8_next(&rest);
     return error_at_column(error, column, "'%.*s' has no meaning here; backticks quote odd names",
                            (int)(rest.bytes - start), start);
+}
+
+/* rocprof has a column queue-index, and also queue and Index: as a difference it would be a wrong number. */
+static const char *end_of_hyphenated(const Lexer *lexer, const char *start, const char *end)
+{
+    enum { MOST_HYPHENS = 8 };
+    const char *longest = end;
+    for (size_t i = 0; i < MOST_HYPHENS && *end == '-' && is_word(end[1]); i++) {
+        for (end++; continues_name(*end);) end++;
+        if (table_find(lexer->table, strings_intern(lexer->strings, span_between(start, end)))) longest = end;
+    }
+    return longest;
 }
 
 bool lexer_advance(Lexer *lexer, Error *error)
@@ -108,6 +122,7 @@ bool lexer_advance(Lexer *lexer, Error *error)
     if (!is_word(*start) && *start != '$') return read_symbol(lexer, start, error);
     const char *end = start + 1;
     while (continues_name(*end)) end++;
+    end = end_of_hyphenated(lexer, start, end);
     const Span name = span_between(start, end);
     lexer->token = (Token){TOKEN_NAME, name, value_text(strings_intern(lexer->strings, name))};
     return true;

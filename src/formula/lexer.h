@@ -2,7 +2,7 @@
 #pragma once
 
 #include <countertop/base/strings.h>
-#include <countertop/base/value.h>
+#include <countertop/model/table.h>
 
 typedef enum TokenKind { TOKEN_END, TOKEN_VALUE, TOKEN_NAME, TOKEN_SYMBOL } TokenKind;
 
@@ -15,7 +15,8 @@ typedef struct Token {
 typedef struct Lexer {
     StringPool *strings;
     const char *formula;
-    Token token; /* start with an empty one at the start of the formula */
+    Token token;        /* start with an empty one at the start of the formula */
+    const Table *table; /* whose names may have hyphens */
 } Lexer;
 
 bool lexer_advance(Lexer *lexer, Error *error);

@@ -76,6 +76,9 @@ static bool at_symbol(const Parser *parser, const char *symbol)
 static bool expected(Parser *parser, const char *what)
 {
     const Span found = parser->lexer.token.text;
+    if (span_is(found, "and") || span_is(found, "or"))
+        return error_at_column(parser->error, here(parser), "write %s for that",
+                               span_is(found, "or") ? "||" : "&&");
     if (found.length == 0)
         return error_at_column(parser->error, here(parser), "expected %s, but the formula ends", what);
     return error_at_column(parser->error, here(parser), "expected %s, not '%.*s'", what, (int)found.length,
@@ -236,9 +239,9 @@ static Syntax *parse_expression(Parser *parser, int least_precedence)
     return syntax;
 }
 
-Syntax *syntax_parse(StringPool *strings, const char *formula, Error *error)
+Syntax *syntax_parse(StringPool *strings, const Table *table, const char *formula, Error *error)
 {
-    Parser parser = {{strings, formula, {.text = {formula, 0}}}, error};
+    Parser parser = {{strings, formula, {.text = {formula, 0}}, table}, error};
     Syntax *syntax = advance(&parser) ? parse_expression(&parser, 0) : NULL;
     if (!syntax) return NULL;
     return finish(&parser, syntax, parser.lexer.token.kind == TOKEN_END || expected(&parser, "an operator"));

@@ -4,7 +4,7 @@
 #include "operation.h"
 
 #include <countertop/base/strings.h>
-#include <countertop/base/value.h>
+#include <countertop/model/table.h>
 
 enum { MOST_OPERANDS = 3 };
 
@@ -20,5 +20,5 @@ typedef struct Syntax {
 } Syntax;
 
 /* The tree borrows from `formula`. */
-Syntax *syntax_parse(StringPool *strings, const char *formula, Error *error);
+Syntax *syntax_parse(StringPool *strings, const Table *table, const char *formula, Error *error);
 void syntax_delete(Syntax *syntax);

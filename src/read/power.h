@@ -50,3 +50,6 @@ void power5_list_events(StringPool *strings, PowerEvents *events);
 Table *power_groups_table(StringPool *strings, const PowerGroups *groups);
 /* A row for each name in `events`, and for each pair of counter and code that the groups leave unnamed. */
 Table *power_events_table(StringPool *strings, const PowerGroups *groups, const PowerEvents *events);
+
+/* Fills empty text with the words that a mnemonic's parts stand for; nothing for a name that is none. */
+void power_spell_out(Text *words, const char *mnemonic);

@@ -59,6 +59,21 @@ static void add_slots(Table *table, StringPool *strings, const PowerGroups *grou
     }
 }
 
+static void add_spelled_slots(Table *table, StringPool *strings, const PowerGroups *groups)
+{
+    Text words = {0};
+    for (uint32_t i = 0; i < groups->counters; i++) {
+        Block *block = add_text(
+            table, (Column){strings_printf(strings, "words%u", i + 1), .hidden = true, .searched = true});
+        for (size_t row = 0; row < table->row_count; row++) {
+            text_clear(&words);
+            power_spell_out(&words, slot_name(&groups->list.items[row].slots[i]));
+            block_set(block, row, value_text(power_keep_text(strings, text_span(&words))));
+        }
+    }
+    text_done(&words);
+}
+
 static void add_registers(Table *table, StringPool *strings, const PowerGroups *groups)
 {
     Block *mmcr0 = add_text(table, (Column){"mmcr0"});
@@ -81,6 +96,7 @@ Table *power_groups_table(StringPool *strings, const PowerGroups *groups)
     add_registers(table, strings, groups);
     add_slots(table, strings, groups, (Column){"code", .hidden = true, .searched = true}, slot_code);
     add_slots(table, strings, groups, (Column){"about", .hidden = true}, slot_description);
+    add_spelled_slots(table, strings, groups);
     return table;
 }
 
@@ -135,6 +151,11 @@ typedef void (*Lister)(Text *list, const Mention *mentions, size_t count);
 static void list_name(Text *list, const Mention *mentions, size_t count)
 {
     if (count > 0) text_add(list, mentions->event.name);
+}
+
+static void list_words(Text *list, const Mention *mentions, size_t count)
+{
+    if (count > 0) power_spell_out(list, mentions->event.name);
 }
 
 static void list_counters(Text *list, const Mention *mentions, size_t count)
@@ -225,6 +246,7 @@ Table *power_events_table(StringPool *strings, const PowerGroups *groups, const 
         add_list(table, strings, &mentions, (Column){"description", .searched = true}, list_description);
         add_list(table, strings, &mentions, (Column){"details", .hidden = true}, list_details);
     }
+    add_list(table, strings, &mentions, (Column){"words", .hidden = true, .searched = true}, list_words);
     free(mentions.items);
     return table;
 }

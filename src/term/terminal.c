@@ -110,7 +110,7 @@ void terminal_close(Terminal *terminal)
 void terminal_prepare(const Terminal *terminal, Grid *grid)
 {
     grid_reset(grid, MAX(COLS, 0), MAX(LINES, 0));
-    grid->few_colours = !terminal->coloured || COLORS < RAMP_COLOURS;
+    grid->few_colours = terminal->ascii || !terminal->coloured || COLORS < RAMP_COLOURS;
 }
 
 static void define_ink(Terminal *terminal, int ink, Look look)

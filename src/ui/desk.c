@@ -81,8 +81,17 @@ void desk_delete(Desk *desk)
     free(desk);
 }
 
+/* Marks may be row numbers, which mean nothing in a file that was read again. */
+static void forget_marks(Desk *desk)
+{
+    for (Pane pane = 0; pane < PANE_COUNT; pane++)
+        for (size_t i = 0; i < desk->panes[pane].count; i++) desk->panes[pane].items[i]->marks.count = 0;
+    desk->other_pmu_list->marks.count = 0;
+}
+
 void desk_renew(Desk *desk, Profile *profile)
 {
+    if (profile->notices != desk->profile->notices) forget_marks(desk);
     profile_release(desk->profile);
     desk->profile = profile;
     furnish(desk);

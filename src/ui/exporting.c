@@ -4,6 +4,7 @@
 
 #include <countertop/export/export.h>
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 typedef struct ExportJob {
@@ -76,6 +77,15 @@ static Query exported_query(const Explorer *explorer)
     return (Query){dispatches_panel.view, query.criteria, .limit = SIZE_MAX};
 }
 
+static void limit_to_window(const Explorer *explorer, const TimeWindow *window, Query *query)
+{
+    Error full; /* actions leave room for one condition, and a timeline has no scope */
+    const char *within =
+        strings_printf(explorer->setup.engine->strings, "end_ns >= %" PRId64 " && start_ns < %" PRId64,
+                       window->from, window->from + window->span);
+    text_list_add(&query->criteria.conditions, within, &full);
+}
+
 static void start_export(Explorer *explorer, const char *path, const ExportFormat *format)
 {
     const Panel *panel = explorer_panel(explorer);
@@ -83,6 +93,8 @@ static void start_export(Explorer *explorer, const char *path, const ExportForma
     job->engine = explorer->setup.engine;
     job->profile = profile_retain(explorer_desk(explorer)->profile);
     job->query = exported_query(explorer);
+    if (panel->zoomed && !explorer->pager.shows_record)
+        limit_to_window(explorer, &panel->window, &job->query);
     job->format = format;
     job->path = path;
     const uint64_t record = explorer->pager.record;

@@ -23,7 +23,7 @@ static const Hint kernel_hints[] = {
 const PanelClass kernels_panel = {"kernels",
                                   "Kernels",
                                   TABLE_PANEL_FUNCTIONS,
-                                  .style = {"calls total_ns percent *", 48},
+                                  .style = {"calls total_ns percent *", 47},
                                   .hints = kernel_hints,
                                   .open = open_kernel,
                                   .kernel = panel_kernel,

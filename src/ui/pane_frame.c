@@ -85,9 +85,18 @@ static void draw_vacant(const Explorer *explorer, Pane pane, Canvas canvas)
     }
     draw_title_rule(canvas, pane_info(pane)->name, false);
     Text advice = {0};
-    text_printf(&advice, "It shows %s.", view_needs(view_find(pane_info(pane)->root->view)));
+    text_printf(&advice, "It needs %s.", view_needs(view_find(pane_info(pane)->root->view)));
     draw_remark(canvas, INK_TEXT, "Nothing that is open has data for this pane.", text_string(&advice));
     text_done(&advice);
+}
+
+static const char *advice_on_no_match(const Panel *panel)
+{
+    const TextList *patterns = &panel->criteria->patterns;
+    const bool anchored = patterns->count > 0 && strpbrk(patterns->items[patterns->count - 1], "^$");
+    return anchored && panel->class->kernel
+               ? "The filter sees full names, with their return type and parameters."
+               : "";
 }
 
 void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
@@ -110,7 +119,7 @@ void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
     if (panel->result->selected > 0 || panel->class->surface != ON_HEATMAP)
         panel->class->draw(panel, grid, focused);
     if (panel->result->selected == 0 && panel->class->surface != ON_TIMELINE)
-        draw_remark(canvas, INK_TEXT, "Nothing matches.", "");
+        draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
     Rect below = panel->area;
     rect_take_top(&below, 1 + panel->viewport.area.height);
     if (below.height > 0) panel->class->draw_detail(panel, (Canvas){grid, below});

@@ -23,11 +23,13 @@ void prompt_open(Explorer *explorer, const Question *question)
     prompt->matches.count = 0;
     prompt->recalled = prompt->history.count;
     prompt->pager_filter_before = explorer->pager.filter;
+    prompt->kernel_before = explorer_desk(explorer) ? explorer_desk(explorer)->kernel : NULL;
     explorer->doomed_path = NULL;
     attach(prompt, explorer_panel(explorer));
     editor_set(&prompt->editor, "");
     if (question->initial) question->initial(explorer, &prompt->editor.text);
     prompt->editor.caret = prompt->editor.text.length;
+    prompt->selected = question != &columns_question;
 }
 
 void prompt_update(Explorer *explorer)
@@ -96,7 +98,11 @@ static void abandon(Explorer *explorer)
 {
     Prompt *prompt = &explorer->prompt;
     Panel *panel = explorer_panel(explorer);
-    if (prompt->question->live && panel) panel_choose(panel, &prompt->before);
+    if (prompt->question->live && panel) {
+        panel_choose(panel, &prompt->before);
+        explorer_desk(explorer)->kernel = prompt->kernel_before;
+        panel->followed = NULL;
+    }
     Error never;
     pager_filter(&explorer->pager, explorer->setup.engine->strings, prompt->pager_filter_before, &never);
     prompt->question = NULL;
@@ -155,6 +161,9 @@ static bool complete(Explorer *explorer, bool forward)
 static bool edit(Explorer *explorer, Key key)
 {
     Prompt *prompt = &explorer->prompt;
+    if (prompt->selected && key >= ' ' && key != PRESS_BACKSPACE && key < PRESS_UP)
+        editor_set(&prompt->editor, "");
+    prompt->selected = false;
     if (key == PRESS_TAB || key == PRESS_BACK_TAB) return complete(explorer, key == PRESS_TAB);
     prompt->matches.count = 0;
     if (key == PRESS_UP || key == CONTROL('p')) return recall(explorer, true);
@@ -166,6 +175,7 @@ void prompt_press(Explorer *explorer, Key key)
 {
     Prompt *prompt = &explorer->prompt;
     if (key == PRESS_ENTER) {
+        prompt->selected = false;
         prompt->matches.count = 0;
         accept(explorer);
     } else if (key == PRESS_ESCAPE || key == CONTROL('g')) {
@@ -195,7 +205,7 @@ void prompt_draw(const Prompt *prompt, Canvas above, Canvas line)
     const Span before =
         utf8_tail((Span){text.bytes, prompt->editor.caret}, (size_t)MAX(pen.end - pen.x - 2, 0));
     const int text_x = pen.x - (int)utf8_width(span_between(text.bytes, before.bytes));
-    pen_span(&pen, INK_TEXT, before);
+    pen_span(&pen, prompt->selected ? INK_CURSOR : INK_TEXT, before);
     if (line.area.height > 0 && pen.x < line.area.width) {
         line.grid->caret_x = line.area.x + pen.x;
         line.grid->caret_y = line.area.y;

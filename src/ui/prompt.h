@@ -12,10 +12,12 @@ typedef struct Remembered {
 typedef struct Prompt {
     const Question *question; /* NULL while closed */
     LineEditor editor;
+    bool selected; /* the text that it opened with, which typing replaces and any other key keeps */
     Error error;
     const Panel *panel; /* that it is about; NULL if there was none */
     Query before;       /* that panel's choices when it opened, which Esc brings back */
     const char *pager_filter_before;
+    const char *kernel_before; /* under the cursor */
     ARRAY(Remembered) history;
     size_t recalled;   /* the place in the history; its length while typing anew */
     const char *draft; /* what was typed before going back there */

@@ -9,11 +9,11 @@ static void open_run(Explorer *explorer, Panel *panel)
 }
 
 static const Hint hints[] = {
-    {"open", "every field"}, {"sort-ascending sort-descending", "sort"},
-    {"where", "where"},      {"derive", "derive"},
-    {"export", "export"},    {"by", "group"},
-    {"explain", "explain"},  {"filter", "filter"},
-    {"mark", "mark"},        {0},
+    {"open", "open"},       {"sort-ascending sort-descending", "sort"},
+    {"where", "where"},     {"derive", "derive"},
+    {"export", "export"},   {"by", "group"},
+    {"explain", "explain"}, {"filter", "filter"},
+    {"mark", "mark"},       {0},
 };
 
 const PanelClass runs_panel = {

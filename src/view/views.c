@@ -1,5 +1,6 @@
 #include "views.h"
 
+#include <countertop/base/utf8.h>
 #include <countertop/view/heatmap.h>
 #include <countertop/view/timeline.h>
 
@@ -151,6 +152,22 @@ static bool check_column_pattern(const char *pattern, Error *error)
     return regex != NULL;
 }
 
+/* `own` is a name that the view adds to those of its table. */
+static bool check_names(Selection *selection, const char *names, const char *own, Error *error)
+{
+    Span rest = span_of(names);
+    for (Span part; span_next_part(&rest, ',', &part);) {
+        const Span name = span_trim(part);
+        Compiled compiled;
+        if ((own && span_is(name, own)) ||
+            compile_name(selection->compiler, strings_intern(selection->strings, name), &compiled, error))
+            continue;
+        error->column = utf8_width(span_between(names, name.bytes)) + 1;
+        return false;
+    }
+    return true;
+}
+
 bool view_check(const Engine *engine, Profile *profile, const Query *query, const char **faulty, Error *error)
 {
     Selection selection;
@@ -158,6 +175,11 @@ bool view_check(const Engine *engine, Profile *profile, const Query *query, cons
     *faulty = selection.faulty_text;
     Compiled compiled;
     if (done && query->metric) done = heatmap_compile_metric(&selection, query, faulty, &compiled, error);
+    const View *view = view_find(query->view);
+    if (done && query->by) done = check_names(&selection, *faulty = query->by, NULL, error);
+    if (done && query->columns && view != &channels_view)
+        done = check_names(&selection, *faulty = query->columns,
+                           view == &runs_view && query->by ? "runs" : NULL, error);
     if (done && query->column_pattern) done = check_column_pattern(*faulty = query->column_pattern, error);
     selection_done(&selection);
     return done;

@@ -141,6 +141,24 @@ static void each_view_leads_with_its_promised_columns(void **state)
                         "kernel,grid,channel,value\n");
 }
 
+static void a_hyphenated_column_is_no_difference(void **state)
+{
+    assert_string_equal(COMMAND_CSV(*state, mixbench, "--view=dispatches", "--derive=a=2*queue-index-1",
+                                    "--derive=b=queue - index", "--columns=a,b", "--limit=3"),
+                        "a,b\n-1,0\n3,-1\n9,-2\n");
+}
+
+static void a_profile_that_lacks_a_column_is_left_out_of_text(void **state)
+{
+    const CommandOutcome outcome = COMMAND(*state, mixbench, vcopy, "--columns=kernel,l2_hit_rate");
+    assert_int_equal(outcome.kind, ERROR_NONE);
+    assert_contains(outcome.output, "== mi100-vcopy-channels ==");
+    assert_lacks(outcome.output, "mixbench");
+    assert_contains(outcome.messages, "mi200-mixbench-timestamps.txt: left out: --columns");
+    assert_contains(COMMAND_ERROR(*state, ERROR_USAGE, mixbench, vcopy, "--columns=nothing"),
+                    "no column 'nothing'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +169,8 @@ int main(void)
         FIXTURE_TEST(stream_has_its_rates_and_energy),
         FIXTURE_TEST(power5_has_its_groups_and_events),
         FIXTURE_TEST(the_filter_on_groups_sees_names_descriptions_events_and_codes),
+        FIXTURE_TEST(a_hyphenated_column_is_no_difference),
+        FIXTURE_TEST(a_profile_that_lacks_a_column_is_left_out_of_text),
         FIXTURE_TEST(each_view_leads_with_its_promised_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

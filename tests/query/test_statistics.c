@@ -98,6 +98,41 @@ static void figures_agree_with_a_naive_computation(void **state)
     table_release(figures);
 }
 
+/* Threads take stripes of rows, and some groups first appear in a later one. */
+static void figures_hold_across_stripes(void **state)
+{
+    enum { MANY_ROWS = 200 * BLOCK_ROWS + 5, ROWS_PER_NEW_KEY = 30000 };
+    int64_t *keys = memory_new(MANY_ROWS, sizeof *keys);
+    int64_t *durations = memory_new(MANY_ROWS, sizeof *durations);
+    RowSet *rows = row_set_none(MANY_ROWS);
+    uint64_t seed = 4;
+    int64_t all = 0;
+    for (size_t row = 0; row < MANY_ROWS; row++) {
+        keys[row] = (int64_t)random_below(&seed, 1 + row / ROWS_PER_NEW_KEY);
+        durations[row] = random_below(&seed, 9) == 0 ? NO_DURATION : (int64_t)random_below(&seed, 700);
+        if (random_below(&seed, 8) == 0 || row / BLOCK_ROWS % 10 == 4) continue;
+        row_set_add(rows, row);
+        all += MAX(durations[row], 0);
+    }
+    row_set_recount(rows);
+    Value total;
+    Table *figures = summarise(*state, keys, durations, row_set_retain(rows), &total);
+    assert_int_equal(figures->row_count, 1 + MANY_ROWS / ROWS_PER_NEW_KEY);
+    double *own = memory_zeroed(MANY_ROWS, sizeof *own);
+    for (size_t group = 0; group < figures->row_count; group++) {
+        size_t count = 0;
+        for (size_t row = 0; row < MANY_ROWS; row++)
+            if (keys[row] == (int64_t)group && row_set_has(rows, row) && durations[row] != NO_DURATION)
+                own[count++] = (double)durations[row];
+        check_group(*state, figures, group, own, count, (double)all);
+    }
+    free(own);
+    free(keys);
+    free(durations);
+    row_set_release(rows);
+    table_release(figures);
+}
+
 static void long_durations_stay_exact(void **state)
 {
     const int64_t keys[] = {0, 0, 0, 1, 1};
@@ -130,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(figures_agree_with_a_naive_computation),
+        FIXTURE_TEST(figures_hold_across_stripes),
         FIXTURE_TEST(long_durations_stay_exact),
         FIXTURE_TEST(nothing_has_a_share_of_no_time),
     };

@@ -12,6 +12,8 @@ typedef struct Setting {
     size_t chunk_bytes;
     size_t cache_bytes;
     bool with_numbers; /* fields 0 and 2 are typed as numbers, which much of the text is not */
+    bool with_repeats; /* records are expected to differ in fields 2 and 3 alone, and all but field 3 are keys
+                        */
 } Setting;
 
 typedef struct Opened {
@@ -56,6 +58,9 @@ static Opened open_with(const char *path, Setting setting)
         layout.fields.items[0].type = FIELD_WHOLE;
         layout.fields.items[2].type = FIELD_NUMBER;
     }
+    for (size_t i = 0; setting.with_repeats && i < layout.fields.count; i++)
+        layout.fields.items[i].is_key = i != 3;
+    layout.varying_field = setting.with_repeats ? 2 : 0;
     CsvFile *file = csv_file_new(&input, &layout);
     input_close(&input);
     for (size_t chunks = 1; !csv_file_is_scanned(file); chunks += 3)
@@ -229,6 +234,49 @@ static void malformed_records_have_the_same_effect_in_any_setting(void **state)
     assert_true(most_left_out > 20); /* more than get a notice each */
 }
 
+/* Each field mostly stays as it was, as in a file with a row per dispatch and counter. */
+static void append_repetitive_rows(Text *text, size_t rows, uint64_t *seed)
+{
+    static const char *const cells[] = {"1", "12", "\"a,b\"", " c ", "\"d\"\"\"", "\"e\nf\"", "\"12\"", ""};
+    static const char *const ends[] = {"\n", "\r\n", "\r", "\n\n"};
+    size_t chosen[5] = {0};
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < COUNT_OF(chosen); i++) {
+            if (i == 2 || i == 3 || random_below(seed, 12) == 0)
+                chosen[i] = random_below(seed, COUNT_OF(cells) - (i == NAME_FIELD));
+            text_printf(text, "%s%s", i > 0 ? "," : "", cells[chosen[i]]);
+        }
+        text_add(text, ends[random_below(seed, COUNT_OF(ends))]);
+    }
+}
+
+static void repeated_records_give_the_same_fields_and_lines(void **state)
+{
+    enum { ROWS = 400 };
+    Fixture *fixture = *state;
+    uint64_t seed = 9;
+    for (size_t round = 0; round < 12; round++) {
+        Text text = {0};
+        text_add(&text, "f0,f1,f2,f3,f4\n");
+        append_repetitive_rows(&text, ROWS, &seed);
+        Definition definition = definition_of(text_span(&text), ',', fixture->engine->strings);
+        const char *path = scratch_write_bytes(fixture, "sample.csv", text_span(&text));
+        Setting setting = setting_for(round, text.length, &seed);
+        Opened plain = open_with(path, setting);
+        setting.with_repeats = true;
+        Opened opened = open_with(path, setting);
+        assert_int_equal(opened.table->row_count, ROWS);
+        check_columns(&opened, &definition, 0, opened.table->columns.count);
+        for (size_t row = 0; row < ROWS; row++)
+            assert_int_equal(csv_line_of(opened.table->columns.items[0].source, row),
+                             csv_line_of(plain.table->columns.items[0].source, row));
+        opened_done(&plain);
+        opened_done(&opened);
+        definition_done(&definition);
+        text_done(&text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +285,7 @@ int main(void)
         FIXTURE_TEST(a_chunk_may_hold_many_blocks),
         FIXTURE_TEST(records_may_span_many_chunks),
         FIXTURE_TEST(wide_rows_give_the_same_by_marks_as_whole),
+        FIXTURE_TEST(repeated_records_give_the_same_fields_and_lines),
         FIXTURE_TEST(malformed_records_have_the_same_effect_in_any_setting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,15 +17,17 @@ static Profile *load_groups(Fixture *fixture, const char *groups)
     return load(fixture, scratch_write(fixture, "groups", groups));
 }
 
-/* The column names and then each row, with bars between the cells. */
+/* The column names and then each row, with bars between the cells, up to the spelled-out names. */
 static const char *table_text(Fixture *fixture, const Table *table)
 {
+    size_t count = 0;
+    while (!span_starts_with(span_of(table->columns.items[count].name), "words")) count++;
     Text text = {0};
     for (size_t line = 0; line <= table->row_count; line++) {
-        for (size_t i = 0; i < table->columns.count; i++) {
+        for (size_t i = 0; i < count; i++) {
             const char *name = table->columns.items[i].name;
             text_add(&text, line == 0 ? name : cell_text(fixture, table, name, line - 1));
-            text_add_char(&text, i + 1 < table->columns.count ? '|' : '\n');
+            text_add_char(&text, i + 1 < count ? '|' : '\n');
         }
     }
     const char *kept = strings_intern(fixture->engine->strings, text_span(&text));
@@ -83,7 +85,8 @@ static void columns_know_whether_they_are_shown_and_searched(void **state)
     assert_string_equal(
         text_string(&flags),
         "group /name /description /pmc1 /pmc2 mmcr0 mmcr1 mmcra -/code1 -/code2 -about1 -about2 "
-        "/event counters /codes groups /description -details ");
+        "-/words1 -/words2 "
+        "/event counters /codes groups /description -details -/words ");
     text_done(&flags);
 }
 

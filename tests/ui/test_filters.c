@@ -87,7 +87,7 @@ static void a_derived_column_can_be_removed_after_sorting_by_it_and_hiding_anoth
     Screen *screen = *state;
     screen_open(screen, VCOPY);
     press(screen, "=hits = sum(TCC_HIT[*]){Enter}]^l-=hits ={Enter}");
-    assert_string_equal(screen_line(screen, HEADINGS), "kernel ▼total percent mean median min max ›");
+    assert_string_equal(screen_line(screen, HEADINGS), "kernel ▼total percent mean median min max stddev");
 }
 
 static void a_mistake_shows_at_the_prompt_and_the_view_stays(void **state)
@@ -213,9 +213,52 @@ static void tab_completes_names(void **state)
     assert_string_equal(screen_line(screen, PROMPT), ": where duration_ns");
 }
 
+static void an_unknown_column_is_shown_at_the_prompt(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "bkernel,gird{Enter}");
+    assert_line(screen, STATUS, "there is no column 'gird'");
+    assert_line(screen, PROMPT, "group by kernel,gird");
+    assert_ink(screen, PROMPT, "gird", INK_ERROR);
+    assert_line(screen, TITLE, "167 kernels");
+}
+
+static void abandoning_a_filter_brings_the_cursor_back(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "jj/short{Esc}");
+    assert_cursor(screen, "benchmark_func<double, 256, 8u, 512u>");
+}
+
+static void typing_replaces_what_a_prompt_opens_with_and_editing_keeps_it(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "/double{Enter}/short");
+    assert_string_equal(screen_line(screen, PROMPT), "filter / short");
+    press(screen, "{Esc}/{End}.*512");
+    assert_string_equal(screen_line(screen, PROMPT), "filter / double.*512");
+}
+
+static void events_are_found_by_their_words(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, GROUPS);
+    press(screen, "/^l1 load misses${Enter}");
+    assert_line(screen, TITLE, "3 of 145 groups");
+    press(screen, "v");
+    assert_cursor(screen, "PM_LD_MISS_L1 43 131 142");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCREEN_TEST(typing_replaces_what_a_prompt_opens_with_and_editing_keeps_it),
+        SCREEN_TEST(events_are_found_by_their_words),
+        SCREEN_TEST(an_unknown_column_is_shown_at_the_prompt),
+        SCREEN_TEST(abandoning_a_filter_brings_the_cursor_back),
         SCREEN_TEST(a_regex_applies_as_it_is_typed),
         SCREEN_TEST(a_formula_filters_and_escape_clears_it),
         SCREEN_TEST(every_table_filters_and_derives),

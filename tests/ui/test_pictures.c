@@ -80,13 +80,13 @@ static void the_timeline_steps_from_one_dispatch_to_the_next(void **state)
     Screen *screen = *state;
     screen_open(screen, MIXBENCH);
     press(screen, "3g,");
-    assert_cursor(screen, "0 ns 240 µs – █ __amd_rocclr_fillBufferAligned");
+    assert_cursor(screen, "0 240 µs – █ __amd_rocclr_fillBufferAligned");
     press(screen, ".");
-    assert_cursor(screen, "5.03 ms 13.8 µs 4.79 ms █ benchmark_func<short");
+    assert_cursor(screen, "5.027 ms 13.8 µs 4.79 ms █ benchmark_func<short");
     press(screen, "G.,{Enter}");
     assert_shows(screen, "1,674,545");
     press(screen, "{Esc}/<double{Enter}g.");
-    assert_cursor(screen, "6.24 ms 180 µs");
+    assert_cursor(screen, "6.235 ms 180 µs");
 }
 
 static void the_timeline_zooms_and_pans_within_the_run(void **state)
@@ -127,7 +127,7 @@ static void up_and_down_change_lanes(void **state)
     press(screen, "3j");
     assert_cursor(screen, "500 ns 300 ns – █ lower");
     press(screen, "k");
-    assert_cursor(screen, "0 ns 900 ns – █ upper");
+    assert_cursor(screen, "0 900 ns – █ upper");
 }
 
 static void cursors_and_filters_follow_across_panes(void **state)
@@ -135,9 +135,9 @@ static void cursors_and_filters_follow_across_panes(void **state)
     Screen *screen = *state;
     screen_open(screen, MIXBENCH);
     press(screen, "jj3");
-    assert_cursor(screen, "46.3 ms 1.72 ms 88.2 µs █ benchmark_func<double, 256, 8u, 512u>");
+    assert_cursor(screen, "46.338 ms 1.72 ms 88.2 µs █ benchmark_func<double, 256, 8u, 512u>");
     press(screen, ".1");
-    assert_cursor(screen, "benchmark_func<__half2, 256, 8u, 512u> 1 1.67 ms");
+    assert_cursor(screen, "benchmark_func<__half2, 256, 8u…512u> 1 1.67 ms");
     press(screen, "/<double{Enter}3");
     assert_line(screen, TITLE, "33 of 167 dispatches");
 }

@@ -11,7 +11,7 @@ static void the_kernel_list_has_every_figure(void **state)
     assert_string_equal(screen_line(screen, HEADINGS),
                         "kernel calls ▼total percent mean median min max stddev");
     assert_string_equal(cursor_line(screen),
-                        "vecCopy 3 61.8 µs 100.0 % ████████ 20.6 µs 18.9 µs 18.7 µs 24.2 µs 3.10 µs");
+                        "vecCopy 3 61.8 µs 100.0 % ██████ 20.6 µs 18.9 µs 18.7 µs 24.2 µs 3.10 µs");
 }
 
 static void any_column_sorts_both_ways(void **state)
@@ -46,7 +46,7 @@ static void names_stay_while_the_rest_scrolls_sideways(void **state)
     assert_string_equal(screen_line(screen, HEADINGS), "kernel ‹ median min max stddev");
     assert_string_equal(cursor_line(screen), "benchmark_func<int, 256, 8u, 512u> 3.36 ms 3.36 ms 3.36 ms –");
     press(screen, "^l");
-    assert_string_equal(screen_line(screen, HEADINGS), "kernel calls ▼total percent ›");
+    assert_string_equal(screen_line(screen, HEADINGS), "kernel calls ▼total percent mean›");
     assert_string_equal(cursor_cell(screen), "1");
 }
 

@@ -17,3 +17,5 @@ void draw_timeline(Canvas canvas, const Timeline *timeline, const TimeWindow *wi
 
 /* Two rows: a rule with ticks at round times, and their labels. Times count from the profile's start. */
 void draw_time_axis(Canvas canvas, int64_t from, int64_t span);
+/* Spells a time in the unit that suits `latest`, with the decimals that tell times `step` apart. */
+void append_time(Text *text, int64_t time, int64_t latest, int64_t step);

@@ -11,7 +11,8 @@ typedef enum Subject {
      * them. The last three are 64-bit integers or missing, and a duration is never negative. */
     SUBJECT_DISPATCHES,
     SUBJECT_RUNS,   /* leads with run */
-    SUBJECT_GROUPS, /* group, name, description, pmc1..., mmcr0, mmcr1, mmcra; hidden: code1..., about1... */
+    SUBJECT_GROUPS, /* group, name, description, pmc1..., mmcr0, mmcr1, mmcra; hidden: codeK, aboutK, wordsK
+                     */
     SUBJECT_EVENTS, /* event, counters, codes, groups, and description where it is known */
     SUBJECT_COUNT,
 } Subject;
