@@ -137,7 +137,8 @@ static bool run_queries(Batch *batch)
         notices_add(batch->skipped, profile->path, 0, "left out: %s", batch->task.error.message);
     }
     batch->chosen.count = kept;
-    batch->task.error = kept > 0 ? (Error){0} : first;
+    if (kept > 0) first = (Error){0};
+    batch->task.error = first;
     return kept > 0;
 }
 

@@ -101,7 +101,8 @@ static bool apply_by_channel(Compiler *compiler, const Syntax *syntax, Node node
 
 static bool refuse_pattern(const Syntax *pattern, Error *error)
 {
-    return error_at_column(error, pattern->column, "~ needs a regex in quotes on its right");
+    error_at_column(error, pattern->column, "~ needs a regex in quotes on its right");
+    return false;
 }
 
 static Regex *compile_pattern(Compiler *compiler, const Syntax *pattern, Error *error)

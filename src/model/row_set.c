@@ -70,9 +70,8 @@ size_t row_set_list_block(const RowSet *set, size_t first_row, uint16_t *rows)
 {
     size_t count = 0;
     if (!set->bits) {
-        for (const size_t all = MIN(set->row_count - first_row, BLOCK_ROWS); count < all; count++)
-            rows[count] = (uint16_t)count;
-        return count;
+        for (size_t row = 0; row < BLOCK_ROWS; row++) rows[row] = (uint16_t)row;
+        return MIN(set->row_count - first_row, BLOCK_ROWS);
     }
     for (size_t i = 0; i < WORDS_PER_BLOCK; i++)
         for (uint64_t word = set->bits[first_row / 64 + i]; word; word &= word - 1)

@@ -96,9 +96,9 @@ static Block *unpack_key(const ParsedSource *source, const BlockRequest *request
 static void parse_cell(Parse *parse, Target *target, Span cell, const Piece *piece, size_t row)
 {
     Value value;
-    if (cell_read(&parse->scratch->cells, target->type, cell, &value))
-        block_set(target->block, piece->place + row, value);
-    else
+    const bool fits = cell_read(&parse->scratch->cells, target->type, cell, &value);
+    block_set(target->block, piece->place + row, value);
+    if (!fits)
         misfits_add(&target->misfits, &parse->scratch->cells, cell,
                     line_in(piece->segment, piece->first + row));
 }
@@ -114,7 +114,7 @@ static void parse_record(Parse *parse, const Record *record, const uint32_t *fie
          target++, extent++) {
         int64_t integer = 0;
         if (!field_is_text(target->type) && number_parse_digits(*extent, &integer))
-            block_set_integer(target->block, place, integer);
+            target->block->cells[place].integer = integer;
         else
             parse_cell(parse, target, record_content(record, *extent), piece, row);
     }
@@ -177,7 +177,8 @@ static bool parse_between_marks(Parse *parse, const Piece *piece, size_t first, 
         Record record;
         records_start(&parse->scratch->records, file->layout.dialect, text, 0, true);
         records_next(&parse->scratch->records, &record);
-        if (record.field_count == 0 && width == 1) continue; /* one empty field */
+        if (record.field_count == 0 && width == 1)
+            record.field_count = 1; /* an empty field, not a blank line */
         if (record.field_count != width) return report_change(parse, piece, row);
         parse_record(parse, &record, parse->fields + parse->targets.count, piece, row);
     }
@@ -229,6 +230,7 @@ static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *requ
                 : cache_find(file->engine->cache, (BlockKey){file->cache_owner, field, request->first_row});
         if (*output) continue;
         *output = block_new(request->rows);
+        memset((*output)->tags, VALUE_INTEGER, request->rows); /* so that the usual cell is one store */
         ARRAY_PUSH(&parse.targets, (Target){field, file->layout.fields.items[field].type, *output});
     }
     const bool done = parse.targets.count == 0 || parse_targets(&parse, source, request);

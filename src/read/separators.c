@@ -39,7 +39,8 @@ ALWAYS_INLINE void store_word(char *bytes, uint64_t word)
 ALWAYS_INLINE bool find(Separators *separators, Span text, Classifier classify, RunningParity running_parity)
 {
     const char delimiter = separators->delimiter;
-    const size_t length = MIN(text.length, LONGEST_RECORD_BYTES);
+    size_t length = text.length;
+    if (length > LONGEST_RECORD_BYTES) length = LONGEST_RECORD_BYTES;
     char *bits = separators->bits + LEAD_BITS / 8;
     size_t count = 0;
     /* What the previous word hands on: all ones inside quotes, and the bits of its last byte. */

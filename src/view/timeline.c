@@ -42,9 +42,9 @@ static bool choose_in_lane(Task *task, void *context, size_t step, void **produc
     IndexArray furthest = {0};
     ARRAY_RESERVE(&furthest, chosen.capacity);
     int64_t reach = INT64_MIN;
-    uint32_t reacher = 0;
+
     /* Each activity is written, and only a selected one is kept: no branch depends on the selection. */
-    for (uint32_t i = 0; i < lane->activities.count; i++) {
+    for (uint32_t i = 0, reacher = 0; i < lane->activities.count; i++) {
         const Activity *activity = &lane->activities.items[i];
         const bool selected = row_set_has(overlay->rows, activity->row);
         const bool reaches = selected & (activity->end >= reach);

@@ -35,5 +35,5 @@ bool row_set_touches_block(const RowSet *set, size_t block);
 /* The selected rows, ascending. The caller frees them. */
 uint32_t *row_set_list(const RowSet *set);
 /* Sets the selected rows of the block that starts at `first_row`, counted from there, and gives their number.
- * Walking them is faster than testing each row. */
+ * `rows` has room for a block. Walking them is faster than testing each row. */
 size_t row_set_list_block(const RowSet *set, size_t first_row, uint16_t *rows);

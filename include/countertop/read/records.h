@@ -72,7 +72,7 @@ static inline Span record_content(const Record *record, Span extent)
 /* For the odd field: each call starts its search anew. */
 static inline Span record_field(const Record *record, size_t field)
 {
-    Span extent;
+    Span extent = {0};
     record_locate(record, &(uint32_t){(uint32_t)field}, 1, &extent);
     return record_content(record, extent);
 }
