@@ -5,8 +5,6 @@
 #include <countertop/base/utf8.h>
 
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum { SLAB_BYTES = 64 * 1024, FIRST_CAPACITY = 1024 };
 
@@ -107,14 +105,13 @@ const char *strings_intern_text(StringPool *pool, const char *string)
 
 const char *strings_printf(StringPool *pool, const char *format, ...)
 {
-    char *printed = NULL;
+    Text printed = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&printed, format, arguments);
+    text_print_list(&printed, format, arguments);
     va_end(arguments);
-    if (length < 0) memory_exhausted();
-    const char *string = strings_intern(pool, (Span){printed, (size_t)length});
-    free(printed);
+    const char *string = strings_intern(pool, text_span(&printed));
+    text_done(&printed);
     return string;
 }
 

@@ -174,16 +174,21 @@ void text_repeat(Text *text, char c, size_t times)
     memset(extend(text, times), c, times);
 }
 
-void text_printf(Text *text, const char *format, ...)
+void text_print_list(Text *text, const char *format, va_list arguments)
 {
     char *printed = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     const int length = vasprintf(&printed, format, arguments);
-    va_end(arguments);
     if (length < 0) memory_exhausted();
     text_append(text, (Span){printed, (size_t)length});
     free(printed);
+}
+
+void text_printf(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(text, format, arguments);
+    va_end(arguments);
 }
 
 void text_splice(Text *text, size_t offset, size_t length, Span replacement)

@@ -132,6 +132,7 @@ static void draw_channel_numbers(const Picture *picture, int y)
     pen_write(&pen, INK_FAINT, "channel");
     for (size_t i = picture->viewport->left; i < end_channel(picture); i++) {
         pen = pen_at(picture->canvas, channel_x(picture, i), y);
+        pen.end--; /* the last cell is the scroll mark's */
         if (i % every == 0)
             pen_write_whole(&pen, i == picture->viewport->column ? INK_ACCENT : INK_FAINT,
                             label_count(channels->items[i]).text);

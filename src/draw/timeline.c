@@ -1,6 +1,7 @@
 #include <countertop/draw/timeline.h>
 
 enum {
+    CROWD = 8, /* more dispatches than this in a cell, and no one kernel's colour stands for it */
     BUSY_WIDTH = 8,
     AXIS_ROWS = 2,
     TALLEST_LANE = 3,
@@ -94,7 +95,9 @@ static void draw_lane(const Picture *picture, Canvas canvas, size_t lane)
         const Stretch stretch = timeline_stretch(picture->timeline, lane, from, to);
         if (stretch.activity == SIZE_MAX) continue;
         const Activity *activity = timeline_activity(picture->timeline, (Spot){lane, stretch.activity});
-        const Ink ink = stretch.chosen ? kernel_ink(timeline_kernel(picture->timeline, activity)) : INK_RULE;
+        const Ink own =
+            stretch.starts > CROWD ? INK_BAR : kernel_ink(timeline_kernel(picture->timeline, activity));
+        const Ink ink = stretch.chosen ? own : INK_RULE;
         const double share = (double)stretch.busy / (double)(to - from);
         if (!stretch.chosen && canvas.grid->few_colours) {
             canvas_put(canvas, x, canvas.area.height - 1, (Glyph){U'░', INK_RULE});
@@ -147,8 +150,9 @@ static void draw_lane_margins(const Picture *picture, Canvas rows, size_t index)
         label_number(value_real(100 * (double)busy / (double)window->span), UNIT_PERCENT, EVERY_DIGIT).text);
 }
 
-/* Each lane has a row under it for the cursor, if there is room; otherwise only the cursor's has. */
-static void draw_lanes(const Picture *picture, Grid *grid, Rect *rest, int room)
+/* Each lane has a row under it for the cursor, if there is room; otherwise only the cursor's has.
+ * Gives the number of lanes that fit. */
+static int draw_lanes(const Picture *picture, Grid *grid, Rect *rest, int room)
 {
     const TimeWindow *window = picture->window;
     const int count = (int)picture->timeline->lanes->lanes.count;
@@ -164,6 +168,7 @@ static void draw_lanes(const Picture *picture, Grid *grid, Rect *rest, int room)
         const Rect below = rect_take_top(rest, spaced || current);
         if (current) draw_cursor(picture, axis_canvas(picture, grid, below));
     }
+    return shown;
 }
 
 static void draw_figure(Canvas canvas, int place, int y, Ink ink, const char *text)
@@ -223,12 +228,18 @@ void draw_timeline(Canvas canvas, const Timeline *timeline, const TimeWindow *wi
     Rect rest = canvas.area;
     const int lanes = (int)timeline->lanes->lanes.count;
     const int spare = rest.height - AXIS_ROWS - 2;
-    draw_lanes(&picture, canvas.grid, &rest, MAX(MIN(spare, MAX(lanes + 1, spare * 3 / 4)), 2));
+    const int shown =
+        draw_lanes(&picture, canvas.grid, &rest, MAX(MIN(spare, MAX(lanes + 1, spare * 3 / 4)), 2));
     const Rect axis = rect_take_top(&rest, AXIS_ROWS);
     draw_time_axis(axis_canvas(&picture, canvas.grid, axis), window->from - timeline->lanes->start,
                    window->span);
     Pen pen = pen_within((Canvas){canvas.grid, axis}, picture.axis_x + picture.axis_width, 0, BUSY_WIDTH);
     pen_write_last(&pen, INK_FAINT, "busy");
+    pen = pen_within((Canvas){canvas.grid, axis}, 1, 0, picture.axis_x - 2);
+    Text hidden = {0};
+    if (shown < lanes) text_printf(&hidden, "%d more", lanes - shown);
+    pen_write_whole(&pen, INK_WARNING, text_string(&hidden));
+    text_done(&hidden);
     if (rest.height > 6) rect_take_top(&rest, 1);
     if (window->has_cursor) draw_neighbours(&picture, (Canvas){canvas.grid, rest});
 }

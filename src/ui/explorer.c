@@ -2,9 +2,6 @@
 
 #include <countertop/base/host.h>
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* How long a key that was typed ahead waits for the rows that it acts on. */
 enum { TYPE_AHEAD_PATIENCE_MS = 150 };
 
@@ -60,13 +57,11 @@ const char *explorer_intern(const Explorer *explorer, Span text)
 
 void explorer_say(Explorer *explorer, Ink ink, const char *format, ...)
 {
-    char message[2 * ERROR_TEXT_SIZE];
+    text_clear(&explorer->message);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_print_list(&explorer->message, format, arguments);
     va_end(arguments);
-    text_clear(&explorer->message);
-    text_add(&explorer->message, message);
     explorer->message_ink = ink;
 }
 
@@ -105,8 +100,10 @@ static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_sta
     }
     do {
         Error error = {0};
+        const Result *shown = panel->result;
         if (!panel_update(panel, explorer->jobs, explorer->setup.engine, desk->profile, may_start, &error))
             prompt_or_say_error(explorer, &error);
+        if (pane != desk->focus && panel->result != shown) panel->followed = NULL; /* its rows have moved */
     } while (desk_link(desk, pane));
 }
 

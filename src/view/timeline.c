@@ -7,7 +7,7 @@
 
 enum { SAMPLED_ACTIVITIES = 8 };
 
-static const size_t name_widths[NAME_WIDTHS] = {80, 44, 28, 18, 12};
+static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
 
 static bool has_times(const Table *table)
 {

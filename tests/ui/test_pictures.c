@@ -172,9 +172,29 @@ static void a_pane_without_data_says_what_would_fill_it(void **state)
     assert_line(screen, STATUS, "has no use here");
 }
 
+static void crowded_cells_take_no_kernel_colour_and_hidden_lanes_are_counted(void **state)
+{
+    enum { LANES = 30, CALLS = 1000 };
+    Screen *screen = *state;
+    Text csv = {0};
+    text_add(&csv, "Kernel_Name,GPU_ID,Queue_ID,Start_Timestamp,End_Timestamp\n");
+    for (int i = 0; i < LANES * CALLS; i++)
+        text_printf(&csv, "k,0,%d,%d,%d\n", i % LANES, 1000 + i / LANES * 10, 1010 + i / LANES * 10);
+    screen_open(screen, scratch_write(screen->fixture, "crowd.csv", text_string(&csv)));
+    text_done(&csv);
+    press(screen, "3");
+    assert_ink(screen, HEADINGS, "█", INK_BAR);
+    assert_shows(screen, "gpu0 q13");
+    assert_hides(screen, "gpu0 q14");
+    assert_shows(screen, "16 more");
+    press(screen, "ww");
+    assert_ink(screen, HEADINGS, "█", kernel_ink("k"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCREEN_TEST(crowded_cells_take_no_kernel_colour_and_hidden_lanes_are_counted),
         SCREEN_TEST(the_heatmap_gives_the_value_under_its_cursor),
         SCREEN_TEST(the_legend_has_the_real_range_of_each_metric),
         SCREEN_TEST(a_formula_can_be_the_metric),

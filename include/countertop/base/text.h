@@ -3,6 +3,7 @@
 
 #include <countertop/base/error.h>
 
+#include <stdarg.h>
 #include <string.h>
 
 /* Bytes that someone else owns. They need not end in NUL. */
@@ -81,6 +82,7 @@ void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char c);
 void text_repeat(Text *text, char c, size_t times);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_print_list(Text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 /* Replaces `length` bytes at `offset`. */
 void text_splice(Text *text, size_t offset, size_t length, Span replacement);
 void text_clear(Text *text);
