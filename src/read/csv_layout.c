@@ -87,6 +87,9 @@ static void for_each_cell(Sample *sample, bool is_last,
                           void (*visit)(Sample *sample, size_t field, Span cell))
 {
     const size_t width = sample->layout->fields.count;
+    uint32_t *fields = memory_new(width, sizeof *fields);
+    for (uint32_t field = 0; field < width; field++) fields[field] = field;
+    Span *extents = memory_new(width, sizeof *extents);
     RecordReader reader = {0};
     records_start(&reader, sample->layout->dialect, sample->rows, 0, is_last);
     Record record;
@@ -94,21 +97,31 @@ static void for_each_cell(Sample *sample, bool is_last,
         const RecordStatus status = records_next(&reader, &record);
         if (status == RECORD_INCOMPLETE || status == RECORD_NONE) break;
         if (record.field_count < width) continue;
-        for (size_t field = 0; field < width; field++) visit(sample, field, record_field(&record, field));
+        record_locate(&record, fields, width, extents);
+        for (size_t field = 0; field < width; field++)
+            visit(sample, field, record_content(&record, extents[field]));
         rows++;
     }
     records_done(&reader);
+    free(fields);
+    free(extents);
 }
 
 static void weigh_mark(Sample *sample, size_t field, Span cell)
 {
     (void)field;
-    mark_evidence_add(&sample->evidence, cell);
+    int64_t digits = 0;
+    if (!number_parse_digits(cell, &digits)) mark_evidence_add(&sample->evidence, cell);
 }
 
 static void weigh_type(Sample *sample, size_t index, Span cell)
 {
     CsvField *field = &sample->layout->fields.items[index];
+    int64_t digits = 0;
+    if (field->example && number_parse_digits(cell, &digits)) {
+        sample->number_lead[index]++;
+        return;
+    }
     Value value;
     const bool is_number = number_parse(cell, sample->layout->mark, &value);
     if ((is_number && value.tag == VALUE_MISSING) || (field->name && span_is(span_trim(cell), field->name)))

@@ -4,7 +4,7 @@
 enum {
     FIRST_OVERLAP_BYTES = 4096, /* read past the chunk, for its last record */
     LONGEST_RECORD_MIB = 16,
-    FIRST_ROW_CAPACITY = 4096,
+    FIRST_ROW_CAPACITY = 4136, /* no power of two, or a row's columns would all compete for one cache set */
     MOST_KEYS = 16,
 };
 
