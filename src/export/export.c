@@ -73,6 +73,7 @@ static bool visit_rows(Export *export, RowWriter visit, Task *task)
     IndexArray rows = {0};
     bool done = true;
     for (size_t position = 0; done && position < sheet->row_count;) {
+        if (task->control) task->control->percent = (unsigned)(position * 100 / sheet->row_count);
         for (rows.count = 0; position < sheet->row_count && rows.count < window; position++)
             if (!export->only || row_set_has(export->only, sheet_row(sheet, position)))
                 ARRAY_PUSH(&rows, sheet_row(sheet, position));
@@ -107,14 +108,16 @@ bool export_result(const Result *result, const RowSet *only, const ExportFormat 
     const ColumnArray *columns = &result->sheet.table->columns;
     Export export = {
         result, only, output, {columns, .widths = memory_zeroed(columns->count, sizeof(size_t))}};
-    const bool streaming = task->streaming;
+    const Task before = *task;
     task->streaming = true;
+    task->nested = true; /* progress is that of all the rows, not of each window */
     bool done = measure(&export, format, task);
     if (done) format->begin(&export.writer);
     done = done && visit_rows(&export, format->row, task);
     if (done && format->end) format->end(&export.writer);
     done = done && flush(&export, &task->error);
-    task->streaming = streaming;
+    task->streaming = before.streaming;
+    task->nested = before.nested;
     text_done(&export.writer.out);
     free(export.writer.widths);
     return done;

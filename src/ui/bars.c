@@ -148,10 +148,11 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     pen.end += HINT_GAP - 1;
     if (!paging) draw_hint(explorer, &pen, (Hint){"quit", "quit"}, true);
     draw_hint(explorer, &pen, (Hint){"help", "help"}, true);
-    if (explorer->exporter || (!paging && panel && panel_is_outdated(panel)))
-        draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
+    const bool cancels = explorer->exporter || (!paging && panel && panel_is_outdated(panel));
+    if (cancels) draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
     const Hint *hints = !paging                        ? (panel ? panel->class->hints : on_nothing)
                         : explorer->pager.shows_record ? on_record
                                                        : on_pager;
-    for (; hints->actions; hints++) draw_hint(explorer, &pen, *hints, false);
+    for (; hints->actions; hints++)
+        if (!cancels || strcmp(hints->actions, "back") != 0) draw_hint(explorer, &pen, *hints, false);
 }
