@@ -138,6 +138,11 @@ static bool open_file(Reader *reader, Error *error)
         layout.varying_field = reader->fields[ROLE_COUNTER_NAME];
     const uint64_t line = layout.header_line;
     reader->file = csv_file_new(reader->input, &layout);
+    /* With only one of the two, each counter's row would pass for a dispatch. */
+    const bool has_names = reader->fields[ROLE_COUNTER_NAME] != NO_FIELD;
+    if (has_names != (reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD))
+        return error_input(error, reader->input->path, line, "a row per counter, but no %s column",
+                           has_names ? "Counter_Value" : "Counter_Name");
     return !reader->is_long || reader->fields[ROLE_DISPATCH] != NO_FIELD ||
            error_input(error, reader->input->path, line,
                        "a row per counter, but no Dispatch_Id to join them by");

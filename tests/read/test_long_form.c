@@ -105,9 +105,20 @@ static void records_that_cannot_be_joined_are_refused(void **state)
     assert_contains(load_error(*state, path), "of which each dispatch has almost none");
 }
 
+static void counter_rows_never_pass_for_dispatches(void **state)
+{
+    const char *nameless =
+        scratch_write(*state, "a.csv", "Dispatch_Id,Kernel_Name,Counter_Value\n1,k,5\n1,k,6\n");
+    assert_contains(load_error(*state, nameless), "a.csv:1: a row per counter, but no Counter_Name column");
+    const char *valueless =
+        scratch_write(*state, "b.csv", "Dispatch_Id,Kernel_Name,Counter_Name\n1,k,A\n1,k,B\n");
+    assert_contains(load_error(*state, valueless), "b.csv:1: a row per counter, but no Counter_Value column");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(counter_rows_never_pass_for_dispatches),
         FIXTURE_TEST(the_order_of_the_records_does_not_matter),
         FIXTURE_TEST(a_counter_that_a_dispatch_lacks_is_missing),
         FIXTURE_TEST(the_first_of_repeated_counters_and_times_is_used),
