@@ -69,6 +69,14 @@ Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
     return regex;
 }
 
+Regex *regex_new_filter(const char *filter, bool *inverted, Error *error)
+{
+    *inverted = filter[0] == '!';
+    Regex *regex = regex_new(filter + *inverted, REGEX_SMART_CASE, error);
+    if (!regex) error->column += *inverted;
+    return regex;
+}
+
 void regex_delete(Regex *regex)
 {
     if (!regex) return;

@@ -52,14 +52,18 @@ bool row_set_touches_block(const RowSet *set, size_t block)
     return false;
 }
 
+uint32_t *indices_in_order(size_t count)
+{
+    uint32_t *rows = memory_new(count, sizeof *rows);
+    for (size_t row = 0; row < count; row++) rows[row] = (uint32_t)row;
+    return rows;
+}
+
 uint32_t *row_set_list(const RowSet *set)
 {
+    if (!set->bits) return indices_in_order(set->count);
     uint32_t *rows = memory_new(set->count, sizeof *rows);
     size_t count = 0;
-    if (!set->bits) {
-        for (; count < set->count; count++) rows[count] = (uint32_t)count;
-        return rows;
-    }
     for (size_t i = 0; i < word_count(set); i++)
         for (uint64_t word = set->bits[i]; word; word &= word - 1)
             rows[count++] = (uint32_t)(i * 64 + (size_t)__builtin_ctzll(word));

@@ -10,6 +10,13 @@ Table *table_new(size_t row_count)
     return table;
 }
 
+Table *table_copy(const Table *table)
+{
+    Table *copy = table_new(table->row_count);
+    for (size_t i = 0; i < table->columns.count; i++) table_add(copy, table->columns.items[i]);
+    return copy;
+}
+
 Table *table_retain(Table *table)
 {
     references_add(&table->references);

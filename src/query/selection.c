@@ -35,9 +35,7 @@ static bool change_kind(Table *table, StringPool *strings, const char *text, Err
 
 static bool apply_kinds(Selection *selection, Table *table, const TextList *kinds, Error *error)
 {
-    selection->table = kinds->count == 0 ? table_retain(table) : table_new(table->row_count);
-    for (size_t i = 0; kinds->count > 0 && i < table->columns.count; i++)
-        table_add(selection->table, table->columns.items[i]);
+    selection->table = kinds->count == 0 ? table_retain(table) : table_copy(table);
     for (size_t i = 0; i < kinds->count; i++)
         if (!change_kind(selection->table, selection->strings, kinds->items[i], error))
             return blame(selection, "--kind", kinds->items[i], 0, error);
@@ -79,10 +77,10 @@ static bool check_definitions(Selection *selection, const TextList *derived, Err
 
 static bool add_pattern(Selection *selection, const char *pattern, Error *error)
 {
-    const bool inverted = pattern[0] == '!';
-    if (pattern[inverted] == '\0') return true;
-    Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
-    if (!regex) return blame(selection, "--filter", pattern, inverted, error);
+    if (filter_is_blank(pattern)) return true;
+    bool inverted = false;
+    Regex *regex = regex_new_filter(pattern, &inverted, error);
+    if (!regex) return blame(selection, "--filter", pattern, 0, error);
     Program *program = compiler_program(selection->compiler);
     IndexArray subjects = {0};
     for (size_t i = 0; i < selection->table->columns.count; i++)

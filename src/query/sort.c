@@ -53,7 +53,7 @@ static int compare_ids(const void *a, const void *b, void *values)
 static void rank_keys(Sorter *sorter)
 {
     const size_t count = sorter->values.count;
-    uint32_t *ids = row_set_list(&(RowSet){.row_count = count, .count = count});
+    uint32_t *ids = indices_in_order(count);
     qsort_r(ids, count, sizeof *ids, compare_ids, &sorter->values);
     uint32_t *ranks = memory_new(count, sizeof *ranks);
     /* An integer and a real may be distinct keys, and yet a tie. */

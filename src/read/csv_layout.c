@@ -1,5 +1,7 @@
 #include <countertop/read/csv_layout.h>
 
+#include <countertop/model/row_set.h>
+
 enum { SAMPLED_ROWS = 200, CHUNK_BYTES = 512 * 1024, MOST_FIELDS = 100000 };
 
 typedef struct Header {
@@ -87,8 +89,7 @@ static void for_each_cell(Sample *sample, bool is_last,
                           void (*visit)(Sample *sample, size_t field, Span cell))
 {
     const size_t width = sample->layout->fields.count;
-    uint32_t *fields = memory_new(width, sizeof *fields);
-    for (uint32_t field = 0; field < width; field++) fields[field] = field;
+    uint32_t *fields = indices_in_order(width);
     Span *extents = memory_new(width, sizeof *extents);
     RecordReader reader = {0};
     records_start(&reader, sample->layout->dialect, sample->rows, 0, is_last);

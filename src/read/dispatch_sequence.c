@@ -77,7 +77,7 @@ static void *number_calls(Task *task, const void *context)
     const size_t count = sequence->inputs[START].source->row_count;
     Numbering numbering = {
         {.width = 1}, memory_new(count, sizeof(uint32_t)), memory_new(count, sizeof(uint64_t))};
-    uint32_t *rows = row_set_list(&(RowSet){.row_count = count, .count = count});
+    uint32_t *rows = indices_in_order(count);
     const bool done =
         columns_scan(task, &(Scan){sequence->inputs, INPUT_COUNT, NULL, true, &numbering, collect_calls}) &&
         order_by_keys(task, numbering.starts, rows, count);

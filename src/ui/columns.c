@@ -39,7 +39,7 @@ void act_hide(Explorer *explorer, int unused)
     text_done(&names);
 }
 
-static void list_column_names(const Explorer *explorer, const char *text, NameArray *names)
+void list_column_names(const Explorer *explorer, const char *text, NameArray *names)
 {
     (void)text;
     const Query query = panel_choices(explorer_panel(explorer));

@@ -52,9 +52,7 @@ void act_undo(Explorer *explorer, int unused)
 
 void list_formula_names(const Explorer *explorer, const char *text, NameArray *names)
 {
-    (void)text;
-    const Query query = panel_choices(explorer_panel(explorer));
-    view_list_names(explorer->setup.engine, explorer_desk(explorer)->profile, &query, false, names);
+    list_column_names(explorer, text, names);
     for (size_t i = 0; i < names->count; i++) {
         if (span_ends_with(span_of(names->items[i]), "[*]")) continue;
         Text quoted = {0};

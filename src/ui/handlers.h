@@ -32,6 +32,7 @@ void list_formula_names(const Explorer *explorer, const char *text, NameArray *n
 extern const Question columns_question;
 extern const Question match_columns_question;
 extern const Question by_question;
+void list_column_names(const Explorer *explorer, const char *text, NameArray *names);
 void act_sort(Explorer *explorer, int descending);
 void act_hide(Explorer *explorer, int unused);
 

@@ -32,14 +32,13 @@ void pager_open(Pager *pager, const char *title, Span text, TextJob *job)
 
 bool pager_filter(Pager *pager, StringPool *strings, const char *pattern, Error *error)
 {
-    const bool inverted = pattern && pattern[0] == '!';
-    Regex *regex =
-        pattern && pattern[inverted] ? regex_new(pattern + inverted, REGEX_SMART_CASE, error) : NULL;
-    bool done = regex || !pattern || !pattern[inverted];
+    bool inverted = false;
+    Regex *regex = filter_is_blank(pattern) ? NULL : regex_new_filter(pattern, &inverted, error);
+    bool done = regex || filter_is_blank(pattern);
     Text kept = {0};
     Span rest = text_span(&pager->text);
     for (Span line; done && span_next_line(&rest, &line);) {
-        bool matches = !inverted;
+        bool matches = true;
         const char *interned = regex ? strings_intern_repaired(strings, line) : NULL;
         done = !regex || regex_match_names(regex, &interned, 1, &matches, error);
         if (matches != inverted) text_printf(&kept, "%.*s\n", (int)line.length, line.bytes);

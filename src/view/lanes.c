@@ -127,7 +127,7 @@ static bool sort_lane(Task *task, Lane *lane)
         ordered++;
     if (ordered >= count) return true;
     uint64_t *keys = memory_new(count, sizeof *keys);
-    uint32_t *order = row_set_list(&(RowSet){.row_count = count, .count = count});
+    uint32_t *order = indices_in_order(count);
     for (size_t i = 0; i < count; i++) keys[i] = key_of_integer(lane->activities.items[i].start);
     const bool done = order_by_keys(task, keys, order, count);
     free(keys);

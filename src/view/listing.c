@@ -171,9 +171,8 @@ static bool add_file_columns(const Listing *listing, ColumnArray *columns, Error
 
 static bool keep_matching(const Listing *listing, const char *pattern, ColumnArray *columns, Error *error)
 {
-    const bool inverted = pattern[0] == '!';
-    Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
-    if (!regex) error->column += inverted;
+    bool inverted = false;
+    Regex *regex = regex_new_filter(pattern, &inverted, error);
     bool done = regex != NULL;
     size_t kept = 0;
     for (size_t i = 0; done && i < columns->count; i++) {

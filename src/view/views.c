@@ -81,8 +81,7 @@ static Table *subject_table(const Engine *engine, Profile *profile, Subject subj
     if (subject == SUBJECT_COUNT) return notices_table(engine->strings, profile);
     Table *own = profile->tables[subject];
     if (subject != SUBJECT_DISPATCHES) return table_retain(own);
-    Table *table = table_new(own->row_count);
-    for (size_t i = 0; i < own->columns.count; i++) table_add(table, own->columns.items[i]);
+    Table *table = table_copy(own);
     lanes_add_columns(table, engine, profile);
     return table;
 }
@@ -145,9 +144,8 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
 
 static bool check_column_pattern(const char *pattern, Error *error)
 {
-    const bool inverted = pattern[0] == '!';
-    Regex *regex = regex_new(pattern + inverted, REGEX_SMART_CASE, error);
-    if (!regex) error->column += inverted;
+    bool inverted = false;
+    Regex *regex = regex_new_filter(pattern, &inverted, error);
     regex_delete(regex);
     return regex != NULL;
 }

@@ -12,7 +12,15 @@ typedef enum RegexCase {
 
 /* NULL, with the column of the fault, for a bad pattern. */
 Regex *regex_new(const char *pattern, RegexCase rule, Error *error);
+/* For a filter as users write it: smart case, and a leading ! sets `*inverted`. */
+Regex *regex_new_filter(const char *filter, bool *inverted, Error *error);
 void regex_delete(Regex *regex);
+
+/* A filter with nothing after its !, as while it is being typed, keeps every row. */
+static inline bool filter_is_blank(const char *filter)
+{
+    return !filter || filter[filter[0] == '!'] == '\0';
+}
 
 /* Sets matches[i] for each interned name that is not NULL. The expression runs once per distinct name,
  * however many rows and calls repeat it. Fails when the pattern needs too much work. */

@@ -37,3 +37,5 @@ uint32_t *row_set_list(const RowSet *set);
 /* Sets the selected rows of the block that starts at `first_row`, counted from there, and gives their number.
  * `rows` has room for a block. Walking them is faster than testing each row. */
 size_t row_set_list_block(const RowSet *set, size_t first_row, uint16_t *rows);
+/* 0, 1, 2 and so on, for the caller to rearrange and free. */
+uint32_t *indices_in_order(size_t count);

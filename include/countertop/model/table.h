@@ -25,6 +25,8 @@ typedef struct Table {
 } Table;
 
 Table *table_new(size_t row_count);
+/* A table with the same columns, which may then be changed or added to. */
+Table *table_copy(const Table *table);
 Table *table_retain(Table *table);
 void table_release(Table *table);
 
