@@ -136,11 +136,16 @@ void table_scroll(Viewport *viewport, const Sheet *sheet, const TableLayout *lay
 
 PageRequest table_page_request(const Viewport *viewport, const Sheet *sheet, const TableStyle *style)
 {
+    enum { SPARE_ROWS = 3 };
     TableLayout narrowest;
     table_layout_init(&narrowest, sheet, style);
     Viewport rows = *viewport;
     keep_in_view(&rows.cursor, &rows.top, sheet->row_count, visible_rows(viewport));
-    PageRequest request = {rows.top, MIN(visible_rows(viewport), sheet->row_count - rows.top)};
+    const size_t shown = MIN(visible_rows(viewport), sheet->row_count - rows.top);
+    PageRequest request = {.spare_above = MIN(rows.top, SPARE_ROWS),
+                           .spare_below = MIN(sheet->row_count - rows.top - shown, SPARE_ROWS)};
+    request.first = rows.top - request.spare_above;
+    request.rows = request.spare_above + shown + request.spare_below;
     int used = 0;
     for (size_t i = 0; i < narrowest.order.count && (used < viewport->area.width || style->reads_all); i++) {
         if (i >= narrowest.frozen && i < viewport->left && !style->reads_all) continue;

@@ -142,6 +142,12 @@ void draw_tabs(const Explorer *explorer, Grid *grid)
     write_tabs(explorer, thrift, pen);
 }
 
+static void write_meaning(Pen *pen, const Column *column)
+{
+    pen_printf(pen, INK_FAINT, "%s%s%s", column->name, column->meaning ? ": " : "",
+               column->meaning ? column->meaning : "");
+}
+
 void draw_status(const Explorer *explorer, Grid *grid)
 {
     const Canvas canvas = {grid, explorer->layout.status};
@@ -161,7 +167,12 @@ void draw_status(const Explorer *explorer, Grid *grid)
                 label_count(panel->result->sheet.row_count).text);
     pen_write_last(&pen, INK_FAINT, text_string(&place));
     text_done(&place);
-    if (panel_kernel(panel)) pen_write(&pen, INK_FAINT, panel_kernel(panel));
+    /* A full name is a third of what a move sends, and maximising is the remedy for a slow link. */
+    const bool explains_column = explorer->maximised && panel->class->surface == ON_TABLE;
+    if (explains_column && panel_kernel(panel))
+        write_meaning(&pen, &panel->result->sheet.table->columns.items[panel_column(panel)]);
+    else if (panel_kernel(panel))
+        pen_write(&pen, INK_FAINT, panel_kernel(panel));
 }
 
 /* Draws the hint if all of it fits, from the pen's start or against its end. */

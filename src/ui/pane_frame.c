@@ -49,7 +49,9 @@ static void draw_title(const Panel *panel, Canvas canvas, bool focused)
                                   : panel->class->title,
                               focused);
     Text text = {0};
-    const Job *job = panel_is_outdated(panel) ? panel->query_job : panel->page_job;
+    const Job *job = panel_is_outdated(panel)  ? panel->query_job
+                     : panel_is_waiting(panel) ? panel->page_job
+                                               : NULL;
     if (job) text_printf(&text, " working %u %% ", job->control.percent);
     if (!job && panel_is_outdated(panel)) text_add(&text, " waiting ");
     if (panel->result && panel->result->profile->partial)

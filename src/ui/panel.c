@@ -128,7 +128,7 @@ bool panel_is_outdated(const Panel *panel)
 
 bool panel_is_waiting(const Panel *panel)
 {
-    return panel_is_outdated(panel) || panel->page_job;
+    return panel_is_outdated(panel) || (panel->page_job && !panel->page_suffices);
 }
 
 void panel_cancel(Panel *panel)
@@ -226,6 +226,7 @@ static void request_page(Panel *panel, Jobs *jobs)
 {
     const PageRequest request = panel->class->request(panel->class, panel->result, &panel->viewport);
     const bool in_hand = page_requests_equal(&panel->page->request, &request);
+    panel->page_suffices = page_suffices(panel->page, &request);
     if (panel->page_job &&
         (in_hand || !page_requests_equal(&((PageJob *)panel->page_job)->request, &request))) {
         job_drop(panel->page_job);

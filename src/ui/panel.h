@@ -89,6 +89,7 @@ struct Panel {
     Query settled; /* the choices behind the result, to go back to */
     Job *query_job;
     Job *page_job;
+    bool page_suffices; /* for what is in view, so that job only reads ahead */
     Query requested;
     Error failure; /* why there is nothing to show; nothing is tried again until the query changes */
 

@@ -1,11 +1,23 @@
 #include <countertop/view/page.h>
 
-bool page_requests_equal(const PageRequest *a, const PageRequest *b)
+static bool equal_but_for_rows(const PageRequest *a, const PageRequest *b)
 {
-    return a->first == b->first && a->rows == b->rows && a->name_width == b->name_width &&
-           a->from == b->from && a->to == b->to && a->columns.count == b->columns.count &&
+    return a->name_width == b->name_width && a->from == b->from && a->to == b->to &&
+           a->columns.count == b->columns.count &&
            (a->columns.count == 0 ||
             memcmp(a->columns.items, b->columns.items, a->columns.count * sizeof(uint32_t)) == 0);
+}
+
+bool page_requests_equal(const PageRequest *a, const PageRequest *b)
+{
+    return a->first == b->first && a->rows == b->rows && equal_but_for_rows(a, b);
+}
+
+bool page_suffices(const Page *page, const PageRequest *request)
+{
+    const PageRequest *held = &page->request;
+    return equal_but_for_rows(held, request) && held->first <= request->first + request->spare_above &&
+           held->first + held->rows >= request->first + request->rows - request->spare_below;
 }
 
 PageRequest page_request_copy(const PageRequest *request)

@@ -11,6 +11,8 @@ typedef struct PageRequest {
     size_t name_width; /* for kernel names; 0 if they are not to be shortened */
     int64_t from;      /* a range of the timeline to sum up, unless it is empty */
     int64_t to;
+    size_t spare_above; /* of its rows, those that are only read so that a scroll need not wait */
+    size_t spare_below;
 } PageRequest;
 
 bool page_requests_equal(const PageRequest *a, const PageRequest *b);
@@ -27,5 +29,7 @@ typedef struct Page {
 Page *page_read(Result *result, const PageRequest *request, Task *task);
 void page_delete(Page *page);
 
+/* Whether it has all that the request is to show, which leaves out the spare rows. */
+bool page_suffices(const Page *page, const PageRequest *request);
 /* False if the cell is not on the page, which may be NULL. */
 bool page_value(const Page *page, size_t position, size_t column, Value *value);
