@@ -3,6 +3,7 @@
 
 _countertop() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} list=
+    local program=${1/#\~/"$HOME"}
     [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word != = ]] || word=
     case $option in
@@ -12,7 +13,7 @@ _countertop() {
     *) [[ $word != -* ]] || list='s/^  \(--[a-z-]*\).*/\1/p' ;;
     esac
     COMPREPLY=()
-    [[ -z $list ]] || mapfile -t COMPREPLY < <(compgen -W "$("$1" --help | sed -n "$list" | tr -d ,)" -- "$word")
+    [[ -z $list ]] || mapfile -t COMPREPLY < <(compgen -W "$("$program" --help | sed -n "$list" | tr -d ,)" -- "$word")
 }
 
 complete -o default -F _countertop countertop

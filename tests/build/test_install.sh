@@ -25,7 +25,7 @@ done < <(sed -nE 's/^color ([a-z-]+1?) .*/\1/p' "$root/themes/default.theme")
 complete_in_bash() {
     COMP_WORDS=(countertop "$@")
     COMP_CWORD=$#
-    _countertop countertop
+    _countertop "${program-countertop}"
     echo "${COMPREPLY[*]}"
 }
 # shellcheck source=/dev/null
@@ -34,14 +34,30 @@ expect "$(complete_in_bash --ba)" --baseline
 expect "$(complete_in_bash --view r)" "runs roofline ranks"
 expect "$(complete_in_bash --format = t)" "text tsv trace"
 expect "$(complete_in_bash tra)" ""
+# shellcheck disable=SC2088
+expect "$(HOME=$prefix program='~/bin/countertop' complete_in_bash --ba)" --baseline
 
 if command -v fish >/dev/null; then
     expect "$(HOME=$prefix fish --no-config -c 'source share/fish/vendor_completions.d/countertop.fish
         complete -C "countertop --ba"; complete -C "countertop --view roo"' | cut -f 1)" $'--baseline\nroofline'
 fi
 if command -v zsh >/dev/null; then
-    # shellcheck disable=SC2016
-    specs=$(zsh -fc '_arguments() { print -rl -- $@ }; words=(countertop)
-        () { source share/zsh/site-functions/_countertop }')
-    expect "$(grep -c -e '^\*--format=.*:(text csv ' -e '^--ascii\[' -e '^\*--baseline=.*:_files$' <<<"$specs")" 3
+    mkdir run-folder
+    # shellcheck disable=SC2088
+    expect "$(HOME=$prefix zsh -f "$root/tests/build/complete.zsh" "$prefix/share/zsh/site-functions" \
+        'countertop --ba' 'countertop --asc' 'countertop --view roo' 'countertop --format=ts' 'countertop tra' \
+        'countertop --baseline tra' 'countertop --ascii run' 'countertop --limit tra' \
+        'countertop --filter a --filt' 'countertop --output=tra' 'bin/countertop --vi' \
+        '~/bin/countertop --vi')" "countertop --baseline=
+countertop --ascii
+countertop --view roofline
+countertop --format=tsv
+countertop trace.csv
+countertop --baseline trace.csv
+countertop --ascii run-folder/
+countertop --limit tra
+countertop --filter a --filter=
+countertop --output=trace.csv
+bin/countertop --view=
+~/bin/countertop --view="
 fi
