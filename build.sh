@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds in build/, and then runs the program, its tests or its benchmark, or packs it.
+# Installs what is missing, builds in build/, and then runs the program, its tests or its benchmark, packs it,
+# or measures what the tests cover.
 # Standard input and output belong to what is run, so every step before that keeps away from them.
 set -euo pipefail
 
 root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 build=$root/build
+least_coverage=90
 samples=(mi200-mixbench-timestamps mi100-vcopy-channels power5-groups mummi-spmz-systemg mummi-stream-mira)
 
 usage() {
@@ -12,6 +14,7 @@ usage() {
 usage: ./build.sh run [ARGS]     build countertop and start it; without ARGS it opens the samples
        ./build.sh test [ARGS]    build and run the tests; ARGS go to ctest
        ./build.sh bench [ARGS]   build and run the benchmark; see ./build.sh bench --help
+       ./build.sh coverage       run the tests in build-coverage, and print the share of src/ that they reach
        ./build.sh package        make a .deb and a static program in build/packages
 CMAKE_ARGS in the environment holds further options for CMake, such as -DCOUNTERTOP_WITH_ZSTD=OFF.
 END
@@ -65,10 +68,10 @@ missing_packages() {
     switched_off COUNTERTOP_WITH_ZSTD || libraries+=(zstd.h:libzstd-dev)
     switched_off COUNTERTOP_WITH_SQLITE || libraries+=(sqlite3.h:libsqlite3-dev)
     switched_off COUNTERTOP_WITH_YAJL || libraries+=(yajl/yajl_parse.h:libyajl-dev)
-    [[ $command != test ]] || libraries+=(cmocka.h:libcmocka-dev)
+    [[ $command != test && $command != coverage ]] || libraries+=(cmocka.h:libcmocka-dev)
 
     compiler=$(find_compiler)
-    [[ -n $compiler ]] || echo gcc
+    if [[ -z $compiler ]] || { [[ $command == coverage ]] && ! { has gcc && has gcov; }; }; then echo gcc; fi
     case $(generator) in
     *Ninja*) has ninja || has "$(cached CMAKE_MAKE_PROGRAM)" || echo ninja-build ;;
     *) has make || has gmake || echo make ;;
@@ -77,7 +80,7 @@ missing_packages() {
     for library in "${libraries[@]}"; do
         has_header "${library%:*}" "$compiler" || echo "${library#*:}"
     done
-    [[ $command != test ]] || has tmux || echo tmux
+    [[ $command != test && $command != coverage ]] || has tmux || echo tmux
     [[ $command != bench ]] || has python3 || echo python3
     [[ $command != package ]] || has dpkg-shlibdeps || echo dpkg-dev
     [[ $command != package ]] || has file || echo file
@@ -120,7 +123,13 @@ configure() {
     has cmake || die "CMake 3.16 or later is needed"
     read -ra options <<<"${CMAKE_ARGS-}"
     [[ $command == run ]] || options+=(-DCOUNTERTOP_TESTS=ON)
-    is_optimised || options+=(-DCMAKE_BUILD_TYPE=Release)
+    if [[ $command == coverage ]]; then
+        # Threads that update a plain counter at once would spoil it.
+        options+=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=gcc
+            "-DCMAKE_C_FLAGS_RELEASE=-O0 --coverage -fprofile-update=atomic")
+    elif ! is_optimised; then
+        options+=(-DCMAKE_BUILD_TYPE=Release)
+    fi
     [[ -f $build/CMakeCache.txt ]] || options+=(-G "$(generator)")
     if ((${#options[@]} > 0)) || [[ ! -f $build/cmake_install.cmake ]]; then
         cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
@@ -172,11 +181,49 @@ show_skipped_cases() {
 
 run_tests() {
     local status=0
-    prepare test all
     (cd "$build" && ctest -C Release --parallel "$(cores)" --output-on-failure --no-tests=error "$@") ||
         status=$?
     show_skipped_cases
-    exit "$status"
+    return "$status"
+}
+
+# Reads gcov's listings, in which a line of a header may come several times. Fails below the least coverage.
+report_coverage() {
+    UNCOVERED=$build/uncovered.txt awk -F : -v sources="$root/src/" -v least="$least_coverage" '
+        function row(name, hit, all) { return sprintf("%-8s %6d of %6d lines %5.1f %%", name, hit, all, 100 * hit / all) }
+        $2 + 0 == 0 && $3 == "Source" {
+            path = substr($0, index($0, "Source:") + 7)
+            file = index(path, sources) == 1 ? substr(path, length(sources) + 1) : ""
+        }
+        file != "" && $2 + 0 > 0 && $1 ~ /^ *([0-9]+\*?|#####)$/ { runs[file ":" ($2 + 0)] += $1 }
+        END {
+            order = "sort -t : -k 1,1 -k 2n >\"$UNCOVERED\""
+            for (line in runs) {
+                module = substr(line, 1, index(line, "/") - 1)
+                lines[module]++
+                all++
+                if (runs[line] > 0) { reached[module]++; hit++ } else print "src/" line | order
+            }
+            close(order)
+            if (all == 0) exit 1
+            for (module in lines) print row(module, reached[module], lines[module]) | "sort"
+            close("sort")
+            print row("total", hit, all)
+            exit 100 * hit < least * all
+        }'
+}
+
+measure_coverage() {
+    local status=0
+    build=$root/build-coverage
+    prepare coverage all
+    find "$build" -name '*.gcda' -delete
+    run_tests "$@" || status=$?
+    : >"$build/uncovered.txt"
+    find "$build/src" -name '*.gcno' -exec gcov --stdout {} + 2>"$build/gcov.log" | report_coverage ||
+        die "less than $least_coverage % is covered; see $build/uncovered.txt and gcov.log"
+    say "the lines that no test reached are listed in $build/uncovered.txt"
+    return "$status"
 }
 
 run_benchmark() {
@@ -188,7 +235,8 @@ run_benchmark() {
 
 case ${1-} in
 run) run_program "${@:2}" ;;
-test) run_tests "${@:2}" ;;
+test) prepare test all; run_tests "${@:2}" ;;
+coverage) measure_coverage "${@:2}" ;;
 bench) run_benchmark "${@:2}" ;;
 package) prepare package countertop; exec bash "$root/packaging/package.sh" "$build" ;;
 -h | --help | help) usage ;;

@@ -189,6 +189,21 @@ test_the_benchmark_gets_its_arguments() {
     expect_in "$calls" "--data $project/build/bench-data --scale 0.1"
 }
 
+test_packing_needs_the_tools_of_debian() {
+    mock bash
+    try package
+    expect_equal "$status" 0
+    expect_in "$messages" "installing dpkg-dev file g++"$'\n'
+    expect_in "$calls" "bash $project/packaging/package.sh $project/build"
+}
+
+test_coverage_needs_gcov_beside_what_the_tests_need() {
+    lacking_headers cmocka.h
+    mock apt-get 'exit 100'
+    try coverage
+    expect_in "$messages" "installing gcc libcmocka-dev"$'\n'
+}
+
 test_an_unknown_command_is_wrong_usage() {
     try frobnicate
     expect_equal "$status" 2
@@ -239,6 +254,58 @@ test_a_moved_project_is_configured_again() {
     mv "$project" "$scratch/moved"
     project=$scratch/moved try PATH="$bin:$PATH" run x
     expect_equal "$output" optimised
+}
+
+# Fails, after saying so, unless this machine has the programs.
+machine_has() {
+    local program
+    for program in "$@"; do
+        command -v "$program" >/dev/null || { echo "skipped, for want of $program:"; return 1; }
+    done
+}
+
+test_both_packages_hold_a_program_that_runs() {
+    machine_has dpkg-shlibdeps file cpack || return 0
+    use_real_cmake
+    cp -r "${script%/*}"/{LICENSE,README.md,completions,docs,man,packaging,themes} "$project"
+    mkdir "$project"/{include,src}
+    printf '%s\n' '#include <stdio.h>' 'int main(void) { puts("countertop 1"); }' >"$project/main.c"
+    printf '%s\n' 'if(COUNTERTOP_STATIC)' 'target_link_options(countertop PRIVATE -static)' 'endif()' \
+        'include(GNUInstallDirs)' 'include(packaging/install.cmake)' >>"$project/CMakeLists.txt"
+    try PATH="$bin:$PATH" package
+    expect_equal "$status" 0
+    local name
+    name=countertop-1-static-$(uname -m)
+    expect_in "$output" "$project/build/packages/$name.tar.gz"
+    dpkg-deb --extract "$(grep '\.deb$' <<<"$output")" "$project/unpacked"
+    tar -C "$project/unpacked" -xf "$project/build/packages/$name.tar.gz"
+    expect_equal "$("$project/unpacked/usr/bin/countertop")" "countertop 1"
+    expect_equal "$("$project/unpacked/$name/countertop")" "countertop 1"
+    expect_in "$(file "$project/unpacked/$name/countertop")" "statically linked"
+    expect_in "$(<"$project/unpacked/$name/NOTICE")" "==== libc.a, from Debian's source package glibc"
+    expect_in "$(ls "$project/unpacked/$name")" LGPL-2.1
+}
+
+# Of the ten lines with code, the plain test reaches eight and the other one more.
+test_coverage_is_summed_by_module_and_has_a_floor() {
+    machine_has gcc gcov || return 0
+    use_real_cmake
+    mkdir -p "$project"/src/{app,base}
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(tiny C)' 'add_subdirectory(src)' 'enable_testing()' \
+        'add_test(NAME plain COMMAND tiny)' 'add_test(NAME other COMMAND tiny x)' >"$project/CMakeLists.txt"
+    echo 'add_executable(tiny app/main.c base/used.c base/unused.c)' >"$project/src/CMakeLists.txt"
+    printf '%s\n' 'int used(void);' 'int main(int count, char **words) {' 'if (count > 1)' 'used();' \
+        'used();' 'used();' 'used();' 'used();' 'return 0; }' >"$project/src/app/main.c"
+    echo 'int used(void) { return 0; }' >"$project/src/base/used.c"
+    echo 'int unused(void) { return 0; }' >"$project/src/base/unused.c"
+    try PATH="$bin:$PATH" coverage
+    expect_equal "$status" 0
+    expect_equal "$(tail -n 3 <<<"$output" | tr -s ' ')" \
+        $'app 8 of 8 lines 100.0 %\nbase 1 of 2 lines 50.0 %\ntotal 9 of 10 lines 90.0 %'
+    try PATH="$bin:$PATH" coverage -R plain
+    expect_equal "$status" 1
+    expect_in "$messages" "less than 90 % is covered"
+    expect_equal "$(<"$project/build-coverage/uncovered.txt")" $'src/app/main.c:4\nsrc/base/unused.c:1'
 }
 
 for test in $(compgen -A function test_); do
