@@ -24,7 +24,7 @@ from setting import Failure, Setting, output_of
 
 def report_frames(setting: Setting) -> None:
     frames = setting.tools / "frames"
-    print(output_of([str(frames), str(setting.file(TRACE))]))
+    print(output_of([str(frames), "--no-config", str(setting.file(TRACE))]))
 
 
 PARTS = {

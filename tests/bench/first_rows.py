@@ -46,13 +46,13 @@ def take_terminal() -> None:
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
-def time_first_rows(countertop: str, path: Path) -> float:
+def time_first_rows(program: list[str], path: Path) -> float:
     terminal, device = os.openpty()
     fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
     environment = {"PATH": os.environ.get("PATH", os.defpath), "TERM": "xterm-256color", "LANG": "C.UTF-8"}
     start = time.perf_counter()
     with subprocess.Popen(
-        [countertop, str(path)], stdin=device, stdout=device, stderr=device, env=environment,
+        [*program, str(path)], stdin=device, stdout=device, stderr=device, env=environment,
         preexec_fn=take_terminal,
     ) as explorer:
         os.close(device)
@@ -74,7 +74,7 @@ def report_first_rows(setting: Setting) -> None:
     print_header(f"first rows on screen (limit: {duration(LIMIT_SECONDS)})", "best", "median", "worst")
     for source in dict.fromkeys(job.input for job in setting.jobs):
         path = setting.file(source)
-        times = [time_first_rows(setting.countertop, path) for _ in range(setting.repeats)]
+        times = [time_first_rows(setting.program, path) for _ in range(setting.repeats)]
         figures = (min(times), statistics.median(times), max(times))
         print_row(
             f"{source.shape} ({megabytes(path.stat().st_size)})",

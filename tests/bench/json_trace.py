@@ -90,7 +90,7 @@ def report_json(setting: Setting) -> None:
     paths = [generated_trace(setting), *([REAL_TRACE] if REAL_TRACE.exists() else [])]
     print_header("kernels from JSON", "countertop", "json.load", "countertop's peak memory", "json.load's")
     for path in paths:
-        ours = setting.measure([setting.countertop, "--view", "kernels", "--format", "csv", str(path)])
+        ours = setting.measure([*setting.program, "--view", "kernels", "--format", "csv", str(path)])
         theirs = setting.measure([sys.executable, "-c", PYTHON_PROGRAM, str(path)])
         check_agreement(ours.output, theirs.output, f"{path.name}, against json.load")
         print_row(

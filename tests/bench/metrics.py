@@ -11,7 +11,7 @@ def report_metrics(setting: Setting) -> None:
     if not WORKLOAD.is_dir():
         print(f"The metrics view is left out, since {WORKLOAD} is absent.")
         return
-    ours = setting.measure([setting.countertop, "--view", "metrics", "--format", "csv", str(WORKLOAD)])
+    ours = setting.measure([*setting.program, "--view", "metrics", "--format", "csv", str(WORKLOAD)])
     metric_count = len(ours.output.splitlines()) - 1
     if metric_count < 1:
         raise Failure(f"{WORKLOAD.name} gave no metrics")

@@ -39,7 +39,7 @@ def split_into_ranks(whole: Path) -> Path:
 
 def kernels_command(setting: Setting, path: Path) -> list[str]:
     limited = ["sh", "-c", f'ulimit -n {OPEN_FILE_LIMIT} && exec "$@"', "sh"]
-    return [*limited, setting.countertop, "--view", "kernels", "--format", "csv", str(path)]
+    return [*limited, *setting.program, "--view", "kernels", "--format", "csv", str(path)]
 
 
 def processor_seconds(command: list[str]) -> float:

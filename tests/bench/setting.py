@@ -53,6 +53,11 @@ class Setting:
     def jobs(self) -> list[Job]:
         return [job for job in JOBS if job.name in self.job_names]
 
+    @property
+    def program(self) -> list[str]:
+        """The start of a command line. The user's own columns and metrics must not count."""
+        return [self.countertop, "--no-config"]
+
     def file(self, wanted: Input) -> Path:
         """Makes the file unless an earlier run has, and brings it into the page cache."""
         arguments = [wanted.shape, str(max(round(wanted.dispatches * self.scale), 1))]
@@ -75,7 +80,7 @@ class Setting:
         return [str(self.tools / "read_floor"), str(path)]
 
     def command(self, job: Job, path: Path, *options: str) -> list[str]:
-        return [self.countertop, "--view", job.view, *job.options, "--format", "csv", *options, str(path)]
+        return [*self.program, "--view", job.view, *job.options, "--format", "csv", *options, str(path)]
 
     def measure(self, command: Sequence[str]) -> Measurement:
         """Gives the shortest time and the highest peak of several runs."""
