@@ -79,7 +79,10 @@ static void the_data_limit_bounds_memory(void **state)
 #endif
     assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){before / 2, original.rlim_max}), 0);
     const size_t limited = host_memory_limit();
+    struct rlimit in_force;
+    assert_int_equal(getrlimit(RLIMIT_DATA, &in_force), 0);
     assert_int_equal(setrlimit(RLIMIT_DATA, &original), 0);
+    if (in_force.rlim_cur != before / 2) skip(); /* qemu-user accepts the limit and ignores it */
     assert_int_equal(limited, before / 2);
 }
 
