@@ -2,13 +2,23 @@
 
 #include <countertop/base/array.h>
 #include <countertop/base/strings.h>
+#include <countertop/base/units.h>
 
 #include <pthread.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MATCH_LIMIT = 1000000, FIRST_STACK_BYTES = 32 * 1024, LARGEST_STACK_BYTES = 1024 * 1024 };
+/* PCRE2's own limit starts again at each name, and does not see a scan that never backtracks. So each item
+ * that is tried also costs a step, from a credit that the bytes of new names refill. */
+enum {
+    MATCH_LIMIT = 1000000,
+    MOST_CREDIT = 30000000,
+    CREDIT_PER_BYTE = 100,
+    BYTES_PER_STEP = 8, /* that are passed over between two items */
+    FIRST_STACK_BYTES = 32 * 1024,
+    LARGEST_STACK_BYTES = 1024 * 1024,
+};
 
 typedef enum Verdict { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 
@@ -21,6 +31,8 @@ struct Regex {
     ARRAY(uint8_t) verdicts; /* by string id */
     NameArray captures;      /* by string id, where the verdict is yes */
     int failure;             /* the first one stops the whole filter, since limits count per name */
+    int64_t credit;          /* in steps */
+    size_t position;         /* in the name, at the last step */
     atomic_size_t runs;
 };
 
@@ -38,9 +50,31 @@ static bool has_capital(const char *pattern)
 
 static bool report(Error *error, size_t column, const char *lead, int code)
 {
+    if (code == PCRE2_ERROR_HEAP_FAILED || code == PCRE2_ERROR_NOMEMORY) memory_exhausted();
     PCRE2_UCHAR cause[256];
     pcre2_get_error_message(code, cause, sizeof cause);
     return error_at_column(error, column, "%s%s", lead, (const char *)cause);
+}
+
+static bool report_stop(Error *error, int code)
+{
+    if (code == PCRE2_ERROR_MATCHLIMIT)
+        return error_usage(error, "the regex was stopped at its limit of %s backtracks in one name",
+                           label_count(MATCH_LIMIT).text);
+    if (code == PCRE2_ERROR_CALLOUT)
+        return error_usage(error, "the regex was stopped at its limit of %s steps",
+                           label_count(MOST_CREDIT).text);
+    return report(error, 0, "the regex was stopped: ", code);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): PCRE2 sets the signature
+static int take_step(pcre2_callout_block *step, void *context)
+{
+    Regex *regex = context;
+    const size_t passed = step->current_position - MIN(regex->position, step->current_position);
+    regex->position = step->current_position;
+    regex->credit -= 1 + (int64_t)(passed / BYTES_PER_STEP);
+    return regex->credit < 0 ? PCRE2_ERROR_CALLOUT : 0;
 }
 
 Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
@@ -49,8 +83,11 @@ Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
     options |= PCRE2_UTF; /* interned text from files is always valid UTF-8 */
     int failure = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &failure, &offset, NULL);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options | PCRE2_AUTO_CALLOUT,
+                                     &failure, &offset, NULL);
+    if (!code &&
+        failure == PCRE2_ERROR_PATTERN_TOO_LARGE) /* a long list of names has no room for the count */
+        code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &failure, &offset, NULL);
     if (!code) {
         report(error, offset + 1, "", failure);
         return NULL;
@@ -61,6 +98,8 @@ Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits) memory_exhausted();
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
+    pcre2_set_callout(regex->limits, take_step, regex);
+    regex->credit = MOST_CREDIT;
     /* Where there is no JIT, pcre2_match interprets. */
     if (pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0) {
         regex->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, LARGEST_STACK_BYTES, NULL);
@@ -96,8 +135,10 @@ static Verdict run(Regex *regex, const char *name)
     const uint32_t id = string_id(name);
     while (regex->verdicts.count <= id) ARRAY_PUSH(&regex->verdicts, VERDICT_UNKNOWN);
     regex->runs++;
-    const int result =
-        pcre2_match(regex->code, (PCRE2_SPTR)name, strlen(name), 0, 0, regex->match, regex->limits);
+    const size_t length = strlen(name);
+    regex->credit = MIN(regex->credit + (int64_t)length * CREDIT_PER_BYTE, MOST_CREDIT);
+    regex->position = 0;
+    const int result = pcre2_match(regex->code, (PCRE2_SPTR)name, length, 0, 0, regex->match, regex->limits);
     if (result < PCRE2_ERROR_NOMATCH) regex->failure = result;
     return regex->verdicts.items[id] = result >= 0 ? VERDICT_YES : VERDICT_NO;
 }
@@ -113,7 +154,7 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
     }
     const int failure = regex->failure;
     pthread_mutex_unlock(&regex->lock);
-    return failure == 0 || report(error, 0, "the regex was stopped: ", failure);
+    return failure == 0 || report_stop(error, failure);
 }
 
 static const char *capture(Regex *regex, StringPool *strings, const char *name)
@@ -139,7 +180,7 @@ bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, 
         if (names[i]) names[i] = capture(regex, strings, names[i]);
     const int failure = regex->failure;
     pthread_mutex_unlock(&regex->lock);
-    return failure == 0 || report(error, 0, "the regex was stopped: ", failure);
+    return failure == 0 || report_stop(error, failure);
 }
 
 size_t regex_runs(const Regex *regex)
