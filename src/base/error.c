@@ -1,5 +1,6 @@
 #include <countertop/base/error.h>
 
+#include <countertop/base/memory.h>
 #include <countertop/base/utf8.h>
 
 #include <errno.h>
@@ -67,6 +68,7 @@ bool error_input(Error *error, const char *file, uint64_t line, const char *form
 
 bool error_system(Error *error, const char *file, const char *attempt)
 {
+    memory_check_errno();
     char cause[128];
     return error_input(error, file, 0, "cannot %s: %s", attempt, strerror_r(errno, cause, sizeof cause));
 }

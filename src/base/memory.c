@@ -1,5 +1,8 @@
 #include <countertop/base/memory.h>
 
+#include <countertop/base/drafts.h>
+
+#include <errno.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -7,8 +10,14 @@
 
 void memory_exhausted(void)
 {
+    drafts_abandon();
     fputs("countertop: out of memory (--memory and --threads lower what it takes)\n", stderr);
     quick_exit(EXIT_FAILURE);
+}
+
+void memory_check_errno(void)
+{
+    if (errno == ENOMEM) memory_exhausted();
 }
 
 void *memory_resize(void *items, size_t count, size_t size)

@@ -1,5 +1,7 @@
 #include <countertop/export/export.h>
 
+#include <countertop/base/drafts.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,10 +17,13 @@ static FILE *open_temporary(Output *output, const struct stat *existing)
         text_clear(&output->temporary);
         text_printf(&output->temporary, "%s.%ld-%d.part", text_string(&output->target), (long)getpid(),
                     attempt);
-        file = open(text_string(&output->temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+        file = draft_create(text_string(&output->temporary), NEW_FILE_MODE);
     }
     if (file >= 0 && existing) fchmod(file, existing->st_mode & ACCESSPERMS);
-    return file < 0 ? NULL : fdopen(file, "w");
+    if (file < 0) return NULL;
+    FILE *stream = fdopen(file, "w");
+    if (!stream) memory_exhausted();
+    return stream;
 }
 
 static bool open_stream(Output *output, const char *path, Error *error)
@@ -33,6 +38,7 @@ static bool open_stream(Output *output, const char *path, Error *error)
         output->stream = fopen(path, "we");
     } else {
         char *resolved = realpath(path, NULL); /* a symbolic link stays one */
+        if (!resolved) memory_check_errno();
         text_add(&output->target, resolved ? resolved : path);
         free(resolved);
         output->stream = open_temporary(output, exists ? &status : NULL);
@@ -85,6 +91,7 @@ bool output_close(Output *output, bool keep, Error *error)
         done = rename(text_string(&output->temporary), text_string(&output->target)) == 0;
     if (keep && !done) error_system(error, output->name, "write");
     if (!(done && keep) && !in_place) unlink(text_string(&output->temporary));
+    if (!in_place) draft_forget(text_string(&output->temporary));
     text_done(&output->target);
     text_done(&output->temporary);
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) continue;

@@ -109,9 +109,9 @@ const char *folder_label(StringPool *strings, const char *folder)
     Span label = span_of(folder);
     while (take_ending(&label, "/")) continue;
     const Span last = path_tail(label, 1);
-    char *real = last.length == 0 || span_is(last, ".") || span_is(last, "..")
-                     ? realpath(*folder ? folder : ".", NULL)
-                     : NULL;
+    const bool is_unnamed = last.length == 0 || span_is(last, ".") || span_is(last, "..");
+    char *real = is_unnamed ? realpath(*folder ? folder : ".", NULL) : NULL;
+    if (is_unnamed && !real) memory_check_errno();
     const char *interned = strings_intern(strings, real ? span_of(real) : label);
     free(real);
     return interned;

@@ -20,6 +20,7 @@ char *runtime_demangle(const char *name, char *buffer, size_t *length, int *stat
 /* The caller frees the result. NULL if the name is not a mangled one. */
 static char *demangle(Span name)
 {
+    enum { NO_MEMORY = -1 };
     enum { LONGEST_NAME = 8192 }; /* the demangler takes stack in proportion */
     /* It also reads the codes of types, and so would turn a kernel called f into float. */
     if (name.length < 2 || name.length > LONGEST_NAME || memcmp(name.bytes, "_Z", 2) != 0 ||
@@ -27,7 +28,9 @@ static char *demangle(Span name)
         return NULL;
     Text mangled = {0};
     text_append(&mangled, name);
-    char *plain = runtime_demangle(text_string(&mangled), NULL, NULL, NULL);
+    int status = 0;
+    char *plain = runtime_demangle(text_string(&mangled), NULL, NULL, &status);
+    if (status == NO_MEMORY) memory_exhausted();
     text_done(&mangled);
     return plain;
 }

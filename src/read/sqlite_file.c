@@ -178,6 +178,7 @@ bool database_accepts(Database *database, const char *format, ...)
     va_end(arguments);
     sqlite3_stmt *statement = NULL;
     const int status = sqlite3_prepare_v2(database->handle, text_string(&sql), -1, &statement, NULL);
+    if (status == SQLITE_NOMEM) memory_exhausted();
     sqlite3_finalize(statement);
     text_done(&sql);
     return status == SQLITE_OK;
@@ -186,6 +187,7 @@ bool database_accepts(Database *database, const char *format, ...)
 static Span cell_text(sqlite3_stmt *statement, int column)
 {
     const char *bytes = (const char *)sqlite3_column_text(statement, column);
+    if (!bytes && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM) memory_exhausted();
     return bytes ? (Span){bytes, (size_t)sqlite3_column_bytes(statement, column)} : span_of("");
 }
 
@@ -232,7 +234,9 @@ bool database_query(Database *database, const DatabaseQuery *query)
     const bool done = status == SQLITE_DONE || fail(database);
     for (int i = 0; i < width; i++) {
         if (misfits[i].count == 0) continue;
-        const char *name = strings_intern_text(input->engine->strings, sqlite3_column_name(statement, i));
+        const char *own = sqlite3_column_name(statement, i);
+        if (!own) memory_exhausted();
+        const char *name = strings_intern_text(input->engine->strings, own);
         misfits_report(&misfits[i], input->notices, input->path, &(CsvField){name, query->types[i]},
                        database->query_count);
     }

@@ -4,7 +4,6 @@
 
 #include <countertop/read/format.h>
 
-#include <dirent.h>
 #include <unistd.h>
 
 #define EXTENSION ".theme"
@@ -31,10 +30,11 @@ static void list_themes(const Explorer *explorer, const char *text, NameArray *n
     const size_t first = names->count;
     for (size_t i = 0; built_in_themes[i]; i += 2) add_name(explorer, built_in_themes[i], names);
     const char *path = configuration_path(explorer->setup.engine->strings, "themes");
-    struct dirent **entries = NULL;
-    for (int count = path ? scandir(path, &entries, NULL, alphasort) : 0; count-- > 0; free(entries[count]))
-        add_name(explorer, entries[count]->d_name, names);
-    free(entries);
+    NameArray own = {0};
+    user_files_list(explorer->setup.engine->strings, path, EXTENSION, &own);
+    for (size_t i = 0; i < own.count; i++)
+        if (!names_have(names, own.items[i])) ARRAY_PUSH(names, own.items[i]);
+    free(own.items);
     qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
 }
 

@@ -42,6 +42,7 @@ void typed_path_complete(StringPool *strings, const char *typed, NameArray *path
         slash ? typed_path_expand(strings, strings_printf(strings, "%.*s", folder_length, typed)) : "./";
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) memory_check_errno();
     const size_t first = paths->count;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;

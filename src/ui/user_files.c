@@ -37,6 +37,7 @@ void user_files_list(StringPool *strings, const char *folder, const char *extens
 {
     struct dirent **entries = NULL;
     const int count = folder ? scandir(folder, &entries, NULL, alphasort) : 0;
+    if (count < 0) memory_check_errno();
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         const size_t stem = strlen(name) - MIN(strlen(extension), strlen(name));

@@ -13,6 +13,8 @@
 /* Call it once, before any thread starts. */
 void memory_tune_allocator(void);
 _Noreturn void memory_exhausted(void);
+/* For after a call of the C library has failed: ends the program if memory was the cause. */
+void memory_check_errno(void);
 
 /* Uninitialised room for `count` items. Never NULL, even for none. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
