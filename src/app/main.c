@@ -2,6 +2,7 @@
 #include <countertop/app/interactive.h>
 
 #include <locale.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
@@ -14,6 +15,7 @@ static bool run(const Options *options, Error *error)
         return fflush(stdout) == 0 || error_system(error, "standard output", "write");
     if (!options->format && options->fail_over == 0 && isatty(STDOUT_FILENO))
         return interactive_run(options, error);
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes is reported like a full disk */
     return batch_run(options, stderr, error);
 }
 

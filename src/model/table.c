@@ -1,6 +1,8 @@
 #include <countertop/model/table.h>
 
-enum { MOST_CHANNEL_DIGITS = 6 };
+#include <countertop/base/units.h>
+
+enum { HIGHEST_CHANNEL = 999999 };
 
 Table *table_new(size_t row_count)
 {
@@ -66,9 +68,24 @@ static bool split_channel_name(const char *name, Span *family, uint32_t *number)
     const char *bracket = strrchr(name, '[');
     if (!bracket || bracket == name) return false;
     const size_t digits = strspn(bracket + 1, "0123456789");
-    if (digits == 0 || digits > MOST_CHANNEL_DIGITS || strcmp(bracket + 1 + digits, "]") != 0) return false;
+    if (digits == 0 || strcmp(bracket + 1 + digits, "]") != 0) return false;
     *family = span_between(name, bracket);
-    *number = (uint32_t)strtoul(bracket + 1, NULL, 10);
+    const unsigned long written = strtoul(bracket + 1, NULL, 10);
+    *number = (uint32_t)MIN(written, UINT32_MAX);
+    return true;
+}
+
+bool table_check_channels(const Table *table, const char *file, Error *error)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        Span family;
+        uint32_t number = 0;
+        if (column->type == COLUMN_NUMBER && split_channel_name(column->name, &family, &number) &&
+            number > HIGHEST_CHANNEL)
+            return error_input(error, file, 0, "the channel of %.100s is past the limit of %s", column->name,
+                               label_count(HIGHEST_CHANNEL).text);
+    }
     return true;
 }
 
@@ -98,7 +115,8 @@ void table_add(Table *table, Column column)
         hash_index_add(&table->columns_by_name, hash_span_ignoring_case(span_of(column.name)), index);
         Span family;
         uint32_t number = 0;
-        if (column.type == COLUMN_NUMBER && split_channel_name(column.name, &family, &number))
+        if (column.type == COLUMN_NUMBER && split_channel_name(column.name, &family, &number) &&
+            number <= HIGHEST_CHANNEL)
             add_channel(table, family, (Channel){number, index});
     }
     source_retain(column.source);

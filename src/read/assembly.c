@@ -23,7 +23,7 @@ Profile *piece_begin(const Piece *piece)
 
 void piece_include(const Piece *piece, Profile *profile, const char *use)
 {
-    ARRAY_PUSH(&profile->files, (ProfileFile){piece->profile->path, use});
+    ARRAY_PUSH(&profile->files, (ProfileFile){piece->profile->path, use, piece->file->stamp});
     if (piece->profile->notices != profile->notices)
         notices_include(profile->notices, piece->profile->notices);
     machine_merge(&profile->machine, &piece->profile->machine);

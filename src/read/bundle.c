@@ -5,6 +5,7 @@ typedef struct Progress {
     const BundleReader *reader;
     PieceArray pieces;
     const File *file; /* at hand */
+    ByteSource *bytes;
     const Format *format;
     const File *showing; /* whose snapshots stand for the label until it is assembled; may be NULL */
     bool has_snapshots;  /* the file at hand */
@@ -17,9 +18,24 @@ static bool is_empty(const Profile *profile)
     return true;
 }
 
+static bool check_snapshot(const Input *input, const Profile *profile, Error *error)
+{
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
+        if (profile->tables[subject] && !table_check_channels(profile->tables[subject], input->path, error))
+            return false;
+    return bytes_check_accepted(input->bytes, error) &&
+           (profile->partial || bytes_check_unchanged(input->bytes, error));
+}
+
 static void take_snapshot(const Input *input, Profile *profile)
 {
     Progress *progress = input->listener;
+    Error fault = {0};
+    if (!check_snapshot(input, profile, &fault)) {
+        bytes_refuse(progress->bytes, &fault);
+        profile_release(profile);
+        return;
+    }
     const Piece piece = {progress->file, profile, input->time_notices, progress->format};
     if (profile->partial) {
         progress->has_snapshots = true;
@@ -43,6 +59,11 @@ static bool refuse_unknown(const Input *input, Error *error)
     if (memchr(input->head.bytes, '\0', input->head.length))
         return error_input(error, input->path, 0,
                            "not a text file or a database, nor a gzip or zstd copy of one");
+    if (!input->head_is_all && !memchr(input->head.bytes, '\n', input->head.length) &&
+        !memchr(input->head.bytes, '\r', input->head.length))
+        return error_input(error, input->path, 1,
+                           "not a known format, or a header longer than the limit of %zu KiB",
+                           input->buffer.length / 1024);
     return error_input(error, input->path, 1,
                        "not a known format: expected the output of rocprof, ncu, nsys, perf stat, likwid, "
                        "PAPI or MuMMI, POWER groups, or a table of numbers with a header");
@@ -57,7 +78,8 @@ static bool read_input(Progress *progress, const Input *input, Task *task)
 {
     const Format *format = progress->format = format_for(input);
     if (!format) return refuse_unknown(input, &task->error);
-    if (format->read) return format->read(input, task);
+    progress->bytes = input->bytes;
+    if (format->read) return format->read(input, task) && bytes_check_accepted(input->bytes, &task->error);
     Error alone = {0};
     error_input(&alone, input->path, 0, "%s: %s", format->name, format->when_alone);
     keep_first(&progress->bundle->excuse, &alone);

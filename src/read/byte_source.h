@@ -17,6 +17,7 @@ struct ByteSource {
     atomic_bool complete;
     bool has_path; /* which is its name */
     ino_t inode;
+    Error *_Atomic refusal; /* NULL unless bytes_refuse was called */
 
     ByteSource *shelf;       /* NULL unless it is to spare open files */
     pthread_mutex_t holding; /* over these, and over `file`, which only holders may use: */
@@ -32,7 +33,9 @@ struct ByteSource {
     int pipe;            /* a pipe, or -1 ... */
     ByteSource *encoded; /* ... or another source through a decoder */
     Decoder *decoder;
+    unsigned most_expansion; /* of the file or pipe, through all the decoders up to this one */
     _Atomic uint64_t encoded_offset;
+    uint64_t decoded_size; /* spooled or not */
     bool ended;
     atomic_bool cut_short;
     Error failure; /* a decoder cannot go on after one */

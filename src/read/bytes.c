@@ -2,6 +2,7 @@
 
 #include <countertop/base/array.h>
 #include <countertop/base/host.h>
+#include <countertop/base/units.h>
 #include <countertop/read/separators.h>
 
 #include <errno.h>
@@ -16,6 +17,10 @@ enum {
     PIPE_WAIT_MS = 50, /* between looks at the cancellation flag */
     MAGIC_BYTES = 4,
     MOST_LAYERS = 3,
+    /* Profiles shrink by tens of times, or hundreds where long names repeat. gzip cannot pass 1,032. */
+    MOST_GZIP_EXPANSION = 500,
+    MOST_EXPANSION = 5000,
+    ALWAYS_DECODED_MIB = 16,
 };
 
 ByteSource *source_for(const char *name, int file)
@@ -46,7 +51,22 @@ void bytes_release(ByteSource *source)
     decoder_delete(source->decoder);
     bytes_release(source->encoded);
     pthread_mutex_destroy(&source->lock);
+    free(source->refusal);
     free(source);
+}
+
+void bytes_refuse(ByteSource *source, const Error *error)
+{
+    Error *none = NULL;
+    Error *copy = memory_copy(error, 1, sizeof *error);
+    if (!atomic_compare_exchange_strong(&source->refusal, &none, copy)) free(copy);
+}
+
+bool bytes_check_accepted(const ByteSource *source, Error *error)
+{
+    const Error *refusal = source->refusal;
+    if (refusal) *error = *refusal;
+    return !refusal;
 }
 
 int temporary_file(const char *name, Error *error)
@@ -97,21 +117,34 @@ static bool pull_from_pipe(ByteSource *source, Task *task, char *buffer, size_t 
     return true;
 }
 
+static bool check_expansion(const ByteSource *source, Error *error)
+{
+    const ByteSource *first = source;
+    while (first->encoded->encoded) first = first->encoded;
+    return source->decoded_size >> 20 < ALWAYS_DECODED_MIB ||
+           source->decoded_size / source->most_expansion <= first->encoded_offset ||
+           error_input(error, source->name, 0,
+                       "it expands past the limit of %s times its size; if it is sound, decompress it first",
+                       label_count(source->most_expansion).text);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the decoder writes to `buffer`
 static bool pull_from_decoder(ByteSource *source, Task *task, char *buffer, size_t length, size_t *got)
 {
     char encoded[ENCODED_PIECE_BYTES];
     Decoding step = {.input = {encoded, 0}, .output = buffer, .capacity = length};
     if (!bytes_read(source->encoded, task, source->encoded_offset, encoded, sizeof encoded,
-                    &step.input.length))
+                    &step.input.length) ||
+        !bytes_check_unchanged(source->encoded, &task->error))
         return false;
     const char *fault = decoder_run(source->decoder, &step);
     if (fault) return error_input(&task->error, source->name, 0, "%s", fault);
     source->encoded_offset += step.consumed;
     source->ended = step.consumed == 0 && step.produced == 0;
     source->cut_short = source->ended && !decoder_is_at_rest(source->decoder);
+    source->decoded_size += step.produced;
     *got = step.produced;
-    return true;
+    return check_expansion(source, &task->error);
 }
 
 /* Takes the next bytes from what feeds a spool; there may be none yet. The caller holds the lock. */
@@ -159,7 +192,7 @@ static bool read_held(ByteSource *source, Task *task, uint64_t offset, char *buf
 
 bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length, size_t *got)
 {
-    if (!bytes_hold(source, &task->error)) return false;
+    if (!bytes_check_accepted(source, &task->error) || !bytes_hold(source, &task->error)) return false;
     const bool done = read_held(source, task, offset, buffer, length, got);
     bytes_let_go(source);
     return done;
@@ -173,7 +206,7 @@ bool bytes_read_once(ByteSource *source, Task *task, uint64_t offset, char *buff
         return bytes_read(source, task, offset, buffer, MIN(length, size - MIN(offset, size)), got);
     pthread_mutex_lock(&source->lock);
     error_input(&source->failure, source->name, 0, "it was read as a stream, and cannot be read again");
-    bool done = true;
+    bool done = bytes_check_accepted(source, &task->error);
     for (*got = 0; done && *got == 0 && !source->ended;) done = pull(source, task, buffer, length, got);
     pthread_mutex_unlock(&source->lock);
     return done;
@@ -228,12 +261,13 @@ static ByteSource *open_plain(const char *path, const char *name, Error *error)
 }
 
 /* Takes over the source and the decoder. */
-static ByteSource *decode(ByteSource *source, Decoder *decoder, Error *error)
+static ByteSource *decode(ByteSource *source, Decoder *decoder, unsigned most_expansion, Error *error)
 {
     ByteSource *decoded = spool_new(source->name, error);
     if (decoded) {
         decoded->encoded = source;
         decoded->decoder = decoder;
+        decoded->most_expansion = MAX(most_expansion, source->most_expansion);
         if (source->shelf) decoded->shelf = bytes_retain(source->shelf);
     } else {
         decoder_delete(decoder);
@@ -244,7 +278,7 @@ static ByteSource *decode(ByteSource *source, Decoder *decoder, Error *error)
 
 ByteSource *bytes_with_tabs(ByteSource *source, Error *error)
 {
-    return decode(bytes_retain(source), spacing_decoder_new(), error);
+    return decode(bytes_retain(source), spacing_decoder_new(), MOST_EXPANSION, error);
 }
 
 ByteSource *bytes_open(Task *task, const char *path, const char *name)
@@ -260,7 +294,8 @@ ByteSource *bytes_open(Task *task, const char *path, const char *name)
             return NULL;
         }
         if (!decoder) break;
-        source = decode(source, decoder, &task->error);
+        const bool is_gzip = span_starts_with((Span){magic, got}, "\x1F\x8B");
+        source = decode(source, decoder, is_gzip ? MOST_GZIP_EXPANSION : MOST_EXPANSION, &task->error);
     }
     return source;
 }
@@ -288,7 +323,7 @@ bool bytes_gather(ByteSource *source, Task *task, uint64_t wanted, int patience_
     enum { MILLISECOND_NS = 1000000 };
     const bool is_pipe = bytes_are_piped(source);
     const int64_t deadline = host_clock() + (int64_t)patience_ms * MILLISECOND_NS;
-    bool done = task_continues(task);
+    bool done = task_continues(task) && bytes_check_accepted(source, &task->error);
     for (int left_ms = patience_ms;
          done && left_ms >= 0 && source->size < wanted && !(is_pipe && source->complete);) {
         const bool has_more = is_readable(source->pipe, left_ms); /* without a pipe, it only waits */

@@ -12,6 +12,20 @@ typedef struct Walk {
     HashIndex seen; /* by device and inode */
 } Walk;
 
+static uint64_t stamp_of(const struct stat *status)
+{
+    if (!S_ISREG(status->st_mode)) return 0;
+    const uint64_t identity = hash_mix(hash_mix(0, status->st_ino), (uint64_t)status->st_size);
+    return hash_mix(hash_mix(identity, (uint64_t)status->st_mtim.tv_sec), (uint64_t)status->st_mtim.tv_nsec) |
+           1;
+}
+
+bool profile_file_is_current(const ProfileFile *file)
+{
+    struct stat status;
+    return file->stamp == 0 || (stat(file->path, &status) == 0 && stamp_of(&status) == file->stamp);
+}
+
 static void add_file(Walk *walk, const char *path, bool named, bool beside, const struct stat *status)
 {
     const uint64_t hash = hash_mix(hash_mix(0, status->st_dev), status->st_ino);
@@ -28,6 +42,7 @@ static void add_file(Walk *walk, const char *path, bool named, bool beside, cons
     file.is_regular = S_ISREG(status->st_mode);
     file.device = status->st_dev;
     file.inode = status->st_ino;
+    file.stamp = stamp_of(status);
     hash_index_add(&walk->seen, hash, (uint32_t)walk->files->count);
     ARRAY_PUSH(walk->files, file);
 }
@@ -71,6 +86,22 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
     return compare_naturally((*a)->fts_name, (*b)->fts_name);
 }
 
+static void note_skipped(const Walk *walk, const FTSENT *entry)
+{
+    Error cause = {0};
+    struct stat status;
+    errno = entry->fts_errno;
+    if (entry->fts_info == FTS_DC)
+        error_input(&cause, NULL, 0, "it leads back to a folder that holds it");
+    else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+        error_system(&cause, NULL, "list");
+    else if (stat(entry->fts_path, &status) != 0)
+        error_system(&cause, NULL, "open");
+    else
+        error_input(&cause, NULL, 0, "not a readable file or folder");
+    notices_add(walk->request->skipped, entry->fts_path, 0, "skipped: %s", cause.message);
+}
+
 static bool add_folder(Walk *walk, const char *path, Task *task)
 {
     Text root = {0};
@@ -88,8 +119,10 @@ static bool add_folder(Walk *walk, const char *path, Task *task)
         else if (entry->fts_info == FTS_DNR && entry->fts_level == 0)
             done = error_system(&task->error, path, "list");
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
-            notices_add(walk->request->skipped, entry->fts_path, 0, "skipped: not a readable file or folder");
+            note_skipped(walk, entry);
     }
+    /* At the true end, fts_read clears errno. */
+    done = done && (errno == 0 || error_system(&task->error, path, "list"));
     if (tree) fts_close(tree);
     text_done(&root);
     return done;

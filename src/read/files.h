@@ -32,6 +32,7 @@ typedef struct File {
     bool is_regular;
     dev_t device;
     ino_t inode;
+    uint64_t stamp; /* as in ProfileFile */
 } File;
 
 typedef ARRAY(File) FileArray;

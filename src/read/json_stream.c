@@ -17,7 +17,7 @@ bool json_has_key(const Input *input, const char *key)
 #if COUNTERTOP_WITH_YAJL
 #include <yajl/yajl_parse.h>
 
-enum { PIECE_BYTES = 256 * 1024, DEEPEST = 64 };
+enum { PIECE_BYTES = 256 * 1024, DEEPEST = 64, LONGEST_TOKEN_MIB = 16 };
 
 /* A step of the paths, which form a tree. */
 typedef struct Node Node;
@@ -47,6 +47,7 @@ typedef struct Stream {
     Span piece;      /* that is being parsed */
     uint64_t offset; /* of its start, as is */
     uint64_t line;
+    bool has_long_token;
 } Stream;
 
 static Node *descend(Node *node, const char *path)
@@ -238,6 +239,7 @@ static bool parse_pieces(Stream *stream, char *buffer)
             return false;
         const yajl_status status = yajl_parse(stream->parser, (unsigned char *)buffer, stream->piece.length);
         if (status != yajl_status_ok) return status == yajl_status_error && refuse_syntax(stream);
+        if (stream->has_long_token) return fail(stream, "a string or number", "is longer than 16 MiB");
         const int percent = bytes_percent(bytes, stream->offset + stream->piece.length);
         if (task->control && percent >= 0) task->control->percent = (unsigned)percent;
     } while (stream->piece.length > 0);
@@ -245,9 +247,11 @@ static bool parse_pieces(Stream *stream, char *buffer)
            fail(stream, "the JSON", "is cut short, as when its writer is stopped");
 }
 
+/* Only a token makes yajl's buffers grow, and it scans an unfinished one again with each piece. */
 static void *resize(void *context, void *memory, size_t size)
 {
-    (void)context;
+    Stream *stream = context;
+    stream->has_long_token |= size > (size_t)LONGEST_TOKEN_MIB << 20;
     return memory_resize(memory, size, 1);
 }
 
@@ -270,7 +274,7 @@ static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
     stream->piece = (Span){buffer, 0};
     stream->offset = input->head_start;
     stream->line = 1;
-    stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose}, stream);
+    stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
     yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
     const bool done =
         parse_pieces(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);

@@ -6,7 +6,7 @@
 #include <countertop/model/sources.h>
 
 /* A file in which few dispatches share counters would need a map far larger than itself. */
-enum { MOST_CELLS_PER_RECORD = 256, CELLS_ALWAYS_ALLOWED = 1 << 20 };
+enum { MOST_CELLS_PER_RECORD = 256, CELLS_ALWAYS_ALLOWED = 1 << 20, MOST_COUNTER_NAMES = 100000 };
 
 typedef struct Pivoting {
     const PivotRequest *request;
@@ -89,6 +89,10 @@ static bool place_records(Task *task, void *context, size_t step, void *product)
     uint32_t counters[BLOCK_ROWS];
     key_table_assign(&pivoting->counters, &records->names, NULL, 0, counters);
     key_table_assign(&pivoting->dispatches, records->keys, NULL, 0, dispatches);
+    if (pivoting->counters.count > MOST_COUNTER_NAMES)
+        return error_input(&task->error, pivoting->request->file, 0,
+                           "its counter names are past the limit of %s columns",
+                           label_count(MOST_COUNTER_NAMES).text);
     if (pivoting->counters.count * pivoting->dispatches.count >
         record_count(pivoting->request) * MOST_CELLS_PER_RECORD + CELLS_ALWAYS_ALLOWED)
         return error_input(

@@ -13,7 +13,7 @@ static void include_rank(Profile *job, const Rank *rank, StringPool *strings)
         const char *use =
             strings_printf(strings, "rank %" PRId64 "%s%s%s%s", rank->number, rank->host ? " on " : "",
                            rank->host ? rank->host : "", file->use ? ": " : "", file->use ? file->use : "");
-        ARRAY_PUSH(&job->files, (ProfileFile){file->path, use});
+        ARRAY_PUSH(&job->files, (ProfileFile){file->path, use, file->stamp});
     }
     notices_include(job->notices, own->notices);
     machine_merge(&job->machine, &own->machine);

@@ -27,6 +27,7 @@ typedef enum Subject {
 typedef struct ProfileFile {
     const char *path;
     const char *use; /* what was taken from it; may be NULL */
+    uint64_t stamp;  /* of the file as it was before it was read; 0 for a pipe */
 } ProfileFile;
 
 typedef struct Profile {

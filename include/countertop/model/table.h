@@ -38,3 +38,5 @@ void table_add_alias(Table *table, const char *alias, const char *name);
 /* Names ignore case. NULL if there is none; the pointer holds until the table grows. */
 const Column *table_find(const Table *table, const char *name);
 const ChannelFamily *table_find_family(const Table *table, const char *name);
+/* Fails for a column whose channel number is too high to join its family, which would then lack it. */
+bool table_check_channels(const Table *table, const char *file, Error *error);

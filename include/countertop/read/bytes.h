@@ -48,5 +48,8 @@ bool bytes_gather(ByteSource *source, Task *task, uint64_t wanted, int patience_
 int bytes_percent(const ByteSource *source, uint64_t offset);
 /* Fails if the file was cut short or rewritten since it was opened. Growing is no fault. */
 bool bytes_check_unchanged(ByteSource *source, Error *error);
+/* For a fault that is found where it cannot be returned: every later read fails with the first such error. */
+void bytes_refuse(ByteSource *source, const Error *error);
+bool bytes_check_accepted(const ByteSource *source, Error *error);
 /* Set once a compressed stream has turned out to end early; the bytes before the cut are good. */
 bool bytes_are_cut_short(const ByteSource *source);

@@ -32,3 +32,7 @@ void profiles_done(ProfileArray *profiles);
  * dispatches or runs, or among several the one that `pattern`, which may be NULL, matches. NULL after a
  * failure. */
 Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *task);
+
+/* False once its path leads to no file, to another, or to one that was written to. It asks the file system.
+ */
+bool profile_file_is_current(const ProfileFile *file);
