@@ -10,6 +10,7 @@ Explorer *explorer_new(const ExplorerSetup *setup)
     Explorer *explorer = memory_zeroed(1, sizeof *explorer);
     explorer->setup = *setup;
     explorer->jobs = jobs_new(setup->engine, setup->jobs);
+    watch_init(&explorer->watch, explorer->jobs);
     explorer->faults = notices_new(setup->engine->strings);
     keymap_add_defaults(&explorer->keymap);
     explorer->ended =
@@ -25,7 +26,9 @@ void explorer_delete(Explorer *explorer)
     pager_close(&explorer->pager);
     prompt_done(&explorer->prompt);
     for (size_t i = 0; i < explorer->desks.count; i++) desk_delete(explorer->desks.items[i]);
+    watch_stop(&explorer->watch);
     jobs_delete(explorer->jobs);
+    watch_done(&explorer->watch);
     free(explorer->desks.items);
     free(explorer->keymap.items);
     notices_release(explorer->skipped);
@@ -132,12 +135,24 @@ static void update_detail(Explorer *explorer, Desk *desk)
         panel_rest(desk->detail);
 }
 
+static void update_watch(Explorer *explorer)
+{
+    const Desk *desk = explorer_desk(explorer);
+    if (!watch_update(&explorer->watch, explorer->jobs, desk ? desk->profile : NULL) ||
+        explorer->message.length > 0)
+        return;
+    const char *slash = strrchr(explorer->watch.changed, '/');
+    explorer_say(explorer, INK_WARNING, "%s has changed or gone; this is the earlier data",
+                 slash ? slash + 1 : explorer->watch.changed);
+}
+
 static void update_once(Explorer *explorer)
 {
     loading_update(explorer);
     personal_update(explorer);
     prompt_update(explorer);
     exporting_update(explorer);
+    update_watch(explorer);
     if (explorer_desk(explorer)) desk_update_detail(explorer_desk(explorer), explorer->setup.engine->strings);
     lay_out(explorer);
     pager_update(&explorer->pager, explorer->layout.body);
@@ -232,6 +247,7 @@ void run_action(Explorer *explorer, const Action *action)
 void explorer_press(Explorer *explorer, Key key)
 {
     text_clear(&explorer->message);
+    watch_note_key(&explorer->watch, explorer->jobs);
     const Action *action = keymap_find(&explorer->keymap, key, explorer_surface(explorer));
     if (explorer->prompt.question)
         prompt_press(explorer, key);
@@ -266,7 +282,7 @@ void explorer_draw(const Explorer *explorer, Grid *grid)
 
 int explorer_wake_descriptor(const Explorer *explorer)
 {
-    return jobs_descriptor(explorer->jobs);
+    return explorer->watch.wakings >= 0 ? explorer->watch.wakings : jobs_descriptor(explorer->jobs);
 }
 
 bool explorer_has_ended(const Explorer *explorer, Error *error)

@@ -63,7 +63,8 @@ static void *perform(void *argument)
     Job *job = argument;
     Jobs *jobs = job->jobs;
     Task task = engine_task(jobs->engine, &job->control);
-    job->succeeded = task_continues(&task) && job->class->run(job, &task);
+    task.error = job->error;
+    job->succeeded = task.error.kind == ERROR_NONE && task_continues(&task) && job->class->run(job, &task);
     job->error = task.error;
     job->finished = true;
     jobs_wake(jobs);
@@ -103,10 +104,14 @@ void job_start(Job *job)
     pthread_mutex_lock(&jobs->lock);
     jobs->running++;
     pthread_mutex_unlock(&jobs->lock);
-    if (jobs->mode == JOBS_HELD)
+    if (jobs->mode == JOBS_HELD) {
         ARRAY_PUSH(&jobs->held, job);
-    else if (jobs->mode == JOBS_INLINE || !start_thread(job))
+    } else if (jobs->mode == JOBS_INLINE || !start_thread(job)) {
+        if (jobs->mode != JOBS_INLINE && job->is_endless)
+            error_input(&job->error, NULL, 0,
+                        "cannot start a thread: out of memory, or at the limit of processes");
         perform(job);
+    }
 }
 
 void jobs_wake(const Jobs *jobs)

@@ -18,6 +18,7 @@ struct Job {
     Jobs *jobs;
     References references;
     TaskControl control;
+    bool is_endless;      /* so without a thread of its own it fails, where others run on the caller's */
     atomic_bool finished; /* after which the owner may read the rest */
     bool succeeded;
     Error error;

@@ -76,6 +76,7 @@ void loading_start(Explorer *explorer)
         setup->engine, setup->paths, setup->path_count, setup->reading, notices_retain(explorer->skipped),
         post,          job};
     job->request.options.progressive = job->request.options.wants_lanes = true;
+    job->base.is_endless = setup->reading.follow;
     job->baseline_path = setup->baseline;
     job->profile_pattern = setup->profile_pattern;
     job->strict = setup->strict && !explorer->reloading;

@@ -4,6 +4,7 @@
 #include "pager.h"
 #include "panel.h"
 #include "prompt.h"
+#include "watch.h"
 
 #include <countertop/ui/layout.h>
 
@@ -46,6 +47,7 @@ struct Explorer {
     Layout layout;
 
     Job *loader;
+    Watch watch;
     Notices *skipped;
     ARRAY(Desk *) desks;
     size_t current;
