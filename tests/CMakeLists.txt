@@ -45,6 +45,8 @@ add_test_folder(ui ui)
 add_test_folder(app app)
 target_compile_definitions(test_support PUBLIC COUNTERTOP_PROGRAM="${PROJECT_BINARY_DIR}/countertop")
 
+add_subdirectory(fuzz)
+
 add_test(NAME build_script COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_build_script.sh)
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_install.sh ${PROJECT_BINARY_DIR})

@@ -27,6 +27,7 @@ static void append_values(Fixture *fixture, Compiler *compiler, const Compiled *
 const char *formula_outcome(Fixture *fixture, const char *const *derived, const char *formula)
 {
     StringPool *strings = fixture->engine->strings;
+    keep_seed(fixture, "formulas", span_of(formula));
     if (fixture->profiles.count == 0) load(fixture, scratch_write(fixture, "small.csv", dispatches));
     Error error = {0};
     Catalog catalog = {0};

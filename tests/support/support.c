@@ -3,6 +3,7 @@
 #include <countertop/model/reading.h>
 
 #include <ftw.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -31,10 +32,34 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+/* NULL unless seeds are being collected. */
+static const char *seed_path(Fixture *fixture, const char *kind, Span content)
+{
+    const char *seeds = getenv("COUNTERTOP_SEEDS");
+    if (!seeds) return NULL;
+    return strings_printf(fixture->engine->strings, "%s/%s/%016" PRIx64, seeds, kind, hash_span(content));
+}
+
+static void write_file(const char *path, Span content)
+{
+    FILE *file = fopen(path, "we");
+    assert_non_null(file);
+    assert_int_equal(fwrite(content.bytes, 1, content.length, file), content.length);
+    assert_int_equal(fclose(file), 0);
+}
+
+void keep_seed(Fixture *fixture, const char *kind, Span content)
+{
+    const char *path = seed_path(fixture, kind, content);
+    if (path) write_file(path, content);
+}
+
 int fixture_teardown(void **state)
 {
     Fixture *fixture = *state;
-    const int removed = nftw(fixture->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    const char *kept = seed_path(fixture, "folders", span_of(fixture->folder));
+    const int removed = kept ? rename(fixture->folder, kept)
+                             : nftw(fixture->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     profiles_done(&fixture->profiles);
     notices_release(fixture->skipped);
     engine_delete(fixture->engine);
@@ -57,10 +82,8 @@ const char *scratch_path(Fixture *fixture, const char *name)
 const char *scratch_write_bytes(Fixture *fixture, const char *name, Span content)
 {
     const char *path = scratch_path(fixture, name);
-    FILE *file = fopen(path, "we");
-    assert_non_null(file);
-    assert_int_equal(fwrite(content.bytes, 1, content.length, file), content.length);
-    assert_int_equal(fclose(file), 0);
+    write_file(path, content);
+    keep_seed(fixture, "files", content);
     return path;
 }
 
@@ -83,7 +106,7 @@ const char *file_content(Fixture *fixture, const char *path)
 
 const char *shared_data(Fixture *fixture, const char *path)
 {
-    if (access(PROJECT_FOLDER "/../shared/data", R_OK) != 0) skip();
+    if (getenv("COUNTERTOP_SEEDS") || access(PROJECT_FOLDER "/../shared/data", R_OK) != 0) skip();
     return strings_printf(fixture->engine->strings, PROJECT_FOLDER "/../shared/data/%s", path);
 }
 

@@ -32,6 +32,10 @@ const char *file_content(Fixture *fixture, const char *path);
 /* A path under ../shared/data. Skips the test where that folder is absent. */
 const char *shared_data(Fixture *fixture, const char *path);
 
+/* With COUNTERTOP_SEEDS set, as .ci/fuzz does, saves `content` in the folder `kind` there. Scratch files and
+ * folders are then saved too, and tests on shared data skip. */
+void keep_seed(Fixture *fixture, const char *kind, Span content);
+
 /* Loads with the fixture's options, and gives the first profile. The test fails if loading does. */
 Profile *load(Fixture *fixture, const char *path);
 /* The message of a load that must fail. */

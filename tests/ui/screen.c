@@ -31,12 +31,15 @@ void screen_close(Screen *screen)
 {
     if (screen->explorer) explorer_delete(screen->explorer);
     screen->explorer = NULL;
+    keep_seed(screen->fixture, "keys", text_span(&screen->transcript));
+    text_done(&screen->transcript);
 }
 
 void screen_open(Screen *screen, const char *path)
 {
     screen_close(screen);
     screen->path = path;
+    text_printf(&screen->transcript, "%s\n", basename(path));
     screen->explorer = explorer_new(&screen->setup);
     screen_refresh(screen);
 }
@@ -65,6 +68,7 @@ static Key next_key(Span *keys)
 
 void press(Screen *screen, const char *keys)
 {
+    text_add(&screen->transcript, keys);
     for (Span rest = span_of(keys); rest.length > 0;) {
         explorer_press(screen->explorer, next_key(&rest));
         screen_refresh(screen);

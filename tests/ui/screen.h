@@ -22,6 +22,7 @@ typedef struct Screen {
     const char *path;
     Explorer *explorer;
     Grid grid;
+    Text transcript; /* the name of what is open, and on the next line the keys so far */
 } Screen;
 
 int screen_setup(void **state);

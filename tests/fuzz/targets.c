@@ -1,0 +1,107 @@
+#include "targets.h"
+
+#include "../../src/read/formats.h"
+#include "sandbox.h"
+
+#include <stdio.h>
+
+enum { INPUTS_PER_ENGINE = 1000 };
+
+static const Target targets[] = {
+    {"formula", fuzz_formula, "formulas", "formula/{lexer,syntax,compile,names}.c base/units.c"},
+    {"commands", fuzz_commands, "commands",
+     "ui/{actions,commands,keymap,saved_view,editing}.c draw/theme.c formula/{catalog,rules}.c view/views.c"},
+    {"keys", fuzz_keys, "keys", "../tests/ui/test_robustness.c"},
+    {"database", fuzz_reader, "files", "read/{database,rocpd*,kern_table}.c", {&database_format}},
+    {"json",
+     fuzz_reader,
+     "files",
+     "read/{*json*,rocprof_process,agents}.c",
+     {&rocprof_json_format, &papi_json_format}},
+    {"power",
+     fuzz_reader,
+     "files",
+     "read/power{,_events,_groups,_syntax,_tables}.c",
+     {&power_groups_format, &power_events_format}},
+    {"mummi", fuzz_reader, "files", "read/mummi*.c", {&mummi_format}},
+    {"perf", fuzz_reader, "files", "read/{perf*,event_names}.c", {&perf_format}},
+    {"likwid", fuzz_reader, "files", "read/likwid.c", {&likwid_format}},
+    {"nvidia", fuzz_reader, "files", "read/{ncu*,nsys,nvidia*}.c", {&ncu_format, &nsys_format}},
+    {"machine",
+     fuzz_reader,
+     "files",
+     "read/{sysinfo,agent*,ceilings,description}.c",
+     {&sysinfo_format, &agent_info_format, &ceilings_format}},
+    {"rocprof",
+     fuzz_reader,
+     "files",
+     "read/{rocprof,*_columns,column_kinds,dispatches}.c",
+     {&rocprof_format}},
+    {"activities",
+     fuzz_reader,
+     "files",
+     "read/{*activities,rocprof_statistics}.c",
+     {&rocprof_activities_format, &rocprof_statistics_format}},
+    {"table",
+     fuzz_reader,
+     "files",
+     "read/{number_table,table_survey,column_kinds,run_table}.c",
+     {&number_table_format, &spaced_table_format}},
+    {"stream", fuzz_stream, "files", "read/{bytes,decoder}.c"},
+    {"folder", fuzz_folder, "folders", "read/{file*,rank*,bundle,passes,execution,standard_columns}.c"},
+};
+
+const Target *target_at(size_t index)
+{
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
+}
+
+const Target *target_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (strcmp(targets[i].name, name) == 0) return &targets[i];
+    return NULL;
+}
+
+/* Reading the catalog takes longer than most inputs do, so they share an engine until its strings pile up. */
+static const Engine *shared_engine(void)
+{
+    static Engine *engine;
+    static size_t uses;
+    if (uses++ % INPUTS_PER_ENGINE == 0) {
+        if (engine) engine_delete(engine);
+        engine = engine_new(1, CACHE_BYTES);
+    }
+    return engine;
+}
+
+void target_run(const Target *target, Span input, bool thorough)
+{
+    sandbox_enter();
+    target->run(&(Trial){target, shared_engine(), input, thorough});
+    sandbox_leave();
+}
+
+bool target_takes(const Target *target, Span seed)
+{
+    if (strcmp(target->seeds, "files") != 0) return true;
+    sandbox_enter();
+    const bool taken = reader_takes(&(Trial){target, shared_engine(), seed});
+    sandbox_leave();
+    return taken;
+}
+
+Text file_text(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+    Text text = {0};
+    char piece[4096];
+    for (size_t got = 0; (got = fread(piece, 1, sizeof piece, file)) > 0;)
+        text_append(&text, (Span){piece, got});
+    fclose(file);
+    return text;
+}
