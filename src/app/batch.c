@@ -176,17 +176,6 @@ static bool run_queries(Batch *batch)
     return kept > 0;
 }
 
-static bool spares_inputs(const Batch *batch, Error *error)
-{
-    const Options *options = batch->options;
-    bool spared = output_spares_file(options->output, options->reading.events_path, error);
-    for (size_t i = 0; spared && i < options->paths.count; i++)
-        spared = output_spares_file(options->output, options->paths.items[i], error);
-    for (size_t i = 0; spared && i < batch->loaded.count; i++)
-        spared = output_spares(options->output, batch->loaded.items[i], error);
-    return spared;
-}
-
 static void write_heading(const Profile *profile, bool is_first, FILE *stream)
 {
     Text name = {0};
@@ -199,7 +188,9 @@ static bool write_results(Batch *batch)
 {
     const Options *options = batch->options;
     Error *error = &batch->task.error;
-    if (options->output && !spares_inputs(batch, error)) return false;
+    const OutputSources sources = {options->paths.items, options->paths.count, options->reading.events_path,
+                                   batch->loaded.items, batch->loaded.count};
+    if (options->output && !output_spares(options->output, &sources, error)) return false;
     Output output;
     if (!output_open(&output, options->output, error)) return false;
     bool done = true;

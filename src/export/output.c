@@ -4,10 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
-enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
+enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666, CANCEL_CHECK_MS = 50 };
 
 /* Made beside the target, since only a rename within one file system is atomic. */
 static FILE *open_temporary(Output *output, const struct stat *existing)
@@ -60,26 +62,83 @@ static sigset_t write_signals(const Output *output)
     return signals;
 }
 
+static void hold_signals(Output *output)
+{
+    const sigset_t signals = write_signals(output);
+    pthread_sigmask(SIG_BLOCK, &signals, &output->signals_held);
+}
+
 bool output_open(Output *output, const char *path, Error *error)
 {
     if (!open_stream(output, path && strcmp(path, "/dev/stdout") == 0 ? NULL : path, error)) return false;
     output->is_shown = isatty(fileno(output->stream));
     if (output->stream == stdout && !output->is_shown)
         signal(SIGPIPE, SIG_DFL); /* the parent may ignore it */
-    const sigset_t signals = write_signals(output);
-    pthread_sigmask(SIG_BLOCK, &signals, &output->signals_held);
+    hold_signals(output);
     return true;
 }
 
-bool output_open_at_once(Output *output, const char *path, Error *error)
+/* A pipe or a device that does not block, so that waiting for it can be cancelled. */
+typedef struct Outlet {
+    int file;
+    Task *task;
+} Outlet;
+
+static ssize_t write_outlet(void *cookie, const char *bytes, size_t length)
 {
+    const Outlet *outlet = cookie;
+    size_t sent = 0;
+    while (sent < length && task_continues(outlet->task)) {
+        const ssize_t count = write(outlet->file, bytes + sent, length - sent);
+        if (count > 0)
+            sent += (size_t)count;
+        else if (count == 0 || errno == EAGAIN || errno == EINTR)
+            poll(&(struct pollfd){outlet->file, POLLOUT, 0}, 1, CANCEL_CHECK_MS);
+        else
+            break;
+    }
+    return (ssize_t)sent;
+}
+
+static int close_outlet(void *cookie)
+{
+    const int status = close(((const Outlet *)cookie)->file);
+    free(cookie);
+    return status;
+}
+
+/* /dev/tty has a number of its own, so it is known by its session. */
+static bool is_own_terminal(int file, const struct stat *status)
+{
+    struct stat screen;
+    return isatty(file) && (tcgetsid(file) == getsid(0) ||
+                            (fstat(STDOUT_FILENO, &screen) == 0 && screen.st_rdev == status->st_rdev));
+}
+
+bool output_open_for_explorer(Output *output, const char *path, Task *task)
+{
+    Error *error = &task->error;
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode)) return output_open(output, path, error);
-    const int probe = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    if (probe < 0 && errno == ENXIO) return error_input(error, path, 0, "nothing is reading that pipe");
-    const bool done = output_open(output, path, error);
-    if (probe >= 0) close(probe); /* only now, or the reader would see an end */
-    return done;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) return output_open(output, path, error);
+    const Outlet outlet = {open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), task};
+    if (outlet.file < 0)
+        return errno == ENXIO && S_ISFIFO(status.st_mode)
+                   ? error_input(error, path, 0, "nothing is reading that pipe")
+                   : error_system(error, path, "write");
+    if (is_own_terminal(outlet.file, &status)) {
+        close(outlet.file);
+        return error_input(error, path, 0, "that is this screen; name a file or a pipe");
+    }
+    Outlet *cookie = memory_copy(&outlet, 1, sizeof outlet);
+    const cookie_io_functions_t functions = {.write = write_outlet, .close = close_outlet};
+    *output = (Output){fopencookie(cookie, "w", functions), path, .is_shown = isatty(outlet.file)};
+    if (!output->stream) {
+        error_system(error, path, "write");
+        close_outlet(cookie);
+        return false;
+    }
+    hold_signals(output);
+    return true;
 }
 
 bool output_close(Output *output, bool keep, Error *error)
@@ -99,7 +158,8 @@ bool output_close(Output *output, bool keep, Error *error)
     return done && keep;
 }
 
-bool output_spares_file(const char *path, const char *input, Error *error)
+/* `input` may be "-", or NULL. */
+static bool spares_file(const char *path, const char *input, Error *error)
 {
     struct stat target;
     struct stat source;
@@ -109,16 +169,27 @@ bool output_spares_file(const char *path, const char *input, Error *error)
            error_input(error, path, 0, "that is an input, and inputs are never overwritten");
 }
 
-bool output_spares(const char *path, const Profile *profile, Error *error)
+/* Its files, those of its baseline, and the events file beside its groups. */
+static bool spares_profile(const char *path, const Profile *profile, Error *error)
 {
     for (size_t i = 0; i < profile->files.count; i++)
-        if (!output_spares_file(path, profile->files.items[i].path, error)) return false;
-    if (profile->baseline && !output_spares(path, profile->baseline, error)) return false;
+        if (!spares_file(path, profile->files.items[i].path, error)) return false;
+    if (profile->baseline && !spares_profile(path, profile->baseline, error)) return false;
     if (!profile->tables[SUBJECT_GROUPS]) return true;
     const char *slash = strrchr(profile->path, '/');
     Text events = {0};
     text_printf(&events, "%.*sevents", slash ? (int)(slash + 1 - profile->path) : 0, profile->path);
-    const bool spared = output_spares_file(path, text_string(&events), error);
+    const bool spared = spares_file(path, text_string(&events), error);
     text_done(&events);
+    return spared;
+}
+
+bool output_spares(const char *path, const OutputSources *sources, Error *error)
+{
+    bool spared = spares_file(path, sources->events_path, error);
+    for (size_t i = 0; spared && i < sources->path_count; i++)
+        spared = spares_file(path, sources->paths[i], error);
+    for (size_t i = 0; spared && i < sources->profile_count; i++)
+        spared = spares_profile(path, sources->profiles[i], error);
     return spared;
 }

@@ -198,7 +198,7 @@ static void draw_hint(const Explorer *explorer, Pen *pen, Hint hint, bool last)
 void draw_hints(const Explorer *explorer, Grid *grid)
 {
     static const Hint on_pager[] = {{"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {0}};
-    static const Hint on_record[] = {
+    static const Hint on_exportable_page[] = {
         {"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {"export", "export"}, {0}};
     static const Hint on_nothing[] = {{"next-pane", "next pane"}, {0}};
     const Panel *panel = explorer_panel(explorer);
@@ -209,9 +209,10 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     draw_hint(explorer, &pen, (Hint){"help", "help"}, true);
     const bool cancels = explorer->exporter || (!paging && panel && panel_is_outdated(panel));
     if (cancels) draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
-    const Hint *hints = !paging                        ? (panel ? panel->class->hints : on_nothing)
-                        : explorer->pager.shows_record ? on_record
-                                                       : on_pager;
+    const bool exports = explorer->pager.shows_record || explorer->pager.shows_notices;
+    const Hint *hints = !paging   ? (panel ? panel->class->hints : on_nothing)
+                        : exports ? on_exportable_page
+                                  : on_pager;
     for (; hints->actions; hints++)
         if (!cancels || strcmp(hints->actions, "back") != 0) draw_hint(explorer, &pen, *hints, false);
 }

@@ -4,6 +4,8 @@
 
 #include <countertop/base/utf8.h>
 
+#define NO_COMMAND "this view has no command line, since "
+
 static bool is_plain(const char *word)
 {
     size_t length = 0;
@@ -140,12 +142,16 @@ static const char *path_of_only(const Explorer *explorer, const Profile *baselin
 static bool append_baseline(const Explorer *explorer, Text *command, Error *error)
 {
     const Desk *desk = explorer_desk(explorer);
+    if (explorer->pager.shows_notices) { /* they have the baseline's only if the option named it */
+        append_option(command, "baseline", explorer->setup.baseline);
+        return true;
+    }
     if (!desk->baseline) return true;
-    if (desk->baseline_kernel) return error_usage(error, "no option makes a kernel the baseline");
+    if (desk->baseline_kernel) return error_usage(error, NO_COMMAND "no option makes a kernel the baseline");
     const char *path =
         explorer->setup.baseline ? explorer->setup.baseline : path_of_only(explorer, desk->baseline);
     append_option(command, "baseline", path);
-    return path || error_usage(error, "--baseline needs a file or folder that holds only that profile");
+    return path || error_usage(error, NO_COMMAND "its baseline has no folder of its own");
 }
 
 bool command_line_append(const Explorer *explorer, Text *command, Error *error)

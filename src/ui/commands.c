@@ -44,13 +44,13 @@ static void list_commands(const Explorer *explorer, const char *text, NameArray 
 {
     Span rest = span_of(text);
     Span name = rest;
-    span_next_word(&rest, &name);
-    const Action *action = rest.length > 0 ? action_named(name) : NULL;
+    const bool is_named = span_next_word(&rest, &name) && rest.bytes[0] != '\0'; /* a space has ended it */
+    const Action *action = is_named ? action_named(name) : NULL;
     const Question *question =
         action && (action->surfaces & explorer_surface(explorer)) ? action->question : NULL;
     if (question && question->candidates && !question->completes_all)
         question->candidates(explorer, rest.bytes, names);
-    for (size_t i = 0; rest.length == 0 && action_at(i); i++)
+    for (size_t i = 0; !is_named && action_at(i); i++)
         if (action_at(i)->surfaces & explorer_surface(explorer)) ARRAY_PUSH(names, action_at(i)->name);
 }
 

@@ -16,6 +16,16 @@ static bool shows_page(const Explorer *explorer)
     return explorer->pager.title != NULL;
 }
 
+static bool shows_row(const Explorer *explorer)
+{
+    return shows_view(explorer) && !explorer->pager.shows_notices;
+}
+
+static bool shows_list(const Explorer *explorer)
+{
+    return shows_rows(explorer) || explorer->pager.shows_notices;
+}
+
 static bool shows_marks(const Explorer *explorer)
 {
     return shows_rows(explorer) && explorer_panel(explorer)->marks.count > 0;
@@ -113,8 +123,8 @@ typedef struct Choice {
 
 static const Choice choices[] = {
     {"cell", "cell", shows_rows, copy_cell}, {"page", "page", shows_page, copy_page},
-    {"row", "row", shows_view, copy_row},    {"marked", "marked rows", shows_marks, copy_marked},
-    {"view", "view", shows_rows, copy_view}, {"command", "command line", shows_rows, copy_command},
+    {"row", "row", shows_row, copy_row},     {"marked", "marked rows", shows_marks, copy_marked},
+    {"view", "view", shows_list, copy_view}, {"command", "command line", shows_list, copy_command},
 };
 
 /* Enter takes the first that is offered, and a letter any other. */

@@ -11,7 +11,8 @@ typedef struct ExportJob {
     const Engine *engine;
     Profile *profile;
     Query query;
-    Result *shown; /* that is written in place of running the query; may be NULL */
+    Notices *notices; /* those of the page, which are written in place of the profile's; may be NULL */
+    Result *shown;    /* that is written in place of running the query; may be NULL */
     ExportSetup setup;
     const char *path; /* NULL for the clipboard */
     Extent extent;
@@ -66,8 +67,11 @@ static bool find_row(const ExportJob *job, const Sheet *sheet, Task *task, RowSe
 static bool write_file(const ExportJob *job, Result *result, const RowSet *only, Task *task)
 {
     Output output;
-    return output_open_at_once(&output, job->path, &task->error) &&
-           output_close(&output, export_result(result, only, &job->setup, &output, task), &task->error);
+    if (!output_open_for_explorer(&output, job->path, task)) return false;
+    if (output_close(&output, export_result(result, only, &job->setup, &output, task), &task->error))
+        return true;
+    task_continues(task); /* if it was cancelled, that is why the write failed */
+    return false;
 }
 
 /* The stream fails once it is full, so that a huge view is not written just to be refused. */
@@ -85,11 +89,21 @@ static bool write_copy(ExportJob *job, Result *result, const RowSet *only, Task 
     return done || length > CLIPBOARD_MOST_BYTES;
 }
 
+static Result *find_result(const ExportJob *job, Task *task)
+{
+    if (job->shown) return result_retain(job->shown);
+    if (!job->notices) return export_query(&job->setup, job->engine, job->profile, &job->query, task);
+    if (!profile_check(job->profile, task)) return NULL;
+    Profile *owner = profile_new(job->profile->name, job->profile->path, job->notices);
+    Result *result = export_query(&job->setup, job->engine, owner, &job->query, task);
+    profile_release(owner);
+    return result;
+}
+
 static bool run_export(Job *base, Task *task)
 {
     ExportJob *job = (ExportJob *)base;
-    Result *result = job->shown ? result_retain(job->shown)
-                                : export_query(&job->setup, job->engine, job->profile, &job->query, task);
+    Result *result = find_result(job, task);
     if (!result) return false;
     RowSet *only = job->extent == EXTENT_VIEW ? NULL : row_set_none(result->sheet.table->row_count);
     const bool found = !only || (job->extent == EXTENT_ROW ? find_row(job, &result->sheet, task, only)
@@ -106,6 +120,7 @@ static void export_job_done(Job *base)
 {
     ExportJob *job = (ExportJob *)base;
     result_release(job->shown);
+    notices_release(job->notices);
     profile_release(job->profile);
     free(job->marks);
     text_done(&job->copied);
@@ -115,11 +130,13 @@ static const JobClass export_class = {run_export, export_job_done};
 
 bool shows_view(const Explorer *explorer)
 {
-    return explorer_panel(explorer) && (!explorer->pager.title || explorer->pager.shows_record);
+    const Pager *pager = &explorer->pager;
+    return pager->shows_notices || (explorer_panel(explorer) && (!pager->title || pager->shows_record));
 }
 
 Query exported_query(const Explorer *explorer)
 {
+    if (explorer->pager.shows_notices) return (Query){"notices", .limit = SIZE_MAX};
     const Panel *panel = explorer_panel(explorer);
     const Query query = panel_query(panel);
     if (!explorer->pager.shows_record || (panel->class->surface & (ON_TABLE | ON_ROOFLINE))) return query;
@@ -130,7 +147,7 @@ Query exported_rows_query(const Explorer *explorer)
 {
     const Panel *panel = explorer_panel(explorer);
     Query query = exported_query(explorer);
-    if (!panel->zoomed || !panel->result || explorer->pager.shows_record) return query;
+    if (explorer->pager.title || !panel->zoomed || !panel->result) return query;
     Error full; /* actions leave room for one condition, and a timeline has no scope */
     const Lanes *lanes = panel->result->timeline->lanes;
     const char *within = strings_printf(explorer->setup.engine->strings, "%s >= %" PRId64 " && %s < %" PRId64,
@@ -160,17 +177,21 @@ static void choose_row(const Explorer *explorer, ExportJob *job)
     }
 }
 
-void export_start(Explorer *explorer, const char *path, const ExportFormat *format, Extent extent)
+static void choose_notices(const Explorer *explorer, ExportJob *job)
+{
+    job->profile = profile_retain(explorer_desk(explorer)->profile);
+    job->notices = notices_new(job->engine->strings);
+    notices_include(job->notices, job->profile->notices);
+    notices_include(job->notices, explorer->skipped);
+    notices_include(job->notices, explorer->faults);
+}
+
+static void choose_from_panel(const Explorer *explorer, ExportJob *job, Extent extent)
 {
     const Panel *panel = explorer_panel(explorer);
-    ExportJob *job = job_new(explorer->jobs, sizeof *job, &export_class);
-    job->engine = explorer->setup.engine;
     /* A newer snapshot may number its rows otherwise. */
     const bool of_shown_row = extent == EXTENT_ROW && panel->result;
     job->profile = profile_retain(of_shown_row ? panel->result->profile : explorer_desk(explorer)->profile);
-    job->query = exported_query(explorer);
-    job->path = path;
-    job->setup = export_setup(format, explorer->ascii);
     job->setup.wants_rows = extent != EXTENT_VIEW;
     job->setup.level = panel->level;
     job->is_picture = export_is_picture(&job->setup, &job->query);
@@ -185,6 +206,19 @@ void export_start(Explorer *explorer, const char *path, const ExportFormat *form
     job->mark_count = panel->marks.count;
     job->marks = memory_copy(panel->marks.items, job->mark_count, sizeof *job->marks);
     qsort(job->marks, job->mark_count, sizeof *job->marks, compare_marks);
+}
+
+void export_start(Explorer *explorer, const char *path, const ExportFormat *format, Extent extent)
+{
+    ExportJob *job = job_new(explorer->jobs, sizeof *job, &export_class);
+    job->engine = explorer->setup.engine;
+    job->query = exported_query(explorer);
+    job->path = path;
+    job->setup = export_setup(format, explorer->ascii);
+    if (explorer->pager.shows_notices)
+        choose_notices(explorer, job);
+    else
+        choose_from_panel(explorer, job, extent);
     job_start(explorer->exporter = &job->base);
 }
 

@@ -11,9 +11,10 @@ typedef enum Extent {
     EXTENT_ROW, /* that the page shows, or else the cursor's; the panel's rows must have come */
 } Extent;
 
-/* False in a pane with no data, and on a page that is not one of its rows. */
+/* False in a pane with no data, and on a page that is neither one of its rows nor the notices. */
 bool shows_view(const Explorer *explorer);
-/* The focused panel's query. The page of a dispatch that was opened from a picture is of the dispatches. */
+/* That of the notices, or the focused panel's. The page of a dispatch that was opened from a picture is of
+ * the dispatches. */
 Query exported_query(const Explorer *explorer);
 /* The same, for only the rows in a zoomed timeline's window. */
 Query exported_rows_query(const Explorer *explorer);

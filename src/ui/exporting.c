@@ -12,7 +12,7 @@ enum { DIALOG_ROWS = FIELD_COUNT + 1, CHOICES_X = 10 };
 
 static bool has_marks(const Explorer *explorer)
 {
-    return !explorer->pager.shows_record && explorer_panel(explorer)->marks.count > 0;
+    return !explorer->pager.title && explorer_panel(explorer)->marks.count > 0;
 }
 
 static Extent chosen_extent(const Explorer *explorer)
@@ -43,11 +43,13 @@ static bool suits(const Explorer *explorer, const ExportFormat *format)
 static bool spares_inputs(const Explorer *explorer, const char *path, Error *error)
 {
     const ExplorerSetup *setup = &explorer->setup;
-    bool spared = output_spares_file(path, setup->reading.events_path, error);
-    for (size_t i = 0; spared && i < setup->path_count; i++)
-        spared = output_spares_file(path, setup->paths[i], error);
-    for (size_t i = 0; spared && i < explorer->desks.count; i++)
-        spared = output_spares(path, explorer->desks.items[i]->profile, error);
+    ProfileArray borrowed = {0};
+    for (size_t i = 0; i < explorer->desks.count; i++)
+        ARRAY_PUSH(&borrowed, explorer->desks.items[i]->profile);
+    const OutputSources sources = {setup->paths, setup->path_count, setup->reading.events_path,
+                                   borrowed.items, borrowed.count};
+    const bool spared = output_spares(path, &sources, error);
+    free(borrowed.items);
     return spared;
 }
 
@@ -76,7 +78,7 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
 
 static void initial_path(const Explorer *explorer, Text *text)
 {
-    if (explorer_panel(explorer)) text_printf(text, "%s.csv", exported_query(explorer).view);
+    if (shows_view(explorer)) text_printf(text, "%s.csv", exported_query(explorer).view);
 }
 
 static void list_paths(const Explorer *explorer, const char *text, NameArray *names)
@@ -168,9 +170,10 @@ static void draw_rows(const Explorer *explorer, Canvas dialog)
         draw_choice(&pen, label_plural(panel->marks.count, "marked row", "marked rows").text,
                     extent == EXTENT_MARKED, has_keyboard);
     draw_choice(&pen,
-                extent == EXTENT_ROW ? "this row"
-                : panel->zoomed      ? "the zoomed window"
-                                     : "the whole view",
+                extent == EXTENT_ROW            ? "this row"
+                : explorer->pager.shows_notices ? "every notice"
+                : panel->zoomed                 ? "the zoomed window"
+                                                : "the whole view",
                 extent != EXTENT_MARKED, has_keyboard);
     if (!has_marks(explorer) && explorer_surface(explorer) == ON_TABLE)
         pen_write_whole(&pen, INK_FAINT, "  none is marked");
@@ -237,7 +240,9 @@ static void draw_dialog(const Explorer *explorer, Grid *grid)
     for (int y = 0; y < DIALOG_ROWS; y++)
         canvas_fill(dialog, 0, y, dialog.area.width, (Glyph){' ', INK_TEXT});
     Pen pen = draw_title_rule(dialog, "Export", true);
-    pen_printf(&pen, INK_FAINT, "%s ", explorer_panel(explorer)->class->title);
+    pen_printf(&pen, INK_FAINT, "%s ",
+               explorer->pager.shows_notices ? explorer->pager.title
+                                             : explorer_panel(explorer)->class->title);
     Text path = {0};
     text_append(&path, span_trim(text_span(&explorer->prompt.editor.text)));
     const ExportFormat *format = chosen_format(explorer, text_string(&path));

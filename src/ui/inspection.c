@@ -172,6 +172,7 @@ void act_notices(Explorer *explorer, int unused)
     Text known = {0};
     append_notices(&known, desk->profile, job->skipped);
     pager_open(&explorer->pager, "Notices", text_span(&known), &job->base);
+    explorer->pager.shows_notices = true;
     text_done(&known);
 }
 
@@ -196,8 +197,10 @@ void act_help(Explorer *explorer, int unused)
         if (action->section) text_printf(&text, "%s%s\n", i > 0 ? "\n" : "", action->section);
         const size_t start = text.length;
         keymap_append_keys(&explorer->keymap, action, SIZE_MAX, &text);
-        if (text.length == start) text_printf(&text, ":%s", action->name);
-        text_printf(&text, "\t%s\n", action->help);
+        if (text.length == start)
+            text_printf(&text, ":%s\t%s\n", action->name, action->help);
+        else
+            text_printf(&text, "\t%s (:%s)\n", action->help, action->name);
     }
     text_add(&text, prompts);
     pager_open(&explorer->pager, "Keys", text_span(&text), NULL);

@@ -28,6 +28,7 @@ typedef struct Pager {
     size_t top;
     StringPool *strings;
     bool shows_record; /* of this row of the focused view's table, which is what an export then writes */
+    bool shows_notices;
     uint32_t record;
 } Pager;
 

@@ -3,7 +3,10 @@
 
 #include <countertop/term/terminal.h>
 
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,6 +82,49 @@ static void stalled_output_does_not_outlast_a_signal(void **state)
     kill(link->child, SIGTERM);
     assert_killed_by(link, SIGTERM);
     assert_true(link_has_first_modes(link));
+}
+
+/* Gives the reader of a pipe that an export has begun to fill, and has no room to finish in. */
+static int stall_export(Link *link, const char *name)
+{
+    const char *path = scratch_path(link->fixture, name);
+    assert_int_equal(mkfifo(path, 0600), 0);
+    const int reader = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    assert_true(fcntl(reader, F_SETPIPE_SZ, 1) > 0);
+    link_type(link, strings_printf(link->fixture->engine->strings, ":export %s\r", name));
+    assert_int_equal(poll(&(struct pollfd){reader, POLLIN, 0}, 1, 60000), 1);
+    return reader;
+}
+
+static void an_export_to_a_stalled_pipe_yields_to_escape_and_to_quitting(void **state)
+{
+    Link *link = *state;
+    Text calls = {0};
+    text_add(&calls, "Kernel_Name,Start_Timestamp,End_Timestamp\n");
+    for (int i = 1; i <= 5000; i++) text_printf(&calls, "gemm,%d000,%d500\n", i, i);
+    scratch_write(link->fixture, "calls.csv", text_string(&calls));
+    text_done(&calls);
+    link_start(link, "", "calls.csv --view dispatches");
+    link_await(link, "1/5,000");
+    const int first = stall_export(link, "first");
+    link_type(link, "\033");
+    link_await(link, "Not exported: cancelled");
+    const int second = stall_export(link, "second");
+    link_type(link, "q");
+    assert_int_equal(link_await_status(link), 0);
+    assert_restored(link);
+    close(first);
+    close(second);
+}
+
+static void an_export_never_lands_on_the_screen(void **state)
+{
+    static const char *const commands[] = {":export /dev/stdout\r", ":export /dev/tty\r"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        start_explorer(*state);
+        link_type(*state, commands[i]);
+        assert_lacks(link_await(*state, "that is this screen"), "total_ns");
+    }
 }
 
 static void it_suspends_and_repaints_on_resuming(void **state)
@@ -160,6 +206,8 @@ int main(void)
         LINK_TEST(a_hang_up_ends_it_without_a_signal),
         LINK_TEST(and_with_the_signal_ignored),
         LINK_TEST(stalled_output_does_not_outlast_a_signal),
+        LINK_TEST(an_export_to_a_stalled_pipe_yields_to_escape_and_to_quitting),
+        LINK_TEST(an_export_never_lands_on_the_screen),
         LINK_TEST(it_suspends_and_repaints_on_resuming),
         LINK_TEST(it_can_be_killed_while_suspended),
         LINK_TEST(the_mouse_is_always_switched_off_again),

@@ -55,8 +55,10 @@ static void help_lists_every_action_and_can_be_searched(void **state)
     press(screen, "?");
     for (size_t i = 0; action_at(i); i++) assert_shows(screen, action_at(i)->help);
     press(screen, "/zoom{Enter}");
-    assert_string_equal(screen_line(screen, HEADINGS), "w + zoom in around the cursor");
+    assert_string_equal(screen_line(screen, HEADINGS), "w + zoom in around the cursor (:zoom-in)");
     assert_hides(screen, "Moving");
+    press(screen, "/{Ctrl-U}export{Enter}");
+    assert_shows(screen, "write the view, or its marked rows, to a file (:export)");
     press(screen, "q");
     assert_false(explorer_has_ended(screen->explorer, &(Error){0}));
     press(screen, "q");
@@ -87,6 +89,16 @@ static void a_command_with_a_hyphen_completes(void **state)
     screen_open(screen, MIXBENCH);
     press(screen, ":sort-d{Tab}");
     assert_string_equal(screen_line(screen, PROMPT), ": sort-descending");
+}
+
+static void after_a_command_and_a_space_its_own_words_complete(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, ":theme{Space}{Tab}");
+    assert_string_equal(screen_line(screen, PROMPT), ": theme default");
+    press(screen, "{Esc}:set{Space}{Tab}");
+    assert_string_equal(screen_line(screen, PROMPT), ": set mouse");
 }
 
 static void keys_hints_and_help_follow_a_new_binding(void **state)
@@ -152,6 +164,7 @@ int main(void)
         SCREEN_TEST(help_lists_every_action_and_can_be_searched),
         SCREEN_TEST(commands_run_actions_by_name),
         SCREEN_TEST(a_command_with_a_hyphen_completes),
+        SCREEN_TEST(after_a_command_and_a_space_its_own_words_complete),
         SCREEN_TEST(keys_hints_and_help_follow_a_new_binding),
         SCREEN_TEST(a_theme_applies_and_its_mistakes_name_file_and_line),
         SCREEN_TEST(notices_are_counted_and_listed),

@@ -123,7 +123,36 @@ static void the_command_names_the_baseline(void **state)
     screen_open(screen, "runs/later.csv");
     check_command(screen, "compare");
     assert_string_equal(copied(screen, "v{Space}Byc"), "");
-    assert_ink(screen, STATUS, "no option makes a kernel the baseline", INK_ERROR);
+    assert_ink(screen, STATUS, "this view has no command line, since no option makes a kernel the baseline",
+               INK_ERROR);
+}
+
+static void a_baseline_that_no_path_names_is_said_to_have_no_command(void **state)
+{
+    Screen *screen = *state;
+    assert_int_equal(system("mkdir runs && cp '" SYNTHETIC "'/* runs"), 0);
+    scratch_write(screen->fixture, "runs/zz.csv", HEADER_OF_CALLS "a,100,200\n");
+    screen_open(screen, "runs");
+    assert_string_equal(copied(screen, "Byc"), "");
+    assert_line(screen, STATUS, "this view has no command line, since its baseline has no folder of its own");
+}
+
+static void the_notices_are_exported_and_copied_as_batch_mode_prints_them(void **state)
+{
+    Screen *screen = *state;
+    assert_int_equal(mkdir("run", 0700), 0);
+    scratch_write(screen->fixture, "run/calls.csv", HEADER_OF_CALLS "a,100,200\nb,300\nc,400,500\n");
+    scratch_write(screen->fixture, "run/other.csv", "nothing that can be read\n");
+    screen_open(screen, "run");
+    press(screen, "{Space}!");
+    assert_line(screen, HINTS, "e export");
+    assert_string_equal(check_command(screen, "notices"), "countertop run --view notices");
+    assert_contains(file_content(screen->fixture, "out.csv"), "file,line,message\nrun/calls.csv,3,");
+    assert_contains(file_content(screen->fixture, "out.csv"), "\nrun/other.csv,");
+    press(screen, "q4!e"); /* over a pane with no data */
+    assert_shows(screen, "Export Notices");
+    assert_shows(screen, "[every notice]");
+    assert_contains(copied(screen, "{Esc}yv"), "run/calls.csv\t3\t");
 }
 
 static void cells_and_rows_are_exact(void **state)
@@ -201,6 +230,8 @@ int main(void)
         SCREEN_TEST(the_ranks_of_a_job_do_too),
         SCREEN_TEST(awkward_names_reach_the_program_as_they_are),
         SCREEN_TEST(the_command_names_the_baseline),
+        SCREEN_TEST(a_baseline_that_no_path_names_is_said_to_have_no_command),
+        SCREEN_TEST(the_notices_are_exported_and_copied_as_batch_mode_prints_them),
         SCREEN_TEST(cells_and_rows_are_exact),
         SCREEN_TEST(pictures_have_cells_and_rows),
         SCREEN_TEST(a_view_that_is_too_long_is_refused_whole),

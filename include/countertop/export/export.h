@@ -57,14 +57,23 @@ typedef struct Output {
 /* NULL is standard output, where a closed pipe ends the program quietly. Elsewhere that is a failure to
  * write, as a limit on the size of files always is. One thread must open, write and close. */
 bool output_open(Output *output, const char *path, Error *error);
-/* The same, but it fails on a pipe that nothing reads, and does not wait. */
-bool output_open_at_once(Output *output, const char *path, Error *error);
+/* The same, but it never waits for a pipe to gain a reader, and a write that stalls fails once the task is
+ * cancelled. It refuses the program's own terminal. The task must outlive the output. */
+bool output_open_for_explorer(Output *output, const char *path, Task *task);
 /* Puts the file in its place if `keep` is set and all was written. */
 bool output_close(Output *output, bool keep, Error *error);
-/* Fails if `path` is one of the profile's files, or the events file beside its groups. */
-bool output_spares(const char *path, const Profile *profile, Error *error);
-/* The same for any other input, such as that of --events. `input` may be "-", or NULL. */
-bool output_spares_file(const char *path, const char *input, Error *error);
+
+/* What was named as input, and what has been loaded from it. */
+typedef struct OutputSources {
+    const char *const *paths;
+    size_t path_count;
+    const char *events_path; /* may be NULL */
+    Profile *const *profiles;
+    size_t profile_count;
+} OutputSources;
+
+/* Fails if `path` is any of their files, under whatever name. */
+bool output_spares(const char *path, const OutputSources *sources, Error *error);
 
 /* `only` chooses rows of the sheet's table, and may be NULL for all. */
 bool export_result(Result *result, const RowSet *only, const ExportSetup *setup, const Output *output,
