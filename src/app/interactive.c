@@ -78,7 +78,7 @@ static Explorer *start_explorer(const Options *options)
     const char *origin = options->saved_view
                              ? strings_printf(options->engine->strings, "view %s", options->saved_view)
                              : "the command line";
-    if (is_personal) explorer_start_with(explorer, &options->query, origin, options->maximised);
+    if (is_personal) explorer_start_with(explorer, &options->start, origin);
     return explorer;
 }
 

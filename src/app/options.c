@@ -2,7 +2,6 @@
 
 #include <countertop/base/host.h>
 #include <countertop/base/number.h>
-#include <countertop/ui/saved_view.h>
 #include <countertop/view/heat_scale.h>
 #include <countertop/view/metrics.h>
 
@@ -319,7 +318,7 @@ static bool apply(Options *options, Given given, Error *error)
     return true;
 }
 
-/* The other options are laid over it. Another --view keeps only what all views share. */
+/* The other options are laid over it. Another --view has what was saved for that one. */
 static bool load_saved_view(Options *options, const GivenArray *given, Error *error)
 {
     const char *other = NULL;
@@ -327,12 +326,10 @@ static bool load_saved_view(Options *options, const GivenArray *given, Error *er
         if (given->items[i].id == OPTION_LOAD_VIEW) options->saved_view = given->items[i].value;
         if (given->items[i].id == OPTION_VIEW) other = given->items[i].value;
     }
-    SavedView view;
     if (!options->saved_view) return true;
-    if (!saved_view_read(options->engine->strings, options->saved_view, &view, error)) return false;
-    if (!other || strcmp(other, view.query.view) == 0) options->query = view.query;
-    options->query.criteria = view.query.criteria;
-    options->maximised = view.maximised;
+    if (!saved_view_read(options->engine->strings, options->saved_view, &options->start, error)) return false;
+    if (other) saved_view_turn_to(&options->start, other);
+    options->query = options->start.query;
     return true;
 }
 
@@ -363,6 +360,7 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         return error_usage(error, "--fail-over needs --baseline");
     if (!settle_output(options, error)) return false;
     if (options->format && !options->query.view) options->query.view = export_format_view(options->format);
+    options->start.query = options->query;
     if (!options->no_configuration) configuration_read(&options->configuration, options->engine);
     return true;
 }

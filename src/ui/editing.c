@@ -41,13 +41,15 @@ void act_undo(Explorer *explorer, int unused)
 {
     (void)unused;
     Desk *desk = explorer_desk(explorer);
+    bool changed = false; /* a change may have been cancelled already */
     while (desk->undo.count > 0) {
         const Undo *undo = &desk->undo.items[--desk->undo.count];
         const Query now = panel_choices(undo->panel);
         panel_choose(undo->panel, &undo->choices);
-        if (!query_equals(&now, &undo->choices)) return; /* or else it was cancelled already */
+        changed |= !query_equals(&now, &undo->choices);
+        if (changed && !undo->joins_previous) return;
     }
-    explorer_say(explorer, INK_FAINT, "Nothing to undo");
+    if (!changed) explorer_say(explorer, INK_FAINT, "Nothing to undo");
 }
 
 void list_formula_names(const Explorer *explorer, const char *text, NameArray *names)

@@ -134,6 +134,10 @@ Query fit_query(const Explorer *explorer, const Desk *desk, const Query *query, 
                 Notices *faults);
 /* Goes to the query's pane. It can be undone. */
 bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query, Error *error);
+/* After show_fitted_query: applies the rest of the view, as far as it fits. Panes with no data are passed
+ * over. */
+void restore_layout(const Explorer *explorer, Desk *desk, const SavedView *view, const char *origin,
+                    Notices *faults);
 
 /* commands.c */
 extern const Question setting_question;

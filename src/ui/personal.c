@@ -60,11 +60,11 @@ void explorer_configure(Explorer *explorer, const Configuration *configuration)
     history_load(explorer);
 }
 
-void explorer_start_with(Explorer *explorer, const Query *query, const char *origin, bool maximised)
+void explorer_start_with(Explorer *explorer, const SavedView *view, const char *origin)
 {
-    explorer->start_query = query;
+    explorer->start_view = view;
     explorer->start_origin = origin;
-    explorer->maximised = maximised;
+    explorer->maximised = view->maximised;
     explorer->seeks_start = !explorer->setup.profile_pattern;
 }
 
@@ -77,13 +77,16 @@ static bool may_yet_fit(const Explorer *explorer, const Desk *desk, Notices *fau
 static void start_desk(Explorer *explorer, size_t index, Notices *faults)
 {
     Desk *desk = explorer->desks.items[index];
-    const Query query = fit_query(explorer, desk, explorer->start_query, explorer->start_origin, faults);
+    const Query query =
+        fit_query(explorer, desk, &explorer->start_view->query, explorer->start_origin, faults);
     if (may_yet_fit(explorer, desk, faults)) return;
     Error error = {0};
     if (!show_fitted_query(explorer, desk, &query, &error))
         notices_add(faults, explorer->start_origin, 0, "%s", error.message);
+    const bool fits = notices_count(faults) == 0;
+    restore_layout(explorer, desk, explorer->start_view, explorer->start_origin, faults);
     desk->has_started = true;
-    if (!explorer->seeks_start || notices_count(faults) > 0) return;
+    if (!explorer->seeks_start || !fits) return;
     explorer->seeks_start = false;
     if (index != explorer->current) /* what another profile lacks is beside the point now */
         explorer_say(explorer, INK_WARNING, "%s", explorer->first_warning ? explorer->first_warning : "");
@@ -108,7 +111,7 @@ static void add_own_columns(const Explorer *explorer, Desk *desk, Notices *fault
 
 static bool is_settled(const Explorer *explorer, const Desk *desk)
 {
-    return (!explorer->start_query || desk->has_started) &&
+    return (!explorer->start_view || desk->has_started) &&
            (!explorer->configuration || desk->has_own_columns);
 }
 
@@ -117,7 +120,7 @@ static void settle(Explorer *explorer, size_t index)
 {
     Desk *desk = explorer->desks.items[index];
     Notices *faults = notices_new(explorer->setup.engine->strings);
-    const bool starts = explorer->start_query && !desk->has_started;
+    const bool starts = explorer->start_view && !desk->has_started;
     if (starts) start_desk(explorer, index, faults);
     if (explorer->configuration && (!starts || desk->has_started)) add_own_columns(explorer, desk, faults);
     NoticeArray list = {0};

@@ -9,13 +9,16 @@
 #define EXTENSION ".view"
 #define SIGNATURE "countertop-view"
 
-enum { VIEW_VERSION = 1, FIELD_COUNT = 16 };
+/* Version 2 added `pane` and `ungrouped`. A view with neither is written as version 1, which earlier releases
+ * read too. */
+enum { ONE_PANE_VERSION = 1, VIEW_VERSION = 2, FIELD_COUNT = 16 };
 
-/* A keyword is the name of the option that does the same. It has one of the other two. */
+/* A keyword is the name of the option that does the same. It has a text or a list. */
 typedef struct Field {
     const char *keyword;
     const char **text;
     TextList *list;
+    bool is_regex; /* so blanks around it count */
 } Field;
 
 typedef struct Fields {
@@ -26,18 +29,18 @@ static Fields fields_of(Query *query)
 {
     Criteria *criteria = &query->criteria;
     return (Fields){{{"view", &query->view},
-                     {"category", .list = &criteria->categories},
+                     {"category", .list = &criteria->categories, true},
                      {"derive", .list = &criteria->derived},
                      {"kind", .list = &criteria->kinds},
-                     {"filter", .list = &criteria->patterns},
+                     {"filter", .list = &criteria->patterns, true},
                      {"where", .list = &criteria->conditions},
                      {"by", &query->by},
                      {"metric", &query->metric},
-                     {"match-metrics", &query->metric_pattern},
+                     {"match-metrics", &query->metric_pattern, .is_regex = true},
                      {"per", &query->per},
                      {"plan", &query->plan},
                      {"columns", &query->columns},
-                     {"match-columns", &query->column_pattern},
+                     {"match-columns", &query->column_pattern, .is_regex = true},
                      {"sort", &query->sort},
                      {"scale", &query->scale},
                      {"across", &query->across}}};
@@ -88,7 +91,7 @@ static bool check_version(Span *text, Error *error)
         !number_parse(span_trim(line), DECIMAL_POINT, &version) || version.tag != VALUE_INTEGER ||
         value_to_real(version) < 1)
         return error_usage(error, "this is not a saved view, which starts with '" SIGNATURE " %d'",
-                           VIEW_VERSION);
+                           ONE_PANE_VERSION);
     return value_to_real(version) <= VIEW_VERSION ||
            error_usage(error, "a later countertop saved this view, as version %.0f; this one reads up to %d",
                        value_to_real(version), VIEW_VERSION);
@@ -116,22 +119,68 @@ static bool check_choices(Query *query, Error *error)
     return !query->per || error_usage(error, "there is no normalisation '%s'", query->per);
 }
 
-/* One space follows the keyword. Any others may be part of a regex. */
+/* The lists of groups and events have their own filters. */
+static bool shares_criteria(const Query *query)
+{
+    const Subject subject = view_find(query->view)->subject;
+    return subject == SUBJECT_DISPATCHES || subject == SUBJECT_RUNS;
+}
+
+static Query *find_other(SavedView *view, const char *name)
+{
+    for (size_t i = 0; i < view->other_count; i++)
+        if (strcmp(view->others[i].view, name) == 0) return &view->others[i];
+    return NULL;
+}
+
+void saved_view_turn_to(SavedView *view, const char *name)
+{
+    if (strcmp(name, view->query.view) == 0) return;
+    const Query former = view->query;
+    Query *other = find_other(view, name);
+    view->query = other ? *other : (Query){name, former.criteria, .limit = SIZE_MAX};
+    if (!other && view->other_count < MOST_OTHER_PANES) other = &view->others[view->other_count++];
+    if (other) *other = former;
+    view->ungrouped = false;
+}
+
+static bool start_pane(SavedView *view, const char *name, Error *error)
+{
+    Query query = {name, .limit = SIZE_MAX};
+    if (!view->query.view) return error_usage(error, "a line such as 'view kernels' must come before a pane");
+    if (!check_choices(&query, error)) return false;
+    if (strcmp(name, view->query.view) == 0 || find_other(view, name))
+        return error_usage(error, "an earlier line names the %s view already", name);
+    if (view->other_count == MOST_OTHER_PANES) return error_usage(error, "there are too many panes");
+    if (shares_criteria(&query)) query.criteria = view->query.criteria;
+    view->others[view->other_count++] = query;
+    return true;
+}
+
+/* One space follows the keyword. Any others, even at the end, may be part of a regex. */
 static bool read_line(StringPool *strings, Span line, SavedView *view, Error *error)
 {
-    Query *query = &view->query;
+    const bool is_other = view->other_count > 0;
+    Query *query = is_other ? &view->others[view->other_count - 1] : &view->query;
+    const char *end = line.bytes + line.length;
     Span keyword;
     if (!span_next_word(&line, &keyword) || keyword.bytes[0] == '#') return true;
+    if (span_is(keyword, "pane"))
+        return start_pane(view, strings_intern_repaired(strings, span_trim(line)), error);
     const bool is_bare = span_trim(line).length == 0;
     if (is_bare && span_is(keyword, "maximised")) return (view->maximised = true);
+    if (is_bare && !is_other && span_is(keyword, "ungrouped")) return (view->ungrouped = true);
     if (is_bare && span_is(keyword, "fold-xcds")) return (query->fold_xcds = true);
     if (span_is(keyword, "threshold")) return read_threshold(line, &query->threshold, error);
-    const char *value =
-        line.length > 1 ? strings_intern_repaired(strings, (Span){line.bytes + 1, line.length - 1}) : NULL;
+    const Span whole = span_between(line.bytes + (line.bytes < end), end);
     const Fields fields = fields_of(query);
     for (size_t i = 0; i < COUNT_OF(fields.items); i++) {
         const Field *field = &fields.items[i];
         if (!span_is(keyword, field->keyword)) continue;
+        if (is_other && (field->text == &query->view || (field->list && shares_criteria(query))))
+            return error_usage(error, "%s must come before the first pane", field->keyword);
+        const Span text = field->is_regex ? whole : span_trim(whole);
+        const char *value = text.length > 0 ? strings_intern_repaired(strings, text) : NULL;
         if (!value) return error_usage(error, "%s needs something after it", field->keyword);
         if (field->list) return text_list_add(field->list, value, error);
         *field->text = value;
@@ -173,11 +222,12 @@ static bool append_line(Text *text, const char *keyword, const char *value, Erro
     return !strpbrk(value, "\r\n") || error_usage(error, "a %s with a line break cannot be saved", keyword);
 }
 
-static bool append_view(Text *text, const SavedView *view, Error *error)
+/* `heading` takes the place of the keyword `view`. */
+static bool append_query(Text *text, const char *heading, Query query, Error *error)
 {
-    Query query = view->query;
+    text_printf(text, "%s %s\n", heading, query.view);
+    query.view = NULL;
     const Fields fields = fields_of(&query);
-    text_printf(text, SIGNATURE " %d\n", VIEW_VERSION);
     for (size_t i = 0; i < COUNT_OF(fields.items); i++) {
         const Field *field = &fields.items[i];
         if (field->text && !append_line(text, field->keyword, *field->text, error)) return false;
@@ -186,7 +236,21 @@ static bool append_view(Text *text, const SavedView *view, Error *error)
     }
     if (query.threshold > 0) text_printf(text, "threshold %.15g\n", query.threshold);
     text_add(text, query.fold_xcds ? "fold-xcds\n" : "");
+    return true;
+}
+
+static bool append_view(Text *text, const SavedView *view, Error *error)
+{
+    text_printf(text, SIGNATURE " %d\n",
+                view->other_count > 0 || view->ungrouped ? VIEW_VERSION : ONE_PANE_VERSION);
+    if (!append_query(text, "view", view->query, error)) return false;
+    text_add(text, view->ungrouped ? "ungrouped\n" : "");
     text_add(text, view->maximised ? "maximised\n" : "");
+    for (size_t i = 0; i < view->other_count; i++) {
+        Query other = view->others[i];
+        if (shares_criteria(&other)) other.criteria = (Criteria){0};
+        if (!append_query(text, "\npane", other, error)) return false;
+    }
     return true;
 }
 

@@ -13,6 +13,7 @@ typedef ARRAY(Panel *) PanelStack;
 typedef struct Undo {
     Panel *panel;
     Query choices;
+    bool joins_previous; /* they are taken back together */
 } Undo;
 
 typedef enum Reach { REACH_ALL, REACH_KERNEL, REACH_DISPATCH, REACH_COUNT } Reach;
@@ -61,7 +62,7 @@ struct Explorer {
     Error failure;
 
     const Configuration *configuration; /* may be NULL, like the next two */
-    const Query *start_query;           /* that each profile takes as far as it fits */
+    const SavedView *start_view;        /* that each profile takes as far as it fits */
     const char *start_origin;
     const char *first_warning; /* about the configuration; may be NULL */
     Notices *faults;           /* in the user's own files */

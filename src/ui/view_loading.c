@@ -1,14 +1,16 @@
 /* Saving the view on screen, and fitting a saved one to a profile that may lack some of what it names. */
 #include "handlers.h"
 
-#include <countertop/ui/saved_view.h>
+enum { LASTING_PANELS = PANE_COUNT + COUNT_OF(((Desk *)NULL)->other_pmu_lists) };
+_Static_assert((int)LASTING_PANELS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
 
 typedef struct Fitting {
     const Engine *engine;
     Profile *profile;
     const char *origin; /* of the query, for the faults */
     Notices *faults;
-    Query query; /* what fits so far */
+    bool keeps_criteria; /* they have been fitted for another pane */
+    Query query;         /* what fits so far */
 } Fitting;
 
 static bool compiles(const Fitting *fitting, const Query *query, Error *error)
@@ -80,14 +82,10 @@ static void fit_columns(Fitting *fitting, const char *columns)
     text_done(&kept);
 }
 
-static void fit(Fitting *fitting, const Query *wanted)
+static void fit_criteria(Fitting *fitting, const Query *wanted)
 {
-    Query *query = &fitting->query;
-    Criteria *criteria = &query->criteria;
-    *query = *wanted;
+    Criteria *criteria = &fitting->query.criteria;
     *criteria = (Criteria){0};
-    query->by = query->metric = query->metric_pattern = query->columns = query->column_pattern = query->sort =
-        NULL;
     fit_text(fitting, "machine", &criteria->machine, wanted->criteria.machine);
     fit_list(fitting, "set", &criteria->constants, wanted->criteria.constants);
     fit_list(fitting, "category", &criteria->categories, wanted->criteria.categories);
@@ -95,6 +93,15 @@ static void fit(Fitting *fitting, const Query *wanted)
     fit_list(fitting, "kind", &criteria->kinds, wanted->criteria.kinds);
     fit_list(fitting, "filter", &criteria->patterns, wanted->criteria.patterns);
     fit_list(fitting, "where", &criteria->conditions, wanted->criteria.conditions);
+}
+
+static void fit(Fitting *fitting, const Query *wanted)
+{
+    Query *query = &fitting->query;
+    *query = *wanted;
+    query->by = query->metric = query->metric_pattern = query->columns = query->column_pattern = query->sort =
+        NULL;
+    if (!fitting->keeps_criteria) fit_criteria(fitting, wanted);
     fit_text(fitting, "by", &query->by, wanted->by);
     fit_text(fitting, "metric", &query->metric, wanted->metric);
     fit_text(fitting, "match-metrics", &query->metric_pattern, wanted->metric_pattern);
@@ -140,6 +147,14 @@ static void refit_other_panel(const Engine *engine, Desk *desk, Panel *panel)
     panel->settled = fitting.query;
 }
 
+/* Some views know their columns only once they have run. If one fails then, the rest of the query stays. */
+static void settle_loosely(Panel *panel)
+{
+    panel->settled = panel_choices(panel);
+    panel->settled.sort = NULL;
+    panel->settled.columns = panel->class->columns;
+}
+
 bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query, Error *error)
 {
     const Criteria before = desk->criteria;
@@ -154,13 +169,57 @@ bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query,
     Query earlier = panel->settled;
     if (panel->criteria == &desk->criteria) earlier.criteria = before;
     desk_remember(desk, panel, &earlier);
-    /* Some views know their columns only once they have run. If one fails then, the rest of the query stays.
-     */
-    panel->settled = panel_choices(panel);
-    panel->settled.sort = NULL;
-    panel->settled.columns = panel->class->columns;
+    settle_loosely(panel);
     desk->has_own_columns = false;
     return true;
+}
+
+/* The first panel of each pane, and then the PMU pane's other lists. NULL for a pane with no data. */
+static Panel *lasting_panel(const Desk *desk, size_t index)
+{
+    if (index >= PANE_COUNT)
+        return desk->panes[PANE_PMU].count > 0 ? desk->other_pmu_lists[index - PANE_COUNT] : NULL;
+    return desk->panes[index].count > 0 ? desk->panes[index].items[0] : NULL;
+}
+
+static Panel *lasting_panel_of(const Desk *desk, const char *view)
+{
+    for (size_t i = 0; i < LASTING_PANELS; i++)
+        if (lasting_panel(desk, i) && strcmp(lasting_panel(desk, i)->class->view, view) == 0)
+            return lasting_panel(desk, i);
+    return NULL;
+}
+
+static void restore_panel(Fitting *fitting, Desk *desk, Panel *panel, Query wanted)
+{
+    const Query before = panel_choices(panel);
+    Error error = {0};
+    if (!view_accepts(view_find(wanted.view), &wanted, &error)) {
+        leave_out(fitting, "pane", wanted.view, &error);
+        return;
+    }
+    wanted.view = panel->own.view;
+    fitting->keeps_criteria = panel->criteria == &desk->criteria;
+    if (fitting->keeps_criteria) wanted.criteria = desk->criteria;
+    fit(fitting, &wanted);
+    if (wanted.by && !fitting->query.by) fitting->query.by = before.by;
+    if (!fitting->query.columns) fitting->query.columns = panel->class->columns;
+    panel_choose(panel, &fitting->query);
+    desk_remember(desk, panel, &before);
+    settle_loosely(panel);
+}
+
+void restore_layout(const Explorer *explorer, Desk *desk, const SavedView *view, const char *origin,
+                    Notices *faults)
+{
+    Fitting fitting = {explorer->setup.engine, desk->profile, origin, faults};
+    Panel *focused = desk_panel(desk, desk->focus);
+    if (view->ungrouped && !view->query.by && focused && focused->class->surface == ON_HEATMAP)
+        focused->own.by = focused->settled.by = NULL;
+    for (size_t i = 0; i < view->other_count; i++) {
+        Panel *panel = lasting_panel_of(desk, view->others[i].view);
+        if (panel) restore_panel(&fitting, desk, panel, view->others[i]);
+    }
 }
 
 static void list_views(const Explorer *explorer, const char *text, NameArray *names)
@@ -181,10 +240,13 @@ static bool answer_load(Explorer *explorer, const char *text, Error *error)
     view.query.criteria.machine = desk->criteria.machine;
     view.query.criteria.constants = desk->criteria.constants;
     Notices *faults = notices_new(strings);
-    const Query query =
-        fit_query(explorer, desk, &view.query, strings_printf(strings, "view %s", name), faults);
+    const char *origin = strings_printf(strings, "view %s", name);
+    const Query query = fit_query(explorer, desk, &view.query, origin, faults);
+    const size_t undos = desk->undo.count;
     const bool done = show_fitted_query(explorer, desk, &query, error);
     if (done) {
+        restore_layout(explorer, desk, &view, origin, faults);
+        for (size_t i = undos + 1; i < desk->undo.count; i++) desk->undo.items[i].joins_previous = true;
         explorer->maximised = view.maximised;
         if (notices_count(faults) == 0) explorer_say(explorer, INK_SUCCESS, "Loaded the view %s", name);
         explorer_report(explorer, faults);
@@ -197,8 +259,9 @@ const Question load_view_question = {"load view", "The name of a saved view, or 
                                      .candidates = list_views, .answer = answer_load};
 
 /* The configuration's columns would tie a view to their inputs, so only those that it names stay. */
-static void drop_unnamed_columns(const Explorer *explorer, Query *query)
+static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
 {
+    Query *query = &view->query;
     const Configuration *configuration = explorer->configuration;
     TextList *derived = &query->criteria.derived;
     for (size_t line = 0; line < configuration->lines.count; line++)
@@ -206,6 +269,29 @@ static void drop_unnamed_columns(const Explorer *explorer, Query *query)
             if (derived->items[i] == configuration->lines.items[line].argument) text_list_remove(derived, i);
     configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
                          explorer_desk(explorer)->profile, query, explorer->faults);
+    for (size_t i = 0; i < view->other_count; i++) {
+        Query other = view->others[i];
+        other.criteria = query->criteria;
+        configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
+                             explorer_desk(explorer)->profile, &other, explorer->faults);
+        query->criteria = other.criteria;
+    }
+}
+
+/* A pane has been changed if it differs from that of a profile that was just opened. */
+static void add_changed_panes(const Desk *desk, SavedView *view)
+{
+    Desk *fresh = desk_new(profile_retain(desk->profile));
+    for (size_t i = 0; i < LASTING_PANELS; i++) {
+        const Panel *panel = lasting_panel(desk, i);
+        const Panel *usual = panel ? lasting_panel_of(fresh, panel->class->view) : NULL;
+        if (!usual || strcmp(panel->class->view, view->query.view) == 0) continue;
+        Query own = panel->own;
+        own.limit = usual->own.limit;
+        if (panel->criteria == &desk->criteria) own.criteria = usual->own.criteria;
+        if (!query_equals(&own, &usual->own)) view->others[view->other_count++] = panel_choices(panel);
+    }
+    desk_delete(fresh);
 }
 
 static bool answer_save(Explorer *explorer, const char *text, Error *error)
@@ -214,8 +300,10 @@ static bool answer_save(Explorer *explorer, const char *text, Error *error)
     const Panel *panel = explorer_panel(explorer);
     if (!name[0]) return true;
     if (!panel) return error_usage(error, "there is no view to save");
-    SavedView view = {panel_query(panel), explorer->maximised};
-    if (explorer->configuration) drop_unnamed_columns(explorer, &view.query);
+    SavedView view = {panel_query(panel), .maximised = explorer->maximised};
+    view.ungrouped = panel->class->surface == ON_HEATMAP && !view.query.by;
+    add_changed_panes(explorer_desk(explorer), &view);
+    if (explorer->configuration) drop_unnamed_columns(explorer, &view);
     if (!saved_view_write(explorer->setup.engine->strings, name, &view, error)) return false;
     explorer_say(explorer, INK_SUCCESS, "Saved; :load-view %s brings it back", name);
     return true;

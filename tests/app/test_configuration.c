@@ -73,10 +73,26 @@ static void a_view_of_version_1_opens(void **state)
                         "kernel\ngemm\ngemm\ngemm\n");
 }
 
+static void a_view_of_version_2_opens_at_any_of_its_panes(void **state)
+{
+    Fixture *fixture = *state;
+    const char *view = "--load-view=" PROJECT_FOLDER "/tests/app/views/version-2.view";
+    const char *path = counters(fixture);
+    assert_string_equal(COMMAND_CSV(fixture, path, view), "kernel,launched\ngemm,7\ngemm,7\ngemm,7\n");
+    assert_string_equal(COMMAND_CSV(fixture, path, view, "--view=kernels"),
+                        "gpu,calls,launched\n0,1,7\n1,2,14\n");
+}
+
 static void a_view_that_cannot_be_used_says_why(void **state)
 {
     static const char *const cases[][2] = {
-        {"countertop-view 2\nview kernels\n", "a.view:1: a later countertop saved this view, as version 2"},
+        {"countertop-view 3\nview kernels\n", "a.view:1: a later countertop saved this view, as version 3"},
+        {"countertop-view 2\npane kernels\n", "a.view:2: a line such as 'view kernels' must come before"},
+        {"countertop-view 2\nview kernels\npane glass\n", "a.view:3: there is no view 'glass'"},
+        {"countertop-view 2\nview kernels\npane kernels\n",
+         "a.view:3: an earlier line names the kernels view"},
+        {"countertop-view 2\nview kernels\npane timeline\nfilter a\n", "a.view:4: filter must come before"},
+        {"countertop-view 2\nview kernels\npane timeline\nview runs\n", "a.view:4: view must come before"},
         {"", "a.view:1: this is not a saved view"},
         {"countertop-view 1\nview colonels\n", "a.view:2: there is no view 'colonels'"},
         {"countertop-view 1\nview channels\nscale huge\n", "a.view:3: there is no scale"},
@@ -116,6 +132,7 @@ int main(void)
         FIXTURE_TEST(a_derived_column_shows_only_when_it_is_named),
         FIXTURE_TEST(a_faulty_metric_is_left_out_and_the_others_count),
         FIXTURE_TEST(a_view_of_version_1_opens),
+        FIXTURE_TEST(a_view_of_version_2_opens_at_any_of_its_panes),
         FIXTURE_TEST(a_view_that_cannot_be_used_says_why),
         LINK_TEST(the_explorer_starts_with_the_users_files),
     };

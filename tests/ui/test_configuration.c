@@ -1,8 +1,6 @@
 /* The configuration file, saved views and history, as the explorer takes them. */
 #include "screen.h"
 
-#include <countertop/ui/saved_view.h>
-
 #include <unistd.h>
 
 /* The fixture's XDG_CONFIG_HOME and XDG_STATE_HOME, from its scratch folder. */
@@ -150,6 +148,80 @@ static void the_pane_and_its_size_are_saved(void **state)
     assert_hides(screen, "two");
 }
 
+static void every_changed_pane_is_saved(void **state)
+{
+    Screen *screen = *state;
+    write_file(screen, CONFIG "config", "derive tens = 10 * SQ_WAVES\nderive other = 3 * SQ_WAVES\n");
+    start(screen, WITH_WAVES);
+    press(screen, ":columns kernel,tens{Enter}$[3:track SQ_WAVES{Enter}8:save-view mine{Enter}");
+    const char *saved = file_content(screen->fixture, CONFIG "views/mine.view");
+    assert_contains(saved, "countertop-view 2\nview findings\nderive tens = 10 * SQ_WAVES\ncolumns ");
+    assert_string_equal(
+        strstr(saved, "\n\n"),
+        "\n\npane kernels\ncolumns kernel,tens\nsort tens\n\npane timeline\nmetric SQ_WAVES\n");
+    write_file(screen, CONFIG "config", "");
+    start(screen, WITH_WAVES);
+    press(screen, ":load-view mine{Enter}");
+    assert_line(screen, TITLE, "Findings");
+    press(screen, "3");
+    assert_shows(screen, "SQ_WAVES");
+    press(screen, "1g");
+    assert_string_equal(cursor_line(screen), "copy 20");
+    press(screen, "u"); /* takes back all of it */
+    assert_hides(screen, "tens");
+    press(screen, "3");
+    assert_hides(screen, "SQ_WAVES");
+
+    SavedView view;
+    assert_true(saved_view_read(screen->fixture->engine->strings, "mine", &view, &(Error){0}));
+    prepare(screen, WITHOUT_WAVES);
+    explorer_start_with(screen->explorer, &view, "view mine");
+    screen_refresh(screen);
+    press(screen, "!");
+    assert_shows(screen, "left out metric SQ_WAVES");
+    press(screen, "q1g");
+    assert_string_equal(cursor_line(screen), "copy");
+}
+
+static void the_lists_of_groups_and_events_keep_their_own_filters(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, GROUPS);
+    press(screen, "&group == 43{Enter}v:save-view mine{Enter}");
+    assert_string_equal(file_content(screen->fixture, CONFIG "views/mine.view"),
+                        "countertop-view 2\nview events\n\npane groups\nwhere group == 43\n");
+    screen_open(screen, GROUPS);
+    press(screen, ":load-view mine{Enter}");
+    assert_line(screen, TITLE, "Events");
+    press(screen, "vv");
+    assert_cursor(screen, "43 pm_");
+    assert_line(screen, STATUS, "1/1");
+}
+
+static void a_heatmap_of_one_row_comes_back_as_one(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, VCOPY);
+    press(screen, "2v:save-view mine{Enter}");
+    const char *title = screen_line(screen, TITLE);
+    assert_lacks(title, "by dispatch");
+    screen_open(screen, VCOPY);
+    press(screen, ":load-view mine{Enter}");
+    assert_string_equal(screen_line(screen, TITLE), title);
+}
+
+static void a_space_that_ends_a_filter_is_kept(void **state)
+{
+    Screen *screen = *state;
+    const char *content = HEADING "SQ_WAVES\n0,gemm fast,100,200,7\n1,gemmini,300,900,7\n";
+    start(screen, content);
+    press(screen, "/gemm{Space}{Enter}:save-view mine{Enter}");
+    start(screen, content);
+    press(screen, ":load-view mine{Enter}");
+    assert_cursor(screen, "gemm fast");
+    assert_hides(screen, "gemmini");
+}
+
 static void what_a_profile_lacks_is_left_out_and_named(void **state)
 {
     Screen *screen = *state;
@@ -159,7 +231,7 @@ static void what_a_profile_lacks_is_left_out_and_named(void **state)
     SavedView view;
     assert_true(saved_view_read(screen->fixture->engine->strings, "mine", &view, &(Error){0}));
     prepare(screen, WITHOUT_WAVES);
-    explorer_start_with(screen->explorer, &view.query, "view mine", false);
+    explorer_start_with(screen->explorer, &view, "view mine");
     screen_refresh(screen);
     assert_line(screen, STATUS, "1 of 3, see ! · view mine: left out");
     assert_cursor(screen, "gemm 8");
@@ -177,7 +249,7 @@ static void what_a_profile_lacks_is_left_out_and_named(void **state)
 static void saving_spares_other_files_and_later_views(void **state)
 {
     Screen *screen = *state;
-    write_file(screen, CONFIG "views/new.view", "countertop-view 2\n");
+    write_file(screen, CONFIG "views/new.view", "countertop-view 3\n");
     start(screen, WITH_WAVES);
     press(screen, ":save-view ./counters.csv{Enter}");
     assert_line(screen, STATUS, "that file is not overwritten");
@@ -265,6 +337,10 @@ int main(void)
         TEST(every_bad_line_is_listed_and_the_rest_applies),
         TEST(a_folder_in_place_of_the_file_is_reported),
         TEST(a_saved_view_comes_back),
+        TEST(every_changed_pane_is_saved),
+        TEST(the_lists_of_groups_and_events_keep_their_own_filters),
+        TEST(a_heatmap_of_one_row_comes_back_as_one),
+        TEST(a_space_that_ends_a_filter_is_kept),
         TEST(a_view_keeps_only_the_configured_columns_that_it_names),
         TEST(the_pane_and_its_size_are_saved),
         TEST(what_a_profile_lacks_is_left_out_and_named),

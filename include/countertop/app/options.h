@@ -4,6 +4,7 @@
 #include <countertop/export/export.h>
 #include <countertop/read/load.h>
 #include <countertop/ui/configuration.h>
+#include <countertop/ui/saved_view.h>
 
 typedef struct Options {
     Engine *engine; /* made from --threads and --memory */
@@ -18,7 +19,7 @@ typedef struct Options {
     const char *theme;
     const char *saved_view;      /* the name of the one that the query started from; may be NULL */
     Configuration configuration; /* empty with --no-config */
-    bool maximised;              /* as the saved view says */
+    SavedView start;             /* the query, with the rest of any saved view */
     bool no_configuration;
     bool mouse;
     bool ascii;

@@ -6,6 +6,7 @@
 #include <countertop/read/load.h>
 #include <countertop/term/key.h>
 #include <countertop/ui/configuration.h>
+#include <countertop/ui/saved_view.h>
 
 typedef struct Explorer Explorer;
 
@@ -38,9 +39,9 @@ bool explorer_run_script(Explorer *explorer, const char *file, Span text, Error 
 /* These two are for before the first update, and what they point to must outlive the explorer. The first also
  * makes the prompts' history persist. Faults show in the status line and on the notices page. */
 void explorer_configure(Explorer *explorer, const Configuration *configuration);
-/* Unlike the setup's query, this one applies as far as it fits each profile. `origin` names it in the faults.
+/* Unlike the setup's query, a view applies as far as it fits each profile. `origin` names it in the faults.
  */
-void explorer_start_with(Explorer *explorer, const Query *query, const char *origin, bool maximised);
+void explorer_start_with(Explorer *explorer, const SavedView *view, const char *origin);
 
 /* Takes the size and the abilities of the grid that it will be drawn into. */
 void explorer_fit(Explorer *explorer, const Grid *grid);
