@@ -148,7 +148,8 @@ static bool read_machine(Task *task, void *context, size_t step, void **product)
 static bool load_machines(Loader *loader, bool *taken, Task *task)
 {
     MachinesLoad load = {loader};
-    for (const File *file = loader->files.items; file < loader->files.items + loader->files.count; file++) {
+    for (size_t i = 0; i < loader->files.count; i++) {
+        const File *file = &loader->files.items[i];
         if (file->role != FILE_MACHINE) continue;
         Bundle bundle = {0};
         ARRAY_PUSH(&bundle.files, file);

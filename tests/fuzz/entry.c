@@ -19,7 +19,6 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
     setlocale(LC_CTYPE, "C.UTF-8");
     explorers_read_samples();
     sandbox_create();
-    atexit(sandbox_remove);
     if (!sandbox_lock())
         fputs("this kernel has no Landlock, so only the wrapped calls are fenced in\n", stderr);
     return 0;
