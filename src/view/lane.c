@@ -116,7 +116,7 @@ bool lane_summarise(Lane *lane, Task *task)
     return true;
 }
 
-static bool has_overlaps(const Lane *lane)
+bool lane_has_overlaps(const Lane *lane)
 {
     for (size_t i = 1; i < lane->activities.count; i++)
         if (lane->activities.items[i].start < lane->activities.items[i - 1].end) return true;
@@ -126,7 +126,7 @@ static bool has_overlaps(const Lane *lane)
 /* Each activity takes the first tier that is free by then. The last takes whatever is left. */
 bool lane_stack(Lane *lane, Task *task)
 {
-    if (!has_overlaps(lane)) return true;
+    if (!lane_has_overlaps(lane)) return true;
     int64_t free_from[MOST_TIERS] = {0};
     for (size_t i = 0; i < lane->activities.count; i++) {
         const Activity *activity = &lane->activities.items[i];

@@ -5,6 +5,7 @@
 
 /* Sorts a lane's activities, and sets what is looked up in it. */
 bool lane_summarise(Lane *lane, Task *task);
+bool lane_has_overlaps(const Lane *lane);
 /* Gives a summarised lane tiers, if it needs them. */
 bool lane_stack(Lane *lane, Task *task);
 void lane_done(Lane *lane);

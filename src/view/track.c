@@ -1,6 +1,8 @@
 /* A formula along the timeline, with its peaks kept at two coarser scales. */
 #include "track.h"
 
+#include "lane_parts.h"
+
 #include <countertop/model/reading.h>
 
 #include <math.h>
@@ -10,6 +12,7 @@ enum { FAN = 64, LEVELS = 2 };
 /* The greatest of every 64 of a band's activities, and of every 64 of those. */
 typedef struct Peaks {
     double *levels[LEVELS];
+    int64_t *ends[LEVELS]; /* the latest of the same; NULL unless some overlap, as in a lane's last tier */
 } Peaks;
 
 bool timeline_compile_metric(Selection *selection, const Query *query, Compiled *compiled, Error *error)
@@ -48,15 +51,27 @@ static double *missing_values(size_t count)
     return values;
 }
 
+static void find_ends(Peaks *peaks, const Lane *band)
+{
+    for (size_t level = 0, size = FAN; level < LEVELS; level++, size *= FAN) {
+        int64_t *ends = peaks->ends[level] = memory_new(band->activities.count / size + 1, sizeof *ends);
+        for (size_t i = 0; i < band->activities.count; i++) {
+            const int64_t end = band->activities.items[i].end;
+            if (i % size == 0 || end > ends[i / size]) ends[i / size] = end;
+        }
+    }
+}
+
 static Peaks find_peaks(const Track *track, const Lane *band)
 {
     const size_t count = band->activities.count;
-    const Peaks peaks = {{missing_values(count / FAN + 1), missing_values(count / FAN / FAN + 1)}};
+    Peaks peaks = {{missing_values(count / FAN + 1), missing_values(count / FAN / FAN + 1)}};
     for (size_t i = 0; i < count; i++)
         peaks.levels[0][i / FAN] =
             fmax(peaks.levels[0][i / FAN], track->values[band->activities.items[i].row]);
     for (size_t i = 0; i <= count / FAN; i++)
         peaks.levels[1][i / FAN] = fmax(peaks.levels[1][i / FAN], peaks.levels[0][i]);
+    if (lane_has_overlaps(band)) find_ends(&peaks, band);
     return peaks;
 }
 
@@ -90,7 +105,10 @@ void track_delete(Track *track)
 {
     if (!track) return;
     for (size_t i = 0; i < track->peaks.count; i++)
-        for (size_t level = 0; level < LEVELS; level++) free(track->peaks.items[i].levels[level]);
+        for (size_t level = 0; level < LEVELS; level++) {
+            free(track->peaks.items[i].levels[level]);
+            free(track->peaks.items[i].ends[level]);
+        }
     free(track->peaks.items);
     free(track->values);
     free(track);
@@ -109,6 +127,33 @@ static double peak_among(const Track *track, const Lane *band, const Peaks *peak
     return peak;
 }
 
+/* How many activities from `index` on can be passed over, since they end by `time` or stay below `peak`. */
+static size_t count_irrelevant(const Peaks *peaks, size_t index, int64_t time, double peak)
+{
+    for (size_t level = LEVELS, size = (size_t)FAN * FAN; level-- > 0; size /= FAN) {
+        if (index % size != 0) continue;
+        const double greatest = peaks->levels[level][index / size];
+        if (peaks->ends[level][index / size] <= time || isnan(greatest) || greatest <= peak) return size;
+    }
+    return 0;
+}
+
+/* Among the first `count`, which start before `time`. */
+static double peak_still_running(const Track *track, const Lane *band, const Peaks *peaks, size_t count,
+                                 int64_t time)
+{
+    const Activity *activities = band->activities.items;
+    const size_t furthest = lane_coverage(band, count).furthest;
+    if (furthest == SIZE_MAX || activities[furthest].end <= time) return NAN;
+    double peak = track->values[activities[furthest].row];
+    for (size_t i = 0; peaks->ends[0] && i < count;) {
+        const size_t irrelevant = count_irrelevant(peaks, i, time, peak);
+        if (irrelevant == 0 && activities[i].end > time) peak = fmax(peak, track->values[activities[i].row]);
+        i += MAX(irrelevant, 1);
+    }
+    return peak;
+}
+
 double track_peak(const Timeline *timeline, int64_t from, int64_t to)
 {
     return track_peak_of(timeline, (BandRange){0, timeline->track->peaks.count}, from, to);
@@ -121,9 +166,7 @@ double track_peak_of(const Timeline *timeline, BandRange bands, int64_t from, in
     for (size_t i = bands.first; i < bands.first + bands.count; i++) {
         const Lane *band = timeline_band(timeline, i);
         const size_t first = lane_count_before(band, from);
-        const size_t running = lane_coverage(band, first).furthest;
-        if (running != SIZE_MAX && band->activities.items[running].end > from)
-            peak = fmax(peak, track->values[band->activities.items[running].row]);
+        peak = fmax(peak, peak_still_running(track, band, &track->peaks.items[i], first, from));
         peak =
             fmax(peak, peak_among(track, band, &track->peaks.items[i], first, lane_count_before(band, to)));
     }
