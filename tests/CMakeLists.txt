@@ -43,6 +43,7 @@ add_test_folder(view view)
 add_test_folder(draw draw)
 add_test_folder(ui ui)
 add_test_folder(app app)
+add_test_folder(properties export)
 target_compile_definitions(test_support PUBLIC COUNTERTOP_PROGRAM="${PROJECT_BINARY_DIR}/countertop")
 
 add_subdirectory(fuzz)
