@@ -1,5 +1,6 @@
 #include <countertop/app/batch.h>
 
+#include "interruptions.h"
 #include "regressions.h"
 
 #include <countertop/base/utf8.h>
@@ -248,7 +249,11 @@ static bool report_and_write(Batch *batch, FILE *messages)
     if (notices > 0)
         return error_input(&batch->task.error, NULL, 0, "--strict: %s",
                            label_plural(notices, "notice", "notices").text);
-    if (!write_results(batch)) return false;
+    Interruptions interruptions = {0};
+    if (options->output) interruptions_watch(&interruptions);
+    const bool written = write_results(batch);
+    interruptions_done(&interruptions);
+    if (!written) return false;
     bool passed = true;
     for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++) {
         Options completed = *options; /* with the columns that the configuration gave */
