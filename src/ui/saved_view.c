@@ -157,11 +157,35 @@ static bool start_pane(SavedView *view, const char *name, Error *error)
     return true;
 }
 
+/* The one that lines go to by now. */
+static Query *latest_query(SavedView *view)
+{
+    return view->other_count > 0 ? &view->others[view->other_count - 1] : &view->query;
+}
+
+static bool read_field(StringPool *strings, Span keyword, Span rest, SavedView *view, Error *error)
+{
+    Query *query = latest_query(view);
+    const Fields fields = fields_of(query);
+    const Field *field = NULL;
+    for (size_t i = 0; i < COUNT_OF(fields.items); i++)
+        if (span_is(keyword, fields.items[i].keyword)) field = &fields.items[i];
+    if (!field)
+        return error_usage(error, "a saved view has no '%s'", strings_intern_repaired(strings, keyword));
+    if (view->other_count > 0 && (field->text == &query->view || (field->list && shares_criteria(query))))
+        return error_usage(error, "%s must come before the first pane", field->keyword);
+    if (!field->is_regex) rest = span_trim(rest);
+    if (rest.length == 0) return error_usage(error, "%s needs something after it", field->keyword);
+    const char *value = strings_intern_repaired(strings, rest);
+    if (field->list) return text_list_add(field->list, value, error);
+    *field->text = value;
+    return check_choices(query, error);
+}
+
 /* One space follows the keyword. Any others, even at the end, may be part of a regex. */
 static bool read_line(StringPool *strings, Span line, SavedView *view, Error *error)
 {
-    const bool is_other = view->other_count > 0;
-    Query *query = is_other ? &view->others[view->other_count - 1] : &view->query;
+    Query *query = latest_query(view);
     const char *end = line.bytes + line.length;
     Span keyword;
     if (!span_next_word(&line, &keyword) || keyword.bytes[0] == '#') return true;
@@ -169,24 +193,10 @@ static bool read_line(StringPool *strings, Span line, SavedView *view, Error *er
         return start_pane(view, strings_intern_repaired(strings, span_trim(line)), error);
     const bool is_bare = span_trim(line).length == 0;
     if (is_bare && span_is(keyword, "maximised")) return (view->maximised = true);
-    if (is_bare && !is_other && span_is(keyword, "ungrouped")) return (view->ungrouped = true);
+    if (is_bare && view->other_count == 0 && span_is(keyword, "ungrouped")) return (view->ungrouped = true);
     if (is_bare && span_is(keyword, "fold-xcds")) return (query->fold_xcds = true);
     if (span_is(keyword, "threshold")) return read_threshold(line, &query->threshold, error);
-    const Span whole = span_between(line.bytes + (line.bytes < end), end);
-    const Fields fields = fields_of(query);
-    for (size_t i = 0; i < COUNT_OF(fields.items); i++) {
-        const Field *field = &fields.items[i];
-        if (!span_is(keyword, field->keyword)) continue;
-        if (is_other && (field->text == &query->view || (field->list && shares_criteria(query))))
-            return error_usage(error, "%s must come before the first pane", field->keyword);
-        const Span text = field->is_regex ? whole : span_trim(whole);
-        const char *value = text.length > 0 ? strings_intern_repaired(strings, text) : NULL;
-        if (!value) return error_usage(error, "%s needs something after it", field->keyword);
-        if (field->list) return text_list_add(field->list, value, error);
-        *field->text = value;
-        return check_choices(query, error);
-    }
-    return error_usage(error, "a saved view has no '%s'", strings_intern_repaired(strings, keyword));
+    return read_field(strings, keyword, span_between(line.bytes + (line.bytes < end), end), view, error);
 }
 
 static bool read_lines(StringPool *strings, const char *path, Span text, SavedView *view, Error *error)
