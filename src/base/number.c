@@ -53,7 +53,7 @@ static size_t read_digits(Cursor *cursor, Decimal *decimal, bool fraction)
 
 static bool accept_group_separator(Cursor *cursor, DecimalMark mark)
 {
-    static const char *const others[] = {" ", "'", "\u00A0", "\u202F", "\u2019"};
+    static const char *const others[] = {" ", "'", "\u00A0", "\u202F", "\u2019", "\xA0"};
     if (accept(cursor, mark == DECIMAL_POINT ? ',' : '.')) return true;
     if (cursor->at == cursor->end || *cursor->at == '.') return false;
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -121,13 +121,21 @@ bool spells_missing(Span span)
     return false;
 }
 
+static bool read_marked(Span span, DecimalMark mark, Decimal *decimal)
+{
+    if (mark != DECIMAL_EITHER) return read_decimal(span, mark, decimal);
+    MarkEvidence evidence = {0};
+    mark_evidence_add(&evidence, span);
+    return evidence.ambiguous == 0 && read_decimal(span, mark_evidence_verdict(&evidence), decimal);
+}
+
 static bool parse(Span span, DecimalMark mark, bool rounded, Value *value)
 {
     Decimal decimal;
     *value = value_missing();
     if (span.length == 0 || !is_digit(span.bytes[0]) || !is_digit(span.bytes[span.length - 1]))
         span = span_trim(span);
-    if (!read_decimal(span, mark, &decimal)) return spells_missing(span);
+    if (!read_marked(span, mark, &decimal)) return spells_missing(span);
 
     const int whole_digits = decimal.length + decimal.exponent;
     if (whole_digits > MOST_EXACT_DIGITS || (decimal.exponent < 0 && !rounded)) {

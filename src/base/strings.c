@@ -129,3 +129,12 @@ const char *const *strings_by_id(const StringPool *pool)
 {
     return pool->by_id;
 }
+
+const char *strings_intern_in_case(StringPool *pool, Span text, char (*convert)(char))
+{
+    Text converted = {0};
+    for (size_t i = 0; i < text.length; i++) text_add_char(&converted, convert(text.bytes[i]));
+    const char *interned = strings_intern(pool, text_span(&converted));
+    text_done(&converted);
+    return interned;
+}

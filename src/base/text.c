@@ -25,6 +25,8 @@ Span span_trim(Span span)
             front = 2;
         else if (span_ends_with(span, no_break_space))
             back = 2;
+        else if (span_starts_with(span, BYTE_ORDER_MARK))
+            front = strlen(BYTE_ORDER_MARK);
         else
             return span;
         span = (Span){span.bytes + front, span.length - front - back};
@@ -41,6 +43,22 @@ bool span_starts_with(Span span, const char *prefix)
 bool span_is(Span span, const char *word)
 {
     return span_starts_with(span, word) && span.length == strlen(word);
+}
+
+bool span_equals_ignoring_case(Span a, Span b)
+{
+    if (a.length != b.length) return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (to_lower(a.bytes[i]) != to_lower(b.bytes[i])) return false;
+    return true;
+}
+
+bool span_is_among(Span span, const char *words)
+{
+    Span rest = span_of(words);
+    for (Span word; span_next_word(&rest, &word);)
+        if (span_equals_ignoring_case(span, word)) return true;
+    return false;
 }
 
 bool span_ends_with(Span span, const char *suffix)

@@ -74,9 +74,10 @@ static void keep_first(Error **kept, const Error *error)
     if (!*kept) *kept = memory_copy(error, 1, sizeof *error);
 }
 
-static bool read_input(Progress *progress, const Input *input, Task *task)
+static bool read_input(Progress *progress, Input *input, Task *task)
 {
-    const Format *format = progress->format = format_for(input);
+    if (!input_recognise(input, &progress->format, &task->error)) return false;
+    const Format *format = progress->format;
     if (!format) return refuse_unknown(input, &task->error);
     progress->bytes = input->bytes;
     if (format->read) return format->read(input, task) && bytes_check_accepted(input->bytes, &task->error);

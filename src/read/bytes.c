@@ -276,9 +276,9 @@ static ByteSource *decode(ByteSource *source, Decoder *decoder, unsigned most_ex
     return decoded;
 }
 
-ByteSource *bytes_with_tabs(ByteSource *source, Error *error)
+ByteSource *bytes_with_tabs(ByteSource *source, size_t least_gap, Error *error)
 {
-    return decode(bytes_retain(source), spacing_decoder_new(), MOST_EXPANSION, error);
+    return decode(bytes_retain(source), spacing_decoder_new(least_gap), MOST_EXPANSION, error);
 }
 
 ByteSource *bytes_open(Task *task, const char *path, const char *name)

@@ -95,7 +95,11 @@ void misfits_report(const Misfits *misfits, Notices *notices, const char *file, 
                     size_t part)
 {
     if (misfits->count == 0) return;
+    MarkEvidence evidence = {0};
+    mark_evidence_add(&evidence, span_of(misfits->first_cell));
+    const char *fault = evidence.ambiguous > 0        ? "may have a decimal mark or a thousands separator"
+                        : field->type == FIELD_NUMBER ? "is not a number"
+                                                      : "is not a 64-bit number";
     notices_tally(notices, (Tally){file, field->name, part, misfits->count, misfits->first_line},
-                  "%s is '%s', which is not a %s, so the value is missing", field->name, misfits->first_cell,
-                  field->type == FIELD_NUMBER ? "number" : "64-bit number");
+                  "%s is '%s', which %s, so the value is missing", field->name, misfits->first_cell, fault);
 }

@@ -5,8 +5,6 @@
 
 #include <countertop/model/preset_meanings.h>
 
-#include <strings.h>
-
 /* Whole names. */
 static const char identifiers[] = "run rank thread threads tid pid id index cpu core socket node nodes die "
                                   "depth measurement processors ranks "
@@ -19,20 +17,12 @@ static const char words_of_counts[] =
     "cycles instructions branches misses hits loads stores references accesses faults switches migrations "
     "count calls flops unplaced nsec";
 
-static bool is_among(Span name, const char *list)
-{
-    Span rest = span_of(list);
-    for (Span word; span_next_word(&rest, &word);)
-        if (word.length == name.length && strncasecmp(word.bytes, name.bytes, name.length) == 0) return true;
-    return false;
-}
-
 static bool has_word(const char *name, const char *list)
 {
     for (const char *start = name; *start;) {
         const char *end = start;
         while (is_word(*end) && *end != '_') end++;
-        if (is_among(span_between(start, end), list)) return true;
+        if (span_is_among(span_between(start, end), list)) return true;
         start = end + (*end != '\0');
     }
     return false;
@@ -52,7 +42,7 @@ static bool names_a_count(const char *name, bool looks_counted)
     if (span_ends_with(span_of(name), "/s") || strchr(name, '%')) return false;
     if (span_starts_with(span_of(name), "power/energy-") || span_starts_with(span_of(name), "PWR_"))
         return true;
-    if (is_among((Span){name, strcspn(name, ":")}, fractional_counts)) return true;
+    if (span_is_among((Span){name, strcspn(name, ":")}, fractional_counts)) return true;
     return looks_counted && !has_word(name, words_of_levels) &&
            (preset_meaning(name) || has_word(name, words_of_counts) || is_spelled_as_event(name));
 }
@@ -68,7 +58,7 @@ void column_classify(Column *column, bool looks_counted)
         column->kind = of_mummi->kind;
         column->unit = of_mummi->unit;
         column->meaning = of_mummi->meaning;
-    } else if (is_among(name, identifiers) || span_ends_with(name, "_id")) {
+    } else if (span_is_among(name, identifiers) || span_ends_with(name, "_id")) {
         column->unit = looks_counted ? UNIT_LABEL : UNIT_NONE;
     } else if (span_ends_with(name, COUNTED_SUFFIX) || span_ends_with(name, "@stddev")) {
         column->kind = KIND_LEVEL;
@@ -77,4 +67,11 @@ void column_classify(Column *column, bool looks_counted)
         column->kind = names_a_count(column->name, looks_counted) ? KIND_COUNT : KIND_LEVEL;
         column->meaning = preset_meaning(column->name);
     }
+}
+
+void note_negative_counts(Notices *notices, Tally tally)
+{
+    if (tally.count > 0)
+        notices_tally(notices, tally, "%s is negative, which no count can be; it is kept as written",
+                      tally.topic);
 }

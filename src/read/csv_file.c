@@ -37,18 +37,26 @@ static void pool_delete(void *value)
     free(pool);
 }
 
+/* A row that is named by one of these may be a repeated header. */
 static void note_field_names(CsvFile *file, const CsvLayout *layout)
 {
-    const CsvField *fields = layout->fields.items;
-    file->first_name = UINT32_MAX;
-    for (size_t i = 0; i < layout->fields.count; i++)
-        if (fields[i].name) file->first_name = MIN(file->first_name, string_id(fields[i].name));
+    NameArray names = {0};
     for (size_t i = 0; i < layout->fields.count; i++) {
-        if (!fields[i].name) continue;
-        const size_t index = string_id(fields[i].name) - file->first_name;
+        const char *name = layout->fields.items[i].name;
+        if (name) ARRAY_PUSH(&names, name);
+        if (!name || i != layout->name_field) continue;
+        ARRAY_PUSH(&names, strings_intern_in_case(file->engine->strings, span_of(name), to_lower));
+        ARRAY_PUSH(&names, strings_intern_in_case(file->engine->strings, span_of(name), to_upper));
+    }
+    file->first_name = UINT32_MAX;
+    for (size_t i = 0; i < names.count; i++)
+        file->first_name = MIN(file->first_name, string_id(names.items[i]));
+    for (size_t i = 0; i < names.count; i++) {
+        const size_t index = string_id(names.items[i]) - file->first_name;
         while (file->is_field_name.count <= index) ARRAY_PUSH(&file->is_field_name, false);
         file->is_field_name.items[index] = true;
     }
+    free(names.items);
 }
 
 CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
@@ -156,6 +164,8 @@ static void report_faults(CsvFile *file, Segment *segment)
         notices_add(file->notices, file->path, segment->first_line + segment->left_out.items[i].line,
                     "row left out: %s", segment->left_out.items[i].message);
     file->rows_left_out += segment->rows_left_out;
+    if (segment->ends_in_doubt)
+        ending_note_doubt(file->notices, file->path, segment->first_line + segment->line_count);
     for (size_t i = 0; i < file->keys.count; i++) {
         segment->misfits[i].first_line += segment->first_line;
         misfits_report(&segment->misfits[i], file->notices, file->path,

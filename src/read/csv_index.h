@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cells.h"
+#include "ending.h"
 #include "packed.h"
 
 #include <countertop/read/csv_file.h>
@@ -26,6 +27,7 @@ typedef struct Segment {
     uint64_t start; /* of the first record; UINT64_MAX if none starts in the chunk */
     uint64_t end;   /* of the last, which may lie past the chunk */
     bool ends_input;
+    bool ends_in_doubt; /* its last value may have been cut */
     uint64_t line_count;
     size_t row_count;
     Packed offsets;     /* of each row, from `start` */

@@ -23,6 +23,7 @@ static bool find_header(const Input *input, const HeaderTest *test, Header *head
                 continue;
             header->delimiter = *delimiter;
             if (fields_split_line(&header->fields, header->text, *delimiter) &&
+                (input->spaced_width == 0 || input->spaced_width == header->fields.spans.count) &&
                 test->accepts(&header->fields))
                 return true;
         }
@@ -38,12 +39,18 @@ bool csv_has_header(const Input *input, const HeaderTest *test)
     return found;
 }
 
-/* A web page numbers the lines, header included, and pandas leaves its index unnamed. */
-static bool names_no_data(Span name, size_t field)
+bool csv_names_no_data(Span name, size_t field)
 {
     Value number;
     return name.length == 0 || span_starts_with(name, "Unnamed: ") ||
            (field == 0 && (span_is(name, "#") || number_parse(name, DECIMAL_POINT, &number)));
+}
+
+bool csv_is_rule(Span line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (!line.bytes[i] || !strchr("-|+: \t\r\n", line.bytes[i])) return false;
+    return span_contains(line, "--") || (span_starts_with(line, "|") && span_contains(line, "-"));
 }
 
 static bool is_taken(const CsvLayout *layout, const HashIndex *names, const char *name)
@@ -66,7 +73,7 @@ static void name_fields(CsvLayout *layout, const Input *input, const Fields *hea
         text_append(&joined, spelled);
         text_add_char(&joined, '\n');
         const char *name =
-            names_no_data(spelled, i) ? NULL : strings_intern_repaired(strings, undefused(spelled));
+            csv_names_no_data(spelled, i) ? NULL : strings_intern_repaired(strings, undefused(spelled));
         if (name && is_taken(layout, &names, name)) {
             const char *renamed = strings_printf(strings, "%s_column%zu", name, i + 1);
             notices_tally(input->notices, (Tally){input->path, "repeated name", i, 1, layout->header_line},
@@ -150,8 +157,10 @@ static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
     for_each_cell(&sample, input->head_is_all, weigh_mark);
     layout->mark = mark_evidence_verdict(&sample.evidence);
     /* Semicolons go with decimal commas, so there nothing says that 1,234 is not a little over one. */
-    if (layout->dialect.delimiter == ';' && sample.evidence.ambiguous > 0 &&
-        sample.evidence.point + sample.evidence.comma == 0)
+    const bool is_open =
+        layout->dialect.delimiter == ';' && sample.evidence.point + sample.evidence.comma == 0;
+    if (is_open && sample.evidence.ambiguous == 0) layout->mark = DECIMAL_EITHER;
+    if (is_open && sample.evidence.ambiguous > 0)
         notices_add(
             input->notices, input->path, layout->header_line + 1,
             "numbers such as 1,234 and 1.234 are ambiguous here; the point was taken as the decimal mark");
@@ -168,14 +177,20 @@ static bool describe(CsvLayout *layout, const Input *input, const Header *header
 {
     const char *head_end = input->head.bytes + input->head.length;
     const char *header_end = header->text.bytes + header->text.length;
-    if ((header_end == head_end && !input->head_is_all) || header->fields.spans.count > MOST_FIELDS)
-        return error_input(error, input->path, header->line,
-                           "the header must end within %zu KiB, and have at most "
-                           "%s columns",
-                           input->buffer.length / 1024, label_count(MOST_FIELDS).text);
-    const Span rows = span_between(header_end + (header_end < head_end), head_end);
+    if (header->fields.spans.count > MOST_FIELDS)
+        return error_input(error, input->path, header->line, "the header is over the limit of %s columns",
+                           label_count(MOST_FIELDS).text);
+    if (header_end == head_end && !input->head_is_all)
+        return error_input(error, input->path, header->line, "the header must end within the first %d KiB",
+                           HEAD_BYTES / 1024);
+    Span rows = span_between(header_end + (header_end < head_end), head_end);
+    Span after = span_between(header->text.bytes, head_end);
+    Span rule;
+    const bool has_rule = span_next_line(&after, &rule) && span_next_line(&after, &rule) &&
+                          csv_is_rule(rule) && after.length > 0;
+    if (has_rule) rows = span_between(rule.bytes + rule.length + 1, head_end);
     layout->dialect = (Dialect){header->delimiter, scan_path_best()};
-    layout->header_line = header->line;
+    layout->header_line = header->line + has_rule;
     layout->data_offset = input->head_start + (size_t)(rows.bytes - input->head.bytes);
     layout->chunk_bytes = CHUNK_BYTES;
     name_fields(layout, input, &header->fields);

@@ -63,7 +63,8 @@ static void check_repeated_header(Scanner *scanner, const Record *record)
     for (size_t i = 0; i < layout->fields.count; i++) {
         Span name = {0};
         span_next_part(&names, '\n', &name);
-        if (layout->fields.items[i].name && !span_equals(name, span_trim(record_field(record, i))))
+        if (layout->fields.items[i].name &&
+            !span_equals_ignoring_case(name, span_trim(record_field(record, i))))
             scanner->segment->fatal = (RecordFault){
                 scanner->segment->line_count, "a second header, with other columns: split the file here"};
     }
@@ -176,6 +177,22 @@ static inline void take_record(Scanner *scanner, const Record *record)
     if (file->mark_count > 0) take_marks(scanner, record);
 }
 
+/* The input's last record, which has no line end. */
+static void take_unended(Scanner *scanner, const Record *record)
+{
+    Segment *segment = scanner->segment;
+    const size_t rows = segment->row_count;
+    if ((record->field_count < scanner->file->layout.fields.count ||
+         bytes_are_cut_short(scanner->file->bytes)) &&
+        !is_blank_from(record, 0))
+        leave_out(scanner, "the file ends inside it");
+    else if (scanner->ending == ENDING_CUT)
+        leave_out(scanner, CUT_ROW);
+    else
+        take_record(scanner, record);
+    segment->ends_in_doubt = scanner->ending == ENDING_DOUBTFUL && segment->row_count > rows;
+}
+
 static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch)
 {
     *scanner = (Scanner){.file = file,
@@ -231,8 +248,6 @@ static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit
     records_start(reader, scanner->file->layout.dialect, text, scanner->first_position,
                   is_last && scanner->file->limit == NO_LIMIT);
     segment->start = offset + scanner->first_position;
-    /* Where the input is known to be cut, a last record without a line end may have lost digits. */
-    const bool is_cut = is_last && bytes_are_cut_short(scanner->file->bytes);
     for (Record record; reader->position < limit && !segment->fatal.message;
          segment->line_count += record.line_ends) {
         record.line_ends = 0;
@@ -240,9 +255,9 @@ static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit
         if (reader->position >= limit) break;
         if (segment->row_count >= scanner->next_batch && take_batch(scanner, reader, limit)) continue;
         const RecordStatus status = records_next(reader, &record);
-        if (is_cut && status == RECORD_READ && record.field_count > 0 && reader->position == text.length &&
-            !ends_a_line(text, text.length - 1))
-            leave_out(scanner, "the data ends inside it");
+        if (is_last && status == RECORD_READ && record.field_count > 0 && reader->position == text.length &&
+            text.bytes[text.length - 1] != '\n' && text.bytes[text.length - 1] != '\r')
+            take_unended(scanner, &record);
         else if (status == RECORD_READ)
             take_record(scanner, &record);
         else if (status == RECORD_BAD_QUOTE)
@@ -268,10 +283,16 @@ Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until)
     for (size_t overlap = FIRST_OVERLAP_BYTES + strlen(file->layout.header);
          !segment && scratch_read(scratch, file, task, from - 1, MIN(limit + overlap, readable), &text);
          overlap *= 4) {
+        const bool is_last = text.length < limit + overlap;
+        Ending ending = ENDING_WHOLE;
+        if (is_last && text.length > 1 && file->limit == NO_LIMIT &&
+            !ending_judge(file->bytes, task, from - 1 + text.length, file->layout.dialect.delimiter, &ending))
+            break;
         Scanner scanner;
         scanner_init(&scanner, file, scratch);
+        scanner.ending = ending;
         segment = scanner.segment;
-        if (scan_text(&scanner, text, from - 1, limit, text.length < limit + overlap)) break;
+        if (scan_text(&scanner, text, from - 1, limit, is_last)) break;
         if (overlap >> 20 >= LONGEST_RECORD_MIB) {
             segment->fatal =
                 (RecordFault){segment->line_count,

@@ -1,5 +1,7 @@
 #include "csv_walk.h"
 
+#include "ending.h"
+
 enum { PIECE_BYTES = 256 * 1024, LONGEST_RECORD_MIB = 16 };
 
 typedef struct Walk {
@@ -7,6 +9,8 @@ typedef struct Walk {
     LineVisit visit;
     void *context;
     uint64_t line;
+    const Input *input;
+    Ending ending; /* once the buffer reaches it */
     RecordReader records;
     ARRAY(char) bytes;
     IndexArray fields; /* 0, 1, 2 ... */
@@ -39,7 +43,11 @@ static bool visit_records(Walk *walk, Task *task, size_t start, bool is_last)
         const RecordStatus status = records_next(&walk->records, &record);
         if (status == RECORD_INCOMPLETE || status == RECORD_NONE) return true;
         const Span whole = span_between(text.bytes + record.start, text.bytes + walk->records.position);
-        const CsvLine line = {walk->line, whole, cells_of(walk, &record), record.field_count};
+        CsvLine line = {walk->line, whole, cells_of(walk, &record),
+                        csv_is_rule(whole) ? 0 : record.field_count};
+        const Ending ending = walk->records.position == text.length ? walk->ending : ENDING_WHOLE;
+        line.is_cut = ending == ENDING_CUT;
+        if (ending == ENDING_DOUBTFUL) ending_note_doubt(walk->input->notices, walk->input->path, walk->line);
         if (!walk->visit(walk->context, task, &line)) return false;
     }
 }
@@ -55,7 +63,7 @@ static void walk_done(Walk *walk)
 /* Each piece starts with the last byte that was used, which tells the LF of a CRLF from a blank line. */
 bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1};
+    Walk walk = {dialect, visit, context, 1, input};
     uint64_t offset = input->head_start;
     size_t wanted = PIECE_BYTES;
     bool done = true;
@@ -63,6 +71,8 @@ bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, 
         ARRAY_RESERVE(&walk.bytes, wanted + SCAN_PADDING);
         done = task_continues(task) &&
                bytes_read(input->bytes, task, offset, walk.bytes.items, wanted, &walk.bytes.count) &&
+               (walk.bytes.count == wanted || ending_judge(input->bytes, task, offset + walk.bytes.count,
+                                                           dialect.delimiter, &walk.ending)) &&
                visit_records(&walk, task, start, walk.bytes.count < wanted);
         if (!done || walk.bytes.count < wanted) break;
         if (walk.records.position > start) {
@@ -81,7 +91,7 @@ bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, 
 
 bool csv_walk_head(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1};
+    Walk walk = {dialect, visit, context, 1, input};
     walk.bytes.count = input->head.length;
     memcpy(ARRAY_RESERVE(&walk.bytes, walk.bytes.count + SCAN_PADDING), input->head.bytes, walk.bytes.count);
     const bool done = visit_records(&walk, task, 0, input->head_is_all);

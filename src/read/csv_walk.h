@@ -7,7 +7,8 @@ typedef struct CsvLine {
     uint64_t number;
     Span text;
     const Span *cells; /* unquoted and trimmed */
-    size_t cell_count; /* 0 for a blank line, and for one whose quotes are wrong */
+    size_t cell_count; /* 0 for a blank line or a rule, and for one whose quotes are wrong */
+    bool is_cut;       /* the file ends within its last cell */
 } CsvLine;
 
 /* Gives false, with the task's error set, to end the walk. */

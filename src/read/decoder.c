@@ -1,5 +1,7 @@
 #include "decoder.h"
 
+#include "spacing.h"
+
 #include <countertop/base/memory.h>
 #include <countertop/base/utf8.h>
 
@@ -9,6 +11,7 @@
 #endif
 #if COUNTERTOP_WITH_ZSTD
 #include <zstd.h>
+#include <zstd_errors.h>
 #endif
 
 typedef struct Codec {
@@ -43,6 +46,7 @@ static const char *gzip_run(Decoder *decoder, Decoding *step)
     stream->next_out = (Bytef *)step->output;
     stream->avail_out = (uInt)step->capacity;
     const int status = inflate(stream, Z_NO_FLUSH);
+    if (status == Z_MEM_ERROR) memory_exhausted();
     step->consumed = step->input.length - stream->avail_in;
     step->produced = step->capacity - stream->avail_out;
     decoder->at_rest = status == Z_STREAM_END;
@@ -64,7 +68,9 @@ static void gzip_finish(void *state)
 #if COUNTERTOP_WITH_ZSTD
 static void *zstd_start(void)
 {
-    return ZSTD_createDStream();
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    if (!stream) memory_exhausted();
+    return stream;
 }
 
 static const char *zstd_run(Decoder *decoder, Decoding *step)
@@ -75,6 +81,9 @@ static const char *zstd_run(Decoder *decoder, Decoding *step)
     step->consumed = input.pos;
     step->produced = output.pos;
     if (input.pos > 0 || output.pos > 0) decoder->at_rest = status == 0;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) memory_exhausted();
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return "its zstd window is over the limit of 128 MiB; pipe it through zstd -dc --long=31";
     return ZSTD_isError(status) ? "its zstd data is damaged" : NULL;
 }
 
@@ -105,11 +114,11 @@ static uint32_t utf16_unit(const Utf16 *state, const char *bytes)
 
 static const char *utf16_run(Decoder *decoder, Decoding *step)
 {
-    enum { HIGH = 0xD800, LOW = 0xDC00, KIND = 0xFC00, LONGEST = 4 };
+    enum { HIGH = 0xD800, LOW = 0xDC00, KIND = 0xFC00, LONGEST = 4, MARK = 0xFEFF };
     Utf16 *state = decoder->state;
     if (!state->has_begun && step->input.length >= 2) {
-        *state = (Utf16){step->input.bytes[0] == '\xFF', true};
-        step->consumed = 2;
+        *state = (Utf16){step->input.bytes[0] == '\xFF' || step->input.bytes[1] == '\0', true};
+        step->consumed = utf16_unit(state, step->input.bytes) == MARK ? 2 : 0;
     }
     Text text = {0};
     bool sound = true;
@@ -130,30 +139,17 @@ static const char *utf16_run(Decoder *decoder, Decoding *step)
     return sound ? NULL : "it starts as UTF-16 text, but does not go on so";
 }
 
-typedef struct Spacing {
-    bool has_begun; /* the text */
-    bool has_word;  /* the line */
-    bool owes_tab;
-} Spacing;
-
-static const char *spacing_run(Decoder *decoder, Decoding *step)
+static const char *tabs_run(Decoder *decoder, Decoding *step)
 {
-    Spacing *spacing = decoder->state;
-    while (step->consumed < step->input.length && step->produced + 2 <= step->capacity) {
-        const char c = step->input.bytes[step->consumed++];
-        const bool is_blank = c == ' ' || c == '\t' || (c == '#' && !spacing->has_begun);
-        const bool ends_line = c == '\n' || c == '\r';
-        if (spacing->owes_tab && !is_blank && !ends_line) step->output[step->produced++] = '\t';
-        if (!is_blank) step->output[step->produced++] = c;
-        *spacing = (Spacing){true, is_blank ? spacing->has_word : !ends_line, is_blank && spacing->has_word};
-    }
+    spacing_run(decoder->state, step);
     return NULL;
 }
 
-Decoder *spacing_decoder_new(void)
+Decoder *spacing_decoder_new(size_t least_gap)
 {
-    static const Codec codec = {.run = spacing_run, .finish = free};
-    return memory_copy(&(Decoder){&codec, memory_zeroed(1, sizeof(Spacing)), true}, 1, sizeof(Decoder));
+    static const Codec codec = {.run = tabs_run, .finish = free};
+    Spacing *spacing = memory_copy(&(Spacing){least_gap}, 1, sizeof *spacing);
+    return memory_copy(&(Decoder){&codec, spacing, true}, 1, sizeof(Decoder));
 }
 
 static const Codec codecs[] = {
@@ -163,9 +159,23 @@ static const Codec codecs[] = {
     {"UTF-16", "\xFE\xFF", utf16_start, utf16_run, free},
 };
 
+static bool is_ascii_text(char c)
+{
+    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
+}
+
+/* Two such characters, each beside a zero. */
+static bool is_unmarked_utf16(Span magic)
+{
+    const size_t high = magic.length >= 4 && magic.bytes[1] == '\0';
+    return magic.length >= 4 && magic.bytes[high] == '\0' && magic.bytes[2 + high] == '\0' &&
+           is_ascii_text(magic.bytes[1 - high]) && is_ascii_text(magic.bytes[3 - high]);
+}
+
 bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error)
 {
     *decoder = NULL;
+    if (is_unmarked_utf16(magic)) magic = span_of("\xFF\xFE");
     for (const Codec *codec = codecs; codec < codecs + COUNT_OF(codecs); codec++) {
         if (!span_starts_with(magic, codec->magic)) continue;
         void *state = codec->start ? codec->start() : NULL;

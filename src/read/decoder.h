@@ -8,9 +8,8 @@ typedef struct Decoder Decoder;
 /* Chooses by the input's first bytes, and leaves `*decoder` NULL for plain input. Fails for an encoding that
  * this build cannot read. */
 bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error);
-/* Turns each run of blanks within a line into a tab, and drops those at its ends, and a # that starts the
- * text. */
-Decoder *spacing_decoder_new(void);
+/* Runs spacing_run. */
+Decoder *spacing_decoder_new(size_t least_gap);
 void decoder_delete(Decoder *decoder);
 
 typedef struct Decoding {

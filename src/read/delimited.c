@@ -44,7 +44,9 @@ static void point_spans(Fields *fields)
 static Splitting feed(struct csv_parser *parser, Collector *collector, Span text, bool is_last,
                       size_t *length)
 {
-    for (*length = 0; *length < text.length && !collector->ended;) {
+    /* Files that were concatenated keep their marks, and before a quote one would be a fault. */
+    *length = span_starts_with(text, BYTE_ORDER_MARK "\"") ? strlen(BYTE_ORDER_MARK) : 0;
+    while (*length < text.length && !collector->ended) {
         const char *piece = text.bytes + *length;
         size_t size = 1;
         while (*length + size < text.length && piece[size - 1] != '\n' && piece[size - 1] != '\r') size++;

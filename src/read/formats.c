@@ -6,8 +6,7 @@ static const Format *const formats[] = {
     &rocprof_statistics_format, &ncu_format,          &nsys_format,    &sysinfo_format,
     &agent_info_format,         &ceilings_format,     &mummi_format,   &power_groups_format,
     &power_events_format,       &papi_json_format,    &likwid_format,  &perf_format,
-    &number_table_format, /* these two last, as they take almost any table */
-    &spaced_table_format,
+    &number_table_format, /* last, as it takes almost any table */
 };
 
 const Format *format_for(const Input *input)

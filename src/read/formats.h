@@ -20,4 +20,3 @@ extern const Format papi_json_format;
 extern const Format likwid_format;
 extern const Format perf_format;
 extern const Format number_table_format;
-extern const Format spaced_table_format;

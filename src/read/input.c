@@ -1,14 +1,16 @@
 #include <countertop/read/format.h>
 
-enum { HEAD_BYTES = 512 * 1024, LARGEST_SMALL_FILE_MIB = 64, TICK_MS = 50 };
+#include "spacing.h"
+
+enum { LARGEST_SMALL_FILE_MIB = 64, TICK_MS = 50 };
 
 static bool read_head(Input *input, Task *task, size_t limit)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
     text_clear(&input->buffer);
     if (!bytes_read_head(input->bytes, task, limit, &input->buffer)) return false;
     const Span all = text_span(&input->buffer);
-    input->head_start = span_starts_with(all, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    input->head_start = span_starts_with(all, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     input->head = span_between(all.bytes + input->head_start, all.bytes + all.length);
     input->head_is_all = all.length < limit;
     return true;
@@ -75,6 +77,24 @@ void input_close(Input *input)
     bytes_release(input->bytes);
     input->bytes = NULL;
     text_done(&input->buffer);
+}
+
+bool input_recognise(Input *input, const Format **format, Error *error)
+{
+    *format = format_for(input);
+    if (*format || memchr(input->head.bytes, '\0', input->head.length)) return true;
+    const Respaced respaced = respace(text_span(&input->buffer));
+    Input tabbed = *input;
+    tabbed.bytes = NULL;
+    tabbed.buffer = respaced.text;
+    tabbed.head = span_after(text_span(&tabbed.buffer), input->head_start);
+    tabbed.spaced_width = respaced.width;
+    if (respaced.width > 0) *format = format_for(&tabbed);
+    if (*format) tabbed.bytes = bytes_with_tabs(input->bytes, respaced.least_gap, error);
+    const bool is_tabbed = tabbed.bytes != NULL;
+    input_close(is_tabbed ? input : &tabbed);
+    if (is_tabbed) *input = tabbed;
+    return is_tabbed || !*format;
 }
 
 bool input_read_all(const Input *input, Task *task, Text *text)

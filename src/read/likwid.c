@@ -1,5 +1,6 @@
 /* The CSV of likwid-perfctr -O: stacked tables, each with a column per hardware thread. A table of events
  * starts a row for each thread, and the table of metrics after it adds to those rows. */
+#include "ending.h"
 #include "formats.h"
 #include "run_table.h"
 
@@ -36,6 +37,8 @@ typedef struct Reader {
     Text joined;
     Span rest; /* of the text */
     uint64_t line;
+    DecimalMark mark;
+    Ending ending;
     const char *processor;
     Title title;
     Title events; /* the latest table of events */
@@ -63,7 +66,7 @@ static TableKind split_title(Fields *cells, Span line, char *delimiter)
     const size_t word = strlen("TABLE") + (span_starts_with(line, "\"") ? 2 : 0);
     if (line.length <= word || !span_contains((Span){line.bytes, word}, "TABLE")) return TABLE_NONE;
     *delimiter = line.bytes[word];
-    if (!*delimiter || !strchr(",;\t", *delimiter) || !split(cells, line, *delimiter) ||
+    if (!*delimiter || !strchr(",;\t|", *delimiter) || !split(cells, line, *delimiter) ||
         cells->spans.count < 4)
         return TABLE_NONE;
     const Span what = cells->spans.items[cells->spans.count - 3];
@@ -190,9 +193,8 @@ static bool parse_values(Reader *reader, size_t name_cells, Value *values)
     }
     for (size_t i = 0; i < count; i++) {
         const Span cell = reader->cells.spans.items[reader->cells.spans.count - count + i];
-        const bool has_comma = reader->title.delimiter != ',' && memchr(cell.bytes, ',', cell.length);
-        if (number_parse(cell, has_comma ? DECIMAL_COMMA : DECIMAL_POINT, &values[i]) ||
-            span_is(cell, "nil") || span_ends_with(cell, "inf") || span_ends_with(cell, "nan"))
+        if (number_parse(cell, reader->mark, &values[i]) || span_is(cell, "nil") ||
+            span_ends_with(cell, "inf") || span_ends_with(cell, "nan"))
             continue;
         leave_out(reader, "a value is not a number");
         return false;
@@ -274,10 +276,13 @@ static bool take_line(Reader *reader, Span line, Error *error)
         if (reader->title.kind == TABLE_EVENTS) find_repeated_events(reader);
         return true;
     }
-    if (line.bytes + line.length == reader->rest.bytes)
-        notices_add(reader->input->notices, reader->input->path, reader->line,
-                    "the file ends within this line; if it was cut off, its last value is wrong");
-    take_values(reader);
+    const Ending ending = reader->rest.length == 0 ? reader->ending : ENDING_WHOLE;
+    if (ending == ENDING_DOUBTFUL)
+        ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
+    if (ending == ENDING_CUT)
+        leave_out(reader, CUT_ROW);
+    else
+        take_values(reader);
     return true;
 }
 
@@ -295,11 +300,36 @@ static bool publish(Reader *reader, Error *error)
     return true;
 }
 
+/* The delimiter of the first table, or NUL. */
+static char find_delimiter(Span text)
+{
+    Fields cells = {0};
+    bool found = false;
+    char delimiter = ',';
+    for (Span line; !found && span_next_line(&text, &line);)
+        found = split_title(&cells, line, &delimiter) != TABLE_NONE;
+    fields_done(&cells);
+    return (char)(found ? delimiter : '\0');
+}
+
+static DecimalMark find_mark(Fields *cells, Span text, char delimiter)
+{
+    MarkEvidence evidence = {0};
+    for (Span line; span_next_line(&text, &line);)
+        if (split(cells, line, delimiter))
+            mark_evidence_add(&evidence, cells->spans.items[cells->spans.count - 1]);
+    return mark_evidence_verdict(&evidence);
+}
+
 static bool read_tables(const Input *input, Task *task)
 {
     Text text = {0};
     bool done = input_read_all(input, task, &text);
     Reader reader = {input, .rest = text_span(&text)};
+    const char delimiter = find_delimiter(input->head);
+    reader.mark = find_mark(&reader.cells, input->head, delimiter);
+    done =
+        done && ending_judge(input->bytes, task, input->head_start + text.length, delimiter, &reader.ending);
     run_table_init(&reader.runs, input, identity, COUNT_OF(identity));
     for (Span line; done && span_next_line(&reader.rest, &line);) {
         reader.line++;
@@ -316,14 +346,7 @@ static bool read_tables(const Input *input, Task *task)
 
 static bool recognises(const Input *input)
 {
-    Fields cells = {0};
-    Span rest = input->head;
-    bool found = false;
-    char delimiter = ',';
-    for (Span line; !found && span_next_line(&rest, &line);)
-        found = split_title(&cells, line, &delimiter) != TABLE_NONE;
-    fields_done(&cells);
-    return found;
+    return find_delimiter(input->head) != '\0';
 }
 
 const Format likwid_format = {"likwid-perfctr CSV", recognises, read_tables};

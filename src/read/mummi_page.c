@@ -163,15 +163,6 @@ uint32_t mummi_find_name(const MummiTable *table, Span name)
     return NO_INDEX;
 }
 
-static const char *intern_lower_case(StringPool *strings, Span name)
-{
-    Text lower = {0};
-    for (size_t i = 0; i < name.length; i++) text_add_char(&lower, to_lower(name.bytes[i]));
-    const char *interned = strings_intern(strings, text_span(&lower));
-    text_done(&lower);
-    return interned;
-}
-
 static void find_ends(MummiTable *table)
 {
     const char *const *names = table->names.items;
@@ -209,7 +200,7 @@ static bool take_header(Finder *finder, Error *error)
         if (name.length == 0)
             return error_input(error, finder->input->path, finder->line,
                                "column %zu of the header has no name", finder->layout.index_columns + i + 1);
-        const char *lower = intern_lower_case(finder->input->engine->strings, name);
+        const char *lower = strings_intern_in_case(finder->input->engine->strings, name, to_lower);
         if (mummi_find_name(table, name) != NO_INDEX)
             return error_input(error, finder->input->path, finder->line, "the header names %s twice", lower);
         ARRAY_PUSH(&table->names, lower);

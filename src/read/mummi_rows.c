@@ -1,4 +1,5 @@
 /* Decides which of a row's cells belong under which names, and which rows cannot be trusted. */
+#include "column_kinds.h"
 #include "mummi.h"
 
 #include <countertop/base/utf8.h>
@@ -116,6 +117,9 @@ static bool parse_values(Parser *parser, MummiTable *table, MummiRow *row)
             text_printf(&parser->fault, "'%.*s' is not a number", (int)quote.length, quote.bytes);
             return false;
         }
+        if (value.tag == VALUE_INTEGER && value.integer < 0)
+            note_negative_counts(parser->input->notices,
+                                 (Tally){parser->input->path, "a value", row->line, 1, row->line});
         ARRAY_PUSH(&table->values, value);
     }
     return true;

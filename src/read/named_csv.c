@@ -10,20 +10,12 @@ enum {
 
 #define NO_FIELD SIZE_MAX
 
-static bool is_spelled(Span name, Span spelling)
-{
-    if (name.length != spelling.length) return false;
-    for (size_t i = 0; i < name.length; i++)
-        if (to_lower(name.bytes[i]) != to_lower(spelling.bytes[i])) return false;
-    return true;
-}
-
 bool fields_include(const Fields *fields, const char *spellings)
 {
     Span rest = span_of(spellings);
     for (Span spelling; span_next_part(&rest, '|', &spelling);)
         for (size_t i = 0; i < fields->spans.count; i++)
-            if (is_spelled(fields->spans.items[i], spelling)) return true;
+            if (span_equals_ignoring_case(fields->spans.items[i], spelling)) return true;
     return false;
 }
 
@@ -84,7 +76,10 @@ bool csv_refuse_empty(uint64_t header_line, const Input *input, Error *error)
         const Notice *notice = &notices.items[i];
         if (strcmp(notice->file, input->path) == 0 &&
             span_starts_with(span_of(notice->message), "row left out"))
-            error_input(error, input->path, notice->line, "%s; no row could be read", notice->message);
+            error_input(error, input->path, notice->line, "%s; no row could be read%s", notice->message,
+                        strstr(notice->message, "where the header has")
+                            ? ", as nothing says which values go under which names"
+                            : "");
     }
     free(notices.items);
     return false;

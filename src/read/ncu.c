@@ -1,5 +1,6 @@
 /* Nsight Compute's CSV: a row per launch and metric, or with --page raw a row per launch under one of units.
  */
+#include "ending.h"
 #include "formats.h"
 #include "id_map.h"
 #include "kernel_name.h"
@@ -116,7 +117,7 @@ static bool has_own_column(const Reader *reader, size_t field)
 {
     for (size_t i = 0; i < KNOWN_COUNT; i++)
         if (reader->fields[i] == field) return i == PROCESS || i == BLOCK || i == GRID;
-    return reader->columns.items[field].name[0] != '\0';
+    return !csv_names_no_data(span_of(reader->columns.items[field].name), field);
 }
 
 static size_t add_launch(Reader *reader, const CsvLine *line, const char *kernel)
@@ -137,19 +138,30 @@ static size_t add_launch(Reader *reader, const CsvLine *line, const char *kernel
     return row;
 }
 
+/* A header may have been repeated within a launch, as well as before another report's launch of that id. */
+static size_t launch_for(const Reader *reader, Value id, const NcuMetric *metric)
+{
+    const TableBuilder *cells = &reader->rows.cells;
+    const size_t row = id_map_get(&reader->row_of_id, id);
+    const size_t last = cells->row_count - 1;
+    const bool continues = row == NO_INDEX && cells->row_count > 0 &&
+                           value_compare(builder_get(cells, ROLE_DISPATCH, last), id) == 0 &&
+                           !ncu_metrics_have(&reader->metrics, metric, last);
+    return continues ? last : row;
+}
+
 static void take_metric(Reader *reader, const CsvLine *line, Value id, const char *kernel)
 {
     const TableBuilder *cells = &reader->rows.cells;
     const Value process = whole_number(known_cell(reader, line, PROCESS), reader->metrics.mark);
-    size_t row = id_map_get(&reader->row_of_id, id);
-    if (row == NO_INDEX || builder_get(cells, ROLE_KERNEL, row).text != kernel ||
-        value_compare(builder_get(cells, ROLE_PROCESS, row), process) != 0) {
-        row = add_launch(reader, line, kernel);
-        id_map_set(&reader->row_of_id, id, row);
-    }
     const NcuMetric metric = {intern(reader, known_cell(reader, line, METRIC)),
                               intern(reader, known_cell(reader, line, SECTION)),
                               scaling_for(reader->input->engine->strings, known_cell(reader, line, UNIT))};
+    size_t row = launch_for(reader, id, &metric);
+    if (row == NO_INDEX || builder_get(cells, ROLE_KERNEL, row).text != kernel ||
+        value_compare(builder_get(cells, ROLE_PROCESS, row), process) != 0)
+        row = add_launch(reader, line, kernel);
+    id_map_set(&reader->row_of_id, id, row);
     const bool is_rule = !metric.name[0];
     if (!is_rule) ncu_metrics_set(&reader->metrics, &metric, row, known_cell(reader, line, VALUE), line);
 }
@@ -161,6 +173,12 @@ static void take_units(Reader *reader, const CsvLine *line)
             reader->columns.items[i].scaling = scaling_for(reader->input->engine->strings, line->cells[i]);
 }
 
+static bool is_cut_in_quotes(const CsvLine *line)
+{
+    return span_starts_with(line->text, "\"") && !span_ends_with(line->text, "\n") &&
+           !span_ends_with(line->text, "\r");
+}
+
 /* What does not resemble a row is the program's own output, or ncu's. */
 static bool take_line(void *context, Task *task, const CsvLine *line)
 {
@@ -170,14 +188,17 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     if (reader->header_line == 0) return true;
     const char *kernel = kernel_name_intern(reader->input->engine->strings, known_cell(reader, line, KERNEL));
     const bool is_wide = line->cell_count >= reader->least_width;
-    if (is_wide && !kernel && known_cell(reader, line, ID).length == 0) {
+    if (line->is_cut && kernel) {
+        nvidia_rows_leave_out(&reader->rows, line, CUT_ROW);
+    } else if (is_wide && !kernel && known_cell(reader, line, ID).length == 0) {
         if (!is_long(reader)) take_units(reader, line);
     } else if (is_wide && kernel && id.tag == VALUE_INTEGER) {
         if (is_long(reader))
             take_metric(reader, line, id, kernel);
         else
             add_launch(reader, line, kernel);
-    } else if (is_wide || span_contains(line->text, "\",\"") || (kernel && id.tag == VALUE_INTEGER)) {
+    } else if (is_wide || span_contains(line->text, "\",\"") || is_cut_in_quotes(line) ||
+               (kernel && id.tag == VALUE_INTEGER)) {
         nvidia_rows_leave_out(&reader->rows, line,
                               is_wide ? "it lacks the ID or the kernel's name"
                                       : "it is cut short or damaged");

@@ -77,13 +77,27 @@ static HashProbe probe_for(const NcuMetrics *metrics, const char *name)
     return hash_probe(&metrics->by_name, hash_span_ignoring_case(span_of(name)));
 }
 
-static size_t column_for(NcuMetrics *metrics, const NcuMetric *metric, bool is_number)
+static const NcuColumn *find_column(const NcuMetrics *metrics, const NcuMetric *metric)
 {
     HashProbe probe = probe_for(metrics, metric->name);
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (is_same(&metrics->columns.items[i].metric, metric)) return metrics->columns.items[i].index;
+        if (is_same(&metrics->columns.items[i].metric, metric)) return &metrics->columns.items[i];
+    return NULL;
+}
+
+bool ncu_metrics_have(const NcuMetrics *metrics, const NcuMetric *metric, size_t row)
+{
+    const NcuColumn *column = find_column(metrics, metric);
+    return column && builder_get(&metrics->rows->cells, column->index, row).tag != VALUE_MISSING;
+}
+
+static size_t column_for(NcuMetrics *metrics, const NcuMetric *metric, bool is_number)
+{
+    const NcuColumn *known = find_column(metrics, metric);
+    if (known) return known->index;
     const size_t index = nvidia_rows_add_column(metrics->rows, describe(metrics, metric, is_number));
-    hash_index_add(&metrics->by_name, probe.hash, (uint32_t)metrics->columns.count);
+    hash_index_add(&metrics->by_name, probe_for(metrics, metric->name).hash,
+                   (uint32_t)metrics->columns.count);
     ARRAY_PUSH(&metrics->columns, (NcuColumn){*metric, index});
     return index;
 }
@@ -103,8 +117,9 @@ void ncu_metrics_set(NcuMetrics *metrics, const NcuMetric *metric, size_t row, S
 {
     NvidiaRows *rows = metrics->rows;
     Value value;
-    /* The compute capability has a point in every locale. */
-    const bool is_number = read_number(cell, metric->section ? metrics->mark : DECIMAL_POINT, &value);
+    /* ncu gives the compute capability a point in every locale, but a spreadsheet does not. */
+    const bool is_capability = !metric->section && span_is(span_of(metric->name), "CC");
+    const bool is_number = read_number(cell, is_capability ? DECIMAL_EITHER : metrics->mark, &value);
     if (is_number && value.tag == VALUE_MISSING) return;
     const size_t index = column_for(metrics, metric, is_number);
     if (rows->columns.items[index].type == COLUMN_TEXT)
@@ -130,7 +145,7 @@ static Value first_value(const NcuMetrics *metrics, size_t row, const char *cons
             const NcuColumn *column = &metrics->columns.items[i];
             const Value value = builder_get(&metrics->rows->cells, column->index, row);
             if (value.tag != VALUE_MISSING && column->metric.section &&
-                strcmp(column->metric.name, *names) == 0 &&
+                span_is(span_of(column->metric.name), *names) &&
                 (!base || strcmp(column->metric.scaling.base, base) == 0))
                 return value;
         }

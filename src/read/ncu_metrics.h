@@ -22,6 +22,7 @@ typedef struct NcuMetrics {
 } NcuMetrics;
 
 void ncu_metrics_done(NcuMetrics *metrics);
+bool ncu_metrics_have(const NcuMetrics *metrics, const NcuMetric *metric, size_t row);
 
 void ncu_metrics_set(NcuMetrics *metrics, const NcuMetric *metric, size_t row, Span cell,
                      const CsvLine *line);

@@ -1,4 +1,5 @@
 /* The CSV of nsys stats: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among other reports. */
+#include "ending.h"
 #include "formats.h"
 #include "kernel_name.h"
 #include "named_csv.h"
@@ -43,9 +44,11 @@ typedef struct Reader {
     size_t fields[FIELD_COUNT];
     Scaling scalings[FIELD_COUNT];
     uint64_t header_lines[REPORT_OTHER + 1]; /* of the first of each, or 0 */
-    const char *other;                       /* what the first other report holds */
-    NvidiaRows kernels;                      /* after the roles, GRID_X to CONTEXT */
-    NvidiaRows copies;                       /* after the roles, BYTES */
+    uint64_t repeated_line; /* of a trace's header that was not its first, until a row has followed */
+    Value latest_start;
+    const char *other;  /* what the first other report holds */
+    NvidiaRows kernels; /* after the roles, GRID_X to CONTEXT */
+    NvidiaRows copies;  /* after the roles, BYTES */
     TableBuilder summaries;
     const char *model; /* NULL before the first device, and empty once two differ */
 } Reader;
@@ -117,9 +120,7 @@ static bool is_time(size_t field)
 static bool take_header(Reader *reader, const CsvLine *line, Report report, const char *holds, Error *error)
 {
     const Input *input = reader->input;
-    if (report != REPORT_OTHER && reader->header_lines[report] > 0)
-        return error_input(error, input->path, line->number,
-                           "a second report of this kind: split the file here");
+    if (report == REPORT_TRACE && reader->header_lines[report] > 0) reader->repeated_line = line->number;
     if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
     if (!reader->other) reader->other = holds;
     reader->report = report;
@@ -192,6 +193,7 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
         nvidia_rows_leave_out(&reader->kernels, line, "it has no start or no duration");
         return;
     }
+    reader->latest_start = start;
     const bool is_copy = span_starts_with(name, "[CUDA ") && span_ends_with(name, "]");
     TableBuilder *cells = is_copy ? &reader->copies.cells : &reader->kernels.cells;
     const size_t row = cells->row_count++;
@@ -226,6 +228,18 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
         builder_set(cells, 1 + field - CALLS, row, number_at(reader, line, field));
 }
 
+/* Each trace counts from its own start, so under a repeated header time must go on. */
+static bool check_continuation(Reader *reader, const CsvLine *line, Error *error)
+{
+    const uint64_t header = reader->repeated_line;
+    if (header == 0 || reader->report != REPORT_TRACE) return true;
+    reader->repeated_line = 0;
+    return reader->latest_start.tag == VALUE_MISSING ||
+           value_compare(number_at(reader, line, START), reader->latest_start) > 0 ||
+           error_input(error, reader->input->path, header,
+                       "a second trace, whose time starts anew: split the file here");
+}
+
 /* Between reports nsys prints what it is doing. The header of a report that is not known ends the last one.
  */
 static bool take_line(void *context, Task *task, const CsvLine *line)
@@ -248,7 +262,12 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     }
     if (!is_reading) return true;
     const Span name = line_cell(line, reader->fields[NAME]);
-    if (line->cell_count >= reader->width && name.length > 0 && line_cell(line, reader->width).length == 0)
+    const bool is_row =
+        line->cell_count >= reader->width && name.length > 0 && line_cell(line, reader->width).length == 0;
+    if (is_row && !check_continuation(reader, line, &task->error)) return false;
+    if (is_row && line->is_cut)
+        nvidia_rows_leave_out(&reader->kernels, line, CUT_ROW);
+    else if (is_row)
         (reader->report == REPORT_TRACE ? take_event : take_summary)(reader, line, name);
     else if (is_digit(line->text.bytes[0]) || (has_number && filled > 2))
         nvidia_rows_leave_out(&reader->kernels, line, "it is cut short, damaged or without a name");

@@ -1,6 +1,5 @@
 /* The last resort: any delimited table of numbers under a header, with a run on each row. */
 #include "column_kinds.h"
-#include "decoder.h"
 #include "event_names.h"
 #include "formats.h"
 #include "named_csv.h"
@@ -41,6 +40,7 @@ typedef struct NumericKey {
     DecimalMark mark;
     const char *path;
     Notices *notices;
+    bool is_count;
 } NumericKey;
 
 static bool fill_numbers(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
@@ -48,14 +48,18 @@ static bool fill_numbers(Task *task, void *context, size_t first_row, Block *con
     (void)task;
     const NumericKey *key = context;
     Tally misfits = {key->path, key->text.name, first_row / BLOCK_ROWS};
+    Tally negatives = misfits;
     for (size_t row = 0; row < output->rows; row++) {
         const Value cell = block_get(inputs[0], row);
         Value value = value_missing();
         if (cell.tag == VALUE_TEXT && !number_parse(span_of(cell.text), key->mark, &value) &&
             misfits.count++ == 0)
             misfits.line = csv_line_of(key->text.source, first_row + row);
+        if (key->is_count && value.tag == VALUE_INTEGER && value.integer < 0 && negatives.count++ == 0)
+            negatives.line = csv_line_of(key->text.source, first_row + row);
         block_set(output, row, value);
     }
+    note_negative_counts(key->notices, negatives);
     if (misfits.count > 0)
         notices_tally(key->notices, misfits, "%s is not a number here, so it is missing", key->text.name);
     return true;
@@ -128,7 +132,7 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
         const CsvField *field = &layout->fields.items[i];
         Column column = records->columns.items[i];
         if (!field->name) continue;
-        const NumericKey key = {column, layout->mark, input->path, input->notices};
+        const NumericKey key = {column, layout->mark, input->path, input->notices, field->is_count};
         const bool is_converted = key_is_number && i == layout->name_field;
         if (is_converted) column.type = COLUMN_NUMBER;
         column_classify(&column, field->looks_counted);
@@ -194,14 +198,6 @@ static bool publish(void *context, Task *task)
     return done;
 }
 
-static void skip_rule(CsvLayout *layout, const Found *found)
-{
-    const Input *input = &found->input;
-    const char *header_end = input->head.bytes + (layout->data_offset - input->head_start) - 1;
-    layout->data_offset += found->rule_bytes + (header_end[0] == '\r' && header_end[1] == '\n');
-    layout->header_line++;
-}
-
 static bool read_table(const Input *input, Task *task)
 {
     Found found;
@@ -212,7 +208,13 @@ static bool read_table(const Input *input, Task *task)
     free(found.survey.fields);
     if (!done) return false;
     layout.header_line += found.lines_before;
-    if (found.rule_bytes > 0) skip_rule(&layout, &found);
+
+    for (size_t i = 0; i < layout.fields.count; i++) {
+        CsvField *field = &layout.fields.items[i];
+        Column column = {field->name};
+        if (field->name) column_classify(&column, field->looks_counted);
+        field->is_count = column.kind == KIND_COUNT;
+    }
     CsvField *key = &layout.fields.items[layout.name_field];
     Reader reader = {input, .key_is_number = key->type == FIELD_NUMBER};
     key->type = FIELD_TEXT;
@@ -236,43 +238,3 @@ static bool starts_live(const Input *input)
 }
 
 const Format number_table_format = {"table of numbers", recognises, read_table, .starts_live = starts_live};
-
-/* The input as bytes_with_tabs will give it, but for its bytes. Its buffer is its own. */
-static Input with_tabs(const Input *input)
-{
-    Input tabbed = *input;
-    tabbed.buffer = (Text){0};
-    text_repeat(&tabbed.buffer, ' ', input->buffer.length + 2);
-    Decoding step = {text_span(&input->buffer), tabbed.buffer.bytes, tabbed.buffer.length};
-    Decoder *decoder = spacing_decoder_new();
-    decoder_run(decoder, &step);
-    decoder_delete(decoder);
-    tabbed.head = span_between(step.output + input->head_start, step.output + step.produced);
-    return tabbed;
-}
-
-/* Any prose splits at spaces, so here every line must be a row, but for one that the head cuts. */
-static bool recognises_spaced(const Input *input)
-{
-    Input tabbed = with_tabs(input);
-    Found found;
-    bool is_table = table_survey(&tabbed, &found);
-    if (is_table) {
-        free(found.survey.fields);
-        is_table = found.survey.other_lines <= !input->head_is_all &&
-                   (found.lines_before == 0 || found.survey.rows > 2);
-    }
-    text_done(&tabbed.buffer);
-    return is_table;
-}
-
-static bool read_spaced(const Input *input, Task *task)
-{
-    Input tabbed = with_tabs(input);
-    tabbed.bytes = bytes_with_tabs(input->bytes, &task->error);
-    const bool done = tabbed.bytes && read_table(&tabbed, task);
-    input_close(&tabbed);
-    return done;
-}
-
-const Format spaced_table_format = {"table of numbers", recognises_spaced, read_spaced};

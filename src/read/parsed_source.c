@@ -1,4 +1,5 @@
 /* The columns of a delimited file: keys come from the index, and other fields from the cache or the file. */
+#include "column_kinds.h"
 #include "digits.h"
 #include "indexed_rows.h"
 
@@ -8,6 +9,7 @@ typedef struct Target {
     FieldType type;
     Block *block;
     Misfits misfits;
+    Misfits negatives;
 } Target;
 
 typedef struct Parse {
@@ -25,8 +27,8 @@ static void parse_cell(Parse *parse, Target *target, Span cell, const Piece *pie
     Value value;
     const bool fits = cell_read(&parse->scratch->cells, target->type, cell, &value);
     block_set(target->block, piece->place + row, value);
-    if (!fits)
-        misfits_add(&target->misfits, &parse->scratch->cells, cell,
+    if (!fits || (value.tag == VALUE_INTEGER && value.integer < 0))
+        misfits_add(fits ? &target->negatives : &target->misfits, &parse->scratch->cells, cell,
                     line_in(piece->segment, piece->first + row));
 }
 
@@ -143,8 +145,13 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
 
     for (size_t i = 0; i < parse->targets.count; i++) {
         const Target *target = &parse->targets.items[i];
-        misfits_report(&target->misfits, file->notices, file->path, &file->layout.fields.items[target->field],
-                       request->first_row / BLOCK_ROWS);
+        const CsvField *field = &file->layout.fields.items[target->field];
+        const size_t part = request->first_row / BLOCK_ROWS;
+        misfits_report(&target->misfits, file->notices, file->path, field, part);
+        if (field->is_count)
+            note_negative_counts(file->notices,
+                                 (Tally){file->path, field->name, part, target->negatives.count,
+                                         target->negatives.first_line});
         if (!parse->task->streaming)
             cache_keep(file->engine->cache, key_of(file, target->field, request), target->block);
     }

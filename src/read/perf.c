@@ -176,6 +176,7 @@ static bool has_fields_of_count(const PerfReader *reader, Span line)
 {
     size_t fields = 0;
     size_t empty_run = 0;
+    if (reader->is_finished && is_digit(span_trim(line).bytes[0])) return true;
     for (Span field; span_next_part(&line, reader->separator.bytes[0], &field); fields++) {
         if (is_event(reader, field)) return true;
         empty_run = field.length == 0 ? empty_run + 1 : 0;

@@ -60,8 +60,3 @@ static inline bool perf_scope_has_size(PerfScope scope)
 {
     return scope > PERF_CPU && scope < PERF_THREAD;
 }
-
-static inline Span span_after(Span span, size_t length)
-{
-    return (Span){span.bytes + length, span.length - length};
-}

@@ -6,11 +6,6 @@
 
 enum { LONGEST_SEPARATOR = 8, MOST_SEPARATORS_TRIED = 8, LONGEST_LINE = 4096 };
 
-static bool is_letter(char c)
-{
-    return is_word(c) && !is_digit(c) && c != '_';
-}
-
 static bool take_field(Span *rest, Span separator, Span *field)
 {
     const char *end = memmem(rest->bytes, rest->length, separator.bytes, separator.length);

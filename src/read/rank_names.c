@@ -13,20 +13,6 @@ static const char folder_words[] =
     "after base baseline before cores data fp gfx gpus job mi new nodes old omp "
     "out output procs prof profile rank ranks result results rocm threads trace";
 
-static bool is_listed(Span word, const char *words)
-{
-    Span rest = span_of(words);
-    for (Span listed; span_next_word(&rest, &listed);)
-        if (listed.length == word.length && strncasecmp(listed.bytes, word.bytes, word.length) == 0)
-            return true;
-    return false;
-}
-
-static bool is_letter(char c)
-{
-    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
-}
-
 /* What the names of one cluster's hosts start with. Empty if the folder is not named like a host. */
 static Span host_word(Span folder)
 {
@@ -38,7 +24,7 @@ static Span host_word(Span folder)
         if (!is_letter(c) && !is_digit(c) && c != '-' && c != '.') return (Span){"", 0};
         has_digit |= is_digit(c);
     }
-    if (is_listed(word, series_words) || is_listed(word, folder_words)) return (Span){"", 0};
+    if (span_is_among(word, series_words) || span_is_among(word, folder_words)) return (Span){"", 0};
     if (span_starts_with(word, "host") || span_starts_with(word, "node")) return (Span){word.bytes, 4};
     return has_digit || span_ends_with(word, "host") ? word : (Span){"", 0};
 }
@@ -83,12 +69,12 @@ static bool stands_alone(const Digits *digits)
     const char after = character_at(digits, digits->end, 0);
     return (before == '/' || (before == '.' && !is_digit(character_at(digits, digits->start, -2)))) &&
            (after == '/' || (after == '.' && !is_digit(character_at(digits, digits->end, 1)))) &&
-           !is_listed(word_before(digits), series_words);
+           !span_is_among(word_before(digits), series_words);
 }
 
 static bool is_spelled_rank(const Digits *digits)
 {
-    return is_listed(word_before(digits), "rank mpirank");
+    return span_is_among(word_before(digits), "rank mpirank");
 }
 
 static bool is_numbered_file(const Digits *digits)
@@ -103,7 +89,7 @@ static bool is_numbered_folder(const Digits *digits)
 
 static bool is_spelled_process(const Digits *digits)
 {
-    return is_listed(word_before(digits), "pid process");
+    return span_is_among(word_before(digits), "pid process");
 }
 
 static bool is_process(const Digits *digits)
@@ -181,7 +167,7 @@ static void read_parts(const Scheme *scheme, const Digits *number, StringPool *s
         if (word.length > 0) {
             candidate->name.host = strings_intern(strings, part);
             candidate->host_is_doubtful =
-                is_above && scheme->naming != NAMED_BY_PROCESS && !is_listed(word, "host node nid");
+                is_above && scheme->naming != NAMED_BY_PROCESS && !span_is_among(word, "host node nid");
         }
         if (word.length > 0 && scheme->is_loose)
             text_printf(&pattern, "%.*s*", (int)word.length, word.bytes);

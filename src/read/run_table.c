@@ -1,5 +1,7 @@
 #include "run_table.h"
 
+#include "column_kinds.h"
+
 #include "event_names.h"
 
 #include <countertop/model/preset_meanings.h>
@@ -61,8 +63,7 @@ void run_table_set(RunTable *runs, size_t column, size_t row, Value value, uint6
 {
     const Column *described = &runs->columns.items[column].column;
     if (described->kind == KIND_COUNT && value_is_number(value) && value_to_real(value) < 0)
-        notices_tally(runs->input->notices, (Tally){runs->input->path, described->name, row, 1, line},
-                      "%s is negative, which no count can be; it is kept as written", described->name);
+        note_negative_counts(runs->input->notices, (Tally){runs->input->path, described->name, row, 1, line});
     builder_set(&runs->cells, column, row, value);
 }
 

@@ -19,6 +19,7 @@ typedef struct Scanner {
     const CsvFile *file;
     Scratch *scratch;
     Segment *segment;
+    Ending ending;         /* of the input, where the text reaches it */
     size_t first_position; /* of the segment, in the text */
     size_t capacity;       /* rows, in each of the scratch columns */
     Key keys[MOST_KEYS];

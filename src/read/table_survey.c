@@ -68,9 +68,22 @@ static bool names_a_counter(StringPool *strings, Span name)
     return column.kind == KIND_COUNT;
 }
 
-/* Logs and lists of settings are mostly words, and the description of a machine is one row with many. */
-static bool holds_numbers(const Survey *survey, const Fields *header, StringPool *strings)
+/* Unless it names a counter, a table must lead its file; and as any prose splits at spaces, a spaced one must
+ * have no other lines, but for one that the head cuts. */
+static bool stands_alone(const Found *found)
 {
+    const Survey *survey = &found->survey;
+    const Input *input = &found->input;
+    return found->lines_before < MOST_TITLE_LINES && survey->other_lines <= survey->rows / 4 + 1 &&
+           (input->spaced_width == 0 ||
+            (survey->other_lines <= !input->head_is_all && (found->lines_before == 0 || survey->rows > 2)));
+}
+
+/* Logs and lists of settings are mostly words, and the description of a machine is one row with many. */
+static bool holds_numbers(const Found *found, const Fields *header)
+{
+    const Survey *survey = &found->survey;
+    StringPool *strings = found->input.engine->strings;
     size_t numeric = 0;
     size_t wordy = 0;
     size_t counters = 0;
@@ -82,7 +95,8 @@ static bool holds_numbers(const Survey *survey, const Fields *header, StringPool
         wordy += !is_numeric && field->words > 0;
         counters += is_numeric && names_a_counter(strings, header->spans.items[i]);
     }
-    if (survey->rows == 0 || survey->other_lines > survey->rows / 4 + 1 || numeric == 0) return false;
+    if (survey->rows == 0 || numeric == 0) return false;
+    if (!stands_alone(found) && (counters == 0 || survey->other_lines > survey->rows)) return false;
     if (numeric == 1 && fields_include(header, "value")) return false;
     if (survey->rows == 1) return survey->other_lines == 0 && (counters > 0 || (wordy <= 1 && numeric > 1));
     return numeric >= wordy || counters > 0;
@@ -97,17 +111,13 @@ static char split_header(Fields *header, Span line)
     return *delimiter;
 }
 
-/* Takes a line such as |---|--:| off `rest`, and gives its bytes. */
-static size_t take_rule(Span *rest)
+static bool take_rule(Span *rest)
 {
     Span after = *rest;
     Span line;
-    if (!span_next_line(&after, &line) || !span_contains(line, "-") || !span_contains(line, "|")) return 0;
-    for (size_t i = 0; i < line.length; i++)
-        if (!strchr("|-: ", line.bytes[i])) return 0;
-    const size_t bytes = rest->length - after.length;
-    *rest = after;
-    return bytes;
+    const bool is_rule = span_next_line(&after, &line) && csv_is_rule(line);
+    if (is_rule) *rest = after;
+    return is_rule;
 }
 
 bool table_survey(const Input *input, Found *found)
@@ -117,15 +127,15 @@ bool table_survey(const Input *input, Found *found)
     Fields header = {0};
     bool is_found = false;
     Span rest = input->head;
-    for (Span line; found->lines_before < MOST_TITLE_LINES && span_next_line(&rest, &line);
+    for (Span line; found->lines_before < SAMPLED_LINES && span_next_line(&rest, &line);
          found->lines_before++) {
         const char delimiter = split_header(&header, line);
         Span rows = rest;
-        found->rule_bytes = delimiter == '|' ? take_rule(&rows) : 0;
-        if (!delimiter || (span_starts_with(line, "|") && found->rule_bytes == 0)) continue;
+        const bool has_rule = take_rule(&rows);
+        if (!delimiter || (span_starts_with(line, "|") && !has_rule)) continue;
         if (fields_include(&header, foreign_names)) break;
         found->survey = survey_rows(rows, delimiter, header.spans.count);
-        is_found = holds_numbers(&found->survey, &header, input->engine->strings);
+        is_found = holds_numbers(found, &header);
         if (is_found) {
             found->input.head = span_between(line.bytes, rest.bytes + rest.length);
             found->input.head_start += (size_t)(line.bytes - input->head.bytes);

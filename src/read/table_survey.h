@@ -21,7 +21,7 @@ typedef struct Found {
     Input input;
     uint64_t lines_before;
     Survey survey;
-    size_t rule_bytes; /* of the line under a Markdown header, or 0 */
+
 } Found;
 
 /* Takes any line of names for a header, so it is for the input of a Found. */

@@ -125,7 +125,7 @@ def report_held_key(terminal: int) -> None:
 def report_thrift(setting: Setting) -> None:
     path = WORKLOAD if WORKLOAD.is_dir() else setting.file(Input("wide", 2000, 32))
     print_header(f"sent to the terminal at {COLUMNS}×{ROWS}, {path.name}", "limit", "measured")
-    with explorer_on_terminal([setting.countertop, str(path)]) as (terminal, process):
+    with explorer_on_terminal([*setting.program, str(path)]) as (terminal, process):
         report_idle(terminal, process)
         report_moves(terminal, "a cursor move, linked panes", LINKED_LIMIT_BYTES)
         bytes_for(terminal, ord("g"))

@@ -125,7 +125,8 @@ static const Format *format_of(const Trial *trial)
     sandbox_write(INPUT_FILE, trial->input);
     Task task = engine_task(trial->engine, NULL);
     Input input = {trial->engine, &(ReadOptions){0}};
-    const Format *format = input_open(&input, &task, INPUT_FILE) ? format_for(&input) : NULL;
+    const Format *format = NULL;
+    if (input_open(&input, &task, INPUT_FILE)) input_recognise(&input, &format, &task.error);
     input_close(&input);
     return format;
 }

@@ -45,8 +45,8 @@ static const Target targets[] = {
     {"table",
      fuzz_reader,
      "files",
-     "read/{number_table,table_survey,column_kinds,run_table}.c",
-     {&number_table_format, &spaced_table_format}},
+     "read/{number_table,table_survey,spacing,column_kinds,run_table}.c",
+     {&number_table_format}},
     {"stream", fuzz_stream, "files", "read/{bytes,decoder}.c"},
     {"folder", fuzz_folder, "folders", "read/{file*,rank*,bundle,passes,execution,standard_columns}.c"},
 };

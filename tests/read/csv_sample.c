@@ -119,6 +119,8 @@ CsvSample csv_sample_new(const Recipe *recipe, uint64_t *seed)
         ARRAY_PUSH(&sample.lines, line);
         add_record(&writer, row == recipe->rows / 2 ? recipe->long_field : 0);
     }
+    /* Without a line end, a bare last field might count as cut off. */
+    if (text->bytes[text->length - 1] != '"') add_line_end(&writer);
     while (one_in(&writer, 2)) add_line_end(&writer);
     pad_for_scanning(text);
     return sample;

@@ -94,7 +94,8 @@ static void a_file_without_rows_is_refused(void **state)
     assert_string_equal(refusal(*state, "Index,KernelName"), "run.csv:1: a header with no rows under it");
     assert_string_equal(refusal(*state, "title\n" HEADER "\n"), "run.csv:2: a header with no rows under it");
     assert_string_equal(refusal(*state, HEADER "0,f,1\n1,f,2\n"),
-                        "run.csv:2: row left out: 3 fields, where the header has 4; no row could be read");
+                        "run.csv:2: row left out: 3 fields, where the header has 4; no row could be read, as "
+                        "nothing says which values go under which names");
     assert_contains(refusal(*state, "a,b\nc,d\n"), "run.csv:1: not a known format");
     assert_contains(load_error(*state, scratch_write_bytes(*state, "core", (Span){"\177ELF\0\1", 6})),
                     "core: not a text file");

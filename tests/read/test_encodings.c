@@ -104,7 +104,7 @@ static void a_number_that_the_cut_shortened_is_not_used(void **state)
     append_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n1,f,16384\n"), Z_NO_COMPRESSION);
     const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES - 3});
     assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384");
-    assert_contains(notices_so_far(*state), "3: row left out: the data ends inside it");
+    assert_contains(notices_so_far(*state), "3: row left out: the file ends inside it");
     table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES});
     assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384|16384");
     text_done(&packed);

@@ -4,6 +4,7 @@
 #define TRACE_HEADER                                                                                         \
     "Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Reg/Trd,StcSMem (MB),DymSMem (MB),Bytes " \
     "(MB),Throughput (MB/s),SrcMemKd,DstMemKd,Device,Ctx,GreenCtx,Strm,Name\n"
+#define FILL "220,70,4,1,1,1,64,1,1,16,0.000,0.000,None,,None,None,Model 9 (0),1,,13,fill\n"
 #define KERNEL_SUMMARY                                                                          \
     "Time (%),Total Time (us),Instances,Avg (us),Med (us),Min (us),Max (us),StdDev (us),Name\n" \
     "90.0,0.900,3,0.300,0.300,0.100,0.500,0.200,\"scale(int, "                                  \
@@ -86,7 +87,7 @@ static void other_reports_say_what_they_are(void **state)
         {COPY_SUMMARY, "a summary of memory operations"},
         {"Total (MB),Count,Avg (MB),StdDev (MB),Operation\n8.0,2,4.0,0.0,[CUDA memset]\n",
          "a summary of memory operations"},
-        {KERNEL_SUMMARY KERNEL_SUMMARY, "other.csv:4: a second report"},
+        {TRACE_HEADER FILL TRACE_HEADER FILL, "other.csv:3: a second trace, whose time starts anew"},
         {TRACE_HEADER, "other.csv:1: a header with no rows"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(load_error(*state, scratch_write(*state, "other.csv", cases[i][0])), cases[i][1]);

@@ -3,7 +3,11 @@
 
 #include <countertop/base/value.h>
 
-typedef enum DecimalMark { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
+typedef enum DecimalMark {
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+    DECIMAL_EITHER, /* so that 1,234 and 1.234, which could be read both ways, are not read */
+} DecimalMark;
 
 /* Reads 16384, 16384.0, 8.1097E+14 and 565,820,784,000 as integers, and the rest as reals. An empty cell,
  * None, n/a, <not counted> and their like give missing. False for anything else. */

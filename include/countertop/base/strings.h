@@ -10,6 +10,8 @@ void strings_delete(StringPool *pool);
 
 const char *strings_intern(StringPool *pool, Span span);
 const char *strings_intern_text(StringPool *pool, const char *string);
+/* `convert` is to_lower or to_upper. */
+const char *strings_intern_in_case(StringPool *pool, Span text, char (*convert)(char));
 const char *strings_printf(StringPool *pool, const char *format, ...) PRINTF_LIKE(2);
 /* For text from a file: the result is UTF-8 without NUL bytes, whatever came in. */
 const char *strings_intern_repaired(StringPool *pool, Span span);

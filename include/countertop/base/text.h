@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* Bytes that someone else owns. They need not end in NUL. */
 typedef struct Span {
     const char *bytes;
@@ -22,6 +24,11 @@ static inline Span span_between(const char *start, const char *end)
     return (Span){start, (size_t)(end - start)};
 }
 
+static inline Span span_after(Span span, size_t length)
+{
+    return (Span){span.bytes + length, span.length - length};
+}
+
 static inline bool span_equals(Span a, Span b)
 {
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
@@ -32,10 +39,15 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 /* Letters, digits and the underscore. */
 static inline bool is_word(char c)
 {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return is_digit(c) || c == '_' || is_letter(c);
 }
 
 static inline char to_lower(char c)
@@ -43,13 +55,21 @@ static inline char to_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
-/* Drops spaces, tabs, line ends and no-break spaces from both ends. */
+static inline char to_upper(char c)
+{
+    return (char)(c >= 'a' && c <= 'z' ? c - ('a' - 'A') : c);
+}
+
+/* Drops spaces, tabs, line ends and no-break spaces from both ends, and a byte-order mark from the start. */
 Span span_trim(Span span);
-/* These four ignore case. */
+/* These six ignore case. */
+bool span_equals_ignoring_case(Span a, Span b);
 bool span_is(Span span, const char *word);
 bool span_starts_with(Span span, const char *prefix);
 bool span_ends_with(Span span, const char *suffix);
 bool span_contains(Span span, const char *part);
+/* `words` are separated by spaces. */
+bool span_is_among(Span span, const char *words);
 
 /* Takes what precedes the next `separator` off `rest`. False once `rest` is used up. */
 bool span_next_part(Span *rest, char separator, Span *part);

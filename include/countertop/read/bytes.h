@@ -9,8 +9,8 @@ typedef struct ByteSource ByteSource;
 
 /* "-" is standard input. `name` is what errors call it, and must outlive the source. */
 ByteSource *bytes_open(Task *task, const char *path, const char *name);
-/* The same text with a tab for each run of spaces, as spacing_decoder_new makes it. */
-ByteSource *bytes_with_tabs(ByteSource *source, Error *error);
+/* The same text with a tab for each run of at least that many spaces between its columns. */
+ByteSource *bytes_with_tabs(ByteSource *source, size_t least_gap, Error *error);
 ByteSource *bytes_retain(ByteSource *source);
 void bytes_release(ByteSource *source);
 

@@ -17,6 +17,7 @@ typedef struct CsvField {
     const char *name; /* interned and unique; NULL for line numbers and empty columns, which are no data */
     FieldType type;
     bool is_key;         /* read while indexing, and kept; not for FIELD_NUMBER */
+    bool is_count;       /* so a negative value gets a notice */
     bool looks_counted;  /* every sampled value is a whole number */
     const char *example; /* the first sampled value; may be NULL */
 } CsvField;
@@ -25,8 +26,8 @@ typedef struct CsvLayout {
     Dialect dialect;
     DecimalMark mark;
     ARRAY(CsvField) fields;
-    const char *header; /* its fields, joined by line feeds */
-    uint64_t header_line;
+    const char *header;   /* its fields, joined by line feeds */
+    uint64_t header_line; /* or that of a rule under it */
     uint64_t data_offset; /* just after the header's line end */
     size_t name_field;    /* the key that every row must have */
     size_t chunk_bytes;   /* how much one thread scans at a time */
@@ -39,6 +40,11 @@ typedef struct HeaderTest {
     const char *word; /* that the line must contain */
     bool (*accepts)(const Fields *fields);
 } HeaderTest;
+
+/* A web page numbers the lines, header included, and pandas leaves its index unnamed. */
+bool csv_names_no_data(Span name, size_t field);
+/* Whether the line is one such as |---|--:| or ---- ----, which some tables have under their header. */
+bool csv_is_rule(Span line);
 
 bool csv_has_header(const Input *input, const HeaderTest *test);
 /* Types each field as FIELD_NUMBER or FIELD_TEXT from the first rows. The format then refines the types and

@@ -16,6 +16,8 @@ typedef struct ReadOptions {
     bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */
 } ReadOptions;
 
+enum { HEAD_BYTES = 512 * 1024 };
+
 typedef struct Input Input;
 
 struct Input {
@@ -28,7 +30,8 @@ struct Input {
     Span head;         /* the start of the text, after any byte-order mark */
     size_t head_start; /* its offset in `bytes` */
     bool head_is_all;
-    bool is_live; /* it is to be read as it arrives, and its head has only whole lines */
+    size_t spaced_width; /* of most lines, if its tabs stand for the file's spaces; else 0 */
+    bool is_live;        /* it is to be read as it arrives, and its head has only whole lines */
     Notices *notices;
     /* What only matters if the profile takes its start and end times from this file. */
     Notices *time_notices;
@@ -55,5 +58,8 @@ const Format *format_for(const Input *input);
  * A pipe or a followed file is read only until its format can start on it live. */
 bool input_open(Input *input, Task *task, const char *path);
 void input_close(Input *input);
+/* As format_for, but text that no format takes is tried once more with tabs for the spaces between its
+ * columns, and the input then stays so. */
+bool input_recognise(Input *input, const Format **format, Error *error);
 /* For formats that are always small: appends the whole text, and refuses more than 64 MiB. */
 bool input_read_all(const Input *input, Task *task, Text *text);
