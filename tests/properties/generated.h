@@ -42,6 +42,6 @@ static inline size_t pick(Generated *generated, size_t limit)
     return random_below(&generated->random, limit);
 }
 
-/* Runs a property as one test for each seed: from 1 to `usual`, or those of COUNTERTOP_SEEDS, which is SEED
- * or FIRST-LAST. Gives the number of failures. */
+/* Runs a property as one test for each seed: from 1 to `usual`, or those of COUNTERTOP_PROPERTY_SEEDS, which
+ * is SEED or FIRST-LAST. Gives the number of failures. */
 int run_seeds(const char *name, void (*property)(Generated *generated), size_t usual);

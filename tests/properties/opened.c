@@ -19,12 +19,18 @@ void opened_done(Opened *opened)
     engine_delete(opened->engine);
 }
 
+static void keep(void *listener, size_t index, Profile *profile)
+{
+    Opened *opened = listener;
+    profiles_keep(&opened->profiles, index, profile);
+    opened->snapshots++;
+}
+
 bool try_load(Opened *opened, const char *path, bool progressive, Task *task)
 {
     profiles_done(&opened->profiles);
-    const LoadRequest request = {
-        opened->engine,   &path, 1, {.progressive = progressive}, opened->skipped, profiles_keep,
-        &opened->profiles};
+    const LoadRequest request = {opened->engine,  &path, 1,     {.progressive = progressive},
+                                 opened->skipped, keep,  opened};
     return load_profiles(&request, task);
 }
 

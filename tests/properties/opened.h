@@ -10,6 +10,7 @@ typedef struct Opened {
     Task task;
     Notices *skipped;
     ProfileArray profiles;
+    atomic_size_t snapshots; /* published so far */
 } Opened;
 
 /* Nothing is loaded yet. */

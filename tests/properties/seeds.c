@@ -5,7 +5,7 @@
 typedef struct Trial {
     void (*property)(Generated *generated);
     size_t seed;
-    char name[80];
+    char name[100];
     void *fixture;
 } Trial;
 
@@ -39,9 +39,9 @@ int run_seeds(const char *name, void (*property)(Generated *generated), size_t u
 {
     size_t first = 1;
     size_t last = usual;
-    const char *chosen = getenv("COUNTERTOP_SEEDS");
+    const char *chosen = getenv("COUNTERTOP_PROPERTY_SEEDS");
     if (chosen && !parse_seeds(chosen, &first, &last)) {
-        fprintf(stderr, "COUNTERTOP_SEEDS must be SEED or FIRST-LAST\n");
+        fprintf(stderr, "COUNTERTOP_PROPERTY_SEEDS must be SEED or FIRST-LAST\n");
         return 1;
     }
     const size_t count = last - first + 1;
@@ -49,7 +49,7 @@ int run_seeds(const char *name, void (*property)(Generated *generated), size_t u
     struct CMUnitTest *tests = memory_new(count, sizeof *tests);
     for (size_t i = 0; i < count; i++) {
         trials[i] = (Trial){property, first + i};
-        snprintf(trials[i].name, sizeof trials[i].name, "%s, COUNTERTOP_SEEDS=%zu", name, first + i);
+        snprintf(trials[i].name, sizeof trials[i].name, "%s, COUNTERTOP_PROPERTY_SEEDS=%zu", name, first + i);
         tests[i] = (struct CMUnitTest){trials[i].name, try_seed, set_up, tear_down, &trials[i]};
     }
     const int failures = _cmocka_run_group_tests(name, tests, count, NULL, NULL);

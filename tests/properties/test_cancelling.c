@@ -20,6 +20,7 @@ typedef struct Work {
     TaskControl control;
     Task task;
     bool done;
+    atomic_bool ended;
     pthread_t thread;
 } Work;
 
@@ -27,6 +28,7 @@ static void *run_load(void *context)
 {
     Work *work = context;
     work->done = try_load(work->opened, work->path, true, &work->task);
+    work->ended = true;
     return NULL;
 }
 
@@ -64,13 +66,16 @@ static void check_snapshot(Generated *generated, Opened *opened)
     free(rows.items);
 }
 
+/* It is cancelled at any time, on its first snapshot, and some time after that. */
 static void a_cancelled_load_is_partial(Generated *generated)
 {
     Opened opened = opened_new(4, 1 << 20);
     for (size_t round = 0; round < ROUNDS; round++) {
         Work work = {&opened, generated->path};
+        opened.snapshots = 0;
         work_start(&work, run_load);
-        wait_a_little(generated);
+        while (round > 0 && opened.snapshots == 0 && !work.ended) usleep(10);
+        if (round != 1) wait_a_little(generated);
         work.control.cancelled = true;
         pthread_join(work.thread, NULL);
         check_ending(&work);
@@ -130,7 +135,7 @@ static void a_cancelled_export_spoils_nothing(Generated *generated)
 
 int main(void)
 {
-    const int failures = run_seeds("a cancelled load is partial", a_cancelled_load_is_partial, 6);
+    const int failures = run_seeds("a cancelled load is partial", a_cancelled_load_is_partial, 12);
     return failures + run_seeds("a cancelled export spoils nothing", a_cancelled_export_spoils_nothing, 6) >
            0;
 }
