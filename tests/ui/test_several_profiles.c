@@ -1,0 +1,64 @@
+/* Joining and parting files, comparing their metrics, and refusing them under --strict. */
+#include "screen.h"
+
+#define HEADER_LINE "Dispatch_Id,Kernel_Name,Grid_Size,Start_Timestamp,End_Timestamp"
+
+static void files_are_joined_and_parted_by_command(void **state)
+{
+    Screen *screen = *state;
+    scratch_write(screen->fixture, "hits.csv", HEADER_LINE ",TCC_HIT_sum\n1,a,64,100,110,30\n");
+    scratch_write(screen->fixture, "misses.csv", HEADER_LINE ",TCC_MISS_sum\n1,a,64,900,910,10\n");
+    screen_open(screen, screen->fixture->folder);
+    assert_hides(screen, "files joined");
+    press(screen, ":join csv{Enter}");
+    assert_line(screen, HEADER, "2 files joined");
+    press(screen, "6/^l2_hit_rate${Enter}");
+    assert_cursor(screen, "l2_hit_rate 75.0 %");
+    press(screen, ":join{Enter}{Enter}");
+    assert_hides(screen, "files joined");
+    assert_hides(screen, "75.0 %");
+}
+
+/* Hits go from 50 to 60 and misses from 50 to 20, so the rate goes from 50 % to 75 %. */
+static void the_metrics_that_moved_most_come_first(void **state)
+{
+    Screen *screen = *state;
+    scratch_write(screen->fixture, "a.csv", HEADER_LINE ",TCC_HIT_sum,TCC_MISS_sum\n1,k,64,100,110,50,50\n");
+    scratch_write(screen->fixture, "b.csv", HEADER_LINE ",TCC_HIT_sum,TCC_MISS_sum\n1,k,64,100,110,60,20\n");
+    screen_open(screen, screen->fixture->folder);
+    press(screen, "B6");
+    assert_line(screen, HEADINGS, "Moved most");
+    assert_line(screen, FIRST_ROW, "l2_misses 20");
+    assert_line(screen, FIRST_ROW, "-60.0 % from 50");
+    assert_line(screen, FIRST_ROW + 1, "l2_hit_rate 75.0 %");
+    assert_line(screen, FIRST_ROW + 1, "from 50.0 %");
+}
+
+static void strict_finds_a_bad_cell_that_no_pane_shows(void **state)
+{
+    Screen *screen = *state;
+    Text content = {0};
+    text_add(&content, HEADER_LINE ",UNSHOWN\n");
+    for (int row = 1; row <= 300; row++)
+        text_printf(&content, "%d,k,64,%d,%d,%s\n", row, 10 * row, 10 * row + 5, row == 299 ? "oops" : "1");
+    const char *path = scratch_write(screen->fixture, "late.csv", text_string(&content));
+    text_done(&content);
+    Error error = {0};
+    screen_open(screen, path);
+    assert_false(explorer_has_ended(screen->explorer, &error));
+    screen->setup.strict = true;
+    screen_open(screen, path);
+    assert_true(explorer_has_ended(screen->explorer, &error));
+    assert_contains(error.message, "late.csv:300: UNSHOWN is 'oops'");
+    assert_contains(error.message, "an error under --strict");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCREEN_TEST(files_are_joined_and_parted_by_command),
+        SCREEN_TEST(the_metrics_that_moved_most_come_first),
+        SCREEN_TEST(strict_finds_a_bad_cell_that_no_pane_shows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
