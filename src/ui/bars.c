@@ -38,6 +38,17 @@ static void draw_warnings(const Explorer *explorer, const Profile *profile, Pen 
     text_done(&text);
 }
 
+static void draw_staleness(const Explorer *explorer, Pen *pen)
+{
+    if (!explorer->watch.changed) return;
+    Text text = {0};
+    text_add(&text, "  changed on disk: ");
+    append_key(explorer, span_of("reload"), &text);
+    text_add(&text, " reloads");
+    pen_write_last(pen, INK_ERROR, text_string(&text));
+    text_done(&text);
+}
+
 static void write_fact(Pen *pen, const char *fact, const char *ending)
 {
     Text text = {0};
@@ -58,6 +69,7 @@ void draw_header(const Explorer *explorer, Grid *grid)
     const Desk *desk = explorer_desk(explorer);
     if (!desk) return;
     const Profile *profile = desk->profile;
+    draw_staleness(explorer, &pen);
     draw_warnings(explorer, profile, &pen);
     pen_printf(&pen, INK_HEADING, " %s", profile->name);
 

@@ -138,9 +138,8 @@ static void update_detail(Explorer *explorer, Desk *desk)
 static void update_watch(Explorer *explorer)
 {
     const Desk *desk = explorer_desk(explorer);
-    if (!watch_update(&explorer->watch, explorer->jobs, desk ? desk->profile : NULL) ||
-        explorer->message.length > 0)
-        return;
+    if (!watch_update(&explorer->watch, explorer->jobs, desk ? desk->profile : NULL)) return;
+    if (explorer->message.length > 0 && explorer->message_ink == INK_ERROR) return;
     const char *slash = strrchr(explorer->watch.changed, '/');
     explorer_say(explorer, INK_WARNING, "%s has changed or gone; this is the earlier data",
                  slash ? slash + 1 : explorer->watch.changed);
