@@ -1,5 +1,6 @@
 #include "signals.h"
 
+#include <countertop/base/drafts.h>
 #include <countertop/base/memory.h>
 
 #include <errno.h>
@@ -51,6 +52,13 @@ static void die(int number)
     raise(cause);
 }
 
+/* ncurses takes no allocator of ours, and uses some of its allocations unchecked. */
+static void crash(int number)
+{
+    if (number == SIGSEGV) memory_check_errno();
+    die(number);
+}
+
 static void note(int number)
 {
     if (number == SIGTSTP) {
@@ -70,6 +78,14 @@ static void restore_without_memory(void)
     if (restore_in_haste()) fputs("countertop: out of memory\n", stderr);
 }
 
+/* Where it does check them, it calls exit. */
+static void restore_after_curses(void)
+{
+    if (shared.farewell_length == 0) return;
+    drafts_abandon();
+    restore_without_memory();
+}
+
 /* One that is ignored, or is a sanitizer's or a profiler's, stays so. */
 static void catch_if_free(int number, void (*handler)(int), int flags)
 {
@@ -85,8 +101,9 @@ void signals_catch(void)
     if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE))
         sigaltstack(&(stack_t){.ss_sp = shared.stack, .ss_size = sizeof shared.stack}, NULL);
     for (size_t i = 0; i < COUNT_OF(noted_signals); i++) catch_if_free(noted_signals[i], note, 0);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) catch_if_free(fatal_signals[i], die, SA_ONSTACK);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) catch_if_free(fatal_signals[i], crash, SA_ONSTACK);
     (void)at_quick_exit(restore_without_memory);
+    (void)atexit(restore_after_curses);
 }
 
 void signals_set_farewell(Span farewell)

@@ -73,6 +73,18 @@ void terminal_report_mouse(Terminal *terminal, bool wanted)
     send_bytes(span_of(wanted ? MOUSE_ON : MOUSE_OFF));
 }
 
+/* Without memory to read an entry, curses says only that there is none, so that answer is asked for twice. */
+static SCREEN *new_screen(const char *name, FILE *input)
+{
+    SCREEN *screen = NULL;
+    for (int attempt = 0; attempt < 2 && !screen; attempt++) {
+        errno = 0;
+        screen = newterm(name, stdout, input);
+        if (!screen) memory_check_errno();
+    }
+    return screen;
+}
+
 /* The entry goes through the environment, the only way that curses takes one from memory. */
 static SCREEN *start_screen_as(const char *name, FILE *input)
 {
@@ -80,7 +92,7 @@ static SCREEN *start_screen_as(const char *name, FILE *input)
     description_append(&entry, name);
     setenv("TERMINFO", text_string(&entry), true);
     text_done(&entry);
-    return newterm(name, stdout, input);
+    return new_screen(name, input);
 }
 
 static bool start_screen(Terminal *terminal, const char *term, Error *error)
@@ -88,7 +100,7 @@ static bool start_screen(Terminal *terminal, const char *term, Error *error)
     /* Exported by some shells, they would override the terminal's true size. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
-    terminal->screen = term[0] ? newterm(term, stdout, terminal->input) : NULL;
+    terminal->screen = term[0] ? new_screen(term, terminal->input) : NULL;
     /* The later ones are for a curses before 6.1, which reads only the host's entries. */
     const char *const stand_ins[] = {description_nearest(term), "xterm", "vt100"};
     for (size_t i = 0; !terminal->screen && i < COUNT_OF(stand_ins); i++) {
