@@ -46,6 +46,7 @@ add_test_folder(app app)
 add_test_folder(properties export)
 target_compile_definitions(test_support PUBLIC COUNTERTOP_PROGRAM="${PROJECT_BINARY_DIR}/countertop")
 
+add_subdirectory(faults)
 add_subdirectory(fuzz)
 
 add_test(NAME build_script COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_build_script.sh)

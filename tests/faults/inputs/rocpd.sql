@@ -1,0 +1,23 @@
+CREATE TABLE rocpd_string (id INTEGER PRIMARY KEY, string);
+INSERT INTO rocpd_string VALUES (1, 'HIP_RUNTIME_API'), (2, 'hipMalloc'), (3, 'MEMORY_COPY_DEVICE_TO_HOST');
+CREATE TABLE rocpd_info_agent (id INTEGER PRIMARY KEY, absolute_index, logical_index, name, extdata);
+INSERT INTO rocpd_info_agent VALUES (5, 5, 2, 'gfx942', '{"cu_count":304,"num_xcc":8}');
+CREATE TABLE rocpd_info_kernel_symbol (id INTEGER PRIMARY KEY, kernel_name, display_name, sgpr_count);
+INSERT INTO rocpd_info_kernel_symbol VALUES (1, '_Z1fi.kd', 'f(int)', 32);
+CREATE TABLE rocpd_event (id INTEGER PRIMARY KEY, category_id, stack_id, correlation_id, extdata);
+INSERT INTO rocpd_event VALUES (1, 0, 11, 0, '{}'), (2, 1, 12, 0, '{"message":"step"}');
+CREATE TABLE rocpd_info_pmc (id INTEGER PRIMARY KEY, name, is_derived);
+INSERT INTO rocpd_info_pmc VALUES (7, 'TCC_HIT', 0);
+CREATE TABLE rocpd_pmc_event (id INTEGER PRIMARY KEY, event_id, pmc_id, value REAL);
+INSERT INTO rocpd_pmc_event VALUES (1, 1, 7, 30), (2, 1, 7, 5);
+CREATE TABLE rocpd_info_process (id INTEGER PRIMARY KEY, pid);
+INSERT INTO rocpd_info_process VALUES (1, 77);
+CREATE TABLE rocpd_info_thread (id INTEGER PRIMARY KEY, tid);
+INSERT INTO rocpd_info_thread VALUES (1, 78);
+CREATE TABLE rocpd_kernel_dispatch (id INTEGER PRIMARY KEY, pid, tid, agent_id, queue_id, start, end, kernel_id,
+    dispatch_id, event_id, grid_size_x, grid_size_y, grid_size_z);
+INSERT INTO rocpd_kernel_dispatch VALUES (1, 1, 1, 5, 16, 150, 190, 1, 41, 1, 64, 2, 3);
+CREATE TABLE rocpd_region (pid, tid, start, end, name_id, event_id);
+INSERT INTO rocpd_region VALUES (1, 1, 110, 130, 2, 2);
+CREATE TABLE rocpd_memory_copy (pid, tid, start, end, name_id, event_id, size);
+INSERT INTO rocpd_memory_copy VALUES (1, 1, 140, 145, 3, 1, 4096);

@@ -1,0 +1,180 @@
+/* Lack of memory at each site that these runs reach. Each site fails in the first run that meets it. */
+#include "starving.h"
+
+#include "support/packing.h"
+#include "support/roofline_sample.h"
+
+#include <sys/stat.h>
+
+#define INPUT(name) PROJECT_FOLDER "/tests/faults/inputs/" name
+#define PASSES "'" INPUT("passes") "' "
+#define JOB "'" INPUT("job") "' "
+#define VCOPY "'" SAMPLE("mi100-vcopy-channels.txt") "' "
+#define SPMZ "'" SAMPLE("mummi-spmz-systemg.txt") "' "
+#define GROUPS "'" SAMPLE("power5-groups.txt") "' "
+#define SYNTHETIC "'" SAMPLE("synthetic-mi300x") "' "
+#define WORKLOAD "pmc_perf.csv "
+#define TO_FILE " --output " EXPORTED
+
+static const char trace[] = "KernelName,BeginNs,EndNs\nfill,1000,1100\n";
+
+static int setup(void **state)
+{
+    const int failed = starving_setup(state);
+    Fixture *fixture = ((Link *)*state)->fixture;
+    roofline_sample_write(fixture);
+    roofline_sample_measure(fixture);
+    return failed;
+}
+
+static void starve_each(Link *link, const char *const *commands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) starve(link, commands[i], NULL);
+}
+
+static void in_every_export_format(void **state)
+{
+    static const char *const commands[] = {
+        PASSES "--view dispatches --sort -duration_ns" TO_FILE,
+        PASSES "--format tsv",
+        PASSES "--format json" TO_FILE,
+        PASSES "--format markdown" TO_FILE,
+        PASSES "--format text" TO_FILE,
+        JOB "--view timeline --format trace" TO_FILE,
+        JOB "--view timeline --format svg --metric SQ_WAVES --filter gemm" TO_FILE,
+        JOB "--view timeline --format text" TO_FILE,
+        VCOPY "--view channels --by dispatch --format svg" TO_FILE,
+        VCOPY "--view channels --format text",
+        WORKLOAD "--view roofline --format svg" TO_FILE,
+        WORKLOAD "--view roofline --format text" TO_FILE,
+        "--help",
+    };
+    starve_each(*state, commands, COUNT_OF(commands));
+}
+
+static void in_every_reader_of_text(void **state)
+{
+    static const char *const commands[] = {
+        "'" INPUT("vendors") "'",
+        "'" INPUT("vendors") "' --view notices",
+        "'" INPUT("power") "' --view events",
+        "'" SAMPLE("mummi-stream-mira.txt") "'",
+        "'" MIXBENCH "' --view findings",
+        SPMZ,
+        GROUPS,
+        JOB "--join rank",
+        PASSES "--split pmc --profile perf_0",
+        ". --profile pmc_perf",
+        "- <" WORKLOAD,
+    };
+    starve_each(*state, commands, COUNT_OF(commands));
+}
+
+static void in_every_view(void **state)
+{
+    static const char *const commands[] = {
+        PASSES "--by '/^(.)/,grid' --where 'kernel ~ \"l\" && SQ_WAVES > 1' --derive 'top=max(TCC_REQ[*])'",
+        PASSES "--by category --category mine=fill --match-columns TCC --kind SQ_WAVES=level",
+        PASSES "--view dispatches --columns lane,gap_ns,occurrence,startup,exposed_ns,family --sort family",
+        VCOPY "--view channels --by kernel --fold-xcds --format csv",
+        VCOPY "--view metrics --match-metrics l2 --per wave --machine MI100 --set cu_count=120",
+        JOB "--view ranks",
+        JOB "--view channels --across rank",
+        JOB "--view findings",
+        JOB "--view compare --baseline " JOB "--fail-over 5",
+        PASSES "--view channels --baseline " PASSES,
+        PASSES "--view metrics --baseline " PASSES,
+        SPMZ "--view balance",
+        SPMZ "--view channels",
+        SPMZ "--view correlate --metric ipc",
+        SPMZ "--view findings",
+        GROUPS "--view presets",
+        GROUPS "--view plan --plan PAPI_TOT_INS,PM_LD_MISS_L1,PM_BR_PRED_CR",
+        SYNTHETIC "--view findings",
+    };
+    starve_each(*state, commands, COUNT_OF(commands));
+}
+
+static void in_zlib(void **state)
+{
+    scratch_write_packed(((Link *)*state)->fixture, ".trace.gz", pack_gzip, trace);
+    starve(*state, ".trace.gz", NULL);
+}
+
+static void in_zstd(void **state)
+{
+    scratch_write_packed(((Link *)*state)->fixture, ".trace.zst", pack_zstd, trace);
+    starve(*state, ".trace.zst", NULL);
+}
+
+static void in_yajl(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    starve(*state, "'" INPUT("rocprof.json") "' --view dispatches", NULL);
+    starve(*state, "'" INPUT("papi.json") "'", NULL);
+}
+
+static void in_sqlite(void **state)
+{
+    Fixture *fixture = ((Link *)*state)->fixture;
+    scratch_write_packed(fixture, ".rocpd.db", pack_database, file_content(fixture, INPUT("rocpd.sql")));
+    starve(*state, ".rocpd.db --view dispatches", NULL);
+    starve(*state, ".rocpd.db --view timeline --format csv", NULL);
+    scratch_write_packed(fixture, ".kern.db", pack_database,
+                         "CREATE TABLE KERN (`Index`, KernelName, SQ_WAVES, BeginNs, EndNs);"
+                         "INSERT INTO KERN VALUES (0, 'fill', 5, 100, 130), (1, 7, 'oops', 140, '150');");
+    starve(*state, ".kern.db --view dispatches", NULL);
+}
+
+static void in_the_explorer(void **state)
+{
+    static const char *const sessions[][2] = {
+        {PASSES, "{Enter}{Enter}"},
+        {PASSES, "«/fi{Enter}»«=x = SQ_W{Tab}»{Enter}iu"},
+        {PASSES, " «e./{Tab}{Ctrl-U}" EXPORTED "{Enter}{Enter}»"},
+        {PASSES, "yvyc"},
+        {PASSES, "«:save-view kept{Enter}»«:load-view {Tab}»{Enter}"},
+        {PASSES, "?«/sort{Enter}»{Esc}I{Esc}!{Esc}tr"},
+        {PASSES, "]-«b{Tab}»{Esc}«c{Tab}»{Esc}«:mach{Tab}{Tab}»"},
+        {PASSES, "B{Enter}"},
+        {VCOPY, "2mvocix"},
+        {JOB, "3wov.{Enter}«FSQ_WAVES{Enter}»"},
+        {JOB, "5{Enter}8{Enter}"},
+        {WORKLOAD, "6im7"},
+        {SPMZ, "%{Esc}N{Tab}"},
+        {"'" INPUT("power") "'", "{Enter}{Esc}v{Enter}{Esc}«L{Tab}»"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sessions); i++) starve(*state, sessions[i][0], sessions[i][1]);
+}
+
+static void in_the_users_own_files(void **state)
+{
+    Fixture *fixture = ((Link *)*state)->fixture;
+    static const char *const folders[] = {"", "/countertop", "/countertop/metrics", "/countertop/themes"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        mkdir(strings_printf(fixture->engine->strings, "%s/.config%s", fixture->folder, folders[i]), S_IRWXU);
+    scratch_write(fixture, ".config/countertop/config",
+                  "theme mine\nbind Ctrl-R reload\nderive twice = 2 * SQ_WAVES\noops\n");
+    scratch_write(fixture, ".config/countertop/themes/mine.theme", "color cursor black on yellow\n");
+    scratch_write(
+        fixture, ".config/countertop/metrics/mine.txt",
+        "version 1\nsection Mine\nmetric thrice\n    about Thrice the waves.\n    formula 3 * SQ_WAVES\n");
+    starve(*state, PASSES "--columns kernel,twice,thrice", NULL);
+    starve(*state, PASSES "--columns kernel,twice,thrice", "«:theme {Tab}»");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(in_every_export_format),
+        cmocka_unit_test(in_every_reader_of_text),
+        cmocka_unit_test(in_every_view),
+        cmocka_unit_test(in_zlib),
+        cmocka_unit_test(in_zstd),
+        cmocka_unit_test(in_yajl),
+        cmocka_unit_test(in_sqlite),
+        cmocka_unit_test(in_the_explorer),
+        cmocka_unit_test(in_the_users_own_files),
+    };
+    return cmocka_run_group_tests(tests, setup, starving_teardown);
+}
