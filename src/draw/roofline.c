@@ -1,5 +1,7 @@
 #include <countertop/draw/roofline.h>
 
+#include "table_layout.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -133,9 +135,12 @@ static void label_pipe(const Plot *plot, size_t pipe, Ink ink)
                              ? dot_y(plot, log10(plot->roofline->pipes[plot->pipe].rate)) / DOTS_DOWN
                              : -1;
     /* Another roof's label would pass for that of the cursor's if the two share a row. */
-    if ((pipe == plot->pipe || y != chosen_y) && !place_label(plot, x, y - 1, ink, text_string(&text)) &&
-        (pipe == plot->pipe || canvas_get(plot->canvas, plot->canvas.area.width - 1, y + 2).character == ' '))
-        place_label(plot, x, y + 1, ink, text_string(&text));
+    const bool is_chosen = pipe == plot->pipe;
+    bool is_done = (!is_chosen && y == chosen_y) || place_label(plot, x, y - 1, ink, text_string(&text));
+    if (!is_done &&
+        (is_chosen || canvas_get(plot->canvas, plot->canvas.area.width - 1, y + 2).character == ' '))
+        is_done = place_label(plot, x, y + 1, ink, text_string(&text));
+    if (!is_done && is_chosen) place_label(plot, x, y + 2, ink, text_string(&text));
     text_done(&text);
 }
 
@@ -249,15 +254,56 @@ static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
     text_done(&text);
 }
 
-static void draw_note(const Roofline *roofline, Canvas canvas)
+/* Of the points under the same roof as the cursor's, the leftmost that is compute-bound; SIZE_MAX if none is.
+ */
+static size_t first_past_ridge(const Plot *plot)
 {
+    size_t first = SIZE_MAX;
+    for (size_t position = 0; position < plot->page->result->sheet.row_count; position++) {
+        const RooflinePoint *point = point_at(plot, position);
+        const char *bound = roofline_verdict(plot->roofline, point, plot->level).bound;
+        if (point->pipe != plot->pipe || !bound || strcmp(bound, "compute") != 0) continue;
+        if (first == SIZE_MAX ||
+            point->intensities[plot->level] < point_at(plot, first)->intensities[plot->level])
+            first = position;
+    }
+    return first;
+}
+
+static void draw_ridge(const Plot *plot, Canvas canvas)
+{
+    const double bandwidth = plot->roofline->memories[plot->level].rate;
+    if (plot->pipe == PIPE_COUNT || bandwidth <= 0 || plot->roofline->pipes[plot->pipe].rate <= 0) return;
     Pen pen = pen_at(canvas, 1, 1);
+    pen_printf(
+        &pen, INK_TEXT, "Ridge at %s FLOP/B",
+        label_number(value_real(plot->roofline->pipes[plot->pipe].rate / bandwidth), UNIT_NONE, SHORTEN_LARGE)
+            .text);
+    const size_t first = first_past_ridge(plot);
+    Value name;
+    if (first == SIZE_MAX)
+        pen_printf(&pen, INK_FAINT, "; no %s work is past it", plot->roofline->pipes[plot->pipe].name);
+    if (first == SIZE_MAX || !page_value(plot->page, first, 0, &name)) return;
+    pen_write(&pen, INK_FAINT, "; first past it: ");
+    Label label;
+    pen_write(&pen, INK_TEXT,
+              cell_spelling(plot->page, &plot->page->result->sheet.table->columns.items[0], name, &label));
+}
+
+static bool leaves_out_kernels(const Roofline *roofline)
+{
+    return roofline->without_work + roofline->without_rate > 0;
+}
+
+static void draw_notes(const Roofline *roofline, Canvas canvas)
+{
+    Pen pen = pen_at(canvas, 1, READOUT_ROWS);
     if (roofline->without_work > 0)
         pen_printf(&pen, INK_FAINT, "Not drawn: %s without floating-point work. ",
                    label_plural(roofline->without_work, "kernel", "kernels").text);
     if (roofline->without_rate > 0)
         pen_printf(&pen, INK_WARNING, "%s with no known rate. ", label_count(roofline->without_rate).text);
-    pen = pen_at(canvas, 1, READOUT_ROWS);
+    pen = pen_at(canvas, 1, READOUT_ROWS + leaves_out_kernels(roofline));
     if (roofline->note) pen_write(&pen, INK_WARNING, roofline->note);
 }
 
@@ -266,7 +312,8 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
     const size_t count = page->result->sheet.row_count;
     Rect frame = viewport->area;
     const Canvas below = {grid,
-                          rect_take_bottom(&frame, READOUT_ROWS + (page->result->roofline->note != NULL))};
+                          rect_take_bottom(&frame, READOUT_ROWS + leaves_out_kernels(page->result->roofline) +
+                                                       (page->result->roofline->note != NULL))};
     Plot plot = {
         {grid, {frame.x + AXIS_WIDTH, frame.y, frame.width - AXIS_WIDTH - 1, frame.height - AXIS_ROWS}},
         page,
@@ -274,7 +321,11 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
         level};
     plot.pipe = count > 0 ? point_at(&plot, viewport->cursor)->pipe : 0;
     if (count > 0) draw_readout(&plot, below, viewport->cursor);
-    draw_note(plot.roofline, below);
+    if (count > 0) draw_ridge(&plot, below);
+    Pen pen = pen_at(below, 1, 1);
+    if (count == 0 && plot.roofline->without_work > 0)
+        pen_write(&pen, INK_TEXT, "For integer work, see the columns hbm_bandwidth and valu_utilization.");
+    draw_notes(plot.roofline, below);
     if (plot.canvas.area.width <= 0 || plot.canvas.area.height <= 0) return;
     fit_ranges(&plot);
     draw_axes(&plot, (Canvas){grid, frame});

@@ -21,7 +21,9 @@ static void draw_heading(Canvas canvas, const TablePicture *picture, const Strip
 {
     const Sheet *sheet = picture->sheet;
     const bool sorted = sheet->sort_column && span_is(span_of(sheet->sort_column), strip->column->name);
-    const char *arrow = !sorted ? "" : sheet->descending ? "▼" : "▲";
+    /* In ASCII, a v would read as part of the name. */
+    const char *const arrows[2][2] = {{"▲", "▼"}, {"+", "-"}};
+    const char *arrow = sorted ? arrows[canvas.grid->ascii][sheet->descending] : "";
     const Ink ink = picture->focused && strip->place == picture->viewport->column ? INK_ACCENT
                     : strip->column->derived                                      ? INK_DERIVED
                                                                                   : INK_HEADING;

@@ -179,6 +179,7 @@ void draw_status(const Explorer *explorer, Grid *grid)
                 label_count(panel->result->sheet.row_count).text);
     pen_write_last(&pen, INK_FAINT, text_string(&place));
     text_done(&place);
+    if (panel->aside) pen_write(&pen, INK_FILTER, panel->aside);
     /* A full name is a third of what a move sends, and maximising is the remedy for a slow link. */
     const bool explains_column = explorer->maximised && panel->class->surface == ON_TABLE;
     if (explains_column && panel_kernel(panel))
@@ -225,6 +226,8 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     const Hint *hints = !paging   ? (panel ? panel->class->hints : on_nothing)
                         : exports ? on_exportable_page
                                   : on_pager;
+    const bool of_runs = panel && panel->result && panel->result->subject == SUBJECT_RUNS;
     for (; hints->actions; hints++)
-        if (!cancels || strcmp(hints->actions, "back") != 0) draw_hint(explorer, &pen, *hints, false);
+        if ((!cancels || strcmp(hints->actions, "back") != 0) && !(of_runs && hints->needs_kernels))
+            draw_hint(explorer, &pen, *hints, false);
 }

@@ -66,6 +66,22 @@ const Question columns_question = {
     list_column_names,
     answer_columns};
 
+/* A counter with channels is listed once, and without the brackets that a regex would misread. */
+static void list_file_columns(const Explorer *explorer, const char *text, NameArray *names)
+{
+    (void)text;
+    const Result *result = explorer_panel(explorer)->result;
+    const Table *table =
+        result && result->subject < SUBJECT_COUNT ? result->profile->tables[result->subject] : NULL;
+    for (size_t i = 0; table && i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (!column->hidden && column->kind != KIND_ATTRIBUTE && !strchr(column->name, '['))
+            ARRAY_PUSH(names, column->name);
+    }
+    for (size_t i = 0; table && i < table->families.count; i++)
+        ARRAY_PUSH(names, table->families.items[i].name);
+}
+
 static void initial_match_columns(const Explorer *explorer, Text *text)
 {
     const char *pattern = explorer_panel(explorer)->own.column_pattern;
@@ -80,9 +96,12 @@ static bool answer_match_columns(Explorer *explorer, const char *text, Error *er
 }
 
 const Question match_columns_question = {
-    "columns /", "A regex over all the file's columns, such as TCC_HIT|total. ! inverts.",
-    true,        initial_match_columns,
-    NULL,        answer_match_columns};
+    "columns /",
+    "A regex over all the file's columns, such as TCC_HIT|total. Tab lists them.",
+    true,
+    initial_match_columns,
+    list_file_columns,
+    answer_match_columns};
 
 static void initial_by(const Explorer *explorer, Text *text)
 {

@@ -24,15 +24,18 @@ static void draw_finding(const Panel *panel, Canvas canvas)
 static void draw(const Panel *panel, Grid *grid, bool focused)
 {
     Pen pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 1);
-    if (panel->result->sheet.row_count > 0)
-        table_panel_draw(panel, grid, focused);
-    else if (panel->result->selected > 0)
-        pen_write(&pen, INK_SUCCESS, "No rule finds anything that deserves attention here.");
+    if (panel->result->sheet.row_count > 0) table_panel_draw(panel, grid, focused);
+    if (panel->result->sheet.row_count > 0 || panel->result->selected == 0) return;
+    pen_write(&pen, INK_SUCCESS, "No rule finds anything that deserves attention here.");
+    pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 2);
+    pen_write(&pen, INK_FAINT, "A rule whose counters were not collected says nothing.");
 }
 
 static void describe(const Panel *panel, Text *text)
 {
-    text_printf(text, "%s, most important first", label_count(panel->result->sheet.row_count).text);
+    const size_t count = panel->result->sheet.row_count;
+    text_printf(text, "%s%s", count > 0 ? label_count(count).text : "none",
+                count > 1 ? ", most important first" : "");
 }
 
 static void draw_own_status(const Panel *panel, Pen *pen)
@@ -104,8 +107,9 @@ static void follow_finding(Explorer *explorer, Panel *panel)
     aim(explorer, panel, target, of_rank);
 }
 
-static const Hint hints[] = {{"open", "show me"},       {"explain", "every field"}, {"filter", "kernels"},
-                             {"skip", "skip start-up"}, {"export", "export"},       {0}};
+static const Hint hints[] = {{"open", "show me"},         {"explain", "every field"},
+                             {"filter", "kernels", true}, {"skip", "skip start-up", true},
+                             {"export", "export"},        {0}};
 
 const PanelClass findings_panel = {
     "findings",

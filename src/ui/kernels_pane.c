@@ -52,18 +52,10 @@ const Question category_question = {
     .candidates = list_categories, .answer = answer_category, .completes_all = true};
 
 static const Hint kernel_hints[] = {
-    {"filter", "filter"},
-    {"open", "calls"},
-    {"sort-ascending sort-descending", "sort"},
-    {"explain", "full name"},
-    {"export", "export"},
-    {"derive", "derive"},
-    {"where", "where"},
-    {"match-columns", "counters"},
-    {"by", "group"},
-    {"mark", "mark"},
-    {"maximise", "maximise"},
-    {0},
+    {"filter", "filter"}, {"open", "calls"},        {"sort-ascending sort-descending", "sort"},
+    {"explain", "name"},  {"export", "export"},     {"match-columns", "counters"},
+    {"derive", "derive"}, {"where", "where"},       {"by", "group"},
+    {"mark", "mark"},     {"maximise", "maximise"}, {0},
 };
 
 const PanelClass kernels_panel = {"kernels",

@@ -142,18 +142,33 @@ static void drop_former_desks(Explorer *explorer)
     explorer->desks.count = kept;
 }
 
+static void say_how_many(Explorer *explorer)
+{
+    Text key = {0};
+    keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &key);
+    explorer_say(explorer, INK_FILTER, "These files are %s separate profiles; %s goes to the next",
+                 label_count(explorer->desks.count).text,
+                 key.length > 0 ? text_string(&key) : ":next-profile");
+    text_done(&key);
+}
+
 static void finish(Explorer *explorer, const Job *job)
 {
     if (explorer->reloading) {
         if (job->succeeded) {
             drop_former_desks(explorer);
-            explorer_say(explorer, INK_SUCCESS, "The files were read again");
+            explorer_say(explorer, INK_SUCCESS, "%s",
+                         explorer->reload_news ? explorer->reload_news : "The files were read again");
         } else {
             explorer_say(explorer, INK_ERROR, "%s; this is the earlier data", job->error.message);
         }
+        explorer->reload_news = NULL;
         return;
     }
-    if (job->succeeded && explorer->placed) return;
+    if (job->succeeded && explorer->placed) {
+        if (explorer->message.length == 0 && explorer->desks.count > 1) say_how_many(explorer);
+        return;
+    }
     explorer->ended = true;
     explorer->failure = job->succeeded ? explorer->start_failure : job->error;
     if (explorer->failure.kind == ERROR_NONE)

@@ -174,14 +174,14 @@ void act_add_metric_column(Explorer *explorer, int unused)
 }
 
 static const Hint hints[] = {
-    {"switch-rows", "all/kernel/call"},
+    {"switch-rows", "all/kernel/call", true},
     {"filter", "find"},
     {"explain", "formula"},
-    {"memory-chart", "memory"},
+    {"memory-chart", "memory", true},
     {"per", "per"},
     {"add-column", "column"},
     {"fold", "fold"},
-    {"left right", "kernel"},
+    {"left right", "kernel", true},
     {"export", "export"},
     {"where", "where"},
     {0},

@@ -1,4 +1,5 @@
 /* What surrounds every panel: its title, with the selection and any work under way. */
+#include "panes.h"
 #include "state.h"
 
 #include <countertop/view/heatmap.h>
@@ -120,6 +121,11 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
         panel->class->draw(panel, grid, focused);
     if (panel->result->selected == 0 && panel->class->surface != ON_TIMELINE)
         draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
+    if (panel->class->surface == ON_TABLE && panel->result->query.column_pattern &&
+        panel->layout.order.count == panel->layout.frozen) {
+        Pen pen = pen_at(canvas, 0, 1);
+        pen_write_last(&pen, INK_WARNING, "no column of the file matches ");
+    }
     Rect below = panel->area;
     rect_take_top(&below, 1 + panel->viewport.area.height);
     if (below.height > 0 && panel->class->draw_detail)
@@ -130,8 +136,15 @@ void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
 {
     const Desk *desk = explorer_desk(explorer);
     const Panel *panel = desk ? desk_panel(desk, pane) : NULL;
-    if (panel)
-        draw_panel(panel, grid, pane == desk->focus);
-    else
-        draw_vacant(explorer, pane, (Canvas){grid, explorer->layout.panes[pane]});
+    const Canvas canvas = {grid, explorer->layout.panes[pane]};
+    if (!panel) {
+        draw_vacant(explorer, pane, canvas);
+        return;
+    }
+    draw_panel(panel, grid, pane == desk->focus);
+    if (panel->class != &findings_panel || explorer->desks.count < 2 || !panel->result ||
+        panel->result->sheet.row_count > 0)
+        return;
+    Pen pen = pen_at(canvas, 2, 5);
+    pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart.");
 }

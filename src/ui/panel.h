@@ -31,6 +31,7 @@ typedef enum Motion {
 typedef struct Hint {
     const char *actions;
     const char *label;
+    bool needs_kernels; /* so it is left out for CPU runs */
 } Hint;
 
 /* A kernel, and perhaps one of its dispatches. Either value may be missing. */
@@ -113,6 +114,7 @@ struct Panel {
     NameArray toggled_sections;
     bool chart_toggled;
     MemoryLevel level; /* of the roofline */
+    const char *aside; /* interned: what else a filter on POWER groups matches; may be NULL */
 };
 
 /* With NULL for `shared`, it has criteria of its own. */

@@ -58,6 +58,6 @@ static bool answer_plan(Explorer *explorer, const char *text, Error *error)
 }
 
 const Question plan_question = {
-    "plan for",     "Events, PAPI presets or metrics, with commas. Tab completes.",
+    "plan for",     "Events, PAPI presets or metrics such as cpi_breakdown. Tab completes.",
     false,          initial_plan,
     list_plannable, answer_plan};

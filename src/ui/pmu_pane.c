@@ -2,6 +2,10 @@
 #include "handlers.h"
 #include "panes.h"
 
+#include <countertop/base/regex.h>
+#include <countertop/formula/catalog.h>
+#include <countertop/view/pmu.h>
+
 enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 
 void act_switch_rows(Explorer *explorer, int unused)
@@ -60,6 +64,36 @@ static void explain_registers(Explorer *explorer, Panel *panel)
         open_group_detail(explorer, (size_t)group.integer);
     else
         open_record(explorer, panel);
+}
+
+/* Someone who looks for "cpi" among the groups wants those of a metric, which only a plan gives. */
+static void adopt_groups(Panel *panel, const Result *previous)
+{
+    table_panel_adopt(panel, previous);
+    const Result *result = panel->result;
+    const TextList *patterns = &result->query.criteria.patterns;
+    StringPool *strings = result->engine->strings;
+    panel->aside = NULL;
+    if (patterns->count == 0 || panel->is_companion) return;
+    Task task = {0};
+    NameArray names = {0};
+    const Catalog *catalog = engine_catalog(result->engine, &task.error);
+    Regex *regex =
+        catalog ? regex_new(patterns->items[patterns->count - 1], REGEX_SMART_CASE, &task.error) : NULL;
+    if (regex) plan_list_names(result->engine, result->profile, &task, &names);
+    Text found = {0};
+    bool matches = false;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!catalog_find(catalog, names.items[i])) continue;
+        if (!regex_match_names(regex, &names.items[i], 1, &matches, &task.error)) break;
+        if (matches) text_printf(&found, "%s%s", found.length > 0 ? ", " : "", names.items[i]);
+    }
+    if (found.length > 0)
+        panel->aside =
+            strings_printf(strings, "Plan for a metric to get its groups: %s", text_string(&found));
+    text_done(&found);
+    free(names.items);
+    regex_delete(regex);
 }
 
 static void draw_group(const Panel *panel, Canvas canvas)
@@ -140,7 +174,12 @@ static const Hint group_hints[] = {
 
 const PanelClass groups_panel = {"groups",
                                  "Groups",
-                                 TABLE_PANEL_FUNCTIONS,
+                                 ON_TABLE,
+                                 .request = table_panel_request,
+                                 .adopt = adopt_groups,
+                                 .scroll = table_panel_scroll,
+                                 .move = table_panel_move,
+                                 .draw = table_panel_draw,
                                  .style = {"*", .reads_all = true},
                                  .hints = group_hints,
                                  .detail_rows = DETAIL_ROWS,

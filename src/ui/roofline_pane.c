@@ -5,8 +5,11 @@
 
 static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
-    (void)class, (void)viewport;
+    enum { WORDS_BEFORE_NAME = 40, LEAST_NAME = 20 };
+    (void)class;
     PageRequest keys = {0, result->sheet.row_count};
+    if (table_find(result->sheet.table, "kernel"))
+        keys.name_width = (size_t)MAX(viewport->area.width - WORDS_BEFORE_NAME, LEAST_NAME);
     for (uint32_t i = 0; i < MAX(result->sheet.key_count, 1); i++) ARRAY_PUSH(&keys.columns, i);
     return keys;
 }

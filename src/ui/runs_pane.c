@@ -31,11 +31,33 @@ static void draw_spread(const Panel *panel, Canvas canvas)
     }
 }
 
+static bool has_outliers(const Balances *balances, size_t column)
+{
+    for (size_t region = 0; balances->columns[column] && region < balances->region_count; region++)
+        if (balances->columns[column][region].outliers > 0) return true;
+    return false;
+}
+
+/* They may be in columns and rows that are out of sight. */
+static void append_outliers(const Result *result, Text *text)
+{
+    enum { MOST_NAMED = 2 };
+    size_t count = 0;
+    for (size_t i = 0; result->balances && i < result->balances->column_count; i++) {
+        const Column *column = &result->sheet.table->columns.items[i];
+        if (column->hidden || !has_outliers(result->balances, i) || count++ >= MOST_NAMED) continue;
+        if (text->length == 0) text_add(text, label_plural(result->selected, "run", "runs").text);
+        text_printf(text, "%s%s", count == 1 ? " · outliers in " : ", ", column->name);
+    }
+    if (count > MOST_NAMED) text_printf(text, " and %zu more", count - MOST_NAMED);
+}
+
 static void describe(const Panel *panel, Text *text)
 {
     const Query *query = &panel->result->query;
     if (query->by) text_add(text, label_plural(panel->result->sheet.row_count, "group", "groups").text);
     if (query->per) text_printf(text, "%scounts per %s", query->by ? " · " : "", query->per);
+    append_outliers(panel->result, text);
 }
 
 void act_toggle_per_cycle(Explorer *explorer, int unused)

@@ -75,8 +75,9 @@ struct Explorer {
     bool few_colours;
     bool ascii;
     bool maximised;
-    bool reloading; /* so a failure to load leaves something to explore */
-    bool placed;    /* a profile has met the command line's wishes, or the user has taken over */
+    const char *reload_news; /* interned: what to say once they are read again; NULL for just that */
+    bool reloading;          /* so a failure to load leaves something to explore */
+    bool placed;             /* a profile has met the command line's wishes, or the user has taken over */
     bool ended;
     bool seeks_start; /* the first profile that all of the start query fits is to be shown */
     bool keeps_history;

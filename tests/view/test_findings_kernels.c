@@ -36,6 +36,21 @@ static void without_times_nothing_is_known_to_be_at_stake(void **state)
     assert_findings(*state, NULL, "rule," STAKES, "channel-imbalance|low|camps|-");
 }
 
+/* By duration, streams is busy for 80 % and hits 10 %: 400,000 × 0.8 × 0.9. */
+static void reported_percentages_show_a_kernel_that_streams(void **state)
+{
+    Trace trace = {",MemUnitBusy,L2CacheHit"};
+    trace_add(&trace, 1, "streams", 0, 100000, ",95,25");
+    trace_add(&trace, 1, "streams", 0, 300000, ",75,5");
+    trace_add(&trace, 1, "cached", 0, 100000, ",95,90");
+    trace_add(&trace, 1, "computes", 0, 100000, ",20,5");
+    trace_add(&trace, 1, "brief", 0, 10000, ",95,5");
+    trace_load(&trace, *state);
+    assert_findings(*state, "streams-from-memory", STAKES ",evidence",
+                    "high|streams|288000|The memory unit is busy for 80.0 % of its time, and only 10.0 % of "
+                    "its L2 lookups hit, so it waits on memory.");
+}
+
 static void scratch_costs_its_traffic(void **state)
 {
     Trace trace = {",Grid_Size,Scratch_Per_Workitem"};
@@ -185,6 +200,7 @@ int main(void)
         FIXTURE_TEST(a_busy_channel_is_named),
         FIXTURE_TEST(camping_counts_though_the_channel_changes_from_call_to_call),
         FIXTURE_TEST(without_times_nothing_is_known_to_be_at_stake),
+        FIXTURE_TEST(reported_percentages_show_a_kernel_that_streams),
         FIXTURE_TEST(scratch_costs_its_traffic),
         FIXTURE_TEST(registers_or_lds_limit_wavefronts_that_wait),
         FIXTURE_TEST(without_counters_occupancy_is_a_hint_that_spares_matrix_kernels),

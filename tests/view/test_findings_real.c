@@ -58,7 +58,7 @@ static void profiles_with_counters_raise_only_what_is_true(void **state)
         {"workloads/vcopy-mi300x-rounded-times", "rounded-timestamps"},
         {"workloads/pytorch-mi300/pmc_perf.csv", ""},
         {"rocprofv3/attention", "lds-occupancy"},
-        {"rocprofv3/llamacpp/decode_stall_counter_collection.csv", ""},
+        {"rocprofv3/llamacpp/decode_stall_counter_collection.csv", "streams-from-memory"},
         {"rocprof-v1/laplacian/data_movement.csv", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
