@@ -52,6 +52,7 @@ add_subdirectory(fuzz)
 add_test(NAME build_script COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_build_script.sh)
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_install.sh ${PROJECT_BINARY_DIR})
+add_test(NAME docs COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_docs.sh ${PROJECT_BINARY_DIR})
 
 # Of the generated profile's 400 kernels, one overloads a channel, and nothing else is wrong.
 add_test(NAME findings_wide COMMAND sh -c "\"$0\" wide 5000 | \"$1\" - --view findings --format tsv --columns rule,subject,evidence"
