@@ -103,14 +103,14 @@ void link_run(Link *link, const char *settings, void (*function)(const char *), 
     assert_int_equal(read(link->statuses, &link->child, sizeof link->child), sizeof link->child);
 }
 
-static void run_shell(const char *command)
+void link_run_shell(const char *command)
 {
     execl("/bin/sh", "sh", "-c", command, NULL);
 }
 
 void link_start(Link *link, const char *settings, const char *arguments)
 {
-    link_run(link, settings, run_shell,
+    link_run(link, settings, link_run_shell,
              strings_printf(link->fixture->engine->strings, "exec '" COUNTERTOP_PROGRAM "' %s", arguments));
 }
 

@@ -27,6 +27,8 @@ int link_teardown(void **state);
 /* Runs a function in place of any earlier child, in the scratch folder, at 120x40. `settings` are NAME=VALUE
  * words, laid over TERM=xterm-256color and a UTF-8 locale. */
 void link_run(Link *link, const char *settings, void (*function)(const char *), const char *argument);
+/* A function for link_run. */
+void link_run_shell(const char *command);
 /* Runs the program. The arguments are for a shell. */
 void link_start(Link *link, const char *settings, const char *arguments);
 

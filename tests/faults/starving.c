@@ -43,18 +43,13 @@ int starving_teardown(void **state)
     return link_teardown(state);
 }
 
-static void run_shell(const char *command)
-{
-    execl("/bin/sh", "sh", "-c", command, NULL);
-}
-
 static Outcome run(Link *link, const char *command)
 {
     Fixture *fixture = link->fixture;
     for (size_t i = 0; i < FILE_COUNT; i++) unlink(scratch_path(fixture, files[i]));
     scratch_write(fixture, SCREENS_FILE, "");
     scratch_write(fixture, EXPORTED, "old");
-    link_run(link, "TMPDIR=.", run_shell, command);
+    link_run(link, "TMPDIR=.", link_run_shell, command);
     Outcome outcome = {link_await_status(link)};
     for (size_t i = 0; i < FILE_COUNT; i++) {
         const char *path = scratch_path(fixture, files[i]);

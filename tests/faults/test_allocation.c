@@ -18,12 +18,35 @@
 
 static const char trace[] = "KernelName,BeginNs,EndNs\nfill,1000,1100\n";
 
+/* Many columns and GPUs, more than a block of rows, and records that are not regular. */
+static void write_wide(Fixture *fixture)
+{
+    enum { COLUMNS = 300, ROWS = 1100, GPUS = 40 };
+    Text text = {0};
+    text_add(&text, "Index,KernelName,gpu-id,BeginNs,EndNs");
+    for (int column = 0; column < COLUMNS; column++) text_printf(&text, ",C%d", column);
+    for (int row = 0; row < ROWS; row++) {
+        text_printf(&text, "\n%d,%s,%d,%d,%d", row, row % 500 == 7 ? "\"a \"\"b\"\"\"" : "fill", row % GPUS,
+                    1000 + 10 * row, 1500 + 10 * row);
+        for (int column = row == 900; column < COLUMNS; column++) text_add(&text, ",1");
+    }
+    text_add(&text, "\n");
+    scratch_write_bytes(fixture, ".wide.csv", text_span(&text));
+    text_done(&text);
+}
+
 static int setup(void **state)
 {
     const int failed = starving_setup(state);
     Fixture *fixture = ((Link *)*state)->fixture;
     roofline_sample_write(fixture);
     roofline_sample_measure(fixture);
+    write_wide(fixture);
+    Text utf16 = {0};
+    text_add(&utf16, "\xFF\xFE");
+    for (const char *c = trace; *c; c++) text_append(&utf16, (Span){(char[]){*c, 0}, 2});
+    scratch_write_bytes(fixture, ".utf16.csv", text_span(&utf16));
+    text_done(&utf16);
     return failed;
 }
 
@@ -66,6 +89,12 @@ static void in_every_reader_of_text(void **state)
         PASSES "--split pmc --profile perf_0",
         ". --profile pmc_perf",
         "- <" WORKLOAD,
+        "'" INPUT("passes/pmc_perf_1.csv") "' '" INPUT("passes/pmc_perf_0.csv") "' --view dispatches",
+        "'" INPUT("job/rank0_kernel_trace.csv") "'",
+        "'" INPUT("processes") "' --view dispatches",
+        "'" INPUT("execution") "' --view dispatches",
+        ".wide.csv --view dispatches --columns C299",
+        ".utf16.csv",
     };
     starve_each(*state, commands, COUNT_OF(commands));
 }
@@ -91,6 +120,13 @@ static void in_every_view(void **state)
         GROUPS "--view presets",
         GROUPS "--view plan --plan PAPI_TOT_INS,PM_LD_MISS_L1,PM_BR_PRED_CR",
         SYNTHETIC "--view findings",
+        SPMZ "--view compare --baseline " SPMZ,
+        PASSES "--view findings",
+        PASSES "--where '!(kernel !~ \"l\")' --derive 'mean=average(SQ_WAVES)*9000000000*9000000000'",
+        "'" INPUT("vendors/perf_text.txt") "' --view findings",
+        "'" INPUT("vendors/perf_runs.txt") "' --by command --derive 'rate=instructions/cycles'",
+        "'" INPUT("vendors/perf_intervals.txt") "' --view timeline",
+        ".wide.csv --view timeline --format text --metric C1",
     };
     starve_each(*state, commands, COUNT_OF(commands));
 }
@@ -111,7 +147,7 @@ static void in_yajl(void **state)
 {
     if (!COUNTERTOP_WITH_YAJL) skip();
     starve(*state, "'" INPUT("rocprof.json") "' --view dispatches", NULL);
-    starve(*state, "'" INPUT("papi.json") "'", NULL);
+    starve(*state, "'" INPUT("papi.json") "' --by thread", NULL);
 }
 
 static void in_sqlite(void **state)
@@ -136,7 +172,12 @@ static void in_the_explorer(void **state)
         {PASSES, "«:save-view kept{Enter}»«:load-view {Tab}»{Enter}"},
         {PASSES, "?«/sort{Enter}»{Esc}I{Esc}!{Esc}tr"},
         {PASSES, "]-«b{Tab}»{Esc}«c{Tab}»{Esc}«:mach{Tab}{Tab}»"},
-        {PASSES, "B{Enter}"},
+        {PASSES, "B{Enter}6"},
+        {PASSES, "«:{Tab}{Esc}:color {Tab}{Esc}:set {Tab}{Esc}:machine {Tab}{Esc}C{Tab}{Esc}:bind x {Tab}»"},
+        {WORKLOAD "--follow", "j"},
+        {WORKLOAD, "6 «/l2{Enter}»"},
+        {GROUPS, "i"},
+        {VCOPY, "2vvoj"},
         {VCOPY, "2mvocix"},
         {JOB, "3wov.{Enter}«FSQ_WAVES{Enter}»"},
         {JOB, "5{Enter}8{Enter}"},
