@@ -172,6 +172,7 @@ void draw_status(const Explorer *explorer, Grid *grid)
         pen_write(&pen, INK_WARNING, panel->result->remark);
         return;
     }
+    if (panel->aside) pen_write(&pen, INK_FILTER, panel->aside);
     if (panel->class->draw_status) panel->class->draw_status(panel, &pen);
     if (panel->class->draw_status || panel->result->sheet.row_count == 0) return;
     Text place = {0};
@@ -179,7 +180,7 @@ void draw_status(const Explorer *explorer, Grid *grid)
                 label_count(panel->result->sheet.row_count).text);
     pen_write_last(&pen, INK_FAINT, text_string(&place));
     text_done(&place);
-    if (panel->aside) pen_write(&pen, INK_FILTER, panel->aside);
+
     /* A full name is a third of what a move sends, and maximising is the remedy for a slow link. */
     const bool explains_column = explorer->maximised && panel->class->surface == ON_TABLE;
     if (explains_column && panel_kernel(panel))

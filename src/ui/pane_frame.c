@@ -123,7 +123,7 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
         draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
     if (panel->class->surface == ON_TABLE && panel->result->query.column_pattern &&
         panel->layout.order.count == panel->layout.frozen) {
-        Pen pen = pen_at(canvas, 0, 1);
+        Pen pen = pen_at((Canvas){grid, panel->viewport.area}, 0, 0);
         pen_write_last(&pen, INK_WARNING, "no column of the file matches ");
     }
     Rect below = panel->area;

@@ -51,6 +51,8 @@ static void which_groups_give_the_cpi_breakdown(void **state)
     screen_open(screen, GROUPS);
     press(screen, "/cpi{Enter}");
     assert_line(screen, STATUS, "cpi, cpi_breakdown");
+    press(screen, "/breakdown{Enter}");
+    assert_line(screen, STATUS, "groups: cpi_breakdown");
     press(screen, "{Esc}Lcpi_b{Tab}{Enter}");
     assert_line(screen, TITLE, "Plan 6 runs");
     assert_shows(screen, "pm_fpu_stall");
