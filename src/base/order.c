@@ -111,6 +111,16 @@ void order_select(int64_t *values, size_t count, size_t rank)
     insertion_sort(values, count);
 }
 
+Middle order_middle(int64_t *values, size_t count)
+{
+    order_select(values, count, count / 2);
+    const int64_t upper = values[count / 2];
+    if (count % 2 == 1) return (Middle){upper, upper};
+    int64_t lower = values[0];
+    for (size_t i = 1; i < count / 2; i++) lower = MAX(lower, values[i]);
+    return (Middle){lower, upper};
+}
+
 int compare_indices(const void *left, const void *right)
 {
     const uint32_t a = *(const uint32_t *)left;

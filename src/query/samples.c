@@ -3,6 +3,7 @@
 #include <countertop/base/order.h>
 
 #include <math.h>
+#include <string.h>
 
 /* Makes the median absolute deviation of normal values their standard deviation. */
 #define SCATTER_PER_DEVIATION 1.4826
@@ -14,32 +15,67 @@ static int compare_reals(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_of(double *values, size_t count)
+Spread spread_of(const double *values, size_t count)
 {
-    if (count == 0) return NAN;
-    qsort(values, count, sizeof *values, compare_reals);
-    return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
+    Spread spread = {.least = NAN, .most = NAN, .imbalance = NAN, .variation = NAN};
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(values[i])) continue;
+        if (spread.count == 0 || values[i] < spread.least) spread.least = values[i];
+        if (spread.count++ == 0 || values[i] > spread.most) spread.most = values[spread.hottest = i];
+        spread.sum += values[i];
+    }
+    if (!(spread.least >= 0 && spread.most > 0)) return spread;
+    const double mean = spread.sum / (double)spread.count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += isnan(values[i]) ? 0 : (values[i] - mean) * (values[i] - mean);
+    spread.imbalance = spread.least == spread.most ? 1 : spread.most / mean;
+    if (spread.count > 1)
+        spread.variation =
+            spread.least == spread.most ? 0 : 100 * sqrt(squares / (double)(spread.count - 1)) / mean;
+    return spread;
+}
+
+/* Between a double and an integer with the same order, in either direction. */
+static void transcribe(const void *from, void *to)
+{
+    int64_t bits = 0;
+    memcpy(&bits, from, sizeof bits);
+    bits = bits < 0 ? bits ^ INT64_MAX : bits;
+    memcpy(to, &bits, sizeof bits);
+}
+
+double median_of(const double *values, size_t count)
+{
+    int64_t *keys = memory_new(count, sizeof *keys);
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i])) transcribe(&values[i], &keys[present++]);
+    double lower = NAN;
+    double upper = NAN;
+    if (present > 0) {
+        const Middle middle = order_middle(keys, present);
+        transcribe(&middle.lower, &lower);
+        transcribe(&middle.upper, &upper);
+    }
+    free(keys);
+    return lower / 2 + upper / 2;
 }
 
 Balance balance_of(double *values, size_t count, double threshold)
 {
-    Balance balance = {count, .median = median_of(values, count), .imbalance = NAN};
-    balance.least = values[0];
-    balance.most = values[count - 1];
+    qsort(values, count, sizeof *values, compare_reals);
+    const Spread spread = spread_of(values, count);
+    Balance balance = {count,       spread.least,    spread.sum / (double)count, median_of(values, count),
+                       spread.most, spread.imbalance};
     double *distances = memory_new(count, sizeof *distances);
-    for (size_t i = 0; i < count; i++) {
-        distances[i] = fabs(values[i] - balance.median);
-        balance.mean += values[i];
-    }
-    balance.mean /= (double)count;
+    for (size_t i = 0; i < count; i++) distances[i] = fabs(values[i] - balance.median);
     const double tolerance = fabs(balance.median) * threshold / 100;
     const double scatter = 3 * SCATTER_PER_DEVIATION * median_of(distances, count);
-    balance.balanced = distances[count - 1] <= tolerance;
+    balance.balanced = MAX(distances[0], distances[count - 1]) <= tolerance;
     free(distances);
     balance.low = balance.median - MAX(tolerance, scatter);
     balance.high = balance.median + MAX(tolerance, scatter);
-    if (balance.least >= 0 && balance.most > 0)
-        balance.imbalance = balance.least == balance.most ? 1 : balance.most / balance.mean;
     for (size_t i = 0; i < count; i++) {
         const double place =
             balance.most > balance.least ? (values[i] - balance.least) / (balance.most - balance.least) : 0.5;

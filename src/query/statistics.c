@@ -70,13 +70,10 @@ static Value deviation_of(const int64_t *values, size_t count, Integer total)
     return value_real(sqrt(squares / (double)(count - 1)));
 }
 
-static Value median_of(int64_t *values, size_t count)
+static Value exact_median(int64_t *values, size_t count)
 {
-    order_select(values, count, count / 2);
-    if (count % 2 == 1) return value_integer(values[count / 2]);
-    int64_t lower = values[0];
-    for (size_t i = 1; i < count / 2; i++) lower = MAX(lower, values[i]);
-    return value_divide(value_integer((Integer)lower + values[count / 2]), value_integer(2));
+    const Middle middle = order_middle(values, count);
+    return value_divide(value_integer((Integer)middle.lower + middle.upper), value_integer(2));
 }
 
 static void summarise_group(const Summary *summary, size_t group)
@@ -100,7 +97,7 @@ static void summarise_group(const Summary *summary, size_t group)
     block_set_integer(summary->blocks[LEAST], group, least);
     block_set_integer(summary->blocks[MOST], group, most);
     block_set(summary->blocks[DEVIATION], group, deviation_of(values, count, total));
-    block_set(summary->blocks[MEDIAN], group, median_of(values, count));
+    block_set(summary->blocks[MEDIAN], group, exact_median(values, count));
 }
 
 static bool summarise_groups(Task *task, void *context, size_t step, void **product)

@@ -1,7 +1,6 @@
 #include <countertop/view/heat_scale.h>
 
 #include <countertop/base/memory.h>
-#include <countertop/base/order.h>
 
 #include <math.h>
 #include <string.h>
@@ -22,54 +21,6 @@ ScaleKind scale_named(const char *name)
     ScaleKind kind = 0;
     while (kind < SCALE_COUNT && strcmp(names[kind], name) != 0) kind++;
     return kind;
-}
-
-Spread spread_of(const double *values, size_t count)
-{
-    Spread spread = {.least = NAN, .most = NAN, .imbalance = NAN, .variation = NAN};
-    for (size_t i = 0; i < count; i++) {
-        if (isnan(values[i])) continue;
-        if (spread.count == 0 || values[i] < spread.least) spread.least = values[i];
-        if (spread.count++ == 0 || values[i] > spread.most) spread.most = values[spread.hottest = i];
-        spread.sum += values[i];
-    }
-    if (!(spread.least >= 0 && spread.most > 0)) return spread;
-    const double mean = spread.sum / (double)spread.count;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += isnan(values[i]) ? 0 : (values[i] - mean) * (values[i] - mean);
-    spread.imbalance = spread.least == spread.most ? 1 : spread.most / mean;
-    if (spread.count > 1)
-        spread.variation =
-            spread.least == spread.most ? 0 : 100 * sqrt(squares / (double)(spread.count - 1)) / mean;
-    return spread;
-}
-
-/* Between a double and an integer with the same order, in either direction. */
-static void transcribe(const void *from, void *to)
-{
-    int64_t bits = 0;
-    memcpy(&bits, from, sizeof bits);
-    bits = bits < 0 ? bits ^ INT64_MAX : bits;
-    memcpy(to, &bits, sizeof bits);
-}
-
-static double median_of(const double *values, size_t count)
-{
-    int64_t *keys = memory_new(count, sizeof *keys);
-    size_t present = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i])) transcribe(&values[i], &keys[present++]);
-    double middle[2] = {NAN, NAN};
-    if (present > 0) {
-        order_select(keys, present, present / 2);
-        int64_t lower = keys[present % 2 == 1 ? present / 2 : 0];
-        for (size_t i = 1; i < present / 2; i++) lower = MAX(lower, keys[i]);
-        transcribe(&lower, &middle[0]);
-        transcribe(&keys[present / 2], &middle[1]);
-    }
-    free(keys);
-    return middle[0] / 2 + middle[1] / 2;
 }
 
 static double against_median(double value, double median)

@@ -2,7 +2,6 @@
 
 #include "name_columns.h"
 
-#include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 
 #include <math.h>
@@ -122,7 +121,7 @@ static bool collect_durations(Task *task, void *context, size_t first_row, Block
     return true;
 }
 
-static Distribution *distribute(int64_t *values, size_t count)
+static Distribution *distribute(const int64_t *values, size_t count)
 {
     Distribution *all = memory_copy(
         &(Distribution){count, INT64_MAX, .point_count = MIN(count, SPARKLINE_POINTS)}, 1, sizeof *all);
@@ -140,8 +139,6 @@ static Distribution *distribute(int64_t *values, size_t count)
                 : (double)(values[i] - all->least) / (double)MAX(all->most - all->least, 1);
         all->bins[MIN((size_t)(place * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)]++;
     }
-    order_select(values, count, count / 2);
-    all->median = values[count / 2];
     return all;
 }
 

@@ -17,5 +17,14 @@ bool order_by_keys(Task *task, uint64_t *keys, uint32_t *rows, size_t count);
 /* Rearranges `values` so that the one at `rank` is in its sorted place, with no larger one before it. */
 void order_select(int64_t *values, size_t count, size_t rank);
 
+/* The middle two of some values; one value twice if their number is odd. */
+typedef struct Middle {
+    int64_t lower;
+    int64_t upper;
+} Middle;
+
+/* Rearranges the values, of which there is at least one. */
+Middle order_middle(int64_t *values, size_t count);
+
 /* For qsort and bsearch over uint32_t. */
 int compare_indices(const void *left, const void *right);

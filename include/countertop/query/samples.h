@@ -6,6 +6,23 @@
 
 typedef ARRAY(double) RealArray;
 
+/* How some values lie. NaN stands for missing. */
+typedef struct Spread {
+    size_t count;   /* of those that are not missing */
+    size_t hottest; /* the place of the first greatest */
+    double least;
+    double most;
+    double sum;
+    double imbalance; /* the greatest over the mean; NaN, like the next, unless all are at least 0 and one is
+                         more */
+    double variation; /* the sample deviation, in percent of the mean */
+} Spread;
+
+Spread spread_of(const double *values, size_t count);
+
+/* Of those that are not NaN; NaN if there are none. */
+double median_of(const double *values, size_t count);
+
 enum { BALANCE_BINS = 24 };
 
 /* A value is an outlier if it lies further from the median than `threshold` percent of it, and than three

@@ -1,8 +1,7 @@
 /* From the values of a heatmap's row to places on its colour ramp. NaN stands for missing throughout. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <countertop/query/samples.h>
 
 typedef enum ScaleKind {
     SCALE_MEDIAN,
@@ -22,20 +21,6 @@ static inline bool scale_diverges(ScaleKind kind)
 const char *scale_name(ScaleKind kind);
 /* SCALE_COUNT for no such name. */
 ScaleKind scale_named(const char *name);
-
-/* How a row's values lie. */
-typedef struct Spread {
-    size_t count;   /* of those that are not missing */
-    size_t hottest; /* the place of the first greatest */
-    double least;
-    double most;
-    double sum;
-    double imbalance; /* the greatest over the mean; NaN, like the next, unless all are at least 0 and one is
-                         more */
-    double variation; /* the sample deviation, in percent of the mean */
-} Spread;
-
-Spread spread_of(const double *values, size_t count);
 
 /* Replaces a row's values by their scores: the value, its logarithm, its share of the row, or log2 of its
  * ratio to the row's median; a change in percent scores log2 of the ratio that it stands for. What no

@@ -21,7 +21,6 @@ enum { HISTOGRAM_BINS = 240, SPARKLINE_POINTS = 240 };
 typedef struct Distribution {
     size_t count;
     int64_t least;
-    int64_t median; /* the upper one */
     int64_t most;
     bool logarithmic; /* the bins from least to most, where those are far apart */
     size_t bins[HISTOGRAM_BINS];
