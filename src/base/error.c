@@ -13,6 +13,9 @@ static void start(Error *error, ErrorKind kind, size_t column)
 {
     error->kind = kind;
     error->column = column;
+    error->file = NULL;
+    error->line = 0;
+    error->cause_start = 0;
     error->message[0] = '\0';
 }
 
@@ -59,6 +62,9 @@ bool error_input(Error *error, const char *file, uint64_t line, const char *form
         snprintf(error->message, sizeof error->message, "%.700s:%" PRIu64 ": ", file, line);
     else if (file)
         snprintf(error->message, sizeof error->message, "%.700s: ", file);
+    error->file = file;
+    error->line = line;
+    error->cause_start = strlen(error->message);
     va_list arguments;
     va_start(arguments, format);
     append(error, format, arguments);

@@ -39,9 +39,8 @@ static bool read_entry(const Builder *builder, Span text, uint64_t line)
     const size_t before = catalog->metrics.count;
     Error error = {0};
     if (!catalog_read(catalog, strings, "", text, &error)) {
-        char *cause = NULL; /* the message is ":LINE: CAUSE" */
-        line += strtoull(error.message + 1, &cause, 10) - 2;
-        notices_add(builder->request->faults, builder->path, line, "%s", cause + 2);
+        notices_add(builder->request->faults, builder->path, line + error.line - 2, "%s",
+                    error_cause(&error));
         return false;
     }
     const Metric *metric = catalog->metrics.count > before ? &catalog->metrics.items[before] : NULL;

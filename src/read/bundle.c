@@ -93,13 +93,11 @@ static void note_fault(const Progress *progress, Error *error)
     const File *file = progress->file;
     if (file->named || progress->has_snapshots) keep_first(&bundle->failure, error);
     if (!file->beside) keep_first(&bundle->excuse, error);
-    const char *cause = span_starts_with(span_of(error->message), file->path)
-                            ? error->message + strlen(file->path)
-                            : error->message;
-    char *rest = NULL;
-    const uint64_t line = strtoull(cause + (*cause == ':'), &rest, 10);
-    const char *message = strings_intern_text(progress->reader->engine->strings, rest + strspn(rest, ": "));
-    ARRAY_PUSH(&bundle->faults, (Notice){file->path, line, message});
+    /* A fault in a file that this one draws on keeps its own place. */
+    const bool is_own = error->file == file->path;
+    const char *cause =
+        strings_intern_text(progress->reader->engine->strings, is_own ? error_cause(error) : error->message);
+    ARRAY_PUSH(&bundle->faults, (Notice){file->path, is_own ? error->line : 0, cause});
     *error = (Error){0};
 }
 

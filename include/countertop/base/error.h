@@ -19,9 +19,18 @@ enum { ERROR_TEXT_SIZE = 1024 };
 
 typedef struct Error {
     ErrorKind kind;
-    size_t column;                 /* from 1, in the regex or formula at fault; 0 for none */
+    size_t column;    /* from 1, in the regex or formula at fault; 0 for none */
+    const char *file; /* these two are as error_input was given them */
+    uint64_t line;
+    size_t cause_start;            /* in the message, after those */
     char message[ERROR_TEXT_SIZE]; /* one line, led by "file:line: " where there is one */
 } Error;
+
+/* The message without its file and line. */
+static inline const char *error_cause(const Error *error)
+{
+    return error->message + error->cause_start;
+}
 
 /* Each of these fills the error and returns false, so that a failing path is one statement. */
 bool error_usage(Error *error, const char *format, ...) PRINTF_LIKE(2);
