@@ -21,5 +21,5 @@ bool needs_defusing(Span text)
 
 Span undefused(Span cell)
 {
-    return starts_formula(cell) && cell.bytes[0] == '\'' ? (Span){cell.bytes + 1, cell.length - 1} : cell;
+    return starts_formula(cell) && cell.bytes[0] == '\'' ? span_after(cell, 1) : cell;
 }

@@ -158,6 +158,12 @@ bool number_parse_rounded(Span span, DecimalMark mark, Value *value)
     return parse(span, mark, true, value);
 }
 
+Value number_parse_whole(Span span, DecimalMark mark)
+{
+    Value value;
+    return number_parse(span, mark, &value) && value.tag == VALUE_INTEGER ? value : value_missing();
+}
+
 size_t number_parse_series(const Span *cells, size_t count, int64_t *numbers)
 {
     size_t i = 0;

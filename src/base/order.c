@@ -127,3 +127,12 @@ int compare_indices(const void *left, const void *right)
     const uint32_t b = *(const uint32_t *)right;
     return (a > b) - (a < b);
 }
+
+void indices_sort_distinct(IndexArray *indices)
+{
+    qsort(indices->items, indices->count, sizeof *indices->items, compare_indices);
+    size_t kept = 1;
+    for (size_t i = 1; i < indices->count; i++)
+        if (indices->items[i] != indices->items[kept - 1]) indices->items[kept++] = indices->items[i];
+    indices->count = kept;
+}

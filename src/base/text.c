@@ -72,9 +72,7 @@ bool span_contains(Span span, const char *part)
 {
     const char first = to_lower(part[0]);
     for (size_t i = 0; i < span.length; i++)
-        if (to_lower(span.bytes[i]) == first &&
-            span_starts_with((Span){span.bytes + i, span.length - i}, part))
-            return true;
+        if (to_lower(span.bytes[i]) == first && span_starts_with(span_after(span, i), part)) return true;
     return first == '\0';
 }
 
@@ -95,7 +93,7 @@ bool span_next_line(Span *rest, Span *line)
     *line = (Span){rest->bytes, end};
     if (end < rest->length && rest->bytes[end] == '\r') end++;
     if (end < rest->length && rest->bytes[end] == '\n') end++;
-    *rest = (Span){rest->bytes + end, rest->length - end};
+    *rest = span_after(*rest, end);
     return true;
 }
 
@@ -106,7 +104,7 @@ bool span_next_word(Span *rest, Span *word)
     size_t end = 0;
     while (end < rest->length && !is_blank(rest->bytes[end])) end++;
     *word = (Span){rest->bytes, end};
-    *rest = (Span){rest->bytes + end, rest->length - end};
+    *rest = span_after(*rest, end);
     return true;
 }
 
@@ -193,6 +191,13 @@ void text_add_char(Text *text, char c)
 void text_repeat(Text *text, char c, size_t times)
 {
     memset(extend(text, times), c, times);
+}
+
+void text_add_quoted(Text *text, const char *string, char quote)
+{
+    text_add_char(text, quote);
+    for (; *string; string++) text_repeat(text, *string, *string == quote ? 2 : 1);
+    text_add_char(text, quote);
 }
 
 void text_print_list(Text *text, const char *format, va_list arguments)

@@ -46,14 +46,20 @@ static Label significant(double real, int digits)
     return with_thousands(label_printf("%.*f", MAX(digits - 1 - exponent, 0), real));
 }
 
-static Label duration(Value value)
+/* Three digits, under the first of some prefixes, each 1,000 times the last, that leaves fewer than four. */
+static Label scaled(Value value, const char *const *prefixes, size_t count, const char *symbol)
 {
-    static const char *const names[] = {"ns", "µs", "ms", "s"};
     double amount = value_to_real(value);
     size_t scale = 0;
-    for (; fabs(amount) >= 999.5 && scale + 1 < COUNT_OF(names); scale++) amount /= 1000;
+    for (; fabs(amount) >= 999.5 && scale + 1 < count; scale++) amount /= 1000;
     const Label digits = scale == 0 && value.tag == VALUE_INTEGER ? exactly(value) : significant(amount, 3);
-    return label_printf("%s %s", digits.text, names[scale]);
+    return label_printf("%s %s%s", digits.text, prefixes[scale], symbol);
+}
+
+static Label duration(Value value)
+{
+    static const char *const prefixes[] = {"n", "µ", "m", ""};
+    return scaled(value, prefixes, COUNT_OF(prefixes), "s");
 }
 
 static Label percentage(double percent)
@@ -93,11 +99,7 @@ Unit unit_named(Span name)
 static Label measure(Value value, const char *symbol)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
-    double amount = value_to_real(value);
-    size_t scale = 0;
-    for (; fabs(amount) >= 999.5 && scale + 1 < COUNT_OF(prefixes); scale++) amount /= 1000;
-    const Label digits = scale == 0 && value.tag == VALUE_INTEGER ? exactly(value) : significant(amount, 3);
-    return label_printf("%s %s%s", digits.text, prefixes[scale], symbol);
+    return scaled(value, prefixes, COUNT_OF(prefixes), symbol);
 }
 
 Label label_number(Value value, Unit unit, Brevity brevity)
@@ -138,7 +140,7 @@ bool parse_byte_size(const char *text, size_t *bytes)
     const char *multiple = suffix.length > 0 ? strchr(multiples, to_lower(suffix.bytes[0])) : NULL;
     if (multiple) {
         amount = ldexp(amount, 10 * (int)(multiple - multiples + 1));
-        suffix = (Span){suffix.bytes + 1, suffix.length - 1};
+        suffix = span_after(suffix, 1);
     }
     if (suffix.length > 0 && !span_is(suffix, "b") && !(multiple && span_is(suffix, "ib"))) return false;
     if (amount >= 0x1p62) return false;

@@ -33,7 +33,7 @@ uint32_t utf8_next(Span *rest)
         character = REPLACEMENT_CHARACTER;
         length = 1;
     }
-    *rest = (Span){rest->bytes + length, rest->length - length};
+    *rest = span_after(*rest, length);
     return character;
 }
 
@@ -49,7 +49,7 @@ bool utf8_is_valid(Span span)
 {
     for (size_t at = 0; at < span.length;) {
         uint32_t character = 0;
-        const size_t length = decode((Span){span.bytes + at, span.length - at}, &character);
+        const size_t length = decode(span_after(span, at), &character);
         if (length == 0) return false;
         at += length;
     }

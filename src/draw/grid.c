@@ -215,7 +215,7 @@ int draw_wrapped(Canvas canvas, Ink ink, const char *text)
         if (end > 0) line.length = end;
         Pen pen = pen_at(canvas, 0, y);
         pen_span(&pen, ink, line);
-        rest = span_trim((Span){rest.bytes + line.length, rest.length - line.length});
+        rest = span_trim(span_after(rest, line.length));
     }
     return y;
 }

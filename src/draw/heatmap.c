@@ -208,9 +208,7 @@ static void draw_bars(const Picture *picture, int y, int height, Ink ink)
 static void draw_totals(const Picture *picture, int y)
 {
     const Block *totals = picture->heatmap->totals;
-    for (size_t i = 0; i < totals->rows; i++)
-        picture->values[i] =
-            value_is_number(block_get(totals, i)) ? value_to_real(block_get(totals, i)) : NAN;
+    for (size_t i = 0; i < totals->rows; i++) picture->values[i] = value_or_nan(block_get(totals, i));
     Pen pen = pen_within(picture->canvas, 1, y, picture->layout.cells_x - 2);
     pen_write(&pen, INK_FAINT, "all rows");
     draw_margin(picture, y, INK_FAINT);

@@ -48,9 +48,8 @@ static bool read_number(Span word, short *colour, Error *error)
         *colour = (short)(DEFAULT_COLOUR + (int)i);
         if (span_is(word, names[i])) return true;
     }
-    Value number;
-    if (!number_parse(word, DECIMAL_POINT, &number) || number.tag != VALUE_INTEGER || number.integer < 0 ||
-        number.integer > UINT8_MAX)
+    const Value number = number_parse_whole(word, DECIMAL_POINT);
+    if (number.tag != VALUE_INTEGER || number.integer < 0 || number.integer > UINT8_MAX)
         return error_usage(error, "'%.*s' is not a colour: write default, a name such as cyan, or 0 to 255",
                            (int)word.length, word.bytes);
     *colour = (short)number.integer;

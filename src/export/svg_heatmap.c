@@ -246,10 +246,8 @@ static void draw_bars(const HeatPicture *picture)
 {
     Svg *svg = picture->svg;
     const Heatmap *heatmap = picture->heatmap;
-    for (size_t i = 0; heatmap->totals && i < heatmap->channels.count; i++) {
-        const Value total = block_get(heatmap->totals, i);
-        picture->values[i] = value_is_number(total) ? value_to_real(total) : NAN;
-    }
+    for (size_t i = 0; heatmap->totals && i < heatmap->channels.count; i++)
+        picture->values[i] = value_or_nan(block_get(heatmap->totals, i));
     const Spread spread = spread_of(picture->values, heatmap->channels.count);
     if (isnan(spread.imbalance)) return;
     svg->y += 14;

@@ -153,7 +153,7 @@ bool formula_next_name(Span *rest, Span *name)
         const Span after = span_trim(span_between(trimmed.bytes + i + 1, trimmed.bytes + trimmed.length));
         if (trimmed.bytes[i] != quote || (after.length > 0 && after.bytes[0] != ',')) continue;
         *name = (Span){trimmed.bytes, i + 1};
-        *rest = after.length > 0 ? (Span){after.bytes + 1, after.length - 1} : (Span){0};
+        *rest = after.length > 0 ? span_after(after, 1) : (Span){0};
         return true;
     }
     return span_next_part(rest, ',', name);
@@ -199,25 +199,18 @@ bool definition_parse(StringPool *strings, const char *text, Definition *definit
     return true;
 }
 
-static void append_quoted(Text *text, const char *content, char quote)
-{
-    text_add_char(text, quote);
-    for (; *content; content++) text_repeat(text, *content, *content == quote ? 2 : 1);
-    text_add_char(text, quote);
-}
-
 void formula_append_name(Text *text, const char *name)
 {
     if (is_plain_name(name))
         text_add(text, name);
     else
-        append_quoted(text, name, '`');
+        text_add_quoted(text, name, '`');
 }
 
 void formula_append_value(Text *text, Value value)
 {
     if (value.tag == VALUE_TEXT)
-        append_quoted(text, value.text, '"');
+        text_add_quoted(text, value.text, '"');
     else
         value_append_exact(text, value);
 }

@@ -46,7 +46,7 @@ const char *constant_meaning(ConstantId id)
 
 static Span without_dollar(Span name)
 {
-    return span_starts_with(name, "$") ? (Span){name.bytes + 1, name.length - 1} : name;
+    return span_starts_with(name, "$") ? span_after(name, 1) : name;
 }
 
 bool constant_find(Span name, ConstantId *id)

@@ -1,3 +1,4 @@
+#include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 
 /* Where a column's block lies while a plan runs. */
@@ -35,22 +36,6 @@ static void want(ReadPlan *plan, const Column *columns, size_t count)
     }
 }
 
-static int compare_fields(const void *a, const void *b)
-{
-    const uint32_t left = *(const uint32_t *)a;
-    const uint32_t right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
-static void sort_distinct(IndexArray *fields)
-{
-    qsort(fields->items, fields->count, sizeof *fields->items, compare_fields);
-    size_t kept = 1;
-    for (size_t i = 1; i < fields->count; i++)
-        if (fields->items[i] != fields->items[kept - 1]) fields->items[kept++] = fields->items[i];
-    fields->count = kept;
-}
-
 /* Settles the deepest unsettled step, of which nothing that is left can want more, and moves it to `place`.
  */
 static void settle_next(ReadPlan *plan, size_t place)
@@ -62,7 +47,7 @@ static void settle_next(ReadPlan *plan, size_t place)
     Step step = steps[deepest];
     steps[deepest] = steps[place];
 
-    sort_distinct(&step.fields);
+    indices_sort_distinct(&step.fields);
     step.first_slot = plan->slot_count;
     plan->slot_count += step.fields.count;
     if (step.source->class->list_inputs)
@@ -77,8 +62,8 @@ static SlotArray find_slots(ReadPlan *plan, const Column *columns, size_t count)
     SlotArray slots = {0};
     for (size_t i = 0; i < count; i++) {
         const Step *step = step_for(plan, columns[i].source);
-        const uint32_t *field =
-            bsearch(&columns[i].field, step->fields.items, step->fields.count, sizeof *field, compare_fields);
+        const uint32_t *field = bsearch(&columns[i].field, step->fields.items, step->fields.count,
+                                        sizeof *field, compare_indices);
         ARRAY_PUSH(&slots, step->first_slot + (size_t)(field - step->fields.items));
     }
     return slots;

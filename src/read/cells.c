@@ -75,8 +75,7 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
     if (type == FIELD_NUMBER)
         return read_whole_as_real(cell, reader->mark, value) || number_parse(cell, reader->mark, value);
     cell = trimmed(cell);
-    if (type == FIELD_AGENT && span_starts_with(cell, agent))
-        cell = span_between(cell.bytes + strlen(agent), cell.bytes + cell.length);
+    if (type == FIELD_AGENT && span_starts_with(cell, agent)) cell = span_after(cell, strlen(agent));
     int64_t digits = 0;
     if (!number_parse_digits(cell, &digits)) return read_whole(cell, reader->mark, value);
     *value = value_integer(digits);

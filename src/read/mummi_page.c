@@ -29,8 +29,7 @@ static bool is_one_of(char c, const char *characters)
 
 static Span strip(Span span, const char *characters)
 {
-    while (span.length > 0 && is_one_of(span.bytes[0], characters))
-        span = (Span){span.bytes + 1, span.length - 1};
+    while (span.length > 0 && is_one_of(span.bytes[0], characters)) span = span_after(span, 1);
     while (span.length > 0 && is_one_of(span.bytes[span.length - 1], characters)) span.length--;
     return span;
 }
@@ -54,7 +53,7 @@ bool mummi_split(Fields *cells, Span line, MummiLayout layout)
     if (layout.delimiter == '|') {
         line = span_trim(line);
         if (span_ends_with(line, "|")) line.length--;
-        if (span_starts_with(line, "|")) line = (Span){line.bytes + 1, line.length - 1};
+        if (span_starts_with(line, "|")) line = span_after(line, 1);
     }
     if (layout.delimiter == ' ') {
         cells->spans.count = 0;
@@ -122,7 +121,7 @@ static Span without_row_number(Span part)
     size_t digits = 0;
     while (digits < part.length && is_digit(part.bytes[digits])) digits++;
     if (digits == part.length || !is_one_of(part.bytes[digits], ",\t|")) return part;
-    return (Span){part.bytes + digits, part.length - digits};
+    return span_after(part, digits);
 }
 
 /* A title's three parts may have become cells, or one cell among empty ones. */

@@ -95,12 +95,6 @@ static bool starts_report(const CsvLine *line)
            (line_find(line, known[ID]) != NO_FIELD || line_find(line, "Invocations") != NO_FIELD);
 }
 
-static Value whole_number(Span cell, DecimalMark mark)
-{
-    Value value;
-    return number_parse(cell, mark, &value) && value.tag == VALUE_INTEGER ? value : value_missing();
-}
-
 /* The product of "(128, 2, 1)". */
 static Value volume_of(Span shape)
 {
@@ -109,7 +103,7 @@ static Value volume_of(Span shape)
     Value volume = value_integer(1);
     size_t count = 0;
     for (Span side; span_next_part(&shape, ',', &side); count++)
-        volume = value_multiply(volume, whole_number(side, DECIMAL_POINT));
+        volume = value_multiply(volume, number_parse_whole(side, DECIMAL_POINT));
     return count == 3 ? volume : value_missing();
 }
 
@@ -129,7 +123,7 @@ static size_t add_launch(Reader *reader, const CsvLine *line, const char *kernel
     builder_set(cells, ROLE_KERNEL, row, value_text(kernel));
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         builder_set(cells, numbers[i][0], row,
-                    whole_number(known_cell(reader, line, numbers[i][1]), reader->metrics.mark));
+                    number_parse_whole(known_cell(reader, line, numbers[i][1]), reader->metrics.mark));
     nvidia_rows_set_launch(&reader->rows, row, volume_of(known_cell(reader, line, BLOCK)),
                            volume_of(known_cell(reader, line, GRID)));
     for (size_t i = 0; i < reader->least_width; i++)
@@ -153,7 +147,7 @@ static size_t launch_for(const Reader *reader, Value id, const NcuMetric *metric
 static void take_metric(Reader *reader, const CsvLine *line, Value id, const char *kernel)
 {
     const TableBuilder *cells = &reader->rows.cells;
-    const Value process = whole_number(known_cell(reader, line, PROCESS), reader->metrics.mark);
+    const Value process = number_parse_whole(known_cell(reader, line, PROCESS), reader->metrics.mark);
     const NcuMetric metric = {intern(reader, known_cell(reader, line, METRIC)),
                               intern(reader, known_cell(reader, line, SECTION)),
                               scaling_for(reader->input->engine->strings, known_cell(reader, line, UNIT))};
@@ -183,7 +177,7 @@ static bool is_cut_in_quotes(const CsvLine *line)
 static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
-    const Value id = whole_number(known_cell(reader, line, ID), reader->metrics.mark);
+    const Value id = number_parse_whole(known_cell(reader, line, ID), reader->metrics.mark);
     if (id.tag == VALUE_MISSING && starts_report(line)) return take_header(reader, line, &task->error);
     if (reader->header_line == 0) return true;
     const char *kernel = kernel_name_intern(reader->input->engine->strings, known_cell(reader, line, KERNEL));

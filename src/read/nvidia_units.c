@@ -37,7 +37,7 @@ static double append_plain(Text *base, Span word)
 {
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (!span_starts_with(word, prefixes[i].prefix)) continue;
-        const Span rest = span_between(word.bytes + strlen(prefixes[i].prefix), word.bytes + word.length);
+        const Span rest = span_after(word, strlen(prefixes[i].prefix));
         for (size_t k = 0; k < COUNT_OF(prefixed); k++) {
             if (!span_is(rest, prefixed[k][0])) continue;
             text_add(base, prefixed[k][1]);

@@ -47,11 +47,6 @@ static const char *intern(const Reader *reader, Span text)
     return strings_intern_repaired(reader->input->engine->strings, text);
 }
 
-static bool parse_whole(Span text, Value *value)
-{
-    return number_parse(text, DECIMAL_POINT, value) && value->tag == VALUE_INTEGER;
-}
-
 static uint64_t hash_region(Value thread, Value id)
 {
     return hash_mix(hash_mix(0, (uint64_t)thread.integer), (uint64_t)id.integer);
@@ -94,9 +89,9 @@ static Column describe_event(const Reader *reader, Span key)
 
 static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
 {
-    Value thread;
-    Value id;
-    if (!parse_whole(scalar->keys[KEY_THREAD], &thread) || !parse_whole(scalar->keys[KEY_REGION], &id))
+    const Value thread = number_parse_whole(scalar->keys[KEY_THREAD], DECIMAL_POINT);
+    const Value id = number_parse_whole(scalar->keys[KEY_REGION], DECIMAL_POINT);
+    if (thread.tag == VALUE_MISSING || id.tag == VALUE_MISSING)
         return "belongs to a thread or region without a number";
     const size_t row = row_for(reader, thread, id);
     const Span key = scalar->keys[KEY_NAME];
@@ -104,8 +99,11 @@ static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
         builder_set(&reader->runs.cells, REGION, row, value_text(intern(reader, scalar->text)));
         return NULL;
     }
-    if (span_is(key, "parent_region_id"))
-        return parse_whole(scalar->text, &reader->regions.items[row].parent) ? NULL : "is not a whole number";
+    if (span_is(key, "parent_region_id")) {
+        Value *parent = &reader->regions.items[row].parent;
+        *parent = number_parse_whole(scalar->text, DECIMAL_POINT);
+        return parent->tag == VALUE_INTEGER ? NULL : "is not a whole number";
+    }
     Value value;
     if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
     const size_t column = run_table_column(&reader->runs, RUN_COUNTERS, describe_event(reader, key));

@@ -56,7 +56,7 @@ static bool same_letters(Span name, Span spelling)
 
 static bool is_among(Span name, const char *spellings)
 {
-    while (name.length > 0 && is_punctuation(name.bytes[0])) name = (Span){name.bytes + 1, name.length - 1};
+    while (name.length > 0 && is_punctuation(name.bytes[0])) name = span_after(name, 1);
     if (name.length == 0) return false;
     const char first = to_lower(name.bytes[0]);
     for (const char *word = spellings, *end = word; *end; word = end + 1) {

@@ -284,7 +284,5 @@ bool database_list(Database *database, const char *sql, NameArray *names)
 
 void sql_add_name(Text *sql, const char *name)
 {
-    text_add_char(sql, '`');
-    for (; *name; name++) text_repeat(sql, *name, *name == '`' ? 2 : 1);
-    text_add_char(sql, '`');
+    text_add_quoted(sql, name, '`');
 }

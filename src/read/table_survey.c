@@ -44,7 +44,7 @@ static Survey survey_rows(Span rest, char delimiter, size_t width)
         size_t length = 0;
         const bool is_split = fields_split_record(&cells, rest, delimiter, true, &length) == SPLIT_DONE;
         if (is_split)
-            rest = (Span){rest.bytes + length, rest.length - length};
+            rest = span_after(rest, length);
         else
             span_next_line(&rest, &(Span){0});
         size_t filled = is_split ? cells.spans.count : 0;

@@ -21,9 +21,8 @@ enum {
 Keyboard keyboard_on(int descriptor)
 {
     const char *text = getenv("ESCDELAY");
-    Value delay;
-    const bool chosen = text && number_parse(span_of(text), DECIMAL_POINT, &delay) &&
-                        delay.tag == VALUE_INTEGER && delay.integer > 0;
+    const Value delay = number_parse_whole(span_of(text ? text : ""), DECIMAL_POINT);
+    const bool chosen = delay.tag == VALUE_INTEGER && delay.integer > 0;
     return (Keyboard){descriptor, chosen ? (int)MIN(delay.integer, LONGEST_ESCAPE_DELAY_MS) : ESCAPE_DELAY_MS,
                       NO_BYTE};
 }

@@ -18,8 +18,7 @@ typedef struct Entry {
 
 Span kernel_without_signature(Span name)
 {
-    if (span_starts_with(name, "void "))
-        name = span_between(name.bytes + strlen("void "), name.bytes + name.length);
+    if (span_starts_with(name, "void ")) name = span_after(name, strlen("void "));
     size_t depth = 0;
     for (size_t i = name.length; span_ends_with(name, ")") && i-- > 1;) {
         depth += name.bytes[i] == ')';
@@ -49,7 +48,7 @@ static void append_without_namespaces(Text *text, Span name)
     static const char anonymous[] = "(anonymous namespace)::";
     size_t word = 0;
     for (size_t i = 0; i < name.length; i++) {
-        const Span rest = {name.bytes + i, name.length - i};
+        const Span rest = span_after(name, i);
         if (span_starts_with(rest, anonymous)) {
             i += strlen(anonymous) - 1;
         } else if (word > 0 && span_starts_with(rest, "::")) {

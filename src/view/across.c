@@ -73,13 +73,10 @@ static bool place_cells(Pivot *pivot, Error *error)
     if (numbers->count < pivot->sources.count)
         return error_usage(error, "%s is not a whole number, from 0 up, in every row", pivot->heatmap->axis);
     if (numbers->count == 0) ARRAY_PUSH(numbers, 0);
-    qsort(numbers->items, numbers->count, sizeof(uint32_t), compare_indices);
-    size_t kept = 1;
-    for (size_t i = 1; i < numbers->count; i++)
-        if (numbers->items[i] != numbers->items[kept - 1]) numbers->items[kept++] = numbers->items[i];
-    numbers->count = kept;
+    indices_sort_distinct(numbers);
     for (uint32_t *place = pivot->places.items; place < pivot->places.items + pivot->places.count; place++) {
-        const uint32_t *found = bsearch(place, numbers->items, kept, sizeof *place, compare_indices);
+        const uint32_t *found =
+            bsearch(place, numbers->items, numbers->count, sizeof *place, compare_indices);
         *place = (uint32_t)(found - numbers->items);
     }
     return true;

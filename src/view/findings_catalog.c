@@ -113,17 +113,12 @@ static void prepare(Checking *checking, const ThresholdRule *rule)
     ARRAY_PUSH(&checking->checks, check);
 }
 
-static double real_or_nan(Value value)
-{
-    return value_is_number(value) ? value_to_real(value) : NAN;
-}
-
 /* A figure with a value per channel stands for the number of the greatest. */
 static Value figure_of(const Compiled *formula, Block *const *blocks, size_t row)
 {
     if (!formula->channels) return block_get(blocks[0], row);
     double *values = memory_new(formula->count, sizeof *values);
-    for (size_t i = 0; i < formula->count; i++) values[i] = real_or_nan(block_get(blocks[i], row));
+    for (size_t i = 0; i < formula->count; i++) values[i] = value_or_nan(block_get(blocks[i], row));
     const Spread spread = spread_of(values, formula->count);
     free(values);
     return spread.count > 0 ? value_integer(formula->channels[spread.hottest]) : value_missing();
@@ -145,7 +140,7 @@ static void report(Findings *findings, const Check *check, Block *const *blocks,
     const char *subjects = rule->over_runs ? "runs" : "kernels";
     const Topic topic = {rule->name, subjects, rule->advice, rule->view ? rule->view : subjects,
                          rule->about_data};
-    const double stake = real_or_nan(block_get(*blocks++, row));
+    const double stake = value_or_nan(block_get(*blocks++, row));
     Finding *finding = findings_add_row(findings, &topic, first_row + row, stake < 0 ? 0 : stake);
     finding->metric = rule->metric;
     finding->by = rule->by;

@@ -9,10 +9,8 @@ enum { MOST_BINS = 512 };
 
 void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t row, double *values)
 {
-    for (size_t i = 0; i < heatmap->channels.count; i++) {
-        const Value value = block_get(channels[i], row);
-        values[i] = value_is_number(value) ? value_to_real(value) : NAN;
-    }
+    for (size_t i = 0; i < heatmap->channels.count; i++)
+        values[i] = value_or_nan(block_get(channels[i], row));
 }
 
 typedef struct Margin {

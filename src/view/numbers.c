@@ -24,10 +24,7 @@ static bool read_values(Task *task, void *context, size_t first_row, Block *cons
     const size_t count = row_set_list_block(reading->rows, first_row, rows);
     for (size_t column = 0; column < reading->column_count; column++) {
         double *values = reading->values + column * reading->rows->count + reading->filled;
-        for (size_t i = 0; i < count; i++) {
-            const Value value = block_get(blocks[column], rows[i]);
-            values[i] = value_is_number(value) ? value_to_real(value) : NAN;
-        }
+        for (size_t i = 0; i < count; i++) values[i] = value_or_nan(block_get(blocks[column], rows[i]));
     }
     reading->filled += count;
     return true;

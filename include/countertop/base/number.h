@@ -14,6 +14,8 @@ typedef enum DecimalMark {
 bool number_parse(Span span, DecimalMark mark, Value *value);
 /* The same, but a fraction is rounded to the nearest integer without passing through a double. */
 bool number_parse_rounded(Span span, DecimalMark mark, Value *value);
+/* As number_parse, but missing for anything that is no integer. */
+Value number_parse_whole(Span span, DecimalMark mark);
 bool spells_missing(Span span);
 
 /* Evidence of how a file writes its numbers: show it a sample of cells. A zeroed one has none. */

@@ -1,6 +1,7 @@
 /* Sorting and selection of 64-bit keys. */
 #pragma once
 
+#include <countertop/base/array.h>
 #include <countertop/base/task.h>
 
 /* Keys whose unsigned order is the order of the numbers. */
@@ -28,3 +29,5 @@ Middle order_middle(int64_t *values, size_t count);
 
 /* For qsort and bsearch over uint32_t. */
 int compare_indices(const void *left, const void *right);
+/* Sorts them, of which there is at least one, and drops the repeats. */
+void indices_sort_distinct(IndexArray *indices);

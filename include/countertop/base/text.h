@@ -101,6 +101,8 @@ void text_append(Text *text, Span span);
 void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char c);
 void text_repeat(Text *text, char c, size_t times);
+/* Between two quotes, with any such quote in it doubled. */
+void text_add_quoted(Text *text, const char *string, char quote);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_print_list(Text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 /* Replaces `length` bytes at `offset`. */

@@ -3,6 +3,8 @@
 
 #include <countertop/base/text.h>
 
+#include <math.h>
+
 /* Wide enough that no total of 64-bit counts overflows. */
 __extension__ typedef __int128 Integer;
 
@@ -52,6 +54,12 @@ static inline double value_to_real(Value value)
 {
     if (value.tag == VALUE_REAL) return value.real;
     return integer_fits_64(value.integer) ? (double)(int64_t)value.integer : (double)value.integer;
+}
+
+/* For arrays of doubles, in which NaN stands for missing. */
+static inline double value_or_nan(Value value)
+{
+    return value_is_number(value) ? value_to_real(value) : NAN;
 }
 
 /* Numbers by size, then text in natural order, then missing. */
