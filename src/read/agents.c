@@ -23,13 +23,6 @@ const char *agent_property_name(AgentProperty property)
     return properties[property].name;
 }
 
-AgentProperty agent_property(Span name)
-{
-    AgentProperty property = 0;
-    while (property < AGENT_PROPERTY_COUNT && !span_is(name, properties[property].name)) property++;
-    return property;
-}
-
 static bool is_gpu(const Agent *agent)
 {
     const Value name = agent->properties[AGENT_NAME];

@@ -27,8 +27,6 @@ typedef ARRAY(Agent) AgentArray;
 
 /* rocprofv3's own, such as cu_count. */
 const char *agent_property_name(AgentProperty property);
-/* Ignores case. AGENT_PROPERTY_COUNT for one that is not needed. */
-AgentProperty agent_property(Span name);
 
 /* The machine of the GPUs that were used, or of all if none is marked; CPUs are passed over. Where those
  * differ it has only what they share, with a notice. It is checked against the known GPUs. */

@@ -219,6 +219,17 @@ bool csv_file_scan(CsvFile *file, Task *task, size_t chunks)
     return true;
 }
 
+bool csv_file_scan_all(CsvFile *file, Task *task)
+{
+    enum { CHUNKS_PER_STEP = 64 };
+    const bool nested = task->nested;
+    task->nested = true; /* progress is that of the whole file, not of each step */
+    bool done = true;
+    while (done && !csv_file_is_scanned(file)) done = csv_file_scan(file, task, CHUNKS_PER_STEP);
+    task->nested = nested;
+    return done;
+}
+
 bool csv_file_is_scanned(const CsvFile *file)
 {
     return file->scanned;

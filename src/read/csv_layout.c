@@ -64,8 +64,7 @@ static bool is_taken(const CsvLayout *layout, const HashIndex *names, const char
 static void name_fields(CsvLayout *layout, const Input *input, const Fields *header)
 {
     StringPool *strings = input->engine->strings;
-    size_t count = header->spans.count;
-    while (header->spans.items[count - 1].length == 0) count--;
+    const size_t count = fields_filled(header);
     HashIndex names = {0};
     Text joined = {0};
     for (size_t i = 0; i < count; i++) {

@@ -21,7 +21,7 @@ size_t line_find(const CsvLine *line, const char *name)
 {
     for (size_t field = 0; field < line->cell_count; field++)
         if (span_is(line->cells[field], name)) return field;
-    return SIZE_MAX;
+    return NO_FIELD;
 }
 
 static const Span *cells_of(Walk *walk, const Record *record)

@@ -24,5 +24,5 @@ static inline Span line_cell(const CsvLine *line, size_t field)
     return field < line->cell_count ? line->cells[field] : span_of("");
 }
 
-/* The first field that is spelled so, in any case; SIZE_MAX if there is none. */
+/* The first field that is spelled so, in any case; NO_FIELD if there is none. */
 size_t line_find(const CsvLine *line, const char *name);

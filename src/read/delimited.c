@@ -84,3 +84,10 @@ bool fields_split_line(Fields *fields, Span line, char delimiter)
         fields->spans.items[i] = span_trim(fields->spans.items[i]);
     return true;
 }
+
+size_t fields_filled(const Fields *fields)
+{
+    size_t count = fields->spans.count;
+    while (count > 0 && fields->spans.items[count - 1].length == 0) count--;
+    return count;
+}

@@ -28,8 +28,7 @@ Table *dispatches_from_table(const Input *input, const Table *rows, Task *task)
     ColumnArray others = {0};
     for (size_t i = 0; i < rows->columns.count; i++) {
         const Column *column = &rows->columns.items[i];
-        const Span name = span_of(column->name);
-        const Role role = span_ends_with(name, "]") ? ROLE_NONE : rocprof_role(name);
+        const Role role = rocprof_role(span_of(column->name));
         const bool is_first = role != ROLE_NONE && !parts.roles[role];
         if (is_first) parts.roles[role] = column;
         if (!is_first || role > ROLE_END) ARRAY_PUSH(&others, *column);

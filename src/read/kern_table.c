@@ -21,7 +21,7 @@ static void take_type(void *type, const Value *row)
 /* Every column is declared a number, so the first value decides. */
 static bool find_type(Database *database, const char *name, FieldType *type)
 {
-    const Role role = span_ends_with(span_of(name), "]") ? ROLE_NONE : rocprof_role(span_of(name));
+    const Role role = rocprof_role(span_of(name));
     *type = role == ROLE_KERNEL ? FIELD_KERNEL : FIELD_WHOLE;
     if (role != ROLE_NONE) return true;
     *type = FIELD_NUMBER;

@@ -54,8 +54,7 @@ typedef struct Reader {
 static bool split(Fields *cells, Span line, char delimiter)
 {
     if (!fields_split_line(cells, line, delimiter)) return false;
-    while (cells->spans.count > 0 && cells->spans.items[cells->spans.count - 1].length == 0)
-        cells->spans.count--;
+    cells->spans.count = fields_filled(cells);
     return cells->spans.count > 0;
 }
 

@@ -94,7 +94,7 @@ static bool split_header(Fields *cells, Span line, MummiLayout *layout)
         while (heads_index_column(cells->spans.items[tried.index_columns])) tried.index_columns++;
         *layout = tried;
         mummi_split(cells, line, tried);
-        while (cells->spans.items[cells->spans.count - 1].length == 0) cells->spans.count--;
+        cells->spans.count = fields_filled(cells);
         return true;
     }
     return false;

@@ -96,8 +96,7 @@ static bool count_values(Parser *parser, const MummiTable *table, MummiRow *row)
 {
     const size_t width = table->names.count;
     const size_t ends = table->leading + table->closing;
-    size_t filled = parser->cells.spans.count;
-    while (filled > 0 && parser->cells.spans.items[filled - 1].length == 0) filled--;
+    const size_t filled = fields_filled(&parser->cells);
     row->value_count =
         parser->cells.spans.count >= width && !is_padded(parser, table, filled) ? width : filled;
     if (filled <= width && row->value_count == width) return true;

@@ -1,14 +1,12 @@
 #include "named_csv.h"
+#include "files.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/read/csv_file.h>
 
 enum {
-    CHUNKS_PER_STEP = 64,
     MOST_LOST_DIGITS = 3, /* of a timestamp that is still good for a duration */
 };
-
-#define NO_FIELD SIZE_MAX
 
 bool fields_include(const Fields *fields, const char *spellings)
 {
@@ -57,16 +55,6 @@ static void choose_fields(NamedCsv *csv, CsvLayout *layout, const NamedCsvForm *
     }
 }
 
-static bool scan_whole(CsvFile *file, Task *task)
-{
-    const bool nested = task->nested;
-    task->nested = true; /* progress is that of the whole file, not of each step */
-    bool done = true;
-    while (done && !csv_file_is_scanned(file)) done = csv_file_scan(file, task, CHUNKS_PER_STEP);
-    task->nested = nested;
-    return done;
-}
-
 bool csv_refuse_empty(uint64_t header_line, const Input *input, Error *error)
 {
     NoticeArray notices = {0};
@@ -94,7 +82,7 @@ bool named_csv_open(NamedCsv *csv, const NamedCsvForm *form, const Input *input,
     choose_fields(csv, &layout, form, input, fields);
     const uint64_t header_line = layout.header_line;
     CsvFile *file = csv_file_new(input, &layout);
-    if (scan_whole(file, task)) csv->records = csv_file_table(file);
+    if (csv_file_scan_all(file, task)) csv->records = csv_file_table(file);
     csv->rows_left_out = csv_file_rows_left_out(file);
     csv_file_release(file);
     if (!csv->records) return false;
@@ -137,6 +125,5 @@ Profile *named_csv_profile(const NamedCsv *csv, const Input *input)
 
 const char *input_base_name(const Input *input)
 {
-    const char *slash = strrchr(input->path, '/');
-    return strings_intern_repaired(input->engine->strings, span_of(slash ? slash + 1 : input->path));
+    return strings_intern_repaired(input->engine->strings, path_tail(span_of(input->path), 1));
 }

@@ -13,8 +13,6 @@ static const char *const known[KNOWN_COUNT] = {"ID",          "Kernel Name", "Pr
                                                "Device",      "Block Size",  "Grid Size",   "Section Name",
                                                "Metric Name", "Metric Unit", "Metric Value"};
 
-#define NO_FIELD SIZE_MAX
-
 typedef struct Reader {
     const Input *input;
     NvidiaRows rows;

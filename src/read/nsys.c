@@ -22,17 +22,7 @@ static const char *const stems[FIELD_COUNT] = {
     "GrdZ",  "BlkX",      "BlkY",       "BlkZ",   "Reg/Trd", "StcSMem", "DymSMem", "Ctx",
     "Bytes", "Instances", "Total Time", "Min",    "Max",     "StdDev"};
 
-#define NO_FIELD SIZE_MAX
 #define ROUNDED_BYTES "In bytes. nsys writes megabytes with three decimals unless told otherwise."
-
-static const Column summary_columns[] = {
-    {"kernel", .type = COLUMN_TEXT, .searched = true},
-    {"calls", .kind = KIND_COUNT},
-    {"total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS},
-    {"min_ns", .unit = UNIT_NANOSECONDS},
-    {"max_ns", .unit = UNIT_NANOSECONDS},
-    {"stddev_ns", .unit = UNIT_NANOSECONDS},
-};
 
 typedef enum Report { REPORT_NONE, REPORT_TRACE, REPORT_SUMMARY, REPORT_OTHER } Report;
 

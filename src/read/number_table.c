@@ -9,8 +9,6 @@
 #include <countertop/model/sources.h>
 #include <countertop/read/csv_file.h>
 
-enum { CHUNKS_PER_STEP = 64 };
-
 static bool recognises(const Input *input)
 {
     Found found;
@@ -220,13 +218,8 @@ static bool read_table(const Input *input, Task *task)
     key->type = FIELD_TEXT;
     key->is_key = true;
     reader.file = csv_file_new(input, &layout);
-    if (input->is_live) {
-        done = csv_file_follow(reader.file, input, task, publish, &reader);
-    } else {
-        while (done && !csv_file_is_scanned(reader.file))
-            done = csv_file_scan(reader.file, task, CHUNKS_PER_STEP);
-        done = done && publish(&reader, task);
-    }
+    done = input->is_live ? csv_file_follow(reader.file, input, task, publish, &reader)
+                          : csv_file_scan_all(reader.file, task) && publish(&reader, task);
     csv_file_release(reader.file);
     return done;
 }

@@ -18,8 +18,6 @@ enum {
     WORK_PER_SNAPSHOT_COST = 8,
 };
 
-#define NO_FIELD SIZE_MAX
-
 typedef struct Reader {
     const Input *input;
     CsvFile *file;
@@ -38,8 +36,7 @@ static bool is_header(const Fields *fields)
     while (named < fields->spans.count && !rocprof_has_role(fields->spans.items[named], ROLE_KERNEL)) named++;
     if (named == fields->spans.count) return false;
     bool has[ROLE_COUNT + 1] = {false};
-    for (size_t i = 0; i < fields->spans.count; i++)
-        if (!span_ends_with(fields->spans.items[i], "]")) has[rocprof_role(fields->spans.items[i])] = true;
+    for (size_t i = 0; i < fields->spans.count; i++) has[rocprof_role(fields->spans.items[i])] = true;
     return has[ROLE_KERNEL] && (has[ROLE_DISPATCH] || has[ROLE_START] || has[ROLE_DURATION]);
 }
 
@@ -55,8 +52,7 @@ static void find_roles(Reader *reader, const CsvLayout *layout)
     for (size_t role = 0; role < ROLE_COUNT; role++) reader->fields[role] = NO_FIELD;
     for (size_t i = 0; i < layout->fields.count; i++) {
         const char *name = layout->fields.items[i].name;
-        const Role role =
-            name && !span_ends_with(span_of(name), "]") ? rocprof_role(span_of(name)) : ROLE_NONE;
+        const Role role = name ? rocprof_role(span_of(name)) : ROLE_NONE;
         if (role == ROLE_NONE) continue;
         /* Beside Dispatch_ID, a column called Index is a spreadsheet's. */
         const size_t earlier = reader->fields[role];

@@ -73,6 +73,7 @@ bool rocprof_has_role(Span name, Role role)
 
 Role rocprof_role(Span name)
 {
+    if (span_ends_with(name, "]")) return ROLE_NONE; /* a channel, of which a header may have thousands */
     Role role = 0;
     while (role < ROLE_COUNT && !rocprof_has_role(name, role)) role++;
     return role;

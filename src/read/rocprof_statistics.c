@@ -6,6 +6,7 @@
 #include <countertop/base/regex.h>
 #include <countertop/model/sources.h>
 
+/* In the order of summary_columns. */
 enum { KERNEL, CALLS, TOTAL, LEAST, MOST, DEVIATION, WANTED_COUNT };
 
 static const WantedField wanted[WANTED_COUNT] = {
@@ -15,15 +16,6 @@ static const WantedField wanted[WANTED_COUNT] = {
     [LEAST] = {"min_ns|MinNs|Min (nsec)"},
     [MOST] = {"max_ns|MaxNs|Max (nsec)"},
     [DEVIATION] = {"stddev_ns|StdDev|Std_Dev"},
-};
-
-static const Column standard[WANTED_COUNT] = {
-    [KERNEL] = {"kernel", .type = COLUMN_TEXT, .searched = true},
-    [CALLS] = {"calls", .kind = KIND_COUNT},
-    [TOTAL] = {"total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS},
-    [LEAST] = {"min_ns", .unit = UNIT_NANOSECONDS},
-    [MOST] = {"max_ns", .unit = UNIT_NANOSECONDS},
-    [DEVIATION] = {"stddev_ns", .unit = UNIT_NANOSECONDS},
 };
 
 /* What rocprof writes under the same header. */
@@ -183,7 +175,8 @@ static Block *checked_values(const NamedCsv *csv, size_t rows, size_t field)
             block_set(values, row, value);
     }
     if (faults.count > 0)
-        notices_tally(csv->origin.notices, faults_tally(&faults, &csv->origin, 0, standard[field].name),
+        notices_tally(csv->origin.notices,
+                      faults_tally(&faults, &csv->origin, 0, summary_columns[field].name),
                       "%s is %s, so the value is missing", csv->columns[field]->name,
                       field == CALLS ? "not a whole number above zero" : "negative");
     return values;
@@ -194,9 +187,9 @@ static void publish(const NamedCsv *csv, size_t rows, const Input *input)
     Table *table = table_new(rows);
     for (size_t field = 0; field < WANTED_COUNT; field++) {
         if (csv->columns[field])
-            table_add_block(table, standard[field], checked_values(csv, rows, field));
+            table_add_block(table, summary_columns[field], checked_values(csv, rows, field));
         else
-            table_add_standard(table, standard[field], NULL);
+            table_add_standard(table, summary_columns[field], NULL);
     }
     Profile *profile = named_csv_profile(csv, input);
     profile->tables[SUBJECT_SUMMARIES] = table;

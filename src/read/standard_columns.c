@@ -7,6 +7,15 @@
  * set. */
 #define HOUR_NS INT64_C(3600000000000)
 
+const Column summary_columns[SUMMARY_COLUMN_COUNT] = {
+    {"kernel", .type = COLUMN_TEXT, .searched = true},
+    {"calls", .kind = KIND_COUNT},
+    {"total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS},
+    {"min_ns", .unit = UNIT_NANOSECONDS},
+    {"max_ns", .unit = UNIT_NANOSECONDS},
+    {"stddev_ns", .unit = UNIT_NANOSECONDS},
+};
+
 uint64_t origin_line(const Origin *origin, size_t row)
 {
     if (!origin->records) return 0;

@@ -28,6 +28,10 @@ static inline void faults_add(Faults *faults, size_t row)
 
 Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic);
 
+/* Those of SUBJECT_SUMMARIES, in the order in which it lists them. */
+enum { SUMMARY_COLUMN_COUNT = 6 };
+extern const Column summary_columns[SUMMARY_COLUMN_COUNT];
+
 /* Shows the file's column as `standard` describes it, or missing values if `own` is NULL. */
 void table_add_standard(Table *table, Column standard, const Column *own);
 

@@ -47,8 +47,7 @@ static Survey survey_rows(Span rest, char delimiter, size_t width)
             rest = span_after(rest, length);
         else
             span_next_line(&rest, &(Span){0});
-        size_t filled = is_split ? cells.spans.count : 0;
-        while (filled > 0 && cells.spans.items[filled - 1].length == 0) filled--;
+        const size_t filled = is_split ? fields_filled(&cells) : 0;
         if (is_split && filled == 0) continue;
         if (!is_split || cells.spans.count < width || filled > width) {
             survey.other_lines++;
@@ -107,7 +106,7 @@ static char split_header(Fields *header, Span line)
 {
     const char *delimiter = ",\t;|";
     while (*delimiter && !(fields_split_line(header, line, *delimiter) && is_header(header))) delimiter++;
-    while (*delimiter && header->spans.items[header->spans.count - 1].length == 0) header->spans.count--;
+    if (*delimiter) header->spans.count = fields_filled(header);
     return *delimiter;
 }
 

@@ -12,6 +12,7 @@ void csv_file_release(CsvFile *file);
 
 /* Scans up to `chunks` more chunks, on all cores. Records that cannot be used become notices. */
 bool csv_file_scan(CsvFile *file, Task *task, size_t chunks);
+bool csv_file_scan_all(CsvFile *file, Task *task);
 bool csv_file_is_scanned(const CsvFile *file);
 size_t csv_file_rows_left_out(const CsvFile *file);
 const CsvLayout *csv_file_layout(const CsvFile *file);

@@ -5,6 +5,8 @@
 #include <countertop/read/format.h>
 #include <countertop/read/records.h>
 
+#define NO_FIELD SIZE_MAX
+
 typedef enum FieldType {
     FIELD_NUMBER,
     FIELD_WHOLE, /* a 64-bit integer, to which a fraction is rounded */

@@ -15,6 +15,9 @@ void fields_done(Fields *fields);
 /* False if the line's quotes are wrong. A blank line has no fields. */
 bool fields_split_line(Fields *fields, Span line, char delimiter);
 
+/* How many there are without the empty ones that pad the line. */
+size_t fields_filled(const Fields *fields);
+
 typedef enum Splitting {
     SPLIT_DONE,
     SPLIT_INCOMPLETE, /* the text ended first, and more may follow */
