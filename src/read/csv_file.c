@@ -160,10 +160,14 @@ static void dispose_chunk(void *context, void *product)
 
 static void report_faults(CsvFile *file, Segment *segment)
 {
-    for (size_t i = 0; i < segment->left_out.count && file->rows_left_out + i < LISTED_FAULTS; i++)
+    for (size_t i = 0; i < segment->left_out.count && file->left_out.count + i < LISTED_FAULTS; i++)
         notices_add(file->notices, file->path, segment->first_line + segment->left_out.items[i].line,
                     "row left out: %s", segment->left_out.items[i].message);
-    file->rows_left_out += segment->rows_left_out;
+    const RecordFault *first = segment->left_out.items;
+    if (file->left_out.count == 0 && segment->rows_left_out > 0)
+        file->left_out =
+            (LeftOut){0, segment->first_line + first->line, first->message, first->has_other_width};
+    file->left_out.count += segment->rows_left_out;
     if (segment->ends_in_doubt)
         ending_note_doubt(file->notices, file->path, segment->first_line + segment->line_count);
     for (size_t i = 0; i < file->keys.count; i++) {
@@ -213,9 +217,9 @@ bool csv_file_scan(CsvFile *file, Task *task, size_t chunks)
         return false;
     file->next_chunk += chunks;
     if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(file->bytes, file->position), 0);
-    if (file->scanned && file->rows_left_out > LISTED_FAULTS)
+    if (file->scanned && file->left_out.count > LISTED_FAULTS)
         notices_add(file->notices, file->path, 0, "%s rows were left out; the first %d are listed",
-                    label_count(file->rows_left_out).text, LISTED_FAULTS);
+                    label_count(file->left_out.count).text, LISTED_FAULTS);
     return true;
 }
 
@@ -235,9 +239,9 @@ bool csv_file_is_scanned(const CsvFile *file)
     return file->scanned;
 }
 
-size_t csv_file_rows_left_out(const CsvFile *file)
+LeftOut csv_file_left_out(const CsvFile *file)
 {
-    return file->rows_left_out;
+    return file->left_out;
 }
 
 const CsvLayout *csv_file_layout(const CsvFile *file)

@@ -47,13 +47,13 @@ static bool take_records(void *context, Task *task, Arrival arrival, bool *has_n
         file->limit = NO_LIMIT;
     else if (!find_limit(follower, task, arrival.size))
         return false;
-    const size_t records = file->row_count + file->rows_left_out;
+    const size_t records = file->row_count + file->left_out.count;
     const uint64_t end = MIN(file->limit, arrival.size);
     file->first_chunk_start = file->position;
     file->next_chunk = 0;
     if (!csv_file_scan(file, task, (size_t)(end - MIN(file->position, end)) / file->layout.chunk_bytes + 1))
         return false;
-    *has_news |= file->row_count + file->rows_left_out > records;
+    *has_news |= file->row_count + file->left_out.count > records;
     return true;
 }
 

@@ -20,6 +20,7 @@ enum { LISTED_FAULTS = 20 };
 typedef struct RecordFault {
     uint64_t line;
     const char *message;
+    bool has_other_width;
 } RecordFault;
 
 /* The records that start in one chunk of the file. Once in the index, it does not change. */
@@ -83,7 +84,7 @@ struct CsvFile {
     uint64_t position;
     uint64_t line;
     size_t row_count;
-    size_t rows_left_out;
+    LeftOut left_out;
     bool scanned;
     bool is_caught_up;
 };

@@ -18,11 +18,16 @@ void grow_rows(Scanner *scanner)
         memmove(row_column(scanner, i), values + i * old, old * sizeof *values);
 }
 
-static void leave_out(Scanner *scanner, const char *why)
+static void leave_out_as(Scanner *scanner, const char *why, bool has_other_width)
 {
     Segment *segment = scanner->segment;
     if (segment->rows_left_out++ < LISTED_FAULTS)
-        ARRAY_PUSH(&segment->left_out, (RecordFault){segment->line_count, why});
+        ARRAY_PUSH(&segment->left_out, (RecordFault){segment->line_count, why, has_other_width});
+}
+
+static void leave_out(Scanner *scanner, const char *why)
+{
+    leave_out_as(scanner, why, false);
 }
 
 static bool is_blank_from(const Record *record, size_t field)
@@ -38,8 +43,10 @@ static bool has_right_width(Scanner *scanner, const Record *record)
     if (record->field_count == width || (record->field_count > width && is_blank_from(record, width)))
         return true;
     if (is_blank_from(record, 0)) return false;
-    leave_out(scanner, strings_printf(scanner->file->engine->strings, "%s, where the header has %zu",
-                                      label_plural(record->field_count, "field", "fields").text, width));
+    leave_out_as(scanner,
+                 strings_printf(scanner->file->engine->strings, "%s, where the header has %zu",
+                                label_plural(record->field_count, "field", "fields").text, width),
+                 true);
     return false;
 }
 

@@ -2,7 +2,6 @@
 #include "files.h"
 
 #include <countertop/model/reading.h>
-#include <countertop/read/csv_file.h>
 
 enum {
     MOST_LOST_DIGITS = 3, /* of a timestamp that is still good for a duration */
@@ -55,22 +54,13 @@ static void choose_fields(NamedCsv *csv, CsvLayout *layout, const NamedCsvForm *
     }
 }
 
-bool csv_refuse_empty(uint64_t header_line, const Input *input, Error *error)
+bool csv_refuse_empty(uint64_t header_line, LeftOut left_out, const Input *input, Error *error)
 {
-    NoticeArray notices = {0};
-    notices_list(input->notices, &notices);
-    error_input(error, input->path, header_line, "a header with no rows under it");
-    for (size_t i = notices.count; i-- > 0;) {
-        const Notice *notice = &notices.items[i];
-        if (strcmp(notice->file, input->path) == 0 &&
-            span_starts_with(span_of(notice->message), "row left out"))
-            error_input(error, input->path, notice->line, "%s; no row could be read%s", notice->message,
-                        strstr(notice->message, "where the header has")
-                            ? ", as nothing says which values go under which names"
-                            : "");
-    }
-    free(notices.items);
-    return false;
+    if (left_out.count == 0)
+        return error_input(error, input->path, header_line, "a header with no rows under it");
+    return error_input(error, input->path, left_out.line, "row left out: %s; no row could be read%s",
+                       left_out.cause,
+                       left_out.has_other_width ? ", as nothing says which values go under which names" : "");
 }
 
 bool named_csv_open(NamedCsv *csv, const NamedCsvForm *form, const Input *input, Task *task)
@@ -83,10 +73,11 @@ bool named_csv_open(NamedCsv *csv, const NamedCsvForm *form, const Input *input,
     const uint64_t header_line = layout.header_line;
     CsvFile *file = csv_file_new(input, &layout);
     if (csv_file_scan_all(file, task)) csv->records = csv_file_table(file);
-    csv->rows_left_out = csv_file_rows_left_out(file);
+    const LeftOut left_out = csv_file_left_out(file);
+    csv->rows_left_out = left_out.count;
     csv_file_release(file);
     if (!csv->records) return false;
-    if (csv->records->row_count == 0) return csv_refuse_empty(header_line, input, &task->error);
+    if (csv->records->row_count == 0) return csv_refuse_empty(header_line, left_out, input, &task->error);
     const Column *columns = csv->records->columns.items;
     for (size_t i = 0; i < form->wanted_count; i++)
         csv->columns[i] = fields[i] == NO_FIELD ? NULL : &columns[fields[i]];

@@ -3,6 +3,7 @@
 
 #include "standard_columns.h"
 
+#include <countertop/read/csv_file.h>
 #include <countertop/read/csv_layout.h>
 
 enum { MOST_WANTED_FIELDS = 24 };
@@ -44,7 +45,7 @@ Profile *named_csv_profile(const NamedCsv *csv, const Input *input);
 /* True, with a notice, if a spreadsheet has saved the field's timestamps with about six digits. */
 bool csv_times_are_rounded(const CsvField *field, uint64_t header_line, const Input *input);
 /* Fails with the reason why the first row was left out, or else because there was none. */
-bool csv_refuse_empty(uint64_t header_line, const Input *input, Error *error);
+bool csv_refuse_empty(uint64_t header_line, LeftOut left_out, const Input *input, Error *error);
 
 /* The input's path without its folders. */
 const char *input_base_name(const Input *input);

@@ -213,11 +213,12 @@ static bool weigh_mark(void *context, Task *task, const CsvLine *line)
 static bool publish(Reader *reader, Error *error)
 {
     const Input *input = reader->input;
-    if (reader->rows.cells.row_count == 0) return csv_refuse_empty(reader->header_line, input, error);
+    if (reader->rows.cells.row_count == 0)
+        return csv_refuse_empty(reader->header_line, reader->rows.left_out, input, error);
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->machine.model = ncu_metrics_finish(&reader->metrics);
     profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->rows);
-    profile->rows_left_out = reader->rows.left_out;
+    profile->rows_left_out = reader->rows.left_out.count;
     input->publish(input, profile);
     return true;
 }

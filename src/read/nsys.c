@@ -285,13 +285,14 @@ static bool publish(Reader *reader, Error *error)
             "%s by nsys; for kernels, run nsys stats --report cuda_gpu_trace or cuda_gpu_kern_sum",
             reader->other ? reader->other : "another report");
     if (reader->kernels.cells.row_count + reader->copies.cells.row_count + reader->summaries.row_count == 0)
-        return csv_refuse_empty(MAX(lines[REPORT_TRACE], lines[REPORT_SUMMARY]), input, error);
+        return csv_refuse_empty(MAX(lines[REPORT_TRACE], lines[REPORT_SUMMARY]), reader->kernels.left_out,
+                                input, error);
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
     profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
     if (!profile->tables[SUBJECT_DISPATCHES]) profile->tables[SUBJECT_SUMMARIES] = finish_summaries(reader);
     if (reader->model && reader->model[0]) profile->machine.model = reader->model;
-    profile->rows_left_out = reader->kernels.left_out;
+    profile->rows_left_out = reader->kernels.left_out.count;
     input->publish(input, profile);
     return true;
 }

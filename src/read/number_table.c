@@ -181,12 +181,13 @@ static bool publish(void *context, Task *task)
     Table *records = csv_file_table(reader->file);
     const CsvLayout *layout = csv_file_layout(reader->file);
     const bool partial = !csv_file_is_scanned(reader->file);
-    const bool done =
-        partial || (records->row_count > 0 ? check_last_row(input, records, task)
-                                           : csv_refuse_empty(layout->header_line, input, &task->error));
+    const bool done = partial || (records->row_count > 0
+                                      ? check_last_row(input, records, task)
+                                      : csv_refuse_empty(layout->header_line, csv_file_left_out(reader->file),
+                                                         input, &task->error));
     if (done && records->row_count > 0) {
         Profile *profile = profile_new(input->name, input->path, input->notices);
-        profile->rows_left_out = csv_file_rows_left_out(reader->file);
+        profile->rows_left_out = csv_file_left_out(reader->file).count;
         profile->tables[SUBJECT_RUNS] = build_runs(input, layout, records, reader->key_is_number);
         profile->partial = partial;
         profile->following = csv_file_is_caught_up(reader->file);

@@ -30,7 +30,7 @@ void nvidia_rows_leave_out(NvidiaRows *rows, const CsvLine *line, const char *wh
 {
     notices_tally(rows->input->notices, (Tally){rows->input->path, why, line->number, 1, line->number},
                   "row left out: %s", why);
-    rows->left_out++;
+    if (rows->left_out.count++ == 0) rows->left_out = (LeftOut){1, line->number, why};
 }
 
 void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char *column, Span cell,

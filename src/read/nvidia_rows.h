@@ -5,11 +5,13 @@
 #include "dispatches.h"
 #include "table_builder.h"
 
+#include <countertop/read/csv_file.h>
+
 typedef struct NvidiaRows {
     const Input *input;
     TableBuilder cells;
     ColumnArray columns; /* what each of `cells` is called, and its kind and unit */
-    size_t left_out;
+    LeftOut left_out;
 } NvidiaRows;
 
 void nvidia_rows_init(NvidiaRows *rows, const Input *input);

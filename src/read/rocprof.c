@@ -259,11 +259,12 @@ static bool publish_snapshot(const Reader *reader, Task *task, bool *published)
     Table *dispatches = *published ? dispatches_so_far(reader, records, task) : NULL;
     table_release(records);
     if (!*published)
-        return partial || csv_refuse_empty(csv_file_layout(reader->file)->header_line, input, &task->error);
+        return partial || csv_refuse_empty(csv_file_layout(reader->file)->header_line,
+                                           csv_file_left_out(reader->file), input, &task->error);
     if (!dispatches) return false;
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = dispatches;
-    profile->rows_left_out = csv_file_rows_left_out(reader->file);
+    profile->rows_left_out = csv_file_left_out(reader->file).count;
     profile->partial = partial;
     profile->following = csv_file_is_caught_up(reader->file);
     input->publish(input, profile);

@@ -45,7 +45,7 @@ Opened open_with(const char *path, Setting setting)
     for (size_t chunks = 1; !csv_file_is_scanned(file); chunks += 3)
         if (!csv_file_scan(file, &opened.task, chunks)) fail_msg("%s", opened.task.error.message);
     opened.table = csv_file_table(file);
-    opened.rows_left_out = csv_file_rows_left_out(file);
+    opened.rows_left_out = csv_file_left_out(file).count;
     csv_file_release(file);
     return opened;
 }

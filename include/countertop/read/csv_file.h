@@ -6,6 +6,14 @@
 
 typedef struct CsvFile CsvFile;
 
+/* The rows that a reader could not use. A zeroed one has none. */
+typedef struct LeftOut {
+    size_t count;
+    uint64_t line;        /* of the first, like the rest */
+    const char *cause;    /* static or interned */
+    bool has_other_width; /* than the header */
+} LeftOut;
+
 /* Takes over the layout. */
 CsvFile *csv_file_new(const Input *input, CsvLayout *layout);
 void csv_file_release(CsvFile *file);
@@ -14,7 +22,7 @@ void csv_file_release(CsvFile *file);
 bool csv_file_scan(CsvFile *file, Task *task, size_t chunks);
 bool csv_file_scan_all(CsvFile *file, Task *task);
 bool csv_file_is_scanned(const CsvFile *file);
-size_t csv_file_rows_left_out(const CsvFile *file);
+LeftOut csv_file_left_out(const CsvFile *file);
 const CsvLayout *csv_file_layout(const CsvFile *file);
 
 /* For a format's `starts_live`: the user asked to follow, and a row shows the types of the fields. */
