@@ -8,8 +8,11 @@ bool json_has_key(const Input *input, const char *key)
 {
     Text quoted = {0};
     text_printf(&quoted, "\"%s\"", key);
-    const bool found = span_starts_with(span_trim(input->head), "{") &&
-                       memmem(input->head.bytes, input->head.length, quoted.bytes, quoted.length);
+    /* Text before the document is then refused by the parser, which says where. */
+    const char *place = memmem(input->head.bytes, input->head.length, quoted.bytes, quoted.length);
+    Span before = place ? span_between(input->head.bytes, place) : span_of("");
+    bool found = false;
+    for (Span line; !found && span_next_line(&before, &line);) found = span_starts_with(span_trim(line), "{");
     text_done(&quoted);
     return found;
 }

@@ -36,7 +36,7 @@ static char *demangle(Span name)
 }
 #endif
 
-const char *kernel_name_intern(StringPool *strings, Span name)
+static const char *intern_plain(StringPool *strings, Span name)
 {
     name = without_suffix(span_trim(name));
 #if COUNTERTOP_WITH_DEMANGLER
@@ -48,4 +48,21 @@ const char *kernel_name_intern(StringPool *strings, Span name)
     }
 #endif
     return name.length == 0 ? NULL : strings_intern_repaired(strings, name);
+}
+
+const char *kernel_name_intern(StringPool *strings, Span name)
+{
+    static const char no_break_space[] = "\u00A0"; /* as in a name that was pasted from a web page */
+    const size_t width = strlen(no_break_space);
+    Text plain = {0};
+    for (const char *found = NULL;
+         (found = memmem(name.bytes, name.length, no_break_space, width)) != NULL;) {
+        text_append(&plain, span_between(name.bytes, found));
+        text_add_char(&plain, ' ');
+        name = span_between(found + width, name.bytes + name.length);
+    }
+    if (plain.length > 0) text_append(&plain, name);
+    const char *interned = intern_plain(strings, plain.length > 0 ? text_span(&plain) : name);
+    text_done(&plain);
+    return interned;
 }

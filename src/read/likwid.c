@@ -62,11 +62,14 @@ static bool split(Fields *cells, Span line, char delimiter)
 static TableKind split_title(Fields *cells, Span line, char *delimiter)
 {
     line = span_trim(line);
-    const size_t word = strlen("TABLE") + (span_starts_with(line, "\"") ? 2 : 0);
-    if (line.length <= word || !span_contains((Span){line.bytes, word}, "TABLE")) return TABLE_NONE;
+    if (!span_starts_with(span_trim(span_after(line, span_starts_with(line, "\""))), "TABLE"))
+        return TABLE_NONE;
+    size_t word = 0;
+    while (word < line.length && !strchr(",;\t|", line.bytes[word])) word++;
+    if (word == line.length) return TABLE_NONE;
     *delimiter = line.bytes[word];
-    if (!*delimiter || !strchr(",;\t|", *delimiter) || !split(cells, line, *delimiter) ||
-        cells->spans.count < 4)
+    if (!*delimiter || !split(cells, line, *delimiter) || cells->spans.count < 4 ||
+        !span_is(cells->spans.items[0], "TABLE"))
         return TABLE_NONE;
     const Span what = cells->spans.items[cells->spans.count - 3];
     if (!span_starts_with(what, "Group ")) return TABLE_NONE;

@@ -188,6 +188,23 @@ static void a_rule_under_the_header_is_no_row(void **state)
                             "kernel,total_ns\nfill,1500\n");
 }
 
+static void a_pasted_name_is_the_same_kernel(void **state)
+{
+    const char *path = scratch_write(
+        *state, "pasted.csv", "KernelName,DurationNs\nvoid\u00A0fill(int\u00A0*),5\nvoid fill(int *),7\n");
+    assert_string_equal(COMMAND_CSV(*state, path, "--columns=kernel,total_ns"),
+                        "kernel,total_ns\nvoid fill(int *),12\n");
+}
+
+static void output_above_json_is_named_as_the_fault(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    const char *path =
+        scratch_write(*state, "rank_0.json",
+                      "Starting\n{\"papi_version\": \"7\", \"event_definitions\": {}, \"threads\": {}}\n");
+    assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, path), "rank_0.json:1: not valid JSON");
+}
+
 static void concatenated_summaries_add_up(void **state)
 {
     const char *path = scratch_write(*state, "sum.csv",
@@ -217,8 +234,12 @@ static void likwid_takes_its_decimal_mark_from_the_whole_file(void **state)
     static const char table[] =
         "TABLE~Group 1 Raw~L2~2\nEvent~Counter~HWThread 0\nINSTR_RETIRED_ANY~FIXC0~1234\n"
         "PWR_PKG_ENERGY~PWR0~12.25\n";
-    static const Mess messes[] = {
-        {"clean"}, {"German", ";", true, "."}, {"quoted", NULL, true}, {"pipes", "|"}, {"aligned", "  "}};
+    static const Mess messes[] = {{"clean"},
+                                  {"German", ";", true, "."},
+                                  {"quoted", NULL, true},
+                                  {"pipes", "|"},
+                                  {"aligned", "  "},
+                                  {"stray spaces", .pads_header = true, .quotes_header = true}};
     for (size_t i = 0; i < COUNT_OF(messes); i++)
         assert_string_equal(COMMAND_CSV(*state, messy_write(*state, "likwid.csv", table, &messes[i]),
                                         "--columns=INSTR_RETIRED_ANY,PWR_PKG_ENERGY"),
@@ -231,6 +252,8 @@ int main(void)
         FIXTURE_TEST(every_mess_reads_like_the_clean_file),
         FIXTURE_TEST(signatures_need_no_quotes_between_spaces),
         FIXTURE_TEST(a_rule_under_the_header_is_no_row),
+        FIXTURE_TEST(a_pasted_name_is_the_same_kernel),
+        FIXTURE_TEST(output_above_json_is_named_as_the_fault),
         FIXTURE_TEST(concatenated_summaries_add_up),
         FIXTURE_TEST(a_late_number_that_reads_both_ways_is_missing),
         FIXTURE_TEST(likwid_takes_its_decimal_mark_from_the_whole_file),
