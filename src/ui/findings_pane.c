@@ -43,14 +43,6 @@ static void draw_own_status(const Panel *panel, Pen *pen)
     if (panel_text(panel, "subject")) pen_write(pen, INK_FAINT, panel_text(panel, "subject"));
 }
 
-/* The number after a word such as "rank "; NO_INDEX if the text has none. */
-static uint32_t number_after(const char *text, const char *word)
-{
-    const char *found = text ? strstr(text, word) : NULL;
-    const char *digits = found ? found + strlen(word) : "";
-    return *digits >= '0' && *digits <= '9' ? (uint32_t)strtoul(digits, NULL, 10) : NO_INDEX;
-}
-
 /* Makes the target show the finding's metric and rows. */
 static void aim(Explorer *explorer, const Panel *findings, Panel *target, bool of_rank)
 {
@@ -61,7 +53,8 @@ static void aim(Explorer *explorer, const Panel *findings, Panel *target, bool o
         choices.across = of_rank ? "rank" : NULL;
         choices.fold_xcds = false;
         target->is_seeking = true;
-        target->sought_channel = of_rank ? number_after(panel_text(findings, "subject"), "rank ") : NO_INDEX;
+        const Value rank = panel_value(findings, "rank");
+        target->sought_channel = rank.tag == VALUE_INTEGER ? (uint32_t)rank.integer : NO_INDEX;
     }
     if (panel_text(findings, "by")) choices.by = panel_text(findings, "by");
     if (target->class == &metrics_panel)
@@ -115,13 +108,14 @@ const PanelClass findings_panel = {
     "findings",
     "Findings",
     ON_TABLE,
-    .columns = "severity,at_stake_ns,rule,subject,evidence,advice,view,where,kernel,metric,by",
+    .columns = "severity,at_stake_ns,rule,subject,evidence,advice,view,where,kernel,metric,by,rank",
     .request = table_panel_request,
     .adopt = table_panel_adopt,
     .scroll = table_panel_scroll,
     .move = table_panel_move,
     .draw = draw,
-    .style = {"severity at_stake_ns rule subject evidence", 50, true, "advice view where kernel metric by"},
+    .style = {"severity at_stake_ns rule subject evidence", 50, true,
+              "advice view where kernel metric by rank"},
     .hints = hints,
     .detail_rows = DETAIL_ROWS,
     .draw_detail = draw_finding,

@@ -196,12 +196,12 @@ static void add_row(Rows *rows, const Finding *finding, const Profile *profile)
                            : finding->share >= HIGH_SHARE   ? "high"
                            : finding->share >= MEDIUM_SHARE ? "medium"
                                                             : "low";
-    rows_add(rows,
-             (Value[]){value_text(severity), value_text(topic->rule), value_text(finding->subject),
-                       value_text(text_string(&finding->evidence)), value_real(round(finding->stake)),
-                       value_text(topic->advice), value_text(view),
-                       value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
-                       value_text(finding->kernel), value_text(finding->metric), value_text(finding->by)});
+    rows_add(rows, (Value[]){value_text(severity), value_text(topic->rule), value_text(finding->subject),
+                             value_text(text_string(&finding->evidence)), value_real(round(finding->stake)),
+                             value_text(topic->advice), value_text(view),
+                             value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
+                             value_text(finding->kernel), value_text(finding->metric),
+                             value_text(finding->by), finding->rank});
 }
 
 static int compare_kept(const void *a, const void *b)
@@ -225,7 +225,8 @@ static Table *tabulate(Findings *findings)
         {"where", .type = COLUMN_TEXT, .hidden = true, .meaning = "a condition for that view"},
         {"kernel", .type = COLUMN_TEXT, .hidden = true, .meaning = "the kernel to look at there"},
         {"metric", .type = COLUMN_TEXT, .hidden = true, .meaning = "the metric or formula to look at there"},
-        {"by", .type = COLUMN_TEXT, .hidden = true, .meaning = "what that view groups by"}};
+        {"by", .type = COLUMN_TEXT, .hidden = true, .meaning = "what that view groups by"},
+        {"rank", .unit = UNIT_LABEL, .hidden = true, .meaning = "the rank to look at there"}};
     Finding *all = findings->list.items;
     const size_t count = findings->list.count;
     Finding **kept = memory_new(count, sizeof *kept);

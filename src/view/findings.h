@@ -18,6 +18,7 @@ typedef struct Finding {
     const char *kernel;
     const char *metric;
     const char *by;
+    Value rank;   /* missing unless the subject is one */
     double stake; /* in nanoseconds; NaN where it is not known */
     double share; /* of all the time: what is at stake, or in doubt. It ranks the finding, and may be NaN */
     double reach; /* the share that the subject takes: too little is not worth a row. NaN always is */

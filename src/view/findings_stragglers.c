@@ -72,6 +72,7 @@ static void report(const Job *job, size_t row, const Balance *balance, size_t sl
     if (!of_runs) finding->topic.view = "ranks";
     const Column *keys = job->listing.own->columns.items;
     const size_t member = job->listing.key_count - 1;
+    if (strcmp(keys[member].name, "rank") == 0) finding->rank = key_of(job, row, member);
     if (of_runs && strcmp(keys[member].name, "run") != 0) finding->by = keys[member].name;
     for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
     text_printf(&finding->evidence, "%s %s%s, %s more than the median of %s (%s)",
