@@ -22,7 +22,7 @@ void table_point(Viewport *viewport, const Sheet *sheet, const TableLayout *layo
 void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
 {
     const HeatLayout layout = heat_layout(viewport, result);
-    const int below_numbers = y - layout.lines;
+    const int below_numbers = y - layout.heading_lines;
     if (below_numbers < 0 || (size_t)(below_numbers / layout.pitch) >= layout.rows_in_view) return;
     const int row = below_numbers / layout.pitch;
     if (layout.binned) {

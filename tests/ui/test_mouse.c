@@ -79,6 +79,26 @@ static void a_click_chooses_a_cell_of_the_heatmap(void **state)
     assert_line(screen, STATUS, "3/3");
 }
 
+/* 128 channels fold over four lines, under a heading of one. */
+static void a_click_chooses_a_cell_of_a_folded_row(void **state)
+{
+    Screen *screen = *state;
+    Text text = {0};
+    text_add(&text, "Index,KernelName,BeginNs,EndNs");
+    for (int channel = 0; channel < 128; channel++) text_printf(&text, ",TCC_REQ[%d]", channel);
+    for (int row = 0; row < 2; row++) {
+        text_add(&text, row == 0 ? "\n0,first,1000,5000" : "\n1,second,6000,7000");
+        for (int channel = 0; channel < 128; channel++) text_printf(&text, ",%d", 1000 * row + channel);
+    }
+    text_add_char(&text, '\n');
+    screen_open(screen, scratch_write(screen->fixture, "wide.csv", text_string(&text)));
+    text_done(&text);
+    press(screen, "2");
+    click(screen, "second", 8, 1);
+    assert_line(screen, STATUS, "2/2");
+    assert_shows(screen, "channel 32: 1,032");
+}
+
 /* Two queues over 6,200 ns, which at 80 columns is 100 ns a cell. */
 static Pointer open_timeline(Screen *screen)
 {
@@ -171,6 +191,7 @@ int main(void)
         SCREEN_TEST(the_wheel_scrolls_rows_and_pages),
         SCREEN_TEST(a_click_gives_a_linked_pane_the_keyboard),
         SCREEN_TEST(a_click_chooses_a_cell_of_the_heatmap),
+        SCREEN_TEST(a_click_chooses_a_cell_of_a_folded_row),
         SCREEN_TEST(a_click_chooses_a_dispatch_on_the_timeline),
         SCREEN_TEST(dragging_marks_a_range_either_way),
         SCREEN_TEST(the_wheel_zooms_around_the_pointer),
