@@ -240,14 +240,13 @@ static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
                     label_number(value_real(point->intensities[plot->level]), UNIT_NONE, SHORTEN_LARGE).text);
     pen_write_whole(&pen, INK_HEADING, text_string(&text));
     if (verdict.bound) {
-        const Ceiling *roof =
-            strcmp(verdict.bound, "memory") == 0 ? memory : &plot->roofline->pipes[point->pipe];
         pen_printf(&pen, INK_ACCENT, "  %s-bound", verdict.bound);
         text_clear(&text);
         text_printf(&text, ": %s of %s",
-                    label_number(value_real(verdict.percent), UNIT_PERCENT, EVERY_DIGIT).text, roof->name);
+                    label_number(value_real(verdict.percent), UNIT_PERCENT, EVERY_DIGIT).text,
+                    verdict.roof->name);
         pen_write_whole(&pen, INK_TEXT, text_string(&text));
-        pen_write_whole(&pen, INK_FAINT, roof->measured ? ", measured" : ", theoretical");
+        pen_write_whole(&pen, INK_FAINT, verdict.roof->measured ? ", measured" : ", theoretical");
     } else if (point->intensities[plot->level] <= 0) {
         pen_printf(&pen, INK_FAINT, "  no %s traffic is known, so it has no point", memory->name);
     }

@@ -83,11 +83,8 @@ static void draw_band_margins(const TimePicture *picture, Canvas rows, size_t in
                     : leads && lane->gpu ? INK_TEXT
                                          : INK_FAINT;
     write_left(picture, rows, rows.area.height - 1, ink, leads ? lane->name : "  ↳");
-    const int64_t to = window->from + window->span;
-    const int64_t busy = lane_busy_between(lane, window->from, to);
-    const Value share = lane->gpu ? lane_percent_of_recorded(lane, busy, window->from, to)
-                                  : value_real(100 * (double)busy / (double)window->span);
-    const bool tiny = busy > 0 && value_is_number(share) && value_to_real(share) < 0.1;
+    const Value share = lane_busy_percent(lane, window->from, window->from + window->span);
+    const bool tiny = value_or_nan(share) > 0 && value_or_nan(share) < 0.1;
     if (leads)
         write_right(picture, rows, rows.area.height - 1,
                     tiny ? "<0.1 %" : label_number(share, UNIT_PERCENT, EVERY_DIGIT).text);

@@ -174,8 +174,7 @@ static void append_figures(const RoofPlot *plot, size_t position, Text *text)
     if (verdict.bound)
         text_printf(text, " · %s-bound, %s of %s", verdict.bound,
                     label_number(value_real(verdict.percent), UNIT_PERCENT, EVERY_DIGIT).text,
-                    strcmp(verdict.bound, "memory") == 0 ? plot->roofline->memories[plot->level].name
-                                                         : plot->roofline->pipes[point->pipe].name);
+                    verdict.roof->name);
 }
 
 static Box place_of(const RoofPlot *plot, size_t position)

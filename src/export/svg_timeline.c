@@ -110,9 +110,7 @@ static void draw_times(const Chart *chart, double height)
 
 static void draw_lane_margins(const Chart *chart, const Lane *lane, double y)
 {
-    const int64_t busy = lane_busy_between(lane, chart->from, chart->to);
-    const Value share = lane->gpu ? lane_percent_of_recorded(lane, busy, chart->from, chart->to)
-                                  : value_real(100 * (double)busy / (double)(chart->to - chart->from));
+    const Value share = lane_busy_percent(lane, chart->from, chart->to);
     svg_name(chart->svg, chart->left - 10, y, chart->left - 10 - SVG_MARGIN, lane->gpu ? "end" : "faint end",
              lane->name);
     svg_text(chart->svg, chart->left + chart->width + BUSY_WIDTH, y, "faint end",

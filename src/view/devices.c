@@ -60,10 +60,17 @@ int64_t device_busy_between(const Device *device, int64_t from, int64_t to)
     return busy_before(device, to) - busy_before(device, from);
 }
 
-Value lane_percent_of_recorded(const Lane *lane, int64_t busy, int64_t from, int64_t to)
+static Value lane_percent_of_recorded(const Lane *lane, int64_t busy, int64_t from, int64_t to)
 {
     return value_divide(value_integer((Integer)100 * busy),
                         value_integer(to - from - lane_busy_between(&lane->recording->unrecorded, from, to)));
+}
+
+Value lane_busy_percent(const Lane *lane, int64_t from, int64_t to)
+{
+    const int64_t busy = lane_busy_between(lane, from, to);
+    return lane->gpu ? lane_percent_of_recorded(lane, busy, from, to)
+                     : value_real(100 * (double)busy / (double)(to - from));
 }
 
 Value lanes_busy_percent(const Lanes *lanes, int64_t from, int64_t to)

@@ -91,7 +91,7 @@ static void judge(Findings *findings, const Roofline *roofline, size_t row, doub
     /* Busy vector units under a low point do work that is not floating-point, of which a roofline knows
      * nothing. */
     if (!is_bound && (inputs[IS_LONG][row] != 1 || inputs[VECTOR_USE][row] >= BOUND_FROM)) return;
-    if (strcmp(verdict.bound, "memory") == 0)
+    if (verdict.roof == &roofline->memories[LEVEL_HBM])
         report_memory(findings, is_bound ? &memory_bound : &below_roofline, row, roofline, verdict.percent);
     else
         report_compute(findings, is_bound ? &compute_bound : &below_roofline, row, roofline, verdict.percent);

@@ -51,7 +51,8 @@ Verdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, M
     const double compute = roofline->pipes[point->pipe].rate;
     const double memory = roofline->memories[level].rate * point->intensities[level];
     if (compute <= 0 || memory <= 0) return (Verdict){0};
-    return (Verdict){memory < compute ? "memory" : "compute", 100 * point->gflops / MIN(memory, compute)};
+    return (Verdict){memory < compute ? "memory" : "compute", 100 * point->gflops / MIN(memory, compute),
+                     memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe]};
 }
 
 typedef struct Builder {
@@ -152,12 +153,10 @@ static void describe_point(const Builder *builder, size_t row, Block *const *blo
     if (point->pipe == PIPE_COUNT) return;
     block_set(blocks[ROOF], row, value_text(strings_intern_text(strings, pipes[point->pipe].name)));
     if (!verdict.bound) return;
-    const bool measured = strcmp(verdict.bound, "memory") == 0 ? roofline->memories[LEVEL_HBM].measured
-                                                               : roofline->pipes[point->pipe].measured;
     block_set(blocks[BOUND], row, value_text(strings_intern_text(strings, verdict.bound)));
     block_set(blocks[PERCENT], row, value_real(verdict.percent));
     block_set(blocks[CEILINGS], row,
-              value_text(strings_intern_text(strings, measured ? "measured" : "theoretical")));
+              value_text(strings_intern_text(strings, verdict.roof->measured ? "measured" : "theoretical")));
 }
 
 static void add_columns(Builder *builder)

@@ -105,9 +105,9 @@ int64_t lane_unrecorded_gap(const Lane *lane, size_t index);
 
 /* The union of all its lanes' intervals. */
 int64_t device_busy_between(const Device *device, int64_t from, int64_t to);
-/* `busy` in percent of the time that was recorded; missing if none was. */
-Value lane_percent_of_recorded(const Lane *lane, int64_t busy, int64_t from, int64_t to);
-/* The mean over the GPUs of that for their busy time. */
+/* For a lane of dispatches it is of the time that was recorded, and missing if none was. */
+Value lane_busy_percent(const Lane *lane, int64_t from, int64_t to);
+/* The mean of that over the GPUs, each with all its lanes together. */
 Value lanes_busy_percent(const Lanes *lanes, int64_t from, int64_t to);
 /* The time that was not recorded; in a job, of the rank that lacks most. */
 int64_t lanes_unrecorded_between(const Lanes *lanes, int64_t from, int64_t to);

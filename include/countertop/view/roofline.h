@@ -33,6 +33,7 @@ void roofline_delete(Roofline *roofline);
 typedef struct Verdict {
     const char *bound; /* "memory" or "compute"; NULL where a ceiling is not known */
     double percent;    /* of the roof above it */
+    const Ceiling *roof;
 } Verdict;
 
 Verdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level);
