@@ -2,7 +2,6 @@
 #include "heatmap_layout.h"
 
 #include <math.h>
-#include <stdio.h>
 
 static int step_at(double place, int steps)
 {
@@ -97,32 +96,6 @@ void draw_heat_cursor(Canvas canvas, int x, int y)
                !stands_out(ink)           ? (Glyph){U'◆', INK_CURSOR_CELL}
                : canvas.grid->few_colours ? (Glyph){U'◆', ink, true}
                                           : (Glyph){U'◆', INK_HEAT, .paper = ink});
-}
-
-Label heat_label(const Heatmap *heatmap, double place)
-{
-    const Scale *scale = &heatmap->scale;
-    const double score = scale->low + place * (scale->high - scale->low);
-    if (scale->kind == SCALE_SHARE) return label_number(value_real(100 * score), UNIT_PERCENT, EVERY_DIGIT);
-    if (scale->kind == SCALE_LOG && place == 1 && value_is_number(heatmap->most) &&
-        value_to_real(heatmap->most) > 0)
-        return label_number(heatmap->most, heatmap->unit, SHORTEN_LARGE);
-    if (!scale_diverges(scale->kind))
-        return label_number(value_real(scale->kind == SCALE_LOG ? pow(10, score) : score), heatmap->unit,
-                            SHORTEN_LARGE);
-    Label label = {"median"};
-    if (scale->kind == SCALE_CHANGE) label = (Label){"same"};
-    if (scale->high >= 1 && score != 0) snprintf(label.text, sizeof label.text, "%.2g×", exp2(score));
-    if (scale->high < 1 && score != 0)
-        snprintf(label.text, sizeof label.text, "%+.0f %%", 100 * (exp2(score) - 1));
-    return label;
-}
-
-const char *heat_caption(ScaleKind kind)
-{
-    static const char *const captions[SCALE_COUNT] = {"against the row's median", "linear", "logarithmic",
-                                                      "share of the row", "against the baseline"};
-    return captions[kind];
 }
 
 int draw_heat_legend(Canvas canvas, const Heatmap *heatmap, int y)

@@ -25,24 +25,6 @@ static bool read_row(const Picture *picture, size_t position)
     return true;
 }
 
-void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label)
-{
-    if (heatmap->label_count == 0) text_add(label, "selection");
-    for (size_t i = 0; i < heatmap->label_count; i++) {
-        Value value;
-        if (!page_value(page, position, i, &value)) break;
-        if (i > 0) text_add_char(label, ' ');
-        if (value.tag == VALUE_TEXT && page->names) value.text = abbreviation_of(page->names, value.text);
-        value_append_exact(label, value);
-    }
-}
-
-const char *channel_word(const Heatmap *heatmap)
-{
-    if (heatmap->axis) return heatmap->axis;
-    return !heatmap->folded ? "channel" : heatmap->has_xcds ? "XCD" : "group";
-}
-
 /* The first channel of each XCD, or as many round numbers as stay apart. */
 static void draw_channel_numbers(const Picture *picture, int y)
 {
@@ -89,14 +71,6 @@ static void draw_margin_headings(const Picture *picture, int y)
                                                      : "▲max/mean");
     write_margin(picture, y, VARIATION_END, INK_FAINT, "var.");
     write_margin(picture, y, MARGIN_WIDTH, INK_FAINT, "top");
-}
-
-Label imbalance_label(double imbalance)
-{
-    Label label = {"–"};
-    if (!isnan(imbalance))
-        snprintf(label.text, sizeof label.text, imbalance < 9.995 ? "%.2f×" : "%.1f×", imbalance);
-    return label;
 }
 
 /* Of the row in `values`. */

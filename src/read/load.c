@@ -295,29 +295,3 @@ bool load_profiles(const LoadRequest *request, Task *task)
     loader_done(&loader);
     return done;
 }
-
-bool profile_matches(const Profile *profile, StringPool *strings, const char *pattern, bool by_file,
-                     bool *matches, Error *error)
-{
-    bool done = regex_test(pattern, strings, profile->name, matches, error);
-    for (size_t i = 0; done && by_file && !*matches && i < profile->files.count; i++) {
-        const char *slash = strrchr(profile->files.items[i].path, '/');
-        done = regex_test(pattern, strings, slash ? slash + 1 : profile->files.items[i].path, matches, error);
-    }
-    return done || error_quote(error, "--profile", pattern);
-}
-
-void profiles_keep(void *array, size_t index, Profile *profile)
-{
-    ProfileArray *profiles = array;
-    while (profiles->count <= index) ARRAY_PUSH(profiles, NULL);
-    profile_release(profiles->items[index]);
-    profiles->items[index] = profile;
-}
-
-void profiles_done(ProfileArray *profiles)
-{
-    for (size_t i = 0; i < profiles->count; i++) profile_release(profiles->items[i]);
-    free(profiles->items);
-    *profiles = (ProfileArray){0};
-}

@@ -1,6 +1,7 @@
 #include <countertop/view/balance.h>
 
 #include "numbers.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <math.h>

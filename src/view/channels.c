@@ -4,10 +4,8 @@
 #include "unpivot.h"
 #include "views.h"
 
-#include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
-#include <countertop/view/abbreviations.h>
 
 /* What a picture has room for on two lines of 80 columns. */
 enum { MOST_PICTURED_RANKS = 128 };
@@ -257,45 +255,6 @@ static bool list_cells(Result *result, Selection *selection, Task *task)
     return done;
 }
 
-static bool widen_label(Task *task, void *context, size_t first_row, Block *const *blocks)
-{
-    (void)task, (void)first_row;
-    int *widest = context;
-    Text text = {0};
-    for (size_t row = 0; row < blocks[0]->rows; row++) {
-        text_clear(&text);
-        value_append_exact(&text, block_get(blocks[0], row));
-        const int width = (int)MIN(utf8_width(text_span(&text)), INT16_MAX);
-        *widest = MAX(*widest, width);
-    }
-    text_done(&text);
-    return true;
-}
-
-static bool measure_labels(Result *result, Task *task)
-{
-    enum { LONGEST_NAME = 40 };
-    Heatmap *heatmap = result->heatmap;
-    if (result->subject == SUBJECT_DISPATCHES) {
-        const Abbreviations *names =
-            profile_abbreviations(result->engine, result->profile, task, LONGEST_NAME);
-        if (!names) return false;
-        heatmap->name_width = abbreviations_widest(names);
-    }
-    for (size_t i = 0; i < heatmap->label_count; i++) {
-        const Column *column = &result->sheet.table->columns.items[i];
-        int widest = 0;
-        if (strcmp(column->name, "dispatch") == 0)
-            widest =
-                (int)strlen(label_number(value_integer(result->available), UNIT_LABEL, EVERY_DIGIT).text);
-        else if (strcmp(column->name, "kernel") != 0 &&
-                 !columns_scan(task, &(Scan){column, 1, NULL, true, &widest, widen_label}))
-            return false;
-        heatmap->label_width += widest + (i > 0);
-    }
-    return true;
-}
-
 /* A sort by what only the exported cells have means nothing to the rows. */
 static const char *sort_of_rows(const Query *query)
 {
@@ -329,7 +288,7 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
     const bool is_count = heatmap->is_count;
     const bool has_totals = result->sheet.row_count > 1 && !heatmap->rows_differ && !heatmap->is_change &&
                             (!heatmap->axis || (is_count && result->subject == SUBJECT_DISPATCHES));
-    if (!survey(result, has_totals && is_count, task) || !measure_labels(result, task)) return false;
+    if (!survey(result, has_totals && is_count, task) || !heatmap_measure_labels(result, task)) return false;
     if (!has_totals || is_count) return true;
     Listing all;
     Compiled compiled;

@@ -1,6 +1,7 @@
 /* Kernels, or the counters of runs, against a baseline. */
 #include "baseline.h"
 #include "numbers.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/model/sources.h>

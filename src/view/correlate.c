@@ -1,5 +1,6 @@
 /* The counters that move with a metric. */
 #include "numbers.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/model/cache.h>

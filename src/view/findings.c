@@ -1,6 +1,7 @@
 /* What deserves attention in the program and in its data, by the time at stake. */
 #include "findings.h"
 
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/model/reading.h>

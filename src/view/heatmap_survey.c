@@ -1,7 +1,9 @@
 #include "heatmap_survey.h"
 
+#include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
+#include <countertop/view/abbreviations.h>
 
 #include <math.h>
 
@@ -163,4 +165,43 @@ bool heatmap_survey(Heatmap *heatmap, const Sheet *sheet, ScaleKind kind, bool s
     free(survey.positions);
     free(survey.values);
     return done;
+}
+
+static bool widen_label(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    int *widest = context;
+    Text text = {0};
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        text_clear(&text);
+        value_append_exact(&text, block_get(blocks[0], row));
+        const int width = (int)MIN(utf8_width(text_span(&text)), INT16_MAX);
+        *widest = MAX(*widest, width);
+    }
+    text_done(&text);
+    return true;
+}
+
+bool heatmap_measure_labels(Result *result, Task *task)
+{
+    enum { LONGEST_NAME = 40 };
+    Heatmap *heatmap = result->heatmap;
+    if (result->subject == SUBJECT_DISPATCHES) {
+        const Abbreviations *names =
+            profile_abbreviations(result->engine, result->profile, task, LONGEST_NAME);
+        if (!names) return false;
+        heatmap->name_width = abbreviations_widest(names);
+    }
+    for (size_t i = 0; i < heatmap->label_count; i++) {
+        const Column *column = &result->sheet.table->columns.items[i];
+        int widest = 0;
+        if (strcmp(column->name, "dispatch") == 0)
+            widest =
+                (int)strlen(label_number(value_integer(result->available), UNIT_LABEL, EVERY_DIGIT).text);
+        else if (strcmp(column->name, "kernel") != 0 &&
+                 !columns_scan(task, &(Scan){column, 1, NULL, true, &widest, widen_label}))
+            return false;
+        heatmap->label_width += widest + (i > 0);
+    }
+    return true;
 }

@@ -7,6 +7,8 @@
 
 /* Sets the range, the scale and the bins, and with `sums` the totals. */
 bool heatmap_survey(Heatmap *heatmap, const Sheet *sheet, ScaleKind kind, bool sums, Task *task);
+/* Sets the widths of what names the rows. */
+bool heatmap_measure_labels(Result *result, Task *task);
 /* Adds the margins to a table that ends in the channels. */
 void heatmap_add_margins(const Heatmap *heatmap, Table *table);
 /* Frees the bins' scores and the totals. */

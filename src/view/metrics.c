@@ -1,7 +1,7 @@
 #include <countertop/view/metrics.h>
 
 #include "baseline.h"
-#include "numbers.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/base/regex.h>

@@ -1,6 +1,6 @@
 /* The fewest of the selected POWER groups that count the wanted events, presets and metrics. */
 #include "countables.h"
-#include "listing.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/model/reading.h>
@@ -222,11 +222,7 @@ static bool solve(const Planner *planner, Result *result, Task *task)
     bool done = cover_find(&problem, task, &cover);
     if (done) {
         result->remark = remark_on(planner, &cover);
-        Listing listing;
-        listing_init_closed(&listing, planner->countables.strings, tabulate(planner, &cover.sets));
-        listing.key_count = 2;
-        done = listing_shape(&listing, &result->query, task, &result->sheet);
-        listing_done(&listing);
+        done = list_closed(result, tabulate(planner, &cover.sets), 2, NULL, task);
     }
     free(cover.sets.items);
     return done;

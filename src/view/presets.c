@@ -1,5 +1,5 @@
 /* The presets and metrics that a POWER processor's events can give, to choose from for a plan. */
-#include "numbers.h"
+#include "small_table.h"
 #include "views.h"
 
 #include <countertop/view/pmu.h>

@@ -1,5 +1,32 @@
-/* Picks the profile to compare with. */
-#include <countertop/read/load.h>
+/* Keeps the profiles that loading publishes, and chooses among them. */
+#include "files.h"
+
+#include <countertop/base/regex.h>
+
+bool profile_matches(const Profile *profile, StringPool *strings, const char *pattern, bool by_file,
+                     bool *matches, Error *error)
+{
+    bool done = regex_test(pattern, strings, profile->name, matches, error);
+    for (size_t i = 0; done && by_file && !*matches && i < profile->files.count; i++)
+        done = regex_test(pattern, strings, path_tail(span_of(profile->files.items[i].path), 1).bytes,
+                          matches, error);
+    return done || error_quote(error, "--profile", pattern);
+}
+
+void profiles_keep(void *array, size_t index, Profile *profile)
+{
+    ProfileArray *profiles = array;
+    while (profiles->count <= index) ARRAY_PUSH(profiles, NULL);
+    profile_release(profiles->items[index]);
+    profiles->items[index] = profile;
+}
+
+void profiles_done(ProfileArray *profiles)
+{
+    for (size_t i = 0; i < profiles->count; i++) profile_release(profiles->items[i]);
+    free(profiles->items);
+    *profiles = (ProfileArray){0};
+}
 
 static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, const char *pattern,
                        Error *error)
