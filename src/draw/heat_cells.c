@@ -14,7 +14,7 @@ static Ink ink_at(ScaleKind kind, double place)
                                       : INK_HEAT + step_at(place, HEAT_STEPS));
 }
 
-Ink heat_ink(const Scale *scale, double score)
+static Ink heat_ink(const Scale *scale, double score)
 {
     return ink_at(scale->kind, scale_place(scale, score));
 }
@@ -40,7 +40,9 @@ static void draw_half(Canvas canvas, HeatSpot spot, int y, Ink ink)
     canvas_put(canvas, spot.x, y, glyph);
 }
 
-double even_score(const Heatmap *heatmap, const double *scores)
+/* The one score to paint a row with if all of it lies within half a step, or else NaN. Such a row may
+ * straddle two steps, and would then look uneven. */
+static double even_score(const Heatmap *heatmap, const double *scores)
 {
     const Spread spread = spread_of(scores, heatmap->channels.count);
     const double width =

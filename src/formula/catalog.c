@@ -210,7 +210,7 @@ void catalog_done(Catalog *catalog)
     *catalog = (Catalog){0};
 }
 
-static void catalog_delete(void *catalog)
+void catalog_delete(void *catalog)
 {
     catalog_done(catalog);
     free(catalog);

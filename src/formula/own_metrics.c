@@ -19,16 +19,11 @@ typedef struct Builder {
 
 static bool check_syntax(StringPool *strings, const Alternatives *alternatives, Error *error)
 {
-    Table *no_columns = table_new(0);
-    bool done = true;
-    for (size_t i = 0; done && i < alternatives->count; i++) {
+    for (size_t i = 0; i < alternatives->count; i++) {
         const char *formula = alternatives->items[i].formula;
-        Syntax *syntax = syntax_parse(strings, no_columns, formula, error);
-        done = syntax || error_quote(error, "in", formula);
-        if (syntax) syntax_delete(syntax);
+        if (!syntax_check(strings, formula, error)) return error_quote(error, "in", formula);
     }
-    table_release(no_columns);
-    return done;
+    return true;
 }
 
 /* `text` is a line for the section, and then the entry that starts at `line` of the file. */
@@ -72,18 +67,16 @@ static bool add_entry(Builder *builder, Span entry, uint64_t line)
     return done;
 }
 
-static bool starts_with_word(Span line, const char *wanted)
+/* `words` are separated by spaces. */
+static bool starts_with_word(Span line, const char *words)
 {
     Span word;
-    return span_next_word(&line, &word) && span_is(word, wanted);
+    return span_next_word(&line, &word) && span_is_among(word, words);
 }
 
 static bool starts_entry(Span line)
 {
-    static const char *const keywords[] = {"version", "section", "metric", "part", "rule"};
-    for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        if (starts_with_word(line, keywords[i])) return true;
-    return false;
+    return starts_with_word(line, "version section metric part rule");
 }
 
 /* Takes a line off `rest`, and those after it that start no entry. A version is an entry of one line. */
@@ -123,18 +116,12 @@ static void add_file(Builder *builder, const MetricFile *file)
     }
 }
 
-static void delete_catalog(void *catalog)
-{
-    catalog_done(catalog);
-    free(catalog);
-}
-
 static void *build_catalog(Task *task, const void *context)
 {
     const Request *request = context;
     Builder builder = {request, memory_zeroed(1, sizeof(Catalog))};
     if (!catalog_read_built_in(builder.catalog, request->strings, &task->error)) {
-        delete_catalog(builder.catalog);
+        catalog_delete(builder.catalog);
         return NULL;
     }
     for (size_t i = 0; i < request->count; i++) add_file(&builder, &request->files[i]);
@@ -145,5 +132,5 @@ static void *build_catalog(Task *task, const void *context)
 void engine_add_metrics(const Engine *engine, const MetricFile *files, size_t count, Notices *faults)
 {
     const Request request = {engine->strings, files, count, faults};
-    if (count > 0) once_get(engine->catalog, &(Task){0}, build_catalog, &request, delete_catalog);
+    if (count > 0) once_get(engine->catalog, &(Task){0}, build_catalog, &request, catalog_delete);
 }

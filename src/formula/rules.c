@@ -11,15 +11,9 @@ bool rule_begin(ThresholdRule *rule, StringPool *strings, Span name, Error *erro
     return true;
 }
 
-/* What the names mean depends on the profile, so only the grammar can be checked here. */
 static bool check_formula(StringPool *strings, const char *formula, Error *error)
 {
-    Table *nothing = table_new(0);
-    Syntax *syntax = syntax_parse(strings, nothing, formula, error);
-    const bool sound = syntax != NULL;
-    syntax_delete(syntax);
-    table_release(nothing);
-    return sound || error_quote(error, "formula", formula);
+    return syntax_check(strings, formula, error) || error_quote(error, "formula", formula);
 }
 
 /* Reads "FORMULA" or "FORMULA as UNIT". */

@@ -241,3 +241,13 @@ Syntax *syntax_parse(StringPool *strings, const Table *table, const char *formul
     if (!syntax) return NULL;
     return finish(&parser, syntax, parser.lexer.token.kind == TOKEN_END || expected(&parser, "an operator"));
 }
+
+bool syntax_check(StringPool *strings, const char *formula, Error *error)
+{
+    Table *no_columns = table_new(0);
+    Syntax *syntax = syntax_parse(strings, no_columns, formula, error);
+    const bool sound = syntax != NULL;
+    syntax_delete(syntax);
+    table_release(no_columns);
+    return sound;
+}

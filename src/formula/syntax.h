@@ -22,3 +22,6 @@ typedef struct Syntax {
 /* The tree borrows from `formula`. */
 Syntax *syntax_parse(StringPool *strings, const Table *table, const char *formula, Error *error);
 void syntax_delete(Syntax *syntax);
+
+/* What names mean depends on the profile, so without one only the grammar can be checked. */
+bool syntax_check(StringPool *strings, const char *formula, Error *error);

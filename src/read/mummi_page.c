@@ -1,11 +1,13 @@
 /* Finds the titles, headers and rows among the lines of a page, however it was copied or saved. */
 #include "mummi.h"
+#include "named_csv.h"
 
 #include <countertop/base/utf8.h>
 
-static const char *const leading_names[] = {"frequency", "papi_tot_cyc", "papi_tot_ins", NULL};
-static const char *const closing_names[] = {"nruntime",  "power_sys", "power_cpu", "power_mem", "num_mpi",
-                                            "num_omppn", "eamomid",   "papiaid",   "fk_apfid",  NULL};
+enum { LEADING_COUNT = 3 };
+static const char leading_names[] = "frequency papi_tot_cyc papi_tot_ins";
+static const char closing_names[] =
+    "nruntime power_sys power_cpu power_mem num_mpi num_omppn eamomid papiaid fk_apfid";
 
 typedef struct Finder {
     const Input *input;
@@ -15,12 +17,6 @@ typedef struct Finder {
     MummiLayout layout; /* of the latest header */
     uint64_t line;
 } Finder;
-
-static bool is_among(Span name, const char *const *names)
-{
-    while (*names && !span_is(name, *names)) names++;
-    return *names != NULL;
-}
 
 static bool is_one_of(char c, const char *characters)
 {
@@ -69,19 +65,15 @@ bool mummi_split(Fields *cells, Span line, MummiLayout layout)
 
 static bool has_leading_names(const Fields *cells)
 {
-    for (const char *const *name = leading_names; *name; name++) {
-        size_t i = 0;
-        while (i < cells->spans.count && !span_is(cells->spans.items[i], *name)) i++;
-        if (i == cells->spans.count) return false;
-    }
-    return true;
+    return fields_include(cells, "frequency") && fields_include(cells, "papi_tot_cyc") &&
+           fields_include(cells, "papi_tot_ins");
 }
 
 /* What spreadsheets and data frames put above their row numbers. */
 static bool heads_index_column(Span cell)
 {
     return cell.length == 0 || is_digit(cell.bytes[0]) || span_starts_with(cell, "unnamed") ||
-           is_among(cell, (const char *const[]){"#", "index", "row", NULL});
+           span_is_among(cell, "# index row");
 }
 
 /* If the line is a header, sets the layout and leaves its names in `cells`. */
@@ -102,7 +94,7 @@ static bool split_header(Fields *cells, Span line, MummiLayout *layout)
 
 bool mummi_has_header(Span text)
 {
-    if (!span_contains(text, leading_names[0])) return false;
+    if (!span_contains(text, "frequency")) return false;
     Text tidied = {0};
     tidy(text, &tidied);
     Fields cells = {0};
@@ -166,10 +158,10 @@ static void find_ends(MummiTable *table)
 {
     const char *const *names = table->names.items;
     const size_t count = table->names.count;
-    while (table->leading < count && is_among(span_of(names[table->leading]), leading_names))
+    while (table->leading < count && span_is_among(span_of(names[table->leading]), leading_names))
         table->leading++;
-    if (leading_names[table->leading]) table->leading = 0; /* another column stands among them */
-    while (table->closing < count && is_among(span_of(names[count - 1 - table->closing]), closing_names))
+    if (table->leading != LEADING_COUNT) table->leading = 0; /* another column stands among them */
+    while (table->closing < count && span_is_among(span_of(names[count - 1 - table->closing]), closing_names))
         table->closing++;
     table->is_eamom = mummi_find_name(table, span_of("papiaid")) == NO_INDEX &&
                       (mummi_find_name(table, span_of("nruntime")) != NO_INDEX ||

@@ -123,10 +123,7 @@ static bool take_frame(PerfReader *reader, Span line)
 
 static bool has_usual_unit(const PerfReading *reading)
 {
-    static const char *const units[] = {"", "msec", "ns", "Joules", "MiB", "Bytes"};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (span_is(reading->unit, units[i])) return true;
-    return false;
+    return reading->unit.length == 0 || span_is_among(reading->unit, "msec ns Joules MiB Bytes");
 }
 
 static bool parse_separated(PerfReader *reader, Span line, PerfReading *reading)

@@ -60,7 +60,7 @@ static size_t count_named_rows(const NamedCsv *csv)
     Value sum = value_integer(0);
     for (size_t row = 0; row < last; row++) sum = value_add(sum, block_get(csv->values[TOTAL], row));
     const Span name = span_of(block_get(csv->values[KERNEL], last).text);
-    if (last == 0 || !(span_is(name, "total") || span_is(name, "grand total") || span_is(name, "sum")) ||
+    if (last == 0 || !(span_is_among(name, "total sum") || span_is(name, "grand total")) ||
         value_compare(sum, block_get(csv->values[TOTAL], last)) != 0)
         return last + 1;
     notices_add(csv->origin.notices, csv->origin.file, origin_line(&csv->origin, last),

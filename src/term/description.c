@@ -52,11 +52,9 @@ static const char *const level_names[] = {"vt100", "xterm", "xterm-256color"};
 
 const char *description_nearest(const char *term)
 {
-    static const char *const with_8_colours[] = {"xterm", "xterm-color", "screen", "tmux", "ansi", "rxvt"};
     const Span name = span_of(term);
     if (span_starts_with(name, "vt") && is_digit(term[2])) return level_names[LEVEL_VT100];
-    for (size_t i = 0; i < COUNT_OF(with_8_colours); i++)
-        if (span_is(name, with_8_colours[i])) return level_names[LEVEL_8_COLOURS];
+    if (span_is_among(name, "xterm xterm-color screen tmux ansi rxvt")) return level_names[LEVEL_8_COLOURS];
     return level_names[span_starts_with(name, "linux") ? LEVEL_8_COLOURS : LEVEL_256_COLOURS];
 }
 

@@ -20,7 +20,7 @@ bool page_suffices(const Page *page, const PageRequest *request)
            held->first + held->rows >= request->first + request->rows - request->spare_below;
 }
 
-PageRequest page_request_copy(const PageRequest *request)
+static PageRequest page_request_copy(const PageRequest *request)
 {
     PageRequest copy = *request;
     copy.columns.items = memory_copy(request->columns.items, request->columns.count, sizeof(uint32_t));

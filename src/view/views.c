@@ -239,8 +239,8 @@ static bool check_names(Selection *selection, const char *names, const char *own
     for (Span part; formula_next_name(&rest, &part);) {
         const Span name = span_trim(part);
         Compiled compiled;
-        if ((own && span_is(name, own)) || name_is_compared(name) || span_is(name, "change_percent") ||
-            span_is(name, "verdict") || span_is(name, "baseline_ns") ||
+        if ((own && span_is(name, own)) || name_is_compared(name) ||
+            span_is_among(name, "change_percent verdict baseline_ns") ||
             compile_name(selection->compiler, strings_intern(selection->strings, name), &compiled, error))
             continue;
         error->column = utf8_width(span_between(names, name.bytes)) + 1;

@@ -17,11 +17,7 @@ void heatmap_step_bins(Viewport *viewport, const Result *result, long lines);
 
 void draw_heatmap(Grid *grid, const Result *result, const Page *page, const Viewport *viewport, bool focused);
 
-/* The one score to paint a row with if all of it lies within half a step, or else NaN. Such a row may
- * straddle two steps, and would then look uneven. */
-double even_score(const Heatmap *heatmap, const double *scores);
-/* The colour of a score, and a label for the score at a place on the ramp, from 0 to 1. */
-Ink heat_ink(const Scale *scale, double score);
+/* For the score at a place on the ramp, from 0 to 1. */
 Label heat_label(const Heatmap *heatmap, double place);
 /* What the colours stand for: "around the row's median". */
 const char *heat_caption(ScaleKind kind);

@@ -42,6 +42,8 @@ typedef struct Catalog {
 bool catalog_read(Catalog *catalog, StringPool *strings, const char *file, Span text, Error *error);
 bool catalog_read_built_in(Catalog *catalog, StringPool *strings, Error *error);
 void catalog_done(Catalog *catalog);
+/* The same, and frees it: for the engine's Once. */
+void catalog_delete(void *catalog);
 /* The built-in one, which is read on first use and belongs to the engine. */
 const Catalog *engine_catalog(const Engine *engine, Error *error);
 

@@ -16,7 +16,6 @@ typedef struct PageRequest {
 } PageRequest;
 
 bool page_requests_equal(const PageRequest *a, const PageRequest *b);
-PageRequest page_request_copy(const PageRequest *request);
 
 typedef struct Page {
     Result *result;
