@@ -1,5 +1,6 @@
 #include <countertop/ui/configuration.h>
 
+#include "handlers.h"
 #include "user_files.h"
 
 #include <countertop/formula/own_metrics.h>
@@ -112,10 +113,8 @@ static bool list_has_word(const TextList *list, const char *word)
 
 static bool defines(const Query *query, const char *name)
 {
-    for (size_t i = 0; i < query->criteria.derived.count; i++) {
-        const char *text = query->criteria.derived.items[i];
-        if (span_is(span_trim((Span){text, strcspn(text, "=")}), name)) return true;
-    }
+    for (size_t i = 0; i < query->criteria.derived.count; i++)
+        if (span_is(assigned_name(query->criteria.derived.items[i]), name)) return true;
     return false;
 }
 

@@ -30,9 +30,7 @@ const char *desk_pane_name(const Desk *desk, Pane pane)
 
 static Panel *panel_for(Desk *desk, const PanelClass *class)
 {
-    const Subject subject = view_find(class->view)->subject;
-    return panel_new(class,
-                     subject == SUBJECT_DISPATCHES || subject == SUBJECT_RUNS ? &desk->criteria : NULL);
+    return panel_new(class, shares_criteria(class->view) ? &desk->criteria : NULL);
 }
 
 static void discard(Desk *desk, Panel *panel)

@@ -121,17 +121,17 @@ const Question where_question = {"where",
                                  list_formula_names,
                                  answer_where};
 
-static Span name_of(const char *assignment)
+Span assigned_name(const char *assignment)
 {
     return span_trim((Span){assignment, strcspn(assignment, "=")});
 }
 
 bool assign_in_list(const Explorer *explorer, TextList *list, const char *text, Error *error)
 {
-    const char *name = explorer_intern(explorer, name_of(text));
+    const char *name = explorer_intern(explorer, assigned_name(text));
     const bool removes = strchr(text, '=') && !intern_answer(explorer, strchr(text, '=') + 1);
     for (size_t i = 0; i < list->count; i++) {
-        if (!span_is(name_of(list->items[i]), name)) continue;
+        if (!span_is(assigned_name(list->items[i]), name)) continue;
         list->items[i] = intern_answer(explorer, text);
         if (removes) text_list_remove(list, i);
         return true;
@@ -161,7 +161,7 @@ static bool answer_derive(Explorer *explorer, const char *text, Error *error)
     Query choices = panel_choices(panel);
     const size_t before = choices.criteria.derived.count;
     if (!assign_in_list(explorer, &choices.criteria.derived, text, error)) return false;
-    const char *name = explorer_intern(explorer, name_of(text));
+    const char *name = explorer_intern(explorer, assigned_name(text));
     if (choices.columns && choices.criteria.derived.count > before)
         choices.columns = strings_printf(explorer->setup.engine->strings, "%s,%s", choices.columns, name);
     const bool removed = choices.criteria.derived.count < before;

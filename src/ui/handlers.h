@@ -25,6 +25,8 @@ void act_undo(Explorer *explorer, int unused);
 bool try_choices(Explorer *explorer, const Query *choices, Error *error);
 /* The same for a change that no prompt is editing: it can be undone, and a failure is shown. */
 void change_choices(Explorer *explorer, const Query *choices);
+/* The NAME of "NAME = VALUE". */
+Span assigned_name(const char *assignment);
 /* Adds "NAME = VALUE" in place of one with that name. With no value it only removes. */
 bool assign_in_list(const Explorer *explorer, TextList *list, const char *text, Error *error);
 /* NULL for blank text. */

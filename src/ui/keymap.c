@@ -41,7 +41,7 @@ bool key_parse(Span name, Key *key)
     return name.length == 0;
 }
 
-void key_append_name(Text *text, Key key)
+static void key_append_name(Text *text, Key key)
 {
     for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
         if (named_keys[i].key != key) continue;

@@ -61,6 +61,12 @@ static void page_job_done(Job *base)
 
 static const JobClass page_job_class = {run_page, page_job_done};
 
+bool shares_criteria(const char *view)
+{
+    const Subject subject = view_find(view)->subject;
+    return subject == SUBJECT_DISPATCHES || subject == SUBJECT_RUNS;
+}
+
 Panel *panel_new(const PanelClass *class, Criteria *shared)
 {
     Panel *panel = memory_zeroed(1, sizeof *panel);

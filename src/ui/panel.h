@@ -117,6 +117,8 @@ struct Panel {
     const char *aside; /* interned: what else a filter on POWER groups matches; may be NULL */
 };
 
+/* Whether a profile's panels of that view have one filter. The lists of groups and events have their own. */
+bool shares_criteria(const char *view);
 /* With NULL for `shared`, it has criteria of its own. */
 Panel *panel_new(const PanelClass *class, Criteria *shared);
 void panel_delete(Panel *panel);

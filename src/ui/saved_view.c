@@ -1,5 +1,6 @@
 #include <countertop/ui/saved_view.h>
 
+#include "panel.h"
 #include "user_files.h"
 
 #include <countertop/base/number.h>
@@ -119,13 +120,6 @@ static bool check_choices(Query *query, Error *error)
     return !query->per || error_usage(error, "there is no normalisation '%s'", query->per);
 }
 
-/* The lists of groups and events have their own filters. */
-static bool shares_criteria(const Query *query)
-{
-    const Subject subject = view_find(query->view)->subject;
-    return subject == SUBJECT_DISPATCHES || subject == SUBJECT_RUNS;
-}
-
 static Query *find_other(SavedView *view, const char *name)
 {
     for (size_t i = 0; i < view->other_count; i++)
@@ -152,7 +146,7 @@ static bool start_pane(SavedView *view, const char *name, Error *error)
     if (strcmp(name, view->query.view) == 0 || find_other(view, name))
         return error_usage(error, "an earlier line names the %s view already", name);
     if (view->other_count == MOST_OTHER_PANES) return error_usage(error, "there are too many panes");
-    if (shares_criteria(&query)) query.criteria = view->query.criteria;
+    if (shares_criteria(query.view)) query.criteria = view->query.criteria;
     view->others[view->other_count++] = query;
     return true;
 }
@@ -172,7 +166,8 @@ static bool read_field(StringPool *strings, Span keyword, Span rest, SavedView *
         if (span_is(keyword, fields.items[i].keyword)) field = &fields.items[i];
     if (!field)
         return error_usage(error, "a saved view has no '%s'", strings_intern_repaired(strings, keyword));
-    if (view->other_count > 0 && (field->text == &query->view || (field->list && shares_criteria(query))))
+    if (view->other_count > 0 &&
+        (field->text == &query->view || (field->list && shares_criteria(query->view))))
         return error_usage(error, "%s must come before the first pane", field->keyword);
     if (!field->is_regex) rest = span_trim(rest);
     if (rest.length == 0) return error_usage(error, "%s needs something after it", field->keyword);
@@ -258,7 +253,7 @@ static bool append_view(Text *text, const SavedView *view, Error *error)
     text_add(text, view->maximised ? "maximised\n" : "");
     for (size_t i = 0; i < view->other_count; i++) {
         Query other = view->others[i];
-        if (shares_criteria(&other)) other.criteria = (Criteria){0};
+        if (shares_criteria(other.view)) other.criteria = (Criteria){0};
         if (!append_query(text, "\npane", other, error)) return false;
     }
     return true;

@@ -50,7 +50,7 @@ void user_files_list(StringPool *strings, const char *folder, const char *extens
 
 bool user_file_read(const char *path, Text *text, Error *error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
     struct stat status;
     if (stat(path, &status) != 0) return error_system(error, NULL, "read");
     if (!S_ISREG(status.st_mode)) return error_input(error, NULL, 0, "this is not a regular file");
@@ -63,8 +63,8 @@ bool user_file_read(const char *path, Text *text, Error *error)
         text_append(text, (Span){piece, fread(piece, 1, sizeof piece, file)});
     const bool done = !ferror(file) || error_system(error, NULL, "read");
     fclose(file);
-    if (span_starts_with(text_span(text), byte_order_mark))
-        text_splice(text, 0, strlen(byte_order_mark), span_of(""));
+    if (span_starts_with(text_span(text), BYTE_ORDER_MARK))
+        text_splice(text, 0, strlen(BYTE_ORDER_MARK), span_of(""));
     return done && (strlen(text_string(text)) == text->length ||
                     error_input(error, NULL, 0, "this is not UTF-8 text"));
 }

@@ -25,4 +25,3 @@ void keymap_append_keys(const Keymap *keymap, const Action *action, size_t most,
 
 /* Reads a character, or a name such as Enter, PgDn or Ctrl-D. */
 bool key_parse(Span name, Key *key);
-void key_append_name(Text *text, Key key);
