@@ -162,10 +162,10 @@ static void the_expansion_of_zstd(void **state)
 
 static void long_names_that_repeat_are_within_it(void **state)
 {
-    if (!COUNTERTOP_WITH_ZLIB || !COUNTERTOP_WITH_ZSTD) skip();
+    if (!COUNTERTOP_WITH_ZLIB) skip();
     Text row = repeated("", "xxxxxxxx", 500, ",#,99999\n");
     Text plain = repeated(HEADER "\n", text_string(&row), 10000, "");
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i <= COUNTERTOP_WITH_ZSTD; i++) {
         scratch_write_packed(((Link *)*state)->fixture, "input", i ? pack_zstd : pack_gzip,
                              text_string(&plain));
         assert_string_equal(run_capped(*state, "input --columns calls").output, "calls\n10000\n");

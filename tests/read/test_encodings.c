@@ -1,6 +1,8 @@
 /* Compressed, UTF-16 and piped input gives the rows of the plain file. */
 #include "dispatch_text.h"
 
+#include "support/packing.h"
+
 #include <countertop/read/bytes.h>
 
 #include <dirent.h>
@@ -9,19 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#if COUNTERTOP_WITH_ZLIB
-#define ZLIB_CONST
-#include <zlib.h>
-#endif
-#if COUNTERTOP_WITH_ZSTD
-#include <zstd.h>
-#endif
-
 /* More than the head of a file, and than one chunk. */
 enum { ROWS = 4000, NAME_PADDING = 150 };
-
-/* Appends one member or frame. */
-typedef void (*Compressor)(Text *packed, Span plain);
 
 static const Table *load_bytes(Fixture *fixture, Span bytes)
 {
@@ -29,41 +20,18 @@ static const Table *load_bytes(Fixture *fixture, Span bytes)
 }
 
 #if COUNTERTOP_WITH_ZLIB
-static void append_gzip_at(Text *packed, Span plain, int level)
+static void pack_gzip_fast(Text *packed, Span plain)
 {
-    z_stream stream = {.next_in = (const Bytef *)plain.bytes, .avail_in = (uInt)plain.length};
-    assert_int_equal(deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY), Z_OK);
-    stream.avail_out = (uInt)deflateBound(&stream, plain.length);
-    char *buffer = memory_new(stream.avail_out, 1);
-    stream.next_out = (Bytef *)buffer;
-    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
-    text_append(packed, (Span){buffer, stream.total_out});
-    deflateEnd(&stream);
-    free(buffer);
-}
-
-static void append_gzip(Text *packed, Span plain)
-{
-    append_gzip_at(packed, plain, Z_BEST_SPEED);
+    pack_gzip_at(packed, plain, 1);
 }
 #endif
 
-#if COUNTERTOP_WITH_ZSTD
-static void append_zstd(Text *packed, Span plain)
-{
-    const size_t room = ZSTD_compressBound(plain.length);
-    char *buffer = memory_new(room, 1);
-    text_append(packed, (Span){buffer, ZSTD_compress(buffer, room, plain.bytes, plain.length, 1)});
-    free(buffer);
-}
-#endif
-
-static const Compressor compressors[] = {
+static const Packer compressors[] = {
 #if COUNTERTOP_WITH_ZLIB
-    append_gzip,
+    pack_gzip_fast,
 #endif
 #if COUNTERTOP_WITH_ZSTD
-    append_zstd,
+    pack_zstd,
 #endif
     NULL,
 };
@@ -71,7 +39,7 @@ static const Compressor compressors[] = {
 static void compressed_input_may_have_several_members(void **state)
 {
     const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
-    for (const Compressor *append = compressors; *append; append++) {
+    for (const Packer *append = compressors; *append; append++) {
         Text packed = {0};
         (*append)(&packed, (Span){text, 1001});
         (*append)(&packed, span_of(""));
@@ -85,7 +53,7 @@ static void compressed_input_may_have_several_members(void **state)
 static void compressed_input_that_ends_early_keeps_its_whole_rows(void **state)
 {
     const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
-    for (const Compressor *append = compressors; *append; append++) {
+    for (const Packer *append = compressors; *append; append++) {
         Text packed = {0};
         (*append)(&packed, span_of(text));
         const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length * 3 / 4});
@@ -101,7 +69,7 @@ static void a_number_that_the_cut_shortened_is_not_used(void **state)
 #if COUNTERTOP_WITH_ZLIB
     enum { TRAILER_BYTES = 8 };
     Text packed = {0};
-    append_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n1,f,16384\n"), Z_NO_COMPRESSION);
+    pack_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n1,f,16384\n"), 0);
     const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES - 3});
     assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384");
     assert_contains(notices_so_far(*state), "3: row left out: the file ends inside it");
@@ -116,7 +84,7 @@ static void a_number_that_the_cut_shortened_is_not_used(void **state)
 static void damaged_compressed_input_is_refused(void **state)
 {
     const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
-    for (const Compressor *append = compressors; *append; append++) {
+    for (const Packer *append = compressors; *append; append++) {
         Text packed = {0};
         (*append)(&packed, span_of(text));
         memset(packed.bytes + packed.length / 2, 0xFF, packed.length / 2);

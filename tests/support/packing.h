@@ -5,6 +5,7 @@
 
 /* These append one member or frame, and several make a valid file. */
 void pack_gzip(Text *packed, Span plain);
+void pack_gzip_at(Text *packed, Span plain, int level);
 void pack_zstd(Text *packed, Span plain);
 /* Appends the SQLite database that the statements make. */
 void pack_database(Text *packed, Span statements);

@@ -28,7 +28,7 @@ void __wrap_terminal_show(Terminal *terminal, const Grid *grid, const Theme *the
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
             const uint32_t character = grid_at(grid, x, y).character;
-            screen[screen_length++] = character ? ascii_for(character) : ' ';
+            screen[screen_length++] = ascii_for(character ? character : ' ');
         }
         screen[screen_length++] = grid->ascii ? '\r' : '\n';
     }
