@@ -22,10 +22,10 @@ void pack_gzip(Text *packed, Span plain)
 void pack_gzip_at(Text *packed, Span plain, int level)
 {
 #if COUNTERTOP_WITH_ZLIB
-    enum { WITH_GZIP_HEADER = 16 };
+    enum { WITH_GZIP_HEADER = 16, USUAL_MEMORY_LEVEL = 8 };
     z_stream stream = {.next_in = (const Bytef *)plain.bytes, .avail_in = (uInt)plain.length};
-    assert_int_equal(deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER, MAX_MEM_LEVEL,
-                                  Z_DEFAULT_STRATEGY),
+    assert_int_equal(deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER,
+                                  USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY),
                      Z_OK);
     stream.avail_out = (uInt)deflateBound(&stream, plain.length);
     char *room = memory_new(stream.avail_out, 1);
