@@ -1,4 +1,5 @@
 /* What libFuzzer calls. COUNTERTOP_FUZZ names the target. */
+#include "mutations.h"
 #include "sandbox.h"
 #include "targets.h"
 
@@ -28,5 +29,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     target_run(target, (Span){(const char *)data, size}, false);
     return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    Text input = {0};
+    text_append(&input, (Span){(const char *)data, size});
+    if (seed % 2 == 0 && mutate(&input, seed) && input.length > 0 && input.length <= room)
+        memcpy(data, input.bytes, size = input.length);
+    else
+        size = LLVMFuzzerMutate(data, size, room);
+    text_done(&input);
+    return size;
 }
 /* NOLINTEND(readability-identifier-naming, readability-non-const-parameter) */
