@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -131,8 +130,8 @@ static bool allows(const char *path)
 
 GUARD(int, access, (const char *path, int mode), (path, mode), allows(path), -1)
 GUARD(FILE *, fopen64, (const char *path, const char *mode), (path, mode), allows(path), NULL)
-GUARD(FTS *, fts64_open, (char *const *paths, int flags, void *order), (paths, flags, order),
-      allows(paths[0]) && !paths[1], NULL)
+GUARD(int, inotify_add_watch, (int file, const char *path, uint32_t mask), (file, path, mask), allows(path),
+      -1)
 GUARD(int, mkdir, (const char *path, mode_t mode), (path, mode), allows(path), -1)
 GUARD(int, mkostemp64, (char *path, int flags), (path, flags), allows(path), -1)
 GUARD(int, open64, (const char *path, int flags, mode_t mode), (path, flags, mode), allows(path), -1)
