@@ -319,11 +319,13 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
         page->result->roofline,
         level};
     plot.pipe = count > 0 ? point_at(&plot, viewport->cursor)->pipe : 0;
-    if (count > 0) draw_readout(&plot, below, viewport->cursor);
-    if (count > 0) draw_ridge(&plot, below);
-    Pen pen = pen_at(below, 1, 1);
-    if (count == 0 && plot.roofline->without_work > 0)
+    if (count > 0) {
+        draw_readout(&plot, below, viewport->cursor);
+        draw_ridge(&plot, below);
+    } else if (plot.roofline->without_work > 0) {
+        Pen pen = pen_at(below, 1, 1);
         pen_write(&pen, INK_TEXT, "For integer work, see the columns hbm_bandwidth and valu_utilization.");
+    }
     draw_notes(plot.roofline, below);
     if (plot.canvas.area.width <= 0 || plot.canvas.area.height <= 0) return;
     fit_ranges(&plot);

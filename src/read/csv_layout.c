@@ -185,8 +185,8 @@ static bool describe(CsvLayout *layout, const Input *input, const Header *header
     Span rows = span_between(header_end + (header_end < head_end), head_end);
     Span after = span_between(header->text.bytes, head_end);
     Span rule;
-    const bool has_rule = span_next_line(&after, &rule) && span_next_line(&after, &rule) &&
-                          csv_is_rule(rule) && after.length > 0;
+    span_next_line(&after, &(Span){0});
+    const bool has_rule = span_next_line(&after, &rule) && csv_is_rule(rule) && after.length > 0;
     if (has_rule) rows = span_between(rule.bytes + rule.length + 1, head_end);
     layout->dialect = (Dialect){header->delimiter, scan_path_best()};
     layout->header_line = header->line + has_rule;

@@ -90,6 +90,7 @@ static Ending judge(Span tail, char delimiter)
     for (Span line; span_next_line(&tail, &line);)
         if (memchr(line.bytes, delimiter, line.length) || tail.length == 0)
             ARRAY_PUSH(&cells, last_cell(line, delimiter));
+    if (cells.count == 0) return ENDING_WHOLE;
     const Span last = cells.items[--cells.count];
     const bool is_number = is_numeric(last);
     Cells earlier = {0};

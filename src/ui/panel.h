@@ -90,12 +90,13 @@ struct Panel {
     Query settled; /* the choices behind the result, to go back to */
     Job *query_job;
     Job *page_job;
-    bool page_suffices; /* for what is in view, so that job only reads ahead */
+
     Query requested;
     Error failure; /* why there is nothing to show; nothing is tried again until the query changes */
 
     Rect area;
-    bool is_seeking; /* a heatmap keeps to `sought_channel` until its cursor is moved */
+    bool page_suffices; /* for what is in view, so `page_job` only reads ahead */
+    bool is_seeking;    /* a heatmap keeps to `sought_channel` until its cursor is moved */
     uint32_t sought_channel;
     bool is_companion; /* of another, so it has no cursor and no detail of its own */
     Viewport viewport;
