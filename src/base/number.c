@@ -198,3 +198,17 @@ DecimalMark mark_evidence_verdict(const MarkEvidence *evidence)
 {
     return evidence->comma > evidence->point ? DECIMAL_COMMA : DECIMAL_POINT;
 }
+
+bool number_parse_in_base(Span digits, unsigned base, uint64_t *number)
+{
+    static const char alphabet[] = "0123456789abcdef";
+    uint64_t total = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        const char *digit = memchr(alphabet, to_lower(digits.bytes[i]), base);
+        if (!digit || __builtin_mul_overflow(total, base, &total) ||
+            __builtin_add_overflow(total, digit - alphabet, &total))
+            return false;
+    }
+    *number = total;
+    return digits.length > 0;
+}

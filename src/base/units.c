@@ -1,5 +1,7 @@
 #include <countertop/base/units.h>
 
+#include <countertop/base/number.h>
+
 #include <countertop/base/memory.h>
 
 #include <math.h>
@@ -133,10 +135,11 @@ Label label_plural(uint64_t count, const char *one, const char *many)
 bool parse_byte_size(const char *text, size_t *bytes)
 {
     static const char multiples[] = "kmgt";
-    char *end = NULL;
-    double amount = strtod(text, &end);
-    if (!is_digit(text[0])) return false;
-    Span suffix = span_trim(span_of(end));
+    const Span digits = {text, strspn(text, "0123456789.e")};
+    Value number;
+    if (!is_digit(text[0]) || !number_parse(digits, DECIMAL_POINT, &number)) return false;
+    double amount = value_to_real(number);
+    Span suffix = span_trim(span_of(text + digits.length));
     const char *multiple = suffix.length > 0 ? strchr(multiples, to_lower(suffix.bytes[0])) : NULL;
     if (multiple) {
         amount = ldexp(amount, 10 * (int)(multiple - multiples + 1));

@@ -7,59 +7,48 @@
 
 enum { AXIS_WIDTH = 8, AXIS_ROWS = 2, READOUT_ROWS = 2, DOTS_ACROSS = 2, DOTS_DOWN = 4, BRAILLE = 0x2800 };
 
-/* In powers of ten. */
-typedef struct Range {
-    double low;
-    double high;
-} Range;
-
 typedef struct Plot {
     Canvas canvas; /* of the plot alone */
     const Page *page;
     const Roofline *roofline;
     MemoryLevel level;
-    Range x;
-    Range y;
-    bool used[PIPE_COUNT + 1];
+    RooflineExtent extent;
+    Decades x;
+    Decades y;
     size_t pipe; /* the cursor's */
-    double highest_roof;
 } Plot;
 
-static const RooflinePoint *point_at(const Plot *plot, size_t position)
+static void include(Decades *range, double value)
 {
-    return &plot->roofline->points[sheet_row(&plot->page->result->sheet, position)];
+    if (value > 0) *range = (Decades){fmin(range->low, log10(value)), fmax(range->high, log10(value))};
 }
 
-static void include(Range *range, double value)
+RooflineExtent roofline_extent(const Result *result, MemoryLevel level)
 {
-    if (value <= 0) return;
-    range->low = MIN(range->low, log10(value));
-    range->high = MAX(range->high, log10(value));
+    const double bandwidth = result->roofline->memories[level].rate;
+    RooflineExtent extent = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, {result->sheet.row_count == 0}};
+    for (size_t position = 0; position < result->sheet.row_count; position++) {
+        const RooflinePoint *point = roofline_point(result, position);
+        include(&extent.x, point->intensities[level]);
+        include(&extent.y, point->gflops);
+        extent.used[point->pipe] = true;
+    }
+    for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++) {
+        const double rate = extent.used[pipe] ? result->roofline->pipes[pipe].rate : 0;
+        include(&extent.y, rate);
+        include(&extent.x, bandwidth > 0 ? rate / bandwidth : 0);
+        extent.highest_roof = MAX(extent.highest_roof, rate);
+    }
+    return extent;
 }
 
-/* The points, and the ridges of the roofs that they lie under. */
 static void fit_ranges(Plot *plot)
 {
-    const double bandwidth = plot->roofline->memories[plot->level].rate;
-    plot->x = plot->y = (Range){INFINITY, -INFINITY};
-    for (size_t position = 0; position < plot->page->result->sheet.row_count; position++) {
-        const RooflinePoint *point = point_at(plot, position);
-        include(&plot->x, point->intensities[plot->level]);
-        include(&plot->y, point->gflops);
-        plot->used[point->pipe] = true;
-    }
-    plot->used[0] |= plot->page->result->sheet.row_count == 0;
-    for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++) {
-        const double rate = plot->used[pipe] ? plot->roofline->pipes[pipe].rate : 0;
-        include(&plot->y, rate);
-        include(&plot->x, bandwidth > 0 ? rate / bandwidth : 0);
-        plot->highest_roof = MAX(plot->highest_roof, rate);
-    }
-    if (plot->x.low > plot->x.high) plot->x = (Range){0, 1};
-    if (plot->y.low > plot->y.high) plot->y = (Range){2, 4};
-    plot->x = (Range){floor(MIN(plot->x.low - 0.1, plot->x.high - 1)), plot->x.high + 0.5};
-    plot->y = (Range){floor(MIN(plot->y.low - 0.05, plot->y.high - 1)),
-                      plot->y.high + (plot->y.high - plot->y.low + 1) * 0.12};
+    plot->extent = roofline_extent(plot->page->result, plot->level);
+    const Decades x = plot->extent.x.low > plot->extent.x.high ? (Decades){0, 1} : plot->extent.x;
+    const Decades y = plot->extent.y.low > plot->extent.y.high ? (Decades){2, 4} : plot->extent.y;
+    plot->x = (Decades){floor(MIN(x.low - 0.1, x.high - 1)), x.high + 0.5};
+    plot->y = (Decades){floor(MIN(y.low - 0.05, y.high - 1)), y.high + (y.high - y.low + 1) * 0.12};
 }
 
 static int dot_x(const Plot *plot, double power)
@@ -159,7 +148,8 @@ static void label_memory(const Plot *plot, MemoryLevel level)
             plot->y.high - (double)y / plot->canvas.area.height * (plot->y.high - plot->y.low);
         const int x = dot_x(plot, power - log10(ceiling->rate)) / DOTS_ACROSS + 2;
         placed = x >= 2 &&
-                 power < log10(MAX(plot->highest_roof, 1)) + (plot->highest_roof > 0 ? 0 : plot->y.high) &&
+                 power < log10(MAX(plot->extent.highest_roof, 1)) +
+                             (plot->extent.highest_roof > 0 ? 0 : plot->y.high) &&
                  place_label(plot, x, y, level == plot->level ? INK_ACCENT : INK_FAINT, text_string(&text));
     }
     text_done(&text);
@@ -171,16 +161,17 @@ static void draw_roofs(const Plot *plot)
     const double bandwidth = roofline->memories[plot->level].rate;
     for (MemoryLevel level = 0; level < LEVEL_COUNT; level++)
         if (roofline->memories[level].rate > 0)
-            draw_roof(plot, roofline->memories[level].rate, plot->highest_roof, true, false, INK_RULE);
+            draw_roof(plot, roofline->memories[level].rate, plot->extent.highest_roof, true, false, INK_RULE);
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
-        if (plot->used[pipe]) draw_roof(plot, bandwidth, roofline->pipes[pipe].rate, false, true, INK_RULE);
+        if (plot->extent.used[pipe])
+            draw_roof(plot, bandwidth, roofline->pipes[pipe].rate, false, true, INK_RULE);
     draw_roof(plot, bandwidth, plot->pipe < PIPE_COUNT ? roofline->pipes[plot->pipe].rate : 0, bandwidth > 0,
               true, INK_ACCENT);
 }
 
 static void draw_point(const Plot *plot, size_t position, uint32_t character, Ink ink)
 {
-    const RooflinePoint *point = point_at(plot, position);
+    const RooflinePoint *point = roofline_point(plot->page->result, position);
     if (point->intensities[plot->level] <= 0) return;
     Value name;
     if (ink == INK_TEXT && page_value(plot->page, position, 0, &name) && name.tag == VALUE_TEXT)
@@ -229,7 +220,7 @@ static void draw_axes(const Plot *plot, Canvas frame)
 
 static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
 {
-    const RooflinePoint *point = point_at(plot, position);
+    const RooflinePoint *point = roofline_point(plot->page->result, position);
     const Verdict verdict = roofline_verdict(plot->roofline, point, plot->level);
     const Ceiling *memory = &plot->roofline->memories[plot->level];
     Pen pen = pen_at(canvas, 1, 0);
@@ -259,11 +250,11 @@ static size_t first_past_ridge(const Plot *plot)
 {
     size_t first = SIZE_MAX;
     for (size_t position = 0; position < plot->page->result->sheet.row_count; position++) {
-        const RooflinePoint *point = point_at(plot, position);
+        const RooflinePoint *point = roofline_point(plot->page->result, position);
         const char *bound = roofline_verdict(plot->roofline, point, plot->level).bound;
         if (point->pipe != plot->pipe || !bound || strcmp(bound, "compute") != 0) continue;
-        if (first == SIZE_MAX ||
-            point->intensities[plot->level] < point_at(plot, first)->intensities[plot->level])
+        if (first == SIZE_MAX || point->intensities[plot->level] <
+                                     roofline_point(plot->page->result, first)->intensities[plot->level])
             first = position;
     }
     return first;
@@ -318,7 +309,7 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
         page,
         page->result->roofline,
         level};
-    plot.pipe = count > 0 ? point_at(&plot, viewport->cursor)->pipe : 0;
+    plot.pipe = count > 0 ? roofline_point(page->result, viewport->cursor)->pipe : 0;
     if (count > 0) {
         draw_readout(&plot, below, viewport->cursor);
         draw_ridge(&plot, below);
@@ -336,7 +327,7 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
     if (plot.pipe < PIPE_COUNT) label_pipe(&plot, plot.pipe, INK_ACCENT);
     label_memory(&plot, level);
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
-        if (plot.used[pipe] && pipe != plot.pipe) label_pipe(&plot, pipe, INK_FAINT);
+        if (plot.extent.used[pipe] && pipe != plot.pipe) label_pipe(&plot, pipe, INK_FAINT);
     for (MemoryLevel other = 0; other < LEVEL_COUNT; other++)
         if (other != level) label_memory(&plot, other);
 }

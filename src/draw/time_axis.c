@@ -2,18 +2,31 @@
 
 #include <inttypes.h>
 
-void append_time(Text *text, int64_t time, int64_t latest, int64_t step)
+enum { TIME_UNITS = 4 };
+
+/* Appends the time with the decimals that `step` needs, in the unit that suits `latest`, which it gives. */
+static size_t append_in_unit(Text *text, int64_t time, int64_t latest, int64_t step)
 {
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
     size_t unit = 0;
     int64_t size = 1;
-    for (; latest / size >= 1000 && unit + 1 < COUNT_OF(units); unit++) size *= 1000;
-    text_printf(text, "%" PRId64, time / size);
-    if (time < step) return;
-    if (step % size != 0) text_add_char(text, '.');
+    for (; latest / size >= 1000 && unit + 1 < TIME_UNITS; unit++) size *= 1000;
+    text_printf(text, "%" PRId64 "%s", time / size, step % size != 0 ? "." : "");
     for (int64_t place = size; step % place != 0; place /= 10)
         text_add_char(text, (char)('0' + time % place / (place / 10)));
-    text_printf(text, " %s", units[unit]);
+    return unit;
+}
+
+void append_time(Text *text, int64_t time, int64_t latest, int64_t step)
+{
+    static const char *const units[TIME_UNITS] = {" ns", " µs", " ms", " s"};
+    const size_t unit = append_in_unit(text, time, latest, time < step ? 0 : step);
+    if (time >= step) text_add(text, units[unit]);
+}
+
+void append_time_literal(Text *text, int64_t time)
+{
+    static const char *const units[TIME_UNITS] = {"ns", "us", "ms", "s"};
+    text_add(text, units[append_in_unit(text, time, time, time)]);
 }
 
 int64_t round_time_step(int64_t latest, int64_t span, int width)

@@ -51,7 +51,7 @@ static bool draw_edge(Canvas canvas, int x, const Activity *activity, int64_t fr
                       Ink ink)
 {
     const bool begins =
-        activity->start > from && activity->end >= to + (to - from) && busy == to - activity->start;
+        activity->start > from && activity->end - to >= to - from && busy == to - activity->start;
     const bool ends =
         activity->end < to && activity->start <= from - (to - from) && busy == activity->end - from;
     const int eighths = MAX(MIN((int)(((Integer)busy * 16 / (to - from) + 1) / 2), 7), 1);

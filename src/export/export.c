@@ -1,6 +1,8 @@
 /* The formats, and what each makes of a query. */
 #include "writer.h"
 
+#include <countertop/base/number.h>
+
 #include <langinfo.h>
 
 enum { USUAL_COLUMNS = 120, FEWEST_COLUMNS = 40, MOST_COLUMNS = 1000 };
@@ -119,8 +121,9 @@ ExportSetup export_setup(const ExportFormat *format, bool ascii)
 {
     ExportSetup setup = {format, USUAL_COLUMNS, ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0};
     const char *columns = getenv("COLUMNS");
-    const long number = columns ? strtol(columns, NULL, 10) : 0;
-    if (number > 0) setup.columns = (int)MAX(MIN(number, MOST_COLUMNS), FEWEST_COLUMNS);
+    uint64_t number = 0;
+    if (columns && number_parse_in_base(span_of(columns), 10, &number) && number > 0)
+        setup.columns = (int)MAX(MIN(number, MOST_COLUMNS), FEWEST_COLUMNS);
     return setup;
 }
 

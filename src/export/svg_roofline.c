@@ -16,62 +16,29 @@ enum {
     COLOUR_ROOF = 0x323F4B,
 };
 
-/* In powers of ten. */
-typedef struct Axis {
-    double low;
-    double high;
-} Axis;
-
 typedef struct RoofPlot {
     Svg *svg;
     const Page *page;
     const Roofline *roofline;
     MemoryLevel level;
     double top;
-    Axis x;
-    Axis y;
-    bool used[PIPE_COUNT + 1];
-    double highest; /* of the ceilings in use; 0 if none is known */
+    RooflineExtent extent;
+    Decades x;
+    Decades y;
     Text text;
 } RoofPlot;
 
-static const RooflinePoint *point_at(const RoofPlot *plot, size_t position)
-{
-    return &plot->roofline->points[sheet_row(&plot->page->result->sheet, position)];
-}
-
-static void stretch(Axis *axis, double value)
-{
-    if (value > 0) *axis = (Axis){fmin(axis->low, log10(value)), fmax(axis->high, log10(value))};
-}
-
 /* Whole decades, with some room around what they hold. */
-static Axis settle(Axis axis, Axis otherwise)
+static Decades settle(Decades axis, Decades otherwise)
 {
-    return isnan(axis.low) ? otherwise : (Axis){floor(axis.low - 0.15), ceil(axis.high + 0.15)};
+    return axis.low > axis.high ? otherwise : (Decades){floor(axis.low - 0.15), ceil(axis.high + 0.15)};
 }
 
 static void fit_axes(RoofPlot *plot)
 {
-    const size_t count = plot->page->result->sheet.row_count;
-    const double bandwidth = plot->roofline->memories[plot->level].rate;
-    Axis x = {NAN, NAN};
-    Axis y = x;
-    plot->used[0] = count == 0;
-    for (size_t position = 0; position < count; position++) {
-        stretch(&x, point_at(plot, position)->intensities[plot->level]);
-        stretch(&y, point_at(plot, position)->gflops);
-        plot->used[point_at(plot, position)->pipe] = true;
-    }
-    for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++) {
-        if (!plot->used[pipe]) continue;
-        const double rate = plot->roofline->pipes[pipe].rate;
-        plot->highest = MAX(plot->highest, rate);
-        stretch(&y, rate);
-        if (bandwidth > 0) stretch(&x, rate / bandwidth);
-    }
-    plot->x = settle(x, (Axis){-1, 2});
-    plot->y = settle(y, (Axis){2, 5});
+    plot->extent = roofline_extent(plot->page->result, plot->level);
+    plot->x = settle(plot->extent.x, (Decades){-1, 2});
+    plot->y = settle(plot->extent.y, (Decades){2, 5});
 }
 
 static double x_of(const RoofPlot *plot, double power)
@@ -114,7 +81,9 @@ static void draw_slope(RoofPlot *plot, MemoryLevel level)
     if (ceiling->rate <= 0) return;
     const double lift = log10(ceiling->rate);
     const double from = MAX(plot->x.low, plot->y.low - lift);
-    const double to = MIN(plot->x.high, (plot->highest > 0 ? log10(plot->highest) : plot->y.high) - lift);
+    const double to =
+        MIN(plot->x.high,
+            (plot->extent.highest_roof > 0 ? log10(plot->extent.highest_roof) : plot->y.high) - lift);
     if (from >= to) return;
     const Box line = {x_of(plot, from), y_of(plot, from + lift), x_of(plot, to) - x_of(plot, from),
                       y_of(plot, to + lift) - y_of(plot, from + lift)};
@@ -139,10 +108,10 @@ static void draw_ceilings(RoofPlot *plot)
     for (size_t round = 0; round < PIPE_COUNT; round++) {
         size_t next = PIPE_COUNT;
         for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
-            if (plot->used[pipe] && pipes[pipe].rate > (next < PIPE_COUNT ? pipes[next].rate : 0))
+            if (plot->extent.used[pipe] && pipes[pipe].rate > (next < PIPE_COUNT ? pipes[next].rate : 0))
                 next = pipe;
         if (next == PIPE_COUNT) return;
-        plot->used[next] = false;
+        plot->extent.used[next] = false;
         const double x = bandwidth > 0 ? x_of(plot, log10(pipes[next].rate / bandwidth)) : PLOT_LEFT;
         const double y = y_of(plot, log10(pipes[next].rate));
         const double label_y = MAX(y, free_y);
@@ -166,7 +135,7 @@ static void append_name(const RoofPlot *plot, size_t position, Text *text)
 
 static void append_figures(const RoofPlot *plot, size_t position, Text *text)
 {
-    const RooflinePoint *point = point_at(plot, position);
+    const RooflinePoint *point = roofline_point(plot->page->result, position);
     const Verdict verdict = roofline_verdict(plot->roofline, point, plot->level);
     text_printf(text, "%s at %s FLOP/B",
                 label_number(value_real(point->gflops * 1e9), UNIT_FLOP_RATE, SHORTEN_LARGE).text,
@@ -179,7 +148,7 @@ static void append_figures(const RoofPlot *plot, size_t position, Text *text)
 
 static Box place_of(const RoofPlot *plot, size_t position)
 {
-    const RooflinePoint *point = point_at(plot, position);
+    const RooflinePoint *point = roofline_point(plot->page->result, position);
     return (Box){x_of(plot, log10(point->intensities[plot->level])), y_of(plot, log10(point->gflops))};
 }
 
@@ -199,7 +168,7 @@ static size_t draw_other_points(const RoofPlot *plot, size_t first)
     } *dots = memory_zeroed((size_t)DOTS_ACROSS * DOTS_DOWN, sizeof *dots);
     size_t total = 0;
     for (size_t position = first; position < plot->page->result->sheet.row_count; position++) {
-        if (point_at(plot, position)->intensities[plot->level] <= 0) continue;
+        if (roofline_point(plot->page->result, position)->intensities[plot->level] <= 0) continue;
         const Box place = place_of(plot, position);
         const size_t dot = (size_t)(place.y - plot->top) / DOT_PITCH * DOTS_ACROSS +
                            (size_t)(place.x - PLOT_LEFT) / DOT_PITCH;
@@ -254,7 +223,7 @@ static void draw_points(RoofPlot *plot)
     size_t count = 0;
     size_t position = 0;
     for (; position < plot->page->result->sheet.row_count && count < DISTINCT_COLOURS; position++) {
-        if (point_at(plot, position)->intensities[plot->level] <= 0) continue;
+        if (roofline_point(plot->page->result, position)->intensities[plot->level] <= 0) continue;
         const Value key = block_get(plot->page->blocks[0], position);
         names[count] = key.tag == VALUE_TEXT ? key.text : "";
         positions[count++] = position;

@@ -1,6 +1,8 @@
 /* What each operation computes. */
 #include "node.h"
 
+#include <countertop/base/averages.h>
+
 #include <math.h>
 
 static Value truth(bool holds)
@@ -102,39 +104,15 @@ static Value mean_of(const Value *values, size_t count)
     return value_divide(combine(OP_ADD, values, count), value_integer(count));
 }
 
-static Value deviation_of(const Value *values, size_t count)
-{
-    const Value mean = mean_of(values, count);
-    if (count < 2 || mean.tag == VALUE_MISSING) return value_missing();
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double difference = value_to_real(values[i]) - value_to_real(mean);
-        squares += difference * difference;
-    }
-    return value_real(sqrt(squares / (double)(count - 1)));
-}
-
-static int compare_values(const void *a, const void *b)
-{
-    return value_compare(*(const Value *)a, *(const Value *)b);
-}
-
-static Value median_of(Value *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_values);
-    if (values[count - 1].tag == VALUE_MISSING) return value_missing();
-    return count % 2 == 1 ? values[count / 2] : mean_of(values + count / 2 - 1, 2);
-}
-
-static Value reduce(Operation operation, Value *values, size_t count)
+static Value reduce(Operation operation, const Value *values, size_t count)
 {
     switch (operation) {
     case OP_SUM: return combine(OP_ADD, values, count);
     case OP_MEAN: return mean_of(values, count);
     case OP_MIN: return combine(OP_LESSER, values, count);
     case OP_MAX: return combine(OP_GREATER, values, count);
-    case OP_STDDEV: return deviation_of(values, count);
-    default: return median_of(values, count);
+    case OP_STDDEV: return deviation_of_values(values, count);
+    default: return median_of_values(values, count);
     }
 }
 

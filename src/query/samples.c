@@ -1,9 +1,9 @@
 #include <countertop/query/samples.h>
 
+#include <countertop/base/averages.h>
 #include <countertop/base/order.h>
 
 #include <math.h>
-#include <string.h>
 
 /* Makes the median absolute deviation of normal values their standard deviation. */
 #define SCATTER_PER_DEVIATION 1.4826
@@ -26,40 +26,10 @@ Spread spread_of(const double *values, size_t count)
     }
     if (!(spread.least >= 0 && spread.most > 0)) return spread;
     const double mean = spread.sum / (double)spread.count;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += isnan(values[i]) ? 0 : (values[i] - mean) * (values[i] - mean);
     spread.imbalance = spread.least == spread.most ? 1 : spread.most / mean;
     if (spread.count > 1)
-        spread.variation =
-            spread.least == spread.most ? 0 : 100 * sqrt(squares / (double)(spread.count - 1)) / mean;
+        spread.variation = spread.least == spread.most ? 0 : 100 * deviation_of(values, count) / mean;
     return spread;
-}
-
-/* Between a double and an integer with the same order, in either direction. */
-static void transcribe(const void *from, void *to)
-{
-    int64_t bits = 0;
-    memcpy(&bits, from, sizeof bits);
-    bits = bits < 0 ? bits ^ INT64_MAX : bits;
-    memcpy(to, &bits, sizeof bits);
-}
-
-double median_of(const double *values, size_t count)
-{
-    int64_t *keys = memory_new(count, sizeof *keys);
-    size_t present = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i])) transcribe(&values[i], &keys[present++]);
-    double lower = NAN;
-    double upper = NAN;
-    if (present > 0) {
-        const Middle middle = order_middle(keys, present);
-        transcribe(&middle.lower, &lower);
-        transcribe(&middle.upper, &upper);
-    }
-    free(keys);
-    return lower / 2 + upper / 2;
 }
 
 Balance balance_of(double *values, size_t count, double threshold)

@@ -2,8 +2,8 @@
 
 #include "figures.h"
 
+#include <countertop/base/averages.h>
 #include <countertop/base/once.h>
-#include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
@@ -56,26 +56,6 @@ static bool collect_stripe(Task *task, void *context, size_t step, void **produc
     return done;
 }
 
-static Value deviation_of(const int64_t *values, size_t count, Integer total)
-{
-    if (count < 2) return value_missing();
-    /* Taking the mean's whole part off in integers keeps long, nearly equal durations exact. */
-    const int64_t whole = (int64_t)(total / count);
-    const double fraction = (double)(int64_t)(total % count) / (double)count;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double difference = (double)(values[i] - whole) - fraction;
-        squares += difference * difference;
-    }
-    return value_real(sqrt(squares / (double)(count - 1)));
-}
-
-static Value exact_median(int64_t *values, size_t count)
-{
-    const Middle middle = order_middle(values, count);
-    return value_divide(value_integer((Integer)middle.lower + middle.upper), value_integer(2));
-}
-
 static void summarise_group(const Summary *summary, size_t group)
 {
     int64_t *values = summary->durations + summary->starts[group];
@@ -96,8 +76,8 @@ static void summarise_group(const Summary *summary, size_t group)
     block_set(summary->blocks[MEAN], group, value_divide(value_integer(total), value_integer(count)));
     block_set_integer(summary->blocks[LEAST], group, least);
     block_set_integer(summary->blocks[MOST], group, most);
-    block_set(summary->blocks[DEVIATION], group, deviation_of(values, count, total));
-    block_set(summary->blocks[MEDIAN], group, exact_median(values, count));
+    block_set(summary->blocks[DEVIATION], group, deviation_of_integers(values, count, total));
+    block_set(summary->blocks[MEDIAN], group, median_of_integers(values, count));
 }
 
 static bool summarise_groups(Task *task, void *context, size_t step, void **product)

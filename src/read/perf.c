@@ -232,7 +232,8 @@ void perf_reader_feed(PerfReader *reader, Span bytes)
     }
 }
 
-void perf_reader_pause(PerfReader *reader)
+/* Nothing has come for a while. */
+static void perf_reader_pause(PerfReader *reader)
 {
     if (reader->pending.length == 0 && reader->block_line == 0)
         reader->shown_rows = MAX(reader->shown_rows, perf_rows_complete(&reader->rows, true));

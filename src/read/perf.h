@@ -11,8 +11,6 @@ void perf_reader_delete(PerfReader *reader);
 
 /* Takes the next bytes, which may end anywhere within a line. */
 void perf_reader_feed(PerfReader *reader, Span bytes);
-/* Says that nothing has come for a while. */
-void perf_reader_pause(PerfReader *reader);
 /* Says that no more will come. */
 void perf_reader_finish(PerfReader *reader);
 

@@ -4,7 +4,7 @@
 #include <countertop/base/memory.h>
 #include <countertop/base/number.h>
 
-enum { TIME_DECIMALS = 9, MOST_TIME_DIGITS = 9 };
+enum { TIME_DECIMALS = 9, MOST_TIME_DIGITS = 9, NANOSECONDS_PER_SECOND = 1000000000 };
 
 bool perf_take(Span *rest, Span wanted)
 {
@@ -53,10 +53,8 @@ bool perf_take_time(Span *rest, Value *time_ns)
         !perf_take(&after, span_of(".")) || !perf_take_digits(&after, &fraction) ||
         fraction.length != TIME_DECIMALS)
         return false;
-    Integer total = 0;
-    for (const char *at = seconds.bytes; at < after.bytes; at++)
-        if (is_digit(*at)) total = total * 10 + (*at - '0');
-    *time_ns = value_integer(total);
+    *time_ns = value_integer(number_parse_whole(seconds, DECIMAL_POINT).integer * NANOSECONDS_PER_SECOND +
+                             number_parse_whole(fraction, DECIMAL_POINT).integer);
     *rest = after;
     return true;
 }

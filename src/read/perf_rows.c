@@ -122,15 +122,10 @@ static void begin_moment(PerfRows *rows, bool begins_measurement)
     rows->moment_lanes = (HashIndex){0};
 }
 
-static const char *intern_or_null(const PerfRows *rows, Span text)
-{
-    return text.length > 0 ? strings_intern_repaired(strings_of(rows), text) : NULL;
-}
-
 static const char *lane_of(const PerfRows *rows, const PerfReading *reading)
 {
-    const char *place = intern_or_null(rows, reading->place);
-    const char *cgroup = intern_or_null(rows, reading->cgroup);
+    const char *place = strings_intern_present(strings_of(rows), reading->place);
+    const char *cgroup = strings_intern_present(strings_of(rows), reading->cgroup);
     if (reading->scope == PERF_CPU) place = strings_printf(strings_of(rows), "CPU%s", place);
     if (place && cgroup) return strings_printf(strings_of(rows), "%s %s", place, cgroup);
     return place ? place : cgroup;
@@ -147,8 +142,8 @@ static void add_row(PerfRows *rows, const PerfReading *reading, const char *lane
     set(rows, COMMAND, row, value_text(rows->command));
     set(rows, TIME, row, in_seconds(added.end_ns));
     set(rows, TIMES + PERF_ELAPSED, row, in_seconds(value_subtract(added.end_ns, added.start_ns)));
-    set(rows, CGROUP, row, value_text(intern_or_null(rows, reading->cgroup)));
-    Value place = value_text(intern_or_null(rows, reading->place));
+    set(rows, CGROUP, row, value_text(strings_intern_present(strings_of(rows), reading->cgroup)));
+    Value place = value_text(strings_intern_present(strings_of(rows), reading->place));
     if (reading->scope == PERF_CPU) number_parse(reading->place, DECIMAL_POINT, &place);
     if (reading->scope != PERF_ALL) set(rows, PLACES + reading->scope, row, place);
     if (!lane) return;
@@ -171,7 +166,7 @@ static size_t find_row(PerfRows *rows, const PerfReading *reading)
 
 static size_t find_event(PerfRows *rows, const char *name, Span unit)
 {
-    const char *unit_name = span_is(unit, "msec") ? "ms" : intern_or_null(rows, unit);
+    const char *unit_name = span_is(unit, "msec") ? "ms" : strings_intern_present(strings_of(rows), unit);
     const Column column = {
         name, .kind = span_is(unit, "'C") || span_is(unit, "rpm") ? KIND_LEVEL : KIND_COUNT,
         .unit = span_is(unit, "ns") ? UNIT_NANOSECONDS : UNIT_NONE,

@@ -1,5 +1,7 @@
 #include "power_syntax.h"
 
+#include <countertop/base/number.h>
+
 bool power_next_line(PowerLines *lines)
 {
     for (Span line; span_next_line(&lines->rest, &line);) {
@@ -34,22 +36,15 @@ bool power_take_field(Span *rest, Span *field)
 
 bool power_parse_number(Span digits, unsigned base, uint32_t *number)
 {
-    static const char alphabet[] = "0123456789abcdef";
-    uint64_t total = 0;
-    for (size_t i = 0; i < digits.length; i++) {
-        const char *digit = memchr(alphabet, to_lower(digits.bytes[i]), base);
-        if (!digit) return false;
-        total = total * base + (uint64_t)(digit - alphabet);
-        if (total > UINT32_MAX) return false;
-    }
-    *number = (uint32_t)total;
-    return digits.length > 0;
+    uint64_t wide = 0;
+    if (!number_parse_in_base(digits, base, &wide) || wide > UINT32_MAX) return false;
+    *number = (uint32_t)wide;
+    return true;
 }
 
 const char *power_keep_text(StringPool *strings, Span text)
 {
-    text = span_trim(text);
-    return text.length > 0 ? strings_intern_repaired(strings, text) : NULL;
+    return strings_intern_present(strings, span_trim(text));
 }
 
 /* After its number a group has an event index, and an event has a flag. */

@@ -15,7 +15,7 @@ typedef struct Reader {
 
 static const char *intern(const Process *process, Span text)
 {
-    return text.length > 0 ? strings_intern_repaired(process->trace->input->engine->strings, text) : NULL;
+    return strings_intern_present(process->trace->input->engine->strings, text);
 }
 
 static const JsonField process_fields[] = {{"metadata.pid"}, {"metadata.node.hostname", JSON_TEXT}};

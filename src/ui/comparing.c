@@ -6,8 +6,22 @@
 
 static bool names_a_change(const char *names)
 {
-    return names && (strchr(names, '@') || strstr(names, "change_percent") || strstr(names, "verdict") ||
-                     strstr(names, "baseline_ns"));
+    Span rest = span_of(names ? names + (names[0] == '-') : "");
+    for (Span name; formula_next_name(&rest, &name);)
+        if (column_needs_baseline(span_trim(name))) return true;
+    return false;
+}
+
+static void forget_changes(Desk *desk)
+{
+    const PanelStack *stack = &desk->panes[desk->focus];
+    for (size_t i = 0; i < stack->count; i++) {
+        Panel *panel = stack->items[i];
+        if (names_a_change(panel->own.columns)) panel->own.columns = NULL;
+        if (names_a_change(panel->own.sort)) panel->own.sort = NULL;
+        if (panel->class == &compare_panel)
+            while (stack->count > i) desk_pop(desk);
+    }
 }
 
 void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel)
@@ -20,13 +34,7 @@ void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel)
     Panel *heatmap = desk_panel(desk, PANE_CHANNELS);
     if (baseline && heatmap && heatmap_is_by(&heatmap->own, "dispatch")) heatmap->own.by = "kernel";
     const Pane focus = desk->focus;
-    for (desk->focus = 0; !baseline && desk->focus < PANE_COUNT; desk->focus++) {
-        const PanelStack *stack = &desk->panes[desk->focus];
-        while (stack->count > 1 && stack->items[1]->class == &compare_panel) desk_pop(desk);
-        if (stack->count > 0 && names_a_change(stack->items[0]->own.columns))
-            stack->items[0]->own.columns = NULL;
-        if (stack->count > 0 && names_a_change(stack->items[0]->own.sort)) stack->items[0]->own.sort = NULL;
-    }
+    for (desk->focus = 0; !baseline && desk->focus < PANE_COUNT; desk->focus++) forget_changes(desk);
     desk->focus = focus;
 }
 

@@ -19,6 +19,21 @@ Panel *desk_panel(const Desk *desk, Pane pane)
     return stack->count > 0 ? stack->items[stack->count - 1] : NULL;
 }
 
+Panel *desk_lasting_panel(const Desk *desk, size_t index)
+{
+    if (index >= PANE_COUNT)
+        return desk->panes[PANE_PMU].count > 0 ? desk->other_pmu_lists[index - PANE_COUNT] : NULL;
+    return desk->panes[index].count > 0 ? desk->panes[index].items[0] : NULL;
+}
+
+Panel *desk_lasting_panel_of(const Desk *desk, const char *view)
+{
+    for (size_t i = 0; i < LASTING_PANELS; i++)
+        if (desk_lasting_panel(desk, i) && strcmp(desk_lasting_panel(desk, i)->class->view, view) == 0)
+            return desk_lasting_panel(desk, i);
+    return NULL;
+}
+
 const char *desk_pane_name(const Desk *desk, Pane pane)
 {
     const Panel *root = desk && desk->panes[pane].count > 0 ? desk->panes[pane].items[0] : NULL;
@@ -216,7 +231,8 @@ Panel *desk_go_to_view(Desk *desk, const char *view)
     while (desk_pop(desk)) continue;
     for (size_t i = 0; i < COUNT_OF(pushed); i++)
         if (strcmp(view, pushed[i]->view) == 0) desk_push(desk, pushed[i], NULL, NULL);
-    while (strcmp(desk_panel(desk, desk->focus)->class->view, view) != 0) desk_cycle_pmu_lists(desk);
+    for (size_t i = 0; desk->focus == PANE_PMU && i < COUNT_OF(desk->other_pmu_lists); i++)
+        if (strcmp(desk_panel(desk, PANE_PMU)->class->view, view) != 0) desk_cycle_pmu_lists(desk);
     return desk_panel(desk, desk->focus);
 }
 
@@ -234,6 +250,8 @@ bool desk_start_at(Desk *desk, const Engine *engine, const Query *query, Error *
     if (!view_check(engine, desk->profile, &choices, &faulty, error))
         return faulty && error_quote(error, "in", faulty);
     Panel *panel = desk_go_to_view(desk, view->name);
+    if (strcmp(panel->class->view, view->name) != 0)
+        return error_usage(error, "no pane shows the %s view; add --format", view->name);
     choices.view = panel->own.view;
     if (!choices.by) choices.by = panel->own.by;
     if (!choices.columns) choices.columns = panel->own.columns;

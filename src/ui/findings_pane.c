@@ -80,7 +80,7 @@ static void follow_finding(Explorer *explorer, Panel *panel)
         act_notices(explorer, 0);
         return;
     }
-    if (!view || !view_fits(view, desk->profile)) {
+    if (!view || !view_fits(view, desk->profile) || strcmp(name, panel->class->view) == 0) {
         open_record(explorer, panel);
         return;
     }

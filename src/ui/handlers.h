@@ -128,6 +128,7 @@ extern const Question theme_question;
 void act_next_theme(Explorer *explorer, int unused);
 
 /* view_loading.c */
+void list_saved_views(const Explorer *explorer, const char *text, NameArray *names);
 extern const Question save_view_question;
 extern const Question load_view_question;
 /* The query without what the desk's profile lacks, each piece of which becomes one of the faults of `origin`.

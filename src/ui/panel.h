@@ -56,8 +56,8 @@ typedef struct PanelClass {
     Surface surface;
     const char *columns; /* that it starts with; NULL for the view's own */
     TableStyle style;
-    const Hint *hints;
-    int detail_rows; /* under the rows, for `draw_detail` */
+    const Hint *hints; /* needed, like `open`, by any that can have the keyboard */
+    int detail_rows;   /* under the rows, for `draw_detail` */
     /* Pure, since a job calls it too. NULL for a panel that needs no page. */
     PageRequest (*request)(const struct PanelClass *class, const Result *result, const Viewport *viewport);
     void (*adopt)(Panel *panel, const Result *previous); /* may be NULL, like `previous` */

@@ -41,5 +41,6 @@ void open_members(Explorer *explorer, Panel *panel, const PanelClass *class);
 void open_record(Explorer *explorer, Panel *panel);
 
 /* What a mark on a row remembers, so that it outlasts sorting and filtering: a group's keys, or else the row.
- * `keys` has a block for each of the sheet's key columns, and `index` is the row's place in them. */
+ * `keys` has a block for each of the sheet's key columns, or NULL for one that the file lacks, and
+ * `index` is the row's place in them. */
 uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position);

@@ -1,4 +1,4 @@
-/* CPU runs with the balance of the cursor's counter, the ranks of a GPU job, and what moves with a metric. */
+/* CPU runs with the balance of the cursor's counter, and the ranks of a GPU job. */
 #include "handlers.h"
 #include "panes.h"
 
@@ -115,63 +115,3 @@ const PanelClass ranks_panel = {"ranks",
                                 .hints = rank_hints,
                                 .describe = describe_ranks,
                                 .open = open_rank};
-
-static void describe_correlation(const Panel *panel, Text *text)
-{
-    text_printf(text, "with %s", panel->result->metric);
-}
-
-static const Hint correlate_hints[] = {{"back", "back"},
-                                       {"correlate", "another metric"},
-                                       {"sort-ascending sort-descending", "sort"},
-                                       {"where", "where"},
-                                       {"export", "export"},
-                                       {0}};
-
-const PanelClass correlate_panel = {"correlate",
-                                    "Correlation",
-                                    TABLE_PANEL_FUNCTIONS,
-                                    .style = {"*"},
-                                    .hints = correlate_hints,
-                                    .describe = describe_correlation,
-                                    .open = open_record};
-
-const PanelClass balance_panel = {"balance",
-                                  "Balance",
-                                  TABLE_PANEL_FUNCTIONS,
-                                  .style = {"imbalance verdict"},
-                                  .hints = correlate_hints,
-                                  .open = open_record};
-
-static void initial_correlate(const Explorer *explorer, Text *text)
-{
-    const Panel *panel = explorer_panel(explorer);
-    if (!panel->result) return;
-    const Column *column = &panel->result->sheet.table->columns.items[panel_column(panel)];
-    if (panel->result->metric)
-        text_add(text, panel->result->metric);
-    else if (column->kind == KIND_COUNT || column->kind == KIND_LEVEL)
-        formula_append_name(text, column->name);
-}
-
-static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
-{
-    Desk *desk = explorer_desk(explorer);
-    const Panel *origin = explorer_panel(explorer);
-    if (origin->criteria != &desk->criteria)
-        return error_usage(error, "only dispatches and runs can be correlated");
-    const bool pushes = origin->class != &correlate_panel;
-    if (pushes) desk_push(desk, &correlate_panel, origin->scope, origin->scope_title);
-    Query choices = panel_choices(explorer_panel(explorer));
-    choices.metric = intern_answer(explorer, text);
-    const bool done = try_choices(explorer, &choices, error);
-    if (!done && pushes) desk_pop(desk);
-    return done;
-}
-
-const Question correlate_question = {"correlate with",
-                                     "A column or a formula; empty for the time. Tab completes names.",
-                                     false,
-                                     initial_correlate,
-                                     list_formula_names,
-                                     answer_correlate};

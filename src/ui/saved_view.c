@@ -1,5 +1,7 @@
 #include <countertop/ui/saved_view.h>
 
+#include "typed_paths.h"
+
 #include "panel.h"
 #include "user_files.h"
 
@@ -54,9 +56,7 @@ static bool is_path(const char *name)
 
 static const char *path_of(StringPool *strings, const char *name, Error *error)
 {
-    const char *home = getenv("HOME");
-    if (home && span_starts_with(span_of(name), "~/")) return strings_printf(strings, "%s%s", home, name + 1);
-    if (is_path(name)) return name;
+    if (is_path(name)) return typed_path_expand(strings, name);
     const char *path = configuration_path(strings, strings_printf(strings, "views/%s" EXTENSION, name));
     if (!path)
         error_usage(error, "neither HOME nor XDG_CONFIG_HOME is set; name a file that ends in " EXTENSION);

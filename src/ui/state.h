@@ -94,6 +94,13 @@ const PaneInfo *pane_info(Pane pane);
 /* NULL until a profile has loaded, and for a pane with no data. */
 Desk *explorer_desk(const Explorer *explorer);
 Panel *desk_panel(const Desk *desk, Pane pane);
+
+enum { LASTING_PANELS = PANE_COUNT + COUNT_OF(((Desk *)NULL)->other_pmu_lists) };
+
+/* The first panel of each pane, and then the PMU pane's other lists. NULL for a pane with no data. */
+Panel *desk_lasting_panel(const Desk *desk, size_t index);
+Panel *desk_lasting_panel_of(const Desk *desk, const char *view);
+
 /* What its tab says. The desk may be NULL. */
 const char *desk_pane_name(const Desk *desk, Pane pane);
 Panel *explorer_panel(const Explorer *explorer);

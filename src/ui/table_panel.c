@@ -50,7 +50,7 @@ uint64_t row_identity(const Result *result, Block *const *keys, size_t index, si
         return sheet_row(&result->sheet, position);
     uint64_t identity = 0;
     for (size_t i = 0; i < result->sheet.key_count; i++) {
-        const uint8_t tag = keys[i]->tags[index];
+        const uint8_t tag = keys[i] ? keys[i]->tags[index] : VALUE_MISSING;
         identity = hash_mix(hash_mix(identity, tag),
                             tag == VALUE_MISSING ? 0 : (uint64_t)keys[i]->cells[index].integer);
     }

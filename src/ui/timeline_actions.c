@@ -1,8 +1,6 @@
 /* Zooming, jumping and marking on the timeline. */
 #include "timeline_pane.h"
 
-#include <inttypes.h>
-
 /* The focused panel, if it has something to act on. */
 static Panel *with_cursor(const Explorer *explorer)
 {
@@ -119,26 +117,13 @@ void act_mark_window(Explorer *explorer, int unused)
     panel->viewport.marked_to = panel->window.from + panel->window.span;
 }
 
-/* Exact, and in the unit that reads best: 1.5ms. */
-static void append_offset(Text *text, int64_t offset)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    int64_t size = 1;
-    for (; offset / size >= 1000 && unit + 1 < COUNT_OF(units); unit++) size *= 1000;
-    text_printf(text, "%" PRId64 "%s", offset / size, offset % size != 0 ? "." : "");
-    for (int64_t place = size; offset % place != 0; place /= 10)
-        text_add_char(text, (char)('0' + offset % place / (place / 10)));
-    text_add(text, units[unit]);
-}
-
 const char *range_condition(const Panel *panel, StringPool *strings)
 {
     Text text = {0};
     text_add(&text, "time >= ");
-    append_offset(&text, panel->viewport.marked_from - timeline_of(panel)->origin);
+    append_time_literal(&text, panel->viewport.marked_from - timeline_of(panel)->origin);
     text_add(&text, " && time < ");
-    append_offset(&text, panel->viewport.marked_to - timeline_of(panel)->origin);
+    append_time_literal(&text, panel->viewport.marked_to - timeline_of(panel)->origin);
     const char *condition = strings_intern(strings, text_span(&text));
     text_done(&text);
     return condition;

@@ -1,8 +1,5 @@
-/* Saving the view on screen, and fitting a saved one to a profile that may lack some of what it names. */
+/* Fitting a saved view to a profile that may lack some of what it names. */
 #include "handlers.h"
-
-enum { LASTING_PANELS = PANE_COUNT + COUNT_OF(((Desk *)NULL)->other_pmu_lists) };
-_Static_assert((int)LASTING_PANELS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
 
 typedef struct Fitting {
     const Engine *engine;
@@ -174,22 +171,6 @@ bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query,
     return true;
 }
 
-/* The first panel of each pane, and then the PMU pane's other lists. NULL for a pane with no data. */
-static Panel *lasting_panel(const Desk *desk, size_t index)
-{
-    if (index >= PANE_COUNT)
-        return desk->panes[PANE_PMU].count > 0 ? desk->other_pmu_lists[index - PANE_COUNT] : NULL;
-    return desk->panes[index].count > 0 ? desk->panes[index].items[0] : NULL;
-}
-
-static Panel *lasting_panel_of(const Desk *desk, const char *view)
-{
-    for (size_t i = 0; i < LASTING_PANELS; i++)
-        if (lasting_panel(desk, i) && strcmp(lasting_panel(desk, i)->class->view, view) == 0)
-            return lasting_panel(desk, i);
-    return NULL;
-}
-
 static void restore_panel(Fitting *fitting, Desk *desk, Panel *panel, Query wanted)
 {
     const Query before = panel_choices(panel);
@@ -217,12 +198,12 @@ void restore_layout(const Explorer *explorer, Desk *desk, const SavedView *view,
     if (view->ungrouped && !view->query.by && focused && focused->class->surface == ON_HEATMAP)
         focused->own.by = focused->settled.by = NULL;
     for (size_t i = 0; i < view->other_count; i++) {
-        Panel *panel = lasting_panel_of(desk, view->others[i].view);
+        Panel *panel = desk_lasting_panel_of(desk, view->others[i].view);
         if (panel) restore_panel(&fitting, desk, panel, view->others[i]);
     }
 }
 
-static void list_views(const Explorer *explorer, const char *text, NameArray *names)
+void list_saved_views(const Explorer *explorer, const char *text, NameArray *names)
 {
     (void)text;
     saved_views_list(explorer->setup.engine->strings, names);
@@ -256,59 +237,4 @@ static bool answer_load(Explorer *explorer, const char *text, Error *error)
 }
 
 const Question load_view_question = {"load view", "The name of a saved view, or a file. Tab completes.",
-                                     .candidates = list_views, .answer = answer_load};
-
-/* The configuration's columns would tie a view to their inputs, so only those that it names stay. */
-static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
-{
-    Query *query = &view->query;
-    const Configuration *configuration = explorer->configuration;
-    TextList *derived = &query->criteria.derived;
-    for (size_t line = 0; line < configuration->lines.count; line++)
-        for (size_t i = derived->count; i-- > 0;)
-            if (derived->items[i] == configuration->lines.items[line].argument) text_list_remove(derived, i);
-    configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
-                         explorer_desk(explorer)->profile, query, explorer->faults);
-    for (size_t i = 0; i < view->other_count; i++) {
-        Query other = view->others[i];
-        other.criteria = query->criteria;
-        configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
-                             explorer_desk(explorer)->profile, &other, explorer->faults);
-        query->criteria = other.criteria;
-    }
-}
-
-/* A pane has been changed if it differs from that of a profile that was just opened. */
-static void add_changed_panes(const Desk *desk, SavedView *view)
-{
-    Desk *fresh = desk_new(profile_retain(desk->profile));
-    for (size_t i = 0; i < LASTING_PANELS; i++) {
-        const Panel *panel = lasting_panel(desk, i);
-        const Panel *usual = panel ? lasting_panel_of(fresh, panel->class->view) : NULL;
-        if (!usual || strcmp(panel->class->view, view->query.view) == 0) continue;
-        Query own = panel->own;
-        own.limit = usual->own.limit;
-        if (panel->criteria == &desk->criteria) own.criteria = usual->own.criteria;
-        if (!query_equals(&own, &usual->own)) view->others[view->other_count++] = panel_choices(panel);
-    }
-    desk_delete(fresh);
-}
-
-static bool answer_save(Explorer *explorer, const char *text, Error *error)
-{
-    const char *name = explorer_intern(explorer, span_trim(span_of(text)));
-    const Panel *panel = explorer_panel(explorer);
-    if (!name[0]) return true;
-    if (!panel) return error_usage(error, "there is no view to save");
-    SavedView view = {panel_query(panel), .maximised = explorer->maximised};
-    view.ungrouped = panel->class->surface == ON_HEATMAP && !view.query.by;
-    add_changed_panes(explorer_desk(explorer), &view);
-    if (explorer->configuration) drop_unnamed_columns(explorer, &view);
-    if (!saved_view_write(explorer->setup.engine->strings, name, &view, error)) return false;
-    explorer_say(explorer, INK_SUCCESS, "Saved; :load-view %s brings it back", name);
-    return true;
-}
-
-const Question save_view_question = {"save view as",
-                                     "A name, or a file that ends in .view. It replaces a view of that name.",
-                                     .candidates = list_views, .answer = answer_save};
+                                     .candidates = list_saved_views, .answer = answer_load};

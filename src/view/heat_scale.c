@@ -1,5 +1,6 @@
 #include <countertop/view/heat_scale.h>
 
+#include <countertop/base/averages.h>
 #include <countertop/base/memory.h>
 
 #include <math.h>

@@ -93,7 +93,8 @@ static bool collect_block(Task *task, void *context, size_t first_row, Block *co
         if (!__builtin_sub_overflow(blocks[START]->cells[row].integer, origin_at(lanes, blocks, row),
                                     &activity.start) &&
             activity.start >= 0 &&
-            !__builtin_add_overflow(activity.start, blocks[DURATION]->cells[row].integer, &activity.end))
+            !__builtin_add_overflow(activity.start, blocks[DURATION]->cells[row].integer, &activity.end) &&
+            activity.start < INT64_MAX) /* a window is at least 1 ns long */
             ARRAY_PUSH(&lanes->lanes.items[builder->first_lane + ids[row]].activities, activity);
     }
     return true;

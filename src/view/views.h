@@ -25,6 +25,9 @@ extern const View notices_view;
  * categories do not compile. The caller releases it, before the snapshot. */
 Table *subject_table(const Engine *engine, Profile *profile, const Query *query, const char **faulty,
                      Error *error);
+/* Compiles the query's selection, and reads nothing. Pair it with selection_done, whatever it gives. */
+bool view_open_selection(Selection *selection, const Engine *engine, Profile *profile, const Query *query,
+                         Error *error);
 /* Opens and runs the query's selection. Pair it with selection_done, whatever it gives. */
 bool view_select(Selection *selection, const Engine *engine, Profile *profile, const Query *query,
                  Task *task);

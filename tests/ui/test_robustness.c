@@ -162,20 +162,20 @@ static void press_an_action(Screen *screen, uint64_t *seed)
         explorer_press(screen->explorer, key);
 }
 
-static void open_for_random_keys(Screen *screen)
+static void open_for_random_keys(Screen *screen, const char *path)
 {
     Error error = {0};
-    screen_open(screen, ALL_SAMPLES);
+    screen_open(screen, path);
     assert_true(explorer_run_script(screen->explorer, "keys", span_of("bind | filter"), &error));
 }
 
-static void press_random_keys(Screen *screen, JobMode mode, uint64_t seed)
+static void press_random_keys(Screen *screen, const char *path, JobMode mode, uint64_t seed)
 {
     const char *wanted = getenv("COUNTERTOP_RANDOM_KEYS");
     screen->setup.jobs = mode;
     for (size_t i = 0; i < (wanted ? strtoul(wanted, NULL, 10) : 1500); i++) {
         Error error = {0};
-        if (i % 500 == 0 || explorer_has_ended(screen->explorer, &error)) open_for_random_keys(screen);
+        if (i % 500 == 0 || explorer_has_ended(screen->explorer, &error)) open_for_random_keys(screen, path);
         assert_string_equal(error.message, "");
         const uint64_t choice = random_below(&seed, 100);
         if (choice < 4)
@@ -197,17 +197,33 @@ static void press_random_keys(Screen *screen, JobMode mode, uint64_t seed)
 
 static void random_keys_with_inline_jobs(void **state)
 {
-    press_random_keys(*state, JOBS_INLINE, 1);
+    press_random_keys(*state, ALL_SAMPLES, JOBS_INLINE, 1);
 }
 
 static void random_keys_with_late_jobs(void **state)
 {
-    press_random_keys(*state, JOBS_HELD, 2);
+    press_random_keys(*state, ALL_SAMPLES, JOBS_HELD, 2);
 }
 
 static void random_keys_with_background_jobs(void **state)
 {
-    press_random_keys(*state, JOBS_IN_BACKGROUND, 3);
+    press_random_keys(*state, ALL_SAMPLES, JOBS_IN_BACKGROUND, 3);
+}
+
+/* Under UndefinedBehaviorSanitizer, no sum of times may overflow. */
+static void random_keys_at_the_end_of_time(void **state)
+{
+    static const char *const rows[] = {
+        "a,1,5\nb,7,9223372036854775807\na,9223372036854775000,9223372036854775800\n",
+        "a,9223372036854775000,9223372036854775400\nb,9223372036854775500,9223372036854775807\n",
+        "a,9223372036854775807,9223372036854775807\n",
+    };
+    Screen *screen = *state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *text = strings_printf(screen->fixture->engine->strings,
+                                          "Kernel_Name,Start_Timestamp,End_Timestamp\n%s", rows[i]);
+        press_random_keys(screen, scratch_write(screen->fixture, "late.csv", text), JOBS_INLINE, 4 + i);
+    }
 }
 
 int main(void)
@@ -218,6 +234,7 @@ int main(void)
         SCREEN_TEST(random_keys_with_inline_jobs),
         SCREEN_TEST(random_keys_with_late_jobs),
         SCREEN_TEST(random_keys_with_background_jobs),
+        SCREEN_TEST(random_keys_at_the_end_of_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

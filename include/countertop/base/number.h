@@ -17,6 +17,8 @@ bool number_parse_rounded(Span span, DecimalMark mark, Value *value);
 /* As number_parse, but missing for anything that is no integer. */
 Value number_parse_whole(Span span, DecimalMark mark);
 bool spells_missing(Span span);
+/* Nothing but digits, in a base of at most 16. False also if they do not fit. */
+bool number_parse_in_base(Span digits, unsigned base, uint64_t *number);
 
 /* Evidence of how a file writes its numbers: show it a sample of cells. A zeroed one has none. */
 typedef struct MarkEvidence {

@@ -16,6 +16,12 @@ const char *strings_printf(StringPool *pool, const char *format, ...) PRINTF_LIK
 /* For text from a file: the result is UTF-8 without NUL bytes, whatever came in. */
 const char *strings_intern_repaired(StringPool *pool, Span span);
 
+/* The same, but NULL for no text. */
+static inline const char *strings_intern_present(StringPool *pool, Span span)
+{
+    return span.length > 0 ? strings_intern_repaired(pool, span) : NULL;
+}
+
 /* Ids are small and dense, but follow thread timing: no result may depend on their order. */
 static inline uint32_t string_id(const char *interned)
 {

@@ -8,6 +8,27 @@
 /* `page` has the keys of every row. */
 void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, MemoryLevel level, bool focused);
 
+/* In powers of ten. It is empty if `low` is above `high`. */
+typedef struct Decades {
+    double low;
+    double high;
+} Decades;
+
+/* What a plot must hold: the points, and the ridges of the roofs that they lie under. */
+typedef struct RooflineExtent {
+    Decades x;
+    Decades y;
+    bool used[PIPE_COUNT + 1];
+    double highest_roof; /* of those in use; 0 if none is known */
+} RooflineExtent;
+
+RooflineExtent roofline_extent(const Result *result, MemoryLevel level);
+
+static inline const RooflinePoint *roofline_point(const Result *result, size_t position)
+{
+    return &result->roofline->points[sheet_row(&result->sheet, position)];
+}
+
 /* 0.01, 1, 100, 10 k. `shift` is the power of ten that the axis counts in. */
 Label decade_label(int power, int shift);
 /* Replaces the text by the ceiling's name and rate, and whether that is theoretical. */

@@ -20,9 +20,6 @@ typedef struct Spread {
 
 Spread spread_of(const double *values, size_t count);
 
-/* Of those that are not NaN; NaN if there are none. */
-double median_of(const double *values, size_t count);
-
 enum { BALANCE_BINS = 24 };
 
 /* A value is an outlier if it lies further from the median than `threshold` percent of it, and than three

@@ -81,6 +81,9 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
 bool view_check(const Engine *engine, Profile *profile, const Query *query, const char **faulty,
                 Error *error);
 
+/* Whether only a profile with a baseline has a column of this name. */
+bool column_needs_baseline(Span name);
+
 /* Appends what a formula can name in the query: every name, or only those with a value per channel. */
 void view_list_names(const Engine *engine, Profile *profile, const Query *query, bool per_channel,
                      NameArray *names);

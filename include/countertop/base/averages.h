@@ -1,0 +1,18 @@
+/* The median and the sample deviation, of integers, reals and values. */
+#pragma once
+
+#include <countertop/base/value.h>
+
+/* Exact. Rearranges the integers, of which there is at least one. */
+Value median_of_integers(int64_t *integers, size_t count);
+/* Of those that are not NaN; NaN if there are none. */
+double median_of(const double *reals, size_t count);
+/* Missing if any is. There is at least one. */
+Value median_of_values(const Value *values, size_t count);
+
+/* For integers that are not negative. It stays exact where they are long and nearly equal. */
+Value deviation_of_integers(const int64_t *integers, size_t count, Integer total);
+/* Of those that are not NaN; NaN if there are fewer than two. */
+double deviation_of(const double *reals, size_t count);
+/* Missing if any is. */
+Value deviation_of_values(const Value *values, size_t count);
