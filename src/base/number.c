@@ -123,6 +123,8 @@ bool spells_missing(Span span)
 
 static bool read_marked(Span span, DecimalMark mark, Decimal *decimal)
 {
+    if (mark == DECIMAL_LIKELY_POINT)
+        mark = memchr(span.bytes, ',', span.length) ? DECIMAL_EITHER : DECIMAL_POINT;
     if (mark != DECIMAL_EITHER) return read_decimal(span, mark, decimal);
     MarkEvidence evidence = {0};
     mark_evidence_add(&evidence, span);
@@ -185,18 +187,35 @@ size_t number_parse_series(const Span *cells, size_t count, int64_t *numbers)
 
 void mark_evidence_add(MarkEvidence *evidence, Span cell)
 {
-    if (!memchr(cell.bytes, ',', cell.length) && !memchr(cell.bytes, '.', cell.length)) return;
+    cell = span_trim(cell);
     Decimal decimal;
-    const bool with_point = read_decimal(span_trim(cell), DECIMAL_POINT, &decimal);
-    const bool with_comma = read_decimal(span_trim(cell), DECIMAL_COMMA, &decimal);
+    const bool with_point = read_decimal(cell, DECIMAL_POINT, &decimal);
+    const bool has_comma = memchr(cell.bytes, ',', cell.length);
+    if (!has_comma && !memchr(cell.bytes, '.', cell.length)) {
+        evidence->spaced += with_point && (span_contains(cell, " ") || span_contains(cell, "\xA0") ||
+                                           span_contains(cell, "\u202F"));
+        return;
+    }
+    const bool with_comma = read_decimal(cell, DECIMAL_COMMA, &decimal);
     evidence->point += with_point && !with_comma;
     evidence->comma += with_comma && !with_point;
     evidence->ambiguous += with_point && with_comma;
+    evidence->ambiguous_commas += with_point && with_comma && has_comma;
+}
+
+static size_t evidence_for_comma(const MarkEvidence *evidence)
+{
+    return evidence->comma + (evidence->spaced > 0 ? evidence->ambiguous_commas : 0);
 }
 
 DecimalMark mark_evidence_verdict(const MarkEvidence *evidence)
 {
-    return evidence->comma > evidence->point ? DECIMAL_COMMA : DECIMAL_POINT;
+    return evidence_for_comma(evidence) > evidence->point ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+bool mark_evidence_is_open(const MarkEvidence *evidence)
+{
+    return evidence->point + evidence_for_comma(evidence) == 0;
 }
 
 bool number_parse_in_base(Span digits, unsigned base, uint64_t *number)

@@ -100,11 +100,13 @@ static void add_channel(Table *table, Span name, Channel channel)
         ARRAY_PUSH(&table->families, (ChannelFamily){.name = copy.bytes});
         family = &table->families.items[table->families.count - 1];
     }
+    size_t place = family->channels.count;
+    while (place > 0 && family->channels.items[place - 1].number > channel.number) place--;
+    if (place > 0 && family->channels.items[place - 1].number == channel.number)
+        return; /* as [07] after [7] */
     ARRAY_PUSH(&family->channels, channel);
     Channel *channels = family->channels.items;
-    size_t place = family->channels.count - 1;
-    for (; place > 0 && channels[place - 1].number > channel.number; place--)
-        channels[place] = channels[place - 1];
+    memmove(channels + place + 1, channels + place, (family->channels.count - 1 - place) * sizeof *channels);
     channels[place] = channel;
 }
 

@@ -1,5 +1,7 @@
 #include "bundle.h"
 
+#include "table_survey.h"
+
 typedef struct Progress {
     Bundle *bundle;
     const BundleReader *reader;
@@ -64,6 +66,7 @@ static bool refuse_unknown(const Input *input, Error *error)
         return error_input(error, input->path, 1,
                            "not a known format, or a header longer than the limit of %zu KiB",
                            input->buffer.length / 1024);
+    if (table_explain_widths(input, error)) return false;
     return error_input(error, input->path, 1,
                        "not a known format: expected the output of rocprof, ncu, nsys, perf stat, likwid, "
                        "PAPI or MuMMI, POWER groups, or a table of numbers with a header");

@@ -58,8 +58,8 @@ static bool read_whole_as_real(Span cell, DecimalMark mark, Value *value)
 {
     while (cell.length > 0 && cell.bytes[cell.length - 1] == '0') cell.length--;
     int64_t digits = 0;
-    if (mark != DECIMAL_POINT || cell.length == 0 || cell.bytes[--cell.length] != '.' ||
-        !number_parse_digits(cell, &digits))
+    if ((mark != DECIMAL_POINT && mark != DECIMAL_LIKELY_POINT) || cell.length == 0 ||
+        cell.bytes[--cell.length] != '.' || !number_parse_digits(cell, &digits))
         return false;
     *value = value_integer(digits);
     return true;

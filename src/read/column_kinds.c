@@ -47,6 +47,12 @@ static bool names_a_count(const char *name, bool looks_counted)
            (preset_meaning(name) || has_word(name, words_of_counts) || is_spelled_as_event(name));
 }
 
+bool column_is_whole(const char *name)
+{
+    return has_word(name, "ns timestamp beginns endns durationns totaldurationns") ||
+           (names_a_count(name, true) && !names_a_count(name, false));
+}
+
 void column_classify(Column *column, bool looks_counted)
 {
     const Span name = span_of(column->name);

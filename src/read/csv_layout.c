@@ -1,5 +1,7 @@
 #include <countertop/read/csv_layout.h>
 
+#include "column_kinds.h"
+
 #include <countertop/base/defusing.h>
 #include <countertop/model/row_set.h>
 
@@ -31,12 +33,17 @@ static bool find_header(const Input *input, const HeaderTest *test, Header *head
     return false;
 }
 
-bool csv_has_header(const Input *input, const HeaderTest *test)
+char csv_find_delimiter(const Input *input, const HeaderTest *test)
 {
     Header header = {0};
     const bool found = find_header(input, test, &header);
     fields_done(&header.fields);
-    return found;
+    return (char)(found ? header.delimiter : '\0');
+}
+
+bool csv_has_header(const Input *input, const HeaderTest *test)
+{
+    return csv_find_delimiter(input, test) != '\0';
 }
 
 bool csv_names_no_data(Span name, size_t field)
@@ -92,6 +99,8 @@ typedef struct Sample {
     StringPool *strings;
     Span rows; /* padded for scanning */
     MarkEvidence evidence;
+    bool has_count_with_point; /* such as 1.250, in a column of whole numbers */
+    bool has_count_with_comma;
     int *number_lead; /* by field: how many more numbers than other text */
 } Sample;
 
@@ -120,9 +129,33 @@ static void for_each_cell(Sample *sample, bool is_last,
 
 static void weigh_mark(Sample *sample, size_t field, Span cell)
 {
-    (void)field;
     int64_t digits = 0;
-    if (!number_parse_digits(cell, &digits)) mark_evidence_add(&sample->evidence, cell);
+    if (number_parse_digits(cell, &digits)) return;
+    const size_t before = sample->evidence.ambiguous;
+    mark_evidence_add(&sample->evidence, cell);
+    const char *name = sample->layout->fields.items[field].name;
+    if (name && sample->evidence.ambiguous > before && mark_evidence_is_open(&sample->evidence) &&
+        column_is_whole(name))
+        *(span_contains(cell, ",") ? &sample->has_count_with_comma : &sample->has_count_with_point) = true;
+}
+
+/* Without evidence the point is the mark. That is in doubt between semicolons, which go with decimal commas;
+ * where a count is 1.250; and where something is 1,250 and no count is. */
+static void settle_mark(const Sample *sample, const Input *input)
+{
+    const MarkEvidence *evidence = &sample->evidence;
+    CsvLayout *layout = sample->layout;
+    layout->mark = mark_evidence_verdict(evidence);
+    if (!mark_evidence_is_open(evidence)) return;
+    const bool has_semicolons = layout->dialect.delimiter == ';';
+    if (has_semicolons ? evidence->ambiguous > 0
+                       : !sample->has_count_with_comma &&
+                             (evidence->ambiguous_commas > 0 || sample->has_count_with_point))
+        notices_add(
+            input->notices, input->path, layout->header_line + 1,
+            "numbers such as 1,234 and 1.234 are ambiguous here; the point was taken as the decimal mark");
+    else if (!sample->has_count_with_comma)
+        layout->mark = has_semicolons ? DECIMAL_EITHER : DECIMAL_LIKELY_POINT;
 }
 
 static void weigh_type(Sample *sample, size_t index, Span cell)
@@ -154,16 +187,7 @@ static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
         sample.rows.bytes = padded.bytes;
     }
     for_each_cell(&sample, input->head_is_all, weigh_mark);
-    layout->mark = mark_evidence_verdict(&sample.evidence);
-    /* Semicolons go with decimal commas, so there nothing says that 1,234 is not a little over one. */
-    const bool is_open =
-        layout->dialect.delimiter == ';' && sample.evidence.point + sample.evidence.comma == 0;
-    if (is_open && sample.evidence.ambiguous == 0) layout->mark = DECIMAL_EITHER;
-    if (is_open && sample.evidence.ambiguous > 0)
-        notices_add(
-            input->notices, input->path, layout->header_line + 1,
-            "numbers such as 1,234 and 1.234 are ambiguous here; the point was taken as the decimal mark");
-
+    settle_mark(&sample, input);
     sample.number_lead = memory_zeroed(layout->fields.count, sizeof *sample.number_lead);
     for_each_cell(&sample, input->head_is_all, weigh_type);
     for (size_t i = 0; i < layout->fields.count; i++)

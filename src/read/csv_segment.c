@@ -3,8 +3,7 @@
 
 enum {
     FIRST_OVERLAP_BYTES = 4096, /* read past the chunk, for its last record */
-    LONGEST_RECORD_MIB = 16,
-    FIRST_ROW_CAPACITY = 4136, /* no power of two, or a row's columns would all compete for one cache set */
+    FIRST_ROW_CAPACITY = 4136,  /* no power of two, or a row's columns would all compete for one cache set */
 };
 
 void grow_rows(Scanner *scanner)
@@ -301,11 +300,9 @@ Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until)
         segment = scanner.segment;
         if (scan_text(&scanner, text, from - 1, limit, is_last)) break;
         if (overlap >> 20 >= LONGEST_RECORD_MIB) {
-            segment->fatal =
-                (RecordFault){segment->line_count,
-                              strings_printf(file->engine->strings,
-                                             "a quote is never closed, or the record is longer than %d MiB",
-                                             LONGEST_RECORD_MIB)};
+            segment->fatal = (RecordFault){
+                segment->line_count, strings_printf(file->engine->strings, "the record is longer than %d MiB",
+                                                    LONGEST_RECORD_MIB)};
         } else {
             segment_delete(file, segment);
             segment = NULL;

@@ -2,7 +2,7 @@
 
 #include "ending.h"
 
-enum { PIECE_BYTES = 256 * 1024, LONGEST_RECORD_MIB = 16 };
+enum { PIECE_BYTES = 256 * 1024 };
 
 typedef struct Walk {
     Dialect dialect;
@@ -79,8 +79,7 @@ bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, 
             offset += walk.records.position - 1;
             start = 1;
         } else if ((wanted *= 2) >> 20 > LONGEST_RECORD_MIB) {
-            done = error_input(&task->error, input->path, walk.line,
-                               "a quote is never closed, or the record is longer than %d MiB",
+            done = error_input(&task->error, input->path, walk.line, "the record is longer than %d MiB",
                                LONGEST_RECORD_MIB);
         }
         if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(input->bytes, offset), 0);

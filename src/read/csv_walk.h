@@ -24,5 +24,13 @@ static inline Span line_cell(const CsvLine *line, size_t field)
     return field < line->cell_count ? line->cells[field] : span_of("");
 }
 
+/* How many cells it has, but for empty ones at the end. */
+static inline size_t line_filled(const CsvLine *line)
+{
+    size_t count = line->cell_count;
+    while (count > 0 && line->cells[count - 1].length == 0) count--;
+    return count;
+}
+
 /* The first field that is spelled so, in any case; NO_FIELD if there is none. */
 size_t line_find(const CsvLine *line, const char *name);

@@ -8,6 +8,8 @@
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
+enum { MOST_KEYS = 3 };
+
 /* The joined rows that have one key, by occurrence. */
 typedef struct Calls {
     uint32_t first; /* NO_ROW while there is none; the others follow through `next` */
@@ -66,7 +68,7 @@ static void claim_rows(Matcher *matcher, const uint32_t *order, size_t count, ui
 static uint32_t *match_part(Matcher *matcher, const Table *table, const char *const *names, Task *task)
 {
     const size_t count = table->row_count;
-    Column columns[3] = {*table_find(table, "start_ns")};
+    Column columns[MOST_KEYS + 1] = {*table_find(table, "start_ns")};
     for (size_t i = 0; i < matcher->keys.width; i++) columns[i + 1] = *table_find(table, names[i]);
     matcher->ids = memory_new(count, sizeof *matcher->ids);
     matcher->starts = memory_new(count, sizeof *matcher->starts);
@@ -93,12 +95,9 @@ static uint32_t *invert(const uint32_t *joined, size_t count, size_t row_count)
     return rows;
 }
 
-bool join_match(Join *join, JoinKey key, Task *task)
+static bool match_by(Join *join, const char *const *names, size_t width, Task *task)
 {
-    const char *const names[] = {key == JOIN_BY_ID ? "dispatch" : "kernel", "grid"};
-    Matcher matcher = {.keys.width = key == JOIN_BY_ID ? 1 : 2};
-    for (size_t i = 0; i < join->parts.count; i++)
-        if (table_find(join->parts.items[i].table, "grid")->absent) matcher.keys.width = 1;
+    Matcher matcher = {.keys.width = width};
     bool done = true;
     for (size_t i = 0; done && i < join->parts.count; i++)
         done = (join->parts.items[i].rows = match_part(&matcher, join->parts.items[i].table, names, task)) !=
@@ -114,6 +113,39 @@ bool join_match(Join *join, JoinKey key, Task *task)
     free(matcher.calls.items);
     free(matcher.next.items);
     return done;
+}
+
+/* Where a pass lacks a call, its order cannot say which. The ids can, if they pair as many dispatches. */
+static bool prefer_ids(Join *join, const char *const *names, size_t width, Task *task)
+{
+    Join numbered = {.is_certain = true};
+    for (size_t i = 0; i < join->parts.count; i++)
+        ARRAY_PUSH(&numbered.parts, (JoinPart){join->parts.items[i].table, join->parts.items[i].pass});
+    const bool done = match_by(&numbered, names, width, task);
+    if (done && numbered.row_count == join->row_count) {
+        join_done(join);
+        *join = numbered;
+    } else {
+        join_done(&numbered);
+    }
+    return done;
+}
+
+bool join_match(Join *join, JoinKey key, Task *task)
+{
+    const char *const names[MOST_KEYS] = {"dispatch", "kernel", "grid"};
+    join->is_certain = true;
+    if (key == JOIN_BY_ID) return match_by(join, names, 1, task);
+    size_t width = MOST_KEYS;
+    bool has_ids = true;
+    for (size_t i = 0; i < join->parts.count; i++) {
+        if (table_find(join->parts.items[i].table, "grid")->absent) width = MOST_KEYS - 1;
+        has_ids &= !table_find(join->parts.items[i].table, "dispatch")->absent;
+    }
+    if (!match_by(join, names + 1, width - 1, task)) return false;
+    for (size_t i = 0; i < join->parts.count; i++)
+        join->is_certain &= join->parts.items[i].table->row_count == join->row_count;
+    return join->is_certain || !has_ids || prefer_ids(join, names, width, task);
 }
 
 void join_done(Join *join)
@@ -248,19 +280,22 @@ Table *join_table(const Join *join, StringPool *strings, const IndexArray *timer
     return joining.table;
 }
 
-bool join_report_absences(const JoinPart *part, const Table *joined, Notice place, Notices *notices,
+bool join_report_absences(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
                           Task *task)
 {
+    const JoinPart *part = &join->parts.items[index];
     const size_t absent = joined->row_count - part->table->row_count;
     if (absent == 0) return true;
     uint32_t first = 0;
     while (part->rows[first] != NO_ROW) first++;
     Block *name = NULL;
     if (!columns_gather(task, table_find(joined, "kernel"), 1, &first, 1, &name)) return false;
-    notices_add(notices, place.file, place.line,
-                "this pass lacks %s of the %s dispatches, the first a call of %.*s; %s",
-                label_count(absent).text, label_count(joined->row_count).text,
-                (int)utf8_head(span_of(name->cells[0].text), 60).length, name->cells[0].text, place.message);
+    notices_add(
+        notices, place.file, place.line,
+        "this pass lacks %s of the %s dispatches, the first a call of %.*s; %s%s", label_count(absent).text,
+        label_count(joined->row_count).text, (int)utf8_head(span_of(name->cells[0].text), 60).length,
+        name->cells[0].text, place.message,
+        join->is_certain ? "" : ", and if an earlier call is the absent one, the later ones have moved up");
     block_release(name);
     return true;
 }

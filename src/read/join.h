@@ -20,6 +20,7 @@ typedef struct JoinPart {
 typedef struct Join {
     ARRAY(JoinPart) parts;
     size_t row_count;
+    bool is_certain; /* of which dispatches a part lacks */
 } Join;
 
 bool join_match(Join *join, JoinKey key, Task *task);
@@ -28,6 +29,6 @@ bool join_match(Join *join, JoinKey key, Task *task);
 Table *join_table(const Join *join, StringPool *strings, const IndexArray *timers);
 #define COUNTERS_ARE_MISSING "its counters are missing there"
 /* Adds a notice at `place` if a part lacks some of the `joined` dispatches. Its message says what follows. */
-bool join_report_absences(const JoinPart *part, const Table *joined, Notice place, Notices *notices,
+bool join_report_absences(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
                           Task *task);
 void join_done(Join *join);

@@ -39,6 +39,7 @@ typedef struct Reader {
     uint64_t line;
     DecimalMark mark;
     Ending ending;
+    bool lacks_line_end; /* after its last value */
     const char *processor;
     Title title;
     Title events; /* the latest table of events */
@@ -185,6 +186,20 @@ static void leave_out(Reader *reader, const char *why)
                   "the line is left out: %s", why);
 }
 
+static bool is_value(const Reader *reader, Span cell, Value *value)
+{
+    return number_parse(cell, reader->mark, value) || span_is(cell, "nil") || span_ends_with(cell, "inf") ||
+           span_ends_with(cell, "nan");
+}
+
+/* A metric's name may have commas, but does not end in a number after one. */
+static bool has_extra_values(const Reader *reader, size_t name_cells)
+{
+    const size_t before = reader->cells.spans.count - thread_count(reader);
+    return before > name_cells && (reader->title.kind == TABLE_EVENTS ||
+                                   is_value(reader, reader->cells.spans.items[before - 1], &(Value){0}));
+}
+
 /* Reads the cells that end the line into `values`, one for each thread. */
 static bool parse_values(Reader *reader, size_t name_cells, Value *values)
 {
@@ -193,10 +208,12 @@ static bool parse_values(Reader *reader, size_t name_cells, Value *values)
         leave_out(reader, "it lacks a value for some thread");
         return false;
     }
+    if (has_extra_values(reader, name_cells)) {
+        leave_out(reader, "it has more values than there are threads");
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
-        const Span cell = reader->cells.spans.items[reader->cells.spans.count - count + i];
-        if (number_parse(cell, reader->mark, &values[i]) || span_is(cell, "nil") ||
-            span_ends_with(cell, "inf") || span_ends_with(cell, "nan"))
+        if (is_value(reader, reader->cells.spans.items[reader->cells.spans.count - count + i], &values[i]))
             continue;
         leave_out(reader, "a value is not a number");
         return false;
@@ -241,16 +258,25 @@ static void take_values(Reader *reader)
     Value *values = memory_new(thread_count(reader), sizeof *values);
     if (reader->has_header) {
         const bool is_event = reader->title.kind == TABLE_EVENTS;
-        if (is_event && reader->cells.spans.count > thread_count(reader) + 2)
-            leave_out(reader, "it has more values than there are threads");
-        else if (parse_values(reader, 1 + is_event, values))
-            take_measurement(reader, values);
-        if (++reader->lines_read == reader->title.promised) end_table(reader);
+        if (parse_values(reader, 1 + is_event, values)) take_measurement(reader, values);
+        /* What has no name and number is the program's output, and none of the table's lines. */
+        Value last;
+        const Fields *cells = &reader->cells;
+        reader->lines_read +=
+            cells->spans.count > 1 && is_value(reader, cells->spans.items[cells->spans.count - 1], &last);
+        if (reader->lines_read == reader->title.promised) end_table(reader);
     } else if (span_is(first, "call count") || span_is(first, "RDTSC Runtime [s]")) {
         if (parse_values(reader, 1, values))
             set_values(reader, span_is(first, "call count") ? CALLS : RUNTIME, values);
     }
     free(values);
+}
+
+/* A table that lacks some of its lines was cut, and so was its last line if that has no end. */
+static Ending judge_last_line(const Reader *reader)
+{
+    return reader->lacks_line_end && reader->lines_read + 1 < reader->title.promised ? ENDING_CUT
+                                                                                     : reader->ending;
 }
 
 static bool take_line(Reader *reader, Span line, Error *error)
@@ -278,7 +304,7 @@ static bool take_line(Reader *reader, Span line, Error *error)
         if (reader->title.kind == TABLE_EVENTS) find_repeated_events(reader);
         return true;
     }
-    const Ending ending = reader->rest.length == 0 ? reader->ending : ENDING_WHOLE;
+    const Ending ending = reader->rest.length == 0 ? judge_last_line(reader) : ENDING_WHOLE;
     if (ending == ENDING_DOUBTFUL)
         ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
     if (ending == ENDING_CUT)
@@ -329,6 +355,8 @@ static bool read_tables(const Input *input, Task *task)
     bool done = input_read_all(input, task, &text);
     Reader reader = {input, .rest = text_span(&text)};
     const char delimiter = find_delimiter(input->head);
+    reader.lacks_line_end = text.length > 0 && !strchr("\r\n", text.bytes[text.length - 1]) &&
+                            text.bytes[text.length - 1] != delimiter;
     reader.mark = find_mark(&reader.cells, input->head, delimiter);
     done =
         done && ending_judge(input->bytes, task, input->head_start + text.length, delimiter, &reader.ending);

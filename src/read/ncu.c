@@ -22,6 +22,7 @@ typedef struct Reader {
     size_t fields[KNOWN_COUNT]; /* NO_FIELD where it has none */
     size_t identity_width;      /* the fields before the raw form's metrics */
     size_t least_width;
+    size_t width;             /* of the header */
     ARRAY(NcuMetric) columns; /* by field */
     IdMap row_of_id;
 } Reader;
@@ -78,6 +79,7 @@ static bool take_header(Reader *reader, const CsvLine *line, Error *error)
         ARRAY_PUSH(&reader->columns, (NcuMetric){intern(reader, line->cells[i]),
                                                  i < reader->identity_width ? NULL : none.base, none});
     }
+    reader->width = reader->least_width;
     if (!is_long(reader)) return true;
     /* The row of a metric stops short of the columns for rules. */
     reader->least_width = 0;
@@ -182,6 +184,8 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     const bool is_wide = line->cell_count >= reader->least_width;
     if (line->is_cut && kernel) {
         nvidia_rows_leave_out(&reader->rows, line, CUT_ROW);
+    } else if (kernel && line_filled(line) > reader->width) {
+        nvidia_rows_leave_out_width(&reader->rows, line, reader->width);
     } else if (is_wide && !kernel && known_cell(reader, line, ID).length == 0) {
         if (!is_long(reader)) take_units(reader, line);
     } else if (is_wide && kernel && id.tag == VALUE_INTEGER) {
@@ -191,9 +195,10 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
             add_launch(reader, line, kernel);
     } else if (is_wide || span_contains(line->text, "\",\"") || is_cut_in_quotes(line) ||
                (kernel && id.tag == VALUE_INTEGER)) {
-        nvidia_rows_leave_out(&reader->rows, line,
-                              is_wide ? "it lacks the ID or the kernel's name"
-                                      : "it is cut short or damaged");
+        if (is_wide)
+            nvidia_rows_leave_out(&reader->rows, line, "it lacks the ID or the kernel's name");
+        else
+            nvidia_rows_leave_out_width(&reader->rows, line, reader->width);
     }
     return true;
 }
@@ -225,20 +230,23 @@ static bool publish(Reader *reader, Error *error)
 
 static bool read_report(const Input *input, Task *task)
 {
-    CsvLayout layout;
-    if (!csv_layout_read(&layout, input, &header_test, &task->error)) return false;
+    const Dialect dialect = {csv_find_delimiter(input, &header_test), scan_path_best()};
     Reader reader = {input, .metrics.rows = &reader.rows};
     nvidia_rows_init(&reader.rows, input);
-    bool done = csv_walk_head(input, layout.dialect, task, weigh_mark, &reader);
-    reader.metrics.mark = mark_evidence_verdict(&reader.evidence);
+    bool done = csv_walk_head(input, dialect, task, weigh_mark, &reader);
+    /* ncu writes two decimals or none, so the point in 4.832 groups digits. */
+    const bool groups_by_point = mark_evidence_is_open(&reader.evidence) &&
+                                 reader.evidence.ambiguous > reader.evidence.ambiguous_commas;
+    reader.metrics.mark = groups_by_point ? DECIMAL_COMMA : mark_evidence_verdict(&reader.evidence);
+    if (groups_by_point)
+        notices_add(input->notices, input->path, reader.header_line,
+                    "numbers such as 1.234 are ambiguous here; the point was taken to group thousands");
     reader.header_line = 0;
-    done =
-        done && csv_walk(input, layout.dialect, task, take_line, &reader) && publish(&reader, &task->error);
+    done = done && csv_walk(input, dialect, task, take_line, &reader) && publish(&reader, &task->error);
     id_map_done(&reader.row_of_id);
     free(reader.columns.items);
     ncu_metrics_done(&reader.metrics);
     nvidia_rows_done(&reader.rows);
-    csv_layout_done(&layout);
     return done;
 }
 

@@ -252,15 +252,18 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     }
     if (!is_reading) return true;
     const Span name = line_cell(line, reader->fields[NAME]);
-    const bool is_row =
-        line->cell_count >= reader->width && name.length > 0 && line_cell(line, reader->width).length == 0;
+    const bool has_width = line->cell_count >= reader->width && line_filled(line) <= reader->width;
+    const bool is_row = has_width && name.length > 0;
+    const bool resembles_row = is_digit(line->text.bytes[0]) || (has_number && filled > 2);
     if (is_row && !check_continuation(reader, line, &task->error)) return false;
     if (is_row && line->is_cut)
         nvidia_rows_leave_out(&reader->kernels, line, CUT_ROW);
     else if (is_row)
         (reader->report == REPORT_TRACE ? take_event : take_summary)(reader, line, name);
-    else if (is_digit(line->text.bytes[0]) || (has_number && filled > 2))
-        nvidia_rows_leave_out(&reader->kernels, line, "it is cut short, damaged or without a name");
+    else if (resembles_row && has_width)
+        nvidia_rows_leave_out(&reader->kernels, line, "it has no name");
+    else if (resembles_row)
+        nvidia_rows_leave_out_width(&reader->kernels, line, reader->width);
     return true;
 }
 

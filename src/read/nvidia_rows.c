@@ -33,6 +33,16 @@ void nvidia_rows_leave_out(NvidiaRows *rows, const CsvLine *line, const char *wh
     if (rows->left_out.count++ == 0) rows->left_out = (LeftOut){1, line->number, why};
 }
 
+void nvidia_rows_leave_out_width(NvidiaRows *rows, const CsvLine *line, size_t width)
+{
+    nvidia_rows_leave_out(rows, line,
+                          line->cell_count == 0
+                              ? "it is cut short, or a quote is misplaced"
+                              : strings_printf(rows->input->engine->strings, "%s, where the header has %zu",
+                                               label_plural(line->cell_count, "field", "fields").text,
+                                               width));
+}
+
 void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char *column, Span cell,
                         const char *wanted)
 {

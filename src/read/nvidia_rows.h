@@ -20,6 +20,8 @@ void nvidia_rows_done(NvidiaRows *rows);
 /* Gives the new column's index. Its description may change until the rows are finished. */
 size_t nvidia_rows_add_column(NvidiaRows *rows, Column column);
 void nvidia_rows_leave_out(NvidiaRows *rows, const CsvLine *line, const char *why);
+/* `width` is the header's. */
+void nvidia_rows_leave_out_width(NvidiaRows *rows, const CsvLine *line, size_t width);
 /* Leaves a notice that a cell of the column is missing, because it is not `wanted`. */
 void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char *column, Span cell,
                         const char *wanted);

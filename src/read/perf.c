@@ -7,7 +7,7 @@
 
 #define BANNER "Performance counter stats for "
 
-enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7 };
+enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
 
 struct PerfReader {
     const Input *input;
@@ -182,6 +182,18 @@ static bool has_fields_of_count(const PerfReader *reader, Span line)
     return fields >= (reader->is_finished ? 2 : LEAST_FIELDS);
 }
 
+/* The program's output without a line end may stand before a count in text, which keeps its columns. */
+static bool hides_a_count(Span rest)
+{
+    PerfReading reading;
+    Span word;
+    for (size_t skipped = 0; skipped < MOST_WORDS_BEFORE_COUNT; skipped++) {
+        if (perf_parse_text(rest, &reading) && reading.is_aligned) return true;
+        if (!span_next_word(&rest, &word)) break;
+    }
+    return false;
+}
+
 /* Whether a line that could not be read was meant to hold a count. */
 static bool is_damaged(const PerfReader *reader, Span line)
 {
@@ -192,8 +204,9 @@ static bool is_damaged(const PerfReader *reader, Span line)
     Span word;
     if (!span_next_word(&rest, &word)) return false;
     if (perf_take_time(&word, &(Value){0}))
-        return word.length > 0 || (reader->has_header && span_trim(rest).length > 0);
-    return reader->block_line > 0 && is_digit(word.bytes[0]) && !reader->is_finished;
+        return word.length > 0 || (reader->has_header && (reader->is_finished || span_trim(rest).length > 0));
+    if (reader->block_line == 0 || reader->is_finished) return false;
+    return is_digit(word.bytes[0]) || hides_a_count(rest);
 }
 
 static void take_line(PerfReader *reader, Span line)

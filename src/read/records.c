@@ -15,14 +15,23 @@ void records_done(RecordReader *reader)
     fields_done(&reader->irregular);
 }
 
+/* A record of several lines that reaches half the limit has a quote that is never closed. */
+static bool runs_away(Span rest, size_t length)
+{
+    const size_t most = (size_t)LONGEST_RECORD_MIB << 19;
+    Span line;
+    return length > most && span_next_line(&(Span){rest.bytes, length}, &line) && line.length + 2 < most;
+}
+
 RecordStatus records_next_irregular(RecordReader *reader, Record *record)
 {
     const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
     *record = (Record){.start = reader->position};
     if (rest.length == 0) return RECORD_NONE;
     size_t length = 0;
-    const Splitting splitting =
+    Splitting splitting =
         fields_split_record(&reader->irregular, rest, reader->dialect.delimiter, reader->is_last, &length);
+    if (runs_away(rest, splitting == SPLIT_DONE ? length : rest.length)) splitting = SPLIT_BAD_QUOTE;
     if (splitting == SPLIT_INCOMPLETE) return RECORD_INCOMPLETE;
     if (splitting == SPLIT_BAD_QUOTE) {
         Span line;

@@ -119,6 +119,29 @@ static bool take_rule(Span *rest)
     return is_rule;
 }
 
+bool table_explain_widths(const Input *input, Error *error)
+{
+    Fields header = {0};
+    Fields row = {0};
+    Span rest = input->head;
+    Span lines[2];
+    char delimiter = '\0';
+    if (span_next_line(&rest, &lines[0]) && span_next_line(&rest, &lines[1]))
+        delimiter = split_header(&header, lines[0]);
+    FieldSurvey cells = {0};
+    if (delimiter && fields_split_line(&row, lines[1], delimiter))
+        for (size_t i = 0; i < row.spans.count; i++) survey_cell(&cells, row.spans.items[i]);
+    const bool explains = cells.numbers > cells.words + 1 &&
+                          (row.spans.count < header.spans.count || fields_filled(&row) > header.spans.count);
+    if (explains)
+        error_input(error, input->path, 2,
+                    "%zu fields, where the header has %zu, so nothing says which values go under which names",
+                    row.spans.count, header.spans.count);
+    fields_done(&header);
+    fields_done(&row);
+    return explains;
+}
+
 bool table_survey(const Input *input, Found *found)
 {
     if (memchr(input->head.bytes, '\0', input->head.length)) return false;

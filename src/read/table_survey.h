@@ -29,3 +29,6 @@ extern const HeaderTest table_header_test;
 
 /* The caller frees the survey's fields, if it is found. */
 bool table_survey(const Input *input, Found *found);
+/* For an input that holds no table: sets the error if the cause is a row of numbers that its header does not
+ * fit. */
+bool table_explain_widths(const Input *input, Error *error);

@@ -109,7 +109,8 @@ static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_sta
         panel_rest(panel);
         return;
     }
-    if (panel->class->surface == ON_METRICS) desk_apply_reach(desk, explorer->setup.engine->strings, panel);
+    const bool has_reach = panel->class->surface == ON_METRICS;
+    if (has_reach) desk_apply_reach(desk, explorer->setup.engine->strings, panel);
     do {
         Error error = {0};
         const Result *shown = panel->result;
@@ -118,6 +119,8 @@ static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_sta
         if (pane != desk->focus && panel->result != shown)
             panel->followed.kernel = NULL; /* its rows have moved */
     } while (desk_link(desk, pane));
+    /* Its title takes the kernel's short name from the result. */
+    if (has_reach) desk_apply_reach(desk, explorer->setup.engine->strings, panel);
 }
 
 static void update_detail(Explorer *explorer, Desk *desk)

@@ -29,6 +29,9 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
     pen_write(&pen, INK_SUCCESS, "No rule finds anything that deserves attention here.");
     pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 2);
     pen_write(&pen, INK_FAINT, "A rule whose counters were not collected says nothing.");
+    pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 3);
+    if (panel->result->subject == SUBJECT_RUNS)
+        pen_write(&pen, INK_FAINT, "Values that stand out but cost no time are marked in the Runs pane.");
 }
 
 static void describe(const Panel *panel, Text *text)

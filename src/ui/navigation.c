@@ -51,10 +51,16 @@ void act_cycle_pane(Explorer *explorer, int step)
 void act_cycle_profile(Explorer *explorer, int step)
 {
     const size_t count = explorer->desks.count;
-    if (count > 1)
-        show_desk(explorer, (explorer->current + (step > 0 ? 1 : count - 1)) % count);
-    else
+    if (count <= 1) {
         explorer_say(explorer, INK_FAINT, "No other profile is open");
+        return;
+    }
+    const size_t next = (explorer->current + (step > 0 ? 1 : count - 1)) % count;
+    Desk *desk = explorer->desks.items[next];
+    /* Someone who asks what is wrong asks it of each profile. */
+    if (explorer_desk(explorer)->focus == PANE_FINDINGS && desk_panel(desk, PANE_FINDINGS))
+        desk->focus = PANE_FINDINGS;
+    show_desk(explorer, next);
 }
 
 void act_maximise(Explorer *explorer, int unused)

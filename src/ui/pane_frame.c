@@ -146,5 +146,10 @@ void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
         panel->result->sheet.row_count > 0)
         return;
     Pen pen = pen_at(canvas, 2, 5);
-    pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart.");
+    Text keys = {0};
+    keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &keys);
+    pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart. ");
+    pen_write(&pen, INK_KEY, text_string(&keys));
+    if (keys.length > 0) pen_write(&pen, INK_TEXT, " shows the next.");
+    text_done(&keys);
 }

@@ -56,8 +56,12 @@ static void a_field_or_record(void **state)
     write_input(*state, HEADER "\nf,1,2\n", "xxxxxxxx", 15 * MIB / 8, ",3,7\n");
     assert_string_equal(run_capped(*state, "input --columns total_ns").output, "total_ns\n4\n1\n");
     write_input(*state, HEADER "\nf,1,2\n", "xxxxxxxx", 40 * MIB / 8, ",3,7\n");
-    assert_refused(*state, "input", FAILED,
-                   "input:3: a quote is never closed, or the record is longer than 16 MiB");
+    assert_refused(*state, "input", FAILED, "input:3: the record is longer than 16 MiB");
+    /* A quote that is never closed costs its row alone, however much follows. */
+    write_input(*state, HEADER "\n\"f,1,2\n", "gggggggggggggggggggggggggggggggggg,1,3\n", 1000000, "");
+    const Ending ending = run_capped(*state, "input --columns calls,total_ns");
+    assert_string_equal(ending.output, "calls,total_ns\n1000000,2000000\n");
+    assert_contains(ending.messages, "input:2: row left out: a quote is misplaced or never closed");
     write_input(*state, HEADER "\nf,1,2\nf,3,4", ",1,1,1,1", 40 * MIB / 8, "\n");
     assert_refused(*state, "input", FAILED, "longer than 16 MiB");
     write_input(*state, "a,b\n1,2\n3,4\n", "11111111", 40 * MIB / 8, ",2\n");

@@ -62,6 +62,22 @@ static void a_rate_over_uneven_passes_takes_the_dispatches_that_both_have(void *
     assert_contains(outcome.messages, "pmc_perf_1.csv");
 }
 
+static void ids_tell_which_call_a_pass_lacks(void **state)
+{
+    Fixture *fixture = *state;
+    scratch_write(fixture, "pmc_perf_0.csv", TIMES ",A\n0,a,0,1,10,20,1\n1,a,0,1,30,40,2\n2,a,0,1,50,60,3\n");
+    scratch_write(fixture, "pmc_perf_1.csv", TIMES ",B\n1,a,0,1,130,140,20\n2,a,0,1,150,160,30\n");
+    CommandOutcome outcome =
+        COMMAND(fixture, fixture->folder, "--format=csv", "--view=dispatches", "--columns=A,B");
+    assert_string_equal(outcome.output, "A,B\n1,\n2,20\n3,30\n");
+    assert_lacks(outcome.messages, "moved up");
+
+    scratch_write(fixture, "pmc_perf_1.csv", TIMES ",B\n7,a,0,1,130,140,20\n8,a,0,1,150,160,30\n");
+    outcome = COMMAND(fixture, fixture->folder, "--format=csv", "--view=dispatches", "--columns=A,B");
+    assert_string_equal(outcome.output, "A,B\n1,20\n2,30\n3,\n");
+    assert_contains(outcome.messages, "if an earlier call is the absent one, the later ones have moved up");
+}
+
 static void zero_timestamps_are_no_duration(void **state)
 {
     const CommandOutcome outcome = run_on(*state, TIMES "\n1,a,0,1,0,0\n2,a,0,1,300,500\n3,b,0,1,0,0\n",
@@ -197,6 +213,7 @@ int main(void)
         FIXTURE_TEST(an_agent_is_one_gpu_in_either_spelling),
         FIXTURE_TEST(empty_columns_are_missing_and_not_zero),
         FIXTURE_TEST(a_rate_over_uneven_passes_takes_the_dispatches_that_both_have),
+        FIXTURE_TEST(ids_tell_which_call_a_pass_lacks),
         FIXTURE_TEST(zero_timestamps_are_no_duration),
         FIXTURE_TEST(overlap_on_one_queue_is_busy_once),
         FIXTURE_TEST(a_negative_count_is_pointed_out),

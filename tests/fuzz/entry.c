@@ -18,6 +18,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
         exit(EXIT_FAILURE);
     }
     setlocale(LC_CTYPE, "C.UTF-8");
+    at_quick_exit(abort); /* no small input may run the program out of memory */
     explorers_read_samples();
     sandbox_create();
     if (!sandbox_lock())

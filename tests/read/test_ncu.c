@@ -117,7 +117,7 @@ static void damage_is_reported_by_line(void **state)
     assert_string_equal(all_notices(*state),
                         "3: Duration has a second value for this launch; the first is used\n"
                         "4: Duration is 'soon', which is not a number, so it is missing\n"
-                        "5: row left out: it is cut short or damaged\n");
+                        "5: row left out: it is cut short, or a quote is misplaced\n");
     assert_contains(load_error(*state, scratch_write(*state, "empty.csv", HEADER)),
                     "empty.csv:1: a header with no rows");
     assert_contains(

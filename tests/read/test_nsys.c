@@ -99,7 +99,7 @@ static void damaged_rows_are_left_out(void **state)
         replaced(*state, replaced(*state, trace, "200,30", "200,-30"), ",13,[CUDA memcpy DtoH]\n", "");
     assert_column(load_dispatches(*state, text), "kernel", "fill");
     assert_contains(all_notices(*state), "4: row left out: it has no start or no duration");
-    assert_contains(all_notices(*state), "7: row left out: it is cut short");
+    assert_contains(all_notices(*state), "7: row left out: 19 fields, where the header has 21");
 }
 
 static void real_reports_open(void **state)

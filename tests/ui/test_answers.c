@@ -78,6 +78,17 @@ static void a_marked_kernel_becomes_the_baseline(void **state)
     assert_hides(screen, "too few");
 }
 
+static void only_what_needs_the_baseline_goes_with_it(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, scratch_write(screen->fixture, "two.csv",
+                                      "KernelName,BeginNs,EndNs,X@pass\nold,100,500,1\nnew,600,900,2\n"));
+    press(screen, "c{Ctrl-U}kernel,X@pass{Enter} BB");
+    assert_line(screen, HEADINGS, "X@pass");
+    press(screen, "g Bc{Ctrl-U}kernel,verdict{Enter}B");
+    assert_line(screen, HEADINGS, "calls");
+}
+
 static void a_finding_leads_to_the_straggler(void **state)
 {
     Screen *screen = *state;
@@ -112,6 +123,7 @@ int main(void)
         SCREEN_TEST(runs_show_their_balance_and_their_rates),
         SCREEN_TEST(values_are_named_one_after_another_and_marked),
         SCREEN_TEST(a_marked_kernel_becomes_the_baseline),
+        SCREEN_TEST(only_what_needs_the_baseline_goes_with_it),
         SCREEN_TEST(a_finding_leads_to_the_straggler),
         SCREEN_TEST(a_finding_leads_to_the_hot_channel),
     };

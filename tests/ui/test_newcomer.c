@@ -8,8 +8,8 @@ static void why_llama_decode_is_slow(void **state)
     screen_open(screen, shared_data(screen->fixture, "rocprofv3/llamacpp"));
     assert_line(screen, STATUS, "4 separate profiles; p goes to the next");
     press(screen, "8");
-    assert_shows(screen, "one of several profiles");
-    press(screen, "pp8");
+    assert_shows(screen, "each is judged apart. p shows the next.");
+    press(screen, "pp");
     assert_cursor(screen, "streams-from-memory mul_mat_vec_q");
     assert_shows(screen, "busy for 82.7 % of its time, and only 9.2 %");
 }

@@ -4,6 +4,7 @@
 
 #include <countertop/ui/actions.h>
 #include <countertop/ui/layout.h>
+#include <countertop/view/view.h>
 
 static bool overlap(Rect a, Rect b)
 {
@@ -226,6 +227,33 @@ static void random_keys_at_the_end_of_time(void **state)
     }
 }
 
+static void a_group_of_a_column_that_the_file_lacks_can_be_marked(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, scratch_write(screen->fixture, "bare.csv", "KernelName,BeginNs,EndNs\na,1,5\n"));
+    press(screen, "b{Ctrl-U}grid{Enter} ");
+    assert_line(screen, TITLE, "1 marked");
+}
+
+static void every_view_has_a_pane(void **state)
+{
+    Screen *screen = *state;
+    scratch_write(screen->fixture, "rank0.csv", "KernelName,BeginNs,EndNs\na,1,5\n");
+    scratch_write(screen->fixture, "rank1.csv", "KernelName,BeginNs,EndNs\na,2,7\n");
+    const char *const paths[] = {SAMPLE("synthetic-mi300x"), SPMZ, GROUPS, screen->fixture->folder};
+    for (size_t i = 0; view_at(i); i++) {
+        const char *name = view_at(i)->name;
+        screen->setup.query.view = name;
+        screen->setup.query.plan = strcmp(name, "plan") == 0 ? "PM_CYC" : NULL;
+        for (size_t path = 0; path < COUNT_OF(paths); path++) {
+            screen_open(screen, paths[path]);
+            Error error = {0};
+            explorer_has_ended(screen->explorer, &error);
+            assert_lacks(error.message, "no pane shows");
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +263,8 @@ int main(void)
         SCREEN_TEST(random_keys_with_late_jobs),
         SCREEN_TEST(random_keys_with_background_jobs),
         SCREEN_TEST(random_keys_at_the_end_of_time),
+        SCREEN_TEST(a_group_of_a_column_that_the_file_lacks_can_be_marked),
+        SCREEN_TEST(every_view_has_a_pane),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,6 +39,17 @@ static void the_previous_result_stays_and_is_marked(void **state)
     assert_cursor(screen, "benchmark_func<double, 256, 8u, 512u>");
 }
 
+static void the_metrics_name_their_kernel_once_they_arrive(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, SAMPLE("synthetic-mi300x"));
+    press(screen, "8{Enter}");
+    explorer_set_job_mode(screen->explorer, JOBS_HELD);
+    press(screen, "6");
+    finish_held_jobs(screen);
+    assert_line(screen, TITLE, "Metrics of transpose_naive<float>");
+}
+
 static void escape_cancels_and_restores_the_choices(void **state)
 {
     static const char *const changes[] = {"[", "bgrid{Enter}", "/{Ctrl-U}<int{Enter}", "&grid < 1{Enter}",
@@ -241,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(the_previous_result_stays_and_is_marked),
+        SCREEN_TEST(the_metrics_name_their_kernel_once_they_arrive),
         SCREEN_TEST(escape_cancels_and_restores_the_choices),
         SCREEN_TEST(a_cancelled_pane_says_so_and_can_run_again),
         SCREEN_TEST(a_stale_result_is_dropped),

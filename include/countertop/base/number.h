@@ -6,7 +6,8 @@
 typedef enum DecimalMark {
     DECIMAL_POINT,
     DECIMAL_COMMA,
-    DECIMAL_EITHER, /* so that 1,234 and 1.234, which could be read both ways, are not read */
+    DECIMAL_EITHER,       /* so that 1,234 and 1.234, which could be read both ways, are not read */
+    DECIMAL_LIKELY_POINT, /* the same, but 1.234 is read with a decimal point */
 } DecimalMark;
 
 /* Reads 16384, 16384.0, 8.1097E+14 and 565,820,784,000 as integers, and the rest as reals. An empty cell,
@@ -22,13 +23,17 @@ bool number_parse_in_base(Span digits, unsigned base, uint64_t *number);
 
 /* Evidence of how a file writes its numbers: show it a sample of cells. A zeroed one has none. */
 typedef struct MarkEvidence {
-    size_t point;     /* cells that are numbers with a decimal point only */
-    size_t comma;     /* ... with a decimal comma only */
-    size_t ambiguous; /* cells such as 1,234 */
+    size_t point;            /* cells that are numbers with a decimal point only */
+    size_t comma;            /* ... with a decimal comma only */
+    size_t ambiguous;        /* cells such as 1,234 and 1.234 */
+    size_t ambiguous_commas; /* those of them with a comma */
+    size_t spaced;           /* cells such as 1 234, beside which a comma groups nothing */
 } MarkEvidence;
 
 void mark_evidence_add(MarkEvidence *evidence, Span cell);
 DecimalMark mark_evidence_verdict(const MarkEvidence *evidence);
+/* No cell tells, so the verdict is only the likelier mark. */
+bool mark_evidence_is_open(const MarkEvidence *evidence);
 
 /* Eight bytes with the first in the low bits, on any host. */
 static inline uint64_t load_word(const char *bytes)

@@ -4,6 +4,8 @@
 #include <countertop/read/delimited.h>
 #include <countertop/read/separators.h>
 
+enum { LONGEST_RECORD_MIB = 16 };
+
 typedef struct Dialect {
     char delimiter;
     ScanPath path;
