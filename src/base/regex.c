@@ -14,6 +14,7 @@
 enum {
     MATCH_LIMIT = 1000000,
     MOST_CREDIT = 30000000,
+    HURRIED_CREDIT = 1000000,
     CREDIT_PER_BYTE = 100,
     BYTES_PER_STEP = 8, /* that are passed over between two items */
     FIRST_STACK_BYTES = 32 * 1024,
@@ -32,7 +33,8 @@ struct Regex {
     NameArray captures;      /* by string id, where the verdict is yes */
     int failure;             /* the first one stops the whole filter, since limits count per name */
     int64_t credit;          /* in steps */
-    size_t position;         /* in the name, at the last step */
+    int64_t most_credit;
+    size_t position; /* in the name, at the last step */
     atomic_size_t runs;
 };
 
@@ -56,14 +58,14 @@ static bool report(Error *error, size_t column, const char *lead, int code)
     return error_at_column(error, column, "%s%s", lead, (const char *)cause);
 }
 
-static bool report_stop(Error *error, int code)
+static bool report_stop(const Regex *regex, Error *error, int code)
 {
     if (code == PCRE2_ERROR_MATCHLIMIT)
         return error_usage(error, "the regex was stopped at its limit of %s backtracks in one name",
                            label_count(MATCH_LIMIT).text);
     if (code == PCRE2_ERROR_CALLOUT)
         return error_usage(error, "the regex was stopped at its limit of %s steps",
-                           label_count(MOST_CREDIT).text);
+                           label_count((uint64_t)regex->most_credit).text);
     return report(error, 0, "the regex was stopped: ", code);
 }
 
@@ -99,7 +101,7 @@ Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
     if (!regex->match || !regex->limits) memory_exhausted();
     pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
     pcre2_set_callout(regex->limits, take_step, regex);
-    regex->credit = MOST_CREDIT;
+    regex->credit = regex->most_credit = MOST_CREDIT;
     /* Where there is no JIT, pcre2_match interprets. */
     if (pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0) {
         regex->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, LARGEST_STACK_BYTES, NULL);
@@ -115,6 +117,11 @@ Regex *regex_new_filter(const char *filter, bool *inverted, Error *error)
     Regex *regex = regex_new(filter + *inverted, REGEX_SMART_CASE, error);
     if (!regex) error->column += *inverted;
     return regex;
+}
+
+void regex_hurry(Regex *regex)
+{
+    regex->credit = regex->most_credit = HURRIED_CREDIT;
 }
 
 void regex_delete(Regex *regex)
@@ -136,7 +143,7 @@ static Verdict run(Regex *regex, const char *name)
     while (regex->verdicts.count <= id) ARRAY_PUSH(&regex->verdicts, VERDICT_UNKNOWN);
     regex->runs++;
     const size_t length = strlen(name);
-    regex->credit = MIN(regex->credit + (int64_t)length * CREDIT_PER_BYTE, MOST_CREDIT);
+    regex->credit = MIN(regex->credit + (int64_t)length * CREDIT_PER_BYTE, regex->most_credit);
     regex->position = 0;
     const int result = pcre2_match(regex->code, (PCRE2_SPTR)name, length, 0, 0, regex->match, regex->limits);
     if (result < PCRE2_ERROR_NOMATCH) regex->failure = result;
@@ -154,7 +161,7 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
     }
     const int failure = regex->failure;
     pthread_mutex_unlock(&regex->lock);
-    return failure == 0 || report_stop(error, failure);
+    return failure == 0 || report_stop(regex, error, failure);
 }
 
 static const char *capture(Regex *regex, StringPool *strings, const char *name)
@@ -180,7 +187,7 @@ bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, 
         if (names[i]) names[i] = capture(regex, strings, names[i]);
     const int failure = regex->failure;
     pthread_mutex_unlock(&regex->lock);
-    return failure == 0 || report_stop(error, failure);
+    return failure == 0 || report_stop(regex, error, failure);
 }
 
 size_t regex_runs(const Regex *regex)

@@ -3,6 +3,7 @@
 #include "cells.h"
 
 #if COUNTERTOP_WITH_SQLITE
+#include <errno.h>
 #include <sqlite3.h>
 
 enum { STEPS_BETWEEN_LOOKS = 10000, LONGEST_PATH = 64, NUMBER_PADDING = 8 };
@@ -113,7 +114,12 @@ static bool fail(const Database *database)
     Task *task = database->task;
     if (database->read_failed || !task_continues(task)) return false;
     const int code = sqlite3_errcode(database->handle);
-    if (code == SQLITE_NOMEM) memory_exhausted();
+    /* SQLite also says so where a damaged record claims gigabytes, without asking the system for them. */
+    if (code == SQLITE_NOMEM) {
+        memory_check_errno();
+        return error_input(&task->error, database->input->path, 0,
+                           "the database is damaged (a record has an impossible size)");
+    }
     return error_input(&task->error, database->input->path, 0, "the database %s (%s)",
                        code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? "is damaged or cut short"
                                                                        : "cannot be read",
@@ -147,6 +153,7 @@ Database *database_open(const Input *input, Task *task)
     Database *database = memory_new(1, sizeof *database);
     *database = (Database){input, task, .size = MAX(size, 1), .cells = {input->engine->strings}};
     register_system(database, real);
+    errno = 0;
     if (sqlite3_open_v2("input", &database->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
                         database->system_name) != SQLITE_OK ||
         sqlite3_exec(database->handle, "PRAGMA temp_store = MEMORY; SELECT 1 FROM sqlite_master LIMIT 1",

@@ -34,6 +34,7 @@ bool pager_filter(Pager *pager, StringPool *strings, const char *pattern, Error 
 {
     bool inverted = false;
     Regex *regex = filter_is_blank(pattern) ? NULL : regex_new_filter(pattern, &inverted, error);
+    if (regex) regex_hurry(regex);
     bool done = regex || filter_is_blank(pattern);
     Text kept = {0};
     Span rest = text_span(&pager->text);

@@ -1,6 +1,7 @@
 /* SQLite databases. The samples have only the columns that are read, and write $ for a run's suffix. */
 #include "dispatch_text.h"
 #include "piped.h"
+#include "support/packing.h"
 
 #if COUNTERTOP_WITH_SQLITE
 #include <glob.h>
@@ -149,6 +150,17 @@ static void a_database_may_come_through_a_pipe(void **state)
     text_done(&bytes);
 }
 
+static void a_record_of_an_impossible_size_is_damage(void **state)
+{
+    Text bytes = {0};
+    pack_database(&bytes, span_of("CREATE TABLE KERN(KernelName,BeginNs,EndNs)"));
+    char *entry = memmem(bytes.bytes, bytes.length, "tableKERN", strlen("tableKERN"));
+    memset(entry - 8, 0xFF, 9); /* over the size that starts its record */
+    assert_contains(load_error(*state, scratch_write_bytes(*state, "huge.db", text_span(&bytes))),
+                    "huge.db: the database is damaged");
+    text_done(&bytes);
+}
+
 static void the_ids_of_one_run_mean_nothing_in_the_next(void **state)
 {
     write_rocpd(*state, version_3, "");
@@ -246,6 +258,7 @@ static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(each_version_of_rocpd_gives_the_same_profile),
     FIXTURE_TEST(nothing_is_written_beside_a_database),
     FIXTURE_TEST(a_database_may_come_through_a_pipe),
+    FIXTURE_TEST(a_record_of_an_impossible_size_is_damage),
     FIXTURE_TEST(the_ids_of_one_run_mean_nothing_in_the_next),
     FIXTURE_TEST(odd_values_are_missing_with_a_notice),
     FIXTURE_TEST(activities_open_without_dispatches),
