@@ -159,7 +159,7 @@ void chart_draw_band(Chart *chart, size_t band, double height)
         if (end - first == 1) draw_activity(chart, (Spot){band, first}, height);
         if (end - first > 1) {
             draw_crowd(chart, band, from, to, height);
-            draw_reaching(chart, band, first, end, to + (to - from) / 2, height);
+            draw_reaching(chart, band, first, end, to + MIN((to - from) / 2, INT64_MAX - to), height);
         }
         if (closes && end < lane->activities.count) draw_activity(chart, (Spot){band, end}, height);
         first = end;

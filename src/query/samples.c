@@ -47,8 +47,8 @@ Balance balance_of(double *values, size_t count, double threshold)
     balance.low = balance.median - MAX(tolerance, scatter);
     balance.high = balance.median + MAX(tolerance, scatter);
     for (size_t i = 0; i < count; i++) {
-        const double place =
-            balance.most > balance.least ? (values[i] - balance.least) / (balance.most - balance.least) : 0.5;
+        const double range = balance.most / 2 - balance.least / 2; /* the whole might overflow */
+        const double place = range > 0 ? (values[i] / 2 - balance.least / 2) / range : 0.5;
         balance.bins[MIN((size_t)(place * BALANCE_BINS), BALANCE_BINS - 1)]++;
         balance.outliers += values[i] < balance.low || values[i] > balance.high;
     }

@@ -48,8 +48,9 @@ static void list_commands(const Explorer *explorer, const char *text, NameArray 
     const Action *action = is_named ? action_named(name) : NULL;
     const Question *question =
         action && (action->surfaces & explorer_surface(explorer)) ? action->question : NULL;
-    if (question && question->candidates && !question->completes_all)
-        question->candidates(explorer, rest.bytes, names);
+    if (question && question->candidates)
+        question->candidates(
+            explorer, question->completes_all ? rest.bytes + strspn(rest.bytes, " ") : rest.bytes, names);
     for (size_t i = 0; !is_named && action_at(i); i++)
         if (action_at(i)->surfaces & explorer_surface(explorer)) ARRAY_PUSH(names, action_at(i)->name);
 }

@@ -31,7 +31,7 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
     pen_write(&pen, INK_FAINT, "A rule whose counters were not collected says nothing.");
     pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 3);
     if (panel->result->subject == SUBJECT_RUNS)
-        pen_write(&pen, INK_FAINT, "Values that stand out but cost no time are marked in the Runs pane.");
+        pen_write(&pen, INK_FAINT, "The Runs pane also marks values that stand out from the others.");
 }
 
 static void describe(const Panel *panel, Text *text)

@@ -126,14 +126,17 @@ static bool recall(Explorer *explorer, bool earlier)
     return false;
 }
 
-/* A hyphen is part of the word where a name has it so, as in zoom-in. Elsewhere it is a minus. */
+/* A hyphen, or a path's signs, are part of the word where a name has them so, as in zoom-in. Elsewhere they
+ * are operators. */
 static size_t word_start(const LineEditor *editor, const NameArray *names)
 {
-    const size_t start = editor_word_start(editor, "-");
-    const size_t length = editor->caret - start;
-    for (size_t i = 0; i < names->count; i++)
-        if (memmem(names->items[i], strlen(names->items[i]), text_string(&editor->text) + start, length))
-            return start;
+    static const char *const signs[] = {"-./~", "-"};
+    for (size_t kind = 0; kind < COUNT_OF(signs); kind++) {
+        const size_t start = editor_word_start(editor, signs[kind]);
+        const char *word = text_string(&editor->text) + start;
+        for (size_t i = 0; i < names->count; i++)
+            if (memmem(names->items[i], strlen(names->items[i]), word, editor->caret - start)) return start;
+    }
     return editor_word_start(editor, "");
 }
 

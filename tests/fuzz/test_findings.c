@@ -14,8 +14,12 @@ typedef struct Finding {
 
 static Finding findings[] = {
     {"a sum of times overflowed", "rocprof", "KernelName,BeginNs,EndNs\na,1,5\nb,7,9223372036854775807\n"},
+    {"a picture reached past the end of time", "rocprof",
+     "KernelName,BeginNs,EndNs\na,1,2\nb,9223372036854775800,9223372036854775807\nb,9223372036854775801,"
+     "9223372036854775807\n"},
     {"two columns were one channel", "rocprof",
      "KernelName,BeginNs,EndNs,TCC_REQ[1],TCC_REQ[01]\na,1,5,6,7\n"},
+    {"a range of values overflowed", "table", "rank,PAPI_TOT_CYC,power\n0,1,1.7e308\n1,2,-1.7e308\n2,3,0\n"},
 };
 
 static void replay(void **state)

@@ -99,6 +99,11 @@ static void after_a_command_and_a_space_its_own_words_complete(void **state)
     assert_string_equal(screen_line(screen, PROMPT), ": theme default");
     press(screen, "{Esc}:set{Space}{Tab}");
     assert_string_equal(screen_line(screen, PROMPT), ": set mouse");
+    scratch_write(screen->fixture, "results.csv", "");
+    press(screen, "{Esc}:export ./res{Tab}");
+    assert_string_equal(screen_line(screen, PROMPT), ": export ./results.csv");
+    press(screen, "{Esc}:export {Tab}");
+    assert_string_equal(screen_line(screen, PROMPT), ": export results.csv");
 }
 
 static void keys_hints_and_help_follow_a_new_binding(void **state)
