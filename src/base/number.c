@@ -188,6 +188,7 @@ size_t number_parse_series(const Span *cells, size_t count, int64_t *numbers)
 void mark_evidence_add(MarkEvidence *evidence, Span cell)
 {
     cell = span_trim(cell);
+    if (cell.length == 0 || is_letter(cell.bytes[0])) return;
     Decimal decimal;
     const bool with_point = read_decimal(cell, DECIMAL_POINT, &decimal);
     const bool has_comma = memchr(cell.bytes, ',', cell.length);

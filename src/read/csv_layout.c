@@ -175,6 +175,13 @@ static void weigh_type(Sample *sample, size_t index, Span cell)
     if (!field->example) field->example = strings_intern_repaired(sample->strings, span_trim(cell));
 }
 
+/* The types that this finds hold unless the mark turns out to be a comma. */
+static void weigh_both(Sample *sample, size_t field, Span cell)
+{
+    weigh_mark(sample, field, cell);
+    weigh_type(sample, field, cell);
+}
+
 static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
 {
     Sample sample = {layout, input->engine->strings, rows};
@@ -186,10 +193,16 @@ static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
         text_repeat(&padded, '\0', SCAN_PADDING);
         sample.rows.bytes = padded.bytes;
     }
-    for_each_cell(&sample, input->head_is_all, weigh_mark);
-    settle_mark(&sample, input);
     sample.number_lead = memory_zeroed(layout->fields.count, sizeof *sample.number_lead);
-    for_each_cell(&sample, input->head_is_all, weigh_type);
+    for_each_cell(&sample, input->head_is_all, weigh_both);
+    settle_mark(&sample, input);
+    if (layout->mark == DECIMAL_COMMA) {
+        for (size_t i = 0; i < layout->fields.count; i++) {
+            layout->fields.items[i] = (CsvField){.name = layout->fields.items[i].name, .looks_counted = true};
+            sample.number_lead[i] = 0;
+        }
+        for_each_cell(&sample, input->head_is_all, weigh_type);
+    }
     for (size_t i = 0; i < layout->fields.count; i++)
         layout->fields.items[i].type = sample.number_lead[i] >= 0 ? FIELD_NUMBER : FIELD_TEXT;
     free(sample.number_lead);

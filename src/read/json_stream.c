@@ -6,6 +6,8 @@
 
 bool json_has_key(const Input *input, const char *key)
 {
+    /* Every file is asked, and most tables are told from JSON by this quick look. */
+    if (!memchr(input->head.bytes, '{', input->head.length)) return false;
     Text quoted = {0};
     text_printf(&quoted, "\"%s\"", key);
     /* Text before the document is then refused by the parser, which says where. */
