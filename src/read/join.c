@@ -65,16 +65,16 @@ static void claim_rows(Matcher *matcher, const uint32_t *order, size_t count, ui
 }
 
 /* Gives the joined row of each of the table's, or NULL after a failure. */
-static uint32_t *match_part(Matcher *matcher, const Table *table, const char *const *names, Task *task)
+static uint32_t *match_part(Matcher *matcher, const Table *table, const char *const *names, size_t width,
+                            Task *task)
 {
     const size_t count = table->row_count;
     Column columns[MOST_KEYS + 1] = {*table_find(table, "start_ns")};
-    for (size_t i = 0; i < matcher->keys.width; i++) columns[i + 1] = *table_find(table, names[i]);
+    for (size_t i = 0; i < width; i++) columns[i + 1] = *table_find(table, names[i]);
     matcher->ids = memory_new(count, sizeof *matcher->ids);
     matcher->starts = memory_new(count, sizeof *matcher->starts);
     uint32_t *order = indices_in_order(count);
-    bool done =
-        columns_scan(task, &(Scan){columns, matcher->keys.width + 1, NULL, true, matcher, collect_keys});
+    bool done = columns_scan(task, &(Scan){columns, width + 1, NULL, true, matcher, collect_keys});
     /* One dispatch without a start would shift all the others, so then the file's order stands. */
     bool all_started = true;
     for (size_t row = 0; done && row < count; row++) all_started &= matcher->starts[row] > 0;
@@ -100,8 +100,8 @@ static bool match_by(Join *join, const char *const *names, size_t width, Task *t
     Matcher matcher = {.keys.width = width};
     bool done = true;
     for (size_t i = 0; done && i < join->parts.count; i++)
-        done = (join->parts.items[i].rows = match_part(&matcher, join->parts.items[i].table, names, task)) !=
-               NULL;
+        done = (join->parts.items[i].rows =
+                    match_part(&matcher, join->parts.items[i].table, names, width, task)) != NULL;
     join->row_count = matcher.next.count;
     for (size_t i = 0; done && i < join->parts.count; i++) {
         JoinPart *part = &join->parts.items[i];
