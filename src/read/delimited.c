@@ -2,7 +2,7 @@
 
 #include <csv.h>
 
-enum { FIELD_BUFFER_STEP = 1024, WORD_PADDING = 8 };
+enum { LEAST_BUFFER_STEP = 1024, WORD_PADDING = 8 };
 
 typedef struct Collector {
     Fields *fields;
@@ -50,6 +50,8 @@ static Splitting feed(struct csv_parser *parser, Collector *collector, Span text
         const char *piece = text.bytes + *length;
         size_t size = 1;
         while (*length + size < text.length && piece[size - 1] != '\n' && piece[size - 1] != '\r') size++;
+        /* libcsv grows its buffer by a fixed step, which is quadratic in a field that has no end. */
+        csv_set_blk_size(parser, MAX(*length + size, (size_t)LEAST_BUFFER_STEP));
         if (csv_parse(parser, piece, size, take_field, take_end, collector) != size) {
             if (csv_error(parser) != CSV_EPARSE) memory_exhausted();
             return SPLIT_BAD_QUOTE;
@@ -68,7 +70,6 @@ Splitting fields_split_record(Fields *fields, Span text, char delimiter, bool is
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)delimiter);
-    csv_set_blk_size(&parser, FIELD_BUFFER_STEP);
     Collector collector = {.fields = fields};
     const Splitting splitting = feed(&parser, &collector, text, is_last, length);
     csv_free(&parser);
