@@ -1,5 +1,7 @@
 #include "json_stream.h"
 
+#include "json_margins.h"
+
 #include <countertop/base/number.h>
 
 #include <inttypes.h>
@@ -10,7 +12,6 @@ bool json_has_key(const Input *input, const char *key)
     if (!memchr(input->head.bytes, '{', input->head.length)) return false;
     Text quoted = {0};
     text_printf(&quoted, "\"%s\"", key);
-    /* Text before the document is then refused by the parser, which says where. */
     const char *place = memmem(input->head.bytes, input->head.length, quoted.bytes, quoted.length);
     Span before = place ? span_between(input->head.bytes, place) : span_of("");
     bool found = false;
@@ -53,6 +54,7 @@ typedef struct Stream {
     uint64_t offset; /* of its start, as is */
     uint64_t line;
     bool has_long_token;
+    JsonTail tail;
 } Stream;
 
 static Node *descend(Node *node, const char *path)
@@ -112,12 +114,21 @@ static uint64_t count_lines(Span text)
 }
 
 /* Programs write JSON as one line, so the byte is given too. */
-static bool fail(const Stream *stream, const char *subject, const char *fault)
+static bool fail_at(const Stream *stream, size_t parsed, const char *subject, const char *fault)
 {
-    const size_t parsed = MIN(yajl_get_bytes_consumed(stream->parser), stream->piece.length);
     return error_input(&stream->task->error, stream->input->path,
                        stream->line + count_lines((Span){stream->piece.bytes, parsed}),
                        "%s %s, at byte %" PRIu64, subject, fault, stream->offset + parsed);
+}
+
+static size_t parsed_length(const Stream *stream)
+{
+    return MIN(yajl_get_bytes_consumed(stream->parser), stream->piece.length);
+}
+
+static bool fail(const Stream *stream, const char *subject, const char *fault)
+{
+    return fail_at(stream, parsed_length(stream), subject, fault);
 }
 
 static bool refuse_type(const Stream *stream, const Node *node)
@@ -232,6 +243,17 @@ static bool refuse_syntax(const Stream *stream)
     return false;
 }
 
+/* yajl stops at the document's end, and leaves the rest. */
+static bool take_tail(Stream *stream)
+{
+    const size_t parsed = parsed_length(stream);
+    const size_t taken = parsed + json_tail_take(&stream->tail, span_after(stream->piece, parsed));
+    if (taken == stream->piece.length) return true;
+    return stream->piece.bytes[taken] == '{'
+               ? fail_at(stream, taken, "a second JSON document", "needs a file of its own")
+               : fail_at(stream, taken, "not valid JSON:", "it goes on after its closing bracket");
+}
+
 static bool parse_pieces(Stream *stream, char *buffer)
 {
     ByteSource *bytes = stream->input->bytes;
@@ -245,9 +267,12 @@ static bool parse_pieces(Stream *stream, char *buffer)
         const yajl_status status = yajl_parse(stream->parser, (unsigned char *)buffer, stream->piece.length);
         if (status != yajl_status_ok) return status == yajl_status_error && refuse_syntax(stream);
         if (stream->has_long_token) return fail(stream, "a string or number", "is longer than 16 MiB");
+        if (!take_tail(stream)) return false;
         const int percent = bytes_percent(bytes, stream->offset + stream->piece.length);
         if (task->control && percent >= 0) task->control->percent = (unsigned)percent;
     } while (stream->piece.length > 0);
+    if (stream->tail.has_text)
+        notices_add(stream->input->notices, stream->input->path, 0, "the text after the JSON is left out");
     return yajl_complete_parse(stream->parser) == yajl_status_ok ||
            fail(stream, "the JSON", "is cut short, as when its writer is stopped");
 }
@@ -277,10 +302,12 @@ static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
     const Input *input = stream->input;
     char *buffer = memory_new(PIECE_BYTES, 1);
     stream->piece = (Span){buffer, 0};
-    stream->offset = input->head_start;
-    stream->line = 1;
+    const Span leading = json_leading_text(input->head);
+    stream->offset = input->head_start + leading.length;
+    stream->line = 1 + count_lines(leading);
     stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
     yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
+    yajl_config(stream->parser, yajl_allow_trailing_garbage, 1);
     const bool done =
         parse_pieces(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);
     yajl_free(stream->parser);
@@ -317,7 +344,7 @@ static int walk_number(void *context, const char *bytes, size_t length)
         walk->counted = stream->offset;
         walk->line = stream->line;
     }
-    const size_t parsed = MIN(yajl_get_bytes_consumed(stream->parser), stream->piece.length);
+    const size_t parsed = parsed_length(stream);
     const size_t start = MIN(walk->counted - stream->offset, parsed);
     walk->line += count_lines((Span){stream->piece.bytes + start, parsed - start});
     walk->counted = stream->offset + parsed;

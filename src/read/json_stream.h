@@ -32,7 +32,7 @@ typedef struct JsonRecord {
     void (*take)(void *context, const JsonValue *values);
 } JsonRecord;
 
-/* Whether the input starts as an object, and has this key near its start. */
+/* Whether an object starts on one of the first lines, and has this key near its start. */
 bool json_has_key(const Input *input, const char *key);
 /* Uses up the input (see bytes_read_once). No two records or fields may have the same path. */
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context);

@@ -196,13 +196,23 @@ static void a_pasted_name_is_the_same_kernel(void **state)
                         "kernel,total_ns\nvoid fill(int *),12\n");
 }
 
-static void output_above_json_is_named_as_the_fault(void **state)
+static void output_around_json_is_passed_over(void **state)
 {
     if (!COUNTERTOP_WITH_YAJL) skip();
-    const char *path =
-        scratch_write(*state, "rank_0.json",
-                      "Starting\n{\"papi_version\": \"7\", \"event_definitions\": {}, \"threads\": {}}\n");
-    assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, path), "rank_0.json:1: not valid JSON");
+    static const char report[] =
+        "Starting\n{'steps': 3}\n\nPAPI-HL Output:\n{\n\"papi_version\": \"7\", \"threads\": {\"0\": "
+        "{\"regions\": "
+        "{\"0\": {\"name\": \"all\", \"parent_region_id\": \"-1\", \"PAPI_TOT_INS\": \"%s\"}}}}\n} \r\n%s";
+    StringPool *strings = ((Fixture *)*state)->engine->strings;
+    const char *path = scratch_write(*state, "log", strings_printf(strings, report, "900", "\n"));
+    assert_string_equal(COMMAND_CSV(*state, path, "--strict", "--columns=PAPI_TOT_INS"),
+                        "PAPI_TOT_INS\n900\n");
+    scratch_write(*state, "log", strings_printf(strings, report, "900", "[0] done, {ok}\n"));
+    const CommandOutcome outcome = COMMAND(*state, path, "--format=csv", "--columns=PAPI_TOT_INS");
+    assert_string_equal(outcome.output, "PAPI_TOT_INS\n900\n");
+    assert_contains(outcome.messages, "log: the text after the JSON is left out");
+    scratch_write(*state, "log", strings_printf(strings, report, "9\"00", ""));
+    assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, path), "log:6: not valid JSON");
 }
 
 static void concatenated_summaries_add_up(void **state)
@@ -253,7 +263,7 @@ int main(void)
         FIXTURE_TEST(signatures_need_no_quotes_between_spaces),
         FIXTURE_TEST(a_rule_under_the_header_is_no_row),
         FIXTURE_TEST(a_pasted_name_is_the_same_kernel),
-        FIXTURE_TEST(output_above_json_is_named_as_the_fault),
+        FIXTURE_TEST(output_around_json_is_passed_over),
         FIXTURE_TEST(concatenated_summaries_add_up),
         FIXTURE_TEST(a_late_number_that_reads_both_ways_is_missing),
         FIXTURE_TEST(likwid_takes_its_decimal_mark_from_the_whole_file),

@@ -178,7 +178,9 @@ static void faults_are_refused_with_their_line(void **state)
          "run.json:3: rocprofiler-sdk-tool.[].buffer_records.kernel_dispatch.[] is neither"},
         {",\n", "\n\n\n", "run.json:4: not valid JSON: "},
         {"]}}]}", "]}}", "run.json:2: the JSON is cut short"},
-        {"]}}]}", "]}}]}\n{}", "run.json:3: not valid JSON: trailing garbage"},
+        {"]}}]}", "]}}]}\ndone\n {}", "run.json:4: a second JSON document needs a file of its own"},
+        {"]}}]}", "]}}]},", "run.json:2: not valid JSON: it goes on after its closing bracket"},
+        {"]}}]}", "]}}]}\n\n}", "run.json:4: not valid JSON: it goes on after its closing bracket"},
         {"'kernel_dispatch'", "'other'", "run.json: it holds no dispatches"},
     };
     for (size_t i = 0; i < COUNT_OF(changes); i++)
