@@ -18,7 +18,8 @@ typedef struct Reader {
     NvidiaRows rows;
     NcuMetrics metrics;
     MarkEvidence evidence;
-    uint64_t header_line;       /* of the latest header; 0 before the first */
+    uint64_t header_line; /* of the latest header; 0 before the first */
+    size_t rows_before_header;
     size_t fields[KNOWN_COUNT]; /* NO_FIELD where it has none */
     size_t identity_width;      /* the fields before the raw form's metrics */
     size_t least_width;
@@ -69,6 +70,7 @@ static bool take_header(Reader *reader, const CsvLine *line, Error *error)
         return error_input(error, reader->input->path, line->number, "a row per metric, but no %s column",
                            known[reader->fields[VALUE] == NO_FIELD ? VALUE : UNIT]);
     reader->header_line = line->number;
+    reader->rows_before_header = reader->rows.cells.row_count;
     reader->columns.count = reader->least_width = 0;
     reader->identity_width = line->cell_count;
     id_map_done(&reader->row_of_id);
@@ -93,6 +95,17 @@ static bool starts_report(const CsvLine *line)
 {
     return line_find(line, known[KERNEL]) != NO_FIELD &&
            (line_find(line, known[ID]) != NO_FIELD || line_find(line, "Invocations") != NO_FIELD);
+}
+
+/* Before the first launch, a copy of the header must not undo the row of units. */
+static bool repeats_fresh_header(const Reader *reader, const CsvLine *line)
+{
+    if (reader->header_line == 0 || reader->rows.cells.row_count > reader->rows_before_header ||
+        line->cell_count != reader->columns.count)
+        return false;
+    for (size_t i = 0; i < line->cell_count; i++)
+        if (!span_is(line->cells[i], reader->columns.items[i].name)) return false;
+    return true;
 }
 
 /* The product of "(128, 2, 1)". */
@@ -178,7 +191,8 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
     const Value id = number_parse_whole(known_cell(reader, line, ID), reader->metrics.mark);
-    if (id.tag == VALUE_MISSING && starts_report(line)) return take_header(reader, line, &task->error);
+    if (id.tag == VALUE_MISSING && starts_report(line))
+        return repeats_fresh_header(reader, line) || take_header(reader, line, &task->error);
     if (reader->header_line == 0) return true;
     const char *kernel = kernel_name_intern(reader->input->engine->strings, known_cell(reader, line, KERNEL));
     const bool is_wide = line->cell_count >= reader->least_width;
