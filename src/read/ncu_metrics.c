@@ -91,10 +91,12 @@ bool ncu_metrics_have(const NcuMetrics *metrics, const NcuMetric *metric, size_t
     return column && builder_get(&metrics->rows->cells, column->index, row).tag != VALUE_MISSING;
 }
 
+/* NO_INDEX past the limit. */
 static size_t column_for(NcuMetrics *metrics, const NcuMetric *metric, bool is_number)
 {
     const NcuColumn *known = find_column(metrics, metric);
     if (known) return known->index;
+    if (!builder_has_room(&metrics->rows->cells, metrics->rows->input, "metrics")) return NO_INDEX;
     const size_t index = nvidia_rows_add_column(metrics->rows, describe(metrics, metric, is_number));
     hash_index_add(&metrics->by_name, probe_for(metrics, metric->name).hash,
                    (uint32_t)metrics->columns.count);
@@ -122,6 +124,7 @@ void ncu_metrics_set(NcuMetrics *metrics, const NcuMetric *metric, size_t row, S
     const bool is_number = read_number(cell, is_capability ? DECIMAL_EITHER : metrics->mark, &value);
     if (is_number && value.tag == VALUE_MISSING) return;
     const size_t index = column_for(metrics, metric, is_number);
+    if (index == NO_INDEX) return;
     if (rows->columns.items[index].type == COLUMN_TEXT)
         value = value_text(strings_intern_repaired(strings_of(metrics), cell));
     else if (!is_number)

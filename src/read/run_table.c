@@ -1,12 +1,9 @@
 #include "run_table.h"
 
 #include "column_kinds.h"
-
 #include "event_names.h"
 
 #include <countertop/model/preset_meanings.h>
-
-enum { MOST_RUN_COLUMNS = 20000 }; /* each holds a block from its first value on */
 
 void run_table_init(RunTable *runs, const Input *input, const Column *identity, size_t count)
 {
@@ -33,13 +30,9 @@ uint32_t run_table_find(const RunTable *runs, Span name)
     return NO_INDEX;
 }
 
-/* Gives a column that takes the values until the reader stops. */
-static size_t refuse_column(const RunTable *runs, ColumnType type)
+/* Takes the values of a refused input until its reader stops. */
+static size_t last_column_of(const RunTable *runs, ColumnType type)
 {
-    Error error = {0};
-    error_input(&error, runs->input->path, 0, "its events and metrics are past the limit of %s columns",
-                label_count(MOST_RUN_COLUMNS).text);
-    bytes_refuse(runs->input->bytes, &error);
     size_t column = runs->columns.count - 1;
     while (column > 0 && runs->columns.items[column].column.type != type) column--;
     return column;
@@ -51,7 +44,8 @@ size_t run_table_column(RunTable *runs, RunSection section, Column column)
         if (runs->columns.items[found].section == section) return found;
         column.name = strings_printf(runs->input->engine->strings, "%s_in_file", column.name);
     }
-    if (runs->columns.count == MOST_RUN_COLUMNS) return refuse_column(runs, column.type);
+    if (!builder_has_room(&runs->cells, runs->input, "events and metrics"))
+        return last_column_of(runs, column.type);
     if (!column.meaning) column.meaning = preset_meaning(column.name);
     hash_index_add(&runs->by_name, hash_span_ignoring_case(span_of(column.name)),
                    (uint32_t)runs->columns.count);

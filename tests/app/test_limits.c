@@ -80,6 +80,21 @@ static void columns(void **state)
     assert_refused(*state, "input", FAILED, "limit of 100,000 columns");
     write_input(*state, "", "1,,event#,1,100.00,,\n", 100000, "");
     assert_refused(*state, "input", FAILED, "limit of 20,000 columns");
+    write_input(*state, "ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n", "0,f,m__#,,1\n", 100000, "");
+    assert_refused(*state, "input", FAILED, "its metrics are past the limit of 20,000 columns");
+}
+
+static void the_counters_of_a_database(void **state)
+{
+    Fixture *fixture = ((Link *)*state)->fixture;
+    const char *sql = strings_printf(
+        fixture->engine->strings,
+        "%s WITH RECURSIVE n(i) AS (VALUES (10) UNION ALL SELECT i + 1 FROM n WHERE i < 100000)"
+        " INSERT INTO rocpd_info_pmc SELECT i, 'C' || i, 0 FROM n;"
+        "INSERT INTO rocpd_pmc_event SELECT id, 1, id, 5 FROM rocpd_info_pmc WHERE id >= 10;",
+        file_content(fixture, PROJECT_FOLDER "/tests/faults/inputs/rocpd.sql"));
+    scratch_write_packed(fixture, "input", pack_database, sql);
+    assert_refused(*state, "input", FAILED, "its counters are past the limit of 20,000 columns");
 }
 
 static void a_channel_number(void **state)
@@ -221,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         LINK_TEST(a_field_or_record),
         LINK_TEST(columns),
+        LINK_TEST(the_counters_of_a_database),
         LINK_TEST(a_channel_number),
         LINK_TEST(the_depth_of_a_formula),
         LINK_TEST(the_depth_and_strings_of_json),
