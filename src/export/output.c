@@ -132,11 +132,7 @@ bool output_open_for_explorer(Output *output, const char *path, Task *task)
     Outlet *cookie = memory_copy(&outlet, 1, sizeof outlet);
     const cookie_io_functions_t functions = {.write = write_outlet, .close = close_outlet};
     *output = (Output){fopencookie(cookie, "w", functions), path, .is_shown = isatty(outlet.file)};
-    if (!output->stream) {
-        error_system(error, path, "write");
-        close_outlet(cookie);
-        return false;
-    }
+    if (!output->stream) memory_exhausted();
     hold_signals(output);
     return true;
 }

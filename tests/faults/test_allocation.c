@@ -8,6 +8,7 @@
 
 #define INPUT(name) PROJECT_FOLDER "/tests/faults/inputs/" name
 #define PASSES "'" INPUT("passes") "' "
+#define ODD_PASSES "'" INPUT("odd_passes") "' "
 #define JOB "'" INPUT("job") "' "
 #define VCOPY "'" SAMPLE("mi100-vcopy-channels.txt") "' "
 #define SPMZ "'" SAMPLE("mummi-spmz-systemg.txt") "' "
@@ -42,6 +43,8 @@ static int setup(void **state)
     roofline_sample_write(fixture);
     roofline_sample_measure(fixture);
     write_wide(fixture);
+    scratch_write(fixture, ".overlaps.csv",
+                  "KernelName,BeginNs,EndNs\nfill,10,90\nscale,20,30\nfill,40,95\n");
     Text utf16 = {0};
     text_add(&utf16, "\xFF\xFE");
     for (const char *c = trace; *c; c++) text_append(&utf16, (Span){(char[]){*c, 0}, 2});
@@ -95,6 +98,10 @@ static void in_every_reader_of_text(void **state)
         "'" INPUT("execution") "' --view dispatches",
         ".wide.csv --view dispatches --columns C299",
         ".utf16.csv",
+        "'" INPUT("cpu") "'",
+        ODD_PASSES "--view notices",
+        ODD_PASSES "--view notices --format text",
+        "--profile pmc_perf_2 -- " ODD_PASSES,
     };
     starve_each(*state, commands, COUNT_OF(commands));
 }
@@ -131,6 +138,18 @@ static void in_every_view(void **state)
         "'" INPUT("vendors/perf_runs.txt") "' --by command --derive 'rate=instructions/cycles'",
         "'" INPUT("vendors/perf_intervals.txt") "' --view timeline",
         ".wide.csv --view timeline --format text --metric C1",
+        PASSES "--view dispatches --where 'duration_ns >= median_ns'",
+        PASSES "--kind SQ_WAVES=level --columns kernel,SQ_WAVES",
+        ".overlaps.csv --view timeline --format text --metric duration_ns",
+        ODD_PASSES "--view findings",
+        "'" INPUT("cpu/apart.csv") "' --derive 'rate=apart(instructions/cycles)'",
+        VCOPY "--view channels --fold-xcds --metric 'TCC_HIT[*]/TCC_REQ[*]' --sort -imbalance",
+        VCOPY "--derive 'big=duration_ns*9000000000*9000000000' --by big",
+        SPMZ "--view channels --across run --metric ipc --format text",
+        SPMZ "--view channels --across run --format text",
+        SPMZ "--derive twice=2*papi_tot_ins --view balance",
+        SYNTHETIC "--view metrics --format text --baseline " VCOPY,
+        GROUPS "--view plan --plan PM_CYC,PM_LD_MISS_L1 --filter pm_utilization",
     };
     starve_each(*state, commands, COUNT_OF(commands));
 }
@@ -188,6 +207,9 @@ static void in_the_explorer(void **state)
         {JOB, "5{Enter}8{Enter}"},
         {WORKLOAD, "6im7"},
         {SPMZ, "%{Esc}N{Tab}"},
+        {SYNTHETIC "--view channels --by dispatch", "oj"},
+        {PASSES, "«:copy {Tab}»{Esc}«Cmine=fill{Enter}C{Tab}»{Esc}«:set ount{Tab}»"},
+        {PASSES, "«e.{Tab}»{Esc}«:export /dev/null{Enter}»"},
         {"'" INPUT("power") "'", "{Enter}{Esc}v{Enter}{Esc}«L{Tab}»"},
     };
     for (size_t i = 0; i < COUNT_OF(sessions); i++) starve(*state, sessions[i][0], sessions[i][1]);
