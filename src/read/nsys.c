@@ -31,6 +31,8 @@ typedef struct Reader {
     DecimalMark mark;
     Report report; /* under way */
     size_t width;
+    size_t foreign_width; /* of what may be an unknown report's header within it, or 0 */
+    size_t row_count;     /* under its header */
     size_t fields[FIELD_COUNT];
     Scaling scalings[FIELD_COUNT];
     uint64_t header_lines[REPORT_OTHER + 1]; /* of the first of each, or 0 */
@@ -114,6 +116,7 @@ static bool take_header(Reader *reader, const CsvLine *line, Report report, cons
     if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
     if (!reader->other) reader->other = holds;
     reader->report = report;
+    reader->foreign_width = reader->row_count = 0;
     for (reader->width = line->cell_count; line->cells[reader->width - 1].length == 0;) reader->width--;
     for (size_t i = 0; report != REPORT_OTHER && i < FIELD_COUNT; i++) {
         reader->fields[i] = find_stem(line, stems[i]);
@@ -184,12 +187,12 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
         return;
     }
     reader->latest_start = start;
-    const bool is_copy = span_starts_with(name, "[CUDA ") && span_ends_with(name, "]");
+    const char *plain = kernel_name_intern(reader->input->engine->strings, name);
+    const bool is_copy =
+        plain && span_starts_with(span_of(plain), "[CUDA ") && span_ends_with(span_of(plain), "]");
     TableBuilder *cells = is_copy ? &reader->copies.cells : &reader->kernels.cells;
     const size_t row = cells->row_count++;
-    builder_set(cells, ROLE_KERNEL, row,
-                value_text(is_copy ? copy_name(reader, name)
-                                   : kernel_name_intern(reader->input->engine->strings, name)));
+    builder_set(cells, ROLE_KERNEL, row, value_text(is_copy ? copy_name(reader, span_of(plain)) : plain));
     builder_set(cells, ROLE_START, row, start);
     builder_set(cells, ROLE_END, row, end);
     builder_set(cells, ROLE_CORRELATION, row, number_at(reader, line, CORRELATION));
@@ -230,8 +233,24 @@ static bool check_continuation(Reader *reader, const CsvLine *line, Error *error
                        "a second trace, whose time starts anew: split the file here");
 }
 
-/* Between reports nsys prints what it is doing. The header of a report that is not known ends the last one.
- */
+/* A line of words is the header of some report, or the program's output. Only a width that is the same as
+ * that of the rows so far leaves it open whose the next ones are. */
+static bool take_words(Reader *reader, const CsvLine *line, bool is_reading, Error *error)
+{
+    const char *holds = NULL;
+    const Report report = report_of(line, &holds);
+    if (report != REPORT_NONE || !is_reading)
+        return take_header(reader, line, report == REPORT_NONE ? REPORT_OTHER : report, holds, error);
+    const size_t width = line_filled(line);
+    const bool is_ambiguous = width == reader->width && reader->row_count > 0;
+    notices_add(reader->input->notices, reader->input->path, line->number, "%s",
+                is_ambiguous ? "this is taken for the header of another report, whose rows are not read"
+                             : "this line is left out, as are the rows under it if it heads another report");
+    if (width != reader->width) reader->foreign_width = width;
+    return !is_ambiguous || take_header(reader, line, REPORT_OTHER, NULL, error);
+}
+
+/* Between reports nsys prints what it is doing. */
 static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
@@ -242,20 +261,14 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
         filled += line->cells[i].length > 0;
         has_number |= line->cells[i].length > 0 && is_digit(line->cells[i].bytes[0]);
     }
-    if (!has_number && filled > 2) {
-        const char *holds = NULL;
-        const Report report = report_of(line, &holds);
-        if (report == REPORT_NONE && is_reading)
-            notices_add(reader->input->notices, reader->input->path, line->number,
-                        "this is taken for the header of another report, whose rows are not read");
-        return take_header(reader, line, report == REPORT_NONE ? REPORT_OTHER : report, holds, &task->error);
-    }
-    if (!is_reading) return true;
+    if (!has_number && filled > 2) return take_words(reader, line, is_reading, &task->error);
+    if (!is_reading || line->cell_count == reader->foreign_width) return true;
     const Span name = line_cell(line, reader->fields[NAME]);
     const bool has_width = line->cell_count >= reader->width && line_filled(line) <= reader->width;
     const bool is_row = has_width && name.length > 0;
     const bool resembles_row = is_digit(line->text.bytes[0]) || (has_number && filled > 2);
     if (is_row && !check_continuation(reader, line, &task->error)) return false;
+    reader->row_count += is_row;
     if (is_row && line->is_cut)
         nvidia_rows_leave_out(&reader->kernels, line, CUT_ROW);
     else if (is_row)

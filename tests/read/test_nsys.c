@@ -93,6 +93,19 @@ static void other_reports_say_what_they_are(void **state)
         assert_contains(load_error(*state, scratch_write(*state, "other.csv", cases[i][0])), cases[i][1]);
 }
 
+static void words_within_a_report_do_not_end_it(void **state)
+{
+    const Table *table =
+        load_dispatches(*state, "Start (ns),Duration (ns),CorrId,GrdX,Name\nns,ns,id,blocks,name\n"
+                                "10,5,1,1,first\nready, set, go\n20,5,2,1,second\n"
+                                "30,5,3,,[CUDA\u00A0memset]\n"
+                                "Rule,Start,Stream,Device,Thread,Name\n1,40,7,0,9,foreign\n"
+                                "Start,Stream,Device,Thread,Name\n50,7,0,9,foreign\n");
+    assert_column(table, "kernel", "first|second");
+    assert_contains(all_notices(*state), "4: this line is left out");
+    assert_contains(all_notices(*state), "9: this is taken for the header of another report");
+}
+
 static void damaged_rows_are_left_out(void **state)
 {
     const char *text =
@@ -122,6 +135,7 @@ int main(void)
         FIXTURE_TEST(the_kernel_summary_is_found_among_others),
         FIXTURE_TEST(other_reports_say_what_they_are),
         FIXTURE_TEST(damaged_rows_are_left_out),
+        FIXTURE_TEST(words_within_a_report_do_not_end_it),
         FIXTURE_TEST(real_reports_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
