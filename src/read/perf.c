@@ -121,20 +121,21 @@ static bool take_frame(PerfReader *reader, Span line)
     return true;
 }
 
-static bool has_usual_unit(const PerfReading *reading)
+/* A spreadsheet ends its last line, so decimals that are absent there were cut off. */
+static bool parse_whole(const PerfReader *reader, Span line, Span separator, PerfReading *reading)
 {
-    return reading->unit.length == 0 || span_is_among(reading->unit, "msec ns Joules MiB Bytes");
+    return separator.length > 0 && perf_parse_separated(line, separator, reading) &&
+           !(reading->is_resaved && reader->is_finished);
 }
 
 static bool parse_separated(PerfReader *reader, Span line, PerfReading *reading)
 {
-    if (reader->separator.length > 0 && perf_parse_separated(line, text_span(&reader->separator), reading))
-        return true;
+    if (parse_whole(reader, line, text_span(&reader->separator), reading)) return true;
     if (reader->block_line > 0) return false;
     const Span separator = perf_find_separator(line);
-    if (separator.length == 0 || !perf_parse_separated(line, separator, reading)) return false;
+    if (!parse_whole(reader, line, separator, reading)) return false;
     /* The program's own output is likelier than a change of form. */
-    if (reader->rows.is_open && (!has_usual_unit(reading) || reading->cgroup.length > 0)) return false;
+    if (reader->rows.is_open && (!perf_has_usual_unit(reading) || reading->cgroup.length > 0)) return false;
     text_clear(&reader->separator);
     text_append(&reader->separator, separator);
     return true;
@@ -348,7 +349,7 @@ static bool recognises(const Input *input)
         if (find(line, BANNER) || is_interval_header(line) || perf_parse_json(line, &reading)) return true;
         const Span separator = perf_find_separator(line);
         if (separator.length > 0 && perf_parse_separated(line, separator, &reading) &&
-            has_usual_unit(&reading))
+            perf_has_usual_unit(&reading))
             return !number_table_format.recognises(input);
         if (perf_parse_text(line, &reading) && value_is_number(reading.time_ns) && reading.is_aligned)
             return true;

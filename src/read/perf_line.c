@@ -59,6 +59,11 @@ bool perf_take_time(Span *rest, Value *time_ns)
     return true;
 }
 
+bool perf_has_usual_unit(const PerfReading *reading)
+{
+    return reading->unit.length == 0 || span_is_among(reading->unit, "msec ns Joules MiB Bytes");
+}
+
 /* In a pattern, # stands for digits. */
 static bool matches(Span word, const char *pattern)
 {

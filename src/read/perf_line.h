@@ -22,6 +22,7 @@ typedef struct PerfReading {
     Value time_ns;   /* at the end of its interval */
     bool is_summary; /* of the intervals before it, and marked so */
     bool is_aligned; /* text, in the columns that perf writes */
+    bool is_resaved; /* of -x, with its numbers as a spreadsheet writes them */
     PerfScope scope;
     Span place; /* "S0-D0", "sleep-4711"; for a CPU, only its number */
     Span cgroup;
@@ -37,6 +38,8 @@ bool perf_parse_text(Span line, PerfReading *reading);
 bool perf_parse_separated(Span line, Span separator, PerfReading *reading);
 bool perf_parse_json(Span line, PerfReading *reading);
 
+/* Whether the count has no unit, or one of those that perf commonly gives. */
+bool perf_has_usual_unit(const PerfReading *reading);
 /* The separator under which the line is a count of -x; empty if there is none. */
 Span perf_find_separator(Span line);
 /* Reads a line such as "0.5 seconds user", and sets `what` to the words after "seconds". */

@@ -43,6 +43,33 @@ static void text_is_read_in_every_locale(void **state)
     }
 }
 
+static void a_spreadsheet_may_have_saved_it(void **state)
+{
+    assert_string_equal(
+        runs_of(*state, "2.5,msec,task-clock,2500000,100,0.9,CPUs utilized\n"
+                        "1.88E+02,, cycles ,1000.0,62.5,,\n"
+                        "<not counted>,,branches,0,0,,\n"
+                        "7.0,,cpu/event=1,umask=2/,1000,100\n"),
+        "run|task-clock|cycles|branches|cpu/event=1,umask=2/|cycles@counted\n#1|2.5|188||7|62.5\n");
+    assert_string_equal(runs_notices(*state), "");
+    assert_string_equal(
+        runs_of(*state, "0.50012345;400;;cycles;1000;100\n1.000123456;500;;cycles;1000;100\n"),
+        runs_of(*state, "0.500123450;400;;cycles;1000;100.00\n1.000123456;500;;cycles;1000;100.00\n"));
+}
+
+/* Decimal commas that were taken for separators, a share that is cut, and two lines that ran together. */
+static void a_spreadsheets_line_must_be_beyond_doubt(void **state)
+{
+    static const char *const lines[] = {"1,40,msec,task-clock,1400000,100,0,,\n", "9,,branches,1000,83,5,,\n",
+                                        "9,,branches,1000,8", "9,,branches,1000,7,,misses,1000,100,,\n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        const char *text =
+            strings_printf(((Fixture *)*state)->engine->strings, "400,,cycles,1000,100,,\n%s", lines[i]);
+        assert_string_equal(runs_of(*state, text), "run|cycles\n#1|400\n");
+        assert_contains(runs_notices(*state), "runs.txt:2: the line is left out");
+    }
+}
+
 static void any_separator_will_do(void **state)
 {
     static const char *const separators[] = {",", ";", "\t", " ", ":", "|", "::"};
@@ -258,6 +285,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(text_gives_a_row_with_its_times),
         FIXTURE_TEST(text_is_read_in_every_locale),
+        FIXTURE_TEST(a_spreadsheet_may_have_saved_it),
+        FIXTURE_TEST(a_spreadsheets_line_must_be_beyond_doubt),
         FIXTURE_TEST(any_separator_will_do),
         FIXTURE_TEST(a_decimal_comma_may_be_the_separator_too),
         FIXTURE_TEST(the_three_forms_agree_on_intervals_and_cpus),
