@@ -3,13 +3,12 @@
 
 #include <countertop/base/text.h>
 
-/* The lines before the first one that opens an object with a key. Empty if there is no such line. */
+/* The lines before the first one that opens an object. Empty if there is no such line. */
 Span json_leading_text(Span head);
 
 /* Where the text that follows the document has come to. Zeroed, it is at the document's end. */
 typedef struct JsonTail {
-    bool has_left_line; /* the document's last */
-    bool is_in_text;
+    bool is_in_text; /* of the current line */
     bool has_text;
 } JsonTail;
 

@@ -202,12 +202,12 @@ static void output_around_json_is_passed_over(void **state)
     static const char report[] =
         "Starting\n{'steps': 3}\n\nPAPI-HL Output:\n{\n\"papi_version\": \"7\", \"threads\": {\"0\": "
         "{\"regions\": "
-        "{\"0\": {\"name\": \"all\", \"parent_region_id\": \"-1\", \"PAPI_TOT_INS\": \"%s\"}}}}\n} \r\n%s";
+        "{\"0\": {\"name\": \"all\", \"parent_region_id\": \"-1\", \"PAPI_TOT_INS\": \"%s\"}}}}\n}%s";
     StringPool *strings = ((Fixture *)*state)->engine->strings;
-    const char *path = scratch_write(*state, "log", strings_printf(strings, report, "900", "\n"));
+    const char *path = scratch_write(*state, "log", strings_printf(strings, report, "900", " \r\n\n"));
     assert_string_equal(COMMAND_CSV(*state, path, "--strict", "--columns=PAPI_TOT_INS"),
                         "PAPI_TOT_INS\n900\n");
-    scratch_write(*state, "log", strings_printf(strings, report, "900", "[0] done, {ok}\n"));
+    scratch_write(*state, "log", strings_printf(strings, report, "900", "[0] done, {ok}\n{'loss': 1}\n$ "));
     const CommandOutcome outcome = COMMAND(*state, path, "--format=csv", "--columns=PAPI_TOT_INS");
     assert_string_equal(outcome.output, "PAPI_TOT_INS\n900\n");
     assert_contains(outcome.messages, "log: the text after the JSON is left out");
