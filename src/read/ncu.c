@@ -18,8 +18,8 @@ typedef struct Reader {
     NvidiaRows rows;
     NcuMetrics metrics;
     MarkEvidence evidence;
-    uint64_t header_line; /* of the latest header; 0 before the first */
-    size_t rows_before_header;
+    uint64_t header_line;       /* of the latest header; 0 before the first */
+    const char *want_of_units;  /* what to say if a launch comes before the row of units; else NULL */
     size_t fields[KNOWN_COUNT]; /* NO_FIELD where it has none */
     size_t identity_width;      /* the fields before the raw form's metrics */
     size_t least_width;
@@ -59,6 +59,14 @@ static bool is_long(const Reader *reader)
     return reader->fields[METRIC] != NO_FIELD;
 }
 
+static bool repeats_header(const Reader *reader, const CsvLine *line)
+{
+    if (reader->header_line == 0 || line->cell_count != reader->columns.count) return false;
+    for (size_t i = 0; i < line->cell_count; i++)
+        if (!span_equals(line->cells[i], span_of(reader->columns.items[i].name))) return false;
+    return true;
+}
+
 /* Reports that were appended to one another each have a header, and number their launches anew. */
 static bool take_header(Reader *reader, const CsvLine *line, Error *error)
 {
@@ -69,11 +77,16 @@ static bool take_header(Reader *reader, const CsvLine *line, Error *error)
     if (is_long(reader) && (reader->fields[VALUE] == NO_FIELD || reader->fields[UNIT] == NO_FIELD))
         return error_input(error, reader->input->path, line->number, "a row per metric, but no %s column",
                            known[reader->fields[VALUE] == NO_FIELD ? VALUE : UNIT]);
+    const bool is_repeated = repeats_header(reader, line);
     reader->header_line = line->number;
-    reader->rows_before_header = reader->rows.cells.row_count;
+    id_map_done(&reader->row_of_id);
+    if (is_repeated) {
+        reader->want_of_units = "those above are taken to hold";
+        return true;
+    }
+    reader->want_of_units = "the metrics have none, and there are no durations";
     reader->columns.count = reader->least_width = 0;
     reader->identity_width = line->cell_count;
-    id_map_done(&reader->row_of_id);
     const Scaling none = scaling_for(reader->input->engine->strings, span_of(""));
     for (size_t i = 0; i < line->cell_count; i++) {
         if (span_contains(line->cells[i], "__")) reader->identity_width = MIN(reader->identity_width, i);
@@ -95,17 +108,6 @@ static bool starts_report(const CsvLine *line)
 {
     return line_find(line, known[KERNEL]) != NO_FIELD &&
            (line_find(line, known[ID]) != NO_FIELD || line_find(line, "Invocations") != NO_FIELD);
-}
-
-/* Before the first launch, a copy of the header must not undo the row of units. */
-static bool repeats_fresh_header(const Reader *reader, const CsvLine *line)
-{
-    if (reader->header_line == 0 || reader->rows.cells.row_count > reader->rows_before_header ||
-        line->cell_count != reader->columns.count)
-        return false;
-    for (size_t i = 0; i < line->cell_count; i++)
-        if (!span_is(line->cells[i], reader->columns.items[i].name)) return false;
-    return true;
 }
 
 /* The product of "(128, 2, 1)". */
@@ -178,6 +180,16 @@ static void take_units(Reader *reader, const CsvLine *line)
     for (size_t i = reader->identity_width; i < reader->least_width; i++)
         if (line->cells[i].length > 0)
             reader->columns.items[i].scaling = scaling_for(reader->input->engine->strings, line->cells[i]);
+    reader->want_of_units = NULL;
+}
+
+static void take_raw_launch(Reader *reader, const CsvLine *line, const char *kernel)
+{
+    if (reader->want_of_units)
+        notices_add(reader->input->notices, reader->input->path, reader->header_line,
+                    "no row of units follows this header, so %s", reader->want_of_units);
+    reader->want_of_units = NULL;
+    add_launch(reader, line, kernel);
 }
 
 static bool is_cut_in_quotes(const CsvLine *line)
@@ -191,8 +203,7 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
     const Value id = number_parse_whole(known_cell(reader, line, ID), reader->metrics.mark);
-    if (id.tag == VALUE_MISSING && starts_report(line))
-        return repeats_fresh_header(reader, line) || take_header(reader, line, &task->error);
+    if (id.tag == VALUE_MISSING && starts_report(line)) return take_header(reader, line, &task->error);
     if (reader->header_line == 0) return true;
     const char *kernel = kernel_name_intern(reader->input->engine->strings, known_cell(reader, line, KERNEL));
     const bool is_wide = line->cell_count >= reader->least_width;
@@ -206,7 +217,7 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
         if (is_long(reader))
             take_metric(reader, line, id, kernel);
         else
-            add_launch(reader, line, kernel);
+            take_raw_launch(reader, line, kernel);
     } else if (is_wide || span_contains(line->text, "\",\"") || is_cut_in_quotes(line) ||
                (kernel && id.tag == VALUE_INTEGER)) {
         if (is_wide)

@@ -38,6 +38,7 @@ typedef struct Reader {
     uint64_t header_lines[REPORT_OTHER + 1]; /* of the first of each, or 0 */
     uint64_t repeated_line; /* of a trace's header that was not its first, until a row has followed */
     Value latest_start;
+    bool sums_by_size;
     const char *other;  /* what the first other report holds */
     NvidiaRows kernels; /* after the roles, GRID_X to CONTEXT */
     NvidiaRows copies;  /* after the roles, BYTES */
@@ -233,12 +234,22 @@ static bool check_continuation(Reader *reader, const CsvLine *line, Error *error
                        "a second trace, whose time starts anew: split the file here");
 }
 
+/* cuda_gpu_kern_gb_sum has the calls of cuda_gpu_kern_sum, by their sizes. The first of the two counts. */
+static bool sums_again(Reader *reader, const CsvLine *header)
+{
+    const bool is_by_size = has(header, "GridXYZ");
+    if (reader->header_lines[REPORT_SUMMARY] == 0) reader->sums_by_size = is_by_size;
+    return is_by_size != reader->sums_by_size;
+}
+
 /* A line of words is the header of some report, or the program's output. Only a width that is the same as
  * that of the rows so far leaves it open whose the next ones are. */
 static bool take_words(Reader *reader, const CsvLine *line, bool is_reading, Error *error)
 {
     const char *holds = NULL;
     const Report report = report_of(line, &holds);
+    if (report == REPORT_SUMMARY && sums_again(reader, line))
+        return take_header(reader, line, REPORT_OTHER, NULL, error);
     if (report != REPORT_NONE || !is_reading)
         return take_header(reader, line, report == REPORT_NONE ? REPORT_OTHER : report, holds, error);
     const size_t width = line_filled(line);
@@ -265,7 +276,7 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     if (!is_reading || line->cell_count == reader->foreign_width) return true;
     const Span name = line_cell(line, reader->fields[NAME]);
     const bool has_width = line->cell_count >= reader->width && line_filled(line) <= reader->width;
-    const bool is_row = has_width && name.length > 0;
+    const bool is_row = has_width && name.length > 0 && !is_digit(name.bytes[0]);
     const bool resembles_row = is_digit(line->text.bytes[0]) || (has_number && filled > 2);
     if (is_row && !check_continuation(reader, line, &task->error)) return false;
     reader->row_count += is_row;

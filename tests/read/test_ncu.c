@@ -87,12 +87,14 @@ static void the_raw_form_takes_units_from_its_second_row(void **state)
     assert_string_equal(all_notices(*state), "");
 }
 
-static void a_header_that_is_repeated_below_the_units_keeps_them(void **state)
+static void a_header_that_is_repeated_without_units_keeps_them(void **state)
 {
     const Table *table = load_dispatches(*state, "ID,Kernel Name,gpu__time_duration.sum\n,,us\n"
                                                  "ID,Kernel Name,gpu__time_duration.sum\n0,fill,2.50\n"
                                                  "ID,Kernel Name,gpu__time_duration.sum\n0,fill,7\n");
-    assert_column(table, "duration_ns", "2500|");
+    assert_column(table, "duration_ns", "2500|7000");
+    assert_contains(all_notices(*state),
+                    "5: no row of units follows this header, so those above are taken to hold");
 }
 
 static void an_old_report_with_decimal_commas_has_its_launch_among_the_metrics(void **state)
@@ -169,7 +171,7 @@ int main(void)
         FIXTURE_TEST(the_long_form_gives_a_row_per_launch_in_base_units),
         FIXTURE_TEST(metrics_that_share_a_name_stay_apart),
         FIXTURE_TEST(the_raw_form_takes_units_from_its_second_row),
-        FIXTURE_TEST(a_header_that_is_repeated_below_the_units_keeps_them),
+        FIXTURE_TEST(a_header_that_is_repeated_without_units_keeps_them),
         FIXTURE_TEST(an_old_report_with_decimal_commas_has_its_launch_among_the_metrics),
         FIXTURE_TEST(appended_reports_keep_their_own_launches),
         FIXTURE_TEST(damage_is_reported_by_line),

@@ -9,6 +9,8 @@
     "Time (%),Total Time (us),Instances,Avg (us),Med (us),Min (us),Max (us),StdDev (us),Name\n" \
     "90.0,0.900,3,0.300,0.300,0.100,0.500,0.200,\"scale(int, "                                  \
     "int)\"\n10.0,0.100,1,0.100,0.100,0.100,0.100,0.000,fill\n"
+#define SUMMARY_BY_SIZE \
+    "Time (%),Total Time (ns),Instances,GridXYZ,BlockXYZ,Name\n10.0,100,1,1 1 1,64 1 1,fill\n"
 #define API_SUMMARY                                                                  \
     "Time (%),Total Time (ns),Num Calls,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev " \
     "(ns),Name\n100.0,80,2,40.0,40.0,40,40,0.0,cudaMalloc\n"
@@ -69,7 +71,8 @@ static void other_units_are_converted(void **state)
 static void the_kernel_summary_is_found_among_others(void **state)
 {
     const Table *table =
-        piece_of(*state, "all.csv", API_SUMMARY "\n ** Kernels:\n\n" KERNEL_SUMMARY "\n" COPY_SUMMARY)
+        piece_of(*state, "all.csv",
+                 API_SUMMARY "\n ** Kernels:\n\n" KERNEL_SUMMARY "\n" COPY_SUMMARY SUMMARY_BY_SIZE)
             ->tables[SUBJECT_SUMMARIES];
     assert_column(table, "kernel", "scale(int, int)|fill");
     assert_column(table, "calls", "3|1");
