@@ -19,6 +19,7 @@ struct PerfReader {
     uint64_t block_line; /* of the banner, until the elapsed time closes its block; otherwise 0 */
     bool has_header;     /* of intervals in text */
     bool is_aligned;     /* the text has kept perf's columns, so a line that lacks them is the program's */
+    bool has_zeros;      /* a share of 100.00 shows that no spreadsheet has saved it */
     bool in_summary;
     bool is_finished;
     size_t lines_left_out;
@@ -125,7 +126,7 @@ static bool take_frame(PerfReader *reader, Span line)
 static bool parse_whole(const PerfReader *reader, Span line, Span separator, PerfReading *reading)
 {
     return separator.length > 0 && perf_parse_separated(line, separator, reading) &&
-           !(reading->is_resaved && reader->is_finished);
+           !(reading->is_resaved && (reader->is_finished || reader->has_zeros));
 }
 
 static bool parse_separated(PerfReader *reader, Span line, PerfReading *reading)
@@ -217,6 +218,7 @@ static void take_line(PerfReader *reader, Span line)
     PerfReading reading;
     if (perf_parse_json(line, &reading) || parse_separated(reader, line, &reading) ||
         parse_text(reader, line, &reading)) {
+        reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
         if (reading.is_summary) return;
         if (value_is_number(reading.time_ns))
             reader->in_summary = false;

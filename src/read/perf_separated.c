@@ -83,6 +83,13 @@ static void split_cgroup(Span separator, PerfReading *reading)
     }
 }
 
+static bool has_letter(Span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (is_letter(text.bytes[i])) return true;
+    return false;
+}
+
 static bool take_count(Span *rest, Span separator, PerfReading *reading)
 {
     reading->count = value_missing();
@@ -93,18 +100,23 @@ static bool take_count(Span *rest, Span separator, PerfReading *reading)
 
 static bool parse_from_count(Span rest, Span separator, PerfReading *reading)
 {
+    const char *count = rest.bytes;
     if (!take_count(&rest, separator, reading) || !take_field(&rest, separator, &reading->unit) ||
         (reading->unit.length > 0 && !is_letter(reading->unit.bytes[0]) && reading->unit.bytes[0] != '\''))
         return false;
+    /* Without a unit, 3,400 is no fraction: a spreadsheet's index column stands before the count. */
+    if (reading->unit.length == 0 && span_is(separator, ",") &&
+        span_contains(span_between(count, reading->unit.bytes - separator.length), ","))
+        return false;
     const char *start = rest.bytes;
-    bool has_letter = false;
     for (Span field; take_field(&rest, separator, &field);) {
-        for (size_t i = 0; i < field.length; i++) has_letter |= is_letter(field.bytes[i]);
-        if (!has_letter) return false;
+        if (field.bytes == start && !has_letter(field)) return false;
         if (!parse_tail(rest, separator, reading)) continue;
         reading->event = span_trim(span_between(start, field.bytes + field.length));
         split_cgroup(separator, reading);
-        return true;
+        /* A cgroup of digits is the runtime, in a line whose metric has passed for the share. */
+        return reading->cgroup.length == 0 || !is_digit(reading->cgroup.bytes[0]) ||
+               has_letter(reading->cgroup);
     }
     return false;
 }
@@ -127,8 +139,7 @@ static bool parse_from_place(Span rest, Span separator, PerfReading *reading)
     for (Span field; take_field(&rest, separator, &field);) {
         if (!perf_name_place(span_between(start, field.bytes + field.length), reading)) continue;
         Span after = rest;
-        if (perf_scope_has_size(reading->scope) &&
-            !(perf_take_digits(&after, &field) && perf_take(&after, separator)))
+        if (perf_scope_has_size(reading->scope) && !take_number_cell(&after, separator, &(Value){0}))
             continue;
         if (parse_from_count(after, separator, reading)) return true;
     }
@@ -141,14 +152,16 @@ static bool parse_line(Span line, Span separator, bool is_resaved, PerfReading *
     Span rest = from_time(line, separator);
     Span after = rest;
     const bool is_summary = perf_take(&after, span_of("summary"));
-    if ((is_summary || perf_take_time(&after, &reading->time_ns)) && perf_take(&after, separator)) {
+    Value time_ns = value_missing();
+    if ((is_summary || perf_take_time(&after, &time_ns)) && perf_take(&after, separator)) {
+        reading->time_ns = time_ns;
         reading->is_summary = is_summary;
         rest = after;
     }
     return parse_from_place(rest, separator, reading);
 }
 
-/* Without its point, a time could be the whole part of a count with a decimal comma. */
+/* Without its point, a time could be a spreadsheet's index column. */
 static bool parse_with_short_time(Span line, Span separator, PerfReading *reading)
 {
     Span rest = line;

@@ -52,16 +52,27 @@ static void a_spreadsheet_may_have_saved_it(void **state)
                         "7.0,,cpu/event=1,umask=2/,1000,100\n"),
         "run|task-clock|cycles|branches|cpu/event=1,umask=2/|cycles@counted\n#1|2.5|188||7|62.5\n");
     assert_string_equal(runs_notices(*state), "");
+    assert_string_equal(runs_of(*state, "S0,8.0,2.800621046E+09,,branches,1000,100,2.45,M/sec\n"),
+                        runs_of(*state, "S0,8,2800621046,,branches,1000,100.00,,\n"));
+    assert_string_equal(runs_of(*state, "2.800621046E+09,,branches,1000,100,2.45,M/sec\n"),
+                        "run|branches\n#1|2800621046\n");
+    assert_string_equal(runs_of(*state, "7,,branches,1000,100.00,,\n5,,done,10,100,,\n"),
+                        "run|branches\n#1|7\n");
     assert_string_equal(
         runs_of(*state, "0.50012345;400;;cycles;1000;100\n1.000123456;500;;cycles;1000;100\n"),
         runs_of(*state, "0.500123450;400;;cycles;1000;100.00\n1.000123456;500;;cycles;1000;100.00\n"));
 }
 
-/* Decimal commas that were taken for separators, a share that is cut, and two lines that ran together. */
+/* Decimal commas that were taken for separators, a cut share, an index column, and lines that ran together.
+ */
 static void a_spreadsheets_line_must_be_beyond_doubt(void **state)
 {
-    static const char *const lines[] = {"1,40,msec,task-clock,1400000,100,0,,\n", "9,,branches,1000,83,5,,\n",
-                                        "9,,branches,1000,8", "9,,branches,1000,7,,misses,1000,100,,\n"};
+    static const char *const lines[] = {"1,40,msec,task-clock,1400000,100,0,,\n",
+                                        "9,,branches,1000,83,5,,\n",
+                                        "9,,branches,1000,8",
+                                        "9,,branches,1000,100,0,2,45,M/sec\n",
+                                        "1,900,,branches,1000,100.00,,\n",
+                                        "9,,branches,1000,7,,misses,1000,100,,\n"};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         const char *text =
             strings_printf(((Fixture *)*state)->engine->strings, "400,,cycles,1000,100,,\n%s", lines[i]);
