@@ -36,15 +36,17 @@ static void add_row(Outline *outline, size_t heading, const MetricRow *row)
 /* A file with few counters has few of the usual summary's, so whatever else it has fills in. */
 static void add_summary(Outline *outline, const Metrics *metrics, bool folded)
 {
-    const MetricRow *end = metrics->rows.items + metrics->rows.count;
     const size_t heading = outline->count;
     add_section(outline, summary, folded);
-    for (const MetricRow *row = metrics->rows.items; row < end; row++)
+    for (size_t i = 0; i < metrics->rows.count; i++) {
+        const MetricRow *row = &metrics->rows.items[i];
         if (row->metric->in_summary && has_counters(row)) add_row(outline, heading, row);
+    }
     if (outline->items[heading].count >= FEW_IN_SUMMARY) return;
-    for (const MetricRow *row = metrics->rows.items;
-         row < end && outline->items[heading].count < SUMMARY_ROWS; row++)
+    for (size_t i = 0; i < metrics->rows.count && outline->items[heading].count < SUMMARY_ROWS; i++) {
+        const MetricRow *row = &metrics->rows.items[i];
         if (!row->metric->in_summary && has_counters(row) && row->depth == 0) add_row(outline, heading, row);
+    }
 }
 
 static int compare_movements(const void *a, const void *b)

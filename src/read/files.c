@@ -190,9 +190,11 @@ static bool add_path(Walk *walk, const char *path, Task *task)
 static void add_machines_beside(Walk *walk)
 {
     NameArray paths = {0};
-    for (const File *file = walk->files->items; file < walk->files->items + walk->files->count; file++)
+    for (size_t i = 0; i < walk->files->count; i++) {
+        const File *file = &walk->files->items[i];
         if (file->named && file->role != FILE_MACHINE && strcmp(file->path, "-") != 0)
             file_list_machine_paths(walk->request->engine->strings, file, &paths);
+    }
     for (size_t i = 0; i < paths.count; i++) {
         struct stat status;
         if (stat(paths.items[i], &status) == 0 && S_ISREG(status.st_mode))

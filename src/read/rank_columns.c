@@ -237,8 +237,8 @@ bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, StringP
     const Column *last = table_find(rows, last_leading[subject]);
     const size_t added_count = subject <= SUBJECT_ACTIVITIES ? FIELD_ORIGIN + 1 : FIELD_HOST + 1;
     bool done = true;
-    for (const Column *own = rows->columns.items; done && own < rows->columns.items + rows->columns.count;
-         own++) {
+    for (size_t k = 0; done && k < rows->columns.count; k++) {
+        const Column *own = &rows->columns.items[k];
         Column column = *own;
         bool repeated = false;
         if (table_find(added, column.name)) {

@@ -74,7 +74,8 @@ static bool place_cells(Pivot *pivot, Error *error)
         return error_usage(error, "%s is not a whole number, from 0 up, in every row", pivot->heatmap->axis);
     if (numbers->count == 0) ARRAY_PUSH(numbers, 0);
     indices_sort_distinct(numbers);
-    for (uint32_t *place = pivot->places.items; place < pivot->places.items + pivot->places.count; place++) {
+    for (size_t i = 0; i < pivot->places.count; i++) {
+        uint32_t *place = &pivot->places.items[i];
         const uint32_t *found =
             bsearch(place, numbers->items, numbers->count, sizeof *place, compare_indices);
         *place = (uint32_t)(found - numbers->items);

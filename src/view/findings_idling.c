@@ -25,11 +25,12 @@ static const Topic launch_bound = {
 
 static bool has_counters(const Table *table)
 {
-    for (const Column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++)
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
         if (!column->hidden && (column->kind == KIND_COUNT || column->kind == KIND_LEVEL) &&
             column->unit != UNIT_NANOSECONDS && !span_ends_with(span_of(column->name), "ns"))
             return true;
+    }
     return false;
 }
 

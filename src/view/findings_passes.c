@@ -51,8 +51,8 @@ typedef struct Comparing {
 
 static void find_pairs(Comparing *comparing, const Table *table, StringPool *strings)
 {
-    for (const Column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++) {
+    for (size_t k = 0; k < table->columns.count; k++) {
+        const Column *column = &table->columns.items[k];
         const char *at = strchr(column->name, '@');
         for (size_t i = 0; at && i < COUNT_OF(tolerances); i++) {
             if (!span_starts_with(span_of(column->name), tolerances[i].prefix)) continue;

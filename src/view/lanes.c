@@ -199,8 +199,8 @@ static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, 
     double total = 0;
     for (size_t i = 0; i < recording->lane_count; i++) {
         const Lane *lane = &recording->lanes[i];
-        for (const Activity *call = lane->activities.items;
-             call < lane->activities.items + lane->activities.count; call++) {
+        for (size_t k = 0; k < lane->activities.count; k++) {
+            const Activity *call = &lane->activities.items[k];
             while (kernels->count <= call->kernel) ARRAY_PUSH(kernels, (Calls){0});
             Calls *calls = &kernels->items[call->kernel];
             if (calls->count == 0) ARRAY_PUSH(&seen, call->kernel);

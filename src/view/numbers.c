@@ -51,8 +51,8 @@ static void offer(Selection *selection, const char *name, ColumnArray *columns)
 void numbers_list(Selection *selection, ColumnArray *columns)
 {
     const Table *table = selection->table;
-    for (const Column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++) {
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
         const Span name = span_of(column->name);
         if (!column->hidden && !column->absent && column->type == COLUMN_NUMBER &&
             (column->kind == KIND_COUNT || column->kind == KIND_LEVEL) && !span_ends_with(name, "@counted") &&

@@ -20,6 +20,8 @@ static Finding findings[] = {
     {"two columns were one channel", "rocprof",
      "KernelName,BeginNs,EndNs,TCC_REQ[1],TCC_REQ[01]\na,1,5,6,7\n"},
     {"a range of values overflowed", "table", "rank,PAPI_TOT_CYC,power\n0,1,1.7e308\n1,2,-1.7e308\n2,3,0\n"},
+    {"a heatmap of no runs stepped from a null pointer", "keys",
+     "mummi-spmz-systemg.txt\n&papiaid == 1e30{Enter}2"},
 };
 
 static void replay(void **state)
