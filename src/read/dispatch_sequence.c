@@ -191,7 +191,7 @@ static bool subtract_origin(Task *task, void *context, size_t first_row, Block *
 {
     (void)task, (void)context, (void)first_row;
     for (size_t row = 0; row < output->rows; row++)
-        if (has_start(inputs, row))
+        if (has_start(inputs, row) && inputs[ORIGIN]->tags[row] == VALUE_INTEGER)
             block_set_integer(output, row,
                               inputs[START]->cells[row].integer - inputs[ORIGIN]->cells[row].integer);
     return true;

@@ -49,6 +49,15 @@ static void without_hosts_each_rank_has_its_own_origin(void **state)
     assert_column(dispatches, "clock_origin_ns", "100|100|150|150|");
 }
 
+static void a_start_at_the_end_of_time_is_no_origin_and_has_no_time(void **state)
+{
+    scratch_write(*state, "0.csv", RANK_TRACE "1,f,100,200,1\n");
+    scratch_write(*state, "1.csv", RANK_TRACE "1,f,9223372036854775807,200,1\n");
+    const Table *dispatches = load_job(*state)->tables[SUBJECT_DISPATCHES];
+    assert_column(dispatches, "clock_origin_ns", "100|");
+    assert_column(dispatches, "time", "0|");
+}
+
 static void each_ranks_passes_join_first(void **state)
 {
     write_in_folders(*state, "rank0/pmc_perf_0.csv", ONE_ROW);
@@ -164,6 +173,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(time_counts_by_host_and_occurrence_by_rank),
         FIXTURE_TEST(without_hosts_each_rank_has_its_own_origin),
+        FIXTURE_TEST(a_start_at_the_end_of_time_is_no_origin_and_has_no_time),
         FIXTURE_TEST(each_ranks_passes_join_first),
         FIXTURE_TEST(broken_ranks_and_gaps_are_notices),
         FIXTURE_TEST(a_column_of_another_type_gets_a_notice),
