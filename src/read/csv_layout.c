@@ -14,21 +14,25 @@ typedef struct Header {
     Span text;
 } Header;
 
-static bool find_header(const Input *input, const HeaderTest *test, Header *header)
+char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fields *fields)
 {
     static const char delimiters[] = ",\t;|";
+    if (!span_contains(line, test->word)) return '\0';
+    for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+        if (delimiter != delimiters && !memchr(line.bytes, *delimiter, line.length)) continue;
+        if (fields_split_line(fields, line, *delimiter) &&
+            (input->spaced_width == 0 || input->spaced_width == fields->spans.count) && test->accepts(fields))
+            return *delimiter;
+    }
+    return '\0';
+}
+
+static bool find_header(const Input *input, const HeaderTest *test, Header *header)
+{
     Span rest = input->head;
     for (header->line = 1; span_next_line(&rest, &header->text); header->line++) {
-        if (!span_contains(header->text, test->word)) continue;
-        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-            if (delimiter != delimiters && !memchr(header->text.bytes, *delimiter, header->text.length))
-                continue;
-            header->delimiter = *delimiter;
-            if (fields_split_line(&header->fields, header->text, *delimiter) &&
-                (input->spaced_width == 0 || input->spaced_width == header->fields.spans.count) &&
-                test->accepts(&header->fields))
-                return true;
-        }
+        header->delimiter = csv_split_header(input, test, header->text, &header->fields);
+        if (header->delimiter) return true;
     }
     return false;
 }

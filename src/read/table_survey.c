@@ -101,13 +101,12 @@ static bool holds_numbers(const Found *found, const Fields *header)
     return numeric >= wordy || counters > 0;
 }
 
-/* Splits as csv_layout_read will. NUL if the line is no header. */
-static char split_header(Fields *header, Span line)
+/* NUL if the line is no header. */
+static char split_header(const Input *input, Fields *header, Span line)
 {
-    const char *delimiter = ",\t;|";
-    while (*delimiter && !(fields_split_line(header, line, *delimiter) && is_header(header))) delimiter++;
-    if (*delimiter) header->spans.count = fields_filled(header);
-    return *delimiter;
+    const char delimiter = csv_split_header(input, &table_header_test, line, header);
+    if (delimiter) header->spans.count = fields_filled(header);
+    return delimiter;
 }
 
 static bool take_rule(Span *rest)
@@ -127,7 +126,7 @@ bool table_explain_widths(const Input *input, Error *error)
     Span lines[2];
     char delimiter = '\0';
     if (span_next_line(&rest, &lines[0]) && span_next_line(&rest, &lines[1]))
-        delimiter = split_header(&header, lines[0]);
+        delimiter = split_header(input, &header, lines[0]);
     FieldSurvey cells = {0};
     if (delimiter && fields_split_line(&row, lines[1], delimiter))
         for (size_t i = 0; i < row.spans.count; i++) survey_cell(&cells, row.spans.items[i]);
@@ -151,7 +150,7 @@ bool table_survey(const Input *input, Found *found)
     Span rest = input->head;
     for (Span line; found->lines_before < SAMPLED_LINES && span_next_line(&rest, &line);
          found->lines_before++) {
-        const char delimiter = split_header(&header, line);
+        const char delimiter = split_header(input, &header, line);
         Span rows = rest;
         const bool has_rule = take_rule(&rows);
         if (!delimiter || (span_starts_with(line, "|") && !has_rule)) continue;

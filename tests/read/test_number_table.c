@@ -123,10 +123,18 @@ static void markdown_and_spaces_give_the_same_table(void **state)
                     "not a known format");
 }
 
+/* At commas the first line is a header of two names, and at spaces the second is one of four. */
+static void a_table_is_not_surveyed_at_commas_and_read_at_spaces(void **state)
+{
+    const char *path = scratch_write(*state, "mixed.txt", "s,c 6 :: 1\n,u e d r\n,1\nC\n,1\n4\n");
+    assert_contains(load_error(*state, path), "not a known format");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(markdown_and_spaces_give_the_same_table),
+        FIXTURE_TEST(a_table_is_not_surveyed_at_commas_and_read_at_spaces),
         FIXTURE_TEST(columns_get_their_kinds_from_names_and_values),
         FIXTURE_TEST(a_table_may_hold_numbers_alone),
         FIXTURE_TEST(text_may_span_lines),

@@ -51,6 +51,8 @@ bool csv_is_rule(Span line);
 bool csv_has_header(const Input *input, const HeaderTest *test);
 /* That header's; NUL if there is none. */
 char csv_find_delimiter(const Input *input, const HeaderTest *test);
+/* The delimiter at which this line splits into such a header; NUL if there is none. */
+char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fields *fields);
 /* Types each field as FIELD_NUMBER or FIELD_TEXT from the first rows. The format then refines the types and
  * chooses the keys. */
 bool csv_layout_read(CsvLayout *layout, const Input *input, const HeaderTest *test, Error *error);
