@@ -28,6 +28,7 @@ typedef struct Column {
     ColumnType type;
     ColumnKind kind;
     Unit unit;
+    bool is_counter;     /* hardware counted it, or a profiler derived it from what hardware counted */
     bool hidden;         /* formulas and --columns may name it, but views leave it out */
     bool searched;       /* the name filter looks here */
     bool absent;         /* a standard column that this file lacks: every value is missing */
