@@ -67,6 +67,15 @@ void finding_narrow(Finding *finding, const char *name, Value value)
     formula_append_value(&finding->where, value);
 }
 
+void findings_skip(Findings *findings, const char *rule, const char *reason, const char *way_on)
+{
+    for (size_t i = 0; i < findings->skipped.count; i++)
+        if (strcmp(findings->skipped.items[i].rule, rule) == 0 &&
+            strcmp(findings->skipped.items[i].reason, reason) == 0)
+            return;
+    ARRAY_PUSH(&findings->skipped, (SkippedRule){rule, reason, way_on});
+}
+
 Label label_rough(double real)
 {
     if (fabs(real) >= 100) return label_real(round(real), UNIT_NONE);
@@ -256,6 +265,7 @@ static bool list_findings(Result *result, Selection *selection, Task *task)
         text_done(&findings.list.items[i].where);
     }
     free(findings.list.items);
+    free(findings.skipped.items);
     free(findings.times);
     block_release(findings.names);
     listing_done(&findings.listing);

@@ -26,6 +26,14 @@ typedef struct Finding {
     Text where;
 } Finding;
 
+/* A rule that could not run, on the whole selection or on a part of it. Its strings are static or interned.
+ */
+typedef struct SkippedRule {
+    const char *rule;
+    const char *reason;
+    const char *way_on;
+} SkippedRule;
+
 typedef struct Findings {
     Result *result;
     Selection *selection;
@@ -35,6 +43,7 @@ typedef struct Findings {
     double *times;   /* in nanoseconds; NaN where not known, like their total */
     double total;
     ARRAY(Finding) list;
+    ARRAY(SkippedRule) skipped;
 } Findings;
 
 /* The finding is the caller's to fill in, until the next is added. Its reach starts as NaN. */
@@ -43,6 +52,11 @@ Finding *findings_add(Findings *findings, const Topic *topic, const char *subjec
 Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake);
 /* Adds NAME == VALUE to the condition that it leads to. */
 void finding_narrow(Finding *finding, const char *name, Value value);
+
+/* Says that a rule could not run, so that its silence does not pass for a clean result. The reason and the
+ * way on are sentences, static or interned: "The dispatches have no durations." and "Profile with timestamps
+ * on." A rule that has nothing to judge, as `straggler` has without ranks, says nothing. */
+void findings_skip(Findings *findings, const char *rule, const char *reason, const char *way_on);
 
 /* A formula in the catalog's terms. False unless all that it needs is known. */
 bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled);
