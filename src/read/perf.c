@@ -20,6 +20,7 @@ struct PerfReader {
     bool has_header;     /* of intervals in text */
     bool is_aligned;     /* the text has kept perf's columns, so a line that lacks them is the program's */
     bool has_zeros;      /* a share of 100.00 shows that no spreadsheet has saved it */
+    bool awaits_metrics; /* further lines of metrics belong to the latest count */
     bool in_summary;
     bool is_finished;
     size_t lines_left_out;
@@ -214,8 +215,16 @@ static bool is_damaged(const PerfReader *reader, Span line)
 static void take_line(PerfReader *reader, Span line)
 {
     reader->line++;
-    if (span_trim(line).length == 0 || take_frame(reader, line)) return;
+    if (span_trim(line).length == 0) return;
     PerfReading reading;
+    if (perf_parse_continuation(line, &reading)) {
+        if (reader->awaits_metrics) perf_rows_set_figures(&reader->rows, &reading);
+        return;
+    }
+    /* The metrics of a group, such as TopdownL1, begin on a line without a count. */
+    const bool is_frame = take_frame(reader, line);
+    if (is_frame || find(line, "#")) reader->awaits_metrics = false;
+    if (is_frame) return;
     if (perf_parse_json(line, &reading) || parse_separated(reader, line, &reading) ||
         parse_text(reader, line, &reading)) {
         reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
@@ -225,7 +234,9 @@ static void take_line(PerfReader *reader, Span line)
         else if (perf_rows_in_intervals(&reader->rows))
             begin_summary(reader);
         if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->line);
+        reader->awaits_metrics = !reader->in_summary && value_is_number(reading.count);
     } else if (is_damaged(reader, line)) {
+        reader->awaits_metrics = false;
         notices_tally(reader->input->notices,
                       (Tally){reader->input->path, "damaged line", reader->lines_left_out++, 1, reader->line},
                       "the line is left out: it resembles a count, but is not as perf writes one");

@@ -79,6 +79,11 @@ static bool names_thread(Span word)
     return dash && dash > word.bytes && matches(span_between(dash, word.bytes + word.length), "-#");
 }
 
+bool perf_names_pmu(Span word)
+{
+    return span_starts_with(word, "[") && span_ends_with(word, "]");
+}
+
 bool perf_name_place(Span word, PerfReading *reading)
 {
     static const struct {

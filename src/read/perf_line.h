@@ -38,6 +38,10 @@ bool perf_parse_text(Span line, PerfReading *reading);
 bool perf_parse_separated(Span line, Span separator, PerfReading *reading);
 bool perf_parse_json(Span line, PerfReading *reading);
 
+/* Whether the line of text only goes on with the metrics of the count above it. perf prints that count's
+ * share and deviation after its last metric; each is missing in `reading` if the line lacks it. */
+bool perf_parse_continuation(Span line, PerfReading *reading);
+
 /* Whether the count has no unit, or one of those that perf commonly gives. */
 bool perf_has_usual_unit(const PerfReading *reading);
 /* The separator under which the line is a count of -x; empty if there is none. */
@@ -55,6 +59,8 @@ bool perf_take_decimal(Span *rest, Value *value);
 bool perf_take_missing(Span *rest);
 /* Seconds with nine decimals, as -I writes them in every locale. */
 bool perf_take_time(Span *rest, Value *time_ns);
+/* "[uncore_imc_0]", which --no-merge writes after an event's name. */
+bool perf_names_pmu(Span word);
 /* Sets the scope and the place, if the word names one. */
 bool perf_name_place(Span word, PerfReading *reading);
 

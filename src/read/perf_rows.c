@@ -5,6 +5,10 @@
 #include <countertop/base/number.h>
 #include <countertop/model/sources.h>
 
+#include <math.h>
+
+static const double LONGEST_ORDINARY = 1.5; /* interval, in periods */
+
 struct PerfEvent {
     ARRAY(bool) seen; /* on each row of the moment, since a missing count is a count too */
     size_t seen_from; /* the start of that moment */
@@ -93,12 +97,41 @@ bool perf_rows_in_intervals(const PerfRows *rows)
     return rows->is_open && value_is_number(rows->rows.items[rows->moment_start].end_ns);
 }
 
+/* Whether a span of time is that of two or more intervals. perf itself may be late, and its counts then cover
+ * the longer time, but it is not late by whole periods. The margin grows with the periods' own scatter. */
+static bool is_several_periods(double periods)
+{
+    return periods > LONGEST_ORDINARY && fabs(periods - round(periods)) <= 0.1 + 0.01 * periods;
+}
+
+/* perf writes only an interval's end. It began at the end of the one above, unless lines were lost. */
+static Value start_of_interval(PerfRows *rows, Value end_ns, uint64_t line)
+{
+    const bool is_first = rows->moment_number == 1;
+    const Value start_ns = is_first ? value_integer(0) : rows->rows.items[rows->moment_start - 1].end_ns;
+    const Value length_ns = value_subtract(end_ns, start_ns);
+    const double periods = is_first ? 1 : value_to_real(length_ns) / value_to_real(rows->period_ns);
+    /* Where the file starts in the middle of a run, only the second interval shows the period. */
+    if (periods <= LONGEST_ORDINARY && (periods >= 1 / LONGEST_ORDINARY || rows->moment_number == 2)) {
+        rows->period_ns = length_ns;
+    } else if (is_several_periods(periods)) {
+        const Input *input = rows->table.input;
+        notices_tally(input->notices, (Tally){input->path, "lost interval", rows->gaps++, 1, line},
+                      "intervals are absent before this one, so its length is unknown and it has no rates");
+        return value_missing();
+    }
+    return start_ns;
+}
+
 /* Where the file starts in the middle of a run, its first interval did not start at 0. The second shows how
  * long one takes, once a third shows that the second was not the short last one. */
 static void check_first_interval(PerfRows *rows)
 {
     const PerfRow *second = &rows->rows.items[rows->moment_start];
-    if (second->start_ns.integer <= 2 * (second->end_ns.integer - second->start_ns.integer)) return;
+    if (!value_is_number(second->start_ns) ||
+        value_to_real(second->start_ns) <=
+            LONGEST_ORDINARY * value_to_real(value_subtract(second->end_ns, second->start_ns)))
+        return;
     rows->described_rows = MIN(rows->described_rows, rows->measurement_start);
     for (size_t row = rows->measurement_start; row < rows->moment_start; row++) {
         rows->rows.items[row].start_ns = value_missing();
@@ -135,9 +168,7 @@ static void add_row(PerfRows *rows, const PerfReading *reading, const char *lane
 {
     const size_t row = rows->table.cells.row_count++;
     PerfRow added = {rows->measurement, lane, .end_ns = reading->time_ns};
-    if (value_is_number(added.end_ns))
-        added.start_ns =
-            rows->moment_number == 1 ? value_integer(0) : rows->rows.items[rows->moment_start - 1].end_ns;
+    if (value_is_number(added.end_ns)) added.start_ns = rows->moment_start_ns;
     ARRAY_PUSH(&rows->rows, added);
     set(rows, COMMAND, row, value_text(rows->command));
     set(rows, TIME, row, in_seconds(added.end_ns));
@@ -197,10 +228,13 @@ static uint32_t add_figure(PerfRows *rows, size_t event, const char *suffix, con
         (Column){name, .kind = KIND_LEVEL, .unit = UNIT_PERCENT, .meaning = meaning});
 }
 
-static void set_figures(PerfRows *rows, size_t column, size_t row, const PerfReading *reading)
+void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading)
 {
+    const size_t column = rows->latest_column;
+    const size_t row = rows->latest_row;
+    const bool has_share = value_is_number(reading->counted);
     PerfEvent *event = &rows->events.items[column];
-    if (!event->counted && value_to_real(reading->counted) < 100) {
+    if (!event->counted && has_share && value_to_real(reading->counted) < 100) {
         event->counted =
             add_figure(rows, column, COUNTED_SUFFIX,
                        "The share of the time that the event had a counter. perf scales the count "
@@ -209,12 +243,12 @@ static void set_figures(PerfRows *rows, size_t column, size_t row, const PerfRea
             if (value_is_number(run_table_get(&rows->table, column, earlier)))
                 set(rows, event->counted, earlier, value_integer(100));
     }
-    if (event->counted) set(rows, event->counted, row, reading->counted);
+    if (event->counted && has_share) set(rows, event->counted, row, reading->counted);
     if (!event->stddev && value_is_number(reading->stddev))
         event->stddev =
             add_figure(rows, column, "@stddev",
                        "The standard error of the mean over the repeats of -r, as a share of it.");
-    if (event->stddev) set(rows, event->stddev, row, reading->stddev);
+    if (event->stddev && value_is_number(reading->stddev)) set(rows, event->stddev, row, reading->stddev);
 }
 
 void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
@@ -226,6 +260,8 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
         const int order = value_compare(reading->time_ns, rows->rows.items[rows->moment_start].end_ns);
         if (order != 0) begin_moment(rows, order < 0);
     }
+    if (is_timed && rows->moment_counts == 0)
+        rows->moment_start_ns = start_of_interval(rows, reading->time_ns, line);
     const char *name = strings_intern_repaired(strings_of(rows), reading->event);
     size_t row = find_row(rows, reading);
     size_t column = find_event(rows, name, reading->unit);
@@ -239,7 +275,9 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
     }
     rows->moment_counts++;
     run_table_set(&rows->table, column, row, reading->count, line);
-    if (value_is_number(reading->count)) set_figures(rows, column, row, reading);
+    rows->latest_column = column;
+    rows->latest_row = row;
+    if (value_is_number(reading->count)) perf_rows_set_figures(rows, reading);
 }
 
 void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds)

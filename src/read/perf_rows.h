@@ -28,11 +28,16 @@ typedef struct PerfRows {
     size_t measurement_start;
     size_t moment_start;
     size_t moment_number; /* within the measurement, from 1 */
+    Value period_ns;      /* the length of the latest ordinary interval */
+    Value moment_start_ns;
+    size_t latest_column; /* of the latest count */
+    size_t latest_row;
     HashIndex moment_lanes;
     size_t moment_counts;
     size_t earlier_counts;  /* of the moment before */
     TableBuilder intervals; /* the columns of activities, for the same rows */
     size_t described_rows;  /* whose names and intervals are up to date */
+    size_t gaps;            /* places where intervals were lost */
     bool has_intervals;
     bool has_totals; /* rows that are no intervals */
 } PerfRows;
@@ -43,6 +48,8 @@ void perf_rows_done(PerfRows *rows);
 /* The next count starts a measurement. `command` may be NULL. */
 void perf_rows_announce(PerfRows *rows, const char *command);
 void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line);
+/* Gives the latest count the reading's share and deviation, where it has them. */
+void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading);
 /* Of the latest measurement. */
 void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds);
 bool perf_rows_in_intervals(const PerfRows *rows);

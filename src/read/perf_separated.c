@@ -78,6 +78,9 @@ static void split_cgroup(Span separator, PerfReading *reading)
         Span rest = span_after(reading->event, i);
         in_slashes ^= rest.bytes[0] == '/';
         if (in_slashes || !perf_take(&rest, separator)) continue;
+        Span word = rest;
+        span_next_word(&(Span){rest.bytes, rest.length}, &word);
+        if (perf_names_pmu(word)) continue;
         reading->cgroup = rest;
         reading->event.length = i;
     }

@@ -85,7 +85,6 @@ static void take_place(Span *rest, PerfReading *reading)
 
 static void read_percentages(Span remarks, PerfReading *reading)
 {
-    reading->counted = value_integer(100);
     Span part;
     span_next_part(&remarks, '(', &part);
     while (span_next_part(&remarks, '(', &part)) {
@@ -104,8 +103,12 @@ static bool parse_names(Span rest, PerfReading *reading)
     size_t count = 0;
     Span word = {0};
     for (Span after = rest; span_next_word(&after, &word) && !strchr("#(", word.bytes[0]); rest = after) {
-        if (count == COUNT_OF(names)) return false;
-        names[count++] = word;
+        if (count > 0 && perf_names_pmu(word))
+            names[count - 1] = span_between(names[count - 1].bytes, word.bytes + word.length);
+        else if (count < COUNT_OF(names))
+            names[count++] = word;
+        else
+            return false;
     }
     if (count == 0 || names[0].bytes == count_end || is_digit(names[0].bytes[0])) return false;
     const bool has_unit = count == 3 || (count == 2 && names[0].bytes - count_end <= WIDEST_UNIT_GAP);
@@ -113,6 +116,7 @@ static bool parse_names(Span rest, PerfReading *reading)
     reading->event = names[has_unit];
     reading->cgroup = names[has_unit + 1];
     if (span_is(word, "(msec)")) reading->unit = (Span){word.bytes + 1, word.length - 2};
+    reading->counted = value_integer(100);
     read_percentages(rest, reading);
     return true;
 }
@@ -128,6 +132,28 @@ bool perf_parse_text(Span line, PerfReading *reading)
     if (!take_count(&rest, &reading->count)) return false;
     reading->is_aligned = rest.bytes - field >= COUNT_WIDTH;
     return parse_names(rest, reading);
+}
+
+/* perf repeats the time and the place, with its number of CPUs. */
+static bool is_only_place(Span text)
+{
+    PerfReading named = {0};
+    take_time(&text, &named);
+    text = span_trim(text);
+    if (text.length == 0 || perf_name_place(text, &named)) return true;
+    Span word;
+    if (!span_next_word(&text, &word) || !perf_name_place(word, &named)) return false;
+    text = span_trim(text);
+    return perf_take_digits(&text, &word) && text.length == 0;
+}
+
+bool perf_parse_continuation(Span line, PerfReading *reading)
+{
+    *reading = (PerfReading){0};
+    const char *metric = memmem(line.bytes, line.length, " # ", strlen(" # "));
+    if (!metric || !is_only_place(span_between(line.bytes, metric))) return false;
+    read_percentages(span_between(metric, line.bytes + line.length), reading);
+    return true;
 }
 
 bool perf_parse_seconds(Span line, Value *seconds, Span *what)

@@ -277,6 +277,68 @@ static void a_snapshot_has_the_complete_intervals(void **state)
     profile_release(last);
 }
 
+static void a_share_may_follow_the_last_line_of_metrics(void **state)
+{
+    const Table *runs = load(*state, CASE("values/perf-second-line.txt"))->tables[SUBJECT_RUNS];
+    assert_string_equal(cell_text(*state, runs, "instructions@counted", 0), "25");
+    assert_string_equal(cell_text(*state, runs, "instructions@stddev", 0), "9");
+    assert_string_equal(cell_text(*state, runs, "cycles@counted", 0), "50");
+    assert_string_equal(
+        runs_of(*state, "#           time socket cpus             counts unit events\n"
+                        "     1.000000000 S0        8                600      a  #  1.5 x\n"
+                        "     1.000000000 S0        8                            #  0.1 y\n"
+                        "     1.000000000 S0        8                            #  0.2 z  (25.00%)\n"
+                        "     1.000000000 S1        8                700      a  #  1.5 x\n"),
+        "run|time_s|socket|runtime_s|a|a@counted\n1 s S0|1|S0|1|600|25\n1 s S1|1|S1|1|700|100\n");
+    assert_string_equal(runs_notices(*state), "");
+}
+
+static void a_groups_share_is_not_that_of_the_count_above(void **state)
+{
+    assert_string_equal(runs_of(*state, " Performance counter stats for './a':\n"
+                                        "               600      a        #  1.5 x\n"
+                                        "                        TopdownL1   #  35.9 %  tma_backend_bound\n"
+                                        "                                 #  20.0 %  tma_retiring  (25.00%)\n"
+                                        "       2 seconds time elapsed\n"),
+                        "run|command|runtime_s|a\n#1|./a|2|600\n");
+}
+
+static void an_unmerged_event_has_a_column_for_each_pmu(void **state)
+{
+    assert_string_equal(
+        table_text(*state, load(*state, CASE("values/perf-no-merge.txt"))->tables[SUBJECT_RUNS]),
+        "run|command|runtime_s|unc_m_cas_count.rd [uncore_imc_0]|unc_m_cas_count.rd [uncore_imc_1]|cycles\n"
+        "#1|./app|2|1000|3000|4000000\n");
+    assert_string_equal(runs_of(*state, " Performance counter stats for 'system wide':\n"
+                                        "              1.50 MiB  reads [imc_0]      jobs\n"
+                                        "       2 seconds time elapsed\n"),
+                        "run|command|cgroup|runtime_s|reads [imc_0]\njobs|system wide|jobs|2|1.5\n");
+    assert_string_equal(runs_of(*state, "5  reads [imc_0] 1000 100.00  \n"), "run|reads [imc_0]\n#1|5\n");
+    assert_string_equal(runs_of(*state, "5,,reads [imc_0],1000,100.00,,\n"), "run|reads [imc_0]\n#1|5\n");
+}
+
+static void the_interval_after_a_lost_one_has_no_length(void **state)
+{
+    const Table *runs = load(*state, CASE("values/perf-lost-interval.csv"))->tables[SUBJECT_RUNS];
+    assert_string_equal(cell_text(*state, runs, "runtime_s", 1), "1");
+    assert_string_equal(cell_text(*state, runs, "runtime_s", 2), "");
+    assert_string_equal(cell_text(*state, runs, "runtime_s", 3), "1");
+    assert_contains(runs_notices(*state), "perf-lost-interval.csv:5: intervals are absent");
+    assert_string_equal(runs_of(*state, "2.000000000,5,,a,1,100.00,,\n3.000000000,5,,a,1,100.00,,\n"
+                                        "4.000000000,5,,a,1,100.00,,\n"),
+                        "run|time_s|runtime_s|a\n2 s|2||5\n3 s|3|1|5\n4 s|4|1|5\n");
+}
+
+static void a_late_or_short_interval_keeps_its_length(void **state)
+{
+    assert_string_equal(runs_of(*state, "1.000000000,5,,a,1,100.00,,\n2.000000000,5,,a,1,100.00,,\n"
+                                        "4.500000000,5,,a,1,100.00,,\n4.750000000,5,,a,1,100.00,,\n"
+                                        "5.750000000,5,,a,1,100.00,,\n"),
+                        "run|time_s|runtime_s|a\n1 s|1|1|5\n2 s|2|1|5\n4.5 s|4.5|2.5|5\n4.75 s|4.75|0.25|5\n"
+                        "5.75 s|5.75|1|5\n");
+    assert_string_equal(runs_notices(*state), "");
+}
+
 static void real_files_have_their_known_values(void **state)
 {
     const Table *runs = load(*state, shared_data(*state, "cpu/perf/german-hybrid.txt"))->tables[SUBJECT_RUNS];
@@ -307,6 +369,11 @@ int main(void)
         FIXTURE_TEST(a_late_first_interval_has_no_length),
         FIXTURE_TEST(damage_leaves_a_notice),
         FIXTURE_TEST(a_snapshot_has_the_complete_intervals),
+        FIXTURE_TEST(a_share_may_follow_the_last_line_of_metrics),
+        FIXTURE_TEST(a_groups_share_is_not_that_of_the_count_above),
+        FIXTURE_TEST(an_unmerged_event_has_a_column_for_each_pmu),
+        FIXTURE_TEST(the_interval_after_a_lost_one_has_no_length),
+        FIXTURE_TEST(a_late_or_short_interval_keeps_its_length),
         FIXTURE_TEST(real_files_have_their_known_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
