@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-static const double LONGEST_ORDINARY = 1.5; /* interval, in periods */
+#define LONGEST_ORDINARY 1.5 /* interval, in periods */
 
 struct PerfEvent {
     ARRAY(bool) seen; /* on each row of the moment, since a missing count is a count too */
