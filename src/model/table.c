@@ -28,7 +28,10 @@ Table *table_retain(Table *table)
 void table_release(Table *table)
 {
     if (!table || !references_drop(&table->references)) return;
-    for (size_t i = 0; i < table->columns.count; i++) source_release(table->columns.items[i].source);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        source_release(table->columns.items[i].source);
+        source_release(table->columns.items[i].doubt.source);
+    }
     for (size_t i = 0; i < table->families.count; i++) {
         free(table->families.items[i].name);
         free(table->families.items[i].channels.items);
@@ -122,6 +125,7 @@ void table_add(Table *table, Column column)
             add_channel(table, family, (Channel){number, index});
     }
     source_retain(column.source);
+    if (column.doubt.source) source_retain(column.doubt.source);
     ARRAY_PUSH(&table->columns, column);
 }
 

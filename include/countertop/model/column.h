@@ -20,7 +20,14 @@ typedef enum ColumnKind {
 
 typedef struct ColumnSource ColumnSource;
 
-/* A plain value. It does not keep its source alive; the table that lists it does. */
+/* A column of text with the same rows as another: why that one's value is in doubt, or missing where it is
+ * not. A reason is a sentence without its full stop. Tables, exports and explanations show it. */
+typedef struct Doubt {
+    ColumnSource *source; /* NULL if no value is in doubt */
+    uint32_t field;
+} Doubt;
+
+/* A plain value. It does not keep its sources alive; the table that lists it does. */
 typedef struct Column {
     const char *name; /* static or interned, like `meaning` */
     ColumnSource *source;
@@ -35,7 +42,14 @@ typedef struct Column {
     bool derived;        /* by the user */
     bool unconfirmed;    /* its name is the user's word, and not the file's */
     const char *meaning; /* a formula or a sentence that explains it; may be NULL */
+    Doubt doubt;         /* code that gives a copy of the column other rows must clear it */
 } Column;
+
+/* The reasons as a column that can be read, for one whose doubt has a source. */
+static inline Column column_doubts(const Column *column)
+{
+    return (Column){"doubt", column->doubt.source, column->doubt.field, COLUMN_TEXT};
+}
 
 typedef ARRAY(Column) ColumnArray;
 

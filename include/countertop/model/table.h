@@ -30,7 +30,7 @@ Table *table_copy(const Table *table);
 Table *table_retain(Table *table);
 void table_release(Table *table);
 
-/* Keeps the column's source alive. Of two columns with one name, lookups find the first. */
+/* Keeps the column's sources alive. Of two columns with one name, lookups find the first. */
 void table_add(Table *table, Column column);
 /* Adds a hidden second name for a column that the table has. */
 void table_add_alias(Table *table, const char *alias, const char *name);
