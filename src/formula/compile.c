@@ -7,9 +7,12 @@ enum { DEEPEST_EXPANSION = 1000 };
 
 Compiler *compiler_new(StringPool *strings, const Scope *scope)
 {
-    const Compiler compiler = {strings, *scope, program_new(strings, scope->table->row_count),
+    const Compiler compiler = {strings,
+                               *scope,
+                               program_new(strings, scope->table->row_count),
                                memory_zeroed(scope->derived_count, sizeof(Expansion)),
-                               memory_zeroed(scope->catalog->metrics.count, sizeof(Attempt))};
+                               memory_zeroed(scope->catalog->metrics.count, sizeof(Attempt)),
+                               memory_zeroed(scope->catalog->metrics.count, sizeof(Lack))};
     return memory_copy(&compiler, 1, sizeof compiler);
 }
 
@@ -20,6 +23,8 @@ void compiler_delete(Compiler *compiler)
     free(compiler->lists.items);
     free(compiler->expansions);
     free(compiler->attempts);
+    for (size_t i = 0; i < compiler->scope.catalog->metrics.count; i++) free(compiler->lacks[i].items);
+    free(compiler->lacks);
     program_release(compiler->program);
     free(compiler);
 }
@@ -155,6 +160,7 @@ static bool apply(Compiler *compiler, const Syntax *syntax, const Compiled *oper
 
 static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *compiled, Error *error)
 {
+    compiler->failure.only_lacks = false;
     if (syntax->operation == OP_CONSTANT) {
         *compiled = compiled_single(compiler, program_constant(compiler->program, syntax->value));
         return true;
@@ -169,13 +175,17 @@ static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *c
         return refuse_pattern(syntax->operands[1], error);
     Compiled operands[MOST_OPERANDS] = {{0}};
     if (compiler->nesting == DEEPEST_EXPANSION) return refuse_depth(syntax, error);
+    bool lacks = false;
     size_t count = 0;
     do {
         compiler->nesting++;
         const bool done = compile_syntax(compiler, syntax->operands[count], &operands[count], error);
         compiler->nesting--;
-        if (!done) return false;
+        if (!done && !compiler->failure.only_lacks) return false;
+        lacks |= !done;
     } while (++count < syntax->operand_count);
+    compiler->failure.only_lacks = lacks;
+    if (lacks) return false;
     return check_types(syntax, operands, error) && apply(compiler, syntax, operands, compiled, error);
 }
 

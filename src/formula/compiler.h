@@ -1,6 +1,7 @@
 /* The inside of a compiler, shared by its parts: names, metrics and operations. */
 #pragma once
 
+#include "lack.h"
 #include "node.h"
 
 #include <countertop/formula/compile.h>
@@ -12,17 +13,25 @@ typedef struct Expansion {
     Compiled compiled;
 } Expansion;
 
+/* Why a formula of the catalog does not compile. Compiling goes on past a counter that the file lacks, to
+ * find all the others. */
+typedef struct Failure {
+    Lack lack;
+    bool only_lacks; /* the last failure was for want of counters, and for nothing else */
+    bool foreign;
+} Failure;
+
 struct Compiler {
     StringPool *strings;
     Scope scope;
     Program *program;
-    Expansion *expansions;   /* by derived column */
-    Attempt *attempts;       /* by metric */
+    Expansion *expansions; /* by derived column */
+    Attempt *attempts;     /* by metric, like the next */
+    Lack *lacks;
     ARRAY(uint32_t *) lists; /* what the results point to */
     size_t nesting;
-    bool in_catalog; /* the formula at hand is a metric's, and a failure of it sets one of these: */
-    const char *lacking;
-    bool foreign;
+    bool in_catalog; /* the formula at hand is a metric's */
+    Failure failure; /* of that formula */
 };
 
 /* Room for nodes or channel numbers, which lives as long as the compiler. */

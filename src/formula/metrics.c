@@ -47,14 +47,7 @@ bool resolve_constant(Compiler *compiler, const char *name, Compiled *compiled, 
     return true;
 }
 
-/* Adds the names in `more` that `lacking`, which may be NULL, does not have yet. */
-static const char *join_lacks(StringPool *strings, const char *lacking, const char *more)
-{
-    if (!lacking || !more) return lacking ? lacking : more;
-    return strstr(lacking, more) ? lacking : strings_printf(strings, "%s or %s", lacking, more);
-}
-
-static Attempt attempt(Compiler *compiler, const Metric *metric, const Alternatives *alternatives)
+static Attempt attempt(Compiler *compiler, const Metric *metric, const Alternatives *alternatives, Lack *lack)
 {
     const char *unknown = why_not(compiler, CONSTANT_ARCH);
     const char *architecture = unknown ? NULL : compiler->scope.machine->constants[CONSTANT_ARCH].value.text;
@@ -67,8 +60,9 @@ static Attempt attempt(Compiler *compiler, const Metric *metric, const Alternati
             !architectures_include(alternative->architectures, architecture))
             continue;
         Error error;
-        compiler->lacking = NULL;
-        compiler->foreign = false;
+        Failure *failure = &compiler->failure;
+        failure->lack.count = 0;
+        failure->only_lacks = failure->foreign = false;
         if (compile_formula(compiler, alternative->formula, &result.compiled, &error)) {
             if (unknown && (alternative->architectures || metric->architectures))
                 compiled_withhold(compiler, &result.compiled, unknown);
@@ -77,24 +71,32 @@ static Attempt attempt(Compiler *compiler, const Metric *metric, const Alternati
             result.formula = alternative->formula;
             return result;
         }
-        if (compiler->foreign) continue;
-        if (!compiler->lacking)
+        if (failure->foreign) continue;
+        if (!failure->only_lacks)
             return (Attempt){METRIC_FAULTY, alternative->formula,
                              strings_intern_text(compiler->strings, error.message)};
         result.availability = METRIC_LACKS_COUNTER;
-        result.lacking = join_lacks(compiler->strings, result.lacking, compiler->lacking);
-        result.reason = strings_printf(compiler->strings, "needs %s", result.lacking);
+        lack_offer(lack, &failure->lack);
         if (!result.formula) result.formula = alternative->formula;
     }
     return result;
 }
 
-static Attempt attempt_in_catalog(Compiler *compiler, const Metric *metric, const Alternatives *alternatives)
+static Attempt attempt_in_catalog(Compiler *compiler, const Metric *metric, const Alternatives *alternatives,
+                                  Lack *lack)
 {
     const bool was_inside = compiler->in_catalog;
+    const Failure outer = compiler->failure;
     compiler->in_catalog = true;
-    Attempt result = attempt(compiler, metric, alternatives);
+    compiler->failure = (Failure){0};
+    Attempt result = attempt(compiler, metric, alternatives, lack);
+    free(compiler->failure.lack.items);
+    compiler->failure = outer;
     compiler->in_catalog = was_inside;
+    if (result.availability == METRIC_LACKS_COUNTER) {
+        result.lacking = lack_describe(lack, compiler->strings);
+        result.reason = strings_printf(compiler->strings, "needs %s", result.lacking);
+    }
     if (result.availability == METRIC_FOREIGN) result.reason = "does not hold for this architecture";
     result.compiled.name = metric->name;
     result.compiled.meaning = result.formula;
@@ -108,6 +110,11 @@ static Attempt *attempt_slot(const Compiler *compiler, const Metric *metric)
     return &compiler->attempts[metric - compiler->scope.catalog->metrics.items];
 }
 
+static Lack *lack_of(const Compiler *compiler, const Metric *metric)
+{
+    return &compiler->lacks[metric - compiler->scope.catalog->metrics.items];
+}
+
 bool metric_is_compiling(const Compiler *compiler, const Metric *metric)
 {
     return attempt_slot(compiler, metric)->availability == METRIC_COMPILING;
@@ -118,22 +125,26 @@ const Attempt *compile_metric(Compiler *compiler, const Metric *metric)
     Attempt *slot = attempt_slot(compiler, metric);
     if (slot->availability != METRIC_UNTRIED) return slot;
     *slot = (Attempt){METRIC_COMPILING, .reason = "depends on itself"};
-    const Attempt result = attempt_in_catalog(compiler, metric, &metric->formulas);
+    const Attempt result = attempt_in_catalog(compiler, metric, &metric->formulas, lack_of(compiler, metric));
     *slot = result;
     return slot;
 }
 
 Attempt compile_peak(Compiler *compiler, const Metric *metric)
 {
-    return attempt_in_catalog(compiler, metric, &metric->peaks);
+    Lack lack = {0};
+    const Attempt result = attempt_in_catalog(compiler, metric, &metric->peaks, &lack);
+    free(lack.items);
+    return result;
 }
 
 bool resolve_metric(Compiler *compiler, const Metric *metric, Compiled *compiled, Error *error)
 {
     const Attempt *result = compile_metric(compiler, metric);
     *compiled = result->compiled;
-    compiler->lacking = result->lacking;
-    compiler->foreign = result->availability == METRIC_FOREIGN;
+    compiler->failure.only_lacks = compiler->in_catalog && result->availability == METRIC_LACKS_COUNTER;
+    compiler->failure.foreign = result->availability == METRIC_FOREIGN;
+    if (compiler->failure.only_lacks) lack_add(&compiler->failure.lack, lack_of(compiler, metric));
     if (result->availability == METRIC_READY ||
         (result->availability == METRIC_WITHHELD && compiler->in_catalog))
         return true;

@@ -63,7 +63,9 @@ static void offer_table(Suggestion *suggestion, const Table *table)
 static bool refuse_unknown(Compiler *compiler, const char *name, bool all_channels, Error *error)
 {
     if (compiler->in_catalog) {
-        compiler->lacking = all_channels ? strings_printf(compiler->strings, "%s[*]", name) : name;
+        lack_add_counter(&compiler->failure.lack,
+                         strings_printf(compiler->strings, "%s%s", name, all_channels ? "[*]" : ""));
+        compiler->failure.only_lacks = true;
         return error_usage(error, "there is no column '%s'", name);
     }
     const Scope *scope = &compiler->scope;
@@ -94,9 +96,15 @@ static bool from_one_channel(Compiler *compiler, const char *name, Compiled *com
     const char *bracket = strrchr(name, '[');
     Compiled all;
     Error ignored;
-    if (!bracket || !resolve_name(compiler, strings_intern(compiler->strings, span_between(name, bracket)),
-                                  true, &all, &ignored))
-        return false;
+    if (!bracket) return false;
+    /* The caller says which channel is lacking; the others are not wanted. */
+    const Failure before = compiler->failure;
+    compiler->failure = (Failure){0};
+    const bool found = resolve_name(compiler, strings_intern(compiler->strings, span_between(name, bracket)),
+                                    true, &all, &ignored);
+    free(compiler->failure.lack.items);
+    compiler->failure = before;
+    if (!found) return false;
     for (size_t i = 0; i < all.count; i++) {
         const char *own = strings_printf(compiler->strings, "%s[%u]", all.name, all.channels[i]);
         if (!span_is(span_of(name), own)) continue;

@@ -125,7 +125,7 @@ static void the_architecture_chooses_the_formula(void **state)
 static void a_missing_counter_moves_on_to_the_next_formula(void **state)
 {
     assert_string_equal(outcome(*state, NULL, NULL, "fallback"), "5");
-    assert_contains(outcome(*state, NULL, NULL, "lacking"), "this file lacks: SQ_ABSENT or TCC_GONE[*]");
+    assert_contains(outcome(*state, NULL, NULL, "lacking"), "this file lacks: SQ_ABSENT");
     assert_contains(outcome(*state, NULL, NULL, "broken"), "broken: ");
 }
 

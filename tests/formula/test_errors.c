@@ -36,9 +36,7 @@ static void unknown_names_suggest_the_nearest(void **state)
         {"1 + sqr(4)", "5: there is no function 'sqr'; did you mean sqrt?"},
         {"abs(1, 2)", "1: abs does not take 2 arguments"},
         {"2 / $cu_count", "5: this needs $cu_count, from a machine description, --machine or --set"},
-        {"ipc", "1: ipc needs counters that this file lacks: PAPI_TOT_INS or PM_RUN_INST_CMPL or "
-                "PM_INST_CMPL or instructions or "
-                "INSTR_RETIRED_ANY or RETIRED_INSTRUCTIONS or INST_RETIRED"},
+        {"gpu_ipc", "1: gpu_ipc needs counters that this file lacks: SQ_INSTS, SQ_BUSY_CU_CYCLES"},
     };
     assert_examples(*state, derived, examples);
     assert_contains(formula_outcome(*state, NULL, "TCC_HIT[2]"), "1: there is no column 'TCC_HIT[2]'");

@@ -72,7 +72,7 @@ typedef struct Attempt {
     Availability availability;
     const char *formula; /* the alternative that was taken, or else the first that was tried */
     const char *reason;  /* why it is not ready, in words that follow its name */
-    const char *lacking; /* "A or B", for METRIC_LACKS_COUNTER */
+    const char *lacking; /* for METRIC_LACKS_COUNTER, all that must be collected: "A, B (or C)" */
     Compiled compiled;   /* if it is ready or withheld */
 } Attempt;
 
