@@ -41,9 +41,9 @@ static bool attach_baseline(Batch *batch)
 {
     const Options *options = batch->options;
     if (!options->baseline) return true;
-    Profile *baseline =
-        load_baseline(&(LoadRequest){options->engine, &options->baseline, 1, .skipped = batch->skipped},
-                      options->profile_pattern, &batch->task);
+    Profile *baseline = load_baseline(
+        &(LoadRequest){options->engine, &options->baseline, 1, options->reading, batch->skipped},
+        options->profile_pattern, &batch->task);
     if (!baseline) return false;
     notices_include(batch->skipped, baseline->notices);
     for (size_t i = 0; i < batch->loaded.count; i++)

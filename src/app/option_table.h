@@ -30,6 +30,7 @@ typedef enum OptionId {
     OPTION_PROFILE,
     OPTION_JOIN,
     OPTION_SPLIT,
+    OPTION_RANKS,
     OPTION_NAME_VALUES,
     OPTION_EVENTS,
     OPTION_PLAN,

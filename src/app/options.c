@@ -155,6 +155,7 @@ static bool apply(Options *options, Given given, Error *error)
     case OPTION_MACHINE: criteria->machine = value; break;
     case OPTION_JOIN: options->reading.join_pattern = value; break;
     case OPTION_SPLIT: options->reading.split_pattern = value; break;
+    case OPTION_RANKS: options->reading.ranks_pattern = value; break;
     case OPTION_PROFILE: options->profile_pattern = value; break;
     case OPTION_NAME_VALUES: options->reading.value_names = value; break;
     case OPTION_EVENTS: options->reading.events_path = value; break;

@@ -171,9 +171,7 @@ static const char *capture(Regex *regex, StringPool *strings, const char *name)
     if ((id < regex->verdicts.count && regex->verdicts.items[id] != VERDICT_UNKNOWN) ||
         run(regex, name) == VERDICT_NO)
         return regex->captures.items[id];
-    uint32_t groups = 0;
-    pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &groups);
-    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match) + (groups > 0 ? 2 : 0);
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match) + (regex_has_group(regex) ? 2 : 0);
     if (ends[0] < ends[1])
         regex->captures.items[id] =
             strings_intern_repaired(strings, span_between(name + ends[0], name + ends[1]));
@@ -202,4 +200,11 @@ bool regex_test(const char *pattern, StringPool *strings, const char *text, bool
     const bool done = regex && regex_match_names(regex, &name, 1, matches, error);
     regex_delete(regex);
     return done;
+}
+
+bool regex_has_group(const Regex *regex)
+{
+    uint32_t groups = 0;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &groups);
+    return groups > 0;
 }

@@ -27,8 +27,10 @@ typedef struct File {
     const char *label;
     FileRole role;
     FileChoice choice;
-    bool named;  /* by the user, and not found in a folder */
-    bool beside; /* a named one; it is only wanted for its machine */
+    bool is_rank;        /* --ranks matches its path */
+    const char *capture; /* what the group of --ranks matched; may be NULL */
+    bool named;          /* by the user, and not found in a folder */
+    bool beside;         /* a named one; it is only wanted for its machine */
     bool is_regular;
     dev_t device;
     ino_t inode;
@@ -38,6 +40,8 @@ typedef struct File {
 typedef ARRAY(File) FileArray;
 
 bool files_list(const LoadRequest *request, Task *task, FileArray *files);
+/* Marks and relabels the files that the request's patterns match. */
+bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error);
 
 /* Sets the members up to `role` from the path. */
 File file_describe(StringPool *strings, const char *path);

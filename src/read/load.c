@@ -2,14 +2,9 @@
 #include "dispatches.h"
 #include "loader.h"
 
-#include <countertop/base/regex.h>
-
 #include <sys/resource.h>
 
 enum { MOST_KEPT_OPEN = 128 };
-
-/* The label of the files that the user has joined. */
-static const char joined_by_hand[] = "joined";
 
 static uint32_t find_machines(const Loader *loader, const char *scope)
 {
@@ -61,7 +56,7 @@ void loader_complete(const Loader *loader, const Assembled *assembled)
 
 const char *loader_name(Loader *loader, const Assembled *assembled)
 {
-    if (assembled->by_label && assembled->file->choice == FILE_JOINED_BY_HAND) return joined_by_hand;
+    if (assembled->by_label && assembled->file->choice == FILE_JOINED_BY_HAND) return assembled->file->label;
     return short_name_of(&loader->names, assembled->file, assembled->by_label);
 }
 
@@ -105,26 +100,6 @@ static bool load_alone(Loader *loader, Bundle *bundle, Task *task)
     if (done) publish_bundle(loader, bundle);
     bundle_done(bundle);
     return done;
-}
-
-/* Applies --join or --split to the files whose path matches. */
-static bool relabel(const Loader *loader, const char *pattern, FileChoice choice, Error *error)
-{
-    if (!pattern) return true;
-    const bool joins = choice == FILE_JOINED_BY_HAND;
-    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
-    bool done = regex != NULL;
-    for (size_t i = 0; done && i < loader->files.count; i++) {
-        File *file = &loader->files.items[i];
-        bool matches = false;
-        done = regex_match_names(regex, &file->path, 1, &matches, error);
-        if (!matches || file->role == FILE_MACHINE) continue;
-        file->choice = choice;
-        file->label = joins ? joined_by_hand : file->path;
-        if (!joins) file->role = FILE_TRACE;
-    }
-    regex_delete(regex);
-    return done || error_quote(error, joins ? "--join" : "--split", pattern);
 }
 
 typedef struct MachinesLoad {
@@ -195,16 +170,55 @@ static bool list_bundles(Loader *loader, Task *task)
     return done;
 }
 
+/* The first of its files that --ranks matches; NULL if there is none. */
+static const File *chosen_as_rank(const Bundle *bundle)
+{
+    for (size_t i = 0; i < bundle->files.count; i++)
+        if (bundle->files.items[i]->is_rank) return bundle->files.items[i];
+    return NULL;
+}
+
+/* The part of a path that may say something of ranks and hosts starts after it. */
+static const char *root_of(const LoadRequest *request)
+{
+    return request->path_count == 1 ? request->paths[0] : "";
+}
+
+static void add_chosen_family(const Loader *loader, FamilyArray *families)
+{
+    const LoadRequest *request = loader->request;
+    NameArray paths = {0};
+    NameArray captures = {0};
+    const size_t root = strlen(root_of(request));
+    for (size_t i = 0; i < loader->bundles.count; i++) {
+        const File *file = chosen_as_rank(&loader->bundles.items[i]);
+        ARRAY_PUSH(&paths, file ? file->path + root : NULL);
+        ARRAY_PUSH(&captures, file ? file->capture : NULL);
+    }
+    const Family family = family_by_hand(loader->strings, &paths, &captures);
+    if (family.members.count == 1 && !request->is_baseline)
+        notices_add(request->skipped, request->paths[0], 0,
+                    "--ranks '%s' matches the files of only one rank, so it makes no job",
+                    request->options.ranks_pattern);
+    if (family.members.count > 1)
+        ARRAY_PUSH(families, family);
+    else
+        free(family.members.items);
+    free(captures.items);
+    free(paths.items);
+}
+
 static FamilyArray list_families(const Loader *loader)
 {
     NameArray labels = {0};
     for (size_t i = 0; i < loader->bundles.count; i++) {
-        const File *file = loader->bundles.items[i].files.items[0];
-        ARRAY_PUSH(&labels, file->choice == FILE_LEFT_TO_ITS_NAME && file->is_regular ? file->label : NULL);
+        const Bundle *bundle = &loader->bundles.items[i];
+        const File *file = bundle->files.items[0];
+        const bool goes_by_name = file->choice == FILE_LEFT_TO_ITS_NAME && !chosen_as_rank(bundle);
+        ARRAY_PUSH(&labels, goes_by_name && file->is_regular ? file->label : NULL);
     }
-    const LoadRequest *request = loader->request;
-    const FamilyArray families =
-        families_find(loader->strings, &labels, request->path_count == 1 ? request->paths[0] : "");
+    FamilyArray families = families_find(loader->strings, &labels, root_of(loader->request));
+    if (loader->request->options.ranks_pattern) add_chosen_family(loader, &families);
     free(labels.items);
     return families;
 }
@@ -288,10 +302,8 @@ bool load_profiles(const LoadRequest *request, Task *task)
     loader.names = (ShortNames){loader.strings, &loader.files};
     bool done = files_list(request, task, &loader.files);
     if (loader.files.count > most_kept_open()) loader.reader.shelf = bytes_new_shelf();
-    done = done && relabel(&loader, request->options.split_pattern, FILE_SPLIT_BY_HAND, &task->error) &&
-           relabel(&loader, request->options.join_pattern, FILE_JOINED_BY_HAND, &task->error) &&
-           list_bundles(&loader, task) && load_bundles(&loader, task) &&
-           (loader.profile_count > 0 || refuse_all(&loader, &task->error));
+    done = done && files_apply_choices(request, &loader.files, &task->error) && list_bundles(&loader, task) &&
+           load_bundles(&loader, task) && (loader.profile_count > 0 || refuse_all(&loader, &task->error));
     loader_done(&loader);
     return done;
 }

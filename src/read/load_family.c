@@ -35,6 +35,19 @@ static const char *name_job(const FamilyLoad *load, size_t earlier_jobs)
                              : strings_printf(loader->strings, "%s #%zu", repaired, earlier_jobs + 1);
 }
 
+/* Only a pattern that the user wrote can give two members one number. */
+static bool check_numbers(const RankArray *grouped, Error *error)
+{
+    const Rank *ranks = grouped->items;
+    for (size_t i = 1; i < grouped->count; i++)
+        if (ranks[i].group == ranks[i - 1].group && ranks[i].number == ranks[i - 1].number)
+            return error_usage(error,
+                               "--ranks captures %" PRId64 " in both %s and %s; capture what tells the ranks "
+                               "apart, or nothing to number them in order",
+                               ranks[i].number, ranks[i - 1].own.profile->path, ranks[i].own.profile->path);
+    return true;
+}
+
 /* Shows the first job among these, which stay as they are. */
 static bool show_ranks(FamilyLoad *load, const RankArray *ranks, Task *task)
 {
@@ -42,8 +55,10 @@ static bool show_ranks(FamilyLoad *load, const RankArray *ranks, Task *task)
     const RankNaming naming = load->family->naming;
     RankArray grouped = {memory_copy(ranks->items, ranks->count, sizeof(Rank)), ranks->count};
     ranks_group(naming, &grouped);
-    Profile *job = ranks_assemble(naming, grouped.items, ranks_in_group(grouped.items, grouped.count),
-                                  load->loader->strings, task);
+    const size_t count = ranks_in_group(grouped.items, grouped.count);
+    Profile *job = check_numbers(&grouped, &task->error)
+                       ? ranks_assemble(naming, grouped.items, count, load->loader->strings, task)
+                       : NULL;
     free(grouped.items);
     if (!job) return false;
     job->name = name_job(load, 0);
@@ -195,7 +210,8 @@ static bool publish_groups(const FamilyLoad *load, Task *task)
         if (!done) break;
         profile->name = count == 1 ? loader_name(loader, &ranks->own) : name_job(load, jobs++);
         if (count > 1) notices_include(profile->notices, faults);
-        if (count > 1 && naming != NAMED_BY_PROCESS) note_gaps(load, ranks, count, profile);
+        if (count > 1 && (naming == NAMED_BY_RANK || naming == NAMED_BY_NUMBER))
+            note_gaps(load, ranks, count, profile);
         loader_publish(loader, profile);
     }
     notices_release(faults);
@@ -215,7 +231,7 @@ bool loader_load_family(Loader *loader, const Family *family, Task *task)
         has_job |= load.ranks.items[i].group == load.ranks.items[i - 1].group;
     for (size_t i = 0; done && !has_job && i < family->members.count; i++)
         done = loader_report(loader, bundle_of(&load, i), &task->error);
-    done = done && publish_groups(&load, task);
+    done = done && check_numbers(&load.ranks, &task->error) && publish_groups(&load, task);
     task->nested = nested;
     for (size_t i = 0; i < family->members.count; i++) bundle_done(bundle_of(&load, i));
     free(load.ranks.items);

@@ -53,8 +53,12 @@ static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, c
 Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *task)
 {
     ProfileArray loaded = {0};
-    const LoadRequest own = {request->engine, request->paths, request->path_count, {0}, request->skipped,
-                             profiles_keep,   &loaded};
+    LoadRequest own = {request->engine,  request->paths,     request->path_count,
+                       request->options, request->skipped,   profiles_keep,
+                       &loaded,          .is_baseline = true};
+    own.options.progressive = own.options.wants_lanes = own.options.follow = false;
+    /* A baseline is one profile, so it is only taken apart where a pattern chooses among the parts. */
+    if (!pattern) own.options.split_pattern = NULL;
     Profile *baseline = NULL;
     if (load_profiles(&own, task)) {
         if (pattern && loaded.count > 1) baseline = choose(request, &loaded, pattern, &(Error){0});

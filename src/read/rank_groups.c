@@ -44,7 +44,7 @@ bool ranks_can_concatenate(const Profile *profile)
 static uint64_t kind_of(RankNaming naming, const Assembled *own)
 {
     const Subject subject = first_subject(own->profile);
-    uint64_t kind = hash_mix(hash_span(span_of(own->format->name)), subject);
+    uint64_t kind = hash_mix(naming == NAMED_BY_HAND ? 0 : hash_span(span_of(own->format->name)), subject);
     if (!ranks_can_concatenate(own->profile)) return hash_mix(kind, string_id(own->file->path));
     const ColumnArray *columns = &own->profile->tables[subject]->columns;
     for (size_t i = 0; naming == NAMED_BY_NUMBER && subject == SUBJECT_DISPATCHES && i < columns->count; i++)
@@ -186,7 +186,7 @@ static void group_processes(Rank *ranks, size_t count)
 static void group_kind(RankNaming naming, Rank *ranks, size_t count, size_t members)
 {
     if (naming != NAMED_BY_PROCESS) {
-        if (naming == NAMED_BY_RANK || 3 * count >= 2 * members) set_group(ranks, count, ranks[0].position);
+        if (naming != NAMED_BY_NUMBER || 3 * count >= 2 * members) set_group(ranks, count, ranks[0].position);
         return;
     }
     qsort(ranks, count, sizeof *ranks, compare_starts);

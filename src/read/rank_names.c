@@ -249,6 +249,57 @@ FamilyArray families_find(StringPool *strings, const NameArray *labels, const ch
     return families;
 }
 
+/* The innermost folder that is named like a host beyond doubt; NULL if there is none. */
+static const char *host_folder(StringPool *strings, const char *label)
+{
+    const char *host = NULL;
+    Span rest = span_of(label);
+    for (Span part; span_next_part(&rest, '/', &part) && rest.bytes;) {
+        const Span word = host_word(part);
+        if (word.length > 0 && span_is_among(word, "host node nid") && is_digit(end_of(part)[-1]))
+            host = strings_intern(strings, part);
+    }
+    return host;
+}
+
+static bool is_rank_number(const char *capture)
+{
+    const size_t length = capture ? strlen(capture) : 0;
+    return length > 0 && length <= MOST_DIGITS && strspn(capture, "0123456789") == length;
+}
+
+static int compare_chosen(const void *a, const void *b)
+{
+    const Candidate *left = a;
+    const Candidate *right = b;
+    if (left->name.number != right->name.number) return left->name.number < right->name.number ? -1 : 1;
+    const int order = compare_naturally(left->pattern, right->pattern);
+    return order != 0 ? order : left->name.label < right->name.label ? -1 : 1;
+}
+
+Family family_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures)
+{
+    bool are_numbers = true;
+    for (size_t i = 0; i < labels->count; i++)
+        are_numbers &= !labels->items[i] || is_rank_number(captures->items[i]);
+    Candidate *chosen = memory_new(labels->count, sizeof *chosen);
+    size_t count = 0;
+    for (uint32_t i = 0; i < labels->count; i++) {
+        const char *label = labels->items[i];
+        const char *capture = captures->items[i];
+        if (!label) continue;
+        chosen[count++] =
+            (Candidate){capture ? capture : label,
+                        {i, are_numbers ? strtoll(capture, NULL, 10) : 0, host_folder(strings, label)}};
+    }
+    qsort(chosen, count, sizeof *chosen, compare_chosen);
+    for (size_t i = 0; !are_numbers && i < count; i++) chosen[i].name.number = (int64_t)i;
+    Family family = {NAMED_BY_HAND, "job"};
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&family.members, chosen[i].name);
+    free(chosen);
+    return family;
+}
+
 void families_done(FamilyArray *families)
 {
     for (size_t i = 0; i < families->count; i++) free(families->items[i].members.items);

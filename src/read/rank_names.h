@@ -8,6 +8,7 @@ typedef enum RankNaming {
     NAMED_BY_RANK,    /* rank_000003.json, rank3/ */
     NAMED_BY_NUMBER,  /* 3.csv, out.3.txt, 3/ */
     NAMED_BY_PROCESS, /* HOST/4711_kernel_trace.csv */
+    NAMED_BY_HAND,    /* --ranks */
 } RankNaming;
 
 typedef struct RankName {
@@ -20,7 +21,7 @@ typedef struct RankName {
 typedef struct Family {
     RankNaming naming;
     const char *pattern;     /* the labels, with a star for what differs */
-    ARRAY(RankName) members; /* at least two; ranks ascend */
+    ARRAY(RankName) members; /* ranks ascend */
 } Family;
 
 typedef ARRAY(Family) FamilyArray;
@@ -28,4 +29,7 @@ typedef ARRAY(Family) FamilyArray;
 /* Labels that are NULL stay out. `root` is a folder whose own path says nothing of ranks or hosts; it may be
  * empty. Patterns start after it. */
 FamilyArray families_find(StringPool *strings, const NameArray *labels, const char *root);
+/* The ranks that the user has chosen: the labels that are not NULL. Each has what the pattern captured, or
+ * NULL. The captures are the ranks if all are numbers; otherwise they, or else the labels, give the order. */
+Family family_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures);
 void families_done(FamilyArray *families);

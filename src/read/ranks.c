@@ -66,6 +66,7 @@ static const char *word_assumption(RankNaming naming, const Rank *ranks, size_t 
         [NAMED_BY_NUMBER] = "since they are numbered from 0",
         [NAMED_BY_PROCESS] =
             "since they are named by process and overlap in time; rank is the order of host and process id",
+        [NAMED_BY_HAND] = "since --ranks says so",
     };
     const Profile *first = ranks[0].own.profile;
     const bool has_times = first->tables[SUBJECT_DISPATCHES] || first->tables[SUBJECT_ACTIVITIES];

@@ -113,6 +113,8 @@ static const Action actions[] = {
     {"join", "", "open the files that match a regex as passes of one program", ON_ANY,
      .question = &join_question},
     {"split", "", "open the files that match a regex apart", ON_ANY, .question = &split_question},
+    {"ranks", "", "open the files that match a regex as the ranks of one job", ON_ANY,
+     .question = &ranks_question},
     {"mark", "Space", "mark the row for export", ON_TABLE, act_mark, .needs_rows = true,
      .section = "General"},
     {"export", "e", "write the view, or its marked rows, to a file", ON_CONTENT,

@@ -93,6 +93,7 @@ static void append_inputs(const Explorer *explorer, Text *command)
     }
     append_option(command, "join", reading->join_pattern);
     append_option(command, "split", reading->split_pattern);
+    append_option(command, "ranks", reading->ranks_pattern);
     append_option(command, "events", reading->events_path);
     if (!reading->named_page || reading->named_page == profile->path)
         append_option(command, "name-values", reading->value_names);

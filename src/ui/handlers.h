@@ -92,6 +92,7 @@ extern const Question machine_question;
 extern const Question set_question;
 extern const Question join_question;
 extern const Question split_question;
+extern const Question ranks_question;
 
 /* planning.c */
 extern const Question plan_question;

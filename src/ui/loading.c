@@ -38,8 +38,8 @@ static bool refuse_notices(Notices *notices, Error *error)
 static bool run_load(Job *base, Task *task)
 {
     LoadJob *job = (LoadJob *)base;
-    const LoadRequest of_baseline = {job->request.engine, &job->baseline_path, 1,
-                                     .skipped = job->request.skipped};
+    const LoadRequest of_baseline = {job->request.engine, &job->baseline_path, 1, job->request.options,
+                                     job->request.skipped};
     if (job->baseline_path && !(job->baseline = load_baseline(&of_baseline, job->profile_pattern, task)))
         return false;
     if (job->baseline) notices_include(job->request.skipped, job->baseline->notices);

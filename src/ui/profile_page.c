@@ -20,8 +20,8 @@ static void append_files(const Profile *profile, Text *text)
         text_add_char(text, '\n');
     }
     if (profile->assumption) text_printf(text, "assumed\t%s\n", profile->assumption);
-    text_add(text, "to change\t:split REGEX opens the files that match apart, and :join REGEX as passes of "
-                   "one program.\n");
+    text_add(text, "to change\t:split REGEX opens the files that match apart, :join REGEX as passes of "
+                   "one program, and :ranks REGEX as the ranks of one job.\n");
 }
 
 static void append_machine(const Machine *machine, Text *text)
@@ -113,8 +113,16 @@ static bool answer_split(Explorer *explorer, const char *text, Error *error)
     return regroup(explorer, &explorer->setup.reading.split_pattern, text, error);
 }
 
+static bool answer_ranks(Explorer *explorer, const char *text, Error *error)
+{
+    return regroup(explorer, &explorer->setup.reading.ranks_pattern, text, error);
+}
+
 const Question join_question = {"join",
                                 "A regex for the files to take as passes of one program. Empty undoes it.",
                                 .answer = answer_join};
 const Question split_question = {"split", "A regex for the files to open apart; . is all. Empty undoes it.",
                                  .answer = answer_split};
+const Question ranks_question = {
+    "ranks", "A regex for one job's files, such as (\\d+)/ to capture the rank. Empty undoes it.",
+    .answer = answer_ranks};

@@ -31,6 +31,7 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
 /* Replaces each name by what the first group, or else the whole pattern, matches in it, or by NULL. A regex
  * is for this or for matching, not for both. */
 bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, size_t count, Error *error);
+bool regex_has_group(const Regex *regex);
 /* How often the expression has run. */
 size_t regex_runs(const Regex *regex);
 

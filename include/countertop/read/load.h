@@ -13,6 +13,7 @@ typedef struct LoadRequest {
      * appear. */
     void (*publish)(void *listener, size_t index, Profile *profile);
     void *listener;
+    bool is_baseline; /* the options were written for other files, so their patterns need not match */
 } LoadRequest;
 
 /* Fails if a file that was named cannot be read, or if nothing could be opened. */
