@@ -36,7 +36,8 @@ static void unknown_names_suggest_the_nearest(void **state)
         {"1 + sqr(4)", "5: there is no function 'sqr'; did you mean sqrt?"},
         {"abs(1, 2)", "1: abs does not take 2 arguments"},
         {"2 / $cu_count", "5: this needs $cu_count, from a machine description, --machine or --set"},
-        {"gpu_ipc", "1: gpu_ipc needs counters that this file lacks: SQ_INSTS, SQ_BUSY_CU_CYCLES"},
+        {"l1_utilization",
+         "1: l1_utilization needs counters that this file lacks: TCP_GATE_EN2_sum, TCP_GATE_EN1_sum"},
     };
     assert_examples(*state, derived, examples);
     assert_contains(formula_outcome(*state, NULL, "TCC_HIT[2]"), "1: there is no column 'TCC_HIT[2]'");
