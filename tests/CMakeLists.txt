@@ -55,7 +55,7 @@ add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_instal
 add_test(NAME docs COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_docs.sh ${PROJECT_BINARY_DIR})
 
 # Of the generated profile's 400 kernels, one overloads a channel, and nothing else is wrong.
-add_test(NAME findings_wide COMMAND sh -c "\"$0\" wide 5000 | \"$1\" - --view findings --format tsv --columns rule,subject,evidence"
+add_test(NAME findings_wide COMMAND sh -c "\"$0\" wide 5000 | \"$1\" - --view findings --format tsv --columns rule,subject,evidence 2>/dev/null"
     $<TARGET_FILE:make_profile> $<TARGET_FILE:countertop>)
 set_tests_properties(findings_wide PROPERTIES PASS_REGULAR_EXPRESSION
     "^rule[^\n]*\nchannel-imbalance\tvoid solver::stencil_0<HIP_vector_type<float, 4u>, 128, [^\n]* channel 5\\.\n$")

@@ -226,6 +226,22 @@ static size_t print_notices(const Batch *batch, FILE *messages, bool of_profiles
     return notices.count;
 }
 
+/* The formats for people have the footnotes under their tables. Those for scripts hold nothing but rows. */
+static void print_footnotes(const Batch *batch, FILE *messages)
+{
+    Text text = {0};
+    for (size_t i = 0; !export_format_rounds(batch->export.format) && i < batch->results.count; i++) {
+        const Result *result = batch->results.items[i];
+        Span rest = span_of(result->rules.skipped > 0 ? result->footnote : "");
+        for (Span line; span_next_line(&rest, &line); text_add_char(&text, '\n')) {
+            text_add(&text, "countertop: ");
+            utf8_append_printable(&text, line);
+        }
+    }
+    fputs(text_string(&text), messages);
+    text_done(&text);
+}
+
 static void print_faults(const Batch *batch, FILE *messages)
 {
     NoticeArray faults = {0};
@@ -254,6 +270,7 @@ static bool report_and_write(Batch *batch, FILE *messages)
     const bool written = write_results(batch);
     interruptions_done(&interruptions);
     if (!written) return false;
+    print_footnotes(batch, messages);
     bool passed = true;
     for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++) {
         Options completed = *options; /* with the columns that the configuration gave */

@@ -173,6 +173,7 @@ static void draw_point(const Plot *plot, size_t position, uint32_t character, In
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     if (point->intensities[plot->level] <= 0) return;
+    if (point_may_be_packed(point)) character = U'▲';
     Value name;
     if (ink == INK_TEXT && page_value(plot->page, position, 0, &name) && name.tag == VALUE_TEXT)
         ink = kernel_ink(name.text);
@@ -295,6 +296,10 @@ static void draw_notes(const Roofline *roofline, Canvas canvas)
         pen_printf(&pen, INK_WARNING, "%s with no known rate. ", label_count(roofline->without_rate).text);
     pen = pen_at(canvas, 1, READOUT_ROWS + leaves_out_kernels(roofline));
     if (roofline->note) pen_write(&pen, INK_WARNING, roofline->note);
+    pen = pen_at(canvas, 1, canvas.area.height - 1);
+    if (roofline->maybe_packed > 0)
+        pen_write(&pen, INK_FAINT,
+                  "▲ may be packed arithmetic, counted once: up to twice the rate and intensity.");
 }
 
 void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, MemoryLevel level, bool focused)
@@ -303,7 +308,8 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
     Rect frame = viewport->area;
     const Canvas below = {grid,
                           rect_take_bottom(&frame, READOUT_ROWS + leaves_out_kernels(page->result->roofline) +
-                                                       (page->result->roofline->note != NULL))};
+                                                       (page->result->roofline->note != NULL) +
+                                                       (page->result->roofline->maybe_packed > 0))};
     Plot plot = {
         {grid, {frame.x + AXIS_WIDTH, frame.y, frame.width - AXIS_WIDTH - 1, frame.height - AXIS_ROWS}},
         page,

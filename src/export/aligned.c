@@ -91,6 +91,22 @@ static void begin_text(Writer *writer)
     write_text(writer, NULL, 0);
 }
 
+static void write_footnote(Writer *writer, const Style *style, const char *before_line)
+{
+    Span rest = span_of(writer->result->footnote && !writer->only ? writer->result->footnote : "");
+    const char *lead = "\n";
+    for (Span line; span_next_line(&rest, &line); lead = before_line) {
+        text_add(&writer->out, lead);
+        append_escaped(&writer->out, line, style);
+        text_add_char(&writer->out, '\n');
+    }
+}
+
+static void end_text(Writer *writer)
+{
+    write_footnote(writer, &plain, "  ");
+}
+
 static void measure_markdown(Writer *writer, Block *const *blocks, size_t row)
 {
     measure_line(writer, blocks, row, &markdown);
@@ -113,6 +129,12 @@ static void begin_markdown(Writer *writer)
     text_add(&writer->out, "|\n");
 }
 
-const ExportFormat text_export = {"text", "txt", measure_text, begin_text, write_text, NULL, text_pictures};
+static void end_markdown(Writer *writer)
+{
+    write_footnote(writer, &markdown, "- ");
+}
+
+const ExportFormat text_export = {"text",     "txt",    measure_text, begin_text,
+                                  write_text, end_text, text_pictures};
 const ExportFormat markdown_export = {"markdown",     "md",           measure_markdown,
-                                      begin_markdown, write_markdown, NULL};
+                                      begin_markdown, write_markdown, end_markdown};

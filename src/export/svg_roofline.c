@@ -37,6 +37,10 @@ static Decades settle(Decades axis, Decades otherwise)
 static void fit_axes(RoofPlot *plot)
 {
     plot->extent = roofline_extent(plot->page->result, plot->level);
+    if (plot->roofline->maybe_packed > 0) {
+        plot->extent.x.high += log10(2);
+        plot->extent.y.high += log10(2);
+    }
     plot->x = settle(plot->extent.x, (Decades){-1, 2});
     plot->y = settle(plot->extent.y, (Decades){2, 5});
 }
@@ -144,12 +148,28 @@ static void append_figures(const RoofPlot *plot, size_t position, Text *text)
         text_printf(text, " · %s-bound, %s of %s", verdict.bound,
                     label_number(value_real(verdict.percent), UNIT_PERCENT, EVERY_DIGIT).text,
                     verdict.roof->name);
+    if (point_may_be_packed(point))
+        text_printf(
+            text, " · up to %s if packed",
+            label_number(value_real(point->packing * point->gflops * 1e9), UNIT_FLOP_RATE, SHORTEN_LARGE)
+                .text);
 }
 
 static Box place_of(const RoofPlot *plot, size_t position)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     return (Box){x_of(plot, log10(point->intensities[plot->level])), y_of(plot, log10(point->gflops))};
+}
+
+/* A line to where the point would lie if all that can be packed were. */
+static void draw_packing(const RoofPlot *plot, size_t position)
+{
+    const RooflinePoint *point = roofline_point(plot->page->result, position);
+    if (!point_may_be_packed(point)) return;
+    Box line = place_of(plot, position);
+    line.width = x_of(plot, log10(point->packing * point->intensities[plot->level])) - line.x;
+    line.height = y_of(plot, log10(point->packing * point->gflops)) - line.y;
+    svg_line(plot->svg, line, COLOUR_AXIS, "");
 }
 
 static void describe_point(const RoofPlot *plot, size_t position)
@@ -178,6 +198,7 @@ static size_t draw_other_points(const RoofPlot *plot, size_t first)
     for (size_t dot = 0; dot < (size_t)DOTS_ACROSS * DOTS_DOWN; dot++) {
         if (dots[dot].count == 0) continue;
         const Box place = place_of(plot, dots[dot].position);
+        draw_packing(plot, dots[dot].position);
         describe_point(plot, dots[dot].position);
         if (dots[dot].count > 1)
             text_printf(&plot->svg->tip, "\nand %s more here", label_count(dots[dot].count - 1).text);
@@ -205,6 +226,7 @@ static void draw_numbered_points(const RoofPlot *plot, const size_t *positions, 
             const Box other = place_of(plot, positions[earlier]);
             covers += hypot(other.x - place.x, other.y - place.y) < COVERING_DISTANCE;
         }
+        draw_packing(plot, positions[i]);
         describe_point(plot, positions[i]);
         draw_numbered(plot->svg, place.x, place.y, i, colours[i]);
         if (covers > 0)
@@ -257,6 +279,10 @@ bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
     draw_ceilings(&plot);
     svg->y = plot.top + PLOT_HEIGHT + 48;
     draw_points(&plot);
+    if (plot.roofline->maybe_packed > 0)
+        svg_text(svg, PLOT_LEFT, svg->y += SVG_MARGIN, "faint",
+                 "Packed FP16 and FP32 arithmetic is counted once. A point's tail ends where it would lie if "
+                 "all of that were packed.");
     if (plot.roofline->note) svg_text(svg, PLOT_LEFT, svg->y += SVG_MARGIN, "warning", plot.roofline->note);
     text_done(&plot.text);
     page_delete(page);

@@ -141,7 +141,8 @@ static void remove_cursor(Grid *grid)
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
             const Ink ink = grid_at(grid, x, y).ink;
-            if (ink == INK_CURSOR_IDLE) canvas_put(canvas, x, y, (Glyph){U'•'});
+            if (ink == INK_CURSOR_IDLE && grid_at(grid, x, y).character == U'◆')
+                canvas_put(canvas, x, y, (Glyph){U'•'});
             if (ink == INK_HEADING) canvas_fill(canvas, 0, y, grid->width, (Glyph){' '});
         }
     }

@@ -56,6 +56,8 @@ static bool read_flag(ThresholdRule *rule, Span keyword, Span rest)
         rule->needs_trace = true;
     else if (span_is(keyword, "data") && rest.length == 0)
         rule->about_data = true;
+    else if (span_is(keyword, "fallback") && rest.length == 0)
+        rule->is_fallback = true;
     else
         return false;
     return true;
@@ -68,7 +70,8 @@ bool rule_read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Span
         const char **text;
         bool is_formula;
     } lines[] = {{"where", &rule->where, true}, {"shows", &rule->metric, true}, {"advice", &rule->advice},
-                 {"for", &rule->architectures}, {"view", &rule->view},          {"by", &rule->by}};
+                 {"for", &rule->architectures}, {"view", &rule->view},          {"by", &rule->by},
+                 {"collect", &rule->way_on}};
     const char *text = strings_intern_repaired(strings, rest);
     for (size_t i = 0; rest.length > 0 && i < COUNT_OF(lines); i++) {
         if (!span_is(keyword, lines[i].keyword)) continue;
@@ -84,7 +87,8 @@ bool rule_read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Span
     if (rest.length > 0 && span_is(keyword, "says")) return read_sentence(rule, strings, text, error);
     return read_flag(rule, keyword, rest) ||
            error_usage(error, "in a rule, expected 'when', 'stake', 'says', 'advice', 'over kernels', 'over "
-                              "runs', 'for', 'needs trace', 'data', 'view', 'where', 'shows' or 'by'");
+                              "runs', 'for', 'needs trace', 'collect', 'fallback', 'data', 'view', 'where', "
+                              "'shows' or 'by'");
 }
 
 bool rule_finish(const ThresholdRule *rule, Error *error)

@@ -1,17 +1,20 @@
 #include "handlers.h"
 #include "panes.h"
 
-enum { DETAIL_ROWS = 8 };
+enum { DETAIL_ROWS = 8, ADVICE_ROWS = 3 };
 
 static void draw_finding(const Panel *panel, Canvas canvas)
 {
-    const char *evidence = panel_text(panel, "evidence");
+    /* A rule that could not run has its reason for a subject. */
+    const char *evidence = panel_text(panel, panel_text(panel, "evidence") ? "evidence" : "subject");
     const char *advice = panel_text(panel, "advice");
     if (!evidence) return;
     draw_title_rule(canvas, panel_text(panel, "rule") ? panel_text(panel, "rule") : "Finding", false);
     Canvas text = {canvas.grid,
                    {canvas.area.x + 2, canvas.area.y + 1, canvas.area.width - 3, canvas.area.height - 1}};
-    rect_take_top(&text.area, draw_wrapped(text, INK_TEXT, evidence));
+    Canvas top = text;
+    top.area.height -= ADVICE_ROWS;
+    rect_take_top(&text.area, draw_wrapped(top, INK_TEXT, evidence));
     if (!advice) return;
     if (text.area.height > 3) rect_take_top(&text.area, 1);
     Pen pen = pen_at(text, 0, 0);
@@ -23,27 +26,32 @@ static void draw_finding(const Panel *panel, Canvas canvas)
 
 static void draw(const Panel *panel, Grid *grid, bool focused)
 {
-    Pen pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 1);
-    if (panel->result->sheet.row_count > 0) table_panel_draw(panel, grid, focused);
-    if (panel->result->sheet.row_count > 0 || panel->result->selected == 0) return;
-    pen_write(&pen, INK_SUCCESS, "No rule finds anything that deserves attention here.");
-    pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 2);
-    pen_write(&pen, INK_FAINT, "A rule whose counters were not collected says nothing.");
-    pen = pen_at((Canvas){grid, panel->viewport.area}, 2, 3);
-    if (panel->result->subject == SUBJECT_RUNS)
+    const Result *result = panel->result;
+    if (result->sheet.row_count > 0) table_panel_draw(panel, grid, focused);
+    if (result->sheet.row_count > 0 || result->selected == 0 || !result->footnote) return;
+    const Rect area = panel->viewport.area;
+    const Canvas canvas = {grid, {area.x + 2, area.y + 1, area.width - 3, area.height - 1}};
+    const bool of_runs = result->subject == SUBJECT_RUNS;
+    Pen pen = pen_at(canvas, 0, draw_wrapped(canvas, of_runs ? INK_TEXT : INK_SUCCESS, result->footnote));
+    if (of_runs)
         pen_write(&pen, INK_FAINT, "The Runs pane also marks values that stand out from the others.");
 }
 
 static void describe(const Panel *panel, Text *text)
 {
-    const size_t count = panel->result->sheet.row_count;
+    const size_t count = panel->result->rules.findings;
+    const size_t skipped = panel->result->rules.skipped;
     text_printf(text, "%s%s", count > 0 ? label_count(count).text : "none",
                 count > 1 ? ", most important first" : "");
+    if (skipped > 0)
+        text_printf(text, "%s%s could not run", count > 0 ? " · " : ", but ",
+                    label_plural(skipped, "rule", "rules").text);
 }
 
 static void draw_own_status(const Panel *panel, Pen *pen)
 {
-    if (panel_text(panel, "subject")) pen_write(pen, INK_FAINT, panel_text(panel, "subject"));
+    if (panel_text(panel, "evidence") && panel_text(panel, "subject"))
+        pen_write(pen, INK_FAINT, panel_text(panel, "subject"));
 }
 
 /* Makes the target show the finding's metric and rows. */

@@ -143,9 +143,9 @@ void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
     }
     draw_panel(panel, grid, pane == desk->focus);
     if (panel->class != &findings_panel || explorer->desks.count < 2 || !panel->result ||
-        panel->result->sheet.row_count > 0)
+        panel->result->rules.findings > 0)
         return;
-    Pen pen = pen_at(canvas, 2, 5);
+    Pen pen = pen_at(canvas, 2, canvas.area.height - 1);
     Text keys = {0};
     keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &keys);
     pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart. ");

@@ -13,7 +13,6 @@
 /* Shares of all the time. */
 #define HIGH_SHARE 0.20
 #define MEDIUM_SHARE 0.05
-#define LEAST_REACH 0.005
 
 enum { NAMED_PER_RULE = 3, NAME_WIDTH = 60 };
 
@@ -28,10 +27,11 @@ static const struct {
     {find_disagreements, OF(SUBJECT_DISPATCHES)},
     {find_multiplexing, OF(SUBJECT_RUNS)},
     {find_by_catalog, OF_KERNELS | OF(SUBJECT_RUNS)},
-    {find_bounds, OF(SUBJECT_DISPATCHES)},
-    {find_idling, OF(SUBJECT_DISPATCHES)},
+    {find_bounds, OF_KERNELS},
+    {find_idling, OF_KERNELS},
     {find_odd_calls, OF_KERNELS},
     {find_stragglers, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_exposed_communication, OF_KERNELS}, /* after the stragglers, which may explain it */
 };
 
 Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake)
@@ -48,6 +48,7 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
     Finding *finding =
         findings_add(findings, topic, strings_intern(findings->strings, text_span(&name)), stake);
     text_done(&name);
+    finding->row = row;
     finding->reach = findings->times[row] / findings->total;
     if (findings->result->subject == SUBJECT_RUNS)
         finding_narrow(finding, "run", block_get(findings->names, row));
@@ -65,15 +66,6 @@ void finding_narrow(Finding *finding, const char *name, Value value)
     formula_append_name(&finding->where, name);
     text_add(&finding->where, " == ");
     formula_append_value(&finding->where, value);
-}
-
-void findings_skip(Findings *findings, const char *rule, const char *reason, const char *way_on)
-{
-    for (size_t i = 0; i < findings->skipped.count; i++)
-        if (strcmp(findings->skipped.items[i].rule, rule) == 0 &&
-            strcmp(findings->skipped.items[i].reason, reason) == 0)
-            return;
-    ARRAY_PUSH(&findings->skipped, (SkippedRule){rule, reason, way_on});
 }
 
 Label label_rough(double real)
@@ -214,12 +206,20 @@ static void add_row(Rows *rows, const Finding *finding, const Profile *profile)
                              value_text(finding->by), finding->rank});
 }
 
+/* The reason stands as the subject, which is what a narrow pane shows. */
+static void add_skipped_row(Rows *rows, const SkippedRule *skipped)
+{
+    const Value none = value_missing();
+    rows_add(rows, (Value[]){value_text("not judged"), value_text(skipped->rule), value_text(skipped->reason),
+                             none, none, value_text(skipped->way_on), none, none, none, none, none, none});
+}
+
 static int compare_kept(const void *a, const void *b)
 {
     return compare_importance(*(Finding *const *)a, *(Finding *const *)b);
 }
 
-static Table *tabulate(Findings *findings)
+static Table *tabulate(Findings *findings, Shape shape)
 {
     static const Column heads[] = {
         {"severity", .type = COLUMN_TEXT,
@@ -250,16 +250,20 @@ static Table *tabulate(Findings *findings)
     Rows rows = {findings->strings, heads, COUNT_OF(heads)};
     for (size_t i = 0; i < kept_count; i++) add_row(&rows, kept[i], findings->result->profile);
     free(kept);
+    for (size_t i = 0; shape == SHAPE_PICTURE && i < findings->skipped.count; i++)
+        add_skipped_row(&rows, &findings->skipped.items[i]);
+    findings->result->rules.findings = kept_count;
+    findings_sum_up(findings);
     return rows_finish(&rows);
 }
 
-static bool list_findings(Result *result, Selection *selection, Task *task)
+static bool build(Result *result, Selection *selection, Task *task, Shape shape)
 {
     Findings findings = {result, selection, selection->strings, .total = NAN};
     bool done = list_subjects(&findings, task);
     for (size_t i = 0; done && i < COUNT_OF(families); i++)
         done = !(families[i].subjects & OF(result->subject)) || families[i].find(&findings, task);
-    done = done && list_closed(result, tabulate(&findings), 3, NULL, task);
+    done = done && list_closed(result, tabulate(&findings, shape), 3, NULL, task);
     for (size_t i = 0; i < findings.list.count; i++) {
         text_done(&findings.list.items[i].evidence);
         text_done(&findings.list.items[i].where);
@@ -272,5 +276,15 @@ static bool list_findings(Result *result, Selection *selection, Task *task)
     return done;
 }
 
-const View findings_view = {"findings", SUBJECT_DISPATCHES, .rows = list_findings,
+static bool list_findings(Result *result, Selection *selection, Task *task)
+{
+    return build(result, selection, task, SHAPE_ROWS);
+}
+
+static bool show_findings(Result *result, Selection *selection, Task *task)
+{
+    return build(result, selection, task, SHAPE_PICTURE);
+}
+
+const View findings_view = {"findings", SUBJECT_DISPATCHES, .rows = list_findings, .picture = show_findings,
                             .other_subjects = OF(SUBJECT_RUNS) | OF(SUBJECT_SUMMARIES)};

@@ -3,6 +3,13 @@
 
 #include "numbers.h"
 
+#include <countertop/view/kernels.h>
+
+/* The share of all the time below which a subject is not worth a row. */
+#define LEAST_REACH 0.005
+
+#define IS_COMMUNICATION "category == '" CATEGORY_COMMUNICATION "'"
+
 /* What the findings of one rule have in common. Its strings are static or interned. */
 typedef struct Topic {
     const char *rule;
@@ -18,6 +25,7 @@ typedef struct Finding {
     const char *kernel;
     const char *metric;
     const char *by;
+    size_t row;   /* of the listing, for a finding about one */
     Value rank;   /* missing unless the subject is one */
     double stake; /* in nanoseconds; NaN where it is not known */
     double share; /* of all the time: what is at stake, or in doubt. It ranks the finding, and may be NaN */
@@ -53,18 +61,35 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
 /* Adds NAME == VALUE to the condition that it leads to. */
 void finding_narrow(Finding *finding, const char *name, Value value);
 
-/* Says that a rule could not run, so that its silence does not pass for a clean result. The reason and the
- * way on are sentences, static or interned: "The dispatches have no durations." and "Profile with timestamps
- * on." A rule that has nothing to judge, as `straggler` has without ranks, says nothing. */
-void findings_skip(Findings *findings, const char *rule, const char *reason, const char *way_on);
+/* Says that rules could not run, so that their silence does not pass for a clean result. `rules` are
+ * separated by spaces. The reason and the way on are sentences, static or interned. A rule that has nothing
+ * to judge, as `straggler` has without ranks, says nothing. */
+void findings_skip(Findings *findings, const char *rules, const char *reason, const char *way_on);
+/* Whether all that a formula needs is known. If not, it skips the rules, with `way_on` where columns lack. */
+bool findings_require(Findings *findings, const char *rules, const char *formula, const char *way_on);
+/* Skips the rules for kernels or runs that have no values, if their share of the time is worth a row. */
+void findings_skip_unknown(Findings *findings, const char *rules, double share);
+/* Skips rules that need single dispatches, where the file has only totals. */
+void findings_skip_totals(Findings *findings, const char *rules);
+/* Skips the rules if no kernel has a duration, and gives whether any has. */
+bool findings_require_times(Findings *findings, const char *rules);
+/* Sets whether the dispatches' times show how the program runs, and skips the rules if they do not. */
+bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced);
+/* The share of all the time that a row of the listing takes; 1 where that is not known. */
+double findings_reach(const Findings *findings, size_t row);
 
+/* Skips the rules for what an attempt to compile one of their formulas lacked. */
+void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on);
+/* Sets the result's footnote and its count of skipped rules, once it has that of the findings. */
+void findings_sum_up(const Findings *findings);
+
+/* `architectures` are those for which the formula holds; NULL for all. */
+Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures);
 /* A formula in the catalog's terms. False unless all that it needs is known. */
 bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled);
 /* A formula on each row of a listing, with NaN for missing or unknown. The caller frees them. NULL after a
  * failure. */
 double *findings_evaluate(const Findings *findings, const Listing *listing, const char *formula, Task *task);
-/* Whether the dispatches' times show how the program runs: counting makes kernels run apart, with gaps. */
-bool findings_are_traced(const Findings *findings, Task *task, bool *traced);
 
 static inline Label label_real(double real, Unit unit)
 {
@@ -81,6 +106,7 @@ Finder find_bounds;
 Finder find_idling;
 Finder find_odd_calls;
 Finder find_stragglers;
+Finder find_exposed_communication;
 Finder find_odd_counts;
 Finder find_multiplexing;
 Finder find_disagreements;

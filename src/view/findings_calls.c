@@ -23,14 +23,22 @@ static const Topic slow_first = {"slow-first-dispatch", "kernels",
                                  "with occurrence > 1.",
                                  "dispatches"};
 static const Topic outlying = {"outlying-dispatches", "kernels",
-                               "See what runs beside them on the timeline. Other causes are waiting for "
-                               "another rank, page migration, and "
-                               "different arguments.",
+                               "See whether other work runs beside them on the timeline. Other causes are "
+                               "different arguments, page migration, and another process on the GPU.",
                                "dispatches"};
 static const Topic few_calls = {"few-calls-dominate", "kernels",
                                 "Its mean describes none of its calls. Tune for the long ones, and find what "
                                 "sets them apart, such as the grid.",
                                 "dispatches"};
+
+/* A call that communicates lasts until the last rank joins, and its grid says little about its message. */
+static const char first_communication[] =
+    "The first call sets up connections, and waits for the ranks that start last. Warm up before timing, or "
+    "leave it out with occurrence > 1.";
+static const char long_communication[] = "The long calls wait for a late rank, or carry larger messages. See "
+                                         "what the other ranks do just before them.";
+
+#define PEER_RULES "slow-first-dispatch outlying-dispatches"
 
 /* The slow calls of one kernel. */
 typedef struct Excess {
@@ -203,11 +211,21 @@ static bool find_outliers(Findings *findings, double *explained, Task *task)
 {
     static const char *const names[] = {"grid", "kernel", "gpu", "rank"};
     const Table *table = findings->selection->table;
-    const char *may_have_excess = strings_printf(findings->strings, "max_ns > max(%g * min_ns, min_ns + %d)",
-                                                 SLOW_FIRST, LEAST_EXCESS_NS);
+    const char *may_have_excess = strings_printf(
+        findings->strings, "calls >= %d && (missing(max_ns) || max_ns > max(%g * min_ns, min_ns + %d))",
+        LEAST_CALLS_FOR_FIRST, SLOW_FIRST, LEAST_EXCESS_NS);
     bool any = false;
     if (!any_kernel(findings, may_have_excess, task, &any)) return false;
-    if (!any || table_find(table, "grid")->absent) return true;
+    if (!any) return true;
+    if (findings->result->subject != SUBJECT_DISPATCHES) {
+        findings_skip_totals(findings, PEER_RULES);
+        return true;
+    }
+    if (table_find(table, "grid")->absent) {
+        findings_skip(findings, PEER_RULES, "It needs grid, since only calls of one size are alike.",
+                      "Open a trace that has the grids, as rocprofv3's does.");
+        return true;
+    }
     Column keys[COUNT_OF(names)];
     size_t width = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -294,17 +312,43 @@ static bool find_in_dispatches(Findings *findings, Task *task)
     return done;
 }
 
-bool find_odd_calls(Findings *findings, Task *task)
+static bool find_in_summaries(Findings *findings, Task *task)
 {
-    if (isnan(findings->total)) return true;
-    if (findings->result->subject == SUBJECT_DISPATCHES) return find_in_dispatches(findings, task);
     const Listing *listing = &findings->listing;
     const size_t count = listing->rows->count;
     const Column columns[] = {*table_find(listing->own, "calls"), *table_find(listing->own, "max_ns")};
     double *figures = numbers_read(task, columns, COUNT_OF(columns), listing->rows);
     if (!figures) return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (figures[i] >= CALLS_PER_DOMINANT && isnan(figures[count + i]))
+            findings_skip_totals(findings, few_calls.rule);
         report_longest(findings, i, figures[i], (Longest){1, figures[count + i]}, 0);
+    }
     free(figures);
+    return find_outliers(findings, NULL, task);
+}
+
+/* Gives the findings from `first` on that are about communication the advice that fits it. */
+static bool advise_communication(Findings *findings, size_t first, Task *task)
+{
+    if (first == findings->list.count) return true;
+    double *communicates = findings_evaluate(findings, &findings->listing, IS_COMMUNICATION, task);
+    if (!communicates) return false;
+    for (size_t i = first; i < findings->list.count; i++) {
+        Finding *finding = &findings->list.items[i];
+        if (communicates[finding->row] != 1) continue;
+        finding->topic.advice =
+            strcmp(finding->topic.rule, slow_first.rule) == 0 ? first_communication : long_communication;
+    }
+    free(communicates);
     return true;
+}
+
+bool find_odd_calls(Findings *findings, Task *task)
+{
+    if (!findings_require_times(findings, PEER_RULES " few-calls-dominate")) return true;
+    const size_t first = findings->list.count;
+    return (findings->result->subject == SUBJECT_DISPATCHES ? find_in_dispatches
+                                                            : find_in_summaries)(findings, task) &&
+           advise_communication(findings, first, task);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A peak is just what a rule's formula is: one that may name all that the catalog knows, and has no name. */
-static Attempt attempt_formula(const Findings *findings, const char *formula, const char *architectures)
+Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures)
 {
     Alternative only = {formula};
     return compile_peak(findings->selection->compiler,
@@ -16,7 +16,7 @@ static Attempt attempt_formula(const Findings *findings, const char *formula, co
 
 bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled)
 {
-    const Attempt attempt = attempt_formula(findings, formula, NULL);
+    const Attempt attempt = findings_attempt(findings, formula, NULL);
     *compiled = attempt.compiled;
     return attempt.availability == METRIC_READY;
 }
@@ -33,11 +33,14 @@ double *findings_evaluate(const Findings *findings, const Listing *listing, cons
     return values;
 }
 
-/* A rule whose inputs are there. */
+/* A rule under way. One that lacks an input is followed as far as it goes, since the conditions before that
+ * may clear every row. */
 typedef struct Check {
     const ThresholdRule *rule;
     ARRAY(Compiled) formulas; /* the conditions, the stake, and then the sentence's figures */
-    RowSet *rows;             /* that meet the conditions so far */
+    Attempt obstacle;         /* at the first of them that is not there; METRIC_READY if all are */
+    RowSet *rows;             /* that no condition has cleared so far */
+    RowSet *unknown;          /* on which one had no value */
     size_t first_column;      /* in the pass under way */
 } Check;
 
@@ -47,10 +50,12 @@ typedef struct Checking {
     size_t step; /* each condition is one, and the last reports */
 } Checking;
 
-static void remark(const Findings *findings, const ThresholdRule *rule, const char *fault)
+static bool refuse(const Findings *findings, Check *check, const char *fault)
 {
     findings->result->remark =
-        strings_printf(findings->strings, "the rule %s was not applied: %s", rule->name, fault);
+        strings_printf(findings->strings, "the rule %s was not applied: %s", check->rule->name, fault);
+    check->obstacle = (Attempt){METRIC_FAULTY, .reason = fault};
+    return false;
 }
 
 /* The unit of a formula that is just a name. */
@@ -64,14 +69,13 @@ static Unit unit_of(const Findings *findings, const char *formula)
 
 static bool add_formula(const Findings *findings, Check *check, const char *formula, Unit unit)
 {
-    Attempt attempt = attempt_formula(findings, formula, check->rule->architectures);
-    if (attempt.availability == METRIC_FAULTY) remark(findings, check->rule, attempt.reason);
+    Attempt attempt = findings_attempt(findings, formula, check->rule->architectures);
+    check->obstacle = attempt;
+    if (attempt.availability == METRIC_FAULTY) return refuse(findings, check, attempt.reason);
     if (attempt.availability != METRIC_READY) return false;
     if (check->formulas.count <= check->rule->conditions.count &&
-        (attempt.compiled.channels || attempt.compiled.type == COLUMN_TEXT)) {
-        remark(findings, check->rule, "its conditions and its stake must each be one number");
-        return false;
-    }
+        (attempt.compiled.channels || attempt.compiled.type == COLUMN_TEXT))
+        return refuse(findings, check, "its conditions and its stake must each be one number");
     attempt.compiled.unit = unit != UNIT_NONE ? unit : unit_of(findings, formula);
     ARRAY_PUSH(&check->formulas, attempt.compiled);
     return true;
@@ -80,10 +84,9 @@ static bool add_formula(const Findings *findings, Check *check, const char *form
 static bool compile_rule(const Findings *findings, Check *check)
 {
     const ThresholdRule *rule = check->rule;
-    if (rule->view && !view_find(rule->view)) {
-        remark(findings, rule, strings_printf(findings->strings, "there is no view '%s'", rule->view));
-        return false;
-    }
+    if (rule->view && !view_find(rule->view))
+        return refuse(findings, check,
+                      strings_printf(findings->strings, "there is no view '%s'", rule->view));
     for (size_t i = 0; i < rule->conditions.count; i++)
         if (!add_formula(findings, check, rule->conditions.items[i], UNIT_NONE)) return false;
     /* Where none of its stakes is known, a missing one stands in. */
@@ -97,16 +100,31 @@ static bool compile_rule(const Findings *findings, Check *check)
     return true;
 }
 
+static bool applies(const Findings *findings, const ThresholdRule *rule)
+{
+    return rule->over_runs == (findings->result->subject == SUBJECT_RUNS) &&
+           findings_attempt(findings, "1", rule->architectures).availability != METRIC_FOREIGN;
+}
+
+/* Counters that were not collected leave nothing to doubt. */
+static bool is_worth_telling(const Check *check)
+{
+    const Availability cause = check->obstacle.availability;
+    return !(check->rule->about_data || check->rule->is_fallback) || cause == METRIC_WITHHELD ||
+           cause == METRIC_FAULTY;
+}
+
 static void prepare(Checking *checking, const ThresholdRule *rule)
 {
     const Findings *findings = checking->findings;
     Check check = {rule};
-    if (rule->over_runs != (findings->result->subject == SUBJECT_RUNS) || !compile_rule(findings, &check)) {
+    if (!applies(findings, rule) || (!compile_rule(findings, &check) && !is_worth_telling(&check))) {
         free(check.formulas.items);
         return;
     }
     const RowSet *all = findings->listing.rows;
     check.rows = row_set_none(all->row_count);
+    check.unknown = row_set_none(all->row_count);
     for (size_t row = 0; row < all->row_count; row++)
         if (row_set_has(all, row)) row_set_add(check.rows, row);
     row_set_recount(check.rows);
@@ -158,7 +176,10 @@ static void report(Findings *findings, const Check *check, Block *const *blocks,
 
 static bool takes_step(const Check *check, size_t step)
 {
-    return check->rows->count > 0 && step <= check->rule->conditions.count;
+    const size_t conditions = check->rule->conditions.count;
+    return check->rows->count > 0 &&
+           (check->obstacle.availability == METRIC_READY ? step <= conditions
+                                                         : step < MIN(check->formulas.count, conditions));
 }
 
 static bool check_block(Task *task, void *context, size_t first_row, Block *const *blocks)
@@ -171,10 +192,15 @@ static bool check_block(Task *task, void *context, size_t first_row, Block *cons
         Block *const *own = blocks + check->first_column;
         for (size_t row = 0, place = first_row; row < own[0]->rows; row++, place++) {
             if (!row_set_has(check->rows, place)) continue;
-            if (checking->step == check->rule->conditions.count)
-                report(checking->findings, check, own, first_row, row);
-            else if (!value_is_true(block_get(own[0], row)))
+            const Value value = block_get(own[0], row);
+            if (checking->step == check->rule->conditions.count) {
+                if (!row_set_has(check->unknown, place))
+                    report(checking->findings, check, own, first_row, row);
+            } else if (value.tag == VALUE_MISSING) {
+                row_set_add(check->unknown, place);
+            } else if (!value_is_true(value)) {
                 check->rows->bits[place / 64] &= ~(UINT64_C(1) << (place % 64));
+            }
         }
     }
     return true;
@@ -186,17 +212,33 @@ static bool plan_step(const Checking *checking, Check *check, ColumnArray *colum
     const size_t step = checking->step;
     const bool reports = step == check->rule->conditions.count;
     bool traced = true;
+    if (step == 0 && check->rule->needs_trace &&
+        !findings_require_trace(checking->findings, check->rule->name, task, &traced))
+        return false;
+    if (!traced) memset(check->rows->bits, 0, (check->rows->row_count + 63) / 64 * sizeof(uint64_t));
     row_set_recount(check->rows);
     if (!takes_step(check, step)) return true;
-    if (reports && check->rule->needs_trace && !findings_are_traced(checking->findings, task, &traced))
-        return false;
-    if (!traced) check->rows->count = 0;
     check->first_column = columns->count;
-    for (size_t i = step; traced && i < (reports ? check->formulas.count : step + 1); i++)
+    for (size_t i = step; i < (reports ? check->formulas.count : step + 1); i++)
         for (size_t k = 0; k < check->formulas.items[i].count; k++)
             ARRAY_PUSH(columns,
                        listing_column(&checking->findings->listing, check->formulas.items[i].nodes[k]));
     return true;
+}
+
+/* Tells of the rows that the rule could neither clear nor report. */
+static void skip_the_rest(Findings *findings, const Check *check)
+{
+    const bool is_stopped = check->obstacle.availability != METRIC_READY;
+    double share = 0;
+    for (size_t row = 0; row < check->rows->row_count; row++)
+        if (row_set_has(check->rows, row) && (is_stopped || row_set_has(check->unknown, row)))
+            share += findings_reach(findings, row);
+    if (share < LEAST_REACH || !is_worth_telling(check)) return;
+    if (is_stopped)
+        findings_skip_attempt(findings, check->rule->name, &check->obstacle, check->rule->way_on);
+    else
+        findings_skip_unknown(findings, check->rule->name, share);
 }
 
 bool find_by_catalog(Findings *findings, Task *task)
@@ -216,6 +258,8 @@ bool find_by_catalog(Findings *findings, Task *task)
         checking.step++;
     } while (done && columns.count > 0);
     for (size_t i = 0; i < checking.checks.count; i++) {
+        if (done) skip_the_rest(findings, &checking.checks.items[i]);
+        row_set_release(checking.checks.items[i].unknown);
         free(checking.checks.items[i].formulas.items);
         row_set_release(checking.checks.items[i].rows);
     }

@@ -1,5 +1,8 @@
 /* Ranks, threads or processes that take longer than their peers, which then wait. */
 #include "findings.h"
+#include "peers.h"
+
+#include <countertop/model/reading.h>
 
 #include <math.h>
 
@@ -13,6 +16,10 @@ static const Topic straggler = {"straggler", "regions",
                                 "more time a slow or shared device.",
                                 "runs"};
 
+static const char slow_host[] =
+    "Every rank there is slow, and no other. Unless they were given more work, check the host's "
+    "clocks, power limit and binding, and for other jobs on it, or run without it.";
+
 /* How the members of a job are compared. */
 typedef struct Measure {
     const char *formula;
@@ -21,11 +28,8 @@ typedef struct Measure {
     double least_excess; /* any less is the system's noise */
 } Measure;
 
-/* The others wait for a straggler inside their collectives, which evens out the totals. */
-static const Measure of_dispatches = {"total(category != 'communication' ? duration_ns : 0)", NULL,
-                                      UNIT_NANOSECONDS, 1e5};
-static const Measure of_summaries = {"total(category != 'communication' ? total_ns : 0)", NULL,
-                                     UNIT_NANOSECONDS, 1e5};
+static const Measure of_dispatches = {COMPUTE_OF_DISPATCHES, NULL, UNIT_NANOSECONDS, 1e5};
+static const Measure of_summaries = {COMPUTE_OF_SUMMARIES, NULL, UNIT_NANOSECONDS, 1e5};
 static const Measure by_time = {"total(1e9 * cpu_seconds)", "cpu_seconds", UNIT_NANOSECONDS, 1e7};
 static const Measure by_cycles = {"cpu_cycles", "cpu_cycles", UNIT_NONE, 3e7};
 
@@ -35,21 +39,54 @@ typedef struct Job {
     const Measure *measure;
     Listing listing;
     double *values;
+    Block *hosts; /* by row, like the values; NULL if the job has none */
     double total;
 } Job;
+
+/* One set of peers, of which some are slow. */
+typedef struct Lag {
+    const IndexArray *rows;
+    size_t slowest;
+    size_t slow_count;
+    double limit; /* above which one is slow */
+    double usual;
+    bool of_half; /* so `usual` is the median of the others */
+} Lag;
 
 static Value key_of(const Job *job, size_t group, size_t column)
 {
     return key_table_value(&job->listing.grouping->keys, group, column);
 }
 
-static const char *name_member(const Job *job, size_t row)
+/* Lists the hosts of the slow members. False unless those are all the members there, and several on each. */
+static bool list_slow_hosts(const Job *job, const Lag *lag, NameArray *hosts)
+{
+    for (size_t i = 0; job->hosts && i < lag->rows->count; i++) {
+        const Value host = block_get(job->hosts, lag->rows->items[i]);
+        if (host.tag != VALUE_TEXT) return false;
+        if (job->values[lag->rows->items[i]] > lag->limit && !names_have(hosts, host.text))
+            ARRAY_PUSH(hosts, host.text);
+    }
+    size_t members = 0;
+    for (size_t i = 0; hosts->count > 0 && i < lag->rows->count; i++)
+        members += names_have(hosts, block_get(job->hosts, lag->rows->items[i]).text);
+    return members == lag->slow_count && members >= 2 * hosts->count;
+}
+
+/* `hosts` is NULL to name the member of that row. */
+static const char *name_subject(const Job *job, size_t row, const NameArray *hosts)
 {
     const Column *keys = job->listing.own->columns.items;
     const size_t member = job->listing.key_count - 1;
     Text name = {0};
-    if (strcmp(keys[member].name, "run") != 0) text_printf(&name, "%s ", keys[member].name);
-    value_append_exact(&name, key_of(job, row, member));
+    if (hosts) {
+        text_printf(&name, "host %s", block_get(job->hosts, row).text);
+        if (hosts->count > 1)
+            text_printf(&name, " and %s", label_plural(hosts->count - 1, "other", "others").text);
+    } else {
+        if (strcmp(keys[member].name, "run") != 0) text_printf(&name, "%s ", keys[member].name);
+        value_append_exact(&name, key_of(job, row, member));
+    }
     if (strcmp(keys[0].name, "region") == 0) {
         text_add(&name, " in ");
         value_append_exact(&name, key_of(job, row, 0));
@@ -59,13 +96,41 @@ static const char *name_member(const Job *job, size_t row)
     return interned;
 }
 
-static void report(const Job *job, size_t row, const Balance *balance, size_t slow_count)
+static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_hosts)
 {
     const Unit unit = job->measure->unit;
     const bool of_runs = job->findings->result->subject == SUBJECT_RUNS;
-    const double waiting = (balance->most - balance->median) * (double)balance->count;
-    Finding *finding = findings_add(job->findings, &straggler, name_member(job, row),
-                                    unit == UNIT_NANOSECONDS ? waiting : NAN);
+    const double most = job->values[lag->slowest];
+    if (of_hosts)
+        text_printf(text, "All %s ranks there lag. %s", label_count(lag->slow_count).text,
+                    of_runs ? "The slowest takes"
+                            : "Apart from communication, the slowest one's kernels take");
+    else
+        text_add(text, of_runs ? "It takes" : "Apart from communication, its kernels take");
+    text_printf(text, " %s%s, %s more than the median of %s%s (%s)", label_real(most, unit).text,
+                unit == UNIT_NONE ? " cycles" : "",
+                label_real(100 * (most / lag->usual - 1), UNIT_PERCENT).text,
+                lag->of_half ? "the faster " : "",
+                label_count(lag->rows->count - (lag->of_half ? lag->slow_count : 0)).text,
+                label_real(lag->usual, unit).text);
+    if (lag->slow_count > 1 && !of_hosts)
+        text_printf(text, "; %s too", label_plural(lag->slow_count - 1, "other lags", "others lag").text);
+    text_add_char(text, '.');
+}
+
+static void report(const Job *job, const Lag *lag)
+{
+    const Unit unit = job->measure->unit;
+    const size_t row = lag->slowest;
+    const bool of_runs = job->findings->result->subject == SUBJECT_RUNS;
+    const double waiting = (job->values[row] - lag->usual) * (double)lag->rows->count;
+    NameArray hosts = {0};
+    const bool of_hosts = list_slow_hosts(job, lag, &hosts);
+    Finding *finding =
+        findings_add(job->findings, &straggler, name_subject(job, row, of_hosts ? &hosts : NULL),
+                     unit == UNIT_NANOSECONDS ? waiting : NAN);
+    free(hosts.items);
+    if (of_hosts) finding->topic.advice = slow_host;
     if (unit != UNIT_NANOSECONDS) finding->share = waiting / job->total;
     finding->reach = finding->share;
     finding->metric = job->measure->metric;
@@ -75,32 +140,42 @@ static void report(const Job *job, size_t row, const Balance *balance, size_t sl
     if (strcmp(keys[member].name, "rank") == 0) finding->rank = key_of(job, row, member);
     if (of_runs && strcmp(keys[member].name, "run") != 0) finding->by = keys[member].name;
     for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
-    text_printf(&finding->evidence, "%s %s%s, %s more than the median of %s (%s)",
-                of_runs ? "It takes" : "Apart from communication, its kernels take",
-                label_real(balance->most, unit).text, unit == UNIT_NONE ? " cycles" : "",
-                label_real(100 * (balance->most / balance->median - 1), UNIT_PERCENT).text,
-                label_count(balance->count).text, label_real(balance->median, unit).text);
-    if (slow_count > 1)
-        text_printf(&finding->evidence, "; %s too",
-                    label_plural(slow_count - 1, "other lags", "others lag").text);
-    text_add_char(&finding->evidence, '.');
+    append_evidence(&finding->evidence, job, lag, of_hosts);
 }
 
 static void judge_peers(const Job *job, const IndexArray *rows)
 {
-    if (rows->count < LEAST_PEERS) return;
+    if (rows->count < 2) return;
     double *values = memory_new(rows->count, sizeof *values);
-    size_t slowest = rows->items[0];
+    Lag lag = {rows, rows->items[0]};
     for (size_t i = 0; i < rows->count; i++) {
         values[i] = job->values[rows->items[i]];
-        if (values[i] > job->values[slowest]) slowest = rows->items[i];
+        if (values[i] > job->values[lag.slowest]) lag.slowest = rows->items[i];
     }
-    const Balance balance = balance_of(values, rows->count, STRAGGLER_PERCENT);
-    size_t slow_count = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        slow_count += values[i] > MAX(balance.high, balance.median + job->measure->least_excess);
-    if (slow_count > 0 && balance.median > 0) report(job, slowest, &balance, slow_count);
+    const Balance balance = peers_balance(values, rows->count, STRAGGLER_PERCENT, &lag.usual);
+    lag.of_half = lag.usual < balance.median;
+    lag.limit = MAX(balance.high, lag.usual + job->measure->least_excess);
+    for (size_t i = 0; i < rows->count; i++) lag.slow_count += values[i] > lag.limit;
+    if (rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0) report(job, &lag);
+    if (rows->count < LEAST_PEERS &&
+        balance.most - balance.least >
+            MAX(balance.least * STRAGGLER_PERCENT / 100, job->measure->least_excess))
+        findings_skip(job->findings, straggler.rule,
+                      "Two peers differ, and it takes three to tell which is unusual.",
+                      "Compare the two with --by rank, or --by thread.");
     free(values);
+}
+
+static bool read_hosts(Job *job, Task *task)
+{
+    const Listing *listing = &job->listing;
+    Compiled host;
+    if (!findings_compile(job->findings, "host", &host)) return true;
+    const Column column = listing_column(listing, host.nodes[0]);
+    uint32_t *rows = indices_in_order(listing->rows->count);
+    const bool done = columns_gather(task, &column, 1, rows, listing->rows->count, &job->hosts);
+    free(rows);
+    return done;
 }
 
 static bool judge_job(Job *job, Task *task)
@@ -108,8 +183,9 @@ static bool judge_job(Job *job, Task *task)
     const Listing *listing = &job->listing;
     job->values = findings_evaluate(job->findings, listing, job->measure->formula, task);
     Grouping *sets =
-        job->values ? grouping_new(task, listing->rows, listing->own->columns.items, listing->key_count - 1)
-                    : NULL;
+        job->values && read_hosts(job, task)
+            ? grouping_new(task, listing->rows, listing->own->columns.items, listing->key_count - 1)
+            : NULL;
     if (!sets) return false;
     IndexArray *peers = memory_zeroed(sets->count, sizeof *peers);
     for (uint32_t row = 0; row < listing->rows->count; row++) {
@@ -118,6 +194,9 @@ static bool judge_job(Job *job, Task *task)
         ARRAY_PUSH(&peers[grouping_id(sets, row)], row);
         job->total += job->values[row];
     }
+    if (job->total <= 0 && isnan(job->findings->total) && listing->rows->count > 1)
+        findings_skip(job->findings, straggler.rule, "It needs the peers' times, or their cycles.",
+                      "Record times or cycles too.");
     for (size_t i = 0; i < sets->count; i++) {
         judge_peers(job, &peers[i]);
         free(peers[i].items);
@@ -157,6 +236,7 @@ bool find_stragglers(Findings *findings, Task *task)
                       judge_job(&job, task);
     text_done(&by);
     free(job.values);
+    block_release(job.hosts);
     listing_done(&job.listing);
     return done;
 }

@@ -26,7 +26,7 @@ const char *built_in_category(size_t index)
         CATEGORY_COMMUNICATION
         "=[nr]ccl|msccl|rocshmem|nvshmem|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device",
         "GEMM=gemm|gemv|^cijk_|mat_?mul|mul_mat|cutlass",
-        "copy and fill=copy|memcpy|memset|cpy_|(?<![a-z])fill",
+        CATEGORY_COPY "=copy|memcpy|memset|cpy_|(?<![a-z])fill",
     };
     return index < COUNT_OF(rules) ? rules[index] : NULL;
 }

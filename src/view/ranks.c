@@ -1,5 +1,6 @@
 /* The time of each rank of a job. */
 #include "numbers.h"
+#include "peers.h"
 #include "views.h"
 
 #include <countertop/model/sources.h>
@@ -11,17 +12,47 @@ static bool has_ranks(const Table *table)
     return table_find(table, "rank") != NULL;
 }
 
-static bool add_excess(Listing *listing, const Query *query, Task *task)
+static bool make_compute_column(const Listing *listing, Subject subject, Column *column, Error *error)
+{
+    const Attempt attempt =
+        compile_peak(listing->selection->compiler,
+                     &(Metric){"compute_ns",
+                               .peaks = {&(Alternative){subject == SUBJECT_SUMMARIES ? COMPUTE_OF_SUMMARIES
+                                                                                     : COMPUTE_OF_DISPATCHES},
+                                         1}});
+    if (attempt.availability != METRIC_READY && attempt.availability != METRIC_WITHHELD)
+        return error_usage(error, "compute_ns %s", attempt.reason);
+    *column = listing_column(listing, attempt.compiled.nodes[0]);
+    column->name = "compute_ns";
+    column->unit = UNIT_NANOSECONDS;
+    column->meaning = "its total apart from communication, in which a rank also waits for the others";
+    return true;
+}
+
+/* The times to compare: the totals, where nothing but communication is selected. */
+static double *read_times(const Listing *listing, const Column *compute, Task *task)
+{
+    double *times = numbers_read(task, compute, 1, listing->rows);
+    if (!times) return NULL;
+    for (size_t i = 0; i < listing->rows->count; i++)
+        if (times[i] > 0) return times;
+    free(times);
+    return numbers_read(task, table_find(listing->own, "total_ns"), 1, listing->rows);
+}
+
+static bool add_excess(Listing *listing, const Column *compute, const Query *query, Task *task)
 {
     const size_t count = listing->rows->count;
-    double *totals = numbers_read(task, table_find(listing->own, "total_ns"), 1, listing->rows);
+    double *totals = read_times(listing, compute, task);
     if (!totals) return false;
     RealArray known = {0};
     for (size_t i = 0; i < count; i++)
         if (!isnan(totals[i])) ARRAY_PUSH(&known, totals[i]);
+    double usual = NAN;
     const Balance balance =
-        known.count > 0 ? balance_of(known.items, known.count, query_threshold(query, USUAL_OUTLIER_PERCENT))
-                        : (Balance){0};
+        known.count > 0
+            ? peers_balance(known.items, known.count, query_threshold(query, USUAL_OUTLIER_PERCENT), &usual)
+            : (Balance){0};
     Block *excess = block_new(count);
     Block *outliers = block_new(count);
     for (size_t i = 0; i < count; i++) {
@@ -31,10 +62,10 @@ static bool add_excess(Listing *listing, const Query *query, Task *task)
                 outliers, i,
                 value_text(strings_intern_text(listing->strings, totals[i] > balance.high ? "high" : "low")));
     }
-    table_add_block(
-        listing->own,
-        (Column){"above_median", .unit = UNIT_PERCENT, .meaning = "its total against the median rank's"},
-        excess);
+    table_add_block(listing->own,
+                    (Column){"above_median", .unit = UNIT_PERCENT,
+                             .meaning = "its time apart from communication, against the median rank's"},
+                    excess);
     table_add_block(listing->own,
                     (Column){"outlier", .type = COLUMN_TEXT,
                              .meaning = "whether that is material, and beyond the others' scatter"},
@@ -54,9 +85,12 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
         column->hidden = strcmp(column->name, "calls") != 0 && strcmp(column->name, "total_ns") != 0;
     }
     listing.default_sort = "rank";
-    done = done && add_excess(&listing, &result->query, task) &&
-           (!table_find(selection->table, "host") || listing_add(&listing, "host", &task->error)) &&
-           listing_shape(&listing, &result->query, task, &result->sheet);
+    Column compute;
+    done = done && make_compute_column(&listing, result->subject, &compute, &task->error) &&
+           add_excess(&listing, &compute, &result->query, task) &&
+           (!table_find(selection->table, "host") || listing_add(&listing, "host", &task->error));
+    if (done) table_add(listing.own, compute);
+    done = done && listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
     return done;
 }

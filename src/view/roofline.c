@@ -12,7 +12,11 @@ typedef struct Limit {
     ConstantId measured;
     const char *work;
     const char *peak;
+    bool is_matrix;
 } Limit;
+
+/* Less of a kernel's operations than this would not move its point visibly. */
+#define LEAST_PACKABLE_SHARE 0.1
 
 static const Limit memories[LEVEL_COUNT] = {
     {"HBM", CONSTANT_MEASURED_HBM, "intensity_hbm", "peak_hbm_bandwidth"},
@@ -24,16 +28,17 @@ static const Limit pipes[PIPE_COUNT] = {
     {"vector FP64", CONSTANT_MEASURED_VALU_F64, "valu_flops_f64", "peak_valu_f64"},
     {"vector FP32", CONSTANT_MEASURED_VALU_F32, "valu_flops_f32", "peak_valu_f32"},
     {"vector FP16", CONSTANT_MEASURED_VALU_F16, "valu_flops_f16", "peak_valu_f16"},
-    {"matrix FP64", CONSTANT_MEASURED_MFMA_F64, "mfma_flops_f64", "peak_mfma_f64"},
-    {"matrix FP32", CONSTANT_MEASURED_MFMA_F32, "mfma_flops_f32", "peak_mfma_f32"},
-    {"matrix FP16", CONSTANT_MEASURED_MFMA_F16, "mfma_flops_f16", "peak_mfma_f16"},
-    {"matrix BF16", CONSTANT_MEASURED_MFMA_BF16, "mfma_flops_bf16", "peak_mfma_bf16"},
-    {"matrix FP8", CONSTANT_MEASURED_MFMA_F8, "mfma_flops_f8", "peak_mfma_f8"},
-    {"matrix FP6", CONSTANT_MEASURED_MFMA_F6F4, "mfma_flops_f6f4", "peak_mfma_f6f4"},
+    {"matrix FP64", CONSTANT_MEASURED_MFMA_F64, "mfma_flops_f64", "peak_mfma_f64", true},
+    {"matrix FP32", CONSTANT_MEASURED_MFMA_F32, "mfma_flops_f32", "peak_mfma_f32", true},
+    {"matrix FP16", CONSTANT_MEASURED_MFMA_F16, "mfma_flops_f16", "peak_mfma_f16", true},
+    {"matrix BF16", CONSTANT_MEASURED_MFMA_BF16, "mfma_flops_bf16", "peak_mfma_bf16", true},
+    {"matrix FP8", CONSTANT_MEASURED_MFMA_F8, "mfma_flops_f8", "peak_mfma_f8", true},
+    {"matrix FP6", CONSTANT_MEASURED_MFMA_F6F4, "mfma_flops_f6f4", "peak_mfma_f6f4", true},
 };
 
 enum {
     RATE,
+    PACKABLE,
     FIRST_INTENSITY,
     FIRST_WORK = FIRST_INTENSITY + LEVEL_COUNT,
     INPUT_COUNT = FIRST_WORK + PIPE_COUNT
@@ -52,7 +57,8 @@ Verdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, M
     const double memory = roofline->memories[level].rate * point->intensities[level];
     if (compute <= 0 || memory <= 0) return (Verdict){0};
     return (Verdict){memory < compute ? "memory" : "compute", 100 * point->gflops / MIN(memory, compute),
-                     memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe]};
+                     memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe],
+                     100 * point->gflops / MIN(memory, compute / point->packing)};
 }
 
 typedef struct Builder {
@@ -85,7 +91,7 @@ static Column lifted(Builder *builder, const char *name, const char *user)
 static bool find_ceiling(Builder *builder, const Limit *limit, bool needed, Task *task, Ceiling *ceiling)
 {
     const Value measured = builder->selection->machine.constants[limit->measured].value;
-    *ceiling = (Ceiling){limit->name, .measured = value_is_number(measured)};
+    *ceiling = (Ceiling){limit->name, .measured = value_is_number(measured), .is_matrix = limit->is_matrix};
     if (ceiling->measured) ceiling->rate = value_to_real(measured);
     if (ceiling->measured || builder->listing.rows->count == 0) return true;
     const Column peak = lifted(builder, limit->peak, needed ? "a roof" : NULL);
@@ -117,6 +123,9 @@ static bool collect_points(Task *task, void *context, size_t first_row, Block *c
             if (work > most) point->pipe = pipe;
             most = MAX(most, work);
         }
+        const double packable = real_or_negative(blocks[PACKABLE], row);
+        point->packing = point->gflops > 0 && packable >= LEAST_PACKABLE_SHARE ? 1 + packable : 1;
+        roofline->maybe_packed += point_may_be_packed(point);
         roofline->without_work += point->gflops == 0;
         roofline->without_rate += point->gflops < 0;
     }
@@ -127,6 +136,7 @@ static bool measure(Builder *builder, Task *task)
 {
     Roofline *roofline = builder->roofline;
     builder->inputs[RATE] = lifted(builder, "flop_rate", "a point");
+    builder->inputs[PACKABLE] = lifted(builder, "packable_share", NULL);
     bool done = true;
     for (size_t i = 0; done && i < LEVEL_COUNT; i++) {
         builder->inputs[FIRST_INTENSITY + i] =
@@ -142,7 +152,7 @@ static bool measure(Builder *builder, Task *task)
            columns_scan(task, &(Scan){builder->inputs, INPUT_COUNT, NULL, true, roofline, collect_points});
 }
 
-enum { BOUND, PERCENT, ROOF, CEILINGS, VERDICT_COLUMNS };
+enum { BOUND, PERCENT, ROOF, CEILINGS, PACKED, PACKED_RATE, VERDICT_COLUMNS };
 
 static void describe_point(const Builder *builder, size_t row, Block *const *blocks)
 {
@@ -152,6 +162,10 @@ static void describe_point(const Builder *builder, size_t row, Block *const *blo
     const Verdict verdict = roofline_verdict(roofline, point, LEVEL_HBM);
     if (point->pipe == PIPE_COUNT) return;
     block_set(blocks[ROOF], row, value_text(strings_intern_text(strings, pipes[point->pipe].name)));
+    if (point_may_be_packed(point)) {
+        block_set(blocks[PACKED], row, value_text(strings_intern_text(strings, "possibly")));
+        block_set(blocks[PACKED_RATE], row, value_real(point->gflops * point->packing));
+    }
     if (!verdict.bound) return;
     block_set(blocks[BOUND], row, value_text(strings_intern_text(strings, verdict.bound)));
     block_set(blocks[PERCENT], row, value_real(verdict.percent));
@@ -169,7 +183,10 @@ static void add_columns(Builder *builder)
         {"roof", .type = COLUMN_TEXT,
          .meaning = "the unit and precision that did most of its floating-point work"},
         {"ceiling", .type = COLUMN_TEXT,
-         .meaning = "whether that roof was measured, in roofline.csv, or is theoretical"}};
+         .meaning = "whether that roof was measured, in roofline.csv, or is theoretical"},
+        {"packed", .type = COLUMN_TEXT,
+         .meaning = "whether its vector FP16 or FP32 may be packed, which is counted once"},
+        {"gflops_if_packed", .meaning = "its rate if all of that is packed; its intensities grow alike"}};
     Table *table = builder->listing.own;
     Column rate = lifted(builder, "gigaflop_rate", NULL);
     rate.name = "gflops_per_s";

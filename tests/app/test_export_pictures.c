@@ -168,7 +168,7 @@ static void text_has_every_row_and_no_cursor(void **state)
     const char *const pictures[] = {heatmap, roofline, timeline};
     for (size_t i = 0; i < COUNT_OF(pictures); i++) {
         assert_lacks(pictures[i], "◆");
-        assert_lacks(pictures[i], "▲");
+        if (pictures[i] != roofline) assert_lacks(pictures[i], "▲"); /* which there marks packing */
         assert_lacks(pictures[i], " \n");
     }
 }

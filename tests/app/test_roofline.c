@@ -11,10 +11,11 @@ static void each_kernel_lies_under_the_roof_of_its_dominant_work(void **state)
     roofline_sample_measure(*state);
     assert_string_equal(
         COMMAND_CSV(*state, roofline_sample_write(*state), "--view=roofline", "--machine=MI210"),
-        "kernel,gflops_per_s,intensity_hbm,intensity_l2,intensity_l1,bound,percent_of_roof,roof,ceiling\n"
-        "stream,128,0.5,1,0.25,memory,50,vector FP32,measured\n"
-        "gemm,5248,82,41,20.5,compute,50,matrix FP16,measured\n"
-        "copy,0,0,0,0,,,,\n");
+        "kernel,gflops_per_s,intensity_hbm,intensity_l2,intensity_l1,bound,percent_of_roof,roof,ceiling,"
+        "packed,gflops_if_packed\n"
+        "stream,128,0.5,1,0.25,memory,50,vector FP32,measured,possibly,256\n"
+        "gemm,5248,82,41,20.5,compute,50,matrix FP16,measured,,\n"
+        "copy,0,0,0,0,,,,,,\n");
 }
 
 /* The MI210's matrix FP16 ridge lies at 181,043 GFLOP/s over 1,638.4 GB/s, or 110.5 FLOP a byte. */
@@ -35,10 +36,23 @@ static void without_a_machine_there_is_no_verdict(void **state)
 {
     const CommandOutcome outcome =
         COMMAND(*state, roofline_sample_write(*state), "--view=roofline", "--format=csv");
-    assert_contains(outcome.output, "\ngemm,5248,,,,,,matrix FP16,\n");
+    assert_contains(outcome.output, "\ngemm,5248,,,,,,matrix FP16,,,\n");
     assert_contains(outcome.messages, "a point needs $arch");
     assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, SAMPLE("mi100-vcopy-channels.txt"), "--view=roofline"),
                     "floating-point counters");
+}
+
+static void what_may_be_packed_is_marked_in_the_pictures(void **state)
+{
+    roofline_sample_measure(*state);
+    const char *path = roofline_sample_write(*state);
+    assert_contains(COMMAND_OUTPUT(*state, path, "--view=roofline", "--machine=MI210"),
+                    "may be packed arithmetic");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--view=roofline", "--machine=MI210", "--format=svg"),
+                    "up to 256 GFLOP/s if packed");
+    assert_lacks(
+        COMMAND_OUTPUT(*state, path, "--view=roofline", "--machine=MI210", "--format=svg", "--filter=gemm"),
+        "packed");
 }
 
 static void points_are_filtered_grouped_and_sorted(void **state)
@@ -100,6 +114,7 @@ int main(void)
         FIXTURE_TEST(each_kernel_lies_under_the_roof_of_its_dominant_work),
         FIXTURE_TEST(without_measurements_the_ceilings_are_theoretical),
         FIXTURE_TEST(without_a_machine_there_is_no_verdict),
+        FIXTURE_TEST(what_may_be_packed_is_marked_in_the_pictures),
         FIXTURE_TEST(points_are_filtered_grouped_and_sorted),
         FIXTURE_TEST(every_point_of_mixbench_agrees_with_omniperf),
         FIXTURE_TEST(a_doubtful_bandwidth_withholds_the_verdict),

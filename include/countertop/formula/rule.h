@@ -17,7 +17,8 @@ typedef struct ThresholdRule {
     NameArray conditions; /* all must hold; each is only worked out if the earlier ones hold somewhere */
     NameArray stakes;     /* formulas in nanoseconds; the first whose inputs are known is used */
     ARRAY(Phrase) sentence;
-    const char *advice; /* may be NULL, like the next five */
+    const char *advice; /* may be NULL, like the next six */
+    const char *way_on; /* for a profile that lacks the rule's columns */
     const char *architectures;
     const char *view;
     const char *where;
@@ -26,4 +27,5 @@ typedef struct ThresholdRule {
     bool over_runs;  /* and not over kernels */
     bool about_data; /* and not about the program */
     bool needs_trace;
+    bool is_fallback; /* it stands in for another, so the lack of its counters is not worth telling */
 } ThresholdRule;

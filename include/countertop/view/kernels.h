@@ -3,6 +3,7 @@
 
 #include <countertop/view/view.h>
 
+#define CATEGORY_COPY "copy and fill"
 #define CATEGORY_COMMUNICATION "communication"
 #define CATEGORY_OTHER "other"
 

@@ -32,6 +32,11 @@ typedef struct Result {
     Value longest_percent; /* the greatest share that one kernel has of it */
     const char *metric;    /* that it correlates with */
     const char *remark;    /* an interned sentence that must be read with the rows; may be NULL */
+    const char *footnote;  /* interned lines on what the rows leave out, which are no notice; may be NULL */
+    struct {
+        size_t findings;
+        size_t skipped; /* rules that could not run; a picture has rows for them after the findings */
+    } rules;
 
     Block *kernels; /* in a picture with a row per kernel, the one at each position */
 } Result;
