@@ -147,6 +147,17 @@ static bool is_first_call(const Lane *lane, const Activity *call)
     return lane_first_call(lane, call->kernel) == (size_t)(call - lane->activities.items);
 }
 
+/* Gives the part of the gap in which no copy ran either. */
+static int64_t add_gap(Survey *survey, const Lane *copies, int64_t from, int64_t to)
+{
+    const int64_t copied = copies->activities.count > 0 ? lane_busy_between(copies, from, to) : 0;
+    const int64_t idle = to - from - copied;
+    survey->gaps += to - from;
+    if (copied > 0) add_stretch(&survey->copies, (Stretch){1, from, to, copied});
+    if (idle >= PAUSE_NS) add_stretch(&survey->pauses, (Stretch){1, from, to, idle});
+    return idle;
+}
+
 /* A gap belongs to the dispatch that ends it, and counts if that is selected. */
 static Survey survey_device(const Device *device, const Lane *copies, const RowSet *rows)
 {
@@ -165,13 +176,7 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
         survey.dispatches += counts;
         survey.length += counts ? reach - from : 0;
         survey.unrecorded += is_known ? 0 : gap;
-        const int64_t copied = is_known && gap > 0 && copies->activities.count > 0
-                                   ? lane_busy_between(copies, from, call->start)
-                                   : 0;
-        const int64_t idle = gap - copied;
-        survey.gaps += is_known ? gap : 0;
-        if (copied > 0) add_stretch(&survey.copies, (Stretch){1, from, call->start, copied});
-        if (is_known && idle >= PAUSE_NS) add_stretch(&survey.pauses, (Stretch){1, from, call->start, idle});
+        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call->start) : 0;
         if (!counts || !is_known || gap >= PAUSE_NS) {
             stretch = (Stretch){0};
             continue;

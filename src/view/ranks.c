@@ -85,7 +85,7 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
         column->hidden = strcmp(column->name, "calls") != 0 && strcmp(column->name, "total_ns") != 0;
     }
     listing.default_sort = "rank";
-    Column compute;
+    Column compute = {0};
     done = done && make_compute_column(&listing, result->subject, &compute, &task->error) &&
            add_excess(&listing, &compute, &result->query, task) &&
            (!table_find(selection->table, "host") || listing_add(&listing, "host", &task->error));

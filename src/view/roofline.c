@@ -9,9 +9,9 @@
 /* A ceiling, with the catalog's names for the work that it limits and for its theoretical height. */
 typedef struct Limit {
     const char *name;
-    ConstantId measured;
     const char *work;
     const char *peak;
+    ConstantId measured;
     bool is_matrix;
 } Limit;
 
@@ -19,21 +19,21 @@ typedef struct Limit {
 #define LEAST_PACKABLE_SHARE 0.1
 
 static const Limit memories[LEVEL_COUNT] = {
-    {"HBM", CONSTANT_MEASURED_HBM, "intensity_hbm", "peak_hbm_bandwidth"},
-    {"L2", CONSTANT_MEASURED_L2, "intensity_l2", "peak_l2_bandwidth"},
-    {"L1", CONSTANT_MEASURED_L1, "intensity_l1", "peak_l1_bandwidth"},
+    {"HBM", "intensity_hbm", "peak_hbm_bandwidth", CONSTANT_MEASURED_HBM},
+    {"L2", "intensity_l2", "peak_l2_bandwidth", CONSTANT_MEASURED_L2},
+    {"L1", "intensity_l1", "peak_l1_bandwidth", CONSTANT_MEASURED_L1},
 };
 
 static const Limit pipes[PIPE_COUNT] = {
-    {"vector FP64", CONSTANT_MEASURED_VALU_F64, "valu_flops_f64", "peak_valu_f64"},
-    {"vector FP32", CONSTANT_MEASURED_VALU_F32, "valu_flops_f32", "peak_valu_f32"},
-    {"vector FP16", CONSTANT_MEASURED_VALU_F16, "valu_flops_f16", "peak_valu_f16"},
-    {"matrix FP64", CONSTANT_MEASURED_MFMA_F64, "mfma_flops_f64", "peak_mfma_f64", true},
-    {"matrix FP32", CONSTANT_MEASURED_MFMA_F32, "mfma_flops_f32", "peak_mfma_f32", true},
-    {"matrix FP16", CONSTANT_MEASURED_MFMA_F16, "mfma_flops_f16", "peak_mfma_f16", true},
-    {"matrix BF16", CONSTANT_MEASURED_MFMA_BF16, "mfma_flops_bf16", "peak_mfma_bf16", true},
-    {"matrix FP8", CONSTANT_MEASURED_MFMA_F8, "mfma_flops_f8", "peak_mfma_f8", true},
-    {"matrix FP6", CONSTANT_MEASURED_MFMA_F6F4, "mfma_flops_f6f4", "peak_mfma_f6f4", true},
+    {"vector FP64", "valu_flops_f64", "peak_valu_f64", CONSTANT_MEASURED_VALU_F64},
+    {"vector FP32", "valu_flops_f32", "peak_valu_f32", CONSTANT_MEASURED_VALU_F32},
+    {"vector FP16", "valu_flops_f16", "peak_valu_f16", CONSTANT_MEASURED_VALU_F16},
+    {"matrix FP64", "mfma_flops_f64", "peak_mfma_f64", CONSTANT_MEASURED_MFMA_F64, true},
+    {"matrix FP32", "mfma_flops_f32", "peak_mfma_f32", CONSTANT_MEASURED_MFMA_F32, true},
+    {"matrix FP16", "mfma_flops_f16", "peak_mfma_f16", CONSTANT_MEASURED_MFMA_F16, true},
+    {"matrix BF16", "mfma_flops_bf16", "peak_mfma_bf16", CONSTANT_MEASURED_MFMA_BF16, true},
+    {"matrix FP8", "mfma_flops_f8", "peak_mfma_f8", CONSTANT_MEASURED_MFMA_F8, true},
+    {"matrix FP6", "mfma_flops_f6f4", "peak_mfma_f6f4", CONSTANT_MEASURED_MFMA_F6F4, true},
 };
 
 enum {

@@ -111,6 +111,17 @@ static void a_small_grid_matters_in_a_long_dispatch(void **state)
         ON_MI210);
 }
 
+static void a_grid_that_the_wavefronts_contradict_is_not_small(void **state)
+{
+    load(*state, CASE("values/wrapped-grid"));
+    assert_quiet(*state, "small-grid");
+    Trace trace = {",Grid_Size,Workgroup_Size,SQ_WAVES"};
+    trace_add(&trace, 1, "narrow", 0, 105000, ",6656,256,104");
+    trace_add(&trace, 1, "serial", 0, 105000, ",52,1,52");
+    trace_load(&trace, *state);
+    assert_findings(*state, "small-grid", STAKES, "high|narrow|75000; high|serial|50000", ON_MI210);
+}
+
 static void bank_conflicts_cost_their_cycles(void **state)
 {
     Trace trace = {",GRBM_GUI_ACTIVE,SQ_LDS_BANK_CONFLICT"};
@@ -205,6 +216,7 @@ int main(void)
         FIXTURE_TEST(registers_or_lds_limit_wavefronts_that_wait),
         FIXTURE_TEST(without_counters_occupancy_is_a_hint_that_spares_matrix_kernels),
         FIXTURE_TEST(a_small_grid_matters_in_a_long_dispatch),
+        FIXTURE_TEST(a_grid_that_the_wavefronts_contradict_is_not_small),
         FIXTURE_TEST(bank_conflicts_cost_their_cycles),
         FIXTURE_TEST(more_cycles_than_the_clock_allows_are_doubted),
         FIXTURE_TEST(the_roofline_says_what_bounds_a_kernel),
