@@ -58,6 +58,7 @@ target_link_libraries(countertop PRIVATE app)
 target_compile_definitions(countertop PRIVATE COUNTERTOP_VERSION="${PROJECT_VERSION}")
 set_target_properties(countertop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+embed_folder(model built_in_schema ${CMAKE_CURRENT_SOURCE_DIR}/model/schema txt)
 embed_folder(formula built_in_catalog ${CMAKE_CURRENT_SOURCE_DIR}/formula/catalog txt)
 embed_folder(draw built_in_themes ${PROJECT_SOURCE_DIR}/themes theme)
 embed_text(draw built_in_theme ${PROJECT_SOURCE_DIR}/themes/default.theme)

@@ -2,12 +2,15 @@
 
 #include "node.h"
 
-/* Lifts the parts that are folded over the same rows: a whole formula, or what one apart() holds. */
+/* Lifts the parts that are folded over the same rows and on one basis: a whole formula, what one apart()
+ * holds, or a comparison that needs another basis than the rest. */
 typedef struct Lifter {
     const Lifting *lifting;
-    HashIndex *aparts;  /* shared: the groups' node for each apart() so far, with its id for a hash */
-    IndexArray reached; /* the nodes that carry over, each after its operands */
-    HashIndex places;   /* of a node in `reached` */
+    HashIndex *aparts; /* shared: the groups' node for each that was lifted on its own, by id and basis */
+    Basis basis;
+    IndexArray reached;    /* the nodes that carry over, each after its operands */
+    ARRAY(bool) is_folded; /* for each of those */
+    HashIndex places;      /* of a node in `reached` */
     ARRAY(Part) parts;
 } Lifter;
 
@@ -21,10 +24,41 @@ static bool is_part(const Node *node)
     return !node->uses_summary && node->nature != NATURE_CONSTANT && node->nature != NATURE_RATIO;
 }
 
-static Fold fold_of(const Node *node)
+static Fold fold_of(const Node *node, Basis basis)
 {
-    if (node->nature == NATURE_LEVEL) return node->operation == OP_AVERAGE ? FOLD_MEAN : FOLD_WEIGHTED_MEAN;
-    return node->nature == NATURE_COUNT ? FOLD_SUM : FOLD_COMMON;
+    if ((node->nature != NATURE_COUNT && node->nature != NATURE_LEVEL) || node->scope == SCOPE_ROW)
+        return FOLD_COMMON;
+    if (basis == BASIS_PER_CALL || node->operation == OP_AVERAGE) return FOLD_MEAN;
+    if (node->nature == NATURE_LEVEL) return node->scope == SCOPE_ADDITIVE ? FOLD_RATE : FOLD_WEIGHTED_MEAN;
+    return node->scope == SCOPE_SHARED ? FOLD_ELAPSED : node->scope == SCOPE_SOCKET ? FOLD_SOCKET : FOLD_SUM;
+}
+
+/* Whether the node is folded, and how. Beside a count that some calls lack, `calls` and `total_ns` are too.
+ */
+static bool find_part(const Lifter *lifter, NodeId id, Part *part)
+{
+    const Lifting *lifting = lifter->lifting;
+    const Node *node = row_node(lifter, id);
+    if (is_part(node)) {
+        *part = (Part){program_column(lifting->rows, id), fold_of(node, lifter->basis)};
+        if (lifter->basis == BASIS_PER_CALL && part->fold == FOLD_MEAN) part->column.kind = KIND_LEVEL;
+        return true;
+    }
+    if (lifter->basis != BASIS_COUNTED || node->operation != OP_INPUT || !lifting->durations) return false;
+    const char *figure = node->input.name;
+    *part = (Part){*lifting->durations, FOLD_SUM};
+    if (strcmp(figure, "calls") == 0)
+        part->column = program_column(lifting->rows, program_constant(lifting->rows, value_integer(1)));
+    else if (strcmp(figure, "total_ns") != 0)
+        return false;
+    part->column.name = figure;
+    return true;
+}
+
+static bool stands_apart(const Lifter *lifter, const Node *node)
+{
+    return node->operation == OP_APART ||
+           (IS_COMPARISON(node->operation) && mixture_basis(&node->mixture) != lifter->basis);
 }
 
 static uint32_t place_of(const Lifter *lifter, NodeId id)
@@ -38,12 +72,14 @@ static uint32_t place_of(const Lifter *lifter, NodeId id)
 static void reach(Lifter *lifter, NodeId id)
 {
     if (place_of(lifter, id) != NO_INDEX) return;
-    const Node *node = row_node(lifter, id);
-    if (is_part(node))
-        ARRAY_PUSH(&lifter->parts, (Part){program_column(lifter->lifting->rows, id), fold_of(node)});
-    else if (node->operation != OP_APART)
-        for (size_t i = 0; i < node->operand_count; i++)
-            reach(lifter, node_operands(lifter->lifting->rows, node)[i]);
+    Part part;
+    const bool is_folded = find_part(lifter, id, &part);
+    if (is_folded)
+        ARRAY_PUSH(&lifter->parts, part);
+    else if (!stands_apart(lifter, row_node(lifter, id)))
+        for (size_t i = 0; i < row_node(lifter, id)->operand_count; i++)
+            reach(lifter, node_operands(lifter->lifting->rows, row_node(lifter, id))[i]);
+    ARRAY_PUSH(&lifter->is_folded, is_folded);
     hash_index_add(&lifter->places, hash_mix(0, id), (uint32_t)lifter->reached.count);
     ARRAY_PUSH(&lifter->reached, id);
 }
@@ -68,22 +104,26 @@ static NodeId copy_node(const Lifter *lifter, const Node *node, const NodeId *li
     return id;
 }
 
-static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root);
+static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root, Basis basis);
 
 static NodeId lift_apart(const Lifter *lifter, NodeId id)
 {
-    HashProbe probe = hash_probe(lifter->aparts, id);
+    const Node *node = row_node(lifter, id);
+    const bool is_apart = node->operation == OP_APART;
+    const Basis basis = is_apart ? lifter->basis : mixture_basis(&node->mixture);
+    const uint64_t key = (uint64_t)id * (BASIS_COUNTED + 1) + basis;
+    HashProbe probe = hash_probe(lifter->aparts, key);
     NodeId lifted = 0;
     if (hash_probe_next(&probe, &lifted)) return lifted;
-    lifted =
-        lift(lifter->lifting, lifter->aparts, *node_operands(lifter->lifting->rows, row_node(lifter, id)));
-    hash_index_add(lifter->aparts, id, lifted);
+    lifted = lift(lifter->lifting, lifter->aparts,
+                  is_apart ? *node_operands(lifter->lifting->rows, node) : id, basis);
+    hash_index_add(lifter->aparts, key, lifted);
     return lifted;
 }
 
-static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root)
+static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root, Basis basis)
 {
-    Lifter lifter = {lifting, aparts};
+    Lifter lifter = {lifting, aparts, basis};
     reach(&lifter, root);
     Column *folded = memory_new(lifter.parts.count, sizeof *folded);
     if (lifter.parts.count > 0)
@@ -93,8 +133,8 @@ static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root)
     const Column *next_folded = folded;
     for (size_t i = 0; i < lifter.reached.count; i++) {
         const Node *node = row_node(&lifter, lifter.reached.items[i]);
-        lifted[i] = is_part(node)                 ? program_input(lifting->groups, *next_folded++)
-                    : node->operation == OP_APART ? lift_apart(&lifter, lifter.reached.items[i])
+        lifted[i] = lifter.is_folded.items[i]     ? program_input(lifting->groups, *next_folded++)
+                    : stands_apart(&lifter, node) ? lift_apart(&lifter, lifter.reached.items[i])
                                                   : copy_node(&lifter, node, lifted);
     }
     const NodeId result = lifted[lifter.reached.count - 1];
@@ -102,6 +142,7 @@ static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root)
     free(folded);
     free(lifter.parts.items);
     free(lifter.reached.items);
+    free(lifter.is_folded.items);
     hash_index_done(&lifter.places);
     return result;
 }
@@ -109,7 +150,8 @@ static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root)
 Column lift_to_groups(const Lifting *lifting, NodeId root)
 {
     HashIndex aparts = {0};
-    const NodeId lifted = lift(lifting, &aparts, root);
+    const NodeId lifted =
+        lift(lifting, &aparts, root, mixture_basis(&lifting->rows->nodes.items[root].mixture));
     hash_index_done(&aparts);
     return program_column(lifting->groups, lifted);
 }

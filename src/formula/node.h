@@ -1,7 +1,7 @@
 /* The inside of a program. */
 #pragma once
 
-#include "operation.h"
+#include "mixture.h"
 
 #include <countertop/formula/program.h>
 
@@ -28,6 +28,9 @@ typedef struct Node {
     bool uses_summary;
     ColumnType type;
     Nature nature;
+    ColumnScope scope;
+    Mixture mixture;
+    bool needs_group; /* it, or a node beneath it, is a count, an average() or an apart() */
 } Node;
 
 struct Program {

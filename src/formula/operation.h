@@ -44,4 +44,7 @@ typedef enum Operation {
 } Operation;
 
 #define IS_COMPARISON(operation) ((operation) >= OP_EQUAL && (operation) <= OP_AT_LEAST)
+#define IS_LOGICAL(operation)                                                          \
+    (((operation) >= OP_AND && (operation) <= OP_AT_LEAST) || (operation) == OP_NOT || \
+     (operation) == OP_IS_MISSING || (operation) == OP_MATCH)
 #define IS_REDUCTION(operation) ((operation) >= OP_SUM)

@@ -130,6 +130,60 @@ static Nature nature_of_operation(Operation operation, const unsigned *natures, 
                                                                                         : NATURE_RATIO;
 }
 
+/* Whether the value is that of a single row, which a count of that row can be multiplied by. */
+static bool is_factor(const Node *node)
+{
+    return node->nature != NATURE_INSTANT && !node->needs_group;
+}
+
+/* Σ(count × level) is exact, where the product of their sum and mean would not be. */
+static bool scales_a_count(const Program *program, const Node *node, const NodeId *operands)
+{
+    if (node->operation != OP_MULTIPLY) return false;
+    const Node *left = &program->nodes.items[operands[0]];
+    const Node *right = &program->nodes.items[operands[1]];
+    return (left->nature == NATURE_COUNT && is_factor(right)) ||
+           (right->nature == NATURE_COUNT && is_factor(left));
+}
+
+/* A count keeps the scope on which its operands agree, so that twice the elapsed time is still shared. */
+static ColumnScope scope_of(const Program *program, const Node *node, const NodeId *operands)
+{
+    if (node->nature != NATURE_COUNT || node->operation == OP_TOTAL) return SCOPE_OWN;
+    const Node *first = NULL;
+    for (size_t i = node->operation == OP_CHOOSE; i < node->operand_count; i++) {
+        const Node *operand = &program->nodes.items[operands[i]];
+        if (operand->nature == NATURE_CONSTANT) continue;
+        if (first && first->scope != operand->scope) return SCOPE_OWN;
+        first = operand;
+    }
+    return first ? first->scope : SCOPE_OWN;
+}
+
+static Mixture mixture_of_input(const Node *node)
+{
+    if (node->uses_summary && span_is_among(span_of(node->input.name), "calls total_ns percent"))
+        return (Mixture){.degree = 1, .has_figures = true};
+    if (node->nature == NATURE_COUNT)
+        return (Mixture){1, 1, .has_counts = true, .has_counters = node->input.is_counter};
+    return (Mixture){.has_means = true};
+}
+
+static Mixture mixture_of_operation(const Program *program, const Node *node, const NodeId *operands)
+{
+    Mixture mixture = {0};
+    for (size_t i = 0; i < node->operand_count; i++) {
+        const Node *operand = &program->nodes.items[operands[i]];
+        /* An answer of 1 or 0 does not grow, whatever it is about. */
+        if (!IS_LOGICAL(operand->operation)) mixture_add(&mixture, node->operation, i, &operand->mixture);
+    }
+    if (node->nature == NATURE_COUNT)
+        return (Mixture){1, 1, .has_counts = true, .has_counters = mixture.has_counters,
+                         .has_total = node->operation == OP_TOTAL || mixture.has_total};
+    return node->nature == NATURE_RATIO || node->nature == NATURE_CONSTANT ? mixture
+                                                                           : (Mixture){.has_means = true};
+}
+
 static void describe(const Program *program, Node *node, const NodeId *operands)
 {
     unsigned natures[3] = {0};
@@ -139,19 +193,30 @@ static void describe(const Program *program, Node *node, const NodeId *operands)
         all |= ONLY(operand->nature);
         if (i < COUNT_OF(natures)) natures[i] = ONLY(operand->nature);
         node->uses_summary |= operand->uses_summary;
+        node->needs_group |= operand->needs_group;
         if (!node->withheld) node->withheld = operand->withheld;
         node->depth = MAX(node->depth, operand->depth + 1);
     }
     if (node->operation == OP_INPUT) {
         node->type = node->input.type;
         node->nature = nature_of_input(&node->input);
+        node->needs_group = node->nature == NATURE_COUNT;
+        node->scope = node->input.scope;
+        node->mixture = mixture_of_input(node);
         return;
     }
     node->type = node->operation == OP_CAPTURE      ? COLUMN_TEXT
                  : node->operation == OP_CHOOSE     ? program->nodes.items[operands[1]].type
                  : node->constant.tag == VALUE_TEXT ? COLUMN_TEXT
                                                     : COLUMN_NUMBER;
-    node->nature = node->uses_summary ? NATURE_RATIO : nature_of_operation(node->operation, natures, all);
+    node->nature = node->uses_summary ? NATURE_RATIO
+                   : scales_a_count(program, node, operands)
+                       ? NATURE_COUNT
+                       : nature_of_operation(node->operation, natures, all);
+    node->needs_group |=
+        node->nature == NATURE_COUNT || node->operation == OP_AVERAGE || node->operation == OP_APART;
+    node->scope = scope_of(program, node, operands);
+    node->mixture = mixture_of_operation(program, node, operands);
 }
 
 static bool same_node(const Program *program, const Node *known, const Node *node, const NodeId *operands)
@@ -159,7 +224,7 @@ static bool same_node(const Program *program, const Node *known, const Node *nod
     return known->operation == node->operation && known->operand_count == node->operand_count &&
            known->regex == node->regex && known->input.source == node->input.source &&
            known->input.field == node->input.field && known->input.kind == node->input.kind &&
-           value_compare(known->constant, node->constant) == 0 &&
+           known->input.scope == node->input.scope && value_compare(known->constant, node->constant) == 0 &&
            (node->operation != OP_CONSTANT || known->withheld == node->withheld) &&
            (node->operand_count == 0 ||
             memcmp(node_operands(program, known), operands, node->operand_count * sizeof *operands) == 0);
@@ -217,7 +282,13 @@ Column program_column(Program *program, NodeId id)
         [NATURE_LEVEL] = KIND_LEVEL,        [NATURE_RATIO] = KIND_LEVEL};
     const Node *node = &program->nodes.items[id];
     if (node->operation == OP_INPUT) return node->input;
-    return (Column){node->label ? node->label : "", &program->base, id, node->type, kinds[node->nature]};
+    return (Column){node->label ? node->label : "",
+                    &program->base,
+                    id,
+                    node->type,
+                    kinds[node->nature],
+                    .scope = node->scope,
+                    .is_counter = node->mixture.has_counters};
 }
 
 bool program_uses_summary(const Program *program, NodeId node)

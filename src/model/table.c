@@ -138,3 +138,16 @@ void table_add_alias(Table *table, const char *alias, const char *name)
     column.searched = false;
     table_add(table, column);
 }
+
+bool table_has_axes(const Table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].axis != AXIS_NONE) return true;
+    return false;
+}
+
+void table_list_axis(const Table *table, Axis axis, ColumnArray *columns)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].axis == axis) ARRAY_PUSH(columns, table->columns.items[i]);
+}

@@ -1,23 +1,29 @@
 #include <countertop/query/aggregate.h>
 
+#include "side_by_side.h"
+
 #include <countertop/model/reading.h>
 
 #include <pthread.h>
 
-/* Parts that are folded over the same rows. Its fields are the parts', then the two counts of a Folding. */
+/* Parts that are folded over the same rows. Its fields are the parts', then the two counts of a Folding,
+ * and the reason to doubt a sum. */
 typedef struct Bundle {
     Part *parts;
+    Fold *asked; /* for each part; its own fold differs where rows ran side by side */
     size_t part_count;
     uint32_t first_field;
     Block **kept; /* its results, once known, if the groups fit one block */
 } Bundle;
 
-enum { COUNT_FIELDS = 2 };
+enum { FIELD_USED, FIELD_ROWS, FIELD_DOUBT, COUNT_FIELDS };
 
 typedef struct AggregateSource {
     ColumnSource base;
+    StringPool *strings;
     Grouping *grouping;
-    Column weights; /* without a source if there are none */
+    Placement *placement; /* may be NULL */
+    Column weights;       /* without a source if there are none */
     ARRAY(Bundle) bundles;
     IndexArray bundle_of_field;
     pthread_mutex_t lock; /* over what the bundles keep */
@@ -175,6 +181,14 @@ static void plan_work(Pass *pass, Bundle *bundle)
     ARRAY_PUSH(&pass->works, work);
 }
 
+/* Whether a sum would pass for that of all the rows. Other counts, such as a lane's first gap, are missing by
+ * design. */
+static bool is_total(const Column *column, Fold fold)
+{
+    return (column->is_counter || column->is_time) &&
+           (fold == FOLD_SUM || fold == FOLD_ELAPSED || fold == FOLD_SOCKET);
+}
+
 static void keep_results(const Pass *pass, const Work *work)
 {
     Bundle *bundle = work->bundle;
@@ -185,9 +199,17 @@ static void keep_results(const Pass *pass, const Work *work)
             block_set(bundle->kept[part], group,
                       result_of(&work->accumulators[part * pass->group_count + group],
                                 bundle->parts[part].fold, work->used[group]));
-        block_set_integer(bundle->kept[bundle->part_count], group, work->used[group]);
-        block_set_integer(bundle->kept[bundle->part_count + 1], group,
-                          pass->source->grouping->sizes.items[pass->first_group + group]);
+        Block *const *counts = bundle->kept + bundle->part_count;
+        const uint32_t used = work->used[group];
+        const uint32_t rows = pass->source->grouping->sizes.items[pass->first_group + group];
+        block_set_integer(counts[FIELD_USED], group, used);
+        block_set_integer(counts[FIELD_ROWS], group, rows);
+        if (used > 0 && used < rows && is_total(&bundle->parts[0].column, bundle->asked[0]))
+            block_set(
+                counts[FIELD_DOUBT], group,
+                value_text(strings_printf(pass->source->strings,
+                                          "It was counted in only %s of %s rows, so this is not their total",
+                                          label_count(used).text, label_count(rows).text)));
     }
 }
 
@@ -247,18 +269,21 @@ static void aggregate_done(ColumnSource *base)
         blocks_release(bundle->kept, bundle->part_count + COUNT_FIELDS);
         free(bundle->kept);
         free(bundle->parts);
+        free(bundle->asked);
     }
     free(source->bundles.items);
     free(source->bundle_of_field.items);
+    placement_release(source->placement);
     grouping_release(source->grouping);
     pthread_mutex_destroy(&source->lock);
 }
 
 static const SourceClass aggregate_class = {.read = read_aggregate, .done = aggregate_done};
 
-ColumnSource *aggregate_source_new(Grouping *grouping, const Column *weights)
+ColumnSource *aggregate_source_new(StringPool *strings, Grouping *grouping, const Column *weights)
 {
     AggregateSource *source = source_new(sizeof *source, &aggregate_class, grouping->count);
+    source->strings = strings;
     source->grouping = grouping_retain(grouping);
     if (weights) {
         source->weights = *weights;
@@ -268,38 +293,77 @@ ColumnSource *aggregate_source_new(Grouping *grouping, const Column *weights)
     return &source->base;
 }
 
+bool aggregate_source_place(ColumnSource *source, const Table *runs, Task *task)
+{
+    AggregateSource *aggregate = (AggregateSource *)source;
+    return placement_find(task, runs, aggregate->grouping, &aggregate->placement);
+}
+
+/* Leaves only the folds that take one row at a time. */
+static void settle_side_by_side(AggregateSource *source, Part *parts, size_t count)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < count; i++) is_needed |= fold_needs_placement(parts[i].fold);
+    ColumnSource *placed =
+        is_needed && source->placement ? placement_fold(source->placement, parts, count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const Fold fold = parts[i].fold;
+        if (placed) {
+            parts[i].column.source = placed;
+            parts[i].column.field = i;
+        }
+        if (fold_needs_placement(fold))
+            parts[i].fold = placed                                        ? FOLD_COMMON
+                            : fold == FOLD_ELAPSED || fold == FOLD_SOCKET ? FOLD_SUM
+                                                                          : FOLD_MEAN;
+        source_depend(&source->base, parts[i].column.source);
+    }
+    source_release(placed);
+}
+
 void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded)
 {
     AggregateSource *source = context;
-    const Bundle bundle = {memory_copy(parts, count, sizeof *parts), count,
+    const Bundle bundle = {memory_copy(parts, count, sizeof *parts), memory_new(count, sizeof(Fold)), count,
                            (uint32_t)source->bundle_of_field.count,
                            memory_zeroed(count + COUNT_FIELDS, sizeof(Block *))};
     for (size_t i = 0; i < count + COUNT_FIELDS; i++)
         ARRAY_PUSH(&source->bundle_of_field, (uint32_t)source->bundles.count);
     ARRAY_PUSH(&source->bundles, bundle);
+    settle_side_by_side(source, bundle.parts, count);
     for (uint32_t i = 0; i < count; i++) {
-        source_depend(&source->base, parts[i].column.source);
+        bundle.asked[i] = parts[i].fold;
         folded[i] = parts[i].column;
         folded[i].source = &source->base;
         folded[i].field = bundle.first_field + i;
+        folded[i].doubt = count == 1 && is_total(&parts[i].column, parts[i].fold)
+                              ? (Doubt){&source->base, bundle.first_field + 1 + FIELD_DOUBT}
+                              : (Doubt){0};
     }
 }
 
 bool aggregate_describe(const Column *column, Folding *folding)
 {
-    static const char *const methods[] = {[FOLD_SUM] = "sum",
-                                          [FOLD_MEAN] = "mean",
-                                          [FOLD_WEIGHTED_MEAN] = "mean, weighted by duration where known",
-                                          [FOLD_COMMON] = "common value",
-                                          [FOLD_LEAST] = "least",
-                                          [FOLD_MOST] = "greatest"};
+    static const char *const methods[] = {
+        [FOLD_SUM] = "sum",
+        [FOLD_MEAN] = "mean",
+        [FOLD_WEIGHTED_MEAN] = "mean, weighted by duration where known",
+        [FOLD_COMMON] = "common value",
+        [FOLD_LEAST] = "least",
+        [FOLD_MOST] = "greatest",
+        [FOLD_ELAPSED] = "sum over time, of the longest of the rows that ran side by side",
+        [FOLD_SOCKET] = "sum",
+        [FOLD_RATE] = "mean over time, of the sum of the rows that ran side by side",
+        [FOLD_PER_RUN] = "mean over the runs, of their sums"};
     if (column->source->class != &aggregate_class) return false;
     const AggregateSource *source = (const AggregateSource *)column->source;
     const Bundle *bundle = bundle_of(source, column->field);
-    const Fold fold = bundle->parts[column->field - bundle->first_field].fold;
+    const uint32_t part = column->field - bundle->first_field;
+    if (part >= bundle->part_count) return false;
+    const Fold fold = source->placement ? bundle->asked[part] : bundle->parts[part].fold;
     const uint32_t counts = bundle->first_field + (uint32_t)bundle->part_count;
     *folding = (Folding){methods[fold == FOLD_WEIGHTED_MEAN && !source->weights.source ? FOLD_MEAN : fold],
-                         {"rows used", column->source, counts},
-                         {"rows", column->source, counts + 1}};
+                         {"rows used", column->source, counts + FIELD_USED},
+                         {"rows", column->source, counts + FIELD_ROWS}};
     return true;
 }

@@ -15,6 +15,14 @@ static bool blame(Selection *selection, const char *option, const char *text, si
     return false;
 }
 
+/* The user's word replaces all that the schema says of how the column folds. */
+static void set_kind(Column *column, ColumnKind kind)
+{
+    column->kind = kind;
+    column->scope = SCOPE_OWN;
+    column->group_formula = NULL;
+}
+
 static bool change_kind(Table *table, StringPool *strings, const char *text, Error *error)
 {
     const char *equals = strrchr(text, '=');
@@ -24,12 +32,12 @@ static bool change_kind(Table *table, StringPool *strings, const char *text, Err
     const char *name = strings_intern(strings, span_trim(span_between(text, equals)));
     const ChannelFamily *family = table_find_family(table, name);
     for (size_t i = 0; family && i < family->channels.count; i++)
-        table->columns.items[family->channels.items[i].column].kind = kind;
+        set_kind(&table->columns.items[family->channels.items[i].column], kind);
     const Column *column = table_find(table, name);
     if (!column) return family || error_usage(error, "the file has no column '%s'", name);
     if (column->type == COLUMN_TEXT)
         return error_usage(error, "%s is text, which is always an attribute", name);
-    table->columns.items[column - table->columns.items].kind = kind;
+    set_kind(&table->columns.items[column - table->columns.items], kind);
     return true;
 }
 
@@ -124,7 +132,8 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
     *selection = (Selection){.strings = engine->strings,
                              .criteria = *criteria,
                              .machine = *machine,
-                             .catalog = engine_catalog(engine, error)};
+                             .catalog = engine_catalog(engine, error),
+                             .schema = engine->schema};
     if (!selection->catalog || !settle_machine(selection, criteria, error) ||
         !apply_kinds(selection, table, &criteria->kinds, error))
         return false;

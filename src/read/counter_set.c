@@ -101,10 +101,10 @@ static bool has_every_channel(const CounterSet *set, const Counter *counter)
     return true;
 }
 
-static bool is_additive(const Counter *counter)
+static bool is_additive(const CounterSet *set, const Counter *counter)
 {
     Column column = {counter->name};
-    rocprof_classify(&column, true);
+    rocprof_classify(set->input->engine->schema, &column, true);
     return !counter->derived || column.kind == KIND_COUNT;
 }
 
@@ -127,7 +127,7 @@ static void name_columns(CounterSet *set, const Counter *counter)
     const bool several = counter->most_values > 1;
     if (several && has_every_channel(set, counter)) {
         name_channels(set, counter);
-    } else if (several && !is_additive(counter)) {
+    } else if (several && !is_additive(set, counter)) {
         notices_add(input->notices, input->path, 0,
                     "%s is left out: it has several values for a dispatch, and they cannot be added up",
                     counter->name);

@@ -100,7 +100,7 @@ static void name_fields(CsvLayout *layout, const Input *input, const Fields *hea
 
 typedef struct Sample {
     CsvLayout *layout;
-    StringPool *strings;
+    const Engine *engine;
     Span rows; /* padded for scanning */
     MarkEvidence evidence;
     bool has_count_with_point; /* such as 1.250, in a column of whole numbers */
@@ -139,7 +139,7 @@ static void weigh_mark(Sample *sample, size_t field, Span cell)
     mark_evidence_add(&sample->evidence, cell);
     const char *name = sample->layout->fields.items[field].name;
     if (name && sample->evidence.ambiguous > before && mark_evidence_is_open(&sample->evidence) &&
-        column_is_whole(name))
+        column_is_whole(sample->engine->schema, name))
         *(span_contains(cell, ",") ? &sample->has_count_with_comma : &sample->has_count_with_point) = true;
 }
 
@@ -176,7 +176,7 @@ static void weigh_type(Sample *sample, size_t index, Span cell)
         return;
     sample->number_lead[index] += is_number ? 1 : -1;
     field->looks_counted &= value.tag != VALUE_REAL;
-    if (!field->example) field->example = strings_intern_repaired(sample->strings, span_trim(cell));
+    if (!field->example) field->example = strings_intern_repaired(sample->engine->strings, span_trim(cell));
 }
 
 /* The types that this finds hold unless the mark turns out to be a comma. */
@@ -188,7 +188,7 @@ static void weigh_both(Sample *sample, size_t field, Span cell)
 
 static void sample_fields(CsvLayout *layout, const Input *input, Span rows)
 {
-    Sample sample = {layout, input->engine->strings, rows};
+    Sample sample = {layout, input->engine, rows};
     Text padded = {0};
     const Text *buffer = &input->buffer;
     if (rows.bytes + rows.length != buffer->bytes + buffer->length ||

@@ -110,7 +110,7 @@ static void add_hybrid(const Namer *namer, const char *event)
         }
     }
     if (!is_counted) return;
-    const Column column = {spell(namer, event), .kind = KIND_COUNT, .hidden = true,
+    const Column column = {spell(namer, event), .kind = KIND_COUNT, .is_counter = true, .hidden = true,
                            .meaning =
                                "The sum over the kinds of core. It is missing where perf scaled a count, "
                                "since scaled counts of different kinds overlap."};
@@ -134,6 +134,7 @@ static void drop_units(const Namer *namer)
         const char *name = spell(namer, events[i]);
         if (table_find(namer->runs, name)) continue;
         const Column *column = find_on(namer, "cpu", events[i]);
+        if (!column) column = find_number(namer->runs, strings_printf(namer->strings, "perf::%s", name));
         if (column)
             add_alias(namer->runs, name, *column, column->name);
         else
@@ -160,7 +161,8 @@ static bool add_wholes(const Namer *user, const Namer *kernel)
             const Column parts[] = {*in_user, *in_kernel};
             const char *meaning = strings_printf(user->strings, "%s + %s", parts[0].name, parts[1].name);
             table_add_computed(user->runs,
-                               (Column){events[i], .kind = KIND_COUNT, .hidden = true, .meaning = meaning},
+                               (Column){events[i], .kind = KIND_COUNT, .is_counter = true, .hidden = true,
+                                        .meaning = meaning},
                                &(Computation){parts, COUNT_OF(parts), fill_sum});
         }
         has_whole |= table_find(user->runs, events[i]) != NULL;
@@ -179,14 +181,26 @@ static bool add_one_level(const Namer *namer)
     return added;
 }
 
+/* PAPI's own column `cycles` measures wall time, and must not pass for the event. */
+static void add_papi_cycles(Table *runs)
+{
+    for (size_t i = 0; i < runs->columns.count; i++) {
+        const Column *column = &runs->columns.items[i];
+        if (column == table_find(runs, "cycles") ||
+            !span_is_among(plain_event(span_of(column->name)), "cycles cpu-cycles"))
+            continue;
+        add_alias(runs, "PAPI_TOT_CYC", *column, column->name);
+        return;
+    }
+    table_add_block(runs,
+                    (Column){"PAPI_TOT_CYC", .kind = KIND_COUNT, .hidden = true, .absent = true,
+                             .meaning = "it was not counted, and PAPI's `cycles` measures elapsed time"},
+                    block_new(runs->row_count));
+}
+
 void event_names_add_plain(Table *runs, StringPool *strings)
 {
-    /* PAPI's own column `cycles` measures wall time, and must not pass for perf's. */
-    if (table_find(runs, "real_time_nsec") && !table_find(runs, "PAPI_TOT_CYC"))
-        table_add_block(runs,
-                        (Column){"PAPI_TOT_CYC", .kind = KIND_COUNT, .hidden = true, .absent = true,
-                                 .meaning = "it was not counted, and PAPI's `cycles` measures elapsed time"},
-                        block_new(runs->row_count));
+    if (table_find(runs, "real_time_nsec") && !table_find(runs, "PAPI_TOT_CYC")) add_papi_cycles(runs);
     const Namer user = {runs, strings, "u"};
     const Namer kernel = {runs, strings, "k"};
     drop_units(&(Namer){runs, strings, ""});

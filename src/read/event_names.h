@@ -2,11 +2,8 @@
  * catalog knows only the plain name. */
 #pragma once
 
-#include <countertop/base/strings.h>
+#include <countertop/model/schema.h>
 #include <countertop/model/table.h>
-
-/* What follows an event's name in that of the share of time that it was counted. */
-#define COUNTED_SUFFIX "@counted"
 
 /* Adds hidden columns under the plain names of the events that the catalog uses. They all cover the same
  * privilege levels, so that no metric divides user counts by total ones. */

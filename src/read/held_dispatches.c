@@ -5,7 +5,7 @@
 #include <countertop/model/reading.h>
 
 /* Judges by the first block, as a CSV file is judged by its first rows. */
-static bool add_others(DispatchParts *parts, const ColumnArray *columns, Task *task)
+static bool add_others(const Schema *schema, DispatchParts *parts, const ColumnArray *columns, Task *task)
 {
     if (columns->count == 0) return true;
     ReadPlan *plan = read_plan_new(columns->items, columns->count);
@@ -13,7 +13,7 @@ static bool add_others(DispatchParts *parts, const ColumnArray *columns, Task *t
     const bool done = read_plan_run(plan, task, 0, samples);
     for (size_t i = 0; done && i < columns->count; i++) {
         Column column = columns->items[i];
-        rocprof_classify(&column, !memchr(samples[i]->tags, VALUE_REAL, samples[i]->rows));
+        rocprof_classify(schema, &column, !memchr(samples[i]->tags, VALUE_REAL, samples[i]->rows));
         ARRAY_PUSH(&parts->others, column);
     }
     blocks_release(samples, columns->count);
@@ -33,7 +33,8 @@ Table *dispatches_from_table(const Input *input, const Table *rows, Task *task)
         if (is_first) parts.roles[role] = column;
         if (!is_first || role > ROLE_END) ARRAY_PUSH(&others, *column);
     }
-    const bool done = add_others(&parts, &others, task) && dispatches_check_clocks(&parts, task);
+    const bool done =
+        add_others(input->engine->schema, &parts, &others, task) && dispatches_check_clocks(&parts, task);
     Table *table = done ? dispatches_assemble(&parts) : NULL;
     free(parts.others.items);
     free(others.items);

@@ -7,15 +7,17 @@
 #include <countertop/base/number.h>
 #include <countertop/read/delimited.h>
 
-enum { RUN, REGION, GROUP, THREAD, CALLS, RUNTIME };
+enum { RUN, REGION, GROUP, THREAD, CALLS, RUNTIME, TABLE };
 
 static const Column identity[] = {
     [RUN] = {"run", .type = COLUMN_TEXT, .meaning = "The number is that of the table of events in the file."},
     [REGION] = {"region", .type = COLUMN_TEXT},
     [GROUP] = {"group", .type = COLUMN_TEXT, .meaning = "likwid's performance group."},
-    [THREAD] = {"thread", .unit = UNIT_LABEL, .meaning = "The hardware thread."},
+    [THREAD] = {"thread", .unit = UNIT_LABEL, .axis = AXIS_PLACE, .meaning = "The hardware thread."},
     [CALLS] = {"call count", .kind = KIND_COUNT, .meaning = "How often the thread entered the region."},
-    [RUNTIME] = {"runtime_s", .kind = KIND_COUNT, .meaning = "The thread's elapsed time, in seconds."},
+    [RUNTIME] = {"runtime_s"},
+    [TABLE] = {"event_table", .unit = UNIT_LABEL, .axis = AXIS_PERIOD, .hidden = true,
+               .meaning = "Which table of events in the file. Its threads ran side by side."},
 };
 
 typedef enum TableKind { TABLE_NONE, TABLE_EVENTS, TABLE_METRICS, TABLE_STATISTICS } TableKind;
@@ -146,6 +148,7 @@ static void add_row(Reader *reader, Value thread)
     builder_set(cells, REGION, row, value_text(title->region));
     builder_set(cells, GROUP, row, value_text(title->group));
     builder_set(cells, THREAD, row, thread);
+    builder_set(cells, TABLE, row, value_integer(reader->event_tables));
 }
 
 /* The first header of a group makes its rows, and the others must agree with it. */
@@ -228,6 +231,29 @@ static void set_values(Reader *reader, size_t column, const Value *values)
             run_table_set(&reader->runs, column, reader->first_row + i, values[i], reader->line);
 }
 
+static Column describe_event(const Reader *reader, const char *name, const char *counter)
+{
+    const Engine *engine = reader->input->engine;
+    Column column = run_table_event(reader->input, name);
+    const SchemaEntry *by_counter = schema_find(engine->schema, VOCABULARY_LIKWID_COUNTERS, counter);
+    if (by_counter) schema_apply(by_counter, &column);
+    if (names_have(&reader->repeated, name))
+        column.name = strings_printf(engine->strings, "%s:%s", name, counter);
+    return column;
+}
+
+static Column describe_metric(const Reader *reader, const char *name)
+{
+    Column column = {name, .kind = KIND_LEVEL, .scope = SCOPE_ROW};
+    schema_describe(reader->input->engine->schema, VOCABULARY_LIKWID_METRICS, &column);
+    column.meaning =
+        column.scope == SCOPE_ROW && !column.group_formula
+            ? "A quotient that likwid worked out for each thread. The file lacks its formula, so "
+              "a group has it only if its threads agree; derive it from the events instead."
+            : "A metric that likwid worked out for each thread.";
+    return column;
+}
+
 static void take_measurement(Reader *reader, const Value *values)
 {
     const size_t name_cells = reader->cells.spans.count - thread_count(reader);
@@ -237,17 +263,9 @@ static void take_measurement(Reader *reader, const Value *values)
         set_values(reader, RUNTIME, values);
         if (is_event) return;
     }
-    Column column = {name, .kind = KIND_LEVEL};
-    if (is_event) {
-        const char *counter = join_cells(reader, name_cells - 1, name_cells);
-        if (names_have(&reader->repeated, name))
-            column.name = strings_printf(reader->input->engine->strings, "%s:%s", name, counter);
-        if (!span_starts_with(span_of(counter), "TMP") && !span_starts_with(span_of(counter), "VTG"))
-            column.kind = KIND_COUNT;
-        if (span_starts_with(span_of(counter), "PWR")) column.meaning = "In joules.";
-    } else {
-        column.meaning = "A metric that likwid worked out for each thread.";
-    }
+    const Column column = is_event
+                              ? describe_event(reader, name, join_cells(reader, name_cells - 1, name_cells))
+                              : describe_metric(reader, name);
     set_values(reader, run_table_column(&reader->runs, is_event ? RUN_COUNTERS : RUN_FIGURES, column),
                values);
 }

@@ -30,7 +30,7 @@ static void publish(const Input *input, const MummiPage *page)
     profile->description = describe(strings, page);
     profile->value_choices = mummi_value_choices(input, page);
     profile->rows_left_out = page->rows_left_out;
-    profile->tables[SUBJECT_RUNS] = mummi_runs_table(strings, page);
+    profile->tables[SUBJECT_RUNS] = mummi_runs_table(input->engine, page);
     mummi_join_eamom(input, page, profile->tables[SUBJECT_RUNS]);
     input->publish(input, profile);
 }

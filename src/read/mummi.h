@@ -46,6 +46,7 @@ typedef struct MummiPage {
     MarkEvidence marks;
     uint64_t last_line; /* that is not blank */
     size_t rows_left_out;
+    bool shares_nodes; /* it says that a node has several processes */
 } MummiPage;
 
 /* The steps of reading a page, in their order. */
@@ -62,7 +63,7 @@ bool mummi_name_values(const Input *input, Error *error, MummiPage *page);
  */
 const char *mummi_value_choices(const Input *input, const MummiPage *page);
 /* The rows of the PAPI tables, in the page's order. */
-Table *mummi_runs_table(StringPool *strings, const MummiPage *page);
+Table *mummi_runs_table(const Engine *engine, const MummiPage *page);
 /* Adds what the E-AMOM tables say of the runs, if the page has any. */
 void mummi_join_eamom(const Input *input, const MummiPage *page, Table *runs);
 void mummi_page_done(MummiPage *page);
@@ -73,9 +74,7 @@ bool mummi_split(Fields *cells, Span line, MummiLayout layout);
 uint32_t mummi_find_name(const MummiTable *table, Span name);
 bool mummi_same_title(MummiTitle a, MummiTitle b);
 /* The kind, unit and meaning of a column that a header names. */
-Column mummi_column(const char *name);
-/* The same for MuMMI's own names, and NULL for any other. */
-const Column *mummi_find_column(const char *name);
+Column mummi_column(const Engine *engine, const char *name);
 
 static inline bool mummi_is_short(const MummiTable *table, const MummiRow *row)
 {

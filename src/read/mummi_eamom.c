@@ -110,7 +110,7 @@ static void tell_of_unused(const Input *input, const Entries *eamom)
                           causes[outcome]);
 }
 
-static Table *eamom_table(const Entries *eamom)
+static Table *eamom_table(const Engine *engine, const Entries *eamom)
 {
     Table *table = table_new(eamom->count);
     for (size_t i = 0; i < COUNT_OF(joined_names); i++) {
@@ -120,7 +120,7 @@ static Table *eamom_table(const Entries *eamom)
         if (block_is_all(values, VALUE_MISSING))
             block_release(values);
         else
-            table_add_block(table, mummi_column(joined_names[i]), values);
+            table_add_block(table, mummi_column(engine, joined_names[i]), values);
     }
     return table;
 }
@@ -143,27 +143,32 @@ static bool multiply(Task *task, void *context, size_t first_row, Block *const *
     return true;
 }
 
-static void add_product(Table *runs, const char *name, const char *left, const char *right,
-                        const char *meaning)
+static void add_product(Table *runs, Column product, const char *left, const char *right)
 {
     const Column *first = table_find(runs, left);
     const Column *second = table_find(runs, right);
     if (!first || !second) return;
     const Column factors[] = {*first, *second};
-    table_add_computed(runs, (Column){name, .kind = KIND_COUNT, .meaning = meaning},
-                       &(Computation){factors, COUNT_OF(factors), multiply});
+    table_add_computed(runs, product, &(Computation){factors, COUNT_OF(factors), multiply});
 }
 
 void mummi_join_eamom(const Input *input, const MummiPage *page, Table *runs)
 {
     Entries eamom = list_entries(page, true);
     if (eamom.count == 0) return;
-    Table *other = eamom_table(&eamom);
+    Table *other = eamom_table(input->engine, &eamom);
     add_gathered(runs, other, match_runs(page, &eamom));
     tell_of_unused(input, &eamom);
     table_release(other);
     free(eamom.items);
-    add_product(runs, "runtime_s", "nruntime", "papi_tot_cyc", "nruntime * papi_tot_cyc, in seconds");
-    add_product(runs, "energy_j", "power_sys", "runtime_s",
-                "power_sys * runtime_s, in joules if power is in watts");
+    Column runtime = mummi_column(input->engine, "runtime_s");
+    runtime.meaning = "nruntime * papi_tot_cyc, in seconds";
+    add_product(runs, runtime, "nruntime", "papi_tot_cyc");
+    Column energy = mummi_column(input->engine, "energy_j");
+    energy.meaning =
+        "The energy of one node, and not of the job: power_sys * runtime_s, in joules if power is "
+        "in watts";
+    /* Rows do not name their node, so a sum would count a shared node's meter several times. */
+    if (page->shares_nodes) energy.kind = KIND_LEVEL;
+    add_product(runs, energy, "power_sys", "runtime_s");
 }

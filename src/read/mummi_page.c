@@ -226,7 +226,6 @@ static bool looks_like_row(const Fields *cells)
 
 static void take_row(Finder *finder, Span line)
 {
-    if (span_contains(line, "proc/node")) return;
     if (mummi_split(&finder->cells, line, finder->layout)) {
         if (!looks_like_row(&finder->cells)) return;
         for (size_t i = 0; i < finder->cells.spans.count; i++)
@@ -243,7 +242,10 @@ static bool take_line(Finder *finder, Span line, Error *error)
     finder->page->last_line = finder->line;
     if (split_header(&finder->cells, line, &finder->layout)) return take_header(finder, error);
     if (parse_title(finder->input->engine->strings, line, &finder->title)) return true;
-    if (finder->page->tables.count > 0) take_row(finder, line);
+    if (span_contains(line, "proc/node"))
+        finder->page->shares_nodes |= !span_contains(line, " 1 proc/node");
+    else if (finder->page->tables.count > 0)
+        take_row(finder, line);
     return true;
 }
 

@@ -8,29 +8,11 @@
 static const char *const first_names[] = {"run",      "application", "system",       "processors",  "papiaid",
                                           "fk_apfid", "frequency",   "papi_tot_cyc", "papi_tot_ins"};
 
-const Column *mummi_find_column(const char *name)
+Column mummi_column(const Engine *engine, const char *name)
 {
-    static const Column known[] = {
-        {"papiaid", .unit = UNIT_LABEL, .meaning = "The id of the PAPI row in MuMMI's database."},
-        {"fk_apfid", .unit = UNIT_LABEL, .meaning = "The id that joins a PAPI row to its E-AMOM row."},
-        {"eamomid", .unit = UNIT_LABEL, .meaning = "The id of the E-AMOM row in MuMMI's database."},
-        {"frequency", .kind = KIND_LEVEL, .meaning = "The processor's clock, in GHz."},
-        {"nruntime", .kind = KIND_LEVEL, .meaning = "Runtime divided by papi_tot_cyc, in seconds per cycle."},
-        {"power_sys", .kind = KIND_LEVEL, .meaning = "System power, taken to be in watts."},
-        {"power_cpu", .kind = KIND_LEVEL, .meaning = "CPU power, taken to be in watts."},
-        {"power_mem", .kind = KIND_LEVEL, .meaning = "Memory power, taken to be in watts."},
-        {"num_mpi", .meaning = "The number of MPI processes."},
-        {"num_omppn", .meaning = "The number of OpenMP threads per node."},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strcmp(name, known[i].name) == 0) return &known[i];
-    return NULL;
-}
-
-Column mummi_column(const char *name)
-{
-    const Column *known = mummi_find_column(name);
-    return known ? *known : (Column){name, .kind = KIND_COUNT, .meaning = preset_meaning(name)};
+    Column column = {name, .kind = KIND_COUNT, .is_counter = true, .meaning = preset_meaning(name)};
+    schema_describe(engine->schema, VOCABULARY_CPU, &column);
+    return column;
 }
 
 static void add_constant(Table *part, Column column, Value value)
@@ -71,8 +53,9 @@ static void add_values(Table *part, StringPool *strings, Column column, Block *v
     table_add_block(part, column, values);
 }
 
-static void add_named(Table *part, StringPool *strings, const MummiTable *table, size_t name)
+static void add_named(Table *part, const Engine *engine, const MummiTable *table, size_t name)
 {
+    StringPool *strings = engine->strings;
     size_t position = 0;
     while (position < table->user_names.count && table->user_names.items[position] != name) position++;
     const bool by_user = position < table->user_names.count;
@@ -83,7 +66,7 @@ static void add_named(Table *part, StringPool *strings, const MummiTable *table,
         block_set(values, i,
                   is_unplaced ? mummi_unplaced(table, row, position) : mummi_placed(table, row, name));
     }
-    Column column = mummi_column(table->names.items[name]);
+    Column column = mummi_column(engine, table->names.items[name]);
     column.unconfirmed = by_user;
     if (by_user)
         column.meaning =
@@ -100,7 +83,7 @@ static void add_unplaced(Table *part, StringPool *strings, const MummiTable *tab
     for (size_t i = 0; i < part->row_count; i++)
         block_set(values, i, mummi_unplaced(table, &table->rows.items[i], position));
     const Column column = {
-        strings_printf(strings, "unplaced_%zu", position + 1), .kind = KIND_COUNT,
+        strings_printf(strings, "unplaced_%zu", position + 1), .kind = KIND_COUNT, .is_counter = true,
         .meaning =
             "The row lost its empty cells, so the file does not say which counter this is, nor that it "
             "is the same one in every row. --name-values names it."};
@@ -108,15 +91,16 @@ static void add_unplaced(Table *part, StringPool *strings, const MummiTable *tab
 }
 
 /* Runs are numbered through all the tables of one application. */
-static Table *build_part(StringPool *strings, const MummiPage *page, const MummiTable *table)
+static Table *build_part(const Engine *engine, const MummiPage *page, const MummiTable *table)
 {
+    StringPool *strings = engine->strings;
     size_t runs_before = 0;
     for (const MummiTable *earlier = page->tables.items; earlier < table; earlier++)
         if (!earlier->is_eamom && earlier->title.application == table->title.application)
             runs_before += earlier->rows.count;
     Table *part = table_new(table->rows.count);
     add_identity(part, strings, table->title, runs_before);
-    for (size_t name = 0; name < table->names.count; name++) add_named(part, strings, table, name);
+    for (size_t name = 0; name < table->names.count; name++) add_named(part, engine, table, name);
     for (size_t position = 0; position < table->user_names.count; position++)
         if (table->user_names.items[position] == NO_INDEX) add_unplaced(part, strings, table, position);
     return part;
@@ -138,12 +122,12 @@ static Table *in_order(const Table *table)
     return ordered;
 }
 
-Table *mummi_runs_table(StringPool *strings, const MummiPage *page)
+Table *mummi_runs_table(const Engine *engine, const MummiPage *page)
 {
     ARRAY(Table *) parts = {0};
     for (size_t i = 0; i < page->tables.count; i++) {
         const MummiTable *table = &page->tables.items[i];
-        if (!table->is_eamom && table->rows.count > 0) ARRAY_PUSH(&parts, build_part(strings, page, table));
+        if (!table->is_eamom && table->rows.count > 0) ARRAY_PUSH(&parts, build_part(engine, page, table));
     }
     Table *all =
         parts.count == 1 ? table_retain(parts.items[0]) : table_concatenate(parts.items, parts.count);

@@ -23,33 +23,16 @@ static bool is_label(const char *name)
     return !strstr(name, "__");
 }
 
-static bool has_any(Span text, const char *parts)
+static void classify(const Schema *schema, const NcuMetric *metric, Column *column)
 {
-    Span rest = span_of(parts);
-    for (Span part; span_next_part(&rest, '|', &part);)
-        if (memmem(text.bytes, text.length, part.bytes, part.length)) return true;
-    return false;
-}
-
-static ColumnKind kind_of_label(const NcuMetric *metric)
-{
-    const Span name = span_of(metric->name);
     const Span unit = span_of(metric->scaling.base);
-    if (span_starts_with(span_of(metric->section), "Launch") || has_any(name, "Block Limit|Theoretical"))
-        return KIND_ATTRIBUTE;
-    if (has_any(name, "Avg|Average|Max|Per |Interval|Active Cycles")) return KIND_LEVEL;
-    const bool is_counted = span_is(unit, "inst") || span_is(unit, "cycle") || span_is(unit, "sector");
-    return is_counted || span_is(name, "Duration") ? KIND_COUNT : KIND_LEVEL;
-}
-
-static ColumnKind kind_of(const NcuMetric *metric)
-{
-    const Span name = span_of(metric->name);
-    if (!metric->section) return KIND_ATTRIBUTE;
-    if (is_label(metric->name)) return kind_of_label(metric);
-    if (has_any(name, "device__|launch__|nvlink__|numa__|c2clink__|profiler__")) return KIND_ATTRIBUTE;
-    return span_ends_with(name, ".sum") && !has_any(span_of(metric->scaling.base), "/|%") ? KIND_COUNT
-                                                                                          : KIND_LEVEL;
+    const bool by_label = is_label(metric->name);
+    if (!metric->section || (by_label && span_starts_with(span_of(metric->section), "Launch"))) return;
+    if (!schema_describe(schema, by_label ? VOCABULARY_NCU_LABELS : VOCABULARY_NCU_METRICS, column)) {
+        column->kind = by_label && span_is_among(unit, "inst cycle sector") ? KIND_COUNT : KIND_LEVEL;
+        column->is_counter = true;
+    }
+    if (column->kind == KIND_COUNT && strpbrk(metric->scaling.base, "/%")) column->kind = KIND_LEVEL;
 }
 
 static Column describe(const NcuMetrics *metrics, const NcuMetric *metric, bool is_number)
@@ -60,7 +43,7 @@ static Column describe(const NcuMetrics *metrics, const NcuMetric *metric, bool 
         column.type = COLUMN_TEXT;
         return column;
     }
-    column.kind = kind_of(metric);
+    classify(metrics->rows->input->engine->schema, metric, &column);
     column.unit = metric->section ? scaling->unit : UNIT_LABEL;
     if (scaling->base[0]) column.meaning = strings_printf(strings_of(metrics), "In %s.", scaling->base);
     return column;

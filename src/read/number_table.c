@@ -86,15 +86,20 @@ static bool has_any(const Table *table, const char *names)
     return false;
 }
 
-/* What the other readers know of their columns, and our own export cannot say. */
-static void restore_export(Table *runs)
+/* In a user's table `cpu` may name a model and `thread` a number of threads. In our own export they say
+ * where a row was counted, and likwid's metrics have likwid's meaning. */
+static void restore_export(const Schema *schema, Table *runs)
 {
-    const bool has_places = has_any(runs, "cpu core socket die node cgroup");
+    const bool is_likwids = has_any(runs, "group") && has_any(runs, "thread");
     for (size_t i = 0; i < runs->columns.count; i++) {
         Column *column = &runs->columns.items[i];
-        if (span_is(span_of(column->name), "time_s") ||
-            (has_places && span_is(span_of(column->name), "runtime_s")))
-            column->kind = KIND_ATTRIBUTE;
+        const Span name = span_of(column->name);
+        if (span_is_among(name, "thread cpu core cache cluster die socket node cgroup"))
+            column->axis = AXIS_PLACE;
+        else if (is_likwids && span_is_among(name, "region group"))
+            column->axis = AXIS_PERIOD;
+        else if (is_likwids && column->type == COLUMN_NUMBER)
+            schema_describe(schema, VOCABULARY_LIKWID_METRICS, column);
     }
 }
 
@@ -106,6 +111,13 @@ static bool is_exported_metric(const Table *runs, const Column *column)
     return runs_metric_at(place) &&
            has_any(runs, "PAPI_TOT_INS instructions instructions:u INSTR_RETIRED_ANY RETIRED_INSTRUCTIONS") &&
            has_any(runs, "PAPI_TOT_CYC cycles cycles:u CPU_CLK_UNHALTED_CORE CPU_CLOCKS_UNHALTED");
+}
+
+/* perf's `time_s` is a moment, and that of a user's table how long a run took. */
+static Column describe_as_time(Column column)
+{
+    return (Column){column.name,        column.source,          column.field,
+                    .kind = KIND_LEVEL, .better = BETTER_LOWER, .is_time = true};
 }
 
 /* A Markdown row starts with an empty field. */
@@ -133,7 +145,8 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
         const NumericKey key = {column, layout->mark, input->path, input->notices, field->is_count};
         const bool is_converted = key_is_number && i == layout->name_field;
         if (is_converted) column.type = COLUMN_NUMBER;
-        column_classify(&column, field->looks_counted);
+        column_classify(input->engine->schema, &column, field->looks_counted);
+        if (!is_named && column.axis == AXIS_PERIOD) column = describe_as_time(column);
         column.hidden = is_named && is_exported_metric(records, &column);
         if (column.hidden || table_find(runs, column.name))
             column.name = strings_printf(strings, "%s_in_file", column.name);
@@ -146,7 +159,7 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
             table_add(runs, column);
         }
     }
-    if (is_named) restore_export(runs);
+    if (is_named) restore_export(input->engine->schema, runs);
     event_names_add_plain(runs, strings);
     return runs;
 }
@@ -211,7 +224,7 @@ static bool read_table(const Input *input, Task *task)
     for (size_t i = 0; i < layout.fields.count; i++) {
         CsvField *field = &layout.fields.items[i];
         Column column = {field->name};
-        if (field->name) column_classify(&column, field->looks_counted);
+        if (field->name) column_classify(input->engine->schema, &column, field->looks_counted);
         field->is_count = column.kind == KIND_COUNT;
     }
     CsvField *key = &layout.fields.items[layout.name_field];

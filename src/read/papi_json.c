@@ -11,7 +11,7 @@ static const Column identity[] = {
     [RUN] = {"run", .type = COLUMN_TEXT, .meaning = "The region, its id, and its rank and thread."},
     [RANK] = {"rank", .unit = UNIT_LABEL,
               .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
-    [THREAD] = {"thread", .unit = UNIT_LABEL},
+    [THREAD] = {"thread", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
     [REGION] = {"region", .type = COLUMN_TEXT},
     [REGION_ID] = {"region_id", .unit = UNIT_LABEL, .hidden = true,
                    .meaning = "Numbers a thread's regions as it entered them."},
@@ -19,7 +19,7 @@ static const Column identity[] = {
                .meaning = "How many regions enclose this one. Their values include its own."},
     [PARENT_RUN] = {"parent_run", .type = COLUMN_TEXT, .hidden = true,
                     .meaning = "The enclosing region's run."},
-    [RUNTIME] = {"runtime_s", .kind = KIND_COUNT, .meaning = "real_time_nsec, in seconds."},
+    [RUNTIME] = {"runtime_s"},
 };
 
 /* The keys that lead to a region's value: threads, its thread, regions, its id, its name, and region_value
@@ -31,6 +31,7 @@ typedef struct Region {
     Value id;
     Value parent;
     uint32_t parent_row;
+    bool has_timer;
 } Region;
 
 typedef struct Reader {
@@ -74,16 +75,29 @@ static size_t row_for(Reader *reader, Value thread, Value id)
     return row;
 }
 
-static Column describe_event(const Reader *reader, Span key)
+/* PAPI writes its own timer first, as `cycles`. An event of that name gets PAPI's full name for it, because
+ * the names of columns ignore case. */
+static Column describe_value(const Reader *reader, Region *region, Span key)
 {
-    Column column = {intern(reader, key), .kind = KIND_COUNT};
-    if (names_have(&reader->levels, column.name)) column.kind = KIND_LEVEL;
-    if (span_is(key, "cycles"))
-        column.meaning =
-            "Elapsed time in ticks of the processor's timer, and not the cycles that the core ran.";
-    if (span_is(key, "real_time_nsec")) column.meaning = "Elapsed time, in ns.";
-    if (span_is(key, "perf::TASK-CLOCK")) column.meaning = "The time that the thread ran, in ns.";
-    if (span_is(key, "real_time_nsec") || span_is(key, "perf::TASK-CLOCK")) column.unit = UNIT_NANOSECONDS;
+    const char *name = intern(reader, key);
+    if (span_equals(key, span_of("cycles")) && !region->has_timer) {
+        region->has_timer = true;
+        return (Column){name,
+                        .kind = KIND_COUNT,
+                        .scope = SCOPE_SHARED,
+                        .better = BETTER_LOWER,
+                        .is_time = true,
+                        .meaning = "Elapsed time in ticks of the processor's timer, and not the cycles that "
+                                   "the core ran."};
+    }
+    Column column = run_table_event(
+        reader->input,
+        span_is(key, "cycles") ? strings_printf(reader->input->engine->strings, "perf::%s", name) : name);
+    if (names_have(&reader->levels, name)) column.kind = KIND_LEVEL;
+    if (span_is(plain_event(key), "task-clock")) {
+        column.unit = UNIT_NANOSECONDS;
+        column.meaning = "The time that the thread ran, in ns.";
+    }
     return column;
 }
 
@@ -106,7 +120,8 @@ static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
     }
     Value value;
     if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
-    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS, describe_event(reader, key));
+    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS,
+                                           describe_value(reader, &reader->regions.items[row], key));
     run_table_set(&reader->runs, column, row, value, scalar->line);
     if (span_is(key, "real_time_nsec"))
         builder_set(&reader->runs.cells, RUNTIME, row, value_divide(value, value_integer(1000000000)));

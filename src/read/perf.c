@@ -5,6 +5,8 @@
 #include "formats.h"
 #include "perf_rows.h"
 
+#include <countertop/base/number.h>
+
 #define BANNER "Performance counter stats for "
 
 enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
@@ -73,6 +75,15 @@ static void begin_summary(PerfReader *reader)
     reader->in_summary = true;
 }
 
+/* The number in "(3 runs)", which ends the banner under -r. */
+static Value repeats_of(Span subject)
+{
+    const char *opening = memrchr(subject.bytes, '(', subject.length);
+    if (!opening || !span_ends_with(subject, " runs)")) return value_missing();
+    return number_parse_whole(span_between(opening + 1, subject.bytes + subject.length - strlen(" runs)")),
+                              DECIMAL_POINT);
+}
+
 /* After the banner's words come "'make -j' (3 runs):", "process id '7':" or the like. */
 static void take_banner(PerfReader *reader, Span subject)
 {
@@ -84,23 +95,26 @@ static void take_banner(PerfReader *reader, Span subject)
     }
     subject = span_trim(subject);
     if (span_ends_with(subject, ":")) subject.length--;
+    const Value repeats = repeats_of(subject);
     const char *closing = memrchr(subject.bytes, '\'', subject.length);
     if (closing && closing > subject.bytes && subject.bytes[0] == '\'')
         subject = span_between(subject.bytes + 1, closing);
     reader->in_summary = false;
-    perf_rows_announce(&reader->rows, strings_intern_repaired(reader->input->engine->strings, subject));
+    perf_rows_announce(&reader->rows, strings_intern_repaired(reader->input->engine->strings, subject),
+                       repeats);
 }
 
 static bool take_seconds(PerfReader *reader, Span line)
 {
     Value seconds;
+    Value error;
     Span what;
-    if (!perf_parse_seconds(line, &seconds, &what)) return false;
+    if (!perf_parse_seconds(line, &seconds, &error, &what)) return false;
     if (span_starts_with(what, "time elapsed") && reader->block_line > 0) {
-        perf_rows_set_time(&reader->rows, PERF_ELAPSED, seconds);
+        perf_rows_set_time(&reader->rows, PERF_ELAPSED, seconds, error);
         reader->block_line = 0;
     } else if (span_is(what, "user") || span_is(what, "sys")) {
-        perf_rows_set_time(&reader->rows, span_is(what, "user") ? PERF_USER : PERF_SYSTEM, seconds);
+        perf_rows_set_time(&reader->rows, span_is(what, "user") ? PERF_USER : PERF_SYSTEM, seconds, error);
     }
     return true;
 }
@@ -114,7 +128,7 @@ static bool take_frame(PerfReader *reader, Span line)
     } else if (span_starts_with(span_trim(line), "# started on ")) {
         close_block(reader);
         reader->in_summary = false;
-        perf_rows_announce(&reader->rows, NULL);
+        perf_rows_announce(&reader->rows, NULL, value_missing());
     } else if (is_interval_header(line)) {
         reader->has_header = true;
     } else {

@@ -47,7 +47,7 @@ bool perf_has_usual_unit(const PerfReading *reading);
 /* The separator under which the line is a count of -x; empty if there is none. */
 Span perf_find_separator(Span line);
 /* Reads a line such as "0.5 seconds user", and sets `what` to the words after "seconds". */
-bool perf_parse_seconds(Span line, Value *seconds, Span *what);
+bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what);
 
 /* For the three parsers. Each `take` moves `rest` past what it reads, and leaves it alone if it fails. */
 

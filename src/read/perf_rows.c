@@ -24,25 +24,29 @@ enum {
     CGROUP,
     PLACES = CGROUP, /* add a scope other than PERF_ALL */
     TIMES = PLACES + PERF_SCOPE_COUNT,
+    ELAPSED_STDDEV = TIMES + PERF_SYSTEM + 1,
+    REPEATS,
 };
 
 static const Column identity[] = {
     [RUN] = {"run", .type = COLUMN_TEXT},
-    [MEASUREMENT] = {"measurement", .unit = UNIT_LABEL, .meaning = "Which call of perf stat in the file."},
+    [MEASUREMENT] = {"measurement"},
     [COMMAND] = {"command", .type = COLUMN_TEXT},
-    [TIME] = {"time_s", .meaning = "The end of the interval, in seconds since counting began."},
-    [CGROUP] = {"cgroup", .type = COLUMN_TEXT},
-    [PLACES + PERF_CPU] = {"cpu", .unit = UNIT_LABEL},
-    [PLACES + PERF_CORE] = {"core", .type = COLUMN_TEXT},
-    [PLACES + PERF_CACHE] = {"cache", .type = COLUMN_TEXT},
-    [PLACES + PERF_CLUSTER] = {"cluster", .type = COLUMN_TEXT},
-    [PLACES + PERF_DIE] = {"die", .type = COLUMN_TEXT},
-    [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT},
-    [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT},
-    [PLACES + PERF_THREAD] = {"thread", .type = COLUMN_TEXT},
-    [TIMES + PERF_ELAPSED] = {"runtime_s", .kind = KIND_COUNT, .meaning = "Elapsed time, in seconds."},
-    [TIMES + PERF_USER] = {"user_s", .kind = KIND_COUNT, .meaning = "CPU time in the program, in seconds."},
-    [TIMES + PERF_SYSTEM] = {"sys_s", .kind = KIND_COUNT, .meaning = "CPU time in the kernel, in seconds."},
+    [TIME] = {"time_s"},
+    [CGROUP] = {"cgroup", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CPU] = {"cpu", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+    [PLACES + PERF_CORE] = {"core", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CACHE] = {"cache", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CLUSTER] = {"cluster", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_DIE] = {"die", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_THREAD] = {"thread", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [TIMES + PERF_ELAPSED] = {"runtime_s"},
+    [TIMES + PERF_USER] = {"user_s"},
+    [TIMES + PERF_SYSTEM] = {"sys_s"},
+    [ELAPSED_STDDEV] = {"runtime_s" STDDEV_SUFFIX, .hidden = true},
+    [REPEATS] = {"repeats", .hidden = true},
 };
 
 static const Column interval_columns[] = {{"kernel", .type = COLUMN_TEXT, .searched = true},
@@ -85,8 +89,9 @@ static Value in_seconds(Value nanoseconds)
     return value_divide(nanoseconds, value_integer(1000000000));
 }
 
-void perf_rows_announce(PerfRows *rows, const char *command)
+void perf_rows_announce(PerfRows *rows, const char *command, Value repeats)
 {
+    rows->repeats = repeats;
     rows->is_open = false;
     rows->is_announced = true;
     rows->command = command;
@@ -171,16 +176,13 @@ static void add_row(PerfRows *rows, const PerfReading *reading, const char *lane
     if (value_is_number(added.end_ns)) added.start_ns = rows->moment_start_ns;
     ARRAY_PUSH(&rows->rows, added);
     set(rows, COMMAND, row, value_text(rows->command));
+    set(rows, REPEATS, row, rows->repeats);
     set(rows, TIME, row, in_seconds(added.end_ns));
     set(rows, TIMES + PERF_ELAPSED, row, in_seconds(value_subtract(added.end_ns, added.start_ns)));
     set(rows, CGROUP, row, value_text(strings_intern_present(strings_of(rows), reading->cgroup)));
     Value place = value_text(strings_intern_present(strings_of(rows), reading->place));
     if (reading->scope == PERF_CPU) number_parse(reading->place, DECIMAL_POINT, &place);
     if (reading->scope != PERF_ALL) set(rows, PLACES + reading->scope, row, place);
-    if (!lane) return;
-    Column *elapsed = &rows->table.columns.items[TIMES + PERF_ELAPSED].column;
-    elapsed->kind = KIND_ATTRIBUTE;
-    elapsed->meaning = "Elapsed time, in seconds. Rows that were counted side by side share it.";
 }
 
 static size_t find_row(PerfRows *rows, const PerfReading *reading)
@@ -195,14 +197,24 @@ static size_t find_row(PerfRows *rows, const PerfReading *reading)
     return rows->rows.count - 1;
 }
 
+static Column describe_event(const PerfRows *rows, const char *name, Span unit)
+{
+    const Input *input = rows->table.input;
+    Column column = run_table_event(input, name);
+    const char *unit_name = span_is(unit, "msec") ? "ms" : strings_intern_present(strings_of(rows), unit);
+    if (!unit_name) return column;
+    const SchemaEntry *by_unit = schema_find(input->engine->schema, VOCABULARY_PERF_UNITS, unit_name);
+    if (by_unit) schema_apply(by_unit, &column);
+    column.unit = span_is(unit, "ns") ? UNIT_NANOSECONDS : UNIT_NONE;
+    column.meaning = strings_printf(strings_of(rows), "In %s.", unit_name);
+    return column;
+}
+
 static size_t find_event(PerfRows *rows, const char *name, Span unit)
 {
-    const char *unit_name = span_is(unit, "msec") ? "ms" : strings_intern_present(strings_of(rows), unit);
-    const Column column = {
-        name, .kind = span_is(unit, "'C") || span_is(unit, "rpm") ? KIND_LEVEL : KIND_COUNT,
-        .unit = span_is(unit, "ns") ? UNIT_NANOSECONDS : UNIT_NONE,
-        .meaning = unit_name ? strings_printf(strings_of(rows), "In %s.", unit_name) : NULL};
-    const size_t index = run_table_column(&rows->table, RUN_COUNTERS, column);
+    const uint32_t known = run_table_find(&rows->table, span_of(name));
+    if (known != NO_INDEX && rows->table.columns.items[known].section == RUN_COUNTERS) return known;
+    const size_t index = run_table_column(&rows->table, RUN_COUNTERS, describe_event(rows, name, unit));
     while (rows->events.count <= index) ARRAY_PUSH(&rows->events, (PerfEvent){0});
     return index;
 }
@@ -219,13 +231,11 @@ static bool claim(PerfRows *rows, size_t column, size_t row)
     return !was_seen;
 }
 
-static uint32_t add_figure(PerfRows *rows, size_t event, const char *suffix, const char *meaning)
+static uint32_t add_figure(PerfRows *rows, size_t event, const char *suffix)
 {
     const char *name =
         strings_printf(strings_of(rows), "%s%s", rows->table.columns.items[event].column.name, suffix);
-    return (uint32_t)run_table_column(
-        &rows->table, RUN_FIGURES,
-        (Column){name, .kind = KIND_LEVEL, .unit = UNIT_PERCENT, .meaning = meaning});
+    return (uint32_t)run_table_column(&rows->table, RUN_FIGURES, run_table_event(rows->table.input, name));
 }
 
 void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading)
@@ -235,19 +245,14 @@ void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading)
     const bool has_share = value_is_number(reading->counted);
     PerfEvent *event = &rows->events.items[column];
     if (!event->counted && has_share && value_to_real(reading->counted) < 100) {
-        event->counted =
-            add_figure(rows, column, COUNTED_SUFFIX,
-                       "The share of the time that the event had a counter. perf scales the count "
-                       "up from it, so below 100 the count is an estimate.");
+        event->counted = add_figure(rows, column, COUNTED_SUFFIX);
         for (size_t earlier = 0; earlier < rows->rows.count; earlier++)
             if (value_is_number(run_table_get(&rows->table, column, earlier)))
                 set(rows, event->counted, earlier, value_integer(100));
     }
     if (event->counted && has_share) set(rows, event->counted, row, reading->counted);
     if (!event->stddev && value_is_number(reading->stddev))
-        event->stddev =
-            add_figure(rows, column, "@stddev",
-                       "The standard error of the mean over the repeats of -r, as a share of it.");
+        event->stddev = add_figure(rows, column, STDDEV_SUFFIX);
     if (event->stddev && value_is_number(reading->stddev)) set(rows, event->stddev, row, reading->stddev);
 }
 
@@ -280,11 +285,14 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
     if (value_is_number(reading->count)) perf_rows_set_figures(rows, reading);
 }
 
-void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds)
+void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds, Value error)
 {
     if (!rows->is_open || perf_rows_in_intervals(rows)) return;
-    for (size_t row = rows->moment_start; row < rows->rows.count; row++)
+    for (size_t row = rows->moment_start; row < rows->rows.count; row++) {
         if (which == PERF_ELAPSED || !rows->rows.items[row].lane) set(rows, TIMES + which, row, seconds);
+        if (which == PERF_ELAPSED)
+            set(rows, ELAPSED_STDDEV, row, value_divide(value_multiply(value_integer(100), error), seconds));
+    }
 }
 
 size_t perf_rows_complete(const PerfRows *rows, bool is_paused)

@@ -23,6 +23,7 @@ typedef struct PerfRows {
     ARRAY(PerfEvent) events; /* by column */
     uint32_t measurement;
     const char *command;
+    Value repeats;
     bool is_open;      /* the measurement has rows, and can take more */
     bool is_announced; /* a line marked its start, so a repeated event does not start the next */
     size_t measurement_start;
@@ -45,13 +46,13 @@ typedef struct PerfRows {
 void perf_rows_init(PerfRows *rows, const Input *input);
 void perf_rows_done(PerfRows *rows);
 
-/* The next count starts a measurement. `command` may be NULL. */
-void perf_rows_announce(PerfRows *rows, const char *command);
+/* The next count starts a measurement. `command` may be NULL, and the repeats of -r missing. */
+void perf_rows_announce(PerfRows *rows, const char *command, Value repeats);
 void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line);
 /* Gives the latest count the reading's share and deviation, where it has them. */
 void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading);
-/* Of the latest measurement. */
-void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds);
+/* Of the latest measurement. Under -r, `error` is the standard error in seconds; otherwise it is missing. */
+void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds, Value error);
 bool perf_rows_in_intervals(const PerfRows *rows);
 
 /* How many rows will get no more counts, as far as can be told. perf writes a moment in one go, so a

@@ -156,12 +156,16 @@ bool perf_parse_continuation(Span line, PerfReading *reading)
     return true;
 }
 
-bool perf_parse_seconds(Span line, Value *seconds, Span *what)
+bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what)
 {
     Span rest = span_trim(line);
     if (!perf_take_decimal(&rest, seconds)) return false;
     rest = span_trim(rest);
-    if (perf_take(&rest, span_of("+-"))) span_next_word(&rest, what);
+    *error = value_missing();
+    if (perf_take(&rest, span_of("+-"))) {
+        rest = span_trim(rest);
+        if (!perf_take_decimal(&rest, error)) return false;
+    }
     rest = span_trim(rest);
     if (!perf_take(&rest, span_of("seconds"))) return false;
     *what = span_trim(rest);

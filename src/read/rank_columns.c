@@ -133,7 +133,7 @@ static Table *describe_ranks(const Rank *ranks, size_t count, Subject subject)
                    (Stretch){base->row_count, rank->number, rank->host, profile_retain(rank->own.profile)});
     }
     Table *table = table_new(base->row_count);
-    table_add(table, (Column){"rank", base, FIELD_RANK, .unit = UNIT_LABEL,
+    table_add(table, (Column){"rank", base, FIELD_RANK, .unit = UNIT_LABEL, .axis = AXIS_PLACE,
                               .meaning = "from the name of the rank's file or folder"});
     table_add(table, (Column){"host", base, FIELD_HOST, COLUMN_TEXT, .absent = !has_hosts,
                               .meaning = "from the rank's file, or else the name of its folder"});

@@ -155,7 +155,8 @@ static bool pivot_long_form(const Reader *reader, const Table *records, const ui
 }
 
 /* The counters of the long form share one field, so each is sampled on its own. */
-static bool add_counters(DispatchParts *parts, const Column *counters, size_t count, Task *task)
+static bool add_counters(const Schema *schema, DispatchParts *parts, const Column *counters, size_t count,
+                         Task *task)
 {
     if (count == 0) return true;
     uint32_t rows[SAMPLED_DISPATCHES];
@@ -165,7 +166,8 @@ static bool add_counters(DispatchParts *parts, const Column *counters, size_t co
     const bool done = columns_gather(task, counters, count, rows, row_count, samples);
     for (size_t i = 0; done && i < count; i++) {
         Column counter = counters[i];
-        rocprof_classify(&counter, !memchr(samples[i]->tags, VALUE_REAL, row_count));
+        rocprof_classify(schema, &counter, !memchr(samples[i]->tags, VALUE_REAL, row_count));
+        counter.is_counter = true;
         ARRAY_PUSH(&parts->others, counter);
     }
     blocks_release(samples, count);
@@ -193,10 +195,10 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
     for (size_t i = 0; i < layout->fields.count; i++) {
         Column column = columns[i];
         if (column.hidden || !stands_for_itself(reader, i)) continue;
-        rocprof_classify(&column, layout->fields.items[i].looks_counted);
+        rocprof_classify(reader->input->engine->schema, &column, layout->fields.items[i].looks_counted);
         ARRAY_PUSH(&parts.others, column);
     }
-    const bool done = add_counters(&parts, columns + layout->fields.count,
+    const bool done = add_counters(reader->input->engine->schema, &parts, columns + layout->fields.count,
                                    rows->columns.count - layout->fields.count, task) &&
                       (!csv_file_is_scanned(reader->file) || dispatches_check_clocks(&parts, task));
     Table *table = done ? dispatches_assemble(&parts) : NULL;

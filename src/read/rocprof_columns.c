@@ -33,11 +33,6 @@ static const char *const aliases[ROLE_COUNT] = {
 
 /* Beside those with a role. */
 static const char identifiers[] = "streamid kernelid queueindex xccindex guid fbar sig obj";
-/* Ready-made by rocprof, and additive although they need not be whole. */
-static const char ready_made_totals[] = "fetchsize writesize wavefronts memwrites32b";
-static const char hardware_blocks[] =
-    "sq sqc tcc tcp ta td tca spi grbm cpc cpf cpg gds gl1c gl2c gl1a gl2a ea sx rdc mc";
-static const char words_of_ratios[] = "avr avg mean min max per pct percent rate ratio util utilization";
 
 static bool is_punctuation(char c)
 {
@@ -87,26 +82,17 @@ static Span without_copy_number(Span name)
     return end > 0 && end < name.length && name.bytes[end - 1] == '_' ? (Span){name.bytes, end - 1} : name;
 }
 
-static bool names_a_raw_counter(Span name)
+void rocprof_classify(const Schema *schema, Column *column, bool is_whole)
 {
-    const bool per_channel = span_ends_with(name, "]");
-    Span part;
-    span_next_part(&name, '[', &part);
-    Span words = part;
-    span_next_part(&words, '_', &part);
-    if (!per_channel && (!words.bytes || !is_among(part, hardware_blocks))) return false;
-    while (span_next_part(&words, '_', &part))
-        if (is_among(part, words_of_ratios)) return false;
-    return true;
-}
-
-void rocprof_classify(Column *column, bool looks_counted)
-{
+    /* Only counters are written for each instance of a block, as NAME[n]. */
+    static const SchemaEntry channel = {{.kind = KIND_COUNT, .is_counter = true}, .is_whole = true};
     const Span name = span_of(column->name);
     column->kind = KIND_ATTRIBUTE;
     if (column->type == COLUMN_TEXT) return;
-    if (looks_counted && names_a_raw_counter(name)) {
-        column->kind = KIND_COUNT;
+    const SchemaEntry *entry = schema_find(schema, VOCABULARY_AMD, column->name);
+    if (!entry && span_ends_with(name, "]")) entry = &channel;
+    if (entry && entry->column.is_counter && (is_whole || !entry->is_whole)) {
+        schema_apply(entry, column);
         return;
     }
     const Role role = rocprof_role(name);
@@ -120,6 +106,7 @@ void rocprof_classify(Column *column, bool looks_counted)
     } else if (original <= ROLE_CORRELATION || is_among(without_copy_number(name), identifiers)) {
         column->unit = UNIT_LABEL;
     } else if (original == ROLE_NONE && !is_among(without_copy_number(name), "wavesize")) {
-        column->kind = is_among(name, ready_made_totals) ? KIND_COUNT : KIND_LEVEL;
+        if (entry) schema_apply(entry, column);
+        if (!entry || entry->is_whole) column->kind = KIND_LEVEL;
     }
 }

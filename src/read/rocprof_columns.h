@@ -3,8 +3,11 @@
 
 #include "dispatches.h"
 
+#include <countertop/model/schema.h>
+
 Role rocprof_role(Span name);
 bool rocprof_has_role(Span name, Role role);
 
-/* Sets the kind and unit. `looks_counted` says that the sampled values were whole numbers. */
-void rocprof_classify(Column *column, bool looks_counted);
+/* Gives the column what the schema or its role says, and makes an unknown number a level. `is_whole` is about
+ * its sampled values. */
+void rocprof_classify(const Schema *schema, Column *column, bool is_whole);

@@ -10,6 +10,8 @@ void run_table_init(RunTable *runs, const Input *input, const Column *identity, 
     *runs = (RunTable){input};
     for (size_t i = 0; i < count; i++) {
         Column column = identity[i];
+        schema_describe(input->engine->schema, VOCABULARY_CPU, &column);
+        if (identity[i].meaning) column.meaning = identity[i].meaning;
         column.searched = column.type == COLUMN_TEXT && !column.hidden;
         run_table_column(runs, RUN_IDENTITY, column);
     }
@@ -51,6 +53,14 @@ size_t run_table_column(RunTable *runs, RunSection section, Column column)
                    (uint32_t)runs->columns.count);
     ARRAY_PUSH(&runs->columns, (RunColumn){column, section});
     return builder_add_column(&runs->cells, column.name, column.type);
+}
+
+Column run_table_event(const Input *input, const char *name)
+{
+    Column column = {name, .kind = KIND_COUNT, .is_counter = true};
+    const SchemaEntry *entry = schema_find(input->engine->schema, VOCABULARY_CPU, name);
+    if (entry && entry->column.kind != KIND_ATTRIBUTE) schema_apply(entry, &column);
+    return column;
 }
 
 void run_table_set(RunTable *runs, size_t column, size_t row, Value value, uint64_t line)

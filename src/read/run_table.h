@@ -24,13 +24,16 @@ typedef struct RunTable {
     HashIndex by_name;
 } RunTable;
 
-/* Starts with these columns, as RUN_IDENTITY, so each has its own index. Those of text are searched. */
+/* Starts with these columns, as RUN_IDENTITY, so each has its own index. The schema describes those that it
+ * knows, and those of text are searched. */
 void run_table_init(RunTable *runs, const Input *input, const Column *identity, size_t count);
 void run_table_done(RunTable *runs);
 
 /* The index of the section's column of that name, which is added if it is new. A PAPI preset gets its
  * meaning, and a name that another section has taken gets a suffix. */
 size_t run_table_column(RunTable *runs, RunSection section, Column column);
+/* What the schema says of an event. One that it does not know is a hardware count. */
+Column run_table_event(const Input *input, const char *name);
 /* NO_INDEX if there is none. */
 uint32_t run_table_find(const RunTable *runs, Span name);
 /* Leaves a notice if a count is negative. */

@@ -60,10 +60,10 @@ static Survey survey_rows(Span rest, char delimiter, size_t width)
     return survey;
 }
 
-static bool names_a_counter(StringPool *strings, Span name)
+static bool names_a_counter(const Engine *engine, Span name)
 {
-    Column column = {strings_intern_repaired(strings, name)};
-    column_classify(&column, true);
+    Column column = {strings_intern_repaired(engine->strings, name)};
+    column_classify(engine->schema, &column, true);
     return column.kind == KIND_COUNT;
 }
 
@@ -82,7 +82,6 @@ static bool stands_alone(const Found *found)
 static bool holds_numbers(const Found *found, const Fields *header)
 {
     const Survey *survey = &found->survey;
-    StringPool *strings = found->input.engine->strings;
     size_t numeric = 0;
     size_t wordy = 0;
     size_t counters = 0;
@@ -92,7 +91,7 @@ static bool holds_numbers(const Found *found, const Fields *header)
         const bool is_numeric = field->numbers > field->words;
         numeric += is_numeric;
         wordy += !is_numeric && field->words > 0;
-        counters += is_numeric && names_a_counter(strings, header->spans.items[i]);
+        counters += is_numeric && names_a_counter(found->input.engine, header->spans.items[i]);
     }
     if (survey->rows == 0 || numeric == 0) return false;
     if (!stands_alone(found) && (counters == 0 || survey->other_lines > survey->rows)) return false;

@@ -79,7 +79,7 @@ bool balance_sheet(Result *result, const Selection *selection, Task *task)
     for (size_t i = 0; done && i < columns->count; i++) {
         const Column *column = &columns->items[i];
         if (column->type != COLUMN_NUMBER || (column->kind != KIND_COUNT && column->kind != KIND_LEVEL) ||
-            span_ends_with(span_of(column->name), "@counted"))
+            column->is_annotation)
             continue;
         double *values = numbers_read(task, column, 1, rows);
         done = values != NULL;

@@ -74,6 +74,19 @@ static bool resolve_compared(const Listing *listing, const char *name, ColumnArr
     return done;
 }
 
+/* A profiler's own quotient, such as likwid's CPI, comes from a group's totals where the schema says how. */
+static void take_group_formula(Selection *selection, Compiled *compiled)
+{
+    const Column *column = compiled->name ? table_find(selection->table, compiled->name) : NULL;
+    Compiled from_totals;
+    Error lacks_events;
+    if (!column || !column->group_formula ||
+        !compile_formula(selection->compiler, column->group_formula, &from_totals, &lacks_events))
+        return;
+    compiled->nodes = from_totals.nodes;
+    compiled->meaning = column->group_formula;
+}
+
 /* Appends the columns that a name stands for: one, or one per channel. */
 static bool resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
 {
@@ -86,6 +99,7 @@ static bool resolve(const Listing *listing, const char *name, ColumnArray *colum
     if (name_is_compared(span_of(name))) return resolve_compared(listing, name, columns, error);
     Compiled compiled;
     if (!compile_name(listing->selection->compiler, name, &compiled, error)) return false;
+    if (listing->grouping) take_group_formula(listing->selection, &compiled);
     for (size_t i = 0; i < compiled.count; i++) {
         Column column = listing_column(listing, compiled.nodes[i]);
         column.name = compiled.channels
@@ -153,13 +167,18 @@ bool listing_init_grouped(Listing *listing, Selection *selection, const char *by
             keys.items[i].hidden = false;
             table_add_block(listing->own, keys.items[i], grouping_key_values(listing->grouping, i));
         }
-        listing->aggregates = aggregate_source_new(listing->grouping, selection_durations(selection));
-        listing->lifting =
-            (Lifting){compiler_program(selection->compiler), program_new(selection->strings, count),
-                      listing->own, listing->aggregates, aggregate_source_fold};
+        listing->aggregates =
+            aggregate_source_new(selection->strings, listing->grouping, selection_durations(selection));
+        listing->lifting = (Lifting){compiler_program(selection->compiler),
+                                     program_new(selection->strings, count),
+                                     listing->own,
+                                     selection_durations(selection),
+                                     listing->aggregates,
+                                     aggregate_source_fold};
     }
     free(keys.items);
-    return listing->grouping != NULL;
+    return listing->grouping && (!table_find(selection->table, "run") ||
+                                 aggregate_source_place(listing->aggregates, selection->table, task));
 }
 
 bool listing_add_statistics(Listing *listing, Task *task, Value *total)

@@ -44,8 +44,11 @@ static void offer(Selection *selection, const char *name, ColumnArray *columns)
         compiled.type != COLUMN_NUMBER)
         return;
     Column column = program_column(compiler_program(selection->compiler), compiled.nodes[0]);
+    const SchemaEntry *entry = schema_find(selection->schema, VOCABULARY_CPU, name);
     ARRAY_PUSH(columns, (Column){compiled.name, column.source, column.field, .kind = column.kind,
-                                 .unit = compiled.unit, .meaning = compiled.meaning});
+                                 .unit = compiled.unit, .scope = column.scope,
+                                 .better = entry ? entry->column.better : BETTER_UNKNOWN,
+                                 .is_time = entry && entry->column.is_time, .meaning = compiled.meaning});
 }
 
 void numbers_list(Selection *selection, ColumnArray *columns)
@@ -53,10 +56,8 @@ void numbers_list(Selection *selection, ColumnArray *columns)
     const Table *table = selection->table;
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
-        const Span name = span_of(column->name);
         if (!column->hidden && !column->absent && column->type == COLUMN_NUMBER &&
-            (column->kind == KIND_COUNT || column->kind == KIND_LEVEL) && !span_ends_with(name, "@counted") &&
-            !span_ends_with(name, "@stddev"))
+            (column->kind == KIND_COUNT || column->kind == KIND_LEVEL) && !column->is_annotation)
             ARRAY_PUSH(columns, *column);
     }
     for (size_t i = 0; i < selection->derived.count; i++)

@@ -139,7 +139,7 @@ static void the_three_forms_agree_on_intervals_and_cpus(void **state)
                                                        "0.75 s CPU0|0.75|0|0.25|7|80\n"
                                                        "0.75 s CPU1|0.75|1|0.25||\n");
         assert_string_equal(runs_notices(*state), "");
-        assert_int_equal(runs_column(*state, "runtime_s")->kind, KIND_ATTRIBUTE);
+        assert_int_equal(runs_column(*state, "runtime_s")->scope, SCOPE_SHARED);
         const char *intervals =
             table_text(*state, ((Fixture *)*state)->profiles.items[0]->tables[SUBJECT_ACTIVITIES]);
         assert_contains(intervals, "kernel|activity|lane|start_ns|end_ns|duration_ns|");

@@ -173,7 +173,7 @@ static void columns_get_their_kinds(void **state)
     } cases[] = {
         {"SQ_WAVES", "16384.0", KIND_COUNT},    {"TCC_HIT[3]", "7", KIND_COUNT},
         {"SQ_WAVES_EQ_64", "7", KIND_COUNT},    {"GRBM_COUNT_13", "7", KIND_COUNT},
-        {"FETCH_SIZE", "6.8125", KIND_COUNT},   {"TA_BUSY_avr", "7", KIND_LEVEL},
+        {"FETCH_SIZE", "6.8125", KIND_COUNT},   {"TA_BUSY_avr", "7.5", KIND_COUNT},
         {"MemUnitBusy", "50", KIND_LEVEL},      {"SQ_ODD", "0.5", KIND_LEVEL},
         {"Wave_Size_3", "64", KIND_ATTRIBUTE},  {"Correlation_ID", "7", KIND_ATTRIBUTE},
         {"Grid_Size", "1024", KIND_ATTRIBUTE},  {"obj", "0x7f00", KIND_ATTRIBUTE},

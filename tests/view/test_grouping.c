@@ -200,7 +200,7 @@ static void a_cell_explains_its_formula_inputs_and_coverage(void **state)
     assert_contains(rate, "over\t2 of 3 dispatches");
     assert_contains(rate, "\n100 * TCC_HIT_sum\t2,000  (sum)\n");
     assert_contains(rate, "TCC_HIT_sum + TCC_MISS_sum)\t100  (sum)\n");
-    assert_contains(explain(*state, "kernels", "MemUnitBusy", 1), "\t25  (mean, weighted by duration");
+    assert_contains(explain(*state, "kernels", "MemUnitBusy", 1), "\t25 %  (mean, weighted by duration");
     assert_contains(explain(*state, "dispatches", "l2_hit_rate", 0),
                     "Inputs\nTCC_HIT_sum\t9\nTCC_MISS_sum\t1\n");
 }

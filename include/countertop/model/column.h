@@ -18,6 +18,25 @@ typedef enum ColumnKind {
     KIND_INSTANT,   /* like an attribute, but the difference of two is a count */
 } ColumnKind;
 
+/* How a value stands to those of the rows that were counted side by side with it, such as threads. */
+typedef enum ColumnScope {
+    SCOPE_OWN,      /* it folds by its kind alone */
+    SCOPE_SHARED,   /* elapsed time: the rows spend it together, so the longest counts */
+    SCOPE_SOCKET,   /* one row of each socket reads the count, and the others have 0 or nothing */
+    SCOPE_ADDITIVE, /* a rate: it adds up over the rows, and is averaged over time */
+    SCOPE_ROW,      /* a quotient without its formula, which no mean over rows would give */
+} ColumnScope;
+
+/* What a column that identifies rows says about them. Rows that differ only in place ran side by side. */
+typedef enum Axis {
+    AXIS_NONE,
+    AXIS_RUN,    /* which execution of the program */
+    AXIS_PERIOD, /* which stretch of that */
+    AXIS_PLACE,  /* which rank, thread or socket */
+} Axis;
+
+typedef enum Better { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Better;
+
 typedef struct ColumnSource ColumnSource;
 
 /* A column of text with the same rows as another: why that one's value is in doubt, or missing where it is
@@ -35,14 +54,20 @@ typedef struct Column {
     ColumnType type;
     ColumnKind kind;
     Unit unit;
-    bool is_counter;     /* hardware counted it, or a profiler derived it from what hardware counted */
-    bool hidden;         /* formulas and --columns may name it, but views leave it out */
-    bool searched;       /* the name filter looks here */
-    bool absent;         /* a standard column that this file lacks: every value is missing */
-    bool derived;        /* by the user */
-    bool unconfirmed;    /* its name is the user's word, and not the file's */
-    const char *meaning; /* a formula or a sentence that explains it; may be NULL */
-    Doubt doubt;         /* code that gives a copy of the column other rows must clear it */
+    ColumnScope scope;
+    Axis axis;
+    Better better;
+    bool is_time;              /* it says how long the work took, in seconds or cycles */
+    bool is_annotation;        /* it says how well another column was measured */
+    bool is_counter;           /* hardware counted it, or a profiler derived it from what hardware counted */
+    bool hidden;               /* formulas and --columns may name it, but views leave it out */
+    bool searched;             /* the name filter looks here */
+    bool absent;               /* a standard column that this file lacks: every value is missing */
+    bool derived;              /* by the user */
+    bool unconfirmed;          /* its name is the user's word, and not the file's */
+    const char *meaning;       /* a formula or a sentence that explains it; may be NULL */
+    const char *group_formula; /* what gives a group's value in its place; may be NULL */
+    Doubt doubt;               /* code that gives a copy of the column other rows must clear it */
 } Column;
 
 /* The reasons as a column that can be read, for one whose doubt has a source. */

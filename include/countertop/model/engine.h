@@ -5,6 +5,7 @@
 #include <countertop/base/strings.h>
 #include <countertop/base/task.h>
 #include <countertop/model/cache.h>
+#include <countertop/model/schema.h>
 
 typedef struct Engine {
     StringPool *strings;
@@ -13,6 +14,7 @@ typedef struct Engine {
     Once *catalog;  /* of metrics, for the formulas */
     Once *buffers;  /* that the readers of delimited files share */
     Once *patterns; /* that tell kernel statistics from others */
+    Schema *schema;
 } Engine;
 
 Engine *engine_new(size_t threads, size_t cache_bytes);

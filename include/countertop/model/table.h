@@ -38,5 +38,8 @@ void table_add_alias(Table *table, const char *alias, const char *name);
 /* Names ignore case. NULL if there is none; the pointer holds until the table grows. */
 const Column *table_find(const Table *table, const char *name);
 const ChannelFamily *table_find_family(const Table *table, const char *name);
+bool table_has_axes(const Table *table);
+/* Appends the columns that have the axis. */
+void table_list_axis(const Table *table, Axis axis, ColumnArray *columns);
 /* Fails for a column whose channel number is too high to join its family, which would then lack it. */
 bool table_check_channels(const Table *table, const char *file, Error *error);

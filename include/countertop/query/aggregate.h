@@ -6,8 +6,11 @@
 #include <countertop/query/grouping.h>
 
 /* `weights` may be NULL. */
-ColumnSource *aggregate_source_new(Grouping *grouping, const Column *weights);
-/* The `fold` of a Lifting, whose context is such a source. */
+ColumnSource *aggregate_source_new(StringPool *strings, Grouping *grouping, const Column *weights);
+/* For groups of runs: finds out which of the table's rows were counted side by side. Call it before folding.
+ */
+bool aggregate_source_place(ColumnSource *source, const Table *runs, Task *task);
+/* The `fold` of a Lifting, whose context is such a source. A counter's sum is in doubt where rows lack it. */
 void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded);
 
 /* How a folded column came about. */

@@ -21,6 +21,7 @@ typedef struct Selection {
     Table *summary;  /* for each dispatch, its kernel's calls, total_ns and so on; NULL for other tables */
     Machine machine; /* with the user's constants */
     const Catalog *catalog;
+    const Schema *schema;
     ARRAY(Definition) derived;
     Compiler *compiler;
     IndexArray tests; /* nodes that must be true */
