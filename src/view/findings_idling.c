@@ -46,12 +46,8 @@ typedef struct Others {
 
 static bool has_counters(const Table *table)
 {
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const Column *column = &table->columns.items[i];
-        if (!column->hidden && (column->kind == KIND_COUNT || column->kind == KIND_LEVEL) &&
-            column->unit != UNIT_NANOSECONDS && !span_ends_with(span_of(column->name), "ns"))
-            return true;
-    }
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].is_counter) return true;
     return false;
 }
 

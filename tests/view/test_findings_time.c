@@ -61,6 +61,23 @@ static void short_kernels_with_longer_gaps_are_launch_bound(void **state)
         "each, with 8.00 µs between them.");
 }
 
+/* Of the 1,997 gaps of 18 µs after start-up, 1,984 make whole stretches of 32. */
+static void only_a_counter_means_that_counters_were_collected(void **state)
+{
+    load(*state, CASE("findings/extra-column.csv"));
+    assert_findings(*state, NULL, "rule,at_stake_ns", "launch-bound|35712000");
+    static const char *const columns[][2] = {{",batch_size", "launch-bound"},
+                                             {",loss", "launch-bound"},
+                                             {",SQ_WAVES", ""},
+                                             {",SQ_INSTS_VALU_FLOPS_FP32_TRANS", ""}};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        Trace trace = {columns[i][0]};
+        trace_add(&trace, 65, "tiny", 8000, 2000, ",64");
+        trace_load(&trace, *state);
+        assert_findings(*state, NULL, "rule", columns[i][1]);
+    }
+}
+
 static void communication_is_exposed_where_nothing_runs_beside_it(void **state)
 {
     load_csv(*state, "Kernel_Name,Queue_ID,Start_Timestamp,End_Timestamp\n"
@@ -196,6 +213,7 @@ int main(void)
         FIXTURE_TEST(a_long_pause_is_an_idle_gpu),
         FIXTURE_TEST(missing_dispatches_counters_and_loading_code_are_no_idling),
         FIXTURE_TEST(short_kernels_with_longer_gaps_are_launch_bound),
+        FIXTURE_TEST(only_a_counter_means_that_counters_were_collected),
         FIXTURE_TEST(communication_is_exposed_where_nothing_runs_beside_it),
         FIXTURE_TEST(a_slow_first_call_and_an_outlier_are_told_apart),
         FIXTURE_TEST(another_grid_or_a_second_kind_of_call_is_no_outlier),
