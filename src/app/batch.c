@@ -1,5 +1,6 @@
 #include <countertop/app/batch.h>
 
+#include "earlier_output.h"
 #include "interruptions.h"
 #include "regressions.h"
 
@@ -18,13 +19,15 @@ typedef struct Batch {
     ARRAY(Result *) results;
     bool has_headings;
     ExportSetup export;
+    PlannedOutput output;
 } Batch;
 
 static bool load(Batch *batch)
 {
     const Options *options = batch->options;
-    LoadRequest request = {options->engine, options->paths.items, options->paths.count, options->reading,
-                           batch->skipped,  profiles_keep,        &batch->loaded};
+    LoadRequest request = {options->engine,  options->paths.items,    options->paths.count,
+                           options->reading, batch->skipped,          profiles_keep,
+                           &batch->loaded,   .output = &batch->output};
     for (size_t i = 0; options->reading.follow && i < options->paths.count; i++) {
         struct stat status;
         if (stat(options->paths.items[i], &status) == 0 &&
@@ -41,9 +44,9 @@ static bool attach_baseline(Batch *batch)
 {
     const Options *options = batch->options;
     if (!options->baseline) return true;
-    Profile *baseline = load_baseline(
-        &(LoadRequest){options->engine, &options->baseline, 1, options->reading, batch->skipped},
-        options->profile_pattern, &batch->task);
+    Profile *baseline = load_baseline(&(LoadRequest){options->engine, &options->baseline, 1, options->reading,
+                                                     batch->skipped, .output = &batch->output},
+                                      options->profile_pattern, &batch->task);
     if (!baseline) return false;
     notices_include(batch->skipped, baseline->notices);
     for (size_t i = 0; i < batch->loaded.count; i++)
@@ -52,12 +55,15 @@ static bool attach_baseline(Batch *batch)
     return true;
 }
 
-static bool refuse_with_names(Error *error, const char *lead, const ProfileArray *profiles)
+static bool refuse_with_names(Error *error, const char *lead, const ProfileArray *profiles, const char *tail)
 {
     Text names = {0};
-    for (size_t i = 0; i < profiles->count; i++)
-        text_printf(&names, "%s%s", i > 0 ? ", " : "", profiles->items[i]->name);
-    error_usage(error, "%s: %s", lead, text_string(&names));
+    size_t listed = 0;
+    for (; listed < profiles->count && names.length < ERROR_TEXT_SIZE / 2; listed++)
+        text_printf(&names, "%s%s", listed > 0 ? ", " : "", profiles->items[listed]->name);
+    if (listed < profiles->count)
+        text_printf(&names, " and %s more", label_count(profiles->count - listed).text);
+    error_usage(error, "%s: %s%s", lead, text_string(&names), tail);
     text_done(&names);
     return false;
 }
@@ -80,7 +86,8 @@ static bool apply_profile_pattern(Batch *batch)
             if (matches) ARRAY_PUSH(&batch->named, batch->loaded.items[i]);
         }
     }
-    return batch->named.count > 0 || refuse_with_names(error, "--profile matches none of", &batch->loaded);
+    return batch->named.count > 0 ||
+           refuse_with_names(error, "--profile matches none of", &batch->loaded, "");
 }
 
 static bool is_text(const Options *options)
@@ -111,8 +118,9 @@ static bool choose_profiles(Batch *batch)
         return error_input(error, batch->named.count == 1 ? batch->named.items[0]->path : NULL, 0,
                            "nothing for the %s view, which needs %s", view->name, view_needs(view));
     return batch->chosen.count == 1 || is_text(options) ||
-           refuse_with_names(error, "several profiles have data for this view; choose one with --profile",
-                             &batch->chosen);
+           refuse_with_names(
+               error, "several profiles have data for this view; choose one with --profile", &batch->chosen,
+               options->reading.stacks ? "" : ". --stack makes them one, and --ranks REGEX one job");
 }
 
 /* The notices view takes over the files that were skipped. Among several profiles they get their own heading.
@@ -177,10 +185,26 @@ static bool run_queries(Batch *batch)
     return kept > 0;
 }
 
+static void append_contents(Text *text, const Profile *profile)
+{
+    utf8_append_printable(text, span_of(profile->name));
+    if (profile->merged) text_printf(text, " (%s)", profile->merged);
+}
+
+static bool needs_heading(const Batch *batch, const Profile *profile)
+{
+    const bool is_merged = profile->merged || (profile->baseline && profile->baseline->merged);
+    return batch->has_headings || (is_merged && is_text(batch->options));
+}
+
 static void write_heading(const Profile *profile, bool is_first, FILE *stream)
 {
     Text name = {0};
-    utf8_append_printable(&name, span_of(profile->name));
+    append_contents(&name, profile);
+    if (profile->baseline && profile->baseline->merged) {
+        text_add(&name, " against ");
+        append_contents(&name, profile->baseline);
+    }
     fprintf(stream, "%s== %s ==\n", is_first ? "" : "\n", text_string(&name));
     text_done(&name);
 }
@@ -197,9 +221,10 @@ static bool write_results(Batch *batch)
     bool done = true;
     for (size_t i = 0; done && i < batch->results.count; i++) {
         Result *result = batch->results.items[i];
-        if (batch->has_headings) write_heading(result->profile, i == 0, output.stream);
+        if (needs_heading(batch, result->profile)) write_heading(result->profile, i == 0, output.stream);
         done = export_result(result, NULL, &batch->export, &output, &batch->task);
     }
+    done = done && (!batch->output.was_left_out || output_may_replace(&output, options, &batch->task));
     return output_close(&output, done, error);
 }
 
@@ -287,6 +312,7 @@ bool batch_run(const Options *options, FILE *messages, Error *error)
 {
     Batch batch = {options, engine_task(options->engine, NULL), notices_new(options->engine->strings),
                    notices_new(options->engine->strings)};
+    batch.output.path = options->output ? options->output : "/dev/stdout";
     batch.export =
         export_setup(options->format ? options->format : export_format_named("text"), options->ascii);
     const bool done =

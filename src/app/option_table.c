@@ -32,6 +32,7 @@ const Option option_table[OPTION_COUNT] = {
     [OPTION_JOIN] = {"join", "REGEX", "take the files whose path matches as passes"},
     [OPTION_SPLIT] = {"split", "REGEX", "take each file whose path matches on its own"},
     [OPTION_RANKS] = {"ranks", "REGEX", "take the files whose path matches as one job's ranks"},
+    [OPTION_STACK] = {"stack", NULL, "make the profiles one, with a profile column"},
     [OPTION_NAME_VALUES] = {"name-values", "A,B,...", "names for a MuMMI table's unplaced values"},
     [OPTION_EVENTS] = {"events", "FILE", "a PAPI events file for POWER groups"},
     [OPTION_PLAN] = {"plan", "A,B,...", "the fewest POWER groups for these events"},

@@ -31,6 +31,7 @@ typedef enum OptionId {
     OPTION_JOIN,
     OPTION_SPLIT,
     OPTION_RANKS,
+    OPTION_STACK,
     OPTION_NAME_VALUES,
     OPTION_EVENTS,
     OPTION_PLAN,

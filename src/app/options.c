@@ -156,6 +156,7 @@ static bool apply(Options *options, Given given, Error *error)
     case OPTION_JOIN: options->reading.join_pattern = value; break;
     case OPTION_SPLIT: options->reading.split_pattern = value; break;
     case OPTION_RANKS: options->reading.ranks_pattern = value; break;
+    case OPTION_STACK: options->reading.stacks = true; break;
     case OPTION_PROFILE: options->profile_pattern = value; break;
     case OPTION_NAME_VALUES: options->reading.value_names = value; break;
     case OPTION_EVENTS: options->reading.events_path = value; break;
@@ -213,6 +214,8 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         return error_usage(error, "name a file or folder to open; --help lists the options");
     if (options->fail_over > 0 && !options->baseline)
         return error_usage(error, "--fail-over needs --baseline");
+    if (options->reading.stacks && options->reading.follow)
+        return error_usage(error, "--stack needs every profile to its end, so it cannot go with --follow");
     if (!settle_output(options, error)) return false;
     if (options->format && !options->query.view) options->query.view = export_format_view(options->format);
     options->start.query = options->query;

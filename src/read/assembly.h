@@ -10,6 +10,8 @@ typedef struct Piece {
     Profile *profile;
     Notices *time_notices; /* one of those that the profile's include */
     const Format *format;
+    const char *process; /* the id of the one process that it holds; NULL if the file gives none */
+    size_t place;        /* of that process among the file's */
 } Piece;
 
 typedef ARRAY(Piece) PieceArray;
@@ -31,6 +33,8 @@ void piece_include(const Piece *piece, Profile *profile, const char *use);
 void pieces_join(const PieceArray *members, const Join *join, const IndexArray *timers, StringPool *strings,
                  Profile *profile);
 
+/* Puts first the piece that should lead an execution. */
+void pieces_order(PieceArray *pieces);
 /* Each of these makes a profile of the first piece and those that go with it, and leaves the others in
  * `pieces`. NULL after a failure. */
 Profile *assemble_passes(PieceArray *pieces, StringPool *strings, Task *task);

@@ -1,5 +1,6 @@
 #include "bundle.h"
 
+#include "processes.h"
 #include "table_survey.h"
 
 typedef struct Progress {
@@ -104,26 +105,29 @@ static void note_fault(const Progress *progress, Error *error)
     *error = (Error){0};
 }
 
-static bool assemble(const Progress *progress, Task *task)
+static bool assemble(Progress *progress, Task *task)
 {
+    StringPool *strings = progress->reader->engine->strings;
+    const size_t earlier = progress->bundle->profiles.count;
+    bool has_processes = false;
+    bool done = processes_split(&progress->pieces, strings, task, &has_processes);
     const size_t count = progress->pieces.count;
     PieceArray left = {memory_copy(progress->pieces.items, count, sizeof(Piece)), count, count};
-    bool done = true;
-    for (bool first = true; done && left.count > 0; first = false) {
-        const File *lead = left.items[0].file;
-        const bool are_passes = file_is_pass(lead) || lead->choice == FILE_JOINED_BY_HAND;
-        Profile *profile = (are_passes ? assemble_passes
-                                       : assemble_execution)(&left, progress->reader->engine->strings, task);
+    for (bool first = true, are_ordered = false; done && left.count > 0; first = false) {
+        const bool are_passes = !are_ordered && file_joins_as_pass(left.items[0].file);
+        if (!are_passes && !are_ordered) pieces_order(&left);
+        are_ordered = !are_passes;
+        const Piece lead = left.items[0];
+        Profile *profile = (are_passes ? assemble_passes : assemble_execution)(&left, strings, task);
         done = profile != NULL;
         if (!done) break;
         const bool by_label =
-            first && (profile->files.count > 1 || (lead->role == FILE_JOINED && !lead->named));
-        const Piece *piece = progress->pieces.items;
-        while (piece->profile->path != profile->path) piece++;
-        ARRAY_PUSH(&progress->bundle->profiles, (Assembled){profile, piece->file, piece->format, by_label});
+            first && (profile->files.count > 1 || (lead.file->role == FILE_JOINED && !lead.file->named));
+        ARRAY_PUSH(&progress->bundle->profiles,
+                   (Assembled){profile, lead.file, lead.format, by_label, lead.process});
     }
     free(left.items);
-    return done;
+    return done && (!has_processes || processes_make_job(progress->bundle, earlier, strings, task));
 }
 
 static bool hand_over_early(Progress *progress, Task *task)

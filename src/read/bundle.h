@@ -8,7 +8,8 @@ typedef struct Assembled {
     Profile *profile;
     const File *file; /* that leads it */
     const Format *format;
-    bool by_label; /* it stands for the whole label, and not for that file alone */
+    bool by_label;       /* it stands for the whole label, and not for that file alone */
+    const char *process; /* as in the piece that leads it */
 } Assembled;
 
 typedef struct Bundle {

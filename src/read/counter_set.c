@@ -13,6 +13,9 @@ struct Counter {
     size_t total;        /* a column of the rows, like the following */
     size_t value_count;  /* which is never named */
     IndexArray channels; /* by position */
+    const char *block;
+    size_t pass;      /* in which it last had a value */
+    bool is_repeated; /* in that pass: an earlier one of its dispatch had it too */
 };
 
 void counter_set_describe(CounterSet *set, CounterDescription description)
@@ -42,7 +45,8 @@ static uint32_t counter_for(CounterSet *set, const CounterDescription *descripti
     Counter *counter = find_counter(set, description->name);
     if (!counter) {
         ARRAY_PUSH(&set->counters,
-                   (Counter){description->name, description->derived, .instances = description->instances});
+                   (Counter){description->name, description->derived, .instances = description->instances,
+                             .block = description->block});
         counter = &set->counters.items[set->counters.count - 1];
         counter->placeable = belongs_to_l2(counter);
         counter->total = builder_add_column(set->rows, NULL, COLUMN_NUMBER);
@@ -59,6 +63,11 @@ static size_t count_values(const CounterSet *set, const Counter *counter, size_t
     return count.tag == VALUE_INTEGER ? (size_t)count.integer : 0;
 }
 
+void counter_set_begin_pass(CounterSet *set)
+{
+    set->pass++;
+}
+
 void counter_set_add(CounterSet *set, size_t row, Value id, Value value)
 {
     const uint32_t described = id_map_get(&set->by_id, id);
@@ -72,6 +81,9 @@ void counter_set_add(CounterSet *set, size_t row, Value id, Value value)
     if (*index == NO_INDEX) *index = counter_for(set, &set->descriptions.items[described]);
     Counter *counter = &set->counters.items[*index];
     const size_t position = count_values(set, counter, row);
+    if (counter->pass != set->pass) counter->is_repeated = position > 0;
+    counter->pass = set->pass;
+    if (counter->is_repeated) return;
     builder_set(set->rows, counter->value_count, row, value_integer(position + 1));
     builder_set(set->rows, counter->total, row,
                 position == 0 ? value : value_add(builder_get(set->rows, counter->total, row), value));
@@ -108,6 +120,19 @@ static bool is_additive(const CounterSet *set, const Counter *counter)
     return !counter->derived || column.kind == KIND_COUNT;
 }
 
+/* A block's raw counters have one value for each of its instances. A multiple of that comes from replay
+ * passes that follow each other, which a database does not mark. */
+static bool has_unmarked_passes(const CounterSet *set, const Counter *counter)
+{
+    for (size_t i = 0; counter->block && !counter->derived && i < set->counters.count; i++) {
+        const Counter *other = &set->counters.items[i];
+        if (other->block == counter->block && !other->derived && other->most_values < counter->most_values &&
+            counter->most_values % other->most_values == 0)
+            return true;
+    }
+    return false;
+}
+
 static void name_channels(CounterSet *set, const Counter *counter)
 {
     StringPool *strings = set->input->engine->strings;
@@ -125,7 +150,13 @@ static void name_columns(CounterSet *set, const Counter *counter)
 {
     const Input *input = set->input;
     const bool several = counter->most_values > 1;
-    if (several && has_every_channel(set, counter)) {
+    if (several && has_unmarked_passes(set, counter)) {
+        notices_add(
+            input->notices, input->path, 0,
+            "%s is left out: it has more values for a dispatch than the other counters of its block, as if "
+            "kernel replay had counted it in several passes; the JSON output tells those apart",
+            counter->name);
+    } else if (several && has_every_channel(set, counter)) {
         name_channels(set, counter);
     } else if (several && !is_additive(set, counter)) {
         notices_add(input->notices, input->path, 0,

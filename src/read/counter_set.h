@@ -18,6 +18,7 @@ typedef struct CounterDescription {
     /* How many values the file promises for a dispatch, or 0 if it does not say. */
     size_t instances;
     bool has_other_dimensions; /* than XCD and instance */
+    const char *block;         /* interned; NULL if the file does not say */
 } CounterDescription;
 
 typedef struct Counter Counter;
@@ -30,9 +31,13 @@ typedef struct CounterSet {
     IndexArray counter_of;                  /* each one's counter, once it has had a value */
     IdMap by_id;
     ARRAY(Counter) counters; /* one for each name */
+    size_t pass;             /* counts the calls of counter_set_begin_pass */
 } CounterSet;
 
 void counter_set_describe(CounterSet *set, CounterDescription description);
+/* Kernel replay may count a counter in several passes of one dispatch. Only the first pass's values are
+ * taken. */
+void counter_set_begin_pass(CounterSet *set);
 /* Takes a dispatch's next value of a counter. A counter that nothing describes leaves a notice. */
 void counter_set_add(CounterSet *set, size_t row, Value id, Value value);
 /* The next run numbers its counters anew. */

@@ -209,6 +209,20 @@ void dispatches_add_time_since(Table *table, const Column *origin)
         &(Computation){inputs, INPUT_COUNT, subtract_origin});
 }
 
+Table *dispatches_select(const Table *table, IndexArray *rows)
+{
+    Table *selected = table_new(rows->count);
+    ColumnSource *source = gathered_source_new(rows->count);
+    const uint32_t *map = gathered_source_adopt_map(source, rows->items);
+    *rows = (IndexArray){0};
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (!dispatches_is_sequence(&table->columns.items[i]))
+            table_add(selected, gathered_source_add(source, table->columns.items[i], map));
+    source_release(source);
+    dispatches_add_sequence(selected, NULL);
+    return selected;
+}
+
 void dispatches_share_origin(Profile *profile)
 {
     Table **tables[] = {&profile->tables[SUBJECT_DISPATCHES], &profile->tables[SUBJECT_ACTIVITIES]};

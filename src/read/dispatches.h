@@ -39,6 +39,7 @@ typedef enum Role {
 } Role;
 
 #define ACCUMULATOR "SQ_ACCUM_PREV_HIRES"
+#define GUID_COLUMN "Guid" /* by which rocpd knows a process */
 
 typedef struct DispatchParts {
     StringPool *strings;
@@ -60,6 +61,8 @@ bool dispatches_is_sequence(const Column *column);
 bool dispatches_is_time(const Column *column);
 /* Adds a `time` that counts from each row's own origin. */
 void dispatches_add_time_since(Table *table, const Column *origin);
+/* Some rows of dispatches or activities, with `time` and `occurrence` anew. It leaves `rows` empty. */
+Table *dispatches_select(const Table *table, IndexArray *rows);
 /* Gives a profile's dispatches and activities one origin of time. */
 void dispatches_share_origin(Profile *profile);
 
@@ -68,6 +71,9 @@ typedef struct TimeSpan {
     int64_t start;
     int64_t end;
 } TimeSpan;
+
+/* What lies further apart than this on one clock belongs to different executions. */
+#define LONGEST_PAUSE_NS INT64_C(120000000000)
 
 /* For dispatches or activities. */
 bool dispatches_span(const Table *table, Task *task, TimeSpan *span);

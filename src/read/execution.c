@@ -2,12 +2,10 @@
 #include "assembly.h"
 
 #include "dispatches.h"
+#include "repeated_dispatches.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
-
-/* Copies and API calls may come this long before the first kernel, or after the last. */
-#define LONGEST_PAUSE_NS INT64_C(120000000000)
 
 enum { KERNEL, START, END, PROCESS, THREAD, WITNESS_COUNT };
 
@@ -126,6 +124,7 @@ static bool belongs_with(const Piece *lead, const Piece *piece, Task *task, bool
     Table *dispatches = piece_table(lead, SUBJECT_DISPATCHES);
     const Table *timed = dispatches ? dispatches : piece_table(lead, SUBJECT_ACTIVITIES);
     *agree = false;
+    if (lead->process && piece->process && lead->process != piece->process) return true;
     if (piece_table(piece, SUBJECT_DISPATCHES))
         return !dispatches ||
                dispatches_agree(dispatches, piece_table(piece, SUBJECT_DISPATCHES), task, agree);
@@ -135,6 +134,26 @@ static bool belongs_with(const Piece *lead, const Piece *piece, Task *task, bool
            summaries_agree(dispatches, piece_table(piece, SUBJECT_SUMMARIES), task, agree);
 }
 
+/* A replayed dispatch has one row among the counters, so its other rows in the trace are left unmatched. */
+static bool match_dispatches(Join *join, Task *task)
+{
+    if (!join_match(join, JOIN_BY_ID, task)) return false;
+    bool has_replays = false;
+    size_t fewest = join->row_count;
+    for (size_t i = 0; i < join->parts.count; i++)
+        fewest = MIN(fewest, join->parts.items[i].table->row_count);
+    for (size_t i = 0; i < join->parts.count; i++) {
+        Table **table = &join->parts.items[i].table;
+        if ((*table)->row_count == fewest) continue;
+        Table *once = dispatches_without_replays(*table, task);
+        if (!once) return false;
+        has_replays |= once->row_count < (*table)->row_count;
+        table_release(*table);
+        *table = once;
+    }
+    return !has_replays || join_match(join, JOIN_BY_ID, task);
+}
+
 static bool merge_dispatches(const PieceArray *members, StringPool *strings, Task *task, Profile *profile)
 {
     PieceArray holders = {0};
@@ -142,11 +161,13 @@ static bool merge_dispatches(const PieceArray *members, StringPool *strings, Tas
     IndexArray timers = {0};
     for (uint32_t i = 0; i < members->count && piece_table(&members->items[i], SUBJECT_DISPATCHES); i++) {
         ARRAY_PUSH(&holders, members->items[i]);
-        ARRAY_PUSH(&join.parts, (JoinPart){piece_table(&members->items[i], SUBJECT_DISPATCHES)});
+        ARRAY_PUSH(&join.parts,
+                   (JoinPart){table_retain(piece_table(&members->items[i], SUBJECT_DISPATCHES))});
         ARRAY_PUSH(&timers, i);
     }
-    const bool done = holders.count < 2 || join_match(&join, JOIN_BY_ID, task);
+    const bool done = holders.count < 2 || match_dispatches(&join, task);
     if (done && holders.count >= 2) pieces_join(&holders, &join, &timers, strings, profile);
+    for (size_t i = 0; i < join.parts.count; i++) table_release(join.parts.items[i].table);
     join_done(&join);
     free(timers.items);
     free(holders.items);
@@ -186,13 +207,18 @@ static int compare_pieces(const void *a, const void *b)
         if (piece_table(left, subject) || piece_table(right, subject))
             return piece_table(left, subject) ? -1 : 1;
     }
+    if (left->file == right->file) return left->place < right->place ? -1 : 1;
     if (left->file->role != right->file->role) return left->file->role < right->file->role ? -1 : 1;
     return compare_naturally(left->file->path, right->file->path);
 }
 
-Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
+void pieces_order(PieceArray *pieces)
 {
     qsort(pieces->items, pieces->count, sizeof *pieces->items, compare_pieces);
+}
+
+Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
+{
     PieceArray members = {0};
     ARRAY_PUSH(&members, pieces->items[0]);
     Profile *profile = piece_begin(&members.items[0]);
@@ -213,6 +239,8 @@ Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
     if (members.count > 1) {
         profile->files.items[0].use = use_of(&members.items[0]);
         profile->assumption = "Taken to be one execution, since their names and their times agree.";
+        profile->merged =
+            strings_printf(strings, "%s files of one execution", label_count(members.count).text);
         merge_activities(&members, profile);
         done = done && merge_dispatches(&members, strings, task, profile);
     }

@@ -6,14 +6,15 @@
 #include <countertop/model/table.h>
 
 typedef enum JoinKey {
-    JOIN_BY_LAUNCH, /* kernel, grid and occurrence: for passes, each of which is another execution */
+    JOIN_BY_LAUNCH, /* GPU, kernel, grid and occurrence: for passes, each of which is another execution */
     JOIN_BY_ID,     /* for the files of one execution */
 } JoinKey;
 
 typedef struct JoinPart {
     Table *table;
-    const char *pass; /* that its counters can also be named by; may be NULL */
-    uint32_t *rows;   /* its row for each joined one, or NO_ROW; set by join_match */
+    const char *pass;    /* that its counters can also be named by; may be NULL */
+    uint32_t *rows;      /* its row for each joined one, or NO_ROW; set by join_match */
+    bool has_other_gpus; /* than the first part, for which they stand; set likewise */
 } JoinPart;
 
 /* Zero it and add the parts. Every dispatch of any part gets a row, those of the first part first. */
@@ -28,7 +29,8 @@ bool join_match(Join *join, JoinKey key, Task *task);
  * that has the dispatch, and its times from the first of `timers` that has it: indices of parts. */
 Table *join_table(const Join *join, StringPool *strings, const IndexArray *timers);
 #define COUNTERS_ARE_MISSING "its counters are missing there"
-/* Adds a notice at `place` if a part lacks some of the `joined` dispatches. Its message says what follows. */
-bool join_report_absences(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
-                          Task *task);
+/* Adds a notice at `place` if a part ran on other GPUs, and one if it lacks some of the `joined` dispatches.
+ * The message of `place` says what follows from that. */
+bool join_report_doubts(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
+                        Task *task);
 void join_done(Join *join);

@@ -1,8 +1,10 @@
 /* Sorts the files into bundles and families, reads them, and publishes the profiles that they make. */
 #include "dispatches.h"
 #include "loader.h"
+#include "stack.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 enum { MOST_KEPT_OPEN = 128 };
 
@@ -51,7 +53,7 @@ void loader_complete(const Loader *loader, const Assembled *assembled)
         if (own.label != own.folder) include_machines(loader, own.label, &own, profile);
         include_machines(loader, own.folder, &own, profile);
     }
-    dispatches_share_origin(profile);
+    if (profile->rank_count == 0) dispatches_share_origin(profile);
 }
 
 const char *loader_name(Loader *loader, const Assembled *assembled)
@@ -286,6 +288,43 @@ static void loader_done(Loader *loader)
     free(loader->files.items);
 }
 
+/* Whether a file's name would make it a rank of a job. */
+static bool is_named_like_a_rank(const Loader *loader, const File *file)
+{
+    NameArray labels = {0};
+    for (size_t i = 0; i < loader->files.count; i++) {
+        const File *other = &loader->files.items[i];
+        ARRAY_PUSH(&labels, other == file || (other->role == file->role && other->label != file->label)
+                                ? other->label
+                                : NULL);
+    }
+    FamilyArray families = families_find(loader->strings, &labels, root_of(loader->request));
+    bool is_member = false;
+    for (size_t i = 0; i < families.count; i++)
+        for (size_t k = 0; k < families.items[i].members.count; k++)
+            is_member |= &loader->files.items[families.items[i].members.items[k].label] == file;
+    families_done(&families);
+    free(labels.items);
+    return is_member;
+}
+
+/* A command that writes into a folder that it reads must not meet its own output the next time. A file that
+ * was named, or whose name makes it a part of something, stays an input. */
+static void leave_out_output(Loader *loader)
+{
+    struct stat status;
+    if (loader->files.count < 2 || stat(loader->request->output->path, &status) != 0) return;
+    File *end = loader->files.items + loader->files.count;
+    File *file = loader->files.items;
+    while (file < end && (file->device != status.st_dev || file->inode != status.st_ino)) file++;
+    if (file == end || file->named || file->capture || file->role < FILE_TRACE ||
+        is_named_like_a_rank(loader, file))
+        return;
+    memmove(file, file + 1, (size_t)(end - file - 1) * sizeof *file);
+    loader->files.count--;
+    loader->request->output->was_left_out = true;
+}
+
 /* A compressed file takes two, and reading again starts before the earlier ones are closed. */
 static size_t most_kept_open(void)
 {
@@ -294,16 +333,43 @@ static size_t most_kept_open(void)
     return MIN(limit.rlim_cur / 8, MOST_KEPT_OPEN);
 }
 
-bool load_profiles(const LoadRequest *request, Task *task)
+static bool load_each(const LoadRequest *request, Task *task)
 {
     Loader loader = {request, request->engine->strings};
     loader.reader = (BundleReader){request->engine, request->options, .show = publish_alone,
                                    .take_early = publish_bundle, .listener = &loader};
     loader.names = (ShortNames){loader.strings, &loader.files};
-    bool done = files_list(request, task, &loader.files);
+    bool done =
+        files_list(request, task, &loader.files) && files_apply_choices(request, &loader.files, &task->error);
+    if (done && request->output) leave_out_output(&loader);
     if (loader.files.count > most_kept_open()) loader.reader.shelf = bytes_new_shelf();
-    done = done && files_apply_choices(request, &loader.files, &task->error) && list_bundles(&loader, task) &&
-           load_bundles(&loader, task) && (loader.profile_count > 0 || refuse_all(&loader, &task->error));
+    done = done && list_bundles(&loader, task) && load_bundles(&loader, task) &&
+           (loader.profile_count > 0 || refuse_all(&loader, &task->error));
     loader_done(&loader);
     return done;
+}
+
+static bool load_stack(const LoadRequest *request, Task *task)
+{
+    StringPool *strings = request->engine->strings;
+    ProfileArray profiles = {0};
+    ProfileArray stacked = {0};
+    LoadRequest each = *request;
+    each.options.progressive = each.options.follow = false;
+    each.publish = profiles_keep;
+    each.listener = &profiles;
+    const char *name = request->path_count == 1 ? folder_label(strings, request->paths[0]) : "stack";
+    const bool done = load_each(&each, task) &&
+                      stack_profiles(&profiles, strings_intern_repaired(strings, path_tail(span_of(name), 1)),
+                                     strings, task, &stacked);
+    for (size_t i = 0; done && i < stacked.count; i++)
+        request->publish(request->listener, i, profile_retain(stacked.items[i]));
+    profiles_done(&stacked);
+    profiles_done(&profiles);
+    return done;
+}
+
+bool load_profiles(const LoadRequest *request, Task *task)
+{
+    return request->options.stacks ? load_stack(request, task) : load_each(request, task);
 }

@@ -51,7 +51,9 @@ static bool check_numbers(const RankArray *grouped, Error *error)
 /* Shows the first job among these, which stay as they are. */
 static bool show_ranks(FamilyLoad *load, const RankArray *ranks, Task *task)
 {
-    if (ranks->count == 0 || !ranks_can_concatenate(ranks->items[0].own.profile)) return true;
+    if (ranks->count == 0 || !ranks_can_concatenate(ranks->items[0].own.profile) ||
+        ranks->items[0].own.profile->rank_count > 0)
+        return true;
     const RankNaming naming = load->family->naming;
     RankArray grouped = {memory_copy(ranks->items, ranks->count, sizeof(Rank)), ranks->count};
     ranks_group(naming, &grouped);
@@ -77,7 +79,7 @@ static void show_first(void *listener, const Assembled *snapshot)
     /* A failure that matters will come again when the file is whole. */
     if (ranks_describe(load->family->naming, load->family->members.items, snapshot, 1, &task, &ranks))
         show_ranks(load, &ranks, &task);
-    free(ranks.items);
+    ranks_done(&ranks);
     profile_release(snapshot->profile);
 }
 
@@ -106,7 +108,7 @@ static bool read_member(Task *task, void *context, size_t step, void **product)
         *product = memory_copy(&ranks, 1, sizeof ranks);
         return true;
     }
-    free(ranks.items);
+    ranks_done(&ranks);
     task->error = part.error;
     return false;
 }
@@ -114,19 +116,20 @@ static bool read_member(Task *task, void *context, size_t step, void **product)
 static void dispose_ranks(void *context, void *product)
 {
     (void)context;
-    free(((RankArray *)product)->items);
+    ranks_done(product);
     free(product);
 }
 
 static bool collect_member(Task *task, void *context, size_t step, void *product)
 {
     FamilyLoad *load = context;
-    const RankArray *ranks = product;
+    RankArray *ranks = product;
     const size_t members = load->family->members.count;
     loader_take_machines(load->loader, bundle_of(load, step));
     for (size_t i = 0; i < ranks->count; i++) {
         loader_complete(load->loader, &ranks->items[i].own);
         ARRAY_PUSH(&load->ranks, ranks->items[i]);
+        ranks->items[i].kernels.items = NULL;
     }
     if (task->control && !are_few(load)) task->control->percent = (unsigned)((step + 1) * 100 / members);
     const int64_t before = host_clock();
@@ -171,7 +174,7 @@ static void pass_rank(Gaps *gaps, int64_t number)
     gaps->next = number + 1;
 }
 
-/* A member that could not be read has its own notice. One with another kind of file counts as a gap. */
+/* A member that could not be read has its own notice. One that is in another profile counts as a gap. */
 static void note_gaps(const FamilyLoad *load, const Rank *ranks, size_t count, const Profile *job)
 {
     Gaps gaps = {0};
@@ -200,6 +203,8 @@ static bool publish_groups(const FamilyLoad *load, Task *task)
     const RankNaming naming = load->family->naming;
     Notices *faults = notices_new(loader->strings);
     note_faults(load, faults);
+    Notices *partings = notices_new(loader->strings);
+    if (!loader->request->options.stacks) ranks_note_partings(&load->ranks, partings);
     bool done = true;
     for (size_t first = 0, count = 0, jobs = 0; done && first < load->ranks.count; first += count) {
         const Rank *ranks = load->ranks.items + first;
@@ -210,10 +215,14 @@ static bool publish_groups(const FamilyLoad *load, Task *task)
         if (!done) break;
         profile->name = count == 1 ? loader_name(loader, &ranks->own) : name_job(load, jobs++);
         if (count > 1) notices_include(profile->notices, faults);
-        if (count > 1 && (naming == NAMED_BY_RANK || naming == NAMED_BY_NUMBER))
+        if (count > 1 && (naming == NAMED_BY_RANK || naming == NAMED_BY_NUMBER) &&
+            notices_count(partings) == 0)
             note_gaps(load, ranks, count, profile);
+        if (count > 1) ranks_note_doubts(naming, ranks, count, profile);
+        notices_include(profile->notices, partings);
         loader_publish(loader, profile);
     }
+    notices_release(partings);
     notices_release(faults);
     return done;
 }
@@ -234,6 +243,6 @@ bool loader_load_family(Loader *loader, const Family *family, Task *task)
     done = done && check_numbers(&load.ranks, &task->error) && publish_groups(&load, task);
     task->nested = nested;
     for (size_t i = 0; i < family->members.count; i++) bundle_done(bundle_of(&load, i));
-    free(load.ranks.items);
+    ranks_done(&load.ranks);
     return done;
 }

@@ -64,7 +64,7 @@ Table *long_passes_join(Join *passes, const uint32_t *firsts, const Origin *orig
     bool done = true;
     for (size_t i = 0; done && !origin->partial && i < count; i++) {
         const Notice place = {input->path, origin_line(origin, firsts[i]), COUNTERS_ARE_MISSING};
-        done = join_report_absences(passes, i, table, place, input->notices, task);
+        done = join_report_doubts(passes, i, table, place, input->notices, task);
     }
     if (done) return table;
     table_release(table);

@@ -52,15 +52,15 @@ static bool dismiss_strangers(PieceArray *members, const Join *join, PieceArray 
     return any;
 }
 
-static bool report_absences(const Piece *piece, const Join *join, size_t index, const Profile *profile,
-                            Task *task)
+static bool report_doubts(const Piece *piece, const Join *join, size_t index, const Profile *profile,
+                          Task *task)
 {
     const Notice place = {piece->profile->path, 0,
                           piece->file->role == FILE_TIMESTAMPS
                               ? "their times come from a pass with counters, on another clock"
                               : COUNTERS_ARE_MISSING};
-    return join_report_absences(join, index, profile->tables[SUBJECT_DISPATCHES], place, profile->notices,
-                                task);
+    return join_report_doubts(join, index, profile->tables[SUBJECT_DISPATCHES], place, profile->notices,
+                              task);
 }
 
 /* The times in pmc_perf.csv may be means over the passes, so a single pass goes before it. */
@@ -85,10 +85,12 @@ static bool join_members(const PieceArray *members, const Join *join, StringPool
     const IndexArray timers = order_timers(members);
     pieces_join(members, join, &timers, strings, profile);
     free(timers.items);
-    profile->assumption = "Taken to be passes of one program, and joined by kernel, grid and occurrence.";
+    profile->assumption =
+        "Taken to be passes of one program, and joined by GPU, kernel, grid and occurrence.";
+    profile->merged = strings_printf(strings, "%s files joined as passes", label_count(members->count).text);
     bool done = true;
     for (size_t i = 0; done && i < members->count; i++)
-        done = report_absences(&members->items[i], join, i, profile, task);
+        done = report_doubts(&members->items[i], join, i, profile, task);
     return done;
 }
 

@@ -45,7 +45,8 @@ static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, c
     if (count == 0 && !pattern)
         error_input(error, request->paths[0], 0, "the baseline has no dispatches or runs to compare with");
     if (count > 1 && !pattern)
-        error_usage(error, "--baseline holds several profiles; name a file of one: %s", text_string(&names));
+        error_usage(error, "--baseline holds several profiles; add --stack, or name a file of one: %s",
+                    text_string(&names));
     text_done(&names);
     return count == 1 ? profile_retain(chosen) : NULL;
 }
@@ -53,9 +54,9 @@ static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, c
 Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *task)
 {
     ProfileArray loaded = {0};
-    LoadRequest own = {request->engine,  request->paths,     request->path_count,
-                       request->options, request->skipped,   profiles_keep,
-                       &loaded,          .is_baseline = true};
+    LoadRequest own = {request->engine,  request->paths,      request->path_count,
+                       request->options, request->skipped,    profiles_keep,
+                       &loaded,          .is_baseline = true, .output = request->output};
     own.options.progressive = own.options.wants_lanes = own.options.follow = false;
     /* A baseline is one profile, so it is only taken apart where a pattern chooses among the parts. */
     if (!pattern) own.options.split_pattern = NULL;

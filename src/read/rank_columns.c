@@ -1,4 +1,5 @@
 /* A job's tables: the ranks' rows one after another, with the columns that tell them apart. */
+#include "combination.h"
 #include "ranks.h"
 
 #include <countertop/model/sources.h>
@@ -176,14 +177,6 @@ static bool add_ranks(Task *task, void *strings, size_t first_row, Block *const 
     return true;
 }
 
-/* Whether its values must differ between ranks. */
-static bool names_a_place(const Column *column, Subject subject)
-{
-    if (subject == SUBJECT_ACTIVITIES) return strcmp(column->name, "lane") == 0;
-    return subject == SUBJECT_RUNS &&
-           (strcmp(column->name, "run") == 0 || strcmp(column->name, "parent_run") == 0);
-}
-
 /* Whether the files' own column of that name says nothing but what the job's does. */
 static bool is_repeated(const Rank *ranks, size_t count, Subject subject, const char *name, Task *task,
                         bool *repeated)
@@ -202,7 +195,7 @@ static bool is_repeated(const Rank *ranks, size_t count, Subject subject, const 
 
 static void add_own(Table *table, Column column, Subject subject, const Table *added, StringPool *strings)
 {
-    if (names_a_place(&column, subject)) {
+    if (column_names_a_place(&column, subject)) {
         const Column inputs[NAME_INPUT_COUNT] = {column, added->columns.items[FIELD_RANK]};
         table_add_computed(table, column, &(Computation){inputs, NAME_INPUT_COUNT, add_ranks, strings});
     } else if (dispatches_is_time(&column)) {
@@ -226,15 +219,11 @@ static Table *concatenate(const Rank *ranks, size_t count, Subject subject)
 bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, StringPool *strings, Task *task,
                        Table **table)
 {
-    static const char *const last_leading[] = {[SUBJECT_DISPATCHES] = "duration_ns",
-                                               [SUBJECT_ACTIVITIES] = "duration_ns",
-                                               [SUBJECT_SUMMARIES] = "stddev_ns",
-                                               [SUBJECT_RUNS] = "run"};
-    Table *rows = subject < COUNT_OF(last_leading) ? concatenate(ranks, count, subject) : NULL;
+    Table *rows = subject <= SUBJECT_RUNS ? concatenate(ranks, count, subject) : NULL;
     *table = rows ? table_new(rows->row_count) : NULL;
     if (!rows) return true;
     Table *added = describe_ranks(ranks, count, subject);
-    const Column *last = table_find(rows, last_leading[subject]);
+    const Column *last = table_last_leading(rows, subject);
     const size_t added_count = subject <= SUBJECT_ACTIVITIES ? FIELD_ORIGIN + 1 : FIELD_HOST + 1;
     bool done = true;
     for (size_t k = 0; done && k < rows->columns.count; k++) {

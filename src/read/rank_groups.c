@@ -45,7 +45,8 @@ static uint64_t kind_of(RankNaming naming, const Assembled *own)
 {
     const Subject subject = first_subject(own->profile);
     uint64_t kind = hash_mix(naming == NAMED_BY_HAND ? 0 : hash_span(span_of(own->format->name)), subject);
-    if (!ranks_can_concatenate(own->profile)) return hash_mix(kind, string_id(own->file->path));
+    if (!ranks_can_concatenate(own->profile) || own->profile->rank_count > 0)
+        return hash_mix(kind, string_id(own->file->path));
     const ColumnArray *columns = &own->profile->tables[subject]->columns;
     for (size_t i = 0; naming == NAMED_BY_NUMBER && subject == SUBJECT_DISPATCHES && i < columns->count; i++)
         kind += hash_span(span_of(columns->items[i].name));
@@ -66,6 +67,15 @@ static bool measure_process(Rank *rank, const RankName *name, Task *task)
     return done && (!is_process || profile_span(profile, task, &rank->span));
 }
 
+/* The contents have no say against the user, nor while they are incomplete. */
+static bool measure(RankNaming naming, const RankName *name, Rank *rank, Task *task)
+{
+    if (naming == NAMED_BY_HAND || rank->own.profile->partial) return true;
+    return rank_read_kernels(rank, task) &&
+           (naming == NAMED_BY_PROCESS ? measure_process(rank, name, task)
+                                       : profile_span(rank->own.profile, task, &rank->span));
+}
+
 bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *profiles, size_t count,
                     Task *task, RankArray *ranks)
 {
@@ -79,11 +89,10 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
         for (size_t earlier = ranks->count - i; earlier < ranks->count; earlier++)
             if (ranks->items[earlier].kind == rank.kind) rank.kind = hash_mix(rank.kind, 1);
         Value host;
-        if (!table_common_value(profile->tables[first_subject(profile)], "host", task, &host) ||
-            (naming == NAMED_BY_PROCESS && !measure_process(&rank, name, task)))
-            return false;
+        if (!table_common_value(profile->tables[first_subject(profile)], "host", task, &host)) return false;
         if (host.tag == VALUE_TEXT) rank.host = host.text;
         ARRAY_PUSH(ranks, rank);
+        if (!measure(naming, name, &ranks->items[ranks->count - 1], task)) return false;
     }
     return true;
 }
@@ -120,78 +129,109 @@ static int compare_groups(const void *a, const void *b)
                                        : COMPARE(left->position, right->position);
 }
 
-static int compare_starts(const void *a, const void *b)
+static int compare_programs(const void *a, const void *b)
 {
-    return COMPARE(((const Rank *)a)->span.start, ((const Rank *)b)->span.start);
+    const Rank *left = a;
+    const Rank *right = b;
+    return left->program != right->program ? COMPARE(left->program, right->program)
+                                           : COMPARE(left->position, right->position);
 }
 
-static int compare_hosts_and_starts(const void *a, const void *b)
+static void put_together(Rank *ranks, size_t count)
 {
-    return ((const Rank *)a)->host != ((const Rank *)b)->host ? compare_hosts(a, b) : compare_starts(a, b);
+    size_t first = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) first = MIN(first, ranks[i].position);
+    for (size_t i = 0; i < count; i++) ranks[i].group = first;
 }
 
-/* How many follow one another without a pause. They are in the order of their starts. */
-static size_t count_overlapping(const Rank *ranks, size_t count)
+static void keep_apart(Rank *ranks, size_t count, Parting parting)
 {
-    size_t length = 1;
-    for (int64_t end = ranks[0].span.end; length < count && ranks[length].span.start < end; length++)
-        end = MAX(end, ranks[length].span.end);
-    return length;
+    for (size_t i = 0; i < count; i++) {
+        ranks[i].group = ranks[i].position;
+        ranks[i].parting = parting;
+    }
 }
 
-static void set_group(Rank *ranks, size_t count, size_t group)
+/* Whether at least half of them ran while no other did, though they may share a clock. */
+static bool ran_in_turn(Rank *ranks, size_t count)
 {
-    for (size_t i = 0; i < count; i++) ranks[i].group = group;
+    const WaveArray waves = ranks_find_waves(ranks, count, SHORTEST_RESTART_NS);
+    size_t alone = 0;
+    for (size_t first = 0, own = 0; first < waves.count; first += own) {
+        own = waves_on_host(waves.items + first, waves.count - first);
+        for (size_t i = 0; own > 1 && i < own; i++) alone += waves.items[first + i].count == 1;
+    }
+    free(waves.items);
+    return 2 * alone >= count;
 }
 
-/* Processes that overlap on one host are a wave. Appends where each starts, and tells how many every host
- * has, or 0 if that differs. */
-static size_t find_waves(Rank *ranks, size_t count, IndexArray *starts)
+/* Ranks of one host share its clock, so a long pause between them there separates two runs. */
+static void part_by_pauses(Rank *ranks, size_t count)
 {
-    qsort(ranks, count, sizeof *ranks, compare_hosts_and_starts);
-    size_t for_each_host = 0;
+    const WaveArray waves = ranks_find_waves(ranks, count, LONGEST_PAUSE_NS);
+    size_t placed = 0;
+    bool pauses = false;
+    for (size_t i = 0; i < waves.count; i++) {
+        placed += waves.items[i].ranks->host ? waves.items[i].count : 0;
+        pauses |= i > 0 && waves.items[i].ranks->host == waves.items[i - 1].ranks->host;
+    }
+    if (pauses && placed == count) {
+        keep_apart(ranks, count, PARTING_NONE);
+        waves_group(&waves);
+        for (size_t i = 0; i < count; i++)
+            if (ranks[i].parting == PARTING_NONE && ranks[i].group != ranks[0].group)
+                ranks[i].parting = PARTING_BY_PAUSE;
+    }
+    free(waves.items);
+}
+
+static void group_by_time(RankNaming naming, Rank *ranks, size_t count)
+{
+    keep_apart(ranks, count, PARTING_NONE);
+    if (naming == NAMED_BY_PROCESS) {
+        const WaveArray waves = ranks_find_waves(ranks, count, 0);
+        waves_group(&waves);
+        free(waves.items);
+    } else if (naming == NAMED_BY_NUMBER && ran_in_turn(ranks, count)) {
+        keep_apart(ranks, count, PARTING_IN_TURN);
+    } else {
+        put_together(ranks, count);
+        part_by_pauses(ranks, count);
+    }
+}
+
+/* Groups each program's ranks anew. That is only worth a notice where their times had put them together. */
+static void part_by_programs(RankNaming naming, Rank *ranks, size_t count)
+{
+    qsort(ranks, count, sizeof *ranks, compare_groups);
+    if (ranks_find_programs(ranks, count) == 1) return;
+    for (size_t first = 0, own = 0; first < count; first += own) {
+        own = ranks_in_group(ranks + first, count - first);
+        for (size_t i = first; i < first + own; i++)
+            ranks[i].is_stranger = ranks[i].program != ranks[first].program;
+    }
+    qsort(ranks, count, sizeof *ranks, compare_programs);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && ranks[end].host == ranks[first].host) end++;
-        size_t waves = 0;
-        for (size_t at = first; at < end; at += count_overlapping(ranks + at, end - at), waves++)
-            ARRAY_PUSH(starts, (uint32_t)at);
-        for_each_host = first == 0 || waves == for_each_host ? waves : 0;
+        while (end < count && ranks[end].program == ranks[first].program) end++;
+        group_by_time(naming, ranks + first, end - first);
     }
-    return for_each_host;
-}
-
-/* Hosts' clocks cannot be compared, so their waves go together by order. Lone processes show nothing of a
- * job, unless their clocks do turn out to agree. */
-static void group_processes(Rank *ranks, size_t count)
-{
-    IndexArray starts = {0};
-    const size_t for_each_host = find_waves(ranks, count, &starts);
-    const size_t waves = starts.count;
-    ARRAY_PUSH(&starts, (uint32_t)count);
-    const size_t jobs = for_each_host > 0 ? for_each_host : waves;
-    for (size_t job = 0; job < jobs; job++) {
-        bool overlaps = false;
-        for (size_t wave = job; wave < waves; wave += jobs)
-            overlaps |= starts.items[wave + 1] - starts.items[wave] > 1;
-        for (size_t wave = job; overlaps && wave < waves; wave += jobs)
-            set_group(ranks + starts.items[wave], starts.items[wave + 1] - starts.items[wave],
-                      ranks[starts.items[job]].position);
-    }
-    free(starts.items);
-    if (for_each_host != 1 || waves != count) return;
-    qsort(ranks, count, sizeof *ranks, compare_starts);
-    if (count_overlapping(ranks, count) == count) set_group(ranks, count, ranks[0].position);
+    for (size_t i = 0; i < count; i++)
+        if (ranks[i].is_stranger) ranks[i].parting = PARTING_BY_KERNELS;
 }
 
 static void group_kind(RankNaming naming, Rank *ranks, size_t count, size_t members)
 {
-    if (naming != NAMED_BY_PROCESS) {
-        if (naming != NAMED_BY_NUMBER || 3 * count >= 2 * members) set_group(ranks, count, ranks[0].position);
+    if (naming == NAMED_BY_NUMBER && 3 * count < 2 * members) {
+        keep_apart(ranks, count,
+                   ranks->own.profile->tables[SUBJECT_DISPATCHES] && ranks->own.profile->rank_count == 0
+                       ? PARTING_BY_COLUMNS
+                       : PARTING_NONE);
         return;
     }
-    qsort(ranks, count, sizeof *ranks, compare_starts);
-    while (count > 0 && ranks[count - 1].span.start > ranks[count - 1].span.end) count--;
-    group_processes(ranks, count);
+    group_by_time(naming, ranks, count);
+    if (naming == NAMED_BY_HAND && count == 1) ranks->parting = PARTING_BY_KIND;
+    /* A name that says "rank" outweighs the kernels: the ranks of a job may run different programs. */
+    if (naming == NAMED_BY_NUMBER || naming == NAMED_BY_PROCESS) part_by_programs(naming, ranks, count);
 }
 
 size_t ranks_in_group(const Rank *ranks, size_t count)

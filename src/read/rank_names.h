@@ -8,6 +8,7 @@ typedef enum RankNaming {
     NAMED_BY_RANK,    /* rank_000003.json, rank3/ */
     NAMED_BY_NUMBER,  /* 3.csv, out.3.txt, 3/ */
     NAMED_BY_PROCESS, /* HOST/4711_kernel_trace.csv */
+    NAMED_IN_FILE,    /* the processes that one file holds */
     NAMED_BY_HAND,    /* --ranks */
 } RankNaming;
 

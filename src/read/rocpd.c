@@ -8,6 +8,9 @@ typedef struct Reader {
     Trace trace;
     IdMap agents;     /* by their id in the run at hand */
     IdMap dispatches; /* rows by their event, likewise */
+    IdMap by_dispatch_id;
+    Value event; /* of the last reading, like the next */
+    Value counter;
 } Reader;
 
 #define TRACK_JOINS                                                              \
@@ -110,28 +113,34 @@ static void take_dispatch(void *context, const Value *values)
 {
     Reader *reader = context;
     TableBuilder *rows = &reader->trace.dispatches;
-    const size_t row = rows->row_count++;
-    for (size_t i = 0; i < TRACE_COLUMN_COUNT; i++) builder_set(rows, i, row, values[i]);
+    const uint32_t earlier = id_map_get(&reader->by_dispatch_id, values[TRACE_DISPATCH]);
+    const bool is_replay = trace_is_replay(&reader->trace, earlier, values);
+    const size_t row = is_replay ? earlier : rows->row_count++;
+    id_map_set(&reader->by_dispatch_id, values[TRACE_DISPATCH], row);
+    for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++) builder_set(rows, i, row, values[i]);
     id_map_set(&reader->dispatches, values[DISPATCH_EVENT], row);
     const uint32_t agent = id_map_get(&reader->agents, values[DISPATCH_AGENT_ID]);
     if (agent != NO_INDEX) reader->trace.agents.items[agent].used = true;
 }
 
-enum { COUNTER_ID, COUNTER_NAME, COUNTER_DERIVED };
+enum { COUNTER_ID, COUNTER_NAME, COUNTER_DERIVED, COUNTER_BLOCK };
 
 static const SelectedColumn counter_columns[] = {
     [COUNTER_ID] = {{"X.id"}, FIELD_WHOLE, .required = true},
     [COUNTER_NAME] = {{"X.name"}, FIELD_TEXT, .required = true},
     [COUNTER_DERIVED] = {{"nullif(X.is_derived, 0)"}, FIELD_WHOLE},
+    [COUNTER_BLOCK] = {{"nullif(X.block, '')"}, FIELD_TEXT},
 };
 
 static void take_counter(void *context, const Value *row)
 {
     Reader *reader = context;
     if (row[COUNTER_NAME].tag != VALUE_TEXT) return;
-    counter_set_describe(&reader->trace.counters,
-                         (CounterDescription){row[COUNTER_ID], row[COUNTER_NAME].text,
-                                              row[COUNTER_DERIVED].tag != VALUE_MISSING});
+    counter_set_describe(
+        &reader->trace.counters,
+        (CounterDescription){row[COUNTER_ID], row[COUNTER_NAME].text,
+                             row[COUNTER_DERIVED].tag != VALUE_MISSING,
+                             .block = row[COUNTER_BLOCK].tag == VALUE_TEXT ? row[COUNTER_BLOCK].text : NULL});
 }
 
 enum { READING_EVENT, READING_COUNTER, READING_VALUE, READING_SAMPLE };
@@ -148,6 +157,12 @@ static void take_reading(void *context, const Value *values)
     Reader *reader = context;
     const Input *input = reader->trace.input;
     const uint32_t row = id_map_get(&reader->dispatches, values[READING_EVENT]);
+    /* Replay passes are not marked. But a pass has all the instances of one counter in a row. */
+    if (value_compare(values[READING_EVENT], reader->event) != 0 ||
+        value_compare(values[READING_COUNTER], reader->counter) != 0)
+        counter_set_begin_pass(&reader->trace.counters);
+    reader->event = values[READING_EVENT];
+    reader->counter = values[READING_COUNTER];
     if (row != NO_INDEX && values[READING_SAMPLE].tag == VALUE_MISSING)
         counter_set_add(&reader->trace.counters, row, values[READING_COUNTER], values[READING_VALUE]);
     else
@@ -195,7 +210,7 @@ static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};
 
 static void take_node(void *context, const Value *row)
 {
-    trace_set_host(&((Reader *)context)->trace, row[0].tag == VALUE_TEXT ? row[0].text : NULL);
+    ((Reader *)context)->trace.host = row[0].tag == VALUE_TEXT ? row[0].text : NULL;
 }
 
 #define LIST(array) array, COUNT_OF(array)
@@ -219,6 +234,8 @@ static bool read_run(Reader *reader, const RocpdRun *run)
     trace_end_run(&reader->trace);
     id_map_done(&reader->agents);
     id_map_done(&reader->dispatches);
+    id_map_done(&reader->by_dispatch_id);
+    reader->event = value_missing();
     return done;
 }
 

@@ -3,6 +3,7 @@
 #include "long_passes.h"
 #include "named_csv.h"
 #include "pivot.h"
+#include "repeated_dispatches.h"
 #include "rocprof_columns.h"
 
 #include <countertop/base/host.h>
@@ -23,6 +24,7 @@ typedef struct Reader {
     CsvFile *file;
     size_t fields[ROLE_COUNT]; /* NO_FIELD where the file has none */
     bool is_long;
+    bool has_guids; /* in the first field */
     bool times_are_rounded;
 } Reader;
 
@@ -108,6 +110,24 @@ static void check_rounding(Reader *reader, const CsvLayout *layout)
                                                           layout->header_line, reader->input);
 }
 
+static bool has_field(const CsvLayout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->fields.count; i++)
+        if (layout->fields.items[i].name && span_is(span_of(layout->fields.items[i].name), name)) return true;
+    return false;
+}
+
+/* rocpd's converter leads each row with the Guid of its process. rocprof-compute's long form names no
+ * process, and its Guids tell the passes apart. */
+static void find_guids(Reader *reader, CsvLayout *layout)
+{
+    CsvField *first = &layout->fields.items[0];
+    reader->has_guids = first->name && span_is(span_of(first->name), GUID_COLUMN) &&
+                        first->type == FIELD_TEXT &&
+                        (!reader->is_long || reader->fields[ROLE_PROCESS] != NO_FIELD);
+    first->is_key |= reader->has_guids;
+}
+
 static bool open_file(Reader *reader, Error *error)
 {
     CsvLayout layout;
@@ -120,11 +140,19 @@ static bool open_file(Reader *reader, Error *error)
         field->type = type_for(role, field);
         field->is_key = is_key(reader, role);
     }
+    find_guids(reader, &layout);
     layout.name_field = reader->fields[ROLE_KERNEL];
     if (reader->is_long && reader->fields[ROLE_COUNTER_VALUE] == reader->fields[ROLE_COUNTER_NAME] + 1)
         layout.varying_field = reader->fields[ROLE_COUNTER_NAME];
     const uint64_t line = layout.header_line;
+    const bool is_sampled =
+        reader->is_long && reader->fields[ROLE_START] == NO_FIELD && has_field(&layout, "Timestamp");
     reader->file = csv_file_new(reader->input, &layout);
+    if (is_sampled)
+        return error_input(
+            error, reader->input->path, line,
+            "counters that were sampled over time (SPM) cannot be opened; rocprofv3 --pmc counts "
+            "them for each dispatch");
     /* With only one of the two, each counter's row would pass for a dispatch. */
     const bool has_names = reader->fields[ROLE_COUNTER_NAME] != NO_FIELD;
     if (has_names != (reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD))
@@ -149,6 +177,7 @@ static bool pivot_long_form(const Reader *reader, const Table *records, const ui
     for (size_t i = 0; i < COUNT_OF(identifying_roles); i++)
         if (reader->fields[identifying_roles[i]] != NO_FIELD)
             ARRAY_PUSH(&request.keys, columns[reader->fields[identifying_roles[i]]]);
+    if (reader->has_guids) ARRAY_PUSH(&request.keys, columns[0]);
     const bool done = pivot_records(&request, task, pivot);
     free(request.keys.items);
     return done;
@@ -206,6 +235,15 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
     return table;
 }
 
+static Table *assemble_wide(const Reader *reader, const Table *records, Origin origin, Task *task)
+{
+    Table *rows = assemble(reader, records, origin, task);
+    if (!rows || !table_find(rows, XCC_COLUMN) || reader->fields[ROLE_DISPATCH] == NO_FIELD) return rows;
+    Table *table = dispatches_add_up_xccs(rows, reader->input, task);
+    table_release(rows);
+    return table;
+}
+
 /* `bounds` has the first record and the end. */
 static Table *assemble_long(const Reader *reader, const Table *records, const uint32_t *bounds, Origin origin,
                             Task *task)
@@ -235,7 +273,7 @@ static Table *dispatches_so_far(const Reader *reader, const Table *records, Task
 {
     const Origin origin = {reader->input->path, reader->input->time_notices, records->columns.items[0].source,
                            .partial = !csv_file_is_scanned(reader->file)};
-    if (!reader->is_long) return assemble(reader, records, origin, task);
+    if (!reader->is_long) return assemble_wide(reader, records, origin, task);
     IndexArray bounds = {0};
     Join passes = {0};
     bool done = find_passes(reader, records, task, &bounds);
@@ -267,6 +305,7 @@ static bool publish_snapshot(const Reader *reader, Task *task, bool *published)
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = dispatches;
     profile->rows_left_out = csv_file_left_out(reader->file).count;
+    profile->process_column = reader->has_guids ? GUID_COLUMN : NULL;
     profile->partial = partial;
     profile->following = csv_file_is_caught_up(reader->file);
     input->publish(input, profile);

@@ -3,7 +3,7 @@
 #include "formats.h"
 #include "named_csv.h"
 
-enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, WANTED_COUNT };
+enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, WANTED_COUNT };
 
 #define END_SPELLINGS "End_Timestamp|Stop_Timestamp"
 
@@ -54,6 +54,11 @@ static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
                                  .times_are_rounded = csv->times_are_rounded};
     Profile *profile = named_csv_profile(csv, input);
     profile->tables[SUBJECT_ACTIVITIES] = activities_assemble(&parts);
+    if (csv->columns[GUID]) {
+        profile->process_column = GUID_COLUMN;
+        table_add_standard(profile->tables[SUBJECT_ACTIVITIES], (Column){GUID_COLUMN, .hidden = true},
+                           csv->columns[GUID]);
+    }
     input->publish(input, profile);
 }
 
@@ -74,6 +79,7 @@ static bool read_activities(const Input *input, Task *task)
         [PROCESS] = {"Process_Id", FIELD_WHOLE},
         [THREAD] = {"Thread_Id", FIELD_WHOLE, lanes},
         [CORRELATION] = {"Correlation_Id", FIELD_WHOLE},
+        [GUID] = {GUID_COLUMN, FIELD_TEXT, true},
     };
     NamedCsv csv;
     const bool done = named_csv_open(

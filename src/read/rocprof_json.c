@@ -24,7 +24,7 @@ static void take_process(void *context, const JsonValue *values)
 {
     Process *process = &((Reader *)context)->process;
     process->id = values[0].number;
-    trace_set_host(process->trace, intern(process, values[1].text));
+    process->trace->host = intern(process, values[1].text);
     process_end(process);
 }
 

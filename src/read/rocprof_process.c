@@ -14,6 +14,7 @@ static void add_readings(Process *process)
 {
     for (size_t i = 0; i < process->placed_readings; i++) {
         const Reading *reading = &process->readings.items[i];
+        if (reading->starts_pass) counter_set_begin_pass(&process->trace->counters);
         counter_set_add(&process->trace->counters, reading->row, reading->counter, reading->value);
     }
     process->readings.count = process->placed_readings = 0;
@@ -22,26 +23,28 @@ static void add_readings(Process *process)
 /* A dispatch that was both traced and counted has a record of each, and they share a row. */
 static size_t row_for(Process *process, Value id, bool has_counters)
 {
-    IdMap *others = has_counters ? &process->traced : &process->counted;
-    const uint32_t shared = id_map_get(others, id);
-    if (shared != NO_INDEX) {
-        id_map_set(others, id, NO_INDEX);
-        return shared;
-    }
-    const size_t row = process->trace->dispatches.row_count++;
-    id_map_set(has_counters ? &process->counted : &process->traced, id, row);
+    IdMap *own = has_counters ? &process->counted : &process->traced;
+    const uint32_t shared = id_map_get(has_counters ? &process->traced : &process->counted, id);
+    const size_t row =
+        shared != NO_INDEX && shared != id_map_get(own, id) ? shared : process->trace->dispatches.row_count++;
+    id_map_set(own, id, row);
     return row;
 }
 
 void process_add_dispatch(Process *process, const Value *values, bool has_counters)
 {
     TableBuilder *rows = &process->trace->dispatches;
-    const size_t row = row_for(process, values[TRACE_DISPATCH], has_counters);
-    for (size_t i = 0; i < TRACE_COLUMN_COUNT; i++)
+    const uint32_t earlier =
+        id_map_get(has_counters ? &process->counted : &process->traced, values[TRACE_DISPATCH]);
+    const bool is_replay = trace_is_replay(process->trace, earlier, values);
+    const size_t row = is_replay ? earlier : row_for(process, values[TRACE_DISPATCH], has_counters);
+    for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++)
         if (values[i].tag != VALUE_MISSING &&
             (!has_counters || builder_get(rows, i, row).tag == VALUE_MISSING))
             builder_set(rows, i, row, values[i]);
     if (!has_counters) return;
+    if (process->placed_readings < process->readings.count)
+        process->readings.items[process->placed_readings].starts_pass = true;
     while (process->placed_readings < process->readings.count)
         process->readings.items[process->placed_readings++].row = row;
     if (process->trace->counters.descriptions.count > 0) add_readings(process);

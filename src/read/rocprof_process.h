@@ -21,6 +21,7 @@ typedef struct Reading {
     Value counter;
     Value value;
     size_t row;
+    bool starts_pass; /* it is the first of its record */
 } Reading;
 
 /* Each number is PACKED_MISSING where the record lacks it. */
@@ -52,8 +53,8 @@ typedef struct Process {
     ARRAY(Call) calls;
     ARRAY(Reading) readings; /* that wait for their dispatch's row or their counter's name */
     size_t placed_readings;  /* the first so many have their row */
-    IdMap traced;            /* rows by dispatch id, that have had a record of the trace only */
-    IdMap counted;           /* ... of counters only */
+    IdMap traced;            /* rows by dispatch id, that have had a record of the trace */
+    IdMap counted;           /* ... of counters */
 } Process;
 
 KeptText process_keep_text(Process *process, Span text);

@@ -54,6 +54,7 @@ void trace_done(Trace *trace)
     counter_set_done(&trace->counters);
     for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++) builder_done(&trace->activities[kind]);
     free(trace->agents.items);
+    free(trace->runs.items);
 }
 
 void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values)
@@ -79,10 +80,14 @@ static void name_by_id(Trace *trace, size_t row)
     notices_add(input->notices, input->path, 0, "kernels that the file does not name go by their ids");
 }
 
-void trace_set_host(Trace *trace, const char *host)
+bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
 {
-    trace->hosts_differ |= trace->host && host != trace->host;
-    trace->host = host;
+    static const TraceColumn alike[] = {TRACE_KERNEL_ID, TRACE_AGENT, TRACE_THREAD, TRACE_CORRELATION};
+    bool is_replay =
+        row != NO_INDEX && values[TRACE_DISPATCH].integer > 0; /* 0 is an id that was never set */
+    for (size_t i = 0; is_replay && i < COUNT_OF(alike); i++)
+        is_replay = value_compare(builder_get(&trace->dispatches, alike[i], row), values[alike[i]]) == 0;
+    return is_replay;
 }
 
 void trace_end_run(Trace *trace)
@@ -91,9 +96,42 @@ void trace_end_run(Trace *trace)
     for (size_t row = trace->run_start; row < end; row++)
         if (builder_get(&trace->dispatches, TRACE_KERNEL_NAME, row).tag == VALUE_MISSING)
             name_by_id(trace, row);
-    trace->run_count += end > trace->run_start;
+    const Value guid = end > trace->run_start ? builder_get(&trace->dispatches, TRACE_GUID, trace->run_start)
+                                              : value_missing();
+    TraceRun run = {guid.tag == VALUE_TEXT
+                        ? guid.text
+                        : strings_printf(trace->input->engine->strings, "%zu", trace->runs.count),
+                    trace->host, end};
+    for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++)
+        run.activity_ends[kind] = trace->activities[kind].row_count;
+    ARRAY_PUSH(&trace->runs, run);
+    trace->host = NULL;
     trace->run_start = end;
     counter_set_end_run(&trace->counters);
+}
+
+static const char run_column[] = "process_key";
+
+/* Says of each row which run it is from. `kind` is that of the activities, or NULL for the dispatches. */
+static void add_runs(const Trace *trace, const ActivityKind *kind, Table *table)
+{
+    if (trace->runs.count < 2) return;
+    Block *keys = block_new(table->row_count);
+    Block *hosts = block_new(table->row_count);
+    size_t row = 0;
+    for (const TraceRun *run = trace->runs.items; run < trace->runs.items + trace->runs.count; run++) {
+        for (; row < (kind ? run->activity_ends[*kind] : run->dispatch_end); row++) {
+            block_set(keys, row, value_text(run->key));
+            block_set(hosts, row, value_text(run->host));
+        }
+    }
+    table_add_block(table,
+                    (Column){run_column, .type = COLUMN_TEXT, .hidden = true,
+                             .meaning = "tells the file's processes apart"},
+                    keys);
+    table_add_block(table,
+                    (Column){"host", .type = COLUMN_TEXT, .hidden = true, .meaning = "where its process ran"},
+                    hosts);
 }
 
 static Table *finish_kind(Trace *trace, ActivityKind kind)
@@ -113,6 +151,7 @@ static Table *finish_kind(Trace *trace, ActivityKind kind)
         .origin = {input->path, input->notices},
     });
     table_release(rows);
+    add_runs(trace, &kind, table);
     return table;
 }
 
@@ -132,17 +171,11 @@ static Table *finish_activities(Trace *trace)
 static Table *finish_dispatches(Trace *trace, Task *task)
 {
     const Input *input = trace->input;
-    if (trace->run_count > 1)
-        notices_add(
-            input->notices, input->path, 0,
-            "the file holds %zu processes, whose dispatches are shown together; Process_Id tells them "
-            "apart",
-            trace->run_count);
-    else
-        trace->dispatches.columns.items[TRACE_GUID].name = NULL;
+    if (trace->runs.count < 2) trace->dispatches.columns.items[TRACE_GUID].name = NULL;
     counter_set_finish(&trace->counters);
     Table *rows = builder_finish(&trace->dispatches);
     Table *table = dispatches_from_table(input, rows, task);
+    if (table) add_runs(trace, NULL, table);
     table_release(rows);
     return table;
 }
@@ -164,7 +197,8 @@ bool trace_publish(Trace *trace, Task *task)
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = dispatches;
     profile->tables[SUBJECT_ACTIVITIES] = activities;
-    profile->host = trace->hosts_differ ? NULL : trace->host;
+    profile->host = trace->runs.count == 1 ? trace->runs.items[0].host : NULL;
+    profile->process_column = trace->runs.count > 1 ? run_column : NULL;
     profile->machine = agents_describe(trace->agents.items, trace->agents.count, input);
     input->publish(input, profile);
     return true;

@@ -44,16 +44,23 @@ typedef enum ActivityColumn {
     ACTIVITY_COLUMN_COUNT,
 } ActivityColumn;
 
+/* One process of the file. */
+typedef struct TraceRun {
+    const char *key;  /* its Guid, or else its number */
+    const char *host; /* may be NULL */
+    size_t dispatch_end;
+    size_t activity_ends[ACTIVITY_RANGE + 1];
+} TraceRun;
+
 typedef struct Trace {
     const Input *input;
     TableBuilder dispatches;
     CounterSet counters;
     TableBuilder activities[ACTIVITY_RANGE + 1];
-    AgentArray agents; /* of every run */
-    size_t run_count;  /* of those that had dispatches */
-    const char *host;  /* may be NULL */
-    bool hosts_differ;
-    size_t run_start; /* the first row of the run at hand */
+    AgentArray agents;    /* of every run */
+    ARRAY(TraceRun) runs; /* that have ended */
+    const char *host;     /* of the run at hand; NULL if the file does not say */
+    size_t run_start;     /* its first row */
 } Trace;
 
 /* It must stay where it is. */
@@ -62,8 +69,9 @@ void trace_done(Trace *trace);
 
 /* `values` has one for each ActivityColumn. */
 void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values);
-/* Where a run was taken; NULL if the file does not say. */
-void trace_set_host(Trace *trace, const char *host);
+/* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
+ * replay runs it once for each group of counters. `values` has one for each TraceColumn. */
+bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
 /* A run is one process, whose ids mean nothing in the next. */
 void trace_end_run(Trace *trace);
 /* Fails if there are neither dispatches nor activities. */

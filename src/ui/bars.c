@@ -86,7 +86,9 @@ void draw_header(const Explorer *explorer, Grid *grid)
             write_fact(&pen, label_plural(profile->tables[subject]->row_count, words->one, words->many).text,
                        profile->partial ? " so far" : "");
     }
-    if (profile->assumption)
+    if (profile->merged && (profile->is_stack || profile->files.count == 1))
+        write_fact(&pen, profile->merged, "");
+    else if (profile->assumption)
         write_fact(&pen, label_plural(profile->files.count, "file", "files").text, " joined");
     if (profile->description) write_fact(&pen, profile->description, "");
 }

@@ -94,6 +94,7 @@ static void append_inputs(const Explorer *explorer, Text *command)
     append_option(command, "join", reading->join_pattern);
     append_option(command, "split", reading->split_pattern);
     append_option(command, "ranks", reading->ranks_pattern);
+    if (reading->stacks) text_add(command, " --stack");
     append_option(command, "events", reading->events_path);
     if (!reading->named_page || reading->named_page == profile->path)
         append_option(command, "name-values", reading->value_names);
@@ -131,7 +132,8 @@ static const char *path_of_only(const Explorer *explorer, const Profile *baselin
     }
     if (own_files <= 1) return baseline->path;
     while (length > 0 && baseline->path[length - 1] != '/') length--;
-    if (length <= 1 || explorer->setup.reading.join_pattern || explorer->setup.reading.split_pattern)
+    if (length <= 1 || explorer->setup.reading.join_pattern || explorer->setup.reading.split_pattern ||
+        explorer->setup.reading.ranks_pattern)
         return NULL;
     for (size_t i = 0; i < explorer->desks.count; i++) {
         const Profile *profile = explorer->desks.items[i]->profile;

@@ -7,8 +7,9 @@
 
 #include <inttypes.h>
 
-/* A lane's key comes first. Only a job has ranks and origins. */
-enum { GPU, QUEUE, RANK, START, DURATION, KERNEL, ORIGIN, INPUT_COUNT };
+/* A lane's key comes first. Only a job or a stack has ranks and origins, and only a stack has names for them.
+ */
+enum { GPU, QUEUE, RANK, RANK_NAME, START, DURATION, KERNEL, ORIGIN, INPUT_COUNT };
 
 static void lanes_delete(void *value)
 {
@@ -42,7 +43,10 @@ static Lane name_lane(const Builder *builder, size_t id)
     const bool of_job = builder->lanes->of_job;
     Lane lane = {.rank = of_job ? (int64_t)key_table_value(&builder->keys, id, RANK).integer : 0};
     Text name = {0};
-    if (of_job) text_printf(&name, "r%" PRId64 " ", lane.rank);
+    if (builder->keys.width > RANK_NAME)
+        text_printf(&name, "%s ", key_table_value(&builder->keys, id, RANK_NAME).text);
+    else if (of_job)
+        text_printf(&name, "r%" PRId64 " ", lane.rank);
     const size_t lead = name.length;
     if (builder->of_dispatches) {
         text_add(&name, gpu.tag == VALUE_TEXT ? "" : "gpu");
@@ -107,10 +111,11 @@ static bool collect_table(Builder *builder, const Profile *profile, Subject subj
     const bool of_job = builder->lanes->of_job;
     builder->of_dispatches = subject == SUBJECT_DISPATCHES;
     builder->first_lane = builder->lanes->lanes.count;
-    builder->keys.width = of_job ? RANK + 1 : RANK;
+    builder->keys.width = profile->is_stack ? RANK_NAME + 1 : of_job ? RANK + 1 : RANK;
     const char *const names[INPUT_COUNT] = {[GPU] = builder->of_dispatches ? "gpu" : "lane",
                                             [QUEUE] = builder->of_dispatches ? "queue" : "lane",
-                                            [RANK] = of_job ? "rank" : "kernel",
+                                            [RANK] = of_job ? builder->lanes->rank_column : "kernel",
+                                            [RANK_NAME] = profile->is_stack ? "recording_name" : "kernel",
                                             [START] = "start_ns",
                                             [DURATION] = "duration_ns",
                                             [KERNEL] = "kernel",
@@ -233,7 +238,8 @@ static void *build_lanes(Task *task, const void *context)
     const LaneOwner *owner = context;
     Lanes *lanes = memory_zeroed(1, sizeof *lanes);
     Builder builder = {owner->engine->strings, {0}, lanes};
-    lanes->of_job = owner->profile->rank_count > 0;
+    lanes->of_job = owner->profile->rank_count > 0 || owner->profile->is_stack;
+    lanes->rank_column = owner->profile->is_stack ? "recording" : "rank";
     once_init(&lanes->by_row);
     if (collect_table(&builder, owner->profile, SUBJECT_DISPATCHES, task) &&
         collect_table(&builder, owner->profile, SUBJECT_ACTIVITIES, task) && finish_lanes(task, lanes) &&

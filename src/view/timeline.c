@@ -27,15 +27,16 @@ static bool add_metric_column(Listing *listing, const Query *query, Error *error
 static bool list_activities(Result *result, Selection *selection, Task *task)
 {
     static const char *const names[] = {"lane", "start_ns", "end_ns", "duration_ns", "gap_ns", "kernel"};
-    static const char *const names_in_job[] = {"rank", "host", "time"};
+    static const char *const names_in_job[] = {"rank", "host", "time", "profile"};
     Listing listing;
     listing_init(&listing, selection);
-    const bool of_job = result->profile->rank_count > 0;
+    const bool of_job = result->profile->rank_count > 0 || result->profile->is_stack;
     listing.default_sort = of_job ? "time" : "start_ns";
     bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(names); i++) done = listing_add(&listing, names[i], &task->error);
     for (size_t i = 0; done && of_job && i < COUNT_OF(names_in_job); i++)
-        done = listing_add(&listing, names_in_job[i], &task->error);
+        done = !table_find(selection->table, names_in_job[i]) ||
+               listing_add(&listing, names_in_job[i], &task->error);
     const Lanes *lanes = done ? profile_lanes(result->engine, result->profile, task) : NULL;
     done = lanes &&
            (lanes_unrecorded_between(lanes, lanes->start, lanes->end) == 0 ||

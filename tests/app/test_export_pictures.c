@@ -196,8 +196,8 @@ static void options_for_tables_give_text_a_table_and_svg_an_error(void **state)
         {"--view=timeline", "--columns=lane", "lane\n"}, {"--view=channels", "--sort=-value", "channel "},
         {"--view=channels", "--limit=1", "channel "},    {"--view=roofline", "--columns=kernel", "kernel\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_true(span_starts_with(span_of(COMMAND_OUTPUT(*state, synthetic, cases[i][0], cases[i][1])),
-                                     cases[i][2]));
+        const char *heading = COMMAND_OUTPUT(*state, synthetic, cases[i][0], cases[i][1]);
+        assert_true(span_starts_with(span_of(strchr(heading, '\n') + 1), cases[i][2]));
         assert_contains(
             COMMAND_ERROR(*state, ERROR_USAGE, synthetic, cases[i][0], cases[i][1], "--format=svg"),
             "is for tables");

@@ -22,9 +22,8 @@ static const char common_tables[] =
     "CREATE TABLE rocpd_info_pmc$ (id INTEGER PRIMARY KEY, name, is_derived);"
     "INSERT INTO rocpd_info_pmc$ VALUES (7, 'TCC_HIT', 0), (8, 'SQ_WAVES', 0), (9, 'TCC_REQ[3]', 1);"
     "CREATE TABLE rocpd_pmc_event$ (id INTEGER PRIMARY KEY, event_id, pmc_id, value REAL);"
-    "INSERT INTO rocpd_pmc_event$ (event_id, pmc_id, value) VALUES (2, 7, 30), (2, 7, 5), (1, 7, 2), (1, 8, "
-    "10),"
-    " (1, 7, 1), (1, 8, 20), (1, 9, 6);";
+    "INSERT INTO rocpd_pmc_event$ (event_id, pmc_id, value) VALUES (2, 7, 30), (2, 7, 5), (1, 7, 2),"
+    " (1, 7, 1), (1, 8, 10), (1, 8, 20), (1, 9, 6);";
 
 static const char version_3[] =
     "CREATE TABLE rocpd_info_process$ (id INTEGER PRIMARY KEY, pid);"
@@ -176,7 +175,42 @@ static void the_ids_of_one_run_mean_nothing_in_the_next(void **state)
     assert_column(table, "SQ_WAVES", "30|||");
     assert_column(table, "SQ_INSTS", "||30|");
     assert_column(table, "TCC_HIT_sum", "3|35|3|35");
-    assert_contains(all_notices(*state), "holds 2 processes");
+    assert_column(table, "rank", "0|0|1|1");
+}
+
+/* The sample's SQ_WAVES has two instances, 10 and 20. A second pass counts 11 and 21, and SQ_INSTS. */
+static void replay_passes_are_told_from_instances(void **state)
+{
+    static const char second_pass[] = "INSERT INTO rocpd_info_pmc$ VALUES (10, 'SQ_INSTS', 0);"
+                                      "INSERT INTO rocpd_pmc_event$ (event_id, pmc_id, value) VALUES (1, 8, "
+                                      "11), (1, 8, 21), (1, 10, 3), (1, 10, 4);";
+    const Table *table =
+        load(*state, write_rocpd(*state, version_3, second_pass))->tables[SUBJECT_DISPATCHES];
+    assert_column(table, "SQ_WAVES", "30|");
+    assert_column(table, "SQ_INSTS", "7|");
+
+    /* The pass has a row and an event of its own. */
+    const char *path = execute(*state, "_a",
+                               "INSERT INTO rocpd_event$ VALUES (6, 0, 11, 0, '{}');"
+                               "UPDATE rocpd_pmc_event$ SET event_id = 6 WHERE id > 7;"
+                               "INSERT INTO rocpd_kernel_dispatch$ VALUES (3, 1, 1, 5, 16, "
+                               "13386742234693000, 13386742234693500, 1, 41, 6, 64, 2, 3, 'run$');");
+    table = load(*state, path)->tables[SUBJECT_DISPATCHES];
+    assert_column(table, "duration_ns", "101|7");
+    assert_column(table, "SQ_WAVES", "30|");
+    assert_column(table, "SQ_INSTS", "7|");
+
+    /* One pass ends with the counter that the next starts with. */
+    write_rocpd(*state, version_3, second_pass);
+    path = execute(
+        *state, "_a",
+        "DELETE FROM rocpd_pmc_event$ WHERE pmc_id = 9;"
+        "ALTER TABLE rocpd_info_pmc$ ADD block; UPDATE rocpd_info_pmc$ SET block = substr(name, 1, 2);");
+    table = load(*state, path)->tables[SUBJECT_DISPATCHES];
+    assert_null(table_find(table, "SQ_WAVES"));
+    assert_column(table, "SQ_INSTS", "7|");
+    assert_column(table, "TCC_HIT_sum", "3|35");
+    assert_contains(all_notices(*state), "SQ_WAVES is left out: it has more values");
 }
 
 static void odd_values_are_missing_with_a_notice(void **state)
@@ -260,6 +294,7 @@ static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(a_database_may_come_through_a_pipe),
     FIXTURE_TEST(a_record_of_an_impossible_size_is_damage),
     FIXTURE_TEST(the_ids_of_one_run_mean_nothing_in_the_next),
+    FIXTURE_TEST(replay_passes_are_told_from_instances),
     FIXTURE_TEST(odd_values_are_missing_with_a_notice),
     FIXTURE_TEST(activities_open_without_dispatches),
     FIXTURE_TEST(the_table_kern_is_read_like_the_csv),

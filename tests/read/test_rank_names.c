@@ -92,14 +92,14 @@ static void processes_are_ranks_only_while_they_overlap(void **state)
                   {"cn1/7_kernel_trace.csv@1 cn2/8_kernel_trace.csv@2", "2", "0|1", "cn1|cn2"},
                   {"cn10/3_kernel_trace.csv@900 cn9/100_kernel_trace.csv@1 cn9/99_kernel_trace.csv@2", "3",
                    "0|1|2", "cn9|cn9|cn10"},
-                  /* The job ran twice on both hosts, and then once more on one. */
+                  /* The job ran twice on both hosts; then once, with a late process on one. */
                   {"cn1/1_kernel_trace.csv@1 cn1/2_kernel_trace.csv@1 cn1/3_kernel_trace.csv@9 "
                    "cn1/4_kernel_trace.csv@9 "
                    "cn2/5_kernel_trace.csv@50 cn2/6_kernel_trace.csv@70",
                    "3 3", "0|1|2", "cn1|cn1|cn2"},
                   {"cn1/1_kernel_trace.csv@1 cn1/2_kernel_trace.csv@1 cn1/3_kernel_trace.csv@9 "
                    "cn2/5_kernel_trace.csv@50",
-                   "2 1 1", "0|1", "cn1|cn1"});
+                   "3 1", "0|1|2", "cn1|cn1|cn2"});
 }
 
 static void a_number_that_is_not_the_files_process_is_no_process(void **state)

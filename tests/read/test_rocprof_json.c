@@ -149,8 +149,17 @@ static void the_ids_of_one_process_mean_nothing_in_the_next(void **state)
     assert_column(table, "kernel", "f(int)|fill|g|unnamed kernel 3");
     assert_column(table, "process", "77|77|80|80");
     assert_column(table, "gpu", "2|2|902|902");
-    assert_contains(all_notices(*state), "holds 2 processes");
+    assert_column(table, "rank", "0|0|1|1");
     assert_contains(all_notices(*state), "go by their ids");
+}
+
+/* The third record repeats the first one's id too, but is of another kernel. */
+static void a_replayed_dispatch_is_traced_once(void **state)
+{
+    const Table *table =
+        load_json(*state, PROCESSES("{" SYMBOLS ",'buffer_records':{'kernel_dispatch':[" TRACED(
+                              1, 5, 100, 110) "," TRACED(1, 5, 200, 230) "," TRACED(1, 3, 300, 305) "]}}"));
+    assert_column(table, "duration_ns", "10|5");
 }
 
 static void activities_open_without_dispatches(void **state)
@@ -199,8 +208,10 @@ static void write_long_trace(Fixture *fixture, size_t count, Text *bytes)
     Text text = {0};
     text_add(&text, "{'rocprofiler-sdk-tool':[{" SYMBOLS ",'buffer_records':{'kernel_dispatch':[");
     for (size_t i = 1; i <= count; i++)
-        text_printf(&text, "{'start_timestamp':1000,'end_timestamp':%zu," LAUNCH(1, 5) "}%s", 1000 + i,
-                    i < count ? ",\n" : "]}}]}");
+        text_printf(&text,
+                    "{'start_timestamp':1000,'end_timestamp':%zu,'dispatch_info':{'kernel_id':5,'dispatch_id'"
+                    ":%zu}}%s",
+                    1000 + i, i, i < count ? ",\n" : "]}}]}");
     read_file_bytes(fixture, write_json(fixture, text_string(&text)), bytes);
     text_done(&text);
 }
@@ -245,6 +256,7 @@ static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(doubtful_values_get_no_channel),
     FIXTURE_TEST(what_cannot_be_added_up_is_not),
     FIXTURE_TEST(the_ids_of_one_process_mean_nothing_in_the_next),
+    FIXTURE_TEST(a_replayed_dispatch_is_traced_once),
     FIXTURE_TEST(activities_open_without_dispatches),
     FIXTURE_TEST(faults_are_refused_with_their_line),
     FIXTURE_TEST(a_long_trace_is_read_from_a_file_or_a_pipe),

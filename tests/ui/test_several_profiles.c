@@ -19,6 +19,17 @@ static void files_are_joined_and_parted_by_command(void **state)
     assert_hides(screen, "75.0 %");
 }
 
+static void ranks_are_chosen_by_command(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, CASE("joins/repeats"));
+    assert_line(screen, HEADER, "10 dispatches");
+    press(screen, ":ranks (\\d)/kernel{Enter}");
+    assert_line(screen, HEADER, "30 dispatches");
+    press(screen, ":ranks{Enter}{Enter}");
+    assert_line(screen, HEADER, "10 dispatches");
+}
+
 /* Hits go from 50 to 60 and misses from 50 to 20, so the rate goes from 50 % to 75 %. */
 static void the_metrics_that_moved_most_come_first(void **state)
 {
@@ -57,6 +68,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(files_are_joined_and_parted_by_command),
+        SCREEN_TEST(ranks_are_chosen_by_command),
         SCREEN_TEST(the_metrics_that_moved_most_come_first),
         SCREEN_TEST(strict_finds_a_bad_cell_that_no_pane_shows),
     };

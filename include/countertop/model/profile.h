@@ -36,6 +36,8 @@ typedef struct Profile {
     const char *path; /* of its first file, as the user would write it */
     ARRAY(ProfileFile) files;
     const char *assumption;       /* a sentence on why they are one profile; may be NULL */
+    const char *merged;           /* what it is made of, such as "8 ranks on 2 hosts"; NULL for a lone file */
+    const char *process_column;   /* whose values tell apart the processes of one file; may be NULL */
     const char *description;      /* what the file says of itself; may be NULL */
     const char *host;             /* where it was taken, if the file says; may be NULL */
     Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
@@ -45,7 +47,8 @@ typedef struct Profile {
     struct Profile *baseline;    /* that views compare with; may be NULL */
     const char *baseline_kernel; /* the one of its kernels that stands for all; may be NULL */
     Notices *notices;
-    size_t rank_count;    /* 0 unless it is a job, whose tables have rank and host, and ascend by rank */
+    size_t rank_count; /* 0 unless it is a job, whose tables have rank and host, and ascend by rank */
+    bool is_stack; /* of profiles: its tables have `profile`, and those with times ascend by `recording` */
     size_t rows_left_out; /* records that could not be read */
     bool partial;         /* more rows are coming, or loading was stopped */
     bool following;       /* it is partial, but has all that its input holds so far */

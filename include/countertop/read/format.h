@@ -12,6 +12,7 @@ typedef struct ReadOptions {
     const char *join_pattern;  /* files whose path matches are passes of one profile; may be NULL */
     const char *split_pattern; /* ... are each a profile of their own */
     const char *ranks_pattern; /* ... are the ranks of one job, and a capture is the rank */
+    bool stacks;               /* the profiles become one */
     bool progressive;          /* someone is watching, so publish snapshots while loading */
     bool wants_lanes;          /* a timeline will be drawn, so read GPU and queue on the way */
     bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */

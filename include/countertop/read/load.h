@@ -3,6 +3,12 @@
 
 #include <countertop/read/format.h>
 
+/* A file that the command is about to write. Where a folder holds it, it is not read. */
+typedef struct PlannedOutput {
+    const char *path;
+    bool was_left_out; /* set by loading */
+} PlannedOutput;
+
 typedef struct LoadRequest {
     const Engine *engine;
     const char *const *paths; /* files, folders or "-" */
@@ -13,7 +19,8 @@ typedef struct LoadRequest {
      * appear. */
     void (*publish)(void *listener, size_t index, Profile *profile);
     void *listener;
-    bool is_baseline; /* the options were written for other files, so their patterns need not match */
+    bool is_baseline;      /* the options were written for other files, so their patterns need not match */
+    PlannedOutput *output; /* may be NULL */
 } LoadRequest;
 
 /* Fails if a file that was named cannot be read, or if nothing could be opened. */

@@ -79,9 +79,10 @@ typedef struct Lanes {
     ARRAY(Device) devices;
     ARRAY(Recording) recordings; /* by rank, and then one for the lanes of ranks without dispatches */
     ARRAY(Idle) idles;           /* the longest few gaps that were recorded, longest first */
-    bool of_job;
-    size_t name_width; /* of the widest */
-    float *busiest;    /* see lanes_busiest_share; NULL where there are few enough lanes to ask each */
+    bool of_job;                 /* or of a stack, whose recordings count as ranks here */
+    const char *rank_column;     /* that numbers them */
+    size_t name_width;           /* of the widest */
+    float *busiest; /* see lanes_busiest_share; NULL where there are few enough lanes to ask each */
     int64_t start;
     int64_t end;
     Once by_row;

@@ -1,0 +1,108 @@
+#include "combination.h"
+
+#include <countertop/model/row_set.h>
+
+static bool lists_file(const Profile *profile, const char *path)
+{
+    for (size_t i = 0; i < profile->files.count; i++)
+        if (profile->files.items[i].path == path) return true;
+    return false;
+}
+
+static void include_member(Profile *whole, const Member *member, StringPool *strings)
+{
+    const Profile *own = member->profile;
+    for (size_t i = 0; i < own->files.count; i++) {
+        ProfileFile file = own->files.items[i];
+        if (member->shares_files && lists_file(whole, file.path)) continue;
+        if (!member->shares_files)
+            file.use = strings_printf(strings, "%s%s%s%s%s", member->name, member->host ? " on " : "",
+                                      member->host ? member->host : "", file.use ? ": " : "",
+                                      file.use ? file.use : "");
+        ARRAY_PUSH(&whole->files, file);
+    }
+    notices_include(whole->notices, own->notices);
+    machine_merge(&whole->machine, &own->machine);
+    whole->rows_left_out += own->rows_left_out;
+    if (own->description != whole->description) whole->description = NULL;
+}
+
+/* Measured ceilings never quite agree, so the first member's stand unless the GPUs differ. */
+static void keep_common_constants(Profile *whole, const Member *members, size_t count)
+{
+    const Machine merged = whole->machine;
+    const Member *odd = NULL;
+    for (const Member *member = members; member < members + count; member++) {
+        for (ConstantId id = 0; id < CONSTANT_MEASURED_HBM; id++) {
+            const Value own = member->profile->machine.constants[id].value;
+            if (own.tag == VALUE_MISSING || value_compare(own, merged.constants[id].value) == 0) continue;
+            whole->machine.constants[id] = (Constant){0};
+            if (!odd) odd = member;
+        }
+    }
+    if (!odd) return;
+    whole->machine.model = NULL;
+    for (ConstantId id = CONSTANT_MEASURED_HBM; id < CONSTANT_COUNT; id++)
+        whole->machine.constants[id] = (Constant){0};
+    notices_add(whole->notices, odd->profile->path, 0,
+                "the GPU of %s differs from the others', so only the constants that all share are used",
+                odd->name);
+}
+
+Profile *combination_begin(const Member *members, size_t count, StringPool *strings)
+{
+    const Profile *first = members[0].profile;
+    Notices *notices = notices_new(strings);
+    Profile *whole = profile_new(first->name, first->path, notices);
+    notices_release(notices);
+    whole->description = first->description;
+    for (size_t i = 0; i < count; i++) include_member(whole, &members[i], strings);
+    keep_common_constants(whole, members, count);
+    return whole;
+}
+
+static void note_other_types(const Profile *whole, const Profile *member, Subject subject, const char *noun)
+{
+    const Table *own = member->tables[subject];
+    for (size_t i = 0; own && i < own->columns.count; i++) {
+        const Column *column = &own->columns.items[i];
+        const Column *merged =
+            column->hidden || column->absent ? NULL : table_find(whole->tables[subject], column->name);
+        if (merged && merged->type != column->type && !span_is_among(span_of(column->name), "rank host"))
+            notices_add(whole->notices, member->path, 0,
+                        "%s holds %s here, unlike in the first %s that has it, so its values are missing",
+                        column->name, column->type == COLUMN_TEXT ? "text" : "numbers", noun);
+    }
+}
+
+bool combination_check(const Profile *whole, const Member *members, size_t count, const char *noun,
+                       Error *error)
+{
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+        if (!whole->tables[subject]) continue;
+        for (size_t i = 0; i < count; i++) note_other_types(whole, members[i].profile, subject, noun);
+        /* The timeline has the dispatches and the activities in one table. */
+        const Table *dispatches = subject == SUBJECT_ACTIVITIES ? whole->tables[SUBJECT_DISPATCHES] : NULL;
+        if (whole->tables[subject]->row_count + (dispatches ? dispatches->row_count : 0) >= NO_ROW)
+            return error_input(error, whole->path, 0,
+                               "the %ss have more than %s rows together; open fewer of them", noun,
+                               label_count(NO_ROW - 1).text);
+    }
+    return true;
+}
+
+const Column *table_last_leading(const Table *table, Subject subject)
+{
+    static const char *const names[] = {[SUBJECT_DISPATCHES] = "duration_ns",
+                                        [SUBJECT_ACTIVITIES] = "duration_ns",
+                                        [SUBJECT_SUMMARIES] = "stddev_ns",
+                                        [SUBJECT_RUNS] = "run"};
+    return table_find(table, names[subject]);
+}
+
+bool column_names_a_place(const Column *column, Subject subject)
+{
+    if (subject == SUBJECT_ACTIVITIES) return strcmp(column->name, "lane") == 0;
+    return subject == SUBJECT_RUNS &&
+           (strcmp(column->name, "run") == 0 || strcmp(column->name, "parent_run") == 0);
+}

@@ -1,0 +1,11 @@
+/* A file may hold several processes, each with its own ids and clock: rocpd's tools merge them, and tell them
+ * apart by a Guid. They are assembled one by one, and then become the ranks of a job. */
+#pragma once
+
+#include "bundle.h"
+
+/* Replaces each piece that holds several processes by a piece for each, and sets the pieces' `process`.
+ * Sets `*any` if there was such a piece. */
+bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *any);
+/* Replaces the profiles from `first` on that stand for different processes by their job. */
+bool processes_make_job(Bundle *bundle, size_t first, StringPool *strings, Task *task);

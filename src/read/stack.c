@@ -1,0 +1,208 @@
+#include "stack.h"
+
+#include "combination.h"
+#include "ranks.h"
+
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+/* One profile as the stack shows it. */
+typedef struct Layer {
+    StringPool *strings;
+    const char *name;
+    const char *column;      /* that has the name */
+    int64_t first_recording; /* a job has one for each rank */
+    Value origin;            /* of its clock, unless it is a job */
+} Layer;
+
+static bool fill_constant(Task *task, void *value, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row, (void)inputs;
+    for (size_t row = 0; row < output->rows; row++) block_set(output, row, *(const Value *)value);
+    return true;
+}
+
+static void add_constant(Table *table, Column column, Value value)
+{
+    table_add_computed(table, column,
+                       &(Computation){NULL, 0, fill_constant, memory_copy(&value, 1, sizeof value), free});
+}
+
+static bool number_recordings(Task *task, void *context, size_t first_row, Block *const *inputs,
+                              Block *output)
+{
+    (void)task, (void)first_row;
+    const Layer *layer = context;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set_integer(output, row, layer->first_recording + inputs[0]->cells[row].integer);
+    return true;
+}
+
+/* Puts the profile's name before a lane's or a run's, or before a rank's number. */
+static bool prefix_names(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    const Layer *layer = context;
+    Value before = value_missing();
+    Value name = value_missing();
+    for (size_t row = 0; row < output->rows; row++) {
+        const Value own = block_get(inputs[0], row);
+        if (own.tag == VALUE_MISSING) continue;
+        if (value_compare(own, before) != 0)
+            name = value_text(
+                own.tag == VALUE_TEXT
+                    ? strings_printf(layer->strings, "%s %s", layer->name, own.text)
+                    : strings_printf(layer->strings, "%s r%lld", layer->name, (long long)own.integer));
+        before = own;
+        block_set(output, row, name);
+    }
+    return true;
+}
+
+static void add_from(Table *table, Column column, const Column *input, BlockFunction function,
+                     const Layer *layer)
+{
+    table_add_computed(table, column,
+                       &(Computation){input, 1, function, memory_copy(layer, 1, sizeof *layer), free});
+}
+
+/* What the timeline needs to keep the clocks, ids and GPUs of profiles and ranks apart. */
+static void add_recording(Table *table, const Profile *profile, Subject subject, const Layer *layer)
+{
+    const Column number = {"recording", .unit = UNIT_LABEL, .hidden = true,
+                           .meaning =
+                               "numbers the profiles of a stack, and the ranks of those that are jobs"};
+    const Column name = {"recording_name", .type = COLUMN_TEXT, .hidden = true,
+                         .meaning = "the name of the profile, with the rank if it is a job"};
+    if (profile->rank_count > 0) {
+        const Column *rank = table_find(profile->tables[subject], "rank");
+        add_from(table, number, rank, number_recordings, layer);
+        add_from(table, name, rank, prefix_names, layer);
+        return;
+    }
+    add_constant(table, number, value_integer(layer->first_recording));
+    add_constant(table, name, value_text(layer->name));
+    add_constant(table,
+                 (Column){"clock_origin_ns", .unit = UNIT_LABEL, .hidden = true,
+                          .meaning = "the profile's first start"},
+                 layer->origin);
+}
+
+static Table *layer_table(const Profile *profile, Subject subject, const Layer *layer)
+{
+    const Table *own = profile->tables[subject];
+    Table *table = table_new(own->row_count);
+    const Column *last = table_last_leading(own, subject);
+    for (size_t i = 0; i < own->columns.count; i++) {
+        const Column *column = &own->columns.items[i];
+        if (column_names_a_place(column, subject))
+            add_from(table, *column, column, prefix_names, layer);
+        else
+            table_add(table, *column);
+        if (column != last) continue;
+        add_constant(table,
+                     (Column){layer->column, .type = COLUMN_TEXT,
+                              .meaning = "the name of the profile that the row is from"},
+                     value_text(layer->name));
+        if (subject <= SUBJECT_ACTIVITIES) add_recording(table, profile, subject, layer);
+    }
+    return table;
+}
+
+/* Sets the layer's origin, and how many numbers its recordings take. */
+static bool measure_layer(const Profile *profile, Task *task, Layer *layer, int64_t *recordings)
+{
+    *recordings = 1;
+    for (Subject subject = 0; profile->rank_count > 0 && subject <= SUBJECT_ACTIVITIES; subject++) {
+        const Table *table = profile->tables[subject];
+        Block *last = NULL;
+        if (!table) continue;
+        if (!columns_gather(task, table_find(table, "rank"), 1, &(uint32_t){(uint32_t)table->row_count - 1},
+                            1, &last))
+            return false;
+        *recordings = MAX(*recordings, last->cells[0].integer + 1);
+        block_release(last);
+    }
+    TimeSpan span;
+    if (!profile_span(profile, task, &span)) return false;
+    layer->origin = span.start == INT64_MAX ? value_missing() : value_integer(span.start);
+    return true;
+}
+
+/* A file's own column keeps its name. */
+static const char *name_column(const ProfileArray *profiles)
+{
+    for (size_t i = 0; i < profiles->count; i++)
+        for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
+            if (profiles->items[i]->tables[subject] &&
+                table_find(profiles->items[i]->tables[subject], "profile"))
+                return "stacked_profile";
+    return "profile";
+}
+
+static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task *task, Profile *stack)
+{
+    ARRAY(Table *) parts[SUBJECT_COUNT] = {{0}};
+    Layer layer = {strings, .column = name_column(profiles)};
+    bool done = true;
+    for (size_t i = 0; done && i < profiles->count; i++) {
+        const Profile *profile = profiles->items[i];
+        int64_t recordings = 0;
+        layer.name = strings_intern_text(strings, profile->name);
+        done = measure_layer(profile, task, &layer, &recordings);
+        for (Subject subject = 0; done && subject <= SUBJECT_RUNS; subject++)
+            if (profile->tables[subject]) ARRAY_PUSH(&parts[subject], layer_table(profile, subject, &layer));
+        layer.first_recording += recordings;
+    }
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+        if (parts[subject].count > 0)
+            stack->tables[subject] = table_concatenate(parts[subject].items, parts[subject].count);
+        for (size_t i = 0; i < parts[subject].count; i++) table_release(parts[subject].items[i]);
+        free(parts[subject].items);
+    }
+    return done;
+}
+
+static bool add_stack(const ProfileArray *profiles, const char *name, StringPool *strings, Task *task,
+                      ProfileArray *stacked)
+{
+    if (profiles->count == 0) return true;
+    Member *members = memory_new(profiles->count, sizeof *members);
+    for (size_t i = 0; i < profiles->count; i++)
+        members[i] = (Member){profiles->items[i], profiles->items[i]->name};
+    Profile *stack = combination_begin(members, profiles->count, strings);
+    ARRAY_PUSH(stacked, stack);
+    stack->name = name;
+    stack->is_stack = true;
+    stack->merged =
+        strings_printf(strings, "%s stacked", label_plural(profiles->count, "profile", "profiles").text);
+    stack->assumption = "Stacked, since --stack says so. Each profile keeps its own clock, ids and GPUs.";
+    const bool done = stack_tables(profiles, strings, task, stack) &&
+                      combination_check(stack, members, profiles->count, "profile", &task->error);
+    free(members);
+    return done;
+}
+
+bool stack_profiles(const ProfileArray *profiles, const char *name, StringPool *strings, Task *task,
+                    ProfileArray *stacked)
+{
+    bool has_dispatches = false;
+    for (size_t i = 0; i < profiles->count; i++)
+        has_dispatches |= profiles->items[i]->tables[SUBJECT_DISPATCHES] != NULL;
+    ProfileArray layers = {0};
+    ProfileArray lists = {0};
+    for (size_t i = 0; i < profiles->count; i++) {
+        Profile *profile = profiles->items[i];
+        ProfileArray *pile = has_dispatches && profile->tables[SUBJECT_SUMMARIES] ? &lists : &layers;
+        if (ranks_can_concatenate(profile)) ARRAY_PUSH(pile, profile);
+    }
+    const bool done =
+        add_stack(&layers, name, strings, task, stacked) &&
+        add_stack(&lists, strings_printf(strings, "%s statistics", name), strings, task, stacked);
+    for (size_t i = 0; i < profiles->count; i++)
+        if (!ranks_can_concatenate(profiles->items[i]))
+            ARRAY_PUSH(stacked, profile_retain(profiles->items[i]));
+    free(layers.items);
+    free(lists.items);
+    return done;
+}
