@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <termios.h>
@@ -11,16 +12,22 @@
 
 enum { NAME_ATTEMPTS = 100, NEW_FILE_MODE = 0666, CANCEL_CHECK_MS = 50 };
 
+static const char *propose_name(Output *output, int attempt)
+{
+    text_clear(&output->temporary);
+    text_printf(&output->temporary, "%s.%ld-%d.part", text_string(&output->target), (long)getpid(), attempt);
+    return text_string(&output->temporary);
+}
+
 /* Made beside the target, since only a rename within one file system is atomic. */
 static FILE *open_temporary(Output *output, const struct stat *existing)
 {
-    int file = -1;
-    for (int attempt = 0; file < 0 && attempt < NAME_ATTEMPTS; attempt++) {
-        text_clear(&output->temporary);
-        text_printf(&output->temporary, "%s.%ld-%d.part", text_string(&output->target), (long)getpid(),
-                    attempt);
-        file = draft_create(text_string(&output->temporary), NEW_FILE_MODE);
-    }
+    Text folder = {0};
+    text_append(&folder, text_span(&output->target));
+    int file = folder.length > 0 ? draft_create_unnamed(dirname(folder.bytes), NEW_FILE_MODE) : -1;
+    text_done(&folder);
+    for (int attempt = 0; file < 0 && attempt < NAME_ATTEMPTS; attempt++)
+        file = draft_create(propose_name(output, attempt), NEW_FILE_MODE);
     if (file >= 0 && existing) fchmod(file, existing->st_mode & ACCESSPERMS);
     if (file < 0) return NULL;
     FILE *stream = fdopen(file, "w");
@@ -137,16 +144,28 @@ bool output_open_for_explorer(Output *output, const char *path, Task *task)
     return true;
 }
 
+/* Only a file with a name can replace another. */
+static bool name_temporary(Output *output)
+{
+    if (fflush(output->stream) != 0) return false;
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++)
+        if (draft_name(fileno(output->stream), propose_name(output, attempt))) return true;
+    text_clear(&output->temporary);
+    return false;
+}
+
 bool output_close(Output *output, bool keep, Error *error)
 {
-    const bool in_place = output->temporary.length == 0;
     const sigset_t signals = write_signals(output);
-    bool done = (output->stream == stdout ? fflush(stdout) : fclose(output->stream)) == 0;
-    if (done && keep && !in_place)
+    const bool is_unnamed = output->target.length > 0 && output->temporary.length == 0;
+    bool done = !keep || !is_unnamed || name_temporary(output);
+    const bool has_draft = output->temporary.length > 0;
+    done &= (output->stream == stdout ? fflush(stdout) : fclose(output->stream)) == 0;
+    if (done && keep && has_draft)
         done = rename(text_string(&output->temporary), text_string(&output->target)) == 0;
     if (keep && !done) error_system(error, output->name, "write");
-    if (!(done && keep) && !in_place) unlink(text_string(&output->temporary));
-    if (!in_place) draft_forget(text_string(&output->temporary));
+    if (!(done && keep) && has_draft) unlink(text_string(&output->temporary));
+    if (has_draft) draft_forget(text_string(&output->temporary));
     text_done(&output->target);
     text_done(&output->temporary);
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) continue;

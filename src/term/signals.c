@@ -12,9 +12,6 @@
 enum { GRACE_SECONDS = 1, WRITE_PATIENCE_MS = 200, FAREWELL_BYTES = 256, HANDLER_STACK_BYTES = 1 << 16 };
 
 static const int noted_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH};
-static const int fatal_signals[] = {SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,    SIGFPE,
-                                    SIGSEGV, SIGSYS,  SIGPIPE, SIGALRM, SIGUSR1,   SIGUSR2,
-                                    SIGXCPU, SIGXFSZ, SIGPROF, SIGIO,   SIGVTALRM, SIGPWR};
 
 /* All that the handlers touch. */
 static struct {
@@ -47,6 +44,7 @@ static bool restore_in_haste(void)
 static void die(int number)
 {
     const int cause = number == SIGALRM && shared.ending ? shared.ending : number;
+    drafts_remove();
     restore_in_haste();
     set_handler(cause, SIG_DFL, 0);
     raise(cause);
@@ -101,7 +99,8 @@ void signals_catch(void)
     if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE))
         sigaltstack(&(stack_t){.ss_sp = shared.stack, .ss_size = sizeof shared.stack}, NULL);
     for (size_t i = 0; i < COUNT_OF(noted_signals); i++) catch_if_free(noted_signals[i], note, 0);
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) catch_if_free(fatal_signals[i], crash, SA_ONSTACK);
+    for (int number = 1; number < NSIG; number++)
+        if (signal_is_fatal(number)) catch_if_free(number, crash, SA_ONSTACK);
     (void)at_quick_exit(restore_without_memory);
     (void)atexit(restore_after_curses);
 }

@@ -1,5 +1,6 @@
 /* Signals, while the terminal is the program's. Those that ask it to end, stop or repaint are noted for the
- * next wait. Any other that would kill it restores the terminal there and then. */
+ * next wait. Any other that would kill it removes any half-written file and restores the terminal there and
+ * then. */
 #pragma once
 
 #include <countertop/base/text.h>

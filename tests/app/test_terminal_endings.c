@@ -1,6 +1,7 @@
 /* However the program ends or stops, the terminal is as it was found. */
 #include "pseudo_terminal.h"
 
+#include <countertop/base/drafts.h>
 #include <countertop/term/terminal.h>
 
 #include <fcntl.h>
@@ -190,6 +191,27 @@ static void the_mouse_is_always_switched_off_again(void **state)
     link_await(link, MOUSE_ON);
 }
 
+static void hold_draft(const char *path)
+{
+    if (draft_create(path, 0600) >= 0) hold_mouse(NULL);
+}
+
+static void every_fatal_signal_removes_a_half_written_file(void **state)
+{
+    const int numbers[] = {SIGTERM, SIGQUIT, SIGUSR1, SIGALRM, SIGXCPU, SIGABRT, SIGRTMIN};
+    Link *link = *state;
+    const char *path = scratch_path(link->fixture, "out.csv.part");
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        link_run(link, "", hold_draft, path);
+        link_await(link, MOUSE_ON);
+        assert_int_equal(access(path, F_OK), 0);
+        kill(link->child, numbers[i]);
+        assert_killed_by(link, numbers[i]);
+        assert_restored(link);
+        assert_int_equal(access(path, F_OK), -1);
+    }
+}
+
 static void the_mouse_is_left_alone_unless_asked_for(void **state)
 {
     Link *link = *state;
@@ -211,6 +233,7 @@ int main(void)
         LINK_TEST(it_suspends_and_repaints_on_resuming),
         LINK_TEST(it_can_be_killed_while_suspended),
         LINK_TEST(the_mouse_is_always_switched_off_again),
+        LINK_TEST(every_fatal_signal_removes_a_half_written_file),
         LINK_TEST(the_mouse_is_left_alone_unless_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

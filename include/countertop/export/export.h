@@ -48,8 +48,8 @@ Result *export_query(const ExportSetup *setup, const Engine *engine, Profile *pr
 typedef struct Output {
     FILE *stream;
     const char *name;
-    Text target; /* these two are empty when writing in place */
-    Text temporary;
+    Text target;           /* empty when writing in place */
+    Text temporary;        /* empty also while the file has no name */
     bool is_shown;         /* on a terminal, or pasted into one, so control characters are replaced */
     sigset_t signals_held; /* by the thread, before it was opened */
 } Output;
