@@ -2,13 +2,13 @@
 
 #include <countertop/base/memory.h>
 
-/* A card with two dies is listed by the die, as profilers see it. SQCs are counted as rocprof-compute
- * counts them. */
+/* A card with two dies is listed by the die, as profilers see it. Within a shader engine, three CUs share
+ * an SQC up to the MI100, and two after it. */
 static const KnownGpu gpus[] = {
     /* name, arch, CUs, SEs, XCDs, SQCs, waves, LDS banks, L2 channels, MHz, GB/s */
-    {"MI50", "gfx906", 60, 4, 1, 0, 40, 32, 16, 1725, 1024},
-    {"MI60", "gfx906", 64, 4, 1, 0, 40, 32, 16, 1800, 1024},
-    {"MI100", "gfx908", 120, 8, 1, 64, 40, 32, 32, 1502, 1228.8, {0x738C}},
+    {"MI50", "gfx906", 60, 4, 1, 20, 40, 32, 16, 1725, 1024},
+    {"MI60", "gfx906", 64, 4, 1, 24, 40, 32, 16, 1800, 1024},
+    {"MI100", "gfx908", 120, 8, 1, 40, 40, 32, 32, 1502, 1228.8, {0x738C}},
     /* rocprof-compute's name for the whole series stands for what the MI210 and MI250 have in common. */
     {"MI200", "gfx90a", 104, 8, 1, 56, 32, 32, 32, 1700, 1638.4},
     {"MI210", "gfx90a", 104, 8, 1, 56, 32, 32, 32, 1700, 1638.4, {0x740F}},

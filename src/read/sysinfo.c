@@ -2,6 +2,8 @@
 #include "description.h"
 #include "formats.h"
 
+#include <math.h>
+
 /* These follow the constants that the file gives outright, which end with the bandwidth. */
 enum {
     MODEL = CONSTANT_HBM_GB_PER_S + 1,
@@ -13,6 +15,7 @@ enum {
 };
 
 enum { BYTES_PER_MEMORY_CHANNEL = 32, MI300_MEMORY_CHANNELS = 128, L2_CHANNELS_PER_XCD = 16 };
+enum { CUS_PER_OLD_SQC = 3, GFX950_LDS_BANKS = 64 };
 
 static const WantedField wanted[WANTED_COUNT] = {
     [CONSTANT_ARCH] = {"gpu_arch|gpu_soc", FIELD_TEXT},
@@ -94,10 +97,42 @@ static void derive(Description *description, const Value *values)
                    value_divide(value_multiply(values[MEMORY_CLOCK], width), value_integer(1000)));
 }
 
+/* rocprof-compute does not measure these. Its SQC count is wrong where three CUs share one, and its table of
+ * LDS banks had not caught up with gfx950. */
+static void correct_assumptions(Description *description)
+{
+    Constant *constants = description->machine.constants;
+    if (arch_is(description, "gfx906") || arch_is(description, "gfx908")) {
+        const Value engines = constants[CONSTANT_SE_COUNT].value;
+        const Value per_engine = value_divide(constants[CONSTANT_CU_COUNT].value, engines);
+        constants[CONSTANT_SQC_COUNT] = (Constant){0};
+        if (value_is_number(per_engine))
+            description_set(
+                description, CONSTANT_SQC_COUNT,
+                value_multiply(value_real(ceil(value_to_real(per_engine) / CUS_PER_OLD_SQC)), engines));
+    }
+    if (arch_is(description, "gfx950"))
+        description_set(description, CONSTANT_LDS_BANKS, value_integer(GFX950_LDS_BANKS));
+}
+
+/* Missing where the rows differ, since nothing says which of them describes the profile's machine. */
+static Value shared_value(const NamedCsv *csv, size_t field, const Input *input)
+{
+    const Value first = block_get(csv->values[field], 0);
+    for (size_t row = 1; row < csv->records->row_count; row++) {
+        if (value_compare(block_get(csv->values[field], row), first) == 0) continue;
+        notices_add(input->notices, input->path, origin_line(&csv->origin, row),
+                    "more than one machine is described, and their %s differs, so it is not used",
+                    csv->columns[field]->name);
+        return value_missing();
+    }
+    return first;
+}
+
 static Machine describe(const NamedCsv *csv, const Input *input)
 {
     Value values[WANTED_COUNT];
-    for (size_t i = 0; i < WANTED_COUNT; i++) values[i] = block_get(csv->values[i], 0);
+    for (size_t i = 0; i < WANTED_COUNT; i++) values[i] = shared_value(csv, i, input);
     /* Some versions write the memory's clock where its bandwidth belongs. */
     if (value_compare(values[CONSTANT_HBM_GB_PER_S], values[MEMORY_CLOCK]) == 0)
         values[CONSTANT_HBM_GB_PER_S] = value_missing();
@@ -107,9 +142,7 @@ static Machine describe(const NamedCsv *csv, const Input *input)
                                .memory_partitions = memory_partitions(values[MEMORY_PARTITION])};
     for (ConstantId id = 0; id <= CONSTANT_HBM_GB_PER_S; id++) description_set(&description, id, values[id]);
     derive(&description, values);
-    if (csv->records->row_count > 1)
-        notices_add(input->notices, input->path, origin_line(&csv->origin, 1),
-                    "more than one machine is described; the first is used");
+    correct_assumptions(&description);
     return description_check(&description);
 }
 

@@ -62,7 +62,7 @@ static void what_is_missing_is_derived_or_stays_missing(void **state)
          "MI325X gfx942 304 4 32 8 160 4 64 32 32 128 2100 6144"},
         {SYSINFO "MI300A_A0,gfx940,,NPS1,228,24,6,96,,,",
          "MI300A gfx940 228 4 24 6 120 4 64 32 32 96 2100 5324.8"},
-        {SYSINFO "MI50,gfx906,,,64,4,1,16,1800,1000,", "MI60 gfx906 64 4 4 1 - 4 64 40 32 16 1800 1024"},
+        {SYSINFO "MI50,gfx906,,,64,4,1,16,1800,1000,", "MI60 gfx906 64 4 4 1 24 4 64 40 32 16 1800 1024"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_machine(machine_of(*state, cases[i][0]), cases[i][1]);
@@ -148,16 +148,16 @@ static void ceilings_are_those_of_the_first_device(void **state)
 static void real_descriptions_are_believed_where_they_are_right(void **state)
 {
     static const char *const cases[][2] = {
-        {"workloads/vcopy-mi100/sysinfo.csv", "MI100 gfx908 120 4 8 1 64 4 64 40 32 32 1502 1228.8"},
+        {"workloads/vcopy-mi100/sysinfo.csv", "MI100 gfx908 120 4 8 1 40 4 64 40 32 32 1502 1228.8"},
         {"workloads/vcopy-mi200/sysinfo.csv", "MI200 gfx90a 104 4 8 1 56 4 64 32 32 32 1700 1638.4"},
         {"workloads/mixbench-mi200/sysinfo.csv", "MI200 gfx90a 104 4 8 1 56 4 64 32 32 32 1700 1638.4"},
         {"workloads/vcopy-mi300a/sysinfo.csv", "MI300A gfx942 228 4 24 6 120 4 64 32 32 96 2100 5324.8"},
         {"workloads/vcopy-mi300x/sysinfo.csv", "MI300X gfx942 304 4 32 8 160 4 64 32 32 128 2100 5324.8"},
         {"workloads/long-form-mi300x/sysinfo.csv", "MI300X gfx942 304 4 32 8 160 4 64 32 32 128 2100 5324.8"},
         {"workloads/pytorch-mi300/sysinfo.csv", "MI325X gfx942 304 4 32 1? 160 4 64 32 32 16? 2100 768?"},
-        {"workloads/vcopy-mi100-passes/sysinfo.csv", "MI100 gfx908 120 4 8 1 30? 4 64 40 32 32 1502 1228.8"},
+        {"workloads/vcopy-mi100-passes/sysinfo.csv", "MI100 gfx908 120 4 8 1 40 4 64 40 32 32 1502 1228.8"},
         /* Half a GPU: its counters have no channel above 63. */
-        {"workloads/vcopy-mi350/sysinfo.csv", "MI350X gfx950 128 4 16 8? 64 4 64 32 32? 128? - -"},
+        {"workloads/vcopy-mi350/sysinfo.csv", "MI350X gfx950 128 4 16 8? 64 4 64 32 64 128? - -"},
         {"rocprofv3/attention/hit_rate_agent_info.csv",
          "MI350X gfx950 256 4 32 8 128 4 64 32 64 128 2200 8000"},
     };
@@ -176,6 +176,31 @@ static void real_descriptions_are_believed_where_they_are_right(void **state)
         0);
 }
 
+static void three_compute_units_of_an_mi100_share_a_scalar_cache(void **state)
+{
+    static const char *const cases[][2] = {{"gfx908,120,8,64", "MI100 40"},
+                                           {"gfx908,120,8,30", "MI100 40"},
+                                           {"gfx906,60,4,32", "MI50 20"},
+                                           {"gfx90a,110,8,56", "MI250X 56"}};
+    Fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Machine *machine = machine_of(
+            fixture, strings_printf(fixture->engine->strings,
+                                    "gpu_arch,cu_per_gpu,se_per_gpu,sqc_per_gpu\n%s\n", cases[i][0]));
+        assert_string_equal(spelled(fixture, machine, CONSTANT_SQC_COUNT, CONSTANT_SQC_COUNT), cases[i][1]);
+        assert_string_equal(notices_so_far(fixture), "");
+    }
+}
+
+static void of_several_machines_only_what_they_share_is_used(void **state)
+{
+    const Machine *machine =
+        machine_of(*state, SYSINFO "New,gfx999,,,100,8,1,32,1500,,\nNew,gfx999,,,100,8,1,32,1900,,\n");
+    assert_machine(machine, "New gfx999 100 - 8 1 - - - - - 32 - -");
+    assert_contains(notices_so_far(*state),
+                    "3: more than one machine is described, and their max_sclk differs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +212,8 @@ int main(void)
         FIXTURE_TEST(agents_give_what_their_gpus_share),
         FIXTURE_TEST(ceilings_are_those_of_the_first_device),
         FIXTURE_TEST(real_descriptions_are_believed_where_they_are_right),
+        FIXTURE_TEST(three_compute_units_of_an_mi100_share_a_scalar_cache),
+        FIXTURE_TEST(of_several_machines_only_what_they_share_is_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
