@@ -49,9 +49,6 @@ static void take_snapshot(const Input *input, Profile *profile)
         profile_release(profile);
         return;
     }
-    if (bytes_are_cut_short(input->bytes))
-        notices_add(input->notices, input->path, 0,
-                    "the encoded data ends early, so the last rows are missing");
     PieceArray *pieces = is_empty(profile) ? &progress->bundle->machines : &progress->pieces;
     ARRAY_PUSH(pieces, piece);
 }

@@ -37,7 +37,6 @@ struct ByteSource {
     _Atomic uint64_t encoded_offset;
     uint64_t decoded_size; /* spooled or not */
     bool ended;
-    atomic_bool cut_short;
     Error failure; /* a decoder cannot go on after one */
 };
 

@@ -129,7 +129,6 @@ static bool pull_from_decoder(ByteSource *source, Task *task, char *buffer, size
     if (fault) return error_input(&task->error, source->name, 0, "%s", fault);
     source->encoded_offset += step.consumed;
     source->ended = step.consumed == 0 && step.produced == 0;
-    source->cut_short = source->ended && !decoder_is_at_rest(source->decoder);
     source->decoded_size += step.produced;
     *got = step.produced;
     return check_expansion(source, &task->error);
@@ -254,9 +253,4 @@ bool bytes_gather(ByteSource *source, Task *task, uint64_t wanted, int patience_
     *size = source->size;
     *ended = is_pipe && source->complete;
     return done;
-}
-
-bool bytes_are_cut_short(const ByteSource *source)
-{
-    return source->cut_short || (source->encoded && bytes_are_cut_short(source->encoded));
 }

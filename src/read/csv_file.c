@@ -168,7 +168,8 @@ static void report_faults(CsvFile *file, Segment *segment)
         file->left_out =
             (LeftOut){0, segment->first_line + first->line, first->message, first->has_other_width};
     file->left_out.count += segment->rows_left_out;
-    if (segment->ends_in_doubt)
+    /* Above the first row there is no value, only a name. */
+    if (segment->ends_in_doubt && file->row_count + segment->row_count > 1)
         ending_note_doubt(file->notices, file->path, segment->first_line + segment->line_count);
     for (size_t i = 0; i < file->keys.count; i++) {
         segment->misfits[i].first_line += segment->first_line;

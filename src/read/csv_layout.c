@@ -27,12 +27,42 @@ char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fie
     return '\0';
 }
 
+/* A missing value stands where a number would. */
+static bool has_number(const Fields *row, size_t width)
+{
+    Value value;
+    for (size_t i = 0; i < width; i++)
+        if (number_parse(row->spans.items[i], DECIMAL_POINT, &value) ||
+            number_parse(row->spans.items[i], DECIMAL_COMMA, &value))
+            return true;
+    return false;
+}
+
+/* A list of arguments in a program can have the names of a header, but the lines of its width under it are
+ * words too. Where there are no such lines, it is for the reader to say what is wrong. */
+static bool heads_only_words(const Header *header, Span rest)
+{
+    const size_t width = fields_filled(&header->fields);
+    Fields row = {0};
+    ptrdiff_t word_lead = 0;
+    Span line;
+    for (size_t lines = 0; lines < SAMPLED_ROWS && word_lead >= 0 && span_next_line(&rest, &line); lines++) {
+        if (!fields_split_line(&row, line, header->delimiter) || row.spans.count < width ||
+            fields_filled(&row) > width || fields_filled(&row) == 0 || csv_is_rule(line) ||
+            span_equals(line, header->text))
+            continue;
+        word_lead += has_number(&row, width) ? -1 : 1;
+    }
+    fields_done(&row);
+    return word_lead > 0;
+}
+
 static bool find_header(const Input *input, const HeaderTest *test, Header *header)
 {
     Span rest = input->head;
     for (header->line = 1; span_next_line(&rest, &header->text); header->line++) {
         header->delimiter = csv_split_header(input, test, header->text, &header->fields);
-        if (header->delimiter) return true;
+        if (header->delimiter && (test->trusts_rows || !heads_only_words(header, rest))) return true;
     }
     return false;
 }
@@ -143,23 +173,39 @@ static void weigh_mark(Sample *sample, size_t field, Span cell)
         *(span_contains(cell, ",") ? &sample->has_count_with_comma : &sample->has_count_with_point) = true;
 }
 
-/* Without evidence the point is the mark. That is in doubt between semicolons, which go with decimal commas;
- * where a count is 1.250; and where something is 1,250 and no count is. */
-static void settle_mark(const Sample *sample, const Input *input)
+/* For a file in which no number shows the mark. A count is whole, so a mark within one groups thousands. */
+static DecimalMark likelier_mark(const Sample *sample, bool *is_doubtful)
 {
     const MarkEvidence *evidence = &sample->evidence;
+    const char delimiter = sample->layout->dialect.delimiter;
+    *is_doubtful = false;
+    if (delimiter == ';') {
+        /* Semicolons go with decimal commas. */
+        if (evidence->ambiguous == 0) return DECIMAL_EITHER;
+        *is_doubtful = true;
+        return !sample->has_count_with_comma &&
+                       (sample->has_count_with_point || evidence->ambiguous_commas > 0)
+                   ? DECIMAL_COMMA
+                   : DECIMAL_POINT;
+    }
+    if (sample->has_count_with_comma) return DECIMAL_POINT;
+    if (evidence->ambiguous_commas == 0 && !sample->has_count_with_point) return DECIMAL_LIKELY_POINT;
+    /* Commas between the fields go with decimal points. Tabs and bars go with either. */
+    *is_doubtful = delimiter == ',';
+    return delimiter == ',' ? DECIMAL_POINT : DECIMAL_EITHER;
+}
+
+static void settle_mark(const Sample *sample, const Input *input)
+{
     CsvLayout *layout = sample->layout;
-    layout->mark = mark_evidence_verdict(evidence);
-    if (!mark_evidence_is_open(evidence)) return;
-    const bool has_semicolons = layout->dialect.delimiter == ';';
-    if (has_semicolons ? evidence->ambiguous > 0
-                       : !sample->has_count_with_comma &&
-                             (evidence->ambiguous_commas > 0 || sample->has_count_with_point))
+    bool is_doubtful = false;
+    layout->mark = mark_evidence_is_open(&sample->evidence) ? likelier_mark(sample, &is_doubtful)
+                                                            : mark_evidence_verdict(&sample->evidence);
+    if (is_doubtful)
         notices_add(
             input->notices, input->path, layout->header_line + 1,
-            "numbers such as 1,234 and 1.234 are ambiguous here; the point was taken as the decimal mark");
-    else if (!sample->has_count_with_comma)
-        layout->mark = has_semicolons ? DECIMAL_EITHER : DECIMAL_LIKELY_POINT;
+            "numbers such as 1,234 and 1.234 are ambiguous here; the %s was taken as the decimal mark",
+            layout->mark == DECIMAL_COMMA ? "comma" : "point");
 }
 
 static void weigh_type(Sample *sample, size_t index, Span cell)
@@ -229,7 +275,7 @@ static bool describe(CsvLayout *layout, const Input *input, const Header *header
     span_next_line(&after, &(Span){0});
     const bool has_rule = span_next_line(&after, &rule) && csv_is_rule(rule) && after.length > 0;
     if (has_rule) rows = span_between(rule.bytes + rule.length + 1, head_end);
-    layout->dialect = (Dialect){header->delimiter, scan_path_best()};
+    layout->dialect = (Dialect){header->delimiter, scan_path_best(), fields_filled(&header->fields)};
     layout->header_line = header->line + has_rule;
     layout->data_offset = input->head_start + (size_t)(rows.bytes - input->head.bytes);
     layout->chunk_bytes = CHUNK_BYTES;

@@ -188,12 +188,8 @@ static void take_unended(Scanner *scanner, const Record *record)
 {
     Segment *segment = scanner->segment;
     const size_t rows = segment->row_count;
-    if ((record->field_count < scanner->file->layout.fields.count ||
-         bytes_are_cut_short(scanner->file->bytes)) &&
-        !is_blank_from(record, 0))
+    if (record->field_count < scanner->file->layout.fields.count && !is_blank_from(record, 0))
         leave_out(scanner, "the file ends inside it");
-    else if (scanner->ending == ENDING_CUT)
-        leave_out(scanner, CUT_ROW);
     else
         take_record(scanner, record);
     segment->ends_in_doubt = scanner->ending == ENDING_DOUBTFUL && segment->row_count > rows;

@@ -9,7 +9,6 @@ typedef struct Walk {
     LineVisit visit;
     void *context;
     uint64_t line;
-    const Input *input;
     Ending ending; /* once the buffer reaches it */
     RecordReader records;
     ARRAY(char) bytes;
@@ -38,16 +37,15 @@ static bool visit_records(Walk *walk, Task *task, size_t start, bool is_last)
 {
     const Span text = {walk->bytes.items, walk->bytes.count};
     memset(walk->bytes.items + text.length, 0, SCAN_PADDING);
-    records_start(&walk->records, walk->dialect, text, start, is_last);
+    const Dialect dialect = {walk->dialect.delimiter, walk->dialect.path, .has_single_lines = true};
+    records_start(&walk->records, dialect, text, start, is_last);
     for (Record record;; walk->line += record.line_ends) {
         const RecordStatus status = records_next(&walk->records, &record);
         if (status == RECORD_INCOMPLETE || status == RECORD_NONE) return true;
         const Span whole = span_between(text.bytes + record.start, text.bytes + walk->records.position);
         CsvLine line = {walk->line, whole, cells_of(walk, &record),
                         csv_is_rule(whole) ? 0 : record.field_count};
-        const Ending ending = walk->records.position == text.length ? walk->ending : ENDING_WHOLE;
-        line.is_cut = ending == ENDING_CUT;
-        if (ending == ENDING_DOUBTFUL) ending_note_doubt(walk->input->notices, walk->input->path, walk->line);
+        line.may_be_cut = walk->records.position == text.length && walk->ending == ENDING_DOUBTFUL;
         if (!walk->visit(walk->context, task, &line)) return false;
     }
 }
@@ -63,7 +61,7 @@ static void walk_done(Walk *walk)
 /* Each piece starts with the last byte that was used, which tells the LF of a CRLF from a blank line. */
 bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1, input};
+    Walk walk = {dialect, visit, context, 1};
     uint64_t offset = input->head_start;
     size_t wanted = PIECE_BYTES;
     bool done = true;
@@ -90,7 +88,7 @@ bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, 
 
 bool csv_walk_head(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1, input};
+    Walk walk = {dialect, visit, context, 1};
     walk.bytes.count = input->head.length;
     memcpy(ARRAY_RESERVE(&walk.bytes, walk.bytes.count + SCAN_PADDING), input->head.bytes, walk.bytes.count);
     const bool done = visit_records(&walk, task, 0, input->head_is_all);

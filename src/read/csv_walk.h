@@ -1,4 +1,5 @@
-/* Goes through delimited text once and in order, for files whose lines are not all rows of one table. */
+/* Goes through delimited text once and in order, for files whose lines are not all rows of one table.
+ * A record is one line. */
 #pragma once
 
 #include <countertop/read/csv_layout.h>
@@ -8,7 +9,7 @@ typedef struct CsvLine {
     Span text;
     const Span *cells; /* unquoted and trimmed */
     size_t cell_count; /* 0 for a blank line or a rule, and for one whose quotes are wrong */
-    bool is_cut;       /* the file ends within its last cell */
+    bool may_be_cut;   /* the file ends with its last cell, which is shorter than the one above */
 } CsvLine;
 
 /* Gives false, with the task's error set, to end the walk. */

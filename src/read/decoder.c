@@ -14,9 +14,13 @@
 #include <zstd_errors.h>
 #endif
 
+#define SALVAGE(command) "; to read what is there, which may be wrong, run " command " FILE | countertop -"
+#define UTF16_CUT "it ends within a UTF-16 character" SALVAGE("iconv -c -f UTF-16")
+
 typedef struct Codec {
     const char *name;
     const char *magic;
+    const char *cut;      /* what to say of input that ends where it may not */
     void *(*start)(void); /* NULL where the build leaves the codec out */
     const char *(*run)(Decoder *decoder, Decoding *step);
     void (*finish)(void *state);
@@ -25,7 +29,7 @@ typedef struct Codec {
 struct Decoder {
     const Codec *codec;
     void *state;
-    bool at_rest;
+    bool at_rest; /* the input may end here */
 };
 
 #if COUNTERTOP_WITH_ZLIB
@@ -40,7 +44,11 @@ static void *gzip_start(void)
 static const char *gzip_run(Decoder *decoder, Decoding *step)
 {
     z_stream *stream = decoder->state;
-    if (decoder->at_rest && (step->input.length == 0 || step->input.bytes[0] == '\0')) return NULL;
+    /* Zeros may pad the last member. */
+    while (decoder->at_rest && step->consumed < step->input.length &&
+           step->input.bytes[step->consumed] == '\0')
+        step->consumed++;
+    if (decoder->at_rest && (step->input.length == 0 || step->consumed > 0)) return NULL;
     stream->next_in = (const Bytef *)step->input.bytes;
     stream->avail_in = (uInt)step->input.length;
     stream->next_out = (Bytef *)step->output;
@@ -51,8 +59,9 @@ static const char *gzip_run(Decoder *decoder, Decoding *step)
     step->produced = step->capacity - stream->avail_out;
     decoder->at_rest = status == Z_STREAM_END;
     if (decoder->at_rest) inflateReset(stream); /* another member may follow */
-    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR ? NULL
-                                                                             : "its gzip data is damaged";
+    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR
+               ? NULL
+               : "its gzip data is damaged" SALVAGE("zcat");
 }
 
 static void gzip_finish(void *state)
@@ -84,7 +93,7 @@ static const char *zstd_run(Decoder *decoder, Decoding *step)
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) memory_exhausted();
     if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
         return "its zstd window is over the limit of 128 MiB; pipe it through zstd -dc --long=31";
-    return ZSTD_isError(status) ? "its zstd data is damaged" : NULL;
+    return ZSTD_isError(status) ? "its zstd data is damaged" SALVAGE("zstdcat") : NULL;
 }
 
 static void zstd_finish(void *state)
@@ -153,10 +162,12 @@ Decoder *spacing_decoder_new(size_t least_gap)
 }
 
 static const Codec codecs[] = {
-    {"gzip", "\x1F\x8B", GZIP_FUNCTIONS},
-    {"zstd", "\x28\xB5\x2F\xFD", ZSTD_FUNCTIONS},
-    {"UTF-16", "\xFF\xFE", utf16_start, utf16_run, free},
-    {"UTF-16", "\xFE\xFF", utf16_start, utf16_run, free},
+    {"gzip", "\x1F\x8B", "its gzip data ends early, so it cannot be verified" SALVAGE("zcat"),
+     GZIP_FUNCTIONS},
+    {"zstd", "\x28\xB5\x2F\xFD", "its zstd data ends early, so it cannot be verified" SALVAGE("zstdcat"),
+     ZSTD_FUNCTIONS},
+    {"UTF-16", "\xFF\xFE", UTF16_CUT, utf16_start, utf16_run, free},
+    {"UTF-16", "\xFE\xFF", UTF16_CUT, utf16_start, utf16_run, free},
 };
 
 static bool is_ascii_text(char c)
@@ -194,10 +205,7 @@ void decoder_delete(Decoder *decoder)
 
 const char *decoder_run(Decoder *decoder, Decoding *step)
 {
-    return decoder->codec->run(decoder, step);
-}
-
-bool decoder_is_at_rest(const Decoder *decoder)
-{
-    return decoder->at_rest;
+    const char *fault = decoder->codec->run(decoder, step);
+    const bool has_ended = step->consumed == 0 && step->produced == 0;
+    return !fault && has_ended && !decoder->at_rest ? decoder->codec->cut : fault;
 }

@@ -20,7 +20,5 @@ typedef struct Decoding {
     size_t produced;
 } Decoding;
 
-/* Gives NULL, or what is wrong with the input. */
+/* Gives NULL, or what is wrong with the input. A step that consumes and produces nothing is the last. */
 const char *decoder_run(Decoder *decoder, Decoding *step);
-/* Whether the input may end here. */
-bool decoder_is_at_rest(const Decoder *decoder);

@@ -1,5 +1,7 @@
 #include "formats.h"
 
+#include "writing.h"
+
 /* The first that recognises an input reads it. */
 static const Format *const formats[] = {
     &database_format,           &rocprof_json_format, &rocprof_format, &rocprof_activities_format,
@@ -11,6 +13,7 @@ static const Format *const formats[] = {
 
 const Format *format_for(const Input *input)
 {
+    if (is_code_or_prose(input->head)) return NULL;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i]->recognises(input)) return formats[i];
     return NULL;

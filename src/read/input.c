@@ -1,6 +1,7 @@
 #include <countertop/read/format.h>
 
 #include "spacing.h"
+#include "writing.h"
 
 enum { LARGEST_SMALL_FILE_MIB = 64, TICK_MS = 50 };
 
@@ -83,6 +84,10 @@ bool input_recognise(Input *input, const Format **format, Error *error)
 {
     *format = format_for(input);
     if (*format || memchr(input->head.bytes, '\0', input->head.length)) return true;
+    if (is_code_or_prose(input->head))
+        return error_input(
+            error, input->path, 1,
+            "source code or prose; to open a profiler's output that it holds, save that alone");
     const Respaced respaced = respace(text_span(&input->buffer));
     Input tabbed = *input;
     tabbed.bytes = NULL;

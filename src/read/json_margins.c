@@ -11,11 +11,19 @@ static bool opens_object(Span text)
     return inside.length == 0 || inside.bytes[0] == '"' || inside.bytes[0] == '}';
 }
 
+/* A whole object on one line with nothing nested in it, as loggers write them and no profiler does. */
+static bool is_log_entry(Span line)
+{
+    const Span inside = span_after(span_trim(line), 1);
+    return span_ends_with(inside, "}") && !memchr(inside.bytes, '{', inside.length);
+}
+
 Span json_leading_text(Span head)
 {
     Span rest = head;
     for (Span line; span_next_line(&rest, &line);)
-        if (opens_object(line)) return span_between(head.bytes, line.bytes);
+        if (opens_object(line) && !(is_log_entry(line) && memchr(rest.bytes, '{', rest.length)))
+            return span_between(head.bytes, line.bytes);
     return (Span){head.bytes, 0};
 }
 

@@ -207,13 +207,13 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     if (reader->header_line == 0) return true;
     const char *kernel = kernel_name_intern(reader->input->engine->strings, known_cell(reader, line, KERNEL));
     const bool is_wide = line->cell_count >= reader->least_width;
-    if (line->is_cut && kernel) {
-        nvidia_rows_leave_out(&reader->rows, line, CUT_ROW);
-    } else if (kernel && line_filled(line) > reader->width) {
+    if (kernel && line_filled(line) > reader->width) {
         nvidia_rows_leave_out_width(&reader->rows, line, reader->width);
     } else if (is_wide && !kernel && known_cell(reader, line, ID).length == 0) {
         if (!is_long(reader)) take_units(reader, line);
     } else if (is_wide && kernel && id.tag == VALUE_INTEGER) {
+        if (line->may_be_cut && reader->rows.cells.row_count > 0)
+            ending_note_doubt(reader->input->notices, reader->input->path, line->number);
         if (is_long(reader))
             take_metric(reader, line, id, kernel);
         else

@@ -1,6 +1,7 @@
 /* The CSV of nsys stats: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among other reports. */
 #include "ending.h"
 #include "formats.h"
+#include "id_map.h"
 #include "kernel_name.h"
 #include "named_csv.h"
 #include "nvidia_rows.h"
@@ -43,6 +44,7 @@ typedef struct Reader {
     NvidiaRows kernels; /* after the roles, GRID_X to CONTEXT */
     NvidiaRows copies;  /* after the roles, BYTES */
     TableBuilder summaries;
+    IdMap cut_names;   /* how often each has come, by its string id */
     const char *model; /* NULL before the first device, and empty once two differ */
 } Reader;
 
@@ -71,12 +73,18 @@ static bool has(const CsvLine *line, const char *stem)
     return find_stem(line, stem) != NO_FIELD;
 }
 
-static const char *summary_of(const CsvLine *line)
+/* NULL unless a column shows that the summary is not of kernels. */
+static const char *other_summary(const CsvLine *line)
 {
-    if (has(line, "Num Calls")) return "a summary of API calls";
-    if (has(line, "Category")) return "a summary that mixes kernels with other operations";
-    if (has(line, "Operation")) return "a summary of memory operations";
-    return has(line, "Range") ? "a summary of NVTX ranges" : "a summary of something other than kernels";
+    static const char *const marks[][2] = {{"Num Calls", "a summary of API calls"},
+                                           {"Source", "a summary of MPI calls"},
+                                           {"Category", "a summary that mixes kernels with other operations"},
+                                           {"Operation", "a summary of memory operations"},
+                                           {"Range", "a summary of NVTX ranges"},
+                                           {"Style", "a summary of NVTX ranges"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (has(line, marks[i][0])) return marks[i][1];
+    return NULL;
 }
 
 /* Sets `*holds` for another report than the two. */
@@ -86,9 +94,11 @@ static Report report_of(const CsvLine *line, const char **holds)
     const bool is_summed = (has(line, "Total Time") && has(line, "Time")) ||
                            (has(line, "Total") && has(line, "Operation") && has(line, "StdDev"));
     if (!is_timed && !is_summed) return REPORT_NONE;
-    if (has(line, "Name") && has(line, is_timed ? "GrdX" : "Instances"))
+    const char *other = is_timed ? NULL : other_summary(line);
+    if (!other && has(line, "Name") && has(line, is_timed ? "GrdX" : "Instances"))
         return is_timed ? REPORT_TRACE : REPORT_SUMMARY;
-    *holds = is_timed ? "a trace of API calls" : summary_of(line);
+    if (!other) other = is_timed ? "a trace of API calls" : "a summary of something other than kernels";
+    *holds = other;
     return REPORT_OTHER;
 }
 
@@ -179,6 +189,25 @@ static void take_launch(Reader *reader, const CsvLine *line, size_t row)
     nvidia_rows_set_launch(&reader->kernels, row, sizes[1], sizes[0]);
 }
 
+/* In its tables, though not in CSV, nsys cuts a long name and marks the place. */
+static bool is_cut_name(Span name)
+{
+    return span_ends_with(name, "\u2026") || span_ends_with(name, "...");
+}
+
+/* A summary has a row for each kernel, so rows whose names were cut to the same text are different ones. */
+static const char *summary_name(Reader *reader, Span spelled)
+{
+    StringPool *strings = reader->input->engine->strings;
+    const char *name = kernel_name_intern(strings, spelled);
+    if (!is_cut_name(spelled)) return name;
+    const Value id = value_integer(string_id(name));
+    const uint32_t earlier = id_map_get(&reader->cut_names, id);
+    const uint32_t number = earlier == NO_INDEX ? 1 : earlier + 1;
+    id_map_set(&reader->cut_names, id, number);
+    return number == 1 ? name : strings_printf(strings, "%s #%u", name, number);
+}
+
 static void take_event(Reader *reader, const CsvLine *line, Span name)
 {
     const Value start = number_at(reader, line, START);
@@ -200,6 +229,10 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
     builder_set(cells, ROLE_QUEUE, row, number_at(reader, line, STREAM));
     builder_set(cells, ROLE_GPU, row, take_device(reader, line));
     if (!is_copy) {
+        if (is_cut_name(name))
+            notices_tally(reader->input->notices,
+                          (Tally){reader->input->path, "cut name", row, 1, line->number},
+                          "nsys cut this name, so kernels that start alike count as one; use --format csv");
         take_launch(reader, line, row);
         return;
     }
@@ -217,7 +250,7 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
     }
     TableBuilder *cells = &reader->summaries;
     const size_t row = cells->row_count++;
-    builder_set(cells, 0, row, value_text(kernel_name_intern(reader->input->engine->strings, name)));
+    builder_set(cells, 0, row, value_text(summary_name(reader, name)));
     for (size_t field = CALLS; field <= (calls.integer > 1 ? DEVIATION : MOST); field++)
         builder_set(cells, 1 + field - CALLS, row, number_at(reader, line, field));
 }
@@ -280,9 +313,9 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     const bool resembles_row = is_digit(line->text.bytes[0]) || (has_number && filled > 2);
     if (is_row && !check_continuation(reader, line, &task->error)) return false;
     reader->row_count += is_row;
-    if (is_row && line->is_cut)
-        nvidia_rows_leave_out(&reader->kernels, line, CUT_ROW);
-    else if (is_row)
+    if (is_row && line->may_be_cut && reader->row_count > 1)
+        ending_note_doubt(reader->input->notices, reader->input->path, line->number);
+    if (is_row)
         (reader->report == REPORT_TRACE ? take_event : take_summary)(reader, line, name);
     else if (resembles_row && has_width)
         nvidia_rows_leave_out(&reader->kernels, line, "it has no name");
@@ -351,6 +384,7 @@ static bool read_reports(const Input *input, Task *task)
     reader_init(&reader, input, layout.mark);
     const bool done =
         csv_walk(input, layout.dialect, task, take_line, &reader) && publish(&reader, &task->error);
+    id_map_done(&reader.cut_names);
     builder_done(&reader.summaries);
     nvidia_rows_done(&reader.copies);
     nvidia_rows_done(&reader.kernels);

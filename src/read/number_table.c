@@ -1,4 +1,5 @@
 /* The last resort: any delimited table of numbers under a header, with a run on each row. */
+#include "cells.h"
 #include "column_kinds.h"
 #include "event_names.h"
 #include "formats.h"
@@ -45,21 +46,23 @@ static bool fill_numbers(Task *task, void *context, size_t first_row, Block *con
 {
     (void)task;
     const NumericKey *key = context;
-    Tally misfits = {key->path, key->text.name, first_row / BLOCK_ROWS};
-    Tally negatives = misfits;
+    Misfits misfits = {0};
+    Tally negatives = {key->path, key->text.name, first_row / BLOCK_ROWS};
     for (size_t row = 0; row < output->rows; row++) {
         const Value cell = block_get(inputs[0], row);
         Value value = value_missing();
         if (cell.tag == VALUE_TEXT && !number_parse(span_of(cell.text), key->mark, &value) &&
-            misfits.count++ == 0)
-            misfits.line = csv_line_of(key->text.source, first_row + row);
+            misfits.count++ == 0) {
+            misfits.first_line = csv_line_of(key->text.source, first_row + row);
+            misfits.first_cell = cell.text;
+        }
         if (key->is_count && value.tag == VALUE_INTEGER && value.integer < 0 && negatives.count++ == 0)
             negatives.line = csv_line_of(key->text.source, first_row + row);
         block_set(output, row, value);
     }
     note_negative_counts(key->notices, negatives);
-    if (misfits.count > 0)
-        notices_tally(key->notices, misfits, "%s is not a number here, so it is missing", key->text.name);
+    misfits_report(&misfits, key->notices, key->path, &(CsvField){key->text.name, FIELD_NUMBER},
+                   first_row / BLOCK_ROWS);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The perf stat format: tells its lines from the program's own output, and one measurement from the next. */
 #include "perf.h"
 
+#include "ending.h"
 #include "follow.h"
 #include "formats.h"
 #include "perf_rows.h"
@@ -25,6 +26,7 @@ struct PerfReader {
     bool awaits_metrics; /* further lines of metrics belong to the latest count */
     bool in_summary;
     bool is_finished;
+    size_t event_length; /* of the latest name in text */
     size_t lines_left_out;
     size_t shown_rows; /* no later snapshot has fewer */
     uint64_t offset;   /* of the input, up to which it has been fed */
@@ -137,11 +139,10 @@ static bool take_frame(PerfReader *reader, Span line)
     return true;
 }
 
-/* A spreadsheet ends its last line, so decimals that are absent there were cut off. */
 static bool parse_whole(const PerfReader *reader, Span line, Span separator, PerfReading *reading)
 {
     return separator.length > 0 && perf_parse_separated(line, separator, reading) &&
-           !(reading->is_resaved && (reader->is_finished || reader->has_zeros));
+           !(reading->is_resaved && reader->has_zeros);
 }
 
 static bool parse_separated(PerfReader *reader, Span line, PerfReading *reading)
@@ -168,12 +169,13 @@ static bool parse_text(PerfReader *reader, Span line, PerfReading *reading)
     if (!perf_parse_text(line, reading)) return false;
     const bool is_expected = value_is_number(reading->time_ns) ? reader->has_header || reading->is_aligned
                                                                : reader->block_line > 0;
-    const bool may_be_cut =
-        reader->is_finished && reading->event.bytes + reading->event.length == line.bytes + line.length;
     if (!is_expected) return false;
-    if ((may_be_cut || (reader->is_aligned && !reading->is_aligned)) && !is_event(reader, reading->event))
-        return false;
+    if (reader->is_aligned && !reading->is_aligned && !is_event(reader, reading->event)) return false;
     reader->is_aligned |= reading->is_aligned;
+    if (reader->is_finished && reading->event.bytes + reading->event.length == line.bytes + line.length &&
+        reading->event.length < reader->event_length && !is_event(reader, reading->event))
+        ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
+    reader->event_length = reading->event.length;
     return true;
 }
 

@@ -161,6 +161,24 @@ static bool is_possible(Value value, size_t field)
     return value_to_real(value) >= 0;
 }
 
+/* rocprofv3, whose column is StdDev, squares the total in 64 bits. From 4.295 s on the result is arbitrary.
+ */
+static bool deviation_overflowed(const NamedCsv *csv, size_t row)
+{
+    const Value total = block_get(csv->values[TOTAL], row);
+    return span_is(span_of(csv->columns[DEVIATION]->name), "StdDev") && value_is_number(total) &&
+           value_to_real(total) > UINT32_MAX;
+}
+
+/* A deviation is greatest, at 0.71 of the range, for two calls at its ends. The margin is for rounding. */
+static bool exceeds_range(const NamedCsv *csv, size_t row)
+{
+    const Value most = block_get(csv->values[MOST], row);
+    const Value range = value_subtract(most, block_get(csv->values[LEAST], row));
+    return value_is_number(range) && value_to_real(block_get(csv->values[DEVIATION], row)) >
+                                         0.71 * value_to_real(range) + 1e-4 * value_to_real(most) + 1;
+}
+
 static Block *checked_values(const NamedCsv *csv, size_t rows, size_t field)
 {
     const Block *written = csv->values[field];
@@ -169,16 +187,21 @@ static Block *checked_values(const NamedCsv *csv, size_t rows, size_t field)
     for (size_t row = 0; row < rows; row++) {
         const Value value = block_get(written, row);
         const bool single = value_compare(block_get(csv->values[CALLS], row), value_integer(1)) == 0;
-        if (value_is_number(value) && !is_possible(value, field))
+        if (value.tag == VALUE_MISSING || (field == DEVIATION && (single || deviation_overflowed(csv, row))))
+            continue;
+        if ((value_is_number(value) && !is_possible(value, field)) ||
+            (field == DEVIATION && exceeds_range(csv, row)))
             faults_add(&faults, row);
-        else if (field != DEVIATION || !single)
+        else
             block_set(values, row, value);
     }
     if (faults.count > 0)
         notices_tally(csv->origin.notices,
                       faults_tally(&faults, &csv->origin, 0, summary_columns[field].name),
                       "%s is %s, so the value is missing", csv->columns[field]->name,
-                      field == CALLS ? "not a whole number above zero" : "negative");
+                      field == CALLS       ? "not a whole number above zero"
+                      : field == DEVIATION ? "negative, or more than the minimum and maximum allow"
+                                           : "negative");
     return values;
 }
 

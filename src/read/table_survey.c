@@ -25,7 +25,7 @@ static bool is_header(const Fields *fields)
     return names >= 2;
 }
 
-const HeaderTest table_header_test = {"", is_header};
+const HeaderTest table_header_test = {"", is_header, .trusts_rows = true};
 
 static void survey_cell(FieldSurvey *field, Span cell)
 {
@@ -64,7 +64,7 @@ static bool names_a_counter(const Engine *engine, Span name)
 {
     Column column = {strings_intern_repaired(engine->strings, name)};
     column_classify(engine->schema, &column, true);
-    return column.kind == KIND_COUNT;
+    return column.kind == KIND_COUNT && is_letter(name.bytes[0]);
 }
 
 /* Unless it names a counter, a table must lead its file; and as any prose splits at spaces, a spaced one must
@@ -85,17 +85,21 @@ static bool holds_numbers(const Found *found, const Fields *header)
     size_t numeric = 0;
     size_t wordy = 0;
     size_t counters = 0;
+    size_t misfits = 0;
     for (size_t i = 0; i < survey->width; i++) {
         const FieldSurvey *field = &survey->fields[i];
         if (header->spans.items[i].length == 0) continue;
         const bool is_numeric = field->numbers > field->words;
         numeric += is_numeric;
+        misfits += is_numeric ? field->words : 0;
         wordy += !is_numeric && field->words > 0;
         counters += is_numeric && names_a_counter(found->input.engine, header->spans.items[i]);
     }
     if (survey->rows == 0 || numeric == 0) return false;
     if (!stands_alone(found) && (counters == 0 || survey->other_lines > survey->rows)) return false;
     if (numeric == 1 && fields_include(header, "value")) return false;
+    /* One column of numbers is little evidence, so it needs labels beside it, and no words within it. */
+    if (numeric == 1 && counters == 0 && (wordy == 0 || misfits > survey->rows / 4)) return false;
     if (survey->rows == 1) return survey->other_lines == 0 && (counters > 0 || (wordy <= 1 && numeric > 1));
     return numeric >= wordy || counters > 0;
 }

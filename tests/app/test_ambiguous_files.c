@@ -28,11 +28,15 @@ static void three_digits_after_a_mark(void **state)
 {
     static const Case cases[] = {
         {"PAPI_TOT_CYC\ttime\n5\t1.250\n", "time", "1.25\n"},
-        {"PAPI_TOT_CYC\ttime\n5\t1,250\n", "time", "1250\n", "ambiguous"},
+        {"PAPI_TOT_CYC\ttime\n5\t1,250\n", "PAPI_TOT_CYC,time", "5,\n", "time is '1,250', which may have"},
+        {"PAPI_TOT_CYC;time\n5;1,250\n", "time", "1.25\n", "the comma was taken"},
+        {"PAPI_TOT_CYC;time\n5;1.250\n", "time", "1.25\n", "the point was taken"},
+        {"PAPI_TOT_CYC;time\n5.000;1,250\n", "PAPI_TOT_CYC,time", "5000,1.25\n", "the comma was taken"},
+        {"PAPI_TOT_CYC;time\n5,000;1.250\n", "PAPI_TOT_CYC,time", "5000,1.25\n", "the point was taken"},
         {"PAPI_TOT_CYC,time\n5,\"1,250\"\n", "time", "1250\n", "ambiguous"},
         {"PAPI_TOT_CYC\ttime\n5,000\t1,250\n", "time", "1250\n"},
         {"PAPI_TOT_CYC\ttime\n5 000\t1,250\n", "time", "1.25\n"},
-        {"PAPI_TOT_CYC\ttime\n123.456\t7\n", "PAPI_TOT_CYC", "123.456\n", "ambiguous"},
+        {"PAPI_TOT_CYC\ttime\n123.456\t7\n", "PAPI_TOT_CYC,time", ",7\n", "which may have"},
         {NCU "\"0\",\"a\",\"Duration\",\"nsecond\",\"4.832\"\n", "total_ns", "4832\n", "ambiguous"},
         {NCU "\"0\",\"a\",\"Duration\",\"nsecond\",\"4,832\"\n", "total_ns", "4832\n"},
     };

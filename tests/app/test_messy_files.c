@@ -130,13 +130,13 @@ static const Mess quiet_messes[] = {
     {"an index", .index_name = ""},
     {"an index that pandas has named", .index_name = "Unnamed: 0"},
     {"empty columns", .row_end = ",,,"},
-    {"no final line end", .lacks_final_line_end = true},
 };
 
-/* What is left out may get a notice. */
+/* What is left out, or may have been cut off, may get a notice. */
 static const Mess noisy_messes[] = {
     {"output inside", .inside = "Iteration 7 done\n"},
     {"output with a quote inside", .inside = "reading \"mesh\n"},
+    {"no final line end", .lacks_final_line_end = true},
     {"output below", .below = "Done.\n"},
 };
 

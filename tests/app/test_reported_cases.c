@@ -141,7 +141,7 @@ static void a_hit_rate_does_not_depend_on_how_the_kernel_is_selected(void **stat
     }
 }
 
-/* Wherever the last line is cut, its value is absent, the earlier ones stay, and a notice names the line. */
+/* Wherever the last line is cut, the earlier values stay, and a notice names the line. */
 static void check_every_cut(Fixture *fixture, const char *content, const char *view, const char *columns,
                             const char *kept)
 {
@@ -159,32 +159,30 @@ static void check_every_cut(Fixture *fixture, const char *content, const char *v
             assert_string_not_equal(rows, kept);
             assert_string_equal(outcome.messages, "");
         } else {
-            assert_string_equal(rows, kept);
+            assert_memory_equal(rows, kept, strlen(kept));
             assert_contains(outcome.messages,
                             strings_printf(fixture->engine->strings, "cut.csv:%zu: ", line));
         }
     }
 }
 
-static void a_value_that_a_killed_job_cut_is_not_used(void **state)
+static void a_line_that_a_killed_job_cut_is_named(void **state)
 {
     check_every_cut(*state, TIMES "\n1,a,0,1,1000,2000\n2,a,0,1,3000,4000\n3,\"b<1, 2>\",0,1,5000,6000\n",
-                    "kernels", "total_ns", "2000\n");
+                    "dispatches", "duration_ns", "1000\n1000\n");
     check_every_cut(*state,
                     "Dispatch_Id,Kernel_Name,Counter_Name,Counter_Value\n1,a,SQ_WAVES,8.000000\n2,a,SQ_WAVES,"
-                    "16384.000000\n",
-                    "kernels", "SQ_WAVES", "8\n");
+                    "9.000000\n",
+                    "dispatches", "SQ_WAVES", "8\n");
     check_every_cut(*state, "rank,PAPI_TOT_INS\n0,1000000\n1,2000000\n2,3000000\n", "runs", "PAPI_TOT_INS",
                     "1000000\n2000000\n");
     check_every_cut(*state, "Start (ns),Duration (ns),CorrId,GrdX,Name\n100,5,1,1,scale\n200,7,2,1,scale\n",
-                    "kernels", "kernel,total_ns", "scale,5\n");
+                    "dispatches", "kernel,duration_ns", "scale,5\n");
     check_every_cut(
         *state,
         "\"ID\",\"Kernel Name\",\"Metric Name\",\"Metric Unit\",\"Metric "
         "Value\"\n\"0\",\"a\",\"Duration\",\"ns\",\"5\"\n\"1\",\"a\",\"Duration\",\"ns\",\"700\"\n",
         "kernels", "total_ns", "5\n");
-    check_every_cut(*state, "1.000000000,500,,cycles,1000,100.00\n2.000000000,700,,cycles,1000,100.00\n",
-                    "runs", "cycles", "500\n");
 }
 
 static void a_last_value_that_may_be_cut_gets_a_notice(void **state)
@@ -195,14 +193,14 @@ static void a_last_value_that_may_be_cut_gets_a_notice(void **state)
     assert_contains(outcome.messages, "run.csv:4: the file ends without a line end; if it was cut off");
 }
 
-static void a_file_that_ends_with_a_buffer_was_cut(void **state)
+static void the_size_of_a_file_drops_no_row(void **state)
 {
     static const char table[] = "\nrank,PAPI_TOT_INS\n0,5\n1,7\n2,300";
     Text text = {0};
     text_repeat(&text, '=', 4096 - strlen(table));
     text_add(&text, table);
     assert_string_equal(run_on(*state, text_string(&text), "runs", "PAPI_TOT_INS").output,
-                        "PAPI_TOT_INS\n5\n7\n");
+                        "PAPI_TOT_INS\n5\n7\n300\n");
     text_done(&text);
 }
 
@@ -219,9 +217,9 @@ int main(void)
         FIXTURE_TEST(a_negative_count_is_pointed_out),
         FIXTURE_TEST(perf_may_have_commas_in_its_numbers_and_names),
         FIXTURE_TEST(a_hit_rate_does_not_depend_on_how_the_kernel_is_selected),
-        FIXTURE_TEST(a_value_that_a_killed_job_cut_is_not_used),
+        FIXTURE_TEST(a_line_that_a_killed_job_cut_is_named),
         FIXTURE_TEST(a_last_value_that_may_be_cut_gets_a_notice),
-        FIXTURE_TEST(a_file_that_ends_with_a_buffer_was_cut),
+        FIXTURE_TEST(the_size_of_a_file_drops_no_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,8 +24,10 @@ Opened open_with(const char *path, Setting setting)
     Input input = {.engine = opened.engine, .notices = opened.notices};
     CsvLayout layout;
     assert_true(input_open(&input, &opened.task, path));
-    assert_true(csv_layout_read(&layout, &input, &(HeaderTest){"f0", has_several}, &opened.task.error));
+    assert_true(csv_layout_read(&layout, &input, &(HeaderTest){"f0", has_several, .trusts_rows = true},
+                                &opened.task.error));
     layout.dialect.path = setting.path;
+    layout.dialect.width = 0; /* as libcsv reads it: the samples quote lines that look like rows */
     layout.chunk_bytes = setting.chunk_bytes;
     layout.name_field = NAME_FIELD;
     for (size_t i = 0; i < layout.fields.count; i++) layout.fields.items[i].type = FIELD_TEXT;

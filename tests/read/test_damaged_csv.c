@@ -44,7 +44,7 @@ static void a_timestamp_that_does_not_fit_is_reported_on_opening(void **state)
 static void ragged_rows_are_left_out(void **state)
 {
     const Table *table = load_dispatches(
-        *state, HEADER "0,f,1,2\n1,f,3\nTest passed\n2,f<a,b>,5,6\n,,,\n3,f,7,8,,\n4,,9,10\n5,f,11,12\n");
+        *state, HEADER "0,f,1,2\n1,f,3\nTest passed\n2,f,a,5,6\n,,,\n3,f,7,8,,\n4,,9,10\n5,f,11,12\n");
     assert_column(table, "dispatch", "0|3|5");
     assert_int_equal(rows_left_out(*state), 4);
     assert_string_equal(all_notices(*state), "3: row left out: 3 fields, where the header has 4\n"
@@ -128,6 +128,77 @@ static void a_name_in_latin_1_becomes_utf8(void **state)
     assert_column(load_dispatches(*state, HEADER "0,caf\xE9,1,2\n"), "kernel", "caf\xC3\xA9");
 }
 
+static void a_last_row_with_all_its_fields_is_read(void **state)
+{
+    const Table *table = load(*state, CASE("values/no-line-end.csv"))->tables[SUBJECT_DISPATCHES];
+    assert_column(table, "duration_ns", "1200|1300|950");
+    assert_contains(all_notices(*state), "4: the file ends without a line end; if it was cut off");
+    assert_int_equal(rows_left_out(*state), 0);
+}
+
+static void only_a_shorter_last_value_gets_a_notice(void **state)
+{
+    static const char *const sound[] = {HEADER "0,f,1,20000\n1,f,1,200\n2,f,1,300", HEADER "0,f,1,2",
+                                        HEADER "0,f,1,2000\n1,f,1,\"30\"", HEADER "0,f,1,2000\n1,f,1,30\r",
+                                        HEADER "0,f,1,2000,\n1,f,1,30,"};
+    for (size_t i = 0; i < COUNT_OF(sound); i++) {
+        load_dispatches(*state, sound[i]);
+        assert_string_equal(all_notices(*state), "");
+    }
+    static const char *const doubtful[] = {HEADER "0,f,1,2000\r\n\r\n1,f,1,30", HEADER "0,f,1,2000\n1,f,1,",
+                                           HEADER "0,f,1,2000,\n1,f,1,30"};
+    for (size_t i = 0; i < COUNT_OF(doubtful); i++) {
+        assert_column(load_dispatches(*state, doubtful[i]), "dispatch", "0|1");
+        assert_contains(all_notices(*state), "the file ends without a line end");
+    }
+}
+
+static void stray_quotes_swallow_no_rows(void **state)
+{
+    const Table *table = load(*state, CASE("values/stray-quotes.csv"))->tables[SUBJECT_DISPATCHES];
+    assert_column(table, "kernel", "a|c|d|f");
+    assert_column(table, "dispatch", "0|2|3|5");
+    assert_string_equal(all_notices(*state), "3: row left out: a quote is misplaced or never closed\n"
+                                             "6: row left out: a quote is misplaced or never closed\n");
+    static const char *const others[] = {HEADER "0,\"f,1,2\n1,g\",3,4\n2,h,5,6\n",
+                                         HEADER "0,f,1,\"2\n1,g\",3,4\n2,h,5,6\n",
+                                         HEADER "\"0,f,1,2\n1,g,3,4\"\n2,h,5,6\n"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        assert_column(load_dispatches(*state, others[i]), "dispatch", "2");
+        assert_int_equal(rows_left_out(*state), 2);
+    }
+    table = load_dispatches(
+        *state, "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,\"a\n20,5,2,1,b\n30,5,3,1,c\"\n");
+    assert_column(table, "kernel", "b");
+}
+
+static void a_note_may_run_over_several_lines(void **state)
+{
+    const Table *table = load_dispatches(*state, "Index,KernelName,note\n0,f,\"one, two\nthree\"\n1,g,x\n");
+    assert_column(table, "note", "one, two\nthree|x");
+    assert_string_equal(all_notices(*state), "");
+}
+
+static void commas_within_brackets_need_no_quotes(void **state)
+{
+    const Table *table = load_dispatches(
+        *state,
+        "Index,KernelName,SQ_WAVES,SQ_INSTS\n0,f<a, b>(c, d),1,2\n1,operator<(a, b),3,\n2,g<(1>2), h>,5,6");
+    assert_column(table, "kernel", "f<a, b>(c, d)|operator<(a, b)|g<(1>2), h>");
+    assert_column(table, "SQ_WAVES", "1|3|5");
+    assert_column(table, "SQ_INSTS", "2||6");
+    assert_string_equal(all_notices(*state), "");
+}
+
+/* Rows that ran together, a number in thousands, and a bracket that is never closed. */
+static void no_other_surplus_joins_the_name(void **state)
+{
+    const Table *table = load_dispatches(
+        *state, HEADER "0,f(a),1,21,g(b),3,4\n2,f(a),1,000,5\n3,f(a,4,g(b),5,6\n5,f(a),7,8\n");
+    assert_column(table, "dispatch", "5");
+    assert_int_equal(rows_left_out(*state), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +213,12 @@ int main(void)
         FIXTURE_TEST(a_second_header_with_other_columns_is_refused),
         FIXTURE_TEST(a_kernel_may_be_named_like_a_column),
         FIXTURE_TEST(a_name_in_latin_1_becomes_utf8),
+        FIXTURE_TEST(a_last_row_with_all_its_fields_is_read),
+        FIXTURE_TEST(only_a_shorter_last_value_gets_a_notice),
+        FIXTURE_TEST(stray_quotes_swallow_no_rows),
+        FIXTURE_TEST(a_note_may_run_over_several_lines),
+        FIXTURE_TEST(commas_within_brackets_need_no_quotes),
+        FIXTURE_TEST(no_other_surplus_joins_the_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,31 +50,34 @@ static void compressed_input_may_have_several_members(void **state)
     }
 }
 
-static void compressed_input_that_ends_early_keeps_its_whole_rows(void **state)
+static void compressed_input_that_ends_early_is_refused(void **state)
 {
     const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
     for (const Packer *append = compressors; *append; append++) {
         Text packed = {0};
         (*append)(&packed, span_of(text));
-        const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length * 3 / 4});
-        assert_in_range(table->row_count, 1, ROWS - 1);
-        check_numbered(*state, table, table->row_count);
-        assert_contains(notices_so_far(*state), "0: the encoded data ends early");
+        const size_t lengths[] = {packed.length * 3 / 4, packed.length - 1};
+        for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+            const char *error =
+                load_error(*state, scratch_write_bytes(*state, "run", (Span){packed.bytes, lengths[i]}));
+            assert_contains(error, "ends early, so it cannot be verified");
+            assert_contains(error, "cat FILE | countertop -");
+        }
         text_done(&packed);
     }
 }
 
-static void a_number_that_the_cut_shortened_is_not_used(void **state)
+static void an_overwritten_tail_invents_no_rows(void **state)
 {
 #if COUNTERTOP_WITH_ZLIB
-    enum { TRAILER_BYTES = 8 };
+    assert_contains(load_error(*state, CASE("values/damaged-tail.csv.gz")), "zcat FILE | countertop -");
     Text packed = {0};
-    pack_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n1,f,16384\n"), 0);
-    const Table *table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES - 3});
-    assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384");
-    assert_contains(notices_so_far(*state), "3: row left out: the file ends inside it");
-    table = load_bytes(*state, (Span){packed.bytes, packed.length - TRAILER_BYTES});
-    assert_string_equal(column_text(*state, table, "SQ_WAVES"), "16384|16384");
+    pack_gzip_at(&packed, span_of("Index,KernelName,SQ_WAVES\n0,f,16384\n"), 1);
+    text_repeat(&packed, '\0', 100000);
+    assert_string_equal(column_text(*state, load_bytes(*state, text_span(&packed)), "SQ_WAVES"), "16384");
+    text_add(&packed, "the rest of a member whose start was zeroed");
+    assert_contains(load_error(*state, scratch_write_bytes(*state, "run", text_span(&packed))),
+                    "its gzip data is damaged");
     text_done(&packed);
 #else
     skip();
@@ -114,6 +117,9 @@ static void utf16_of_either_order_is_read(void **state)
     text_append(&pair, (Span){"\x3D\xD8\x00\xDE\n\0", 6});
     assert_string_equal(cell_text(*state, load_bytes(*state, text_span(&pair)), "kernel", 0),
                         "\xF0\x9F\x98\x80");
+    assert_contains(
+        load_error(*state, scratch_write_bytes(*state, "run", (Span){pair.bytes, pair.length - 1})),
+        "it ends within a UTF-16 character");
     text_done(&pair);
     assert_contains(load_error(*state, scratch_write(*state, "run", "\xFF\xFE\xDC\xDC\xDC\xDC")),
                     "it starts as UTF-16 text");
@@ -197,8 +203,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(compressed_input_may_have_several_members),
-        FIXTURE_TEST(compressed_input_that_ends_early_keeps_its_whole_rows),
-        FIXTURE_TEST(a_number_that_the_cut_shortened_is_not_used),
+        FIXTURE_TEST(compressed_input_that_ends_early_is_refused),
+        FIXTURE_TEST(an_overwritten_tail_invents_no_rows),
         FIXTURE_TEST(damaged_compressed_input_is_refused),
         FIXTURE_TEST(utf16_of_either_order_is_read),
         FIXTURE_TEST(a_byte_order_mark_is_not_part_of_the_header),

@@ -129,6 +129,30 @@ static void real_reports_open(void **state)
     assert_column(table, "total_ns", "2272");
 }
 
+static void calls_of_mpi_are_no_kernels(void **state)
+{
+    assert_column(load(*state, CASE("values/nsys-mpi.csv"))->tables[SUBJECT_SUMMARIES], "kernel", "step()");
+    assert_contains(load_error(*state, scratch_write(*state, "mpi.csv",
+                                                     "Time (%),Total Time (ns),Instances,Source,Name\n"
+                                                     "100.0,96000,4,collectives,MPI_Allreduce\n")),
+                    "a summary of MPI calls");
+}
+
+static void names_that_were_cut_alike_stay_apart(void **state)
+{
+    const Table *table = load(*state, CASE("values/nsys-cut-names.txt"))->tables[SUBJECT_SUMMARIES];
+    assert_column(table, "kernel",
+                  "void elementwise<float, Functor<\u2026|void elementwise<float, Functor<\u2026 #2");
+    assert_column(table, "total_ns", "30000|10000");
+    table = piece_of(*state, "twice.csv", KERNEL_SUMMARY KERNEL_SUMMARY)->tables[SUBJECT_SUMMARIES];
+    assert_column(table, "kernel", "scale(int, int)|fill|scale(int, int)|fill");
+    load_dispatches(*state,
+                    "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,f(...)\n20,5,2,1,g<\u2026\n");
+    assert_string_equal(
+        all_notices(*state),
+        "3: nsys cut this name, so kernels that start alike count as one; use --format csv\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +164,8 @@ int main(void)
         FIXTURE_TEST(damaged_rows_are_left_out),
         FIXTURE_TEST(words_within_a_report_do_not_end_it),
         FIXTURE_TEST(real_reports_open),
+        FIXTURE_TEST(calls_of_mpi_are_no_kernels),
+        FIXTURE_TEST(names_that_were_cut_alike_stay_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,7 +37,7 @@ static void a_table_may_hold_numbers_alone(void **state)
                         "#2||2\n"
                         "#3|1.5|3\n"
                         "#4|2|4\n");
-    assert_contains(runs_notices(*state), "runs.txt:5: x is not a number");
+    assert_contains(runs_notices(*state), "runs.txt:5: x is 'failed', which is not a number");
 }
 
 static void text_may_span_lines(void **state)

@@ -243,8 +243,8 @@ static void damage_leaves_a_notice(void **state)
     assert_string_equal(runs_of(*state, " Performance counter stats for './a 1':\n"
                                         "                 1      cs\n"
                                         "                 2      cycl"),
-                        "run|command|cs\n"
-                        "#1|./a 1|1\n");
+                        "run|command|cs|cycl\n"
+                        "#1|./a 1|1|2\n");
     assert_contains(runs_notices(*state), "runs.txt:1: these counts end without the elapsed time");
     assert_contains(load_error(*state, scratch_write(*state, "runs.txt",
                                                      "\n"
@@ -353,6 +353,26 @@ static void real_files_have_their_known_values(void **state)
     assert_string_equal(runs_notices(*state), "");
 }
 
+static void a_last_count_needs_no_line_end(void **state)
+{
+    assert_string_equal(runs_of(*state, "400,,cycles,1000,100,,\n9,,branches,1000,100"),
+                        "run|cycles|branches\n#1|400|9\n");
+    assert_string_equal(runs_of(*state, "     1.000000000                400      cycles\n"
+                                        "     1.000000000                  9      branches"),
+                        "run|time_s|runtime_s|cycles|branches\n1 s|1|1|400|9\n");
+    assert_string_equal(runs_notices(*state), "");
+    runs_of(*state,
+            "     1.000000000                400      cycles\n     1.000000000                  9      bra");
+    assert_contains(runs_notices(*state), "runs.txt:2: the file ends without a line end");
+}
+
+static void a_count_whose_share_was_cut_is_left_out(void **state)
+{
+    assert_string_equal(runs_of(*state, "500,,cycles,1000,100.00\n700,,branches,1000,10"),
+                        "run|cycles\n#1|500\n");
+    assert_contains(runs_notices(*state), "runs.txt:2: the line is left out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -375,6 +395,8 @@ int main(void)
         FIXTURE_TEST(the_interval_after_a_lost_one_has_no_length),
         FIXTURE_TEST(a_late_or_short_interval_keeps_its_length),
         FIXTURE_TEST(real_files_have_their_known_values),
+        FIXTURE_TEST(a_last_count_needs_no_line_end),
+        FIXTURE_TEST(a_count_whose_share_was_cut_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,13 +121,53 @@ static void real_statistics_are_told_apart(void **state)
                     "of HSA API calls, not of kernels; open results.stats.csv instead");
 }
 
+static void a_deviation_that_overflowed_is_missing(void **state)
+{
+    const Table *table = load(*state, CASE("values/stddev"))->tables[SUBJECT_SUMMARIES];
+    assert_column(table, "total_ns", "5000000000");
+    assert_column(table, "stddev_ns", "");
+    /* The range of the first would allow its deviation. The second's total has a square of 64 bits. */
+    table = summaries(
+        *state, "1_kernel_stats.csv",
+        "Name,Calls,TotalDurationNs,MinNs,MaxNs,StdDev\n"
+        "long,5000,4294967296,1000,90000000,1500000\nshort,5000,4294967295,1000,90000000,1500000\n");
+    assert_column(table, "stddev_ns", "|1500000");
+    assert_string_equal(all_notices(*state), "");
+}
+
+static void a_deviation_must_fit_the_range(void **state)
+{
+    const Table *table =
+        summaries(*state, "list.csv",
+                  "kernel,calls,total_ns,min_ns,max_ns,stddev_ns\n"
+                  "ends,2,6000000000,1000000000,5000000000,2828427125\nwrong,3,900,100,500,400\n");
+    assert_column(table, "stddev_ns", "2828427125|");
+    assert_contains(all_notices(*state),
+                    "3: stddev_ns is negative, or more than the minimum and maximum allow");
+}
+
+static void older_rocprof_does_not_quote_names(void **state)
+{
+    const Table *table = load(*state, CASE("values/unquoted.stats.csv"))->tables[SUBJECT_SUMMARIES];
+    assert_column(table, "kernel", "void launch<Functor<int, 2>, 256u>(Functor<int, 2>, int)|init(int)");
+    assert_column(table, "calls", "3|1");
+    assert_column(table, "total_ns", "99000|1000");
+    assert_string_equal(all_notices(*state), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(version_1_has_calls_and_totals_only), FIXTURE_TEST(every_spelling_gives_the_same_list),
-        FIXTURE_TEST(impossible_figures_are_missing),      FIXTURE_TEST(a_row_of_totals_is_no_kernel),
-        FIXTURE_TEST(other_statistics_say_what_they_hold), FIXTURE_TEST(kernels_may_resemble_api_calls),
+        FIXTURE_TEST(version_1_has_calls_and_totals_only),
+        FIXTURE_TEST(every_spelling_gives_the_same_list),
+        FIXTURE_TEST(impossible_figures_are_missing),
+        FIXTURE_TEST(a_row_of_totals_is_no_kernel),
+        FIXTURE_TEST(other_statistics_say_what_they_hold),
+        FIXTURE_TEST(kernels_may_resemble_api_calls),
         FIXTURE_TEST(real_statistics_are_told_apart),
+        FIXTURE_TEST(a_deviation_that_overflowed_is_missing),
+        FIXTURE_TEST(a_deviation_must_fit_the_range),
+        FIXTURE_TEST(older_rocprof_does_not_quote_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,5 +51,3 @@ bool bytes_check_unchanged(ByteSource *source, Error *error);
 /* For a fault that is found where it cannot be returned: every later read fails with the first such error. */
 void bytes_refuse(ByteSource *source, const Error *error);
 bool bytes_check_accepted(const ByteSource *source, Error *error);
-/* Set once a compressed stream has turned out to end early; the bytes before the cut are good. */
-bool bytes_are_cut_short(const ByteSource *source);

@@ -41,6 +41,7 @@ typedef struct CsvLayout {
 typedef struct HeaderTest {
     const char *word; /* that the line must contain */
     bool (*accepts)(const Fields *fields);
+    bool trusts_rows; /* so the lines under it need not hold numbers */
 } HeaderTest;
 
 /* A web page numbers the lines, header included, and pandas leaves its index unnamed. */

@@ -9,6 +9,9 @@ enum { LONGEST_RECORD_MIB = 16 };
 typedef struct Dialect {
     char delimiter;
     ScanPath path;
+    /* The header's, or 0. With it, stray quotes join no rows, and a signature needs no quotes. */
+    size_t width;
+    bool has_single_lines; /* a quoted line end is always a fault */
 } Dialect;
 
 /* Zero it, then call records_start for each text. */
@@ -44,6 +47,8 @@ void records_done(RecordReader *reader);
 
 /* Reads the record at hand with libcsv. Only for records_next. */
 RecordStatus records_next_irregular(RecordReader *reader, Record *record);
+/* For a record that is too wide: keeps the commas within brackets, if it then fits. Only for records_next. */
+void records_keep_brackets(RecordReader *reader, Record *record);
 
 static inline bool is_field_space(char c)
 {
@@ -96,5 +101,6 @@ static inline RecordStatus records_next(RecordReader *reader, Record *record)
         record_content(record, separators->record).length == 0)
         record->field_count = 0;
     reader->position = end + 1;
+    if (record->field_count > reader->dialect.width) records_keep_brackets(reader, record);
     return RECORD_READ;
 }
