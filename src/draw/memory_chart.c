@@ -53,6 +53,7 @@ static void write_figure(const Chart *chart, Rect place, const char *name, Figur
     const bool known = row && row->figures[figure].tag != VALUE_MISSING;
     Text text = {0};
     text_add(&text, known ? metric_label(row, figure).text : "–");
+    if (known && row->doubts[figure]) text_add(&text, DOUBT_MARK);
     if (known && word && text_width(text_string(&text)) + 1 + text_width(word) <= place.width)
         text_printf(&text, " %s", word);
     write_centred(chart, place, known ? INK_HEADING : INK_FAINT, text_string(&text));

@@ -130,6 +130,14 @@ static Ink ink_on(const LinePen *line, Ink plain)
     return line->current ? line->cursor_ink : plain;
 }
 
+/* In the cell after a figure that ends at `x`. */
+static void mark_doubt(const LinePen *line, const MetricRow *row, Figure figure, int x)
+{
+    if (row->doubts[figure])
+        canvas_put(line->canvas, x, line->y,
+                   (Glyph){(uint8_t)DOUBT_MARK[0], (uint8_t)ink_on(line, INK_WARNING)});
+}
+
 static void draw_heading(const LinePen *line, const OutlineLine *heading, bool spread)
 {
     static const char *const figures[] = {"mean", "min", "max"};
@@ -187,7 +195,9 @@ static void draw_metric(const LinePen *line, const MetricRow *row, bool spread)
     const bool known = row->figures[FIGURE_VALUE].tag != VALUE_MISSING;
     Pen pen = pen_within(line->canvas, 0, line->y, VALUE_END);
     pen.x = NAME_X + 2 * (int)row->depth;
-    pen_write_last(&pen, ink_on(line, known ? INK_HEADING : INK_FAINT), metric_label(row, FIGURE_VALUE).text);
+    const Ink ink = row->doubts[FIGURE_VALUE] ? INK_WARNING : known ? INK_HEADING : INK_FAINT;
+    pen_write_last(&pen, ink_on(line, ink), metric_label(row, FIGURE_VALUE).text);
+    mark_doubt(line, row, FIGURE_VALUE, VALUE_END);
     pen.end--;
     pen_write(&pen, ink_on(line, known ? INK_TEXT : INK_FAINT), row->metric->name);
     pen = pen_at(line->canvas, BAR_X, line->y);
@@ -205,6 +215,7 @@ static void draw_metric(const LinePen *line, const MetricRow *row, bool spread)
     for (int i = 0; spread && i < 3; i++) {
         pen = pen_within(line->canvas, SPREAD_X, line->y, (i + 1) * FIGURE_WIDTH);
         pen_write_last(&pen, ink_on(line, INK_TEXT), metric_label(row, (Figure)(FIGURE_MEAN + i)).text);
+        mark_doubt(line, row, (Figure)(FIGURE_MEAN + i), SPREAD_X + (i + 1) * FIGURE_WIDTH);
     }
 }
 
@@ -229,6 +240,11 @@ void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, 
 
 void draw_metric_status(Pen *pen, const MetricRow *row, bool of_several)
 {
+    if (metric_is_doubted(row)) {
+        pen_printf(pen, INK_WARNING, DOUBT_MARK " %s%s", row->doubts[FIGURE_VALUE] ? "" : "in some rows, ",
+                   row->note);
+        return;
+    }
     Text spread = {0};
     if (row->figures[FIGURE_MEAN].tag != VALUE_MISSING && of_several)
         text_printf(&spread, "each: mean %s, from %s to %s  ", metric_label(row, FIGURE_MEAN).text,

@@ -85,8 +85,12 @@ static void draw_cell(Canvas canvas, const TablePicture *picture, const Strip *s
     Value value = value_missing();
     const bool known = page_value(picture->page, position, strip->index, &value);
     const bool stands_out = is_outlier(picture, strip, position, value);
-    Ink ink = row_ink(picture, position, stands_out ? INK_WARNING : plain_ink(strip->column, value));
-    if (stands_out) canvas_put(canvas, strip->x + strip->width, y, (Glyph){'!', (uint8_t)ink});
+    const bool in_doubt = page_doubt(picture->page, position, strip->index) != NULL;
+    Ink ink =
+        row_ink(picture, position, stands_out || in_doubt ? INK_WARNING : plain_ink(strip->column, value));
+    if (stands_out || in_doubt)
+        canvas_put(canvas, strip->x + strip->width, y,
+                   (Glyph){in_doubt ? (uint8_t)DOUBT_MARK[0] : '!', (uint8_t)ink});
     const int width = strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0);
     if (ink == INK_CURSOR_ROW && strip->place == picture->viewport->column) {
         ink = INK_CURSOR_CELL;

@@ -7,11 +7,12 @@ typedef struct Style {
     const char *opening;
     const char *between;
     const char *closing;
-    const char *escaped; /* characters that get a backslash */
+    const char *escaped;   /* characters that get a backslash */
+    const char *paragraph; /* what keeps a line apart from the one before */
 } Style;
 
-static const Style plain = {"", "  ", "", ""};
-static const Style markdown = {"| ", " | ", " |", "\\|<>*_`[]&~$"};
+static const Style plain = {"", "  ", "", "", ""};
+static const Style markdown = {"| ", " | ", " |", "\\|<>*_`[]&~$", "\n"};
 
 static void append_escaped(Text *cell, Span text, const Style *style)
 {
@@ -53,6 +54,7 @@ static void measure_line(Writer *writer, Block *const *blocks, size_t row, const
         spell(writer, i, blocks ? blocks[i] : NULL, row, style, &cell);
         const size_t width = utf8_width(text_span(&cell));
         writer->widths[i] = MAX(writer->widths[i], width);
+        writer->has_marks[i] |= blocks && doubt_at(writer->doubts[i], row);
     }
     text_done(&cell);
 }
@@ -69,10 +71,28 @@ static void write_line(Writer *writer, Block *const *blocks, size_t row, const S
         text_add(&writer->out, i == 0 ? style->opening : style->between);
         text_repeat(&writer->out, ' ', is_text ? 0 : padding);
         text_append(&writer->out, text_span(&cell));
+        if (blocks && doubt_at(writer->doubts[i], row))
+            text_add(&writer->out, DOUBT_MARK);
+        else
+            text_repeat(&writer->out, ' ', writer->has_marks[i] && !ends_line);
         text_repeat(&writer->out, ' ', is_text && !ends_line ? padding : 0);
     }
     text_printf(&writer->out, "%s\n", style->closing);
     text_done(&cell);
+}
+
+/* What the marks mean, below the table. */
+static void write_doubts(Writer *writer, const Style *style)
+{
+    Text line = {0};
+    for (size_t i = 0; i < writer->tally_count; i++) {
+        text_clear(&line);
+        doubt_tally_append(&line, &writer->tallies[i]);
+        text_printf(&writer->out, "%s" DOUBT_MARK " ", i == 0 ? "\n" : style->paragraph);
+        append_escaped(&writer->out, text_span(&line), style);
+        text_add(&writer->out, ".\n");
+    }
+    text_done(&line);
 }
 
 static void measure_text(Writer *writer, Block *const *blocks, size_t row)
@@ -104,6 +124,7 @@ static void write_footnote(Writer *writer, const Style *style, const char *befor
 
 static void end_text(Writer *writer)
 {
+    write_doubts(writer, &plain);
     write_footnote(writer, &plain, "  ");
 }
 
@@ -123,7 +144,7 @@ static void begin_markdown(Writer *writer)
     write_markdown(writer, NULL, 0);
     for (size_t i = 0; i < writer->columns->count; i++) {
         text_add_char(&writer->out, '|');
-        text_repeat(&writer->out, '-', writer->widths[i] + 1);
+        text_repeat(&writer->out, '-', writer->widths[i] + writer->has_marks[i] + 1);
         text_add_char(&writer->out, writer->columns->items[i].type == COLUMN_TEXT ? '-' : ':');
     }
     text_add(&writer->out, "|\n");
@@ -131,6 +152,7 @@ static void begin_markdown(Writer *writer)
 
 static void end_markdown(Writer *writer)
 {
+    write_doubts(writer, &markdown);
     write_footnote(writer, &markdown, "- ");
 }
 

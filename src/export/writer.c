@@ -29,7 +29,52 @@ static size_t window_rows(const Writer *writer)
     const size_t budget = cache_budget(result->engine->cache);
     const size_t bytes =
         sheet->sort_column ? MIN(MAX(budget, SMALL_WINDOW_BYTES), LARGEST_WINDOW_BYTES) : SMALL_WINDOW_BYTES;
-    return MAX(bytes / (MAX(writer->columns->count, 1) * (sizeof(Cell) + 1)) / BLOCK_ROWS, 2) * BLOCK_ROWS;
+    size_t width = MAX(writer->columns->count, 1);
+    for (size_t i = 0; i < writer->columns->count; i++)
+        width += writer->columns->items[i].doubt.source != NULL;
+    return MAX(bytes / (width * (sizeof(Cell) + 1)) / BLOCK_ROWS, 2) * BLOCK_ROWS;
+}
+
+static void tally_doubt(Writer *writer, const char *reason, const char *column)
+{
+    size_t place = 0;
+    while (place < MIN(writer->tally_count, MOST_REASONS) && writer->tallies[place].reason != reason) place++;
+    DoubtTally *tally = &writer->tallies[place];
+    if (place == writer->tally_count) {
+        *tally = (DoubtTally){place < MOST_REASONS ? reason : NULL, column};
+        writer->tally_count++;
+    }
+    tally->count++;
+    tally->has_other_columns |= strcmp(tally->column, column) != 0;
+}
+
+static void tally_doubts(Writer *writer)
+{
+    for (size_t i = 0; i < writer->columns->count; i++)
+        for (size_t row = 0; writer->doubts[i] && row < writer->doubts[i]->rows; row++)
+            if (doubt_at(writer->doubts[i], row))
+                tally_doubt(writer, doubt_at(writer->doubts[i], row), writer->columns->items[i].name);
+}
+
+void doubt_tally_append(Text *text, const DoubtTally *tally)
+{
+    text_printf(text, "%s in %s%s %s in doubt%s%s", label_plural(tally->count, "figure", "figures").text,
+                tally->column, tally->has_other_columns ? " and other columns" : "",
+                tally->count == 1 ? "is" : "are", tally->reason ? ": " : " for other reasons",
+                tally->reason ? tally->reason : "");
+}
+
+/* A format for programs keeps its plain numbers, so the doubts become notices. */
+static void notify_of_doubts(const Writer *writer)
+{
+    const Profile *profile = writer->result->profile;
+    Text text = {0};
+    for (size_t i = 0; i < writer->tally_count; i++) {
+        text_clear(&text);
+        doubt_tally_append(&text, &writer->tallies[i]);
+        notices_add(profile->notices, profile->path, 0, "%s", text_string(&text));
+    }
+    text_done(&text);
 }
 
 bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
@@ -37,7 +82,10 @@ bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
     const Sheet *sheet = &writer->result->sheet;
     const ColumnArray *columns = writer->columns;
     const size_t window = window_rows(writer);
-    Block **blocks = memory_zeroed(columns->count, sizeof *blocks);
+    Block **blocks = memory_zeroed(2 * columns->count, sizeof *blocks);
+    Block **doubts = blocks + columns->count;
+    writer->doubts = doubts;
+    writer->tally_count = 0;
     IndexArray rows = {0};
     bool done = true;
     for (size_t position = 0; done && position < sheet->row_count;) {
@@ -45,13 +93,15 @@ bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
         for (rows.count = 0; position < sheet->row_count && rows.count < window; position++)
             if (!writer->only || row_set_has(writer->only, sheet_row(sheet, position)))
                 ARRAY_PUSH(&rows, sheet_row(sheet, position));
-        done = columns_gather(task, columns->items, columns->count, rows.items, rows.count, blocks);
+        done = sheet_gather_with_doubts(task, columns->items, columns->count, rows.items, rows.count, blocks,
+                                        doubts);
+        tally_doubts(writer);
         writer->rows = rows.items;
         for (size_t row = 0; done && row < rows.count; row++) {
             visit(writer, blocks, row);
             done = writer->out.length < FLUSH_BYTES || (task_continues(task) && flush(writer, &task->error));
         }
-        blocks_release(blocks, columns->count);
+        blocks_release(blocks, 2 * columns->count);
     }
     free(rows.items);
     free(blocks);
@@ -73,10 +123,13 @@ bool writer_write_table(Writer *writer, Task *task)
 {
     const ExportFormat *format = writer->setup->format;
     writer->widths = memory_zeroed(writer->columns->count, sizeof *writer->widths);
+    writer->has_marks = memory_zeroed(writer->columns->count, sizeof *writer->has_marks);
     bool done = measure(writer, format, task);
     if (done) format->begin(writer);
     done = done && writer_visit_rows(writer, format->row, task);
     if (done && format->end) format->end(writer);
+    if (done && !export_format_rounds(format)) notify_of_doubts(writer);
+    free(writer->has_marks);
     free(writer->widths);
     return done;
 }

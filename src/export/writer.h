@@ -4,6 +4,16 @@
 #include <countertop/export/export.h>
 #include <countertop/view/abbreviations.h>
 
+/* The values that were written and are in doubt for one reason. */
+typedef struct DoubtTally {
+    const char *reason; /* NULL stands for all the reasons past the first few */
+    const char *column; /* of the first */
+    bool has_other_columns;
+    size_t count;
+} DoubtTally;
+
+enum { MOST_REASONS = 10 };
+
 typedef struct Writer {
     Result *result;
     const RowSet *only; /* of the sheet's table; NULL for all */
@@ -11,9 +21,13 @@ typedef struct Writer {
     const Output *output;
     const ColumnArray *columns;
     const uint32_t *rows; /* of the sheet's table, for each row of the blocks at hand */
+    Block *const *doubts; /* by column, for those rows: see doubt_at */
+    DoubtTally tallies[MOST_REASONS + 1];
+    size_t tally_count;
     Text out;
     size_t rows_written;
     size_t *widths;             /* of each column, for a format that measures */
+    bool *has_marks;            /* likewise: whether any of its values is in doubt */
     const Abbreviations *names; /* for such a format, and kernels */
     void *own;                  /* a document's, for its RowWriter */
 } Writer;
@@ -42,6 +56,9 @@ const Document *export_document(const ExportSetup *setup, const Query *query);
 /* Shows `visit` the writer's columns for each of the chosen rows in order, and passes on what it writes. */
 bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task);
 bool writer_write_table(Writer *writer, Task *task);
+
+/* "3 figures in NAME are in doubt: REASON". */
+void doubt_tally_append(Text *text, const DoubtTally *tally);
 
 void json_append_string(Text *out, const char *text);
 

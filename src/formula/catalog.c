@@ -1,5 +1,6 @@
 #include <countertop/formula/catalog.h>
 
+#include "limit_entries.h"
 #include "rules.h"
 
 enum { CATALOG_VERSION = 1 };
@@ -12,8 +13,9 @@ typedef struct Reader {
     StringPool *strings;
     const char *file;
     const char *section;
-    Metric *metric; /* the lines at hand describe one of these two; the other is NULL */
+    Metric *metric; /* the lines at hand describe one of these three; the others are NULL */
     ThresholdRule *rule;
+    HardwareLimit *limit;
     uint64_t entry_line;
     uint64_t line;
     Error *error;
@@ -42,7 +44,10 @@ static bool finish_entry(Reader *reader)
 {
     Error cause;
     if (reader->rule && !rule_finish(reader->rule, &cause)) return refuse(reader, reader->entry_line, &cause);
+    if (reader->limit && !limit_finish(reader->limit, &cause))
+        return refuse(reader, reader->entry_line, &cause);
     reader->rule = NULL;
+    reader->limit = NULL;
     Metric *metric = reader->metric;
     if (metric && metric->formulas.count > 0)
         metric->per_channel = reads_as_per_channel(metric->formulas.items[0].formula);
@@ -82,6 +87,20 @@ static bool begin_rule(Reader *reader, Span name)
     rule_done(reader->rule);
     Error cause;
     return rule_begin(reader->rule, reader->strings, name, &cause) || refuse(reader, reader->line, &cause);
+}
+
+static bool begin_limit(Reader *reader, Span name)
+{
+    if (!finish_entry(reader)) return false;
+    Catalog *catalog = reader->catalog;
+    size_t place = 0;
+    while (place < catalog->limits.count && !span_is(name, catalog->limits.items[place].name)) place++;
+    if (place == catalog->limits.count) ARRAY_PUSH(&catalog->limits, (HardwareLimit){0});
+    reader->limit = &catalog->limits.items[place];
+    reader->entry_line = reader->line;
+    free(reader->limit->tests.items);
+    *reader->limit = (HardwareLimit){keep(reader, name)};
+    return true;
 }
 
 /* Reads "FORMULA" or "for ARCHITECTURE...: FORMULA". */
@@ -148,16 +167,20 @@ static bool read_line(Reader *reader, Span line)
         return finish_entry(reader);
     }
     if (rest.length > 0 && span_is(keyword, "rule")) return begin_rule(reader, rest);
+    if (rest.length > 0 && span_is(keyword, "limit")) return begin_limit(reader, rest);
     Error cause;
+    if (reader->limit)
+        return limit_read_line(reader->limit, reader->strings, keyword, rest, &cause) ||
+               refuse(reader, reader->line, &cause);
     if (reader->rule)
         return rule_read_line(reader->rule, reader->strings, keyword, rest, &cause) ||
                refuse(reader, reader->line, &cause);
     if (rest.length > 0 && reader->metric && span_is(keyword, "under")) return read_parent(reader, rest);
     return (reader->metric && read_property(reader, reader->metric, keyword, rest)) ||
-           error_input(
-               reader->error, reader->file, reader->line,
-               "expected 'section NAME', 'rule NAME', or 'metric NAME' or 'part NAME' and then 'unit', "
-               "'about', 'under', 'for', 'formula', 'peak', 'summary' or 'per dispatch'");
+           error_input(reader->error, reader->file, reader->line,
+                       "expected 'section NAME', 'rule NAME', 'limit NAME', or 'metric NAME' or 'part NAME' "
+                       "and then 'unit', "
+                       "'about', 'under', 'for', 'formula', 'peak', 'summary' or 'per dispatch'");
 }
 
 /* A comment starts with a # at the start of the line or after a space. */
@@ -204,6 +227,8 @@ void catalog_done(Catalog *catalog)
         free(catalog->metrics.items[i].peaks.items);
     }
     for (size_t i = 0; i < catalog->rules.count; i++) rule_done(&catalog->rules.items[i]);
+    for (size_t i = 0; i < catalog->limits.count; i++) free(catalog->limits.items[i].tests.items);
+    free(catalog->limits.items);
     free(catalog->rules.items);
     free(catalog->metrics.items);
     hash_index_done(&catalog->by_name);

@@ -25,6 +25,7 @@ void compiler_delete(Compiler *compiler)
     free(compiler->attempts);
     for (size_t i = 0; i < compiler->scope.catalog->metrics.count; i++) free(compiler->lacks[i].items);
     free(compiler->lacks);
+    free(compiler->bounds.items);
     program_release(compiler->program);
     free(compiler);
 }

@@ -29,6 +29,8 @@ struct Compiler {
     Attempt *attempts;     /* by metric, like the next */
     Lack *lacks;
     ARRAY(uint32_t *) lists; /* what the results point to */
+    BoundArray bounds;
+    bool has_bounds;
     size_t nesting;
     bool in_catalog; /* the formula at hand is a metric's */
     Failure failure; /* of that formula */
@@ -43,5 +45,9 @@ bool resolve_name(Compiler *compiler, const char *name, bool all_channels, Compi
 bool resolve_constant(Compiler *compiler, const char *name, Compiled *compiled, Error *error);
 bool resolve_metric(Compiler *compiler, const Metric *metric, Compiled *compiled, Error *error);
 bool metric_is_compiling(const Compiler *compiler, const Metric *metric);
+/* compile_peak, with every attribute as the file has it. */
+Attempt attempt_peak(Compiler *compiler, const Metric *metric);
+/* The same formula, in which an attribute is missing on the rows where a limit doubts it. */
+NodeId without_doubted_attributes(Compiler *compiler, NodeId root);
 /* Makes every value of a number missing, for a reason that whatever is computed from it inherits. */
 void compiled_withhold(Compiler *compiler, Compiled *compiled, const char *reason);

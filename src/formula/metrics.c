@@ -130,11 +130,22 @@ const Attempt *compile_metric(Compiler *compiler, const Metric *metric)
     return slot;
 }
 
-Attempt compile_peak(Compiler *compiler, const Metric *metric)
+Attempt attempt_peak(Compiler *compiler, const Metric *metric)
 {
     Lack lack = {0};
     const Attempt result = attempt_in_catalog(compiler, metric, &metric->peaks, &lack);
     free(lack.items);
+    return result;
+}
+
+Attempt compile_peak(Compiler *compiler, const Metric *metric)
+{
+    Attempt result = attempt_peak(compiler, metric);
+    if (result.availability != METRIC_READY) return result;
+    NodeId *nodes = compiler_list(compiler, result.compiled.count);
+    for (size_t i = 0; i < result.compiled.count; i++)
+        nodes[i] = without_doubted_attributes(compiler, result.compiled.nodes[i]);
+    result.compiled.nodes = nodes;
     return result;
 }
 

@@ -76,7 +76,7 @@ static bool starts_with_word(Span line, const char *words)
 
 static bool starts_entry(Span line)
 {
-    return starts_with_word(line, "version section metric part rule");
+    return starts_with_word(line, "version section metric part rule limit");
 }
 
 /* Takes a line off `rest`, and those after it that start no entry. A version is an entry of one line. */

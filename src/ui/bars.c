@@ -185,7 +185,12 @@ void draw_status(const Explorer *explorer, Grid *grid)
 
     /* A full name is a third of what a move sends, and maximising is the remedy for a slow link. */
     const bool explains_column = explorer->maximised && panel->class->surface == ON_TABLE;
-    if (explains_column && panel_kernel(panel))
+    const char *doubt = panel->class->surface == ON_TABLE
+                            ? page_doubt(panel->page, panel->viewport.cursor, panel_column(panel))
+                            : NULL;
+    if (doubt)
+        pen_printf(&pen, INK_WARNING, DOUBT_MARK " %s", doubt);
+    else if (explains_column && panel_kernel(panel))
         write_meaning(&pen, &panel->result->sheet.table->columns.items[panel_column(panel)]);
     else if (panel_kernel(panel))
         pen_write(&pen, INK_FAINT, panel_kernel(panel));

@@ -39,16 +39,19 @@ static void append_line(Text *lines, const char *label, const char *text)
 static bool append_cells(const Result *result, size_t position, const ColumnArray *columns, Task *task,
                          Text *lines)
 {
-    Block **blocks = memory_new(columns->count, sizeof *blocks);
-    const bool done = sheet_read(&result->sheet, task, columns->items, columns->count, position, 1, blocks);
+    Block **blocks = memory_new(2 * columns->count, sizeof *blocks);
+    Block **doubts = blocks + columns->count;
+    const bool done = sheet_read_with_doubts(&result->sheet, task, columns->items, columns->count, position,
+                                             1, blocks, doubts);
     for (size_t i = 0; done && i < columns->count; i++) {
         Folding folding;
         append_label(lines, columns->items[i].name);
         append_value(lines, block_get(blocks[i], 0), &columns->items[i]);
         if (aggregate_describe(&columns->items[i], &folding)) text_printf(lines, "  (%s)", folding.method);
         text_add_char(lines, '\n');
+        if (doubt_at(doubts[i], 0)) append_line(lines, DOUBT_MARK " in doubt", doubt_at(doubts[i], 0));
     }
-    blocks_release(blocks, columns->count);
+    blocks_release(blocks, 2 * columns->count);
     free(blocks);
     return done;
 }

@@ -23,6 +23,7 @@ static const struct {
     unsigned subjects;
 } families[] = {
     {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS)},
     {find_odd_times, OF(SUBJECT_DISPATCHES)},
     {find_disagreements, OF(SUBJECT_DISPATCHES)},
     {find_multiplexing, OF(SUBJECT_RUNS)},

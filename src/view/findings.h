@@ -58,6 +58,8 @@ typedef struct Findings {
 Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake);
 /* The same about one row of the listing, which is its reach. */
 Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake);
+/* The same about a counter or metric, which leads to the rows that have it. The name is interned. */
+Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name);
 /* Adds NAME == VALUE to the condition that it leads to. */
 void finding_narrow(Finding *finding, const char *name, Value value);
 
@@ -108,6 +110,7 @@ Finder find_odd_calls;
 Finder find_stragglers;
 Finder find_exposed_communication;
 Finder find_odd_counts;
+Finder find_broken_limits;
 Finder find_multiplexing;
 Finder find_disagreements;
 Finder find_odd_times;

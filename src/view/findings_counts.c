@@ -1,101 +1,67 @@
 /* Counts that cannot be right, or that are mostly a guess. Looking for them reads every column. */
+#include "doubts.h"
 #include "findings.h"
 
 #include <countertop/model/reading.h>
+#include <countertop/model/schema.h>
 
 #include <math.h>
-#include <strings.h>
 
-enum { LEAST_WITNESSED = 1000, HEAVY_MULTIPLEXING_PERCENT = 50 };
+/* Two groups of events that take turns each get half of the time, give or take a tick. */
+enum { HEAVY_MULTIPLEXING_PERCENT = 45 };
 
-static const Topic zero_counter = {"zero-counter", "counters",
-                                   "It was not really counted, so distrust what is derived from it. Check "
-                                   "that this hardware and driver support it, "
-                                   "or collect it in a pass of its own.",
-                                   NULL, true};
-static const Topic negative_count = {"negative-count", "counters",
-                                     "A counter that wrapped or was reset gives this, and totals include it. "
-                                     "Leave those rows out, or measure again.",
-                                     NULL, true};
+static const struct {
+    Topic topic;
+    const char *words; /* between the number of such values and the farthest */
+    const char *where; /* follows the counter's name */
+    const char *reduction;
+} faults[COUNT_FAULT_COUNT] = {
+    [COUNT_NEGATIVE] = {{"negative-count", "counters",
+                         "A counter that wrapped or was reset gives this, and totals include it. Leave those "
+                         "rows out, or measure again.",
+                         NULL, true},
+                        "negative, down to",
+                        "< 0",
+                        "min"},
+    [COUNT_WRAPPED] = {{"wrapped-count", "counters",
+                        "A counter that was reset or overflowed while it was read gives this, and totals "
+                        "include it. Leave those rows out, or measure again.",
+                        NULL, true},
+                       "as large as a counter that has wrapped below zero, up to",
+                       "> 2.8e14",
+                       "max"},
+};
 static const Topic multiplexing = {"multiplexing", "events",
                                    "If the program has phases, these counts and their ratios may be far off. "
                                    "Count fewer events in each run.",
                                    "runs", true};
 
-/* A counter cannot be zero if one of its witnesses is not. */
-static const struct {
-    const char *counter;
-    const char *witnesses;
-} implications[] = {
-    {"SQ_WAVES", "SQ_INSTS SQ_INSTS_VALU SQ_INSTS_SALU SQ_WAVE_CYCLES TCP_TOTAL_CACHE_ACCESSES"},
-    {"SQ_INSTS", "SQ_WAVES SQ_INSTS_VALU SQ_INSTS_SALU"},
-    {"SQ_INSTS_VALU", "SQ_INSTS_VALU_FMA_F32 SQ_INSTS_VALU_FMA_F64 SQ_INSTS_VALU_INT32 SQ_ACTIVE_INST_VALU"},
-    {"SQ_WAVE_CYCLES", "SQ_WAVES SQ_INSTS SQ_INSTS_VALU"},
-    {"SQ_BUSY_CYCLES", "SQ_WAVES SQ_INSTS SQ_INSTS_VALU"},
-    {"SQ_BUSY_CU_CYCLES", "SQ_WAVES SQ_INSTS SQ_INSTS_VALU"},
-    {"SQ_LDS_IDX_ACTIVE", "SQ_LDS_BANK_CONFLICT"},
-    {"GRBM_GUI_ACTIVE", "SQ_WAVES SQ_BUSY_CYCLES SQ_INSTS_VALU TCC_REQ"},
-    {"GRBM_COUNT", "GRBM_GUI_ACTIVE SQ_WAVES"},
-    {"TCP_TOTAL_CACHE_ACCESSES", "TCP_TCC_READ_REQ TCP_TCC_WRITE_REQ"},
-    {"TCC_REQ", "TCC_HIT TCC_MISS TCC_READ TCC_WRITE TCP_TCC_READ_REQ"},
-    {"TCC_READ", "TCP_TCC_READ_REQ"},
-    {"TCC_WRITE", "TCP_TCC_WRITE_REQ"},
-    {"TCC_MISS", "TCC_EA_RDREQ TCC_EA0_RDREQ"},
-    {"TCC_BUBBLE", "TCC_EA0_RDREQ_128B"},
-    {"FETCH_SIZE", "TCC_EA_RDREQ TCC_EA0_RDREQ"},
-    {"WRITE_SIZE", "TCC_EA_WRREQ TCC_EA0_WRREQ"},
-    {"PAPI_TOT_CYC", "PAPI_TOT_INS"},
-    {"PAPI_TOT_INS", "PAPI_TOT_CYC"},
-    {"PAPI_FP_OPS", "PAPI_FP_INS PAPI_DP_OPS PAPI_SP_OPS"},
-    {"PAPI_FP_INS", "PAPI_FP_OPS"},
-    {"PAPI_BR_INS", "PAPI_BR_MSP"},
-    {"PAPI_L1_DCM", "PAPI_L2_DCM"},
-    {"cycles", "instructions"},
-    {"instructions", "cycles"},
-    {"branches", "branch-misses"},
-    {"cache-references", "cache-misses"},
-    {"L1-dcache-loads", "L1-dcache-load-misses"},
-    {"LLC-loads", "LLC-load-misses"},
-    {"INSTR_RETIRED_ANY", "CPU_CLK_UNHALTED_CORE"},
-    {"CPU_CLK_UNHALTED_CORE", "INSTR_RETIRED_ANY"},
-};
-
 /* What one column, or all the channels of a counter, hold on the selected rows. */
 typedef struct Census {
-    const char *name; /* of the first column */
     size_t values;
-    size_t negatives;
-    double least;
-    double positive; /* the sum of those above zero */
+    size_t faulty[COUNT_FAULT_COUNT];
+    double farthest[COUNT_FAULT_COUNT]; /* from zero */
 } Census;
 
 typedef struct Counting {
     const RowSet *rows;
     ColumnArray columns;
-    Census *censuses;
+    Census **censuses; /* by column; NULL for one that is no hardware count */
 } Counting;
 
-static void census_add(Census *census, const Census *more)
+static void census_add(Census *census, const Block *block, const uint16_t *rows, size_t count)
 {
-    *census = (Census){census->name ? census->name : more->name, census->values + more->values,
-                       census->negatives + more->negatives, MIN(census->least, more->least),
-                       census->positive + more->positive};
-}
-
-static Census census_of(const Block *block, const uint16_t *rows, size_t count)
-{
-    Census census = {0};
     for (size_t i = 0; i < count; i++) {
         const uint8_t tag = block->tags[rows[i]];
         if (tag == VALUE_MISSING || tag == VALUE_TEXT) continue;
         const double value = tag == VALUE_INTEGER ? (double)block->cells[rows[i]].integer
                                                   : value_to_real(block_get(block, rows[i]));
-        census.values++;
-        census.negatives += value < 0;
-        census.least = MIN(census.least, value);
-        census.positive += MAX(value, 0);
+        const CountFault fault = count_fault(value);
+        census->values++;
+        if (fault == COUNT_SOUND) continue;
+        census->faulty[fault]++;
+        if (fabs(value) > fabs(census->farthest[fault])) census->farthest[fault] = value;
     }
-    return census;
 }
 
 static bool count_block(Task *task, void *context, size_t first_row, Block *const *blocks)
@@ -104,37 +70,13 @@ static bool count_block(Task *task, void *context, size_t first_row, Block *cons
     Counting *counting = context;
     uint16_t rows[BLOCK_ROWS];
     const size_t count = row_set_list_block(counting->rows, first_row, rows);
-    for (size_t i = 0; i < counting->columns.count; i++) {
-        if (counting->columns.items[i].kind != KIND_COUNT) continue;
-        const Census census = census_of(blocks[i], rows, count);
-        census_add(&counting->censuses[i], &census);
-    }
+    for (size_t i = 0; i < counting->columns.count; i++)
+        if (counting->censuses[i]) census_add(counting->censuses[i], blocks[i], rows, count);
     return true;
 }
 
-/* TCC_REQ for TCC_REQ[3] and TCC_REQ_sum, and cycles for cycles:u. */
-static Span counter_name(const char *column)
+Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name)
 {
-    Span name = {column, strcspn(column, "[")};
-    if (span_ends_with(name, "_sum")) name.length -= strlen("_sum");
-    if (span_ends_with(name, ":u")) name.length -= strlen(":u");
-    return name;
-}
-
-static Census census_named(const Counting *counting, Span name)
-{
-    Census census = {0};
-    for (size_t i = 0; i < counting->columns.count; i++) {
-        const Span own = counter_name(counting->censuses[i].name);
-        if (own.length == name.length && strncasecmp(own.bytes, name.bytes, name.length) == 0)
-            census_add(&census, &counting->censuses[i]);
-    }
-    return census;
-}
-
-static Finding *add_counter(Findings *findings, const Topic *topic, const char *column)
-{
-    const char *name = strings_intern(findings->strings, (Span){column, strcspn(column, "[")});
     Finding *finding = findings_add(findings, topic, name, NAN);
     Text formula = {0};
     formula_append_name(&formula, name);
@@ -147,52 +89,23 @@ static Finding *add_counter(Findings *findings, const Topic *topic, const char *
     return finding;
 }
 
-static void report_zeros(Findings *findings, const Counting *counting)
+static void report_faults(Findings *findings, const Census *census, const char *name, bool has_channels)
 {
-    for (size_t i = 0; i < COUNT_OF(implications); i++) {
-        const Census zero = census_named(counting, span_of(implications[i].counter));
-        if (!zero.name || zero.values == 0 || zero.positive > 0 || zero.negatives > 0) continue;
-        Span rest = span_of(implications[i].witnesses);
-        for (Span name; span_next_word(&rest, &name);) {
-            const Census witness = census_named(counting, name);
-            if (!witness.name || witness.positive < LEAST_WITNESSED) continue;
-            Finding *finding = add_counter(findings, &zero_counter, zero.name);
-            finding->share = 1;
-            text_printf(&finding->evidence, "It is zero everywhere, which cannot be where %.*s is not.",
-                        (int)strcspn(witness.name, "["), witness.name);
-            break;
-        }
-    }
-}
-
-static void report_negative(Findings *findings, const Census *census, bool has_channels)
-{
-    if (census->negatives == 0) return;
-    Finding *finding = add_counter(findings, &negative_count, census->name);
-    finding->share = (double)census->negatives / (double)census->values;
-    text_printf(&finding->where, has_channels ? "min(%s[*]) < 0" : "%s < 0", finding->metric);
-    text_printf(&finding->evidence, "%s of its %s %s negative, down to %s.",
-                label_count(census->negatives).text, label_plural(census->values, "value", "values").text,
-                census->negatives == 1 ? "is" : "are", label_real(census->least, UNIT_NONE).text);
-}
-
-static void report_negatives(Findings *findings, const Counting *counting)
-{
-    const Table *table = findings->selection->table;
-    Census *families = memory_zeroed(table->families.count, sizeof *families);
-    for (const Census *census = counting->censuses; census < counting->censuses + counting->columns.count;
-         census++) {
-        const Span base = {census->name, strcspn(census->name, "[")};
-        const ChannelFamily *family = census->name[base.length]
-                                          ? table_find_family(table, strings_intern(findings->strings, base))
-                                          : NULL;
-        if (family)
-            census_add(&families[family - table->families.items], census);
+    for (CountFault fault = COUNT_NEGATIVE; fault < COUNT_FAULT_COUNT; fault++) {
+        const size_t count = census->faulty[fault];
+        if (count == 0) continue;
+        Finding *finding = findings_add_counter(findings, &faults[fault].topic,
+                                                strings_intern_text(findings->strings, name));
+        finding->share = (double)count / (double)census->values;
+        if (has_channels)
+            text_printf(&finding->where, "%s(%s[*]) %s", faults[fault].reduction, finding->metric,
+                        faults[fault].where);
         else
-            report_negative(findings, census, false);
+            text_printf(&finding->where, "%s %s", finding->metric, faults[fault].where);
+        text_printf(&finding->evidence, "%s of its %s %s %s %s.", label_count(count).text,
+                    label_plural(census->values, "value", "values").text, count == 1 ? "is" : "are",
+                    faults[fault].words, label_real(census->farthest[fault], UNIT_NONE).text);
     }
-    for (size_t i = 0; i < table->families.count; i++) report_negative(findings, &families[i], true);
-    free(families);
 }
 
 /* With the pass over the subject's own table, this leaves the notices complete. */
@@ -207,29 +120,39 @@ static bool check_other_tables(const Result *result, Task *task)
 bool find_odd_counts(Findings *findings, Task *task)
 {
     const Table *table = findings->selection->table;
-    Counting counting = {findings->selection->rows,
-                         .censuses = memory_zeroed(table->columns.count, sizeof(Census))};
-    for (size_t i = 0; i < table->columns.count; i++) {
-        if (table->columns.items[i].hidden) continue;
-        counting.censuses[counting.columns.count].name = table->columns.items[i].name;
-        ARRAY_PUSH(&counting.columns, table->columns.items[i]);
+    const size_t width = table->columns.count;
+    /* One for each column, and then one for each family, which its channels share. */
+    Census *censuses = memory_zeroed(width + table->families.count, sizeof *censuses);
+    Census **owners = memory_new(width, sizeof *owners);
+    for (size_t i = 0; i < width; i++) owners[i] = &censuses[i];
+    for (size_t i = 0; i < table->families.count; i++)
+        for (size_t k = 0; k < table->families.items[i].channels.count; k++)
+            owners[table->families.items[i].channels.items[k].column] = &censuses[width + i];
+    Counting counting = {findings->selection->rows, .censuses = owners};
+    for (size_t i = 0; i < width; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->hidden) continue;
+        owners[counting.columns.count] = is_hardware_count(column) ? owners[i] : NULL;
+        ARRAY_PUSH(&counting.columns, *column);
     }
     const bool done = columns_scan(task, &(Scan){counting.columns.items, counting.columns.count, NULL, true,
                                                  &counting, count_block}) &&
                       check_other_tables(findings->result, task);
-    if (done) {
-        report_zeros(findings, &counting);
-        report_negatives(findings, &counting);
-    }
+    for (size_t i = 0; done && i < width; i++)
+        report_faults(findings, &censuses[i], table->columns.items[i].name, false);
+    for (size_t i = 0; done && i < table->families.count; i++)
+        report_faults(findings, &censuses[width + i], table->families.items[i].name, true);
     free(counting.columns.items);
-    free(counting.censuses);
+    free(owners);
+    free(censuses);
     return done;
 }
 
 /* The event without the kind of core, as "/cycles/@counted" for "cpu_atom/cycles/@counted". */
 static const char *without_core(const char *name)
 {
-    return span_starts_with(span_of(name), "cpu_") && strchr(name, '/') ? strchr(name, '/') : name;
+    const Span pmu = {name, strcspn(name, "/")};
+    return span_is_among(pmu, "cpu_core cpu_atom cpu_lowpower") ? name + pmu.length : name;
 }
 
 /* The mean share of the time in which an event was counted. The kinds of core of a hybrid processor take
@@ -258,8 +181,8 @@ bool find_multiplexing(Findings *findings, Task *task)
     const RowSet *rows = findings->selection->rows;
     ColumnArray columns = {0};
     for (size_t i = 0; i < table->columns.count; i++)
-        if (!table->columns.items[i].hidden &&
-            span_ends_with(span_of(table->columns.items[i].name), "@counted"))
+        if (!table->columns.items[i].hidden && table->columns.items[i].is_annotation &&
+            span_ends_with(span_of(table->columns.items[i].name), COUNTED_SUFFIX))
             ARRAY_PUSH(&columns, table->columns.items[i]);
     double *values = numbers_read(task, columns.items, columns.count, rows);
     const bool done = values != NULL;
@@ -273,8 +196,9 @@ bool find_multiplexing(Findings *findings, Task *task)
         least = fmin(least, share);
     }
     if (rarest) {
-        const Span event = {rarest, strlen(rarest) - strlen("@counted")};
-        Finding *finding = add_counter(findings, &multiplexing, strings_intern(findings->strings, event));
+        const Span event = {rarest, strlen(rarest) - strlen(COUNTED_SUFFIX)};
+        Finding *finding =
+            findings_add_counter(findings, &multiplexing, strings_intern(findings->strings, event));
         finding->share = 1 - least / 100;
         text_printf(&finding->evidence, "%s scaled up from less than half of the time; this one from %s.",
                     label_plural(heavy, "event's count is", "events' counts are").text,

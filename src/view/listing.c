@@ -1,6 +1,7 @@
 #include "listing.h"
 
 #include "baseline.h"
+#include "doubts.h"
 
 #include <countertop/model/sources.h>
 #include <countertop/query/aggregate.h>
@@ -273,6 +274,7 @@ static bool fill_table(const Listing *listing, const Query *query, Sheet *sheet,
             sheet->key_count++;
         add_shown(sheet->table, columns.items[i]);
     }
+    table_add_doubts(sheet->table, listing);
     free(columns.items);
     return done;
 }

@@ -104,9 +104,10 @@ static void append_figures(const MetricRow *row, Text *lines)
         if (!figure_is_percent(figure) && row->metric->unit != UNIT_NONE && row->metric->unit != UNIT_PERCENT)
             text_printf(lines, "  (%s)",
                         label_number(row->figures[figure], row->metric->unit, EVERY_DIGIT).text);
-        text_add_char(lines, '\n');
+        text_add(lines, row->doubts[figure] ? "  " DOUBT_MARK "\n" : "\n");
     }
-    if (row->note) text_printf(lines, "note\t%s\n", row->note);
+    if (row->note)
+        text_printf(lines, "%s\t%s\n", metric_is_doubted(row) ? DOUBT_MARK " in doubt" : "note", row->note);
 }
 
 static bool append_formulas(Explainer *explainer, const Metric *metric, const SubjectWords *words)

@@ -1,6 +1,7 @@
 #include <countertop/view/metrics.h>
 
 #include "baseline.h"
+#include "doubts.h"
 #include "small_table.h"
 #include "views.h"
 
@@ -55,11 +56,13 @@ double metric_movement(const MetricRow *row)
 typedef struct Wanted {
     size_t row;
     Figure figure;
+    bool of_doubted; /* the same figure over only the rows that are in doubt, to see if it is one of theirs */
 } Wanted;
 
 typedef struct Builder {
     Selection *selection;
     Listing listing; /* one group of all the selected rows */
+    Doubting doubting;
     Metrics *metrics;
     const char *per;
     const char *row_name;
@@ -72,6 +75,24 @@ static void want(Builder *builder, Figure figure, Column column)
 {
     ARRAY_PUSH(&builder->columns, column);
     ARRAY_PUSH(&builder->wanted, (Wanted){builder->metrics->rows.count - 1, figure});
+}
+
+/* The least and the greatest are in doubt if the rows that have them are. */
+static void want_doubted_extremes(Builder *builder, Column each, NodeId node)
+{
+    each.doubt = doubt_of_rows(&builder->doubting, node);
+    if (!each.doubt.source) return;
+    const Column reasons = column_doubts(&each);
+    each.doubt = (Doubt){0};
+    Column folded[3];
+    aggregate_source_fold(builder->listing.aggregates,
+                          (Part[]){{each, FOLD_LEAST}, {each, FOLD_MOST}, {reasons, FOLD_MOST}},
+                          COUNT_OF(folded), folded);
+    for (size_t i = 0; i < 2; i++) {
+        folded[i].doubt = (Doubt){folded[2].source, folded[2].field};
+        want(builder, (Figure)(FIGURE_MIN + i), folded[i]);
+        builder->wanted.items[builder->wanted.count - 1].of_doubted = true;
+    }
 }
 
 static void want_figures(Builder *builder, MetricRow *row, NodeId node)
@@ -95,8 +116,11 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
                           COUNT_OF(folded), folded);
     /* An attribute's common value would be missing as soon as two dispatches differ. */
     const bool by_mean = (is_count && !row->normalised) || each.kind == KIND_ATTRIBUTE;
-    want(builder, FIGURE_VALUE, by_mean ? folded[0] : listing_column(&builder->listing, node));
+    Column value = by_mean ? folded[0] : listing_column(&builder->listing, node);
+    value.doubt = folded[0].doubt = doubt_of_column(&builder->doubting, &value, node);
+    want(builder, FIGURE_VALUE, value);
     for (size_t i = 0; i < COUNT_OF(folded); i++) want(builder, (Figure)(FIGURE_MEAN + i), folded[i]);
+    want_doubted_extremes(builder, each, node);
 }
 
 static void add_metric(Builder *builder, const Metric *metric)
@@ -148,17 +172,29 @@ static bool add_matching(Builder *builder, const char *pattern, Error *error)
 static bool read_figures(const Builder *builder, Task *task)
 {
     const size_t count = builder->columns.count;
-    Block **blocks = memory_new(count, sizeof *blocks);
-    const bool done = columns_gather(task, builder->columns.items, count, (uint32_t[]){0}, 1, blocks);
+    Block **blocks = memory_new(2 * count, sizeof *blocks);
+    Block **doubts = blocks + count;
+    const bool done =
+        sheet_gather_with_doubts(task, builder->columns.items, count, (uint32_t[]){0}, 1, blocks, doubts);
     MetricRow *rows = builder->metrics->rows.items;
-    for (size_t i = 0; done && i < count; i++)
-        rows[builder->wanted.items[i].row].figures[builder->wanted.items[i].figure] = block_get(blocks[i], 0);
-    blocks_release(blocks, count);
+    for (size_t i = 0; done && i < count; i++) {
+        const Wanted *wanted = &builder->wanted.items[i];
+        MetricRow *row = &rows[wanted->row];
+        if (!wanted->of_doubted) row->figures[wanted->figure] = block_get(blocks[i], 0);
+        if (doubt_at(doubts[i], 0) &&
+            value_compare(row->figures[wanted->figure], block_get(blocks[i], 0)) == 0)
+            row->doubts[wanted->figure] = doubt_at(doubts[i], 0);
+    }
+    blocks_release(blocks, 2 * count);
     free(blocks);
     for (size_t i = 0; done && i < builder->metrics->rows.count; i++) {
         Value *figures = rows[i].figures;
         figures[FIGURE_PERCENT] =
             value_divide(value_multiply(value_integer(100), figures[FIGURE_VALUE]), figures[FIGURE_PEAK]);
+        if (value_is_number(figures[FIGURE_PERCENT]))
+            rows[i].doubts[FIGURE_PERCENT] = rows[i].doubts[FIGURE_VALUE];
+        for (size_t k = FIGURE_COUNT; k-- > 0;)
+            if (rows[i].doubts[k]) rows[i].note = rows[i].doubts[k];
         if (rows[i].availability == METRIC_READY && figures[FIGURE_VALUE].tag == VALUE_MISSING)
             rows[i].note = builder->selection->rows->count == 0 ? "nothing is selected"
                                                                 : "zero divisor or missing input";
@@ -170,7 +206,7 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
 {
     Builder builder = {selection, .metrics = metrics, .per = result->query.per,
                        .row_name = subject_words(result->subject)->one};
-
+    builder.doubting.listing = &builder.listing;
     for (size_t i = 1; builder.per && i < COUNT_OF(normalisations); i++) {
         const Metric *part = catalog_find(selection->catalog, result->subject == SUBJECT_RUNS
                                                                   ? normalisations[i].divisor_of_runs
@@ -181,6 +217,7 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
     const bool done = listing_init_grouped(&builder.listing, selection, NULL, task) &&
                       add_matching(&builder, result->query.metric_pattern, &task->error) &&
                       read_figures(&builder, task);
+    doubting_done(&builder.doubting);
     listing_done(&builder.listing);
     free(builder.columns.items);
     free(builder.wanted.items);
@@ -208,6 +245,26 @@ static bool build_metrics(Result *result, Selection *selection, Task *task)
 }
 
 /* A metric that lacks a counter is left out, unless it was asked for. */
+static bool is_listed(const Result *result, const MetricRow *row)
+{
+    return row->availability != METRIC_LACKS_COUNTER || result->query.metric_pattern;
+}
+
+static void add_doubts(const Result *result, Table *table, size_t first_figure)
+{
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        Block *reasons = block_new(table->row_count);
+        for (size_t i = 0, place = 0; i < result->metrics->rows.count; i++)
+            if (is_listed(result, &result->metrics->rows.items[i]))
+                block_set(reasons, place++, value_text(result->metrics->rows.items[i].doubts[figure]));
+        Table *holder = table_new(table->row_count);
+        table_add_block(holder, (Column){"doubt", .type = COLUMN_TEXT}, reasons);
+        table->columns.items[first_figure + figure].doubt =
+            (Doubt){source_retain(holder->columns.items[0].source), holder->columns.items[0].field};
+        table_release(holder);
+    }
+}
+
 static bool list_metrics(Result *result, Selection *selection, Task *task)
 {
     const bool alone = !has_baseline(result);
@@ -235,9 +292,11 @@ static bool list_metrics(Result *result, Selection *selection, Task *task)
         memcpy(cells + FIRST_FIGURE, row->figures, sizeof row->figures);
         cells[FIRST_FIGURE + FIGURE_COUNT] = value_text(row->note);
         cells[FIRST_FIGURE + FIGURE_COUNT + 1] = alone ? value_missing() : value_real(metric_movement(row));
-        if (row->availability != METRIC_LACKS_COUNTER || result->query.metric_pattern) rows_add(&rows, cells);
+        if (is_listed(result, row)) rows_add(&rows, cells);
     }
-    return list_closed(result, rows_finish(&rows), 2, NULL, task);
+    Table *table = rows_finish(&rows);
+    add_doubts(result, table, FIRST_FIGURE);
+    return list_closed(result, table, 2, NULL, task);
 }
 
 static bool picture_metrics(Result *result, Selection *selection, Task *task)
@@ -248,10 +307,12 @@ static bool picture_metrics(Result *result, Selection *selection, Task *task)
                 profile_abbreviations(result->engine, result->profile, task, NAME_WIDTH)) != NULL;
 }
 
+/* Runs also have metrics of their energy, which needs no counter. */
 static bool has_counters(const Table *table)
 {
+    const bool are_runs = table_find(table, "run") != NULL;
     for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].kind == KIND_COUNT && table->columns.items[i].unit == UNIT_NONE)
+        if (table->columns.items[i].is_counter || (are_runs && table->columns.items[i].kind == KIND_COUNT))
             return true;
     return false;
 }

@@ -32,16 +32,20 @@ Page *page_read(Result *result, const PageRequest *request, Task *task)
 {
     const ColumnArray *all = &result->sheet.table->columns;
     Page *page = memory_new(1, sizeof *page);
-    *page =
-        (Page){result_retain(result), page_request_copy(request), memory_zeroed(all->count, sizeof(Block *))};
+    *page = (Page){result_retain(result), page_request_copy(request),
+                   memory_zeroed(all->count, sizeof(Block *)), memory_zeroed(all->count, sizeof(Block *))};
     const size_t count = request->columns.count;
     Column *columns = memory_new(count, sizeof *columns);
-    Block **blocks = memory_new(count, sizeof *blocks);
+    Block **blocks = memory_new(2 * count, sizeof *blocks);
     for (size_t i = 0; i < count; i++) columns[i] = all->items[request->columns.items[i]];
-    bool done = sheet_read(&result->sheet, task, columns, count, request->first, request->rows, blocks);
+    bool done = sheet_read_with_doubts(&result->sheet, task, columns, count, request->first, request->rows,
+                                       blocks, blocks + count);
     for (size_t i = 0; done && i < count; i++) {
-        block_release(page->blocks[request->columns.items[i]]);
-        page->blocks[request->columns.items[i]] = blocks[i];
+        const size_t column = request->columns.items[i];
+        block_release(page->blocks[column]);
+        block_release(page->doubts[column]);
+        page->blocks[column] = blocks[i];
+        page->doubts[column] = blocks[count + i];
     }
     free(columns);
     free(blocks);
@@ -60,7 +64,9 @@ void page_delete(Page *page)
 {
     if (!page) return;
     blocks_release(page->blocks, page->result->sheet.table->columns.count);
+    blocks_release(page->doubts, page->result->sheet.table->columns.count);
     free(page->blocks);
+    free(page->doubts);
     free(page->request.columns.items);
     result_release(page->result);
     free(page);
@@ -71,4 +77,10 @@ bool page_value(const Page *page, size_t position, size_t column, Value *value)
     if (!page || !page->blocks[column] || position - page->request.first >= page->request.rows) return false;
     *value = block_get(page->blocks[column], position - page->request.first);
     return true;
+}
+
+const char *page_doubt(const Page *page, size_t position, size_t column)
+{
+    if (!page || position - page->request.first >= page->request.rows) return NULL;
+    return doubt_at(page->doubts[column], position - page->request.first);
 }

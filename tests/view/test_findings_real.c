@@ -51,13 +51,13 @@ static void profiles_with_counters_raise_only_what_is_true(void **state)
         {"workloads/vcopy-mi100", "implied-clock"},
         {"workloads/vcopy-mi100-passes", "implied-clock"},
         {"workloads/vcopy-mi200", "implied-clock"},
-        {"workloads/vcopy-mi300a", "implied-clock"},
-        {"workloads/vcopy-mi300x", "implied-clock"},
+        {"workloads/vcopy-mi300a", "implied-clock waves-above-slots"},
+        {"workloads/vcopy-mi300x", "implied-clock waves-above-slots"},
         {"workloads/long-form-mi300x", "implied-clock"},
-        {"workloads/vcopy-mi350", ""},
-        {"workloads/vcopy-mi300x-rounded-times", "rounded-timestamps"},
-        {"workloads/pytorch-mi300/pmc_perf.csv", ""},
-        {"rocprofv3/attention", "lds-occupancy"},
+        {"workloads/vcopy-mi350", "halved-registers"},
+        {"workloads/vcopy-mi300x-rounded-times", "rounded-timestamps waves-above-slots"},
+        {"workloads/pytorch-mi300/pmc_perf.csv", "negative-difference"},
+        {"rocprofv3/attention", "halved-registers lds-occupancy"},
         {"rocprofv3/llamacpp/decode_stall_counter_collection.csv", "streams-from-memory"},
         {"rocprof-v1/laplacian/data_movement.csv", ""},
     };
@@ -65,11 +65,13 @@ static void profiles_with_counters_raise_only_what_is_true(void **state)
         check_rules(*state, shared_data(*state, cases[i][0]), (Criteria){0}, cases[i][1]);
 }
 
-/* They fill the LDS and the registers on purpose, and keep the matrix units busy. */
+/* They fill the LDS and the registers on purpose, and keep the matrix units busy. One pass counts more reads
+ * of 128 bytes than another counts in all. */
 static void tuned_matrix_kernels_are_only_compute_bound(void **state)
 {
     check_rules(*state, shared_data(*state, "workloads/pytorch-mi300/pmc_perf.csv"),
-                (Criteria){.patterns = LIST("^Cijk|micro_tk"), .machine = "MI325X"}, "compute-bound");
+                (Criteria){.patterns = LIST("^Cijk|micro_tk"), .machine = "MI325X"},
+                "compute-bound negative-difference");
 }
 
 /* Its channels are 2.4 times uneven, but get 4,661 requests in all. */

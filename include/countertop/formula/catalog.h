@@ -1,9 +1,10 @@
-/* Named metrics and rules, written as text. docs/metrics.md describes the form. */
+/* Named metrics, rules and limits, written as text. docs/metrics.md describes the form. */
 #pragma once
 
 #include <countertop/base/array.h>
 #include <countertop/base/hash.h>
 #include <countertop/base/units.h>
+#include <countertop/formula/limit.h>
 #include <countertop/formula/rule.h>
 #include <countertop/model/engine.h>
 
@@ -36,7 +37,8 @@ typedef struct Metric {
 typedef struct Catalog {
     ARRAY(Metric) metrics;
     HashIndex by_name;
-    ARRAY(ThresholdRule) rules; /* a later one takes the place of one with its name */
+    ARRAY(ThresholdRule) rules;  /* a later one takes the place of one with its name */
+    ARRAY(HardwareLimit) limits; /* likewise */
 } Catalog;
 
 bool catalog_read(Catalog *catalog, StringPool *strings, const char *file, Span text, Error *error);

@@ -78,8 +78,42 @@ typedef struct Attempt {
 
 /* For one of the scope's catalog. The result belongs to the compiler. */
 const Attempt *compile_metric(Compiler *compiler, const Metric *metric);
-/* METRIC_FOREIGN if it has no peak. */
+/* METRIC_FOREIGN if it has no peak. A peak is what values are judged by, as a rule's formula is, so an
+ * attribute that is in doubt counts as missing in it. */
 Attempt compile_peak(Compiler *compiler, const Metric *metric);
+
+/* One of the catalog's limits, as it applies to one column, channel or metric. The strings are interned. */
+typedef struct Bound {
+    const HardwareLimit *limit;
+    const char *name;      /* of the value, without a channel */
+    const char *predicate; /* what is wrong with it */
+    const char *condition; /* a formula that is true on the rows that are in doubt */
+    const char *reason;    /* the name and the predicate */
+    Unit unit;
+    NodeId value;
+    NodeId broken; /* true where the value is in doubt, if `everywhere` confirms it */
+    NodeId
+        everywhere; /* the same on all rows. Finding it may take a pass, so read it last; NO_INDEX for none */
+    bool is_attribute;
+} Bound;
+
+typedef ARRAY(Bound) BoundArray;
+
+/* Those whose inputs the table has. They are compiled on first use, and belong to the compiler. */
+const BoundArray *compile_bounds(Compiler *compiler);
+
+static inline bool is_hardware_count(const Column *column)
+{
+    return column->is_counter && column->kind == KIND_COUNT;
+}
+
+/* What can put a value in doubt. */
+typedef struct Grounds {
+    BoundArray bounds;  /* on it, or on anything that it is computed from */
+    ColumnArray counts; /* the hardware counts that it is computed from */
+} Grounds;
+
+void list_grounds(Compiler *compiler, NodeId node, Grounds *grounds);
 
 /* Append a name, or a value, so that a formula reads it back. */
 void formula_append_name(Text *text, const char *name);

@@ -28,8 +28,17 @@ typedef struct MetricRow {
     bool normalised;
     size_t depth; /* in a tree of metrics */
     Value figures[FIGURE_COUNT];
-    const char *note; /* why a figure is missing; may be NULL */
+    const char *note;                 /* why a figure is missing or in doubt; may be NULL */
+    const char *doubts[FIGURE_COUNT]; /* why each is in doubt; NULL for one that is not */
 } MetricRow;
+
+/* Whether any of its figures is. The note then gives the reason. */
+static inline bool metric_is_doubted(const MetricRow *row)
+{
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
+        if (row->doubts[figure]) return true;
+    return false;
+}
 
 /* In the catalog's order. Those that lack a counter are here, and not in the view's rows. */
 struct Metrics {

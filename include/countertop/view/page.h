@@ -21,6 +21,7 @@ typedef struct Page {
     Result *result;
     PageRequest request;
     Block **blocks;             /* by column of the sheet; NULL for one that was not asked for */
+    Block **doubts;             /* likewise, and NULL for one with nothing in doubt */
     const Abbreviations *names; /* may be NULL */
     RangeSummary range;
 } Page;
@@ -32,3 +33,5 @@ void page_delete(Page *page);
 bool page_suffices(const Page *page, const PageRequest *request);
 /* False if the cell is not on the page, which may be NULL. */
 bool page_value(const Page *page, size_t position, size_t column, Value *value);
+/* Why that cell is in doubt; NULL if it is not, or is not on the page. */
+const char *page_doubt(const Page *page, size_t position, size_t column);

@@ -23,5 +23,22 @@ static inline uint32_t sheet_row(const Sheet *sheet, size_t position)
 bool sheet_read(const Sheet *sheet, Task *task, const Column *columns, size_t column_count, size_t first,
                 size_t count, Block **blocks);
 
+/* The same, with each column's reasons for doubt in `doubts`: a block of text, or NULL where the column has
+ * none on those rows. */
+bool sheet_read_with_doubts(const Sheet *sheet, Task *task, const Column *columns, size_t column_count,
+                            size_t first, size_t count, Block **blocks, Block **doubts);
+/* The same at any rows of the columns' table. */
+bool sheet_gather_with_doubts(Task *task, const Column *columns, size_t column_count, const uint32_t *rows,
+                              size_t count, Block **blocks, Block **doubts);
+
+/* From one of those blocks, which may be NULL. NULL if the value is not in doubt. */
+static inline const char *doubt_at(const Block *doubts, size_t row)
+{
+    return doubts && doubts->tags[row] == VALUE_TEXT ? doubts->cells[row].text : NULL;
+}
+
+/* Follows a value that is in doubt, wherever values are rounded for people. */
+#define DOUBT_MARK "?"
+
 /* A heading for people: total_ns becomes total, because its values are shown with their units. */
 Span column_heading(const Column *column);
