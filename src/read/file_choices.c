@@ -14,14 +14,14 @@ static bool match_paths(const Choosing *choosing, const char *option, const char
 {
     const LoadRequest *request = choosing->request;
     const size_t count = choosing->paths.count;
-    memset(choosing->matches, false, count * sizeof *choosing->matches);
+    memset(choosing->matches, 0, count * sizeof *choosing->matches);
     if (!pattern) return true;
     Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
     const bool done =
         regex && regex_match_names(regex, choosing->paths.items, count, choosing->matches, error);
     regex_delete(regex);
     if (!done) return error_quote(error, option, pattern);
-    if (!request->is_baseline && !memchr(choosing->matches, true, count))
+    if (!request->is_baseline && !memchr(choosing->matches, 1, count))
         notices_add(request->skipped, request->paths[0], 0, "%s '%s' matches the path of no file", option,
                     pattern);
     return true;

@@ -55,12 +55,13 @@ static bool collect_keys(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
-static bool read_launches(Launches *launches, const Table *table, const char *const *names, Task *task)
+static bool read_launches(Launches *launches, const Table *table, const char *const *names, size_t key_count,
+                          Task *task)
 {
     const size_t count = table->row_count;
     Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_find(table, "start_ns")};
     size_t width = FIRST_KEY;
-    for (size_t i = 0; i < launches->keys->width; i++) columns[width++] = *table_find(table, names[i]);
+    for (size_t i = 0; i < key_count; i++) columns[width++] = *table_find(table, names[i]);
     if (launches->sites) {
         sites_init(launches->sites, table, columns + width);
         width += SITE_WIDTH;
@@ -180,7 +181,7 @@ static bool match_by(Join *join, const char *const *names, size_t width, JoinKey
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
         launches[i] = (Launches){&keys, key == JOIN_BY_LAUNCH ? &sites[i] : NULL};
-        done = read_launches(&launches[i], join->parts.items[i].table, names, task);
+        done = read_launches(&launches[i], join->parts.items[i].table, names, width, task);
     }
     if (done && key == JOIN_BY_LAUNCH) pair_by_site(join, launches, sites);
     if (done && key == JOIN_BY_ID) pair_launches(join, launches, false);

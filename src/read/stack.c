@@ -117,9 +117,8 @@ static bool measure_layer(const Profile *profile, Task *task, Layer *layer, int6
         const Table *table = profile->tables[subject];
         Block *last = NULL;
         if (!table) continue;
-        if (!columns_gather(task, table_find(table, "rank"), 1, &(uint32_t){(uint32_t)table->row_count - 1},
-                            1, &last))
-            return false;
+        const uint32_t row = (uint32_t)table->row_count - 1;
+        if (!columns_gather(task, table_find(table, "rank"), 1, &row, 1, &last)) return false;
         *recordings = MAX(*recordings, last->cells[0].integer + 1);
         block_release(last);
     }

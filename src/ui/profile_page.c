@@ -123,6 +123,6 @@ const Question join_question = {"join",
                                 .answer = answer_join};
 const Question split_question = {"split", "A regex for the files to open apart; . is all. Empty undoes it.",
                                  .answer = answer_split};
-const Question ranks_question = {
-    "ranks", "A regex for one job's files, such as (\\d+)/ to capture the rank. Empty undoes it.",
-    .answer = answer_ranks};
+const Question ranks_question = {"ranks",
+                                 "A regex for one job's files; (\\d+) captures the rank. Empty undoes it.",
+                                 .answer = answer_ranks};
