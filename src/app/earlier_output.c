@@ -40,9 +40,10 @@ static bool is_input(const Options *options, Task *task)
 
 bool output_may_replace(const Output *output, const Options *options, Task *task)
 {
-    if (output->temporary.length == 0) return true; /* the shell has opened it, and emptied it already */
+    if (!options->output) return true; /* the shell has opened it, and emptied it already */
     if (fflush(output->stream) != 0) return error_system(&task->error, options->output, "write");
-    return have_one_header(options->output, text_string(&output->temporary)) || !is_input(options, task) ||
+    const char *draft = strings_printf(options->engine->strings, "/proc/self/fd/%d", fileno(output->stream));
+    return have_one_header(options->output, draft) || !is_input(options, task) ||
            error_input(&task->error, options->output, 0,
                        "that is an input, and inputs are never overwritten");
 }
