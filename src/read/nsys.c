@@ -306,11 +306,12 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
         has_number |= line->cells[i].length > 0 && is_digit(line->cells[i].bytes[0]);
     }
     if (!has_number && filled > 2) return take_words(reader, line, is_reading, &task->error);
-    if (!is_reading || line->cell_count == reader->foreign_width) return true;
+    if (!is_reading || (line->cell_count > 0 && line->cell_count == reader->foreign_width)) return true;
     const Span name = line_cell(line, reader->fields[NAME]);
     const bool has_width = line->cell_count >= reader->width && line_filled(line) <= reader->width;
     const bool is_row = has_width && name.length > 0 && !is_digit(name.bytes[0]);
-    const bool resembles_row = is_digit(line->text.bytes[0]) || (has_number && filled > 2);
+    const bool resembles_row =
+        is_digit(line->text.bytes[line->text.bytes[0] == '"']) || (has_number && filled > 2);
     if (is_row && !check_continuation(reader, line, &task->error)) return false;
     reader->row_count += is_row;
     if (is_row && line->may_be_cut && reader->row_count > 1)

@@ -233,12 +233,12 @@ static void take_line(PerfReader *reader, Span line)
     reader->line++;
     if (span_trim(line).length == 0) return;
     PerfReading reading;
-    if (perf_parse_continuation(line, &reading)) {
+    const bool is_frame = take_frame(reader, line);
+    if (!is_frame && perf_parse_continuation(line, &reading)) {
         if (reader->awaits_metrics) perf_rows_set_figures(&reader->rows, &reading);
         return;
     }
     /* The metrics of a group, such as TopdownL1, begin on a line without a count. */
-    const bool is_frame = take_frame(reader, line);
     if (is_frame || find(line, "#")) reader->awaits_metrics = false;
     if (is_frame) return;
     if (perf_parse_json(line, &reading) || parse_separated(reader, line, &reading) ||

@@ -83,14 +83,22 @@ static void take_place(Span *rest, PerfReading *reading)
     }
 }
 
+/* Text that was pasted from a web page has no-break spaces. */
+static void take_spaces(Span *rest)
+{
+    while (perf_take(rest, span_of(" ")) || perf_take(rest, span_of("\t")) ||
+           perf_take(rest, span_of("\u00A0")))
+        continue;
+}
+
 static void read_percentages(Span remarks, PerfReading *reading)
 {
     Span part;
     span_next_part(&remarks, '(', &part);
     while (span_next_part(&remarks, '(', &part)) {
-        part = span_trim(part);
+        take_spaces(&part);
         Value *target = perf_take(&part, span_of("+-")) ? &reading->stddev : &reading->counted;
-        part = span_trim(part);
+        take_spaces(&part);
         Value percent;
         if (perf_take_decimal(&part, &percent) && perf_take(&part, span_of("%"))) *target = percent;
     }
@@ -150,7 +158,7 @@ static bool is_only_place(Span text)
 bool perf_parse_continuation(Span line, PerfReading *reading)
 {
     *reading = (PerfReading){0};
-    const char *metric = memmem(line.bytes, line.length, " # ", strlen(" # "));
+    const char *metric = memmem(line.bytes, line.length, " #", strlen(" #"));
     if (!metric || !is_only_place(span_between(line.bytes, metric))) return false;
     read_percentages(span_between(metric, line.bytes + line.length), reading);
     return true;

@@ -12,10 +12,10 @@ enum { KERNEL, CALLS, TOTAL, LEAST, MOST, DEVIATION, WANTED_COUNT };
 static const WantedField wanted[WANTED_COUNT] = {
     [KERNEL] = {"kernel|KernelName|Name", FIELD_KERNEL},
     [CALLS] = {"Calls"},
-    [TOTAL] = {"total_ns|TotalDurationNs|Duration (nsec)"},
-    [LEAST] = {"min_ns|MinNs|Min (nsec)"},
-    [MOST] = {"max_ns|MaxNs|Max (nsec)"},
-    [DEVIATION] = {"stddev_ns|StdDev|Std_Dev"},
+    [TOTAL] = {"total_ns|TotalDurationNs|Total Duration Ns|Duration (nsec)"},
+    [LEAST] = {"min_ns|MinNs|Min Ns|Min (nsec)"},
+    [MOST] = {"max_ns|MaxNs|Max Ns|Max (nsec)"},
+    [DEVIATION] = {"stddev_ns|StdDev|Std Dev|Std_Dev"},
 };
 
 /* What rocprof writes under the same header. */
@@ -165,8 +165,9 @@ static bool is_possible(Value value, size_t field)
  */
 static bool deviation_overflowed(const NamedCsv *csv, size_t row)
 {
+    const Span name = span_of(csv->columns[DEVIATION]->name);
     const Value total = block_get(csv->values[TOTAL], row);
-    return span_is(span_of(csv->columns[DEVIATION]->name), "StdDev") && value_is_number(total) &&
+    return (span_is(name, "StdDev") || span_is(name, "Std Dev")) && value_is_number(total) &&
            value_to_real(total) > UINT32_MAX;
 }
 

@@ -170,6 +170,8 @@ static void stray_quotes_swallow_no_rows(void **state)
     table = load_dispatches(
         *state, "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,\"a\n20,5,2,1,b\n30,5,3,1,c\"\n");
     assert_column(table, "kernel", "b");
+    assert_int_equal(rows_left_out(*state), 2);
+    assert_contains(all_notices(*state), "2: row left out: it is cut short, or a quote is misplaced");
 }
 
 static void a_note_may_run_over_several_lines(void **state)

@@ -284,11 +284,12 @@ static void a_share_may_follow_the_last_line_of_metrics(void **state)
     assert_string_equal(cell_text(*state, runs, "instructions@stddev", 0), "9");
     assert_string_equal(cell_text(*state, runs, "cycles@counted", 0), "50");
     assert_string_equal(
-        runs_of(*state, "#           time socket cpus             counts unit events\n"
-                        "     1.000000000 S0        8                600      a  #  1.5 x\n"
-                        "     1.000000000 S0        8                            #  0.1 y\n"
-                        "     1.000000000 S0        8                            #  0.2 z  (25.00%)\n"
-                        "     1.000000000 S1        8                700      a  #  1.5 x\n"),
+        runs_of(*state,
+                "#           time socket cpus             counts unit events\n"
+                "     1.000000000 S0        8                600      a  #  1.5 x\n"
+                "     1.000000000 S0        8                            #  0.1 y\n"
+                "     1.000000000 S0        8                            #\u00A00.2 z  (\u00A025.00%)\n"
+                "     1.000000000 S1        8                700      a  #  1.5 x\n"),
         "run|time_s|socket|runtime_s|a|a@counted\n1 s S0|1|S0|1|600|25\n1 s S1|1|S1|1|700|100\n");
     assert_string_equal(runs_notices(*state), "");
 }

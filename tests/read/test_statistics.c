@@ -33,6 +33,7 @@ static void every_spelling_gives_the_same_list(void **state)
         "00\n",
         "Name,Calls,Duration (Nsec),Average (Nsec),Percent (Inc),Min (Nsec),Max (Nsec),Std_Dev\n"
         "scale,3,900,300.0,90.0,100,500,200.0\nfill,1,100,100.0,10.0,100,100,\n",
+        "Name,Calls,Total Duration Ns,Min Ns,Max Ns,Std Dev\nscale,3,900,100,500,200\nfill,1,100,100,100,0\n",
         "kernel,calls,total_ns,mean_ns,median_ns,min_ns,max_ns,stddev_ns,percent\n"
         "scale,3,900,300,300,100,500,200,90\nfill,1,100,100,100,100,100,,10\n",
     };
