@@ -43,6 +43,14 @@ static bool search_block(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
+/* A rule with the name of a limit makes its findings, in its own words. */
+static bool has_rule(const Catalog *catalog, const HardwareLimit *limit)
+{
+    for (size_t i = 0; i < catalog->rules.count; i++)
+        if (span_is(span_of(limit->name), catalog->rules.items[i].name)) return true;
+    return false;
+}
+
 /* A name may be held against several others, and one condition may doubt several names. */
 static bool repeats_earlier(const Search *search, const Breach *breach)
 {
@@ -85,7 +93,8 @@ bool find_broken_limits(Findings *findings, Task *task)
     Search search = {findings->selection->rows};
     for (size_t i = 0; i < bounds->count; i++) {
         const Bound *bound = &bounds->items[i];
-        if (i == 0 || bound->reason != bound[-1].reason || bound->condition != bound[-1].condition)
+        if (has_rule(findings->selection->catalog, bound->limit)) continue;
+        if (search.breaches.count == 0 || bound->reason != bound[-1].reason || bound->condition != bound[-1].condition)
             ARRAY_PUSH(&search.breaches, (Breach){bound});
         search.breaches.items[search.breaches.count - 1].bound_count++;
         ARRAY_PUSH(&search.columns, program_column(program, bound->broken));
@@ -94,7 +103,7 @@ bool find_broken_limits(Findings *findings, Task *task)
     const Column *durations = selection_durations(findings->selection);
     search.is_timed = durations != NULL;
     if (durations) ARRAY_PUSH(&search.columns, *durations);
-    bool done = bounds->count == 0 || columns_scan(task, &(Scan){search.columns.items, search.columns.count,
+    bool done = search.breaches.count == 0 || columns_scan(task, &(Scan){search.columns.items, search.columns.count,
                                                                  search.rows, true, &search, search_block});
     for (size_t i = 0; done && i < search.breaches.count; i++) {
         Breach *breach = &search.breaches.items[i];

@@ -188,6 +188,18 @@ static void a_wrapped_register_number_limits_no_occupancy(void **state)
     assert_contains(COMMAND_OUTPUT(*state, path, "--columns=vgprs,agprs"), "12  4,294,967,292?");
 }
 
+/* At the MI210's 1.7 GHz, 10 µs have 17,000 cycles. */
+static void cycles_far_beyond_the_clock_put_utilisations_in_doubt(void **state)
+{
+    const char *path = scratch_write(*state, "cycles.csv",
+                                     TIMED "GRBM_GUI_ACTIVE,SQ_ACTIVE_INST_VALU\n"
+                                           "a,10000,20000,170000,1768000\nb,30000,40000,20000,1040000\n");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=valu_utilization", "--machine=MI210"),
+                    " 10.0 %?\n          50.0 %\n");
+    assert_string_equal(COMMAND_CSV(*state, path, "--view=findings", "--columns=rule,subject", "--machine=MI210"),
+                        "rule,subject\nimplied-clock,a\nimplied-clock,b\n");
+}
+
 /* 2,417 wavefronts do not fit 19.72 compute units of 32 slots; the MI200's 1,842 fit 63.09. */
 static void more_wavefronts_than_slots_are_doubted_in_a_real_workload(void **state)
 {
@@ -195,7 +207,7 @@ static void more_wavefronts_than_slots_are_doubted_in_a_real_workload(void **sta
     assert_contains(COMMAND_OUTPUT(*state, shared_data(*state, "workloads/vcopy-mi300x"), columns),
                     "2,417?     19.72?       33.4 %\n");
     static const char *const sound[] = {"workloads/vcopy-mi100", "workloads/vcopy-mi200",
-                                        "workloads/mixbench-mi200", "workloads/long-form-mi300x"};
+                                        "workloads/mixbench-mi200"};
     for (size_t i = 0; i < COUNT_OF(sound); i++)
         assert_lacks(
             COMMAND(*state, shared_data(*state, sound[i]), "--view=metrics", "--format=csv").messages,
@@ -243,6 +255,7 @@ int main(void)
         FIXTURE_TEST(small_grids_and_tiny_workgroups_are_not_wrapped),
         FIXTURE_TEST(gfx950_without_any_agprs_has_doubtful_registers),
         FIXTURE_TEST(a_wrapped_register_number_limits_no_occupancy),
+        FIXTURE_TEST(cycles_far_beyond_the_clock_put_utilisations_in_doubt),
         FIXTURE_TEST(more_wavefronts_than_slots_are_doubted_in_a_real_workload),
         FIXTURE_TEST(a_faulty_limit_is_refused_at_its_line),
     };
