@@ -64,6 +64,7 @@ static bool apply_check(Task *task, StringPool *strings, const Check *check, con
 {
     /* Nearly every cell is an integer from 0 to this. */
     const uint64_t harmless = check->kind == CHECK_COUNT ? UINT64_C(1) << 47 : 0;
+    if (check->kind == CHECK_REASON && block_is_all(input, VALUE_MISSING)) return true;
     bool confirmed = false;
     for (size_t row = 0; row < input->rows; row++) {
         if (input->tags[row] == VALUE_MISSING ||
@@ -125,6 +126,7 @@ void doubting_done(Doubting *doubting)
 {
     source_release(doubting->of_rows);
     source_release(doubting->of_groups);
+    free(doubting->conditions.items);
 }
 
 static void grounds_done(Grounds *grounds)
@@ -149,6 +151,15 @@ static CheckArray row_checks(const Listing *listing, const Grounds *grounds, boo
     return checks;
 }
 
+static Column condition_on_groups(Doubting *doubting, NodeId node)
+{
+    for (size_t i = 0; i < doubting->conditions.count; i++)
+        if (doubting->conditions.items[i].node == node) return doubting->conditions.items[i].column;
+    const Column column = listing_column(doubting->listing, node);
+    ARRAY_PUSH(&doubting->conditions, (LiftedCondition){node, column});
+    return column;
+}
+
 /* One wrapped count or wrong attribute spoils its group. Other limits are held against the group's totals,
  * because noise that takes one short dispatch past a limit leaves those sound. */
 static CheckArray group_checks(Doubting *doubting, const Grounds *grounds)
@@ -166,7 +177,7 @@ static CheckArray group_checks(Doubting *doubting, const Grounds *grounds)
     for (size_t i = 0; i < grounds->bounds.count; i++) {
         const Bound *bound = &grounds->bounds.items[i];
         if (!bound->is_attribute)
-            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, listing_column(listing, bound->broken),
+            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, condition_on_groups(doubting, bound->broken),
                                         bound->reason, bound_confirmation(bound, program)});
     }
     return checks;

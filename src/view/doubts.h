@@ -4,11 +4,17 @@
 
 #include "listing.h"
 
+typedef struct LiftedCondition {
+    NodeId node;
+    Column column;
+} LiftedCondition;
+
 /* Zero it and set the listing, which must have a selection. */
 typedef struct Doubting {
     const Listing *listing;
     ColumnSource *of_rows; /* of the selection's table; NULL until it is needed, like the next */
     ColumnSource *of_groups;
+    ARRAY(LiftedCondition) conditions; /* so that the columns that share one fold it once */
 } Doubting;
 
 void doubting_done(Doubting *doubting);

@@ -63,6 +63,16 @@ static void csv_and_json_keep_their_numbers_and_get_a_notice(void **state)
     assert_string_equal(doubted_rules(*state, path), "part-above-whole,TCC_HIT_sum");
 }
 
+/* Channel 0 of `moved` has more hits than requests only because the two passes placed its data differently. */
+static void channels_are_judged_by_their_sums(void **state)
+{
+    const char *path = scratch_write(*state, "channels.csv",
+                                     TIMED "TCC_HIT[0],TCC_HIT[1],TCC_REQ[0],TCC_REQ[1]\n"
+                                           "odd,1000,4000,900,800,500,500\nmoved,5000,7000,900,0,0,1000\n");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=TCC_HIT[*]"), "900?         800?\n       900            0\n");
+    assert_string_equal(doubted_rules(*state, path), "part-above-whole,l2_hits");
+}
+
 static void a_derived_column_inherits_the_doubt(void **state)
 {
     const char *output = COMMAND_OUTPUT(*state, write_hits(*state), "--derive=half=l2_hit_rate / 2",
@@ -244,6 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(text_and_markdown_mark_the_value_and_give_the_reason),
         FIXTURE_TEST(csv_and_json_keep_their_numbers_and_get_a_notice),
+        FIXTURE_TEST(channels_are_judged_by_their_sums),
         FIXTURE_TEST(a_derived_column_inherits_the_doubt),
         FIXTURE_TEST(a_group_is_judged_by_its_totals_and_an_extreme_by_its_row),
         FIXTURE_TEST(one_wrapped_or_negative_count_spoils_its_total),
