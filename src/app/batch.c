@@ -2,9 +2,9 @@
 
 #include "earlier_output.h"
 #include "interruptions.h"
-#include "regressions.h"
 
 #include <countertop/base/utf8.h>
+#include <countertop/view/gate.h>
 
 #include <sys/stat.h>
 
@@ -297,11 +297,9 @@ static bool report_and_write(Batch *batch, FILE *messages)
     if (!written) return false;
     print_footnotes(batch, messages);
     bool passed = true;
-    for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++) {
-        Options completed = *options; /* with the columns that the configuration gave */
-        completed.query.criteria.derived = batch->results.items[i]->query.criteria.derived;
-        passed = check_regressions(&completed, batch->chosen.items[i], batch->skipped, &batch->task);
-    }
+    for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++)
+        passed = gate_check(options->engine, batch->chosen.items[i], &batch->results.items[i]->query,
+                            options->fail_over, batch->skipped, &batch->task);
     /* Afterwards, because writing reads columns, which may add to them. */
     print_notices(batch, messages,
                   view_for_query(&options->query, batch->chosen.items[0])->subject != SUBJECT_COUNT);

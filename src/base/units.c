@@ -112,6 +112,10 @@ Label label_number(Value value, Unit unit, Brevity brevity)
     if (unit == UNIT_NANOSECONDS) return duration(value);
     if (unit == UNIT_PERCENT) return percentage(real);
     if (unit == UNIT_CHANGE) return label_printf("%s%s", real > 0 ? "+" : "", percentage(real).text);
+    if (unit == UNIT_POINTS) {
+        const Label percent = percentage(real);
+        return label_printf("%s%.*spt", real > 0 ? "+" : "", (int)strlen(percent.text) - 1, percent.text);
+    }
     if (units[unit].symbol) return measure(value, units[unit].symbol);
     if (brevity == SHORTEN_LARGE && fabs(real) >= 1e9 && fabs(real) < 1e21) return with_prefix(real);
     return value.tag == VALUE_INTEGER ? with_thousands(exactly(value)) : significant(real, 4);

@@ -67,12 +67,14 @@ static Ink plain_ink(const Column *column, Value value)
         const char *column;
         const char *word;
         Ink ink;
-    } words[] = {{"verdict", "slower", INK_ERROR},  {"verdict", "faster", INK_SUCCESS},
-                 {"verdict", "same", INK_FAINT},    {"verdict", "too few", INK_FAINT},
-                 {"verdict", "new", INK_WARNING},   {"verdict", "gone", INK_WARNING},
-                 {"outlier", "high", INK_ERROR},    {"outlier", "low", INK_WARNING},
-                 {"severity", "high", INK_ERROR},   {"severity", "medium", INK_WARNING},
-                 {"severity", "data", INK_DERIVED}, {"severity", "not judged", INK_FAINT}};
+    } words[] = {{"verdict", "slower", INK_ERROR},     {"verdict", "faster", INK_SUCCESS},
+                 {"verdict", "same", INK_FAINT},       {"verdict", "too few", INK_FAINT},
+                 {"verdict", "unclear", INK_FAINT},    {"outcome", "worse", INK_ERROR},
+                 {"outcome", "better", INK_SUCCESS},   {"verdict", "new", INK_WARNING},
+                 {"verdict", "gone", INK_WARNING},     {"outlier", "high", INK_ERROR},
+                 {"outlier", "low", INK_WARNING},      {"severity", "high", INK_ERROR},
+                 {"severity", "medium", INK_WARNING},  {"severity", "data", INK_DERIVED},
+                 {"severity", "not judged", INK_FAINT}};
     for (size_t i = 0; value.tag == VALUE_TEXT && i < COUNT_OF(words); i++)
         if (strcmp(column->name, words[i].column) == 0 && strcmp(value.text, words[i].word) == 0)
             return words[i].ink;

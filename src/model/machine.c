@@ -68,6 +68,13 @@ bool constant_refuse_unknown(Span name, Error *error)
                        name.bytes, suggestion.best);
 }
 
+bool machine_equals(const Machine *a, const Machine *b)
+{
+    for (ConstantId id = 0; id < CONSTANT_MEASURED_HBM; id++)
+        if (value_compare(a->constants[id].value, b->constants[id].value) != 0) return false;
+    return a->model && b->model ? strcmp(a->model, b->model) == 0 : a->model == b->model;
+}
+
 void machine_merge(Machine *machine, const Machine *other)
 {
     if (!machine->model) machine->model = other->model;

@@ -7,8 +7,6 @@
 
 /* Makes the median absolute deviation of normal values their standard deviation. */
 #define SCATTER_PER_DEVIATION 1.4826
-/* Two-sided, at 1 %. */
-#define SIGNIFICANT_Z 2.5758293035489
 
 static int compare_reals(const void *a, const void *b)
 {
@@ -94,83 +92,4 @@ bool spearman(Task *task, const double *a, const double *b, size_t count, double
                        : NAN;
     free(ranks);
     return done;
-}
-
-static int compare_in_strata(const void *a, const void *b)
-{
-    const Observation *left = a;
-    const Observation *right = b;
-    return left->stratum != right->stratum ? (left->stratum < right->stratum ? -1 : 1)
-                                           : compare_reals(&left->value, &right->value);
-}
-
-/* `values` has room for all of them. */
-static double median_of_side(const Observation *observations, size_t count, bool is_baseline, double *values,
-                             size_t *found)
-{
-    *found = 0;
-    for (size_t i = 0; i < count; i++)
-        if (observations[i].is_baseline == is_baseline) values[(*found)++] = observations[i].value;
-    return median_of(values, *found);
-}
-
-/* The strata's rank sums about their means. Each weighs as much as it adds to the total, so that many short
- * calls do not outvote the few that take the time. The weights do not depend on which side a value is from.
- */
-typedef struct RankSums {
-    double statistic;
-    double variance;
-    double greatest;        /* that the statistic could be, */
-    double variance_untied; /* and its variance then */
-    double totals[2];       /* the medians of each side, times the current side's count */
-} RankSums;
-
-static void add_stratum(RankSums *sums, const Observation *observations, size_t count, double *values)
-{
-    size_t counts[2];
-    const double medians[] = {median_of_side(observations, count, false, values, &counts[0]),
-                              median_of_side(observations, count, true, values, &counts[1])};
-    if (counts[0] == 0 || counts[1] == 0) return;
-    const double size = (double)count;
-    const double pairs = (double)counts[0] * (double)counts[1];
-    const double typical = fabs(observations[(count - 1) / 2].value + observations[count / 2].value) / 2;
-    const double weight = (typical > 0 ? typical : 1) * (double)counts[0] / pairs;
-    const double variance = weight * weight * pairs * (size + 1) / 12;
-    double ties = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        size_t current = 0;
-        for (; end < count && observations[end].value == observations[first].value; end++)
-            current += !observations[end].is_baseline;
-        sums->statistic += weight * (double)current * ((double)(first + end) - size) / 2;
-        ties += pow((double)(end - first), 3) - (double)(end - first);
-    }
-    sums->variance += variance * (1 - ties / (size * size * size - size));
-    sums->variance_untied += variance;
-    sums->greatest += weight * pairs / 2;
-    for (size_t side = 0; side < 2; side++) sums->totals[side] += medians[side] * (double)counts[0];
-}
-
-Comparison compare_observations(Observation *observations, size_t count)
-{
-    Comparison comparison = {.change = NAN, .p_value = NAN, .too_few = true};
-    double *values = memory_new(count, sizeof *values);
-    for (size_t side = 0; side < 2; side++)
-        comparison.medians[side] =
-            median_of_side(observations, count, side == 1, values, &comparison.counts[side]);
-    if (count > 0) qsort(observations, count, sizeof *observations, compare_in_strata);
-    RankSums sums = {0};
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && observations[end].stratum == observations[first].stratum) end++;
-        add_stratum(&sums, observations + first, end - first, values);
-    }
-    free(values);
-    if (sums.variance_untied == 0) return comparison;
-    const double z = sums.variance > 0 ? sums.statistic / sqrt(sums.variance) : 0;
-    comparison.change =
-        sums.totals[0] == sums.totals[1] ? 0 : 100 * (sums.totals[0] - sums.totals[1]) / fabs(sums.totals[1]);
-    comparison.p_value = erfc(fabs(z) / sqrt(2));
-    comparison.too_few = sums.greatest / sqrt(sums.variance_untied) < SIGNIFICANT_Z;
-    comparison.significant =
-        !comparison.too_few && fabs(z) >= SIGNIFICANT_Z && (z > 0) == (comparison.change > 0);
-    return comparison;
 }

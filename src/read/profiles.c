@@ -34,16 +34,20 @@ static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, c
     Profile *chosen = NULL;
     size_t count = 0;
     Text names = {0};
+    bool has_more = false; /* than kernel statistics, which then only count where a pattern names them */
+    for (size_t i = 0; !pattern && i < loaded->count; i++)
+        has_more |= loaded->items[i]->tables[SUBJECT_DISPATCHES] || loaded->items[i]->tables[SUBJECT_RUNS];
     for (size_t i = 0; i < loaded->count; i++) {
         Profile *profile = loaded->items[i];
         bool matches = !pattern;
         if (pattern) profile_matches(profile, request->engine->strings, pattern, true, &matches, error);
-        if (!matches || (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_RUNS])) continue;
+        if (!matches || (!profile_has_kernels(profile) && !profile->tables[SUBJECT_RUNS])) continue;
+        if (has_more && !profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_RUNS]) continue;
         text_printf(&names, "%s%s", count++ > 0 ? ", " : "", profile->name);
         chosen = profile;
     }
     if (count == 0 && !pattern)
-        error_input(error, request->paths[0], 0, "the baseline has no dispatches or runs to compare with");
+        error_input(error, request->paths[0], 0, "the baseline has no kernels or runs to compare with");
     if (count > 1 && !pattern)
         error_usage(error, "--baseline holds several profiles; add --stack, or name a file of one: %s",
                     text_string(&names));

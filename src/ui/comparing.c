@@ -51,7 +51,7 @@ static const char *marked_kernel(const Panel *panel)
 
 static bool can_compare(const Profile *a, const Profile *b)
 {
-    return (a->tables[SUBJECT_DISPATCHES] && b->tables[SUBJECT_DISPATCHES]) ||
+    return (profile_has_kernels(a) && profile_has_kernels(b)) ||
            (a->tables[SUBJECT_RUNS] && b->tables[SUBJECT_RUNS]);
 }
 

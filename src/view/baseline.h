@@ -3,7 +3,7 @@
 
 #include "listing.h"
 
-#include <countertop/query/samples.h>
+#include <countertop/query/change.h>
 
 #define USUAL_CHANGE_PERCENT 2.0
 
@@ -18,18 +18,27 @@ struct Baseline {
 
 /* Whether the result's snapshot has a baseline with the same kind of rows. */
 bool has_baseline(const Result *result);
-/* Applies the query's criteria to it, but for those on the machine. Pair it with selection_done. */
+/* Fails, and says why, if it has none. */
+bool baseline_require(const Result *result, Error *error);
+/* Applies the query's criteria to it; those on the machine only if its files describe the same one. Pair it
+ * with selection_done. */
 bool baseline_select(Selection *selection, const Result *result, Task *task);
 
 /* For groups of dispatches with their statistics. NAME@baseline and NAME@change then resolve. */
 bool listing_add_baseline(Listing *listing, const Result *result, const char *by, Task *task);
 void baseline_delete(Baseline *baseline);
-/* A column of the baseline's groups as the current ones see it, or its change in percent; a count's is per
- * call. */
+/* A column of the baseline's groups as the current ones see it, or its change: in points for a percentage,
+ * and else in percent. A count's is per call that was counted. */
 Column baseline_column(const Listing *listing, Column current, Column base, bool as_change);
+/* In points for a percentage, and else in percent. */
+Value change_between(Value now, Value before, Unit unit);
 
-/* Adds baseline_ns, change_percent and verdict, and what they rest on, hidden. `too_few` is the verdict where
- * there is none; it may be NULL. */
-bool listing_add_verdicts(Listing *listing, const Query *query, const char *too_few, Task *task);
-/* slower, faster or same; NULL with too few observations. */
-const char *verdict_on(const Comparison *comparison, const Query *query, bool of_time);
+/* Adds baseline_ns, change_percent and verdict, and what they rest on, hidden. A picture's verdict says in a
+ * word why there is none. */
+bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Task *task);
+Method comparison_method(const Query *query);
+/* NULL for TREND_UNSURE. */
+const char *verdict_word(Trend trend, bool of_time);
+/* For a change that is compared. `calls` is what was measured, in the plural. */
+const char *why_no_verdict(StringPool *strings, const Change *change, const Evidence *evidence,
+                           const char *calls);

@@ -1,6 +1,7 @@
 /* Kernels, or the counters of runs, against a baseline. */
 #include "baseline.h"
 #include "numbers.h"
+#include "run_samples.h"
 #include "small_table.h"
 #include "views.h"
 
@@ -23,8 +24,10 @@ static bool add_named(Listing *listing, const Query *query, Error *error)
 
 static Table *gone_kernels(const Listing *listing)
 {
-    static const char *const renamed[][2] = {
-        {"median_ns", "baseline_ns"}, {"calls", "baseline_calls"}, {"total_ns", "moved_ns"}};
+    static const char *const renamed[][2] = {{"median_ns", "baseline_ns"},
+                                             {"calls", "baseline_calls"},
+                                             {"total_ns", "moved_ns"},
+                                             {"total_ns", "baseline_total_ns"}};
     const Baseline *baseline = listing->baseline;
     const Table *base = baseline->listing.own;
     bool *matched = memory_zeroed(base->row_count, sizeof *matched);
@@ -53,39 +56,40 @@ static Table *gone_kernels(const Listing *listing)
     return gone;
 }
 
-static Table *in_contract_order(const Listing *listing)
+/* Scripts find the medians first. A screen has little room, and gives it to what the verdict is about. */
+static Table *in_order(const Listing *listing, bool leads_with_totals)
 {
-    static const char *const names[] = {
-        "baseline_ns", "median_ns",      "change_percent", "verdict", "like_change_percent",
-        "p_value",     "baseline_calls", "calls",          "note"};
+    static const char *const orders[] = {
+        "baseline_ns median_ns change_percent verdict like_change_percent p_value baseline_calls calls note "
+        "baseline_total_ns total_ns",
+        "baseline_total_ns total_ns change_percent verdict like_change_percent baseline_calls calls "
+        "baseline_ns "
+        "median_ns p_value note"};
     const Table *own = listing->own;
     Table *table = table_new(own->row_count);
-    for (size_t i = 0; i < listing->key_count + COUNT_OF(names); i++) {
-        const char *name =
-            i < listing->key_count ? own->columns.items[i].name : names[i - listing->key_count];
-        Column column = table_find(own, name)
-                            ? *table_find(own, name)
-                            : baseline_column(listing, *table_find(own, "calls"),
-                                              *table_find(listing->baseline->listing.own, "calls"), false);
-        column.name = name;
+    for (size_t i = 0; i < listing->key_count; i++) table_add(table, own->columns.items[i]);
+    Span names = span_of(orders[leads_with_totals]);
+    for (Span name; span_next_word(&names, &name);) {
+        Column column = *table_find(own, strings_intern(listing->strings, name));
         column.hidden = false;
-        table_add(table, column);
+        if (!table_find(table, column.name)) table_add(table, column);
     }
     for (size_t i = 0; i < own->columns.count; i++)
         if (!table_find(table, own->columns.items[i].name)) table_add(table, own->columns.items[i]);
     return table;
 }
 
-static bool compare_kernels(Result *result, Selection *selection, const char *too_few, Task *task)
+static bool compare_kernels(Result *result, Selection *selection, Shape shape, Task *task)
 {
     const char *by = result->query.by ? result->query.by : "kernel";
     Listing listing;
     bool done = listing_init_grouped(&listing, selection, by, task) &&
                 listing_add_hidden_statistics(&listing, task, &result->total_ns) &&
                 listing_add_baseline(&listing, result, by, task) &&
-                listing_add_verdicts(&listing, &result->query, too_few, task);
+                listing_add_verdicts(&listing, &result->query, shape, task);
     if (done) {
-        Table *ordered = in_contract_order(&listing);
+        Table *ordered =
+            in_order(&listing, shape == SHAPE_PICTURE && !comparison_method(&result->query).by_call);
         table_release(listing.own);
         listing.own = ordered;
         done = add_named(&listing, &result->query, &task->error);
@@ -100,122 +104,137 @@ static bool compare_kernels(Result *result, Selection *selection, const char *to
     return done;
 }
 
-typedef struct RunSide {
-    Selection *selection;
-    ColumnArray counters;
-    uint32_t *regions;
-} RunSide;
+typedef struct RunComparison {
+    Method method;
+    Shape shape;
+    RunSamples by_run;
+    RunSamples by_row;
+    Rows rows;
+} RunComparison;
 
-static bool measures_time(const char *name)
+static const char *better_or_worse(const Column *column, Trend trend)
 {
-    static const char *const words[] = {"_s", "cyc", "cycles", "cycles/", "clock", "_nsec", "unhalted_core"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (span_ends_with(span_of(name), words[i])) return true;
-    return false;
+    if (column->better == BETTER_UNKNOWN || (trend != TREND_HIGHER && trend != TREND_LOWER)) return NULL;
+    return (trend == TREND_HIGHER) == (column->better == BETTER_HIGHER) ? "better" : "worse";
 }
 
-/* `columns` has the counter on each side, or NULL. */
-static bool compare_counter(const Result *result, const RunSide *sides, const char *name,
-                            const Column *const *columns, Task *task, Rows *rows)
+/* `presence` is "new" or "gone" for a column that one side lacks, and else NULL. */
+static void add_counter(RunComparison *comparison, const Column *column, const char *presence,
+                        const RunEvidence *judged, const Evidence *like)
 {
-    ARRAY(Observation) observations = {0};
-    bool done = true;
-    for (size_t i = 0; done && i < 2; i++) {
-        double *values = columns[i] ? numbers_read(task, columns[i], 1, sides[i].selection->rows) : NULL;
-        done = values || !columns[i];
-        for (size_t row = 0; values && row < sides[i].selection->rows->count; row++)
-            if (!isnan(values[row]))
-                ARRAY_PUSH(&observations, (Observation){values[row], sides[i].regions[row], i == 1});
-        free(values);
-    }
-    const Comparison comparison = compare_observations(observations.items, observations.count);
-    free(observations.items);
+    const Change change = change_of(&judged->all, column->is_time);
+    const Trend trend = change_trend(&change, &judged->all, comparison->method.threshold);
+    const char *verdict = presence ? presence : verdict_word(trend, column->is_time);
+    const char *note = verdict ? NULL
+                       : change.is_compared
+                           ? why_no_verdict(comparison->rows.strings, &change, &judged->all, "runs")
+                           : "the sides have no values to set against each other";
+    if (!verdict && change.is_compared && comparison->shape == SHAPE_PICTURE)
+        verdict = change.knows_noise ? "unclear" : "too few";
+    const double points = (change.sums[NOW] - change.sums[BEFORE]) / judged->all.sides[NOW].calls;
+    const bool in_points = column->unit == UNIT_PERCENT && change.is_compared;
+    rows_add(
+        &comparison->rows,
+        (Value[]){value_text(column->name), value_real(judged->medians[BEFORE]),
+                  value_real(judged->medians[NOW]), value_real(in_points ? points : change.percent),
+                  value_text(verdict), value_real(in_points ? NAN : change_of(like, column->is_time).percent),
+                  value_real(change.knows_noise || trend != TREND_UNSURE ? chance_of_change(&change) : NAN),
+                  value_real(judged->runs[BEFORE]), value_real(judged->runs[NOW]),
+                  value_text(in_points && !note ? "the change is in percentage points" : note),
+                  value_text(better_or_worse(column, trend)),
+                  value_real(trend == TREND_SAME ? 0 : fabs(in_points ? points : change.percent))});
+}
 
-    const char *verdict = !columns[0]   ? "gone"
-                          : !columns[1] ? "new"
-                                        : verdict_on(&comparison, &result->query, measures_time(name));
-    const Value medians[] = {value_real(comparison.medians[0]), value_real(comparison.medians[1])};
-    rows_add(rows,
-             (Value[]){value_text(name), medians[1], medians[0], value_change(medians[0], medians[1]),
-                       value_text(verdict), value_real(comparison.change),
-                       value_real(comparison.too_few ? NAN : comparison.p_value),
-                       value_integer(comparison.counts[1]), value_integer(comparison.counts[0]),
-                       value_text(verdict ? NULL : "too few runs to tell"),
-                       value_real(verdict && strcmp(verdict, "same") == 0 ? 0 : fabs(comparison.change))});
+static bool compare_counter(RunComparison *comparison, const Column *column, const char *presence, Task *task)
+{
+    /* A quotient that holds for its row alone has no value for a whole run. */
+    const bool by_row = comparison->method.by_call || (column->scope == SCOPE_ROW && !column->group_formula);
+    const double threshold = comparison->method.threshold;
+    RunEvidence rows = {0};
+    RunEvidence runs = {0};
+    const bool done =
+        run_samples_weigh(&comparison->by_row, column->name, threshold, task, &rows) &&
+        (by_row || run_samples_weigh(&comparison->by_run, column->name, threshold, task, &runs));
+    if (done) add_counter(comparison, column, presence, by_row ? &rows : &runs, &rows.all);
+    free(rows.parts);
+    free(runs.parts);
     return done;
 }
 
-static const Column *find_counter(const ColumnArray *counters, const char *name)
+static bool has_counter(const ColumnArray *counters, const char *name)
 {
     for (size_t i = 0; i < counters->count; i++)
-        if (span_is(span_of(name), counters->items[i].name)) return &counters->items[i];
-    return NULL;
+        if (span_is(span_of(name), counters->items[i].name)) return true;
+    return false;
 }
 
-static bool compare_runs(Result *result, Selection *selection, Task *task)
+static bool compare_counters(RunComparison *comparison, Selection *const *selections, Task *task)
 {
-    static const Column heads[] = {{"counter", .type = COLUMN_TEXT},
-                                   {"baseline", .meaning = "the median run of the baseline"},
-                                   {"median"},
-                                   {"change_percent", .unit = UNIT_CHANGE},
-                                   {"verdict", .type = COLUMN_TEXT},
-                                   {"like_change_percent", .unit = UNIT_CHANGE,
-                                    .meaning = "the change between the medians of like regions"},
-                                   {"p_value"},
-                                   {"baseline_runs"},
-                                   {"runs"},
-                                   {"note", .type = COLUMN_TEXT},
-                                   {"moved", .hidden = true}};
+    ColumnArray counters[SIDE_COUNT] = {{0}};
+    for (size_t side = 0; side < SIDE_COUNT; side++) numbers_list(selections[side], &counters[side]);
+    bool done = run_samples_init_whole(&comparison->by_run, selections, false, task) &&
+                run_samples_init_whole(&comparison->by_row, selections, true, task);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; done && i < counters[side].count; i++) {
+            const Column *column = &counters[side].items[i];
+            if (!has_counter(&counters[1 - side], column->name))
+                done = compare_counter(comparison, column, side == NOW ? "new" : "gone", task);
+            else if (side == NOW)
+                done = compare_counter(comparison, column, NULL, task);
+        }
+    }
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(counters[side].items);
+    run_samples_done(&comparison->by_run);
+    run_samples_done(&comparison->by_row);
+    return done;
+}
+
+static bool compare_runs(Result *result, Selection *selection, Shape shape, Task *task)
+{
+    static const Column heads[] = {
+        {"counter", .type = COLUMN_TEXT},
+        {"baseline", .meaning = "the median run of the baseline"},
+        {"median"},
+        {"change_percent", .unit = UNIT_CHANGE,
+         .meaning = "the change of the mean run; of a percentage, in points"},
+        {"verdict", .type = COLUMN_TEXT},
+        {"like_change_percent", .unit = UNIT_CHANGE,
+         .meaning = "the change of one row, such as an interval, a thread or a call, within like regions"},
+        {"p_value"},
+        {"baseline_runs"},
+        {"runs"},
+        {"note", .type = COLUMN_TEXT},
+        {"outcome", .type = COLUMN_TEXT,
+         .meaning = "better or worse, where the counter is known to have such a side"},
+        {"moved", .hidden = true}};
     if (result->query.by)
         return error_usage(&task->error,
                            "runs are compared counter by counter, within their regions, so --by has no use");
+    RunComparison comparison = {comparison_method(&result->query), shape,
+                                .rows = {selection->strings, heads, COUNT_OF(heads)}};
     Selection base;
-    RunSide sides[] = {{selection}, {&base}};
-    KeyTable regions = {0};
-    Rows rows = {selection->strings, heads, COUNT_OF(heads)};
-    bool done = baseline_select(&base, result, task);
-    for (size_t i = 0; done && i < 2; i++) {
-        numbers_list(sides[i].selection, &sides[i].counters);
-        done = (sides[i].regions = numbers_regions(task, sides[i].selection, &regions)) != NULL;
-    }
-    for (size_t side = 0; side < 2; side++) {
-        for (size_t i = 0; done && i < sides[side].counters.count; i++) {
-            const char *name = sides[side].counters.items[i].name;
-            const Column *const columns[] = {find_counter(&sides[0].counters, name),
-                                             find_counter(&sides[1].counters, name)};
-            if (side == 0 || !columns[0]) done = compare_counter(result, sides, name, columns, task, &rows);
-        }
-    }
-    for (size_t i = 0; i < 2; i++) {
-        free(sides[i].counters.items);
-        free(sides[i].regions);
-    }
-    key_table_done(&regions);
+    const bool done = baseline_select(&base, result, task) &&
+                      compare_counters(&comparison, (Selection *[]){selection, &base}, task);
     selection_done(&base);
-    return list_rows(result, &rows, done, 1, "-moved", task);
+    return list_rows(result, &comparison.rows, done, 1, "-moved", task);
 }
 
-static bool compare(Result *result, Selection *selection, const char *too_few, Task *task)
+static bool compare(Result *result, Selection *selection, Shape shape, Task *task)
 {
-    const Profile *baseline = result->profile->baseline;
-    if (!baseline) return error_usage(&task->error, "the compare view needs --baseline");
-    if (!has_baseline(result))
-        return error_input(&task->error, baseline->path, 0, "the baseline has no %s to compare with",
-                           subject_words(result->subject)->many);
-    return result->subject == SUBJECT_RUNS ? compare_runs(result, selection, task)
-                                           : compare_kernels(result, selection, too_few, task);
+    return baseline_require(result, &task->error) &&
+           (result->subject == SUBJECT_RUNS ? compare_runs(result, selection, shape, task)
+                                            : compare_kernels(result, selection, shape, task));
 }
 
 static bool list_changes(Result *result, Selection *selection, Task *task)
 {
-    return compare(result, selection, NULL, task);
+    return compare(result, selection, SHAPE_ROWS, task);
 }
 
-/* On a screen the note is out of sight, so the verdict's cell says it. */
 static bool picture_changes(Result *result, Selection *selection, Task *task)
 {
-    return compare(result, selection, "too few", task);
+    return compare(result, selection, SHAPE_PICTURE, task);
 }
 
 const View compare_view = {"compare", SUBJECT_DISPATCHES, .rows = list_changes, .picture = picture_changes,
-                           .other_subjects = OF(SUBJECT_RUNS)};
+                           .other_subjects = OF(SUBJECT_RUNS) | OF(SUBJECT_SUMMARIES)};

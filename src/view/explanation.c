@@ -22,7 +22,8 @@ static void append_value(Text *lines, Value value, const Column *column)
         else
             value_append_exact(lines, value);
         if (column->unit == UNIT_PERCENT || column->unit == UNIT_CHANGE) text_add(lines, " %");
-        if (column->unit > UNIT_CHANGE)
+        if (column->unit == UNIT_POINTS) text_add(lines, " points");
+        if (column->unit > UNIT_POINTS)
             text_printf(lines, "  (%s)", label_number(value, column->unit, EVERY_DIGIT).text);
         if (column->unit == UNIT_NANOSECONDS)
             text_printf(lines, " ns  (%s)", label_number(value, column->unit, EVERY_DIGIT).text);

@@ -11,14 +11,16 @@ bool heatmap_compare_cells(Listing *listing, const Result *result, bool wanted, 
     heatmap->can_change = heatmap_compile_alike(heatmap, &baseline->selection, heatmap->metric, &compiled);
     if (!heatmap->can_change || !wanted) return true;
     heatmap->is_change = true;
-    heatmap->unit = UNIT_CHANGE;
+    const Unit unit = heatmap->unit;
     const size_t first = listing->own->columns.count - compiled.count;
     for (size_t i = 0; i < compiled.count; i++) {
         Column *cell = &listing->own->columns.items[first + i];
+        cell->unit = unit;
         Column change =
             baseline_column(listing, *cell, listing_column(&baseline->listing, compiled.nodes[i]), true);
         change.name = strings_printf(listing->strings, "%s@change", cell->name);
         cell->hidden = true;
+        heatmap->unit = change.unit;
         table_add(listing->own, change);
     }
     return true;

@@ -17,10 +17,10 @@ static bool raise_longest(Task *task, void *context, size_t first_row, Block *co
     return true;
 }
 
-static bool add_changes(const Result *result, Listing *listing, const char *by, Task *task)
+static bool add_changes(const Result *result, Listing *listing, const char *by, Shape shape, Task *task)
 {
     bool done = listing_add_baseline(listing, result, by, task) &&
-                listing_add_verdicts(listing, &result->query, "too few", task);
+                listing_add_verdicts(listing, &result->query, shape, task);
     for (size_t i = 0; done && i < listing->selection->derived.count; i++)
         done = listing_add_with_change(listing, listing->selection->derived.items[i].name, &task->error);
     return done;
@@ -29,13 +29,15 @@ static bool add_changes(const Result *result, Listing *listing, const char *by, 
 static bool build(Result *result, Selection *selection, Task *task, Shape shape)
 {
     const char *by = result->query.by ? result->query.by : "kernel";
+    if (result->query.per && !has_baseline(result))
+        return error_usage(&task->error, "the kernels view takes --per only with a baseline");
     Listing listing;
     const bool done =
         listing_init_grouped(&listing, selection, by, task) &&
         listing_add_statistics(&listing, task, &result->total_ns) &&
         columns_scan(task, &(Scan){table_find(listing.own, "percent"), 1, NULL, true,
                                    &result->longest_percent, raise_longest}) &&
-        (!has_baseline(result) || result->query.detailed || add_changes(result, &listing, by, task)) &&
+        (!has_baseline(result) || result->query.detailed || add_changes(result, &listing, by, shape, task)) &&
         (shape == SHAPE_ROWS || summarise_kernels(result, &listing, task)) &&
         listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);

@@ -9,7 +9,7 @@ typedef struct Reading {
     size_t column_count;
     size_t filled;
     double *values;
-    KeyTable *regions;
+    KeyTable *keys;
     uint32_t *ids;
 } Reading;
 
@@ -66,25 +66,28 @@ void numbers_list(Selection *selection, ColumnArray *columns)
         if (!table_find(table, runs_metric_at(i))) offer(selection, runs_metric_at(i), columns);
 }
 
-static bool read_regions(Task *task, void *context, size_t first_row, Block *const *blocks)
+static bool read_keys(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
     Reading *reading = context;
     uint32_t ids[BLOCK_ROWS];
-    key_table_assign(reading->regions, blocks, reading->rows, first_row, ids);
+    key_table_assign(reading->keys, blocks, reading->rows, first_row, ids);
     for (size_t row = 0; row < blocks[0]->rows; row++)
         if (ids[row] != NO_INDEX) reading->ids[reading->filled++] = ids[row];
     return true;
 }
 
-uint32_t *numbers_regions(Task *task, const Selection *selection, KeyTable *regions)
+uint32_t *numbers_of_keys(Task *task, const Column *column, const RowSet *rows, KeyTable *keys)
 {
-    const Column *region = table_find(selection->table, "region");
-    Reading reading = {selection->rows, .regions = regions,
-                       .ids = memory_zeroed(selection->rows->count, sizeof(uint32_t))};
-    regions->width = 1;
-    if (!region || columns_scan(task, &(Scan){region, 1, selection->rows, true, &reading, read_regions}))
+    Reading reading = {rows, .keys = keys, .ids = memory_zeroed(rows->count, sizeof(uint32_t))};
+    keys->width = 1;
+    if (!column || columns_scan(task, &(Scan){column, 1, rows, true, &reading, read_keys}))
         return reading.ids;
     free(reading.ids);
     return NULL;
+}
+
+uint32_t *numbers_regions(Task *task, const Selection *selection, KeyTable *regions)
+{
+    return numbers_of_keys(task, table_find(selection->table, "region"), selection->rows, regions);
 }

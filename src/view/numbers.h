@@ -13,6 +13,8 @@ double *numbers_read(Task *task, const Column *columns, size_t count, const RowS
  */
 void numbers_list(Selection *selection, ColumnArray *columns);
 
-/* For each selected row, a number that it shares with those of its region: only they are alike. The caller
- * frees it. `regions` may come with those of another table, and gets their names. */
+/* For each selected row, a number that it shares with those of the same value; 0 if `column` is NULL. The
+ * caller frees it. `keys` may come with those of another table, and gets the values. */
+uint32_t *numbers_of_keys(Task *task, const Column *column, const RowSet *rows, KeyTable *keys);
+/* The same by region, since only the runs of one region are alike. */
 uint32_t *numbers_regions(Task *task, const Selection *selection, KeyTable *regions);

@@ -1,151 +1,159 @@
 /* Whether a group's dispatches take longer than the baseline's, beyond noise. */
 #include "baseline.h"
+#include "kernel_matching.h"
+#include "strata.h"
 
-#include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
 #include <math.h>
 
-typedef ARRAY(Observation) Observations;
-
-const char *verdict_on(const Comparison *comparison, const Query *query, bool of_time)
+Method comparison_method(const Query *query)
 {
-    if (comparison->too_few) return NULL;
-    if (!comparison->significant || fabs(comparison->change) < query_threshold(query, USUAL_CHANGE_PERCENT))
-        return "same";
-    if (of_time) return comparison->change > 0 ? "slower" : "faster";
-    return comparison->change > 0 ? "higher" : "lower";
+    return (Method){query->per && strcmp(query->per, "dispatch") == 0,
+                    query_threshold(query, USUAL_CHANGE_PERCENT)};
 }
 
-typedef struct Collecting {
-    const Grouping *grouping;
-    bool is_baseline;
-    KeyTable *grids; /* NULL if all are alike */
-    Observations *groups;
-} Collecting;
-
-static bool collect_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+const char *verdict_word(Trend trend, bool of_time)
 {
-    (void)task;
-    const Collecting *collecting = context;
-    uint32_t grids[BLOCK_ROWS] = {0};
-    if (collecting->grids) key_table_assign(collecting->grids, blocks + 1, NULL, first_row, grids);
-    for (size_t row = 0; row < blocks[0]->rows; row++)
-        if (blocks[0]->tags[row] == VALUE_INTEGER && row_set_has(collecting->grouping->rows, first_row + row))
-            ARRAY_PUSH(
-                &collecting->groups[grouping_id(collecting->grouping, first_row + row)],
-                (Observation){(double)blocks[0]->cells[row].integer, grids[row], collecting->is_baseline});
-    return true;
+    static const char *const words[][2] = {[TREND_SAME] = {"same", "same"},
+                                           [TREND_HIGHER] = {"higher", "slower"},
+                                           [TREND_LOWER] = {"lower", "faster"}};
+    return words[trend][of_time];
 }
 
-typedef struct Judging {
-    const Listing *listing;
-    Observations *sides[2];
-    Comparison *comparisons;
-} Judging;
-
-static bool collect(Judging *judging, Task *task)
+static Label label_change(double percent)
 {
-    const Listing *listings[] = {judging->listing, &judging->listing->baseline->listing};
-    KeyTable grids = {.width = 1};
-    const bool by_grid = !judging->listing->baseline->one_kernel &&
-                         !table_find(listings[0]->selection->table, "grid")->absent &&
-                         !table_find(listings[1]->selection->table, "grid")->absent;
-    bool done = true;
-    for (size_t i = 0; done && i < 2; i++) {
-        const Selection *selection = listings[i]->selection;
-        judging->sides[i] = memory_zeroed(listings[i]->grouping->count, sizeof(Observations));
-        Collecting collecting = {listings[i]->grouping, i == 1, by_grid ? &grids : NULL, judging->sides[i]};
-        const Column columns[] = {*selection_durations(selection), *table_find(selection->table, "grid")};
-        done = columns_scan(
-            task, &(Scan){columns, by_grid ? 2 : 1, selection->rows, true, &collecting, collect_block});
-    }
-    key_table_done(&grids);
-    return done;
+    return label_number(value_real(percent), UNIT_CHANGE, EVERY_DIGIT);
 }
 
-static bool judge_group(Task *task, void *context, size_t group, void **product)
+const char *why_no_verdict(StringPool *strings, const Change *change, const Evidence *evidence,
+                           const char *calls)
 {
-    (void)task, (void)product;
-    const Judging *judging = context;
-    Observations *own = &judging->sides[0][group];
-    const uint32_t match = judging->listing->baseline->matches[group];
-    for (size_t i = 0; match != NO_ROW && i < judging->sides[1][match].count; i++)
-        ARRAY_PUSH(own, judging->sides[1][match].items[i]);
-    judging->comparisons[group] = compare_observations(own->items, own->count);
-    free(own->items);
-    *own = (Observations){0};
-    return true;
+    if (!change->knows_noise)
+        return strings_printf(strings, "too few like %s to tell a change from noise (%.0f and %.0f)", calls,
+                              evidence->sides[BEFORE].calls, evidence->sides[NOW].calls);
+    if (evidence->left_out > fabs(change->sums[NOW]))
+        return "most of its time has no counterpart in the baseline";
+    double least = 0;
+    double most = 0;
+    change_bounds(change, &least, &most);
+    if (isnan(least) || isnan(most)) return "noise leaves it open";
+    return strings_printf(strings, "noise leaves it open: the change probably lies between %s and %s",
+                          label_change(least).text, label_change(most).text);
 }
 
-static const char *why_no_verdict(StringPool *strings, const Comparison *comparison)
+/* What else than the time of like calls has changed the total. */
+static const char *explain_total(StringPool *strings, const Change *change, const Evidence *evidence,
+                                 Method method)
 {
-    if (comparison->counts[0] == 0 || comparison->counts[1] == 0) return "one side has no durations";
-    if (isnan(comparison->change)) return "no grid in common";
-    return strings_printf(strings, "too few dispatches to tell (%zu and %zu)", comparison->counts[1],
-                          comparison->counts[0]);
+    const double calls[] = {evidence->sides[NOW].calls, evidence->sides[BEFORE].calls};
+    if (isnan(change->like_percent)) return "no grid in common";
+    if (method.by_call || fabs(change->percent - change->like_percent) < method.threshold) return NULL;
+    return strings_printf(strings, "%s; like calls changed by %s",
+                          calls[NOW] == calls[BEFORE]  ? "other grids"
+                          : calls[NOW] > calls[BEFORE] ? "more calls"
+                                                       : "fewer calls",
+                          label_change(change->like_percent).text);
 }
 
-enum { VERDICT, LIKE_CHANGE, P_VALUE, NOTE, MOVED, COLUMN_COUNT };
+enum { CHANGE, VERDICT, LIKE_CHANGE, P_VALUE, NOTE, MOVED, COLUMN_COUNT };
 
-static void add_judged(const Judging *judging, const Query *query, const char *too_few, Table *table)
+static void judge(StringPool *strings, const Evidence *evidence, Method method, Shape shape, Value *cells)
 {
-    static const Column columns[COLUMN_COUNT] = {
+    const Change change = change_of(evidence, true);
+    const Trend trend = change_trend(&change, evidence, method.threshold);
+    const char *verdict = verdict_word(trend, true);
+    if (!verdict && change.is_compared && shape == SHAPE_PICTURE)
+        verdict = change.knows_noise ? "unclear" : "too few";
+    cells[CHANGE] = value_real(change.percent);
+    cells[VERDICT] = value_text(verdict);
+    cells[LIKE_CHANGE] = value_real(change.like_percent);
+    if (change.knows_noise || trend != TREND_UNSURE) cells[P_VALUE] = value_real(chance_of_change(&change));
+    cells[NOTE] = value_text(!change.is_compared     ? "one side has no durations"
+                             : trend == TREND_UNSURE ? why_no_verdict(strings, &change, evidence, "calls")
+                                                     : explain_total(strings, &change, evidence, method));
+    if (change.is_compared) cells[MOVED] = value_real(round(fabs(change.sums[NOW] - change.sums[BEFORE])));
+}
+
+static void add_judged(Listing *listing, const Strata *strata, Method method, Shape shape)
+{
+    const Column columns[COLUMN_COUNT] = {
+        {"change_percent", .unit = UNIT_CHANGE,
+         .meaning = method.by_call ? "the change of the time that a call takes, within like grids"
+                                   : "the change of the total time"},
         {"verdict", .type = COLUMN_TEXT,
-         .meaning = "slower or faster if a rank test on like grids says so at 1 %, and the change is large "
-                    "enough to matter"},
+         .meaning = "slower or faster if the change is beyond noise and large enough to matter, and same if "
+                    "such a change is ruled out"},
         {"like_change_percent", .unit = UNIT_CHANGE, .hidden = true,
-         .meaning = "the change between the medians of like grids, weighted by their calls"},
-        {"p_value", .hidden = true, .meaning = "the chance of ranks so far apart if nothing had changed"},
+         .meaning = "the change in time if the baseline had made the same calls with the same grids"},
+        {"p_value", .hidden = true, .meaning = "the chance of so large a change if nothing had changed"},
         {"note", .type = COLUMN_TEXT, .hidden = true},
         {"moved_ns", .unit = UNIT_NANOSECONDS, .hidden = true,
          .meaning = "the time that the change, or the kernel if it is new or gone, accounts for"}};
-    StringPool *strings = judging->listing->strings;
+    const size_t count = listing->grouping->count;
     Block *blocks[COLUMN_COUNT];
-    for (size_t i = 0; i < COLUMN_COUNT; i++) blocks[i] = block_new(table->row_count);
-    for (size_t group = 0; group < table->row_count; group++) {
-        const Comparison *comparison = &judging->comparisons[group];
-        const bool is_new = judging->listing->baseline->matches[group] == NO_ROW;
-        const char *verdict = is_new ? "new" : verdict_on(comparison, query, true);
-        if (!verdict)
-            block_set(blocks[NOTE], group,
-                      value_text(strings_intern_text(strings, why_no_verdict(strings, comparison))));
-        const bool share_no_grid =
-            isnan(comparison->change) && comparison->counts[0] > 0 && comparison->counts[1] > 0;
-        if (!verdict && too_few && share_no_grid) verdict = "other grids";
-        if (verdict || too_few)
-
-            block_set(blocks[VERDICT], group,
-                      value_text(strings_intern_text(strings, verdict ? verdict : too_few)));
-        block_set(blocks[LIKE_CHANGE], group, value_real(comparison->change));
-        block_set(blocks[P_VALUE], group, value_real(comparison->too_few ? NAN : comparison->p_value));
-        block_set(blocks[MOVED], group,
-                  value_real(round(fabs(comparison->medians[0] - (is_new ? 0 : comparison->medians[1])) *
-                                   (double)comparison->counts[0])));
+    for (size_t i = 0; i < COLUMN_COUNT; i++) blocks[i] = block_new(count);
+    for (size_t first = 0, end = 0; first < strata->count && strata->keys[first].subject < count;
+         first = end) {
+        end = strata_end_of_subject(strata, first);
+        const uint32_t group = strata->keys[first].subject;
+        const Evidence evidence = strata_weigh(strata, first, end, method);
+        Value cells[COLUMN_COUNT] = {{0}};
+        if (listing->baseline->matches[group] != NO_ROW) {
+            judge(listing->strings, &evidence, method, shape, cells);
+        } else {
+            cells[VERDICT] = value_text("new");
+            cells[MOVED] = value_real(round(evidence.sides[NOW].sum + evidence.left_out));
+        }
+        for (size_t i = 0; i < COLUMN_COUNT; i++)
+            block_set(blocks[i], group,
+                      cells[i].tag == VALUE_TEXT
+                          ? value_text(strings_intern_text(listing->strings, cells[i].text))
+                          : cells[i]);
     }
-    for (size_t i = 0; i < COLUMN_COUNT; i++) table_add_block(table, columns[i], blocks[i]);
+    for (size_t i = 0; i < COLUMN_COUNT; i++) table_add_block(listing->own, columns[i], blocks[i]);
 }
 
-bool listing_add_verdicts(Listing *listing, const Query *query, const char *too_few, Task *task)
+static void add_compared(Listing *listing, const char *figure, bool as_change, Column described)
 {
-    const Listing *base = &listing->baseline->listing;
-    Judging judging = {listing, .comparisons = memory_new(listing->grouping->count, sizeof(Comparison))};
-    const bool done = collect(&judging, task) &&
-                      task_run(task, &(Pipeline){listing->grouping->count, &judging, .produce = judge_group});
-    for (size_t i = 0; done && i < 2; i++) {
-        Column column = baseline_column(listing, *table_find(listing->own, "median_ns"),
-                                        *table_find(base->own, "median_ns"), i == 1);
-        column.name = i == 0 ? "baseline_ns" : "change_percent";
-        column.meaning = i == 0 ? "the median duration in the baseline" : "the change of the median duration";
-        table_add(listing->own, column);
+    Column column = baseline_column(listing, *table_find(listing->own, figure),
+                                    *table_find(listing->baseline->listing.own, figure), as_change);
+    column.name = described.name;
+    column.meaning = described.meaning;
+    column.hidden = described.hidden;
+    table_add(listing->own, column);
+}
+
+bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Task *task)
+{
+    const Baseline *baseline = listing->baseline;
+    Method method = comparison_method(query);
+    method.by_call |= baseline->one_kernel;
+    uint32_t *subjects[SIDE_COUNT];
+    match_number_subjects(listing, subjects);
+    Strata strata;
+    const bool done = strata_collect(&strata,
+                                     &(StrataRequest){{listing, &baseline->listing},
+                                                      {subjects[NOW], subjects[BEFORE]},
+                                                      baseline->one_kernel},
+                                     task);
+    /* The marked kernel is the last stratum, and stands for every other's baseline. */
+    for (size_t i = 0; done && baseline->one_kernel && i < strata.count; i++)
+        strata.samples[i][BEFORE] = strata.samples[strata.count - 1][BEFORE];
+    if (done) {
+        add_compared(listing, "median_ns", false,
+                     (Column){"baseline_ns", .meaning = "the median duration in the baseline"});
+        add_judged(listing, &strata, method, shape);
+        add_compared(listing, "calls", false,
+                     (Column){"baseline_calls", .hidden = true, .meaning = "the dispatches in the baseline"});
+        add_compared(
+            listing, "total_ns", false,
+            (Column){"baseline_total_ns", .hidden = true, .meaning = "the total time in the baseline"});
+        add_compared(listing, "median_ns", true,
+                     (Column){"median_change_percent", .hidden = true,
+                              .meaning = "the change of the median duration"});
     }
-    if (done) add_judged(&judging, query, too_few, listing->own);
-    for (size_t i = 0; i < 2; i++) {
-        for (size_t group = 0; judging.sides[i] && group < (i == 0 ? listing : base)->grouping->count;
-             group++)
-            free(judging.sides[i][group].items);
-        free(judging.sides[i]);
-    }
-    free(judging.comparisons);
+    strata_done(&strata);
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(subjects[side]);
     return done;
 }

@@ -1,6 +1,8 @@
 /* The table of views, and choosing one. */
 #include "views.h"
 
+#include "baseline.h"
+
 /* The options that only some views have a use for. */
 typedef enum Option {
     BY = 1,
@@ -9,7 +11,8 @@ typedef enum Option {
     MATCH_METRICS = 8,
     PLAN = 16,
     HEAT = 32,
-    THRESHOLD = 64
+    THRESHOLD = 64,
+    BY_CALL = 128 /* --per dispatch, against a baseline */
 } Option;
 
 /* A profile opens on the first that fits it and takes the query's options. */
@@ -17,7 +20,7 @@ static const struct {
     const View *view;
     unsigned takes;
 } views[] = {
-    {&kernels_view, BY | THRESHOLD},
+    {&kernels_view, BY | THRESHOLD | BY_CALL},
     {&dispatches_view},
     {&runs_view, BY | PER | THRESHOLD},
     {&channels_view, BY | METRIC | HEAT},
@@ -29,7 +32,7 @@ static const struct {
     {&metrics_view, PER | MATCH_METRICS},
     {&roofline_view, BY},
     {&findings_view},
-    {&compare_view, BY | THRESHOLD},
+    {&compare_view, BY | THRESHOLD | BY_CALL},
     {&ranks_view, THRESHOLD},
     {&balance_view, THRESHOLD},
     {&correlate_view, METRIC},
@@ -52,12 +55,12 @@ const View *view_find(const char *name)
 static const char *unwanted_option(const View *view, const Query *query)
 {
     const struct {
-        Option option;
+        unsigned option;
         bool given;
         const char *name;
     } options[] = {{BY, query->by, "--by"},
                    {METRIC, query->metric, "--metric"},
-                   {PER, query->per, "--per"},
+                   {comparison_method(query).by_call ? PER | BY_CALL : PER, query->per, "--per"},
                    {MATCH_METRICS, query->metric_pattern, "--match-metrics"},
                    {PLAN, query->plan, "--plan"},
                    {HEAT, query->scale, "--scale"},
@@ -100,7 +103,7 @@ const View *view_for_query(const Query *query, const Profile *profile)
         return &compare_view;
     const View *taker = NULL; /* which can then say what it needs */
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        if (unwanted_option(views[i].view, query)) continue;
+        if (unwanted_option(views[i].view, query) || (query->per && !(views[i].takes & PER))) continue;
         if (view_fits(views[i].view, profile) && (!query->metric || !taker)) return views[i].view;
         if (!taker) taker = views[i].view;
     }
@@ -119,7 +122,7 @@ bool result_is_grouped(const Result *result)
 {
     const View *view = view_find(result->query.view);
     return view == &kernels_view || view == &roofline_view || view == &ranks_view ||
-           (view == &compare_view && result->subject == SUBJECT_DISPATCHES) ||
+           (view == &compare_view && result->subject != SUBJECT_RUNS) ||
            (view == &runs_view && result->query.by);
 }
 

@@ -1,4 +1,4 @@
-/* Comparison with a baseline. The p value is that of SciPy's mannwhitneyu, without continuity correction. */
+/* Comparison with a baseline. Expected changes are sums worked out by hand. */
 #include "command.h"
 
 typedef struct Calls {
@@ -34,13 +34,14 @@ static const char *verdicts(Fixture *fixture, const char *now, const char *befor
 static void each_kernel_gets_its_verdict(void **state)
 {
     const char *before = TRACE(*state, "before.csv", {"a", 8, 1, 1000}, {"b", 8, 1, 1200}, {"c", 8, 1, 1000},
-                               {"d", 2, 1, 1000}, {"e", 1, 1, 1000});
+                               {"d", 2, 1, 1000}, {"e", 1, 1, 1000}, {"g", 2, 1, 1000});
     const char *now = TRACE(*state, "now.csv", {"a", 8, 1, 1200}, {"b", 8, 1, 1000}, {"c", 8, 1, 1005},
-                            {"d", 2, 1, 9000}, {"f", 1, 1, 1000});
-    assert_string_equal(verdicts(*state, now, before), "a,slower\nb,faster\nc,same\nd,\ne,gone\nf,new\n");
+                            {"d", 2, 1, 9000}, {"f", 1, 1, 1000}, {"g", 2, 1, 1200});
+    assert_string_equal(verdicts(*state, now, before),
+                        "a,slower\nb,faster\nc,same\nd,slower\ne,gone\nf,new\ng,\n");
     const char *all = COMMAND_CSV(*state, now, "--baseline", before);
     assert_contains(all, "kernel,baseline_ns,median_ns,change_percent,verdict");
-    assert_contains(all, "\na,1035,1242,20,slower,20,0.00077753044694");
+    assert_contains(all, "\na,1035,1242,20,slower,20,");
     assert_contains(all, "too few");
 }
 
@@ -51,14 +52,22 @@ static void a_certain_change_must_also_matter(void **state)
     assert_contains(COMMAND_CSV(*state, now, "--baseline", before, "--threshold=25"), ",20,same,");
 }
 
-static void only_like_grids_are_compared(void **state)
+/* mix goes from 20 × 1,045 + 10 × 52,250 to 10 × 1,045 + 20 × 52,250 ns, with like calls unchanged. */
+static void the_verdict_is_about_the_total_unless_it_is_by_the_call(void **state)
 {
-    const char *before =
-        TRACE(*state, "before.csv", {"mix", 30, 1, 1000}, {"mix", 10, 64, 50000}, {"other", 20, 1, 1000});
-    const char *now =
-        TRACE(*state, "now.csv", {"mix", 10, 1, 1100}, {"mix", 11, 64, 50000}, {"other", 20, 2, 2000});
-    assert_string_equal(verdicts(*state, now, before), "mix,same\nother,\n");
-    assert_contains(COMMAND_CSV(*state, now, "--baseline", before), "no grid in common");
+    const char *before = TRACE(*state, "before.csv", {"mix", 10, 1, 1000}, {"mix", 10, 1, 1000},
+                               {"mix", 10, 64, 50000}, {"other", 20, 1, 1000});
+    const char *now = TRACE(*state, "now.csv", {"mix", 10, 1, 1000}, {"mix", 10, 64, 50000},
+                            {"mix", 10, 64, 50000}, {"other", 20, 2, 2000});
+    assert_string_equal(verdicts(*state, now, before), "mix,slower\nother,slower\n");
+    const char *const columns =
+        "--columns=kernel,verdict,baseline_total_ns,total_ns,like_change_percent,note";
+    assert_string_equal(strchr(COMMAND_CSV(*state, now, "--baseline", before, columns), '\n'),
+                        "\nmix,slower,543400,1055450,0,other grids; like calls changed by 0.0 %\n"
+                        "other,slower,21900,43800,,no grid in common\n");
+    assert_string_equal(COMMAND_CSV(*state, now, "--baseline", before, "--per=dispatch", "--threshold=5",
+                                    "--columns=kernel,change_percent,verdict"),
+                        "kernel,change_percent,verdict\nother,100,slower\nmix,0,same\n");
 }
 
 static void many_short_calls_do_not_outvote_the_long_ones(void **state)
@@ -86,7 +95,7 @@ static void fail_over_judges_after_writing(void **state)
     const CommandOutcome failed =
         COMMAND(*state, now, "--baseline", before, "--fail-over=10", "--format=markdown");
     assert_int_equal(failed.kind, ERROR_REGRESSION);
-    assert_contains(failed.error, "by up to 20.0 % in a");
+    assert_contains(failed.error, "kernel a (+20.0 %)");
     assert_contains(failed.output, "| +20.0 % | slower  |");
     assert_int_equal(COMMAND(*state, now, "--baseline", before, "--fail-over=25").kind, ERROR_NONE);
     assert_int_equal(COMMAND(*state, before, "--baseline", now, "--fail-over=10").kind, ERROR_NONE);
@@ -149,7 +158,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(each_kernel_gets_its_verdict),
         FIXTURE_TEST(a_certain_change_must_also_matter),
-        FIXTURE_TEST(only_like_grids_are_compared),
+        FIXTURE_TEST(the_verdict_is_about_the_total_unless_it_is_by_the_call),
         FIXTURE_TEST(many_short_calls_do_not_outvote_the_long_ones),
         FIXTURE_TEST(names_match_across_profilers_but_not_across_instances),
         FIXTURE_TEST(fail_over_judges_after_writing),

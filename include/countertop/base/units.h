@@ -9,6 +9,7 @@ typedef enum Unit {
     UNIT_NANOSECONDS, /* a duration */
     UNIT_PERCENT,
     UNIT_CHANGE, /* in percent, with its sign */
+    UNIT_POINTS, /* the change of a percentage, with its sign */
     UNIT_BYTES,
     UNIT_BYTE_RATE, /* these three are per second */
     UNIT_FLOP_RATE,

@@ -58,6 +58,9 @@ bool constant_refuse_unknown(Span name, Error *error);
 
 /* Takes over what `other` has and `machine` lacks. */
 void machine_merge(Machine *machine, const Machine *other);
+/* Whether they describe the same GPU. Where the descriptions came from does not count, nor what was measured.
+ */
+bool machine_equals(const Machine *a, const Machine *b);
 /* For --set: applies "NAME=VALUE", which settles any doubt about that constant. */
 bool machine_set(Machine *machine, StringPool *strings, const char *assignment, Error *error);
 

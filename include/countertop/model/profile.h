@@ -65,6 +65,11 @@ Profile *profile_retain(Profile *profile);
 Profile *profile_against(const Profile *profile, Profile *baseline, const char *kernel);
 void profile_release(Profile *profile);
 
+static inline bool profile_has_kernels(const Profile *profile)
+{
+    return profile->tables[SUBJECT_DISPATCHES] || profile->tables[SUBJECT_SUMMARIES];
+}
+
 /* Reads every column, so that the notices are complete. */
 bool profile_check(Profile *profile, Task *task);
 

@@ -1,4 +1,4 @@
-/* Statistics of samples that fit in memory: how evenly they lie, and tests by rank. */
+/* Statistics of samples that fit in memory: how evenly they lie, and how they correlate. */
 #pragma once
 
 #include <countertop/base/array.h>
@@ -46,22 +46,3 @@ Balance balance_of(double *values, size_t count, double threshold);
 /* Over the places where neither is NaN, with tied values sharing their mean rank. NaN where one side is
  * constant, or there are fewer than three pairs. False if cancelled. */
 bool spearman(Task *task, const double *a, const double *b, size_t count, double *correlation, size_t *pairs);
-
-/* One measurement of one side. Only those of one stratum, such as a grid, are compared with each other. */
-typedef struct Observation {
-    double value;
-    uint32_t stratum;
-    bool is_baseline;
-} Observation;
-
-typedef struct Comparison {
-    size_t counts[2];  /* the current side's, and the baseline's */
-    double medians[2]; /* over all of a side; NaN if it has none */
-    double change;  /* in percent, between like strata, weighted by the current side; NaN if none is shared */
-    double p_value; /* two-sided, of a rank-sum test within strata; NaN like the change */
-    bool too_few;   /* for any order of the values to be significant */
-    bool significant; /* at 1 %, and in the direction of the change */
-} Comparison;
-
-/* Rearranges the observations. */
-Comparison compare_observations(Observation *observations, size_t count);

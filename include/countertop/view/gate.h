@@ -1,0 +1,9 @@
+/* The regression gate of --fail-over. docs/baseline.md says what it judges. */
+#pragma once
+
+#include <countertop/view/view.h>
+
+/* Fails with ERROR_REGRESSION if the work takes over `percent` more time than in the profile's baseline, and
+ * with ERROR_INPUT if nothing could be compared. The query gives the criteria, `by` and `per`. */
+bool gate_check(const Engine *engine, Profile *profile, const Query *query, double percent, Notices *notices,
+                Task *task);
