@@ -4,10 +4,7 @@
 #include <countertop/model/notices.h>
 #include <countertop/read/bytes.h>
 
-/* Only a format that says how many lines follow can know that one was cut. */
-typedef enum Ending { ENDING_WHOLE, ENDING_DOUBTFUL, ENDING_CUT } Ending;
-
-#define CUT_ROW "the file ends inside it, and its last value looks cut off; if that is whole, add a line end"
+typedef enum Ending { ENDING_WHOLE, ENDING_DOUBTFUL } Ending;
 
 /* For an input of `size` bytes. Doubtful if it has no line end, and its last value is not in quotes and is
  * shorter than the one above. */

@@ -41,7 +41,6 @@ typedef struct Reader {
     uint64_t line;
     DecimalMark mark;
     Ending ending;
-    bool lacks_line_end; /* after its last value */
     const char *processor;
     Title title;
     Title events; /* the latest table of events */
@@ -290,13 +289,6 @@ static void take_values(Reader *reader)
     free(values);
 }
 
-/* A table that lacks some of its lines was cut, and so was its last line if that has no end. */
-static Ending judge_last_line(const Reader *reader)
-{
-    return reader->lacks_line_end && reader->lines_read + 1 < reader->title.promised ? ENDING_CUT
-                                                                                     : reader->ending;
-}
-
 static bool take_line(Reader *reader, Span line, Error *error)
 {
     char delimiter = ',';
@@ -322,13 +314,9 @@ static bool take_line(Reader *reader, Span line, Error *error)
         if (reader->title.kind == TABLE_EVENTS) find_repeated_events(reader);
         return true;
     }
-    const Ending ending = reader->rest.length == 0 ? judge_last_line(reader) : ENDING_WHOLE;
-    if (ending == ENDING_DOUBTFUL)
+    if (reader->rest.length == 0 && reader->ending == ENDING_DOUBTFUL)
         ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
-    if (ending == ENDING_CUT)
-        leave_out(reader, CUT_ROW);
-    else
-        take_values(reader);
+    take_values(reader);
     return true;
 }
 
@@ -373,8 +361,6 @@ static bool read_tables(const Input *input, Task *task)
     bool done = input_read_all(input, task, &text);
     Reader reader = {input, .rest = text_span(&text)};
     const char delimiter = find_delimiter(input->head);
-    reader.lacks_line_end = text.length > 0 && !strchr("\r\n", text.bytes[text.length - 1]) &&
-                            text.bytes[text.length - 1] != delimiter;
     reader.mark = find_mark(&reader.cells, input->head, delimiter);
     done =
         done && ending_judge(input->bytes, task, input->head_start + text.length, delimiter, &reader.ending);

@@ -1,5 +1,6 @@
 /* Decides which of a row's cells belong under which names, and which rows cannot be trusted. */
 #include "column_kinds.h"
+#include "ending.h"
 #include "mummi.h"
 
 #include <countertop/base/utf8.h>
@@ -135,8 +136,7 @@ static bool check_ids(Parser *parser, const MummiTable *table, const MummiRow *r
 {
     const bool is_short = mummi_is_short(table, row);
     const bool is_doubtful =
-        is_short ? row->line == parser->page->last_line || (before && !mummi_is_short(table, before))
-                 : ends_without_newline(parser, row);
+        is_short && (row->line == parser->page->last_line || (before && !mummi_is_short(table, before)));
     for (size_t name = table->names.count - table->closing; name < table->names.count; name++) {
         if (!span_ends_with(span_of(table->names.items[name]), "id")) continue;
         const Value id = mummi_placed(table, row, name);
@@ -159,6 +159,14 @@ static bool check_totals(Parser *parser, const MummiTable *table, const MummiRow
     return cycles.tag != VALUE_REAL || reject(parser, "its papi_tot_cyc would not be a whole number");
 }
 
+static size_t last_value_length(Parser *parser, const MummiRow *row)
+{
+    const Fields *cells = &parser->cells;
+    return mummi_split(&parser->cells, row->text, row->layout) && cells->spans.count > 0
+               ? cells->spans.items[cells->spans.count - 1].length
+               : 0;
+}
+
 static bool parse_row(Parser *parser, MummiTable *table, MummiRow *row, const MummiRow *before)
 {
     if (!mummi_split(&parser->cells, row->text, row->layout))
@@ -168,6 +176,9 @@ static bool parse_row(Parser *parser, MummiTable *table, MummiRow *row, const Mu
     if (!count_values(parser, table, row) || !parse_values(parser, table, row) ||
         !check_totals(parser, table, row) || !check_ids(parser, table, row, before))
         return false;
+    if (before && ends_without_newline(parser, row) && !row->layout.closed &&
+        last_value_length(parser, row) < last_value_length(parser, before))
+        ending_note_doubt(parser->input->notices, parser->input->path, row->line);
     if (!before && !table->is_eamom && mummi_is_short(table, row) && ends_without_newline(parser, row))
         notices_add(
             parser->input->notices, parser->input->path, row->line,

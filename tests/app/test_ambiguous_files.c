@@ -72,7 +72,8 @@ static void damage_within_a_table_of_likwid(void **state)
 {
     static const Case cases[] = {
         {LIKWID "step 12\nA_B,PMC0,7\nC_D,PMC1,9\n", "A_B,C_D", "7,9\n", "run.csv:4: the line is left out"},
-        {LIKWID "CPU_CLK_UNHALTED_CORE,FIXC1,31719620", "INSTR_RETIRED_ANY", "2875884\n", "looks cut off"},
+        {LIKWID "CPU_CLK_UNHALTED_CORE,FIXC1,317", "CPU_CLK_UNHALTED_CORE", "317\n",
+         "run.csv:4: the file ends without a line end"},
         {LIKWID
          "A_B,PMC0,7\nC_D,PMC1,9\nTABLE,Group 1 Metric,L2,2\nMetric,HWThread 0\nRuntime (RDTSC) [s],0,0383\n"
          "Volume (read,write) [MB],5\n",

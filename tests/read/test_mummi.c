@@ -211,7 +211,6 @@ static void damaged_rows_are_left_out(void **state)
          "it seems cut off, as 6584460460 does not look like its papiaid"},
         {"2.8,2000,900,7100,102\n", "it seems cut off, as 7100 does not look like its papiaid"},
         {"2.8,2000,900,71,102,20", "it seems cut off, as 20 does not look like its fk_apfid"},
-        {"2.8,2000,900,1,2,3,4,102,20", "it seems cut off, as 20 does not look like its fk_apfid"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         StringPool *strings = fixture->engine->strings;
@@ -350,6 +349,14 @@ static void impossible_names_are_refused(void **state)
     }
 }
 
+static void a_last_row_with_all_its_values_is_read(void **state)
+{
+    const Profile *profile =
+        load_page(*state, COMMA_HEADER "\n2.4,1000,500,70,80,101,201\n2.8,2000,900,1,2,3,4,102,20");
+    assert_int_equal(profile->tables[SUBJECT_RUNS]->row_count, 2);
+    assert_contains(notices_text(*state, profile), "page.txt:3: the file ends without a line end");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +375,7 @@ int main(void)
         FIXTURE_TEST(doubtful_eamom_rows_are_not_used),
         FIXTURE_TEST(the_user_names_values),
         FIXTURE_TEST(impossible_names_are_refused),
+        FIXTURE_TEST(a_last_row_with_all_its_values_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
