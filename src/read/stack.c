@@ -100,8 +100,10 @@ static Table *layer_table(const Profile *profile, Subject subject, const Layer *
         else
             table_add(table, *column);
         if (column != last) continue;
+        /* In a table of runs that has no axis, each row is a run already. */
+        const Axis axis = subject != SUBJECT_RUNS || table_has_axes(own) ? AXIS_RUN : AXIS_NONE;
         add_constant(table,
-                     (Column){layer->column, .type = COLUMN_TEXT,
+                     (Column){layer->column, .type = COLUMN_TEXT, .axis = axis,
                               .meaning = "the name of the profile that the row is from"},
                      value_text(layer->name));
         if (subject <= SUBJECT_ACTIVITIES) add_recording(table, profile, subject, layer);

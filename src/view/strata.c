@@ -223,6 +223,24 @@ static void finish(Collector *collector)
     free(order);
 }
 
+/* Stacks of unequal height are compared by their mean profile. */
+static bool even_out_runs(Strata *strata, const StrataRequest *request, Task *task)
+{
+    double runs[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const Listing *listing = request->listings[side];
+        ColumnArray keys = {0};
+        table_list_axis(listing->selection->table, AXIS_RUN, &keys);
+        Grouping *grouping = grouping_new(task, listing->grouping->rows, keys.items, keys.count);
+        free(keys.items);
+        if (!grouping) return false;
+        runs[side] = (double)MAX(grouping->count, 1);
+        grouping_release(grouping);
+    }
+    for (size_t i = 0; i < strata->count; i++) strata->samples[i][BEFORE].calls *= runs[NOW] / runs[BEFORE];
+    return true;
+}
+
 bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
 {
     *strata = (Strata){0};
@@ -242,6 +260,7 @@ bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
         done = collect_side(&collector, task);
     }
     if (done) finish(&collector);
+    done = done && even_out_runs(strata, request, task);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         grouping_release(by_gpu[side]);
         free(devices[side]);

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #define GATE(fixture, now, before, ...) \
     COMMAND(fixture, now, "--baseline", before, "--fail-over=5", "--format=csv", __VA_ARGS__)
@@ -171,6 +172,19 @@ static void kernel_statistics_are_judged_too(void **state)
     assert_string_equal(failure(*state, TRACE(*state, "trace.csv", {"k()", 10, 0, 1000}), before), "passed");
 }
 
+static void stacks_are_compared_by_their_mean_profile(void **state)
+{
+    assert_int_equal(mkdir(scratch_path(*state, "before"), 0700), 0);
+    assert_int_equal(mkdir(scratch_path(*state, "after"), 0700), 0);
+    TRACE(*state, "before/first.csv", {"k", 10, 0, 1000});
+    TRACE(*state, "after/first.csv", {"k", 10, 0, 1000});
+    TRACE(*state, "after/second.csv", {"k", 10, 0, 1000});
+    const char *const paths[] = {scratch_path(*state, "after"), scratch_path(*state, "before")};
+    assert_int_equal(GATE(*state, paths[0], paths[1], "--stack").kind, ERROR_NONE);
+    TRACE(*state, "after/third.csv", {"k", 40, 0, 1000});
+    assert_contains(GATE(*state, paths[0], paths[1], "--stack").error, "kernel k (+100.0 %)");
+}
+
 static const char *write_perf(Fixture *fixture, const char *name, const char *runs, const char *counts,
                               const char *elapsed)
 {
@@ -278,6 +292,7 @@ int main(void)
         FIXTURE_TEST(one_gpu_fails_whatever_its_id),
         FIXTURE_TEST(a_single_call_must_add_the_percentage_to_the_whole),
         FIXTURE_TEST(kernel_statistics_are_judged_too),
+        FIXTURE_TEST(stacks_are_compared_by_their_mean_profile),
         FIXTURE_TEST(perfs_own_error_is_the_noise),
         FIXTURE_TEST(only_the_time_of_the_work_fails_a_run),
         FIXTURE_TEST(one_rank_of_a_cpu_job_fails),

@@ -55,7 +55,7 @@ static void a_baseline_must_be_one_profile_of_the_same_kind(void **state)
     Fixture *fixture = *state;
     const char *path = profile(fixture);
     assert_contains(COMMAND_ERROR(fixture, ERROR_INPUT, path, "--baseline", SAMPLE("power5-groups.txt")),
-                    "the baseline has no dispatches or runs");
+                    "the baseline has no kernels or runs");
     assert_contains(COMMAND_ERROR(fixture, ERROR_INPUT, path, "--baseline", SAMPLE("mummi-stream-mira.txt")),
                     "the baseline has no dispatches to compare");
     scratch_write(fixture, "old.csv", HEADER "\n1,a,100,105\n");
