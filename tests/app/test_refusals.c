@@ -57,7 +57,7 @@ static void a_baseline_must_be_one_profile_of_the_same_kind(void **state)
     assert_contains(COMMAND_ERROR(fixture, ERROR_INPUT, path, "--baseline", SAMPLE("power5-groups.txt")),
                     "the baseline has no kernels or runs");
     assert_contains(COMMAND_ERROR(fixture, ERROR_INPUT, path, "--baseline", SAMPLE("mummi-stream-mira.txt")),
-                    "the baseline has no dispatches to compare");
+                    "the baseline has no kernels to compare");
     scratch_write(fixture, "old.csv", HEADER "\n1,a,100,105\n");
     assert_contains(COMMAND_ERROR(fixture, ERROR_USAGE, path, "--baseline", fixture->folder),
                     "name a file of one: new, old");
