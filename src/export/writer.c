@@ -93,8 +93,7 @@ bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
         for (rows.count = 0; position < sheet->row_count && rows.count < window; position++)
             if (!writer->only || row_set_has(writer->only, sheet_row(sheet, position)))
                 ARRAY_PUSH(&rows, sheet_row(sheet, position));
-        done = sheet_gather_with_doubts(task, columns->items, columns->count, rows.items, rows.count, blocks,
-                                        doubts);
+        done = sheet_gather_with_doubts(task, columns->items, columns->count, rows.items, rows.count, blocks);
         tally_doubts(writer);
         writer->rows = rows.items;
         for (size_t row = 0; done && row < rows.count; row++) {

@@ -46,7 +46,8 @@ static const char *reason_at(StringPool *strings, const Check *check, Value valu
 
 Column bound_confirmation(const Bound *bound, Program *program)
 {
-    return bound->everywhere == NO_INDEX ? (Column){0} : program_column(program, bound->everywhere);
+    if (bound->everywhere == NO_INDEX) return (Column){0};
+    return program_column(program, bound->everywhere);
 }
 
 bool read_confirmation(const Column *everywhere, Task *task, bool *holds)

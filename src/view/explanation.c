@@ -42,8 +42,8 @@ static bool append_cells(const Result *result, size_t position, const ColumnArra
 {
     Block **blocks = memory_new(2 * columns->count, sizeof *blocks);
     Block **doubts = blocks + columns->count;
-    const bool done = sheet_read_with_doubts(&result->sheet, task, columns->items, columns->count, position,
-                                             1, blocks, doubts);
+    const bool done =
+        sheet_read_with_doubts(&result->sheet, task, columns->items, columns->count, position, 1, blocks);
     for (size_t i = 0; done && i < columns->count; i++) {
         Folding folding;
         append_label(lines, columns->items[i].name);

@@ -94,7 +94,8 @@ bool find_broken_limits(Findings *findings, Task *task)
     for (size_t i = 0; i < bounds->count; i++) {
         const Bound *bound = &bounds->items[i];
         if (has_rule(findings->selection->catalog, bound->limit)) continue;
-        if (search.breaches.count == 0 || bound->reason != bound[-1].reason || bound->condition != bound[-1].condition)
+        if (search.breaches.count == 0 || bound->reason != bound[-1].reason ||
+            bound->condition != bound[-1].condition)
             ARRAY_PUSH(&search.breaches, (Breach){bound});
         search.breaches.items[search.breaches.count - 1].bound_count++;
         ARRAY_PUSH(&search.columns, program_column(program, bound->broken));
@@ -103,7 +104,8 @@ bool find_broken_limits(Findings *findings, Task *task)
     const Column *durations = selection_durations(findings->selection);
     search.is_timed = durations != NULL;
     if (durations) ARRAY_PUSH(&search.columns, *durations);
-    bool done = search.breaches.count == 0 || columns_scan(task, &(Scan){search.columns.items, search.columns.count,
+    bool done =
+        search.breaches.count == 0 || columns_scan(task, &(Scan){search.columns.items, search.columns.count,
                                                                  search.rows, true, &search, search_block});
     for (size_t i = 0; done && i < search.breaches.count; i++) {
         Breach *breach = &search.breaches.items[i];

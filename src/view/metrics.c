@@ -175,7 +175,7 @@ static bool read_figures(const Builder *builder, Task *task)
     Block **blocks = memory_new(2 * count, sizeof *blocks);
     Block **doubts = blocks + count;
     const bool done =
-        sheet_gather_with_doubts(task, builder->columns.items, count, (uint32_t[]){0}, 1, blocks, doubts);
+        sheet_gather_with_doubts(task, builder->columns.items, count, (uint32_t[]){0}, 1, blocks);
     MetricRow *rows = builder->metrics->rows.items;
     for (size_t i = 0; done && i < count; i++) {
         const Wanted *wanted = &builder->wanted.items[i];

@@ -38,8 +38,8 @@ Page *page_read(Result *result, const PageRequest *request, Task *task)
     Column *columns = memory_new(count, sizeof *columns);
     Block **blocks = memory_new(2 * count, sizeof *blocks);
     for (size_t i = 0; i < count; i++) columns[i] = all->items[request->columns.items[i]];
-    bool done = sheet_read_with_doubts(&result->sheet, task, columns, count, request->first, request->rows,
-                                       blocks, blocks + count);
+    bool done =
+        sheet_read_with_doubts(&result->sheet, task, columns, count, request->first, request->rows, blocks);
     for (size_t i = 0; done && i < count; i++) {
         const size_t column = request->columns.items[i];
         block_release(page->blocks[column]);

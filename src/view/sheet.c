@@ -37,7 +37,7 @@ static Block *keep_reasons(Block *reasons, const Block *values)
 }
 
 bool sheet_gather_with_doubts(Task *task, const Column *columns, size_t column_count, const uint32_t *rows,
-                              size_t count, Block **blocks, Block **doubts)
+                              size_t count, Block **blocks)
 {
     ColumnArray all = {0};
     for (size_t i = 0; i < column_count; i++) ARRAY_PUSH(&all, columns[i]);
@@ -47,7 +47,8 @@ bool sheet_gather_with_doubts(Task *task, const Column *columns, size_t column_c
     const bool done = columns_gather(task, all.items, all.count, rows, count, read);
     for (size_t i = 0, next = column_count; i < column_count; i++) {
         blocks[i] = read[i];
-        doubts[i] = done && columns[i].doubt.source ? keep_reasons(read[next++], blocks[i]) : NULL;
+        blocks[column_count + i] =
+            done && columns[i].doubt.source ? keep_reasons(read[next++], blocks[i]) : NULL;
     }
     free(read);
     free(all.items);
@@ -55,10 +56,10 @@ bool sheet_gather_with_doubts(Task *task, const Column *columns, size_t column_c
 }
 
 bool sheet_read_with_doubts(const Sheet *sheet, Task *task, const Column *columns, size_t column_count,
-                            size_t first, size_t count, Block **blocks, Block **doubts)
+                            size_t first, size_t count, Block **blocks)
 {
     uint32_t *rows = rows_at(sheet, first, count);
-    const bool done = sheet_gather_with_doubts(task, columns, column_count, rows, count, blocks, doubts);
+    const bool done = sheet_gather_with_doubts(task, columns, column_count, rows, count, blocks);
     free(rows);
     return done;
 }

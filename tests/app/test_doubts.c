@@ -63,13 +63,15 @@ static void csv_and_json_keep_their_numbers_and_get_a_notice(void **state)
     assert_string_equal(doubted_rules(*state, path), "part-above-whole,TCC_HIT_sum");
 }
 
-/* Channel 0 of `moved` has more hits than requests only because the two passes placed its data differently. */
+/* Channel 0 of `moved` has more hits than requests only because the two passes placed its data differently.
+ */
 static void channels_are_judged_by_their_sums(void **state)
 {
     const char *path = scratch_write(*state, "channels.csv",
                                      TIMED "TCC_HIT[0],TCC_HIT[1],TCC_REQ[0],TCC_REQ[1]\n"
                                            "odd,1000,4000,900,800,500,500\nmoved,5000,7000,900,0,0,1000\n");
-    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=TCC_HIT[*]"), "900?         800?\n       900            0\n");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=TCC_HIT[*]"),
+                    "900?         800?\n       900            0\n");
     assert_string_equal(doubted_rules(*state, path), "part-above-whole,l2_hits");
 }
 
@@ -177,11 +179,11 @@ static const char *write_registers(Fixture *fixture, const char *rows)
 
 static void gfx950_without_any_agprs_has_doubtful_registers(void **state)
 {
+    const char *mi300 = CASE("values/gfx950/mi300-320");
     assert_string_equal(doubted_rules(*state, CASE("values/gfx950/mi355-320")), "halved-registers,vgprs");
     assert_contains(COMMAND_OUTPUT(*state, CASE("values/gfx950/mi355-320"), "--columns=vgprs"), "160?");
-    assert_string_equal(
-        COMMAND_CSV(*state, CASE("values/gfx950/mi300-320"), "--view=findings", "--columns=rule"),
-        "rule\nregister-occupancy\n");
+    assert_string_equal(COMMAND_CSV(*state, mi300, "--view=findings", "--columns=rule"),
+                        "rule\nregister-occupancy\n");
     const char *path =
         write_registers(*state, "a,1000,2000,4194304,256,160,0\nb,3000,4000,4194304,256,28,4\n");
     assert_lacks(COMMAND_OUTPUT(*state, path, "--columns=vgprs", "--machine=MI355X", "--filter=a"), "?");
@@ -206,8 +208,9 @@ static void cycles_far_beyond_the_clock_put_utilisations_in_doubt(void **state)
                                            "a,10000,20000,170000,1768000\nb,30000,40000,20000,1040000\n");
     assert_contains(COMMAND_OUTPUT(*state, path, "--columns=valu_utilization", "--machine=MI210"),
                     " 10.0 %?\n          50.0 %\n");
-    assert_string_equal(COMMAND_CSV(*state, path, "--view=findings", "--columns=rule,subject", "--machine=MI210"),
-                        "rule,subject\nimplied-clock,a\nimplied-clock,b\n");
+    assert_string_equal(
+        COMMAND_CSV(*state, path, "--view=findings", "--columns=rule,subject", "--machine=MI210"),
+        "rule,subject\nimplied-clock,a\nimplied-clock,b\n");
 }
 
 /* 2,417 wavefronts do not fit 19.72 compute units of 32 slots; the MI200's 1,842 fit 63.09. */

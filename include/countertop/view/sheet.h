@@ -23,13 +23,13 @@ static inline uint32_t sheet_row(const Sheet *sheet, size_t position)
 bool sheet_read(const Sheet *sheet, Task *task, const Column *columns, size_t column_count, size_t first,
                 size_t count, Block **blocks);
 
-/* The same, with each column's reasons for doubt in `doubts`: a block of text, or NULL where the column has
- * none on those rows. */
+/* The same, with a second block for each column after all the first: the reasons to doubt its values, or NULL
+ * where it has none on those rows. */
 bool sheet_read_with_doubts(const Sheet *sheet, Task *task, const Column *columns, size_t column_count,
-                            size_t first, size_t count, Block **blocks, Block **doubts);
+                            size_t first, size_t count, Block **blocks);
 /* The same at any rows of the columns' table. */
 bool sheet_gather_with_doubts(Task *task, const Column *columns, size_t column_count, const uint32_t *rows,
-                              size_t count, Block **blocks, Block **doubts);
+                              size_t count, Block **blocks);
 
 /* From one of those blocks, which may be NULL. NULL if the value is not in doubt. */
 static inline const char *doubt_at(const Block *doubts, size_t row)
