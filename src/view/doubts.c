@@ -206,6 +206,14 @@ Doubt doubt_of_column(Doubting *doubting, const Column *column, NodeId node)
     return add_field(listing->grouping ? &doubting->of_groups : &doubting->of_rows, listing->strings, checks);
 }
 
+/* False for a view's own figures, such as a kernel's share of the time. */
+static bool may_be_named(const Selection *selection, const Column *column)
+{
+    const char *bare = strings_intern(selection->strings, (Span){column->name, strcspn(column->name, "[")});
+    return column->derived || table_find(selection->table, column->name) ||
+           catalog_find(selection->catalog, bare);
+}
+
 void table_add_doubts(Table *table, const Listing *listing)
 {
     Doubting doubting = {listing};
@@ -213,7 +221,7 @@ void table_add_doubts(Table *table, const Listing *listing)
         Column *column = &table->columns.items[i];
         Compiled compiled;
         Error unnamed;
-        if (column->type == COLUMN_TEXT || column->absent ||
+        if (column->type == COLUMN_TEXT || column->absent || !may_be_named(listing->selection, column) ||
             !compile_name(listing->selection->compiler, column->name, &compiled, &unnamed) ||
             compiled.channels)
             continue;
