@@ -103,7 +103,8 @@ Label metric_label(const MetricRow *row, Figure figure)
 {
     const Value value = row->figures[figure];
     if (value.tag == VALUE_MISSING) return (Label){"–"};
-    const Unit unit = figure == FIGURE_CHANGE    ? UNIT_CHANGE
+    const Unit unit = figure == FIGURE_CHANGE
+                          ? (row->metric->unit == UNIT_PERCENT ? UNIT_POINTS : UNIT_CHANGE)
                       : figure == FIGURE_PERCENT ? UNIT_PERCENT
                                                  : row->metric->unit;
     return label_number(value, unit, SHORTEN_LARGE);

@@ -100,7 +100,8 @@ static void append_figures(const MetricRow *row, Text *lines)
         if (row->figures[figure].tag == VALUE_MISSING) continue;
         text_printf(lines, "%s\t", names[figure]);
         value_append_exact(lines, row->figures[figure]);
-        text_printf(lines, " %s", figure_is_percent(figure) ? "percent" : row->unit);
+        const bool in_points = figure == FIGURE_CHANGE && row->metric->unit == UNIT_PERCENT;
+        text_printf(lines, " %s", in_points ? "points" : figure_is_percent(figure) ? "percent" : row->unit);
         if (!figure_is_percent(figure) && row->metric->unit != UNIT_NONE && row->metric->unit != UNIT_PERCENT)
             text_printf(lines, "  (%s)",
                         label_number(row->figures[figure], row->metric->unit, EVERY_DIGIT).text);

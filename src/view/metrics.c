@@ -2,6 +2,7 @@
 
 #include "baseline.h"
 #include "doubts.h"
+#include "metric_inputs.h"
 #include "small_table.h"
 #include "views.h"
 
@@ -45,17 +46,15 @@ double metric_movement(const MetricRow *row)
     if (!value_is_number(figures[FIGURE_VALUE]) || !value_is_number(figures[FIGURE_BASELINE])) return 0;
     const double now = value_to_real(figures[FIGURE_VALUE]);
     const double before = value_to_real(figures[FIGURE_BASELINE]);
-    double scale = MAX(fabs(now), fabs(before));
-    if (value_is_number(figures[FIGURE_PEAK]) || row->metric->unit == UNIT_PERCENT)
-        scale = MAX(scale,
-                    (value_is_number(figures[FIGURE_PEAK]) ? value_to_real(figures[FIGURE_PEAK]) : 100) / 10);
-    return scale > 0 ? MIN(fabs(now - before) / scale, 1) : 0;
+    const double whole = row->metric->unit == UNIT_PERCENT ? 100 : value_or_nan(figures[FIGURE_PEAK]);
+    const double scale = metric_has_scale(row) ? whole / 2 : MAX(fabs(now), fabs(before));
+    return scale > 0 ? row->weight * MIN(fabs(now - before) / scale, 1) : 0;
 }
 
 /* A figure that is still to be read. */
 typedef struct Wanted {
     size_t row;
-    Figure figure;
+    Figure figure;   /* FIGURE_COUNT for the number of rows that have every input */
     bool of_doubted; /* the same figure over only the rows that are in doubt, to see if it is one of theirs */
 } Wanted;
 
@@ -66,9 +65,11 @@ typedef struct Builder {
     Metrics *metrics;
     const char *per;
     const char *row_name;
+    bool of_runs;
     const Attempt *divisor; /* NULL for the dispatch */
     ColumnArray columns;
     ARRAY(Wanted) wanted; /* by column */
+    IndexArray nodes;     /* by row; NO_INDEX for a metric that is not ready */
 } Builder;
 
 static void want(Builder *builder, Figure figure, Column column)
@@ -95,6 +96,17 @@ static void want_doubted_extremes(Builder *builder, Column each, NodeId node)
     }
 }
 
+static void want_rows_used(Builder *builder, const Column *value)
+{
+    ColumnArray inputs = {0};
+    if (value->source->class->list_inputs)
+        value->source->class->list_inputs(value->source, &value->field, 1, &inputs);
+    Folding folding;
+    if (aggregate_describe(inputs.count > 0 ? &inputs.items[0] : value, &folding))
+        want(builder, FIGURE_COUNT, folding.rows_used);
+    free(inputs.items);
+}
+
 static void want_figures(Builder *builder, MetricRow *row, NodeId node)
 {
     Program *program = compiler_program(builder->selection->compiler);
@@ -108,6 +120,7 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
         row->note = builder->divisor->reason;
     }
     if (row->availability != METRIC_READY) return;
+    builder->nodes.items[builder->nodes.count - 1] = node;
     if (row->normalised) node = program_divide(program, node, builder->divisor->compiled.nodes[0]);
     const Column each = program_column(program, node);
     Column folded[3];
@@ -117,6 +130,10 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
     /* An attribute's common value would be missing as soon as two dispatches differ. */
     const bool by_mean = (is_count && !row->normalised) || each.kind == KIND_ATTRIBUTE;
     Column value = by_mean ? folded[0] : listing_column(&builder->listing, node);
+    /* The sockets, threads and intervals of one run add up to it. */
+    if (is_count && !row->normalised && builder->of_runs)
+        aggregate_source_fold(builder->listing.aggregates, &(Part){each, FOLD_PER_RUN}, 1, &value);
+    want_rows_used(builder, &value);
     value.doubt = folded[0].doubt = doubt_of_column(&builder->doubting, &value, node);
     want(builder, FIGURE_VALUE, value);
     for (size_t i = 0; i < COUNT_OF(folded); i++) want(builder, (Figure)(FIGURE_MEAN + i), folded[i]);
@@ -137,6 +154,7 @@ static void add_metric(Builder *builder, const Metric *metric)
     ARRAY_PUSH(&metrics->rows,
                (MetricRow){metric, attempt->availability, metric->unit_name ? metric->unit_name : "",
                            .note = attempt->reason});
+    ARRAY_PUSH(&builder->nodes, NO_INDEX);
     MetricRow *row = &metrics->rows.items[metrics->rows.count - 1];
     for (const Metric *above = metric; above && above->parent;
          above = catalog_find(builder->selection->catalog, above->parent))
@@ -180,6 +198,10 @@ static bool read_figures(const Builder *builder, Task *task)
     for (size_t i = 0; done && i < count; i++) {
         const Wanted *wanted = &builder->wanted.items[i];
         MetricRow *row = &rows[wanted->row];
+        if (wanted->figure == FIGURE_COUNT) {
+            row->lacks_rows = blocks[i]->cells[0].integer == 0 && builder->selection->rows->count > 0;
+            continue;
+        }
         if (!wanted->of_doubted) row->figures[wanted->figure] = block_get(blocks[i], 0);
         if (doubt_at(doubts[i], 0) &&
             value_compare(row->figures[wanted->figure], block_get(blocks[i], 0)) == 0)
@@ -205,7 +227,8 @@ static bool read_figures(const Builder *builder, Task *task)
 static bool measure(const Result *result, Selection *selection, Task *task, Metrics *metrics)
 {
     Builder builder = {selection, .metrics = metrics, .per = result->query.per,
-                       .row_name = subject_words(result->subject)->one};
+                       .row_name = subject_words(result->subject)->one,
+                       .of_runs = result->subject == SUBJECT_RUNS};
     builder.doubting.listing = &builder.listing;
     for (size_t i = 1; builder.per && i < COUNT_OF(normalisations); i++) {
         const Metric *part = catalog_find(selection->catalog, result->subject == SUBJECT_RUNS
@@ -214,9 +237,15 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
         if (part && strcmp(builder.per, normalisations[i].name) == 0)
             builder.divisor = compile_metric(selection->compiler, part);
     }
-    const bool done = listing_init_grouped(&builder.listing, selection, NULL, task) &&
-                      add_matching(&builder, result->query.metric_pattern, &task->error) &&
-                      read_figures(&builder, task);
+    bool done = listing_init_grouped(&builder.listing, selection, NULL, task) &&
+                add_matching(&builder, result->query.metric_pattern, &task->error) &&
+                read_figures(&builder, task);
+    /* That takes another pass, so without a baseline it is only for the metrics that it explains. */
+    for (size_t i = 0; done && !has_baseline(result) && i < builder.nodes.count; i++)
+        if (!metrics->rows.items[i].lacks_rows) builder.nodes.items[i] = NO_INDEX;
+    done =
+        done && metric_inputs_survey(&builder.listing, result->subject, builder.nodes.items, metrics, task);
+    free(builder.nodes.items);
     doubting_done(&builder.doubting);
     listing_done(&builder.listing);
     free(builder.columns.items);
@@ -233,10 +262,13 @@ static bool build_metrics(Result *result, Selection *selection, Task *task)
     Metrics theirs = {0};
     const bool done = baseline_select(&base, result, task) && measure(result, &base, task, &theirs);
     for (size_t i = 0; done && i < result->metrics->rows.count; i++) {
-        Value *figures = result->metrics->rows.items[i].figures;
-        const MetricRow *their = metrics_find(&theirs, result->metrics->rows.items[i].metric->name);
-        if (their) figures[FIGURE_BASELINE] = their->figures[FIGURE_VALUE];
-        figures[FIGURE_CHANGE] = value_change(figures[FIGURE_VALUE], figures[FIGURE_BASELINE]);
+        MetricRow *row = &result->metrics->rows.items[i];
+        const MetricRow *their = metrics_find(&theirs, row->metric->name);
+        if (!their) continue;
+        row->weight = MAX(row->weight, their->weight);
+        row->figures[FIGURE_BASELINE] = their->figures[FIGURE_VALUE];
+        row->figures[FIGURE_CHANGE] =
+            change_between(row->figures[FIGURE_VALUE], row->figures[FIGURE_BASELINE], row->metric->unit);
     }
     result->metrics->compared = true;
     free(theirs.rows.items);
@@ -279,9 +311,10 @@ static bool list_metrics(Result *result, Selection *selection, Task *task)
         {"peak"},
         {"percent_of_peak", .unit = UNIT_PERCENT},
         {"baseline", .hidden = alone},
-        {"change_percent", .unit = UNIT_CHANGE, .hidden = alone},
+        {"change_percent", .hidden = alone, .meaning = "in percent; of a percentage, in points"},
         {"note", .type = COLUMN_TEXT},
-        {"moved", .hidden = true, .meaning = "how far it moved from the baseline, from 0 to 1"}};
+        {"moved", .hidden = true, .meaning = "how far it moved from the baseline, from 0 to 1"},
+        {"change_unit", .type = COLUMN_TEXT, .hidden = alone}};
     enum { FIRST_FIGURE = 3 };
     if (!build_metrics(result, selection, task)) return false;
     Rows rows = {selection->strings, heads, COUNT_OF(heads)};
@@ -292,6 +325,9 @@ static bool list_metrics(Result *result, Selection *selection, Task *task)
         memcpy(cells + FIRST_FIGURE, row->figures, sizeof row->figures);
         cells[FIRST_FIGURE + FIGURE_COUNT] = value_text(row->note);
         cells[FIRST_FIGURE + FIGURE_COUNT + 1] = alone ? value_missing() : value_real(metric_movement(row));
+        if (value_is_number(row->figures[FIGURE_CHANGE]))
+            cells[FIRST_FIGURE + FIGURE_COUNT + 2] =
+                value_text(row->metric->unit == UNIT_PERCENT ? "points" : "percent");
         if (is_listed(result, row)) rows_add(&rows, cells);
     }
     Table *table = rows_finish(&rows);

@@ -12,7 +12,7 @@ typedef enum Figure {
     FIGURE_PEAK,
     FIGURE_PERCENT, /* of the peak */
     FIGURE_BASELINE,
-    FIGURE_CHANGE, /* in percent */
+    FIGURE_CHANGE, /* in percent; of a percentage, in points */
     FIGURE_COUNT
 } Figure;
 
@@ -30,7 +30,15 @@ typedef struct MetricRow {
     Value figures[FIGURE_COUNT];
     const char *note;                 /* why a figure is missing or in doubt; may be NULL */
     const char *doubts[FIGURE_COUNT]; /* why each is in doubt; NULL for one that is not */
+    bool lacks_rows;                  /* no row has all of its inputs */
+    double weight; /* against a baseline: 1, or less as the events behind it are too few to matter */
 } MetricRow;
+
+/* Whether it has a natural scale: it is a percentage, or has a peak. */
+static inline bool metric_has_scale(const MetricRow *row)
+{
+    return row->metric->unit == UNIT_PERCENT || value_is_number(row->figures[FIGURE_PEAK]);
+}
 
 /* Whether any of its figures is. The note then gives the reason. */
 static inline bool metric_is_doubted(const MetricRow *row)
@@ -51,8 +59,8 @@ void metrics_delete(Metrics *metrics);
 /* NULL if the result does not have it. */
 const MetricRow *metrics_find(const Metrics *metrics, const char *name);
 
-/* From 0 to 1: its distance from the baseline, against the greater of the two, or a tenth of its peak if that
- * is more. So what is tiny on both sides does not count as having moved. */
+/* From 0 to 1: its distance from the baseline times its weight. The distance is against half of its natural
+ * scale, or else against the greater of the two values. */
 double metric_movement(const MetricRow *row);
 
 /* What --per accepts, the default first; NULL past the last. */
