@@ -130,6 +130,7 @@ int compare_indices(const void *left, const void *right)
 
 void indices_sort_distinct(IndexArray *indices)
 {
+    if (indices->count == 0) return;
     qsort(indices->items, indices->count, sizeof *indices->items, compare_indices);
     size_t kept = 1;
     for (size_t i = 1; i < indices->count; i++)
