@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(countertop VERSION 0.1.0 LANGUAGES C DESCRIPTION "A terminal explorer for performance counter files")
+project(countertop VERSION 0.2.0 LANGUAGES C DESCRIPTION "A terminal explorer for performance counter files")
 
 option(COUNTERTOP_WITH_ZLIB "Read gzip input" ON)
 option(COUNTERTOP_WITH_ZSTD "Read zstd input" ON)
