@@ -145,6 +145,7 @@ static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task
 {
     ARRAY(Table *) parts[SUBJECT_COUNT] = {{0}};
     Layer layer = {strings, .column = name_column(profiles)};
+    stack->stack_column = layer.column;
     bool done = true;
     for (size_t i = 0; done && i < profiles->count; i++) {
         const Profile *profile = profiles->items[i];

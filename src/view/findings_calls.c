@@ -45,10 +45,11 @@ typedef struct Excess {
     size_t count;
     double time; /* beyond their medians */
     double worst;
-    double median; /* of the worst one's peers, like the next three */
+    double median; /* of the worst one's peers, like the rest */
     double limit;
     size_t peers;
     Value grid;
+    Value profile; /* missing unless in a stack */
 } Excess;
 
 /* The timed calls of some groups, one group after another. */
@@ -142,7 +143,8 @@ static bool may_stand_out(int64_t *durations, size_t count)
     return count_above(durations, count, MAX(SLOW_FIRST * median, median + LEAST_EXCESS_NS)) > 0;
 }
 
-static void judge_group(const Calls *calls, size_t group, Excess *firsts, Excess *outliers)
+/* The first key is the grid, and in a stack the last is the profile. */
+static void judge_group(const Calls *calls, size_t group, bool is_stack, Excess *firsts, Excess *outliers)
 {
     int64_t *durations = calls->durations + calls->starts[group];
     const size_t count = calls->counts[group];
@@ -154,6 +156,8 @@ static void judge_group(const Calls *calls, size_t group, Excess *firsts, Excess
                     .limit = MAX(balance.high, balance.median + LEAST_EXCESS_NS),
                     .peers = count,
                     .grid = key_table_value(&calls->grouping->keys, group, 0)};
+    const KeyTable *keys = &calls->grouping->keys;
+    peers.profile = is_stack ? key_table_value(keys, group, keys->width - 1) : value_missing();
     const double first = (double)calls->firsts[group].duration;
     bool first_is_slow =
         first > peers.limit && (count_above(durations, count, peers.limit) - 1) * CALLS_PER_OUTLIER <= count;
@@ -175,6 +179,8 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
     Finding *finding = findings_add_row(findings, topic, kernel, excess->time);
     finding->reach = finding->share;
     finding_narrow(finding, "grid", excess->grid);
+    const char *profile = findings->result->profile->stack_column;
+    if (profile) finding_narrow(finding, profile, excess->profile);
     Text *text = &finding->evidence;
     if (topic == &slow_first) {
         text_printf(text, "The first of %s calls with one grid takes %s, against a median of %s",
@@ -182,7 +188,11 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
                     label_real(excess->median, UNIT_NANOSECONDS).text);
         if (excess->count > 1)
             text_printf(text, "; so with %s",
-                        label_plural(excess->count - 1, "more grid or GPU", "more grids or GPUs").text);
+                        profile
+                            ? label_plural(excess->count - 1, "more grid, GPU or profile",
+                                           "more grids, GPUs or profiles")
+                                  .text
+                            : label_plural(excess->count - 1, "more grid or GPU", "more grids or GPUs").text);
         text_add_char(text, '.');
         return;
     }
@@ -206,10 +216,12 @@ static bool any_kernel(const Findings *findings, const char *condition, Task *ta
     return true;
 }
 
-/* Only calls of one kernel and grid, on one GPU, are alike. Adds each kernel's excess to `explained`. */
+/* Only calls of one kernel and grid, on one GPU of one profile, are alike. Adds each kernel's excess to
+ * `explained`. */
 static bool find_outliers(Findings *findings, double *explained, Task *task)
 {
-    static const char *const names[] = {"grid", "kernel", "gpu", "rank"};
+    const char *profile = findings->result->profile->stack_column;
+    const char *const names[] = {"grid", "kernel", "gpu", "rank", profile};
     const Table *table = findings->selection->table;
     const char *may_have_excess = strings_printf(
         findings->strings, "calls >= %d && (missing(max_ns) || max_ns > max(%g * min_ns, min_ns + %d))",
@@ -229,7 +241,7 @@ static bool find_outliers(Findings *findings, double *explained, Task *task)
     Column keys[COUNT_OF(names)];
     size_t width = 0;
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (table_find(table, names[i])) keys[width++] = *table_find(table, names[i]);
+        if (names[i] && table_find(table, names[i])) keys[width++] = *table_find(table, names[i]);
     Grouping *grouping = grouping_new(task, findings->selection->rows, keys, width);
     if (!grouping) return false;
     const size_t kernels = findings->listing.rows->count;
@@ -237,7 +249,7 @@ static bool find_outliers(Findings *findings, double *explained, Task *task)
     Calls calls;
     bool done = calls_read(&calls, findings, grouping, task);
     for (size_t group = 0; done && group < grouping->count; group++) {
-        judge_group(&calls, group, excesses, excesses + kernels);
+        judge_group(&calls, group, profile != NULL, excesses, excesses + kernels);
         done = task_continues(task);
     }
     for (size_t i = 0; done && i < 2 * kernels; i++) {

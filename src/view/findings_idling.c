@@ -51,17 +51,26 @@ static bool has_counters(const Table *table)
     return false;
 }
 
-static bool dispatches_overlap(const Lanes *lanes)
+static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
 {
     double summed = 0;
     double busy = 0;
-    for (size_t i = 0; i < lanes->lanes.count && lanes->lanes.items[i].gpu; i++)
-        for (size_t k = 0; k < lanes->lanes.items[i].activities.count; k++)
-            summed += (double)(lanes->lanes.items[i].activities.items[k].end -
-                               lanes->lanes.items[i].activities.items[k].start);
-    for (size_t i = 0; i < lanes->devices.count; i++)
-        busy += (double)device_busy_between(&lanes->devices.items[i], lanes->start, lanes->end);
+    for (const Device *device = devices; device < devices + count; device++) {
+        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
+            for (size_t k = 0; k < lane->activities.count; k++)
+                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
+        busy += (double)device_busy_between(device, lanes->start, lanes->end);
+    }
     return summed > 1.01 * busy;
+}
+
+/* In a stack, the overlap in one profile says nothing of how another was recorded. */
+static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
+{
+    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
+    for (size_t i = 0; i < lanes->devices.count; i++)
+        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
+    return false;
 }
 
 bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced)
@@ -74,9 +83,14 @@ bool findings_require_trace(Findings *findings, const char *rules, Task *task, b
     }
     if (!findings_require_times(findings, rules)) return true;
     const Lanes *lanes = profile_lanes(findings->result->engine, findings->result->profile, task);
-    const Column *rank = table_find(table, "rank");
+    if (!lanes) return false;
+    const bool is_stack = findings->result->profile->is_stack;
+    Column keys[2];
+    size_t width = 0;
+    if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
+    if (table_find(table, "rank")) keys[width++] = *table_find(table, "rank");
     RowSet *all = row_set_all(table->row_count);
-    Grouping *ranks = lanes ? grouping_new(task, all, rank, rank ? 1 : 0) : NULL;
+    Grouping *ranks = grouping_new(task, all, keys, width);
     row_set_release(all);
     if (!ranks) return false;
     if (lanes->devices.count == 0)
@@ -85,7 +99,7 @@ bool findings_require_trace(Findings *findings, const char *rules, Task *task, b
         findings_skip(findings, rules,
                       "Not every rank has a timeline of its own, so their clocks may be mixed.",
                       "Open a folder with a kernel trace for each rank.");
-    else if (has_counters(table) && !dispatches_overlap(lanes))
+    else if (has_counters(table) && ran_one_at_a_time(lanes, is_stack))
         findings_skip(findings, rules, "Collecting counters makes kernels run one at a time, with gaps.",
                       "Open a kernel trace without counters, such as a workload's timestamps.csv alone.");
     else
@@ -192,7 +206,8 @@ static Finding *add_idling(Findings *findings, const Topic *topic, const Lanes *
 {
     Finding *finding = findings_add(findings, topic, device->lanes[0].gpu, (double)idling->idle);
     const Integer margin = (idling->worst.end - idling->worst.start) / 4;
-    if (lanes->of_job) text_printf(&finding->where, "rank == %" PRId64 " && ", device->lanes->rank);
+    if (lanes->of_job)
+        text_printf(&finding->where, "%s == %" PRId64 " && ", lanes->rank_column, device->lanes->rank);
     text_printf(&finding->where, "%s >= ", lanes_end_formula(lanes));
     value_append_exact(&finding->where, value_integer(idling->worst.start - margin));
     text_printf(&finding->where, " && %s <= ", lanes_start_formula(lanes));

@@ -33,7 +33,8 @@ static const Measure of_summaries = {COMPUTE_OF_SUMMARIES, NULL, UNIT_NANOSECOND
 static const Measure by_time = {"total(1e9 * cpu_seconds)", "cpu_seconds", UNIT_NANOSECONDS, 1e7};
 static const Measure by_cycles = {"cpu_cycles", "cpu_cycles", UNIT_NONE, 3e7};
 
-/* The listing has a row for each member of each set of peers. Its last key is the member. */
+/* The listing has a row for each member of each set of peers. Its last key is the member, and in a stack the
+ * one before is the profile. */
 typedef struct Job {
     Findings *findings;
     const Measure *measure;
@@ -91,6 +92,9 @@ static const char *name_subject(const Job *job, size_t row, const NameArray *hos
         text_add(&name, " in ");
         value_append_exact(&name, key_of(job, row, 0));
     }
+    const bool names_profile = !hosts && strcmp(keys[member].name, "run") == 0;
+    if (job->findings->result->profile->is_stack && !names_profile)
+        text_printf(&name, " of %s", key_of(job, row, member - 1).text);
     const char *interned = strings_intern(job->findings->strings, text_span(&name));
     text_done(&name);
     return interned;
@@ -231,6 +235,8 @@ bool find_stragglers(Findings *findings, Task *task)
     Text by = {0};
     for (size_t i = 0; subject == SUBJECT_RUNS && i < COUNT_OF(alike); i++)
         if (table_find(table, alike[i]) && strcmp(alike[i], member) != 0) text_printf(&by, "%s,", alike[i]);
+    const char *profile = findings->result->profile->stack_column;
+    if (profile) text_printf(&by, "%s,", profile);
     text_add(&by, member);
     const bool done = listing_init_grouped(&job.listing, findings->selection, text_string(&by), task) &&
                       judge_job(&job, task);

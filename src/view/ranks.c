@@ -40,27 +40,45 @@ static double *read_times(const Listing *listing, const Column *compute, Task *t
     return numbers_read(task, table_find(listing->own, "total_ns"), 1, listing->rows);
 }
 
+/* Sets the rows of one job against each other. */
+static void judge_ranks(const IndexArray *rows, const double *times, double threshold, StringPool *strings,
+                        Block *excess, Block *outliers)
+{
+    if (rows->count == 0) return;
+    double *known = memory_new(rows->count, sizeof *known);
+    for (size_t i = 0; i < rows->count; i++) known[i] = times[rows->items[i]];
+    double usual = NAN;
+    const Balance balance = peers_balance(known, rows->count, threshold, &usual);
+    for (size_t i = 0; i < rows->count; i++) {
+        const uint32_t row = rows->items[i];
+        block_set(excess, row, value_real(100 * (times[row] / balance.median - 1)));
+        if (times[row] > balance.high || times[row] < balance.low)
+            block_set(outliers, row,
+                      value_text(strings_intern_text(strings, times[row] > balance.high ? "high" : "low")));
+    }
+    free(known);
+}
+
+/* The keys before the rank tell the jobs of a stack apart. */
 static bool add_excess(Listing *listing, const Column *compute, const Query *query, Task *task)
 {
     const size_t count = listing->rows->count;
-    double *totals = read_times(listing, compute, task);
-    if (!totals) return false;
-    RealArray known = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(totals[i])) ARRAY_PUSH(&known, totals[i]);
-    double usual = NAN;
-    const Balance balance =
-        known.count > 0
-            ? peers_balance(known.items, known.count, query_threshold(query, USUAL_OUTLIER_PERCENT), &usual)
-            : (Balance){0};
+    double *times = read_times(listing, compute, task);
+    Grouping *jobs =
+        times ? grouping_new(task, listing->rows, listing->own->columns.items, listing->key_count - 1) : NULL;
+    if (!jobs) {
+        free(times);
+        return false;
+    }
+    IndexArray *members = memory_zeroed(jobs->count, sizeof *members);
+    for (uint32_t row = 0; row < count; row++)
+        if (!isnan(times[row])) ARRAY_PUSH(&members[grouping_id(jobs, row)], row);
     Block *excess = block_new(count);
     Block *outliers = block_new(count);
-    for (size_t i = 0; i < count; i++) {
-        block_set(excess, i, value_real(100 * (totals[i] / balance.median - 1)));
-        if (totals[i] > balance.high || totals[i] < balance.low)
-            block_set(
-                outliers, i,
-                value_text(strings_intern_text(listing->strings, totals[i] > balance.high ? "high" : "low")));
+    for (size_t i = 0; i < jobs->count; i++) {
+        judge_ranks(&members[i], times, query_threshold(query, USUAL_OUTLIER_PERCENT), listing->strings,
+                    excess, outliers);
+        free(members[i].items);
     }
     table_add_block(listing->own,
                     (Column){"above_median", .unit = UNIT_PERCENT,
@@ -70,21 +88,24 @@ static bool add_excess(Listing *listing, const Column *compute, const Query *que
                     (Column){"outlier", .type = COLUMN_TEXT,
                              .meaning = "whether that is material, and beyond the others' scatter"},
                     outliers);
-    free(known.items);
-    free(totals);
+    free(members);
+    grouping_release(jobs);
+    free(times);
     return true;
 }
 
 static bool list_ranks(Result *result, Selection *selection, Task *task)
 {
     Listing listing;
-    bool done = listing_init_grouped(&listing, selection, "rank", task) &&
+    const char *profile = result->profile->stack_column;
+    const char *by = profile ? strings_printf(selection->strings, "%s,rank", profile) : "rank";
+    bool done = listing_init_grouped(&listing, selection, by, task) &&
                 listing_add_hidden_statistics(&listing, task, &result->total_ns);
     for (size_t i = listing.key_count; done && i < listing.own->columns.count; i++) {
         Column *column = &listing.own->columns.items[i];
         column->hidden = strcmp(column->name, "calls") != 0 && strcmp(column->name, "total_ns") != 0;
     }
-    listing.default_sort = "rank";
+    listing.default_sort = profile ? NULL : "rank"; /* a stack ascends by profile and rank already */
     Column compute = {0};
     done = done && make_compute_column(&listing, result->subject, &compute, &task->error) &&
            add_excess(&listing, &compute, &result->query, task) &&

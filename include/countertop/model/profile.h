@@ -49,13 +49,14 @@ typedef struct Profile {
     Notices *notices;
     size_t rank_count; /* 0 unless it is a job, whose tables have rank and host, and ascend by rank */
     bool is_stack; /* of profiles: its tables have `profile`, and those with times ascend by `recording` */
-    size_t rows_left_out; /* records that could not be read */
-    bool partial;         /* more rows are coming, or loading was stopped */
-    bool following;       /* it is partial, but has all that its input holds so far */
-    Once subjects;        /* the tables with the columns that views add, for the views */
-    Once names;           /* the distinct kernel names, for the views */
-    Once timeline;        /* the lanes, for the views */
-    Once selection;       /* the last one of dispatches, for the views */
+    const char *stack_column; /* in a stack, the name that `profile` has; otherwise NULL */
+    size_t rows_left_out;     /* records that could not be read */
+    bool partial;             /* more rows are coming, or loading was stopped */
+    bool following;           /* it is partial, but has all that its input holds so far */
+    Once subjects;            /* the tables with the columns that views add, for the views */
+    Once names;               /* the distinct kernel names, for the views */
+    Once timeline;            /* the lanes, for the views */
+    Once selection;           /* the last one of dispatches, for the views */
 } Profile;
 
 /* The strings must be static or interned. */
