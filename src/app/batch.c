@@ -4,6 +4,7 @@
 #include "interruptions.h"
 
 #include <countertop/base/utf8.h>
+#include <countertop/ui/unused_options.h>
 #include <countertop/view/gate.h>
 
 #include <sys/stat.h>
@@ -283,6 +284,20 @@ static void print_faults(const Batch *batch, FILE *messages)
     free(faults.items);
 }
 
+static void note_unused_options(const Batch *batch)
+{
+    const Options *options = batch->options;
+    Query query = options->query; /* with the columns that the configuration gave */
+    query.criteria.derived = batch->results.items[0]->query.criteria.derived;
+    note_unused_by_profiles(batch->loaded.items, batch->loaded.count, &options->reading, &query,
+                            batch->skipped);
+    note_unused_by_results(batch->results.items, batch->results.count, options->fail_over > 0,
+                           batch->skipped);
+    const char *path = batch->chosen.items[0]->path;
+    if (options->theme) notices_add(batch->skipped, path, 0, "--theme is not used: it is for the explorer");
+    if (options->mouse) notices_add(batch->skipped, path, 0, "--mouse is not used: it is for the explorer");
+}
+
 static bool report_and_write(Batch *batch, FILE *messages)
 {
     const Options *options = batch->options;
@@ -296,6 +311,7 @@ static bool report_and_write(Batch *batch, FILE *messages)
     interruptions_done(&interruptions);
     if (!written) return false;
     print_footnotes(batch, messages);
+    note_unused_options(batch); /* only now, since --strict is about the files */
     bool passed = true;
     for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++)
         passed = gate_check(options->engine, batch->chosen.items[i], &batch->results.items[i]->query,

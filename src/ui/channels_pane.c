@@ -78,6 +78,8 @@ static void describe(const Panel *panel, Text *text)
     if (!heatmap->rows_differ && panel->result->subject == SUBJECT_DISPATCHES)
         text_printf(text, " %s%s", query->by ? "by " : "in all", query->by ? query->by : "");
     if (heatmap->axis) text_printf(text, " across %ss", heatmap->axis);
+    if (query->per && (heatmap->rows_differ || heatmap->is_count))
+        text_printf(text, " · counts per %s", query->per);
 }
 
 /* Says so where the heatmap is not of channels. */
@@ -115,6 +117,7 @@ static void open_by(Explorer *explorer, Panel *panel, const char *by)
     members->own.by = members->settled.by = by;
     members->own.metric = panel->own.metric;
     members->own.fold_xcds = panel->own.fold_xcds;
+    if (!panel->result->heatmap->is_change) members->own.scale = panel->own.scale;
     members->viewport.column = panel->viewport.column;
 }
 

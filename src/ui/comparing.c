@@ -98,16 +98,32 @@ void act_baseline(Explorer *explorer, int unused)
     profile_release(baseline);
 }
 
+/* Opens another view of the list's rows, and says which of the list's choices it does not follow. */
+static void open_from(Explorer *explorer, const Panel *list, const PanelClass *class)
+{
+    desk_push(explorer_desk(explorer), class, list->scope, list->scope_title);
+    Panel *panel = explorer_panel(explorer);
+    if (list->class == &kernels_panel) {
+        panel->own.by = panel->settled.by = list->own.by;
+        panel->own.per = panel->settled.per = list->own.per;
+    } else if (list->own.per && !panel->own.per) {
+        explorer_say(explorer, INK_WARNING, "This compares whole counts, not counts per %s", list->own.per);
+    } else if (list->own.by) {
+        explorer_say(explorer, INK_FAINT, "This compares single runs, not their groups");
+    }
+}
+
 void toggle_comparison(Explorer *explorer)
 {
     Desk *desk = explorer_desk(explorer);
-    const PanelClass *class = explorer_panel(explorer)->class;
+    const Panel *list = explorer_panel(explorer);
+    const PanelClass *class = list->class;
     if (class == &compare_panel || class == &balance_panel)
         desk_pop(desk);
     else if (desk->baseline && (class == &kernels_panel || class == &runs_panel))
-        desk_push(desk, &compare_panel, NULL, NULL);
+        open_from(explorer, list, &compare_panel);
     else if (class == &runs_panel)
-        desk_push(desk, &balance_panel, NULL, NULL);
+        open_from(explorer, list, &balance_panel);
     else
         explorer_say(explorer, INK_FAINT,
                      class == &kernels_panel ? "With a baseline, this lists what changed"

@@ -5,6 +5,13 @@
 static void describe_correlation(const Panel *panel, Text *text)
 {
     text_printf(text, "with %s", panel->result->metric);
+    if (panel->result->query.per) text_printf(text, " · counts per %s", panel->result->query.per);
+}
+
+static void describe_balance(const Panel *panel, Text *text)
+{
+    if (!panel->result->query.per) return;
+    text_printf(text, "counts per %s", panel->result->query.per);
 }
 
 static const Hint correlate_hints[] = {{"back", "back"},
@@ -27,7 +34,19 @@ const PanelClass balance_panel = {"balance",
                                   TABLE_PANEL_FUNCTIONS,
                                   .style = {"imbalance verdict"},
                                   .hints = correlate_hints,
+                                  .describe = describe_balance,
                                   .open = open_record};
+
+/* A count that the list divides is offered so. A time is offered whole, since it is what the counts explain.
+ */
+static void append_as_shown(Text *text, const Result *result, const char *name)
+{
+    formula_append_name(text, name);
+    if (!result->query.per || result->subject != SUBJECT_RUNS) return;
+    const Column *own = table_find(result->profile->tables[SUBJECT_RUNS], name);
+    if (own && own->kind == KIND_COUNT && !own->is_time)
+        text_add(text, strcmp(result->query.per, "cycle") == 0 ? " / cpu_cycles" : " / cpu_seconds");
+}
 
 static void initial_correlate(const Explorer *explorer, Text *text)
 {
@@ -37,7 +56,7 @@ static void initial_correlate(const Explorer *explorer, Text *text)
     if (panel->result->metric)
         text_add(text, panel->result->metric);
     else if (column->kind == KIND_COUNT || column->kind == KIND_LEVEL)
-        formula_append_name(text, column->name);
+        append_as_shown(text, panel->result, column->name);
 }
 
 static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
@@ -52,6 +71,8 @@ static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
     choices.metric = intern_answer(explorer, text);
     const bool done = try_choices(explorer, &choices, error);
     if (!done && pushes) desk_pop(desk);
+    if (done && pushes && origin->class == &runs_panel && origin->own.by)
+        explorer_say(explorer, INK_FAINT, "This ranks single runs, not their groups");
     return done;
 }
 

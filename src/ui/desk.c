@@ -136,12 +136,40 @@ void desk_renew(Desk *desk, Profile *profile)
                 desk->panes[pane].items[i]->failure.kind = ERROR_NONE;
 }
 
+static bool divides_runs(const Desk *desk, const Panel *panel)
+{
+    return panel && view_divides_runs(view_find(panel->class->view), desk->profile);
+}
+
+void desk_share_divisor(Desk *desk)
+{
+    const Panel *focused = desk_panel(desk, desk->focus);
+    if (!divides_runs(desk, focused)) return;
+    for (Pane pane = 0; pane < PANE_COUNT; pane++)
+        for (size_t i = 0; i < desk->panes[pane].count; i++) {
+            Panel *panel = desk->panes[pane].items[i];
+            if (panel != focused && divides_runs(desk, panel))
+                panel->own.per = panel->settled.per = focused->own.per;
+        }
+}
+
+/* A panel that opens from another goes on with its divisor and its threshold, where it has a use for them. */
+static void inherit(const Desk *desk, Panel *panel, const Panel *origin)
+{
+    if (divides_runs(desk, panel) && divides_runs(desk, origin)) panel->own.per = origin->own.per;
+    const Query threshold = {.threshold = origin->own.threshold};
+    Error unwanted;
+    if (view_accepts(view_find(panel->class->view), &threshold, &unwanted))
+        panel->own.threshold = threshold.threshold;
+}
+
 void desk_push(Desk *desk, const PanelClass *class, const char *scope, const char *title)
 {
     Panel *panel = panel_for(desk, class);
     panel->scope = scope;
     panel->scope_title = title;
     panel->followed = desk->cursor;
+    inherit(desk, panel, desk_panel(desk, desk->focus));
     panel->settled = panel_choices(panel);
     panel_rest(desk_panel(desk, desk->focus));
     ARRAY_PUSH(&desk->panes[desk->focus], panel);

@@ -155,6 +155,7 @@ static void update_once(Explorer *explorer)
     prompt_update(explorer);
     exporting_update(explorer);
     update_watch(explorer);
+    if (explorer_desk(explorer)) desk_share_divisor(explorer_desk(explorer));
     if (explorer_desk(explorer)) desk_update_detail(explorer_desk(explorer), explorer->setup.engine->strings);
     lay_out(explorer);
     pager_update(&explorer->pager, explorer->layout.body);

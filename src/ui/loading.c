@@ -1,6 +1,8 @@
 /* Loads the paths in a job, and gives each snapshot that it publishes to a desk. */
 #include "handlers.h"
 
+#include <countertop/ui/unused_options.h>
+
 typedef struct LoadJob {
     Job base;
     LoadRequest request;
@@ -152,6 +154,22 @@ static void say_how_many(Explorer *explorer)
     text_done(&key);
 }
 
+static void say_unused_option(Explorer *explorer)
+{
+    ProfileArray profiles = {0};
+    for (size_t i = 0; i < explorer->desks.count; i++)
+        ARRAY_PUSH(&profiles, explorer->desks.items[i]->profile);
+    Notices *unused = notices_new(explorer->setup.engine->strings);
+    note_unused_by_profiles(profiles.items, profiles.count, &explorer->setup.reading, &explorer->setup.query,
+                            unused);
+    NoticeArray notices = {0};
+    notices_list(unused, &notices);
+    if (notices.count > 0) explorer_say(explorer, INK_WARNING, "%s", notices.items[0].message);
+    free(notices.items);
+    notices_release(unused);
+    free(profiles.items);
+}
+
 static void finish(Explorer *explorer, const Job *job)
 {
     if (explorer->reloading) {
@@ -166,6 +184,7 @@ static void finish(Explorer *explorer, const Job *job)
         return;
     }
     if (job->succeeded && explorer->placed) {
+        say_unused_option(explorer);
         if (explorer->message.length == 0 && explorer->desks.count > 1) say_how_many(explorer);
         return;
     }

@@ -129,6 +129,8 @@ void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel);
 /* Brings a panel's cursor to the desk's kernel, or takes the kernel from the focused one. Whether it moved.
  */
 bool desk_link(Desk *desk, Pane pane);
+/* Every panel that shows the counts of runs divides them as the focused one does. */
+void desk_share_divisor(Desk *desk);
 /* Gives the desk a detail panel, or takes it away, to suit the list that it goes with. */
 void desk_update_detail(Desk *desk, StringPool *strings);
 /* Lets `undo` go back to `before`, unless the panel's choices are still those. */

@@ -1,5 +1,6 @@
 #include "across.h"
 
+#include "divisor.h"
 #include "heatmap_survey.h"
 #include "numbers.h"
 
@@ -167,8 +168,8 @@ static void label_counters(Listing *listing, const ColumnArray *counters, const 
     listing->key_count++;
 }
 
-static bool begin_counters(Listing *listing, Pivot *pivot, Selection *selection, const Compiled *metric,
-                           Task *task)
+static bool begin_counters(Listing *listing, Pivot *pivot, const Result *result, Selection *selection,
+                           const Compiled *metric, Task *task)
 {
     ColumnArray counters = {0};
     if (metric->count > 0)
@@ -182,9 +183,13 @@ static bool begin_counters(Listing *listing, Pivot *pivot, Selection *selection,
     done = done && make_room(pivot, counters.count * each, &task->error);
     for (size_t i = 0; done && i < counters.count; i++) {
         Compiled compiled = *metric;
-        done = (metric->count > 0 ||
-                compile_name(selection->compiler, counters.items[i].name, &compiled, &task->error)) &&
-               fill(pivot, compiled.nodes[0], pivot->members.items, i * each, task);
+        const char *name = counters.items[i].name;
+        done = metric->count > 0 || compile_name(selection->compiler, name, &compiled, &task->error);
+        if (!done) break;
+        NodeId node = compiled.nodes[0];
+        const bool may_divide = metric->count > 0 || table_find(selection->table, name);
+        done = (!may_divide || divisor_apply(result, selection, &node, &task->error)) &&
+               fill(pivot, node, pivot->members.items, i * each, task);
     }
     listing_init_closed(listing, selection->strings, table_new(counters.count * each));
     label_counters(listing, &counters, &regions);
@@ -250,7 +255,7 @@ bool across_begin(Listing *listing, Result *result, Selection *selection, size_t
     heatmap_take_metric(heatmap, selection, &metric);
     heatmap->rows_differ = !heatmap->metric;
     Pivot pivot = {heatmap};
-    bool done = of_runs ? begin_counters(listing, &pivot, selection, &metric, task)
+    bool done = of_runs ? begin_counters(listing, &pivot, result, selection, &metric, task)
                         : begin_kernels(listing, &pivot, result, selection, &metric, task);
     if (done && pivot.columns && heatmap->channels.count > most_columns)
         thin_out(&pivot, most_columns, of_runs);

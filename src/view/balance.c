@@ -1,5 +1,6 @@
 #include <countertop/view/balance.h>
 
+#include "divisor.h"
 #include "numbers.h"
 #include "small_table.h"
 #include "views.h"
@@ -131,7 +132,9 @@ static bool list_balances(Result *result, Selection *selection, Task *task)
     uint32_t *regions = numbers_regions(task, selection, &names);
     bool done = regions != NULL;
     for (size_t i = 0; done && i < counters.count; i++) {
-        double *values = numbers_read(task, &counters.items[i], 1, selection->rows);
+        double *values = divisor_apply_to_column(result, selection, &counters.items[i], &task->error)
+                             ? numbers_read(task, &counters.items[i], 1, selection->rows)
+                             : NULL;
         done = values != NULL;
         Balance *balances = done ? balance_regions(values, regions, selection->rows->count,
                                                    MAX(names.count, 1), threshold_of(&result->query))

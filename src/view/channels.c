@@ -220,6 +220,8 @@ static bool build_wide(Result *result, Selection *selection, Shape shape, const 
 {
     Heatmap *heatmap = result->heatmap = memory_zeroed(1, sizeof *heatmap);
     const char *scale = result->query.scale;
+    if (result->query.per && result->subject != SUBJECT_RUNS)
+        return error_usage(&task->error, "the channels view takes --per only for CPU runs");
     heatmap->axis = heatmap_axis(&result->query, selection->table);
     Listing listing = {0};
     bool done = heatmap->axis ? across_begin(&listing, result, selection,

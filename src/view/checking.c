@@ -1,4 +1,5 @@
 /* Checks a query against a profile without running it. */
+#include "divisor.h"
 #include "listing.h"
 #include "views.h"
 
@@ -47,6 +48,10 @@ bool view_check(const Engine *engine, Profile *profile, const Query *query, cons
         done = view == &correlate_view ? correlate_compile_metric(&selection, query, faulty, &compiled, error)
                : view == &timeline_view ? timeline_compile_metric(&selection, query, &compiled, error)
                                         : heatmap_compile_metric(&selection, query, faulty, &compiled, error);
+    }
+    if (done && query->per && view_divides_runs(view, profile)) {
+        *faulty = NULL;
+        done = divisor_compile(&selection, SUBJECT_RUNS, query->per, &compiled, error);
     }
     if (done && query->by)
         done = check_names(&selection, *faulty = query->by, view == &channels_view ? "counter" : NULL, error);

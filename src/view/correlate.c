@@ -1,4 +1,5 @@
 /* The counters that move with a metric. */
+#include "divisor.h"
 #include "numbers.h"
 #include "small_table.h"
 #include "views.h"
@@ -64,6 +65,28 @@ static bool correlate_all(const Result *result, const Selection *selection, cons
     return done;
 }
 
+static bool is_same(const Column *a, const Column *b)
+{
+    return a->source == b->source && a->field == b->field;
+}
+
+/* Every number but the metric. Only these are divided: a run's time per cycle would say nothing of its speed.
+ */
+static bool list_candidates(const Result *result, Selection *selection, const Column *metric,
+                            ColumnArray *columns, Error *error)
+{
+    numbers_list(selection, columns);
+    size_t kept = 0;
+    for (size_t i = 0; i < columns->count; i++) {
+        Column column = columns->items[i];
+        if (is_same(&column, metric)) continue;
+        if (!divisor_apply_to_column(result, selection, &column, error)) return false;
+        if (!is_same(&column, metric)) columns->items[kept++] = column;
+    }
+    columns->count = kept;
+    return true;
+}
+
 static bool list_correlations(Result *result, Selection *selection, Task *task)
 {
     static const Column heads[] = {
@@ -78,14 +101,10 @@ static bool list_correlations(Result *result, Selection *selection, Task *task)
         return error_quote(&task->error, "--metric", result->metric);
     const Column metric = program_column(compiler_program(selection->compiler), compiled.nodes[0]);
     ColumnArray columns = {0};
-    numbers_list(selection, &columns);
-    size_t kept = 0;
-    for (size_t i = 0; i < columns.count; i++)
-        if (columns.items[i].source != metric.source || columns.items[i].field != metric.field)
-            columns.items[kept++] = columns.items[i];
-    columns.count = kept;
     Rows rows = {selection->strings, heads, COUNT_OF(heads)};
-    double *target = numbers_read(task, &metric, 1, selection->rows);
+    double *target = list_candidates(result, selection, &metric, &columns, &task->error)
+                         ? numbers_read(task, &metric, 1, selection->rows)
+                         : NULL;
     const bool done = target && correlate_all(result, selection, &columns, target, task, &rows);
     free(target);
     free(columns.items);

@@ -1,3 +1,4 @@
+#include "divisor.h"
 #include "listing.h"
 #include "views.h"
 
@@ -21,12 +22,8 @@ static bool begin(Listing *listing, Selection *selection, const char *by, Task *
 static bool add_divided(Listing *listing, const Column *count, const char *per, Error *error)
 {
     Compiler *compiler = listing->selection->compiler;
-    const bool by_cycle = strcmp(per, "cycle") == 0;
     Compiled divisor;
-    if (!by_cycle && strcmp(per, "second") != 0)
-        return error_usage(error, "runs can be divided by cycle or by second, not by %s", per);
-    if (!compile_name(compiler, by_cycle ? "cpu_cycles" : "cpu_seconds", &divisor, error))
-        return error_quote(error, "--per", per);
+    if (!divisor_compile(listing->selection, SUBJECT_RUNS, per, &divisor, error)) return false;
     Program *program = compiler_program(compiler);
     const Column column =
         listing_column(listing, program_divide(program, program_input(program, *count), divisor.nodes[0]));

@@ -23,7 +23,7 @@ static const struct {
     {&kernels_view, BY | THRESHOLD | BY_CALL},
     {&dispatches_view},
     {&runs_view, BY | PER | THRESHOLD},
-    {&channels_view, BY | METRIC | HEAT},
+    {&channels_view, BY | METRIC | HEAT | PER},
     {&timeline_view, METRIC},
     {&groups_view},
     {&events_view},
@@ -34,8 +34,8 @@ static const struct {
     {&findings_view},
     {&compare_view, BY | THRESHOLD | BY_CALL},
     {&ranks_view, THRESHOLD},
-    {&balance_view, THRESHOLD},
-    {&correlate_view, METRIC},
+    {&balance_view, PER | THRESHOLD},
+    {&correlate_view, METRIC | PER},
     {&notices_view},
 };
 
@@ -104,6 +104,8 @@ const View *view_for_query(const Query *query, const Profile *profile)
     const View *taker = NULL; /* which can then say what it needs */
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         if (unwanted_option(views[i].view, query) || (query->per && !(views[i].takes & PER))) continue;
+        if (query->per && views[i].view == &channels_view && !view_divides_runs(&channels_view, profile))
+            continue;
         if (view_fits(views[i].view, profile) && (!query->metric || !taker)) return views[i].view;
         if (!taker) taker = views[i].view;
     }
@@ -116,6 +118,13 @@ bool view_accepts(const View *view, const Query *query, Error *error)
     if (option) return error_usage(error, "the %s view does not take %s", view->name, option);
     return view != &plan_view || query->plan ||
            error_usage(error, "the plan view needs --plan, with events, presets or metrics");
+}
+
+bool view_divides_runs(const View *view, const Profile *profile)
+{
+    return (view == &runs_view || view == &channels_view || view == &balance_view ||
+            view == &correlate_view) &&
+           view_subject(view, profile) == SUBJECT_RUNS;
 }
 
 bool result_is_grouped(const Result *result)

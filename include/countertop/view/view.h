@@ -74,6 +74,8 @@ const View *view_default(const Profile *profile);
 const View *view_for_query(const Query *query, const Profile *profile);
 /* Fails if the query has an option that the view has no use for. */
 bool view_accepts(const View *view, const Query *query, Error *error);
+/* Whether the view shows the counts of the profile's runs, and so divides them by the query's `per`. */
+bool view_divides_runs(const View *view, const Profile *profile);
 /* The kind of file that has data for the view. */
 const char *view_needs(const View *view);
 

@@ -1,0 +1,12 @@
+/* Notices of options that were given and change nothing. */
+#pragma once
+
+#include <countertop/read/format.h>
+#include <countertop/view/view.h>
+
+/* Those that no view of any of the profiles has a use for. */
+void note_unused_by_profiles(Profile *const *profiles, size_t count, const ReadOptions *reading,
+                             const Query *query, Notices *notices);
+/* Those that other views have a use for, but none of these results. `is_gated` says that the baseline and the
+ * threshold also serve --fail-over. */
+void note_unused_by_results(Result *const *results, size_t count, bool is_gated, Notices *notices);

@@ -1,0 +1,128 @@
+#include <countertop/ui/unused_options.h>
+
+#include <countertop/view/heatmap.h>
+#include <countertop/view/metrics.h>
+
+static void note(Notices *notices, const Profile *profile, const char *option, const char *reason)
+{
+    notices_add(notices, profile->path, 0, "%s is not used: %s", option, reason);
+}
+
+static bool has_mark(const char *text, char mark)
+{
+    return text && strchr(text, mark);
+}
+
+/* Whether a formula or a name of the query has the character. */
+static bool query_has_mark(const Query *query, char mark)
+{
+    bool found =
+        has_mark(query->metric, mark) || has_mark(query->columns, mark) || has_mark(query->sort, mark);
+    for (size_t i = 0; i < TEXT_LIST_LIMIT; i++)
+        found |= has_mark(query->criteria.derived.items[i], mark) ||
+                 has_mark(query->criteria.conditions.items[i], mark);
+    return found;
+}
+
+/* A stack does not say which of its profiles had any. */
+static bool may_have_unplaced(const Profile *profile)
+{
+    return profile && (profile->value_choices || (profile->is_stack && profile->tables[SUBJECT_RUNS]));
+}
+
+void note_unused_by_profiles(Profile *const *profiles, size_t count, const ReadOptions *reading,
+                             const Query *query, Notices *notices)
+{
+    bool has_kernels = false;
+    bool has_groups = false;
+    bool has_unplaced = false;
+    for (size_t i = 0; i < count; i++) {
+        has_kernels |= profiles[i]->tables[SUBJECT_DISPATCHES] || profiles[i]->tables[SUBJECT_SUMMARIES];
+        has_groups |= profiles[i]->tables[SUBJECT_GROUPS] != NULL;
+        has_unplaced |= may_have_unplaced(profiles[i]) || may_have_unplaced(profiles[i]->baseline);
+    }
+    if (reading->events_path && !has_groups)
+        note(notices, profiles[0], "--events", "no file has POWER groups");
+    if (reading->value_names && !has_unplaced)
+        note(notices, profiles[0], "--name-values", "no file has unplaced values");
+    if (has_kernels) return;
+    static const char no_kernels[] = "there are no GPU kernels here";
+    if (query->criteria.categories.count > 0) note(notices, profiles[0], "--category", no_kernels);
+    if (query_has_mark(query, '$')) return;
+    if (query->criteria.machine) note(notices, profiles[0], "--machine", no_kernels);
+    if (query->criteria.constants.count > 0) note(notices, profiles[0], "--set", no_kernels);
+}
+
+static bool is_of_view(const Result *result, const char *views)
+{
+    return span_is_among(span_of(result->query.view), views);
+}
+
+static const char *why_no_baseline(const Result *result)
+{
+    return !result->profile->baseline || is_of_view(result, "kernels compare channels metrics") ||
+                   query_has_mark(&result->query, '@')
+               ? NULL
+               : "this view shows no changes; --view compare does";
+}
+
+static const char *why_no_threshold(const Result *result)
+{
+    if (result->query.threshold == 0) return NULL;
+    if (is_of_view(result, "kernels") && !result->profile->baseline) return "there is no --baseline";
+    return is_of_view(result, "runs") && !result->balances
+               ? "this list marks no outliers; --view balance does"
+               : NULL;
+}
+
+static const char *why_no_division(const Result *result)
+{
+    const char *per = result->query.per;
+    if (!per || (result->subject != SUBJECT_RUNS && strcmp(per, "dispatch") == 0)) return NULL;
+    if (result->metrics) {
+        for (size_t i = 0; i < result->metrics->rows.count; i++) {
+            const MetricRow *row = &result->metrics->rows.items[i];
+            if (row->normalised && row->availability == METRIC_READY) return NULL;
+        }
+        return "no metric here is a count that can be divided by that";
+    }
+    if (result->heatmap && result->heatmap->metric)
+        return result->heatmap->is_count ? NULL : "the metric is not a count";
+    const ColumnArray *columns = &result->profile->tables[result->subject]->columns;
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].kind == KIND_COUNT) return NULL;
+    return result->query.criteria.kinds.count > 0 ? NULL : "no column is a count";
+}
+
+/* Only a picture has bins. The scale of changes also chooses the values. */
+static const char *why_no_scale(const Result *result)
+{
+    return !result->query.scale || !result->heatmap || result->heatmap->is_change ||
+                   result->heatmap->bins.count > 0 || result->sheet.row_count == 0
+               ? NULL
+               : "a table of cells has no colours";
+}
+
+static void note_if_all(Result *const *results, size_t count, const char *option,
+                        const char *(*why_not)(const Result *), Notices *notices)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!why_not(results[i])) return;
+    if (count > 0) note(notices, results[0]->profile, option, why_not(results[0]));
+}
+
+void note_unused_by_results(Result *const *results, size_t count, bool is_gated, Notices *notices)
+{
+    if (!is_gated) note_if_all(results, count, "--baseline", why_no_baseline, notices);
+    if (!is_gated) note_if_all(results, count, "--threshold", why_no_threshold, notices);
+    note_if_all(results, count, "--per", why_no_division, notices);
+    note_if_all(results, count, "--scale", why_no_scale, notices);
+    for (size_t i = 0; i < count; i++) {
+        const Heatmap *heatmap = results[i]->heatmap;
+        const Profile *profile = results[i]->profile;
+        if (heatmap && heatmap->folded && !heatmap->has_xcds &&
+            profile->machine.constants[CONSTANT_ARCH].value.tag == VALUE_TEXT)
+            notices_add(notices, profile->path, 0,
+                        "--fold-xcds: this GPU has no XCDs, so each xcd here is only a group of 16 channels");
+    }
+}

@@ -1,0 +1,11 @@
+/* Counts per cycle, second or wave, for the views that show or rank them as they are in the file. */
+#pragma once
+
+#include <countertop/view/view.h>
+
+/* Compiles what the query's `per` names. Without that, or per dispatch, the divisor has no nodes. */
+bool divisor_compile(Selection *selection, Subject subject, const char *per, Compiled *divisor, Error *error);
+/* Divides the node by what the result's query names, if it is a count. */
+bool divisor_apply(const Result *result, Selection *selection, NodeId *node, Error *error);
+/* The same for a column that is a count of the file's. Derived ones and metrics stay as they were defined. */
+bool divisor_apply_to_column(const Result *result, Selection *selection, Column *column, Error *error);
