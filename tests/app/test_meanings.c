@@ -38,12 +38,25 @@ static void an_event_is_known_under_every_spelling(void **state)
     assert_null(schema_find(schema, VOCABULARY_AMD, "step"));
 }
 
+/* A raw counter is a count though its name has PER in it, and a quotient is a level though its name hides
+ * that. */
+static void the_counters_of_newer_gpus_fold_by_their_definitions(void **state)
+{
+    const char *path = scratch_write(*state, "pmc.csv",
+                                     "Dispatch_ID,Kernel_Name,Start_Timestamp,End_Timestamp,GCEA_SARB_REQ_"
+                                     "PER_VC_sum,TX_VMW_VMW_LATENCY,L0CacheHit,WGPUtilization\n"
+                                     "0,k,10,20,1,10,40,20\n1,k,30,40,2,30,60,40\n");
+    assert_string_equal(
+        LAST_LINE(path, "--columns=GCEA_SARB_REQ_PER_VC_sum,TX_VMW_VMW_LATENCY,L0CacheHit,WGPUtilization"),
+        "3,40,50,30\n");
+}
+
 static void rocprofs_derived_totals_add_up(void **state)
 {
-    assert_string_equal(
-        LAST_LINE(CASE("values/totals"), "--columns=SQ_WAVES,TOTAL_32_OPS,MfmaFlopsF16,ValuIops,WRITE_REQ_"
-                                         "32B,TCP_UTCL1_STALL_INFLIGHT_MAX_sum"),
-        "4000,4000,4000,4000,4000,4000\n");
+    assert_string_equal(LAST_LINE(CASE("values/totals"),
+                                  "--columns=SQ_WAVES,TOTAL_32_OPS,MfmaFlopsF16,ValuIops,WRITE_REQ_"
+                                  "32B,TCP_UTCL1_STALL_INFLIGHT_MAX_sum"),
+                        "4000,4000,4000,4000,4000,4000\n");
     assert_string_equal(
         LAST_LINE(CASE("values/ops.csv"), "--derive=x=TOTAL_64_OPS / duration_ns", "--columns=x"), "1000\n");
 }
@@ -216,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(an_event_is_known_under_every_spelling),
+        FIXTURE_TEST(the_counters_of_newer_gpus_fold_by_their_definitions),
         FIXTURE_TEST(rocprofs_derived_totals_add_up),
         FIXTURE_TEST(a_mean_beside_a_sum_is_not_off_by_the_calls),
         FIXTURE_TEST(a_figure_per_call_is_of_the_calls_that_were_counted),
