@@ -78,8 +78,7 @@ static void describe(const Panel *panel, Text *text)
     if (!heatmap->rows_differ && panel->result->subject == SUBJECT_DISPATCHES)
         text_printf(text, " %s%s", query->by ? "by " : "in all", query->by ? query->by : "");
     if (heatmap->axis) text_printf(text, " across %ss", heatmap->axis);
-    if (query->per && (heatmap->rows_differ || heatmap->is_count))
-        text_printf(text, " · counts per %s", query->per);
+    if (heatmap->rows_differ || heatmap->is_count) append_divisor(text, panel->result);
 }
 
 /* Says so where the heatmap is not of channels. */

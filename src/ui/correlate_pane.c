@@ -5,13 +5,12 @@
 static void describe_correlation(const Panel *panel, Text *text)
 {
     text_printf(text, "with %s", panel->result->metric);
-    if (panel->result->query.per) text_printf(text, " · counts per %s", panel->result->query.per);
+    append_divisor(text, panel->result);
 }
 
 static void describe_balance(const Panel *panel, Text *text)
 {
-    if (!panel->result->query.per) return;
-    text_printf(text, "counts per %s", panel->result->query.per);
+    append_divisor(text, panel->result);
 }
 
 static const Hint correlate_hints[] = {{"back", "back"},

@@ -44,3 +44,6 @@ void open_record(Explorer *explorer, Panel *panel);
  * `keys` has a block for each of the sheet's key columns, or NULL for one that the file lacks, and
  * `index` is the row's place in them. */
 uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position);
+
+/* Adds to a title what the counts are divided by, and how many rows lack that. */
+void append_divisor(Text *title, const Result *result);

@@ -52,11 +52,21 @@ static void append_outliers(const Result *result, Text *text)
     if (count > MOST_NAMED) text_printf(text, " and %zu more", count - MOST_NAMED);
 }
 
+void append_divisor(Text *title, const Result *result)
+{
+    if (!result->query.per) return;
+    text_printf(title, "%scounts per %s", title->length > 0 ? " · " : "", result->query.per);
+    if (result->undivided == 0) return;
+    const SubjectWords *words = subject_words(result->subject);
+    text_printf(title, ", no %ss in %s", result->query.per,
+                label_plural(result->undivided, words->one, words->many).text);
+}
+
 static void describe(const Panel *panel, Text *text)
 {
     const Query *query = &panel->result->query;
     if (query->by) text_add(text, label_plural(panel->result->sheet.row_count, "group", "groups").text);
-    if (query->per) text_printf(text, "%scounts per %s", query->by ? " · " : "", query->per);
+    append_divisor(text, panel->result);
     append_outliers(panel->result, text);
 }
 

@@ -1,5 +1,6 @@
 #include <countertop/ui/unused_options.h>
 
+#include <countertop/base/units.h>
 #include <countertop/view/heatmap.h>
 #include <countertop/view/metrics.h>
 
@@ -113,16 +114,24 @@ static void note_if_all(Result *const *results, size_t count, const char *option
 
 void note_unused_by_results(Result *const *results, size_t count, bool is_gated, Notices *notices)
 {
-    if (!is_gated) note_if_all(results, count, "--baseline", why_no_baseline, notices);
-    if (!is_gated) note_if_all(results, count, "--threshold", why_no_threshold, notices);
+    if (!is_gated) {
+        note_if_all(results, count, "--baseline", why_no_baseline, notices);
+        note_if_all(results, count, "--threshold", why_no_threshold, notices);
+    }
     note_if_all(results, count, "--per", why_no_division, notices);
     note_if_all(results, count, "--scale", why_no_scale, notices);
     for (size_t i = 0; i < count; i++) {
         const Heatmap *heatmap = results[i]->heatmap;
         const Profile *profile = results[i]->profile;
+        const SubjectWords *words = subject_words(results[i]->subject);
+        if (results[i]->undivided > 0)
+            notices_add(notices, profile->path, 0, "--per %s leaves the counts of %s empty, for lack of %ss",
+                        results[i]->query.per,
+                        label_plural(results[i]->undivided, words->one, words->many).text,
+                        results[i]->query.per);
         if (heatmap && heatmap->folded && !heatmap->has_xcds &&
             profile->machine.constants[CONSTANT_ARCH].value.tag == VALUE_TEXT)
             notices_add(notices, profile->path, 0,
-                        "--fold-xcds: this GPU has no XCDs, so each xcd here is only a group of 16 channels");
+                        "--fold-xcds: this GPU has no XCDs, so it only folds groups of 16 channels");
     }
 }

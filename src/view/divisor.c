@@ -1,5 +1,7 @@
 #include "divisor.h"
 
+#include "numbers.h"
+
 bool divisor_compile(Selection *selection, Subject subject, const char *per, Compiled *divisor, Error *error)
 {
     static const struct {
@@ -39,5 +41,20 @@ bool divisor_apply_to_column(const Result *result, Selection *selection, Column 
     if (!divisor_apply(result, selection, &node, error)) return false;
     const Column quotient = program_column(program, node);
     *column = (Column){column->name, quotient.source, quotient.field, .kind = KIND_LEVEL};
+    return true;
+}
+
+bool divisor_count_lacking(Result *result, Selection *selection, Task *task)
+{
+    Compiled divisor;
+    Error no_count_needed_it;
+    if (!divisor_compile(selection, result->subject, result->query.per, &divisor, &no_count_needed_it) ||
+        !divisor.nodes)
+        return true;
+    const Column column = program_column(compiler_program(selection->compiler), divisor.nodes[0]);
+    double *values = numbers_read(task, &column, 1, selection->rows);
+    if (!values) return false;
+    for (size_t i = 0; i < selection->rows->count; i++) result->undivided += !(values[i] > 0);
+    free(values);
     return true;
 }

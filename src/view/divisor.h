@@ -9,3 +9,5 @@ bool divisor_compile(Selection *selection, Subject subject, const char *per, Com
 bool divisor_apply(const Result *result, Selection *selection, NodeId *node, Error *error);
 /* The same for a column that is a count of the file's. Derived ones and metrics stay as they were defined. */
 bool divisor_apply_to_column(const Result *result, Selection *selection, Column *column, Error *error);
+/* Sets the result's `undivided`. */
+bool divisor_count_lacking(Result *result, Selection *selection, Task *task);

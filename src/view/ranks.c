@@ -72,7 +72,9 @@ static bool add_excess(Listing *listing, const Column *compute, const Query *que
     }
     IndexArray *members = memory_zeroed(jobs->count, sizeof *members);
     for (uint32_t row = 0; row < count; row++)
-        if (!isnan(times[row])) ARRAY_PUSH(&members[grouping_id(jobs, row)], row);
+        if (!isnan(times[row]) &&
+            key_table_value(&listing->grouping->keys, row, listing->key_count - 1).tag != VALUE_MISSING)
+            ARRAY_PUSH(&members[grouping_id(jobs, row)], row);
     Block *excess = block_new(count);
     Block *outliers = block_new(count);
     for (size_t i = 0; i < jobs->count; i++) {

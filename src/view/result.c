@@ -1,4 +1,5 @@
 /* Runs a query's view. */
+#include "divisor.h"
 #include "views.h"
 
 #include <countertop/view/balance.h>
@@ -89,6 +90,8 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
         done =
             (shape == SHAPE_PICTURE && view->picture ? view->picture : view->rows)(result, &selection, task);
     }
+    if (done && (view == &correlate_view || view_divides_runs(view, profile)))
+        done = divisor_count_lacking(result, &selection, task);
     selection_done(&selection);
     if (done && (shape == SHAPE_ROWS || note_kernels(result, task))) return result;
     result_release(result);

@@ -67,6 +67,15 @@ static void an_unused_option_gets_a_notice_and_does_not_fail(void **state)
                     "there is no --baseline");
 }
 
+static void runs_whose_cycles_were_not_counted_are_named(void **state)
+{
+    const char *path = scratch_write(*state, "perf.csv",
+                                     "<not supported>,,cycles,0,100.00,,\n100,,instructions,1,100.00,,\n");
+    assert_contains(COMMAND(*state, path, "--per=cycle").messages,
+                    "the counts of 1 run empty, for lack of cycles");
+    assert_string_equal(COMMAND(*state, write_runs(*state), "--per=cycle").messages, "");
+}
+
 static void an_option_in_use_gets_none(void **state)
 {
     const char *runs = write_runs(*state);
@@ -146,6 +155,7 @@ int main(void)
         FIXTURE_TEST(counts_are_divided_in_every_view_of_runs),
         FIXTURE_TEST(dispatches_are_correlated_per_wave),
         FIXTURE_TEST(an_unused_option_gets_a_notice_and_does_not_fail),
+        FIXTURE_TEST(runs_whose_cycles_were_not_counted_are_named),
         FIXTURE_TEST(an_option_in_use_gets_none),
         FIXTURE_TEST(each_job_of_a_stack_has_its_own_straggler),
         FIXTURE_TEST(calls_and_pauses_are_those_of_one_profile),

@@ -28,6 +28,7 @@ typedef struct Result {
     Subject subject; /* that the criteria chose among */
     size_t selected; /* rows of the view's subject that meet the criteria */
     size_t available;
+    size_t undivided;      /* of the selected rows, those that lack what `per` divides their counts by */
     Value total_ns;        /* of the selection, where the view has summed it */
     Value longest_percent; /* the greatest share that one kernel has of it */
     const char *metric;    /* that it correlates with */
