@@ -11,9 +11,19 @@ static const Format *const formats[] = {
     &number_table_format, /* last, as it takes almost any table */
 };
 
+/* Behind a script, only whole lines of counts show a log, since the script may name what a profiler prints.
+ */
+static const Format *format_behind_script(const Input *input)
+{
+    Input log = *input;
+    log.head = after_shell_quotations(input->head);
+    if (likwid_format.recognises(&log)) return &likwid_format;
+    return perf_has_counts(log.head) ? &perf_format : NULL;
+}
+
 const Format *format_for(const Input *input)
 {
-    if (is_code_or_prose(input->head)) return NULL;
+    if (is_code_or_prose(input->head)) return format_behind_script(input);
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i]->recognises(input)) return formats[i];
     return NULL;

@@ -20,3 +20,6 @@ extern const Format papi_json_format;
 extern const Format likwid_format;
 extern const Format perf_format;
 extern const Format number_table_format;
+
+/* Whether a whole line of the text is one of perf's counts. */
+bool perf_has_counts(Span text);

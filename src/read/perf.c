@@ -386,6 +386,23 @@ static bool recognises(const Input *input)
     return false;
 }
 
+bool perf_has_counts(Span text)
+{
+    bool is_announced = false;
+    PerfReading reading;
+    for (Span line; span_next_line(&text, &line);) {
+        const Span separator = perf_find_separator(line);
+        if (perf_parse_json(line, &reading) ||
+            (separator.length > 0 && perf_parse_separated(line, separator, &reading) &&
+             perf_has_usual_unit(&reading)) ||
+            (perf_parse_text(line, &reading) &&
+             (is_announced || (value_is_number(reading.time_ns) && reading.is_aligned))))
+            return true;
+        is_announced |= span_starts_with(span_trim(line), BANNER);
+    }
+    return false;
+}
+
 /* Unlike a table, perf's lines are not what a program prints ahead of some other format, so a pipe is live
  * unasked. */
 static bool starts_live(const Input *input)

@@ -28,6 +28,30 @@ static void a_file_that_declares_itself_is_refused(void **state)
                         "file:1: source code or prose");
 }
 
+#define JOB "#!/bin/bash\n#SBATCH -N 1\ncat > input <<'END'\nsize 4\nEND\nperf stat ./a\n"
+
+static void a_log_may_begin_with_its_own_script(void **state)
+{
+    static const char *const texts[] = {JOB COUNTS, JOB "7,,cycles,1000,100.00,,\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_column(load(*state, scratch_write(*state, "log", texts[i]))->tables[SUBJECT_RUNS], "cycles",
+                      "7");
+    const char *path = scratch_write(
+        *state, "log", JOB "TABLE,Group 1 Raw,CPI,1\nEvent,Counter,HWThread 0\nINSTR_RETIRED_ANY,FIXC0,9\n");
+    assert_column(load(*state, path)->tables[SUBJECT_RUNS], "INSTR_RETIRED_ANY", "9");
+}
+
+static void a_script_that_names_or_quotes_a_profiler_is_no_log(void **state)
+{
+    static const char *const texts[] = {JOB "grep ' Performance counter stats for ' out\n",
+                                        JOB "grep 'TABLE,Group 1 Raw,CPI,1' out\n# 7,,cycles,1000,100.00,,\n",
+                                        JOB "cat <<-END\n" COUNTS "END\n",
+                                        "#!/usr/bin/env python3\n\"\"\"\n" COUNTS "\"\"\"\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_contains(load_error(*state, scratch_write(*state, "file", texts[i])),
+                        "file:1: source code or prose");
+}
+
 static void names_over_words_are_no_header(void **state)
 {
     static const char *const texts[] = {
@@ -66,6 +90,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_script_beside_a_trace_is_skipped),
         FIXTURE_TEST(a_file_that_declares_itself_is_refused),
+        FIXTURE_TEST(a_log_may_begin_with_its_own_script),
+        FIXTURE_TEST(a_script_that_names_or_quotes_a_profiler_is_no_log),
         FIXTURE_TEST(names_over_words_are_no_header),
         FIXTURE_TEST(a_log_may_hold_code_and_comments),
         FIXTURE_TEST(a_log_entry_in_json_is_not_the_document),
