@@ -58,9 +58,25 @@ static void add_spellings(Schema *schema, Spelling spelling, Span names)
 
 static void set_property(SchemaEntry *entry, StringPool *strings, Span keyword, Span text)
 {
-    enum { KIND, UNIT, SCOPE, AXIS, BETTER, COUNTER, TIME, ANNOTATION, WHOLE, ABOUT, FORMULA };
+    enum {
+        KIND,
+        UNIT,
+        SCOPE,
+        AXIS,
+        BETTER,
+        COUNTER,
+        TIME,
+        ANNOTATION,
+        WHOLE,
+        RATIO,
+        DIFFERENCE,
+        ABOUT,
+        FORMULA
+    };
     Column *column = &entry->column;
-    switch (choose(keyword, "kind unit scope axis better counter time annotation whole about formula")) {
+    switch (
+        choose(keyword,
+               "kind unit scope axis better counter time annotation whole ratio difference about formula")) {
     case KIND: column->kind = (ColumnKind)choose(text, "attribute count level"); break;
     case UNIT:
         column->unit = span_is(text, "label") ? UNIT_LABEL : unit_named(text);
@@ -77,6 +93,8 @@ static void set_property(SchemaEntry *entry, StringPool *strings, Span keyword, 
         break;
     case ANNOTATION: column->is_annotation = true; break;
     case WHOLE: entry->is_whole = true; break;
+    case RATIO: entry->tolerance.ratio = strtod(strings_intern(strings, text), NULL) / 100; break;
+    case DIFFERENCE: entry->tolerance.difference = strtod(strings_intern(strings, text), NULL); break;
     case ABOUT: column->meaning = strings_intern(strings, text); break;
     default: column->group_formula = strings_intern(strings, text); break;
     }
@@ -103,7 +121,8 @@ static void read_file(Schema *schema, StringPool *strings, Span rest)
         line = span_trim(line);
         if (span_is(keyword, "vocabulary")) {
             vocabulary = (Vocabulary)choose(
-                line, "amd cpu perf-units likwid-counters likwid-metrics ncu-metrics ncu-labels table");
+                line,
+                "amd cpu perf-units likwid-counters likwid-metrics ncu-metrics ncu-labels table passes");
         } else if (span_is_among(keyword, "columns words")) {
             if (vocabulary == VOCABULARY_COUNT) abort();
             const Spelling spelling = {line, vocabulary, (uint32_t)schema->entries.count,

@@ -148,7 +148,7 @@ bool find_odd_counts(Findings *findings, Task *task)
     return done;
 }
 
-/* The event without the kind of core, as "/cycles/@counted" for "cpu_atom/cycles/@counted". */
+/* The event without the kind of core, as "/cycles/" for "cpu_atom/cycles/". */
 static const char *without_core(const char *name)
 {
     const Span pmu = {name, strcspn(name, "/")};
@@ -179,11 +179,15 @@ bool find_multiplexing(Findings *findings, Task *task)
 {
     const Table *table = findings->selection->table;
     const RowSet *rows = findings->selection->rows;
-    ColumnArray columns = {0};
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (!table->columns.items[i].hidden && table->columns.items[i].is_annotation &&
-            span_ends_with(span_of(table->columns.items[i].name), COUNTED_SUFFIX))
-            ARRAY_PUSH(&columns, table->columns.items[i]);
+    ColumnArray columns = {0}; /* the shares, under the names of their events */
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const char *event = table->columns.items[i].name;
+        const Column *share =
+            table_find(table, strings_printf(findings->strings, "%s" COUNTED_SUFFIX, event));
+        if (!share || share->hidden || !share->is_annotation) continue;
+        ARRAY_PUSH(&columns, *share);
+        columns.items[columns.count - 1].name = event;
+    }
     double *values = numbers_read(task, columns.items, columns.count, rows);
     const bool done = values != NULL;
     size_t heavy = 0;
@@ -196,9 +200,8 @@ bool find_multiplexing(Findings *findings, Task *task)
         least = fmin(least, share);
     }
     if (rarest) {
-        const Span event = {rarest, strlen(rarest) - strlen(COUNTED_SUFFIX)};
         Finding *finding =
-            findings_add_counter(findings, &multiplexing, strings_intern(findings->strings, event));
+            findings_add_counter(findings, &multiplexing, strings_intern_text(findings->strings, rarest));
         finding->share = 1 - least / 100;
         text_printf(&finding->evidence, "%s scaled up from less than half of the time; this one from %s.",
                     label_plural(heavy, "event's count is", "events' counts are").text,

@@ -3,6 +3,7 @@
 #include "findings.h"
 
 #include <countertop/model/reading.h>
+#include <countertop/model/schema.h>
 
 #include <math.h>
 
@@ -11,18 +12,6 @@ static const Topic passes_disagree = {
     "Metrics that mix passes are doubtful for these calls. Make the program repeat itself exactly (seeds, "
     "autotuning), and give it the GPU alone.",
     "dispatches", true};
-
-/* The counters that should repeat. Cycles vary with the clock, and include the profiler's own. */
-typedef struct Tolerance {
-    const char *prefix;
-    double ratio;
-    double difference;
-} Tolerance;
-
-static const Tolerance tolerances[] = {{"SQ_WAVES@", 1.1, 64},
-                                       {"SQ_INSTS@", 1.1, 10000},
-                                       {"SQ_INSTS_", 1.1, 10000},
-                                       {"GRBM_GUI_ACTIVE@", 2, 5e6}};
 
 /* A counter in one pass, and in the first that has it. */
 typedef struct Pair {
@@ -49,19 +38,18 @@ typedef struct Comparing {
     Dissent *dissents; /* by kernel */
 } Comparing;
 
-static void find_pairs(Comparing *comparing, const Table *table, StringPool *strings)
+static void find_pairs(Comparing *comparing, const Table *table, const Engine *engine)
 {
     for (size_t k = 0; k < table->columns.count; k++) {
         const Column *column = &table->columns.items[k];
-        const char *at = strchr(column->name, '@');
-        for (size_t i = 0; at && i < COUNT_OF(tolerances); i++) {
-            if (!span_starts_with(span_of(column->name), tolerances[i].prefix)) continue;
-            const Column *first = table_find(table, strings_intern(strings, span_between(column->name, at)));
-            if (!first || (first->source == column->source && first->field == column->field)) continue;
-            ARRAY_PUSH(&comparing->pairs, (Pair){&tolerances[i], {first->name, column->name}});
-            ARRAY_PUSH(&comparing->columns, *first);
-            ARRAY_PUSH(&comparing->columns, *column);
-        }
+        const char *counter = strings_intern(engine->strings, plain_event(span_of(column->name)));
+        const SchemaEntry *entry = schema_find(engine->schema, VOCABULARY_PASSES, counter);
+        const Column *first = entry ? table_find(table, counter) : NULL;
+        if (!first || (first->source == column->source && first->field == column->field)) continue;
+        if (!strchr(column->name, '@')) continue; /* a channel, and not NAME@PASS */
+        ARRAY_PUSH(&comparing->pairs, (Pair){&entry->tolerance, {first->name, column->name}});
+        ARRAY_PUSH(&comparing->columns, *first);
+        ARRAY_PUSH(&comparing->columns, *column);
     }
 }
 
@@ -117,7 +105,7 @@ bool find_disagreements(Findings *findings, Task *task)
     Comparing comparing = {kernels, .dissents = memory_zeroed(kernels->count, sizeof(Dissent))};
     ARRAY_PUSH(&comparing.columns, *table_find(table, "dispatch"));
     ARRAY_PUSH(&comparing.columns, *table_find(table, "duration_ns"));
-    find_pairs(&comparing, table, findings->strings);
+    find_pairs(&comparing, table, findings->result->engine);
     const bool done = comparing.pairs.count == 0 ||
                       columns_scan(task, &(Scan){comparing.columns.items, comparing.columns.count,
                                                  kernels->rows, true, &comparing, compare_block});

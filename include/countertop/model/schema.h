@@ -19,12 +19,20 @@ typedef enum Vocabulary {
     VOCABULARY_NCU_METRICS,
     VOCABULARY_NCU_LABELS,
     VOCABULARY_TABLE,
+    VOCABULARY_PASSES,
     VOCABULARY_COUNT,
 } Vocabulary;
 
+/* Two counts of the same work disagree if they pass both. */
+typedef struct Tolerance {
+    double ratio;
+    double difference;
+} Tolerance;
+
 typedef struct SchemaEntry {
-    Column column; /* without a name or a source */
-    bool is_whole; /* its values are whole numbers, so a column with fractions holds something else */
+    Column column;       /* without a name or a source */
+    bool is_whole;       /* its values are whole numbers, so a column with fractions holds something else */
+    Tolerance tolerance; /* in the vocabulary of passes */
 } SchemaEntry;
 
 typedef struct Schema Schema;
