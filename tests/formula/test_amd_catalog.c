@@ -271,8 +271,11 @@ static void gfx906_needs_both_its_memory_interfaces(void **state)
 {
     load_dispatch(*state,
                   "TCC_EA_RDREQ_sum=10 TCC_EA_RDREQ_32B_sum=2 TCC_EA1_RDREQ_sum=5 TCC_EA1_RDREQ_32B_sum=1 "
-                  "TCC_EA_WRREQ_sum=5 TCC_EA_WRREQ_64B_sum=3");
+                  "TCC_EA_WRREQ_sum=5 TCC_EA_WRREQ_64B_sum=3 TCC_EA_RDREQ_DRAM_sum=8");
     assert_metric(*state, "MI50", "fabric_read_bytes", 864);
+    assert_metric(*state, "MI50", "fabric_reads", 15);
+    assert_metric(*state, "MI50", "fabric_reads_64b", 12);
+    assert_metric(*state, "MI50", "fabric_remote_read_share", 20);
     assert_no_metric(*state, "MI50", "fabric_write_bytes");
     assert_metric(*state, "MI100", "fabric_write_bytes", 256);
 }
