@@ -136,7 +136,12 @@ bool shows_view(const Explorer *explorer)
 
 Query exported_query(const Explorer *explorer)
 {
-    if (explorer->pager.shows_notices) return (Query){"notices", .limit = SIZE_MAX};
+    if (explorer->pager.shows_notices) {
+        Query notices = {"notices", .limit = SIZE_MAX};
+        if (!filter_is_blank(explorer->pager.filter))
+            notices.criteria.patterns = (TextList){1, {explorer->pager.filter}};
+        return notices;
+    }
     const Panel *panel = explorer_panel(explorer);
     const Query query = panel_query(panel);
     if (!explorer->pager.shows_record || (panel->class->surface & (ON_TABLE | ON_ROOFLINE))) return query;

@@ -170,10 +170,11 @@ static void draw_rows(const Explorer *explorer, Canvas dialog)
         draw_choice(&pen, label_plural(panel->marks.count, "marked row", "marked rows").text,
                     extent == EXTENT_MARKED, has_keyboard);
     draw_choice(&pen,
-                extent == EXTENT_ROW            ? "this row"
-                : explorer->pager.shows_notices ? "every notice"
-                : panel->zoomed                 ? "the zoomed window"
-                                                : "the whole view",
+                extent == EXTENT_ROW ? "this row"
+                : explorer->pager.shows_notices
+                    ? (filter_is_blank(explorer->pager.filter) ? "every notice" : "the notices that match")
+                : panel->zoomed ? "the zoomed window"
+                                : "the whole view",
                 extent != EXTENT_MARKED, has_keyboard);
     if (!has_marks(explorer) && explorer_surface(explorer) == ON_TABLE)
         pen_write_whole(&pen, INK_FAINT, "  none is marked");

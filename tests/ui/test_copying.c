@@ -153,6 +153,9 @@ static void the_notices_are_exported_and_copied_as_batch_mode_prints_them(void *
     assert_shows(screen, "Export Notices");
     assert_shows(screen, "[every notice]");
     assert_contains(copied(screen, "{Esc}yv"), "run/calls.csv\t3\t");
+    press(screen, "/format{Enter}");
+    assert_string_equal(check_command(screen, "notices"), "countertop run --view notices --filter format");
+    assert_contains(file_content(screen->fixture, "out.csv"), "file,line,message\nrun/other.csv,");
 }
 
 static void cells_and_rows_are_exact(void **state)
