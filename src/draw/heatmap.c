@@ -73,10 +73,10 @@ static void draw_margin_headings(const Picture *picture, int y)
     write_margin(picture, y, MARGIN_WIDTH, INK_FAINT, "top");
 }
 
-/* Of the row in `values`. */
-static void draw_margin(const Picture *picture, int y, Ink ink)
+/* Of the table's row that is in `values`. */
+static void draw_margin(const Picture *picture, size_t row, int y, Ink ink)
 {
-    const Spread spread = spread_of(picture->values, picture->heatmap->channels.count);
+    const Spread spread = heatmap_margin(picture->heatmap, row, picture->values);
     Label variation = {"–"};
     if (!isnan(spread.variation))
         snprintf(variation.text, sizeof variation.text, spread.variation < 99.95 ? "%.1f %%" : "%.0f %%",
@@ -86,9 +86,7 @@ static void draw_margin(const Picture *picture, int y, Ink ink)
                  spread.least == 0 && spread.most == 0 ? "all 0" : imbalance_label(spread.imbalance).text);
     write_margin(picture, y, VARIATION_END, ink, variation.text);
     write_margin(picture, y, MARGIN_WIDTH, ink,
-                 spread.most > spread.least
-                     ? label_count(picture->heatmap->channels.items[spread.hottest]).text
-                     : "–");
+                 spread.most > spread.least ? label_count(spread.hottest).text : "–");
 }
 
 /* Where the heading has only the first line of a folded row, the others say where they start. */
@@ -133,10 +131,15 @@ static void draw_row(const Picture *picture, size_t position, int y)
     draw_label(picture, y, current, text_span(&label));
     text_done(&label);
     if (!read_row(picture, position)) return;
-    draw_margin(picture, y, current ? INK_TEXT : INK_FAINT);
+    draw_margin(picture, sheet_row(&picture->result->sheet, position), y, current ? INK_TEXT : INK_FAINT);
     scale_score(picture->heatmap->scale.kind, picture->values, picture->heatmap->channels.count);
     draw_heat_cells(picture->canvas, &picture->layout, y, picture->values);
     if (current) draw_cursor(picture, y);
+}
+
+static size_t cursor_row(const Picture *picture)
+{
+    return sheet_row(&picture->result->sheet, picture->viewport->cursor);
 }
 
 /* The cursor's line is called after the row that the cursor is on, and has its margin. */
@@ -158,7 +161,8 @@ static void draw_bin(const Picture *picture, size_t line, int y)
     draw_label(picture, y, current, text_span(&label));
     text_done(&label);
     draw_heat_cells(picture->canvas, &picture->layout, y, bin.scores);
-    if (current && read_row(picture, picture->viewport->cursor)) draw_margin(picture, y, INK_TEXT);
+    if (current && read_row(picture, picture->viewport->cursor))
+        draw_margin(picture, cursor_row(picture), y, INK_TEXT);
     if (current) draw_cursor(picture, y);
 }
 
@@ -185,7 +189,7 @@ static void draw_totals(const Picture *picture, int y)
     for (size_t i = 0; i < totals->rows; i++) picture->values[i] = value_or_nan(block_get(totals, i));
     Pen pen = pen_within(picture->canvas, 1, y, picture->layout.cells_x - 2);
     pen_write(&pen, INK_FAINT, "all rows");
-    draw_margin(picture, y, INK_FAINT);
+    draw_margin(picture, picture->result->sheet.table->row_count, y, INK_FAINT);
     draw_bars(picture, y, 1, INK_RULE);
 }
 
@@ -222,10 +226,12 @@ static void draw_readout(const Picture *picture, int y)
                  value.tag == VALUE_INTEGER && heatmap->unit == UNIT_NONE
                      ? label_number(value, UNIT_NONE, EVERY_DIGIT).text
                      : spelled(picture, value).text);
-    const Spread spread = spread_of(picture->values, heatmap->channels.count);
+    if (page_doubt(picture->page, viewport->cursor, heatmap->first_column + viewport->column))
+        pen_write(&pen, INK_WARNING, DOUBT_MARK);
+    const Spread spread = heatmap_margin(heatmap, cursor_row(picture), picture->values);
     Text text = {0};
     if (spread.most > spread.least)
-        text_printf(&text, "%s %u with %s", channel_word(heatmap), heatmap->channels.items[spread.hottest],
+        text_printf(&text, "%s %zu with %s", channel_word(heatmap), spread.hottest,
                     spelled(picture, value_real(spread.most)).text);
     if (spread.count > 0)
         write_figure(&pen, INK_TEXT, spread.most > spread.least ? "   highest: " : "   all equal",

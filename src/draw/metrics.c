@@ -184,9 +184,11 @@ static void draw_change(const LinePen *line, const MetricRow *row, Pen *pen)
     Pen change = pen_within(line->canvas, BAR_X, line->y, BAR_WIDTH);
     pen_write_last(&change, ink_on(line, metric_movement(row) >= 0.1 ? INK_WARNING : INK_TEXT),
                    metric_label(row, FIGURE_CHANGE).text);
-    pen->x += BAR_WIDTH;
+    mark_doubt(line, row, FIGURE_CHANGE, BAR_X + BAR_WIDTH);
+    pen->x += BAR_WIDTH + 2;
     Text before = {0};
-    text_printf(&before, "  from %s", metric_label(row, FIGURE_BASELINE).text);
+    text_printf(&before, "from %s%s", metric_label(row, FIGURE_BASELINE).text,
+                row->doubts[FIGURE_BASELINE] ? DOUBT_MARK : "");
     pen_write_whole(pen, ink_on(line, INK_FAINT), text_string(&before));
     text_done(&before);
 }
@@ -242,7 +244,8 @@ void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, 
 void draw_metric_status(Pen *pen, const MetricRow *row, bool of_several)
 {
     if (metric_is_doubted(row)) {
-        pen_printf(pen, INK_WARNING, DOUBT_MARK " %s%s", row->doubts[FIGURE_VALUE] ? "" : "in some rows, ",
+        pen_printf(pen, INK_WARNING, DOUBT_MARK " %s%s",
+                   row->doubts[FIGURE_VALUE] || row->doubts[FIGURE_BASELINE] ? "" : "in some rows, ",
                    row->note);
         return;
     }

@@ -31,13 +31,16 @@ static bool describe_hottest(Text *text, Result *result, Task *task)
     const size_t position = heatmap_merge_bins(heatmap, 0, heatmap->bins.count, values).hottest;
     Page *page = read_leading(result, position, 1, heatmap->first_column + heatmap->channels.count, task);
     if (page) heatmap_row_values(heatmap, page->blocks + heatmap->first_column, 0, values);
-    const Spread spread = spread_of(values, heatmap->channels.count);
+    const Spread spread = heatmap_margin(heatmap, sheet_row(&result->sheet, position), values);
     if (page && spread.most > spread.least) {
         const bool is_relative = heatmap->bins.count > 1 &&
                                  (heatmap->scale.kind == SCALE_MEDIAN || heatmap->scale.kind == SCALE_SHARE);
-        const Value value = block_get(page->blocks[heatmap->first_column + spread.hottest], 0);
-        text_printf(text, " · %s: %s %u with %s", is_relative ? "highest for its row" : "highest",
-                    channel_word(heatmap), heatmap->channels.items[spread.hottest],
+        const size_t place = spread_of(values, heatmap->channels.count).hottest;
+        const Value value = values[place] < spread.most
+                                ? value_real(spread.most)
+                                : block_get(page->blocks[heatmap->first_column + place], 0);
+        text_printf(text, " · %s: %s %zu with %s", is_relative ? "highest for its row" : "highest",
+                    channel_word(heatmap), spread.hottest,
                     label_number(value, heatmap->unit, SHORTEN_LARGE).text);
         if (heatmap->label_count > 0) {
             text_add(text, " in ");
@@ -48,6 +51,20 @@ static bool describe_hottest(Text *text, Result *result, Task *task)
     const bool done = page != NULL;
     page_delete(page);
     return done;
+}
+
+static bool describe_doubt(Text *text, Result *result, Task *task)
+{
+    const Heatmap *heatmap = result->heatmap;
+    text_printf(text, DOUBT_MARK " %s.", heatmap->doubt);
+    if (heatmap->label_count == 0) return true;
+    Page *page = read_leading(result, heatmap->first_doubted, 1, heatmap->first_column, task);
+    if (!page) return false;
+    text_add(text, " Its row is ");
+    heat_append_label(heatmap, page, heatmap->first_doubted, text);
+    text_add_char(text, '.');
+    page_delete(page);
+    return true;
 }
 
 static bool describe_heatmap(Caption *caption, Result *result, Task *task)
@@ -61,6 +78,7 @@ static bool describe_heatmap(Caption *caption, Result *result, Task *task)
     text_printf(&caption->details, "%s · %zu %s%s", label_plural(result->sheet.row_count, "row", "rows").text,
                 heatmap->channels.count, channel_word(heatmap), heatmap->channels.count == 1 ? "" : "s");
     if (heatmap->stretch > 1) text_printf(&caption->details, ", each the highest of %zu", heatmap->stretch);
+    if (heatmap->doubt && !describe_doubt(&caption->doubt, result, task)) return false;
     return heatmap->bins.count == 0 || describe_hottest(&caption->details, result, task);
 }
 
@@ -91,6 +109,7 @@ static void describe_roofline(Caption *caption, const Result *result, MemoryLeve
     const Roofline *roofline = result->roofline;
     text_printf(&caption->title, " · roofline against %s", roofline->memories[level].name);
     if (result->query.by) text_printf(&caption->title, " by %s", result->query.by);
+    if (roofline->doubt) text_printf(&caption->doubt, DOUBT_MARK " %s.", roofline->doubt);
     size_t placed = 0;
     for (size_t i = 0; i < result->sheet.row_count; i++)
         placed += roofline->points[sheet_row(&result->sheet, i)].intensities[level] > 0;
@@ -134,4 +153,5 @@ void caption_done(Caption *caption)
     text_done(&caption->title);
     text_done(&caption->details);
     text_done(&caption->filter);
+    text_done(&caption->doubt);
 }

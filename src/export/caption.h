@@ -9,6 +9,7 @@ typedef struct Caption {
     Text title;   /* the profile, and what is shown of it */
     Text details; /* the main figures */
     Text filter;  /* what chose the rows, and what else a reader must know; may be empty */
+    Text doubt;   /* which values are in doubt, and why; may be empty */
 } Caption;
 
 /* Of a result in the shape of a picture. Pair it with caption_done, whatever it gives. */

@@ -163,6 +163,8 @@ static void draw_caption(Svg *svg, const Caption *caption)
     svg_text(svg, SVG_MARGIN, svg->y += SVG_LINE + 4, "faint", text_string(&caption->details));
     if (caption->filter.length > 0)
         svg_text(svg, SVG_MARGIN, svg->y += SVG_LINE, "warning", text_string(&caption->filter));
+    if (caption->doubt.length > 0)
+        svg_text(svg, SVG_MARGIN, svg->y += SVG_LINE, "warning", text_string(&caption->doubt));
     svg->y += SVG_MARGIN;
 }
 

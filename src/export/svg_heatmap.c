@@ -123,17 +123,16 @@ static void draw_figures(const HeatPicture *picture, double y, const char *class
                  classes, figures[i]);
 }
 
-/* Of the row in `values`. */
-static void draw_margin(const HeatPicture *picture, double y)
+/* Of the table's row that is in `values`. */
+static void draw_margin(const HeatPicture *picture, size_t row, double y)
 {
-    const IndexArray *channels = &picture->heatmap->channels;
-    const Spread spread = spread_of(picture->values, channels->count);
+    const Spread spread = heatmap_margin(picture->heatmap, row, picture->values);
     Label variation = {"–"};
     Label hottest = {"–"};
     Label imbalance = {"all 0"};
     if (!isnan(spread.variation))
         variation = label_number(value_real(spread.variation), UNIT_PERCENT, EVERY_DIGIT);
-    if (spread.most > spread.least) hottest = label_count(channels->items[spread.hottest]);
+    if (spread.most > spread.least) hottest = label_count(spread.hottest);
     if (spread.least != 0 || spread.most != 0) imbalance = imbalance_label(spread.imbalance);
     draw_figures(picture, y, spread.imbalance >= NOTABLE_IMBALANCE ? "warning bold end" : "faint end",
                  (const char *[]){imbalance.text, variation.text, hottest.text});
@@ -165,9 +164,11 @@ static void draw_row(HeatPicture *picture, const Page *page, size_t position, do
     scale_score(heatmap->scale.kind, picture->scores, heatmap->channels.count);
     for (size_t i = 0; i < heatmap->channels.count; i++) {
         describe_cell(picture, i, block_get(cells[i], position));
+        const char *doubt = page_doubt(page, position, heatmap->first_column + i);
+        if (doubt) text_printf(&svg->tip, DOUBT_MARK " %s", doubt);
         svg_box(svg, cell_box(picture, i, height - 1), cell_colour(picture, i));
     }
-    draw_margin(picture, svg->y + height / 2);
+    draw_margin(picture, sheet_row(&picture->result->sheet, position), svg->y + height / 2);
     svg->y += height;
 }
 
@@ -256,7 +257,7 @@ static void draw_bars(const HeatPicture *picture)
     svg_text(svg, picture->left - 10, svg->y + BARS_HEIGHT - 4, "faint end", "0");
     if (heatmap->totals) {
         svg_text(svg, picture->left - 10, svg->y + BARS_HEIGHT / 2.0, "end", "all rows");
-        draw_margin(picture, svg->y + BARS_HEIGHT / 2.0);
+        draw_margin(picture, picture->result->sheet.table->row_count, svg->y + BARS_HEIGHT / 2.0);
     }
     for (size_t i = 0; i < heatmap->channels.count; i++) {
         const bool missing = isnan(picture->values[i]);

@@ -177,6 +177,8 @@ static void describe_point(const RoofPlot *plot, size_t position)
     append_name(plot, position, &plot->svg->tip);
     text_add_char(&plot->svg->tip, '\n');
     append_figures(plot, position, &plot->svg->tip);
+    const char *doubt = roofline_point(plot->page->result, position)->doubt;
+    if (doubt) text_printf(&plot->svg->tip, "\n" DOUBT_MARK " %s", doubt);
 }
 
 /* Gives how many points there are from `first` on. */

@@ -74,6 +74,7 @@ static bool print_caption(Writer *writer, Result *result, Task *task)
     print_words(writer, text_string(&caption.title));
     print_words(writer, text_string(&caption.details));
     print_words(writer, text_string(&caption.filter));
+    print_words(writer, text_string(&caption.doubt));
     text_add_char(&writer->out, '\n');
     caption_done(&caption);
     return done;

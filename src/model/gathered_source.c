@@ -58,5 +58,10 @@ Column gathered_source_add(ColumnSource *source, Column inner, const uint32_t *m
     column.source = source;
     column.field = (uint32_t)gathered->fields.count;
     ARRAY_PUSH(&gathered->fields, (GatheredField){inner, map});
+    if (inner.doubt.source) {
+        source_depend(source, inner.doubt.source);
+        column.doubt = (Doubt){source, (uint32_t)gathered->fields.count};
+        ARRAY_PUSH(&gathered->fields, (GatheredField){column_doubts(&inner), map});
+    }
     return column;
 }

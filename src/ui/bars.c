@@ -1,6 +1,9 @@
 /* The lines above and below the panes: header, tabs, status and hints. */
 #include "panes.h"
+
 #include "state.h"
+
+#include <countertop/view/heatmap.h>
 
 enum { PROGRESS_WIDTH = 10, HINT_GAP = 2 };
 
@@ -162,6 +165,25 @@ static void write_meaning(Pen *pen, const Column *column)
                column->meaning ? column->meaning : "");
 }
 
+/* The reason to doubt the cursor's cell or point, or else a sentence on the others. False if there is
+ * neither. */
+static bool write_picture_doubt(Pen *pen, const Panel *panel)
+{
+    const Result *result = panel->result;
+    const char *all = result->heatmap    ? result->heatmap->doubt
+                      : result->roofline ? result->roofline->doubt
+                                         : NULL;
+    const size_t cursor = panel->viewport.cursor;
+    if (!all || cursor >= result->sheet.row_count) return false;
+    const char *own = result->heatmap
+                          ? page_doubt(panel->page, cursor,
+                                       result->heatmap->first_column +
+                                           MIN(panel->viewport.column, result->heatmap->channels.count - 1))
+                          : result->roofline->points[sheet_row(&result->sheet, cursor)].doubt;
+    pen_printf(pen, INK_WARNING, DOUBT_MARK " %s", own ? own : all);
+    return true;
+}
+
 void draw_status(const Explorer *explorer, Grid *grid)
 {
     const Canvas canvas = {grid, explorer->layout.status};
@@ -170,6 +192,7 @@ void draw_status(const Explorer *explorer, Grid *grid)
     pen_span(&pen, explorer->message_ink, text_span(&explorer->message));
     const Panel *panel = explorer_panel(explorer);
     if (explorer->message.length > 0 || explorer->pager.title || !panel || !panel->result) return;
+    if (write_picture_doubt(&pen, panel)) return;
     if (panel->result->remark && (panel->result->heatmap || panel->class == &findings_panel)) {
         pen_write(&pen, INK_WARNING, panel->result->remark);
         return;

@@ -1,6 +1,7 @@
 #include "across.h"
 
 #include "divisor.h"
+#include "doubts.h"
 #include "heatmap_survey.h"
 #include "numbers.h"
 
@@ -21,6 +22,7 @@ typedef struct Pivot {
     IndexArray places;  /* and its column */
     size_t row_count;
     Block **columns;
+    Block **doubts; /* by column; NULL for one without any */
 } Pivot;
 
 static bool is_of_runs(const Table *table)
@@ -102,6 +104,7 @@ static bool make_room(Pivot *pivot, size_t row_count, Error *error)
     if (row_count * width > MOST_CELLS)
         return error_usage(error, "that would be more than 50 million cells; filter the rows first");
     pivot->row_count = row_count;
+    pivot->doubts = memory_zeroed(width, sizeof *pivot->doubts);
     pivot->columns = memory_new(width, sizeof *pivot->columns);
     for (size_t i = 0; i < width; i++) pivot->columns[i] = block_new(row_count);
     return true;
@@ -110,13 +113,22 @@ static bool make_room(Pivot *pivot, size_t row_count, Error *error)
 /* `rows` has the row of each cell, counted from `first_row`. */
 static bool fill(const Pivot *pivot, NodeId node, const uint32_t *rows, size_t first_row, Task *task)
 {
-    const Column column = listing_column(&pivot->cells, node);
-    Block *values = NULL;
-    if (!columns_gather(task, &column, 1, pivot->sources.items, pivot->sources.count, &values)) return false;
-    for (size_t i = 0; i < pivot->sources.count; i++)
-        block_copy_cell(pivot->columns[pivot->places.items[i]], first_row + rows[i], values, i);
-    block_release(values);
-    return true;
+    Column column = listing_column(&pivot->cells, node);
+    Doubting doubting = {&pivot->cells};
+    column.doubt = doubt_of_column(&doubting, &column, node);
+    Block *read[2];
+    const bool done =
+        sheet_gather_with_doubts(task, &column, 1, pivot->sources.items, pivot->sources.count, read);
+    for (size_t i = 0; done && i < pivot->sources.count; i++) {
+        const uint32_t place = pivot->places.items[i];
+        block_copy_cell(pivot->columns[place], first_row + rows[i], read[0], i);
+        if (!doubt_at(read[1], i)) continue;
+        if (!pivot->doubts[place]) pivot->doubts[place] = block_new(pivot->row_count);
+        block_copy_cell(pivot->doubts[place], first_row + rows[i], read[1], i);
+    }
+    blocks_release(read, COUNT_OF(read));
+    doubting_done(&doubting);
+    return done;
 }
 
 static bool begin_kernels(Listing *listing, Pivot *pivot, Result *result, Selection *selection,
@@ -132,7 +144,6 @@ static bool begin_kernels(Listing *listing, Pivot *pivot, Result *result, Select
         !listing_add_statistics(&pivot->cells, task, &result->total_ns) ||
         !make_room(pivot, listing->grouping->count, &task->error))
         return false;
-    listing->selection = NULL; /* derived columns are no part of this sheet */
     IndexArray *rows = &pivot->members;
     for (size_t i = 0; i < rows->count; i++) rows->items[i] = grouping_id(listing->grouping, rows->items[i]);
     return metric->nodes && fill(pivot, metric->nodes[0], rows->items, 0, task);
@@ -213,6 +224,26 @@ static double *weigh_columns(const Pivot *pivot, bool by_share)
     return weights;
 }
 
+/* Of each row and then of their totals, while every rank is still there. */
+static Spread *measure_margins(const Pivot *pivot)
+{
+    const Heatmap *heatmap = pivot->heatmap;
+    const size_t width = heatmap->channels.count;
+    Spread *margins = memory_new(pivot->row_count + 1, sizeof *margins);
+    double *values = memory_new(width, sizeof *values);
+    for (size_t row = 0; row < pivot->row_count; row++) {
+        heatmap_row_values(heatmap, pivot->columns, row, values);
+        margins[row] = heatmap_margin(heatmap, row, values);
+    }
+    free(values);
+    double *totals = weigh_columns(pivot, false);
+    for (size_t i = 0; i < width; i++)
+        if (block_is_all(pivot->columns[i], VALUE_MISSING)) totals[i] = NAN;
+    margins[pivot->row_count] = heatmap_margin(heatmap, pivot->row_count, totals);
+    free(totals);
+    return margins;
+}
+
 /* What stays is the true column of one rank, so a straggler keeps its number and its values. */
 static void thin_out(const Pivot *pivot, size_t most, bool by_share)
 {
@@ -220,12 +251,17 @@ static void thin_out(const Pivot *pivot, size_t most, bool by_share)
     const size_t width = heatmap->channels.count;
     const size_t stretch = heatmap->stretch = (width + most - 1) / most;
     double *weights = weigh_columns(pivot, by_share);
+    heatmap->margins = measure_margins(pivot);
     heatmap->channels.count = 0;
     for (size_t first = 0; first < width; first += stretch) {
         const size_t count = MIN(stretch, width - first);
         const size_t best = first + spread_of(weights + first, count).hottest;
-        for (size_t i = first; i < first + count; i++)
-            if (i != best) block_release(pivot->columns[i]);
+        for (size_t i = first; i < first + count; i++) {
+            if (i == best) continue;
+            block_release(pivot->columns[i]);
+            block_release(pivot->doubts[i]);
+        }
+        pivot->doubts[heatmap->channels.count] = pivot->doubts[best];
         pivot->columns[heatmap->channels.count] = pivot->columns[best];
         heatmap->channels.items[heatmap->channels.count++] = heatmap->channels.items[best];
     }
@@ -262,12 +298,15 @@ bool across_begin(Listing *listing, Result *result, Selection *selection, size_t
     if (done && !pivot.cells.grouping && pivot.sources.count > 0)
         done = name_runs(heatmap, selection->table, task);
     heatmap->label_count = listing->key_count;
-    for (size_t i = 0; pivot.columns && i < heatmap->channels.count; i++)
+    for (size_t i = 0; pivot.columns && i < heatmap->channels.count; i++) {
         table_add_block(
             listing->own,
             (Column){strings_printf(selection->strings, "%s %u", heatmap->axis, heatmap->channels.items[i]),
                      .unit = heatmap->unit, .meaning = heatmap->metric},
             pivot.columns[i]);
+        if (pivot.doubts[i]) table_set_doubts(listing->own, listing->own->columns.count - 1, pivot.doubts[i]);
+    }
+    free(pivot.doubts);
     free(pivot.columns);
     free(pivot.sources.items);
     free(pivot.members.items);

@@ -112,23 +112,61 @@ static Column calls_counted(const Listing *listing, const Column *count)
     return aggregate_describe(count, &folding) ? folding.rows_used : *table_find(listing->own, "calls");
 }
 
+void forget_partial_sum(Column *column)
+{
+    Folding folding;
+    if (column->kind == KIND_COUNT && aggregate_describe(column, &folding)) column->doubt = (Doubt){0};
+}
+
+const char *baseline_reason(StringPool *strings, const char *reason)
+{
+    return reason ? strings_printf(strings, "%s (in the baseline)", reason) : NULL;
+}
+
+/* The inputs are the baseline's reasons and the current ones. */
+static bool compute_doubt(Task *task, void *strings, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++) {
+        const char *own = doubt_at(inputs[1], row);
+        block_set(output, row, value_text(own ? own : baseline_reason(strings, doubt_at(inputs[0], row))));
+    }
+    return true;
+}
+
+static Doubt doubt_of_either(const Listing *listing, Doubt own, Doubt seen)
+{
+    if (!seen.source) return own;
+    Table *made = listing->baseline->made;
+    Program *program = listing->lifting.groups;
+    const Column inputs[] = {column_doubts(&(Column){.doubt = seen}),
+                             own.source
+                                 ? column_doubts(&(Column){.doubt = own})
+                                 : program_column(program, program_constant(program, value_missing()))};
+    table_add_computed(made, (Column){"", .type = COLUMN_TEXT},
+                       &(Computation){inputs, COUNT_OF(inputs), compute_doubt, listing->strings});
+    const Column *reasons = &made->columns.items[made->columns.count - 1];
+    return (Doubt){reasons->source, reasons->field};
+}
+
 Column baseline_column(const Listing *listing, Column current, Column base, bool as_change)
 {
     Baseline *baseline = listing->baseline;
-    const Column seen = gathered_source_add(baseline->source, base, baseline->matches);
+    Column seen = gathered_source_add(baseline->source, base, baseline->matches);
+    seen.doubt = doubt_of_either(listing, as_change ? current.doubt : (Doubt){0}, seen.doubt);
     if (!as_change) return seen;
     const Subtraction subtraction = {current.unit, current.kind == KIND_COUNT};
     const Column inputs[] = {
         current, seen, calls_counted(listing, &current),
         gathered_source_add(baseline->source, calls_counted(&baseline->listing, &base), baseline->matches)};
     const bool in_points = current.unit == UNIT_PERCENT;
-    table_add_computed(baseline->made,
-                       (Column){"", .kind = KIND_LEVEL, .unit = in_points ? UNIT_POINTS : UNIT_CHANGE,
-                                .meaning = in_points ? "the change from the baseline, in percentage points"
-                                           : subtraction.per_call
-                                               ? "the change from the baseline, per call that was counted"
-                                               : "the change from the baseline"},
-                       &(Computation){inputs, subtraction.per_call ? 4 : 2, compute_change,
-                                      memory_copy(&subtraction, 1, sizeof subtraction), free});
+    table_add_computed(
+        baseline->made,
+        (Column){"", .doubt = seen.doubt, .kind = KIND_LEVEL, .unit = in_points ? UNIT_POINTS : UNIT_CHANGE,
+                 .meaning = in_points              ? "the change from the baseline, in percentage points"
+                            : subtraction.per_call ? "the change from the baseline, per call that was counted"
+                                                   : "the change from the baseline"},
+        &(Computation){inputs, subtraction.per_call ? 4 : 2, compute_change,
+                       memory_copy(&subtraction, 1, sizeof subtraction), free});
     return baseline->made->columns.items[baseline->made->columns.count - 1];
 }

@@ -28,8 +28,12 @@ bool baseline_select(Selection *selection, const Result *result, Task *task);
 bool listing_add_baseline(Listing *listing, const Result *result, const char *by, Task *task);
 void baseline_delete(Baseline *baseline);
 /* A column of the baseline's groups as the current ones see it, or its change: in points for a percentage,
- * and else in percent. A count's is per call that was counted. */
+ * and else in percent. A count's is per call that was counted. It has the doubts of what it shows. */
 Column baseline_column(const Listing *listing, Column current, Column base, bool as_change);
+/* Clears a sum's doubt that some calls were not counted, which does not touch its change. */
+void forget_partial_sum(Column *column);
+/* Says that a reason for doubt is the baseline's. NULL stays NULL. */
+const char *baseline_reason(StringPool *strings, const char *reason);
 /* In points for a percentage, and else in percent. */
 Value change_between(Value now, Value before, Unit unit);
 

@@ -1,5 +1,6 @@
 #include "across.h"
 #include "baseline.h"
+#include "doubts.h"
 #include "heatmap_survey.h"
 #include "unpivot.h"
 #include "views.h"
@@ -30,6 +31,7 @@ void heatmap_delete(Heatmap *heatmap)
     if (!heatmap) return;
     heatmap_forget_survey(heatmap);
     free(heatmap->bins.items);
+    free(heatmap->margins);
     block_release(heatmap->run_names);
     free(heatmap->channels.items);
     free(heatmap);
@@ -91,17 +93,25 @@ static Column channel_column(const Heatmap *heatmap, StringPool *strings, size_t
     return column;
 }
 
-/* A formula over all the selected rows, by channel. */
-static Block *read_overall(const Listing *all, const Compiled *compiled, Task *task)
+/* A formula over all the selected rows, by channel. `reasons` may be NULL, or has room for each one's doubt.
+ */
+static Block *read_overall(const Listing *all, const Compiled *compiled, Block *reasons, Task *task)
 {
     Column *columns = memory_new(compiled->count, sizeof *columns);
-    Block **blocks = memory_new(compiled->count, sizeof *blocks);
-    for (size_t i = 0; i < compiled->count; i++) columns[i] = listing_column(all, compiled->nodes[i]);
-    Block *values = columns_gather(task, columns, compiled->count, (uint32_t[]){0}, 1, blocks)
+    Block **blocks = memory_new(2 * compiled->count, sizeof *blocks);
+    Doubting doubting = {all};
+    for (size_t i = 0; i < compiled->count; i++) {
+        columns[i] = listing_column(all, compiled->nodes[i]);
+        columns[i].doubt = reasons ? doubt_of_column(&doubting, &columns[i], compiled->nodes[i]) : (Doubt){0};
+    }
+    Block *values = sheet_gather_with_doubts(task, columns, compiled->count, (uint32_t[]){0}, 1, blocks)
                         ? block_new(compiled->count)
                         : NULL;
     for (size_t i = 0; values && i < compiled->count; i++) block_copy_cell(values, i, blocks[i], 0);
-    blocks_release(blocks, compiled->count);
+    for (size_t i = 0; values && reasons && i < compiled->count; i++)
+        block_set(reasons, i, value_text(doubt_at(blocks[compiled->count + i], 0)));
+    doubting_done(&doubting);
+    blocks_release(blocks, 2 * compiled->count);
     free(blocks);
     free(columns);
     return values;
@@ -128,9 +138,10 @@ static bool begin_by_counter(Listing *listing, Result *result, Selection *select
     NameArray names = {0};
     IndexArray nodes = {0};
     list_counters(result, selection, &names, &nodes);
+    Block *reasons = block_new(nodes.count);
     Block *values = listing_init_grouped(listing, selection, NULL, task) &&
                             listing_add_statistics(listing, task, &result->total_ns)
-                        ? read_overall(listing, &(Compiled){nodes.items, nodes.count}, task)
+                        ? read_overall(listing, &(Compiled){nodes.items, nodes.count}, reasons, task)
                         : NULL;
     listing_done(listing);
     listing_init_closed(listing, selection->strings, table_new(names.count));
@@ -146,7 +157,12 @@ static bool begin_by_counter(Listing *listing, Result *result, Selection *select
                         column == 0 ? (Column){"counter", .type = COLUMN_TEXT}
                                     : channel_column(heatmap, selection->strings, column - 1, (Column){0}),
                         block);
+        if (column == 0) continue;
+        block = block_new(names.count);
+        for (size_t i = 0; i < names.count; i++) block_copy_cell(block, i, reasons, i * width + column - 1);
+        table_set_doubts(listing->own, column, block);
     }
+    block_release(reasons);
     block_release(values);
     free(nodes.items);
     free(names.items);
@@ -170,13 +186,15 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
                listing_add_hidden_statistics(listing, task, &result->total_ns);
         heatmap->label_count = listing->key_count;
     }
+    Doubting doubting = {listing};
     for (size_t i = 0; done && i < compiled->count; i++) {
         Column column =
             channel_column(heatmap, selection->strings, i, listing_column(listing, compiled->nodes[i]));
         column.meaning = compiled->meaning ? compiled->meaning : heatmap->metric;
+        column.doubt = doubt_of_column(&doubting, &column, compiled->nodes[i]);
         table_add(listing->own, column);
     }
-    listing->selection = NULL; /* derived columns are no part of this sheet */
+    doubting_done(&doubting);
     return done;
 }
 
@@ -202,7 +220,7 @@ static bool begin_channels(Listing *listing, Result *result, Selection *selectio
         query->scale ? scale_named(query->scale) == SCALE_CHANGE : shape == SHAPE_PICTURE;
     return begin_by_rows(listing, result, selection, &compiled, task) &&
            (!listing->grouping || !has_baseline(result) ||
-            heatmap_compare_cells(listing, result, wants_change, task));
+            heatmap_compare_cells(listing, result, &compiled, wants_change, task));
 }
 
 static const char *why_no_change(const Result *result)
@@ -233,6 +251,7 @@ static bool build_wide(Result *result, Selection *selection, Shape shape, const 
             "a change needs a baseline with the same channels, and rows of kernels or other groups");
     if (done && result->profile->baseline && !scale && !heatmap->is_change)
         result->remark = why_no_change(result);
+    listing.selection = NULL; /* derived columns are no part of this sheet */
     if (done) heatmap_add_margins(heatmap, listing.own);
     done = done && listing_shape(&listing, &(Query){.sort = sort, .limit = SIZE_MAX}, task, sheet);
     if (done) heatmap->first_column = sheet->table->columns.count - heatmap->channels.count - MARGIN_COUNT;
@@ -273,12 +292,10 @@ static bool survey(Result *result, bool sums, Task *task)
     const ScaleKind usual = heatmap->is_change                                           ? SCALE_CHANGE
                             : heatmap->is_count || heatmap->rows_differ || heatmap->axis ? SCALE_MEDIAN
                                                                                          : SCALE_LINEAR;
-    if (!heatmap_survey(heatmap, &result->sheet, query->scale ? scale_named(query->scale) : usual, sums,
-                        task))
-        return false;
+    if (!heatmap_survey(result, query->scale ? scale_named(query->scale) : usual, sums, task)) return false;
     const bool unsuited = !query->scale && !heatmap->rows_differ && usual == SCALE_MEDIAN &&
                           value_is_number(heatmap->least) && value_to_real(heatmap->least) < 0;
-    return !unsuited || heatmap_survey(heatmap, &result->sheet, SCALE_LINEAR, sums, task);
+    return !unsuited || heatmap_survey(result, SCALE_LINEAR, sums, task);
 }
 
 static bool build_heatmap(Result *result, Selection *selection, Task *task)
@@ -297,7 +314,7 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
     if (listing_init_grouped(&all, selection, NULL, task) &&
         heatmap_compile_alike(heatmap, selection, heatmap->metric, &compiled) &&
         listing_add_statistics(&all, task, &result->total_ns))
-        result->heatmap->totals = read_overall(&all, &compiled, task);
+        result->heatmap->totals = read_overall(&all, &compiled, NULL, task);
     listing_done(&all);
     return result->heatmap->totals != NULL;
 }

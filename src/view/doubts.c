@@ -1,6 +1,7 @@
 #include "doubts.h"
 
 #include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
 
 typedef enum CheckKind {
     CHECK_CONDITION, /* the input is true where the value is in doubt */
@@ -231,4 +232,14 @@ void table_add_doubts(Table *table, const Listing *listing)
         column->doubt = doubt;
     }
     doubting_done(&doubting);
+}
+
+void table_set_doubts(Table *table, size_t column, Block *reasons)
+{
+    Table *holder = table_new(table->row_count);
+    table_add_block(holder, (Column){"doubt", .type = COLUMN_TEXT}, reasons);
+    Doubt *doubt = &table->columns.items[column].doubt;
+    source_release(doubt->source);
+    *doubt = (Doubt){source_retain(holder->columns.items[0].source), holder->columns.items[0].field};
+    table_release(holder);
 }

@@ -26,6 +26,9 @@ Doubt doubt_of_column(Doubting *doubting, const Column *column, NodeId node);
 /* Sets the doubt of each column of a sheet's table that the listing's selection has a name for. */
 void table_add_doubts(Table *table, const Listing *listing);
 
+/* Takes over reasons that are held in memory, one for each row, and gives them to the table's column. */
+void table_set_doubts(Table *table, size_t column, Block *reasons);
+
 /* Reads a bound's `everywhere`, as a column. One without a source holds. */
 bool read_confirmation(const Column *everywhere, Task *task, bool *holds);
 Column bound_confirmation(const Bound *bound, Program *program);

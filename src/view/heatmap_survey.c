@@ -15,25 +15,33 @@ void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t r
         values[i] = value_or_nan(block_get(channels[i], row));
 }
 
+Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values)
+{
+    if (heatmap->margins) return heatmap->margins[row];
+    Spread spread = spread_of(values, heatmap->channels.count);
+    if (spread.count > 0) spread.hottest = heatmap->channels.items[spread.hottest];
+    return spread;
+}
+
 typedef struct Margin {
-    Heatmap shape; /* its channels alone */
+    Heatmap shape; /* its channels and margins alone */
     size_t which;
 } Margin;
 
 static bool compute_margin(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
-    (void)task, (void)first_row;
+    (void)task;
     const Margin *margin = context;
     const IndexArray *channels = &margin->shape.channels;
     double *values = memory_new(channels->count, sizeof *values);
     for (size_t row = 0; row < output->rows; row++) {
         heatmap_row_values(&margin->shape, inputs, row, values);
-        const Spread spread = spread_of(values, channels->count);
+        const Spread spread = heatmap_margin(&margin->shape, first_row + row, values);
         if (margin->which != MARGIN_HOTTEST)
             block_set(output, row,
                       value_real(margin->which == MARGIN_IMBALANCE ? spread.imbalance : spread.variation));
         else if (spread.most > spread.least)
-            block_set_integer(output, row, channels->items[spread.hottest]);
+            block_set_integer(output, row, (int64_t)spread.hottest);
     }
     free(values);
     return true;
@@ -42,6 +50,7 @@ static bool compute_margin(Task *task, void *context, size_t first_row, Block *c
 static void margin_delete(void *margin)
 {
     free(((Margin *)margin)->shape.channels.items);
+    free(((Margin *)margin)->shape.margins);
     free(margin);
 }
 
@@ -56,8 +65,10 @@ void heatmap_add_margins(const Heatmap *heatmap, Table *table)
     const size_t count = heatmap->channels.count;
     const size_t first = table->columns.count - count;
     for (size_t i = 0; i < MARGIN_COUNT; i++) {
-        const Margin margin = {
-            {.channels = {memory_copy(heatmap->channels.items, count, sizeof(uint32_t)), count}}, i};
+        Margin margin = {{.channels = {memory_copy(heatmap->channels.items, count, sizeof(uint32_t)), count}},
+                         i};
+        if (heatmap->margins)
+            margin.shape.margins = memory_copy(heatmap->margins, table->row_count, sizeof(Spread));
         table_add_computed(table, columns[i],
                            &(Computation){table->columns.items + first, count, compute_margin,
                                           memory_copy(&margin, 1, sizeof margin), margin_delete});
@@ -93,7 +104,45 @@ typedef struct Survey {
     size_t row_count;
     uint32_t *positions; /* of each row of the table; NO_ROW for one that is not in the sheet */
     double *values;
+    IndexArray doubted; /* the channels whose reasons are read, after all the values */
+    size_t doubt_count;
+    const char *reason; /* of the first cell in doubt, which is in this channel */
+    uint32_t channel;
 } Survey;
+
+static void count_doubts(Survey *survey, Block *const *blocks, size_t row, size_t position)
+{
+    Heatmap *heatmap = survey->heatmap;
+    for (size_t i = 0; i < survey->doubted.count; i++) {
+        const char *reason = doubt_at(blocks[heatmap->channels.count + i], row);
+        if (!reason || isnan(survey->values[survey->doubted.items[i]])) continue;
+        if (survey->doubt_count++ > 0 && position >= heatmap->first_doubted) continue;
+        survey->reason = reason;
+        survey->channel = heatmap->channels.items[survey->doubted.items[i]];
+        heatmap->first_doubted = position;
+    }
+}
+
+static const char *describe_doubts(const Survey *survey, StringPool *strings)
+{
+    if (survey->doubt_count == 0) return NULL;
+    const Heatmap *heatmap = survey->heatmap;
+    return strings_printf(strings, "%s in doubt, %s %s %u: %s",
+                          label_plural(survey->doubt_count, "cell is", "cells are").text,
+                          survey->doubt_count == 1 ? "in" : "as in",
+                          heatmap->axis     ? heatmap->axis
+                          : heatmap->folded ? "XCD"
+                                            : "channel",
+                          survey->channel, survey->reason);
+}
+
+/* The ranks that a picture leaves out count in its range. */
+static void include_margin(Heatmap *heatmap, const Spread *margin)
+{
+    if (margin->count == 0 || heatmap->least.tag == VALUE_MISSING) return;
+    if (margin->least < value_to_real(heatmap->least)) heatmap->least = value_real(margin->least);
+    if (margin->most > value_to_real(heatmap->most)) heatmap->most = value_real(margin->most);
+}
 
 static void widen_range(Heatmap *heatmap, Block *const *blocks, size_t row, const double *values)
 {
@@ -115,7 +164,7 @@ static void widen_range(Heatmap *heatmap, Block *const *blocks, size_t row, cons
 static bool survey_block(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
-    const Survey *survey = context;
+    Survey *survey = context;
     Heatmap *heatmap = survey->heatmap;
     const size_t count = heatmap->channels.count;
     for (size_t row = 0; row < blocks[0]->rows; row++) {
@@ -123,6 +172,8 @@ static bool survey_block(Task *task, void *context, size_t first_row, Block *con
         if (position == NO_ROW) continue;
         heatmap_row_values(heatmap, blocks, row, survey->values);
         widen_range(heatmap, blocks, row, survey->values);
+        if (heatmap->margins) include_margin(heatmap, &heatmap->margins[first_row + row]);
+        count_doubts(survey, blocks, row, position);
         scale_score(heatmap->scale.kind, survey->values, count);
         for (size_t i = 0; i < count; i++) scale_widen(&heatmap->scale, survey->values[i]);
         raise_bin(&heatmap->bins.items[position * heatmap->bins.count / survey->row_count], survey->values,
@@ -139,8 +190,27 @@ void heatmap_forget_survey(Heatmap *heatmap)
     heatmap->totals = NULL;
 }
 
-bool heatmap_survey(Heatmap *heatmap, const Sheet *sheet, ScaleKind kind, bool sums, Task *task)
+static bool scan_cells(Survey *survey, const Column *cells, const RowSet *rows, Task *task)
 {
+    const size_t count = survey->heatmap->channels.count;
+    ColumnArray columns = {0};
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&columns, cells[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!cells[i].doubt.source) continue;
+        ARRAY_PUSH(&columns, column_doubts(&cells[i]));
+        ARRAY_PUSH(&survey->doubted, i);
+    }
+    const bool done =
+        columns_scan(task, &(Scan){columns.items, columns.count, rows, true, survey, survey_block});
+    free(survey->doubted.items);
+    free(columns.items);
+    return done;
+}
+
+bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task)
+{
+    Heatmap *heatmap = result->heatmap;
+    const Sheet *sheet = &result->sheet;
     const size_t count = heatmap->channels.count;
     Survey survey = {heatmap, sheet->row_count, memory_new(sheet->table->row_count, sizeof(uint32_t)),
                      memory_new(count, sizeof(double))};
@@ -158,8 +228,8 @@ bool heatmap_survey(Heatmap *heatmap, const Sheet *sheet, ScaleKind kind, bool s
                                              memory_new(count, sizeof(double)), count));
     heatmap->scale = scale_empty(kind);
     if (sums) heatmap->totals = block_new(count);
-    const bool done = columns_scan(task, &(Scan){sheet->table->columns.items + heatmap->first_column, count,
-                                                 rows, true, &survey, survey_block});
+    const bool done = scan_cells(&survey, sheet->table->columns.items + heatmap->first_column, rows, task);
+    heatmap->doubt = describe_doubts(&survey, result->engine->strings);
     scale_settle(&heatmap->scale, count);
     row_set_release(rows);
     free(survey.positions);

@@ -5,8 +5,8 @@
 
 #include <countertop/view/heatmap.h>
 
-/* Sets the range, the scale and the bins, and with `sums` the totals. */
-bool heatmap_survey(Heatmap *heatmap, const Sheet *sheet, ScaleKind kind, bool sums, Task *task);
+/* Sets the range, the scale, the bins and the doubt, and with `sums` the totals. */
+bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task);
 /* Sets the widths of what names the rows. */
 bool heatmap_measure_labels(Result *result, Task *task);
 /* Adds the margins to a table that ends in the channels. */
@@ -22,4 +22,5 @@ bool heatmap_compile_alike(const Heatmap *heatmap, Selection *selection, const c
 
 /* heatmap_change.c. The listing is of groups and ends in their cells. It finds whether the baseline has the
  * same ones and, if `wanted`, then hides them and adds their changes. */
-bool heatmap_compare_cells(Listing *listing, const Result *result, bool wanted, Task *task);
+bool heatmap_compare_cells(Listing *listing, const Result *result, const Compiled *own, bool wanted,
+                           Task *task);

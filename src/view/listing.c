@@ -47,6 +47,19 @@ static bool refuse_unknown(const Table *table, const char *name, Error *error)
 
 static bool resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error);
 
+/* One side of a comparison, with its doubts. */
+static Table *doubted_side(const Listing *listing, const ColumnArray *columns, size_t first, bool as_change)
+{
+    Table *table = table_new(listing->own->row_count);
+    for (size_t i = first; i < columns->count; i++) {
+        Column column = columns->items[i];
+        if (as_change) forget_partial_sum(&column);
+        table_add(table, column);
+    }
+    table_add_doubts(table, listing);
+    return table;
+}
+
 /* For NAME@baseline and NAME@change. Where the baseline lacks the name, they are missing. */
 static bool resolve_compared(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
 {
@@ -59,18 +72,23 @@ static bool resolve_compared(const Listing *listing, const char *name, ColumnArr
     Error lacking;
     const bool done = resolve(listing, bare, columns, error);
     resolve(base, bare, &theirs, &lacking);
+    const bool as_change = span_is(span_of(suffix), "@change");
+    Table *now = doubted_side(listing, columns, first, as_change);
+    Table *before = doubted_side(base, &theirs, 0, as_change);
     for (size_t i = first; i < columns->count; i++) {
-        const Column own = columns->items[i];
+        const Column own = now->columns.items[i - first];
         const bool comparable =
             theirs.count == columns->count - first && theirs.items[i - first].type == own.type;
         Program *program = base->lifting.groups;
         columns->items[i] =
             baseline_column(listing, own,
-                            comparable ? theirs.items[i - first]
+                            comparable ? before->columns.items[i - first]
                                        : program_column(program, program_constant(program, value_missing())),
-                            span_is(span_of(suffix), "@change"));
+                            as_change);
         columns->items[i].name = strings_printf(listing->strings, "%s%s", own.name, suffix);
     }
+    table_release(before);
+    table_release(now);
     free(theirs.items);
     return done;
 }

@@ -253,6 +253,16 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
     return done;
 }
 
+static void doubt_comparison(MetricRow *row, const MetricRow *their, StringPool *strings)
+{
+    const char **doubts = row->doubts;
+    doubts[FIGURE_BASELINE] = baseline_reason(strings, their->doubts[FIGURE_VALUE]);
+    if (value_is_number(row->figures[FIGURE_CHANGE]))
+        doubts[FIGURE_CHANGE] = doubts[FIGURE_VALUE] ? doubts[FIGURE_VALUE] : doubts[FIGURE_BASELINE];
+    if (doubts[FIGURE_BASELINE] && !doubts[FIGURE_VALUE] && value_is_number(row->figures[FIGURE_VALUE]))
+        row->note = doubts[FIGURE_BASELINE];
+}
+
 static bool build_metrics(Result *result, Selection *selection, Task *task)
 {
     result->metrics = memory_zeroed(1, sizeof *result->metrics);
@@ -269,6 +279,7 @@ static bool build_metrics(Result *result, Selection *selection, Task *task)
         row->figures[FIGURE_BASELINE] = their->figures[FIGURE_VALUE];
         row->figures[FIGURE_CHANGE] =
             change_between(row->figures[FIGURE_VALUE], row->figures[FIGURE_BASELINE], row->metric->unit);
+        doubt_comparison(row, their, selection->strings);
     }
     result->metrics->compared = true;
     free(theirs.rows.items);
@@ -289,11 +300,7 @@ static void add_doubts(const Result *result, Table *table, size_t first_figure)
         for (size_t i = 0, place = 0; i < result->metrics->rows.count; i++)
             if (is_listed(result, &result->metrics->rows.items[i]))
                 block_set(reasons, place++, value_text(result->metrics->rows.items[i].doubts[figure]));
-        Table *holder = table_new(table->row_count);
-        table_add_block(holder, (Column){"doubt", .type = COLUMN_TEXT}, reasons);
-        table->columns.items[first_figure + figure].doubt =
-            (Doubt){source_retain(holder->columns.items[0].source), holder->columns.items[0].field};
-        table_release(holder);
+        table_set_doubts(table, first_figure + figure, reasons);
     }
 }
 

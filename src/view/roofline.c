@@ -1,5 +1,6 @@
 #include <countertop/view/roofline.h>
 
+#include "doubts.h"
 #include "listing.h"
 #include "views.h"
 
@@ -41,7 +42,8 @@ enum {
     PACKABLE,
     FIRST_INTENSITY,
     FIRST_WORK = FIRST_INTENSITY + LEVEL_COUNT,
-    INPUT_COUNT = FIRST_WORK + PIPE_COUNT
+    FIRST_DOUBT = FIRST_WORK + PIPE_COUNT, /* of the rate, and then of each intensity */
+    INPUT_COUNT = FIRST_DOUBT + 1 + LEVEL_COUNT
 };
 
 void roofline_delete(Roofline *roofline)
@@ -66,7 +68,19 @@ typedef struct Builder {
     Listing listing;
     Roofline *roofline;
     Column inputs[INPUT_COUNT];
+    Doubting doubting;
 } Builder;
+
+static Column missing_column(const Builder *builder)
+{
+    Program *program = builder->listing.lifting.groups;
+    return program_column(program, program_constant(program, value_missing()));
+}
+
+static Column reasons_of(const Builder *builder, const Column *column)
+{
+    return column->doubt.source ? column_doubts(column) : missing_column(builder);
+}
 
 /* The metric on each group, or missing values. The first that is not there, and has a `user`, leaves the
  * note. */
@@ -77,13 +91,13 @@ static Column lifted(Builder *builder, const char *name, const char *user)
     if (attempt->availability == METRIC_READY) {
         Column column = listing_column(&builder->listing, attempt->compiled.nodes[0]);
         column.meaning = attempt->formula;
+        column.doubt = doubt_of_column(&builder->doubting, &column, attempt->compiled.nodes[0]);
         return column;
     }
     const char *reason = strings_printf(builder->selection->strings, "%s %s", name, attempt->reason);
     if (user && !builder->roofline->note)
         builder->roofline->note = strings_printf(builder->selection->strings, "%s %s", user, attempt->reason);
-    Program *program = builder->listing.lifting.groups;
-    Column column = program_column(program, program_constant(program, value_missing()));
+    Column column = missing_column(builder);
     column.meaning = reason;
     return column;
 }
@@ -125,6 +139,8 @@ static bool collect_points(Task *task, void *context, size_t first_row, Block *c
         }
         const double packable = real_or_negative(blocks[PACKABLE], row);
         point->packing = point->gflops > 0 && packable >= LEAST_PACKABLE_SHARE ? 1 + packable : 1;
+        for (size_t i = FIRST_DOUBT; !point->doubt && point->gflops > 0 && i < INPUT_COUNT; i++)
+            point->doubt = doubt_at(blocks[i], row);
         roofline->maybe_packed += point_may_be_packed(point);
         roofline->without_work += point->gflops == 0;
         roofline->without_rate += point->gflops < 0;
@@ -147,6 +163,9 @@ static bool measure(Builder *builder, Task *task)
         builder->inputs[FIRST_WORK + i] = lifted(builder, pipes[i].work, NULL);
         done = find_ceiling(builder, &pipes[i], i == 0, task, &roofline->pipes[i]);
     }
+    builder->inputs[FIRST_DOUBT] = reasons_of(builder, &builder->inputs[RATE]);
+    for (size_t i = 0; done && i < LEVEL_COUNT; i++)
+        builder->inputs[FIRST_DOUBT + 1 + i] = reasons_of(builder, &builder->inputs[FIRST_INTENSITY + i]);
     roofline->points = memory_new(builder->listing.rows->count, sizeof *roofline->points);
     return done &&
            columns_scan(task, &(Scan){builder->inputs, INPUT_COUNT, NULL, true, roofline, collect_points});
@@ -171,6 +190,40 @@ static void describe_point(const Builder *builder, size_t row, Block *const *blo
     block_set(blocks[PERCENT], row, value_real(verdict.percent));
     block_set(blocks[CEILINGS], row,
               value_text(strings_intern_text(strings, verdict.roof->measured ? "measured" : "theoretical")));
+}
+
+/* A verdict rests on the rate and on the intensity against HBM. */
+static bool doubt_verdicts(const Builder *builder, Task *task)
+{
+    Table *table = builder->listing.own;
+    uint32_t *rows = row_set_list(builder->listing.rows);
+    Block *doubts[2] = {0};
+    const bool done =
+        columns_gather(task, builder->inputs + FIRST_DOUBT, COUNT_OF(doubts), rows, table->row_count, doubts);
+    Block *reasons = block_new(table->row_count);
+    for (size_t row = 0; done && row < table->row_count; row++)
+        block_copy_cell(reasons, row, doubts[doubt_at(doubts[0], row) ? 0 : 1], row);
+    const size_t first = table->columns.count - VERDICT_COLUMNS;
+    table_set_doubts(table, first + PERCENT, reasons);
+    if (done) table_set_doubts(table, first + PACKED_RATE, block_retain(doubts[0]));
+    blocks_release(doubts, COUNT_OF(doubts));
+    free(rows);
+    return done;
+}
+
+static const char *describe_doubts(const Result *result)
+{
+    size_t count = 0;
+    const char *reason = NULL;
+    for (size_t position = result->sheet.row_count; position-- > 0;) {
+        const char *doubt = result->roofline->points[sheet_row(&result->sheet, position)].doubt;
+        count += doubt != NULL;
+        if (doubt) reason = doubt;
+    }
+    if (count == 0) return NULL;
+    return strings_printf(result->engine->strings, "%s in doubt%s: %s",
+                          label_plural(count, "point is", "points are").text,
+                          count > 1 ? "; of the first" : "", reason);
 }
 
 static void add_columns(Builder *builder)
@@ -216,13 +269,17 @@ static bool build(Result *result, Selection *selection, Task *task, Shape shape)
     Builder builder = {selection, .roofline = memory_zeroed(1, sizeof(Roofline))};
     result->roofline = builder.roofline;
     Listing *listing = &builder.listing;
+    builder.doubting.listing = listing;
     bool done =
         listing_init_grouped(listing, selection, result->query.by ? result->query.by : "kernel", task) &&
         listing_add_hidden_statistics(listing, task, &result->total_ns) && measure(&builder, task);
     if (done) add_columns(&builder);
+    done = done && doubt_verdicts(&builder, task);
     if (shape == SHAPE_ROWS) result->remark = builder.roofline->note;
     if (done && shape == SHAPE_PICTURE) keep_drawable(&builder);
     done = done && listing_shape(listing, &result->query, task, &result->sheet);
+    if (done && shape == SHAPE_PICTURE) builder.roofline->doubt = describe_doubts(result);
+    doubting_done(&builder.doubting);
     listing_done(listing);
     return done;
 }

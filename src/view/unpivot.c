@@ -2,7 +2,8 @@
 
 #include <countertop/model/reading.h>
 
-/* Its fields are the keys, the channel, the value and the row's margins. */
+/* Its fields are the keys, the channel, the value, the row's margins, and the doubts of the value and the
+ * margins. */
 typedef struct UnpivotSource {
     ColumnSource base;
     Sheet wide;
@@ -11,6 +12,31 @@ typedef struct UnpivotSource {
     size_t channel_count;
 } UnpivotSource;
 
+enum { CHANNEL, VALUE, FIRST_MARGIN, VALUE_DOUBT = FIRST_MARGIN + MARGIN_COUNT, MARGIN_DOUBT };
+
+/* The first reason among the cells of a row. */
+static const char *row_doubt(Block *const *doubts, size_t width, size_t row)
+{
+    for (size_t i = 0; i < width; i++)
+        if (doubt_at(doubts[i], row)) return doubt_at(doubts[i], row);
+    return NULL;
+}
+
+/* `blocks` has the wide sheet's values, and `doubts` those of its cells. */
+static Value unpivoted_cell(const UnpivotSource *source, Block *const *blocks, Block *const *doubts,
+                            size_t field, size_t row, size_t channel)
+{
+    if (field < source->wide.key_count) return block_get(blocks[field], row);
+    Block *const *cells = blocks + source->first_column;
+    switch (field -= source->wide.key_count) {
+    case CHANNEL: return value_integer(source->channels[channel]);
+    case VALUE: return block_get(cells[channel], row);
+    case VALUE_DOUBT: return value_text(doubt_at(doubts[channel], row));
+    case MARGIN_DOUBT: return value_text(row_doubt(doubts, source->channel_count, row));
+    default: return block_get(cells[source->channel_count + field - FIRST_MARGIN], row);
+    }
+}
+
 static bool read_unpivoted(ColumnSource *base, Task *task, const BlockRequest *request)
 {
     const UnpivotSource *source = (UnpivotSource *)base;
@@ -18,31 +44,27 @@ static bool read_unpivoted(ColumnSource *base, Task *task, const BlockRequest *r
     const size_t width = source->channel_count;
     const size_t first = request->first_row / width;
     const size_t count = (request->first_row + request->rows - 1) / width - first + 1;
-    const bool has_margins = request->fields[request->field_count - 1] > wide->key_count + 1;
+    bool has_margins = false;
+    for (size_t i = 0; i < request->field_count; i++)
+        has_margins |= request->fields[i] >= wide->key_count + FIRST_MARGIN &&
+                       request->fields[i] < wide->key_count + VALUE_DOUBT;
+    const bool has_doubts = request->fields[request->field_count - 1] >= wide->key_count + VALUE_DOUBT;
     const size_t column_count = wide->table->columns.count - (has_margins ? 0 : MARGIN_COUNT);
-    Block **blocks = memory_new(column_count, sizeof *blocks);
+    Block **blocks = memory_zeroed(2 * column_count, sizeof *blocks);
+    Block *const *doubts = blocks + column_count + source->first_column;
     Task caching = *task; /* the next block of cells comes from the same block of rows */
     caching.streaming = false;
-    const bool done =
-        sheet_read(wide, &caching, wide->table->columns.items, column_count, first, count, blocks);
+    const bool done = (has_doubts ? sheet_read_with_doubts : sheet_read)(
+        wide, &caching, wide->table->columns.items, column_count, first, count, blocks);
     task->error = caching.error;
     for (size_t i = 0; done && i < request->field_count; i++) {
-        const size_t field = request->fields[i];
         Block *output = request->outputs[i] = block_new(request->rows);
-        for (size_t row = 0; row < request->rows; row++) {
-            const size_t channel = (request->first_row + row) % width;
-            const size_t column =
-                field < wide->key_count
-                    ? field
-                    : source->first_column +
-                          (field <= wide->key_count + 1 ? channel : width + field - wide->key_count - 2);
-            if (field == wide->key_count)
-                block_set_integer(output, row, source->channels[channel]);
-            else
-                block_copy_cell(output, row, blocks[column], (request->first_row + row) / width - first);
-        }
+        for (size_t row = 0, cell = request->first_row; row < request->rows; row++, cell++)
+            block_set(output, row,
+                      unpivoted_cell(source, blocks, doubts, request->fields[i], cell / width - first,
+                                     cell % width));
     }
-    blocks_release(blocks, column_count);
+    blocks_release(blocks, 2 * column_count);
     free(blocks);
     return done;
 }
@@ -83,6 +105,9 @@ Table *unpivot_channels(Sheet *sheet, const Heatmap *heatmap)
         column.hidden = is_margin;
         column.source = &source->base;
         column.field = field;
+        column.doubt = field > keys
+                           ? (Doubt){&source->base, (uint32_t)keys + (is_margin ? MARGIN_DOUBT : VALUE_DOUBT)}
+                           : (Doubt){0};
         table_add(table, column);
     }
     source_release(&source->base);

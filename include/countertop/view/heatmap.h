@@ -2,6 +2,7 @@
  * counter: what names the row, then the channels, and then the margins. */
 #pragma once
 
+#include <countertop/query/samples.h>
 #include <countertop/view/heat_scale.h>
 #include <countertop/view/view.h>
 
@@ -22,6 +23,7 @@ struct Heatmap {
     IndexArray channels;
     Block *run_names; /* one for each, if they are single runs */
     size_t stretch;   /* above 1: each of them is the highest of so many neighbours */
+    Spread *margins;  /* then by row of the table, and last for the totals: as heatmap_margin gives them */
     Unit unit;
     bool is_count;       /* its values add up */
     bool has_xcds;       /* the machine is known to number channels 16 × XCD + channel */
@@ -40,6 +42,8 @@ struct Heatmap {
     Value most;
     Block *totals; /* by channel, the metric over all the rows; NULL where there is one row, or they differ */
     ARRAY(HeatBin) bins;
+    const char *doubt;    /* a sentence on the cells that are in doubt; NULL if none is */
+    size_t first_doubted; /* the position of the row that it names a reason for */
 };
 
 void heatmap_delete(Heatmap *heatmap);
@@ -53,5 +57,8 @@ bool heatmap_is_by(const Query *query, const char *name);
 
 /* Sets one value per channel from a row of the channels' blocks, with NaN for missing. */
 void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t row, double *values);
+/* The spread of a row of the sheet's table, or of the totals, which come after its last row. It is over every
+ * rank, also where `values` has only some, and its `hottest` is a channel's number. */
+Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values);
 /* Some of the bins as one, whose scores the caller gives room for. */
 HeatBin heatmap_merge_bins(const Heatmap *heatmap, size_t first, size_t end, double *scores);

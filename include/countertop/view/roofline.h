@@ -20,6 +20,7 @@ typedef struct RooflinePoint {
     /* The most by which packed instructions, which are counted as plain ones, can multiply its rate and its
      * intensities: up to 2, and exactly 1 where they cannot matter. */
     double packing;
+    const char *doubt; /* why its rate or an intensity is in doubt; NULL if none is */
 } RooflinePoint;
 
 static inline bool point_may_be_packed(const RooflinePoint *point)
@@ -34,7 +35,8 @@ struct Roofline {
     size_t without_work; /* kernels; a picture's sheet leaves these out, and those whose rate is not known */
     size_t without_rate;
     size_t maybe_packed;
-    const char *note; /* why a rate or a ceiling is not known; may be NULL */
+    const char *note;  /* why a rate or a ceiling is not known; may be NULL */
+    const char *doubt; /* in a picture, a sentence on the points that are in doubt; NULL if none is */
 };
 
 void roofline_delete(Roofline *roofline);
