@@ -1,5 +1,7 @@
 #include "earlier_output.h"
 
+#include <countertop/read/recognition.h>
+
 /* Text pads its columns to the widths of their values. */
 static int next_unless_space(FILE *file)
 {

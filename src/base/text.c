@@ -76,6 +76,14 @@ bool span_contains(Span span, const char *part)
     return first == '\0';
 }
 
+Span path_tail(Span path, size_t steps)
+{
+    const char *end = path.bytes + path.length;
+    const char *start = end;
+    while (start > path.bytes && (start[-1] != '/' || --steps > 0)) start--;
+    return span_between(start, end);
+}
+
 bool span_next_part(Span *rest, char separator, Span *part)
 {
     if (!rest->bytes) return false;

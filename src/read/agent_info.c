@@ -1,7 +1,7 @@
 /* agent_info.csv of rocprofv3: a row for each CPU and GPU. */
 #include "agents.h"
 #include "description.h"
-#include "formats.h"
+#include <countertop/read/format.h>
 
 static bool is_header(const Fields *fields)
 {

@@ -3,6 +3,8 @@
 #include "processes.h"
 #include "table_survey.h"
 
+#include <countertop/read/recognition.h>
+
 typedef struct Progress {
     Bundle *bundle;
     const BundleReader *reader;

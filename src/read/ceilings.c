@@ -1,6 +1,6 @@
 /* roofline.csv of Omniperf and rocprof-compute: measured ceilings, with a row for each device. */
 #include "description.h"
-#include "formats.h"
+#include <countertop/read/format.h>
 
 #include <math.h>
 

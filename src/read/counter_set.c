@@ -76,7 +76,7 @@ void counter_set_add(CounterSet *set, size_t row, Value id, Value value)
                     "values of counters that the file does not name are left out");
         return;
     }
-    if (!builder_has_room(set->rows, set->input, "counters")) return;
+    if (!input_allows_column(set->input, set->rows->columns.count, "counters")) return;
     uint32_t *index = &set->counter_of.items[described];
     if (*index == NO_INDEX) *index = counter_for(set, &set->descriptions.items[described]);
     Counter *counter = &set->counters.items[*index];

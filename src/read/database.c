@@ -1,7 +1,7 @@
 /* SQLite databases: tells the kinds apart by their tables. */
 #include "database.h"
 
-#include "formats.h"
+#include <countertop/read/format.h>
 
 #include <sys/stat.h>
 

@@ -31,14 +31,6 @@ static const char *const companion_endings[] = {
     "results",
 };
 
-Span path_tail(Span path, size_t steps)
-{
-    const char *end = path.bytes + path.length;
-    const char *start = end;
-    while (start > path.bytes && (start[-1] != '/' || --steps > 0)) start--;
-    return span_between(start, end);
-}
-
 static bool take_ending(Span *name, const char *ending)
 {
     if (!span_ends_with(*name, ending)) return false;

@@ -64,7 +64,5 @@ static inline bool file_joins_as_pass(const File *file)
     return file_is_pass(file) || file->choice == FILE_JOINED_BY_HAND;
 }
 
-/* The last `steps` parts of a path, or all of it. */
-Span path_tail(Span path, size_t steps);
 /* What a folder is called, even if the path to it is only a point. */
 const char *folder_label(StringPool *strings, const char *folder);

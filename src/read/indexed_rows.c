@@ -15,7 +15,7 @@ uint64_t line_in(const Segment *segment, size_t row)
     return segment->first_line + row + (uint64_t)packed_at(&segment->extra_lines, row);
 }
 
-uint64_t csv_line_of(const ColumnSource *source, size_t row)
+uint64_t indexed_line(const ColumnSource *source, size_t row)
 {
     const ParsedSource *parsed = (const ParsedSource *)source;
     const Segment *segment = parsed->segments[segment_of(parsed, row)];

@@ -27,6 +27,7 @@ typedef struct Runs {
 /* Moves a piece that starts zeroed to the next part of the block. */
 bool next_piece(const ParsedSource *source, size_t first_row, size_t rows, Piece *piece);
 uint64_t line_in(const Segment *segment, size_t row);
+uint64_t indexed_line(const ColumnSource *source, size_t row);
 
 Block *indexed_key(const ParsedSource *source, uint32_t field, size_t first_row, size_t rows);
 /* Sets a block for each of `keys`, with one cell for each run. They are key columns of one CsvFile's table,

@@ -1,8 +1,8 @@
 /* The CSV of likwid-perfctr -O: stacked tables, each with a column per hardware thread. A table of events
  * starts a row for each thread, and the table of metrics after it adds to those rows. */
 #include "ending.h"
-#include "formats.h"
 #include "run_table.h"
+#include <countertop/read/format.h>
 
 #include <countertop/base/number.h>
 #include <countertop/read/delimited.h>
@@ -383,4 +383,4 @@ static bool recognises(const Input *input)
     return find_delimiter(input->head) != '\0';
 }
 
-const Format likwid_format = {"likwid-perfctr CSV", recognises, read_tables};
+const Format likwid_format = {"likwid-perfctr CSV", recognises, read_tables, .follows_script = recognises};

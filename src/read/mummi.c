@@ -1,7 +1,7 @@
 /* The MuMMI format: the text of a results page, or one of its tables. */
 #include "mummi.h"
 
-#include "formats.h"
+#include <countertop/read/format.h>
 
 #include <inttypes.h>
 

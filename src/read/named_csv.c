@@ -1,5 +1,4 @@
 #include "named_csv.h"
-#include "files.h"
 
 #include <countertop/model/reading.h>
 
@@ -112,9 +111,4 @@ Profile *named_csv_profile(const NamedCsv *csv, const Input *input)
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->rows_left_out = csv->rows_left_out;
     return profile;
-}
-
-const char *input_base_name(const Input *input)
-{
-    return strings_intern_repaired(input->engine->strings, path_tail(span_of(input->path), 1));
 }

@@ -46,6 +46,3 @@ Profile *named_csv_profile(const NamedCsv *csv, const Input *input);
 bool csv_times_are_rounded(const CsvField *field, uint64_t header_line, const Input *input);
 /* Fails with the reason why the first row was left out, or else because there was none. */
 bool csv_refuse_empty(uint64_t header_line, LeftOut left_out, const Input *input, Error *error);
-
-/* The input's path without its folders. */
-const char *input_base_name(const Input *input);

@@ -1,11 +1,11 @@
 /* Nsight Compute's CSV: a row per launch and metric, or with --page raw a row per launch under one of units.
  */
 #include "ending.h"
-#include "formats.h"
 #include "id_map.h"
 #include "kernel_name.h"
 #include "named_csv.h"
 #include "ncu_metrics.h"
+#include <countertop/read/format.h>
 
 enum { ID, KERNEL, PROCESS, STREAM, DEVICE, BLOCK, GRID, SECTION, METRIC, UNIT, VALUE, KNOWN_COUNT };
 

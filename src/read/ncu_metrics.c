@@ -79,7 +79,8 @@ static size_t column_for(NcuMetrics *metrics, const NcuMetric *metric, bool is_n
 {
     const NcuColumn *known = find_column(metrics, metric);
     if (known) return known->index;
-    if (!builder_has_room(&metrics->rows->cells, metrics->rows->input, "metrics")) return NO_INDEX;
+    if (!input_allows_column(metrics->rows->input, metrics->rows->cells.columns.count, "metrics"))
+        return NO_INDEX;
     const size_t index = nvidia_rows_add_column(metrics->rows, describe(metrics, metric, is_number));
     hash_index_add(&metrics->by_name, probe_for(metrics, metric->name).hash,
                    (uint32_t)metrics->columns.count);

@@ -1,11 +1,11 @@
 /* The CSV of nsys stats: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among other reports. */
 #include "ending.h"
-#include "formats.h"
 #include "id_map.h"
 #include "kernel_name.h"
 #include "named_csv.h"
 #include "nvidia_rows.h"
 #include "nvidia_units.h"
+#include <countertop/read/format.h>
 
 #include <countertop/model/sources.h>
 

@@ -2,9 +2,9 @@
 #include "cells.h"
 #include "column_kinds.h"
 #include "event_names.h"
-#include "formats.h"
 #include "named_csv.h"
 #include "table_survey.h"
+#include <countertop/read/format.h>
 
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
@@ -53,11 +53,11 @@ static bool fill_numbers(Task *task, void *context, size_t first_row, Block *con
         Value value = value_missing();
         if (cell.tag == VALUE_TEXT && !number_parse(span_of(cell.text), key->mark, &value) &&
             misfits.count++ == 0) {
-            misfits.first_line = csv_line_of(key->text.source, first_row + row);
+            misfits.first_line = source_line_of(key->text.source, first_row + row);
             misfits.first_cell = cell.text;
         }
         if (key->is_count && value.tag == VALUE_INTEGER && value.integer < 0 && negatives.count++ == 0)
-            negatives.line = csv_line_of(key->text.source, first_row + row);
+            negatives.line = source_line_of(key->text.source, first_row + row);
         block_set(output, row, value);
     }
     note_negative_counts(key->notices, negatives);
@@ -178,7 +178,7 @@ static bool check_last_row(const Input *input, const Table *records, Task *task)
     const Value name = block_get(block, 0);
     if (name.tag == VALUE_TEXT &&
         (span_is(span_of(name.text), "total") || span_is(span_of(name.text), "sum")))
-        notices_add(input->notices, input->path, csv_line_of(first->source, row),
+        notices_add(input->notices, input->path, source_line_of(first->source, row),
                     "the row '%s' counts as a run; if it sums up the others, filter it out", name.text);
     block_release(block);
     return true;

@@ -1,9 +1,9 @@
 /* The JSON of PAPI's high-level interface: one rank's threads, each with a record for every call of a region.
  */
-#include "formats.h"
 #include "json_stream.h"
 #include "named_csv.h"
 #include "run_table.h"
+#include <countertop/read/format.h>
 
 enum { RUN, RANK, THREAD, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
 

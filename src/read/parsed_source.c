@@ -193,7 +193,7 @@ static void parsed_done(ColumnSource *base)
     csv_file_release(source->file);
 }
 
-static const SourceClass parsed_class = {.read = read_parsed, .done = parsed_done};
+static const SourceClass parsed_class = {.read = read_parsed, .done = parsed_done, .line_of = indexed_line};
 
 Table *csv_file_table(CsvFile *file)
 {

@@ -3,8 +3,8 @@
 
 #include "ending.h"
 #include "follow.h"
-#include "formats.h"
 #include "perf_rows.h"
+#include <countertop/read/format.h>
 
 #include <countertop/base/number.h>
 
@@ -369,25 +369,39 @@ static bool read_counts(const Input *input, Task *task)
     return done;
 }
 
-/* A row of some other table can look like a line of -x, but such a table has a header. */
-static bool recognises(const Input *input)
+typedef enum Likeness { LIKE_NOTHING, LIKE_A_ROW, LIKE_PERF } Likeness;
+
+/* By the first line that perf could have written. A row of some other table can look like a line of -x. */
+static Likeness likeness_of(const Input *input)
 {
     Span rest = input->head;
     PerfReading reading;
     for (Span line; span_next_line(&rest, &line);) {
-        if (find(line, BANNER) || is_interval_header(line) || perf_parse_json(line, &reading)) return true;
+        if (find(line, BANNER) || is_interval_header(line) || perf_parse_json(line, &reading))
+            return LIKE_PERF;
         const Span separator = perf_find_separator(line);
         if (separator.length > 0 && perf_parse_separated(line, separator, &reading) &&
             perf_has_usual_unit(&reading))
-            return !number_table_format.recognises(input);
+            return LIKE_A_ROW;
         if (perf_parse_text(line, &reading) && value_is_number(reading.time_ns) && reading.is_aligned)
-            return true;
+            return LIKE_PERF;
     }
-    return false;
+    return LIKE_NOTHING;
 }
 
-bool perf_has_counts(Span text)
+static bool recognises(const Input *input)
 {
+    return likeness_of(input) == LIKE_PERF;
+}
+
+static bool resembles(const Input *input)
+{
+    return likeness_of(input) == LIKE_A_ROW;
+}
+
+static bool has_counts(const Input *input)
+{
+    Span text = input->head;
     bool is_announced = false;
     PerfReading reading;
     for (Span line; span_next_line(&text, &line);) {
@@ -411,4 +425,9 @@ static bool starts_live(const Input *input)
     return true;
 }
 
-const Format perf_format = {"perf stat", recognises, read_counts, .starts_live = starts_live};
+const Format perf_format = {"perf stat",
+                            recognises,
+                            read_counts,
+                            .starts_live = starts_live,
+                            .resembles = resembles,
+                            .follows_script = has_counts};

@@ -40,7 +40,7 @@ static void report_unused(const Pivoting *pivoting, size_t record, size_t count,
 {
     const PivotRequest *request = pivoting->request;
     const Tally tally = {request->file, "unused counter value", record / BLOCK_ROWS, count,
-                         csv_line_of(request->name->source, record)};
+                         source_line_of(request->name->source, record)};
     if (counter.tag == VALUE_TEXT)
         notices_tally(request->notices, tally, "the dispatch has %s already; its first value is the one used",
                       counter.text);
@@ -96,7 +96,7 @@ static bool place_records(Task *task, void *context, size_t step, void *product)
     if (pivoting->counters.count * pivoting->dispatches.count >
         record_count(pivoting->request) * MOST_CELLS_PER_RECORD + CELLS_ALWAYS_ALLOWED)
         return error_input(
-            &task->error, pivoting->request->file, csv_line_of(pivoting->request->name->source, first_row),
+            &task->error, pivoting->request->file, source_line_of(pivoting->request->name->source, first_row),
             "%zu counter names, of which each dispatch has almost none", pivoting->counters.count);
     add_maps(pivoting);
 

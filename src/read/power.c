@@ -2,10 +2,11 @@
  * file or from the built-in POWER5 facts, whichever agrees with it. */
 #include "power.h"
 
-#include "formats.h"
 #include "power_syntax.h"
+#include <countertop/read/format.h>
 
 #include <countertop/model/power5.h>
+#include <countertop/read/recognition.h>
 
 #include <sys/stat.h>
 

@@ -1,10 +1,10 @@
 /* rocprof CSV of every generation: a row per dispatch, or a row per dispatch and counter. */
-#include "formats.h"
 #include "long_passes.h"
 #include "named_csv.h"
 #include "pivot.h"
 #include "repeated_dispatches.h"
 #include "rocprof_columns.h"
+#include <countertop/read/format.h>
 
 #include <countertop/base/host.h>
 #include <countertop/model/reading.h>

@@ -1,7 +1,7 @@
 /* The CSV traces of rocprofv3 and rocprof v2 that hold copies, API calls and ROCTx ranges. */
 #include "activities.h"
-#include "formats.h"
 #include "named_csv.h"
+#include <countertop/read/format.h>
 
 enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, WANTED_COUNT };
 

@@ -1,8 +1,8 @@
 /* rocprofv3's JSON: which records are read, and where their fields lie. */
-#include "formats.h"
 #include "json_stream.h"
 #include "packed.h"
 #include "rocprof_process.h"
+#include <countertop/read/format.h>
 
 #define ROOT_KEY "rocprofiler-sdk-tool"
 

@@ -1,7 +1,7 @@
 /* Kernel statistics without dispatches: rocprof's, rocpd's summaries, and our own kernel list. All of them
  * divide a deviation by n - 1. */
-#include "formats.h"
 #include "named_csv.h"
+#include <countertop/read/format.h>
 
 #include <countertop/base/regex.h>
 #include <countertop/model/sources.h>

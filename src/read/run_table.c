@@ -46,7 +46,7 @@ size_t run_table_column(RunTable *runs, RunSection section, Column column)
         if (runs->columns.items[found].section == section) return found;
         column.name = strings_printf(runs->input->engine->strings, "%s_in_file", column.name);
     }
-    if (!builder_has_room(&runs->cells, runs->input, "events and metrics"))
+    if (!input_allows_column(runs->input, runs->cells.columns.count, "events and metrics"))
         return last_column_of(runs, column.type);
     if (!column.meaning) column.meaning = preset_meaning(column.name);
     hash_index_add(&runs->by_name, hash_span_ignoring_case(span_of(column.name)),

@@ -1,7 +1,6 @@
 #include "standard_columns.h"
 
 #include <countertop/model/sources.h>
-#include <countertop/read/csv_file.h>
 
 /* A start of zero is the origin of relative times, unless the end lies later than this: then it was never
  * set. */
@@ -19,7 +18,7 @@ const Column summary_columns[SUMMARY_COLUMN_COUNT] = {
 uint64_t origin_line(const Origin *origin, size_t row)
 {
     if (!origin->records) return 0;
-    return csv_line_of(origin->records, origin->record_map ? origin->record_map[row] : row);
+    return source_line_of(origin->records, origin->record_map ? origin->record_map[row] : row);
 }
 
 Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic)

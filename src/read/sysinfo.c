@@ -1,6 +1,6 @@
 /* sysinfo.csv of Omniperf and rocprof-compute: a header, and a row that describes the machine. */
 #include "description.h"
-#include "formats.h"
+#include <countertop/read/format.h>
 
 #include <math.h>
 

@@ -1,21 +1,9 @@
 #include "table_builder.h"
 
-enum { MOST_BUILT_COLUMNS = 20000 }; /* each holds a block from its first value on */
-
 typedef struct BuiltSource {
     ColumnSource base;
     TableBuilder cells;
 } BuiltSource;
-
-bool builder_has_room(const TableBuilder *builder, const Input *input, const char *what)
-{
-    if (builder->columns.count < MOST_BUILT_COLUMNS) return true;
-    Error error = {0};
-    error_input(&error, input->path, 0, "its %s are past the limit of %s columns", what,
-                label_count(MOST_BUILT_COLUMNS).text);
-    bytes_refuse(input->bytes, &error);
-    return false;
-}
 
 size_t builder_add_column(TableBuilder *builder, const char *name, ColumnType type)
 {

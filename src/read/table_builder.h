@@ -2,7 +2,6 @@
 #pragma once
 
 #include <countertop/model/table.h>
-#include <countertop/read/format.h>
 
 typedef struct BuiltColumn {
     const char *name; /* static or interned; a column that ends up without one is left out */
@@ -16,9 +15,6 @@ typedef struct TableBuilder {
     ARRAY(BuiltColumn) columns;
 } TableBuilder;
 
-/* For columns that the input names. Past their limit it refuses the input, which stops its reader. `what` is
- * a plural for the message. */
-bool builder_has_room(const TableBuilder *builder, const Input *input, const char *what);
 /* Gives the new column's index. */
 size_t builder_add_column(TableBuilder *builder, const char *name, ColumnType type);
 /* The value must be missing or of the column's type. */

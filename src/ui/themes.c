@@ -3,6 +3,7 @@
 #include "user_files.h"
 
 #include <countertop/read/format.h>
+#include <countertop/read/recognition.h>
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "targets.h"
 
-#include "../../src/read/formats.h"
 #include "sandbox.h"
+#include <countertop/read/formats.h>
 
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 #include "opened_csv.h"
 
 #include <countertop/model/reading.h>
+#include <countertop/read/recognition.h>
 
 Setting setting_for(size_t round, size_t file_bytes, uint64_t *seed)
 {
@@ -95,7 +96,7 @@ const char *describe(Fixture *fixture, const char *path, Setting setting, size_t
     Block **blocks = read_columns(&opened, 0, width);
     Text text = {0};
     for (size_t row = 0; row < opened.table->row_count; row++) {
-        text_printf(&text, "\n%zu", (size_t)csv_line_of(opened.table->columns.items[0].source, row));
+        text_printf(&text, "\n%zu", (size_t)source_line_of(opened.table->columns.items[0].source, row));
         for (size_t i = 0; i < width; i++) {
             text_add_char(&text, '|');
             value_append_exact(&text, block_get(blocks[i], row));

@@ -1,5 +1,7 @@
 #include "piece.h"
 
+#include <countertop/read/recognition.h>
+
 static void keep(const Input *input, Profile *profile)
 {
     Fixture *fixture = input->listener;

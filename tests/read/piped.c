@@ -1,5 +1,7 @@
 #include "piped.h"
 
+#include <countertop/read/recognition.h>
+
 #include <pthread.h>
 #include <unistd.h>
 

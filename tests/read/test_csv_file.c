@@ -12,7 +12,7 @@ static void check_recipe(Fixture *fixture, const Recipe *recipe, size_t round, u
     assert_int_equal(opened.table->columns.count, recipe->width);
     assert_int_equal(opened.rows_left_out, 0);
     for (size_t row = 0; row < recipe->rows; row++)
-        assert_int_equal(csv_line_of(opened.table->columns.items[0].source, row),
+        assert_int_equal(source_line_of(opened.table->columns.items[0].source, row),
                          sample.lines.items[row + 1]);
 
     check_columns(&opened, &definition, recipe->width - 1, 1);

@@ -59,8 +59,8 @@ static void repeated_records_give_the_same_fields_and_lines(void **state)
         assert_int_equal(opened.table->row_count, rows);
         check_columns(&opened, &definition, 0, opened.table->columns.count);
         for (size_t row = 0; row < rows; row++)
-            assert_int_equal(csv_line_of(opened.table->columns.items[0].source, row),
-                             csv_line_of(plain.table->columns.items[0].source, row));
+            assert_int_equal(source_line_of(opened.table->columns.items[0].source, row),
+                             source_line_of(plain.table->columns.items[0].source, row));
         opened_done(&plain);
         opened_done(&opened);
         definition_done(&definition);

@@ -71,6 +71,9 @@ bool span_contains(Span span, const char *part);
 /* `words` are separated by spaces. */
 bool span_is_among(Span span, const char *words);
 
+/* The last `steps` parts of a path, or all of it. */
+Span path_tail(Span path, size_t steps);
+
 /* Takes what precedes the next `separator` off `rest`. False once `rest` is used up. */
 bool span_next_part(Span *rest, char separator, Span *part);
 /* Takes a line off `rest`, without its LF, CRLF or CR. False when nothing is left. */

@@ -95,6 +95,8 @@ typedef struct SourceClass {
                         ColumnArray *inputs);
     /* Frees what the source holds, but not the source. */
     void (*done)(ColumnSource *source);
+    /* For a source that reads a text file: the line on which a row starts. */
+    uint64_t (*line_of)(const ColumnSource *source, size_t row);
 } SourceClass;
 
 /* The first member of every kind of source. */
@@ -112,6 +114,11 @@ void *source_new(size_t size, const SourceClass *class, size_t row_count);
 void source_depend(ColumnSource *source, ColumnSource *dependency);
 ColumnSource *source_retain(ColumnSource *source);
 void source_release(ColumnSource *source);
+
+static inline uint64_t source_line_of(const ColumnSource *source, size_t row)
+{
+    return source->class->line_of(source, row);
+}
 
 const char *kind_name(ColumnKind kind);
 /* Accepts the kinds that a user may choose: count, level and attribute. */

@@ -37,5 +37,3 @@ bool csv_file_is_caught_up(const CsvFile *file);
 /* The rows so far, in whole blocks until the scan is over or has caught up. Column i is field i; those that
  * are no data are hidden. The table stays valid and unchanged while scanning goes on. */
 Table *csv_file_table(CsvFile *file);
-/* The line on which a row starts, given the source of a column of such a table. */
-uint64_t csv_line_of(const ColumnSource *source, size_t row);

@@ -1,4 +1,5 @@
-/* What a reader is given and what it must do. A format is one file with one `Format`, listed in formats.c. */
+/* What a reader is given and what it must do. A format is one file with one `Format`, listed in
+ * load/formats.h. */
 #pragma once
 
 #include <countertop/model/engine.h>
@@ -51,17 +52,16 @@ typedef struct Format {
     const char *when_alone; /* for a companion: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);
+    /* Optional, and asked only if no format recognises the input: whether it could be this one's. */
+    bool (*resembles)(const Input *input);
+    /* Optional, for a job's log that begins with its own script: whether whole lines of output follow that. */
+    bool (*follows_script)(const Input *input);
 } Format;
 
-/* NULL if no format recognises the input. */
-const Format *format_for(const Input *input);
-
-/* Opens `path` and fills in an input that has its engine set. Pair it with input_close, whatever it gives.
- * A pipe or a followed file is read only until its format can start on it live. */
-bool input_open(Input *input, Task *task, const char *path);
-void input_close(Input *input);
-/* As format_for, but text that no format takes is tried once more with tabs for the spaces between its
- * columns, and the input then stays so. */
-bool input_recognise(Input *input, const Format **format, Error *error);
 /* For formats that are always small: appends the whole text, and refuses more than 64 MiB. */
 bool input_read_all(const Input *input, Task *task, Text *text);
+/* For a table whose columns the input names. Past their limit it refuses the input, which stops its reader.
+ * `what` is a plural for the message. */
+bool input_allows_column(const Input *input, size_t column_count, const char *what);
+/* The input's path without its folders. */
+const char *input_base_name(const Input *input);

@@ -1,13 +1,37 @@
-#include <countertop/read/format.h>
+#include <countertop/read/recognition.h>
 
 #include "spacing.h"
 #include "writing.h"
 
-enum { LARGEST_SMALL_FILE_MIB = 64, TICK_MS = 50 };
+#include <countertop/read/formats.h>
+
+enum { TICK_MS = 50 };
+
+#define POINT_TO(name) &(name),
+static const Format *const formats[] = {EACH_FORMAT(POINT_TO)};
+
+/* A script may name what a profiler prints, so only whole lines of its output show a log. */
+static const Format *format_behind_script(const Input *input)
+{
+    Input log = *input;
+    log.head = after_shell_quotations(input->head);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->follows_script && formats[i]->follows_script(&log)) return formats[i];
+    return NULL;
+}
+
+const Format *format_for(const Input *input)
+{
+    if (is_code_or_prose(input->head)) return format_behind_script(input);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognises(input)) return formats[i];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->resembles && formats[i]->resembles(input)) return formats[i];
+    return NULL;
+}
 
 static bool read_head(Input *input, Task *task, size_t limit)
 {
-
     text_clear(&input->buffer);
     if (!bytes_read_head(input->bytes, task, limit, &input->buffer)) return false;
     const Span all = text_span(&input->buffer);
@@ -100,16 +124,4 @@ bool input_recognise(Input *input, const Format **format, Error *error)
     input_close(is_tabbed ? input : &tabbed);
     if (is_tabbed) *input = tabbed;
     return is_tabbed || !*format;
-}
-
-bool input_read_all(const Input *input, Task *task, Text *text)
-{
-    const size_t limit = (size_t)LARGEST_SMALL_FILE_MIB << 20;
-    const size_t start = text->length;
-    if (!bytes_read_head(input->bytes, task, limit + 1, text)) return false;
-    if (text->length - start > limit)
-        return error_input(&task->error, input->path, 0, "larger than the %d MiB that this format may have",
-                           LARGEST_SMALL_FILE_MIB);
-    text_splice(text, start, input->head_start, span_of(""));
-    return true;
 }

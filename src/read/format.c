@@ -1,0 +1,31 @@
+#include <countertop/read/format.h>
+
+enum { LARGEST_SMALL_FILE_MIB = 64 };
+enum { MOST_BUILT_COLUMNS = 20000 }; /* each holds a block from its first value on */
+
+bool input_read_all(const Input *input, Task *task, Text *text)
+{
+    const size_t limit = (size_t)LARGEST_SMALL_FILE_MIB << 20;
+    const size_t start = text->length;
+    if (!bytes_read_head(input->bytes, task, limit + 1, text)) return false;
+    if (text->length - start > limit)
+        return error_input(&task->error, input->path, 0, "larger than the %d MiB that this format may have",
+                           LARGEST_SMALL_FILE_MIB);
+    text_splice(text, start, input->head_start, span_of(""));
+    return true;
+}
+
+bool input_allows_column(const Input *input, size_t column_count, const char *what)
+{
+    if (column_count < MOST_BUILT_COLUMNS) return true;
+    Error error = {0};
+    error_input(&error, input->path, 0, "its %s are past the limit of %s columns", what,
+                label_count(MOST_BUILT_COLUMNS).text);
+    bytes_refuse(input->bytes, &error);
+    return false;
+}
+
+const char *input_base_name(const Input *input)
+{
+    return strings_intern_repaired(input->engine->strings, path_tail(span_of(input->path), 1));
+}
