@@ -34,7 +34,7 @@ make_static() {
         library_notices "${libraries[@]}" "$("${CC:-cc}" -print-file-name=libc.a)"
     } >"$folder/NOTICE"
     cp /usr/share/common-licenses/LGPL-2.1 "$folder"
-    cp -r "$root"/{CMakeLists.txt,LICENSE,README.md,CHANGELOG.md,completions,docs,include,man,packaging,src,themes} "$folder/source"
+    cp -r "$root"/{CMakeLists.txt,LICENSE,README.md,CHANGELOG.md,docs,include,man,packaging,src,themes} "$folder/source"
     tar -C "$packages" --owner=0 --group=0 -czf "$folder.tar.gz" "$name"
 }
 

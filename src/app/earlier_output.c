@@ -1,6 +1,6 @@
 #include "earlier_output.h"
 
-#include <countertop/read/recognition.h>
+#include <countertop/load/recognition.h>
 
 /* Text pads its columns to the widths of their values. */
 static int next_unless_space(FILE *file)

@@ -2,8 +2,8 @@
 #include "handlers.h"
 #include "user_files.h"
 
-#include <countertop/read/format.h>
-#include <countertop/read/recognition.h>
+#include <countertop/io/format.h>
+#include <countertop/load/recognition.h>
 
 #include <unistd.h>
 

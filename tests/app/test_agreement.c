@@ -3,7 +3,7 @@
 #include "command.h"
 
 #include <countertop/base/number.h>
-#include <countertop/read/delimited.h>
+#include <countertop/io/delimited.h>
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 
 #include "support/changes.h"
 
-#include <countertop/read/bytes.h>
+#include <countertop/io/bytes.h>
 
 #include <fcntl.h>
 #include <glob.h>

@@ -2,7 +2,7 @@
 #include "command.h"
 #include "support/roofline_sample.h"
 
-#include <countertop/read/delimited.h>
+#include <countertop/io/delimited.h>
 
 #define VERDICTS "--columns=kernel,bound,roof,ceiling"
 

@@ -267,7 +267,7 @@ machine_has() {
 test_both_packages_hold_a_program_that_runs() {
     machine_has dpkg-shlibdeps file cpack || return 0
     use_real_cmake
-    cp -r "${script%/*}"/{LICENSE,README.md,completions,docs,man,packaging,themes} "$project"
+    cp -r "${script%/*}"/{LICENSE,README.md,CHANGELOG.md,docs,man,packaging,themes} "$project"
     mkdir "$project"/{include,src}
     printf '%s\n' '#include <stdio.h>' 'int main(void) { puts("countertop 1"); }' >"$project/main.c"
     printf '%s\n' 'if(COUNTERTOP_STATIC)' 'target_link_options(countertop PRIVATE -static)' 'endif()' \

@@ -1,11 +1,11 @@
 /* Targets that load their input. Columns are lazy, so they go on to run and export views. */
 #include "sandbox.h"
 #include "targets.h"
-#include <countertop/read/formats.h>
+#include <countertop/load/formats.h>
 
 #include <countertop/base/utf8.h>
 #include <countertop/export/export.h>
-#include <countertop/read/recognition.h>
+#include <countertop/load/recognition.h>
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -69,7 +69,7 @@ def from_project(pool: Path) -> Seeds:
     for sample in contents(ROOT / "samples", "**/*.txt") + contents(ROOT / "samples", "**/*.csv"):
         yield "files", sample[: sample.rfind(b"\n", 0, LONGEST // 3) + 1]
     yield "folders", pack(ROOT / "samples/synthetic-mi300x", 5)
-    catalog = contents(ROOT, "src/formula/catalog/*.txt")
+    catalog = contents(ROOT, "src/catalog/metrics/*.txt")
     for formula in re.findall(rb"(?m)^ *formula (.*)", b"".join(catalog))[::16]:
         yield "formulas", formula
     for text in catalog + contents(ROOT, "themes/*") + contents(ROOT, "tests/app/views/*") + contents(pool, "files/*"):

@@ -1,7 +1,7 @@
 #include "targets.h"
 
 #include "sandbox.h"
-#include <countertop/read/formats.h>
+#include <countertop/load/formats.h>
 
 #include <stdio.h>
 
@@ -12,43 +12,39 @@ static const Target targets[] = {
     {"commands", fuzz_commands, "commands",
      "ui/{actions,commands,keymap,saved_view,editing}.c draw/theme.c formula/{catalog,rules}.c view/views.c"},
     {"keys", fuzz_keys, "keys", "../tests/ui/test_robustness.c"},
-    {"database", fuzz_reader, "files", "read/{database,rocpd*,kern_table}.c", {&database_format}},
+    {"database", fuzz_reader, "files", "formats/amd/{database,rocpd*,kern_table}.c", {&database_format}},
     {"json",
      fuzz_reader,
      "files",
-     "read/{*json*,rocprof_process,agents}.c",
+     "{io,formats/*}/*json*.c formats/amd/{rocprof_process,agents}.c",
      {&rocprof_json_format, &papi_json_format}},
     {"power",
      fuzz_reader,
      "files",
-     "read/power{,_events,_groups,_syntax,_tables}.c",
+     "formats/power/power{,_events,_groups,_syntax,_tables}.c",
      {&power_groups_format, &power_events_format}},
-    {"mummi", fuzz_reader, "files", "read/mummi*.c", {&mummi_format}},
-    {"perf", fuzz_reader, "files", "read/{perf*,event_names}.c", {&perf_format}},
-    {"likwid", fuzz_reader, "files", "read/likwid.c", {&likwid_format}},
-    {"nvidia", fuzz_reader, "files", "read/{ncu*,nsys,nvidia*}.c", {&ncu_format, &nsys_format}},
+    {"mummi", fuzz_reader, "files", "formats/mummi/mummi*.c", {&mummi_format}},
+    {"perf", fuzz_reader, "files", "formats/cpu/perf*.c model/event_names.c", {&perf_format}},
+    {"likwid", fuzz_reader, "files", "formats/cpu/likwid.c", {&likwid_format}},
+    {"nvidia", fuzz_reader, "files", "formats/nvidia/*.c", {&ncu_format, &nsys_format}},
     {"machine",
      fuzz_reader,
      "files",
-     "read/{sysinfo,agent*,ceilings,description}.c",
+     "formats/amd/{sysinfo,agent*,ceilings,description}.c",
      {&sysinfo_format, &agent_info_format, &ceilings_format}},
     {"rocprof",
      fuzz_reader,
      "files",
-     "read/{rocprof,*_columns,column_kinds,dispatches}.c",
+     "formats/amd/rocprof{,_columns}.c model/dispatches.c",
      {&rocprof_format}},
     {"activities",
      fuzz_reader,
      "files",
-     "read/{*activities,rocprof_statistics}.c",
+     "formats/amd/rocprof_{activities,statistics}.c model/activities.c",
      {&rocprof_activities_format, &rocprof_statistics_format}},
-    {"table",
-     fuzz_reader,
-     "files",
-     "read/{number_table,table_survey,spacing,column_kinds,run_table}.c",
-     {&number_table_format}},
-    {"stream", fuzz_stream, "files", "read/{bytes,decoder}.c"},
-    {"folder", fuzz_folder, "folders", "read/{file*,rank*,bundle,passes,execution,standard_columns}.c"},
+    {"table", fuzz_reader, "files", "formats/table/*.c catalog/schema/table.txt", {&number_table_format}},
+    {"stream", fuzz_stream, "files", "io/{bytes,decoder}.c"},
+    {"folder", fuzz_folder, "folders", "load/*.c"},
 };
 
 const Target *target_at(size_t index)

@@ -1,8 +1,8 @@
 /* What the fuzzer can be aimed at. A target passes if it returns. */
 #pragma once
 
+#include <countertop/load/load.h>
 #include <countertop/query/query.h>
-#include <countertop/read/load.h>
 
 enum { CACHE_BYTES = 4 << 20 };
 

@@ -1,7 +1,7 @@
 /* What most tests need: cmocka, scratch files, loaded profiles and cells by name. */
 #pragma once
 
-#include <countertop/read/load.h>
+#include <countertop/load/load.h>
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <countertop/export/export.h>
-#include <countertop/read/load.h>
+#include <countertop/load/load.h>
 #include <countertop/ui/configuration.h>
 #include <countertop/ui/saved_view.h>
 

@@ -1,4 +1,4 @@
-/* What the names in profilers' files mean. It is declared once, in the text files of src/model/schema/, and
+/* What the names in profilers' files mean. It is declared once, in the text files of src/catalog/schema/, and
  * readers copy it onto their columns, where grouping, comparison and findings look. */
 #pragma once
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <countertop/draw/grid.h>
+#include <countertop/load/load.h>
 #include <countertop/query/query.h>
-#include <countertop/read/load.h>
 #include <countertop/term/key.h>
 #include <countertop/ui/configuration.h>
 #include <countertop/ui/saved_view.h>

@@ -1,7 +1,7 @@
 /* Notices of options that were given and change nothing. */
 #pragma once
 
-#include <countertop/read/format.h>
+#include <countertop/io/format.h>
 #include <countertop/view/view.h>
 
 /* Those that no view of any of the profiles has a use for. */

@@ -1,0 +1,60 @@
+/* What the start of a delimited file says about all of it: the header, the dialect and each field's type. */
+#pragma once
+
+#include <countertop/base/number.h>
+#include <countertop/io/csv/records.h>
+#include <countertop/io/format.h>
+
+#define NO_FIELD SIZE_MAX
+
+typedef enum FieldType {
+    FIELD_NUMBER,
+    FIELD_WHOLE, /* a 64-bit integer, to which a fraction is rounded */
+    FIELD_AGENT, /* the same, and it may be spelled "Agent 2" */
+    FIELD_TEXT,
+    FIELD_KERNEL, /* text, demangled and less any spelling of the ".kd" suffix */
+} FieldType;
+
+typedef struct CsvField {
+    const char *name; /* interned and unique; NULL for line numbers and empty columns, which are no data */
+    FieldType type;
+    bool is_key;         /* read while indexing, and kept; not for FIELD_NUMBER */
+    bool is_count;       /* so a negative value gets a notice */
+    bool looks_counted;  /* every sampled value is a whole number */
+    const char *example; /* the first sampled value; may be NULL */
+} CsvField;
+
+typedef struct CsvLayout {
+    Dialect dialect;
+    DecimalMark mark;
+    ARRAY(CsvField) fields;
+    const char *header;   /* its fields, joined by line feeds */
+    uint64_t header_line; /* or that of a rule under it */
+    uint64_t data_offset; /* just after the header's line end */
+    size_t name_field;    /* the key that every row must have */
+    size_t chunk_bytes;   /* how much one thread scans at a time */
+    /* A hint, or 0: neighbouring records mostly differ only in this text key and the next field, no key. */
+    size_t varying_field;
+} CsvLayout;
+
+/* How a format knows its header among titles and program output. */
+typedef struct HeaderTest {
+    const char *word; /* that the line must contain */
+    bool (*accepts)(const Fields *fields);
+    bool trusts_rows; /* so the lines under it need not hold numbers */
+} HeaderTest;
+
+/* A web page numbers the lines, header included, and pandas leaves its index unnamed. */
+bool csv_names_no_data(Span name, size_t field);
+/* Whether the line is one such as |---|--:| or ---- ----, which some tables have under their header. */
+bool csv_is_rule(Span line);
+
+bool csv_has_header(const Input *input, const HeaderTest *test);
+/* That header's; NUL if there is none. */
+char csv_find_delimiter(const Input *input, const HeaderTest *test);
+/* The delimiter at which this line splits into such a header; NUL if there is none. */
+char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fields *fields);
+/* Types each field as FIELD_NUMBER or FIELD_TEXT from the first rows. The format then refines the types and
+ * chooses the keys. */
+bool csv_layout_read(CsvLayout *layout, const Input *input, const HeaderTest *test, Error *error);
+void csv_layout_done(CsvLayout *layout);

@@ -1,0 +1,106 @@
+/* Reads the records of delimited text in memory, with the fields that libcsv's strict mode gives. */
+#pragma once
+
+#include <countertop/io/csv/separators.h>
+#include <countertop/io/delimited.h>
+
+enum { LONGEST_RECORD_MIB = 16 };
+
+typedef struct Dialect {
+    char delimiter;
+    ScanPath path;
+    /* The header's, or 0. With it, stray quotes join no rows, and a signature needs no quotes. */
+    size_t width;
+    bool has_single_lines; /* a quoted line end is always a fault */
+} Dialect;
+
+/* Zero it, then call records_start for each text. */
+typedef struct RecordReader {
+    Dialect dialect;
+    Span text;
+    bool is_last;
+    size_t position; /* where the next record starts */
+    Separators separators;
+
+    Fields irregular;
+} RecordReader;
+
+/* Valid until the next record is read. */
+typedef struct Record {
+    size_t start;
+    size_t field_count;           /* 0 for a blank line */
+    size_t line_ends;             /* CRLF counts once, at its CR */
+    const Separators *separators; /* NULL for an irregular record, which has `spans` */
+    const Span *spans;
+} Record;
+
+typedef enum RecordStatus {
+    RECORD_READ,
+    RECORD_BAD_QUOTE,  /* its first line was passed over, and reading goes on with the next */
+    RECORD_INCOMPLETE, /* the text ends inside it */
+    RECORD_NONE,
+} RecordStatus;
+
+/* `text` needs SCAN_PADDING, and `is_last` says that the input ends with it. */
+void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last);
+void records_done(RecordReader *reader);
+
+/* Reads the record at hand with libcsv. Only for records_next. */
+RecordStatus records_next_irregular(RecordReader *reader, Record *record);
+/* For a record that is too wide: keeps the commas within brackets, if it then fits. Only for records_next. */
+void records_keep_brackets(RecordReader *reader, Record *record);
+
+static inline bool is_field_space(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Sets where each of `fields`, which ascend, lies. Eight bytes can be read from any byte of an extent. */
+static inline void record_locate(const Record *record, const uint32_t *fields, size_t count, Span *extents)
+{
+    if (record->separators)
+        record->separators->locate(record->separators, fields, count, extents);
+    else
+        for (size_t i = 0; i < count; i++) extents[i] = record->spans[fields[i]];
+}
+
+/* The field in an extent, without quotes and the spaces around it. An extent of digits is its own field. */
+static inline Span record_content(const Record *record, Span extent)
+{
+    if (!record->separators) return extent;
+    const char *start = extent.bytes;
+    const char *end = start + extent.length;
+    if (*start == '"') return span_between(start + 1, end - 1);
+    while (start < end && is_field_space(*start)) start++;
+    while (start < end && is_field_space(end[-1])) end--;
+    return span_between(start, end);
+}
+
+/* For the odd field: each call starts its search anew. */
+static inline Span record_field(const Record *record, size_t field)
+{
+    Span extent = {0};
+    record_locate(record, &(uint32_t){(uint32_t)field}, 1, &extent);
+    return record_content(record, extent);
+}
+
+static inline bool ends_a_line(Span text, size_t at)
+{
+    return text.bytes[at] == '\r' || (text.bytes[at] == '\n' && (at == 0 || text.bytes[at - 1] != '\r'));
+}
+
+static inline RecordStatus records_next(RecordReader *reader, Record *record)
+{
+    Separators *separators = &reader->separators;
+    const size_t start = reader->position;
+    if (!separators->find(separators, (Span){reader->text.bytes + start, reader->text.length - start}))
+        return records_next_irregular(reader, record);
+    const size_t end = start + separators->record.length;
+    *record = (Record){start, separators->field_count, ends_a_line(reader->text, end), separators};
+    if (record->field_count == 1 && reader->text.bytes[start] != '"' &&
+        record_content(record, separators->record).length == 0)
+        record->field_count = 0;
+    reader->position = end + 1;
+    if (record->field_count > reader->dialect.width) records_keep_brackets(reader, record);
+    return RECORD_READ;
+}

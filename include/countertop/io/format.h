@@ -1,0 +1,74 @@
+/* What a reader is given and what it must do. A format is one file with one `Format`, listed in
+ * load/formats.h. */
+#pragma once
+
+#include <countertop/io/bytes.h>
+#include <countertop/model/engine.h>
+#include <countertop/model/profile.h>
+
+typedef struct ReadOptions {
+    const char *events_path;   /* a PAPI events file for POWER groups; may be NULL */
+    const char *value_names;   /* comma-separated names for a MuMMI table's unplaced values; may be NULL */
+    const char *named_page;    /* the path that those are for; NULL for every page */
+    const char *join_pattern;  /* files whose path matches are passes of one profile; may be NULL */
+    const char *split_pattern; /* ... are each a profile of their own */
+    const char *ranks_pattern; /* ... are the ranks of one job, and a capture is the rank */
+    bool stacks;               /* the profiles become one */
+    bool progressive;          /* someone is watching, so publish snapshots while loading */
+    bool wants_lanes;          /* a timeline will be drawn, so read GPU and queue on the way */
+    bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */
+} ReadOptions;
+
+enum { HEAD_BYTES = 512 * 1024 };
+
+typedef struct Input Input;
+
+struct Input {
+    const Engine *engine;
+    const ReadOptions *options;
+    const char *path; /* interned; for messages and for finding files beside this one */
+    const char *name; /* of the profile, until it is assembled */
+    ByteSource *bytes;
+    Text buffer;       /* holds `head` */
+    Span head;         /* the start of the text, after any byte-order mark */
+    size_t head_start; /* its offset in `bytes` */
+    bool head_is_all;
+    size_t spaced_width; /* of most lines, if its tabs stand for the file's spaces; else 0 */
+    bool is_live;        /* it is to be read as it arrives, and its head has only whole lines */
+    Notices *notices;
+    /* What only matters if the profile takes its start and end times from this file. */
+    Notices *time_notices;
+    /* Takes over a snapshot. The last one of an input is not partial. */
+    void (*publish)(const Input *input, Profile *profile);
+    void *listener;
+};
+
+typedef struct Format {
+    const char *name;
+    /* By content alone. Saying yes to a damaged file lets `read` give the better message. */
+    bool (*recognises)(const Input *input);
+    /* Publishes a profile, or fails with the file and line. NULL for a companion of another format. */
+    bool (*read)(const Input *input, Task *task);
+    const char *when_alone; /* for a companion: what to open instead */
+    /* For a format that can read a live input: whether it should, and has enough in the head to start. */
+    bool (*starts_live)(const Input *input);
+    /* Optional, and asked only if no format recognises the input: whether it could be this one's. */
+    bool (*resembles)(const Input *input);
+    /* Optional, for a job's log that begins with its own script: whether whole lines of output follow that.
+     */
+    bool (*follows_script)(const Input *input);
+} Format;
+
+/* For an input that has its engine set. Pair it with input_close, whatever it gives. */
+bool input_open_bytes(Input *input, Task *task, const char *path);
+/* Sets the head to the first `limit` bytes. */
+bool input_read_head(Input *input, Task *task, size_t limit);
+void input_close(Input *input);
+
+/* For formats that are always small: appends the whole text, and refuses more than 64 MiB. */
+bool input_read_all(const Input *input, Task *task, Text *text);
+/* For a table whose columns the input names. Past their limit it refuses the input, which stops its reader.
+ * `what` is a plural for the message. */
+bool input_allows_column(const Input *input, size_t column_count, const char *what);
+/* The input's path without its folders. */
+const char *input_base_name(const Input *input);

@@ -1,0 +1,30 @@
+/* Queries an input that is an SQLite database. The only user of SQLite, which reads through the input's
+ * bytes: so it can write nothing and lock nothing, and a pipe or a compressed file serves as well as a plain
+ * one. */
+#pragma once
+
+#include <countertop/io/csv/csv_layout.h>
+
+typedef struct Database Database;
+
+/* The input and the task must outlive it. Every failure is left in the task. */
+Database *database_open(const Input *input, Task *task);
+void database_close(Database *database);
+
+/* Whether the statement compiles, and so whether the tables, columns and functions that it names exist. */
+bool database_accepts(Database *database, const char *format, ...) PRINTF_LIKE(2);
+
+typedef struct DatabaseQuery {
+    const char *sql;
+    const FieldType *types; /* of its columns. A cell that does not fit is missing, with a notice. */
+    size_t width;
+    void (*take)(void *context, const Value *row);
+    void *context;
+} DatabaseQuery;
+
+bool database_query(Database *database, const DatabaseQuery *query);
+/* Appends the texts that a query of one column gives. */
+bool database_list(Database *database, const char *sql, NameArray *names);
+
+/* Appends the name of a table or column, quoted. */
+void sql_add_name(Text *sql, const char *name);

@@ -1,0 +1,27 @@
+/* Every format that the program reads. Each is defined in a folder of src/formats/. */
+#pragma once
+
+#include <countertop/io/format.h>
+
+/* The first that recognises an input reads it. The table of numbers is last, as it takes almost any table. */
+#define EACH_FORMAT(X)           \
+    X(database_format)           \
+    X(rocprof_json_format)       \
+    X(rocprof_format)            \
+    X(rocprof_activities_format) \
+    X(rocprof_statistics_format) \
+    X(ncu_format)                \
+    X(nsys_format)               \
+    X(sysinfo_format)            \
+    X(agent_info_format)         \
+    X(ceilings_format)           \
+    X(mummi_format)              \
+    X(power_groups_format)       \
+    X(power_events_format)       \
+    X(papi_json_format)          \
+    X(likwid_format)             \
+    X(perf_format)               \
+    X(number_table_format)
+
+#define DECLARE_FORMAT(name) extern const Format name;
+EACH_FORMAT(DECLARE_FORMAT)

@@ -1,0 +1,356 @@
+/* rocprof CSV of every generation: a row per dispatch, or a row per dispatch and counter. */
+#include "long_passes.h"
+#include "rocprof_columns.h"
+
+#include <countertop/base/host.h>
+#include <countertop/formats/amd/repeated_dispatches.h>
+#include <countertop/io/csv/csv_file.h>
+#include <countertop/io/csv/named_csv.h>
+#include <countertop/io/csv/pivot.h>
+#include <countertop/io/format.h>
+#include <countertop/model/reading.h>
+
+enum {
+    FIRST_CHUNKS = 2, /* scanning starts with little, so that the first rows show at once */
+    MOST_CHUNKS = 64, /* between two chances of a snapshot */
+    MOST_UNWATCHED_CHUNKS = 256,
+    SAMPLED_DISPATCHES = 16,
+    SNAPSHOT_INTERVAL_NS = 200000000,
+    WORK_PER_SNAPSHOT_COST = 8,
+};
+
+typedef struct Reader {
+    const Input *input;
+    CsvFile *file;
+    size_t fields[ROLE_COUNT]; /* NO_FIELD where the file has none */
+    bool is_long;
+    bool has_guids; /* in the first field */
+    bool times_are_rounded;
+} Reader;
+
+/* In the long form, records that agree in these are one dispatch. */
+static const Role identifying_roles[] = {ROLE_DISPATCH, ROLE_KERNEL, ROLE_GPU, ROLE_PROCESS};
+
+static bool is_header(const Fields *fields)
+{
+    /* Every launch in a trace of API calls has the word, and that is soon told from a column's name. */
+    size_t named = 0;
+    while (named < fields->spans.count && !rocprof_has_role(fields->spans.items[named], ROLE_KERNEL)) named++;
+    if (named == fields->spans.count) return false;
+    bool has[ROLE_COUNT + 1] = {false};
+    for (size_t i = 0; i < fields->spans.count; i++) has[rocprof_role(fields->spans.items[i])] = true;
+    return has[ROLE_KERNEL] && (has[ROLE_DISPATCH] || has[ROLE_START] || has[ROLE_DURATION]);
+}
+
+static const HeaderTest header_test = {"kernel", is_header};
+
+static bool recognises(const Input *input)
+{
+    return csv_has_header(input, &header_test);
+}
+
+static void find_roles(Reader *reader, const CsvLayout *layout)
+{
+    for (size_t role = 0; role < ROLE_COUNT; role++) reader->fields[role] = NO_FIELD;
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        const char *name = layout->fields.items[i].name;
+        const Role role = name ? rocprof_role(span_of(name)) : ROLE_NONE;
+        if (role == ROLE_NONE) continue;
+        /* Beside Dispatch_ID, a column called Index is a spreadsheet's. */
+        const size_t earlier = reader->fields[role];
+        if (earlier == NO_FIELD || span_is(span_of(layout->fields.items[earlier].name), "index"))
+            reader->fields[role] = i;
+    }
+    reader->is_long =
+        reader->fields[ROLE_COUNTER_NAME] != NO_FIELD && reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD;
+}
+
+static FieldType type_for(Role role, const CsvField *field)
+{
+    switch (role) {
+    case ROLE_KERNEL: return FIELD_KERNEL;
+    case ROLE_COUNTER_NAME: return FIELD_TEXT;
+    case ROLE_COUNTER_VALUE: return FIELD_NUMBER;
+    case ROLE_GPU:
+        return field->type == FIELD_NUMBER || span_starts_with(span_of(field->example), "agent ")
+                   ? FIELD_AGENT
+                   : FIELD_TEXT;
+    case ROLE_DISPATCH:
+    case ROLE_QUEUE:
+    case ROLE_THREAD:
+    case ROLE_CORRELATION:
+    case ROLE_PROCESS: return field->type == FIELD_TEXT ? FIELD_TEXT : FIELD_WHOLE;
+    default: return FIELD_WHOLE;
+    }
+}
+
+static bool is_key(const Reader *reader, Role role)
+{
+    switch (role) {
+    case ROLE_KERNEL:
+    case ROLE_START:
+    case ROLE_END:
+    case ROLE_ENQUEUED:
+    case ROLE_COMPLETED: return true;
+    case ROLE_DURATION: return reader->fields[ROLE_END] == NO_FIELD;
+    case ROLE_PROCESS:
+    case ROLE_COUNTER_NAME: return reader->is_long;
+    case ROLE_DISPATCH:
+    case ROLE_GPU: return reader->is_long || reader->input->options->wants_lanes;
+    case ROLE_QUEUE: return reader->input->options->wants_lanes;
+    default: return false;
+    }
+}
+
+static void check_rounding(Reader *reader, const CsvLayout *layout)
+{
+    for (Role role = ROLE_START; role <= ROLE_END && !reader->times_are_rounded; role++)
+        reader->times_are_rounded = reader->fields[role] != NO_FIELD &&
+                                    csv_times_are_rounded(&layout->fields.items[reader->fields[role]],
+                                                          layout->header_line, reader->input);
+}
+
+static bool has_field(const CsvLayout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->fields.count; i++)
+        if (layout->fields.items[i].name && span_is(span_of(layout->fields.items[i].name), name)) return true;
+    return false;
+}
+
+/* rocpd's converter leads each row with the Guid of its process. rocprof-compute's long form names no
+ * process, and its Guids tell the passes apart. */
+static void find_guids(Reader *reader, CsvLayout *layout)
+{
+    CsvField *first = &layout->fields.items[0];
+    reader->has_guids = first->name && span_is(span_of(first->name), GUID_COLUMN) &&
+                        first->type == FIELD_TEXT &&
+                        (!reader->is_long || reader->fields[ROLE_PROCESS] != NO_FIELD);
+    first->is_key |= reader->has_guids;
+}
+
+static bool open_file(Reader *reader, Error *error)
+{
+    CsvLayout layout;
+    if (!csv_layout_read(&layout, reader->input, &header_test, error)) return false;
+    find_roles(reader, &layout);
+    check_rounding(reader, &layout);
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        if (reader->fields[role] == NO_FIELD) continue;
+        CsvField *field = &layout.fields.items[reader->fields[role]];
+        field->type = type_for(role, field);
+        field->is_key = is_key(reader, role);
+    }
+    find_guids(reader, &layout);
+    layout.name_field = reader->fields[ROLE_KERNEL];
+    if (reader->is_long && reader->fields[ROLE_COUNTER_VALUE] == reader->fields[ROLE_COUNTER_NAME] + 1)
+        layout.varying_field = reader->fields[ROLE_COUNTER_NAME];
+    const uint64_t line = layout.header_line;
+    const bool is_sampled =
+        reader->is_long && reader->fields[ROLE_START] == NO_FIELD && has_field(&layout, "Timestamp");
+    reader->file = csv_file_new(reader->input, &layout);
+    if (is_sampled)
+        return error_input(
+            error, reader->input->path, line,
+            "counters that were sampled over time (SPM) cannot be opened; rocprofv3 --pmc counts "
+            "them for each dispatch");
+    /* With only one of the two, each counter's row would pass for a dispatch. */
+    const bool has_names = reader->fields[ROLE_COUNTER_NAME] != NO_FIELD;
+    if (has_names != (reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD))
+        return error_input(error, reader->input->path, line, "a row per counter, but no %s column",
+                           has_names ? "Counter_Value" : "Counter_Name");
+    return !reader->is_long || reader->fields[ROLE_DISPATCH] != NO_FIELD ||
+           error_input(error, reader->input->path, line,
+                       "a row per counter, but no Dispatch_Id to join them by");
+}
+
+static bool pivot_long_form(const Reader *reader, const Table *records, const uint32_t *bounds, Task *task,
+                            Pivot *pivot)
+{
+    const Column *columns = records->columns.items;
+    PivotRequest request = {.records = records,
+                            .name = &columns[reader->fields[ROLE_COUNTER_NAME]],
+                            .value = &columns[reader->fields[ROLE_COUNTER_VALUE]],
+                            .file = reader->input->path,
+                            .notices = reader->input->notices,
+                            .first = bounds[0],
+                            .end = bounds[1]};
+    for (size_t i = 0; i < COUNT_OF(identifying_roles); i++)
+        if (reader->fields[identifying_roles[i]] != NO_FIELD)
+            ARRAY_PUSH(&request.keys, columns[reader->fields[identifying_roles[i]]]);
+    if (reader->has_guids) ARRAY_PUSH(&request.keys, columns[0]);
+    const bool done = pivot_records(&request, task, pivot);
+    free(request.keys.items);
+    return done;
+}
+
+/* The counters of the long form share one field, so each is sampled on its own. */
+static bool add_counters(const Schema *schema, DispatchParts *parts, const Column *counters, size_t count,
+                         Task *task)
+{
+    if (count == 0) return true;
+    uint32_t rows[SAMPLED_DISPATCHES];
+    for (uint32_t i = 0; i < SAMPLED_DISPATCHES; i++) rows[i] = i;
+    const size_t row_count = MIN(counters[0].source->row_count, SAMPLED_DISPATCHES);
+    Block **samples = memory_new(count, sizeof *samples);
+    const bool done = columns_gather(task, counters, count, rows, row_count, samples);
+    for (size_t i = 0; done && i < count; i++) {
+        Column counter = counters[i];
+        rocprof_classify(schema, &counter, !memchr(samples[i]->tags, VALUE_REAL, row_count));
+        counter.is_counter = true;
+        ARRAY_PUSH(&parts->others, counter);
+    }
+    blocks_release(samples, count);
+    free(samples);
+    return done;
+}
+
+static bool stands_for_itself(const Reader *reader, size_t field)
+{
+    for (Role role = 0; role <= ROLE_END; role++)
+        if (reader->fields[role] == field) return false;
+    return !reader->is_long ||
+           (field != reader->fields[ROLE_COUNTER_NAME] && field != reader->fields[ROLE_COUNTER_VALUE]);
+}
+
+/* `rows` has a row per dispatch, and leads with the file's fields. */
+static Table *assemble(const Reader *reader, const Table *rows, Origin origin, Task *task)
+{
+    const CsvLayout *layout = csv_file_layout(reader->file);
+    const Column *columns = rows->columns.items;
+    DispatchParts parts = {reader->input->engine->strings, .origin = origin,
+                           .times_are_rounded = reader->times_are_rounded};
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        parts.roles[role] = reader->fields[role] == NO_FIELD ? NULL : &columns[reader->fields[role]];
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        Column column = columns[i];
+        if (column.hidden || !stands_for_itself(reader, i)) continue;
+        rocprof_classify(reader->input->engine->schema, &column, layout->fields.items[i].looks_counted);
+        ARRAY_PUSH(&parts.others, column);
+    }
+    const bool done = add_counters(reader->input->engine->schema, &parts, columns + layout->fields.count,
+                                   rows->columns.count - layout->fields.count, task) &&
+                      (!csv_file_is_scanned(reader->file) || dispatches_check_clocks(&parts, task));
+    Table *table = done ? dispatches_assemble(&parts) : NULL;
+    free(parts.others.items);
+    return table;
+}
+
+static Table *assemble_wide(const Reader *reader, const Table *records, Origin origin, Task *task)
+{
+    Table *rows = assemble(reader, records, origin, task);
+    if (!rows || !table_find(rows, XCC_COLUMN) || reader->fields[ROLE_DISPATCH] == NO_FIELD) return rows;
+    Table *table = dispatches_add_up_xccs(rows, reader->input, task);
+    table_release(rows);
+    return table;
+}
+
+/* `bounds` has the first record and the end. */
+static Table *assemble_long(const Reader *reader, const Table *records, const uint32_t *bounds, Origin origin,
+                            Task *task)
+{
+    Pivot pivot;
+    if (!pivot_long_form(reader, records, bounds, task, &pivot)) return NULL;
+    origin.record_map = pivot.first_records;
+    Table *table = assemble(reader, pivot.table, origin, task);
+    table_release(pivot.table);
+    return table;
+}
+
+/* Where a file names its processes, they are not taken for passes: they may be ranks. */
+static bool find_passes(const Reader *reader, const Table *records, Task *task, IndexArray *bounds)
+{
+    const size_t *fields = reader->fields;
+    const Column *columns = records->columns.items;
+    ARRAY_PUSH(bounds, 0);
+    const bool done = fields[ROLE_PROCESS] != NO_FIELD || fields[ROLE_START] == NO_FIELD ||
+                      long_passes_find(&columns[fields[ROLE_DISPATCH]], &columns[fields[ROLE_START]],
+                                       &columns[fields[ROLE_COUNTER_NAME]], task, bounds);
+    ARRAY_PUSH(bounds, (uint32_t)records->row_count);
+    return done;
+}
+
+static Table *dispatches_so_far(const Reader *reader, const Table *records, Task *task)
+{
+    const Origin origin = {reader->input->path, reader->input->time_notices, records->columns.items[0].source,
+                           .partial = !csv_file_is_scanned(reader->file)};
+    if (!reader->is_long) return assemble_wide(reader, records, origin, task);
+    IndexArray bounds = {0};
+    Join passes = {0};
+    bool done = find_passes(reader, records, task, &bounds);
+    for (size_t i = 0; done && i + 1 < bounds.count; i++) {
+        Table *pass = assemble_long(reader, records, bounds.items + i, origin, task);
+        done = pass != NULL;
+        if (done) ARRAY_PUSH(&passes.parts, (JoinPart){pass});
+    }
+    Table *table = done ? long_passes_join(&passes, bounds.items, &origin, reader->input, task) : NULL;
+    for (size_t i = 0; i < passes.parts.count; i++) table_release(passes.parts.items[i].table);
+    join_done(&passes);
+    free(bounds.items);
+    return table;
+}
+
+/* Sets `*published` unless there are no rows yet. */
+static bool publish_snapshot(const Reader *reader, Task *task, bool *published)
+{
+    const Input *input = reader->input;
+    const bool partial = !csv_file_is_scanned(reader->file);
+    Table *records = csv_file_table(reader->file);
+    *published = records->row_count > 0;
+    Table *dispatches = *published ? dispatches_so_far(reader, records, task) : NULL;
+    table_release(records);
+    if (!*published)
+        return partial || csv_refuse_empty(csv_file_layout(reader->file)->header_line,
+                                           csv_file_left_out(reader->file), input, &task->error);
+    if (!dispatches) return false;
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    profile->tables[SUBJECT_DISPATCHES] = dispatches;
+    profile->rows_left_out = csv_file_left_out(reader->file).count;
+    profile->process_column = reader->has_guids ? GUID_COLUMN : NULL;
+    profile->partial = partial;
+    profile->following = csv_file_is_caught_up(reader->file);
+    input->publish(input, profile);
+    return true;
+}
+
+static bool scan_and_publish(const Reader *reader, Task *task)
+{
+    const size_t most = reader->input->options->progressive ? MOST_CHUNKS : MOST_UNWATCHED_CHUNKS;
+    int64_t next_snapshot = 0;
+    for (size_t chunks = FIRST_CHUNKS; !csv_file_is_scanned(reader->file); chunks = MIN(chunks * 2, most)) {
+        if (!csv_file_scan(reader->file, task, chunks)) return false;
+        const int64_t before = host_clock();
+        const bool due = reader->input->options->progressive && before >= next_snapshot;
+        bool published = false;
+        if ((due || csv_file_is_scanned(reader->file)) && !publish_snapshot(reader, task, &published))
+            return false;
+        const int64_t after = host_clock();
+        if (published)
+            next_snapshot = after + MAX((after - before) * WORK_PER_SNAPSHOT_COST, SNAPSHOT_INTERVAL_NS);
+    }
+    return true;
+}
+
+static bool publish_live(void *reader, Task *task)
+{
+    return publish_snapshot(reader, task, &(bool){false});
+}
+
+static bool starts_live(const Input *input)
+{
+    return csv_can_follow(input, &header_test);
+}
+
+static bool read_rocprof(const Input *input, Task *task)
+{
+    Reader reader = {.input = input};
+    const bool nested = task->nested;
+    task->nested = true; /* progress is that of the whole file, not of each pass */
+    const bool done = open_file(&reader, &task->error) &&
+                      (input->is_live ? csv_file_follow(reader.file, input, task, publish_live, &reader)
+                                      : scan_and_publish(&reader, task));
+    task->nested = nested;
+    csv_file_release(reader.file);
+    return done;
+}
+
+const Format rocprof_format = {"rocprof CSV", recognises, read_rocprof, .starts_live = starts_live};

@@ -1,0 +1,92 @@
+/* The CSV traces of rocprofv3 and rocprof v2 that hold copies, API calls and ROCTx ranges. */
+#include <countertop/io/csv/named_csv.h>
+#include <countertop/io/format.h>
+#include <countertop/model/activities.h>
+
+enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, WANTED_COUNT };
+
+#define END_SPELLINGS "End_Timestamp|Stop_Timestamp"
+
+static bool is_timed(const Fields *fields)
+{
+    return fields_include(fields, "Start_Timestamp") && fields_include(fields, END_SPELLINGS);
+}
+
+static bool is_header_of_calls(const Fields *fields)
+{
+    return is_timed(fields) && fields_include(fields, "Domain") && fields_include(fields, "Function");
+}
+
+/* Version 2 gives an operation, and no direction. */
+static bool is_header_of_copies(const Fields *fields)
+{
+    return is_timed(fields) && (fields_include(fields, "Direction") ||
+                                (fields_include(fields, "Domain") && fields_include(fields, "Operation")));
+}
+
+static bool is_header_of_instants(const Fields *fields)
+{
+    return fields_include(fields, "ROCTX_ID") && fields_include(fields, "Timestamp");
+}
+
+static const HeaderTest calls_test = {"Function", is_header_of_calls};
+static const HeaderTest copies_test = {"Timestamp", is_header_of_copies};
+static const HeaderTest instants_test = {"ROCTX_ID", is_header_of_instants};
+
+static bool recognises(const Input *input)
+{
+    return csv_has_header(input, &calls_test) || csv_has_header(input, &copies_test) ||
+           csv_has_header(input, &instants_test);
+}
+
+static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
+{
+    const ActivityParts parts = {.strings = input->engine->strings,
+                                 .kind = kind,
+                                 .name = csv->columns[NAME],
+                                 .start = csv->columns[START],
+                                 .end = csv->columns[END],
+                                 .process = csv->columns[PROCESS],
+                                 .thread = csv->columns[THREAD],
+                                 .correlation = csv->columns[CORRELATION],
+                                 .origin = csv->origin,
+                                 .domain = csv->columns[DOMAIN_NAME],
+                                 .times_are_rounded = csv->times_are_rounded};
+    Profile *profile = named_csv_profile(csv, input);
+    profile->tables[SUBJECT_ACTIVITIES] = activities_assemble(&parts);
+    if (csv->columns[GUID]) {
+        profile->process_column = GUID_COLUMN;
+        table_add_standard(profile->tables[SUBJECT_ACTIVITIES], (Column){GUID_COLUMN, .hidden = true},
+                           csv->columns[GUID]);
+    }
+    input->publish(input, profile);
+}
+
+static bool read_activities(const Input *input, Task *task)
+{
+    const bool calls = csv_has_header(input, &calls_test);
+    if (!calls && !csv_has_header(input, &copies_test))
+        return error_input(
+            &task->error, input->path, 0,
+            "a ROCTx trace of rocprof v2, which has no threads and does not tell marks from the "
+            "starts of ranges, so it gives no ranges; rocprofv3 --marker-trace does");
+    const bool lanes = input->options->wants_lanes;
+    const WantedField wanted[WANTED_COUNT] = {
+        [NAME] = {calls ? "Function" : "Direction|Operation", FIELD_TEXT, true},
+        [START] = {"Start_Timestamp", FIELD_WHOLE, true, .is_timestamp = true},
+        [END] = {END_SPELLINGS, FIELD_WHOLE, true, .is_timestamp = true},
+        [DOMAIN_NAME] = {"Domain", FIELD_TEXT, lanes},
+        [PROCESS] = {"Process_Id", FIELD_WHOLE},
+        [THREAD] = {"Thread_Id", FIELD_WHOLE, lanes},
+        [CORRELATION] = {"Correlation_Id", FIELD_WHOLE},
+        [GUID] = {GUID_COLUMN, FIELD_TEXT, true},
+    };
+    NamedCsv csv;
+    const bool done = named_csv_open(
+        &csv, &(NamedCsvForm){calls ? &calls_test : &copies_test, wanted, WANTED_COUNT}, input, task);
+    if (done) publish(&csv, calls ? ACTIVITY_API : ACTIVITY_COPY, input);
+    named_csv_done(&csv);
+    return done;
+}
+
+const Format rocprof_activities_format = {"rocprof activity trace", recognises, read_activities};

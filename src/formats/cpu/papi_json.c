@@ -1,0 +1,237 @@
+/* The JSON of PAPI's high-level interface: one rank's threads, each with a record for every call of a region.
+ */
+#include "run_table.h"
+
+#include <countertop/io/csv/named_csv.h>
+#include <countertop/io/format.h>
+#include <countertop/io/json_stream.h>
+
+enum { RUN, RANK, THREAD, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
+
+static const Column identity[] = {
+    [RUN] = {"run", .type = COLUMN_TEXT, .meaning = "The region, its id, and its rank and thread."},
+    [RANK] = {"rank", .unit = UNIT_LABEL,
+              .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
+    [THREAD] = {"thread", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+    [REGION] = {"region", .type = COLUMN_TEXT},
+    [REGION_ID] = {"region_id", .unit = UNIT_LABEL, .hidden = true,
+                   .meaning = "Numbers a thread's regions as it entered them."},
+    [DEPTH] = {"depth", .unit = UNIT_LABEL,
+               .meaning = "How many regions enclose this one. Their values include its own."},
+    [PARENT_RUN] = {"parent_run", .type = COLUMN_TEXT, .hidden = true,
+                    .meaning = "The enclosing region's run."},
+    [RUNTIME] = {"runtime_s"},
+};
+
+/* The keys that lead to a region's value: threads, its thread, regions, its id, its name, and region_value
+ * where the program also read the counters on the way. */
+enum { KEY_THREAD = 1, KEY_REGIONS, KEY_REGION, KEY_NAME, KEY_READING };
+
+typedef struct Region {
+    Value thread;
+    Value id;
+    Value parent;
+    uint32_t parent_row;
+    bool has_timer;
+} Region;
+
+typedef struct Reader {
+    const Input *input;
+    RunTable runs;
+    ARRAY(Region) regions;
+    HashIndex by_id;
+    NameArray levels; /* the events that are not differences between a region's ends */
+    const char *processor;
+} Reader;
+
+static const char *intern(const Reader *reader, Span text)
+{
+    return strings_intern_repaired(reader->input->engine->strings, text);
+}
+
+static uint64_t hash_region(Value thread, Value id)
+{
+    return hash_mix(hash_mix(0, (uint64_t)thread.integer), (uint64_t)id.integer);
+}
+
+static uint32_t find_region(const Reader *reader, Value thread, Value id)
+{
+    HashProbe probe = hash_probe(&reader->by_id, hash_region(thread, id));
+    for (uint32_t row = 0; hash_probe_next(&probe, &row);)
+        if (reader->regions.items[row].thread.integer == thread.integer &&
+            reader->regions.items[row].id.integer == id.integer)
+            return row;
+    return NO_INDEX;
+}
+
+static size_t row_for(Reader *reader, Value thread, Value id)
+{
+    const uint32_t found = find_region(reader, thread, id);
+    if (found != NO_INDEX) return found;
+    const size_t row = reader->runs.cells.row_count++;
+    hash_index_add(&reader->by_id, hash_region(thread, id), (uint32_t)row);
+    ARRAY_PUSH(&reader->regions, (Region){thread, id, .parent_row = NO_INDEX});
+    builder_set(&reader->runs.cells, THREAD, row, thread);
+    builder_set(&reader->runs.cells, REGION_ID, row, id);
+    return row;
+}
+
+/* PAPI writes its own timer first, as `cycles`. An event of that name gets PAPI's full name for it, because
+ * the names of columns ignore case. */
+static Column describe_value(const Reader *reader, Region *region, Span key)
+{
+    const char *name = intern(reader, key);
+    if (span_equals(key, span_of("cycles")) && !region->has_timer) {
+        region->has_timer = true;
+        return (Column){name,
+                        .kind = KIND_COUNT,
+                        .scope = SCOPE_SHARED,
+                        .better = BETTER_LOWER,
+                        .is_time = true,
+                        .meaning = "Elapsed time in ticks of the processor's timer, and not the cycles that "
+                                   "the core ran."};
+    }
+    Column column = run_table_event(
+        reader->input,
+        span_is(key, "cycles") ? strings_printf(reader->input->engine->strings, "perf::%s", name) : name);
+    if (names_have(&reader->levels, name)) column.kind = KIND_LEVEL;
+    if (span_is(plain_event(key), "task-clock")) {
+        column.unit = UNIT_NANOSECONDS;
+        column.meaning = "The time that the thread ran, in ns.";
+    }
+    return column;
+}
+
+static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
+{
+    const Value thread = number_parse_whole(scalar->keys[KEY_THREAD], DECIMAL_POINT);
+    const Value id = number_parse_whole(scalar->keys[KEY_REGION], DECIMAL_POINT);
+    if (thread.tag == VALUE_MISSING || id.tag == VALUE_MISSING)
+        return "belongs to a thread or region without a number";
+    const size_t row = row_for(reader, thread, id);
+    const Span key = scalar->keys[KEY_NAME];
+    if (span_is(key, "name")) {
+        builder_set(&reader->runs.cells, REGION, row, value_text(intern(reader, scalar->text)));
+        return NULL;
+    }
+    if (span_is(key, "parent_region_id")) {
+        Value *parent = &reader->regions.items[row].parent;
+        *parent = number_parse_whole(scalar->text, DECIMAL_POINT);
+        return parent->tag == VALUE_INTEGER ? NULL : "is not a whole number";
+    }
+    Value value;
+    if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
+    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS,
+                                           describe_value(reader, &reader->regions.items[row], key));
+    run_table_set(&reader->runs, column, row, value, scalar->line);
+    if (span_is(key, "real_time_nsec"))
+        builder_set(&reader->runs.cells, RUNTIME, row, value_divide(value, value_integer(1000000000)));
+    return NULL;
+}
+
+static const char *take_scalar(void *context, const JsonScalar *scalar)
+{
+    Reader *reader = context;
+    const Span *keys = scalar->keys;
+    if (scalar->depth == 1 && span_is(keys[0], "cpu_info")) reader->processor = intern(reader, scalar->text);
+    if (scalar->depth == 3 && span_is(keys[0], "event_definitions") && span_is(keys[2], "type") &&
+        !span_is(scalar->text, "delta"))
+        ARRAY_PUSH(&reader->levels, intern(reader, keys[1]));
+    const bool is_value = scalar->depth == KEY_NAME + 1 ||
+                          (scalar->depth == KEY_READING + 1 && span_is(keys[KEY_READING], "region_value"));
+    return is_value && span_is(keys[0], "threads") && span_is(keys[KEY_REGIONS], "regions")
+               ? take_region_value(reader, scalar)
+               : NULL;
+}
+
+/* PAPI calls the file rank_000003.json. */
+static Value rank_of(const Input *input)
+{
+    const char *name = strstr(input_base_name(input), "rank_");
+    Value rank = value_missing();
+    if (name) {
+        const char *digits = name + strlen("rank_");
+        number_parse((Span){digits, strspn(digits, "0123456789")}, DECIMAL_POINT, &rank);
+    }
+    return rank;
+}
+
+static void name_rows(Reader *reader)
+{
+    const Value rank = rank_of(reader->input);
+    const Label rank_label = label_number(rank, UNIT_LABEL, EVERY_DIGIT);
+    for (size_t row = 0; row < reader->regions.count; row++) {
+        const Region *region = &reader->regions.items[row];
+        const Value name = run_table_get(&reader->runs, REGION, row);
+        const char *run = strings_printf(
+            reader->input->engine->strings, "%s #%s%s%s t%s", name.tag == VALUE_TEXT ? name.text : "region",
+            label_number(region->id, UNIT_LABEL, EVERY_DIGIT).text, value_is_number(rank) ? " r" : "",
+            rank_label.text, label_number(region->thread, UNIT_LABEL, EVERY_DIGIT).text);
+        builder_set(&reader->runs.cells, RUN, row, value_text(run));
+        builder_set(&reader->runs.cells, RANK, row, rank);
+    }
+}
+
+/* A region is entered after the one that encloses it, so its id is greater, and parents form no cycle. */
+static void find_parents(Reader *reader)
+{
+    const Input *input = reader->input;
+    for (size_t row = 0; row < reader->regions.count; row++) {
+        Region *region = &reader->regions.items[row];
+        if (!value_is_number(region->parent) || region->parent.integer < 0) continue;
+        if (region->parent.integer < region->id.integer)
+            region->parent_row = find_region(reader, region->thread, region->parent);
+        if (region->parent_row == NO_INDEX)
+            notices_tally(input->notices, (Tally){input->path, "no parent", row, 1, 0},
+                          "the parent of %s is not an earlier region, so it is put at the top",
+                          run_table_get(&reader->runs, RUN, row).text);
+        else
+            builder_set(&reader->runs.cells, PARENT_RUN, row,
+                        run_table_get(&reader->runs, RUN, region->parent_row));
+    }
+}
+
+static void set_depths(Reader *reader)
+{
+    for (size_t row = 0; row < reader->regions.count; row++) {
+        Integer depth = 0;
+        size_t at = row;
+        for (; at >= row && reader->regions.items[at].parent_row != NO_INDEX; depth++)
+            at = reader->regions.items[at].parent_row;
+        if (at < row) depth += run_table_get(&reader->runs, DEPTH, at).integer;
+        builder_set(&reader->runs.cells, DEPTH, row, value_integer(depth));
+    }
+}
+
+static bool publish(Reader *reader, Error *error)
+{
+    const Input *input = reader->input;
+    if (reader->regions.count == 0) return error_input(error, input->path, 0, "PAPI recorded no regions");
+    name_rows(reader);
+    find_parents(reader);
+    set_depths(reader);
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    profile->description = reader->processor;
+    profile->tables[SUBJECT_RUNS] = run_table_snapshot(&reader->runs, reader->regions.count);
+    input->publish(input, profile);
+    return true;
+}
+
+static bool read_regions(const Input *input, Task *task)
+{
+    Reader reader = {input};
+    run_table_init(&reader.runs, input, identity, COUNT_OF(identity));
+    const bool done = json_read_scalars(input, task, take_scalar, &reader) && publish(&reader, &task->error);
+    run_table_done(&reader.runs);
+    hash_index_done(&reader.by_id);
+    free(reader.regions.items);
+    free(reader.levels.items);
+    return done;
+}
+
+static bool recognises(const Input *input)
+{
+    return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id");
+}
+
+const Format papi_json_format = {"PAPI high-level JSON", recognises, read_regions};

@@ -1,0 +1,433 @@
+/* The perf stat format: tells its lines from the program's own output, and one measurement from the next. */
+#include "perf.h"
+
+#include "perf_rows.h"
+
+#include <countertop/base/number.h>
+#include <countertop/io/ending.h>
+#include <countertop/io/follow.h>
+#include <countertop/io/format.h>
+
+#define BANNER "Performance counter stats for "
+
+enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
+
+struct PerfReader {
+    const Input *input;
+    PerfRows rows;
+    Text pending;  /* the start of a line */
+    bool after_cr; /* so a line feed ends no further line */
+    uint64_t line;
+    Text separator;      /* of the latest line of -x */
+    uint64_t block_line; /* of the banner, until the elapsed time closes its block; otherwise 0 */
+    bool has_header;     /* of intervals in text */
+    bool is_aligned;     /* the text has kept perf's columns, so a line that lacks them is the program's */
+    bool has_zeros;      /* a share of 100.00 shows that no spreadsheet has saved it */
+    bool awaits_metrics; /* further lines of metrics belong to the latest count */
+    bool in_summary;
+    bool is_finished;
+    size_t event_length; /* of the latest name in text */
+    size_t lines_left_out;
+    size_t shown_rows; /* no later snapshot has fewer */
+    uint64_t offset;   /* of the input, up to which it has been fed */
+};
+
+PerfReader *perf_reader_new(const Input *input)
+{
+    PerfReader *reader = memory_zeroed(1, sizeof *reader);
+    reader->input = input;
+    reader->offset = input->head_start;
+    perf_rows_init(&reader->rows, input);
+    return reader;
+}
+
+void perf_reader_delete(PerfReader *reader)
+{
+    perf_rows_done(&reader->rows);
+    text_done(&reader->pending);
+    text_done(&reader->separator);
+    free(reader);
+}
+
+static const char *find(Span text, const char *part)
+{
+    return memmem(text.bytes, text.length, part, strlen(part));
+}
+
+static bool is_interval_header(Span line)
+{
+    line = span_trim(line);
+    return perf_take(&line, span_of("#")) && span_starts_with(span_trim(line), "time") &&
+           find(line, "counts") && find(line, "events");
+}
+
+static void close_block(PerfReader *reader)
+{
+    if (reader->block_line > 0)
+        notices_add(reader->input->notices, reader->input->path, reader->block_line,
+                    "these counts end without the elapsed time, so some may be cut off");
+    reader->block_line = 0;
+}
+
+static void begin_summary(PerfReader *reader)
+{
+    if (!reader->in_summary)
+        notices_add(reader->input->notices, reader->input->path, reader->line,
+                    "the counts after the intervals are taken as their --summary, and are not added to them");
+    reader->in_summary = true;
+}
+
+/* The number in "(3 runs)", which ends the banner under -r. */
+static Value repeats_of(Span subject)
+{
+    const char *opening = memrchr(subject.bytes, '(', subject.length);
+    if (!opening || !span_ends_with(subject, " runs)")) return value_missing();
+    return number_parse_whole(span_between(opening + 1, subject.bytes + subject.length - strlen(" runs)")),
+                              DECIMAL_POINT);
+}
+
+/* After the banner's words come "'make -j' (3 runs):", "process id '7':" or the like. */
+static void take_banner(PerfReader *reader, Span subject)
+{
+    close_block(reader);
+    reader->block_line = reader->line;
+    if (perf_rows_in_intervals(&reader->rows) && !reader->in_summary) {
+        begin_summary(reader);
+        return;
+    }
+    subject = span_trim(subject);
+    if (span_ends_with(subject, ":")) subject.length--;
+    const Value repeats = repeats_of(subject);
+    const char *closing = memrchr(subject.bytes, '\'', subject.length);
+    if (closing && closing > subject.bytes && subject.bytes[0] == '\'')
+        subject = span_between(subject.bytes + 1, closing);
+    reader->in_summary = false;
+    perf_rows_announce(&reader->rows, strings_intern_repaired(reader->input->engine->strings, subject),
+                       repeats);
+}
+
+static bool take_seconds(PerfReader *reader, Span line)
+{
+    Value seconds;
+    Value error;
+    Span what;
+    if (!perf_parse_seconds(line, &seconds, &error, &what)) return false;
+    if (span_starts_with(what, "time elapsed") && reader->block_line > 0) {
+        perf_rows_set_time(&reader->rows, PERF_ELAPSED, seconds, error);
+        reader->block_line = 0;
+    } else if (span_is(what, "user") || span_is(what, "sys")) {
+        perf_rows_set_time(&reader->rows, span_is(what, "user") ? PERF_USER : PERF_SYSTEM, seconds, error);
+    }
+    return true;
+}
+
+/* The lines around the counts. */
+static bool take_frame(PerfReader *reader, Span line)
+{
+    const char *banner = find(line, BANNER);
+    if (banner) {
+        take_banner(reader, span_between(banner + strlen(BANNER), line.bytes + line.length));
+    } else if (span_starts_with(span_trim(line), "# started on ")) {
+        close_block(reader);
+        reader->in_summary = false;
+        perf_rows_announce(&reader->rows, NULL, value_missing());
+    } else if (is_interval_header(line)) {
+        reader->has_header = true;
+    } else {
+        return take_seconds(reader, line);
+    }
+    return true;
+}
+
+static bool parse_whole(const PerfReader *reader, Span line, Span separator, PerfReading *reading)
+{
+    return separator.length > 0 && perf_parse_separated(line, separator, reading) &&
+           !(reading->is_resaved && reader->has_zeros);
+}
+
+static bool parse_separated(PerfReader *reader, Span line, PerfReading *reading)
+{
+    if (parse_whole(reader, line, text_span(&reader->separator), reading)) return true;
+    if (reader->block_line > 0) return false;
+    const Span separator = perf_find_separator(line);
+    if (!parse_whole(reader, line, separator, reading)) return false;
+    /* The program's own output is likelier than a change of form. */
+    if (reader->rows.is_open && (!perf_has_usual_unit(reading) || reading->cgroup.length > 0)) return false;
+    text_clear(&reader->separator);
+    text_append(&reader->separator, separator);
+    return true;
+}
+
+static bool is_event(const PerfReader *reader, Span name)
+{
+    const uint32_t column = run_table_find(&reader->rows.table, name);
+    return column != NO_INDEX && reader->rows.table.columns.items[column].section == RUN_COUNTERS;
+}
+
+static bool parse_text(PerfReader *reader, Span line, PerfReading *reading)
+{
+    if (!perf_parse_text(line, reading)) return false;
+    const bool is_expected = value_is_number(reading->time_ns) ? reader->has_header || reading->is_aligned
+                                                               : reader->block_line > 0;
+    if (!is_expected) return false;
+    if (reader->is_aligned && !reading->is_aligned && !is_event(reader, reading->event)) return false;
+    reader->is_aligned |= reading->is_aligned;
+    if (reader->is_finished && reading->event.bytes + reading->event.length == line.bytes + line.length &&
+        reading->event.length < reader->event_length && !is_event(reader, reading->event))
+        ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
+    reader->event_length = reading->event.length;
+    return true;
+}
+
+/* The program's output without a line end leaves it open where the count starts. */
+static bool ends_in_count(Span line)
+{
+    size_t start = 0;
+    while (start < line.length && !is_digit(line.bytes[start])) start++;
+    return start > 0 && perf_find_separator(span_after(line, start)).length > 0;
+}
+
+/* A line that only continues the metrics has empty fields where the count and its event would be. */
+static bool has_fields_of_count(const PerfReader *reader, Span line)
+{
+    size_t fields = 0;
+    size_t empty_run = 0;
+    if (reader->is_finished && is_digit(span_trim(line).bytes[0])) return true;
+    for (Span field; span_next_part(&line, reader->separator.bytes[0], &field); fields++) {
+        if (is_event(reader, field)) return true;
+        empty_run = field.length == 0 ? empty_run + 1 : 0;
+        if (empty_run == 3) return false;
+    }
+    return fields >= (reader->is_finished ? 2 : LEAST_FIELDS);
+}
+
+/* The program's output without a line end may stand before a count in text, which keeps its columns. */
+static bool hides_a_count(Span rest)
+{
+    PerfReading reading;
+    Span word;
+    for (size_t skipped = 0; skipped < MOST_WORDS_BEFORE_COUNT; skipped++) {
+        if (perf_parse_text(rest, &reading) && reading.is_aligned) return true;
+        if (!span_next_word(&rest, &word)) break;
+    }
+    return false;
+}
+
+/* Whether a line that could not be read was meant to hold a count. */
+static bool is_damaged(const PerfReader *reader, Span line)
+{
+    if (find(line, "\"counter-value\"") || ends_in_count(line)) return true;
+    if (reader->separator.length > 0) return has_fields_of_count(reader, line);
+    Span rest;
+    span_next_part(&line, '#', &rest);
+    Span word;
+    if (!span_next_word(&rest, &word)) return false;
+    if (perf_take_time(&word, &(Value){0}))
+        return word.length > 0 || (reader->has_header && (reader->is_finished || span_trim(rest).length > 0));
+    if (reader->block_line == 0 || reader->is_finished) return false;
+    return is_digit(word.bytes[0]) || hides_a_count(rest);
+}
+
+static void take_line(PerfReader *reader, Span line)
+{
+    reader->line++;
+    if (span_trim(line).length == 0) return;
+    PerfReading reading;
+    const bool is_frame = take_frame(reader, line);
+    if (!is_frame && perf_parse_continuation(line, &reading)) {
+        if (reader->awaits_metrics) perf_rows_set_figures(&reader->rows, &reading);
+        return;
+    }
+    /* The metrics of a group, such as TopdownL1, begin on a line without a count. */
+    if (is_frame || find(line, "#")) reader->awaits_metrics = false;
+    if (is_frame) return;
+    if (perf_parse_json(line, &reading) || parse_separated(reader, line, &reading) ||
+        parse_text(reader, line, &reading)) {
+        reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
+        if (reading.is_summary) return;
+        if (value_is_number(reading.time_ns))
+            reader->in_summary = false;
+        else if (perf_rows_in_intervals(&reader->rows))
+            begin_summary(reader);
+        if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->line);
+        reader->awaits_metrics = !reader->in_summary && value_is_number(reading.count);
+    } else if (is_damaged(reader, line)) {
+        reader->awaits_metrics = false;
+        notices_tally(reader->input->notices,
+                      (Tally){reader->input->path, "damaged line", reader->lines_left_out++, 1, reader->line},
+                      "the line is left out: it resembles a count, but is not as perf writes one");
+    }
+}
+
+void perf_reader_feed(PerfReader *reader, Span bytes)
+{
+    while (bytes.length > 0) {
+        if (reader->after_cr && bytes.bytes[0] == '\n') bytes = span_after(bytes, 1);
+        size_t length = 0;
+        while (length < bytes.length && bytes.bytes[length] != '\n' && bytes.bytes[length] != '\r') length++;
+        text_append(&reader->pending,
+                    (Span){bytes.bytes, MIN(length, LONGEST_LINE - reader->pending.length)});
+        reader->after_cr = length < bytes.length && bytes.bytes[length] == '\r';
+        if (length == bytes.length) return;
+        take_line(reader, text_span(&reader->pending));
+        text_clear(&reader->pending);
+        bytes = span_after(bytes, length + 1);
+    }
+}
+
+/* Nothing has come for a while. */
+static void perf_reader_pause(PerfReader *reader)
+{
+    if (reader->pending.length == 0 && reader->block_line == 0)
+        reader->shown_rows = MAX(reader->shown_rows, perf_rows_complete(&reader->rows, true));
+}
+
+void perf_reader_finish(PerfReader *reader)
+{
+    reader->is_finished = true;
+    take_line(reader, text_span(&reader->pending));
+    close_block(reader);
+}
+
+size_t perf_reader_row_count(const PerfReader *reader)
+{
+    return reader->is_finished ? reader->rows.rows.count
+                               : MAX(reader->shown_rows, perf_rows_complete(&reader->rows, false));
+}
+
+Profile *perf_reader_snapshot(PerfReader *reader)
+{
+    const size_t row_count = perf_reader_row_count(reader);
+    if (row_count == 0) return NULL;
+    reader->shown_rows = row_count;
+    const Input *input = reader->input;
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    profile->description = reader->rows.measurement == 1 ? reader->rows.command : NULL;
+    profile->rows_left_out = reader->lines_left_out;
+    profile->partial = !reader->is_finished;
+    perf_rows_fill(&reader->rows, row_count, profile);
+    return profile;
+}
+
+static bool feed_until(PerfReader *reader, Task *task, uint64_t end)
+{
+    ByteSource *bytes = reader->input->bytes;
+    char *buffer = memory_new(PIECE_BYTES, 1);
+    bool done = true;
+    for (size_t got = PIECE_BYTES; done && got == PIECE_BYTES; reader->offset += got) {
+        done = task_continues(task) &&
+               bytes_read(bytes, task, reader->offset, buffer, MIN(end - reader->offset, PIECE_BYTES), &got);
+        if (done) perf_reader_feed(reader, (Span){buffer, got});
+        if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(bytes, reader->offset), 0);
+    }
+    free(buffer);
+    return done;
+}
+
+static bool take_arrival(void *context, Task *task, Arrival arrival, bool *has_news)
+{
+    PerfReader *reader = context;
+    const size_t rows = perf_reader_row_count(reader);
+    const uint64_t line = reader->line;
+    if (arrival.is_pause)
+        perf_reader_pause(reader);
+    else if (!feed_until(reader, task, arrival.size))
+        return false;
+    /* A line may also add to rows that were taken for complete, as the user's and system's times do. */
+    *has_news |=
+        perf_reader_row_count(reader) != rows || (reader->line > line && rows == reader->rows.rows.count);
+    return true;
+}
+
+static bool publish_partial(void *context, Task *task, bool following)
+{
+    (void)task;
+    PerfReader *reader = context;
+    Profile *profile = perf_reader_snapshot(reader);
+    if (!profile) return true;
+    profile->following = following;
+    reader->input->publish(reader->input, profile);
+    return true;
+}
+
+static bool read_counts(const Input *input, Task *task)
+{
+    PerfReader *reader = perf_reader_new(input);
+    bool done = input->is_live ? follow_input(input, task, &(Follower){reader, take_arrival, publish_partial})
+                               : feed_until(reader, task, UINT64_MAX);
+    if (done) {
+        const uint64_t line = reader->block_line;
+        perf_reader_finish(reader);
+        Profile *profile = perf_reader_snapshot(reader);
+        if (profile)
+            input->publish(input, profile);
+        else
+            done = error_input(&task->error, input->path, line,
+                               "output of perf stat without counts; --metric-only and --topdown give none");
+    }
+    perf_reader_delete(reader);
+    return done;
+}
+
+typedef enum Likeness { LIKE_NOTHING, LIKE_A_ROW, LIKE_PERF } Likeness;
+
+/* By the first line that perf could have written. A row of some other table can look like a line of -x. */
+static Likeness likeness_of(const Input *input)
+{
+    Span rest = input->head;
+    PerfReading reading;
+    for (Span line; span_next_line(&rest, &line);) {
+        if (find(line, BANNER) || is_interval_header(line) || perf_parse_json(line, &reading))
+            return LIKE_PERF;
+        const Span separator = perf_find_separator(line);
+        if (separator.length > 0 && perf_parse_separated(line, separator, &reading) &&
+            perf_has_usual_unit(&reading))
+            return LIKE_A_ROW;
+        if (perf_parse_text(line, &reading) && value_is_number(reading.time_ns) && reading.is_aligned)
+            return LIKE_PERF;
+    }
+    return LIKE_NOTHING;
+}
+
+static bool recognises(const Input *input)
+{
+    return likeness_of(input) == LIKE_PERF;
+}
+
+static bool resembles(const Input *input)
+{
+    return likeness_of(input) == LIKE_A_ROW;
+}
+
+static bool has_counts(const Input *input)
+{
+    Span text = input->head;
+    bool is_announced = false;
+    PerfReading reading;
+    for (Span line; span_next_line(&text, &line);) {
+        const Span separator = perf_find_separator(line);
+        if (perf_parse_json(line, &reading) ||
+            (separator.length > 0 && perf_parse_separated(line, separator, &reading) &&
+             perf_has_usual_unit(&reading)) ||
+            (perf_parse_text(line, &reading) &&
+             (is_announced || (value_is_number(reading.time_ns) && reading.is_aligned))))
+            return true;
+        is_announced |= span_starts_with(span_trim(line), BANNER);
+    }
+    return false;
+}
+
+/* Unlike a table, perf's lines are not what a program prints ahead of some other format, so a pipe is live
+ * unasked. */
+static bool starts_live(const Input *input)
+{
+    (void)input;
+    return true;
+}
+
+const Format perf_format = {"perf stat",
+                            recognises,
+                            read_counts,
+                            .starts_live = starts_live,
+                            .resembles = resembles,
+                            .follows_script = has_counts};

@@ -1,0 +1,390 @@
+#include "perf_rows.h"
+
+#include <countertop/base/number.h>
+#include <countertop/model/event_names.h>
+#include <countertop/model/sources.h>
+
+#include <math.h>
+
+#define LONGEST_ORDINARY 1.5 /* interval, in periods */
+
+struct PerfEvent {
+    ARRAY(bool) seen; /* on each row of the moment, since a missing count is a count too */
+    size_t seen_from; /* the start of that moment */
+    uint32_t counted; /* columns, or 0 while there is none */
+    uint32_t stddev;
+};
+
+enum {
+    RUN,
+    MEASUREMENT,
+    COMMAND,
+    TIME,
+    CGROUP,
+    PLACES = CGROUP, /* add a scope other than PERF_ALL */
+    TIMES = PLACES + PERF_SCOPE_COUNT,
+    ELAPSED_STDDEV = TIMES + PERF_SYSTEM + 1,
+    REPEATS,
+};
+
+static const Column identity[] = {
+    [RUN] = {"run", .type = COLUMN_TEXT},
+    [MEASUREMENT] = {"measurement"},
+    [COMMAND] = {"command", .type = COLUMN_TEXT},
+    [TIME] = {"time_s"},
+    [CGROUP] = {"cgroup", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CPU] = {"cpu", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+    [PLACES + PERF_CORE] = {"core", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CACHE] = {"cache", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_CLUSTER] = {"cluster", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_DIE] = {"die", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [PLACES + PERF_THREAD] = {"thread", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+    [TIMES + PERF_ELAPSED] = {"runtime_s"},
+    [TIMES + PERF_USER] = {"user_s"},
+    [TIMES + PERF_SYSTEM] = {"sys_s"},
+    [ELAPSED_STDDEV] = {"runtime_s" STDDEV_SUFFIX, .hidden = true},
+    [REPEATS] = {"repeats", .hidden = true},
+};
+
+static const Column interval_columns[] = {{"kernel", .type = COLUMN_TEXT, .searched = true},
+                                          {"activity", .type = COLUMN_TEXT},
+                                          {"lane", .type = COLUMN_TEXT},
+                                          {"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
+                                          {"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
+                                          {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS}};
+
+void perf_rows_init(PerfRows *rows, const Input *input)
+{
+    *rows = (PerfRows){0};
+    run_table_init(&rows->table, input, identity, COUNT_OF(identity));
+    for (size_t i = 0; i < COUNT_OF(interval_columns); i++)
+        builder_add_column(&rows->intervals, interval_columns[i].name, interval_columns[i].type);
+}
+
+void perf_rows_done(PerfRows *rows)
+{
+    run_table_done(&rows->table);
+    builder_done(&rows->intervals);
+    for (size_t i = 0; i < rows->events.count; i++) free(rows->events.items[i].seen.items);
+    free(rows->events.items);
+    free(rows->rows.items);
+    hash_index_done(&rows->moment_lanes);
+}
+
+static StringPool *strings_of(const PerfRows *rows)
+{
+    return rows->table.input->engine->strings;
+}
+
+static void set(PerfRows *rows, size_t column, size_t row, Value value)
+{
+    builder_set(&rows->table.cells, column, row, value);
+}
+
+static Value in_seconds(Value nanoseconds)
+{
+    return value_divide(nanoseconds, value_integer(1000000000));
+}
+
+void perf_rows_announce(PerfRows *rows, const char *command, Value repeats)
+{
+    rows->repeats = repeats;
+    rows->is_open = false;
+    rows->is_announced = true;
+    rows->command = command;
+}
+
+bool perf_rows_in_intervals(const PerfRows *rows)
+{
+    return rows->is_open && value_is_number(rows->rows.items[rows->moment_start].end_ns);
+}
+
+/* Whether a span of time is that of two or more intervals. perf itself may be late, and its counts then cover
+ * the longer time, but it is not late by whole periods. The margin grows with the periods' own scatter. */
+static bool is_several_periods(double periods)
+{
+    return periods > LONGEST_ORDINARY && fabs(periods - round(periods)) <= 0.1 + 0.01 * periods;
+}
+
+/* perf writes only an interval's end. It began at the end of the one above, unless lines were lost. */
+static Value start_of_interval(PerfRows *rows, Value end_ns, uint64_t line)
+{
+    const bool is_first = rows->moment_number == 1;
+    const Value start_ns = is_first ? value_integer(0) : rows->rows.items[rows->moment_start - 1].end_ns;
+    const Value length_ns = value_subtract(end_ns, start_ns);
+    const double periods = is_first ? 1 : value_to_real(length_ns) / value_to_real(rows->period_ns);
+    /* Where the file starts in the middle of a run, only the second interval shows the period. */
+    if (periods <= LONGEST_ORDINARY && (periods >= 1 / LONGEST_ORDINARY || rows->moment_number == 2)) {
+        rows->period_ns = length_ns;
+    } else if (is_several_periods(periods)) {
+        const Input *input = rows->table.input;
+        notices_tally(input->notices, (Tally){input->path, "lost interval", rows->gaps++, 1, line},
+                      "intervals are absent before this one, so its length is unknown and it has no rates");
+        return value_missing();
+    }
+    return start_ns;
+}
+
+/* Where the file starts in the middle of a run, its first interval did not start at 0. The second shows how
+ * long one takes, once a third shows that the second was not the short last one. */
+static void check_first_interval(PerfRows *rows)
+{
+    const PerfRow *second = &rows->rows.items[rows->moment_start];
+    if (!value_is_number(second->start_ns) ||
+        value_to_real(second->start_ns) <=
+            LONGEST_ORDINARY * value_to_real(value_subtract(second->end_ns, second->start_ns)))
+        return;
+    rows->described_rows = MIN(rows->described_rows, rows->measurement_start);
+    for (size_t row = rows->measurement_start; row < rows->moment_start; row++) {
+        rows->rows.items[row].start_ns = value_missing();
+        set(rows, TIMES + PERF_ELAPSED, row, value_missing());
+    }
+}
+
+static void begin_moment(PerfRows *rows, bool begins_measurement)
+{
+    if (begins_measurement) {
+        if (++rows->measurement == 2) rows->described_rows = 0; /* names now need the number */
+        rows->measurement_start = rows->rows.count;
+        rows->moment_number = 0;
+    }
+    if (++rows->moment_number == 3) check_first_interval(rows);
+    rows->is_open = true;
+    rows->moment_start = rows->rows.count;
+    rows->earlier_counts = begins_measurement ? 0 : rows->moment_counts;
+    rows->moment_counts = 0;
+    hash_index_done(&rows->moment_lanes);
+    rows->moment_lanes = (HashIndex){0};
+}
+
+static const char *lane_of(const PerfRows *rows, const PerfReading *reading)
+{
+    const char *place = strings_intern_present(strings_of(rows), reading->place);
+    const char *cgroup = strings_intern_present(strings_of(rows), reading->cgroup);
+    if (reading->scope == PERF_CPU) place = strings_printf(strings_of(rows), "CPU%s", place);
+    if (place && cgroup) return strings_printf(strings_of(rows), "%s %s", place, cgroup);
+    return place ? place : cgroup;
+}
+
+static void add_row(PerfRows *rows, const PerfReading *reading, const char *lane)
+{
+    const size_t row = rows->table.cells.row_count++;
+    PerfRow added = {rows->measurement, lane, .end_ns = reading->time_ns};
+    if (value_is_number(added.end_ns)) added.start_ns = rows->moment_start_ns;
+    ARRAY_PUSH(&rows->rows, added);
+    set(rows, COMMAND, row, value_text(rows->command));
+    set(rows, REPEATS, row, rows->repeats);
+    set(rows, TIME, row, in_seconds(added.end_ns));
+    set(rows, TIMES + PERF_ELAPSED, row, in_seconds(value_subtract(added.end_ns, added.start_ns)));
+    set(rows, CGROUP, row, value_text(strings_intern_present(strings_of(rows), reading->cgroup)));
+    Value place = value_text(strings_intern_present(strings_of(rows), reading->place));
+    if (reading->scope == PERF_CPU) number_parse(reading->place, DECIMAL_POINT, &place);
+    if (reading->scope != PERF_ALL) set(rows, PLACES + reading->scope, row, place);
+}
+
+static size_t find_row(PerfRows *rows, const PerfReading *reading)
+{
+    const char *lane = lane_of(rows, reading);
+    const uint64_t hash = lane ? hash_span(span_of(lane)) : 0;
+    HashProbe probe = hash_probe(&rows->moment_lanes, hash);
+    for (uint32_t row = 0; hash_probe_next(&probe, &row);)
+        if (rows->rows.items[row].lane == lane) return row;
+    hash_index_add(&rows->moment_lanes, hash, (uint32_t)rows->rows.count);
+    add_row(rows, reading, lane);
+    return rows->rows.count - 1;
+}
+
+static Column describe_event(const PerfRows *rows, const char *name, Span unit)
+{
+    const Input *input = rows->table.input;
+    Column column = run_table_event(input, name);
+    const char *unit_name = span_is(unit, "msec") ? "ms" : strings_intern_present(strings_of(rows), unit);
+    if (!unit_name) return column;
+    const SchemaEntry *by_unit = schema_find(input->engine->schema, VOCABULARY_PERF_UNITS, unit_name);
+    if (by_unit) schema_apply(by_unit, &column);
+    column.unit = span_is(unit, "ns") ? UNIT_NANOSECONDS : UNIT_NONE;
+    column.meaning = strings_printf(strings_of(rows), "In %s.", unit_name);
+    return column;
+}
+
+static size_t find_event(PerfRows *rows, const char *name, Span unit)
+{
+    const uint32_t known = run_table_find(&rows->table, span_of(name));
+    if (known != NO_INDEX && rows->table.columns.items[known].section == RUN_COUNTERS) return known;
+    const size_t index = run_table_column(&rows->table, RUN_COUNTERS, describe_event(rows, name, unit));
+    while (rows->events.count <= index) ARRAY_PUSH(&rows->events, (PerfEvent){0});
+    return index;
+}
+
+/* False if the row has had this event already. */
+static bool claim(PerfRows *rows, size_t column, size_t row)
+{
+    PerfEvent *event = &rows->events.items[column];
+    if (event->seen_from != rows->moment_start) event->seen.count = 0;
+    event->seen_from = rows->moment_start;
+    while (event->seen.count <= row - rows->moment_start) ARRAY_PUSH(&event->seen, false);
+    const bool was_seen = event->seen.items[row - rows->moment_start];
+    event->seen.items[row - rows->moment_start] = true;
+    return !was_seen;
+}
+
+static uint32_t add_figure(PerfRows *rows, size_t event, const char *suffix)
+{
+    const char *name =
+        strings_printf(strings_of(rows), "%s%s", rows->table.columns.items[event].column.name, suffix);
+    return (uint32_t)run_table_column(&rows->table, RUN_FIGURES, run_table_event(rows->table.input, name));
+}
+
+void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading)
+{
+    const size_t column = rows->latest_column;
+    const size_t row = rows->latest_row;
+    const bool has_share = value_is_number(reading->counted);
+    PerfEvent *event = &rows->events.items[column];
+    if (!event->counted && has_share && value_to_real(reading->counted) < 100) {
+        event->counted = add_figure(rows, column, COUNTED_SUFFIX);
+        for (size_t earlier = 0; earlier < rows->rows.count; earlier++)
+            if (value_is_number(run_table_get(&rows->table, column, earlier)))
+                set(rows, event->counted, earlier, value_integer(100));
+    }
+    if (event->counted && has_share) set(rows, event->counted, row, reading->counted);
+    if (!event->stddev && value_is_number(reading->stddev))
+        event->stddev = add_figure(rows, column, STDDEV_SUFFIX);
+    if (event->stddev && value_is_number(reading->stddev)) set(rows, event->stddev, row, reading->stddev);
+}
+
+void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
+{
+    const bool is_timed = value_is_number(reading->time_ns);
+    if (!rows->is_open || is_timed != perf_rows_in_intervals(rows)) {
+        begin_moment(rows, true);
+    } else if (is_timed) {
+        const int order = value_compare(reading->time_ns, rows->rows.items[rows->moment_start].end_ns);
+        if (order != 0) begin_moment(rows, order < 0);
+    }
+    if (is_timed && rows->moment_counts == 0)
+        rows->moment_start_ns = start_of_interval(rows, reading->time_ns, line);
+    const char *name = strings_intern_repaired(strings_of(rows), reading->event);
+    size_t row = find_row(rows, reading);
+    size_t column = find_event(rows, name, reading->unit);
+    for (size_t copy = 2; !claim(rows, column, row); copy++) {
+        if (is_timed || rows->is_announced) {
+            column = find_event(rows, strings_printf(strings_of(rows), "%s@%zu", name, copy), reading->unit);
+        } else {
+            begin_moment(rows, true);
+            row = find_row(rows, reading);
+        }
+    }
+    rows->moment_counts++;
+    run_table_set(&rows->table, column, row, reading->count, line);
+    rows->latest_column = column;
+    rows->latest_row = row;
+    if (value_is_number(reading->count)) perf_rows_set_figures(rows, reading);
+}
+
+void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds, Value error)
+{
+    if (!rows->is_open || perf_rows_in_intervals(rows)) return;
+    for (size_t row = rows->moment_start; row < rows->rows.count; row++) {
+        if (which == PERF_ELAPSED || !rows->rows.items[row].lane) set(rows, TIMES + which, row, seconds);
+        if (which == PERF_ELAPSED)
+            set(rows, ELAPSED_STDDEV, row, value_divide(value_multiply(value_integer(100), error), seconds));
+    }
+}
+
+size_t perf_rows_complete(const PerfRows *rows, bool is_paused)
+{
+    if (!rows->is_open) return rows->rows.count;
+    const bool has_threads =
+        run_table_get(&rows->table, PLACES + PERF_THREAD, rows->moment_start).tag != VALUE_MISSING;
+    const bool is_as_before =
+        perf_rows_in_intervals(rows)
+            ? rows->moment_counts == rows->earlier_counts
+            : value_is_number(run_table_get(&rows->table, TIMES + PERF_ELAPSED, rows->moment_start));
+    /* A thread that counted nothing may have no line. */
+    const bool is_whole =
+        is_as_before || (is_paused && (has_threads || rows->moment_counts > rows->earlier_counts));
+    return is_whole ? rows->rows.count : rows->moment_start;
+}
+
+/* "#2 0.5 s CPU3", with only the parts that tell rows apart. */
+static void name_row(PerfRows *rows, size_t index, Text *name)
+{
+    const PerfRow *row = &rows->rows.items[index];
+    const bool is_timed = value_is_number(row->end_ns);
+    text_clear(name);
+    if (rows->measurement > 1 || (!is_timed && !row->lane)) text_printf(name, "#%u ", row->measurement);
+    if (is_timed) {
+        value_append_exact(name, in_seconds(row->end_ns));
+        text_add(name, " s ");
+    }
+    if (row->lane) text_add(name, row->lane);
+    set(rows, RUN, index, value_text(strings_intern(strings_of(rows), span_trim(text_span(name)))));
+    if (rows->measurement > 1) set(rows, MEASUREMENT, index, value_integer(row->measurement));
+}
+
+static void describe_interval(PerfRows *rows, size_t index)
+{
+    const PerfRow *row = &rows->rows.items[index];
+    StringPool *strings = strings_of(rows);
+    const Value word = value_text(strings_intern_text(strings, "interval"));
+    const char *lane = row->lane ? row->lane : strings_intern_text(strings, "all");
+    if (rows->measurement > 1) lane = strings_printf(strings, "#%u %s", row->measurement, lane);
+    const Value values[] = {word,          word,        value_text(lane),
+                            row->start_ns, row->end_ns, value_subtract(row->end_ns, row->start_ns)};
+    for (size_t i = 0; i < COUNT_OF(values); i++) builder_set(&rows->intervals, i, index, values[i]);
+}
+
+static Table *interval_table(const PerfRows *rows, const Table *runs)
+{
+    Table *table = table_new(runs->row_count);
+    ColumnSource *source = builder_share(&rows->intervals, runs->row_count);
+    for (uint32_t i = 0; i < COUNT_OF(interval_columns); i++) {
+        Column column = interval_columns[i];
+        column.source = source;
+        column.field = i;
+        table_add(table, column);
+    }
+    source_release(source);
+    for (size_t i = 0; i < runs->columns.count; i++) {
+        Column column = runs->columns.items[i];
+        column.searched = false;
+        if (!table_find(table, column.name)) table_add(table, column);
+    }
+    return table;
+}
+
+/* Takes over the table. */
+static Table *without_totals(const PerfRows *rows, Table *all)
+{
+    IndexArray timed = {0};
+    for (uint32_t row = 0; row < all->row_count; row++)
+        if (value_is_number(rows->rows.items[row].end_ns)) ARRAY_PUSH(&timed, row);
+    Table *table = table_new(timed.count);
+    ColumnSource *source = gathered_source_new(timed.count);
+    const uint32_t *map = gathered_source_adopt_map(source, timed.items);
+    for (size_t i = 0; i < all->columns.count; i++)
+        table_add(table, gathered_source_add(source, all->columns.items[i], map));
+    source_release(source);
+    table_release(all);
+    return table;
+}
+
+void perf_rows_fill(PerfRows *rows, size_t row_count, Profile *profile)
+{
+    Text name = {0};
+    for (; rows->described_rows < row_count; rows->described_rows++) {
+        const bool is_timed = value_is_number(rows->rows.items[rows->described_rows].end_ns);
+        name_row(rows, rows->described_rows, &name);
+        if (is_timed) describe_interval(rows, rows->described_rows);
+        rows->has_intervals |= is_timed;
+        rows->has_totals |= !is_timed;
+    }
+    text_done(&name);
+    profile->tables[SUBJECT_RUNS] = run_table_snapshot(&rows->table, row_count);
+    if (!rows->has_intervals) return;
+    Table *intervals = interval_table(rows, profile->tables[SUBJECT_RUNS]);
+    profile->tables[SUBJECT_ACTIVITIES] = rows->has_totals ? without_totals(rows, intervals) : intervals;
+}

@@ -1,0 +1,32 @@
+/* The rows of an NVIDIA report while it is read. Column i, below ROLE_COUNT, holds role i. */
+#pragma once
+
+#include <countertop/io/csv/csv_file.h>
+#include <countertop/io/csv/csv_walk.h>
+#include <countertop/model/dispatches.h>
+#include <countertop/model/table_builder.h>
+
+typedef struct NvidiaRows {
+    const Input *input;
+    TableBuilder cells;
+    ColumnArray columns; /* what each of `cells` is called, and its kind and unit */
+    LeftOut left_out;
+} NvidiaRows;
+
+void nvidia_rows_init(NvidiaRows *rows, const Input *input);
+void nvidia_rows_done(NvidiaRows *rows);
+
+/* Gives the new column's index. Its description may change until the rows are finished. */
+size_t nvidia_rows_add_column(NvidiaRows *rows, Column column);
+void nvidia_rows_leave_out(NvidiaRows *rows, const CsvLine *line, const char *why);
+/* `width` is the header's. */
+void nvidia_rows_leave_out_width(NvidiaRows *rows, const CsvLine *line, size_t width);
+/* Leaves a notice that a cell of the column is missing, because it is not `wanted`. */
+void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char *column, Span cell,
+                        const char *wanted);
+/* Sets the workgroup, and the grid in work-items, where CUDA's counts blocks. */
+void nvidia_rows_set_launch(NvidiaRows *rows, size_t row, Value block_size, Value blocks);
+
+/* Each uses up the rows, and gives NULL if there are none. Those of copies need names and times. */
+Table *nvidia_rows_to_dispatches(NvidiaRows *rows);
+Table *nvidia_rows_to_copies(NvidiaRows *rows);

@@ -1,0 +1,249 @@
+/* The last resort: any delimited table of numbers under a header, with a run on each row. */
+#include <countertop/formats/table/table_survey.h>
+#include <countertop/io/csv/cells.h>
+#include <countertop/io/csv/csv_file.h>
+#include <countertop/io/csv/named_csv.h>
+#include <countertop/io/format.h>
+#include <countertop/model/column_kinds.h>
+#include <countertop/model/event_names.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+static bool recognises(const Input *input)
+{
+    Found found;
+    if (!table_survey(input, &found)) return false;
+    free(found.survey.fields);
+    return true;
+}
+
+/* The CSV layer needs one field of text that every row has, so the fullest is read as such. */
+static size_t choose_key(const CsvLayout *layout, const Survey *survey)
+{
+    size_t key = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        const size_t filled = survey->fields[i].numbers + survey->fields[i].words;
+        const size_t score = 2 * filled + (layout->fields.items[i].type == FIELD_TEXT);
+        if (!layout->fields.items[i].name || score <= most) continue;
+        most = score;
+        key = i;
+    }
+    return key;
+}
+
+/* The key field, where it holds numbers. */
+typedef struct NumericKey {
+    Column text;
+    DecimalMark mark;
+    const char *path;
+    Notices *notices;
+    bool is_count;
+} NumericKey;
+
+static bool fill_numbers(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task;
+    const NumericKey *key = context;
+    Misfits misfits = {0};
+    Tally negatives = {key->path, key->text.name, first_row / BLOCK_ROWS};
+    for (size_t row = 0; row < output->rows; row++) {
+        const Value cell = block_get(inputs[0], row);
+        Value value = value_missing();
+        if (cell.tag == VALUE_TEXT && !number_parse(span_of(cell.text), key->mark, &value) &&
+            misfits.count++ == 0) {
+            misfits.first_line = source_line_of(key->text.source, first_row + row);
+            misfits.first_cell = cell.text;
+        }
+        if (key->is_count && value.tag == VALUE_INTEGER && value.integer < 0 && negatives.count++ == 0)
+            negatives.line = source_line_of(key->text.source, first_row + row);
+        block_set(output, row, value);
+    }
+    note_negative_counts(key->notices, negatives);
+    misfits_report(&misfits, key->notices, key->path, &(CsvField){key->text.name, FIELD_NUMBER},
+                   first_row / BLOCK_ROWS);
+    return true;
+}
+
+static void numeric_key_delete(void *key)
+{
+    notices_release(((NumericKey *)key)->notices);
+    free(key);
+}
+
+static bool fill_row_names(Task *task, void *strings, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)inputs;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set(output, row, value_text(strings_printf(strings, "#%zu", first_row + row + 1)));
+    return true;
+}
+
+static bool has_any(const Table *table, const char *names)
+{
+    Span rest = span_of(names);
+    for (Span name; span_next_word(&rest, &name);)
+        for (size_t i = 0; i < table->columns.count; i++)
+            if (span_is(name, table->columns.items[i].name)) return true;
+    return false;
+}
+
+/* In a user's table `cpu` may name a model and `thread` a number of threads. In our own export they say
+ * where a row was counted, and likwid's metrics have likwid's meaning. */
+static void restore_export(const Schema *schema, Table *runs)
+{
+    const bool is_likwids = has_any(runs, "group") && has_any(runs, "thread");
+    for (size_t i = 0; i < runs->columns.count; i++) {
+        Column *column = &runs->columns.items[i];
+        const Span name = span_of(column->name);
+        if (span_is_among(name, "thread cpu core cache cluster die socket node cgroup"))
+            column->axis = AXIS_PLACE;
+        else if (is_likwids && span_is_among(name, "region group"))
+            column->axis = AXIS_PERIOD;
+        else if (is_likwids && column->type == COLUMN_NUMBER)
+            schema_describe(schema, VOCABULARY_LIKWID_METRICS, column);
+    }
+}
+
+/* An exported metric would be averaged on a group, where the catalog's comes from totals. */
+static bool is_exported_metric(const Table *runs, const Column *column)
+{
+    size_t place = 0;
+    while (runs_metric_at(place) && strcmp(runs_metric_at(place), column->name) != 0) place++;
+    return runs_metric_at(place) &&
+           has_any(runs, "PAPI_TOT_INS instructions instructions:u INSTR_RETIRED_ANY RETIRED_INSTRUCTIONS") &&
+           has_any(runs, "PAPI_TOT_CYC cycles cycles:u CPU_CLK_UNHALTED_CORE CPU_CLOCKS_UNHALTED");
+}
+
+/* perf's `time_s` is a moment, and that of a user's table how long a run took. */
+static Column describe_as_time(Column column)
+{
+    return (Column){column.name,        column.source,          column.field,
+                    .kind = KIND_LEVEL, .better = BETTER_LOWER, .is_time = true};
+}
+
+/* A Markdown row starts with an empty field. */
+static const Column *first_named(const Table *records)
+{
+    return &records->columns.items[records->columns.items[0].hidden];
+}
+
+static Table *build_runs(const Input *input, const CsvLayout *layout, const Table *records,
+                         bool key_is_number)
+{
+    StringPool *strings = input->engine->strings;
+    Table *runs = table_new(records->row_count);
+    const Column *own = table_find(records, "run");
+    const bool is_named = own && own == first_named(records) && own->type == COLUMN_TEXT &&
+                          !(key_is_number && layout->name_field == own->field);
+    if (!is_named)
+        table_add_computed(
+            runs, (Column){"run", .type = COLUMN_TEXT, .searched = true, .meaning = "The row's position."},
+            &(Computation){NULL, 0, fill_row_names, strings});
+    for (size_t i = 0; i < records->columns.count; i++) {
+        const CsvField *field = &layout->fields.items[i];
+        Column column = records->columns.items[i];
+        if (!field->name) continue;
+        const NumericKey key = {column, layout->mark, input->path, input->notices, field->is_count};
+        const bool is_converted = key_is_number && i == layout->name_field;
+        if (is_converted) column.type = COLUMN_NUMBER;
+        column_classify(input->engine->schema, &column, field->looks_counted);
+        if (!is_named && column.axis == AXIS_PERIOD) column = describe_as_time(column);
+        column.hidden = is_named && is_exported_metric(records, &column);
+        if (column.hidden || table_find(runs, column.name))
+            column.name = strings_printf(strings, "%s_in_file", column.name);
+        if (is_converted) {
+            notices_retain(key.notices);
+            table_add_computed(runs, column,
+                               &(Computation){&key.text, 1, fill_numbers, memory_copy(&key, 1, sizeof key),
+                                              numeric_key_delete});
+        } else {
+            table_add(runs, column);
+        }
+    }
+    if (is_named) restore_export(input->engine->schema, runs);
+    event_names_add_plain(runs, strings);
+    return runs;
+}
+
+/* Whether such a row sums up the others, only the user knows. */
+static bool check_last_row(const Input *input, const Table *records, Task *task)
+{
+    const Column *first = first_named(records);
+    const uint32_t row = (uint32_t)records->row_count - 1;
+    Block *block = NULL;
+    if (first->type != COLUMN_TEXT || row == 0) return true;
+    if (!columns_gather(task, first, 1, &row, 1, &block)) return false;
+    const Value name = block_get(block, 0);
+    if (name.tag == VALUE_TEXT &&
+        (span_is(span_of(name.text), "total") || span_is(span_of(name.text), "sum")))
+        notices_add(input->notices, input->path, source_line_of(first->source, row),
+                    "the row '%s' counts as a run; if it sums up the others, filter it out", name.text);
+    block_release(block);
+    return true;
+}
+
+typedef struct Reader {
+    const Input *input;
+    CsvFile *file;
+    bool key_is_number;
+} Reader;
+
+static bool publish(void *context, Task *task)
+{
+    const Reader *reader = context;
+    const Input *input = reader->input;
+    Table *records = csv_file_table(reader->file);
+    const CsvLayout *layout = csv_file_layout(reader->file);
+    const bool partial = !csv_file_is_scanned(reader->file);
+    const bool done = partial || (records->row_count > 0
+                                      ? check_last_row(input, records, task)
+                                      : csv_refuse_empty(layout->header_line, csv_file_left_out(reader->file),
+                                                         input, &task->error));
+    if (done && records->row_count > 0) {
+        Profile *profile = profile_new(input->name, input->path, input->notices);
+        profile->rows_left_out = csv_file_left_out(reader->file).count;
+        profile->tables[SUBJECT_RUNS] = build_runs(input, layout, records, reader->key_is_number);
+        profile->partial = partial;
+        profile->following = csv_file_is_caught_up(reader->file);
+        input->publish(input, profile);
+    }
+    table_release(records);
+    return done;
+}
+
+static bool read_table(const Input *input, Task *task)
+{
+    Found found;
+    if (!table_survey(input, &found)) return error_input(&task->error, input->path, 1, "no header was found");
+    CsvLayout layout;
+    bool done = csv_layout_read(&layout, &found.input, &table_header_test, &task->error);
+    if (done) layout.name_field = choose_key(&layout, &found.survey);
+    free(found.survey.fields);
+    if (!done) return false;
+    layout.header_line += found.lines_before;
+
+    for (size_t i = 0; i < layout.fields.count; i++) {
+        CsvField *field = &layout.fields.items[i];
+        Column column = {field->name};
+        if (field->name) column_classify(input->engine->schema, &column, field->looks_counted);
+        field->is_count = column.kind == KIND_COUNT;
+    }
+    CsvField *key = &layout.fields.items[layout.name_field];
+    Reader reader = {input, .key_is_number = key->type == FIELD_NUMBER};
+    key->type = FIELD_TEXT;
+    key->is_key = true;
+    reader.file = csv_file_new(input, &layout);
+    done = input->is_live ? csv_file_follow(reader.file, input, task, publish, &reader)
+                          : csv_file_scan_all(reader.file, task) && publish(&reader, task);
+    csv_file_release(reader.file);
+    return done;
+}
+
+/* It is recognised only once it has a row. */
+static bool starts_live(const Input *input)
+{
+    return input->options->follow;
+}
+
+const Format number_table_format = {"table of numbers", recognises, read_table, .starts_live = starts_live};

@@ -1,0 +1,150 @@
+#include <countertop/io/csv/records.h>
+
+void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last)
+{
+    reader->dialect = dialect;
+    reader->text = text;
+    reader->is_last = is_last;
+    reader->position = position;
+    separators_init(&reader->separators, dialect.delimiter, dialect.path);
+}
+
+void records_done(RecordReader *reader)
+{
+    separators_done(&reader->separators);
+    fields_done(&reader->irregular);
+}
+
+/* A record of several lines that reaches half the limit has a quote that is never closed. */
+static bool runs_away(Span rest, size_t length)
+{
+    const size_t most = (size_t)LONGEST_RECORD_MIB << 19;
+    Span line;
+    return length > most && span_next_line(&(Span){rest.bytes, length}, &line) && line.length + 2 < most;
+}
+
+static bool has_width(const Fields *fields, size_t width)
+{
+    return fields->spans.count >= width && fields_filled(fields) <= width;
+}
+
+/* Two stray quotes make one valid record of the lines from the first to the second. It then has another
+ * width, or its lines are as wide as rows are. */
+static bool joins_rows(const RecordReader *reader, Span record)
+{
+    const Dialect *dialect = &reader->dialect;
+    size_t lines = 0;
+    size_t rows = 0;
+    for (Span line; span_next_line(&record, &line); lines++) {
+        size_t fields = 1;
+        if (lines == 0 && record.length == 0) return false;
+        for (size_t i = 0; i < line.length; i++) fields += line.bytes[i] == dialect->delimiter;
+        rows += fields >= dialect->width;
+    }
+    return lines > 1 &&
+           (dialect->has_single_lines ||
+            (dialect->width > 0 && (rows > 1 || !has_width(&reader->irregular, dialect->width))));
+}
+
+/* How deep a place in a C++ signature lies. Within parentheses, < and > may compare. */
+typedef struct Nesting {
+    int round;
+    int angled;
+    bool in_operator; /* as in operator<< */
+} Nesting;
+
+static void nest(Nesting *nesting, Span before, char c)
+{
+    const bool is_angle = c == '<' || c == '>';
+    nesting->in_operator = is_angle && (nesting->in_operator || span_ends_with(before, "operator"));
+    nesting->round += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+    if (is_angle && nesting->round == 0 && !nesting->in_operator && !span_ends_with(before, "-"))
+        nesting->angled += c == '<' ? 1 : -1;
+}
+
+/* The length of the first field. With `*has_comma` set, it holds commas within brackets that it closes. */
+static size_t measure_field(Span line, bool *has_comma)
+{
+    Nesting nesting = {0};
+    bool is_quoted = false;
+    size_t length = 0;
+    *has_comma = false;
+    for (; length < line.length; length++) {
+        const char c = line.bytes[length];
+        is_quoted ^= c == '"';
+        if (is_quoted) continue;
+        if (c == ',' && nesting.round <= 0 && nesting.angled <= 0) break;
+        *has_comma |= c == ',';
+        nest(&nesting, (Span){line.bytes, length}, c);
+    }
+    *has_comma &= nesting.round == 0 && nesting.angled == 0;
+    return length;
+}
+
+/* Whether a bracket opens outside quotes. */
+static bool has_bare_brackets(Span rest)
+{
+    bool is_quoted = false;
+    for (Span part; span_next_part(&rest, '"', &part); is_quoted = !is_quoted)
+        for (const char *opening = "(<[{"; !is_quoted && *opening; opening++)
+            if (memchr(part.bytes, *opening, part.length)) return true;
+    return false;
+}
+
+void records_keep_brackets(RecordReader *reader, Record *record)
+{
+    const Dialect *dialect = &reader->dialect;
+    /* Every row of some files ends in a delimiter, and those must stay quick to read. */
+    const Span whole = {reader->text.bytes + record->start, reader->position - record->start};
+    if (dialect->width == 0 || dialect->delimiter != ',' || !has_bare_brackets(whole)) return;
+    Span line = {0};
+    span_next_line(&(Span){whole.bytes, whole.length}, &line);
+    Text quoted = {0};
+    bool has_any = false;
+    for (size_t start = 0, length = 0; start <= line.length; start += length + 1) {
+        bool needs_quotes = false;
+        length = measure_field(span_after(line, start), &needs_quotes);
+        if (start > 0) text_add_char(&quoted, ',');
+        text_repeat(&quoted, '"', needs_quotes);
+        text_append(&quoted, (Span){line.bytes + start, length});
+        text_repeat(&quoted, '"', needs_quotes);
+        has_any |= needs_quotes;
+    }
+    Fields fields = {0};
+    if (has_any && fields_split_line(&fields, text_span(&quoted), ',') &&
+        has_width(&fields, dialect->width)) {
+        fields_done(&reader->irregular);
+        reader->irregular = fields;
+        *record = (Record){record->start, fields.spans.count, record->line_ends, .spans = fields.spans.items};
+    } else {
+        fields_done(&fields);
+    }
+    text_done(&quoted);
+}
+
+RecordStatus records_next_irregular(RecordReader *reader, Record *record)
+{
+    const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
+    *record = (Record){.start = reader->position};
+    if (rest.length == 0) return RECORD_NONE;
+    size_t length = 0;
+    Splitting splitting =
+        fields_split_record(&reader->irregular, rest, reader->dialect.delimiter, reader->is_last, &length);
+    if (runs_away(rest, splitting == SPLIT_DONE ? length : rest.length)) splitting = SPLIT_BAD_QUOTE;
+    if (splitting == SPLIT_DONE && joins_rows(reader, (Span){rest.bytes, length}))
+        splitting = SPLIT_BAD_QUOTE;
+    if (splitting == SPLIT_INCOMPLETE) return RECORD_INCOMPLETE;
+    if (splitting == SPLIT_BAD_QUOTE) {
+        Span line;
+        span_next_line(&(Span){rest.bytes, rest.length}, &line);
+        if (line.length == rest.length && !reader->is_last) return RECORD_INCOMPLETE;
+        length = MIN(line.length + 1, rest.length);
+    }
+    for (size_t i = 0; i < length; i++) record->line_ends += ends_a_line(reader->text, reader->position + i);
+    reader->position += length;
+    if (splitting == SPLIT_BAD_QUOTE) return RECORD_BAD_QUOTE;
+    record->field_count = reader->irregular.spans.count;
+    record->spans = reader->irregular.spans.items;
+    if (record->field_count > reader->dialect.width) records_keep_brackets(reader, record);
+    return RECORD_READ;
+}

@@ -1,0 +1,42 @@
+/* Makes profiles of what several files hold. docs/formats.md gives the rules. */
+#pragma once
+
+#include "files.h"
+
+#include <countertop/model/join.h>
+
+/* What one file gave. */
+typedef struct Piece {
+    const File *file;
+    Profile *profile;
+    Notices *time_notices; /* one of those that the profile's include */
+    const Format *format;
+    const char *process; /* the id of the one process that it holds; NULL if the file gives none */
+    size_t place;        /* of that process among the file's */
+} Piece;
+
+typedef ARRAY(Piece) PieceArray;
+
+static inline Table *piece_table(const Piece *piece, Subject subject)
+{
+    return piece->profile->tables[subject];
+}
+
+/* Releases their profiles, and leaves it empty. */
+void pieces_done(PieceArray *pieces);
+
+/* A profile with the piece's contents, that is not published yet and so may be added to. */
+Profile *piece_begin(const Piece *piece);
+/* Counts a file among the profile's, with its notices. `use` says what was taken from it. */
+void piece_include(const Piece *piece, Profile *profile, const char *use);
+/* Makes the profile's dispatches those of the join, whose parts are `members`. Their times come from the
+ * first of `timers` that has any. */
+void pieces_join(const PieceArray *members, const Join *join, const IndexArray *timers, StringPool *strings,
+                 Profile *profile);
+
+/* Puts first the piece that should lead an execution. */
+void pieces_order(PieceArray *pieces);
+/* Each of these makes a profile of the first piece and those that go with it, and leaves the others in
+ * `pieces`. NULL after a failure. */
+Profile *assemble_passes(PieceArray *pieces, StringPool *strings, Task *task);
+Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task);

@@ -1,0 +1,68 @@
+/* The files that some paths hold, and what their names say of how they belong together. */
+#pragma once
+
+#include <countertop/load/load.h>
+
+#include <sys/types.h>
+
+/* In the order in which the files of one label are read. */
+typedef enum FileRole {
+    FILE_MACHINE,    /* sysinfo.csv, roofline.csv, agent_info.csv */
+    FILE_JOINED,     /* pmc_perf.csv */
+    FILE_PASS,       /* pmc_perf_3.csv */
+    FILE_LEVEL_PASS, /* SQ_LEVEL_WAVES.csv */
+    FILE_TIMESTAMPS, /* the workload's execution without counters */
+    FILE_TRACE,      /* kernel_trace.csv, or any name that says nothing */
+    FILE_COMPANION,  /* anything else that one execution writes */
+} FileRole;
+
+typedef enum FileChoice { FILE_LEFT_TO_ITS_NAME, FILE_JOINED_BY_HAND, FILE_SPLIT_BY_HAND } FileChoice;
+
+/* Its strings are interned. */
+typedef struct File {
+    const char *path;
+    const char *folder; /* with its slash; empty for the current one */
+    const char *stem;   /* the path without extensions */
+    /* Only files with the same label can be one profile: a workload's folder, an execution's prefix. */
+    const char *label;
+    FileRole role;
+    FileChoice choice;
+    bool is_rank;        /* --ranks matches its path */
+    const char *capture; /* what the group of --ranks matched; may be NULL */
+    bool named;          /* by the user, and not found in a folder */
+    bool beside;         /* a named one; it is only wanted for its machine */
+    bool is_regular;
+    dev_t device;
+    ino_t inode;
+    uint64_t stamp; /* as in ProfileFile */
+} File;
+
+typedef ARRAY(File) FileArray;
+
+bool files_list(const LoadRequest *request, Task *task, FileArray *files);
+/* Marks and relabels the files that the request's patterns match. */
+bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error);
+
+/* Sets the members up to `role` from the path. */
+File file_describe(StringPool *strings, const char *path);
+/* Appends the paths that would describe the machine of a file. */
+void file_list_machine_paths(StringPool *strings, const File *file, NameArray *paths);
+/* The label or the folder of the files that a FILE_MACHINE may describe. */
+const char *file_scope(const File *machine);
+/* Whether a FILE_MACHINE is that of another file. */
+bool file_describes(const File *machine, const File *file);
+/* What follows the @ in the name of a pass's counters. */
+const char *file_pass_name(StringPool *strings, const File *file);
+
+static inline bool file_is_pass(const File *file)
+{
+    return file->role >= FILE_JOINED && file->role <= FILE_TIMESTAMPS;
+}
+
+static inline bool file_joins_as_pass(const File *file)
+{
+    return file_is_pass(file) || file->choice == FILE_JOINED_BY_HAND;
+}
+
+/* What a folder is called, even if the path to it is only a point. */
+const char *folder_label(StringPool *strings, const char *folder);

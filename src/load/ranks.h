@@ -1,0 +1,96 @@
+/* Makes one profile of the ranks of a job. docs/jobs.md gives the rules. */
+#pragma once
+
+#include "bundle.h"
+#include "rank_names.h"
+
+#include <countertop/model/dispatches.h>
+
+/* Starting a program on a GPU takes longer than this, so a shorter pause does not separate two runs. */
+#define SHORTEST_RESTART_NS INT64_C(100000000)
+
+typedef struct KernelTime {
+    uint32_t kernel; /* its name's string id */
+    double time;     /* more than 0, even where the file has no durations */
+} KernelTime;
+
+/* Why a profile is not in the job that its name proposes, where that may be a mistake. */
+typedef enum Parting {
+    PARTING_NONE,
+    PARTING_BY_KIND, /* --ranks matches it, but no other like it */
+    PARTING_BY_COLUMNS,
+    PARTING_BY_KERNELS,
+    PARTING_IN_TURN,  /* numbered files ran one after the other */
+    PARTING_BY_PAUSE, /* it ran long after other ranks on its host */
+    PARTING_STRAY,    /* it ran at another time than a job on its host */
+    PARTING_UNPAIRED, /* nothing says which processes of one host or clock go with which of another */
+    PARTING_COUNT,
+} Parting;
+
+/* One profile of a family's member. It borrows `own`. */
+typedef struct Rank {
+    Assembled own;
+    int64_t number;   /* of the process, until ranks_group numbers those */
+    const char *host; /* may be NULL */
+    uint64_t kind;    /* equal where the files are of one kind */
+    TimeSpan span;    /* empty if it has no times, or if its number turns out to be no process id */
+    ARRAY(KernelTime) kernels;
+    /* ranks_group sets the rest. */
+    size_t position;
+    size_t program;   /* equal where the kernels agree */
+    bool is_stranger; /* to the program of the others with which its name and its times put it */
+    size_t group;
+    Parting parting;
+} Rank;
+
+typedef ARRAY(Rank) RankArray;
+
+/* Leaves it empty. A copy of an array shares its ranks' kernels, and is just freed. */
+void ranks_done(RankArray *ranks);
+
+/* False for one that holds no measurements, such as POWER groups. */
+bool ranks_can_concatenate(const Profile *profile);
+/* Appends a rank for each of a member's profiles. */
+bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *profiles, size_t count,
+                    Task *task, RankArray *ranks);
+/* Rearranges them so that each job's ranks are neighbours, ascend, and have the same `group`. */
+void ranks_group(RankNaming naming, RankArray *ranks);
+/* How many of them are in the first one's group. */
+size_t ranks_in_group(const Rank *ranks, size_t count);
+
+/* rank_kernels.c */
+bool rank_read_kernels(Rank *rank, Task *task);
+/* Numbers their programs from 0, and gives how many there are. */
+size_t ranks_find_programs(Rank *ranks, size_t count);
+
+/* rank_waves.c: ranks that overlap on one host, or pause for less than `slack`, are a wave. */
+typedef struct Wave {
+    Rank *ranks;
+    size_t count;
+    TimeSpan span;
+} Wave;
+
+typedef ARRAY(Wave) WaveArray;
+
+/* Sorts the ranks by host and start. Those without times go last, and are in no wave. All whose host is
+ * unknown count as on one. */
+WaveArray ranks_find_waves(Rank *ranks, size_t count, int64_t slack);
+/* How many of them are on the first one's host. */
+size_t waves_on_host(const Wave *waves, size_t count);
+/* Gives the ranks of the waves that make a job the same group. Each must be in a group of its own so far. */
+void waves_group(const WaveArray *waves);
+
+/* rank_doubts.c */
+/* Adds a notice for each reason for which ranks were left out of a job. */
+void ranks_note_partings(const RankArray *ranks, Notices *notices);
+/* Adds a notice for what speaks against the ranks being one job. */
+void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const Profile *job);
+
+/* NULL after a failure. It is still to be named. */
+Profile *ranks_assemble(RankNaming naming, const Rank *ranks, size_t count, StringPool *strings, Task *task);
+
+/* Their rows of one subject, with `rank` and `host`. Sets NULL if none has any. */
+bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, StringPool *strings, Task *task,
+                       Table **table);
+/* Sets the value that a column has in every row; missing if they differ or there is no such column. */
+bool table_common_value(const Table *table, const char *name, Task *task, Value *value);

@@ -1,0 +1,106 @@
+#include <countertop/load/recognition.h>
+
+#include "writing.h"
+
+#include <countertop/io/spacing.h>
+#include <countertop/load/formats.h>
+
+enum { TICK_MS = 50 };
+
+#define POINT_TO(name) &(name),
+static const Format *const formats[] = {EACH_FORMAT(POINT_TO)};
+
+/* A script may name what a profiler prints, so only whole lines of its output show a log. */
+static const Format *format_behind_script(const Input *input)
+{
+    Input log = *input;
+    log.head = after_shell_quotations(input->head);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->follows_script && formats[i]->follows_script(&log)) return formats[i];
+    return NULL;
+}
+
+const Format *format_for(const Input *input)
+{
+    if (is_code_or_prose(input->head)) return format_behind_script(input);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognises(input)) return formats[i];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->resembles && formats[i]->resembles(input)) return formats[i];
+    return NULL;
+}
+
+/* Makes the input live if its whole lines are enough for that. */
+static void try_live(Input *input)
+{
+    Input lines = *input;
+    Span *head = &lines.head;
+    while (head->length > 0 && !span_ends_with(*head, "\n") && !span_ends_with(*head, "\r")) head->length--;
+    const Format *format = format_for(&lines);
+    lines.is_live = format && format->starts_live && format->starts_live(&lines);
+    if (lines.is_live) *input = lines;
+}
+
+/* Whether waiting for more of a file would be in vain. */
+static bool is_read_once(const Input *input)
+{
+    Input whole = *input;
+    whole.head_is_all = true;
+    const Format *format = format_for(&whole);
+    return format ? !format->starts_live : memchr(input->head.bytes, '\0', input->head.length) != NULL;
+}
+
+/* Waits until the input is live, or is known to be one that is read in the usual way. */
+static bool await_start(Input *input, Task *task)
+{
+    uint64_t size = 0;
+    for (int patience_ms = 0; size < HEAD_BYTES; patience_ms = TICK_MS) {
+        const uint64_t seen = size;
+        bool ended = false;
+        if (!bytes_gather(input->bytes, task, HEAD_BYTES, patience_ms, &size, &ended)) return false;
+        if (ended) break;
+        if (size == seen) continue;
+        if (!input_read_head(input, task, MIN(size, HEAD_BYTES))) return false;
+        try_live(input);
+        if (input->is_live || (!bytes_are_piped(input->bytes) && is_read_once(input))) break;
+    }
+    return true;
+}
+
+bool input_open(Input *input, Task *task, const char *path)
+{
+    if (!input_open_bytes(input, task, path)) return false;
+    const bool is_watched = input->options && input->options->progressive;
+    const bool is_piped = bytes_are_piped(input->bytes);
+    if (is_watched && bytes_are_plain(input->bytes) && (is_piped || input->options->follow) &&
+        !await_start(input, task))
+        return false;
+    if (input->is_live) return true;
+    if (is_watched && input->options->follow && !is_piped)
+        notices_add(input->notices, input->path, 0,
+                    "read once: only perf's output, rocprof's dispatches and delimited tables can be "
+                    "followed, uncompressed");
+    return input_read_head(input, task, HEAD_BYTES);
+}
+
+bool input_recognise(Input *input, const Format **format, Error *error)
+{
+    *format = format_for(input);
+    if (*format || memchr(input->head.bytes, '\0', input->head.length)) return true;
+    if (is_code_or_prose(input->head))
+        return error_input(
+            error, input->path, 1,
+            "source code or prose; to open a profiler's output that it holds, save that alone");
+    const Respaced respaced = respace(text_span(&input->buffer));
+    Input tabbed = *input;
+    tabbed.bytes = NULL;
+    tabbed.buffer = respaced.text;
+    tabbed.head = span_after(text_span(&tabbed.buffer), input->head_start);
+    tabbed.spaced_width = respaced.width;
+    if (respaced.width > 0) *format = format_for(&tabbed);
+    if (*format) tabbed.bytes = bytes_with_tabs(input->bytes, respaced.least_gap, error);
+    const bool is_tabbed = tabbed.bytes != NULL;
+    input_close(is_tabbed ? input : &tabbed);
+    if (is_tabbed) *input = tabbed;
+    return is_tabbed || !*format;
+}

@@ -1,0 +1,147 @@
+#include <countertop/model/activities.h>
+
+#include <countertop/model/sources.h>
+
+static const char *const kind_words[] = {
+    [ACTIVITY_COPY] = "copy", [ACTIVITY_API] = "api", [ACTIVITY_RANGE] = "range"};
+
+static const struct {
+    const char *spellings[3]; /* how the profilers' names for it end */
+    const char *name;
+    const char *lane;
+} directions[] = {
+    {{"HOST_TO_DEVICE", "HostToDevice", "HtoD"}, "copy host to device", "copy h2d"},
+    {{"DEVICE_TO_HOST", "DeviceToHost", "DtoH"}, "copy device to host", "copy d2h"},
+    {{"DEVICE_TO_DEVICE", "DeviceToDevice", "DtoD"}, "copy device to device", "copy d2d"},
+    {{"HOST_TO_HOST", "HostToHost", "HtoH"}, "copy host to host", "copy h2h"},
+};
+
+/* COUNT_OF(directions) for a name that gives none. */
+static size_t direction_of(Value name)
+{
+    for (size_t i = 0; name.tag == VALUE_TEXT && i < COUNT_OF(directions); i++)
+        for (size_t k = 0; k < COUNT_OF(directions[i].spellings); k++)
+            if (span_ends_with(span_of(name.text), directions[i].spellings[k])) return i;
+    return COUNT_OF(directions);
+}
+
+/* Gives the interned text of a cell from the row's kind and one of its values. */
+typedef const char *(*Word)(StringPool *strings, const char *kind, Value input);
+
+static const char *word_kind(StringPool *strings, const char *kind, Value input)
+{
+    (void)input;
+    return strings_intern_text(strings, kind);
+}
+
+static const char *word_copy_name(StringPool *strings, const char *kind, Value name)
+{
+    const size_t direction = direction_of(name);
+    if (direction < COUNT_OF(directions)) return strings_intern_text(strings, directions[direction].name);
+    return name.tag == VALUE_TEXT ? name.text : strings_intern_text(strings, kind);
+}
+
+static const char *word_copy_lane(StringPool *strings, const char *kind, Value name)
+{
+    const size_t direction = direction_of(name);
+    return strings_intern_text(strings, direction < COUNT_OF(directions) ? directions[direction].lane : kind);
+}
+
+/* A range that belongs to the whole process has thread 0. */
+static const char *word_thread_lane(StringPool *strings, const char *kind, Value thread)
+{
+    if (!value_is_number(thread) || value_to_real(thread) <= 0) return strings_intern_text(strings, kind);
+    return strings_printf(strings, "%s %s", kind, label_number(thread, UNIT_LABEL, EVERY_DIGIT).text);
+}
+
+typedef struct Wording {
+    StringPool *strings;
+    ActivityKind kind;
+    Word word;
+    bool has_input;  /* the first of the computation's inputs */
+    bool has_domain; /* the next */
+} Wording;
+
+/* A block has few distinct words, so each is worked out once. */
+typedef struct RecentWord {
+    Value domain;
+    Value input;
+    const char *word; /* NULL while unused */
+} RecentWord;
+
+enum { RECENT_WORDS = 16 };
+
+static bool is_same(Value a, Value b)
+{
+    return a.tag == b.tag && (a.tag == VALUE_TEXT ? a.text == b.text : value_compare(a, b) == 0);
+}
+
+static const char *word_for(const Wording *wording, RecentWord *recent, Value domain, Value input)
+{
+    size_t i = 0;
+    for (; i < RECENT_WORDS && recent[i].word; i++)
+        if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].word;
+    const bool is_range = domain.tag == VALUE_TEXT && span_starts_with(span_of(domain.text), "MARKER_CORE");
+    const char *word =
+        wording->word(wording->strings, kind_words[is_range ? ACTIVITY_RANGE : wording->kind], input);
+    recent[MIN(i, RECENT_WORDS - 1)] = (RecentWord){domain, input, word};
+    return word;
+}
+
+static bool fill_words(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    const Wording *wording = context;
+    RecentWord recent[RECENT_WORDS] = {0};
+    for (size_t row = 0; row < output->rows; row++) {
+        const Value input = wording->has_input ? block_get(inputs[0], row) : value_missing();
+        const Value domain =
+            wording->has_domain ? block_get(inputs[wording->has_input], row) : value_missing();
+        block_set(output, row, value_text(word_for(wording, recent, domain, input)));
+    }
+    return true;
+}
+
+/* `input` may be NULL. */
+static void add_words(Table *table, Column column, const ActivityParts *parts, const Column *input, Word word)
+{
+    const Wording wording = {parts->strings, parts->kind, word, input != NULL, parts->domain != NULL};
+    Column inputs[2];
+    size_t count = 0;
+    if (input) inputs[count++] = *input;
+    if (parts->domain) inputs[count++] = *parts->domain;
+    column.type = COLUMN_TEXT;
+    table_add_computed(
+        table, column,
+        &(Computation){inputs, count, fill_words, memory_copy(&wording, 1, sizeof wording), free});
+}
+
+static void add_if_known(Table *table, Column standard, const Column *own)
+{
+    if (own) table_add_standard(table, standard, own);
+}
+
+Table *activities_assemble(const ActivityParts *parts)
+{
+    const bool copies = parts->kind == ACTIVITY_COPY;
+    const Column kernel = {"kernel", .searched = true};
+    Table *table = table_new(parts->name->source->row_count);
+    if (copies)
+        add_words(table, kernel, parts, parts->name, word_copy_name);
+    else
+        table_add_standard(table, kernel, parts->name);
+    add_words(table, (Column){"activity"}, parts, NULL, word_kind);
+    add_words(table, (Column){"lane"}, parts, copies ? parts->name : parts->thread,
+              copies ? word_copy_lane : word_thread_lane);
+    table_add_standard(table, (Column){"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL}, parts->start);
+    table_add_standard(table, (Column){"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL}, parts->end);
+    const Timing timing = {parts->start, parts->end,
+                           .when_reversed = "the activity ends before it starts, so its duration is missing",
+                           .is_rounded = parts->times_are_rounded};
+    table_add_duration(table, &timing, &parts->origin);
+    add_if_known(table, (Column){"process", .unit = UNIT_LABEL}, parts->process);
+    add_if_known(table, (Column){"thread", .unit = UNIT_LABEL}, parts->thread);
+    add_if_known(table, (Column){"correlation", .unit = UNIT_LABEL}, parts->correlation);
+    add_if_known(table, (Column){"bytes", .kind = KIND_COUNT}, parts->bytes);
+    return table;
+}

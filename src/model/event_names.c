@@ -1,0 +1,210 @@
+#include <countertop/model/event_names.h>
+
+#include <countertop/model/sources.h>
+
+/* The perf events of catalog/cpu.txt. Those that every kind of core has come first. */
+static const char *const events[] = {"cycles",
+                                     "cpu-cycles",
+                                     "instructions",
+                                     "branches",
+                                     "branch-instructions",
+                                     "branch-misses",
+                                     "L1-dcache-load-misses",
+                                     "LLC-load-misses",
+                                     "dTLB-load-misses",
+                                     "stalled-cycles-backend",
+                                     "l2_rqsts.miss",
+                                     "cycle_activity.stalls_total",
+                                     "fp_ret_sse_avx_ops.all"};
+
+static const char *const core_kinds[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+
+/* A hybrid sum has these inputs for each kind of core. The witness is its first event. */
+enum { INPUT_COUNT, INPUT_SHARE, INPUT_WITNESS, INPUTS_PER_KIND };
+
+typedef struct Namer {
+    Table *runs;
+    StringPool *strings;
+    const char *modifier; /* "", "u" or "k" */
+} Namer;
+
+static const char *spell(const Namer *namer, const char *event)
+{
+    return strings_printf(namer->strings, "%s%s%s", event, *namer->modifier ? ":" : "", namer->modifier);
+}
+
+static const Column *find_number(const Table *runs, const char *name)
+{
+    const Column *column = table_find(runs, name);
+    return column && column->type == COLUMN_NUMBER ? column : NULL;
+}
+
+static const Column *find_on(const Namer *namer, const char *unit, const char *event)
+{
+    const Column *outside =
+        find_number(namer->runs, strings_printf(namer->strings, "%s/%s/%s", unit, event, namer->modifier));
+    return outside ? outside
+                   : find_number(namer->runs,
+                                 strings_printf(namer->strings, "%s/%s/", unit, spell(namer, event)));
+}
+
+static const Column *find_witness(const Namer *namer, const char *unit)
+{
+    const Column *witness = NULL;
+    for (size_t i = 0; !witness && i < COUNT_OF(events); i++) witness = find_on(namer, unit, events[i]);
+    return witness;
+}
+
+typedef struct HybridSum {
+    /* Places among the inputs, or NO_INDEX. */
+    uint32_t inputs[COUNT_OF(core_kinds)][INPUTS_PER_KIND];
+} HybridSum;
+
+static Value input_value(Block *const *inputs, uint32_t input, size_t row)
+{
+    return input == NO_INDEX ? value_missing() : block_get(inputs[input], row);
+}
+
+/* perf scales each kind's count up to the whole run, also for the time that the program spent on another kind
+ * of core. So only unscaled counts add up. A kind that counted nothing at all on the row did not run. */
+static Value hybrid_total(const HybridSum *sum, Block *const *inputs, size_t row)
+{
+    Value total = value_missing();
+    for (size_t kind = 0; kind < COUNT_OF(core_kinds); kind++) {
+        const Value count = input_value(inputs, sum->inputs[kind][INPUT_COUNT], row);
+        const Value share = input_value(inputs, sum->inputs[kind][INPUT_SHARE], row);
+        const Value witness = input_value(inputs, sum->inputs[kind][INPUT_WITNESS], row);
+        if (!value_is_number(count) && !value_is_number(witness)) continue;
+        if (!value_is_number(count) || (value_is_number(share) && value_to_real(share) < 100))
+            return value_missing();
+        total = value_is_number(total) ? value_add(total, count) : count;
+    }
+    return total;
+}
+
+static bool fill_hybrid(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set(output, row, hybrid_total(context, inputs, row));
+    return true;
+}
+
+static void add_hybrid(const Namer *namer, const char *event)
+{
+    HybridSum sum;
+    Column inputs[COUNT_OF(core_kinds) * INPUTS_PER_KIND];
+    uint32_t input_count = 0;
+    bool is_counted = false;
+    for (size_t kind = 0; kind < COUNT_OF(core_kinds); kind++) {
+        const Column *count = find_on(namer, core_kinds[kind], event);
+        const Column *found[INPUTS_PER_KIND] = {
+            count,
+            count ? find_number(namer->runs, strings_printf(namer->strings, "%s" COUNTED_SUFFIX, count->name))
+                  : NULL,
+            find_witness(namer, core_kinds[kind])};
+        is_counted |= count != NULL;
+        for (size_t i = 0; i < INPUTS_PER_KIND; i++) {
+            sum.inputs[kind][i] = found[i] ? input_count : NO_INDEX;
+            if (found[i]) inputs[input_count++] = *found[i];
+        }
+    }
+    if (!is_counted) return;
+    const Column column = {spell(namer, event), .kind = KIND_COUNT, .is_counter = true, .hidden = true,
+                           .meaning =
+                               "The sum over the kinds of core. It is missing where perf scaled a count, "
+                               "since scaled counts of different kinds overlap."};
+    table_add_computed(
+        namer->runs, column,
+        &(Computation){inputs, input_count, fill_hybrid, memory_copy(&sum, 1, sizeof sum), free});
+}
+
+static void add_alias(Table *runs, const char *name, Column column, const char *meaning)
+{
+    column.name = name;
+    column.meaning = meaning;
+    column.hidden = true;
+    table_add(runs, column);
+}
+
+/* Gives each event the name EVENT or EVENT:MODIFIER, whatever unit counted it. */
+static void drop_units(const Namer *namer)
+{
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        const char *name = spell(namer, events[i]);
+        if (table_find(namer->runs, name)) continue;
+        const Column *column = find_on(namer, "cpu", events[i]);
+        if (!column) column = find_number(namer->runs, strings_printf(namer->strings, "perf::%s", name));
+        if (column)
+            add_alias(namer->runs, name, *column, column->name);
+        else
+            add_hybrid(namer, events[i]);
+    }
+}
+
+static bool fill_sum(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set(output, row, value_add(block_get(inputs[0], row), block_get(inputs[1], row)));
+    return true;
+}
+
+/* False if no event is counted at both levels. */
+static bool add_wholes(const Namer *user, const Namer *kernel)
+{
+    bool has_whole = false;
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        const Column *in_user = find_number(user->runs, spell(user, events[i]));
+        const Column *in_kernel = find_number(user->runs, spell(kernel, events[i]));
+        if (in_user && in_kernel && !table_find(user->runs, events[i])) {
+            const Column parts[] = {*in_user, *in_kernel};
+            const char *meaning = strings_printf(user->strings, "%s + %s", parts[0].name, parts[1].name);
+            table_add_computed(user->runs,
+                               (Column){events[i], .kind = KIND_COUNT, .is_counter = true, .hidden = true,
+                                        .meaning = meaning},
+                               &(Computation){parts, COUNT_OF(parts), fill_sum});
+        }
+        has_whole |= table_find(user->runs, events[i]) != NULL;
+    }
+    return has_whole;
+}
+
+static bool add_one_level(const Namer *namer)
+{
+    bool added = false;
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        const Column *column = find_number(namer->runs, spell(namer, events[i]));
+        if (column) add_alias(namer->runs, events[i], *column, column->name);
+        added |= column != NULL;
+    }
+    return added;
+}
+
+/* PAPI's own column `cycles` measures wall time, and must not pass for the event. */
+static void add_papi_cycles(Table *runs)
+{
+    for (size_t i = 0; i < runs->columns.count; i++) {
+        const Column *column = &runs->columns.items[i];
+        if (column == table_find(runs, "cycles") ||
+            !span_is_among(plain_event(span_of(column->name)), "cycles cpu-cycles"))
+            continue;
+        add_alias(runs, "PAPI_TOT_CYC", *column, column->name);
+        return;
+    }
+    table_add_block(runs,
+                    (Column){"PAPI_TOT_CYC", .kind = KIND_COUNT, .hidden = true, .absent = true,
+                             .meaning = "it was not counted, and PAPI's `cycles` measures elapsed time"},
+                    block_new(runs->row_count));
+}
+
+void event_names_add_plain(Table *runs, StringPool *strings)
+{
+    if (table_find(runs, "real_time_nsec") && !table_find(runs, "PAPI_TOT_CYC")) add_papi_cycles(runs);
+    const Namer user = {runs, strings, "u"};
+    const Namer kernel = {runs, strings, "k"};
+    drop_units(&(Namer){runs, strings, ""});
+    drop_units(&user);
+    drop_units(&kernel);
+    if (!add_wholes(&user, &kernel) && !add_one_level(&user)) add_one_level(&kernel);
+}

@@ -1,0 +1,426 @@
+#include <countertop/model/join.h>
+
+#include "join_sites.h"
+
+#include <countertop/base/order.h>
+#include <countertop/base/utf8.h>
+#include <countertop/model/dispatches.h>
+#include <countertop/model/id_map.h>
+#include <countertop/model/key_table.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+enum { MOST_KEYS = 3 };
+
+/* The joined rows that have one key, by occurrence. */
+typedef struct Calls {
+    uint32_t first; /* NO_ROW while there is none; the others follow through `next` */
+    uint32_t last;
+    uint32_t unclaimed; /* the first that the part at hand has not matched yet */
+} Calls;
+
+typedef struct Matcher {
+    ARRAY(Calls) calls; /* by key */
+    IndexArray next;    /* by joined row */
+    uint32_t *ids;      /* the key of each row of the part at hand */
+    size_t key_count;
+} Matcher;
+
+/* What matching needs of one part's rows. */
+typedef struct Launches {
+    KeyTable *keys; /* of all parts */
+    Sites *sites;   /* NULL if they do not matter */
+    uint32_t *ids;
+    uint32_t *site_ids; /* NULL where there is only one site */
+    uint64_t *starts;
+    uint32_t *order; /* the rows by start */
+} Launches;
+
+enum { START, FIRST_KEY };
+
+static bool collect_keys(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const Launches *launches = context;
+    const Block *starts = blocks[START];
+    key_table_assign(launches->keys, blocks + FIRST_KEY, NULL, first_row, launches->ids + first_row);
+    if (launches->sites)
+        key_table_assign(&launches->sites->keys, blocks + FIRST_KEY + launches->keys->width, NULL, first_row,
+                         launches->site_ids + first_row);
+    for (size_t row = 0; row < starts->rows; row++)
+        launches->starts[first_row + row] =
+            starts->tags[row] == VALUE_INTEGER && starts->cells[row].integer > 0
+                ? (uint64_t)starts->cells[row].integer
+                : 0;
+    return true;
+}
+
+static bool read_launches(Launches *launches, const Table *table, const char *const *names, size_t key_count,
+                          Task *task)
+{
+    const size_t count = table->row_count;
+    Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_find(table, "start_ns")};
+    size_t width = FIRST_KEY;
+    for (size_t i = 0; i < key_count; i++) columns[width++] = *table_find(table, names[i]);
+    if (launches->sites) {
+        sites_init(launches->sites, table, columns + width);
+        width += SITE_WIDTH;
+        launches->site_ids = memory_new(count, sizeof *launches->site_ids);
+    }
+    launches->ids = memory_new(count, sizeof *launches->ids);
+    launches->starts = memory_new(count, sizeof *launches->starts);
+    launches->order = indices_in_order(count);
+    bool done = columns_scan(task, &(Scan){columns, width, NULL, true, launches, collect_keys});
+    /* One dispatch without a start would shift all the others, so then the file's order stands. */
+    bool all_started = true;
+    for (size_t row = 0; done && row < count; row++) all_started &= launches->starts[row] > 0;
+    done = done && (!all_started || order_by_keys(task, launches->starts, launches->order, count));
+    free(launches->starts);
+    if (launches->sites && launches->sites->keys.count == 1) {
+        free(launches->site_ids);
+        launches->site_ids = NULL;
+    }
+    return done;
+}
+
+/* Sets the joined row of each of the part's. `order` has those by start. New rows keep the file's order. */
+static void claim_rows(Matcher *matcher, const uint32_t *order, size_t count, uint32_t *joined)
+{
+    while (matcher->calls.count < matcher->key_count) ARRAY_PUSH(&matcher->calls, (Calls){NO_ROW, NO_ROW});
+    for (size_t i = 0; i < matcher->calls.count; i++)
+        matcher->calls.items[i].unclaimed = matcher->calls.items[i].first;
+    for (size_t i = 0; i < count; i++) {
+        Calls *calls = &matcher->calls.items[matcher->ids[order[i]]];
+        joined[order[i]] = calls->unclaimed;
+        if (calls->unclaimed != NO_ROW) calls->unclaimed = matcher->next.items[calls->unclaimed];
+    }
+    const size_t known = matcher->next.count;
+    for (size_t row = 0; row < count; row++) {
+        if (joined[row] != NO_ROW) continue;
+        joined[row] = (uint32_t)matcher->next.count;
+        ARRAY_PUSH(&matcher->next, NO_ROW);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (joined[order[i]] < known) continue;
+        Calls *calls = &matcher->calls.items[matcher->ids[order[i]]];
+        *(calls->first == NO_ROW ? &calls->first : &matcher->next.items[calls->last]) = joined[order[i]];
+        calls->last = joined[order[i]];
+    }
+}
+
+static uint32_t *invert(const uint32_t *joined, size_t count, size_t row_count)
+{
+    uint32_t *rows = memory_new(row_count, sizeof *rows);
+    memset(rows, 0xFF, row_count * sizeof *rows);
+    for (uint32_t row = 0; row < count; row++) rows[joined[row]] = row;
+    return rows;
+}
+
+/* Numbers the combinations of a row's key and its site's place. */
+static uint32_t *keys_in_places(const Launches *launches, size_t count, IdMap *combinations)
+{
+    uint32_t *ids = memory_new(count, sizeof *ids);
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t place = launches->sites->places[launches->site_ids ? launches->site_ids[row] : 0];
+        const Value key = value_integer((int64_t)((uint64_t)place << 32 | launches->ids[row]));
+        ids[row] = id_map_get(combinations, key);
+        if (ids[row] != NO_INDEX) continue;
+        ids[row] = (uint32_t)combinations->entries.count;
+        id_map_set(combinations, key, ids[row]);
+    }
+    return ids;
+}
+
+/* Sets the parts' rows, anew if they have some. */
+static void pair_launches(Join *join, const Launches *launches, bool by_place)
+{
+    Matcher matcher = {0};
+    IdMap combinations = {0};
+    for (size_t i = 0; i < join->parts.count; i++) {
+        JoinPart *part = &join->parts.items[i];
+        const size_t count = part->table->row_count;
+        matcher.ids = by_place ? keys_in_places(&launches[i], count, &combinations) : launches[i].ids;
+        matcher.key_count = by_place ? combinations.entries.count : launches[i].keys->count;
+        free(part->rows);
+        part->rows = memory_new(count, sizeof *part->rows);
+        claim_rows(&matcher, launches[i].order, count, part->rows);
+        if (by_place) free(matcher.ids);
+    }
+    join->row_count = matcher.next.count;
+    for (size_t i = 0; i < join->parts.count; i++) {
+        JoinPart *part = &join->parts.items[i];
+        uint32_t *joined = part->rows;
+        part->rows = invert(joined, part->table->row_count, join->row_count);
+        free(joined);
+    }
+    id_map_done(&combinations);
+    free(matcher.calls.items);
+    free(matcher.next.items);
+}
+
+/* Processes get new ids in each pass, so their order is only trusted if it pairs as many dispatches. */
+static void pair_by_site(Join *join, const Launches *launches, Sites *sites)
+{
+    const size_t count = join->parts.count;
+    const size_t gpus = sites_place(sites, count, PLACE_BY_GPU);
+    pair_launches(join, launches, gpus > 1);
+    for (size_t i = 0; i < count; i++) join->parts.items[i].has_other_gpus = sites[i].has_other_gpus;
+    const size_t row_count = join->row_count;
+    if (sites_place(sites, count, PLACE_BY_PROCESS) == gpus) return;
+    pair_launches(join, launches, true);
+    if (join->row_count > row_count)
+        pair_launches(join, launches, sites_place(sites, count, PLACE_BY_GPU) > 1);
+}
+
+static bool match_by(Join *join, const char *const *names, size_t width, JoinKey key, Task *task)
+{
+    const size_t count = join->parts.count;
+    KeyTable keys = {.width = width};
+    Launches *launches = memory_zeroed(count, sizeof *launches);
+    Sites *sites = memory_zeroed(count, sizeof *sites);
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
+        launches[i] = (Launches){&keys, key == JOIN_BY_LAUNCH ? &sites[i] : NULL};
+        done = read_launches(&launches[i], join->parts.items[i].table, names, width, task);
+    }
+    if (done && key == JOIN_BY_LAUNCH) pair_by_site(join, launches, sites);
+    if (done && key == JOIN_BY_ID) pair_launches(join, launches, false);
+    for (size_t i = 0; i < count; i++) {
+        free(launches[i].ids);
+        free(launches[i].site_ids);
+        free(launches[i].order);
+        sites_done(&sites[i]);
+    }
+    free(sites);
+    free(launches);
+    key_table_done(&keys);
+    return done;
+}
+
+/* Where a pass lacks a call, its order cannot say which. The ids can, if they pair as many dispatches. */
+static bool prefer_ids(Join *join, const char *const *names, size_t width, Task *task)
+{
+    Join numbered = {.is_certain = true};
+    for (size_t i = 0; i < join->parts.count; i++)
+        ARRAY_PUSH(&numbered.parts, (JoinPart){join->parts.items[i].table, join->parts.items[i].pass});
+    const bool done = match_by(&numbered, names, width, JOIN_BY_LAUNCH, task);
+    if (done && numbered.row_count == join->row_count) {
+        join_done(join);
+        *join = numbered;
+    } else {
+        join_done(&numbered);
+    }
+    return done;
+}
+
+bool join_match(Join *join, JoinKey key, Task *task)
+{
+    const char *const names[MOST_KEYS] = {"dispatch", "kernel", "grid"};
+    join->is_certain = true;
+    if (key == JOIN_BY_ID) return match_by(join, names, 1, key, task);
+    size_t width = MOST_KEYS;
+    bool has_ids = true;
+    for (size_t i = 0; i < join->parts.count; i++) {
+        if (table_find(join->parts.items[i].table, "grid")->absent) width = MOST_KEYS - 1;
+        has_ids &= !table_find(join->parts.items[i].table, "dispatch")->absent;
+    }
+    if (!match_by(join, names + 1, width - 1, key, task)) return false;
+    for (size_t i = 0; i < join->parts.count; i++)
+        join->is_certain &= join->parts.items[i].table->row_count == join->row_count;
+    return join->is_certain || !has_ids || prefer_ids(join, names, width, task);
+}
+
+void join_done(Join *join)
+{
+    for (size_t i = 0; i < join->parts.count; i++) free(join->parts.items[i].rows);
+    free(join->parts.items);
+    *join = (Join){0};
+}
+
+/* A table's columns as the joined rows see them. */
+typedef struct Window {
+    Table *table;
+    ColumnSource *source; /* NULL where the rows are the same */
+    const uint32_t *rows;
+} Window;
+
+/* Takes over `table` and `rows`. */
+static Window window_new(Table *table, uint32_t *rows, size_t row_count)
+{
+    size_t same = 0;
+    while (same < row_count && rows[same] == same) same++;
+    if (same == row_count && table->row_count == row_count) {
+        free(rows);
+        return (Window){table};
+    }
+    ColumnSource *source = gathered_source_new(row_count);
+    return (Window){table, source, gathered_source_adopt_map(source, rows)};
+}
+
+static void window_done(const Window *window)
+{
+    table_release(window->table);
+    source_release(window->source);
+}
+
+static Window window_on(const Join *join, size_t index)
+{
+    const JoinPart *part = &join->parts.items[index];
+    return window_new(table_retain(part->table), memory_copy(part->rows, join->row_count, sizeof(uint32_t)),
+                      join->row_count);
+}
+
+/* Each row from the first of some parts that has it. */
+static Window window_on_first(const Join *join, const uint32_t *indices, size_t count)
+{
+    if (join->parts.items[indices[0]].table->row_count == join->row_count) return window_on(join, indices[0]);
+    uint32_t *rows = memory_new(join->row_count, sizeof *rows);
+    memset(rows, 0xFF, join->row_count * sizeof *rows);
+    Table **tables = memory_new(count, sizeof *tables);
+    for (size_t i = 0, offset = 0; i < count; offset += tables[i++]->row_count) {
+        const JoinPart *part = &join->parts.items[indices[i]];
+        tables[i] = part->table;
+        for (size_t row = 0; row < join->row_count; row++)
+            if (rows[row] == NO_ROW && part->rows[row] != NO_ROW)
+                rows[row] = (uint32_t)offset + part->rows[row];
+    }
+    const Window window = window_new(table_concatenate(tables, count), rows, join->row_count);
+    free(tables);
+    return window;
+}
+
+static Column seen_through(const Window *window, const Column *column)
+{
+    return window->source ? gathered_source_add(window->source, *column, window->rows) : *column;
+}
+
+typedef struct Joining {
+    StringPool *strings;
+    Table *table;
+    Window describers;
+    Window timers;
+    const JoinPart *first;
+} Joining;
+
+static bool is_time(const Column *column)
+{
+    return column->kind == KIND_INSTANT || column->unit == UNIT_NANOSECONDS;
+}
+
+/* TCC_HIT[3] of the pass p is TCC_HIT@p[3]. */
+static void add_by_pass(const Joining *joining, Column column, const char *pass)
+{
+    const int length = (int)strcspn(column.name, "[");
+    column.name =
+        strings_printf(joining->strings, "%.*s@%s%s", length, column.name, pass, column.name + length);
+    column.hidden = true;
+    table_add(joining->table, column);
+}
+
+static void add_counter(const Joining *joining, const JoinPart *part, Column column)
+{
+    /* The accumulator means something else in each pass, so it shows under the name of what it sums. */
+    if (part->pass && span_ends_with(span_of(column.name), "_ACCUM")) column.hidden = false;
+    const bool ambiguous = part->pass && span_starts_with(span_of(column.name), ACCUMULATOR);
+    if (!ambiguous && !table_find(joining->table, column.name)) table_add(joining->table, column);
+    if (part->pass) add_by_pass(joining, column, part->pass);
+}
+
+static void add_columns(const Joining *joining, const JoinPart *part, const Window *own)
+{
+    for (size_t i = 0; i < part->table->columns.count; i++) {
+        const Column *column = &part->table->columns.items[i];
+        if (dispatches_is_sequence(column)) continue;
+        if (!is_time(column) && column->kind != KIND_ATTRIBUTE) {
+            add_counter(joining, part, seen_through(own, column));
+            continue;
+        }
+        if (table_find(joining->table, column->name)) continue;
+        const Window *window = is_time(column) ? &joining->timers : &joining->describers;
+        /* The describers would leave an attribute that the first part lacks missing in all of that part's
+         * rows. */
+        const bool is_shared = is_time(column) || part == joining->first;
+        const Column *chosen = is_shared ? table_find(window->table, column->name) : NULL;
+        if (chosen)
+            table_add(joining->table, seen_through(window, chosen));
+        else if (!is_time(column))
+            table_add(joining->table, seen_through(own, column));
+    }
+}
+
+static bool take_first_value(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++)
+        block_copy_cell(output, row, inputs[inputs[0]->tags[row] == VALUE_MISSING], row);
+    return true;
+}
+
+/* rocprofv3's newer CSV gives the memory that a kernel was compiled with. The sizes of the segments are the
+ * launch's, so they include dynamic LDS and stack, and win wherever a part has them. */
+static Table *prefer_launch_sizes(Table *joined)
+{
+    static const struct {
+        const char *standard;
+        const char *of_launch;
+    } sizes[] = {{"lds_per_workgroup", "Group_Segment_Size"},
+                 {"scratch_per_workitem", "Private_Segment_Size"}};
+    Table *table = table_new(joined->row_count);
+    for (size_t i = 0; i < joined->columns.count; i++) {
+        const Column *column = &joined->columns.items[i];
+        const Column *of_launch = NULL;
+        for (size_t k = 0; k < COUNT_OF(sizes); k++)
+            if (strcmp(column->name, sizes[k].standard) == 0)
+                of_launch = table_find(joined, sizes[k].of_launch);
+        if (of_launch)
+            table_add_computed(table, *column,
+                               &(Computation){(Column[]){*of_launch, *column}, 2, take_first_value});
+        else
+            table_add(table, *column);
+    }
+    table_release(joined);
+    return table;
+}
+
+Table *join_table(const Join *join, StringPool *strings, const IndexArray *timers)
+{
+    uint32_t *all = indices_in_order(join->parts.count);
+    const Joining joining = {strings, table_new(join->row_count),
+                             window_on_first(join, all, join->parts.count),
+                             window_on_first(join, timers->items, timers->count), join->parts.items};
+    free(all);
+    for (size_t i = 0; i < join->parts.count; i++) {
+        const Window own = window_on(join, i);
+        add_columns(&joining, &join->parts.items[i], &own);
+        window_done(&own);
+    }
+    window_done(&joining.describers);
+    window_done(&joining.timers);
+    Table *table = prefer_launch_sizes(joining.table);
+    dispatches_add_sequence(table, NULL);
+    return table;
+}
+
+bool join_report_doubts(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
+                        Task *task)
+{
+    const JoinPart *part = &join->parts.items[index];
+    if (part->has_other_gpus)
+        notices_add(notices, place.file, place.line,
+                    "this pass names other GPUs than the first, so they are paired in order; if they are not "
+                    "alike, --split REGEX opens the passes apart");
+    const size_t absent = joined->row_count - part->table->row_count;
+    if (absent == 0) return true;
+    uint32_t first = 0;
+    while (part->rows[first] != NO_ROW) first++;
+    Block *name = NULL;
+    if (!columns_gather(task, table_find(joined, "kernel"), 1, &first, 1, &name)) return false;
+    notices_add(
+        notices, place.file, place.line,
+        "this pass lacks %s of the %s dispatches, the first a call of %.*s; %s%s", label_count(absent).text,
+        label_count(joined->row_count).text, (int)utf8_head(span_of(name->cells[0].text), 60).length,
+        name->cells[0].text, place.message,
+        join->is_certain ? "" : ", and if an earlier call is the absent one, the later ones have moved up");
+    block_release(name);
+    return true;
+}

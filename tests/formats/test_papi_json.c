@@ -1,0 +1,97 @@
+#include "support/table_text.h"
+
+#include <countertop/model/preset_meanings.h>
+
+static void regions_know_their_rank_depth_and_parent(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    const Table *runs =
+        load(*state, scratch_write(*state, "rank_000007.json",
+                                   "{\"papi_version\":\"7.1.0.0\",\"cpu_info\":\"Some CPU\",\n"
+                                   "\"event_definitions\":{\"PAPI_TOT_INS\":{\"type\":\"delta\"},\"watts\":{"
+                                   "\"type\":\"instant\"}},\n"
+                                   "\"threads\":{\"0\":{\"regions\":{\n"
+                                   "\"0\":{\"name\":\"all\",\"parent_region_id\":\"-1\",\"real_time_nsec\":"
+                                   "\"2000000000\",\"PAPI_TOT_INS\":\"900\"},\n"
+                                   "\"2\":{\"name\":\"step\",\"parent_region_id\":\"1\",\"PAPI_TOT_INS\":\"-"
+                                   "3\",\"watts\":\"40\"},\n"
+                                   "\"1\":{\"name\":\"step\",\"parent_region_id\":\"0\",\"PAPI_TOT_INS\":{"
+                                   "\"region_value\":\"500\",\"read_1\":\"20\"}}}},\n"
+                                   "\"1\":{\"regions\":{\"1\":{\"name\":\"lone\",\"parent_region_id\":\"0\","
+                                   "\"PAPI_TOT_INS\":\"9007199254740993\"}}}}}\n"))
+            ->tables[SUBJECT_RUNS];
+    assert_string_equal(table_text(*state, runs),
+                        "run|rank|thread|region|depth|runtime_s|real_time_nsec|PAPI_TOT_INS|watts\n"
+                        "all #0 r7 t0|7|0|all|0|2|2000000000|900|\n"
+                        "step #2 r7 t0|7|0|step|2|||-3|40\n"
+                        "step #1 r7 t0|7|0|step|1|||500|\n"
+                        "lone #1 r7 t1|7|1|lone|0|||9007199254740993|\n");
+    assert_string_equal(cell_text(*state, runs, "parent_run", 0), "");
+    assert_string_equal(cell_text(*state, runs, "parent_run", 1), "step #1 r7 t0");
+    assert_string_equal(cell_text(*state, runs, "parent_run", 2), "all #0 r7 t0");
+    assert_contains(runs_notices(*state), "rank_000007.json:5: PAPI_TOT_INS is negative");
+    assert_contains(runs_notices(*state), "the parent of lone #1 r7 t1 is not an earlier region");
+    assert_int_equal(runs_column(*state, "watts")->kind, KIND_LEVEL);
+    assert_int_equal(runs_column(*state, "PAPI_TOT_INS")->kind, KIND_COUNT);
+    assert_string_equal(runs_column(*state, "PAPI_TOT_INS")->meaning, "Instructions that ran to completion.");
+}
+
+static void a_file_of_another_name_has_no_rank(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    assert_string_equal(
+        runs_of(*state, "{\"papi_version\":\"7\",\n"
+                        "\"threads\":{\"0\":{\"regions\":{\"0\":{\"name\":\"a\",\"PAPI_BR_CN\":\"1\"}}}}}"),
+        "run|thread|region|depth|PAPI_BR_CN\n"
+        "a #0 t0|0|a|0|1\n");
+}
+
+static void damage_is_refused(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    assert_contains(load_error(*state, scratch_write(*state, "runs.txt",
+                                                     "{\"papi_version\":\"7\",\n"
+                                                     "\"threads\":{\"0\":{\"regions\":{\"0\":{\n"
+                                                     "\"cycles\":\"many\"}}}}}")),
+                    "runs.txt:3: the value is not a number");
+    assert_contains(
+        load_error(*state, scratch_write(*state, "runs.txt",
+                                         "{\"papi_version\":\"7\",\n"
+                                         "\"threads\":{\"0\":{\"regions\":{\"0\":{\"cycles\":\"1\"")),
+        "is cut short");
+    assert_contains(load_error(*state, scratch_write(*state, "runs.txt",
+                                                     "{\"papi_version\":\"7\",\n"
+                                                     "\"threads\":{\"0\":{\"regions\":{}}}}")),
+                    "PAPI recorded no regions");
+}
+
+static void presets_are_explained_in_any_case(void **state)
+{
+    assert_string_equal(preset_meaning("papi_l2_dcm"),
+                        "Data accesses that did not find their line in the level 2 cache.");
+    assert_null(preset_meaning("PAPI_L4_DCM"));
+    assert_null(preset_meaning("L2_DCM"));
+    load(*state, SAMPLE("mummi-spmz-systemg.txt"));
+    assert_contains(runs_column(*state, "papi_tot_cyc")->meaning, "Cycles that the core ran");
+}
+
+static void a_real_rank_has_its_totals(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    const Table *runs =
+        load(*state, shared_data(*state, "cpu/papi-4-ranks/rank_000001.json"))->tables[SUBJECT_RUNS];
+    assert_int_equal(runs->row_count, 10);
+    assert_int_equal(integer_total(*state, runs, "PAPI_TOT_INS"), 104383);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(regions_know_their_rank_depth_and_parent),
+        FIXTURE_TEST(a_file_of_another_name_has_no_rank),
+        FIXTURE_TEST(damage_is_refused),
+        FIXTURE_TEST(presets_are_explained_in_any_case),
+        FIXTURE_TEST(a_real_rank_has_its_totals),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
