@@ -151,9 +151,10 @@ static void add_metric(Builder *builder, const Metric *metric)
                   : metric->per_channel))
         return;
     Metrics *metrics = builder->metrics;
-    ARRAY_PUSH(&metrics->rows,
-               (MetricRow){metric, attempt->availability, metric->unit_name ? metric->unit_name : "",
-                           .note = attempt->reason});
+    ARRAY_PUSH(&metrics->rows, (MetricRow){.metric = metric,
+                                           .availability = attempt->availability,
+                                           .unit = metric->unit_name ? metric->unit_name : "",
+                                           .note = attempt->reason});
     ARRAY_PUSH(&builder->nodes, NO_INDEX);
     MetricRow *row = &metrics->rows.items[metrics->rows.count - 1];
     for (const Metric *above = metric; above && above->parent;

@@ -22,16 +22,16 @@ static inline bool figure_is_percent(Figure figure)
 }
 
 typedef struct MetricRow {
-    const Metric *metric;
-    Availability availability;
-    const char *unit; /* with any normalisation: "requests per wave" */
-    bool normalised;
-    size_t depth; /* in a tree of metrics */
     Value figures[FIGURE_COUNT];
+    const Metric *metric;
+    const char *unit;                 /* with any normalisation: "requests per wave" */
+    size_t depth;                     /* in a tree of metrics */
     const char *note;                 /* why a figure is missing or in doubt; may be NULL */
     const char *doubts[FIGURE_COUNT]; /* why each is in doubt; NULL for one that is not */
-    bool lacks_rows;                  /* no row has all of its inputs */
     double weight; /* against a baseline: 1, or less as the events behind it are too few to matter */
+    Availability availability;
+    bool normalised;
+    bool lacks_rows; /* no row has all of its inputs */
 } MetricRow;
 
 /* Whether it has a natural scale: it is a percentage, or has a peak. */
