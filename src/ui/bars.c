@@ -1,6 +1,5 @@
 /* The lines above and below the panes: header, tabs, status and hints. */
-#include "panes.h"
-
+#include "panes/panes.h"
 #include "state.h"
 
 #include <countertop/view/heatmap.h>

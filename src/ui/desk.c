@@ -1,4 +1,4 @@
-#include "panes.h"
+#include "panes/panes.h"
 #include "state.h"
 
 enum { FEW_DISPATCHES = 16, MOST_UNDOS = 100 };

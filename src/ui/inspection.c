@@ -1,6 +1,6 @@
 /* The actions that fill the pager. */
 #include "handlers.h"
-#include "panes.h"
+#include "panes/panes.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/view/explanation.h>

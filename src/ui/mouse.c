@@ -1,6 +1,6 @@
 /* The mouse. The tabs and the timeline shift with what they show, so a click on them is looked up in a
  * drawing of them. */
-#include "timeline_pane.h"
+#include "panes/timeline_pane.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/draw/pointing.h>

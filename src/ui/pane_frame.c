@@ -1,5 +1,5 @@
 /* What surrounds every panel: its title, with the selection and any work under way. */
-#include "panes.h"
+#include "panes/panes.h"
 #include "state.h"
 
 #include <countertop/view/heatmap.h>

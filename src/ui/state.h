@@ -3,7 +3,7 @@
 
 #include "pager.h"
 #include "panel.h"
-#include "prompt.h"
+#include "prompt/prompt.h"
 #include "watch.h"
 
 #include <countertop/ui/layout.h>

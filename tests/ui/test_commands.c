@@ -1,7 +1,7 @@
 /* The action table, and what it feeds: keys, commands, help, hints and scripts. */
 #include "screen.h"
 
-#include "../../src/ui/panes.h"
+#include "../../src/ui/panes/panes.h"
 
 static void every_action_has_help_a_name_and_keys_of_its_own(void **state)
 {

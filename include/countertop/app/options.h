@@ -3,8 +3,8 @@
 
 #include <countertop/export/export.h>
 #include <countertop/load/load.h>
-#include <countertop/ui/configuration.h>
-#include <countertop/ui/saved_view.h>
+#include <countertop/ui/config/configuration.h>
+#include <countertop/ui/config/saved_view.h>
 
 typedef struct Options {
     Engine *engine; /* made from --threads and --memory */

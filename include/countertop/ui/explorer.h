@@ -5,8 +5,8 @@
 #include <countertop/load/load.h>
 #include <countertop/query/query.h>
 #include <countertop/term/key.h>
-#include <countertop/ui/configuration.h>
-#include <countertop/ui/saved_view.h>
+#include <countertop/ui/config/configuration.h>
+#include <countertop/ui/config/saved_view.h>
 
 typedef struct Explorer Explorer;
 

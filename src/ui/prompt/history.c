@@ -1,7 +1,7 @@
 /* The prompts' history, kept between runs: a line with the version, and then "ACTION<TAB>ANSWER", oldest
  * first. */
+#include "config/user_files.h"
 #include "state.h"
-#include "user_files.h"
 
 #define HEADING "countertop-history 1"
 

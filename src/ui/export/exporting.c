@@ -1,7 +1,7 @@
 /* The dialog that writes the focused view to a file: its format, its rows and its path. */
 #include "export_job.h"
 #include "handlers.h"
-#include "typed_paths.h"
+#include "prompt/typed_paths.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #include "export_job.h"
 
-#include "panes.h"
+#include "panes/panes.h"
 
 #include <countertop/term/clipboard.h>
 

@@ -2,7 +2,7 @@
 #include "command_line.h"
 #include "export_job.h"
 #include "handlers.h"
-#include "timeline_pane.h"
+#include "panes/timeline_pane.h"
 
 #include <countertop/base/utf8.h>
 

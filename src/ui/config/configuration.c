@@ -1,4 +1,4 @@
-#include <countertop/ui/configuration.h>
+#include <countertop/ui/config/configuration.h>
 
 #include "handlers.h"
 #include "user_files.h"

@@ -1,8 +1,7 @@
-#include <countertop/ui/saved_view.h>
-
-#include "typed_paths.h"
+#include <countertop/ui/config/saved_view.h>
 
 #include "panel.h"
+#include "prompt/typed_paths.h"
 #include "user_files.h"
 
 #include <countertop/base/number.h>
