@@ -2,6 +2,10 @@
 
 #include <countertop/model/reading.h>
 
+#include <stdatomic.h>
+
+typedef enum Soundness { SOUNDNESS_UNKNOWN, SOUNDNESS_SOUND, SOUNDNESS_DOUBTED } Soundness;
+
 /* Its fields are the keys, the channel, the value, the row's margins, and the doubts of the value and the
  * margins. */
 typedef struct UnpivotSource {
@@ -10,6 +14,7 @@ typedef struct UnpivotSource {
     size_t first_column;
     uint32_t *channels;
     size_t channel_count;
+    _Atomic Soundness *stretches; /* one for each BLOCK_ROWS positions of the wide sheet */
 } UnpivotSource;
 
 enum { CHANNEL, VALUE, FIRST_MARGIN, VALUE_DOUBT = FIRST_MARGIN + MARGIN_COUNT, MARGIN_DOUBT };
@@ -37,6 +42,28 @@ static Value unpivoted_cell(const UnpivotSource *source, Block *const *blocks, B
     }
 }
 
+/* Many blocks of cells come from one stretch of rows, and nearly all are sound. So each is asked only once.
+ */
+static bool find_doubts(const UnpivotSource *source, Task *task, size_t stretch, bool *has_doubts)
+{
+    const Sheet *wide = &source->wide;
+    const size_t width = source->channel_count;
+    bool done = true;
+    if (source->stretches[stretch] == SOUNDNESS_UNKNOWN) {
+        const size_t first = stretch * BLOCK_ROWS;
+        Block **blocks = memory_zeroed(2 * width, sizeof *blocks);
+        done = sheet_read_with_doubts(wide, task, wide->table->columns.items + source->first_column, width,
+                                      first, MIN(wide->row_count - first, BLOCK_ROWS), blocks);
+        bool any = false;
+        for (size_t i = 0; i < width; i++) any |= blocks[width + i] != NULL;
+        if (done) source->stretches[stretch] = any ? SOUNDNESS_DOUBTED : SOUNDNESS_SOUND;
+        blocks_release(blocks, 2 * width);
+        free(blocks);
+    }
+    *has_doubts |= source->stretches[stretch] == SOUNDNESS_DOUBTED;
+    return done;
+}
+
 static bool read_unpivoted(ColumnSource *base, Task *task, const BlockRequest *request)
 {
     const UnpivotSource *source = (UnpivotSource *)base;
@@ -48,17 +75,22 @@ static bool read_unpivoted(ColumnSource *base, Task *task, const BlockRequest *r
     for (size_t i = 0; i < request->field_count; i++)
         has_margins |= request->fields[i] >= wide->key_count + FIRST_MARGIN &&
                        request->fields[i] < wide->key_count + VALUE_DOUBT;
-    const bool has_doubts = request->fields[request->field_count - 1] >= wide->key_count + VALUE_DOUBT;
+    const bool wants_doubts = request->fields[request->field_count - 1] >= wide->key_count + VALUE_DOUBT;
     const size_t column_count = wide->table->columns.count - (has_margins ? 0 : MARGIN_COUNT);
     Block **blocks = memory_zeroed(2 * column_count, sizeof *blocks);
     Block *const *doubts = blocks + column_count + source->first_column;
     Task caching = *task; /* the next block of cells comes from the same block of rows */
     caching.streaming = false;
-    const bool done = (has_doubts ? sheet_read_with_doubts : sheet_read)(
-        wide, &caching, wide->table->columns.items, column_count, first, count, blocks);
+    bool has_doubts = false;
+    bool done = true;
+    for (size_t i = first / BLOCK_ROWS; done && wants_doubts && i * BLOCK_ROWS < first + count; i++)
+        done = find_doubts(source, &caching, i, &has_doubts);
+    done = done && (has_doubts ? sheet_read_with_doubts : sheet_read)(
+                       wide, &caching, wide->table->columns.items, column_count, first, count, blocks);
     task->error = caching.error;
     for (size_t i = 0; done && i < request->field_count; i++) {
         Block *output = request->outputs[i] = block_new(request->rows);
+        if (!has_doubts && request->fields[i] >= wide->key_count + VALUE_DOUBT) continue;
         for (size_t row = 0, cell = request->first_row; row < request->rows; row++, cell++)
             block_set(output, row,
                       unpivoted_cell(source, blocks, doubts, request->fields[i], cell / width - first,
@@ -73,6 +105,7 @@ static void unpivot_done(ColumnSource *base)
 {
     sheet_done(&((UnpivotSource *)base)->wide);
     free(((UnpivotSource *)base)->channels);
+    free(((UnpivotSource *)base)->stretches);
 }
 
 static const SourceClass unpivot_class = {.read = read_unpivoted, .done = unpivot_done};
@@ -83,6 +116,7 @@ Table *unpivot_channels(Sheet *sheet, const Heatmap *heatmap)
         source_new(sizeof *source, &unpivot_class, sheet->row_count * heatmap->channels.count);
     source->wide = *sheet;
     *sheet = (Sheet){0};
+    source->stretches = memory_zeroed(source->wide.row_count / BLOCK_ROWS + 1, sizeof *source->stretches);
     source->first_column = heatmap->first_column;
     source->channel_count = heatmap->channels.count;
     source->channels = memory_copy(heatmap->channels.items, source->channel_count, sizeof *source->channels);
