@@ -56,7 +56,7 @@ static int lines_for_all(const HeatLayout *layout, size_t rows)
 
 static int label_width(const Viewport *viewport, const Result *result)
 {
-    const bool has_kernel = table_find(result->sheet.table, "kernel") != NULL;
+    const bool has_kernel = table_standard(result->sheet.table, COLUMN_KERNEL) != NULL;
     const int names = (int)MIN(result->heatmap->name_width, (size_t)heat_name_width(viewport));
     return MAX(MIN(result->heatmap->label_width + (has_kernel ? names : 0),
                    MAX(viewport->area.width * 7 / 20, heat_name_width(viewport))),

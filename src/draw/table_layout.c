@@ -6,12 +6,12 @@ enum { WIDEST_NAME = 64, WIDEST_TEXT = 48, DURATION_WIDTH = 7, FROZEN_PERCENT = 
 
 bool column_has_bar(const Column *column)
 {
-    return column->unit == UNIT_PERCENT && strcmp(column->name, "percent") == 0;
+    return column->unit == UNIT_PERCENT && column_is(column, COLUMN_PERCENT);
 }
 
 static bool is_kernel(const Column *column)
 {
-    return strcmp(column->name, "kernel") == 0;
+    return column_is(column, COLUMN_KERNEL);
 }
 
 const char *cell_spelling(const Page *page, const Column *column, Value value, Label *label)
@@ -154,7 +154,7 @@ PageRequest table_page_request(const Viewport *viewport, const Sheet *sheet, con
     }
     for (uint32_t i = 0; style->omitted && i < sheet->table->columns.count; i++)
         ARRAY_PUSH(&request.columns, i);
-    if (table_find(sheet->table, "kernel"))
+    if (table_standard(sheet->table, COLUMN_KERNEL))
         request.name_width =
             (size_t)MAX(MIN(viewport->area.width * style->name_percent / 100, WIDEST_NAME), 1);
     table_layout_done(&narrowest);

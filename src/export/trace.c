@@ -181,9 +181,10 @@ static void write_event(Writer *writer, Block *const *blocks, size_t row)
 /* Those that the query names. Else some details of the files', and what the view has beyond the event. */
 static Table *choose_arguments(const Result *result)
 {
-    static const char *const details[] = {"dispatch",  "correlation", "grid",
-                                          "workgroup", "bytes",       "clock_origin_ns"};
-    static const char *const in_event[] = {"lane", "start_ns", "end_ns", "duration_ns", "kernel"};
+    static const ColumnId details[] = {COLUMN_DISPATCH,  COLUMN_CORRELATION, COLUMN_GRID,
+                                       COLUMN_WORKGROUP, COLUMN_BYTES,       COLUMN_CLOCK_ORIGIN};
+    static const ColumnId in_event[] = {COLUMN_LANE, COLUMN_START, COLUMN_END, COLUMN_DURATION,
+                                        COLUMN_KERNEL};
     Table *own = result->sheet.table;
     if (result->query.columns || result->query.column_pattern) return table_retain(own);
     Table *parts[2];
@@ -193,12 +194,12 @@ static Table *choose_arguments(const Result *result)
     Table *files = table_concatenate(parts, count);
     Table *arguments = table_new(own->row_count);
     for (size_t i = 0; i < COUNT_OF(details); i++)
-        if (table_find(files, details[i]) && !table_find(own, details[i]))
-            table_add(arguments, *table_find(files, details[i]));
+        if (table_standard(files, details[i]) && !table_standard(own, details[i]))
+            table_add(arguments, *table_standard(files, details[i]));
     table_release(files);
     for (size_t i = 0; i < own->columns.count; i++) {
         size_t k = 0;
-        while (k < COUNT_OF(in_event) && strcmp(in_event[k], own->columns.items[i].name) != 0) k++;
+        while (k < COUNT_OF(in_event) && !column_is(&own->columns.items[i], in_event[k])) k++;
         if (k == COUNT_OF(in_event)) table_add(arguments, own->columns.items[i]);
     }
     return arguments;

@@ -111,7 +111,7 @@ static bool measure(Writer *writer, const ExportFormat *format, Task *task)
 {
     const Result *result = writer->result;
     if (!format->measure) return true;
-    if (table_find(result->sheet.table, "kernel")) {
+    if (table_standard(result->sheet.table, COLUMN_KERNEL)) {
         writer->names = profile_abbreviations(result->engine, result->profile, task, LONGEST_WRITTEN_NAME);
         if (!writer->names) return false;
     }

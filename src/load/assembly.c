@@ -37,7 +37,7 @@ void pieces_join(const PieceArray *members, const Join *join, const IndexArray *
 {
     IndexArray timed = {0};
     for (size_t i = 0; i < timers->count; i++)
-        if (!table_find(join->parts.items[timers->items[i]].table, "duration_ns")->absent)
+        if (!table_standard(join->parts.items[timers->items[i]].table, COLUMN_DURATION)->absent)
             ARRAY_PUSH(&timed, timers->items[i]);
     if (timed.count == 0) ARRAY_PUSH(&timed, timers->items[0]);
     table_release(profile->tables[SUBJECT_DISPATCHES]);

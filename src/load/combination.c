@@ -93,16 +93,15 @@ bool combination_check(const Profile *whole, const Member *members, size_t count
 
 const Column *table_last_leading(const Table *table, Subject subject)
 {
-    static const char *const names[] = {[SUBJECT_DISPATCHES] = "duration_ns",
-                                        [SUBJECT_ACTIVITIES] = "duration_ns",
-                                        [SUBJECT_SUMMARIES] = "stddev_ns",
-                                        [SUBJECT_RUNS] = "run"};
-    return table_find(table, names[subject]);
+    static const ColumnId names[] = {[SUBJECT_DISPATCHES] = COLUMN_DURATION,
+                                     [SUBJECT_ACTIVITIES] = COLUMN_DURATION,
+                                     [SUBJECT_SUMMARIES] = COLUMN_STDDEV,
+                                     [SUBJECT_RUNS] = COLUMN_RUN};
+    return table_standard(table, names[subject]);
 }
 
 bool column_names_a_place(const Column *column, Subject subject)
 {
-    if (subject == SUBJECT_ACTIVITIES) return strcmp(column->name, "lane") == 0;
-    return subject == SUBJECT_RUNS &&
-           (strcmp(column->name, "run") == 0 || strcmp(column->name, "parent_run") == 0);
+    if (subject == SUBJECT_ACTIVITIES) return column_is(column, COLUMN_LANE);
+    return subject == SUBJECT_RUNS && (column_is(column, COLUMN_RUN) || column_is(column, COLUMN_PARENT_RUN));
 }

@@ -8,14 +8,15 @@
 
 enum { KERNEL, START, END, PROCESS, THREAD, WITNESS_COUNT };
 
-static const char *const witnesses[WITNESS_COUNT] = {"kernel", "start_ns", "end_ns", "process", "thread"};
+static const ColumnId witnesses[WITNESS_COUNT] = {COLUMN_KERNEL, COLUMN_START, COLUMN_END, COLUMN_PROCESS,
+                                                  COLUMN_THREAD};
 
 /* Reads the witnesses at some rows. Those that the table lacks are missing. */
 static bool read_witnesses(const Table *table, const uint32_t *rows, size_t count, Task *task, Block **blocks)
 {
     bool done = true;
     for (size_t i = 0; i < WITNESS_COUNT; i++) {
-        const Column *column = table_find(table, witnesses[i]);
+        const Column *column = table_standard(table, witnesses[i]);
         blocks[i] = column && done ? NULL : block_new(count);
         if (!blocks[i]) done = columns_gather(task, column, 1, rows, count, &blocks[i]);
     }
@@ -50,7 +51,8 @@ static bool dispatches_agree(Table *lead, Table *other, Task *task, bool *agree)
     Join join = {0};
     ARRAY_PUSH(&join.parts, (JoinPart){lead});
     ARRAY_PUSH(&join.parts, (JoinPart){other});
-    *agree = !table_find(lead, "dispatch")->absent && !table_find(other, "dispatch")->absent;
+    *agree =
+        !table_standard(lead, COLUMN_DISPATCH)->absent && !table_standard(other, COLUMN_DISPATCH)->absent;
     bool done = !*agree || join_match(&join, JOIN_BY_ID, task);
     const size_t common = done && *agree ? lead->row_count + other->row_count - join.row_count : 0;
     uint32_t rows[2][SAMPLE];
@@ -101,19 +103,19 @@ static bool add_up(Task *task, void *context, size_t first_row, Block *const *bl
     return true;
 }
 
-static bool total_of(const Table *table, const char *name, Task *task, Integer *total)
+static bool total_of(const Table *table, ColumnId id, Task *task, Integer *total)
 {
     *total = 0;
-    return columns_scan(task, &(Scan){table_find(table, name), 1, NULL, true, total, add_up});
+    return columns_scan(task, &(Scan){table_standard(table, id), 1, NULL, true, total, add_up});
 }
 
 static bool summaries_agree(const Table *dispatches, const Table *summaries, Task *task, bool *agree)
 {
     Integer calls = 0;
     Integer times[2] = {0};
-    const bool done = total_of(summaries, "calls", task, &calls) &&
-                      total_of(summaries, "total_ns", task, &times[0]) &&
-                      total_of(dispatches, "duration_ns", task, &times[1]);
+    const bool done = total_of(summaries, COLUMN_CALLS, task, &calls) &&
+                      total_of(summaries, COLUMN_TOTAL, task, &times[0]) &&
+                      total_of(dispatches, COLUMN_DURATION, task, &times[1]);
     *agree = calls == dispatches->row_count && times[0] == times[1];
     return done;
 }

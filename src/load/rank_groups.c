@@ -57,7 +57,7 @@ static uint64_t kind_of(RankNaming naming, const Assembled *own)
 static bool measure_process(Rank *rank, const RankName *name, Task *task)
 {
     const Profile *profile = rank->own.profile;
-    const Column *column = table_find(profile->tables[first_subject(profile)], "process");
+    const Column *column = table_standard(profile->tables[first_subject(profile)], COLUMN_PROCESS);
     Block *first = NULL;
     bool done = !column || columns_gather(task, column, 1, &(uint32_t){0}, 1, &first);
     const bool is_process = first && first->tags[0] == VALUE_INTEGER
@@ -89,7 +89,9 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
         for (size_t earlier = ranks->count - i; earlier < ranks->count; earlier++)
             if (ranks->items[earlier].kind == rank.kind) rank.kind = hash_mix(rank.kind, 1);
         Value host;
-        if (!table_common_value(profile->tables[first_subject(profile)], "host", task, &host)) return false;
+        if (!table_common_value(profile->tables[first_subject(profile)], standard_name(COLUMN_HOST), task,
+                                &host))
+            return false;
         if (host.tag == VALUE_TEXT) rank.host = host.text;
         ARRAY_PUSH(ranks, rank);
         if (!measure(naming, name, &ranks->items[ranks->count - 1], task)) return false;

@@ -34,8 +34,8 @@ bool rank_read_kernels(Rank *rank, Task *task)
     const Table *dispatches = rank->own.profile->tables[SUBJECT_DISPATCHES];
     const Table *table = dispatches ? dispatches : rank->own.profile->tables[SUBJECT_SUMMARIES];
     if (!table) return true;
-    const Column columns[] = {*table_find(table, "kernel"),
-                              *table_find(table, dispatches ? "duration_ns" : "total_ns")};
+    const Column columns[] = {*table_standard(table, COLUMN_KERNEL),
+                              *table_standard(table, dispatches ? COLUMN_DURATION : COLUMN_TOTAL)};
     Reading reading = {{.width = 1}, rank};
     const bool done =
         columns_scan(task, &(Scan){columns, COUNT_OF(columns), NULL, true, &reading, add_times});

@@ -75,7 +75,7 @@ static void add_recording(Table *table, const Profile *profile, Subject subject,
     const Column name = {"recording_name", .type = COLUMN_TEXT, .hidden = true,
                          .meaning = "the name of the profile, with the rank if it is a job"};
     if (profile->rank_count > 0) {
-        const Column *rank = table_find(profile->tables[subject], "rank");
+        const Column *rank = table_standard(profile->tables[subject], COLUMN_RANK);
         add_from(table, number, rank, number_recordings, layer);
         add_from(table, name, rank, prefix_names, layer);
         return;
@@ -120,7 +120,7 @@ static bool measure_layer(const Profile *profile, Task *task, Layer *layer, int6
         Block *last = NULL;
         if (!table) continue;
         const uint32_t row = (uint32_t)table->row_count - 1;
-        if (!columns_gather(task, table_find(table, "rank"), 1, &row, 1, &last)) return false;
+        if (!columns_gather(task, table_standard(table, COLUMN_RANK), 1, &row, 1, &last)) return false;
         *recordings = MAX(*recordings, last->cells[0].integer + 1);
         block_release(last);
     }
@@ -136,7 +136,7 @@ static const char *name_column(const ProfileArray *profiles)
     for (size_t i = 0; i < profiles->count; i++)
         for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
             if (profiles->items[i]->tables[subject] &&
-                table_find(profiles->items[i]->tables[subject], "profile"))
+                table_standard(profiles->items[i]->tables[subject], COLUMN_PROFILE))
                 return "stacked_profile";
     return "profile";
 }

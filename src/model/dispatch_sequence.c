@@ -30,9 +30,9 @@ static bool has_start(Block *const *blocks, size_t row)
 
 static void find_inputs(const Table *table, Column *inputs)
 {
-    inputs[START] = *table_find(table, "start_ns");
-    inputs[DURATION] = *table_find(table, "duration_ns");
-    inputs[KERNEL] = *table_find(table, "kernel");
+    inputs[START] = *table_standard(table, COLUMN_START);
+    inputs[DURATION] = *table_standard(table, COLUMN_DURATION);
+    inputs[KERNEL] = *table_standard(table, COLUMN_KERNEL);
 }
 
 static bool widen_span(Task *task, void *context, size_t first_row, Block *const *blocks)

@@ -59,7 +59,7 @@ static bool read_launches(Launches *launches, const Table *table, const char *co
                           Task *task)
 {
     const size_t count = table->row_count;
-    Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_find(table, "start_ns")};
+    Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_standard(table, COLUMN_START)};
     size_t width = FIRST_KEY;
     for (size_t i = 0; i < key_count; i++) columns[width++] = *table_find(table, names[i]);
     if (launches->sites) {
@@ -215,14 +215,15 @@ static bool prefer_ids(Join *join, const char *const *names, size_t width, Task 
 
 bool join_match(Join *join, JoinKey key, Task *task)
 {
-    const char *const names[MOST_KEYS] = {"dispatch", "kernel", "grid"};
+    const char *const names[MOST_KEYS] = {standard_name(COLUMN_DISPATCH), standard_name(COLUMN_KERNEL),
+                                          standard_name(COLUMN_GRID)};
     join->is_certain = true;
     if (key == JOIN_BY_ID) return match_by(join, names, 1, key, task);
     size_t width = MOST_KEYS;
     bool has_ids = true;
     for (size_t i = 0; i < join->parts.count; i++) {
-        if (table_find(join->parts.items[i].table, "grid")->absent) width = MOST_KEYS - 1;
-        has_ids &= !table_find(join->parts.items[i].table, "dispatch")->absent;
+        if (table_standard(join->parts.items[i].table, COLUMN_GRID)->absent) width = MOST_KEYS - 1;
+        has_ids &= !table_standard(join->parts.items[i].table, COLUMN_DISPATCH)->absent;
     }
     if (!match_by(join, names + 1, width - 1, key, task)) return false;
     for (size_t i = 0; i < join->parts.count; i++)
@@ -414,7 +415,7 @@ bool join_report_doubts(const Join *join, size_t index, const Table *joined, Not
     uint32_t first = 0;
     while (part->rows[first] != NO_ROW) first++;
     Block *name = NULL;
-    if (!columns_gather(task, table_find(joined, "kernel"), 1, &first, 1, &name)) return false;
+    if (!columns_gather(task, table_standard(joined, COLUMN_KERNEL), 1, &first, 1, &name)) return false;
     notices_add(
         notices, place.file, place.line,
         "this pass lacks %s of the %s dispatches, the first a call of %.*s; %s%s", label_count(absent).text,

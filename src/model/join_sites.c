@@ -11,8 +11,8 @@ typedef ARRAY(Value) GpuArray;
 
 void sites_init(Sites *sites, const Table *dispatches, Column *columns)
 {
-    const Column *gpu = table_find(dispatches, "gpu");
-    const Column *process = table_find(dispatches, "process");
+    const Column *gpu = table_standard(dispatches, COLUMN_GPU);
+    const Column *process = table_standard(dispatches, COLUMN_PROCESS);
     *sites = (Sites){.keys.width = SITE_WIDTH, .names_gpus = !gpu->absent};
     columns[SITE_GPU] = *gpu;
     columns[SITE_PROCESS] = process ? *process : *gpu;

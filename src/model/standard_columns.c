@@ -1,139 +1,27 @@
 #include <countertop/model/standard_columns.h>
 
-#include <countertop/model/sources.h>
-
-/* A start of zero is the origin of relative times, unless the end lies later than this: then it was never
- * set. */
-#define HOUR_NS INT64_C(3600000000000)
-
-const Column summary_columns[SUMMARY_COLUMN_COUNT] = {
-    {"kernel", .type = COLUMN_TEXT, .searched = true},
-    {"calls", .kind = KIND_COUNT},
-    {"total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS},
-    {"min_ns", .unit = UNIT_NANOSECONDS},
-    {"max_ns", .unit = UNIT_NANOSECONDS},
-    {"stddev_ns", .unit = UNIT_NANOSECONDS},
+static const Column columns[STANDARD_COLUMN_COUNT] = {
+#define AS_COLUMN(id, ...) [id] = {__VA_ARGS__},
+    STANDARD_COLUMNS(AS_COLUMN)
+#undef AS_COLUMN
 };
 
-uint64_t origin_line(const Origin *origin, size_t row)
+Column standard_column(ColumnId id)
 {
-    if (!origin->records) return 0;
-    return source_line_of(origin->records, origin->record_map ? origin->record_map[row] : row);
+    return columns[id];
 }
 
-Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic)
+const char *standard_name(ColumnId id)
 {
-    return (Tally){origin->file, topic, first_row / BLOCK_ROWS, faults->count,
-                   origin_line(origin, first_row + faults->first)};
+    return columns[id].name;
 }
 
-/* A block's faults are counted once, so those of one that may still grow wait for a later snapshot. */
-static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, size_t rows,
-                          const char *message)
+bool name_is(const char *name, ColumnId id)
 {
-    if (faults->count > 0 && (rows == BLOCK_ROWS || !origin->partial))
-        notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
+    return name && strcmp(name, columns[id].name) == 0;
 }
 
-/* The usual block, in which every row starts after zero and ends no earlier. */
-static bool subtract_quickly(const Block *starts, const Block *ends, Block *output)
+bool column_is(const Column *column, ColumnId id)
 {
-    if (!block_is_all(starts, VALUE_INTEGER) || !block_is_all(ends, VALUE_INTEGER)) return false;
-    uint64_t signs = 0;
-    for (size_t row = 0, rows = output->rows; row < rows; row++) {
-        const uint64_t start = (uint64_t)starts->cells[row].integer;
-        const uint64_t end = (uint64_t)ends->cells[row].integer;
-        output->cells[row].integer = (int64_t)(end - start);
-        signs |= start | (start - 1) | end | (end - start);
-    }
-    if (signs >> 63) return false;
-    memset(output->tags, VALUE_INTEGER, output->rows);
-    return true;
-}
-
-typedef struct Subtraction {
-    Origin origin;
-    const char *when_reversed;
-} Subtraction;
-
-static bool subtract_times(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
-{
-    (void)task;
-    const Subtraction *subtraction = context;
-    const Origin *origin = &subtraction->origin;
-    const Block *starts = inputs[0];
-    const Block *ends = inputs[1];
-    if (subtract_quickly(starts, ends, output)) return true;
-    Faults unset = {0};
-    Faults reversed = {0};
-    for (size_t row = 0, rows = output->rows; row < rows; row++) {
-        if (starts->tags[row] != VALUE_INTEGER || ends->tags[row] != VALUE_INTEGER) continue;
-        const int64_t start = starts->cells[row].integer;
-        const int64_t end = ends->cells[row].integer;
-        if (start < 0 || end <= 0 || (start == 0 && end > HOUR_NS))
-            faults_add(&unset, row);
-        else if (end < start)
-            faults_add(&reversed, row);
-        else
-            block_set_integer(output, row, end - start);
-    }
-    faults_report(&unset, origin, first_row, output->rows,
-                  "the timestamps are zero or negative, so the duration is missing");
-    faults_report(&reversed, origin, first_row, output->rows, subtraction->when_reversed);
-    return true;
-}
-
-static bool drop_negative(Task *task, void *origin, size_t first_row, Block *const *inputs, Block *output)
-{
-    (void)task;
-    Faults negative = {0};
-    for (size_t row = 0; row < output->rows; row++) {
-        if (inputs[0]->tags[row] == VALUE_INTEGER && inputs[0]->cells[row].integer < 0)
-            faults_add(&negative, row);
-        else
-            block_copy_cell(output, row, inputs[0], row);
-    }
-    faults_report(&negative, origin, first_row, output->rows,
-                  "the duration is negative, so it counts as missing");
-    return true;
-}
-
-static bool leave_missing(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
-{
-    (void)task, (void)context, (void)first_row, (void)inputs, (void)output;
-    return true;
-}
-
-void table_add_standard(Table *table, Column standard, const Column *own)
-{
-    if (!own) {
-        standard.absent = true;
-        if (!standard.meaning) standard.meaning = "the file has no such column";
-        table_add_computed(table, standard, &(Computation){.function = leave_missing});
-        return;
-    }
-    standard.source = own->source;
-    standard.field = own->field;
-    standard.type = own->type;
-    table_add(table, standard);
-}
-
-void table_add_duration(Table *table, const Timing *timing, const Origin *origin)
-{
-    Column duration = {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS};
-    if (timing->start && timing->end && !timing->is_rounded) {
-        const Column times[] = {*timing->start, *timing->end};
-        const Subtraction subtraction = {*origin, timing->when_reversed};
-        duration.meaning = "end_ns - start_ns";
-        table_add_computed(table, duration,
-                           &(Computation){times, COUNT_OF(times), subtract_times,
-                                          memory_copy(&subtraction, 1, sizeof subtraction), free});
-    } else if (timing->duration) {
-        table_add_computed(
-            table, duration,
-            &(Computation){timing->duration, 1, drop_negative, memory_copy(origin, 1, sizeof *origin), free});
-    } else {
-        if (timing->is_rounded) duration.meaning = "the file's timestamps are too coarsely rounded";
-        table_add_standard(table, duration, NULL);
-    }
+    return name_is(column->name, id);
 }

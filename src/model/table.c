@@ -52,6 +52,11 @@ const Column *table_find(const Table *table, const char *name)
     return NULL;
 }
 
+const Column *table_standard(const Table *table, ColumnId id)
+{
+    return table_find(table, standard_name(id));
+}
+
 static ChannelFamily *find_family(const Table *table, Span name)
 {
     HashProbe probe = hash_probe(&table->families_by_name, hash_span_ignoring_case(name));

@@ -44,14 +44,14 @@ Grouping *grouping_of_table(Task *task, const Table *table, RowSet *rows, const 
                             size_t key_count)
 {
     Grouping *all = grouping_new(task, rows, keys, key_count);
-    const Column *parents = table_find(table, "parent_run");
-    if (!all || !parents || !table_find(table, "run")) return all;
+    const Column *parents = table_standard(table, COLUMN_PARENT_RUN);
+    if (!all || !parents || !table_standard(table, COLUMN_RUN)) return all;
     Naming naming = {{.width = 1},
                      memory_new(table->row_count, sizeof(uint32_t)),
                      memory_new(table->row_count, sizeof(uint32_t))};
     Grouping *grouping = NULL;
-    if (columns_scan(task, &(Scan){(Column[]){*table_find(table, "run"), *parents}, 2, NULL, true, &naming,
-                                   number_names})) {
+    if (columns_scan(task, &(Scan){(Column[]){*table_standard(table, COLUMN_RUN), *parents}, 2, NULL, true,
+                                   &naming, number_names})) {
         RowSet *outermost = find_outermost(all, &naming);
         grouping = grouping_new(task, outermost, keys, key_count);
         row_set_release(outermost);

@@ -116,7 +116,8 @@ static bool add_condition(Selection *selection, const char *condition, Error *er
 
 const Column *selection_durations(const Selection *selection)
 {
-    return table_find(selection->table, "kernel") ? table_find(selection->table, "duration_ns") : NULL;
+    return table_standard(selection->table, COLUMN_KERNEL) ? table_standard(selection->table, COLUMN_DURATION)
+                                                           : NULL;
 }
 
 static bool settle_machine(Selection *selection, const Criteria *criteria, Error *error)
@@ -139,7 +140,8 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
         return false;
     const Column *durations = selection_durations(selection);
     if (durations)
-        selection->summary = kernel_statistics_new(table_find(selection->table, "kernel"), durations);
+        selection->summary =
+            kernel_statistics_new(table_standard(selection->table, COLUMN_KERNEL), durations);
     if (!read_definitions(selection, &criteria->derived, error)) return false;
     const Scope scope = {selection->derived.items, selection->derived.count, selection->summary,
                          selection->table,         selection->catalog,       &selection->machine};

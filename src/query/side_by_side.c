@@ -72,7 +72,7 @@ bool placement_find(Task *task, const Table *table, Grouping *grouping, Placemen
     }
     if (done) {
         *placement = placement_new(grouping, by_axis);
-        const Column *seconds = table_find(table, "runtime_s");
+        const Column *seconds = table_standard(table, COLUMN_RUNTIME);
         done = !seconds || gather(task, *placement, seconds, 1, &(*placement)->seconds);
     }
     for (Axis axis = AXIS_RUN; axis <= AXIS_PLACE; axis++) grouping_release(by_axis[axis]);

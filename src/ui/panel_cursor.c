@@ -21,7 +21,7 @@ const char *panel_text(const Panel *panel, const char *name)
 
 const char *panel_kernel(const Panel *panel)
 {
-    return panel_text(panel, "kernel");
+    return panel_text(panel, standard_name(COLUMN_KERNEL));
 }
 
 static bool lists_dispatches(const Result *result)
@@ -34,7 +34,8 @@ DispatchKey panel_dispatch(const Panel *panel)
 {
     if (!lists_dispatches(panel->result)) return (DispatchKey){panel_kernel(panel), NO_ROW};
     return (DispatchKey){panel_kernel(panel), sheet_row(&panel->result->sheet, panel->viewport.cursor),
-                         panel_value(panel, "dispatch"), panel_value(panel, "start_ns")};
+                         panel_value(panel, standard_name(COLUMN_DISPATCH)),
+                         panel_value(panel, standard_name(COLUMN_START))};
 }
 
 void panel_follow(Panel *panel, const DispatchKey *key)

@@ -27,21 +27,21 @@ typedef struct Pivot {
 
 static bool is_of_runs(const Table *table)
 {
-    return table_find(table, "run") && !table_find(table, "duration_ns");
+    return table_standard(table, COLUMN_RUN) && !table_standard(table, COLUMN_DURATION);
 }
 
 const char *across_default(const Table *table)
 {
-    const Column *rank = table_find(table, "rank");
-    if (rank && rank->type == COLUMN_NUMBER) return "rank";
-    return is_of_runs(table) && table->row_count > 1 ? "run" : NULL;
+    const Column *rank = table_standard(table, COLUMN_RANK);
+    if (rank && rank->type == COLUMN_NUMBER) return standard_name(COLUMN_RANK);
+    return is_of_runs(table) && table->row_count > 1 ? standard_name(COLUMN_RUN) : NULL;
 }
 
 bool across_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
                            Error *error)
 {
     *compiled = (Compiled){0};
-    *metric = query->metric || is_of_runs(selection->table) ? query->metric : "duration_ns";
+    *metric = query->metric || is_of_runs(selection->table) ? query->metric : standard_name(COLUMN_DURATION);
     if (!*metric) return true;
     if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
     return (!compiled->channels && compiled->type == COLUMN_NUMBER) ||
@@ -89,7 +89,7 @@ static bool place_cells(Pivot *pivot, Error *error)
 static bool divide(Pivot *pivot, Selection *selection, const char *by, Task *task)
 {
     const char *axis = pivot->heatmap->axis;
-    if (strcmp(axis, "run") == 0 && is_of_runs(selection->table))
+    if (name_is(axis, COLUMN_RUN) && is_of_runs(selection->table))
         listing_init(&pivot->cells, selection);
     else if (!listing_init_grouped(&pivot->cells, selection,
                                    by ? strings_printf(selection->strings, "%s,%s", by, axis) : axis, task))
@@ -188,7 +188,9 @@ static bool begin_counters(Listing *listing, Pivot *pivot, const Result *result,
     else
         numbers_list(selection, &counters);
     KeyTable regions = {.width = 1};
-    bool done = divide(pivot, selection, table_find(selection->table, "region") ? "region" : NULL, task);
+    bool done =
+        divide(pivot, selection,
+               table_standard(selection->table, COLUMN_REGION) ? standard_name(COLUMN_REGION) : NULL, task);
     if (done) number_regions(pivot, &regions);
     const size_t each = MAX(regions.count, 1);
     done = done && make_room(pivot, counters.count * each, &task->error);
@@ -273,7 +275,8 @@ static bool name_runs(Heatmap *heatmap, const Table *table, Task *task)
     const size_t count = heatmap->channels.count;
     uint32_t *rows = memory_new(count, sizeof *rows);
     for (size_t i = 0; i < count; i++) rows[i] = heatmap->channels.items[i] - 1;
-    const bool done = columns_gather(task, table_find(table, "run"), 1, rows, count, &heatmap->run_names);
+    const bool done =
+        columns_gather(task, table_standard(table, COLUMN_RUN), 1, rows, count, &heatmap->run_names);
     free(rows);
     return done;
 }

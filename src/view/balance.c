@@ -114,7 +114,7 @@ static void add_balance(Rows *rows, const char *counter, Value region, const Bal
 
 static bool list_balances(Result *result, Selection *selection, Task *task)
 {
-    const bool has_regions = table_find(selection->table, "region") != NULL;
+    const bool has_regions = table_standard(selection->table, COLUMN_REGION) != NULL;
     const Column heads[] = {{"counter", .type = COLUMN_TEXT},
                             {"region", .type = COLUMN_TEXT, .hidden = !has_regions},
                             {"runs"},

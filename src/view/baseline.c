@@ -109,7 +109,8 @@ static bool compute_change(Task *task, void *context, size_t first_row, Block *c
 static Column calls_counted(const Listing *listing, const Column *count)
 {
     Folding folding;
-    return aggregate_describe(count, &folding) ? folding.rows_used : *table_find(listing->own, "calls");
+    return aggregate_describe(count, &folding) ? folding.rows_used
+                                               : *table_standard(listing->own, COLUMN_CALLS);
 }
 
 void forget_partial_sum(Column *column)

@@ -179,8 +179,9 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
         listing_init(listing, selection);
         listing->key_count = 1;
         heatmap->label_count = 2;
-        done = listing_add(listing, "dispatch", &task->error) &&
-               listing_add(listing, "kernel", &task->error) && listing_add(listing, "start_ns", &task->error);
+        done = listing_add(listing, standard_name(COLUMN_DISPATCH), &task->error) &&
+               listing_add(listing, standard_name(COLUMN_KERNEL), &task->error) &&
+               listing_add(listing, standard_name(COLUMN_START), &task->error);
     } else {
         done = listing_init_grouped(listing, selection, result->query.by, task) &&
                listing_add_hidden_statistics(listing, task, &result->total_ns);

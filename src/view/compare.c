@@ -81,7 +81,7 @@ static Table *in_order(const Listing *listing, bool leads_with_totals)
 
 static bool compare_kernels(Result *result, Selection *selection, Shape shape, Task *task)
 {
-    const char *by = result->query.by ? result->query.by : "kernel";
+    const char *by = result->query.by ? result->query.by : standard_name(COLUMN_KERNEL);
     Listing listing;
     bool done = listing_init_grouped(&listing, selection, by, task) &&
                 listing_add_hidden_statistics(&listing, task, &result->total_ns) &&

@@ -21,12 +21,13 @@ typedef struct Batch {
 bool correlate_compile_metric(Selection *selection, const Query *query, const char **metric,
                               Compiled *compiled, Error *error)
 {
-    static const char *const usual[] = {"duration_ns", "runtime_s"};
+    static const ColumnId usual[] = {COLUMN_DURATION, COLUMN_RUNTIME};
     *metric = query->metric;
     for (size_t i = 0; !*metric && i < COUNT_OF(usual); i++)
-        if (table_find(selection->table, usual[i]) && !table_find(selection->table, usual[i])->absent)
-            *metric = usual[i];
-    if (!*metric) *metric = table_find(selection->table, "run") ? "cpu_cycles" : usual[0];
+        if (table_standard(selection->table, usual[i]) && !table_standard(selection->table, usual[i])->absent)
+            *metric = standard_name(usual[i]);
+    if (!*metric)
+        *metric = table_standard(selection->table, COLUMN_RUN) ? "cpu_cycles" : standard_name(usual[0]);
     return compile_formula(selection->compiler, *metric, compiled, error) &&
            ((!compiled->channels && compiled->type == COLUMN_NUMBER) ||
             error_at_column(error, 1, "the metric needs one number for each row"));

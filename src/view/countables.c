@@ -37,7 +37,7 @@ bool countables_open(Countables *countables, const Engine *engine, const Profile
     *countables = (Countables){engine->strings, engine_catalog(engine, &task->error), table_new(0)};
     if (!countables->catalog) return false;
     const Table *table = profile->tables[SUBJECT_EVENTS];
-    const Column columns[] = {*table_find(table, "event"), *table_find(table, "groups")};
+    const Column columns[] = {*table_standard(table, COLUMN_EVENT), *table_standard(table, COLUMN_GROUPS)};
     Block *blocks[COUNT_OF(columns)];
     uint32_t *rows = indices_in_order(table->row_count);
     const bool done = columns_gather(task, columns, COUNT_OF(columns), rows, table->row_count, blocks);

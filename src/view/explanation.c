@@ -116,7 +116,7 @@ bool explain_cell(const Result *result, size_t position, size_t column, Task *ta
     const ColumnArray *all = &result->sheet.table->columns;
     ColumnArray shown = {0};
     for (size_t i = 0; i < all->count; i++)
-        if (i == column || i < result->sheet.key_count || strcmp(all->items[i].name, "kernel") == 0)
+        if (i == column || i < result->sheet.key_count || column_is(&all->items[i], COLUMN_KERNEL))
             ARRAY_PUSH(&shown, all->items[i]);
     const bool done = append_cells(result, position, &shown, task, lines) &&
                       append_origin(result, position, &all->items[column], task, lines);

@@ -52,11 +52,11 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
     finding->row = row;
     finding->reach = findings->times[row] / findings->total;
     if (findings->result->subject == SUBJECT_RUNS)
-        finding_narrow(finding, "run", block_get(findings->names, row));
+        finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
     else
         finding->kernel = finding->subject;
     if (finding->kernel && strcmp(topic->view, "dispatches") == 0)
-        finding_narrow(finding, "kernel", value_text(finding->kernel));
+        finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
     return finding;
 }
 
@@ -97,16 +97,16 @@ static bool list_subjects(Findings *findings, Task *task)
     const Column *names = NULL;
     if (findings->result->subject == SUBJECT_RUNS) {
         listing_init(listing, findings->selection);
-        names = table_find(findings->selection->table, "run");
+        names = table_standard(findings->selection->table, COLUMN_RUN);
         Listing every = *listing;
         every.rows = row_set_all(listing->rows->row_count);
         if (sum_runs(findings, task))
             findings->times = findings_evaluate(findings, &every, "1e9 * cpu_seconds", task);
         row_set_release(every.rows);
-    } else if (listing_init_grouped(listing, findings->selection, "kernel", task) &&
+    } else if (listing_init_grouped(listing, findings->selection, standard_name(COLUMN_KERNEL), task) &&
                listing_add_statistics(listing, task, &findings->result->total_ns)) {
-        names = table_find(listing->own, "kernel");
-        findings->times = numbers_read(task, table_find(listing->own, "total_ns"), 1, listing->rows);
+        names = table_standard(listing->own, COLUMN_KERNEL);
+        findings->times = numbers_read(task, table_standard(listing->own, COLUMN_TOTAL), 1, listing->rows);
         if (value_is_number(findings->result->total_ns))
             findings->total = value_to_real(findings->result->total_ns);
     }

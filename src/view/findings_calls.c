@@ -100,7 +100,7 @@ static bool calls_read(Calls *calls, const Findings *findings, Grouping *groupin
     for (size_t group = 0, next = 0; group < count; next += grouping->sizes.items[group++])
         calls->starts[group] = next;
     const Table *table = findings->selection->table;
-    const Column columns[] = {*table_find(table, "duration_ns"), *table_find(table, "start_ns")};
+    const Column columns[] = {*table_standard(table, COLUMN_DURATION), *table_standard(table, COLUMN_START)};
     return columns_scan(task,
                         &(Scan){columns, COUNT_OF(columns), grouping->rows, true, calls, collect_calls});
 }
@@ -178,7 +178,7 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
     if (excess->count == 0) return;
     Finding *finding = findings_add_row(findings, topic, kernel, excess->time);
     finding->reach = finding->share;
-    finding_narrow(finding, "grid", excess->grid);
+    finding_narrow(finding, standard_name(COLUMN_GRID), excess->grid);
     const char *profile = findings->result->profile->stack_column;
     if (profile) finding_narrow(finding, profile, excess->profile);
     Text *text = &finding->evidence;
@@ -221,7 +221,8 @@ static bool any_kernel(const Findings *findings, const char *condition, Task *ta
 static bool find_outliers(Findings *findings, double *explained, Task *task)
 {
     const char *profile = findings->result->profile->stack_column;
-    const char *const names[] = {"grid", "kernel", "gpu", "rank", profile};
+    const char *const names[] = {standard_name(COLUMN_GRID), standard_name(COLUMN_KERNEL),
+                                 standard_name(COLUMN_GPU), standard_name(COLUMN_RANK), profile};
     const Table *table = findings->selection->table;
     const char *may_have_excess = strings_printf(
         findings->strings, "calls >= %d && (missing(max_ns) || max_ns > max(%g * min_ns, min_ns + %d))",
@@ -233,7 +234,7 @@ static bool find_outliers(Findings *findings, double *explained, Task *task)
         findings_skip_totals(findings, PEER_RULES);
         return true;
     }
-    if (table_find(table, "grid")->absent) {
+    if (table_standard(table, COLUMN_GRID)->absent) {
         findings_skip(findings, PEER_RULES, "It needs grid, since only calls of one size are alike.",
                       "Open a trace that has the grids, as rocprofv3's does.");
         return true;
@@ -328,7 +329,8 @@ static bool find_in_summaries(Findings *findings, Task *task)
 {
     const Listing *listing = &findings->listing;
     const size_t count = listing->rows->count;
-    const Column columns[] = {*table_find(listing->own, "calls"), *table_find(listing->own, "max_ns")};
+    const Column columns[] = {*table_standard(listing->own, COLUMN_CALLS),
+                              *table_standard(listing->own, COLUMN_MAX)};
     double *figures = numbers_read(task, columns, COUNT_OF(columns), listing->rows);
     if (!figures) return false;
     for (size_t i = 0; i < count; i++) {

@@ -72,7 +72,7 @@ static void report(Findings *findings, size_t kernel, double exposed, const Queu
 {
     const double time = findings->times[kernel];
     const char *straggler = straggler_behind(findings, exposed);
-    const bool knows_queues = !table_find(findings->selection->table, "queue")->absent;
+    const bool knows_queues = !table_standard(findings->selection->table, COLUMN_QUEUE)->absent;
     const bool has_own_queue = knows_queues && queues->shared[kernel] < time / 2;
     const bool lacks_work = queues->other_work < exposed / 2;
     Finding *finding =

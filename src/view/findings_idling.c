@@ -88,7 +88,7 @@ bool findings_require_trace(Findings *findings, const char *rules, Task *task, b
     Column keys[2];
     size_t width = 0;
     if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
-    if (table_find(table, "rank")) keys[width++] = *table_find(table, "rank");
+    if (table_standard(table, COLUMN_RANK)) keys[width++] = *table_standard(table, COLUMN_RANK);
     RowSet *all = row_set_all(table->row_count);
     Grouping *ranks = grouping_new(task, all, keys, width);
     row_set_release(all);
@@ -269,7 +269,8 @@ static bool gather_others(const Profile *profile, const Lanes *lanes, Others *ot
         rows[i - first] = lanes->lanes.items[i].activities.items[0].row -
                           (uint32_t)profile->tables[SUBJECT_DISPATCHES]->row_count;
     Block *kinds = NULL;
-    bool done = columns_gather(task, table_find(activities, "activity"), 1, rows, count - first, &kinds);
+    bool done =
+        columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1, rows, count - first, &kinds);
     for (size_t i = first; done && i < count; i++) {
         const Lane *lane = &lanes->lanes.items[i];
         const Value kind = block_get(kinds, i - first);

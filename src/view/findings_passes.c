@@ -90,7 +90,7 @@ static void report(Findings *findings, size_t kernel, const Dissent *dissent)
 {
     Finding *finding = findings_add_row(findings, &passes_disagree, kernel, dissent->time);
     finding->reach = finding->share;
-    finding_narrow(finding, "dispatch", dissent->dispatch);
+    finding_narrow(finding, standard_name(COLUMN_DISPATCH), dissent->dispatch);
     text_printf(&finding->evidence, "The passes disagree on %s of its %s; at worst %s is %s, but %s is %s.",
                 label_count(dissent->count).text,
                 label_plural(findings->listing.grouping->sizes.items[kernel], "call", "calls").text,
@@ -103,8 +103,8 @@ bool find_disagreements(Findings *findings, Task *task)
     const Table *table = findings->selection->table;
     const Grouping *kernels = findings->listing.grouping;
     Comparing comparing = {kernels, .dissents = memory_zeroed(kernels->count, sizeof(Dissent))};
-    ARRAY_PUSH(&comparing.columns, *table_find(table, "dispatch"));
-    ARRAY_PUSH(&comparing.columns, *table_find(table, "duration_ns"));
+    ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DISPATCH));
+    ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DURATION));
     find_pairs(&comparing, table, findings->result->engine);
     const bool done = comparing.pairs.count == 0 ||
                       columns_scan(task, &(Scan){comparing.columns.items, comparing.columns.count,

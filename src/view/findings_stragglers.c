@@ -85,14 +85,14 @@ static const char *name_subject(const Job *job, size_t row, const NameArray *hos
         if (hosts->count > 1)
             text_printf(&name, " and %s", label_plural(hosts->count - 1, "other", "others").text);
     } else {
-        if (strcmp(keys[member].name, "run") != 0) text_printf(&name, "%s ", keys[member].name);
+        if (!column_is(&keys[member], COLUMN_RUN)) text_printf(&name, "%s ", keys[member].name);
         value_append_exact(&name, key_of(job, row, member));
     }
-    if (strcmp(keys[0].name, "region") == 0) {
+    if (column_is(&keys[0], COLUMN_REGION)) {
         text_add(&name, " in ");
         value_append_exact(&name, key_of(job, row, 0));
     }
-    const bool names_profile = !hosts && strcmp(keys[member].name, "run") == 0;
+    const bool names_profile = !hosts && column_is(&keys[member], COLUMN_RUN);
     if (job->findings->result->profile->is_stack && !names_profile)
         text_printf(&name, " of %s", key_of(job, row, member - 1).text);
     const char *interned = strings_intern(job->findings->strings, text_span(&name));
@@ -141,8 +141,8 @@ static void report(const Job *job, const Lag *lag)
     if (!of_runs) finding->topic.view = "ranks";
     const Column *keys = job->listing.own->columns.items;
     const size_t member = job->listing.key_count - 1;
-    if (strcmp(keys[member].name, "rank") == 0) finding->rank = key_of(job, row, member);
-    if (of_runs && strcmp(keys[member].name, "run") != 0) finding->by = keys[member].name;
+    if (column_is(&keys[member], COLUMN_RANK)) finding->rank = key_of(job, row, member);
+    if (of_runs && !column_is(&keys[member], COLUMN_RUN)) finding->by = keys[member].name;
     for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
     append_evidence(&finding->evidence, job, lag, of_hosts);
 }
@@ -174,7 +174,7 @@ static bool read_hosts(Job *job, Task *task)
 {
     const Listing *listing = &job->listing;
     Compiled host;
-    if (!findings_compile(job->findings, "host", &host)) return true;
+    if (!findings_compile(job->findings, standard_name(COLUMN_HOST), &host)) return true;
     const Column column = listing_column(listing, host.nodes[0]);
     uint32_t *rows = indices_in_order(listing->rows->count);
     const bool done = columns_gather(task, &column, 1, rows, listing->rows->count, &job->hosts);
@@ -213,9 +213,10 @@ static bool judge_job(Job *job, Task *task)
 /* What tells the members of a job apart; NULL where runs are no job, as perf's intervals are not. */
 static const char *member_column(const Table *runs)
 {
-    if (table_find(runs, "rank")) return "rank";
-    if (table_find(runs, "region") && table_find(runs, "thread")) return "thread";
-    return table_find(runs, "papiaid") ? "run" : NULL;
+    if (table_standard(runs, COLUMN_RANK)) return standard_name(COLUMN_RANK);
+    if (table_standard(runs, COLUMN_REGION) && table_standard(runs, COLUMN_THREAD))
+        return standard_name(COLUMN_THREAD);
+    return table_find(runs, "papiaid") ? standard_name(COLUMN_RUN) : NULL;
 }
 
 bool find_stragglers(Findings *findings, Task *task)
@@ -224,9 +225,9 @@ bool find_stragglers(Findings *findings, Task *task)
                                         "processors", "frequency", "thread"};
     const Table *table = findings->selection->table;
     const Subject subject = findings->result->subject;
-    const char *member = subject == SUBJECT_RUNS     ? member_column(table)
-                         : table_find(table, "rank") ? "rank"
-                                                     : NULL;
+    const char *member = subject == SUBJECT_RUNS              ? member_column(table)
+                         : table_standard(table, COLUMN_RANK) ? standard_name(COLUMN_RANK)
+                                                              : NULL;
     if (!member) return true;
     Job job = {findings, subject == SUBJECT_DISPATCHES  ? &of_dispatches
                          : subject == SUBJECT_SUMMARIES ? &of_summaries

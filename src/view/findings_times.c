@@ -69,14 +69,15 @@ static const char *timing_file(const Profile *profile)
     for (size_t i = 0; i < profile->files.count; i++)
         if (profile->files.items[i].use && strstr(profile->files.items[i].use, "times"))
             return profile->files.items[i].path;
-    return table_find(profile->tables[SUBJECT_DISPATCHES], "rank") ? profile->name : profile->path;
+    return table_standard(profile->tables[SUBJECT_DISPATCHES], COLUMN_RANK) ? profile->name : profile->path;
 }
 
 bool find_odd_times(Findings *findings, Task *task)
 {
     const Table *table = findings->selection->table;
-    const Column columns[INPUT_COUNT] = {*table_find(table, "start_ns"), *table_find(table, "end_ns"),
-                                         *table_find(table, "duration_ns")};
+    const Column columns[INPUT_COUNT] = {*table_standard(table, COLUMN_START),
+                                         *table_standard(table, COLUMN_END),
+                                         *table_standard(table, COLUMN_DURATION)};
     /* A file with both timestamps lacks the column only if they are rounded. */
     Timing timing = {findings->selection->rows, columns[DURATION].absent};
     if (!columns_scan(task, &(Scan){columns, INPUT_COUNT, timing.rows, true, &timing, count_flaws}))

@@ -165,9 +165,9 @@ static bool check_dispatches(Gate *gate, const Result *result, Selection *select
     Value total;
     Strata strata = {0};
     uint32_t *subjects[SIDE_COUNT] = {0};
-    bool done = listing_init_grouped(&listing, selection, by ? by : "kernel", task) &&
+    bool done = listing_init_grouped(&listing, selection, by ? by : standard_name(COLUMN_KERNEL), task) &&
                 listing_add_statistics(&listing, task, &total) &&
-                listing_add_baseline(&listing, result, by ? by : "kernel", task);
+                listing_add_baseline(&listing, result, by ? by : standard_name(COLUMN_KERNEL), task);
     if (done) match_number_subjects(&listing, subjects);
     done = done && (by || match_renamed(&listing, gate->method.by_call, subjects, task)) &&
            strata_collect(
@@ -231,7 +231,7 @@ static bool check_parts(Gate *gate, Selection *const *selections, const char *di
             names[part] =
                 strings_printf(gate->strings, "%s of %s", time->column->name,
                                name_of(gate->strings, divider, key_table_value(&samples.names, part, 0)));
-        const bool are_peers = strcmp(divider, "rank") == 0;
+        const bool are_peers = name_is(divider, COLUMN_RANK);
         if (done && are_peers) judge_peers(gate, evidence.parts, names, count);
         for (size_t part = 0; done && !are_peers && part < count; part++)
             judge(gate, names[part], &evidence.parts[part], whole,
@@ -270,8 +270,8 @@ static bool check_runs(Gate *gate, const Result *result, Selection *selection, T
         else
             judge(gate, time->column->name, &time->evidence.all, &longest->change, 1);
     }
-    done = done && check_parts(gate, selections, "region", &times, task) &&
-           check_parts(gate, selections, "rank", &times, task);
+    done = done && check_parts(gate, selections, standard_name(COLUMN_REGION), &times, task) &&
+           check_parts(gate, selections, standard_name(COLUMN_RANK), &times, task);
     free(times.items);
     free(columns.items);
     run_samples_done(&samples);
@@ -356,7 +356,7 @@ bool gate_check(const Engine *engine, Profile *profile, const Query *query, doub
         done = check_runs(&gate, &result, &selection, task);
     else if (done)
         done = check_dispatches(&gate, &result, &selection, NULL, task) &&
-               (!compares_groups || !query->by || strcmp(query->by, "kernel") == 0 ||
+               (!compares_groups || !query->by || name_is(query->by, COLUMN_KERNEL) ||
                 check_dispatches(&gate, &result, &selection, query->by, task));
     if (done) leave_notices(&gate, profile, notices);
     done = done && (gate.compared > 0 || refuse_nothing(&result, &selection, &task->error)) &&

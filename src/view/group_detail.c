@@ -188,7 +188,7 @@ static void append_fields(uint64_t mmcr1, Text *lines)
 
 static void append_group(const Group *group, Text *lines)
 {
-    const char *processor = text_of(group, "processor");
+    const char *processor = text_of(group, standard_name(COLUMN_PROCESSOR));
     const char *mmcr1 = text_of(group, "mmcr1");
     const bool is_power5 = processor && strcmp(processor, "POWER5") == 0;
     append_known(lines, "name", text_of(group, "name"));
@@ -205,7 +205,8 @@ static bool find_row(const Table *table, Integer number, Task *task, uint32_t *r
 {
     uint32_t *rows = indices_in_order(table->row_count);
     Block *numbers = NULL;
-    const bool done = columns_gather(task, table_find(table, "group"), 1, rows, table->row_count, &numbers);
+    const bool done =
+        columns_gather(task, table_standard(table, COLUMN_GROUP), 1, rows, table->row_count, &numbers);
     free(rows);
     if (!done) return false;
     for (*row = 0; *row < table->row_count && numbers->cells[*row].integer != number;) ++*row;

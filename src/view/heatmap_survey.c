@@ -265,10 +265,10 @@ bool heatmap_measure_labels(Result *result, Task *task)
     for (size_t i = 0; i < heatmap->label_count; i++) {
         const Column *column = &result->sheet.table->columns.items[i];
         int widest = 0;
-        if (strcmp(column->name, "dispatch") == 0)
+        if (column_is(column, COLUMN_DISPATCH))
             widest =
                 (int)strlen(label_number(value_integer(result->available), UNIT_LABEL, EVERY_DIGIT).text);
-        else if (strcmp(column->name, "kernel") != 0 &&
+        else if (!column_is(column, COLUMN_KERNEL) &&
                  !columns_scan(task, &(Scan){column, 1, NULL, true, &widest, widen_label}))
             return false;
         heatmap->label_width += widest + (i > 0);

@@ -41,7 +41,7 @@ static void number_keys(const Side *side, Spelling spelling, KeyTable *keys)
     Block **blocks = memory_new(keys->width, sizeof *blocks);
     for (size_t i = 0; i < keys->width; i++) {
         blocks[i] = grouping_key_values(listing->grouping, i);
-        for (size_t group = 0; strcmp(listing->own->columns.items[i].name, "kernel") == 0 && group < count;
+        for (size_t group = 0; column_is(&listing->own->columns.items[i], COLUMN_KERNEL) && group < count;
              group++) {
             const char *name = blocks[i]->cells[group].text;
             blocks[i]->cells[group].text = respell(listing->strings, name, spelling);
@@ -185,8 +185,8 @@ bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *subjec
     bool done = true;
     for (size_t side = 0; done && side < SIDE_COUNT; side++) {
         const Listing *own = renaming.listings[side];
-        done =
-            (renaming.calls[side] = numbers_read(task, table_find(own->own, "calls"), 1, own->rows)) != NULL;
+        done = (renaming.calls[side] =
+                    numbers_read(task, table_standard(own->own, COLUMN_CALLS), 1, own->rows)) != NULL;
         if (done) sort_into_kin(&renaming, side);
     }
     const uint32_t strangers = subject_of_strangers(&renaming, by_call);

@@ -36,8 +36,8 @@ static void *find_names(Task *task, const void *context)
     bool done = true;
     for (Subject subject = SUBJECT_DISPATCHES; done && subject <= SUBJECT_SUMMARIES; subject++)
         if (profile->tables[subject])
-            done = columns_scan(task, &(Scan){table_find(profile->tables[subject], "kernel"), 1, NULL, true,
-                                              &keys, collect_names});
+            done = columns_scan(task, &(Scan){table_standard(profile->tables[subject], COLUMN_KERNEL), 1,
+                                              NULL, true, &keys, collect_names});
     if (done) {
         known = memory_zeroed(1, sizeof *known);
         pthread_mutex_init(&known->lock, NULL);

@@ -75,7 +75,8 @@ static bool split_kernels(Result *result, const Listing *listing, Task *task)
     Table *kernels = table_copy(listing->own);
     bool done = names_add_category(kernels, listing->strings, &result->query.criteria.categories,
                                    &(const char *){NULL}, &task->error);
-    Column columns[] = {kernels->columns.items[kernels->columns.count - 1], *table_find(kernels, "total_ns")};
+    Column columns[] = {kernels->columns.items[kernels->columns.count - 1],
+                        *table_standard(kernels, COLUMN_TOTAL)};
     done = done && columns_scan(task, &(Scan){columns, 2, NULL, true, summary, add_totals});
     if (!is_worth_showing(summary)) summary->categories.count = 0;
     for (size_t i = 0; done && i < summary->categories.count; i++) {
@@ -96,12 +97,13 @@ static bool split_kernels(Result *result, const Listing *listing, Task *task)
 
 static bool split_by_category(Result *result, const Listing *listing, Task *task)
 {
-    if (listing->key_count == 1 && strcmp(listing->own->columns.items[0].name, "kernel") == 0)
+    if (listing->key_count == 1 && column_is(&listing->own->columns.items[0], COLUMN_KERNEL))
         return split_kernels(result, listing, task);
     Listing kernels;
     Value total;
-    const bool done = listing_init_grouped(&kernels, listing->selection, "kernel", task) &&
-                      listing_add_statistics(&kernels, task, &total) && split_kernels(result, &kernels, task);
+    const bool done =
+        listing_init_grouped(&kernels, listing->selection, standard_name(COLUMN_KERNEL), task) &&
+        listing_add_statistics(&kernels, task, &total) && split_kernels(result, &kernels, task);
     listing_done(&kernels);
     return done;
 }

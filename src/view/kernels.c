@@ -28,14 +28,14 @@ static bool add_changes(const Result *result, Listing *listing, const char *by, 
 
 static bool build(Result *result, Selection *selection, Task *task, Shape shape)
 {
-    const char *by = result->query.by ? result->query.by : "kernel";
+    const char *by = result->query.by ? result->query.by : standard_name(COLUMN_KERNEL);
     if (result->query.per && !has_baseline(result))
         return error_usage(&task->error, "the kernels view takes --per only with a baseline");
     Listing listing;
     const bool done =
         listing_init_grouped(&listing, selection, by, task) &&
         listing_add_statistics(&listing, task, &result->total_ns) &&
-        columns_scan(task, &(Scan){table_find(listing.own, "percent"), 1, NULL, true,
+        columns_scan(task, &(Scan){table_standard(listing.own, COLUMN_PERCENT), 1, NULL, true,
                                    &result->longest_percent, raise_longest}) &&
         (!has_baseline(result) || result->query.detailed || add_changes(result, &listing, by, shape, task)) &&
         (shape == SHAPE_ROWS || summarise_kernels(result, &listing, task)) &&

@@ -66,14 +66,10 @@ static bool compute_fact(Task *task, void *context, size_t first_row, Block *con
 
 void lanes_add_columns(Table *table, LaneOwner owner, Subject subject)
 {
-    static const Column columns[FACT_COUNT] = {
-        {"lane", .type = COLUMN_TEXT, .hidden = true, .meaning = "the GPU and queue"},
-        {"gap_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true,
-         .meaning = "the time since the lane's latest earlier end"},
-        {"unrecorded_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true,
-         .meaning = "how much of the gap lies across missing dispatch ids"},
-        {"startup", .hidden = true,
-         .meaning = "1 until every kernel that recurs, and takes 1 % of the time, has run once"}};
+    Column columns[FACT_COUNT] = {standard_column(COLUMN_LANE), standard_column(COLUMN_LANE_GAP),
+                                  standard_column(COLUMN_UNRECORDED), standard_column(COLUMN_STARTUP)};
+    columns[FACT_LANE].hidden = true;
+    columns[FACT_LANE].meaning = "the GPU and queue";
     for (Fact fact = subject == SUBJECT_DISPATCHES ? FACT_LANE : FACT_GAP; fact < FACT_COUNT; fact++) {
         const LaneColumn column = {
             owner, subject == SUBJECT_DISPATCHES ? 0 : rows_of(owner.profile, SUBJECT_DISPATCHES), fact};
@@ -174,7 +170,8 @@ static void exposure_delete(void *context)
 
 void lanes_add_exposure(Table *table, LaneOwner owner)
 {
-    Exposure *exposure = memory_copy(&(Exposure){owner, *table_find(table, "category")}, 1, sizeof *exposure);
+    Exposure *exposure =
+        memory_copy(&(Exposure){owner, *table_standard(table, COLUMN_CATEGORY)}, 1, sizeof *exposure);
     source_retain(exposure->category.source);
     once_init(&exposure->times);
     table_add_computed(table,

@@ -112,16 +112,19 @@ static bool collect_table(Builder *builder, const Profile *profile, Subject subj
     builder->of_dispatches = subject == SUBJECT_DISPATCHES;
     builder->first_lane = builder->lanes->lanes.count;
     builder->keys.width = profile->is_stack ? RANK_NAME + 1 : of_job ? RANK + 1 : RANK;
-    const char *const names[INPUT_COUNT] = {[GPU] = builder->of_dispatches ? "gpu" : "lane",
-                                            [QUEUE] = builder->of_dispatches ? "queue" : "lane",
-                                            [RANK] = of_job ? builder->lanes->rank_column : "kernel",
-                                            [RANK_NAME] = profile->is_stack ? "recording_name" : "kernel",
-                                            [START] = "start_ns",
-                                            [DURATION] = "duration_ns",
-                                            [KERNEL] = "kernel",
-                                            [ORIGIN] = of_job ? "clock_origin_ns" : "kernel"};
+    const ColumnId ids[INPUT_COUNT] = {[GPU] = builder->of_dispatches ? COLUMN_GPU : COLUMN_LANE,
+                                       [QUEUE] = builder->of_dispatches ? COLUMN_QUEUE : COLUMN_LANE,
+                                       [RANK] = profile->is_stack ? COLUMN_RECORDING
+                                                : of_job          ? COLUMN_RANK
+                                                                  : COLUMN_KERNEL,
+                                       [RANK_NAME] =
+                                           profile->is_stack ? COLUMN_RECORDING_NAME : COLUMN_KERNEL,
+                                       [START] = COLUMN_START,
+                                       [DURATION] = COLUMN_DURATION,
+                                       [KERNEL] = COLUMN_KERNEL,
+                                       [ORIGIN] = of_job ? COLUMN_CLOCK_ORIGIN : COLUMN_KERNEL};
     Column inputs[INPUT_COUNT];
-    for (size_t i = 0; i < INPUT_COUNT; i++) inputs[i] = *table_find(table, names[i]);
+    for (size_t i = 0; i < INPUT_COUNT; i++) inputs[i] = *table_standard(table, ids[i]);
     const bool done = columns_scan(task, &(Scan){inputs, INPUT_COUNT, NULL, true, builder, collect_block});
     key_table_done(&builder->keys);
     builder->first_row += table->row_count;
@@ -239,7 +242,8 @@ static void *build_lanes(Task *task, const void *context)
     Lanes *lanes = memory_zeroed(1, sizeof *lanes);
     Builder builder = {owner->engine->strings, {0}, lanes};
     lanes->of_job = owner->profile->rank_count > 0 || owner->profile->is_stack;
-    lanes->rank_column = owner->profile->is_stack ? "recording" : "rank";
+    lanes->rank_column =
+        owner->profile->is_stack ? standard_name(COLUMN_RECORDING) : standard_name(COLUMN_RANK);
     once_init(&lanes->by_row);
     if (collect_table(&builder, owner->profile, SUBJECT_DISPATCHES, task) &&
         collect_table(&builder, owner->profile, SUBJECT_ACTIVITIES, task) && finish_lanes(task, lanes) &&
@@ -259,10 +263,10 @@ Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task)
 
 const char *lanes_start_formula(const Lanes *lanes)
 {
-    return lanes->of_job ? "time" : "start_ns";
+    return lanes->of_job ? standard_name(COLUMN_TIME) : standard_name(COLUMN_START);
 }
 
 const char *lanes_end_formula(const Lanes *lanes)
 {
-    return lanes->of_job ? "time + duration_ns" : "end_ns";
+    return lanes->of_job ? "time + duration_ns" : standard_name(COLUMN_END);
 }

@@ -196,7 +196,7 @@ bool listing_init_grouped(Listing *listing, Selection *selection, const char *by
                                      aggregate_source_fold};
     }
     free(keys.items);
-    return listing->grouping && (!table_find(selection->table, "run") ||
+    return listing->grouping && (!table_standard(selection->table, COLUMN_RUN) ||
                                  aggregate_source_place(listing->aggregates, selection->table, task));
 }
 

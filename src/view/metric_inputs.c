@@ -81,7 +81,8 @@ bool metric_inputs_survey(const Listing *listing, Subject subject, const NodeId 
     for (size_t i = 0; i < metrics->rows.count; i++)
         if (nodes[i] != NO_INDEX) own_places[i] = list_places(&survey, nodes[i], &places[i]);
     const bool of_runs = subject == SUBJECT_RUNS;
-    const Column *time = table_find(listing->selection->table, of_runs ? "runtime_s" : "duration_ns");
+    const Column *time =
+        table_standard(listing->selection->table, of_runs ? COLUMN_RUNTIME : COLUMN_DURATION);
     const uint32_t time_place = time && survey.inputs.count > 0 ? place_of(&survey, time) : NO_INDEX;
     double *means = numbers_read(task, survey.means.items, survey.means.count, listing->rows);
     const double nanoseconds =

@@ -354,7 +354,7 @@ static bool picture_metrics(Result *result, Selection *selection, Task *task)
 /* Runs also have metrics of their energy, which needs no counter. */
 static bool has_counters(const Table *table)
 {
-    const bool are_runs = table_find(table, "run") != NULL;
+    const bool are_runs = table_standard(table, COLUMN_RUN) != NULL;
     for (size_t i = 0; i < table->columns.count; i++)
         if (table->columns.items[i].is_counter || (are_runs && table->columns.items[i].kind == KIND_COUNT))
             return true;

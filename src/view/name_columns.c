@@ -72,17 +72,17 @@ static void map_delete(void *context)
     free(map);
 }
 
-static NameMap *add_map(Table *table, StringPool *strings, const char *name, const char *meaning)
+static NameMap *add_map(Table *table, StringPool *strings, ColumnId id)
 {
     NameMap *map = memory_copy(&(NameMap){strings, .lock = PTHREAD_MUTEX_INITIALIZER}, 1, sizeof *map);
-    table_add_computed(table, (Column){name, .type = COLUMN_TEXT, .hidden = true, .meaning = meaning},
-                       &(Computation){table_find(table, "kernel"), 1, map_names, map, map_delete});
+    table_add_computed(table, standard_column(id),
+                       &(Computation){table_standard(table, COLUMN_KERNEL), 1, map_names, map, map_delete});
     return map;
 }
 
 void names_add_family(Table *table, StringPool *strings)
 {
-    add_map(table, strings, "family", "the kernel without its template arguments")->of_families = true;
+    add_map(table, strings, COLUMN_FAMILY)->of_families = true;
 }
 
 static bool add_rule(NameMap *map, const char *rule, Error *error)
@@ -105,8 +105,7 @@ static bool add_rule(NameMap *map, const char *rule, Error *error)
 bool names_add_category(Table *table, StringPool *strings, const TextList *rules, const char **faulty,
                         Error *error)
 {
-    NameMap *map =
-        add_map(table, strings, "category", "the first rule whose regex matches the kernel, or else other");
+    NameMap *map = add_map(table, strings, COLUMN_CATEGORY);
     bool done = true;
     for (size_t i = 0; done && i < rules->count; i++) done = add_rule(map, *faulty = rules->items[i], error);
     for (size_t i = 0; done && built_in_category(i); i++) done = add_rule(map, built_in_category(i), error);

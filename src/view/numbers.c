@@ -62,7 +62,7 @@ void numbers_list(Selection *selection, ColumnArray *columns)
     }
     for (size_t i = 0; i < selection->derived.count; i++)
         offer(selection, selection->derived.items[i].name, columns);
-    for (size_t i = 0; table_find(table, "run") && runs_metric_at(i); i++)
+    for (size_t i = 0; table_standard(table, COLUMN_RUN) && runs_metric_at(i); i++)
         if (!table_find(table, runs_metric_at(i))) offer(selection, runs_metric_at(i), columns);
 }
 
@@ -89,5 +89,5 @@ uint32_t *numbers_of_keys(Task *task, const Column *column, const RowSet *rows, 
 
 uint32_t *numbers_regions(Task *task, const Selection *selection, KeyTable *regions)
 {
-    return numbers_of_keys(task, table_find(selection->table, "region"), selection->rows, regions);
+    return numbers_of_keys(task, table_standard(selection->table, COLUMN_REGION), selection->rows, regions);
 }

@@ -205,8 +205,8 @@ static const char *remark_on(const Planner *planner, const Cover *cover)
 static bool read_groups(Planner *planner, const Selection *selection, Task *task)
 {
     const Table *table = selection->table;
-    const Column columns[GROUP_COLUMNS] = {*table_find(table, "group"), *table_find(table, "name"),
-                                           *table_find(table, "processor")};
+    const Column columns[GROUP_COLUMNS] = {*table_standard(table, COLUMN_GROUP), *table_find(table, "name"),
+                                           *table_standard(table, COLUMN_PROCESSOR)};
     uint32_t *rows = row_set_list(selection->rows);
     const bool done =
         columns_gather(task, columns, GROUP_COLUMNS, rows, selection->rows->count, planner->groups);

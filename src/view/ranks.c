@@ -9,7 +9,7 @@
 
 static bool has_ranks(const Table *table)
 {
-    return table_find(table, "rank") != NULL;
+    return table_standard(table, COLUMN_RANK) != NULL;
 }
 
 static bool make_compute_column(const Listing *listing, Subject subject, Column *column, Error *error)
@@ -37,7 +37,7 @@ static double *read_times(const Listing *listing, const Column *compute, Task *t
     for (size_t i = 0; i < listing->rows->count; i++)
         if (times[i] > 0) return times;
     free(times);
-    return numbers_read(task, table_find(listing->own, "total_ns"), 1, listing->rows);
+    return numbers_read(task, table_standard(listing->own, COLUMN_TOTAL), 1, listing->rows);
 }
 
 /* Sets the rows of one job against each other. */
@@ -105,13 +105,14 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
                 listing_add_hidden_statistics(&listing, task, &result->total_ns);
     for (size_t i = listing.key_count; done && i < listing.own->columns.count; i++) {
         Column *column = &listing.own->columns.items[i];
-        column->hidden = strcmp(column->name, "calls") != 0 && strcmp(column->name, "total_ns") != 0;
+        column->hidden = !column_is(column, COLUMN_CALLS) && !column_is(column, COLUMN_TOTAL);
     }
     listing.default_sort = profile ? NULL : "rank"; /* a stack ascends by profile and rank already */
     Column compute = {0};
     done = done && make_compute_column(&listing, result->subject, &compute, &task->error) &&
            add_excess(&listing, &compute, &result->query, task) &&
-           (!table_find(selection->table, "host") || listing_add(&listing, "host", &task->error));
+           (!table_standard(selection->table, COLUMN_HOST) ||
+            listing_add(&listing, standard_name(COLUMN_HOST), &task->error));
     if (done) table_add(listing.own, compute);
     done = done && listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);

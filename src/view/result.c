@@ -67,7 +67,7 @@ bool view_select(Selection *selection, const Engine *engine, Profile *profile, c
 static bool note_kernels(Result *result, Task *task)
 {
     const Sheet *sheet = &result->sheet;
-    if (sheet->key_count != 1 || strcmp(sheet->table->columns.items[0].name, "kernel") != 0) return true;
+    if (sheet->key_count != 1 || !column_is(&sheet->table->columns.items[0], COLUMN_KERNEL)) return true;
     return sheet_read(sheet, task, sheet->table->columns.items, 1, 0, sheet->row_count, &result->kernels);
 }
 

@@ -271,7 +271,8 @@ static bool build(Result *result, Selection *selection, Task *task, Shape shape)
     Listing *listing = &builder.listing;
     builder.doubting.listing = listing;
     bool done =
-        listing_init_grouped(listing, selection, result->query.by ? result->query.by : "kernel", task) &&
+        listing_init_grouped(listing, selection,
+                             result->query.by ? result->query.by : standard_name(COLUMN_KERNEL), task) &&
         listing_add_hidden_statistics(listing, task, &result->total_ns) && measure(&builder, task);
     if (done) add_columns(&builder);
     done = done && doubt_verdicts(&builder, task);

@@ -18,16 +18,16 @@ typedef struct Collector {
     bool by_grid;
 } Collector;
 
-static const Column *find_on(const StrataRequest *request, size_t side, const char *name)
+static const Column *find_on(const StrataRequest *request, size_t side, ColumnId id)
 {
-    const Column *column = table_find(request->listings[side]->selection->table, name);
+    const Column *column = table_standard(request->listings[side]->selection->table, id);
     return column && !column->absent ? column : NULL;
 }
 
 /* A column tells calls apart only if both sides have it. */
-static const Column *find_shared(const StrataRequest *request, size_t side, const char *name)
+static const Column *find_shared(const StrataRequest *request, size_t side, ColumnId id)
 {
-    return !request->pools && find_on(request, 1 - side, name) ? find_on(request, side, name) : NULL;
+    return !request->pools && find_on(request, 1 - side, id) ? find_on(request, side, id) : NULL;
 }
 
 typedef struct Gpu {
@@ -56,8 +56,8 @@ static int compare_places(const void *a, const void *b)
 
 static Grouping *list_gpus(const StrataRequest *request, size_t side, Task *task, Gpus *gpus)
 {
-    const Column *rank = find_shared(request, side, "rank");
-    const Column *gpu = find_shared(request, side, "gpu");
+    const Column *rank = find_shared(request, side, COLUMN_RANK);
+    const Column *gpu = find_shared(request, side, COLUMN_GPU);
     Column keys[2] = {{0}};
     size_t width = 0;
     if (rank) keys[width++] = *rank;
@@ -157,12 +157,12 @@ static bool collect_side(Collector *collector, Task *task)
     const Table *table = listing->selection->table;
     const Column *durations = selection_durations(listing->selection);
     if (!durations) {
-        const Column columns[] = {*table_find(table, "calls"), *table_find(table, "total_ns"),
-                                  *table_find(table, "stddev_ns")};
+        const Column columns[] = {*table_standard(table, COLUMN_CALLS), *table_standard(table, COLUMN_TOTAL),
+                                  *table_standard(table, COLUMN_STDDEV)};
         return columns_scan(task, &(Scan){columns, COUNT_OF(columns), listing->grouping->rows, true,
                                           collector, collect_summaries});
     }
-    const Column *grid = find_shared(collector->request, collector->side, "grid");
+    const Column *grid = find_shared(collector->request, collector->side, COLUMN_GRID);
     const Column columns[] = {*durations, grid ? *grid : *durations};
     collector->by_grid = grid != NULL;
     return columns_scan(

@@ -10,7 +10,7 @@ static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
 
 static bool has_times(const Table *table)
 {
-    return !table_find(table, "start_ns")->absent && !table_find(table, "duration_ns")->absent;
+    return !table_standard(table, COLUMN_START)->absent && !table_standard(table, COLUMN_DURATION)->absent;
 }
 
 static bool add_metric_column(Listing *listing, const Query *query, Error *error)
@@ -26,21 +26,23 @@ static bool add_metric_column(Listing *listing, const Query *query, Error *error
 
 static bool list_activities(Result *result, Selection *selection, Task *task)
 {
-    static const char *const names[] = {"lane", "start_ns", "end_ns", "duration_ns", "gap_ns", "kernel"};
-    static const char *const names_in_job[] = {"rank", "host", "time", "profile"};
+    static const ColumnId names[] = {COLUMN_LANE,     COLUMN_START,    COLUMN_END,
+                                     COLUMN_DURATION, COLUMN_LANE_GAP, COLUMN_KERNEL};
+    static const ColumnId names_in_job[] = {COLUMN_RANK, COLUMN_HOST, COLUMN_TIME, COLUMN_PROFILE};
     Listing listing;
     listing_init(&listing, selection);
     const bool of_job = result->profile->rank_count > 0 || result->profile->is_stack;
-    listing.default_sort = of_job ? "time" : "start_ns";
+    listing.default_sort = of_job ? standard_name(COLUMN_TIME) : standard_name(COLUMN_START);
     bool done = true;
-    for (size_t i = 0; done && i < COUNT_OF(names); i++) done = listing_add(&listing, names[i], &task->error);
+    for (size_t i = 0; done && i < COUNT_OF(names); i++)
+        done = listing_add(&listing, standard_name(names[i]), &task->error);
     for (size_t i = 0; done && of_job && i < COUNT_OF(names_in_job); i++)
-        done = !table_find(selection->table, names_in_job[i]) ||
-               listing_add(&listing, names_in_job[i], &task->error);
+        done = !table_standard(selection->table, names_in_job[i]) ||
+               listing_add(&listing, standard_name(names_in_job[i]), &task->error);
     const Lanes *lanes = done ? profile_lanes(result->engine, result->profile, task) : NULL;
     done = lanes &&
            (lanes_unrecorded_between(lanes, lanes->start, lanes->end) == 0 ||
-            listing_add(&listing, "unrecorded_ns", &task->error)) &&
+            listing_add(&listing, standard_name(COLUMN_UNRECORDED), &task->error)) &&
            (!result->query.metric || add_metric_column(&listing, &result->query, &task->error)) &&
            listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
@@ -81,11 +83,11 @@ static bool choose_in_band(Task *task, void *context, size_t step, void **produc
 
 static void list_details(const Table *table, Sheet *sheet)
 {
-    static const char *const names[] = {"dispatch", "wait_ns", "lag_ns", "bytes"};
+    static const ColumnId names[] = {COLUMN_DISPATCH, COLUMN_WAIT, COLUMN_LAG, COLUMN_BYTES};
     *sheet = (Sheet){table_new(table->row_count), .row_count = table->row_count};
-    table_add(sheet->table, *table_find(table, "start_ns"));
+    table_add(sheet->table, *table_standard(table, COLUMN_START));
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (table_find(table, names[i])) table_add(sheet->table, *table_find(table, names[i]));
+        if (table_standard(table, names[i])) table_add(sheet->table, *table_standard(table, names[i]));
 }
 
 static bool find_origin(Timeline *timeline, const Table *table, Task *task)
@@ -93,7 +95,7 @@ static bool find_origin(Timeline *timeline, const Table *table, Task *task)
     if (timeline->lanes->bands.count == 0) return true;
     const Activity *any = timeline_activity(timeline, (Spot){0});
     Block *time = NULL;
-    if (!columns_gather(task, table_find(table, "time"), 1, &any->row, 1, &time)) return false;
+    if (!columns_gather(task, table_standard(table, COLUMN_TIME), 1, &any->row, 1, &time)) return false;
     timeline->origin =
         time->tags[0] == VALUE_INTEGER ? any->start - time->cells[0].integer : timeline->lanes->start;
     block_release(time);

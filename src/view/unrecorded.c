@@ -86,7 +86,7 @@ static bool has_jumps(const Recording *recording, const IdRange *range)
 bool lanes_find_unrecorded(Lanes *lanes, const Table *dispatches, Task *task)
 {
     Numbering numbering = {lanes->recordings.items, memory_zeroed(lanes->recordings.count, sizeof(IdRange))};
-    const Column *column = dispatches ? table_find(dispatches, "dispatch") : NULL;
+    const Column *column = dispatches ? table_standard(dispatches, COLUMN_DISPATCH) : NULL;
     bool done = !column || columns_scan(task, &(Scan){column, 1, NULL, true, &numbering, widen_ranges});
     uint64_t *ids = NULL;
     for (size_t i = 0; done && i < lanes->recordings.count; i++) {

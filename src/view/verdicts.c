@@ -141,15 +141,15 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
     for (size_t i = 0; done && baseline->one_kernel && i < strata.count; i++)
         strata.samples[i][BEFORE] = strata.samples[strata.count - 1][BEFORE];
     if (done) {
-        add_compared(listing, "median_ns", false,
+        add_compared(listing, standard_name(COLUMN_MEDIAN), false,
                      (Column){"baseline_ns", .meaning = "the median duration in the baseline"});
         add_judged(listing, &strata, method, shape);
-        add_compared(listing, "calls", false,
+        add_compared(listing, standard_name(COLUMN_CALLS), false,
                      (Column){"baseline_calls", .hidden = true, .meaning = "the dispatches in the baseline"});
         add_compared(
-            listing, "total_ns", false,
+            listing, standard_name(COLUMN_TOTAL), false,
             (Column){"baseline_total_ns", .hidden = true, .meaning = "the total time in the baseline"});
-        add_compared(listing, "median_ns", true,
+        add_compared(listing, standard_name(COLUMN_MEDIAN), true,
                      (Column){"median_change_percent", .hidden = true,
                               .meaning = "the change of the median duration"});
     }

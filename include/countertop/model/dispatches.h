@@ -1,8 +1,8 @@
 /* Gives a file's dispatches the columns that every view and formula relies on. */
 #pragma once
 
+#include <countertop/model/durations.h>
 #include <countertop/model/profile.h>
-#include <countertop/model/standard_columns.h>
 
 /* What a column means, whatever a file calls it. */
 typedef enum Role {

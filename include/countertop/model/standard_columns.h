@@ -1,48 +1,95 @@
-/* What the tables of every subject share: standard names for a file's columns, and durations. */
+/* The standard columns: those that code knows, whatever a file calls them. Code reaches them by id, so that
+ * each name is written once. A new one is a row here, and the file that computes it. */
 #pragma once
 
-#include <countertop/model/notices.h>
-#include <countertop/model/table.h>
+#include <countertop/model/column.h>
 
-/* Where the rows came from, for notices. */
-typedef struct Origin {
-    const char *file;
-    Notices *notices;
-    const ColumnSource *records; /* of a CsvFile; NULL for a file without lines */
-    const uint32_t *record_map;  /* each row's record; NULL if they are the same */
-    bool partial;                /* a later snapshot may have more rows in the last block */
-} Origin;
+/* Each row has the id, and then the members of a Column. */
+// clang-format off
+#define STANDARD_COLUMNS(X) \
+    /* Dispatches and activities */ \
+    X(COLUMN_DISPATCH, "dispatch", .unit = UNIT_LABEL) \
+    X(COLUMN_KERNEL, "kernel", .type = COLUMN_TEXT, .searched = true) \
+    X(COLUMN_GPU, "gpu", .unit = UNIT_LABEL) \
+    X(COLUMN_QUEUE, "queue", .unit = UNIT_LABEL) \
+    X(COLUMN_START, "start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL) \
+    X(COLUMN_END, "end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL) \
+    X(COLUMN_DURATION, "duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_PROCESS, "process", .unit = UNIT_LABEL) \
+    X(COLUMN_THREAD, "thread", .unit = UNIT_LABEL) \
+    X(COLUMN_CORRELATION, "correlation", .unit = UNIT_LABEL) \
+    X(COLUMN_ACTIVITY, "activity", .type = COLUMN_TEXT) \
+    X(COLUMN_LANE, "lane", .type = COLUMN_TEXT) \
+    X(COLUMN_BYTES, "bytes", .kind = KIND_COUNT) \
+    /* A dispatch's launch */ \
+    X(COLUMN_LDS, "lds_per_workgroup", .hidden = true, .meaning = "bytes of LDS for each workgroup") \
+    X(COLUMN_SCRATCH, "scratch_per_workitem", .hidden = true, \
+      .meaning = "bytes of scratch memory for each work-item") \
+    X(COLUMN_VGPRS, "vgprs", .hidden = true, .meaning = "vector registers for each work-item") \
+    X(COLUMN_AGPRS, "agprs", .hidden = true, .meaning = "accumulation registers for each work-item") \
+    X(COLUMN_SGPRS, "sgprs", .hidden = true, .meaning = "scalar registers for each wavefront") \
+    X(COLUMN_WORKGROUP, "workgroup", .hidden = true, .meaning = "work-items in each workgroup") \
+    X(COLUMN_GRID, "grid", .hidden = true, .meaning = "work-items in the launch") \
+    /* Computed for each dispatch */ \
+    X(COLUMN_WAIT, "wait_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "from the dispatch to its start, if its four times are in order") \
+    X(COLUMN_LAG, "lag_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "from its end to its completion, if its four times are in order") \
+    X(COLUMN_TIME, "time", .kind = KIND_INSTANT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "nanoseconds since the profile's first start") \
+    X(COLUMN_OCCURRENCE, "occurrence", .hidden = true, \
+      .meaning = "1 for a kernel's first call by start time, 2 for its second") \
+    X(COLUMN_LANE_GAP, "gap_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "the time since the lane's latest earlier end") \
+    X(COLUMN_UNRECORDED, "unrecorded_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "how much of the gap lies across missing dispatch ids") \
+    X(COLUMN_STARTUP, "startup", .hidden = true, \
+      .meaning = "1 until every kernel that recurs, and takes 1 % of the time, has run once") \
+    X(COLUMN_FAMILY, "family", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the kernel without its template arguments") \
+    X(COLUMN_CATEGORY, "category", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the first rule whose regex matches the kernel, or else other") \
+    /* A kernel's statistics */ \
+    X(COLUMN_CALLS, "calls", .kind = KIND_COUNT) \
+    X(COLUMN_TOTAL, "total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_MEAN, "mean_ns", .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_MEDIAN, "median_ns", .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_MIN, "min_ns", .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_MAX, "max_ns", .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_STDDEV, "stddev_ns", .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_PERCENT, "percent", .unit = UNIT_PERCENT) \
+    /* The runs of a CPU profile */ \
+    X(COLUMN_RUN, "run", .type = COLUMN_TEXT) \
+    X(COLUMN_PARENT_RUN, "parent_run", .type = COLUMN_TEXT, .hidden = true) \
+    X(COLUMN_REGION, "region", .type = COLUMN_TEXT) \
+    X(COLUMN_RUNTIME, "runtime_s") \
+    /* A processor's groups and events */ \
+    X(COLUMN_GROUP, "group", .unit = UNIT_LABEL) \
+    X(COLUMN_PROCESSOR, "processor", .type = COLUMN_TEXT, .hidden = true) \
+    X(COLUMN_EVENT, "event", .type = COLUMN_TEXT, .searched = true) \
+    X(COLUMN_GROUPS, "groups", .type = COLUMN_TEXT) \
+    /* Jobs and stacks */ \
+    X(COLUMN_RANK, "rank", .unit = UNIT_LABEL, .axis = AXIS_PLACE) \
+    X(COLUMN_HOST, "host", .type = COLUMN_TEXT) \
+    X(COLUMN_CLOCK_ORIGIN, "clock_origin_ns", .unit = UNIT_LABEL, .hidden = true, \
+      .meaning = "the first start on the host, or of the rank if its host is unknown") \
+    X(COLUMN_PROFILE, "profile", .type = COLUMN_TEXT) \
+    X(COLUMN_RECORDING, "recording", .unit = UNIT_LABEL, .hidden = true, \
+      .meaning = "numbers the profiles of a stack, and the ranks of those that are jobs") \
+    X(COLUMN_RECORDING_NAME, "recording_name", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the name of the profile, with the rank if it is a job")
+// clang-format on
 
-uint64_t origin_line(const Origin *origin, size_t row);
+typedef enum ColumnId {
+#define AS_ID(id, ...) id,
+    STANDARD_COLUMNS(AS_ID)
+#undef AS_ID
+        STANDARD_COLUMN_COUNT
+} ColumnId;
 
-/* Rows of one block that have the same fault. */
-typedef struct Faults {
-    size_t count;
-    size_t first;
-} Faults;
-
-static inline void faults_add(Faults *faults, size_t row)
-{
-    if (faults->count++ == 0) faults->first = row;
-}
-
-Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic);
-
-/* Those of SUBJECT_SUMMARIES, in the order in which it lists them. */
-enum { SUMMARY_COLUMN_COUNT = 6 };
-extern const Column summary_columns[SUMMARY_COLUMN_COUNT];
-
-/* Shows the file's column as `standard` describes it, or missing values if `own` is NULL. */
-void table_add_standard(Table *table, Column standard, const Column *own);
-
-/* Each column is NULL where the file has none. */
-typedef struct Timing {
-    const Column *start;
-    const Column *end;
-    const Column *duration;    /* used where start and end cannot be */
-    const char *when_reversed; /* the notice for a row that ends before it starts; static */
-    bool is_rounded;           /* start and end are too coarse for a duration */
-} Timing;
-
-/* Adds duration_ns, which is missing, with a notice, where the times make no sense. */
-void table_add_duration(Table *table, const Timing *timing, const Origin *origin);
+/* The row of the table above: a column that has no source yet. */
+Column standard_column(ColumnId id);
+const char *standard_name(ColumnId id);
+/* Whether a name that the user wrote, which may be NULL, is exactly this column's. */
+bool name_is(const char *name, ColumnId id);
+bool column_is(const Column *column, ColumnId id);

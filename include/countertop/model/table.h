@@ -2,7 +2,7 @@
 #pragma once
 
 #include <countertop/base/hash.h>
-#include <countertop/model/column.h>
+#include <countertop/model/standard_columns.h>
 
 typedef struct Channel {
     uint32_t number;
@@ -37,6 +37,7 @@ void table_add_alias(Table *table, const char *alias, const char *name);
 
 /* Names ignore case. NULL if there is none; the pointer holds until the table grows. */
 const Column *table_find(const Table *table, const char *name);
+const Column *table_standard(const Table *table, ColumnId id);
 const ChannelFamily *table_find_family(const Table *table, const char *name);
 bool table_has_axes(const Table *table);
 /* Appends the columns that have the axis. */

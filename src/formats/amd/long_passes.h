@@ -3,8 +3,8 @@
 #pragma once
 
 #include <countertop/io/format.h>
+#include <countertop/model/durations.h>
 #include <countertop/model/join.h>
-#include <countertop/model/standard_columns.h>
 
 /* Appends the first record of each pass after the first. The columns are the records'. */
 bool long_passes_find(const Column *id, const Column *start, const Column *counter, Task *task,

@@ -26,12 +26,12 @@ static bool number_rows(Task *task, void *context, size_t first_row, Block *cons
 /* Rows are one dispatch if they agree in its id and in who launched it where, and `by_start` in that. */
 static bool find_repetition(const Table *table, bool by_start, Task *task, Repetition *repetition)
 {
-    static const char *const names[] = {"dispatch", "kernel",      "gpu",     "process",
-                                        "thread",   "correlation", "start_ns"};
+    static const ColumnId names[] = {COLUMN_DISPATCH, COLUMN_KERNEL,      COLUMN_GPU,  COLUMN_PROCESS,
+                                     COLUMN_THREAD,   COLUMN_CORRELATION, COLUMN_START};
     Column keys[COUNT_OF(names)];
     size_t width = 0;
     for (size_t i = 0; i < COUNT_OF(names) - !by_start; i++)
-        if (table_find(table, names[i])) keys[width++] = *table_find(table, names[i]);
+        if (table_standard(table, names[i])) keys[width++] = *table_standard(table, names[i]);
     *repetition = (Repetition){{.width = width}, memory_new(table->row_count, sizeof(uint32_t))};
     const bool done = columns_scan(task, &(Scan){keys, width, NULL, true, repetition, number_rows});
     key_table_done(&repetition->dispatches);

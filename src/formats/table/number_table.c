@@ -133,7 +133,7 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
 {
     StringPool *strings = input->engine->strings;
     Table *runs = table_new(records->row_count);
-    const Column *own = table_find(records, "run");
+    const Column *own = table_standard(records, COLUMN_RUN);
     const bool is_named = own && own == first_named(records) && own->type == COLUMN_TEXT &&
                           !(key_is_number && layout->name_field == own->field);
     if (!is_named)

@@ -137,7 +137,7 @@ static void open_row(Explorer *explorer, Panel *panel)
         formula_append_name(&metric, counter.text);
         choices.metric = strings_printf(explorer->setup.engine->strings, "%s[*]", text_string(&metric));
         text_done(&metric);
-        if (heatmap_is_by(&choices, "counter")) choices.by = "kernel";
+        if (heatmap_is_by(&choices, "counter")) choices.by = standard_name(COLUMN_KERNEL);
         change_choices(explorer, &choices);
     }
 }
@@ -164,7 +164,7 @@ void cycle_heatmap_rows(Explorer *explorer)
     const size_t count = COUNT_OF(rows) - (heatmap_axis(&choices, table) != NULL);
     size_t next = choices.by ? 1 : 0;
     while (next > 0 && next < count && !heatmap_is_by(&choices, rows[next - 1])) next++;
-    if (!choices.by && table->families.count > 0 && table_find(table, "rank")) {
+    if (!choices.by && table->families.count > 0 && table_standard(table, COLUMN_RANK)) {
         choices.across = choices.across ? NULL : "rank";
         choices.metric = choices.scale = NULL;
         choices.fold_xcds = false;

@@ -32,7 +32,8 @@ void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel)
     desk->baseline_kernel = kernel;
     desk_renew(desk, profile_against(desk->profile, NULL, NULL));
     Panel *heatmap = desk_panel(desk, PANE_CHANNELS);
-    if (baseline && heatmap && heatmap_is_by(&heatmap->own, "dispatch")) heatmap->own.by = "kernel";
+    if (baseline && heatmap && heatmap_is_by(&heatmap->own, "dispatch"))
+        heatmap->own.by = standard_name(COLUMN_KERNEL);
     const Pane focus = desk->focus;
     for (desk->focus = 0; !baseline && desk->focus < PANE_COUNT; desk->focus++) forget_changes(desk);
     desk->focus = focus;

@@ -60,11 +60,11 @@ static void aim(Explorer *explorer, const Panel *findings, Panel *target, bool o
     const char *metric = of_rank ? NULL : panel_text(findings, "metric");
     Query choices = panel_choices(target);
     if (target->class == &channels_panel) {
-        choices.by = "kernel";
+        choices.by = standard_name(COLUMN_KERNEL);
         choices.across = of_rank ? "rank" : NULL;
         choices.fold_xcds = false;
         target->is_seeking = true;
-        const Value rank = panel_value(findings, "rank");
+        const Value rank = panel_value(findings, standard_name(COLUMN_RANK));
         target->sought_channel = rank.tag == VALUE_INTEGER ? (uint32_t)rank.integer : NO_INDEX;
     }
     if (panel_text(findings, "by")) choices.by = panel_text(findings, "by");
@@ -95,7 +95,7 @@ static void follow_finding(Explorer *explorer, Panel *panel)
         open_record(explorer, panel);
         return;
     }
-    desk->cursor = (DispatchKey){panel_text(panel, "kernel"), NO_ROW};
+    desk->cursor = (DispatchKey){panel_text(panel, standard_name(COLUMN_KERNEL)), NO_ROW};
     desk->reach = desk->cursor.kernel ? REACH_KERNEL : REACH_ALL;
     Panel *target = desk_go_to_view(desk, name);
     /* The metrics take their scope from the cursor, and the roofline and the heatmap put that on the kernel.

@@ -137,7 +137,7 @@ static void append_kernel_columns(const Query *choices, Text *names)
         return;
     }
     text_printf(names, "%s,calls,total_ns,mean_ns,median_ns,min_ns,max_ns,stddev_ns,percent",
-                choices->by ? choices->by : "kernel");
+                choices->by ? choices->by : standard_name(COLUMN_KERNEL));
     for (size_t i = 0; i < choices->criteria.derived.count; i++) {
         const char *definition = choices->criteria.derived.items[i];
         text_printf(names, ",%.*s", (int)strcspn(definition, " ="), definition);

@@ -24,7 +24,7 @@ void act_switch_rows(Explorer *explorer, int unused)
 
 static Companion events_of_group(const Panel *panel, StringPool *strings)
 {
-    const Value group = panel_value(panel, "group");
+    const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
     if (group.tag != VALUE_INTEGER) return (Companion){&events_panel};
     const Label id = label_number(group, UNIT_LABEL, EVERY_DIGIT);
     return (Companion){&events_panel, strings_printf(strings, "groups ~ \"\\b%s\\b\"", id.text),
@@ -33,10 +33,14 @@ static Companion events_of_group(const Panel *panel, StringPool *strings)
 
 static Companion groups_of_event(const Panel *panel, StringPool *strings)
 {
-    const char *event = panel_text(panel, "event");
-    if (!event || !table_find(panel->result->sheet.table, "groups")) return (Companion){&groups_panel};
+    const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
+    if (!event || !table_standard(panel->result->sheet.table, COLUMN_GROUPS))
+        return (Companion){&groups_panel};
     Text scope = {0};
-    text_printf(&scope, "group ~ \"^(%s)$\"", panel_text(panel, "groups") ? panel_text(panel, "groups") : "");
+    text_printf(&scope, "group ~ \"^(%s)$\"",
+                panel_text(panel, standard_name(COLUMN_GROUPS))
+                    ? panel_text(panel, standard_name(COLUMN_GROUPS))
+                    : "");
     for (char *c = strchr(scope.bytes, '('); *c; c++)
         if (*c == ' ') *c = '|';
     const Companion groups = {&groups_panel, strings_intern(strings, text_span(&scope)),
@@ -51,7 +55,7 @@ static void open_companion(Explorer *explorer, Panel *panel)
     if (!other.scope)
         explorer_say(explorer, INK_FAINT, "That needs the columns that say which %s",
                      other.class == &events_panel ? "group this is" : "groups count an event");
-    else if (other.class == &groups_panel && !panel_text(panel, "groups"))
+    else if (other.class == &groups_panel && !panel_text(panel, standard_name(COLUMN_GROUPS)))
         explorer_say(explorer, INK_FAINT, "No group counts this event");
     else
         desk_push(explorer_desk(explorer), other.class, other.scope, other.title);
@@ -59,7 +63,7 @@ static void open_companion(Explorer *explorer, Panel *panel)
 
 static void explain_registers(Explorer *explorer, Panel *panel)
 {
-    const Value group = panel_value(panel, "group");
+    const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
     if (group.tag == VALUE_INTEGER)
         open_group_detail(explorer, (size_t)group.integer);
     else
@@ -118,7 +122,7 @@ static void draw_group(const Panel *panel, Canvas canvas)
 static void draw_event(const Panel *panel, Canvas canvas)
 {
     static const char *const columns[] = {"description", "groups", "counters", "codes"};
-    const char *name = panel_text(panel, "event");
+    const char *name = panel_text(panel, standard_name(COLUMN_EVENT));
     if (!name) return;
     draw_title_rule(canvas, name, false);
     int y = 1;

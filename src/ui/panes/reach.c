@@ -22,8 +22,8 @@ static void append_dispatch_test(const Desk *desk, Text *scope, Text *title)
         text_add(title, "of the first call of");
         return;
     }
-    if (key->id.tag != VALUE_MISSING) append_test(scope, "dispatch", key->id);
-    if (key->start.tag != VALUE_MISSING) append_test(scope, "start_ns", key->start);
+    if (key->id.tag != VALUE_MISSING) append_test(scope, standard_name(COLUMN_DISPATCH), key->id);
+    if (key->start.tag != VALUE_MISSING) append_test(scope, standard_name(COLUMN_START), key->start);
     text_add(title, key->id.tag == VALUE_MISSING ? "of one call" : "of dispatch ");
     value_append_exact(title, key->id);
     text_add(title, " of");
@@ -34,7 +34,7 @@ void desk_apply_reach(const Desk *desk, StringPool *strings, Panel *metrics)
     Text scope = {0};
     Text title = {0};
     if (desk->reach != REACH_ALL && desk->cursor.kernel) {
-        append_test(&scope, "kernel", value_text(desk->cursor.kernel));
+        append_test(&scope, standard_name(COLUMN_KERNEL), value_text(desk->cursor.kernel));
         if (desk->reach == REACH_DISPATCH)
             append_dispatch_test(desk, &scope, &title);
         else

@@ -8,7 +8,7 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
     enum { WORDS_BEFORE_NAME = 40, LEAST_NAME = 20 };
     (void)class;
     PageRequest keys = {0, result->sheet.row_count};
-    if (table_find(result->sheet.table, "kernel"))
+    if (table_standard(result->sheet.table, COLUMN_KERNEL))
         keys.name_width = (size_t)MAX(viewport->area.width - WORDS_BEFORE_NAME, LEAST_NAME);
     for (uint32_t i = 0; i < MAX(result->sheet.key_count, 1); i++) ARRAY_PUSH(&keys.columns, i);
     return keys;

@@ -152,10 +152,10 @@ static void write_detail(const Panel *panel, Pen *pen, const char *name, const c
 static void draw_own_status(const Panel *panel, Pen *pen)
 {
     if (!panel->window.has_cursor) return;
-    write_detail(panel, pen, "lag_ns", "lag ", UNIT_NANOSECONDS);
-    write_detail(panel, pen, "wait_ns", "waited ", UNIT_NANOSECONDS);
-    write_detail(panel, pen, "bytes", "", UNIT_BYTES);
-    write_detail(panel, pen, "dispatch", "dispatch ", UNIT_LABEL);
+    write_detail(panel, pen, standard_name(COLUMN_LAG), "lag ", UNIT_NANOSECONDS);
+    write_detail(panel, pen, standard_name(COLUMN_WAIT), "waited ", UNIT_NANOSECONDS);
+    write_detail(panel, pen, standard_name(COLUMN_BYTES), "", UNIT_BYTES);
+    write_detail(panel, pen, standard_name(COLUMN_DISPATCH), "dispatch ", UNIT_LABEL);
     pen_write(pen, INK_FAINT, timeline_kernel(timeline_of(panel), cursor_activity(panel)));
 }
 
@@ -190,7 +190,8 @@ static DispatchKey cursor_dispatch(const Panel *panel)
 {
     const int64_t origin =
         timeline_band(timeline_of(panel), panel->window.cursor.band)->recording->clock_origin;
-    return (DispatchKey){cursor_kernel(panel), cursor_activity(panel)->row, panel_value(panel, "dispatch"),
+    return (DispatchKey){cursor_kernel(panel), cursor_activity(panel)->row,
+                         panel_value(panel, standard_name(COLUMN_DISPATCH)),
                          value_integer((Integer)cursor_activity(panel)->start + origin)};
 }
 

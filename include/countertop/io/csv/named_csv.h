@@ -3,7 +3,7 @@
 
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/csv_layout.h>
-#include <countertop/model/standard_columns.h>
+#include <countertop/model/durations.h>
 
 enum { MOST_WANTED_FIELDS = 24 };
 
