@@ -1,7 +1,9 @@
 /* Walks the paths that the user gave. */
 #include "files.h"
 
-#include <dirent.h>
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,19 +13,11 @@ typedef struct Walk {
     HashIndex seen; /* by device and inode */
 } Walk;
 
-typedef enum FolderState { FOLDER_NEW, FOLDER_ABOVE /* the entry at hand */, FOLDER_LISTED } FolderState;
-
-typedef struct Folder {
-    dev_t device;
-    ino_t inode;
-    FolderState state;
-} Folder;
-
-/* The folders above and below one of the paths. */
-typedef struct Tree {
-    ARRAY(Folder) folders;
-    HashIndex seen;
-} Tree;
+/* The identities of some folders. */
+typedef struct FolderSet {
+    ARRAY(struct stat) folders;
+    HashIndex index;
+} FolderSet;
 
 static uint64_t identity_of(const struct stat *status)
 {
@@ -66,7 +60,7 @@ static void add_file(Walk *walk, const char *path, bool named, bool beside, cons
 }
 
 /* rocprof-compute's settings and logs, and the tables that its analysis leaves behind. */
-static bool is_workload_litter(const char *folder, const char *name)
+static bool is_workload_litter(const FTSENT *entry)
 {
     static const char *const names[] = {"perfmon",
                                         "log.txt",
@@ -74,115 +68,117 @@ static bool is_workload_litter(const char *folder, const char *name)
                                         "pmc_kernel_top.csv",
                                         "prev_analysis",
                                         "pmc_dispatch_info.csv"};
-    bool listed = span_ends_with(span_of(name), "_error_log.csv");
-    for (size_t i = 0; i < COUNT_OF(names); i++) listed |= strcmp(name, names[i]) == 0;
+    bool listed = span_ends_with(span_of(entry->fts_name), "_error_log.csv");
+    for (size_t i = 0; i < COUNT_OF(names); i++) listed |= strcmp(entry->fts_name, names[i]) == 0;
     if (!listed) return false;
     Text sysinfo = {0};
-    text_printf(&sysinfo, "%s/sysinfo.csv", folder);
+    text_printf(&sysinfo, "%.*ssysinfo.csv", entry->fts_pathlen - entry->fts_namelen, entry->fts_path);
     const bool in_workload = access(text_string(&sysinfo), F_OK) == 0;
     text_done(&sysinfo);
     return in_workload;
 }
 
 /* Files that nobody expects to be opened. */
-static bool is_paperwork(const char *folder, const char *entry)
+static bool is_paperwork(const FTSENT *entry)
 {
-    const Span name = span_of(entry);
+    const Span name = span_of(entry->fts_name);
     return name.bytes[0] == '.' || span_starts_with(name, "readme") || span_starts_with(name, "licen") ||
-           is_workload_litter(folder, entry);
+           is_workload_litter(entry);
 }
 
-static bool holds_counters(const struct dirent *entry)
+static bool holds_counters(const FTSENT *entry)
 {
-    return span_starts_with(span_of(entry->d_name), "pmc_perf");
+    return span_starts_with(span_of(entry->fts_name), "pmc_perf");
 }
 
 /* A folder's own workload comes before whatever else was left in it. */
-static int compare_entries(const struct dirent **a, const struct dirent **b)
+static int compare_entries(const FTSENT **a, const FTSENT **b)
 {
     if (holds_counters(*a) != holds_counters(*b)) return holds_counters(*a) ? -1 : 1;
-    return compare_naturally((*a)->d_name, (*b)->d_name);
+    return compare_naturally((*a)->fts_name, (*b)->fts_name);
 }
 
-/* Adds the folder if it is new, and gives its index. */
-static uint32_t meet_folder(Tree *tree, const struct stat *status)
+/* Many links may lead to one folder, and fts would list it for each of them. */
+static bool is_first_visit(FolderSet *listed, const struct stat *status)
 {
-    HashProbe probe = hash_probe(&tree->seen, identity_of(status));
+    HashProbe probe = hash_probe(&listed->index, identity_of(status));
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (tree->folders.items[i].device == status->st_dev && tree->folders.items[i].inode == status->st_ino)
-            return i;
-    hash_index_add(&tree->seen, identity_of(status), (uint32_t)tree->folders.count);
-    ARRAY_PUSH(&tree->folders, (Folder){status->st_dev, status->st_ino, FOLDER_NEW});
-    return (uint32_t)tree->folders.count - 1;
+        if (listed->folders.items[i].st_dev == status->st_dev &&
+            listed->folders.items[i].st_ino == status->st_ino)
+            return false;
+    hash_index_add(&listed->index, identity_of(status), (uint32_t)listed->folders.count);
+    ARRAY_PUSH(&listed->folders, *status);
+    return true;
 }
 
-static bool add_entries(Walk *walk, Tree *tree, const char *path, uint32_t folder, Task *task);
-
-/* Links are followed. The error is why the entry is left out. */
-static bool add_entry(Walk *walk, Tree *tree, const char *path, Task *task)
+/* fts only notices links back into the walk. One to a folder above it would open everything beside `root`. */
+static bool is_above(const char *folder, const char *root)
 {
+    char outer[PATH_MAX];
+    char inner[PATH_MAX];
+    if (!realpath(folder, outer) || !realpath(root, inner)) return false;
+    const size_t length = strlen(outer);
+    return strncmp(outer, inner, length) == 0 && (inner[length] == '/' || length == 1);
+}
+
+static void note_skipped(const Walk *walk, const FTSENT *entry)
+{
+    Error cause = {0};
     struct stat status;
-    if (stat(path, &status) != 0) return error_system(&task->error, NULL, "open");
-    if (S_ISREG(status.st_mode)) {
-        add_file(walk, path, false, false, &status);
-        return true;
-    }
-    if (!S_ISDIR(status.st_mode)) return error_input(&task->error, NULL, 0, "not a readable file or folder");
-    const uint32_t folder = meet_folder(tree, &status);
-    const FolderState state = tree->folders.items[folder].state;
-    if (state == FOLDER_ABOVE)
-        return error_input(&task->error, NULL, 0, "it leads back to a folder that holds it");
-    return state == FOLDER_LISTED || add_entries(walk, tree, path, folder, task);
+    errno = entry->fts_errno;
+    if (entry->fts_info == FTS_DC || entry->fts_info == FTS_D)
+        error_input(&cause, NULL, 0, "it leads back to a folder that holds it");
+    else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+        error_system(&cause, NULL, "list");
+    else if (stat(entry->fts_path, &status) != 0)
+        error_system(&cause, NULL, "open");
+    else
+        error_input(&cause, NULL, 0, "not a readable file or folder");
+    notices_add(walk->request->skipped, entry->fts_path, 0, "skipped: %s", cause.message);
 }
 
-/* Not by fts, since glibc's crashes without memory. The error does not name the folder. */
-static bool add_entries(Walk *walk, Tree *tree, const char *path, uint32_t folder, Task *task)
+/* Gives false for a folder that is not to be entered. */
+static bool add_entry(Walk *walk, FolderSet *listed, const char *root, const FTSENT *entry)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, NULL, compare_entries);
-    if (count < 0) return error_system(&task->error, NULL, "list");
-    tree->folders.items[folder].state = FOLDER_ABOVE;
-    Text inner = {0};
-    for (int i = 0; i < count; free(entries[i++])) {
-        if (!task_continues(task) || is_paperwork(path, entries[i]->d_name)) continue;
-        text_clear(&inner);
-        text_printf(&inner, "%s%s%s", path, span_ends_with(span_of(path), "/") ? "" : "/",
-                    entries[i]->d_name);
-        if (add_entry(walk, tree, text_string(&inner), task) || !task_continues(task)) continue;
-        notices_add(walk->request->skipped, text_string(&inner), 0, "skipped: %s", task->error.message);
-        task->error = (Error){0};
-    }
-    text_done(&inner);
-    free(entries);
-    tree->folders.items[folder].state = FOLDER_LISTED;
-    return task_continues(task);
+    const bool is_inner = entry->fts_level > FTS_ROOTLEVEL;
+    if (entry->fts_info == FTS_DP || (is_inner && is_paperwork(entry))) return false;
+    if (entry->fts_info == FTS_D && !(is_inner && is_above(entry->fts_path, root)))
+        return is_first_visit(listed, entry->fts_statp);
+    if (entry->fts_info == FTS_F)
+        add_file(walk, entry->fts_path, false, false, entry->fts_statp);
+    else
+        note_skipped(walk, entry);
+    return false;
 }
 
-static bool add_folder(Walk *walk, const char *path, const struct stat *status, Task *task)
+static bool add_folder(Walk *walk, const char *path, Task *task)
 {
-    Tree tree = {0};
-    const uint32_t root = meet_folder(&tree, status);
-    Text above = {0};
-    text_printf(&above, "%s/..", path);
-    for (struct stat parent; stat(text_string(&above), &parent) == 0; text_add(&above, "/..")) {
-        const uint32_t folder = meet_folder(&tree, &parent);
-        if (tree.folders.items[folder].state == FOLDER_ABOVE) break;
-        tree.folders.items[folder].state = FOLDER_ABOVE;
+    char *root = memory_copy(path, strlen(path) + 1, 1);
+    /* glibc's fts_open does not check one of its allocations, so any lack of memory has to show before it. */
+    free(memory_new(4, PATH_MAX));
+    FTS *tree = fts_open((char *[]){root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
+    FolderSet listed = {0};
+    FTSENT *entry = NULL;
+    while (tree && task_continues(task) && (entry = fts_read(tree)) != NULL) {
+        if (entry->fts_link && !tree->fts_array) memory_exhausted(); /* fts had no room to sort */
+        errno = entry->fts_errno;
+        if (entry->fts_level == FTS_ROOTLEVEL && errno != 0) break;
+        if (!add_entry(walk, &listed, path, entry)) fts_set(tree, entry, FTS_SKIP);
     }
-    text_done(&above);
-    const bool done = add_entries(walk, &tree, path, root, task);
-    hash_index_done(&tree.seen);
-    free(tree.folders.items);
-    if (done || task->error.kind != ERROR_INPUT) return done;
-    const Error cause = task->error;
-    return error_input(&task->error, path, 0, "%s", cause.message);
+    /* After the last entry, fts_read clears errno. */
+    const bool done = task_continues(task) && (errno == 0 || error_system(&task->error, path, "list"));
+    if (tree) fts_close(tree);
+    hash_index_done(&listed.index);
+    free(listed.folders.items);
+    free(root);
+    return done;
 }
 
 static bool add_path(Walk *walk, const char *path, Task *task)
 {
     struct stat status = {0};
     if (strcmp(path, "-") != 0 && stat(path, &status) != 0) return error_system(&task->error, path, "open");
-    if (S_ISDIR(status.st_mode)) return add_folder(walk, path, &status, task);
+    if (S_ISDIR(status.st_mode)) return add_folder(walk, path, task);
     add_file(walk, path, true, false, &status);
     return true;
 }

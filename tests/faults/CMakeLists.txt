@@ -8,7 +8,7 @@ endif()
 add_executable(starved_countertop ${PROJECT_SOURCE_DIR}/src/app/main.c starved/allocator.c starved/typist.c)
 target_compile_definitions(starved_countertop PRIVATE COUNTERTOP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(starved_countertop PRIVATE app)
-foreach(function memory_new memory_zeroed memory_resize memory_copy
+foreach(function memory_new memory_zeroed memory_resize memory_copy fts64_open
         terminal_show terminal_wait terminal_read terminal_ask_receipt)
     target_link_options(starved_countertop PRIVATE LINKER:--wrap=${function})
 endforeach()

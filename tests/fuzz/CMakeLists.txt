@@ -3,7 +3,8 @@ add_library(fuzz_targets STATIC targets.c readers.c formulas.c explorers.c sandb
 target_compile_definitions(fuzz_targets PUBLIC PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fuzz_targets PUBLIC ui)
 # Every call in src/ that takes a path goes through sandbox.c.
-foreach(call access fopen64 inotify_add_watch mkdir mkostemp64 open64 realpath rename scandir64 stat64 unlink)
+foreach(call access fopen64 fts64_open inotify_add_watch mkdir mkostemp64 open64 realpath rename scandir64 stat64
+        unlink)
     target_link_options(fuzz_targets INTERFACE LINKER:--wrap=${call})
 endforeach()
 

@@ -130,6 +130,8 @@ static bool allows(const char *path)
 
 GUARD(int, access, (const char *path, int mode), (path, mode), allows(path), -1)
 GUARD(FILE *, fopen64, (const char *path, const char *mode), (path, mode), allows(path), NULL)
+GUARD(void *, fts64_open, (char *const *paths, int options, void *order), (paths, options, order),
+      allows(paths[0]), NULL)
 GUARD(int, inotify_add_watch, (int file, const char *path, uint32_t mask), (file, path, mask), allows(path),
       -1)
 GUARD(int, mkdir, (const char *path, mode_t mode), (path, mode), allows(path), -1)

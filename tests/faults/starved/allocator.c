@@ -23,7 +23,7 @@ enum { MOST_FRAMES = 48, OWN_FRAMES = 2, LIBRARY_FRAMES = 4, PAGE_BYTES = 4096 }
 
 static Ledger *ledger;
 static _Thread_local const char *own_site;
-static _Thread_local bool is_tracing;
+static _Thread_local bool is_exempt;
 
 __attribute__((constructor)) static void open_ledger(void)
 {
@@ -64,8 +64,8 @@ static bool claim(uint64_t site)
 
 __attribute__((noinline)) static bool fails(void)
 {
-    if (!ledger || !ledger->is_armed || is_tracing) return false;
-    is_tracing = true;
+    if (!ledger || !ledger->is_armed || is_exempt) return false;
+    is_exempt = true;
     if (!is_in_program(own_site)) own_site = NULL; /* a library has called back */
     void *frames[MOST_FRAMES];
     const int count = own_site ? 0 : backtrace(frames, MOST_FRAMES);
@@ -77,7 +77,7 @@ __attribute__((noinline)) static bool fails(void)
         close(file);
         errno = ENOMEM;
     }
-    is_tracing = false;
+    is_exempt = false;
     return is_chosen;
 }
 
@@ -94,6 +94,17 @@ void *calloc(size_t count, size_t size)
 void *realloc(void *items, size_t size)
 {
     return fails() ? NULL : __libc_realloc(items, size);
+}
+
+/* glibc's fts_open crashes if one of its allocations fails alone. The program asks for more than they take
+ * just before it, so a real lack of memory shows there. */
+void *__real_fts64_open(char *const *paths, int options, void *order);
+void *__wrap_fts64_open(char *const *paths, int options, void *order)
+{
+    is_exempt = true;
+    void *tree = __real_fts64_open(paths, options, order);
+    is_exempt = false;
+    return tree;
 }
 
 #define WRAP(name, parameters, arguments)       \
