@@ -68,9 +68,9 @@ void draw_header(const Explorer *explorer, Grid *grid)
         pen_write_last(&pen, INK_SUCCESS, " following");
     else if (explorer->loader)
         draw_progress(&pen, "loading", explorer->loader->control.percent);
-    const Desk *desk = explorer_desk(explorer);
-    if (!desk) return;
-    const Profile *profile = desk->profile;
+    const Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace) return;
+    const Profile *profile = workspace->profile;
     draw_staleness(explorer, &pen);
     draw_warnings(explorer, profile, &pen);
     pen_printf(&pen, INK_HEADING, " %s", profile->name);
@@ -78,7 +78,7 @@ void draw_header(const Explorer *explorer, Grid *grid)
     if (profile->baseline)
         pen_printf(&pen, INK_FILTER, " vs %s",
                    profile->baseline_kernel ? "one kernel" : profile->baseline->name);
-    const Machine machine = desk_machine(desk, explorer->setup.engine->strings);
+    const Machine machine = workspace_machine(workspace, explorer->setup.engine->strings);
     const Value architecture = machine.constants[CONSTANT_ARCH].value;
     if (machine.model || architecture.tag == VALUE_TEXT)
         write_fact(&pen, machine.model ? machine.model : architecture.text, "");
@@ -95,10 +95,10 @@ void draw_header(const Explorer *explorer, Grid *grid)
     if (profile->description) write_fact(&pen, profile->description, "");
 }
 
-static bool any_desk_has(const Explorer *explorer, Pane pane)
+static bool any_workspace_has(const Explorer *explorer, Pane pane)
 {
-    for (size_t i = 0; i < explorer->desks.count; i++)
-        if (desk_panel(explorer->desks.items[i], pane)) return true;
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        if (workspace_panel(explorer->workspaces.items[i], pane)) return true;
     return false;
 }
 
@@ -106,31 +106,31 @@ static bool any_desk_has(const Explorer *explorer, Pane pane)
 typedef enum Thrift { THRIFT_NONE, THRIFT_SPACES, THRIFT_EMPTY_PANES, THRIFT_OTHER_PROFILES } Thrift;
 
 /* The first tab, the active one and the one after it keep the space before them. */
-static bool is_set_off(const Desk *desk, Pane pane)
+static bool is_set_off(const Workspace *workspace, Pane pane)
 {
-    return pane == 0 || (desk && (desk->focus == pane || desk->focus + 1 == pane));
+    return pane == 0 || (workspace && (workspace->focus == pane || workspace->focus + 1 == pane));
 }
 
 /* Gives the width. With a pen that has no room, that is all that it does. */
 static int write_tabs(const Explorer *explorer, Thrift thrift, Pen pen)
 {
-    const Desk *desk = explorer_desk(explorer);
+    const Workspace *workspace = explorer_workspace(explorer);
     Text key = {0};
     int width = 0;
     for (Pane pane = 0; pane < PANE_COUNT; pane++) {
-        const bool active = desk && desk->focus == pane;
-        const bool here = desk && desk_panel(desk, pane);
-        const bool anywhere = any_desk_has(explorer, pane);
+        const bool active = workspace && workspace->focus == pane;
+        const bool here = workspace && workspace_panel(workspace, pane);
+        const bool anywhere = any_workspace_has(explorer, pane);
         const bool named = active || here || thrift < (anywhere ? THRIFT_OTHER_PROFILES : THRIFT_EMPTY_PANES);
         text_clear(&key);
-        if (thrift == THRIFT_NONE || is_set_off(desk, pane)) text_add(&key, " ");
+        if (thrift == THRIFT_NONE || is_set_off(workspace, pane)) text_add(&key, " ");
         append_key(explorer, span_of(pane_info(pane)->name), &key);
         pen_printf(&pen, active ? INK_TAB : anywhere ? INK_KEY : INK_RULE, "%s ", text_string(&key));
         const Ink idle = here ? INK_TEXT : anywhere ? INK_FAINT : INK_RULE;
         width += text_width(text_string(&key)) + 1;
         if (!named) continue;
-        pen_printf(&pen, active ? INK_TAB : idle, "%s ", desk_pane_name(desk, pane));
-        width += text_width(desk_pane_name(desk, pane)) + 1;
+        pen_printf(&pen, active ? INK_TAB : idle, "%s ", workspace_pane_name(workspace, pane));
+        width += text_width(workspace_pane_name(workspace, pane)) + 1;
     }
     text_done(&key);
     return width;
@@ -141,10 +141,10 @@ void draw_tabs(const Explorer *explorer, Grid *grid)
     enum { ROOMY_WIDTH = 104 };
     const Canvas canvas = {grid, explorer->layout.tabs};
     Pen pen = pen_within(canvas, 0, 0, canvas.area.width - 1);
-    if (explorer->desks.count > 1) {
+    if (explorer->workspaces.count > 1) {
         Text text = {0};
         text_printf(&text, pen.end >= ROOMY_WIDTH ? " profile %zu of %zu" : " %zu/%zu", explorer->current + 1,
-                    explorer->desks.count);
+                    explorer->workspaces.count);
         const bool written = pen_write_last(&pen, INK_TEXT, text_string(&text));
         text_clear(&text);
         append_key(explorer, span_of("next-profile"), &text);

@@ -43,7 +43,7 @@ void list_column_names(const Explorer *explorer, const char *text, NameArray *na
 {
     (void)text;
     const Query query = panel_choices(explorer_panel(explorer));
-    view_list_names(explorer->setup.engine, explorer_desk(explorer)->profile, &query, false, names);
+    view_list_names(explorer->setup.engine, explorer_workspace(explorer)->profile, &query, false, names);
 }
 
 static void initial_columns(const Explorer *explorer, Text *text)

@@ -10,7 +10,7 @@ static bool check_choices(Explorer *explorer, const Query *choices, const char *
 {
     if (choices->criteria.conditions.count == TEXT_LIST_LIMIT)
         return error_usage(error, "there are too many conditions");
-    return view_check(explorer->setup.engine, explorer_desk(explorer)->profile, choices, faulty, error);
+    return view_check(explorer->setup.engine, explorer_workspace(explorer)->profile, choices, faulty, error);
 }
 
 bool try_choices(Explorer *explorer, const Query *choices, Error *error)
@@ -32,7 +32,7 @@ void change_choices(Explorer *explorer, const Query *choices)
     const Query before = panel_choices(panel);
     Error error = {0};
     if (try_choices(explorer, choices, &error))
-        desk_remember(explorer_desk(explorer), panel, &before);
+        workspace_remember(explorer_workspace(explorer), panel, &before);
     else
         explorer_say(explorer, INK_ERROR, "%s", error.message);
 }
@@ -40,10 +40,10 @@ void change_choices(Explorer *explorer, const Query *choices)
 void act_undo(Explorer *explorer, int unused)
 {
     (void)unused;
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     bool changed = false; /* a change may have been cancelled already */
-    while (desk->undo.count > 0) {
-        const Undo *undo = &desk->undo.items[--desk->undo.count];
+    while (workspace->undo.count > 0) {
+        const Undo *undo = &workspace->undo.items[--workspace->undo.count];
         const Query now = panel_choices(undo->panel);
         panel_choose(undo->panel, &undo->choices);
         changed |= !query_equals(&now, &undo->choices);

@@ -25,11 +25,11 @@ void explorer_delete(Explorer *explorer)
     job_drop(explorer->exporter);
     pager_close(&explorer->pager);
     prompt_done(&explorer->prompt);
-    for (size_t i = 0; i < explorer->desks.count; i++) desk_delete(explorer->desks.items[i]);
+    for (size_t i = 0; i < explorer->workspaces.count; i++) workspace_delete(explorer->workspaces.items[i]);
     watch_stop(&explorer->watch);
     jobs_delete(explorer->jobs);
     watch_done(&explorer->watch);
-    free(explorer->desks.items);
+    free(explorer->workspaces.items);
     free(explorer->keymap.items);
     notices_release(explorer->skipped);
     notices_release(explorer->faults);
@@ -38,15 +38,15 @@ void explorer_delete(Explorer *explorer)
     free(explorer);
 }
 
-Desk *explorer_desk(const Explorer *explorer)
+Workspace *explorer_workspace(const Explorer *explorer)
 {
-    return explorer->desks.count > 0 ? explorer->desks.items[explorer->current] : NULL;
+    return explorer->workspaces.count > 0 ? explorer->workspaces.items[explorer->current] : NULL;
 }
 
 Panel *explorer_panel(const Explorer *explorer)
 {
-    const Desk *desk = explorer_desk(explorer);
-    return desk ? desk_panel(desk, desk->focus) : NULL;
+    const Workspace *workspace = explorer_workspace(explorer);
+    return workspace ? workspace_panel(workspace, workspace->focus) : NULL;
 }
 
 Surface explorer_surface(const Explorer *explorer)
@@ -82,15 +82,16 @@ void explorer_fit(Explorer *explorer, const Grid *grid)
 static void lay_out(Explorer *explorer)
 {
     enum { ROWS_AROUND_TABLE = 4, MANY_ROWS = 1000 };
-    const Desk *desk = explorer_desk(explorer);
+    const Workspace *workspace = explorer_workspace(explorer);
     LayoutRequest request = {
-        explorer->width, explorer->height, desk ? desk->focus : PANE_KERNELS, explorer->maximised,
-        .has_detail = desk && (desk->detail || (desk->focus == PANE_PMU && desk_panel(desk, PANE_PMU) &&
-                                                desk_panel(desk, PANE_PMU)->class->companion))};
-    for (Pane pane = 0; desk && pane < PANE_COUNT; pane++) {
-        const Panel *panel = desk_panel(desk, pane);
+        explorer->width, explorer->height, workspace ? workspace->focus : PANE_KERNELS, explorer->maximised,
+        .has_detail = workspace && (workspace->detail ||
+                                    (workspace->focus == PANE_PMU && workspace_panel(workspace, PANE_PMU) &&
+                                     workspace_panel(workspace, PANE_PMU)->class->companion))};
+    for (Pane pane = 0; workspace && pane < PANE_COUNT; pane++) {
+        const Panel *panel = workspace_panel(workspace, pane);
         request.has_data[pane] = panel != NULL;
-        const bool known = panel && panel->result && !desk->profile->partial;
+        const bool known = panel && panel->result && !workspace->profile->partial;
         request.rows_wanted[pane] = !known ? MANY_ROWS
                                     : panel->class->rows_wanted
                                         ? panel->class->rows_wanted(panel)
@@ -99,49 +100,52 @@ static void lay_out(Explorer *explorer)
     explorer->layout = layout_screen(&request);
 }
 
-static void update_panel(Explorer *explorer, Desk *desk, Pane pane, bool may_start)
+static void update_panel(Explorer *explorer, Workspace *workspace, Pane pane, bool may_start)
 {
-    Panel *panel = desk_panel(desk, pane);
+    Panel *panel = workspace_panel(workspace, pane);
     if (!panel) return;
     panel->area = explorer->layout.panes[pane];
     panel->viewport.few_colours = explorer->few_colours;
-    if (desk != explorer_desk(explorer) || (panel->area.height == 0 && pane != desk->focus)) {
+    if (workspace != explorer_workspace(explorer) || (panel->area.height == 0 && pane != workspace->focus)) {
         panel_rest(panel);
         return;
     }
     const bool has_reach = panel->class->surface == ON_METRICS;
-    if (has_reach) desk_apply_reach(desk, explorer->setup.engine->strings, panel);
+    if (has_reach) workspace_apply_reach(workspace, explorer->setup.engine->strings, panel);
     do {
         Error error = {0};
         const Result *shown = panel->result;
-        if (!panel_update(panel, explorer->jobs, explorer->setup.engine, desk->profile, may_start, &error))
+        if (!panel_update(panel, explorer->jobs, explorer->setup.engine, workspace->profile, may_start,
+                          &error))
             prompt_or_say_error(explorer, &error);
-        if (pane != desk->focus && panel->result != shown)
+        if (pane != workspace->focus && panel->result != shown)
             panel->followed.kernel = NULL; /* its rows have moved */
-    } while (desk_link(desk, pane));
+    } while (workspace_link(workspace, pane));
     /* Its title takes the kernel's short name from the result. */
-    if (has_reach) desk_apply_reach(desk, explorer->setup.engine->strings, panel);
+    if (has_reach) workspace_apply_reach(workspace, explorer->setup.engine->strings, panel);
 }
 
-static void update_detail(Explorer *explorer, Desk *desk)
+static void update_detail(Explorer *explorer, Workspace *workspace)
 {
-    const bool is_shown = desk == explorer->desks.items[explorer->current];
-    if (is_shown) desk_update_detail(desk, explorer->setup.engine->strings); /* its row may just have come */
+    const bool is_shown = workspace == explorer->workspaces.items[explorer->current];
+    if (is_shown)
+        workspace_update_detail(workspace, explorer->setup.engine->strings); /* its row may just have come */
     Error taken_back; /* its query is only ever changed with its list's, which reports a failure */
-    if (!desk->detail) return;
-    desk->detail->area = explorer->layout.detail;
-    if (is_shown && desk->detail->area.height > 0)
-        panel_update(desk->detail, explorer->jobs, explorer->setup.engine, desk->profile,
-                     !panel_is_outdated(desk_panel(desk, desk->focus == PANE_PMU ? PANE_PMU : PANE_KERNELS)),
+    if (!workspace->detail) return;
+    workspace->detail->area = explorer->layout.detail;
+    if (is_shown && workspace->detail->area.height > 0)
+        panel_update(workspace->detail, explorer->jobs, explorer->setup.engine, workspace->profile,
+                     !panel_is_outdated(
+                         workspace_panel(workspace, workspace->focus == PANE_PMU ? PANE_PMU : PANE_KERNELS)),
                      &taken_back);
     else
-        panel_rest(desk->detail);
+        panel_rest(workspace->detail);
 }
 
 static void update_watch(Explorer *explorer)
 {
-    const Desk *desk = explorer_desk(explorer);
-    if (!watch_update(&explorer->watch, explorer->jobs, desk ? desk->profile : NULL)) return;
+    const Workspace *workspace = explorer_workspace(explorer);
+    if (!watch_update(&explorer->watch, explorer->jobs, workspace ? workspace->profile : NULL)) return;
     if (explorer->message.length > 0 && explorer->message_ink == INK_ERROR) return;
     const char *slash = strrchr(explorer->watch.changed, '/');
     explorer_say(explorer, INK_WARNING, "%s has changed or gone; this is the earlier data",
@@ -151,33 +155,35 @@ static void update_watch(Explorer *explorer)
 static void update_once(Explorer *explorer)
 {
     loading_update(explorer);
-    personal_update(explorer);
+    startup_update(explorer);
     prompt_update(explorer);
     exporting_update(explorer);
     update_watch(explorer);
-    if (explorer_desk(explorer)) desk_share_divisor(explorer_desk(explorer));
-    if (explorer_desk(explorer)) desk_update_detail(explorer_desk(explorer), explorer->setup.engine->strings);
+    if (explorer_workspace(explorer)) workspace_share_divisor(explorer_workspace(explorer));
+    if (explorer_workspace(explorer))
+        workspace_update_detail(explorer_workspace(explorer), explorer->setup.engine->strings);
     lay_out(explorer);
     pager_update(&explorer->pager, explorer->layout.body);
-    for (size_t i = 0; i < explorer->desks.count; i++) {
-        Desk *desk = explorer->desks.items[i];
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        Workspace *workspace = explorer->workspaces.items[i];
         /* The pane with the keyboard goes first, and has the cores to itself. */
-        update_panel(explorer, desk, desk->focus, true);
-        const Panel *focused = desk_panel(desk, desk->focus);
+        update_panel(explorer, workspace, workspace->focus, true);
+        const Panel *focused = workspace_panel(workspace, workspace->focus);
         for (Pane pane = 0; pane < PANE_COUNT; pane++)
-            if (pane != desk->focus)
-                update_panel(explorer, desk, pane, !focused || !panel_is_outdated(focused));
-        update_detail(explorer, desk);
+            if (pane != workspace->focus)
+                update_panel(explorer, workspace, pane, !focused || !panel_is_outdated(focused));
+        update_detail(explorer, workspace);
     }
 }
 
 static bool any_visible_panel(const Explorer *explorer, bool (*test)(const Panel *panel))
 {
-    const Desk *desk = explorer_desk(explorer);
-    for (Pane pane = 0; desk && pane < PANE_COUNT; pane++)
-        if (desk_panel(desk, pane) && explorer->layout.panes[pane].height > 0 && test(desk_panel(desk, pane)))
+    const Workspace *workspace = explorer_workspace(explorer);
+    for (Pane pane = 0; workspace && pane < PANE_COUNT; pane++)
+        if (workspace_panel(workspace, pane) && explorer->layout.panes[pane].height > 0 &&
+            test(workspace_panel(workspace, pane)))
             return true;
-    return desk && desk->detail && explorer->layout.detail.height > 0 && test(desk->detail);
+    return workspace && workspace->detail && explorer->layout.detail.height > 0 && test(workspace->detail);
 }
 
 static bool has_job(const Panel *panel)
@@ -187,8 +193,8 @@ static bool has_job(const Panel *panel)
 
 bool explorer_is_following(const Explorer *explorer)
 {
-    const Desk *desk = explorer_desk(explorer);
-    return explorer->loader && desk && desk->profile->following;
+    const Workspace *workspace = explorer_workspace(explorer);
+    return explorer->loader && workspace && workspace->profile->following;
 }
 
 bool explorer_is_busy(const Explorer *explorer)
@@ -256,7 +262,7 @@ void explorer_press(Explorer *explorer, Key key)
         prompt_press(explorer, key);
     else if (action)
         run_action(explorer, action);
-    if (!explorer_desk(explorer)) return;
+    if (!explorer_workspace(explorer)) return;
     explorer->placed = true;
     explorer->seeks_start = false;
 }
@@ -270,8 +276,8 @@ void explorer_draw(const Explorer *explorer, Grid *grid)
     else
         for (Pane pane = 0; pane < PANE_COUNT; pane++)
             if (explorer->layout.panes[pane].height > 0) draw_pane(explorer, pane, grid);
-    if (!explorer->pager.title && explorer->layout.detail.height > 0 && explorer_desk(explorer)->detail)
-        draw_panel(explorer_desk(explorer)->detail, grid, false);
+    if (!explorer->pager.title && explorer->layout.detail.height > 0 && explorer_workspace(explorer)->detail)
+        draw_panel(explorer_workspace(explorer)->detail, grid, false);
     if (explorer->prompt.question && explorer->prompt.question->draw) {
         explorer->prompt.question->draw(explorer, grid);
     } else if (explorer->prompt.question) {

@@ -132,15 +132,16 @@ void act_next_theme(Explorer *explorer, int unused);
 void list_saved_views(const Explorer *explorer, const char *text, NameArray *names);
 extern const Question save_view_question;
 extern const Question load_view_question;
-/* The query without what the desk's profile lacks, each piece of which becomes one of the faults of `origin`.
+/* The query without what the workspace's profile lacks, each piece of which becomes one of the faults of
+ * `origin`.
  */
-Query fit_query(const Explorer *explorer, const Desk *desk, const Query *query, const char *origin,
+Query fit_query(const Explorer *explorer, const Workspace *workspace, const Query *query, const char *origin,
                 Notices *faults);
 /* Goes to the query's pane. It can be undone. */
-bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query, Error *error);
+bool show_fitted_query(const Explorer *explorer, Workspace *workspace, const Query *query, Error *error);
 /* After show_fitted_query: applies the rest of the view, as far as it fits. Panes with no data are passed
  * over. */
-void restore_layout(const Explorer *explorer, Desk *desk, const SavedView *view, const char *origin,
+void restore_layout(const Explorer *explorer, Workspace *workspace, const SavedView *view, const char *origin,
                     Notices *faults);
 
 /* commands.c */

@@ -162,15 +162,15 @@ static const JobClass notices_class = {run_notices, notices_job_done};
 void act_notices(Explorer *explorer, int unused)
 {
     (void)unused;
-    const Desk *desk = explorer_desk(explorer);
-    if (!desk) return;
+    const Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace) return;
     NoticesJob *job = job_new(explorer->jobs, sizeof *job, &notices_class);
-    job->profile = profile_retain(desk->profile);
+    job->profile = profile_retain(workspace->profile);
     job->skipped = notices_new(explorer->setup.engine->strings);
     notices_include(job->skipped, explorer->skipped);
     notices_include(job->skipped, explorer->faults);
     Text known = {0};
-    append_notices(&known, desk->profile, job->skipped);
+    append_notices(&known, workspace->profile, job->skipped);
     pager_open(&explorer->pager, "Notices", text_span(&known), &job->base);
     explorer->pager.shows_notices = true;
     text_done(&known);

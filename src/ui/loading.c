@@ -1,4 +1,4 @@
-/* Loads the paths in a job, and gives each snapshot that it publishes to a desk. */
+/* Loads the paths in a job, and gives each snapshot that it publishes to a workspace. */
 #include "handlers.h"
 
 #include <countertop/ui/unused_options.h>
@@ -9,11 +9,11 @@ typedef struct LoadJob {
     bool strict;
     const char *baseline_path; /* may be NULL */
     const char *profile_pattern;
-    Profile *baseline;    /* loaded before anything is posted */
-    pthread_mutex_t lock; /* over the mailbox */
-    ProfileArray mailbox; /* the latest snapshot of each profile, or NULL if it has been taken */
-    ARRAY(Desk *) desks;  /* of each profile that has been delivered; for the drawing thread */
-    ProfileArray latest;  /* the same for the loading thread */
+    Profile *baseline;             /* loaded before anything is posted */
+    pthread_mutex_t lock;          /* over the mailbox */
+    ProfileArray mailbox;          /* the latest snapshot of each profile, or NULL if it has been taken */
+    ARRAY(Workspace *) workspaces; /* of each profile that has been delivered; for the drawing thread */
+    ProfileArray latest;           /* the same for the loading thread */
 } LoadJob;
 
 static void post(void *listener, size_t index, Profile *profile)
@@ -58,7 +58,7 @@ static void load_job_done(Job *base)
     LoadJob *job = (LoadJob *)base;
     profiles_done(&job->mailbox);
     profiles_done(&job->latest);
-    free(job->desks.items);
+    free(job->workspaces.items);
     profile_release(job->baseline);
     notices_release(job->request.skipped);
     pthread_mutex_destroy(&job->lock);
@@ -72,7 +72,7 @@ void loading_start(Explorer *explorer)
     job_drop(explorer->loader);
     notices_release(explorer->skipped);
     explorer->skipped = notices_new(setup->engine->strings);
-    for (size_t i = 0; i < explorer->desks.count; i++) explorer->desks.items[i]->current = false;
+    for (size_t i = 0; i < explorer->workspaces.count; i++) explorer->workspaces.items[i]->current = false;
     LoadJob *job = job_new(explorer->jobs, sizeof *job, &load_job_class);
     job->request = (LoadRequest){
         setup->engine, setup->paths, setup->path_count, setup->reading, notices_retain(explorer->skipped),
@@ -87,13 +87,13 @@ void loading_start(Explorer *explorer)
 }
 
 /* The command line's query goes to every profile that it suits, and the first of those is shown. */
-static Desk *add_desk(Explorer *explorer, Profile *profile, Profile *baseline)
+static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *baseline)
 {
     const ExplorerSetup *setup = &explorer->setup;
-    Desk *desk = desk_new(profile);
-    ARRAY_PUSH(&explorer->desks, desk);
-    if (baseline) desk_set_baseline(desk, baseline, NULL);
-    profile = desk->profile;
+    Workspace *workspace = workspace_new(profile);
+    ARRAY_PUSH(&explorer->workspaces, workspace);
+    if (baseline) workspace_set_baseline(workspace, baseline, NULL);
+    profile = workspace->profile;
     Error error = {0};
     bool wanted = true;
     if (setup->profile_pattern &&
@@ -102,46 +102,47 @@ static Desk *add_desk(Explorer *explorer, Profile *profile, Profile *baseline)
     /* A whole name means that profile, though it may be part of an earlier one's. */
     const bool by_name =
         setup->profile_pattern && strcmp(setup->profile_pattern, profile->name) == 0 && !explorer->reloading;
-    if (wanted && desk_start_at(desk, setup->engine, &setup->query, &error) &&
+    if (wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error) &&
         (by_name || !explorer->placed)) {
         explorer->placed = true;
-        explorer->current = explorer->desks.count - 1;
+        explorer->current = explorer->workspaces.count - 1;
         if (setup->query.view && view_find(setup->query.view)->subject == SUBJECT_COUNT)
             act_notices(explorer, 0);
     }
     if (explorer->start_failure.kind == ERROR_NONE) explorer->start_failure = error;
-    return desk;
+    return workspace;
 }
 
-/* Files that are read again go back to the desk that they had. */
+/* Files that are read again go back to the workspace that they had. */
 static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *profile)
 {
-    while (job->desks.count <= index) ARRAY_PUSH(&job->desks, NULL);
-    Desk **desk = &job->desks.items[index];
-    for (size_t i = 0; !*desk && i < explorer->desks.count; i++)
-        if (!explorer->desks.items[i]->current && explorer->desks.items[i]->profile->path == profile->path)
-            *desk = explorer->desks.items[i];
-    if (*desk)
-        desk_renew(*desk, profile);
+    while (job->workspaces.count <= index) ARRAY_PUSH(&job->workspaces, NULL);
+    Workspace **workspace = &job->workspaces.items[index];
+    for (size_t i = 0; !*workspace && i < explorer->workspaces.count; i++)
+        if (!explorer->workspaces.items[i]->current &&
+            explorer->workspaces.items[i]->profile->path == profile->path)
+            *workspace = explorer->workspaces.items[i];
+    if (*workspace)
+        workspace_renew(*workspace, profile);
     else
-        *desk = add_desk(explorer, profile, job->baseline);
-    if (job->baseline && explorer->setup.baseline && (*desk)->baseline != job->baseline)
-        desk_set_baseline(*desk, job->baseline, NULL);
-    (*desk)->current = true;
+        *workspace = add_workspace(explorer, profile, job->baseline);
+    if (job->baseline && explorer->setup.baseline && (*workspace)->baseline != job->baseline)
+        workspace_set_baseline(*workspace, job->baseline, NULL);
+    (*workspace)->current = true;
 }
 
-static void drop_former_desks(Explorer *explorer)
+static void drop_former_workspaces(Explorer *explorer)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < explorer->desks.count; i++) {
-        Desk *desk = explorer->desks.items[i];
-        if (i == explorer->current) explorer->current = desk->current ? kept : 0;
-        if (desk->current)
-            explorer->desks.items[kept++] = desk;
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        Workspace *workspace = explorer->workspaces.items[i];
+        if (i == explorer->current) explorer->current = workspace->current ? kept : 0;
+        if (workspace->current)
+            explorer->workspaces.items[kept++] = workspace;
         else
-            desk_delete(desk);
+            workspace_delete(workspace);
     }
-    explorer->desks.count = kept;
+    explorer->workspaces.count = kept;
 }
 
 static void say_how_many(Explorer *explorer)
@@ -149,7 +150,7 @@ static void say_how_many(Explorer *explorer)
     Text key = {0};
     keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &key);
     explorer_say(explorer, INK_FILTER, "These files are %s separate profiles; %s goes to the next",
-                 label_count(explorer->desks.count).text,
+                 label_count(explorer->workspaces.count).text,
                  key.length > 0 ? text_string(&key) : ":next-profile");
     text_done(&key);
 }
@@ -157,8 +158,8 @@ static void say_how_many(Explorer *explorer)
 static void say_unused_option(Explorer *explorer)
 {
     ProfileArray profiles = {0};
-    for (size_t i = 0; i < explorer->desks.count; i++)
-        ARRAY_PUSH(&profiles, explorer->desks.items[i]->profile);
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        ARRAY_PUSH(&profiles, explorer->workspaces.items[i]->profile);
     Notices *unused = notices_new(explorer->setup.engine->strings);
     note_unused_by_profiles(profiles.items, profiles.count, &explorer->setup.reading, &explorer->setup.query,
                             unused);
@@ -174,7 +175,7 @@ static void finish(Explorer *explorer, const Job *job)
 {
     if (explorer->reloading) {
         if (job->succeeded) {
-            drop_former_desks(explorer);
+            drop_former_workspaces(explorer);
             explorer_say(explorer, INK_SUCCESS, "%s",
                          explorer->reload_news ? explorer->reload_news : "The files were read again");
         } else {
@@ -185,7 +186,7 @@ static void finish(Explorer *explorer, const Job *job)
     }
     if (job->succeeded && explorer->placed) {
         say_unused_option(explorer);
-        if (explorer->message.length == 0 && explorer->desks.count > 1) say_how_many(explorer);
+        if (explorer->message.length == 0 && explorer->workspaces.count > 1) say_how_many(explorer);
         return;
     }
     explorer->ended = true;

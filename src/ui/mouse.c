@@ -185,10 +185,10 @@ static void scroll_rows(Explorer *explorer, Pointer pointer)
 }
 
 /* The pane under the pointer takes the keyboard. */
-static void point_at_pane(Explorer *explorer, Desk *desk, Pointer pointer)
+static void point_at_pane(Explorer *explorer, Workspace *workspace, Pointer pointer)
 {
     for (Pane pane = 0; pointer.gesture != GESTURE_DRAG && pane < PANE_COUNT; pane++)
-        if (rect_has(explorer->layout.panes[pane], pointer)) desk->focus = pane;
+        if (rect_has(explorer->layout.panes[pane], pointer)) workspace->focus = pane;
     Panel *panel = explorer_panel(explorer);
     if (!panel || !panel->result || panel_is_outdated(panel)) return;
     if (panel->class->surface == ON_TIMELINE)
@@ -197,7 +197,7 @@ static void point_at_pane(Explorer *explorer, Desk *desk, Pointer pointer)
         click_rows(panel, pointer);
     else if (pointer.gesture != GESTURE_DRAG)
         scroll_rows(explorer, pointer);
-    if (pointer.gesture == GESTURE_PRESS) desk_note_cursor(desk);
+    if (pointer.gesture == GESTURE_PRESS) workspace_note_cursor(workspace);
 }
 
 void explorer_point(Explorer *explorer, Pointer pointer)
@@ -205,8 +205,8 @@ void explorer_point(Explorer *explorer, Pointer pointer)
     const bool wheel = pointer.gesture == GESTURE_WHEEL_UP || pointer.gesture == GESTURE_WHEEL_DOWN;
     explorer->dragging &= pointer.gesture == GESTURE_DRAG;
     explorer_update(explorer, 0); /* keys that came since the last frame may have moved things */
-    Desk *desk = explorer_desk(explorer);
-    if (!desk || explorer->prompt.question || pointer.gesture == GESTURE_RELEASE ||
+    Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace || explorer->prompt.question || pointer.gesture == GESTURE_RELEASE ||
         (pointer.gesture == GESTURE_DRAG && !explorer->dragging))
         return;
     text_clear(&explorer->message);
@@ -216,5 +216,5 @@ void explorer_point(Explorer *explorer, Pointer pointer)
     else if (explorer->pager.title && wheel)
         scroll_rows(explorer, pointer);
     else if (!explorer->pager.title && (explorer->dragging || rect_has(explorer->layout.body, pointer)))
-        point_at_pane(explorer, desk, pointer);
+        point_at_pane(explorer, workspace, pointer);
 }

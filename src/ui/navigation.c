@@ -12,11 +12,11 @@ void act_move(Explorer *explorer, int motion)
         step_kernel(explorer, motion == MOVE_RIGHT);
     } else if (panel->result) {
         panel->class->move(panel, (Motion)motion);
-        desk_note_cursor(explorer_desk(explorer));
+        workspace_note_cursor(explorer_workspace(explorer));
     }
 }
 
-static void show_desk(Explorer *explorer, size_t index)
+static void show_workspace(Explorer *explorer, size_t index)
 {
     pager_close(&explorer->pager);
     explorer->current = index;
@@ -25,42 +25,43 @@ static void show_desk(Explorer *explorer, size_t index)
 /* Where this profile has nothing for the pane, the next one that has takes over. */
 void act_show_pane(Explorer *explorer, int pane)
 {
-    const size_t count = explorer->desks.count;
+    const size_t count = explorer->workspaces.count;
     if (count == 0) return;
     size_t step = 0;
-    while (step < count && !desk_panel(explorer->desks.items[(explorer->current + step) % count], (Pane)pane))
+    while (step < count &&
+           !workspace_panel(explorer->workspaces.items[(explorer->current + step) % count], (Pane)pane))
         step++;
-    const char *left = explorer_desk(explorer)->profile->name;
-    show_desk(explorer, (explorer->current + step) % count);
-    explorer_desk(explorer)->focus = (Pane)pane;
+    const char *left = explorer_workspace(explorer)->profile->name;
+    show_workspace(explorer, (explorer->current + step) % count);
+    explorer_workspace(explorer)->focus = (Pane)pane;
     if (step % count != 0)
         explorer_say(explorer, INK_FAINT, "Switched profile: %s has nothing for this pane", left);
 }
 
 void act_cycle_pane(Explorer *explorer, int step)
 {
-    Desk *desk = explorer_desk(explorer);
-    if (!desk) return;
+    Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace) return;
     pager_close(&explorer->pager);
     for (size_t tried = 0; tried < PANE_COUNT; tried++) {
-        desk->focus = (Pane)(((int)desk->focus + PANE_COUNT + step) % PANE_COUNT);
-        if (desk_panel(desk, desk->focus)) break;
+        workspace->focus = (Pane)(((int)workspace->focus + PANE_COUNT + step) % PANE_COUNT);
+        if (workspace_panel(workspace, workspace->focus)) break;
     }
 }
 
 void act_cycle_profile(Explorer *explorer, int step)
 {
-    const size_t count = explorer->desks.count;
+    const size_t count = explorer->workspaces.count;
     if (count <= 1) {
         explorer_say(explorer, INK_FAINT, "No other profile is open");
         return;
     }
     const size_t next = (explorer->current + (step > 0 ? 1 : count - 1)) % count;
-    Desk *desk = explorer->desks.items[next];
+    Workspace *workspace = explorer->workspaces.items[next];
     /* Someone who asks what is wrong asks it of each profile. */
-    if (explorer_desk(explorer)->focus == PANE_FINDINGS && desk_panel(desk, PANE_FINDINGS))
-        desk->focus = PANE_FINDINGS;
-    show_desk(explorer, next);
+    if (explorer_workspace(explorer)->focus == PANE_FINDINGS && workspace_panel(workspace, PANE_FINDINGS))
+        workspace->focus = PANE_FINDINGS;
+    show_workspace(explorer, next);
 }
 
 void act_maximise(Explorer *explorer, int unused)
@@ -76,7 +77,7 @@ void act_open(Explorer *explorer, int unused)
 {
     (void)unused;
     Panel *panel = explorer_panel(explorer);
-    desk_note_cursor(explorer_desk(explorer));
+    workspace_note_cursor(explorer_workspace(explorer));
     if (!panel->result->sheet.table || panel->result->sheet.row_count > 0)
         panel->class->open(explorer, panel);
 }
@@ -90,7 +91,7 @@ static void clear_filters(Explorer *explorer, const Panel *panel)
         return;
     }
     if (panel->class->surface == ON_METRICS && panel->scope) {
-        explorer_desk(explorer)->reach = REACH_ALL;
+        explorer_workspace(explorer)->reach = REACH_ALL;
         return;
     }
     if (choices.criteria.patterns.count + choices.criteria.conditions.count == 0 && !choices.column_pattern)
@@ -113,13 +114,13 @@ void act_back(Explorer *explorer, int unused)
         act_cycle_pane(explorer, 1);
     } else if (panel_is_outdated(panel) && panel->query_job && !panel->query_job->finished) {
         panel_cancel(panel);
-        if (!panel->result) desk_pop(explorer_desk(explorer));
+        if (!panel->result) workspace_pop(explorer_workspace(explorer));
         explorer_say(explorer, INK_WARNING, "Cancelled");
     } else if (panel->marks.count > 0 || panel_has_range(panel)) {
         panel->marks.count = 0;
         panel_clear_range(panel);
         explorer_say(explorer, INK_FAINT, "Marks cleared");
-    } else if (!desk_pop(explorer_desk(explorer))) {
+    } else if (!workspace_pop(explorer_workspace(explorer))) {
         clear_filters(explorer, panel);
     }
 }
@@ -139,7 +140,7 @@ void reload_files(Explorer *explorer)
         return;
     }
     pager_close(&explorer->pager);
-    explorer->reloading = explorer->desks.count > 0;
+    explorer->reloading = explorer->workspaces.count > 0;
     loading_start(explorer);
 }
 

@@ -87,7 +87,7 @@ static void draw_remark(Canvas canvas, Ink ink, const char *remark, const char *
 
 static void draw_vacant(const Explorer *explorer, Pane pane, Canvas canvas)
 {
-    if (!explorer_desk(explorer)) {
+    if (!explorer_workspace(explorer)) {
         draw_remark(canvas, INK_FAINT, "Reading…", "");
         return;
     }
@@ -134,15 +134,15 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
 
 void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
 {
-    const Desk *desk = explorer_desk(explorer);
-    const Panel *panel = desk ? desk_panel(desk, pane) : NULL;
+    const Workspace *workspace = explorer_workspace(explorer);
+    const Panel *panel = workspace ? workspace_panel(workspace, pane) : NULL;
     const Canvas canvas = {grid, explorer->layout.panes[pane]};
     if (!panel) {
         draw_vacant(explorer, pane, canvas);
         return;
     }
-    draw_panel(panel, grid, pane == desk->focus);
-    if (panel->class != &findings_panel || explorer->desks.count < 2 || !panel->result ||
+    draw_panel(panel, grid, pane == workspace->focus);
+    if (panel->class != &findings_panel || explorer->workspaces.count < 2 || !panel->result ||
         panel->result->rules.findings > 0)
         return;
     Pen pen = pen_at(canvas, 2, canvas.area.height - 1);

@@ -39,23 +39,23 @@ static void append_machine(const Machine *machine, Text *text)
              "to change\t:machine NAME takes the constants of a known GPU, and :set NAME=VALUE sets one.\n");
 }
 
-Machine desk_machine(const Desk *desk, StringPool *strings)
+Machine workspace_machine(const Workspace *workspace, StringPool *strings)
 {
-    Machine machine = desk->profile->machine;
+    Machine machine = workspace->profile->machine;
     Error checked_before;
-    criteria_apply_machine(&desk->criteria, strings, &machine, &(const char *){NULL}, &checked_before);
+    criteria_apply_machine(&workspace->criteria, strings, &machine, &(const char *){NULL}, &checked_before);
     return machine;
 }
 
 void act_show_profile(Explorer *explorer, int unused)
 {
     (void)unused;
-    const Desk *desk = explorer_desk(explorer);
-    if (!desk) return;
+    const Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace) return;
     Text text = {0};
-    append_files(desk->profile, &text);
-    const Machine machine = desk_machine(desk, explorer->setup.engine->strings);
-    if (desk->profile->tables[SUBJECT_DISPATCHES]) append_machine(&machine, &text);
+    append_files(workspace->profile, &text);
+    const Machine machine = workspace_machine(workspace, explorer->setup.engine->strings);
+    if (workspace->profile->tables[SUBJECT_DISPATCHES]) append_machine(&machine, &text);
     pager_open(&explorer->pager, "This profile", text_span(&text), NULL);
     text_done(&text);
 }

@@ -19,7 +19,7 @@ typedef struct Undo {
 typedef enum Reach { REACH_ALL, REACH_KERNEL, REACH_DISPATCH, REACH_COUNT } Reach;
 
 /* One open profile, with its own filter and panes. */
-typedef struct Desk {
+typedef struct Workspace {
     Profile *profile;
     Criteria criteria;            /* shared by the panes of its dispatches */
     PanelStack panes[PANE_COUNT]; /* Enter pushes and Esc pops; empty for a pane with no data */
@@ -35,7 +35,7 @@ typedef struct Desk {
     bool has_started;     /* with the explorer's start query */
     bool has_own_columns; /* those that the configuration derives */
     ARRAY(Undo) undo;
-} Desk;
+} Workspace;
 
 struct Explorer {
     ExplorerSetup setup;
@@ -50,15 +50,15 @@ struct Explorer {
     Job *loader;
     Watch watch;
     Notices *skipped;
-    ARRAY(Desk *) desks;
+    ARRAY(Workspace *) workspaces;
     size_t current;
     Error start_failure; /* why no profile has been placed so far */
 
     Prompt prompt;
     Pager pager;
     Job *exporter;
-    const char *doomed_path; /* the file that a second Enter would overwrite */
-    Text message;            /* shown until the next key */
+    const char *overwrite_path; /* the file that a second Enter would overwrite */
+    Text message;               /* shown until the next key */
     Error failure;
 
     const Configuration *configuration; /* may be NULL, like the next two */
@@ -92,17 +92,17 @@ typedef struct PaneInfo {
 const PaneInfo *pane_info(Pane pane);
 
 /* NULL until a profile has loaded, and for a pane with no data. */
-Desk *explorer_desk(const Explorer *explorer);
-Panel *desk_panel(const Desk *desk, Pane pane);
+Workspace *explorer_workspace(const Explorer *explorer);
+Panel *workspace_panel(const Workspace *workspace, Pane pane);
 
-enum { LASTING_PANELS = PANE_COUNT + COUNT_OF(((Desk *)NULL)->other_pmu_lists) };
+enum { MOST_ROOTS = PANE_COUNT + COUNT_OF(((Workspace *)NULL)->other_pmu_lists) };
 
 /* The first panel of each pane, and then the PMU pane's other lists. NULL for a pane with no data. */
-Panel *desk_lasting_panel(const Desk *desk, size_t index);
-Panel *desk_lasting_panel_of(const Desk *desk, const char *view);
+Panel *workspace_root_at(const Workspace *workspace, size_t index);
+Panel *workspace_root_of(const Workspace *workspace, const char *view);
 
-/* What its tab says. The desk may be NULL. */
-const char *desk_pane_name(const Desk *desk, Pane pane);
+/* What its tab says. The workspace may be NULL. */
+const char *workspace_pane_name(const Workspace *workspace, Pane pane);
 Panel *explorer_panel(const Explorer *explorer);
 Surface explorer_surface(const Explorer *explorer);
 const char *explorer_intern(const Explorer *explorer, Span text);
@@ -113,39 +113,40 @@ bool explorer_is_following(const Explorer *explorer);
 bool explorer_copy(Explorer *explorer, Span text, const char *what);
 
 /* Takes over the snapshot. */
-Desk *desk_new(Profile *profile);
-void desk_delete(Desk *desk);
-/* Starts as the command line asks. After a failure the desk has its defaults. */
-bool desk_start_at(Desk *desk, const Engine *engine, const Query *query, Error *error);
+Workspace *workspace_new(Profile *profile);
+void workspace_delete(Workspace *workspace);
+/* Starts as the command line asks. After a failure the workspace has its defaults. */
+bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query *query, Error *error);
 /* Takes over a newer snapshot. */
-void desk_renew(Desk *desk, Profile *profile);
+void workspace_renew(Workspace *workspace, Profile *profile);
 /* `scope` is a condition on the new panel's rows. Both strings must be interned. */
-void desk_push(Desk *desk, const PanelClass *class, const char *scope, const char *title);
-bool desk_pop(Desk *desk);
-void desk_cycle_pmu_lists(Desk *desk);
+void workspace_push(Workspace *workspace, const PanelClass *class, const char *scope, const char *title);
+bool workspace_pop(Workspace *workspace);
+void workspace_cycle_pmu_lists(Workspace *workspace);
 /* Gives the focus to a panel of that view, which must fit the profile. */
-Panel *desk_go_to_view(Desk *desk, const char *view);
-void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel);
-/* Brings a panel's cursor to the desk's kernel, or takes the kernel from the focused one. Whether it moved.
+Panel *workspace_go_to_view(Workspace *workspace, const char *view);
+void workspace_set_baseline(Workspace *workspace, Profile *baseline, const char *kernel);
+/* Brings a panel's cursor to the workspace's kernel, or takes the kernel from the focused one. Whether it
+ * moved.
  */
-bool desk_link(Desk *desk, Pane pane);
+bool workspace_link(Workspace *workspace, Pane pane);
 /* Every panel that shows the counts of runs divides them as the focused one does. */
-void desk_share_divisor(Desk *desk);
-/* Gives the desk a detail panel, or takes it away, to suit the list that it goes with. */
-void desk_update_detail(Desk *desk, StringPool *strings);
+void workspace_share_divisor(Workspace *workspace);
+/* Gives the workspace a detail panel, or takes it away, to suit the list that it goes with. */
+void workspace_update_detail(Workspace *workspace, StringPool *strings);
 /* Lets `undo` go back to `before`, unless the panel's choices are still those. */
-void desk_remember(Desk *desk, Panel *panel, const Query *before);
+void workspace_remember(Workspace *workspace, Panel *panel, const Query *before);
 
 /* After the user has moved a cursor: the metrics are then of what it is on. */
-void desk_note_cursor(Desk *desk);
-void desk_apply_reach(const Desk *desk, StringPool *strings, Panel *metrics);
+void workspace_note_cursor(Workspace *workspace);
+void workspace_apply_reach(const Workspace *workspace, StringPool *strings, Panel *metrics);
 /* With the user's constants. */
-Machine desk_machine(const Desk *desk, StringPool *strings);
+Machine workspace_machine(const Workspace *workspace, StringPool *strings);
 
 void loading_start(Explorer *explorer);
 void loading_update(Explorer *explorer);
 void exporting_update(Explorer *explorer);
-void personal_update(Explorer *explorer);
+void startup_update(Explorer *explorer);
 /* Puts faults of the user's own files on the notices page, and the first of them in the status line. */
 void explorer_report(Explorer *explorer, Notices *faults);
 

@@ -108,38 +108,38 @@ static void fit(Fitting *fitting, const Query *wanted)
         query->sort = wanted->sort;
 }
 
-Query fit_query(const Explorer *explorer, const Desk *desk, const Query *query, const char *origin,
+Query fit_query(const Explorer *explorer, const Workspace *workspace, const Query *query, const char *origin,
                 Notices *faults)
 {
     const Engine *engine = explorer->setup.engine;
     Query wanted = *query;
-    const View *view = view_for_query(query, desk->profile);
-    if (view->subject == SUBJECT_COUNT || !view_fits(view, desk->profile)) {
+    const View *view = view_for_query(query, workspace->profile);
+    if (view->subject == SUBJECT_COUNT || !view_fits(view, workspace->profile)) {
         if (view->subject != SUBJECT_COUNT)
             notices_add(faults, origin, 0, "%s has nothing for the %s view, which needs %s",
-                        desk->profile->name, view->name, view_needs(view));
-        view = view_default(desk->profile);
+                        workspace->profile->name, view->name, view_needs(view));
+        view = view_default(workspace->profile);
         wanted = (Query){.criteria = query->criteria, .limit = SIZE_MAX};
     }
     wanted.view = view->name;
     if (explorer->configuration)
-        configuration_derive(explorer->configuration, WANTED_IF_NAMED, engine, desk->profile, &wanted,
+        configuration_derive(explorer->configuration, WANTED_IF_NAMED, engine, workspace->profile, &wanted,
                              faults);
-    Fitting fitting = {engine, desk->profile, origin, faults};
+    Fitting fitting = {engine, workspace->profile, origin, faults};
     fit(&fitting, &wanted);
     return fitting.query;
 }
 
 /* Another pane may name a derived column that is gone now, and its failure would bring back the old criteria.
  */
-static void refit_other_panel(const Engine *engine, Desk *desk, Panel *panel)
+static void refit_other_panel(const Engine *engine, Workspace *workspace, Panel *panel)
 {
-    if (panel->criteria != &desk->criteria) return;
+    if (panel->criteria != &workspace->criteria) return;
     const Query choices = panel_choices(panel);
-    Fitting fitting = {engine, desk->profile, "", notices_new(engine->strings)};
+    Fitting fitting = {engine, workspace->profile, "", notices_new(engine->strings)};
     fit(&fitting, &choices);
     notices_release(fitting.faults);
-    fitting.query.criteria = desk->criteria;
+    fitting.query.criteria = workspace->criteria;
     panel_choose(panel, &fitting.query);
     panel->settled = fitting.query;
 }
@@ -152,26 +152,26 @@ static void settle_loosely(Panel *panel)
     panel->settled.columns = panel->class->columns;
 }
 
-bool show_fitted_query(const Explorer *explorer, Desk *desk, const Query *query, Error *error)
+bool show_fitted_query(const Explorer *explorer, Workspace *workspace, const Query *query, Error *error)
 {
-    const Criteria before = desk->criteria;
-    if (!desk_start_at(desk, explorer->setup.engine, query, error)) return false;
-    Panel *panel = desk_panel(desk, desk->focus);
+    const Criteria before = workspace->criteria;
+    if (!workspace_start_at(workspace, explorer->setup.engine, query, error)) return false;
+    Panel *panel = workspace_panel(workspace, workspace->focus);
     if (!query->columns) panel->own.columns = panel->class->columns;
     if (!query->by && panel->class->surface != ON_HEATMAP) panel->own.by = NULL;
     for (Pane pane = 0; pane < PANE_COUNT; pane++)
-        for (size_t i = 0; i < desk->panes[pane].count; i++)
-            if (desk->panes[pane].items[i] != panel)
-                refit_other_panel(explorer->setup.engine, desk, desk->panes[pane].items[i]);
+        for (size_t i = 0; i < workspace->panes[pane].count; i++)
+            if (workspace->panes[pane].items[i] != panel)
+                refit_other_panel(explorer->setup.engine, workspace, workspace->panes[pane].items[i]);
     Query earlier = panel->settled;
-    if (panel->criteria == &desk->criteria) earlier.criteria = before;
-    desk_remember(desk, panel, &earlier);
+    if (panel->criteria == &workspace->criteria) earlier.criteria = before;
+    workspace_remember(workspace, panel, &earlier);
     settle_loosely(panel);
-    desk->has_own_columns = false;
+    workspace->has_own_columns = false;
     return true;
 }
 
-static void restore_panel(Fitting *fitting, Desk *desk, Panel *panel, Query wanted)
+static void restore_panel(Fitting *fitting, Workspace *workspace, Panel *panel, Query wanted)
 {
     const Query before = panel_choices(panel);
     Error error = {0};
@@ -180,26 +180,26 @@ static void restore_panel(Fitting *fitting, Desk *desk, Panel *panel, Query want
         return;
     }
     wanted.view = panel->own.view;
-    fitting->keeps_criteria = panel->criteria == &desk->criteria;
-    if (fitting->keeps_criteria) wanted.criteria = desk->criteria;
+    fitting->keeps_criteria = panel->criteria == &workspace->criteria;
+    if (fitting->keeps_criteria) wanted.criteria = workspace->criteria;
     fit(fitting, &wanted);
     if (wanted.by && !fitting->query.by) fitting->query.by = before.by;
     if (!fitting->query.columns) fitting->query.columns = panel->class->columns;
     panel_choose(panel, &fitting->query);
-    desk_remember(desk, panel, &before);
+    workspace_remember(workspace, panel, &before);
     settle_loosely(panel);
 }
 
-void restore_layout(const Explorer *explorer, Desk *desk, const SavedView *view, const char *origin,
+void restore_layout(const Explorer *explorer, Workspace *workspace, const SavedView *view, const char *origin,
                     Notices *faults)
 {
-    Fitting fitting = {explorer->setup.engine, desk->profile, origin, faults};
-    Panel *focused = desk_panel(desk, desk->focus);
+    Fitting fitting = {explorer->setup.engine, workspace->profile, origin, faults};
+    Panel *focused = workspace_panel(workspace, workspace->focus);
     if (view->ungrouped && !view->query.by && focused && focused->class->surface == ON_HEATMAP)
         focused->own.by = focused->settled.by = NULL;
     for (size_t i = 0; i < view->other_count; i++) {
-        Panel *panel = desk_lasting_panel_of(desk, view->others[i].view);
-        if (panel) restore_panel(&fitting, desk, panel, view->others[i]);
+        Panel *panel = workspace_root_of(workspace, view->others[i].view);
+        if (panel) restore_panel(&fitting, workspace, panel, view->others[i]);
     }
 }
 
@@ -213,21 +213,22 @@ static bool answer_load(Explorer *explorer, const char *text, Error *error)
 {
     StringPool *strings = explorer->setup.engine->strings;
     const char *name = explorer_intern(explorer, span_trim(span_of(text)));
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     SavedView view;
     if (!name[0]) return true;
-    if (!desk) return error_usage(error, "no profile has loaded yet");
+    if (!workspace) return error_usage(error, "no profile has loaded yet");
     if (!saved_view_read(strings, name, &view, error)) return false;
-    view.query.criteria.machine = desk->criteria.machine;
-    view.query.criteria.constants = desk->criteria.constants;
+    view.query.criteria.machine = workspace->criteria.machine;
+    view.query.criteria.constants = workspace->criteria.constants;
     Notices *faults = notices_new(strings);
     const char *origin = strings_printf(strings, "view %s", name);
-    const Query query = fit_query(explorer, desk, &view.query, origin, faults);
-    const size_t undos = desk->undo.count;
-    const bool done = show_fitted_query(explorer, desk, &query, error);
+    const Query query = fit_query(explorer, workspace, &view.query, origin, faults);
+    const size_t undos = workspace->undo.count;
+    const bool done = show_fitted_query(explorer, workspace, &query, error);
     if (done) {
-        restore_layout(explorer, desk, &view, origin, faults);
-        for (size_t i = undos + 1; i < desk->undo.count; i++) desk->undo.items[i].joins_previous = true;
+        restore_layout(explorer, workspace, &view, origin, faults);
+        for (size_t i = undos + 1; i < workspace->undo.count; i++)
+            workspace->undo.items[i].joins_previous = true;
         explorer->maximised = view.maximised;
         if (notices_count(faults) == 0) explorer_say(explorer, INK_SUCCESS, "Loaded the view %s", name);
         explorer_report(explorer, faults);

@@ -1,7 +1,7 @@
 /* Saving the view on screen. */
 #include "handlers.h"
 
-_Static_assert((int)LASTING_PANELS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
+_Static_assert((int)MOST_ROOTS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
 
 /* The configuration's columns would tie a view to their inputs, so only those that it names stay. */
 static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
@@ -13,30 +13,30 @@ static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
         for (size_t i = derived->count; i-- > 0;)
             if (derived->items[i] == configuration->lines.items[line].argument) text_list_remove(derived, i);
     configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
-                         explorer_desk(explorer)->profile, query, explorer->faults);
+                         explorer_workspace(explorer)->profile, query, explorer->faults);
     for (size_t i = 0; i < view->other_count; i++) {
         Query other = view->others[i];
         other.criteria = query->criteria;
         configuration_derive(configuration, WANTED_IF_NAMED, explorer->setup.engine,
-                             explorer_desk(explorer)->profile, &other, explorer->faults);
+                             explorer_workspace(explorer)->profile, &other, explorer->faults);
         query->criteria = other.criteria;
     }
 }
 
 /* A pane has been changed if it differs from that of a profile that was just opened. */
-static void add_changed_panes(const Desk *desk, SavedView *view)
+static void add_changed_panes(const Workspace *workspace, SavedView *view)
 {
-    Desk *fresh = desk_new(profile_retain(desk->profile));
-    for (size_t i = 0; i < LASTING_PANELS; i++) {
-        const Panel *panel = desk_lasting_panel(desk, i);
-        const Panel *usual = panel ? desk_lasting_panel_of(fresh, panel->class->view) : NULL;
+    Workspace *fresh = workspace_new(profile_retain(workspace->profile));
+    for (size_t i = 0; i < MOST_ROOTS; i++) {
+        const Panel *panel = workspace_root_at(workspace, i);
+        const Panel *usual = panel ? workspace_root_of(fresh, panel->class->view) : NULL;
         if (!usual || strcmp(panel->class->view, view->query.view) == 0) continue;
         Query own = panel->own;
         own.limit = usual->own.limit;
-        if (panel->criteria == &desk->criteria) own.criteria = usual->own.criteria;
+        if (panel->criteria == &workspace->criteria) own.criteria = usual->own.criteria;
         if (!query_equals(&own, &usual->own)) view->others[view->other_count++] = panel_choices(panel);
     }
-    desk_delete(fresh);
+    workspace_delete(fresh);
 }
 
 static bool answer_save(Explorer *explorer, const char *text, Error *error)
@@ -47,7 +47,7 @@ static bool answer_save(Explorer *explorer, const char *text, Error *error)
     if (!panel) return error_usage(error, "there is no view to save");
     SavedView view = {panel_query(panel), .maximised = explorer->maximised};
     view.ungrouped = panel->class->surface == ON_HEATMAP && !view.query.by;
-    add_changed_panes(explorer_desk(explorer), &view);
+    add_changed_panes(explorer_workspace(explorer), &view);
     if (explorer->configuration) drop_unnamed_columns(explorer, &view);
     if (!saved_view_write(explorer->setup.engine->strings, name, &view, error)) return false;
     explorer_say(explorer, INK_SUCCESS, "Saved; :load-view %s brings it back", name);

@@ -85,7 +85,7 @@ static void append_inputs(const Explorer *explorer, Text *command)
 {
     const ExplorerSetup *setup = &explorer->setup;
     const ReadOptions *reading = &setup->reading;
-    const Profile *profile = explorer_desk(explorer)->profile;
+    const Profile *profile = explorer_workspace(explorer)->profile;
     for (size_t i = 0; i < setup->path_count; i++) {
         const char *path = setup->paths[i];
         const bool looks_like_option = path[0] == '-' && path[1] != '\0';
@@ -98,7 +98,7 @@ static void append_inputs(const Explorer *explorer, Text *command)
     append_option(command, "events", reading->events_path);
     if (!reading->named_page || reading->named_page == profile->path)
         append_option(command, "name-values", reading->value_names);
-    const bool may_have_others = explorer->desks.count > 1 || (explorer->loader && !profile->following);
+    const bool may_have_others = explorer->workspaces.count > 1 || (explorer->loader && !profile->following);
     append_option(command, "profile", may_have_others ? profile->name : setup->profile_pattern);
 }
 
@@ -111,8 +111,8 @@ static bool is_other(const Profile *profile, const Profile *baseline)
 /* As the description of a machine is, between the profiles of its folder. */
 static bool is_shared(const Explorer *explorer, const Profile *baseline, const char *path)
 {
-    for (size_t i = 0; i < explorer->desks.count; i++) {
-        const Profile *profile = explorer->desks.items[i]->profile;
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        const Profile *profile = explorer->workspaces.items[i]->profile;
         for (size_t file = 0; is_other(profile, baseline) && file < profile->files.count; file++)
             if (strcmp(profile->files.items[file].path, path) == 0) return true;
     }
@@ -135,8 +135,8 @@ static const char *path_of_only(const Explorer *explorer, const Profile *baselin
     if (length <= 1 || explorer->setup.reading.join_pattern || explorer->setup.reading.split_pattern ||
         explorer->setup.reading.ranks_pattern)
         return NULL;
-    for (size_t i = 0; i < explorer->desks.count; i++) {
-        const Profile *profile = explorer->desks.items[i]->profile;
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        const Profile *profile = explorer->workspaces.items[i]->profile;
         if (is_other(profile, baseline) && strncmp(profile->path, baseline->path, length) == 0) return NULL;
     }
     return explorer_intern(explorer, (Span){baseline->path, length - 1});
@@ -144,15 +144,16 @@ static const char *path_of_only(const Explorer *explorer, const Profile *baselin
 
 static bool append_baseline(const Explorer *explorer, Text *command, Error *error)
 {
-    const Desk *desk = explorer_desk(explorer);
+    const Workspace *workspace = explorer_workspace(explorer);
     if (explorer->pager.shows_notices) { /* they have the baseline's only if the option named it */
         append_option(command, "baseline", explorer->setup.baseline);
         return true;
     }
-    if (!desk->baseline) return true;
-    if (desk->baseline_kernel) return error_usage(error, NO_COMMAND "no option makes a kernel the baseline");
+    if (!workspace->baseline) return true;
+    if (workspace->baseline_kernel)
+        return error_usage(error, NO_COMMAND "no option makes a kernel the baseline");
     const char *path =
-        explorer->setup.baseline ? explorer->setup.baseline : path_of_only(explorer, desk->baseline);
+        explorer->setup.baseline ? explorer->setup.baseline : path_of_only(explorer, workspace->baseline);
     append_option(command, "baseline", path);
     return path || error_usage(error, NO_COMMAND "its baseline has no folder of its own");
 }

@@ -184,7 +184,7 @@ static void choose_row(const Explorer *explorer, ExportJob *job)
 
 static void choose_notices(const Explorer *explorer, ExportJob *job)
 {
-    job->profile = profile_retain(explorer_desk(explorer)->profile);
+    job->profile = profile_retain(explorer_workspace(explorer)->profile);
     job->notices = notices_new(job->engine->strings);
     notices_include(job->notices, job->profile->notices);
     notices_include(job->notices, explorer->skipped);
@@ -196,7 +196,8 @@ static void choose_from_panel(const Explorer *explorer, ExportJob *job, Extent e
     const Panel *panel = explorer_panel(explorer);
     /* A newer snapshot may number its rows otherwise. */
     const bool of_shown_row = extent == EXTENT_ROW && panel->result;
-    job->profile = profile_retain(of_shown_row ? panel->result->profile : explorer_desk(explorer)->profile);
+    job->profile =
+        profile_retain(of_shown_row ? panel->result->profile : explorer_workspace(explorer)->profile);
     job->setup.wants_rows = extent != EXTENT_VIEW;
     job->setup.level = panel->level;
     job->is_picture = export_is_picture(&job->setup, &job->query);

@@ -44,8 +44,8 @@ static bool spares_inputs(const Explorer *explorer, const char *path, Error *err
 {
     const ExplorerSetup *setup = &explorer->setup;
     ProfileArray borrowed = {0};
-    for (size_t i = 0; i < explorer->desks.count; i++)
-        ARRAY_PUSH(&borrowed, explorer->desks.items[i]->profile);
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        ARRAY_PUSH(&borrowed, explorer->workspaces.items[i]->profile);
     const OutputSources sources = {setup->paths, setup->path_count, setup->reading.events_path,
                                    borrowed.items, borrowed.count};
     const bool spared = output_spares(path, &sources, error);
@@ -67,11 +67,11 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
     const ExportFormat *format = chosen_format(explorer, path);
     const Query query = exported_query(explorer);
     if (!export_accepts(format, &query, error)) return false;
-    if (exists && S_ISREG(status.st_mode) && path != explorer->doomed_path) {
-        explorer->doomed_path = path;
+    if (exists && S_ISREG(status.st_mode) && path != explorer->overwrite_path) {
+        explorer->overwrite_path = path;
         return error_usage(error, "that file exists; Enter again overwrites it");
     }
-    explorer->doomed_path = NULL;
+    explorer->overwrite_path = NULL;
     export_start(explorer, path, format, chosen_extent(explorer));
     return true;
 }
@@ -113,7 +113,7 @@ static bool press_in_dialog(Explorer *explorer, Key key)
 {
     Prompt *prompt = &explorer->prompt;
     size_t *field = &prompt->dialog.field;
-    if (key != PRESS_ENTER) explorer->doomed_path = NULL; /* the question has left the screen */
+    if (key != PRESS_ENTER) explorer->overwrite_path = NULL; /* the question has left the screen */
     if (!shows_view(explorer)) return false;
     if (key == PRESS_TAB && prompt->matches.count == 1) prompt->matches.count = 0; /* on into that folder */
     const bool sideways = key == PRESS_LEFT || key == PRESS_RIGHT;

@@ -92,7 +92,7 @@ static bool is_across(Explorer *explorer)
 /* The kernels of the cursor's rank, or the fields of its run. */
 static void open_column(Explorer *explorer, const Panel *panel)
 {
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     StringPool *strings = explorer->setup.engine->strings;
     const Heatmap *heatmap = panel->result->heatmap;
     const uint32_t number = heatmap->channels.items[panel->viewport.column];
@@ -102,8 +102,9 @@ static void open_column(Explorer *explorer, const Panel *panel)
     text_add(&scope, " == ");
     formula_append_value(&scope, heatmap->run_names ? block_get(heatmap->run_names, panel->viewport.column)
                                                     : value_integer(number));
-    desk_push(desk, of_runs ? &runs_panel : &kernels_panel, strings_intern(strings, text_span(&scope)),
-              strings_printf(strings, "of %s %u", heatmap->axis, number));
+    workspace_push(workspace, of_runs ? &runs_panel : &kernels_panel,
+                   strings_intern(strings, text_span(&scope)),
+                   strings_printf(strings, "of %s %u", heatmap->axis, number));
     text_done(&scope);
 }
 
@@ -131,7 +132,7 @@ static void open_row(Explorer *explorer, Panel *panel)
     } else if (!heatmap_is_by(&panel->own, "counter")) {
         open_by(explorer, panel, "dispatch");
     } else if (counter.tag == VALUE_TEXT) {
-        desk_pop(explorer_desk(explorer));
+        workspace_pop(explorer_workspace(explorer));
         Query choices = panel_choices(explorer_panel(explorer));
         Text metric = {0};
         formula_append_name(&metric, counter.text);
@@ -155,7 +156,7 @@ void act_every_counter(Explorer *explorer, int unused)
 void cycle_heatmap_rows(Explorer *explorer)
 {
     static const char *const rows[] = {"kernel", "family", "dispatch"};
-    const Table *table = explorer_desk(explorer)->profile->tables[SUBJECT_DISPATCHES];
+    const Table *table = explorer_workspace(explorer)->profile->tables[SUBJECT_DISPATCHES];
     Query choices = panel_choices(explorer_panel(explorer));
     if (!table) {
         explorer_say(explorer, INK_FAINT, "The rows are the counters; F types a formula in their place");
@@ -182,7 +183,7 @@ void act_cycle_metric(Explorer *explorer, int step)
         return;
     }
     NameArray metrics = {0};
-    view_list_names(explorer->setup.engine, explorer_desk(explorer)->profile, &choices, true, &metrics);
+    view_list_names(explorer->setup.engine, explorer_workspace(explorer)->profile, &choices, true, &metrics);
     size_t place = 0;
     while (place < metrics.count && !span_is(span_of(panel->result->heatmap->metric), metrics.items[place]))
         place++;

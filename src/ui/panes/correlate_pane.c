@@ -60,16 +60,16 @@ static void initial_correlate(const Explorer *explorer, Text *text)
 
 static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
 {
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     const Panel *origin = explorer_panel(explorer);
-    if (origin->criteria != &desk->criteria)
+    if (origin->criteria != &workspace->criteria)
         return error_usage(error, "only dispatches and runs can be correlated");
     const bool pushes = origin->class != &correlate_panel;
-    if (pushes) desk_push(desk, &correlate_panel, origin->scope, origin->scope_title);
+    if (pushes) workspace_push(workspace, &correlate_panel, origin->scope, origin->scope_title);
     Query choices = panel_choices(explorer_panel(explorer));
     choices.metric = intern_answer(explorer, text);
     const bool done = try_choices(explorer, &choices, error);
-    if (!done && pushes) desk_pop(desk);
+    if (!done && pushes) workspace_pop(workspace);
     if (done && pushes && origin->class == &runs_panel && origin->own.by)
         explorer_say(explorer, INK_FAINT, "This ranks single runs, not their groups");
     return done;

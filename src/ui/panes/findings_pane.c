@@ -79,10 +79,10 @@ static void aim(Explorer *explorer, const Panel *findings, Panel *target, bool o
 
 static void follow_finding(Explorer *explorer, Panel *panel)
 {
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     const char *name = panel_text(panel, "view");
     /* The heatmap shows in which kernels a rank loses its time. */
-    const bool of_rank = name && strcmp(name, "ranks") == 0 && desk->profile->tables[SUBJECT_DISPATCHES];
+    const bool of_rank = name && strcmp(name, "ranks") == 0 && workspace->profile->tables[SUBJECT_DISPATCHES];
     if (of_rank) name = channels_panel.view;
 
     const char *where = panel_text(panel, "where");
@@ -91,17 +91,18 @@ static void follow_finding(Explorer *explorer, Panel *panel)
         act_notices(explorer, 0);
         return;
     }
-    if (!view || !view_fits(view, desk->profile) || strcmp(name, panel->class->view) == 0) {
+    if (!view || !view_fits(view, workspace->profile) || strcmp(name, panel->class->view) == 0) {
         open_record(explorer, panel);
         return;
     }
-    desk->cursor = (DispatchKey){panel_text(panel, standard_name(COLUMN_KERNEL)), NO_ROW};
-    desk->reach = desk->cursor.kernel ? REACH_KERNEL : REACH_ALL;
-    Panel *target = desk_go_to_view(desk, name);
+    workspace->cursor = (DispatchKey){panel_text(panel, standard_name(COLUMN_KERNEL)), NO_ROW};
+    workspace->reach = workspace->cursor.kernel ? REACH_KERNEL : REACH_ALL;
+    Panel *target = workspace_go_to_view(workspace, name);
     /* The metrics take their scope from the cursor, and the roofline and the heatmap put that on the kernel.
      */
     if (where && target->class != &metrics_panel) {
-        if (target == desk->panes[desk->focus].items[0]) desk_push(desk, target->class, NULL, NULL);
+        if (target == workspace->panes[workspace->focus].items[0])
+            workspace_push(workspace, target->class, NULL, NULL);
         target = explorer_panel(explorer);
         target->scope = where;
         target->scope_title =

@@ -34,7 +34,7 @@ static void draw_kernels(const Panel *panel, Grid *grid, bool focused)
 static void list_categories(const Explorer *explorer, const char *text, NameArray *names)
 {
     (void)text;
-    const TextList *own = &explorer_desk(explorer)->criteria.categories;
+    const TextList *own = &explorer_workspace(explorer)->criteria.categories;
     for (size_t i = 0; i < own->count; i++) ARRAY_PUSH(names, own->items[i]);
     for (size_t i = 0; built_in_category(i); i++) ARRAY_PUSH(names, built_in_category(i));
 }

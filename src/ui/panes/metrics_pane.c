@@ -154,22 +154,22 @@ void act_add_metric_column(Explorer *explorer, int unused)
         explorer_say(explorer, INK_WARNING, "%s %s", name, line->row->note);
         return;
     }
-    Desk *desk = explorer_desk(explorer);
-    if (desk->panes[PANE_KERNELS].count == 0) {
+    Workspace *workspace = explorer_workspace(explorer);
+    if (workspace->panes[PANE_KERNELS].count == 0) {
         explorer_say(explorer, INK_FAINT, "In the list of runs, c chooses the columns");
         return;
     }
-    Panel *list = desk->panes[PANE_KERNELS].items[0];
+    Panel *list = workspace->panes[PANE_KERNELS].items[0];
     const Query before = panel_choices(list);
     Text names = {0};
     append_kernel_columns(&before, &names);
     text_printf(&names, ",%s", name);
-    if (desk->baseline)
+    if (workspace->baseline)
         text_printf(&names, ",%s@change%s", name, before.columns ? "" : ",change_percent,verdict");
     list->own.columns = explorer_intern(explorer, text_span(&names));
     list->column_name = name;
     text_done(&names);
-    desk_remember(desk, list, &before);
+    workspace_remember(workspace, list, &before);
     explorer_say(explorer, INK_SUCCESS, "%s is now a column of the kernel list", name);
 }
 

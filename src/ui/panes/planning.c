@@ -23,16 +23,16 @@ static void append_marked(const Panel *list, Text *text)
 
 static void initial_plan(const Explorer *explorer, Text *text)
 {
-    const Desk *desk = explorer_desk(explorer);
+    const Workspace *workspace = explorer_workspace(explorer);
     const Panel *panel = explorer_panel(explorer);
     if (panel->own.plan) {
         text_add(text, panel->own.plan);
         return;
     }
-    const PanelStack *stack = &desk->panes[PANE_PMU];
+    const PanelStack *stack = &workspace->panes[PANE_PMU];
     for (size_t i = 0; i < stack->count; i++) append_marked(stack->items[i], text);
-    for (size_t i = 0; i < COUNT_OF(desk->other_pmu_lists); i++)
-        append_marked(desk->other_pmu_lists[i], text);
+    for (size_t i = 0; i < COUNT_OF(workspace->other_pmu_lists); i++)
+        append_marked(workspace->other_pmu_lists[i], text);
     if (text->length == 0)
         value_append_exact(text, panel_value(panel, panel->class == &presets_panel ? "metric" : "event"));
 }
@@ -40,17 +40,17 @@ static void initial_plan(const Explorer *explorer, Text *text)
 static void list_plannable(const Explorer *explorer, const char *text, NameArray *names)
 {
     (void)text;
-    const Profile *profile = explorer_desk(explorer)->profile;
+    const Profile *profile = explorer_workspace(explorer)->profile;
     if (profile->tables[SUBJECT_GROUPS]) plan_list_names(explorer->setup.engine, profile, &(Task){0}, names);
 }
 
 static bool answer_plan(Explorer *explorer, const char *text, Error *error)
 {
-    Desk *desk = explorer_desk(explorer);
-    if (desk->focus != PANE_PMU) return error_usage(error, "plans are made in the PMU pane");
+    Workspace *workspace = explorer_workspace(explorer);
+    if (workspace->focus != PANE_PMU) return error_usage(error, "plans are made in the PMU pane");
     const char *plan = intern_answer(explorer, text);
     if (!plan) return true;
-    if (explorer_panel(explorer)->class != &plan_panel) desk_push(desk, &plan_panel, NULL, NULL);
+    if (explorer_panel(explorer)->class != &plan_panel) workspace_push(workspace, &plan_panel, NULL, NULL);
     Panel *panel = explorer_panel(explorer);
     panel->own.plan = plan;
     if (!panel->settled.plan) panel->settled.plan = plan;

@@ -11,12 +11,12 @@ enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 void act_switch_rows(Explorer *explorer, int unused)
 {
     (void)unused;
-    Desk *desk = explorer_desk(explorer);
-    if (desk->focus == PANE_PMU)
-        desk_cycle_pmu_lists(desk);
-    else if (desk->focus == PANE_CHANNELS)
+    Workspace *workspace = explorer_workspace(explorer);
+    if (workspace->focus == PANE_PMU)
+        workspace_cycle_pmu_lists(workspace);
+    else if (workspace->focus == PANE_CHANNELS)
         cycle_heatmap_rows(explorer);
-    else if (desk->focus == PANE_METRICS)
+    else if (workspace->focus == PANE_METRICS)
         cycle_reach(explorer);
     else
         toggle_comparison(explorer);
@@ -58,7 +58,7 @@ static void open_companion(Explorer *explorer, Panel *panel)
     else if (other.class == &groups_panel && !panel_text(panel, standard_name(COLUMN_GROUPS)))
         explorer_say(explorer, INK_FAINT, "No group counts this event");
     else
-        desk_push(explorer_desk(explorer), other.class, other.scope, other.title);
+        workspace_push(explorer_workspace(explorer), other.class, other.scope, other.title);
 }
 
 static void explain_registers(Explorer *explorer, Panel *panel)

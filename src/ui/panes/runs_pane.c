@@ -76,7 +76,7 @@ void act_toggle_per_cycle(Explorer *explorer, int unused)
     const Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
     choices.per = choices.per ? NULL : "cycle";
-    if (view_divides_runs(view_find(panel->class->view), explorer_desk(explorer)->profile))
+    if (view_divides_runs(view_find(panel->class->view), explorer_workspace(explorer)->profile))
         change_choices(explorer, &choices);
     else
         explorer_say(explorer, INK_FAINT, "Only the counts of CPU runs can be divided by cycles here");

@@ -149,9 +149,9 @@ void open_members(Explorer *explorer, Panel *panel, const PanelClass *class)
     if (found < keys_wanted(panel))
         explorer_say(explorer, INK_FAINT, "To open a row, the columns that group it must come first");
     else
-        desk_push(explorer_desk(explorer), class,
-                  found > 0 ? explorer_intern(explorer, text_span(&scope)) : NULL,
-                  found > 0 ? explorer_intern(explorer, text_span(&title)) : NULL);
+        workspace_push(explorer_workspace(explorer), class,
+                       found > 0 ? explorer_intern(explorer, text_span(&scope)) : NULL,
+                       found > 0 ? explorer_intern(explorer, text_span(&title)) : NULL);
     text_done(&scope);
     text_done(&title);
 }

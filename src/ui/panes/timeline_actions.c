@@ -62,7 +62,7 @@ static void jump(Explorer *explorer, bool forward, bool same_kernel)
         explorer_say(explorer, INK_FAINT, "This is the %s %s", forward ? "last" : "first",
                      same_kernel ? "call of its name" : "match");
     reveal_cursor(panel);
-    desk_note_cursor(explorer_desk(explorer));
+    workspace_note_cursor(explorer_workspace(explorer));
 }
 
 void act_next_match(Explorer *explorer, int forward)

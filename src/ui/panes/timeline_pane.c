@@ -171,7 +171,7 @@ static void open_cursor(Explorer *explorer, Panel *panel)
     if (!panel_has_range(panel)) {
         explain(explorer, panel);
     } else if (filter_by_time(explorer, range_condition(panel, explorer->setup.engine->strings), &error)) {
-        desk_remember(explorer_desk(explorer), panel, &before);
+        workspace_remember(explorer_workspace(explorer), panel, &before);
         panel_clear_range(panel);
         explorer_say(explorer, INK_SUCCESS, "Every pane now shows that range; undo takes it back");
     } else {

@@ -27,7 +27,7 @@ static size_t chosen_value(const Explorer *explorer)
     const char *column =
         panel->result ? panel->result->sheet.table->columns.items[panel_column(panel)].name : "";
     if (span_starts_with(span_of(column), lead)) return strtoul(column + strlen(lead), NULL, 10) - 1;
-    const size_t count = count_values(explorer_desk(explorer)->profile);
+    const size_t count = count_values(explorer_workspace(explorer)->profile);
     for (size_t i = 0; i < count; i++)
         if (column[0] && span_is(part_at(given, ',', i), column)) return i;
     for (size_t i = 0; i < count; i++)
@@ -38,7 +38,7 @@ static size_t chosen_value(const Explorer *explorer)
 static void list_choices(const Explorer *explorer, const char *text, NameArray *names)
 {
     (void)text;
-    Span rest = part_at(explorer_desk(explorer)->profile->value_choices, '\n', chosen_value(explorer));
+    Span rest = part_at(explorer_workspace(explorer)->profile->value_choices, '\n', chosen_value(explorer));
     for (Span name; span_next_part(&rest, ',', &name) && name.length > 0;)
         ARRAY_PUSH(names, explorer_intern(explorer, name));
 }
@@ -60,7 +60,7 @@ static bool is_allowed(const Explorer *explorer, Span name)
 
 static bool answer_name(Explorer *explorer, const char *text, Error *error)
 {
-    const size_t count = count_values(explorer_desk(explorer)->profile);
+    const size_t count = count_values(explorer_workspace(explorer)->profile);
     const size_t chosen = chosen_value(explorer);
     const Span name = span_trim(span_of(text));
     if (chosen >= count) return error_usage(error, "every value here has its place");
@@ -74,7 +74,7 @@ static bool answer_name(Explorer *explorer, const char *text, Error *error)
         text_append(&names, i == chosen ? name : part_at(explorer->setup.reading.value_names, ',', i));
     }
     explorer->setup.reading.value_names = explorer_intern(explorer, text_span(&names));
-    explorer->setup.reading.named_page = explorer_desk(explorer)->profile->path;
+    explorer->setup.reading.named_page = explorer_workspace(explorer)->profile->path;
     text_done(&names);
     Panel *panel = explorer_panel(explorer);
     panel->own.columns = panel->own.sort = NULL; /* they may have the old name */

@@ -24,8 +24,9 @@ void prompt_open(Explorer *explorer, const Question *question)
     prompt->matches.count = 0;
     prompt->recalled = prompt->history.count;
     prompt->pager_filter_before = explorer->pager.filter;
-    prompt->cursor_before = explorer_desk(explorer) ? explorer_desk(explorer)->cursor : (DispatchKey){0};
-    explorer->doomed_path = NULL;
+    prompt->cursor_before =
+        explorer_workspace(explorer) ? explorer_workspace(explorer)->cursor : (DispatchKey){0};
+    explorer->overwrite_path = NULL;
     attach(prompt, explorer_panel(explorer));
     editor_set(&prompt->editor, "");
     if (question->initial) question->initial(explorer, &prompt->editor.text);
@@ -80,17 +81,17 @@ static void accept(Explorer *explorer)
     const Question *question = prompt->question;
     const Remembered entry = {question, explorer_intern(explorer, text_span(&prompt->editor.text))};
     const Query before = prompt->before;
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     Panel *panel = explorer_panel(explorer);
-    const size_t undos = desk ? desk->undo.count : 0;
+    const size_t undos = workspace ? workspace->undo.count : 0;
     prompt->question = NULL; /* a command may open another */
     if (!answer(explorer, question)) {
         prompt->question = question;
         return;
     }
     /* A command may have run an action that keeps its own undo record, or undo itself. */
-    if (desk && panel && panel == explorer_panel(explorer) && desk->undo.count == undos)
-        desk_remember(desk, panel, &before);
+    if (workspace && panel && panel == explorer_panel(explorer) && workspace->undo.count == undos)
+        workspace_remember(workspace, panel, &before);
     if (entry.text[0]) {
         ARRAY_PUSH(&prompt->history, entry);
         history_store(explorer, entry);
@@ -104,7 +105,7 @@ static void abandon(Explorer *explorer)
     Panel *panel = explorer_panel(explorer);
     if (prompt->question->live && panel) {
         panel_choose(panel, &prompt->before);
-        explorer_desk(explorer)->cursor = prompt->cursor_before;
+        explorer_workspace(explorer)->cursor = prompt->cursor_before;
         panel->followed.kernel = NULL;
     }
     Error never;

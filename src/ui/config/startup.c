@@ -69,23 +69,23 @@ void explorer_start_with(Explorer *explorer, const SavedView *view, const char *
 }
 
 /* A profile that is still loading may yet gain the column that is missing. */
-static bool may_yet_fit(const Explorer *explorer, const Desk *desk, Notices *faults)
+static bool may_yet_fit(const Explorer *explorer, const Workspace *workspace, Notices *faults)
 {
-    return notices_count(faults) > 0 && desk->profile->partial && !explorer->setup.reading.follow;
+    return notices_count(faults) > 0 && workspace->profile->partial && !explorer->setup.reading.follow;
 }
 
-static void start_desk(Explorer *explorer, size_t index, Notices *faults)
+static void start_workspace(Explorer *explorer, size_t index, Notices *faults)
 {
-    Desk *desk = explorer->desks.items[index];
+    Workspace *workspace = explorer->workspaces.items[index];
     const Query query =
-        fit_query(explorer, desk, &explorer->start_view->query, explorer->start_origin, faults);
-    if (may_yet_fit(explorer, desk, faults)) return;
+        fit_query(explorer, workspace, &explorer->start_view->query, explorer->start_origin, faults);
+    if (may_yet_fit(explorer, workspace, faults)) return;
     Error error = {0};
-    if (!show_fitted_query(explorer, desk, &query, &error))
+    if (!show_fitted_query(explorer, workspace, &query, &error))
         notices_add(faults, explorer->start_origin, 0, "%s", error.message);
     const bool fits = notices_count(faults) == 0;
-    restore_layout(explorer, desk, explorer->start_view, explorer->start_origin, faults);
-    desk->has_started = true;
+    restore_layout(explorer, workspace, explorer->start_view, explorer->start_origin, faults);
+    workspace->has_started = true;
     if (!explorer->seeks_start || !fits) return;
     explorer->seeks_start = false;
     if (index != explorer->current) /* what another profile lacks is beside the point now */
@@ -94,46 +94,47 @@ static void start_desk(Explorer *explorer, size_t index, Notices *faults)
 }
 
 /* They go to the criteria that the panes of dispatches or runs share. */
-static void add_own_columns(const Explorer *explorer, Desk *desk, Notices *faults)
+static void add_own_columns(const Explorer *explorer, Workspace *workspace, Notices *faults)
 {
     Pane pane = 0;
-    while (pane < PANE_COUNT &&
-           !(desk_panel(desk, pane) && desk_panel(desk, pane)->criteria == &desk->criteria))
+    while (pane < PANE_COUNT && !(workspace_panel(workspace, pane) &&
+                                  workspace_panel(workspace, pane)->criteria == &workspace->criteria))
         pane++;
     if (pane < PANE_COUNT) {
-        Query query = panel_choices(desk_panel(desk, pane));
-        configuration_derive(explorer->configuration, WANTED_ALL, explorer->setup.engine, desk->profile,
+        Query query = panel_choices(workspace_panel(workspace, pane));
+        configuration_derive(explorer->configuration, WANTED_ALL, explorer->setup.engine, workspace->profile,
                              &query, faults);
-        desk->criteria = query.criteria;
+        workspace->criteria = query.criteria;
     }
-    desk->has_own_columns = !may_yet_fit(explorer, desk, faults);
+    workspace->has_own_columns = !may_yet_fit(explorer, workspace, faults);
 }
 
-static bool is_settled(const Explorer *explorer, const Desk *desk)
+static bool is_settled(const Explorer *explorer, const Workspace *workspace)
 {
-    return (!explorer->start_view || desk->has_started) &&
-           (!explorer->configuration || desk->has_own_columns);
+    return (!explorer->start_view || workspace->has_started) &&
+           (!explorer->configuration || workspace->has_own_columns);
 }
 
 /* What a profile in the background lacks is for the notices page alone. */
 static void settle(Explorer *explorer, size_t index)
 {
-    Desk *desk = explorer->desks.items[index];
+    Workspace *workspace = explorer->workspaces.items[index];
     Notices *faults = notices_new(explorer->setup.engine->strings);
-    const bool starts = explorer->start_view && !desk->has_started;
-    if (starts) start_desk(explorer, index, faults);
-    if (explorer->configuration && (!starts || desk->has_started)) add_own_columns(explorer, desk, faults);
+    const bool starts = explorer->start_view && !workspace->has_started;
+    if (starts) start_workspace(explorer, index, faults);
+    if (explorer->configuration && (!starts || workspace->has_started))
+        add_own_columns(explorer, workspace, faults);
     NoticeArray list = {0};
-    if (is_settled(explorer, desk) && index == explorer->current)
+    if (is_settled(explorer, workspace) && index == explorer->current)
         explorer_report(explorer, faults);
-    else if (is_settled(explorer, desk))
+    else if (is_settled(explorer, workspace))
         keep_faults(explorer, faults, &list);
     free(list.items);
     notices_release(faults);
 }
 
-void personal_update(Explorer *explorer)
+void startup_update(Explorer *explorer)
 {
-    for (size_t i = 0; i < explorer->desks.count; i++)
-        if (!is_settled(explorer, explorer->desks.items[i])) settle(explorer, i);
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        if (!is_settled(explorer, explorer->workspaces.items[i])) settle(explorer, i);
 }

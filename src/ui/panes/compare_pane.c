@@ -12,31 +12,32 @@ static bool names_a_change(const char *names)
     return false;
 }
 
-static void forget_changes(Desk *desk)
+static void forget_changes(Workspace *workspace)
 {
-    const PanelStack *stack = &desk->panes[desk->focus];
+    const PanelStack *stack = &workspace->panes[workspace->focus];
     for (size_t i = 0; i < stack->count; i++) {
         Panel *panel = stack->items[i];
         if (names_a_change(panel->own.columns)) panel->own.columns = NULL;
         if (names_a_change(panel->own.sort)) panel->own.sort = NULL;
         if (panel->class == &compare_panel)
-            while (stack->count > i) desk_pop(desk);
+            while (stack->count > i) workspace_pop(workspace);
     }
 }
 
-void desk_set_baseline(Desk *desk, Profile *baseline, const char *kernel)
+void workspace_set_baseline(Workspace *workspace, Profile *baseline, const char *kernel)
 {
     if (baseline) profile_retain(baseline);
-    profile_release(desk->baseline);
-    desk->baseline = baseline;
-    desk->baseline_kernel = kernel;
-    desk_renew(desk, profile_against(desk->profile, NULL, NULL));
-    Panel *heatmap = desk_panel(desk, PANE_CHANNELS);
+    profile_release(workspace->baseline);
+    workspace->baseline = baseline;
+    workspace->baseline_kernel = kernel;
+    workspace_renew(workspace, profile_against(workspace->profile, NULL, NULL));
+    Panel *heatmap = workspace_panel(workspace, PANE_CHANNELS);
     if (baseline && heatmap && heatmap_is_by(&heatmap->own, "dispatch"))
         heatmap->own.by = standard_name(COLUMN_KERNEL);
-    const Pane focus = desk->focus;
-    for (desk->focus = 0; !baseline && desk->focus < PANE_COUNT; desk->focus++) forget_changes(desk);
-    desk->focus = focus;
+    const Pane focus = workspace->focus;
+    for (workspace->focus = 0; !baseline && workspace->focus < PANE_COUNT; workspace->focus++)
+        forget_changes(workspace);
+    workspace->focus = focus;
 }
 
 static const char *marked_kernel(const Panel *panel)
@@ -60,11 +61,11 @@ static bool can_compare(const Profile *a, const Profile *b)
 static bool compare_others(Explorer *explorer, Profile *baseline)
 {
     const size_t own = explorer->current;
-    const size_t count = explorer->desks.count;
+    const size_t count = explorer->workspaces.count;
     for (size_t step = 1; step < count; step++) {
         const size_t index = (own + count - step) % count;
-        if (!can_compare(explorer->desks.items[index]->profile, baseline)) continue;
-        desk_set_baseline(explorer->desks.items[index], baseline, NULL);
+        if (!can_compare(explorer->workspaces.items[index]->profile, baseline)) continue;
+        workspace_set_baseline(explorer->workspaces.items[index], baseline, NULL);
         explorer->current = index;
     }
     return explorer->current != own;
@@ -73,21 +74,22 @@ static bool compare_others(Explorer *explorer, Profile *baseline)
 void act_baseline(Explorer *explorer, int unused)
 {
     (void)unused;
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     const char *kernel = marked_kernel(explorer_panel(explorer));
     bool any = false;
-    for (size_t i = 0; i < explorer->desks.count; i++) {
-        any |= explorer->desks.items[i]->baseline != NULL;
-        if (explorer->desks.items[i]->baseline) desk_set_baseline(explorer->desks.items[i], NULL, NULL);
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        any |= explorer->workspaces.items[i]->baseline != NULL;
+        if (explorer->workspaces.items[i]->baseline)
+            workspace_set_baseline(explorer->workspaces.items[i], NULL, NULL);
     }
-    Profile *baseline = profile_retain(desk->profile);
+    Profile *baseline = profile_retain(workspace->profile);
     if (any && !kernel) {
         explorer->setup.baseline = NULL;
         explorer_say(explorer, INK_FAINT, "There is no baseline now");
     } else if (baseline->partial) {
         explorer_say(explorer, INK_WARNING, "A baseline must have loaded in full");
     } else if (kernel) {
-        desk_set_baseline(desk, baseline, kernel);
+        workspace_set_baseline(workspace, baseline, kernel);
         explorer_panel(explorer)->marks.count = 0;
         explorer_say(explorer, INK_SUCCESS, "Every kernel is now compared with the marked one");
     } else if (compare_others(explorer, baseline)) {
@@ -102,7 +104,7 @@ void act_baseline(Explorer *explorer, int unused)
 /* Opens another view of the list's rows, and says which of the list's choices it does not follow. */
 static void open_from(Explorer *explorer, const Panel *list, const PanelClass *class)
 {
-    desk_push(explorer_desk(explorer), class, list->scope, list->scope_title);
+    workspace_push(explorer_workspace(explorer), class, list->scope, list->scope_title);
     Panel *panel = explorer_panel(explorer);
     if (list->class == &kernels_panel) {
         panel->own.by = panel->settled.by = list->own.by;
@@ -116,12 +118,12 @@ static void open_from(Explorer *explorer, const Panel *list, const PanelClass *c
 
 void toggle_comparison(Explorer *explorer)
 {
-    Desk *desk = explorer_desk(explorer);
+    Workspace *workspace = explorer_workspace(explorer);
     const Panel *list = explorer_panel(explorer);
     const PanelClass *class = list->class;
     if (class == &compare_panel || class == &balance_panel)
-        desk_pop(desk);
-    else if (desk->baseline && (class == &kernels_panel || class == &runs_panel))
+        workspace_pop(workspace);
+    else if (workspace->baseline && (class == &kernels_panel || class == &runs_panel))
         open_from(explorer, list, &compare_panel);
     else if (class == &runs_panel)
         open_from(explorer, list, &balance_panel);
