@@ -4,25 +4,10 @@
 #include <countertop/base/memory.h>
 
 #include <math.h>
-#include <string.h>
 
 /* The ends of the diverging ramp lie at least, and at most, this many times from the median. */
 #define NARROWEST_RATIO 1.1
 #define WIDEST_RATIO 16.0
-
-static const char *const names[SCALE_COUNT] = {"median", "linear", "log", "share", "change"};
-
-const char *scale_name(ScaleKind kind)
-{
-    return names[kind];
-}
-
-ScaleKind scale_named(const char *name)
-{
-    ScaleKind kind = 0;
-    while (kind < SCALE_COUNT && strcmp(names[kind], name) != 0) kind++;
-    return kind;
-}
 
 static double against_median(double value, double median)
 {

@@ -17,15 +17,9 @@ static const struct {
     const char *name;
     const char *divisor; /* a part of the catalog, for dispatches and then for runs */
     const char *divisor_of_runs;
-} normalisations[] = {{"dispatch"},
-                      {"wave", "waves", "waves"},
+} normalisations[] = {{"wave", "waves", "waves"},
                       {"cycle", "active_cycles", "cpu_cycles"},
                       {"second", "seconds", "cpu_seconds"}};
-
-const char *normalisation_at(size_t index)
-{
-    return index < COUNT_OF(normalisations) ? normalisations[index].name : NULL;
-}
 
 void metrics_delete(Metrics *metrics)
 {
@@ -231,7 +225,7 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
                        .row_name = subject_words(result->subject)->one,
                        .of_runs = result->subject == SUBJECT_RUNS};
     builder.doubting.listing = &builder.listing;
-    for (size_t i = 1; builder.per && i < COUNT_OF(normalisations); i++) {
+    for (size_t i = 0; builder.per && i < COUNT_OF(normalisations); i++) {
         const Metric *part = catalog_find(selection->catalog, result->subject == SUBJECT_RUNS
                                                                   ? normalisations[i].divisor_of_runs
                                                                   : normalisations[i].divisor);

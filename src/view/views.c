@@ -3,39 +3,29 @@
 
 #include "baseline.h"
 
-/* The options that only some views have a use for. */
-typedef enum Option {
-    BY = 1,
-    METRIC = 2,
-    PER = 4,
-    MATCH_METRICS = 8,
-    PLAN = 16,
-    HEAT = 32,
-    THRESHOLD = 64,
-    BY_CALL = 128 /* --per dispatch, against a baseline */
-} Option;
-
 /* A profile opens on the first that fits it and takes the query's options. */
 static const struct {
     const View *view;
-    unsigned takes;
+    OptionSet takes;
+    bool compares_by_call; /* takes --per dispatch, which is for a baseline, but no other --per */
 } views[] = {
-    {&kernels_view, BY | THRESHOLD | BY_CALL},
+    {&kernels_view, TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD), .compares_by_call = true},
     {&dispatches_view},
-    {&runs_view, BY | PER | THRESHOLD},
-    {&channels_view, BY | METRIC | HEAT | PER},
-    {&timeline_view, METRIC},
+    {&runs_view, TAKES(QUERY_BY) | TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD)},
+    {&channels_view, TAKES(QUERY_BY) | TAKES(QUERY_METRIC) | TAKES(QUERY_SCALE) | TAKES(QUERY_FOLD_XCDS) |
+                         TAKES(QUERY_ACROSS) | TAKES(QUERY_PER)},
+    {&timeline_view, TAKES(QUERY_METRIC)},
     {&groups_view},
     {&events_view},
     {&presets_view},
-    {&plan_view, PLAN},
-    {&metrics_view, PER | MATCH_METRICS},
-    {&roofline_view, BY},
+    {&plan_view, TAKES(QUERY_PLAN)},
+    {&metrics_view, TAKES(QUERY_PER) | TAKES(QUERY_MATCH_METRICS)},
+    {&roofline_view, TAKES(QUERY_BY)},
     {&findings_view},
-    {&compare_view, BY | THRESHOLD | BY_CALL},
-    {&ranks_view, THRESHOLD},
-    {&balance_view, PER | THRESHOLD},
-    {&correlate_view, METRIC | PER},
+    {&compare_view, TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD), .compares_by_call = true},
+    {&ranks_view, TAKES(QUERY_THRESHOLD)},
+    {&balance_view, TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD)},
+    {&correlate_view, TAKES(QUERY_METRIC) | TAKES(QUERY_PER)},
     {&notices_view},
 };
 
@@ -51,27 +41,13 @@ const View *view_find(const char *name)
     return NULL;
 }
 
-/* One of the query's options that the view has no use for; NULL if it takes them all. */
+/* The name of one of the query's options that the view has no use for; NULL if it takes them all. */
 static const char *unwanted_option(const View *view, const Query *query)
 {
-    const struct {
-        unsigned option;
-        bool given;
-        const char *name;
-    } options[] = {{BY, query->by, "--by"},
-                   {METRIC, query->metric, "--metric"},
-                   {comparison_method(query).by_call ? PER | BY_CALL : PER, query->per, "--per"},
-                   {MATCH_METRICS, query->metric_pattern, "--match-metrics"},
-                   {PLAN, query->plan, "--plan"},
-                   {HEAT, query->scale, "--scale"},
-                   {HEAT, query->fold_xcds, "--fold-xcds"},
-                   {HEAT, query->across, "--across"},
-                   {THRESHOLD, query->threshold > 0, "--threshold"}};
     size_t place = 0;
     while (views[place].view != view) place++;
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (options[i].given && !(views[place].takes & options[i].option)) return options[i].name;
-    return NULL;
+    const bool by_call = views[place].compares_by_call && comparison_method(query).by_call;
+    return query_option_outside(query, views[place].takes | (by_call ? TAKES(QUERY_PER) : 0));
 }
 
 Subject view_subject(const View *view, const Profile *profile)
@@ -103,7 +79,8 @@ const View *view_for_query(const Query *query, const Profile *profile)
         return &compare_view;
     const View *taker = NULL; /* which can then say what it needs */
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        if (unwanted_option(views[i].view, query) || (query->per && !(views[i].takes & PER))) continue;
+        if (unwanted_option(views[i].view, query) || (query->per && !(views[i].takes & TAKES(QUERY_PER))))
+            continue;
         if (query->per && views[i].view == &channels_view && !view_divides_runs(&channels_view, profile))
             continue;
         if (view_fits(views[i].view, profile) && (!query->metric || !taker)) return views[i].view;
@@ -115,7 +92,7 @@ const View *view_for_query(const Query *query, const Profile *profile)
 bool view_accepts(const View *view, const Query *query, Error *error)
 {
     const char *option = unwanted_option(view, query);
-    if (option) return error_usage(error, "the %s view does not take %s", view->name, option);
+    if (option) return error_usage(error, "the %s view does not take --%s", view->name, option);
     return view != &plan_view || query->plan ||
            error_usage(error, "the plan view needs --plan, with events, presets or metrics");
 }

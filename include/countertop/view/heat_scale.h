@@ -1,26 +1,14 @@
 /* From the values of a heatmap's row to places on its colour ramp. NaN stands for missing throughout. */
 #pragma once
 
+#include <countertop/query/options.h>
 #include <countertop/query/samples.h>
-
-typedef enum ScaleKind {
-    SCALE_MEDIAN,
-    SCALE_LINEAR,
-    SCALE_LOG,
-    SCALE_SHARE,
-    SCALE_CHANGE,
-    SCALE_COUNT
-} ScaleKind;
 
 /* Whether its ramp runs both ways from a middle. */
 static inline bool scale_diverges(ScaleKind kind)
 {
     return kind == SCALE_MEDIAN || kind == SCALE_CHANGE;
 }
-
-const char *scale_name(ScaleKind kind);
-/* SCALE_COUNT for no such name. */
-ScaleKind scale_named(const char *name);
 
 /* Replaces a row's values by their scores: the value, its logarithm, its share of the row, or log2 of its
  * ratio to the row's median; a change in percent scores log2 of the ratio that it stands for. What no

@@ -63,8 +63,5 @@ const MetricRow *metrics_find(const Metrics *metrics, const char *name);
  * scale, or else against the greater of the two values. */
 double metric_movement(const MetricRow *row);
 
-/* What --per accepts, the default first; NULL past the last. */
-const char *normalisation_at(size_t index);
-
 /* Appends lines of "label<TAB>text": the formula, and the value of everything that it names. */
 bool explain_metric(const Result *result, const MetricRow *row, Task *task, Text *lines);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <countertop/model/profile.h>
+#include <countertop/query/options.h>
 #include <countertop/query/selection.h>
 #include <countertop/view/sheet.h>
 
