@@ -14,6 +14,8 @@ Profile *piece_begin(const Piece *piece)
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
         if (own->tables[subject]) profile->tables[subject] = table_retain(own->tables[subject]);
     profile->description = own->description;
+    profile->command = own->command;
+    profile->wall_time = own->wall_time;
     profile->merged = own->merged;
     profile->value_choices = own->value_choices;
     profile->partial = own->partial;

@@ -235,6 +235,8 @@ bool loader_load_family(Loader *loader, const Family *family, Task *task)
     bool done =
         task_run(task, &(Pipeline){family->members.count, &load, read_member, collect_member, dispose_ranks});
     if (done) ranks_group(family->naming, &load.ranks);
+    if (done && loader->request->options.stacks && family->naming == NAMED_BY_NUMBER)
+        ranks_part_for_stack(&load.ranks, family->members.count == loader->bundles.count);
     bool has_job = false;
     for (size_t i = 1; i < load.ranks.count; i++)
         has_job |= load.ranks.items[i].group == load.ranks.items[i - 1].group;

@@ -20,6 +20,8 @@ static const struct {
     [PARTING_BY_KERNELS] =
         {"named like a rank, but kept apart from the first, with which it shares almost no kernel",
          TAKES_ALL},
+    [PARTING_BY_COMMAND] = {"named like a rank, but kept apart from the first, which ran another command",
+                            TAKES_ALL ", and --stack as one profile"},
     [PARTING_IN_TURN] = {"numbered like a rank, but kept apart, since the files ran one after the other",
                          TAKES_ALL ", and --stack as repeats in one profile"},
     [PARTING_BY_PAUSE] = {"kept apart from the ranks that ran minutes earlier on its host, as another run",
@@ -106,9 +108,12 @@ static void note_programs(Rank *ranks, size_t count, const char *way_on, const P
         if (ranks[i].program > 0) ranks[others++] = ranks[i];
     Text list = {0};
     append_ranks(&list, ranks, others);
-    notices_add(job->notices, job->name, 0,
-                "%s %s almost no kernel with the job's first rank, and may be from another program; %s",
-                text_string(&list), others == 1 ? "shares" : "share", way_on);
+    notices_add(job->notices, job->name, 0, "%s %s the job's first rank, and may be from another program; %s",
+                text_string(&list),
+                ranks->own.profile->command ? "ran another command than"
+                : others == 1               ? "shares almost no kernel with"
+                                            : "share almost no kernel with",
+                way_on);
     text_done(&list);
 }
 
@@ -117,6 +122,12 @@ void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const
     if (naming == NAMED_BY_HAND || naming == NAMED_BY_PROCESS) return;
     const char *way_on = naming == NAMED_IN_FILE ? "--by rank shows each, and --where 'rank == N' one"
                                                  : "--ranks REGEX chooses the files of one job";
+    if (naming == NAMED_BY_NUMBER && !ranks_show_a_job(ranks, count))
+        notices_add(
+            job->notices, job->name, 0,
+            "the %s numbered files are added up as the ranks of one job, though nothing in them shows that "
+            "they ran together; --stack takes them as repeats, and --ranks REGEX confirms the job",
+            label_count(count).text);
     Rank *copies = memory_copy(ranks, count, sizeof *ranks);
     const WaveArray waves = ranks_find_waves(copies, count, SHORTEST_RESTART_NS);
     for (size_t first = 0, own = 0; first < waves.count; first += own) {

@@ -3,6 +3,8 @@
 
 #include <countertop/model/reading.h>
 
+#define SECOND_NS INT64_C(1000000000)
+
 typedef struct Common {
     Value value;
     bool differs;
@@ -67,10 +69,24 @@ static bool measure_process(Rank *rank, const RankName *name, Task *task)
     return done && (!is_process || profile_span(profile, task, &rank->span));
 }
 
+/* A start in whole seconds makes repeats seem to overlap by up to a second, so that much is taken off the
+ * end. Starts in neighbouring seconds may be simultaneous, so no span is shorter than a second. Without an
+ * end, only a long pause parts two files. */
+static TimeSpan span_of_wall_time(WallTime time)
+{
+    const int64_t length =
+        time.end ? time.end - time.start - SECOND_NS - SHORTEST_RESTART_NS : LONGEST_PAUSE_NS;
+    return (TimeSpan){time.start, time.start + MAX(length, SECOND_NS)};
+}
+
 /* The contents have no say against the user, nor while they are incomplete. */
 static bool measure(RankNaming naming, const RankName *name, Rank *rank, Task *task)
 {
     if (naming == NAMED_BY_HAND || rank->own.profile->partial) return true;
+    if (naming != NAMED_BY_PROCESS && rank->own.profile->wall_time.start > 0) {
+        rank->span = span_of_wall_time(rank->own.profile->wall_time);
+        return true;
+    }
     return rank_read_kernels(rank, task) &&
            (naming == NAMED_BY_PROCESS ? measure_process(rank, name, task)
                                        : profile_span(rank->own.profile, task, &rank->span));
@@ -218,7 +234,8 @@ static void part_by_programs(RankNaming naming, Rank *ranks, size_t count)
         group_by_time(naming, ranks + first, end - first);
     }
     for (size_t i = 0; i < count; i++)
-        if (ranks[i].is_stranger) ranks[i].parting = PARTING_BY_KERNELS;
+        if (ranks[i].is_stranger)
+            ranks[i].parting = ranks[i].own.profile->command ? PARTING_BY_COMMAND : PARTING_BY_KERNELS;
 }
 
 static void group_kind(RankNaming naming, Rank *ranks, size_t count, size_t members)
@@ -241,6 +258,29 @@ size_t ranks_in_group(const Rank *ranks, size_t count)
     size_t length = 1;
     while (length < count && ranks[length].group == ranks[0].group) length++;
     return length;
+}
+
+bool ranks_show_a_job(const Rank *ranks, size_t count)
+{
+    WallTime common = {0, INT64_MAX};
+    for (const Rank *rank = ranks; rank < ranks + count; rank++) {
+        const Profile *profile = rank->own.profile;
+        /* The intervals of a CPU profile count from its own start, so they overlap whenever it ran. */
+        const bool has_clock = rank->span.start < INT64_MAX && !profile->tables[SUBJECT_RUNS];
+        if (has_clock || table_standard(profile->tables[first_subject(profile)], COLUMN_RANK)) return true;
+        common =
+            (WallTime){MAX(common.start, profile->wall_time.start), MIN(common.end, profile->wall_time.end)};
+    }
+    return common.start + SECOND_NS <= common.end;
+}
+
+void ranks_part_for_stack(RankArray *ranks, bool are_all)
+{
+    for (size_t first = 0, count = 0; first < ranks->count; first += count) {
+        Rank *job = ranks->items + first;
+        count = ranks_in_group(job, ranks->count - first);
+        if (are_all || !ranks_show_a_job(job, count)) keep_apart(job, count, PARTING_NONE);
+    }
 }
 
 static void number_positions(RankArray *ranks)

@@ -1,4 +1,4 @@
-/* Tells the ranks of one program from those of another by their kernels. */
+/* Tells the ranks of one program from those of another by their kernels, or by the commands that they ran. */
 #include "ranks.h"
 
 #include <countertop/model/key_table.h>
@@ -47,6 +47,7 @@ bool rank_read_kernels(Rank *rank, Task *task)
 typedef struct Program {
     ARRAY(double) times; /* by string id */
     double total;
+    const char *command; /* may be NULL */
 } Program;
 
 /* It is enough that they matter to one side: a rank that only hands out work runs few of the others'. */
@@ -65,8 +66,23 @@ static bool shares_kernels(const Program *program, const Rank *rank)
     return common >= LEAST_COMMON_SHARE * total || common_in_program >= LEAST_COMMON_SHARE * program->total;
 }
 
+/* Numbers do not count, since each rank may be given its own, as in "taskset -c 3 ./app". */
+static bool shares_command(const Program *program, const Rank *rank)
+{
+    const char *left = program->command;
+    const char *right = rank->own.profile->command;
+    while (left && right) {
+        left += strspn(left, "0123456789");
+        right += strspn(right, "0123456789");
+        if (*left == '\0' || *left != *right) return *left == *right;
+        left++, right++;
+    }
+    return true;
+}
+
 static void add_rank(Program *program, const Rank *rank)
 {
+    if (!program->command) program->command = rank->own.profile->command;
     for (size_t i = 0; i < rank->kernels.count; i++) {
         const KernelTime *own = &rank->kernels.items[i];
         while (program->times.count <= own->kernel) ARRAY_PUSH(&program->times, 0);
@@ -84,7 +100,9 @@ size_t ranks_find_programs(Rank *ranks, size_t count)
         for (size_t before = SIZE_MAX; left < before;) {
             before = left;
             for (Rank *rank = ranks; rank < ranks + count; rank++) {
-                if (rank->program != SIZE_MAX || !shares_kernels(&program, rank)) continue;
+                if (rank->program != SIZE_MAX || !shares_kernels(&program, rank) ||
+                    !shares_command(&program, rank))
+                    continue;
                 add_rank(&program, rank);
                 rank->program = programs;
                 left--;

@@ -20,6 +20,7 @@ typedef enum Parting {
     PARTING_BY_KIND, /* --ranks matches it, but no other like it */
     PARTING_BY_COLUMNS,
     PARTING_BY_KERNELS,
+    PARTING_BY_COMMAND,
     PARTING_IN_TURN,  /* numbered files ran one after the other */
     PARTING_BY_PAUSE, /* it ran long after other ranks on its host */
     PARTING_STRAY,    /* it ran at another time than a job on its host */
@@ -37,7 +38,7 @@ typedef struct Rank {
     ARRAY(KernelTime) kernels;
     /* ranks_group sets the rest. */
     size_t position;
-    size_t program;   /* equal where the kernels agree */
+    size_t program;   /* equal where the kernels or the commands agree */
     bool is_stranger; /* to the program of the others with which its name and its times put it */
     size_t group;
     Parting parting;
@@ -55,6 +56,12 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
                     Task *task, RankArray *ranks);
 /* Rearranges them so that each job's ranks are neighbours, ascend, and have the same `group`. */
 void ranks_group(RankNaming naming, RankArray *ranks);
+/* Under --stack, numbered files are repeats unless their times show a job. They are repeats in any case if
+ * they are `all` that there is to stack. Call it after ranks_group. */
+void ranks_part_for_stack(RankArray *ranks, bool are_all);
+/* Whether anything but their numbers says that they are one job: times that could have parted them, or a
+ * column of ranks. */
+bool ranks_show_a_job(const Rank *ranks, size_t count);
 /* How many of them are in the first one's group. */
 size_t ranks_in_group(const Rank *ranks, size_t count);
 

@@ -129,6 +129,84 @@ static void runs_keep_distinct_names(void **state)
     assert_true(span_starts_with(span_of(cell_text(*state, runs, "run", 1)), "r1 "));
 }
 
+/* Writes a file of perf stat. `time` is that of its header, or NULL for none. */
+static void write_perf(Fixture *fixture, const char *name, const char *time, const char *command,
+                       const char *seconds)
+{
+    StringPool *strings = fixture->engine->strings;
+    const char *header = time ? strings_printf(strings, "# started on Thu Jan  1 %s 2026\n\n", time) : "";
+    write_in_folders(fixture, name,
+                     strings_printf(strings,
+                                    "%s Performance counter stats for '%s':\n\n"
+                                    "     3,000,000,000      cycles\n\n   %s seconds time elapsed\n",
+                                    header, command, seconds));
+}
+
+#define UNCONFIRMED "--stack takes them as repeats, and --ranks REGEX confirms the job"
+
+static void numbered_perf_files_are_judged_by_their_starts_and_commands(void **state)
+{
+    static const struct {
+        const char *times[3];
+        const char *commands[3];
+        const char *seconds;
+        const char *files;
+        const char *notice; /* NULL for none */
+    } cases[] = {
+        {{"00:00:00", "01:00:00", "02:00:00"}, {"a", "a", "a"}, "1.0", "1 1 1", "one after the other"},
+        {{"00:00:00", "00:00:10", "00:00:21"}, {"a", "a", "a"}, "10.9", "1 1 1", "one after the other"},
+        {{"00:00:00", "00:00:03", "00:00:01"}, {"a 0", "a 1", "a 12"}, "10.9", "3", NULL},
+        {{"00:00:00", "00:00:01", "00:00:00"}, {"a", "a", "a"}, "0.2", "3", UNCONFIRMED},
+        {{NULL}, {"a", "a", "a"}, "10.9", "3", UNCONFIRMED},
+        {{NULL}, {"./fft", "./lu", "./lu -v"}, "1.0", "1 1 1", "which ran another command"},
+    };
+    static const char *const names[] = {"0.txt", "1.txt", "2.txt"};
+    Fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (size_t k = 0; k < COUNT_OF(names); k++)
+            write_perf(fixture, names[k], cases[i].times[k], cases[i].commands[k], cases[i].seconds);
+        assert_string_equal(files_per_profile(fixture), cases[i].files);
+        const Profile *first = fixture->profiles.items[0];
+        assert_int_equal(notices_count(first->notices), cases[i].notice != NULL);
+        if (cases[i].notice) assert_contains(notices_text(fixture, first), cases[i].notice);
+    }
+}
+
+static void a_name_that_says_rank_outweighs_the_command(void **state)
+{
+    write_perf(*state, "rank0.txt", NULL, "./ocean", "5.0");
+    write_perf(*state, "rank1.txt", NULL, "./ocean", "5.0");
+    assert_int_equal(notices_count(load_job(*state)->notices), 0);
+    write_perf(*state, "rank1.txt", NULL, "./ice", "5.0");
+    assert_contains(notices_text(*state, load_job(*state)), "rank 1 ran another command than");
+}
+
+static void numbered_statistics_get_a_notice_until_the_user_decides(void **state)
+{
+    Fixture *fixture = *state;
+    static const char statistics[] = "Name,Calls,TotalDurationNs,AverageNs,Percentage\nf,2,200,100,100\n";
+    write_in_folders(fixture, "0/kernel_stats.csv", statistics);
+    write_in_folders(fixture, "1/kernel_stats.csv", statistics);
+    assert_contains(notices_text(fixture, load_job(fixture)), UNCONFIRMED);
+    fixture->options.ranks_pattern = ".";
+    assert_int_equal(notices_count(load_job(fixture)->notices), 0);
+    fixture->options = (ReadOptions){.stacks = true};
+    assert_string_equal(load_job(fixture)->merged, "2 profiles stacked");
+    assert_int_equal(notices_count(fixture->profiles.items[0]->notices), 0);
+}
+
+static void a_stack_keeps_only_the_numbered_jobs_that_their_times_show(void **state)
+{
+    Fixture *fixture = *state;
+    fixture->options.stacks = true;
+    write_perf(fixture, "a/0.txt", "00:00:00", "a", "9.0");
+    write_perf(fixture, "a/1.txt", "00:00:01", "a", "9.0");
+    assert_string_equal(load_job(fixture)->merged, "2 profiles stacked");
+    write_perf(fixture, "b/0.txt", NULL, "a", "9.0");
+    write_perf(fixture, "b/1.txt", NULL, "a", "9.0");
+    assert_column(load_job(fixture)->tables[SUBJECT_RUNS], "profile", "a/*|a/*|b/0|b/1");
+}
+
 static void a_tables_own_host_column_gives_the_host(void **state)
 {
     scratch_write(*state, "0.csv", "rank,host,PAPI_TOT_CYC\n0,ash,10\n");
@@ -179,6 +257,10 @@ int main(void)
         FIXTURE_TEST(a_column_of_another_type_gets_a_notice),
         FIXTURE_TEST(only_constants_that_all_ranks_share_are_kept),
         FIXTURE_TEST(runs_keep_distinct_names),
+        FIXTURE_TEST(numbered_perf_files_are_judged_by_their_starts_and_commands),
+        FIXTURE_TEST(a_name_that_says_rank_outweighs_the_command),
+        FIXTURE_TEST(numbered_statistics_get_a_notice_until_the_user_decides),
+        FIXTURE_TEST(a_stack_keeps_only_the_numbered_jobs_that_their_times_show),
         FIXTURE_TEST(a_tables_own_host_column_gives_the_host),
         FIXTURE_TEST(nested_regions_keep_their_parents),
         FIXTURE_TEST(real_files_give_ranks_and_hosts),

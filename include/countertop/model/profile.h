@@ -30,6 +30,13 @@ typedef struct ProfileFile {
     uint64_t stamp;  /* of the file as it was before it was read; 0 for a pipe */
 } ProfileFile;
 
+/* Nanoseconds on the calendar's clock, in the writer's time zone. Each is 0 where it is not known. Files give
+ * the start in whole seconds, so both may be up to a second early. */
+typedef struct WallTime {
+    int64_t start;
+    int64_t end;
+} WallTime;
+
 typedef struct Profile {
     References references;
     const char *name; /* short, and unique among those open */
@@ -39,6 +46,8 @@ typedef struct Profile {
     const char *merged;           /* what it is made of, such as "8 ranks on 2 hosts"; NULL for a lone file */
     const char *process_column;   /* whose values tell apart the processes of one file; may be NULL */
     const char *description;      /* what the file says of itself; may be NULL */
+    const char *command;          /* that was measured, if the file names exactly one; may be NULL */
+    WallTime wall_time;           /* when it was taken, if the file says */
     const char *host;             /* where it was taken, if the file says; may be NULL */
     Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
     const char

@@ -8,7 +8,10 @@
 #include <countertop/io/follow.h>
 #include <countertop/io/format.h>
 
+#include <time.h>
+
 #define BANNER "Performance counter stats for "
+#define STARTED "# started on "
 
 enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
 
@@ -28,8 +31,10 @@ struct PerfReader {
     bool is_finished;
     size_t event_length; /* of the latest name in text */
     size_t lines_left_out;
-    size_t shown_rows; /* no later snapshot has fewer */
-    uint64_t offset;   /* of the input, up to which it has been fed */
+    size_t shown_rows;  /* no later snapshot has fewer */
+    WallTime wall_time; /* from the first measurement's start to the latest one's end */
+    int64_t latest_start_ns;
+    uint64_t offset; /* of the input, up to which it has been fed */
 };
 
 PerfReader *perf_reader_new(const Input *input)
@@ -106,6 +111,23 @@ static void take_banner(PerfReader *reader, Span subject)
                        repeats);
 }
 
+/* With -o, perf begins each measurement with the time as ctime() writes it. */
+static void take_start(PerfReader *reader, Span date)
+{
+    struct tm parts = {0};
+    const char *text = strings_intern_repaired(reader->input->engine->strings, date);
+    const int64_t seconds = strptime(text, "%a %b %d %T %Y", &parts) ? timegm(&parts) : 0;
+    reader->latest_start_ns = seconds > 0 && seconds <= UINT32_MAX ? seconds * 1000000000 : 0;
+    reader->wall_time =
+        (WallTime){reader->wall_time.start ? reader->wall_time.start : reader->latest_start_ns};
+}
+
+static void extend_wall_time(PerfReader *reader, double elapsed_ns)
+{
+    if (reader->latest_start_ns > 0 && elapsed_ns > 0 && elapsed_ns < 1e18)
+        reader->wall_time.end = reader->latest_start_ns + (int64_t)elapsed_ns;
+}
+
 static bool take_seconds(PerfReader *reader, Span line)
 {
     Value seconds;
@@ -114,6 +136,9 @@ static bool take_seconds(PerfReader *reader, Span line)
     if (!perf_parse_seconds(line, &seconds, &error, &what)) return false;
     if (span_starts_with(what, "time elapsed") && reader->block_line > 0) {
         perf_rows_set_time(&reader->rows, PERF_ELAPSED, seconds, error);
+        const Value repeats = reader->rows.repeats; /* under -r, the seconds are those of one repeat */
+        extend_wall_time(reader, 1e9 * value_to_real(seconds) *
+                                     (value_is_number(repeats) ? value_to_real(repeats) : 1));
         reader->block_line = 0;
     } else if (span_is(what, "user") || span_is(what, "sys")) {
         perf_rows_set_time(&reader->rows, span_is(what, "user") ? PERF_USER : PERF_SYSTEM, seconds, error);
@@ -127,7 +152,8 @@ static bool take_frame(PerfReader *reader, Span line)
     const char *banner = find(line, BANNER);
     if (banner) {
         take_banner(reader, span_between(banner + strlen(BANNER), line.bytes + line.length));
-    } else if (span_starts_with(span_trim(line), "# started on ")) {
+    } else if (span_starts_with(span_trim(line), STARTED)) {
+        take_start(reader, span_after(span_trim(line), strlen(STARTED)));
         close_block(reader);
         reader->in_summary = false;
         perf_rows_announce(&reader->rows, NULL, value_missing());
@@ -245,10 +271,12 @@ static void take_line(PerfReader *reader, Span line)
         parse_text(reader, line, &reading)) {
         reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
         if (reading.is_summary) return;
-        if (value_is_number(reading.time_ns))
+        if (value_is_number(reading.time_ns)) {
             reader->in_summary = false;
-        else if (perf_rows_in_intervals(&reader->rows))
+            extend_wall_time(reader, value_to_real(reading.time_ns));
+        } else if (perf_rows_in_intervals(&reader->rows)) {
             begin_summary(reader);
+        }
         if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->line);
         reader->awaits_metrics = !reader->in_summary && value_is_number(reading.count);
     } else if (is_damaged(reader, line)) {
@@ -302,7 +330,8 @@ Profile *perf_reader_snapshot(PerfReader *reader)
     reader->shown_rows = row_count;
     const Input *input = reader->input;
     Profile *profile = profile_new(input->name, input->path, input->notices);
-    profile->description = reader->rows.measurement == 1 ? reader->rows.command : NULL;
+    profile->wall_time = reader->wall_time;
+    profile->description = profile->command = reader->rows.measurement == 1 ? reader->rows.command : NULL;
     profile->rows_left_out = reader->lines_left_out;
     profile->partial = !reader->is_finished;
     perf_rows_fill(&reader->rows, row_count, profile);
