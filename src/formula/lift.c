@@ -26,6 +26,9 @@ static bool is_part(const Node *node)
 
 static Fold fold_of(const Node *node, Basis basis)
 {
+    if (basis == BASIS_PER_CALL && node->nature == NATURE_ATTRIBUTE && node->type == COLUMN_NUMBER &&
+        !IS_LOGICAL(node->operation))
+        return FOLD_MEAN;
     if ((node->nature != NATURE_COUNT && node->nature != NATURE_LEVEL) || node->scope == SCOPE_ROW)
         return FOLD_COMMON;
     if (basis == BASIS_PER_CALL || node->operation == OP_AVERAGE) return FOLD_MEAN;

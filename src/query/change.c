@@ -17,6 +17,8 @@
 enum {
     LEAST_FREEDOM = 4, /* three calls a side */
     LEAST_PAIRS = 5,
+    LEAST_PEERS = 5,
+    MOST_RANKED = 1000, /* of each side of a stratum; more would add only time */
 };
 
 Sample sample_of(double *values, size_t count)
@@ -89,6 +91,9 @@ static void total_both(const Sample *samples, Method method, bool must_pair, Tot
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         variances[side] = must_pair ? NAN : samples[side].deviation * samples[side].deviation;
         freedoms[side] = samples[side].measured - 1;
+        /* Without the calls themselves, so wide a scatter cannot be told from a fixed mix of sizes. */
+        if (!samples[side].values && samples[side].deviation > MOST_NOISE * fabs(samples[side].mean))
+            variances[side] = NAN;
     }
     const size_t count = (size_t)MIN(samples[NOW].measured, samples[BEFORE].measured);
     if (samples[NOW].values && samples[BEFORE].values && count >= LEAST_PAIRS &&
@@ -119,6 +124,37 @@ static void add_pairs(Pairs *pairs, const Sample *samples, double threshold)
     }
 }
 
+/* Takes evenly spaced values, times `scale`, in ascending order. */
+static size_t take_sorted(const Sample *sample, double scale, double *sorted)
+{
+    const size_t all = (size_t)sample->measured;
+    const size_t count = MIN(all, MOST_RANKED);
+    for (size_t i = 0; i < count; i++) sorted[i] = scale * sample->values[i * all / count];
+    qsort(sorted, count, sizeof *sorted, compare_reals);
+    return count;
+}
+
+/* A warm-up or a mix of sizes makes the variance large, and leaves the ranks of the other calls as they are.
+ */
+static void add_ranks(Ranks *ranks, const Sample *samples, double allowance)
+{
+    if (!samples[NOW].values || !samples[BEFORE].values) return;
+    double now[MOST_RANKED];
+    double before[MOST_RANKED];
+    const size_t counts[] = {take_sorted(&samples[NOW], 1, now),
+                             take_sorted(&samples[BEFORE], 1 + allowance / 100, before)};
+    double wins = 0;
+    for (size_t i = 0, below = 0, up_to = 0; i < counts[NOW]; i++) {
+        while (below < counts[BEFORE] && before[below] < now[i]) below++;
+        while (up_to < counts[BEFORE] && before[up_to] <= now[i]) up_to++;
+        wins += (double)(below + up_to) / 2;
+    }
+    const double pairs = (double)(counts[NOW] * counts[BEFORE]);
+    const double weight = samples[NOW].calls * fabs(samples[NOW].mean + samples[BEFORE].mean);
+    ranks->excess += weight * (wins / pairs - 0.5);
+    ranks->variance += weight * weight * (double)(counts[NOW] + counts[BEFORE] + 1) / (12 * pairs);
+}
+
 static void add_like(Evidence *evidence, const Sample *samples, Method method, bool must_pair)
 {
     Total totals[SIDE_COUNT];
@@ -129,13 +165,47 @@ static void add_like(Evidence *evidence, const Sample *samples, Method method, b
     evidence->like[NOW] += totals[NOW].sum;
     evidence->like[BEFORE] += scale * totals[BEFORE].sum;
     add_pairs(&evidence->pairs, samples, method.threshold);
+    if (!must_pair) add_ranks(&evidence->ranks, samples, method.allowance);
 }
 
-/* By the call, the strata that only one side has stand in for each other, as after a change of grid. */
+static bool has_warm_up(const Sample *sample)
+{
+    return sample->values && sample->measured > 2 &&
+           sample->values[0] >
+               2 * (sample->measured * sample->mean - sample->values[0]) / (sample->measured - 1);
+}
+
+/* A run warms up once however long it is, so by the call a slow first call is set against the other first. */
+static void add_stratum(Evidence *evidence, const Sample *samples, Method method)
+{
+    if (!method.by_call || !method.has_order || samples[NOW].measured == samples[BEFORE].measured ||
+        !samples[NOW].values || !samples[BEFORE].values ||
+        MIN(samples[NOW].measured, samples[BEFORE].measured) < 2 ||
+        !(has_warm_up(&samples[NOW]) || has_warm_up(&samples[BEFORE]))) {
+        add_like(evidence, samples, method, false);
+        return;
+    }
+    Sample rest[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const Sample *all = &samples[side];
+        const double first = all->values[0];
+        const double count = all->measured - 1;
+        rest[side] = (Sample){all->calls - 1, count, (all->measured * all->mean - first) / count,
+                              deviation_of(all->values + 1, (size_t)count), all->values + 1};
+        const Total total = total_of(&(Sample){1, 1, first, NAN}, pow(MOST_NOISE / 2 * first, 2), count);
+        total_add(&evidence->sides[side], &total, 1);
+        evidence->like[side] += first;
+    }
+    add_like(evidence, rest, method, false);
+}
+
+/* By the call, the strata that only one side has stand in for each other if they hold most of the time, as
+ * after a change of grid. A few of them are only a change in the mix. */
 static void add_unlike(Evidence *evidence, const Total *unlike, Method method)
 {
-    if (method.by_call && (unlike[NOW].calls == 0 || unlike[BEFORE].calls == 0)) {
-        evidence->left_out += unlike[NOW].sum;
+    if (method.by_call && (unlike[NOW].calls == 0 || unlike[BEFORE].calls == 0 ||
+                           fabs(unlike[NOW].sum) < fabs(evidence->like[NOW]))) {
+        evidence->left_out[NOW] += unlike[NOW].sum;
         return;
     }
     total_add(&evidence->sides[NOW], &unlike[NOW], 1);
@@ -155,11 +225,12 @@ Evidence evidence_of(const Sample (*strata)[SIDE_COUNT], size_t count, Method me
             total_both(samples, method, false, totals);
             for (size_t side = 0; side < SIDE_COUNT; side++) total_add(&unlike[side], &totals[side], 1);
         } else if (samples[NOW].measured == 0 || samples[BEFORE].measured == 0) {
-            evidence.left_out += samples[NOW].calls * samples[NOW].mean;
-        } else if (samples[NOW].calls == 1 && samples[BEFORE].calls == 1) {
+            for (size_t side = 0; side < SIDE_COUNT; side++)
+                evidence.left_out[side] += samples[side].calls * samples[side].mean;
+        } else if (samples[NOW].measured == 1 && samples[NOW].calls == 1 && samples[BEFORE].calls == 1) {
             for (size_t side = 0; side < SIDE_COUNT; side++) ARRAY_PUSH(&singles[side], samples[side].mean);
         } else {
-            add_like(&evidence, samples, method, false);
+            add_stratum(&evidence, samples, method);
         }
     }
     if (singles[NOW].count > 0)
@@ -177,11 +248,23 @@ void evidence_add(Evidence *evidence, const Evidence *more)
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         total_add(&evidence->sides[side], &more->sides[side], 1);
         evidence->like[side] += more->like[side];
+        evidence->left_out[side] += more->left_out[side];
+        evidence->run_noise[side] = more->run_noise[side];
     }
     evidence->pairs.not_slower += more->pairs.not_slower;
     evidence->pairs.not_faster += more->pairs.not_faster;
     evidence->pairs.squares += more->pairs.squares;
-    evidence->left_out += more->left_out;
+    evidence->ranks.excess += more->ranks.excess;
+    evidence->ranks.variance += more->ranks.variance;
+}
+
+double evidence_share_left_out(const Evidence *evidence)
+{
+    double share = 0;
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        share =
+            fmax(share, evidence->left_out[side] / (evidence->left_out[side] + evidence->sides[side].sum));
+    return share;
 }
 
 static double percent_above(double now, double before)
@@ -218,6 +301,25 @@ static void estimate_noise(Change *change, const Total *sides)
             (squares > 0 ? MAX(sides[side].squares - sides[side].known_squares, 0) * variance / squares : 0);
 }
 
+/* The scatter of whole runs includes that of their calls, but a few runs may understate it. */
+static void add_run_noise(Change *change, const RunNoise *noise)
+{
+    const double variance = noise[NOW].variance + noise[BEFORE].variance;
+    double own = 0;
+    double welch = 0;
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        own += change->knows_noise ? change->variances[side] / pow(change->sums[side], 2) : 0;
+        welch += pow(noise[side].variance, 2) / noise[side].freedom;
+    }
+    change->widest_error = hypot(change->widest_error, sqrt(variance));
+    change->rank_z = NAN;
+    if (change->knows_noise && own >= variance) return;
+    change->knows_noise = true;
+    change->freedom = welch > 0 ? variance * variance / welch : noise[NOW].freedom + noise[BEFORE].freedom;
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        change->variances[side] = noise[side].variance * pow(change->sums[side], 2);
+}
+
 Change change_of(const Evidence *evidence, bool is_time)
 {
     const Total *sides = evidence->sides;
@@ -225,7 +327,8 @@ Change change_of(const Evidence *evidence, bool is_time)
                      {sides[NOW].sum, sides[BEFORE].sum},
                      .percent = NAN,
                      .like_percent = NAN,
-                     .widest_error = NAN};
+                     .widest_error = NAN,
+                     .rank_z = evidence->ranks.excess / sqrt(evidence->ranks.variance)};
     if (!change.is_compared) return change;
     change.percent = percent_above(sides[NOW].sum, sides[BEFORE].sum);
     if (evidence->like[NOW] != 0 || evidence->like[BEFORE] != 0 || change.percent == 0)
@@ -233,10 +336,14 @@ Change change_of(const Evidence *evidence, bool is_time)
     estimate_noise(&change, sides);
     /* A few calls often understate a wide scatter. No scatter exceeds the values themselves. */
     const double baseline_noise = 2 * sqrt(sides[BEFORE].variance / sides[BEFORE].known_squares);
+    change.call_noise = fmin(fmax(MOST_NOISE, baseline_noise), 1);
     if (is_time && is_positive(&change))
-        change.widest_error = fmin(fmax(MOST_NOISE, baseline_noise), 1) *
-                              sqrt(sides[NOW].squares / pow(sides[NOW].sum, 2) +
-                                   sides[BEFORE].squares / pow(sides[BEFORE].sum, 2));
+        change.widest_error = change.call_noise * sqrt(sides[NOW].squares / pow(sides[NOW].sum, 2) +
+                                                       sides[BEFORE].squares / pow(sides[BEFORE].sum, 2));
+    const RunNoise *noise = evidence->run_noise;
+    if (is_positive(&change) && MIN(noise[NOW].freedom, noise[BEFORE].freedom) > 0 &&
+        noise[NOW].freedom + noise[BEFORE].freedom >= LEAST_FREEDOM)
+        add_run_noise(&change, noise);
     return change;
 }
 
@@ -284,40 +391,71 @@ static double distance_above(const Change *change, double percent)
     return is_positive(change) ? log(change->sums[NOW] / limit) : change->sums[NOW] - limit;
 }
 
-static double chance_of_distance(const Change *change, double distance)
+/* `rank_z` counts only in the direction of a change that the sums show. */
+static double chance_of_distance(const Change *change, double distance, double rank_z)
 {
     if (!change->is_compared) return NAN;
     const double by_scatter =
         change->knows_noise
             ? student_tail(distance == 0 ? 0 : distance / standard_error(change), change->freedom)
             : NAN;
-    return fmin(by_scatter, student_tail(distance / change->widest_error, INFINITY));
+    return fmin(by_scatter, student_tail(fmax(distance / change->widest_error,
+                                              distance > 0 && change->knows_noise ? rank_z : NAN),
+                                         INFINITY));
 }
 
 double chance_of_rise(const Change *change, double percent)
 {
-    return chance_of_distance(change, distance_above(change, percent));
+    return chance_of_distance(change, distance_above(change, percent), change->rank_z);
 }
 
 double chance_of_change(const Change *change)
 {
-    return 2 * chance_of_distance(change, fabs(distance_above(change, 0)));
+    const double distance = distance_above(change, 0);
+    return fmin(
+        2 * chance_of_distance(change, fabs(distance), distance > 0 ? change->rank_z : -change->rank_z),
+        change->is_compared && change->knows_noise ? 1 : NAN);
 }
 
-void change_bounds(const Change *change, double *least_percent, double *most_percent)
+void chances_among_peers(const Change *peers, size_t count, double percent, double *chances)
 {
-    enum { HALVINGS = 20, WIDEST_T = 16 };
+    for (size_t i = 0; i < count; i++)
+        chances[i] = is_positive(&peers[i]) ? distance_above(&peers[i], 0) : NAN;
+    const double median = median_of(chances, count);
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        chances[i] = fabs(chances[i] - median);
+        if (!isnan(chances[i])) known++;
+    }
+    const double scatter = SCATTER_PER_DEVIATION * median_of(chances, count);
+    /* A median deviation is as good as a standard one of about a third as many values. */
+    const double freedom = MAX((double)known / 3, 2);
+    for (size_t i = 0; i < count; i++)
+        chances[i] = known < LEAST_PEERS || !is_positive(&peers[i])
+                         ? NAN
+                         : student_tail(distance_above(&peers[i], percent) / scatter, freedom);
+}
+
+/* `tail` is the chance of a change beyond each bound. */
+static void find_bounds(const Change *change, double tail, double *least_percent, double *most_percent)
+{
+    enum { HALVINGS = 22, WIDEST_T = 64 };
     *least_percent = *most_percent = NAN;
     if (!change->knows_noise) return;
     double t = 0;
     for (int i = 1; i <= HALVINGS; i++)
-        if (student_tail(t + ldexp(WIDEST_T, -i), change->freedom) > RULED_OUT) t += ldexp(WIDEST_T, -i);
+        if (student_tail(t + ldexp(WIDEST_T, -i), change->freedom) > tail) t += ldexp(WIDEST_T, -i);
     const double margin = t * standard_error(change);
     const double now = change->sums[NOW];
     *least_percent =
         percent_above(is_positive(change) ? now * exp(-margin) : now - margin, change->sums[BEFORE]);
     *most_percent =
         percent_above(is_positive(change) ? now * exp(margin) : now + margin, change->sums[BEFORE]);
+}
+
+void change_bounds(const Change *change, double *least_percent, double *most_percent)
+{
+    find_bounds(change, SIGNIFICANT / 2, least_percent, most_percent);
 }
 
 /* A sign test in which each pair of calls weighs as much as it takes. */
@@ -335,11 +473,12 @@ Trend change_trend(const Change *change, const Evidence *evidence, double thresh
         if (!(chance_of_change(change) < SIGNIFICANT)) return TREND_UNSURE;
         return change->sums[NOW] > change->sums[BEFORE] ? TREND_HIGHER : TREND_LOWER;
     }
-    if (!change->knows_noise || evidence->left_out > fabs(change->sums[NOW])) return TREND_UNSURE;
+    if (!change->knows_noise || evidence_share_left_out(evidence) > 0.5) return TREND_UNSURE;
     double least = 0;
     double most = 0;
-    change_bounds(change, &least, &most);
-    return (least > -threshold && most < threshold) || holds_for_most_time(change, &evidence->pairs)
+    find_bounds(change, RULED_OUT, &least, &most);
+    return (least > -threshold && most < threshold) ||
+                   (evidence->run_noise[NOW].freedom == 0 && holds_for_most_time(change, &evidence->pairs))
                ? TREND_SAME
                : TREND_UNSURE;
 }

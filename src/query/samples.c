@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-/* Makes the median absolute deviation of normal values their standard deviation. */
-#define SCATTER_PER_DEVIATION 1.4826
-
-static int compare_reals(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 Spread spread_of(const double *values, size_t count)
 {
     Spread spread = {.least = NAN, .most = NAN, .imbalance = NAN, .variation = NAN};

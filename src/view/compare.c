@@ -107,6 +107,7 @@ static bool compare_kernels(Result *result, Selection *selection, Shape shape, T
 typedef struct RunComparison {
     Method method;
     Shape shape;
+    const char *by;
     RunSamples by_run;
     RunSamples by_row;
     Rows rows;
@@ -145,17 +146,25 @@ static void add_counter(RunComparison *comparison, const Column *column, const c
                   value_real(trend == TREND_SAME ? 0 : fabs(in_points ? points : change.percent))});
 }
 
-static bool compare_counter(RunComparison *comparison, const Column *column, const char *presence, Task *task)
+/* `lacking` is the side that lacks the column, or else SIDE_COUNT. */
+static bool compare_counter(RunComparison *comparison, const Column *column, size_t lacking, Task *task)
 {
     /* A quotient that holds for its row alone has no value for a whole run. */
     const bool by_row = comparison->method.by_call || (column->scope == SCOPE_ROW && !column->group_formula);
-    const double threshold = comparison->method.threshold;
     RunEvidence rows = {0};
     RunEvidence runs = {0};
     const bool done =
-        run_samples_weigh(&comparison->by_row, column->name, threshold, task, &rows) &&
-        (by_row || run_samples_weigh(&comparison->by_run, column->name, threshold, task, &runs));
-    if (done) add_counter(comparison, column, presence, by_row ? &rows : &runs, &rows.all);
+        run_samples_weigh(&comparison->by_row, column->name, comparison->method, task, &rows) &&
+        (by_row || run_samples_weigh(&comparison->by_run, column->name, comparison->method, task, &runs));
+    RunEvidence *judged = by_row ? &rows : &runs;
+    /* The side that lacks cycles may still answer to the name, with cycles:u. */
+    if (lacking < SIDE_COUNT) {
+        judged->all = rows.all = (Evidence){0};
+        judged->medians[lacking] = NAN;
+        judged->runs[lacking] = 0;
+    }
+    const char *const presences[] = {[NOW] = "gone", [BEFORE] = "new", [SIDE_COUNT] = NULL};
+    if (done) add_counter(comparison, column, presences[lacking], judged, &rows.all);
     free(rows.parts);
     free(runs.parts);
     return done;
@@ -172,15 +181,15 @@ static bool compare_counters(RunComparison *comparison, Selection *const *select
 {
     ColumnArray counters[SIDE_COUNT] = {{0}};
     for (size_t side = 0; side < SIDE_COUNT; side++) numbers_list(selections[side], &counters[side]);
-    bool done = run_samples_init_whole(&comparison->by_run, selections, false, task) &&
-                run_samples_init_whole(&comparison->by_row, selections, true, task);
+    bool done = run_samples_init_whole(&comparison->by_run, selections, comparison->by, false, task) &&
+                run_samples_init_whole(&comparison->by_row, selections, comparison->by, true, task);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; done && i < counters[side].count; i++) {
             const Column *column = &counters[side].items[i];
             if (!has_counter(&counters[1 - side], column->name))
-                done = compare_counter(comparison, column, side == NOW ? "new" : "gone", task);
+                done = compare_counter(comparison, column, 1 - side, task);
             else if (side == NOW)
-                done = compare_counter(comparison, column, NULL, task);
+                done = compare_counter(comparison, column, SIDE_COUNT, task);
         }
     }
     for (size_t side = 0; side < SIDE_COUNT; side++) free(counters[side].items);
@@ -207,10 +216,7 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
         {"outcome", .type = COLUMN_TEXT,
          .meaning = "better or worse, where the counter is known to have such a side"},
         {"moved", .hidden = true}};
-    if (result->query.by)
-        return error_usage(&task->error,
-                           "runs are compared counter by counter, within their regions, so --by has no use");
-    RunComparison comparison = {comparison_method(&result->query), shape,
+    RunComparison comparison = {comparison_method(&result->query), shape, result->query.by,
                                 .rows = {selection->strings, heads, COUNT_OF(heads)}};
     Selection base;
     const bool done = baseline_select(&base, result, task) &&

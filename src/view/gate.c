@@ -12,6 +12,8 @@
 
 /* The chance of a false alarm that each kind of subject gets. Its subjects share it by their time. */
 #define FALSE_ALARMS 0.01
+/* The whole is one test, and fails where the lower end of its 95 % interval does. */
+#define FALSE_ALARMS_OF_WHOLE 0.025
 /* A subject with less of the time does not matter by itself. */
 #define LEAST_SHARE 0.01
 
@@ -32,17 +34,20 @@ typedef struct Gate {
     size_t compared;
     size_t undecided; /* they took longer, but not beyond noise */
     bool lacks_noise; /* a percentage alone decided */
-    bool leaves_out;  /* most of the time had no counterpart */
+    double left_out;  /* the share of the time that had no counterpart */
+    size_t absent;    /* ranks or GPUs that only the baseline has */
 } Gate;
 
 /* Where the noise is unknown a subject must add the percentage to `whole`, so that no small one decides. */
 static void judge(Gate *gate, const char *subject, const Evidence *evidence, const Change *whole,
-                  double share)
+                  double false_alarms)
 {
-    const Change change = change_of(evidence, true);
+    Change change = change_of(evidence, true);
+    /* Where other calls of the baseline have spikes, this subject's may have had none only by luck. */
+    change.widest_error *= fmax(whole->call_noise / change.call_noise, 1);
     const double excess = (change.sums[NOW] - change.sums[BEFORE]) / whole->sums[BEFORE];
     if (!(change.percent > gate->percent) || change.sums[NOW] < LEAST_SHARE * whole->sums[NOW]) return;
-    const bool is_certain = chance_of_rise(&change, gate->percent) < FALSE_ALARMS * share;
+    const bool is_certain = chance_of_rise(&change, gate->percent) < false_alarms;
     const bool by_percent = !change.knows_noise && 100 * excess > gate->percent;
     gate->lacks_noise |= by_percent;
     if (is_certain || by_percent)
@@ -54,21 +59,35 @@ static void judge(Gate *gate, const char *subject, const Evidence *evidence, con
 static void judge_whole(Gate *gate, const char *subject, const Evidence *evidence, const Change *change)
 {
     const size_t earlier = gate->regressions.count;
-    judge(gate, subject, evidence, change, 1);
+    judge(gate, subject, evidence, change, FALSE_ALARMS_OF_WHOLE);
     if (gate->regressions.count > earlier) gate->regressions.items[earlier].is_whole = true;
     gate->compared++;
     gate->lacks_noise |= !change->knows_noise;
-    gate->leaves_out |= evidence->left_out > change->sums[NOW];
+    gate->left_out = MAX(gate->left_out, evidence_share_left_out(evidence));
 }
 
-/* Ranks and GPUs work side by side, so each is set against the longest of them. */
-static void judge_peers(Gate *gate, const Evidence *peers, const char *const *names, size_t count)
+/* Ranks and GPUs work side by side, so each is set against the longest of them. Where their own noise is
+ * unknown, the scatter of their changes stands in for it. Gives how many only the baseline has. */
+static size_t judge_peers(Gate *gate, const Evidence *peers, const char *const *names, size_t count)
 {
+    Change *changes = memory_new(count, sizeof *changes);
+    double *chances = memory_new(count, sizeof *chances);
     Change longest = {0};
-    for (size_t i = 0; i < count; i++)
-        if (peers[i].sides[BEFORE].sum > longest.sums[BEFORE]) longest = change_of(&peers[i], true);
+    size_t absent = 0;
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = change_of(&peers[i], true);
+        absent += peers[i].sides[NOW].calls == 0 && peers[i].left_out[NOW] == 0;
+        if (changes[i].is_compared && changes[i].sums[BEFORE] > longest.sums[BEFORE]) longest = changes[i];
+    }
+    chances_among_peers(changes, count, gate->percent, chances);
+    const double false_alarms = FALSE_ALARMS / (double)count;
     for (size_t i = 0; count > 1 && i < count; i++)
-        if (names[i]) judge(gate, names[i], &peers[i], &longest, 1 / (double)count);
+        if (names[i] && (changes[i].knows_noise || !(chances[i] >= false_alarms) ||
+                         chance_of_rise(&changes[i], gate->percent) < false_alarms))
+            judge(gate, names[i], &peers[i], &longest, false_alarms);
+    free(changes);
+    free(chances);
+    return absent;
 }
 
 static const char *name_of(StringPool *strings, const char *kind, Value value)
@@ -97,7 +116,7 @@ static void judge_devices(Gate *gate, const Strata *strata, Evidence *gpus)
             names[i] = strings_printf(gate->strings, "%s of %s", names[i],
                                       name_of(gate->strings, "rank", devices[i].rank));
     }
-    judge_peers(gate, gpus, names, count);
+    gate->absent = judge_peers(gate, gpus, names, count);
     size_t ranks = 0;
     for (size_t i = 0; i < count; i++) {
         if (devices[i].place > 0) {
@@ -131,6 +150,34 @@ static const char *name_group(const Listing *listing, uint32_t group)
     return name;
 }
 
+static double count_calls(const Strata *strata, size_t first, size_t end, size_t side)
+{
+    double calls = 0;
+    for (size_t i = first; i < end; i++) calls += strata->samples[i][side].calls;
+    return calls;
+}
+
+/* By the call, a kernel that is new or gone has nothing to be scaled to. So the gone ones are scaled to the
+ * length of the run, which the other kernels' calls give, unless they were called only once. */
+static void scale_gone_kernels(Strata *strata)
+{
+    double matched[SIDE_COUNT] = {0};
+    for (size_t first = 0, end = 0; first < strata->count; first = end) {
+        end = strata_end_of_subject(strata, first);
+        const double calls[] = {count_calls(strata, first, end, NOW),
+                                count_calls(strata, first, end, BEFORE)};
+        for (size_t side = 0; calls[NOW] > 0 && calls[BEFORE] > 0 && side < SIDE_COUNT; side++)
+            matched[side] += calls[side];
+    }
+    for (size_t first = 0, end = 0; matched[BEFORE] > 0 && first < strata->count; first = end) {
+        end = strata_end_of_subject(strata, first);
+        const bool is_gone = count_calls(strata, first, end, NOW) == 0;
+        for (size_t i = first; is_gone && i < end; i++)
+            if (strata->samples[i][BEFORE].measured > 1)
+                strata->samples[i][BEFORE].calls *= matched[NOW] / matched[BEFORE];
+    }
+}
+
 /* `is_all` says that these are the kernels, with which the whole and the devices are judged too. */
 static void judge_groups(Gate *gate, const Listing *listing, const Strata *strata, bool is_all)
 {
@@ -140,10 +187,13 @@ static void judge_groups(Gate *gate, const Listing *listing, const Strata *strat
     Evidence all = {0};
     for (size_t first = 0, end = 0; first < strata->count; first = end) {
         end = strata_end_of_subject(strata, first);
-        const Evidence evidence = strata_weigh(strata, first, end, gate->method);
+        Method method = gate->method;
+        method.by_call &=
+            count_calls(strata, first, end, NOW) > 0 && count_calls(strata, first, end, BEFORE) > 0;
+        const Evidence evidence = strata_weigh(strata, first, end, method);
         if (strata->keys[first].subject < count) groups[strata->keys[first].subject] = evidence;
         evidence_add(&all, &evidence);
-        if (is_all && strata->devices.count > 1) weigh_devices(strata, first, end, gate->method, devices);
+        if (is_all && strata->devices.count > 1) weigh_devices(strata, first, end, method, devices);
     }
     const Change whole = change_of(&all, true);
     if (whole.is_compared && whole.sums[BEFORE] > 0) {
@@ -151,7 +201,7 @@ static void judge_groups(Gate *gate, const Listing *listing, const Strata *strat
         if (is_all) judge_devices(gate, strata, devices);
         for (uint32_t group = 0; group < count; group++)
             judge(gate, name_group(listing, group), &groups[group], &whole,
-                  groups[group].sides[NOW].sum / whole.sums[NOW]);
+                  FALSE_ALARMS * groups[group].sides[NOW].sum / whole.sums[NOW]);
     }
     free(groups);
     free(devices);
@@ -170,10 +220,12 @@ static bool check_dispatches(Gate *gate, const Result *result, Selection *select
                 listing_add_baseline(&listing, result, by ? by : standard_name(COLUMN_KERNEL), task);
     if (done) match_number_subjects(&listing, subjects);
     done = done && (by || match_renamed(&listing, gate->method.by_call, subjects, task)) &&
-           strata_collect(
-               &strata,
-               &(StrataRequest){{&listing, &listing.baseline->listing}, {subjects[NOW], subjects[BEFORE]}},
-               task);
+           strata_collect(&strata,
+                          &(StrataRequest){{&listing, &listing.baseline->listing},
+                                           {subjects[NOW], subjects[BEFORE]},
+                                           gate->method.by_call},
+                          task);
+    if (done && gate->method.by_call) scale_gone_kernels(&strata);
     if (done) judge_groups(gate, &listing, &strata, !by);
     strata_done(&strata);
     for (size_t side = 0; side < SIDE_COUNT; side++) free(subjects[side]);
@@ -226,16 +278,16 @@ static bool check_parts(Gate *gate, Selection *const *selections, const char *di
         const Change *whole = &time->change;
         if (longest_spelling(times, time) != time) continue;
         RunEvidence evidence;
-        done = run_samples_weigh(&samples, time->column->name, gate->percent, task, &evidence);
+        done = run_samples_weigh(&samples, time->column->name, gate->method, task, &evidence);
         for (size_t part = 0; part < count; part++)
             names[part] =
                 strings_printf(gate->strings, "%s of %s", time->column->name,
                                name_of(gate->strings, divider, key_table_value(&samples.names, part, 0)));
         const bool are_peers = name_is(divider, COLUMN_RANK);
-        if (done && are_peers) judge_peers(gate, evidence.parts, names, count);
+        if (done && are_peers) gate->absent = judge_peers(gate, evidence.parts, names, count);
         for (size_t part = 0; done && !are_peers && part < count; part++)
             judge(gate, names[part], &evidence.parts[part], whole,
-                  MIN(evidence.parts[part].sides[NOW].sum / whole->sums[NOW], 1));
+                  FALSE_ALARMS * MIN(evidence.parts[part].sides[NOW].sum / whole->sums[NOW], 1));
         free(evidence.parts);
     }
     free(names);
@@ -243,7 +295,7 @@ static bool check_parts(Gate *gate, Selection *const *selections, const char *di
     return done;
 }
 
-static bool check_runs(Gate *gate, const Result *result, Selection *selection, Task *task)
+static bool check_runs(Gate *gate, const Result *result, Selection *selection, const char *by, Task *task)
 {
     Selection base;
     Selection *const selections[SIDE_COUNT] = {selection, &base};
@@ -252,11 +304,11 @@ static bool check_runs(Gate *gate, const Result *result, Selection *selection, T
     RunTimes times = {0};
     numbers_list(selection, &columns);
     bool done = baseline_select(&base, result, task) &&
-                run_samples_init_whole(&samples, selections, gate->method.by_call, task);
+                run_samples_init_whole(&samples, selections, by, gate->method.by_call, task);
     for (size_t i = 0; done && i < columns.count; i++) {
         if (!columns.items[i].is_time) continue;
         RunTime time = {&columns.items[i]};
-        done = run_samples_weigh(&samples, time.column->name, gate->percent, task, &time.evidence);
+        done = run_samples_weigh(&samples, time.column->name, gate->method, task, &time.evidence);
         free(time.evidence.parts);
         time.change = change_of(&time.evidence.all, true);
         if (time.change.is_compared && time.change.sums[BEFORE] > 0) ARRAY_PUSH(&times, time);
@@ -268,9 +320,12 @@ static bool check_runs(Gate *gate, const Result *result, Selection *selection, T
         if (longest == time)
             judge_whole(gate, time->column->name, &time->evidence.all, &time->change);
         else
-            judge(gate, time->column->name, &time->evidence.all, &longest->change, 1);
+            judge(gate, time->column->name, &time->evidence.all, &longest->change, FALSE_ALARMS);
     }
-    done = done && check_parts(gate, selections, standard_name(COLUMN_REGION), &times, task) &&
+    const char *region = standard_name(COLUMN_REGION);
+    const bool has_label = samples.divider && strcmp(samples.divider, region) != 0;
+    done = done && (!has_label || check_parts(gate, selections, samples.divider, &times, task)) &&
+           check_parts(gate, selections, region, &times, task) &&
            check_parts(gate, selections, standard_name(COLUMN_RANK), &times, task);
     free(times.items);
     free(columns.items);
@@ -326,9 +381,14 @@ static void leave_notices(const Gate *gate, const Profile *profile, Notices *not
             notices, profile->path, 0,
             "--fail-over cannot estimate the noise from so few measurements, so the percentage of the "
             "total alone decides; measure at least three times on each side");
-    if (gate->leaves_out)
-        notices_add(notices, profile->path, 0,
-                    "--fail-over did not judge most of the time, which has no counterpart in the baseline");
+    if (100 * gate->left_out > gate->percent)
+        notices_add(
+            notices, profile->path, 0,
+            "--fail-over did not judge %.0f %% of the time, which has no counterpart on the other side",
+            100 * gate->left_out);
+    if (gate->absent > 0)
+        notices_add(notices, profile->path, 0, "--fail-over did not judge %s that only the baseline has",
+                    label_plural(gate->absent, "rank or GPU", "ranks or GPUs").text);
     if (gate->undecided > 0)
         notices_add(
             notices, profile->path, 0,
@@ -347,20 +407,25 @@ bool gate_check(const Engine *engine, Profile *profile, const Query *query, doub
         return error_input(&task->error, profile->path, 0,
                            "--fail-over compared nothing: it has no dispatches or runs");
     Gate gate = {engine->strings, percent, comparison_method(query)};
+    gate.method.allowance = percent;
     const View *view = view_find(query->view);
     const bool compares_groups = view == &compare_view || view == &kernels_view;
     Selection selection = {0};
     bool done = baseline_require(&result, &task->error) &&
                 view_select(&selection, engine, profile, &result.query, task);
     if (done && result.subject == SUBJECT_RUNS)
-        done = check_runs(&gate, &result, &selection, task);
+        done = check_runs(&gate, &result, &selection, compares_groups ? query->by : NULL, task);
     else if (done)
         done = check_dispatches(&gate, &result, &selection, NULL, task) &&
                (!compares_groups || !query->by || name_is(query->by, COLUMN_KERNEL) ||
                 check_dispatches(&gate, &result, &selection, query->by, task));
     if (done) leave_notices(&gate, profile, notices);
     done = done && (gate.compared > 0 || refuse_nothing(&result, &selection, &task->error)) &&
-           (gate.regressions.count == 0 || refuse_regressions(&gate, &task->error));
+           (gate.regressions.count == 0 || refuse_regressions(&gate, &task->error)) &&
+           (gate.left_out <= 0.5 ||
+            error_input(
+                &task->error, profile->path, 0,
+                "--fail-over compared too little: most of the time has no counterpart on the other side"));
     selection_done(&selection);
     free(gate.regressions.items);
     return done;

@@ -27,6 +27,7 @@ bool run_samples_init(RunSamples *samples, Selection *const *selections, const c
     *samples = (RunSamples){0};
     for (size_t side = 0; side < SIDE_COUNT; side++)
         if (divider && !table_find(selections[side]->table, divider)) divider = NULL;
+    samples->divider = divider;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         Listing *listing = &samples->listings[side];
         if (by_row || !table_has_axes(selections[side]->table))
@@ -42,11 +43,50 @@ bool run_samples_init(RunSamples *samples, Selection *const *selections, const c
     return true;
 }
 
-bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, bool by_row, Task *task)
+/* Whether the column has several values, of which the sides share one. A date or a commit has none to share.
+ */
+static bool find_shared(Selection *const *selections, const char *name, Task *task, bool *is_shared)
 {
-    const bool adds_up =
-        !by_row && (table_has_axes(selections[NOW]->table) || table_has_axes(selections[BEFORE]->table));
-    return run_samples_init(samples, selections, adds_up ? NULL : "region", by_row, task);
+    KeyTable labels = {0};
+    uint32_t *ids[SIDE_COUNT] = {0};
+    size_t count_now = 0;
+    bool done = true;
+    for (size_t side = 0; done && side < SIDE_COUNT; side++) {
+        ids[side] =
+            numbers_of_keys(task, table_find(selections[side]->table, name), selections[side]->rows, &labels);
+        done = ids[side] != NULL;
+        if (side == NOW) count_now = labels.count;
+    }
+    for (size_t i = 0; done && labels.count > 1 && i < selections[BEFORE]->rows->count; i++)
+        *is_shared |= ids[BEFORE][i] < count_now;
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(ids[side]);
+    key_table_done(&labels);
+    return done;
+}
+
+bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, const char *by, bool by_row,
+                            Task *task)
+{
+    *samples = (RunSamples){0};
+    const Table *table = selections[NOW]->table;
+    const Table *theirs = selections[BEFORE]->table;
+    if (by && (!table_find(table, by) || !table_find(theirs, by)))
+        return error_usage(&task->error,
+                           "--by '%s': runs are compared within one column that both sides have", by);
+    const bool has_axes = table_has_axes(table) || table_has_axes(theirs);
+    if (!by && (by_row || !has_axes) && table_standard(table, COLUMN_REGION))
+        by = standard_name(COLUMN_REGION);
+    for (size_t i = 0; !by && i < table->columns.count; i++) {
+        const Column *label = &table->columns.items[i];
+        const Column *other = table_find(theirs, label->name);
+        bool is_shared = false;
+        if (label->type != COLUMN_TEXT || !label->searched || !other || other->type != COLUMN_TEXT ||
+            column_is(label, COLUMN_RUN) || (has_axes && strcmp(label->name, "command") != 0))
+            continue;
+        if (!find_shared(selections, label->name, task, &is_shared)) return false;
+        if (is_shared) by = label->name;
+    }
+    return run_samples_init(samples, selections, by, by_row, task);
 }
 
 void run_samples_done(RunSamples *samples)
@@ -70,16 +110,20 @@ static double *read_column(Listing *listing, const char *name, Task *task)
 }
 
 /* perf stat -r gives one mean with its standard error, which stands for all the repeats. */
-static bool expand_repeats(Listing *listing, const char *name, Task *task, Sample *sample)
+static bool expand_repeats(RunSamples *samples, size_t side, const char *name, Task *task,
+                           Sample (*strata)[SIDE_COUNT])
 {
-    double *error = read_column(listing, strings_printf(listing->strings, "%s" STDDEV_SUFFIX, name), task);
-    double *repeats = error ? read_column(listing, "repeats", task) : NULL;
+    Listing *listing = &samples->listings[side];
+    double *errors = read_column(listing, strings_printf(listing->strings, "%s" STDDEV_SUFFIX, name), task);
+    double *repeats = errors ? read_column(listing, "repeats", task) : NULL;
     const bool done = repeats != NULL;
-    if (done && !isnan(error[0])) {
-        const double count = repeats[0] > 1 ? repeats[0] : ASSUMED_REPEATS;
-        *sample = (Sample){count, count, sample->mean, fabs(sample->mean) * error[0] / 100 * sqrt(count)};
+    for (size_t i = 0; done && i < listing->rows->count; i++) {
+        Sample *sample = &strata[samples->parts[side][i]][side];
+        if (sample->calls != 1 || isnan(errors[i])) continue;
+        const double count = repeats[i] > 1 ? repeats[i] : ASSUMED_REPEATS;
+        *sample = (Sample){count, count, sample->mean, fabs(sample->mean) * errors[i] / 100 * sqrt(count)};
     }
-    free(error);
+    free(errors);
     free(repeats);
     return done;
 }
@@ -97,14 +141,15 @@ static bool read_side(RunSamples *samples, size_t side, const char *name, Task *
     free(values);
     for (size_t part = 0; part < samples->part_count; part++)
         strata[part][side] = sample_of(kept[part].items, kept[part].count);
-    Sample *only = listing->rows->count == 1 ? &strata[samples->parts[side][0]][side] : NULL;
-    return !only || only->calls == 0 || expand_repeats(listing, name, task, only);
+    return expand_repeats(samples, side, name, task, strata);
 }
 
-bool run_samples_weigh(RunSamples *samples, const char *name, double threshold, Task *task,
+bool run_samples_weigh(RunSamples *samples, const char *name, Method method, Task *task,
                        RunEvidence *evidence)
 {
     const size_t count = samples->part_count;
+    method.by_call = true;
+    method.has_order = false;
     *evidence = (RunEvidence){.parts = memory_zeroed(count, sizeof(Evidence))};
     Sample(*strata)[SIDE_COUNT] = memory_zeroed(count, sizeof *strata);
     RealArray *kept = memory_zeroed(SIDE_COUNT * count, sizeof *kept);
@@ -112,11 +157,10 @@ bool run_samples_weigh(RunSamples *samples, const char *name, double threshold, 
     for (size_t side = 0; done && side < SIDE_COUNT; side++)
         done = read_side(samples, side, name, task, kept + side * count, strata, &evidence->medians[side]);
     for (size_t part = 0; done && part < count; part++) {
-        evidence->parts[part] =
-            evidence_of((const Sample(*)[SIDE_COUNT])strata + part, 1, (Method){true, threshold});
+        evidence->parts[part] = evidence_of((const Sample(*)[SIDE_COUNT])strata + part, 1, method);
         for (size_t side = 0; side < SIDE_COUNT; side++) evidence->runs[side] += strata[part][side].calls;
-        evidence_add(&evidence->all, &evidence->parts[part]);
     }
+    if (done) evidence->all = evidence_of((const Sample(*)[SIDE_COUNT])strata, count, method);
     for (size_t i = 0; i < SIDE_COUNT * count; i++) free(kept[i].items);
     free(kept);
     free(strata);

@@ -12,6 +12,7 @@ typedef struct RunSamples {
     uint32_t *parts[SIDE_COUNT];  /* by selected row of those */
     KeyTable names;               /* of the parts; empty if there is only one */
     size_t part_count;
+    const char *divider;
 } RunSamples;
 
 /* `divider` may be NULL, or a column that a side lacks. `by_row` takes each row for a run, as it is in a
@@ -20,8 +21,10 @@ bool run_samples_init(RunSamples *samples, Selection *const *selections, const c
                       Task *task);
 void run_samples_done(RunSamples *samples);
 
-/* The same for a whole run. Rows that stand for runs are alike only within their region. */
-bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, bool by_row, Task *task);
+/* The same for whole runs, which are alike only if they did the same work. `by` names the column that tells;
+ * if it is NULL, that is the command, the region, or a label that the sides have in common. */
+bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, const char *by, bool by_row,
+                            Task *task);
 
 typedef struct RunEvidence {
     Evidence all;
@@ -31,5 +34,5 @@ typedef struct RunEvidence {
 } RunEvidence;
 
 /* A side that lacks the column has no samples. */
-bool run_samples_weigh(RunSamples *samples, const char *name, double threshold, Task *task,
+bool run_samples_weigh(RunSamples *samples, const char *name, Method method, Task *task,
                        RunEvidence *evidence);

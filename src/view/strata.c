@@ -1,5 +1,7 @@
 #include "strata.h"
 
+#include "numbers.h"
+
 #include <countertop/model/reading.h>
 
 enum { KEY_SUBJECT, KEY_DEVICE, KEY_GRID, KEY_COUNT };
@@ -223,21 +225,42 @@ static void finish(Collector *collector)
     free(order);
 }
 
+/* Counts the profiles of a stack, and finds how their times scatter. */
+static bool measure_runs(const Listing *listing, bool by_call, Task *task, size_t *count, RunNoise *noise)
+{
+    const Selection *selection = listing->selection;
+    ColumnArray keys = {0};
+    table_list_axis(selection->table, AXIS_RUN, &keys);
+    *count = 1;
+    if (keys.count == 0) return true;
+    Listing runs;
+    Value total;
+    bool done = listing_init_grouped(&runs, listing->selection, keys.items[0].name, task) &&
+                listing_add_statistics(&runs, task, &total);
+    double *times = done ? numbers_read(task, table_standard(runs.own, by_call ? COLUMN_MEAN : COLUMN_TOTAL),
+                                        1, runs.rows)
+                         : NULL;
+    done = times != NULL;
+    if (done) *count = MAX(runs.rows->count, 1);
+    const Sample sample = done ? sample_of(times, runs.rows->count) : (Sample){0};
+    if (sample.measured > 1 && sample.mean > 0)
+        *noise = (RunNoise){pow(sample.deviation / sample.mean, 2) / sample.measured, sample.measured - 1};
+    free(times);
+    listing_done(&runs);
+    free(keys.items);
+    return done;
+}
+
 /* Stacks of unequal height are compared by their mean profile. */
 static bool even_out_runs(Strata *strata, const StrataRequest *request, Task *task)
 {
-    double runs[SIDE_COUNT];
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        const Listing *listing = request->listings[side];
-        ColumnArray keys = {0};
-        table_list_axis(listing->selection->table, AXIS_RUN, &keys);
-        Grouping *grouping = grouping_new(task, listing->grouping->rows, keys.items, keys.count);
-        free(keys.items);
-        if (!grouping) return false;
-        runs[side] = (double)MAX(grouping->count, 1);
-        grouping_release(grouping);
-    }
-    for (size_t i = 0; i < strata->count; i++) strata->samples[i][BEFORE].calls *= runs[NOW] / runs[BEFORE];
+    size_t runs[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        if (!measure_runs(request->listings[side], request->by_call, task, &runs[side],
+                          &strata->run_noise[side]))
+            return false;
+    for (size_t i = 0; i < strata->count; i++)
+        strata->samples[i][BEFORE].calls *= (double)runs[NOW] / (double)runs[BEFORE];
     return true;
 }
 
@@ -290,5 +313,8 @@ size_t strata_end_of_subject(const Strata *strata, size_t first)
 
 Evidence strata_weigh(const Strata *strata, size_t first, size_t end, Method method)
 {
-    return evidence_of((const Sample(*)[SIDE_COUNT])strata->samples + first, end - first, method);
+    Evidence evidence =
+        evidence_of((const Sample(*)[SIDE_COUNT])strata->samples + first, end - first, method);
+    memcpy(evidence.run_noise, strata->run_noise, sizeof evidence.run_noise);
+    return evidence;
 }

@@ -22,13 +22,15 @@ typedef struct Strata {
     Stratum *keys; /* by subject, and then by device */
     Sample (*samples)[SIDE_COUNT];
     ARRAY(Device) devices; /* by rank and place */
+    RunNoise run_noise[SIDE_COUNT];
     double *durations[SIDE_COUNT];
 } Strata;
 
 typedef struct StrataRequest {
     const Listing *listings[SIDE_COUNT];  /* groups of dispatches or of kernel statistics */
     const uint32_t *subjects[SIDE_COUNT]; /* by group: a number that both sides share */
-    bool pools;                           /* all of a subject's calls are alike */
+    bool by_call;
+    bool pools; /* all of a subject's calls are alike */
 } StrataRequest;
 
 /* Pair it with strata_done, whatever it gives. */

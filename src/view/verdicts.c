@@ -10,7 +10,7 @@
 Method comparison_method(const Query *query)
 {
     return (Method){query->per && strcmp(query->per, "dispatch") == 0,
-                    query_threshold(query, USUAL_CHANGE_PERCENT)};
+                    query_threshold(query, USUAL_CHANGE_PERCENT), .has_order = true};
 }
 
 const char *verdict_word(Trend trend, bool of_time)
@@ -32,13 +32,13 @@ const char *why_no_verdict(StringPool *strings, const Change *change, const Evid
     if (!change->knows_noise)
         return strings_printf(strings, "too few like %s to tell a change from noise (%.0f and %.0f)", calls,
                               evidence->sides[BEFORE].calls, evidence->sides[NOW].calls);
-    if (evidence->left_out > fabs(change->sums[NOW]))
-        return "most of its time has no counterpart in the baseline";
+    if (evidence_share_left_out(evidence) > 0.5)
+        return "most of its time has no counterpart on the other side";
     double least = 0;
     double most = 0;
     change_bounds(change, &least, &most);
     if (isnan(least) || isnan(most)) return "noise leaves it open";
-    return strings_printf(strings, "noise leaves it open: the change probably lies between %s and %s",
+    return strings_printf(strings, "noise leaves it open: the change may lie anywhere between %s and %s",
                           label_change(least).text, label_change(most).text);
 }
 
@@ -103,7 +103,7 @@ static void add_judged(Listing *listing, const Strata *strata, Method method, Sh
             judge(listing->strings, &evidence, method, shape, cells);
         } else {
             cells[VERDICT] = value_text("new");
-            cells[MOVED] = value_real(round(evidence.sides[NOW].sum + evidence.left_out));
+            cells[MOVED] = value_real(round(evidence.sides[NOW].sum + evidence.left_out[NOW]));
         }
         for (size_t i = 0; i < COLUMN_COUNT; i++)
             block_set(blocks[i], group,
@@ -135,6 +135,7 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
     const bool done = strata_collect(&strata,
                                      &(StrataRequest){{listing, &baseline->listing},
                                                       {subjects[NOW], subjects[BEFORE]},
+                                                      method.by_call,
                                                       baseline->one_kernel},
                                      task);
     /* The marked kernel is the last stratum, and stands for every other's baseline. */

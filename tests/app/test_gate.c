@@ -230,6 +230,82 @@ static void one_rank_of_a_cpu_job_fails(void **state)
         "runtime_s of rank 1 (+60.0 %)");
 }
 
+static void by_the_call_new_kernels_add_to_the_whole(void **state)
+{
+    const char *before =
+        TRACE(*state, "before.csv", {"z", 10, 0, 1000}, {"a", 10, 0, 1000}, {"b", 10, 0, 1000});
+    assert_int_equal(GATE(*state, TRACE(*state, "fused.csv", {"z", 40, 0, 1000}, {"ab", 40, 0, 1500}), before,
+                          "--per=dispatch")
+                         .kind,
+                     ERROR_NONE);
+    assert_contains(GATE(*state, TRACE(*state, "slower.csv", {"z", 40, 0, 1000}, {"ab", 40, 0, 5000}), before,
+                         "--per=dispatch")
+                        .error,
+                    "the whole profile (+100.0 %)");
+}
+
+static void what_was_not_judged_does_not_pass(void **state)
+{
+    const char *before =
+        TRACE(*state, "before.csv", {"big", 4, 0, 9000}, {"small", 4, 0, 1000}, {"small", 4, 1, 1000});
+    const char *untimed =
+        scratch_write(*state, "untimed.csv",
+                      "KernelName,gpu-id,BeginNs,EndNs\nbig,0,0,0\nsmall,0,10,1010\nsmall,1,10,1010\n");
+    assert_contains(failure(*state, untimed, before), "compared too little");
+    assert_contains(PLAIN_GATE(*state, TRACE(*state, "one.csv", {"big", 4, 0, 9000}), before).messages,
+                    "1 rank or GPU that only the baseline has");
+}
+
+static void benchmarks_in_one_file_are_no_repeats(void **state)
+{
+    const char *before =
+        scratch_write(*state, "before.csv", "benchmark,date,runtime_s\nfft,May,2\nlu,May,10\ncg,May,30\n");
+    const char *now =
+        scratch_write(*state, "now.csv", "benchmark,date,runtime_s\nfft,June,6\nlu,June,10\ncg,June,26\n");
+    assert_string_equal(failure(*state, now, before), "runtime_s of benchmark fft (+200.0 %)");
+    const char *repeated =
+        scratch_write(*state, "repeated.csv", "benchmark,runtime_s\nfft,2\ncg,30\ncg,30\ncg,30\n");
+    assert_string_equal(failure(*state, repeated, before), "passed");
+    const char *sizes = scratch_write(*state, "sizes.csv", "size,runtime_s\n1,1\n2,8\n3,27\n");
+    assert_int_equal(GATE(*state, scratch_write(*state, "slower.csv", "size,runtime_s\n1,2\n2,16\n3,54\n"),
+                          sizes, "--by=size")
+                         .kind,
+                     ERROR_REGRESSION);
+}
+
+static void the_ranks_scatter_is_the_noise_of_each(void **state)
+{
+    const char *before =
+        scratch_write(*state, "before.csv", "rank,cycles\n0,100\n1,100\n2,100\n3,100\n4,100\n5,100\n");
+    assert_string_equal(
+        failure(*state,
+                scratch_write(*state, "a.csv", "rank,cycles\n0,92\n1,108\n2,96\n3,103\n4,95\n5,106\n"),
+                before),
+        "passed");
+    assert_string_equal(
+        failure(*state,
+                scratch_write(*state, "b.csv", "rank,cycles\n0,100\n1,120\n2,100\n3,100\n4,99\n5,100\n"),
+                before),
+        "cycles of rank 1 (+20.0 %)");
+}
+
+/* The runs take 85, 100 and 115 against 95, 110 and 125, for which Welch's test gives 0.46. */
+static void the_profiles_of_a_stack_give_its_noise(void **state)
+{
+    static const char *const sides[] = {"before", "after"};
+    static const char *const names[] = {"first", "second", "third"};
+    for (int side = 0; side < 2; side++) {
+        assert_int_equal(mkdir(scratch_path(*state, sides[side]), 0700), 0);
+        for (int run = 0; run < 3; run++)
+            TRACE(*state,
+                  strings_printf(((Fixture *)*state)->engine->strings, "%s/%s.csv", sides[side], names[run]),
+                  {"k", 50, 0, 8500 + 1500 * run + 1000 * side});
+    }
+    assert_int_equal(
+        GATE(*state, scratch_path(*state, "after"), scratch_path(*state, "before"), "--stack").kind,
+        ERROR_NONE);
+}
+
 enum { PAIRS = 200, KERNELS = 200, CALLS = 20 };
 
 static double draw_uniform(uint64_t *seed)
@@ -296,6 +372,11 @@ int main(void)
         FIXTURE_TEST(perfs_own_error_is_the_noise),
         FIXTURE_TEST(only_the_time_of_the_work_fails_a_run),
         FIXTURE_TEST(one_rank_of_a_cpu_job_fails),
+        FIXTURE_TEST(by_the_call_new_kernels_add_to_the_whole),
+        FIXTURE_TEST(what_was_not_judged_does_not_pass),
+        FIXTURE_TEST(benchmarks_in_one_file_are_no_repeats),
+        FIXTURE_TEST(the_ranks_scatter_is_the_noise_of_each),
+        FIXTURE_TEST(the_profiles_of_a_stack_give_its_noise),
         FIXTURE_TEST(both_error_rates_are_low),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

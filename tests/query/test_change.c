@@ -9,7 +9,8 @@
 
 static Evidence weigh(Sample now, Sample before, bool by_call)
 {
-    return evidence_of((const Sample[][SIDE_COUNT]){{now, before}}, 1, (Method){by_call, 2});
+    return evidence_of((const Sample[][SIDE_COUNT]){{now, before}}, 1,
+                       (Method){by_call, 2, .has_order = true});
 }
 
 static Trend trend_of(Sample now, Sample before, bool is_time)
@@ -17,6 +18,12 @@ static Trend trend_of(Sample now, Sample before, bool is_time)
     const Evidence evidence = weigh(now, before, false);
     const Change change = change_of(&evidence, is_time);
     return change_trend(&change, &evidence, 2);
+}
+
+static Sample without_values(Sample sample)
+{
+    sample.values = NULL;
+    return sample;
 }
 
 static void students_tail_is_scipys(void **state)
@@ -32,8 +39,8 @@ static void students_tail_is_scipys(void **state)
 
 static void a_ratio_is_tested_as_welch_would(void **state)
 {
-    const Evidence evidence =
-        weigh(SAMPLE_OF(112, 131, 104, 125, 119, 140), SAMPLE_OF(100, 96, 109, 91, 104), true);
+    const Evidence evidence = weigh(without_values(SAMPLE_OF(112, 131, 104, 125, 119, 140)),
+                                    without_values(SAMPLE_OF(100, 96, 109, 91, 104)), true);
     const Change change = change_of(&evidence, false);
     double least = 0;
     double most = 0;
@@ -41,8 +48,8 @@ static void a_ratio_is_tested_as_welch_would(void **state)
     assert_near(change.percent, 21.8333333333, 1e-9);
     assert_near(chance_of_change(&change), 0.00544049263612, 1e-9);
     assert_near(chance_of_rise(&change, 5), 0.0112545184301, 1e-9);
-    assert_near(least, 7.83171872307, 1e-3);
-    assert_near(most, 37.6530142233, 1e-3);
+    assert_near(least, 2.150770, 1e-3);
+    assert_near(most, 45.308362, 1e-3);
 }
 
 static void same_needs_the_change_ruled_out(void **state)
@@ -60,6 +67,18 @@ static void a_pattern_in_both_runs_is_no_noise(void **state)
     /* The first call alone differs, and cannot vouch for itself. */
     assert_int_equal(trend_of(SAMPLE_OF(1600, 10, 10, 10, 10, 10), SAMPLE_OF(1000, 10, 10, 10, 10, 10), true),
                      TREND_UNSURE);
+}
+
+/* SciPy's mannwhitneyu gives this chance, without continuity correction. */
+static void a_warm_up_does_not_hide_the_other_calls(void **state)
+{
+    const Evidence evidence = weigh(SAMPLE_OF(190, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29),
+                                    SAMPLE_OF(200, 10, 11, 12, 13, 14, 15, 16, 17, 18), false);
+    const Change change = change_of(&evidence, false);
+    assert_near(chance_of_change(&change), 0.0019457736937391486, 1e-9);
+    /* By the call, the first is no part of the others' mean: 100 + 6 × 30 against 100 + 6 × 10. */
+    const Evidence longer = weigh(SAMPLE_OF(100, 30, 30, 30, 30, 30, 30), SAMPLE_OF(100, 10, 10), true);
+    assert_near(change_of(&longer, true).percent, 75, 1e-9);
 }
 
 static void only_a_time_has_a_bound_on_its_noise(void **state)
@@ -84,6 +103,7 @@ int main(void)
         cmocka_unit_test(a_ratio_is_tested_as_welch_would),
         cmocka_unit_test(same_needs_the_change_ruled_out),
         cmocka_unit_test(a_pattern_in_both_runs_is_no_noise),
+        cmocka_unit_test(a_warm_up_does_not_hide_the_other_calls),
         cmocka_unit_test(only_a_time_has_a_bound_on_its_noise),
         cmocka_unit_test(calls_without_a_value_are_like_the_others),
     };
