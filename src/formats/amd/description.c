@@ -1,6 +1,6 @@
 #include "description.h"
 
-#include <countertop/model/known_gpus.h>
+#include <countertop/model/machine_catalog.h>
 
 #include <math.h>
 

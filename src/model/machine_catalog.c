@@ -1,4 +1,4 @@
-#include <countertop/model/known_gpus.h>
+#include <countertop/model/machine_catalog.h>
 
 #include <countertop/base/memory.h>
 
