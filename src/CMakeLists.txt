@@ -67,6 +67,7 @@ target_compile_definitions(countertop PRIVATE COUNTERTOP_VERSION="${PROJECT_VERS
 set_target_properties(countertop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 embed_folder(model built_in_schema ${CMAKE_CURRENT_SOURCE_DIR}/catalog/schema txt)
+embed_folder(model built_in_machines ${CMAKE_CURRENT_SOURCE_DIR}/catalog/machines txt)
 embed_folder(formula built_in_catalog ${CMAKE_CURRENT_SOURCE_DIR}/catalog/metrics txt)
 embed_folder(draw built_in_themes ${PROJECT_SOURCE_DIR}/themes theme)
 embed_text(draw built_in_theme ${PROJECT_SOURCE_DIR}/themes/default.theme)

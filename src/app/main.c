@@ -9,7 +9,7 @@ enum { EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
 
 static bool run(const Options *options, Error *error)
 {
-    if (options->help) options_print_help(stdout);
+    if (options->help) options_print_help(stdout, options->engine);
     if (options->version) puts("countertop " COUNTERTOP_VERSION);
     if (options->help || options->version)
         return fflush(stdout) == 0 || error_system(error, "standard output", "write");

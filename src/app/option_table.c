@@ -72,9 +72,10 @@ void append_scales(Text *text)
         text_printf(text, "%s%s", kind > 0 ? ", " : "", scale_name(kind));
 }
 
-static void append_machines(Text *text)
+static void append_machines(Text *text, const MachineCatalog *catalog)
 {
-    for (size_t i = 0; known_gpu_name(i); i++) text_printf(text, "%s%s", i > 0 ? " " : "", known_gpu_name(i));
+    for (size_t i = 0; i < catalog->machines.count; i++)
+        text_printf(text, "%s%s", i > 0 ? " " : "", catalog->machines.items[i].machine.model);
 }
 
 void append_formats(Text *text)
@@ -83,7 +84,7 @@ void append_formats(Text *text)
         text_printf(text, "%s%s", i > 0 ? ", " : "", export_format_name(export_format_at(i)));
 }
 
-void options_print_help(FILE *stream)
+void options_print_help(FILE *stream, const Engine *engine)
 {
     Text text = {0};
     text_add(&text, "Usage: countertop [OPTION]... PATH...\n"
@@ -97,7 +98,7 @@ void options_print_help(FILE *stream)
     text_add(&text, "\nFormats: ");
     append_formats(&text);
     text_add(&text, "\nMachines: ");
-    append_machines(&text);
+    append_machines(&text, engine_machines(engine));
     text_add(&text, "\nExit status: 0 done, 1 an input or output failed, 2 wrong usage, 3 slower.\n"
                     "In the explorer, ? lists the keys. The manual is countertop(1).\n");
     fputs(text_string(&text), stream);

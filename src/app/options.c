@@ -209,6 +209,9 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
                 make_engine(options, &given, error) && load_saved_view(options, &given, error);
     for (size_t i = 0; done && i < given.count; i++) done = apply(options, given.items[i], error);
     free(given.items);
+    /* The help lists the user's machines. */
+    if (done && options->help && !options->no_configuration)
+        configuration_read(&options->configuration, options->engine);
     if (!done || options->help || options->version) return done;
     if (options->paths.count == 0)
         return error_usage(error, "name a file or folder to open; --help lists the options");

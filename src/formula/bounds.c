@@ -10,6 +10,10 @@ static void replace_all(Text *text, const char *word, const char *replacement)
         const char *found = strstr(text_string(text) + from, word);
         if (!found) break;
         from = (size_t)(found - text_string(text));
+        if (is_word(found[strlen(word)])) { /* a machine's constant, such as $peak_watts */
+            from += strlen(word);
+            continue;
+        }
         text_splice(text, from, strlen(word), span_of(replacement));
         from += strlen(replacement);
     }

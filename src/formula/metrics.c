@@ -18,39 +18,46 @@ void compiled_withhold(Compiler *compiler, Compiled *compiled, const char *reaso
     compiled->nodes = nodes;
 }
 
-static const char *why_not(const Compiler *compiler, ConstantId id)
+/* NULL where the machine lacks it. */
+static const Constant *find_constant(const Compiler *compiler, const char *name)
 {
-    const Machine *machine = compiler->scope.machine;
-    const char *name = constant_name(id);
-    if (machine && machine->constants[id].doubtful)
+    return compiler->scope.machine ? machine_find(compiler->scope.machine, name) : NULL;
+}
+
+/* Why nothing can be computed from a constant; NULL if something can. */
+static const char *why_not(const Compiler *compiler, const char *name, const char *measured_in)
+{
+    const Constant *constant = find_constant(compiler, name);
+    if (constant && constant->doubtful)
         return strings_printf(compiler->strings,
                               "needs $%s, which is in doubt; --machine or --set settles it", name);
-    if (machine && machine->constants[id].value.tag != VALUE_MISSING) return NULL;
-    if (id >= CONSTANT_MEASURED_HBM)
-        return strings_printf(compiler->strings, "needs $%s, from roofline.csv or --set", name);
+    if (constant) return NULL;
+    if (measured_in)
+        return strings_printf(compiler->strings, "needs $%s, from %s or --set", name, measured_in);
     return strings_printf(compiler->strings, "needs $%s, from a machine description, --machine or --set",
                           name);
 }
 
 bool resolve_constant(Compiler *compiler, const char *name, Compiled *compiled, Error *error)
 {
-    ConstantId id = CONSTANT_ARCH;
-    if (!constant_find(span_of(name), &id)) return constant_refuse_unknown(span_of(name), error);
-    const char *reason = why_not(compiler, id);
+    const ConstantDefinition *definition =
+        constant_named(engine_machines(compiler->scope.engine), span_of(name), error);
+    if (!definition) return false;
+    const char *reason = why_not(compiler, definition->name, definition->measured_in);
     if (reason && !compiler->in_catalog) return error_usage(error, "this %s", reason);
     const Node node = {OP_CONSTANT,
-                       .constant = reason ? value_missing() : compiler->scope.machine->constants[id].value,
+                       .constant = reason ? value_missing() : find_constant(compiler, name)->value,
                        .withheld = reason};
     *compiled = compiled_single(compiler, program_add(compiler->program, node, NULL, 0));
-    compiled->name = strings_printf(compiler->strings, "$%s", constant_name(id));
-    compiled->meaning = constant_meaning(id);
+    compiled->name = strings_printf(compiler->strings, "$%s", definition->name);
+    compiled->meaning = definition->meaning;
     return true;
 }
 
 static Attempt attempt(Compiler *compiler, const Metric *metric, const Alternatives *alternatives, Lack *lack)
 {
-    const char *unknown = why_not(compiler, CONSTANT_ARCH);
-    const char *architecture = unknown ? NULL : compiler->scope.machine->constants[CONSTANT_ARCH].value.text;
+    const char *unknown = why_not(compiler, "arch", NULL);
+    const char *architecture = unknown ? NULL : machine_architecture(compiler->scope.machine);
     Attempt result = {.availability = METRIC_FOREIGN};
     if (architecture && metric->architectures && !architectures_include(metric->architectures, architecture))
         return result;

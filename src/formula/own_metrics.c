@@ -4,7 +4,7 @@
 
 typedef struct Request {
     StringPool *strings;
-    const MetricFile *files;
+    const CatalogFile *files;
     size_t count;
     Notices *faults;
 } Request;
@@ -96,7 +96,7 @@ static Span take_entry(Span *rest, uint64_t *lines_taken)
     return span_between(start, end);
 }
 
-static void add_file(Builder *builder, const MetricFile *file)
+static void add_file(Builder *builder, const CatalogFile *file)
 {
     builder->path = file->path;
     builder->section = span_of("section Your own");
@@ -129,7 +129,7 @@ static void *build_catalog(Task *task, const void *context)
     return builder.catalog;
 }
 
-void engine_add_metrics(const Engine *engine, const MetricFile *files, size_t count, Notices *faults)
+void engine_add_metrics(const Engine *engine, const CatalogFile *files, size_t count, Notices *faults)
 {
     const Request request = {engine->strings, files, count, faults};
     if (count > 0) once_get(engine->catalog, &(Task){0}, build_catalog, &request, catalog_delete);

@@ -33,7 +33,8 @@ static void keep_common_constants(Profile *whole, const Member *members, size_t 
     const Machine merged = whole->machine;
     const Member *odd = NULL;
     for (const Member *member = members; member < members + count; member++) {
-        for (ConstantId id = 0; id < CONSTANT_MEASURED_HBM; id++) {
+        for (size_t id = 0; id < MOST_CONSTANTS; id++) {
+            if (constant_is_measured(&merged.constants[id])) continue;
             const Value own = member->profile->machine.constants[id].value;
             if (own.tag == VALUE_MISSING || value_compare(own, merged.constants[id].value) == 0) continue;
             whole->machine.constants[id] = (Constant){0};
@@ -42,8 +43,8 @@ static void keep_common_constants(Profile *whole, const Member *members, size_t 
     }
     if (!odd) return;
     whole->machine.model = NULL;
-    for (ConstantId id = CONSTANT_MEASURED_HBM; id < CONSTANT_COUNT; id++)
-        whole->machine.constants[id] = (Constant){0};
+    for (size_t id = 0; id < MOST_CONSTANTS; id++)
+        if (constant_is_measured(&merged.constants[id])) whole->machine.constants[id] = (Constant){0};
     notices_add(whole->notices, odd->profile->path, 0,
                 "the GPU of %s differs from the others', so only the constants that all share are used",
                 odd->name);

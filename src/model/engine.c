@@ -19,6 +19,7 @@ Engine *engine_new(size_t threads, size_t cache_bytes)
     *engine = (Engine){
         strings_new(), cache_new(cache_bytes), memory_new(1, sizeof(Workers)), once_new(), once_new(),
         once_new()};
+    engine->machines = once_new();
     engine->schema = schema_new(engine->strings);
     workers_init(engine->workers, threads);
     return engine;
@@ -29,6 +30,7 @@ void engine_delete(Engine *engine)
     once_delete(engine->catalog);
     once_delete(engine->buffers);
     once_delete(engine->patterns);
+    once_delete(engine->machines);
     schema_delete(engine->schema);
     cache_delete(engine->cache);
     strings_delete(engine->strings);

@@ -21,12 +21,12 @@ bool query_equals(const Query *a, const Query *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-bool criteria_apply_machine(const Criteria *criteria, StringPool *strings, Machine *machine,
+bool criteria_apply_machine(const Criteria *criteria, const Engine *engine, Machine *machine,
                             const char **faulty, Error *error)
 {
     bool done =
-        !criteria->machine || machine_apply_known(machine, strings, *faulty = criteria->machine, error);
+        !criteria->machine || machine_apply_known(machine, engine, *faulty = criteria->machine, error);
     for (size_t i = 0; done && i < criteria->constants.count; i++)
-        done = machine_set(machine, strings, *faulty = criteria->constants.items[i], error);
+        done = machine_set(machine, engine, *faulty = criteria->constants.items[i], error);
     return done;
 }

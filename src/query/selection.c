@@ -120,10 +120,10 @@ const Column *selection_durations(const Selection *selection)
                                                            : NULL;
 }
 
-static bool settle_machine(Selection *selection, const Criteria *criteria, Error *error)
+static bool settle_machine(Selection *selection, const Engine *engine, const Criteria *criteria, Error *error)
 {
     const char *faulty = NULL;
-    return criteria_apply_machine(criteria, selection->strings, &selection->machine, &faulty, error) ||
+    return criteria_apply_machine(criteria, engine, &selection->machine, &faulty, error) ||
            blame(selection, faulty == criteria->machine ? "--machine" : "--set", faulty, 0, error);
 }
 
@@ -135,7 +135,7 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
                              .machine = *machine,
                              .catalog = engine_catalog(engine, error),
                              .schema = engine->schema};
-    if (!selection->catalog || !settle_machine(selection, criteria, error) ||
+    if (!selection->catalog || !settle_machine(selection, engine, criteria, error) ||
         !apply_kinds(selection, table, &criteria->kinds, error))
         return false;
     const Column *durations = selection_durations(selection);
@@ -143,8 +143,13 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
         selection->summary =
             kernel_statistics_new(table_standard(selection->table, COLUMN_KERNEL), durations);
     if (!read_definitions(selection, &criteria->derived, error)) return false;
-    const Scope scope = {selection->derived.items, selection->derived.count, selection->summary,
-                         selection->table,         selection->catalog,       &selection->machine};
+    const Scope scope = {selection->derived.items,
+                         selection->derived.count,
+                         selection->summary,
+                         selection->table,
+                         selection->catalog,
+                         &selection->machine,
+                         engine};
     selection->compiler = compiler_new(engine->strings, &scope);
     bool done = check_definitions(selection, &criteria->derived, error);
     for (size_t i = 0; done && i < criteria->patterns.count; i++)

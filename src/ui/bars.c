@@ -78,10 +78,9 @@ void draw_header(const Explorer *explorer, Grid *grid)
     if (profile->baseline)
         pen_printf(&pen, INK_FILTER, " vs %s",
                    profile->baseline_kernel ? "one kernel" : profile->baseline->name);
-    const Machine machine = workspace_machine(workspace, explorer->setup.engine->strings);
-    const Value architecture = machine.constants[CONSTANT_ARCH].value;
-    if (machine.model || architecture.tag == VALUE_TEXT)
-        write_fact(&pen, machine.model ? machine.model : architecture.text, "");
+    const Machine machine = workspace_machine(workspace, explorer->setup.engine);
+    const char *hardware = machine.model ? machine.model : machine_architecture(&machine);
+    if (hardware) write_fact(&pen, hardware, "");
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         const SubjectWords *words = subject_words(subject);
         if (profile->tables[subject])

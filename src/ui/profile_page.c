@@ -27,23 +27,23 @@ static void append_files(const Profile *profile, Text *text)
 static void append_machine(const Machine *machine, Text *text)
 {
     text_printf(text, "\nMachine%s%s\n", machine->model ? ": " : "", machine->model ? machine->model : "");
-    for (ConstantId id = 0; id < CONSTANT_COUNT; id++) {
-        const Constant *constant = &machine->constants[id];
+    for (size_t i = 0; i < MOST_CONSTANTS; i++) {
+        const Constant *constant = &machine->constants[i];
         if (constant->value.tag == VALUE_MISSING) continue;
-        text_printf(text, "$%s\t", constant_name(id));
+        text_printf(text, "$%s\t", constant->definition->name);
         value_append_exact(text, constant->value);
-        text_printf(text, "%s  (%s; from %s)\n", constant->doubtful ? ", in doubt" : "", constant_meaning(id),
-                    constant->source);
+        text_printf(text, "%s  (%s; from %s)\n", constant->doubtful ? ", in doubt" : "",
+                    constant->definition->meaning, constant->source);
     }
     text_add(text,
              "to change\t:machine NAME takes the constants of a known GPU, and :set NAME=VALUE sets one.\n");
 }
 
-Machine workspace_machine(const Workspace *workspace, StringPool *strings)
+Machine workspace_machine(const Workspace *workspace, const Engine *engine)
 {
     Machine machine = workspace->profile->machine;
     Error checked_before;
-    criteria_apply_machine(&workspace->criteria, strings, &machine, &(const char *){NULL}, &checked_before);
+    criteria_apply_machine(&workspace->criteria, engine, &machine, &(const char *){NULL}, &checked_before);
     return machine;
 }
 
@@ -54,16 +54,19 @@ void act_show_profile(Explorer *explorer, int unused)
     if (!workspace) return;
     Text text = {0};
     append_files(workspace->profile, &text);
-    const Machine machine = workspace_machine(workspace, explorer->setup.engine->strings);
-    if (workspace->profile->tables[SUBJECT_DISPATCHES]) append_machine(&machine, &text);
+    const Machine machine = workspace_machine(workspace, explorer->setup.engine);
+    if (workspace->profile->tables[SUBJECT_DISPATCHES] || workspace->criteria.machine)
+        append_machine(&machine, &text);
     pager_open(&explorer->pager, "This profile", text_span(&text), NULL);
     text_done(&text);
 }
 
 static void list_machines(const Explorer *explorer, const char *text, NameArray *names)
 {
-    (void)explorer, (void)text;
-    for (size_t i = 0; known_gpu_name(i); i++) ARRAY_PUSH(names, known_gpu_name(i));
+    (void)text;
+    const MachineCatalog *catalog = engine_machines(explorer->setup.engine);
+    for (size_t i = 0; i < catalog->machines.count; i++)
+        ARRAY_PUSH(names, catalog->machines.items[i].machine.model);
 }
 
 static bool answer_machine(Explorer *explorer, const char *text, Error *error)
@@ -79,8 +82,9 @@ const Question machine_question = {
 
 static void list_constants(const Explorer *explorer, const char *text, NameArray *names)
 {
-    (void)explorer, (void)text;
-    for (ConstantId id = 0; id < CONSTANT_COUNT; id++) ARRAY_PUSH(names, constant_name(id));
+    (void)text;
+    const MachineCatalog *catalog = engine_machines(explorer->setup.engine);
+    for (size_t i = 0; i < catalog->constant_count; i++) ARRAY_PUSH(names, catalog->constants[i].name);
 }
 
 static bool answer_set(Explorer *explorer, const char *text, Error *error)

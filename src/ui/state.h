@@ -141,7 +141,7 @@ void workspace_remember(Workspace *workspace, Panel *panel, const Query *before)
 void workspace_note_cursor(Workspace *workspace);
 void workspace_apply_reach(const Workspace *workspace, StringPool *strings, Panel *metrics);
 /* With the user's constants. */
-Machine workspace_machine(const Workspace *workspace, StringPool *strings);
+Machine workspace_machine(const Workspace *workspace, const Engine *engine);
 
 void loading_start(Explorer *explorer);
 void loading_update(Explorer *explorer);

@@ -129,8 +129,7 @@ void note_unused_by_results(Result *const *results, size_t count, bool is_gated,
                         results[i]->query.per,
                         label_plural(results[i]->undivided, words->one, words->many).text,
                         results[i]->query.per);
-        if (heatmap && heatmap->folded && !heatmap->has_xcds &&
-            profile->machine.constants[CONSTANT_ARCH].value.tag == VALUE_TEXT)
+        if (heatmap && heatmap->folded && !heatmap->has_xcds && machine_architecture(&profile->machine))
             notices_add(notices, profile->path, 0,
                         "--fold-xcds: this GPU has no XCDs, so it only folds groups of 16 channels");
     }

@@ -201,8 +201,8 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
 
 static bool numbers_by_xcd(const Machine *machine)
 {
-    const Value architecture = machine->constants[CONSTANT_ARCH].value;
-    return architecture.tag == VALUE_TEXT && architectures_include("gfx94x gfx95x", architecture.text);
+    const char *architecture = machine_architecture(machine);
+    return architecture && architectures_include("gfx94x gfx95x", architecture);
 }
 
 static bool begin_channels(Listing *listing, Result *result, Selection *selection, Shape shape, Task *task)

@@ -49,7 +49,8 @@ bool countables_open(Countables *countables, const Engine *engine, const Profile
     /* Any run can be timed, so a rate needs only its events. */
     table_add_block(countables->events, (Column){"runtime_s", .kind = KIND_COUNT}, block_new(0));
     countables->compiler =
-        compiler_new(engine->strings, &(Scope){.table = countables->events, .catalog = countables->catalog});
+        compiler_new(engine->strings,
+                     &(Scope){.table = countables->events, .catalog = countables->catalog, .engine = engine});
     return true;
 }
 

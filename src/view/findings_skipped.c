@@ -51,7 +51,7 @@ static const Column *absent_input(const Findings *findings, const char *formula,
 static const char *way_to_machine(const Findings *findings)
 {
     const Machine *machine = &findings->selection->machine;
-    for (ConstantId id = 0; machine->model && id < CONSTANT_COUNT; id++)
+    for (size_t id = 0; machine->model && id < MOST_CONSTANTS; id++)
         if (machine->constants[id].doubtful)
             return strings_printf(
                 findings->strings,

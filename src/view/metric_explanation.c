@@ -11,6 +11,7 @@ typedef struct Explainer {
     Selection selection;
     Listing listing;
     NameArray names; /* to explain; it grows as parts name others */
+    const Engine *engine;
     Task *task;
     Text *lines;
 } Explainer;
@@ -49,15 +50,15 @@ static bool append_folded(const Explainer *explainer, const Compiled *compiled)
     return true;
 }
 
-static void append_constant(const Explainer *explainer, ConstantId id)
+static void append_constant(const Explainer *explainer, const ConstantDefinition *definition)
 {
-    const Constant *constant = &explainer->selection.machine.constants[id];
+    const Constant *constant = &explainer->selection.machine.constants[definition->index];
     if (constant->value.tag == VALUE_MISSING) {
-        text_printf(explainer->lines, "not known: %s", constant_meaning(id));
+        text_printf(explainer->lines, "not known: %s", definition->meaning);
         return;
     }
     value_append_exact(explainer->lines, constant->value);
-    text_printf(explainer->lines, "  (%s; %sfrom %s)", constant_meaning(id),
+    text_printf(explainer->lines, "  (%s; %sfrom %s)", definition->meaning,
                 constant->doubtful ? "in doubt, " : "", constant->source);
 }
 
@@ -65,7 +66,8 @@ static bool append_name(Explainer *explainer, const char *name)
 {
     Compiler *compiler = explainer->selection.compiler;
     const Metric *metric = catalog_find(explainer->selection.catalog, name);
-    ConstantId id = CONSTANT_ARCH;
+    const ConstantDefinition *constant =
+        name[0] == '$' ? constant_named(engine_machines(explainer->engine), span_of(name), NULL) : NULL;
     Compiled compiled;
     Error lacking;
     bool done = true;
@@ -80,8 +82,8 @@ static bool append_name(Explainer *explainer, const char *name)
             text_printf(explainer->lines, "\n\t= %s", attempt->formula);
             formula_list_names(compiler, attempt->formula, &explainer->names);
         }
-    } else if (name[0] == '$' && constant_find(span_of(name), &id)) {
-        append_constant(explainer, id);
+    } else if (constant) {
+        append_constant(explainer, constant);
     } else if (compile_name(compiler, name, &compiled, &lacking)) {
         done = append_folded(explainer, &compiled);
     } else {
@@ -131,7 +133,7 @@ static bool append_formulas(Explainer *explainer, const Metric *metric, const Su
 
 bool explain_metric(const Result *result, const MetricRow *row, Task *task, Text *lines)
 {
-    Explainer explainer = {.task = task, .lines = lines};
+    Explainer explainer = {.engine = result->engine, .task = task, .lines = lines};
     append_figures(row, lines);
     const bool done =
         view_select(&explainer.selection, result->engine, result->profile, &result->query, task) &&

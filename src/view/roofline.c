@@ -12,7 +12,7 @@ typedef struct Limit {
     const char *name;
     const char *work;
     const char *peak;
-    ConstantId measured;
+    const char *measured; /* the machine's constant */
     bool is_matrix;
 } Limit;
 
@@ -20,21 +20,21 @@ typedef struct Limit {
 #define LEAST_PACKABLE_SHARE 0.1
 
 static const Limit memories[LEVEL_COUNT] = {
-    {"HBM", "intensity_hbm", "peak_hbm_bandwidth", CONSTANT_MEASURED_HBM},
-    {"L2", "intensity_l2", "peak_l2_bandwidth", CONSTANT_MEASURED_L2},
-    {"L1", "intensity_l1", "peak_l1_bandwidth", CONSTANT_MEASURED_L1},
+    {"HBM", "intensity_hbm", "peak_hbm_bandwidth", "measured_hbm"},
+    {"L2", "intensity_l2", "peak_l2_bandwidth", "measured_l2"},
+    {"L1", "intensity_l1", "peak_l1_bandwidth", "measured_l1"},
 };
 
 static const Limit pipes[PIPE_COUNT] = {
-    {"vector FP64", "valu_flops_f64", "peak_valu_f64", CONSTANT_MEASURED_VALU_F64},
-    {"vector FP32", "valu_flops_f32", "peak_valu_f32", CONSTANT_MEASURED_VALU_F32},
-    {"vector FP16", "valu_flops_f16", "peak_valu_f16", CONSTANT_MEASURED_VALU_F16},
-    {"matrix FP64", "mfma_flops_f64", "peak_mfma_f64", CONSTANT_MEASURED_MFMA_F64, true},
-    {"matrix FP32", "mfma_flops_f32", "peak_mfma_f32", CONSTANT_MEASURED_MFMA_F32, true},
-    {"matrix FP16", "mfma_flops_f16", "peak_mfma_f16", CONSTANT_MEASURED_MFMA_F16, true},
-    {"matrix BF16", "mfma_flops_bf16", "peak_mfma_bf16", CONSTANT_MEASURED_MFMA_BF16, true},
-    {"matrix FP8", "mfma_flops_f8", "peak_mfma_f8", CONSTANT_MEASURED_MFMA_F8, true},
-    {"matrix FP6", "mfma_flops_f6f4", "peak_mfma_f6f4", CONSTANT_MEASURED_MFMA_F6F4, true},
+    {"vector FP64", "valu_flops_f64", "peak_valu_f64", "measured_valu_f64"},
+    {"vector FP32", "valu_flops_f32", "peak_valu_f32", "measured_valu_f32"},
+    {"vector FP16", "valu_flops_f16", "peak_valu_f16", "measured_valu_f16"},
+    {"matrix FP64", "mfma_flops_f64", "peak_mfma_f64", "measured_mfma_f64", true},
+    {"matrix FP32", "mfma_flops_f32", "peak_mfma_f32", "measured_mfma_f32", true},
+    {"matrix FP16", "mfma_flops_f16", "peak_mfma_f16", "measured_mfma_f16", true},
+    {"matrix BF16", "mfma_flops_bf16", "peak_mfma_bf16", "measured_mfma_bf16", true},
+    {"matrix FP8", "mfma_flops_f8", "peak_mfma_f8", "measured_mfma_f8", true},
+    {"matrix FP6", "mfma_flops_f6f4", "peak_mfma_f6f4", "measured_mfma_f6f4", true},
 };
 
 enum {
@@ -104,7 +104,7 @@ static Column lifted(Builder *builder, const char *name, const char *user)
 
 static bool find_ceiling(Builder *builder, const Limit *limit, bool needed, Task *task, Ceiling *ceiling)
 {
-    const Value measured = builder->selection->machine.constants[limit->measured].value;
+    const Value measured = machine_value(&builder->selection->machine, limit->measured);
     *ceiling = (Ceiling){limit->name, .measured = value_is_number(measured), .is_matrix = limit->is_matrix};
     if (ceiling->measured) ceiling->rate = value_to_real(measured);
     if (ceiling->measured || builder->listing.rows->count == 0) return true;

@@ -150,7 +150,8 @@ static void every_alternative_is_a_sound_formula(void **state)
 {
     Fixture *fixture = *state;
     const Catalog *catalog = engine_catalog(fixture->engine, &fixture->task.error);
-    const Scope scope = {.table = load(fixture, SAMPLE("mummi-stream-mira.txt"))->tables[SUBJECT_RUNS],
+    const Scope scope = {.engine = fixture->engine,
+                         .table = load(fixture, SAMPLE("mummi-stream-mira.txt"))->tables[SUBJECT_RUNS],
                          .catalog = catalog};
     Compiler *compiler = compiler_new(fixture->engine->strings, &scope);
     for (const Metric *metric = catalog_find(catalog, "cpu_cycles");

@@ -91,7 +91,7 @@ static void help_needs_no_path_and_lists_everything(void **state)
     options_done(&options);
     const char *path = scratch_path(fixture, "help");
     FILE *stream = fopen(path, "we");
-    options_print_help(stream);
+    options_print_help(stream, fixture->engine);
     fclose(stream);
     const char *help = file_content(fixture, path);
     for (size_t i = 0; option_name_at(i); i++)

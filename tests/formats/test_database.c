@@ -110,8 +110,8 @@ static void check_sample(void **state, const Profile *profile)
     for (size_t i = 0; i < COUNT_OF(activities); i++)
         assert_column(profile->tables[SUBJECT_ACTIVITIES], activities[i][0], activities[i][1]);
     assert_null(table_find(profile->tables[SUBJECT_DISPATCHES], "VGPR_Count"));
-    assert_string_equal(profile->machine.constants[CONSTANT_ARCH].value.text, "gfx942");
-    assert_int_equal(profile->machine.constants[CONSTANT_CU_COUNT].value.integer, 304);
+    assert_string_equal(machine_value(&profile->machine, "arch").text, "gfx942");
+    assert_int_equal(machine_value(&profile->machine, "cu_count").integer, 304);
     assert_contains(all_notices(*state), "does not label L2 channels");
     assert_int_equal(notices_count(profile->notices), 1);
 }
@@ -276,7 +276,7 @@ static void the_real_databases_have_their_totals(void **state)
     assert_int_equal(table->row_count, 151);
     assert_int_equal(column_total(*state, table, "duration_ns").integer, 2604546);
     assert_int_equal(profile->tables[SUBJECT_ACTIVITIES]->row_count, 629);
-    assert_int_equal(profile->machine.constants[CONSTANT_XCD_COUNT].value.integer, 8);
+    assert_int_equal(machine_value(&profile->machine, "xcd_count").integer, 8);
     assert_string_equal(all_notices(*state), "");
 
     table = load(*state, shared_data(*state, "rocprof-v1/laplacian/results.db"))->tables[SUBJECT_DISPATCHES];

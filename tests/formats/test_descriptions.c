@@ -1,6 +1,8 @@
 /* Machines from sysinfo.csv, agent_info.csv and roofline.csv, and their check against the known GPUs. */
 #include "support/piece.h"
 
+#include <countertop/model/machine_catalog.h>
+
 #define SYSINFO                                                                                             \
     "gpu_model,gpu_arch,gpu_chip_id,memory_partition,cu_per_gpu,se_per_gpu,num_xcd,total_l2_chan,max_sclk," \
     "max_mclk,hbm_bw\n"
@@ -18,11 +20,13 @@ static const Machine *machine_of(Fixture *fixture, const char *text)
 }
 
 /* The model and the constants from `first` to `last`: - for a missing one, and ? after a doubtful one. */
-static const char *spelled(Fixture *fixture, const Machine *machine, ConstantId first, ConstantId last)
+static const char *spelled(Fixture *fixture, const Machine *machine, const char *first, const char *last)
 {
+    const MachineCatalog *catalog = engine_machines(fixture->engine);
     Text text = {0};
     text_add(&text, machine->model ? machine->model : "-");
-    for (ConstantId id = first; id <= last; id++) {
+    for (size_t id = constant_named(catalog, span_of(first), NULL)->index;
+         id <= constant_named(catalog, span_of(last), NULL)->index; id++) {
         text_add(&text, machine->constants[id].value.tag == VALUE_MISSING ? " -" : " ");
         value_append_exact(&text, machine->constants[id].value);
         if (machine->constants[id].doubtful) text_add(&text, "?");
@@ -34,9 +38,9 @@ static const char *spelled(Fixture *fixture, const Machine *machine, ConstantId 
 
 /* Model, arch, CUs, SIMDs, SEs, XCDs, SQCs, pipes, wave size, waves, LDS banks, L2 channels, MHz and GB/s. */
 #define assert_machine(machine, expected) \
-    assert_string_equal(spelled(*state, machine, CONSTANT_ARCH, CONSTANT_HBM_GB_PER_S), expected)
+    assert_string_equal(spelled(*state, machine, "arch", "hbm_gb_per_s"), expected)
 #define assert_ceilings(machine, expected) \
-    assert_string_equal(spelled(*state, machine, CONSTANT_MEASURED_HBM, CONSTANT_COUNT - 1), expected)
+    assert_string_equal(spelled(*state, machine, "measured_hbm", "measured_mfma_f64"), expected)
 
 static void the_old_spelling_is_completed_from_the_known_gpu(void **state)
 {
@@ -45,8 +49,8 @@ static void the_old_spelling_is_completed_from_the_known_gpu(void **state)
                            "cur_sclk,L2Banks,name,numSQC,hbmBW\n"
                            "a,gfx90a,8,110,4,64,32,1650,1600,800,32,mi200,56,1638.4");
     assert_machine(machine, "MI250X gfx90a 110 4 8 1 56 4 64 32 32 32 1650 1638.4");
-    assert_string_equal(machine->constants[CONSTANT_CLOCK_MHZ].source, "machine.csv");
-    assert_string_equal(machine->constants[CONSTANT_LDS_BANKS].source, "the known MI250X");
+    assert_string_equal(machine_find(machine, "clock_mhz")->source, "machine.csv");
+    assert_string_equal(machine_find(machine, "lds_banks")->source, "the known MI250X");
     assert_string_equal(notices_so_far(*state), "");
 }
 
@@ -169,7 +173,7 @@ static void real_descriptions_are_believed_where_they_are_right(void **state)
     }
     const Profile *profile =
         read_piece(fixture, shared_data(fixture, "workloads/mixbench-mi200/roofline.csv"));
-    assert_near(value_to_real(profile->machine.constants[CONSTANT_MEASURED_VALU_F64].value), 20438.549, 1e-9);
+    assert_near(value_to_real(machine_value(&profile->machine, "measured_valu_f64")), 20438.549, 1e-9);
     assert_int_equal(
         notices_count(
             read_piece(fixture, shared_data(fixture, "workloads/vcopy-mi200/roofline.csv"))->notices),
@@ -187,7 +191,7 @@ static void three_compute_units_of_an_mi100_share_a_scalar_cache(void **state)
         const Machine *machine = machine_of(
             fixture, strings_printf(fixture->engine->strings,
                                     "gpu_arch,cu_per_gpu,se_per_gpu,sqc_per_gpu\n%s\n", cases[i][0]));
-        assert_string_equal(spelled(fixture, machine, CONSTANT_SQC_COUNT, CONSTANT_SQC_COUNT), cases[i][1]);
+        assert_string_equal(spelled(fixture, machine, "sqc_count", "sqc_count"), cases[i][1]);
         assert_string_equal(notices_so_far(fixture), "");
     }
 }

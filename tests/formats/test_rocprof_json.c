@@ -89,8 +89,8 @@ static void a_trace_is_read_in_any_order_of_keys(void **state)
         for (size_t k = 0; k < COUNT_OF(columns); k++)
             assert_column(profile->tables[SUBJECT_DISPATCHES], columns[k][0], columns[k][1]);
         assert_null(profile->tables[SUBJECT_ACTIVITIES]);
-        assert_string_equal(profile->machine.constants[CONSTANT_ARCH].value.text, "gfx942");
-        assert_int_equal(profile->machine.constants[CONSTANT_CU_COUNT].value.integer, 304);
+        assert_string_equal(machine_value(&profile->machine, "arch").text, "gfx942");
+        assert_int_equal(machine_value(&profile->machine, "cu_count").integer, 304);
         assert_string_equal(all_notices(*state), "");
     }
 }
@@ -247,7 +247,7 @@ static void the_real_trace_has_its_totals(void **state)
     for (size_t row = 0; row < table->row_count; row++)
         queues |= UINT64_C(1) << (cell(*state, table, "queue", row).integer & 63);
     assert_int_equal(queues, 0x1F << 16);
-    assert_string_equal(profile->machine.constants[CONSTANT_ARCH].value.text, "gfx950");
+    assert_string_equal(machine_value(&profile->machine, "arch").text, "gfx950");
 }
 
 static const struct CMUnitTest tests[] = {

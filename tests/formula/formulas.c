@@ -38,8 +38,12 @@ const char *formula_outcome(Fixture *fixture, const char *const *derived, const 
         assert_true(definition_parse(strings, *derived, &definition, &error));
         ARRAY_PUSH(&definitions, definition);
     }
-    const Scope scope = {definitions.items, definitions.count, NULL,
-                         fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES], &catalog};
+    const Scope scope = {definitions.items,
+                         definitions.count,
+                         NULL,
+                         fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES],
+                         &catalog,
+                         .engine = fixture->engine};
     Compiler *compiler = compiler_new(strings, &scope);
     Compiled compiled;
     Text text = {0};

@@ -30,10 +30,11 @@ static void bench_init(Bench *bench, Fixture *fixture, const char *gpu)
     StringPool *strings = fixture->engine->strings;
     Error error = {0};
     *bench = (Bench){0};
-    assert_true(!gpu || machine_apply_known(&bench->machine, strings, gpu, &error));
+    assert_true(!gpu || machine_apply_known(&bench->machine, fixture->engine, gpu, &error));
     /* The list of known GPUs lacks this figure for gfx906. */
-    assert_true(!gpu || machine_set(&bench->machine, strings, "sqc_count=100", &error));
-    bench->scope = (Scope){.table = fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES],
+    assert_true(!gpu || machine_set(&bench->machine, fixture->engine, "sqc_count=100", &error));
+    bench->scope = (Scope){.engine = fixture->engine,
+                           .table = fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES],
                            .catalog = catalog_of(fixture),
                            .machine = &bench->machine};
     bench->compiler = compiler_new(strings, &bench->scope);
@@ -137,7 +138,7 @@ static void check_alternatives(const Bench *benches, const Metric *metric, const
         size_t ready = 0;
         for (size_t gpu = 0; gpu < COUNT_OF(gpus); gpu++) {
             const Attempt attempt = compile_peak(benches[gpu].compiler, &alone);
-            const char *architecture = benches[gpu].machine.constants[CONSTANT_ARCH].value.text;
+            const char *architecture = machine_value(&benches[gpu].machine, "arch").text;
             const bool must_hold = claimed && architectures_include(claimed, architecture);
             ready += attempt.availability == METRIC_READY;
             if (attempt.availability != METRIC_READY && (must_hold || attempt.availability != METRIC_FOREIGN))

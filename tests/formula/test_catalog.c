@@ -85,8 +85,8 @@ static const char *outcome(Fixture *fixture, const Machine *machine, const char 
     Error error = {0};
     assert_true(catalog_read(&catalog, strings, "own.txt", span_of(metrics), &error));
     assert_true(!derived || definition_parse(strings, derived, &definition, &error));
-    const Scope scope = {&definition, derived != NULL, NULL, profile->tables[SUBJECT_DISPATCHES],
-                         &catalog,    machine};
+    const Scope scope = {&definition, derived != NULL, NULL,           profile->tables[SUBJECT_DISPATCHES],
+                         &catalog,    machine,         fixture->engine};
     Compiler *compiler = compiler_new(strings, &scope);
     Compiled compiled;
     const char *text = NULL;
@@ -106,7 +106,7 @@ static const char *outcome(Fixture *fixture, const Machine *machine, const char 
 static Machine known(const Fixture *fixture, const char *name)
 {
     Machine machine = {0};
-    assert_true(machine_apply_known(&machine, fixture->engine->strings, name, &(Error){0}));
+    assert_true(machine_apply_known(&machine, fixture->engine, name, &(Error){0}));
     return machine;
 }
 
@@ -136,9 +136,9 @@ static void a_missing_or_doubtful_constant_withholds_the_metric(void **state)
     assert_contains(outcome(*state, NULL, NULL, "old"), "old needs $arch");
     assert_contains(outcome(*state, NULL, NULL, "share"), "share needs $cu_count");
     assert_string_equal(outcome(*state, &machine, NULL, "share"), "0.05");
-    machine.constants[CONSTANT_CU_COUNT].doubtful = true;
+    machine.constants[machine_find(&machine, "cu_count")->definition->index].doubtful = true;
     assert_contains(outcome(*state, &machine, NULL, "share"), "needs $cu_count, which is in doubt");
-    assert_true(machine_set(&machine, ((Fixture *)*state)->engine->strings, "cu_count=3", &(Error){0}));
+    assert_true(machine_set(&machine, ((Fixture *)*state)->engine, "cu_count=3", &(Error){0}));
     assert_string_equal(outcome(*state, &machine, NULL, "share"), "2");
 }
 

@@ -7,14 +7,15 @@
 typedef struct Bench {
     StringPool *strings;
     const Catalog *catalog;
+    const Engine *engine;
     Machine machine;
 } Bench;
 
 static Bench bench_for(const Fixture *fixture, const char *gpu)
 {
     Error error = {0};
-    Bench bench = {fixture->engine->strings, engine_catalog(fixture->engine, &error)};
-    assert_true(machine_apply_known(&bench.machine, bench.strings, gpu, &error));
+    Bench bench = {fixture->engine->strings, engine_catalog(fixture->engine, &error), fixture->engine};
+    assert_true(machine_apply_known(&bench.machine, bench.engine, gpu, &error));
     return bench;
 }
 
@@ -28,8 +29,8 @@ static const char *lacking(const Bench *bench, const Metric *metric, const NameA
         if (star) name = strings_printf(bench->strings, "%.*s[0]", (int)(star - name), name);
         table_add_block(table, (Column){name, .kind = KIND_COUNT}, block_new(1));
     }
-    Compiler *compiler =
-        compiler_new(bench->strings, &(Scope){.table = table, .catalog = bench->catalog, &bench->machine});
+    Compiler *compiler = compiler_new(
+        bench->strings, &(Scope){.table = table, .catalog = bench->catalog, &bench->machine, bench->engine});
     const Attempt attempt = *compile_metric(compiler, metric);
     compiler_delete(compiler);
     table_release(table);

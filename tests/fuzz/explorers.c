@@ -118,6 +118,7 @@ void fuzz_commands(const Trial *trial)
         const char *commands;
     } uses[] = {{"config", "help\nback\nnotices"},
                 {"history", "filter"},
+                {"machines/own.txt", "machine own\nprofile\nback\nmetrics"},
                 {"metrics/own.txt", "metrics\nfindings"},
                 {"themes/own.theme", "theme own"},
                 {"views/own.view", "load-view own\nsave-view again\nload-view again"}};
@@ -132,8 +133,8 @@ void fuzz_commands(const Trial *trial)
         sandbox_write(strings_printf(trial->engine->strings, "countertop/%s", uses[i].file), rest);
         commands = span_of(uses[i].commands);
     }
-    Engine *own =
-        span_starts_with(file, "metrics/") ? engine_new(1, CACHE_BYTES) : NULL; /* for its catalog */
+    /* An engine reads its catalogs only once. */
+    Engine *own = span_is_among(file, "metrics/own.txt machines/own.txt") ? engine_new(1, CACHE_BYTES) : NULL;
     Session session;
     session_open(&session, own ? own : trial->engine, sample);
     run_lines(&session, span_of(strings_intern_repaired(trial->engine->strings, commands)));

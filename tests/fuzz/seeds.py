@@ -23,10 +23,21 @@ GENERATING_TESTS = "ui_robustness|csv_|records|lazy|live|many_ranks|real|propert
 # A file with such a line is a seed for that one of the user's files.
 USER_FILES = {
     b"config": rb"(bind|set|derive|theme) ",
+    b"machines/own.txt": rb"(machine|constant) ",
     b"metrics/own.txt": rb"(metric|rule) ",
     b"themes/own.theme": rb"color ",
     b"views/own.view": rb"countertop-view",
 }
+OWN_MACHINE = b"""version 1
+constant issue_width
+    about instructions that a core can start in a cycle
+    tolerance 5
+machine own
+    extends MI100
+    also mine
+    chip 0x738C
+    $issue_width 6
+"""
 
 Seeds = Iterator[tuple[str, bytes]]
 
@@ -72,12 +83,14 @@ def from_project(pool: Path) -> Seeds:
     catalog = contents(ROOT, "src/catalog/metrics/*.txt")
     for formula in re.findall(rb"(?m)^ *formula (.*)", b"".join(catalog))[::16]:
         yield "formulas", formula
-    for text in catalog + contents(ROOT, "themes/*") + contents(ROOT, "tests/app/views/*") + contents(pool, "files/*"):
+    user_files = catalog + contents(ROOT, "src/catalog/machines/*.txt") + contents(ROOT, "themes/*")
+    for text in user_files + contents(ROOT, "tests/app/views/*") + contents(pool, "files/*"):
         for name, pattern in USER_FILES.items():
             if re.search(rb"(?m)^" + pattern, text):
                 yield "commands", b"mi100-vcopy-channels.txt\n%s\n%s" % (name, head(text, 40))
     for name in re.findall(rb'\{"([a-z-]+)", "', (ROOT / "src/ui/actions.c").read_bytes())[::4]:
         yield "commands", b"samples\n%s\n" % name
+    yield "commands", b"mi100-vcopy-channels.txt\nmachines/own.txt\n" + OWN_MACHINE
     yield "commands", b"samples\nhistory\nfilter\tgemm\n"
 
 

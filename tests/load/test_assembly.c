@@ -144,7 +144,7 @@ static void a_named_file_takes_only_its_machine_from_beside_it(void **state)
     scratch_write(*state, "sysinfo.csv", "workload_name,gpu_arch,cu_per_gpu\nw,gfx90a,104\n");
     const Profile *profile = load(*state, scratch_path(*state, "pmc_perf_0.csv"));
     assert_column(profile->tables[SUBJECT_DISPATCHES], "duration_ns", "10|20|30|40");
-    assert_int_equal(profile->machine.constants[CONSTANT_CU_COUNT].value.integer, 104);
+    assert_int_equal(machine_value(&profile->machine, "cu_count").integer, 104);
 }
 
 static void write_trace(Fixture *fixture)

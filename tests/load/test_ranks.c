@@ -109,11 +109,11 @@ static void only_constants_that_all_ranks_share_are_kept(void **state)
     write_in_folders(*state, "rank1/pmc_perf.csv", ONE_ROW);
     scratch_write(*state, "rank0/sysinfo.csv", "gpu_arch,cu_per_gpu\ngfx90a,104\n");
     scratch_write(*state, "rank1/sysinfo.csv", "gpu_arch,cu_per_gpu\ngfx90a,104\n");
-    assert_int_equal(load_job(*state)->machine.constants[CONSTANT_CU_COUNT].value.integer, 104);
+    assert_int_equal(machine_value(&load_job(*state)->machine, "cu_count").integer, 104);
     scratch_write(*state, "rank1/sysinfo.csv", "gpu_arch,cu_per_gpu\ngfx90a,110\n");
     const Profile *job = load_job(*state);
-    assert_int_equal(job->machine.constants[CONSTANT_CU_COUNT].value.tag, VALUE_MISSING);
-    assert_string_equal(job->machine.constants[CONSTANT_ARCH].value.text, "gfx90a");
+    assert_int_equal(machine_value(&job->machine, "cu_count").tag, VALUE_MISSING);
+    assert_string_equal(machine_value(&job->machine, "arch").text, "gfx90a");
     assert_contains(notices_text(*state, job), "the GPU of rank 1 differs");
 }
 

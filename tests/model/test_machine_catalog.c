@@ -1,41 +1,50 @@
 /* The GPUs that --machine can name. */
 #include "support/support.h"
 
-static double figure(const Machine *machine, ConstantId id)
+#include <countertop/model/machine_catalog.h>
+
+static double figure(const Machine *machine, const char *name)
 {
-    assert_true(value_is_number(machine->constants[id].value));
-    return value_to_real(machine->constants[id].value);
+    assert_true(value_is_number(machine_value(machine, name)));
+    return value_to_real(machine_value(machine, name));
 }
 
 static void a_known_gpu_settles_doubts_and_keeps_ceilings(void **state)
 {
     Fixture *fixture = *state;
     Machine machine = {"MI300"};
-    machine.constants[CONSTANT_XCD_COUNT] = (Constant){value_integer(1), "sysinfo.csv", true};
-    machine.constants[CONSTANT_MEASURED_HBM] = (Constant){value_integer(4000), "roofline.csv"};
-    assert_true(machine_apply_known(&machine, fixture->engine->strings, "mi300x_a1", &fixture->task.error));
+    machine_put(&machine,
+                (Constant){value_integer(1),
+                           constant_named(engine_machines(fixture->engine), span_of("xcd_count"), NULL),
+                           "sysinfo.csv", true});
+    machine_put(&machine,
+                (Constant){value_integer(4000),
+                           constant_named(engine_machines(fixture->engine), span_of("measured_hbm"), NULL),
+                           "roofline.csv"});
+    assert_true(machine_apply_known(&machine, fixture->engine, "mi300x_a1", &fixture->task.error));
     assert_string_equal(machine.model, "MI300X");
-    assert_ptr_equal(machine.constants[CONSTANT_ARCH].value.text,
+    assert_ptr_equal(machine_find(&machine, "arch")->value.text,
                      strings_intern_text(fixture->engine->strings, "gfx942"));
-    assert_near(figure(&machine, CONSTANT_XCD_COUNT), 8, 0);
-    assert_false(machine.constants[CONSTANT_XCD_COUNT].doubtful);
-    assert_string_equal(machine.constants[CONSTANT_XCD_COUNT].source, "the known MI300X");
-    assert_near(figure(&machine, CONSTANT_MEASURED_HBM), 4000, 0);
+    assert_near(figure(&machine, "xcd_count"), 8, 0);
+    assert_false(machine_find(&machine, "xcd_count")->doubtful);
+    assert_string_equal(machine_find(&machine, "xcd_count")->source, "the known MI300X");
+    assert_near(figure(&machine, "measured_hbm"), 4000, 0);
 }
 
 static void every_gpu_divides_evenly_among_its_dies(void **state)
 {
     Fixture *fixture = *state;
     size_t count = 0;
-    for (; known_gpu_name(count); count++) {
+    const MachineCatalog *catalog = engine_machines(fixture->engine);
+    for (; count < catalog->machines.count; count++) {
         Machine machine = {0};
-        assert_true(machine_apply_known(&machine, fixture->engine->strings, known_gpu_name(count),
-                                        &fixture->task.error));
-        assert_string_equal(machine.model, known_gpu_name(count));
-        const int dies = (int)figure(&machine, CONSTANT_XCD_COUNT);
-        assert_int_equal((int)figure(&machine, CONSTANT_CU_COUNT) % dies, 0);
-        assert_int_equal((int)figure(&machine, CONSTANT_SE_COUNT) % dies, 0);
-        assert_int_equal((int)figure(&machine, CONSTANT_L2_CHANNELS) % (16 * dies), 0);
+        assert_true(machine_apply_known(&machine, fixture->engine,
+                                        catalog->machines.items[count].machine.model, &fixture->task.error));
+        assert_string_equal(machine.model, catalog->machines.items[count].machine.model);
+        const int dies = (int)figure(&machine, "xcd_count");
+        assert_int_equal((int)figure(&machine, "cu_count") % dies, 0);
+        assert_int_equal((int)figure(&machine, "se_count") % dies, 0);
+        assert_int_equal((int)figure(&machine, "l2_channels") % (16 * dies), 0);
     }
     assert_true(count >= 12);
 }
@@ -44,11 +53,11 @@ static void an_unknown_name_lists_the_choices(void **state)
 {
     Fixture *fixture = *state;
     Machine machine = {0};
-    assert_false(machine_apply_known(&machine, fixture->engine->strings, "MI300", &fixture->task.error));
+    assert_false(machine_apply_known(&machine, fixture->engine, "MI300", &fixture->task.error));
     assert_int_equal(fixture->task.error.kind, ERROR_USAGE);
     assert_contains(fixture->task.error.message, "no known GPU 'MI300'; the choices are MI50, MI60, MI100");
     assert_null(machine.model);
-    assert_true(machine_apply_known(&machine, fixture->engine->strings, "MI350", &fixture->task.error));
+    assert_true(machine_apply_known(&machine, fixture->engine, "MI350", &fixture->task.error));
     assert_string_equal(machine.model, "MI350X");
 }
 

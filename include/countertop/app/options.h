@@ -32,6 +32,6 @@ typedef struct Options {
 bool options_parse(Options *options, int count, char *const *arguments, Error *error);
 void options_done(Options *options);
 
-void options_print_help(FILE *stream);
+void options_print_help(FILE *stream, const Engine *engine);
 /* The long name of each option in turn; NULL past the last. */
 const char *option_name_at(size_t index);

@@ -3,7 +3,7 @@
 
 #include <countertop/formula/catalog.h>
 #include <countertop/formula/program.h>
-#include <countertop/model/machine.h>
+#include <countertop/model/machine_catalog.h>
 
 typedef struct Definition {
     const char *name;
@@ -21,6 +21,7 @@ typedef struct Scope {
     const Table *table;
     const Catalog *catalog;
     const Machine *machine; /* may be NULL */
+    const Engine *engine;   /* whose catalog of machines declares the constants */
 } Scope;
 
 /* A value per row, or one per row and channel. It belongs to the compiler. */

@@ -14,6 +14,7 @@ typedef struct Engine {
     Once *catalog;  /* of metrics, for the formulas */
     Once *buffers;  /* that the readers of delimited files share */
     Once *patterns; /* that tell kernel statistics from others */
+    Once *machines; /* the catalog of machines and their constants */
     Schema *schema;
 } Engine;
 

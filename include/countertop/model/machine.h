@@ -1,70 +1,60 @@
-/* The GPU that a profile was taken on: the constants that formulas name with a $. A plain value. */
+/* The hardware that a profile was taken on, as the constants that formulas name with a $. A plain value.
+ * Which constants exist is declared in the catalog of machines. */
 #pragma once
 
-#include <countertop/base/error.h>
 #include <countertop/base/strings.h>
 #include <countertop/base/value.h>
 
-typedef enum ConstantId {
-    CONSTANT_ARCH, /* text, such as gfx90a; the rest are numbers above zero */
-    CONSTANT_CU_COUNT,
-    CONSTANT_SIMD_PER_CU,
-    CONSTANT_SE_COUNT,
-    CONSTANT_XCD_COUNT,
-    CONSTANT_SQC_COUNT,
-    CONSTANT_PIPE_COUNT,
-    CONSTANT_WAVE_SIZE,
-    CONSTANT_WAVES_PER_CU,
-    CONSTANT_LDS_BANKS,
-    CONSTANT_L2_CHANNELS,
-    CONSTANT_CLOCK_MHZ,
-    CONSTANT_HBM_GB_PER_S,
-    /* The ceilings of roofline.csv, in GB/s and in GFLOP/s. */
-    CONSTANT_MEASURED_HBM,
-    CONSTANT_MEASURED_L2,
-    CONSTANT_MEASURED_L1,
-    CONSTANT_MEASURED_LDS,
-    CONSTANT_MEASURED_VALU_F16,
-    CONSTANT_MEASURED_VALU_F32,
-    CONSTANT_MEASURED_VALU_F64,
-    CONSTANT_MEASURED_MFMA_F6F4,
-    CONSTANT_MEASURED_MFMA_F8,
-    CONSTANT_MEASURED_MFMA_F16,
-    CONSTANT_MEASURED_MFMA_BF16,
-    CONSTANT_MEASURED_MFMA_F32,
-    CONSTANT_MEASURED_MFMA_F64,
-    CONSTANT_COUNT,
-} ConstantId;
+/* How many constants the catalog and the user's files may declare together. */
+enum { MOST_CONSTANTS = 64 };
 
+typedef struct ConstantDefinition {
+    size_t index;            /* in the order of declaration, and in every machine's constants */
+    const char *name;        /* in lower case and without its $, such as cu_count */
+    const char *meaning;     /* a phrase */
+    const char *examples;    /* of its values if they are text, separated by spaces; NULL for a number */
+    const char *measured_in; /* the file that gives it if it is a measurement; NULL otherwise */
+    double tolerance;        /* the fraction by which it varies between boards of one model */
+    bool is_divided;         /* among the dies, so that a partition has its share */
+} ConstantDefinition;
+
+/* A zeroed one is missing. */
 typedef struct Constant {
-    Value value;        /* missing where nothing gives it */
+    Value value;
+    const ConstantDefinition *definition;
     const char *source; /* a file's name, "the known MI300X" or "--set" */
-    bool doubtful;      /* it contradicts the known GPU, so nothing may be computed from it */
+    bool doubtful;      /* it contradicts the known machine, so nothing may be computed from it */
+    bool from_catalog;  /* and not from the profile's files or --set */
 } Constant;
 
-/* A zeroed one describes nothing. Its strings are static or interned. */
+/* A zeroed one describes nothing. What it points to lives as long as the engine. */
 typedef struct Machine {
     const char *model; /* such as MI300X; may be NULL */
-    Constant constants[CONSTANT_COUNT];
+    Constant constants[MOST_CONSTANTS];
 } Machine;
 
-/* The name in lower case, without its $: arch, cu_count, measured_valu_f32. */
-const char *constant_name(ConstantId id);
-const char *constant_meaning(ConstantId id);
-/* Ignores case and a leading $. */
-bool constant_find(Span name, ConstantId *id);
-/* Fails, and suggests the nearest name. */
-bool constant_refuse_unknown(Span name, Error *error);
+/* A constant's name without any leading $. */
+Span constant_plain_name(Span name);
+/* Whether it can have this value: a number above zero, or text that starts with the letters of an example. */
+bool constant_accepts(const ConstantDefinition *definition, Value value);
+/* Reads a value that it accepts. */
+bool constant_parse(const ConstantDefinition *definition, StringPool *strings, Span text, Value *value,
+                    Error *error);
 
-/* Takes over what `other` has and `machine` lacks. */
+static inline bool constant_is_measured(const Constant *constant)
+{
+    return constant->definition && constant->definition->measured_in;
+}
+
+/* Ignores case and a leading $. NULL where the machine lacks it. */
+const Constant *machine_find(const Machine *machine, const char *name);
+/* Missing where the machine lacks it. This and the next also give a value that is in doubt. */
+Value machine_value(const Machine *machine, const char *name);
+/* $arch, such as gfx90a, or NULL. */
+const char *machine_architecture(const Machine *machine);
+
+void machine_put(Machine *machine, Constant constant);
+/* Copies what `other` has and `machine` lacks. A profile's own measurement also replaces the catalog's. */
 void machine_merge(Machine *machine, const Machine *other);
-/* Whether they describe the same GPU. Where the descriptions came from does not count, nor what was measured.
- */
+/* Whether they describe the same hardware. Sources do not count, nor do measurements, which never repeat. */
 bool machine_equals(const Machine *a, const Machine *b);
-/* For --set: applies "NAME=VALUE", which settles any doubt about that constant. */
-bool machine_set(Machine *machine, StringPool *strings, const char *assignment, Error *error);
-
-/* The known GPUs' names in turn; NULL past the last. */
-const char *known_gpu_name(size_t index);
-/* For --machine: lays a known GPU's constants over the machine's. Measured ceilings stay. */
-bool machine_apply_known(Machine *machine, StringPool *strings, const char *name, Error *error);

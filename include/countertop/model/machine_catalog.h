@@ -1,27 +1,33 @@
-/* The GPUs whose constants are built in, and the check of a file's description against them. */
+/* The constants that a machine can have, and the machines that are known by name: those of
+ * src/catalog/machines/, and then the user's. docs/machines.md describes the form. */
 #pragma once
 
+#include <countertop/model/catalog_text.h>
+#include <countertop/model/engine.h>
 #include <countertop/model/machine.h>
 
-/* What differs from one GPU to the next. 0 stands for a figure that is not known. */
-typedef struct KnownGpu {
-    const char *name;
-    const char *arch;
-    double cu_count;
-    double se_count;
-    double xcd_count;
-    double sqc_count;
-    double waves_per_cu;
-    double lds_banks;
-    double l2_channels;
-    double clock_mhz;
-    double hbm_gb_per_s;
-    uint16_t chip_ids[4]; /* PCI device ids, which two GPUs may share */
-} KnownGpu;
+typedef struct KnownMachine {
+    Machine machine;         /* unpartitioned; its model is its name */
+    const char *other_names; /* separated by spaces, like the next; may be empty */
+    const char *chip_ids;    /* PCI device ids, which two GPUs may share */
+} KnownMachine;
 
-/* NULL past the last. */
-const KnownGpu *known_gpu_at(size_t index);
-/* Ignores case, and a stepping such as _A1. NULL if there is none. */
-const KnownGpu *known_gpu_named(Span name);
-/* The whole GPU, unpartitioned. */
-Machine known_gpu_machine(const KnownGpu *gpu, StringPool *strings);
+typedef struct MachineCatalog {
+    ConstantDefinition constants[MOST_CONSTANTS];
+    size_t constant_count;
+    ARRAY(KnownMachine) machines;
+} MachineCatalog;
+
+/* It is read on first use, and belongs to the engine. */
+const MachineCatalog *engine_machines(const Engine *engine);
+/* Adds the user's files. Call it before anything uses the engine's machines. */
+void engine_add_machines(const Engine *engine, const CatalogFile *files, size_t count, Notices *faults);
+
+/* Ignores case and a leading $. NULL if there is none; `error` may be NULL, or else suggests the nearest. */
+const ConstantDefinition *constant_named(const MachineCatalog *catalog, Span name, Error *error);
+bool known_machine_has_chip(const KnownMachine *known, Value chip_id);
+
+/* For --machine: lays a known machine's constants over the machine's. The profile's own measurements stay. */
+bool machine_apply_known(Machine *machine, const Engine *engine, const char *name, Error *error);
+/* For --set: applies "NAME=VALUE", which settles any doubt about that constant. */
+bool machine_set(Machine *machine, const Engine *engine, const char *assignment, Error *error);

@@ -74,8 +74,7 @@ typedef struct QueryOption {
     ROW(QUERY_CATEGORY, criteria.categories, OPTION_LIST, SCOPE_DEFINITIONS, \
         {"category", "NAME=REGEX", "a rule for the category column; repeatable", 130}, SYNTAX_REGEX) \
     ROW(QUERY_MACHINE, criteria.machine, OPTION_TEXT, SCOPE_MACHINE, \
-        {"machine", "NAME", "a known GPU, over what the files say", 220}, \
-        .choices = known_gpu_name, .is_unsaved = true) \
+        {"machine", "NAME", "a known GPU, over what the files say", 220}, .is_unsaved = true) \
     ROW(QUERY_SET, criteria.constants, OPTION_LIST, SCOPE_MACHINE, \
         {"set", "NAME=VALUE", "one constant of the machine; repeatable", 230}, .is_unsaved = true) \
     ROW(QUERY_BY, by, OPTION_TEXT, SCOPE_SOME_VIEWS, \

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <countertop/base/strings.h>
-#include <countertop/model/machine.h>
+#include <countertop/model/machine_catalog.h>
 
 enum { TEXT_LIST_LIMIT = 64 };
 
@@ -28,7 +28,7 @@ typedef struct Criteria {
 } Criteria;
 
 /* Lays the user's machine and constants over the files'. A failure sets the text at fault. */
-bool criteria_apply_machine(const Criteria *criteria, StringPool *strings, Machine *machine,
+bool criteria_apply_machine(const Criteria *criteria, const Engine *engine, Machine *machine,
                             const char **faulty, Error *error);
 
 typedef struct Query {

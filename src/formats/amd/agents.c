@@ -4,18 +4,18 @@
 
 static const struct {
     const char *name;
-    ConstantId constant; /* CONSTANT_COUNT for none */
+    const char *constant; /* NULL for none */
 } properties[AGENT_PROPERTY_COUNT] = {
-    [AGENT_NAME] = {"name", CONSTANT_ARCH},
-    [AGENT_PRODUCT_NAME] = {"product_name", CONSTANT_COUNT},
-    [AGENT_DEVICE_ID] = {"device_id", CONSTANT_COUNT},
-    [AGENT_CU_COUNT] = {"cu_count", CONSTANT_CU_COUNT},
-    [AGENT_SIMD_PER_CU] = {"simd_per_cu", CONSTANT_SIMD_PER_CU},
-    [AGENT_NUM_XCC] = {"num_xcc", CONSTANT_XCD_COUNT},
-    [AGENT_NUM_SHADER_BANKS] = {"num_shader_banks", CONSTANT_SE_COUNT},
-    [AGENT_MAX_WAVES_PER_CU] = {"max_waves_per_cu", CONSTANT_WAVES_PER_CU},
-    [AGENT_WAVE_FRONT_SIZE] = {"wave_front_size", CONSTANT_WAVE_SIZE},
-    [AGENT_MAX_ENGINE_CLK_FCOMPUTE] = {"max_engine_clk_fcompute", CONSTANT_CLOCK_MHZ},
+    [AGENT_NAME] = {"name", "arch"},
+    [AGENT_PRODUCT_NAME] = {"product_name"},
+    [AGENT_DEVICE_ID] = {"device_id"},
+    [AGENT_CU_COUNT] = {"cu_count", "cu_count"},
+    [AGENT_SIMD_PER_CU] = {"simd_per_cu", "simd_per_cu"},
+    [AGENT_NUM_XCC] = {"num_xcc", "xcd_count"},
+    [AGENT_NUM_SHADER_BANKS] = {"num_shader_banks", "se_count"},
+    [AGENT_MAX_WAVES_PER_CU] = {"max_waves_per_cu", "waves_per_cu"},
+    [AGENT_WAVE_FRONT_SIZE] = {"wave_front_size", "wave_size"},
+    [AGENT_MAX_ENGINE_CLK_FCOMPUTE] = {"max_engine_clk_fcompute", "clock_mhz"},
 };
 
 const char *agent_property_name(AgentProperty property)
@@ -43,7 +43,7 @@ static bool find_shared(const Agent *agents, size_t count, Agent *shared)
         for (size_t k = 0; k < AGENT_PROPERTY_COUNT; k++) {
             if (value_compare(shared->properties[k], agents[i].properties[k]) == 0) continue;
             shared->properties[k] = value_missing();
-            alike &= properties[k].constant == CONSTANT_COUNT;
+            alike &= !properties[k].constant;
         }
     }
     return alike;
@@ -61,7 +61,7 @@ Machine agents_describe(const Agent *agents, size_t count, const Input *input)
     Description description = {input, .product = product.tag == VALUE_TEXT ? product.text : NULL,
                                .chip_id = shared.properties[AGENT_DEVICE_ID]};
     for (size_t i = 0; i < AGENT_PROPERTY_COUNT; i++)
-        if (properties[i].constant != CONSTANT_COUNT)
+        if (properties[i].constant)
             description_set(&description, properties[i].constant, shared.properties[i]);
     return description_check(&description);
 }

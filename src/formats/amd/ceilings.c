@@ -7,29 +7,31 @@
 
 #define DEVICE_TOLERANCE 0.05
 
-/* The device's column comes first. */
-#define FIELD_OF(constant) (1 + (constant)-CONSTANT_MEASURED_HBM)
-
-static const WantedField wanted[FIELD_OF(CONSTANT_COUNT)] = {
-    {"device", FIELD_TEXT},
-    [FIELD_OF(CONSTANT_MEASURED_HBM)] = {"HBMBw"},
-    [FIELD_OF(CONSTANT_MEASURED_L2)] = {"L2Bw"},
-    [FIELD_OF(CONSTANT_MEASURED_L1)] = {"L1Bw"},
-    [FIELD_OF(CONSTANT_MEASURED_LDS)] = {"LDSBw"},
-    [FIELD_OF(CONSTANT_MEASURED_VALU_F16)] = {"FP16Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_VALU_F32)] = {"FP32Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_VALU_F64)] = {"FP64Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_F6F4)] = {"MFMAF6F4Flops|MFMAF6Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_F8)] = {"MFMAF8Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_F16)] = {"MFMAF16Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_BF16)] = {"MFMABF16Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_F32)] = {"MFMAF32Flops"},
-    [FIELD_OF(CONSTANT_MEASURED_MFMA_F64)] = {"MFMAF64Flops"},
+static const struct {
+    const char *constant;
+    const char *spellings;
+} ceilings[] = {
+    {"measured_hbm", "HBMBw"},
+    {"measured_l2", "L2Bw"},
+    {"measured_l1", "L1Bw"},
+    {"measured_lds", "LDSBw"},
+    {"measured_valu_f16", "FP16Flops"},
+    {"measured_valu_f32", "FP32Flops"},
+    {"measured_valu_f64", "FP64Flops"},
+    {"measured_mfma_f6f4", "MFMAF6F4Flops|MFMAF6Flops"},
+    {"measured_mfma_f8", "MFMAF8Flops"},
+    {"measured_mfma_f16", "MFMAF16Flops"},
+    {"measured_mfma_bf16", "MFMABF16Flops"},
+    {"measured_mfma_f32", "MFMAF32Flops"},
+    {"measured_mfma_f64", "MFMAF64Flops"},
 };
+
+/* The fields that are read are the device, and then the ceilings. */
+enum { DEVICE, FIRST_CEILING, CEILING_COUNT = COUNT_OF(ceilings) };
 
 static bool is_header(const Fields *fields)
 {
-    return fields_include(fields, wanted[0].spellings) && fields_include(fields, "HBMBw|L2Bw");
+    return fields_include(fields, "device") && fields_include(fields, "HBMBw|L2Bw");
 }
 
 static const HeaderTest header_test = {"Bw", is_header};
@@ -41,8 +43,8 @@ static bool recognises(const Input *input)
 
 static bool has_figures(const NamedCsv *csv, size_t row)
 {
-    for (ConstantId id = CONSTANT_MEASURED_HBM; id < CONSTANT_COUNT; id++)
-        if (value_is_number(block_get(csv->values[FIELD_OF(id)], row))) return true;
+    for (size_t i = 0; i < CEILING_COUNT; i++)
+        if (value_is_number(block_get(csv->values[FIRST_CEILING + i], row))) return true;
     return false;
 }
 
@@ -52,21 +54,21 @@ static void compare_devices(const NamedCsv *csv, size_t first_row, const Machine
     double widest = DEVICE_TOLERANCE;
     size_t widest_row = 0;
     size_t widest_field = 0;
-    for (ConstantId id = CONSTANT_MEASURED_HBM; id < CONSTANT_COUNT; id++) {
+    for (size_t i = 0; i < CEILING_COUNT; i++) {
         for (size_t row = first_row + 1; row < csv->records->row_count; row++) {
-            const Value ratio =
-                value_divide(block_get(csv->values[FIELD_OF(id)], row), first->constants[id].value);
+            const Value ratio = value_divide(block_get(csv->values[FIRST_CEILING + i], row),
+                                             machine_value(first, ceilings[i].constant));
             if (!value_is_number(ratio) || fabs(value_to_real(ratio) - 1) <= widest) continue;
             widest = fabs(value_to_real(ratio) - 1);
             widest_row = row;
-            widest_field = FIELD_OF(id);
+            widest_field = FIRST_CEILING + i;
         }
     }
     if (widest_row == 0) return;
     notices_add(input->notices, input->path, origin_line(&csv->origin, widest_row),
                 "%s of device %s differs by %.1f %% from that of device %s, whose ceilings are used",
-                csv->columns[widest_field]->name, block_get(csv->values[0], widest_row).text, 100 * widest,
-                block_get(csv->values[0], first_row).text);
+                csv->columns[widest_field]->name, block_get(csv->values[DEVICE], widest_row).text,
+                100 * widest, block_get(csv->values[DEVICE], first_row).text);
 }
 
 static Machine describe(const NamedCsv *csv, const Input *input)
@@ -74,14 +76,16 @@ static Machine describe(const NamedCsv *csv, const Input *input)
     size_t row = 0;
     while (row + 1 < csv->records->row_count && !has_figures(csv, row)) row++;
     Description description = {input};
-    for (ConstantId id = CONSTANT_MEASURED_HBM; id < CONSTANT_COUNT; id++)
-        description_set(&description, id, block_get(csv->values[FIELD_OF(id)], row));
+    for (size_t i = 0; i < CEILING_COUNT; i++)
+        description_set(&description, ceilings[i].constant, block_get(csv->values[FIRST_CEILING + i], row));
     compare_devices(csv, row, &description.machine, input);
     return description.machine;
 }
 
 static bool read_ceilings(const Input *input, Task *task)
 {
+    WantedField wanted[FIRST_CEILING + CEILING_COUNT] = {[DEVICE] = {"device", FIELD_TEXT}};
+    for (size_t i = 0; i < CEILING_COUNT; i++) wanted[FIRST_CEILING + i].spellings = ceilings[i].spellings;
     return description_read(&(NamedCsvForm){&header_test, wanted, COUNT_OF(wanted)}, describe, input, task);
 }
 

@@ -4,52 +4,69 @@
 
 #include <math.h>
 
-/* Clocks and bandwidths vary this much between boards of one model. */
-#define RATE_TOLERANCE 0.05
-
-/* A compute partition has its share of these. */
-static const ConstantId counted_by_die[] = {CONSTANT_CU_COUNT, CONSTANT_SE_COUNT, CONSTANT_XCD_COUNT,
-                                            CONSTANT_SQC_COUNT, CONSTANT_L2_CHANNELS};
+enum { MOST_DIES = 1024 };
 
 /* rocprof-compute gives these names to every GPU of a series. */
-static const char *const series_names[] = {"MI50", "MI200", "MI350"};
+#define SERIES_NAMES "MI50 MI200 MI350"
 
-void description_set(Description *description, ConstantId id, Value value)
+static const ConstantDefinition *definition_of(const Description *description, const char *constant)
 {
-    const bool usable = id == CONSTANT_ARCH
-                            ? value.tag == VALUE_TEXT && span_starts_with(span_of(value.text), "gfx")
-                            : value_is_number(value) && value_to_real(value) > 0;
-    if (usable) description->machine.constants[id] = (Constant){value, input_base_name(description->input)};
+    return constant_named(engine_machines(description->input->engine), span_of(constant), NULL);
 }
 
-static bool contradicts(const Machine *machine, const Machine *known, ConstantId id)
+void description_set(Description *description, const char *constant, Value value)
 {
-    const Value own = machine->constants[id].value;
-    const Value expected = known->constants[id].value;
-    if (own.tag == VALUE_MISSING || expected.tag == VALUE_MISSING) return false;
-    if (id == CONSTANT_ARCH) {
+    const ConstantDefinition *definition = definition_of(description, constant);
+    if (constant_accepts(definition, value))
+        machine_put(&description->machine,
+                    (Constant){value, definition, input_base_name(description->input)});
+}
+
+void description_unset(Description *description, const char *constant)
+{
+    description->machine.constants[definition_of(description, constant)->index] = (Constant){0};
+}
+
+static bool contradicts(const Constant *own, const Constant *known)
+{
+    if (own->value.tag == VALUE_MISSING || known->value.tag == VALUE_MISSING) return false;
+    if (known->value.tag == VALUE_TEXT) {
         /* gfx940 and gfx941 are early steppings of gfx942. */
-        const char *family = span_starts_with(span_of(expected.text), "gfx94") ? "gfx94" : expected.text;
-        return !span_starts_with(span_of(own.text), family);
+        const char *expected = known->value.text;
+        return !span_starts_with(span_of(own->value.text),
+                                 span_starts_with(span_of(expected), "gfx94") ? "gfx94" : expected);
     }
-    const double tolerance = id == CONSTANT_CLOCK_MHZ || id == CONSTANT_HBM_GB_PER_S ? RATE_TOLERANCE : 0;
-    return fabs(value_to_real(own) - value_to_real(expected)) > tolerance * value_to_real(expected);
+    const double expected = value_to_real(known->value);
+    return fabs(value_to_real(own->value) - expected) > known->definition->tolerance * expected;
 }
 
-/* A known GPU, or the part of it that a description fits best. */
+/* A known GPU, or the partition of it that a description fits best. */
 typedef struct Match {
-    const KnownGpu *gpu; /* NULL for none */
-    Machine expected;
+    Machine expected; /* without a model if no GPU matches */
     unsigned dies;
+    unsigned all_dies;
     size_t contradictions;
 } Match;
+
+/* A user's machine may lack the count, or have any number there. */
+static unsigned count_dies(const Machine *machine)
+{
+    const Value dies = machine_value(machine, "xcd_count");
+    return dies.tag == VALUE_INTEGER && dies.integer <= MOST_DIES ? (unsigned)dies.integer : 1;
+}
+
+static bool is_divided(const Constant *constant)
+{
+    return value_is_number(constant->value) && constant->definition->is_divided;
+}
 
 static Machine share_of(const Machine *whole, unsigned dies, unsigned all_dies)
 {
     Machine share = *whole;
-    for (size_t i = 0; i < COUNT_OF(counted_by_die); i++) {
-        Value *value = &share.constants[counted_by_die[i]].value;
-        *value = value_divide(value_multiply(*value, value_integer(dies)), value_integer(all_dies));
+    for (size_t i = 0; i < MOST_CONSTANTS; i++) {
+        Value *value = &share.constants[i].value;
+        if (is_divided(&share.constants[i]))
+            *value = value_divide(value_multiply(*value, value_integer(dies)), value_integer(all_dies));
     }
     return share;
 }
@@ -57,25 +74,27 @@ static Machine share_of(const Machine *whole, unsigned dies, unsigned all_dies)
 /* The counts decide the compute partition, and not the mode that a file names: CUs and shader engines are
  * read from the device, while a mode may be a profiler's default. So the CUs outweigh the XCDs and L2
  * channels together, which follow from the mode. */
-static Match match_gpu(const Description *description, const KnownGpu *gpu)
+static Match match_gpu(const Description *description, const Machine *whole)
 {
-    const Machine whole = known_gpu_machine(gpu, description->input->engine->strings);
-    const unsigned all_dies = (unsigned)gpu->xcd_count;
-    Match match = {gpu, whole, all_dies};
+    const Constant *own = description->machine.constants;
+    const size_t cu_count = definition_of(description, "cu_count")->index;
+    const unsigned all_dies = count_dies(whole);
+    Match match = {*whole, all_dies, all_dies};
     size_t least = SIZE_MAX;
     for (unsigned dies = all_dies; dies > 0; dies--) {
         if (all_dies % dies != 0) continue;
-        const Machine share = share_of(&whole, dies, all_dies);
-        size_t misfit = contradicts(&description->machine, &share, CONSTANT_CU_COUNT) ? 3 : 0;
-        for (size_t i = 0; i < COUNT_OF(counted_by_die); i++)
-            misfit += contradicts(&description->machine, &share, counted_by_die[i]) ? 2 : 0;
-        if (misfit < least) match = (Match){gpu, share, dies};
+        const Machine share = share_of(whole, dies, all_dies);
+        size_t misfit = 0;
+        for (size_t i = 0; i < MOST_CONSTANTS; i++)
+            if (is_divided(&own[i]) && contradicts(&own[i], &share.constants[i]))
+                misfit += i == cu_count ? 5 : 2;
+        if (misfit < least) match = (Match){share, dies, all_dies};
         least = MIN(least, misfit);
     }
-    Value *bandwidth = &match.expected.constants[CONSTANT_HBM_GB_PER_S].value;
+    Value *bandwidth = &match.expected.constants[definition_of(description, "hbm_gb_per_s")->index].value;
     *bandwidth = value_divide(*bandwidth, value_integer(MAX(description->memory_partitions, 1)));
-    for (ConstantId id = 0; id < CONSTANT_COUNT; id++)
-        match.contradictions += contradicts(&description->machine, &match.expected, id);
+    for (size_t i = 0; i < MOST_CONSTANTS; i++)
+        match.contradictions += contradicts(&own[i], &match.expected.constants[i]);
     return match;
 }
 
@@ -94,41 +113,49 @@ static bool next_model(Span *rest, Span *model)
     return false;
 }
 
-static bool has_chip_id(const Description *description)
+static bool fits_chip_id(const Description *description, const KnownMachine *known)
 {
-    return description->chip_id.tag == VALUE_INTEGER && description->chip_id.integer > 0;
+    return known_machine_has_chip(known, description->chip_id);
 }
 
-static bool fits_chip_id(const Description *description, const KnownGpu *gpu)
+static bool is_letter_or_digit(char c)
 {
-    for (size_t i = 0; has_chip_id(description) && i < COUNT_OF(gpu->chip_ids); i++)
-        if (description->chip_id.integer == gpu->chip_ids[i]) return true;
+    return is_letter(c) || is_digit(c);
+}
+
+/* MI300X is in "AMD Instinct MI300X OAM" and in "MI300X_A1", but MI250 is not in "MI250X". */
+static bool product_has(const char *product, Span name)
+{
+    for (const char *at = product; strnlen(at, name.length) == name.length; at++)
+        if ((at == product || !is_letter_or_digit(at[-1])) && !is_letter_or_digit(at[name.length]) &&
+            span_equals_ignoring_case((Span){at, name.length}, name))
+            return true;
     return false;
 }
 
-static bool fits_product(const Description *description, const KnownGpu *gpu)
+static bool fits_product(const Description *description, const KnownMachine *known)
 {
-    if (!description->product) return false;
-    Span rest = span_of(description->product);
-    for (size_t i = 0; i < COUNT_OF(series_names); i++)
-        if (span_is(rest, series_names[i])) return false;
-    for (Span model; next_model(&rest, &model);)
-        if (known_gpu_named(model) == gpu) return true;
-    return false;
+    if (!description->product || span_is_among(span_of(description->product), SERIES_NAMES)) return false;
+    Span rest = span_of(known->other_names);
+    for (Span name; span_next_word(&rest, &name);)
+        if (product_has(description->product, name)) return true;
+    return product_has(description->product, span_of(known->machine.model));
 }
 
 /* A chip id that is not known belongs to another GPU, however alike the two are. */
-static bool fits_size(const Description *description, const KnownGpu *gpu)
+static bool fits_size(const Description *description, const KnownMachine *known)
 {
-    const Value arch = description->machine.constants[CONSTANT_ARCH].value;
-    const Value cu_count = description->machine.constants[CONSTANT_CU_COUNT].value;
-    return !has_chip_id(description) && arch.tag == VALUE_TEXT && span_is(span_of(arch.text), gpu->arch) &&
-           value_compare(cu_count, value_real(gpu->cu_count)) == 0;
+    if (description->chip_id.tag == VALUE_INTEGER && description->chip_id.integer > 0) return false;
+    const char *arch = machine_architecture(&description->machine);
+    const char *known_arch = machine_architecture(&known->machine);
+    const Value cu_count = machine_value(&description->machine, "cu_count");
+    return arch && known_arch && span_is(span_of(arch), known_arch) && value_is_number(cu_count) &&
+           value_compare(cu_count, machine_value(&known->machine, "cu_count")) == 0;
 }
 
 static bool are_alike(const Machine *a, const Machine *b)
 {
-    for (size_t i = 0; i < CONSTANT_COUNT; i++)
+    for (size_t i = 0; i < MOST_CONSTANTS; i++)
         if (value_compare(a->constants[i].value, b->constants[i].value) != 0) return false;
     return true;
 }
@@ -137,14 +164,15 @@ static bool are_alike(const Machine *a, const Machine *b)
  * certain if one with other constants does as well. */
 static Match identify(const Description *description, bool *certain)
 {
-    static bool (*const evidence[])(const Description *, const KnownGpu *) = {fits_chip_id, fits_product,
-                                                                              fits_size};
+    static bool (*const evidence[])(const Description *, const KnownMachine *) = {fits_chip_id, fits_product,
+                                                                                  fits_size};
+    const MachineCatalog *catalog = engine_machines(description->input->engine);
     Match best = {0};
-    for (size_t kind = 0; !best.gpu && kind < COUNT_OF(evidence); kind++) {
-        for (size_t i = 0; known_gpu_at(i); i++) {
-            if (!evidence[kind](description, known_gpu_at(i))) continue;
-            const Match match = match_gpu(description, known_gpu_at(i));
-            if (!best.gpu || match.contradictions < best.contradictions) {
+    for (size_t kind = 0; !best.expected.model && kind < COUNT_OF(evidence); kind++) {
+        for (size_t i = 0; i < catalog->machines.count; i++) {
+            if (!evidence[kind](description, &catalog->machines.items[i])) continue;
+            const Match match = match_gpu(description, &catalog->machines.items[i].machine);
+            if (!best.expected.model || match.contradictions < best.contradictions) {
                 best = match;
                 *certain = true;
             } else if (match.contradictions == best.contradictions) {
@@ -157,32 +185,33 @@ static Match identify(const Description *description, bool *certain)
 
 static bool is_whole(const Description *description, const Match *match)
 {
-    return match->dies == (unsigned)match->gpu->xcd_count && description->memory_partitions <= 1;
+    return match->dies == match->all_dies && description->memory_partitions <= 1;
 }
 
 static void mark_doubts(const Description *description, const Match *match, bool certain, Machine *machine)
 {
     Text text = {0};
     text_add(&text, "the description contradicts ");
-    if (match->dies < (unsigned)match->gpu->xcd_count)
-        text_printf(&text, "%u of the %u XCDs of ", match->dies, (unsigned)match->gpu->xcd_count);
-    text_printf(&text, "the known %s", match->gpu->name);
+    if (match->dies < match->all_dies)
+        text_printf(&text, "%u of the %u XCDs of ", match->dies, match->all_dies);
+    text_printf(&text, "the known %s", match->expected.model);
     if (description->memory_partitions > 1)
         text_printf(&text, " under NPS%u", description->memory_partitions);
     const char *separator = ":";
-    for (ConstantId id = 0; id < CONSTANT_COUNT; id++) {
-        if (!contradicts(machine, &match->expected, id)) continue;
-        machine->constants[id].doubtful = true;
-        text_printf(&text, "%s %s is ", separator, constant_name(id));
-        value_append_exact(&text, machine->constants[id].value);
+    for (size_t i = 0; i < MOST_CONSTANTS; i++) {
+        Constant *own = &machine->constants[i];
+        if (!contradicts(own, &match->expected.constants[i])) continue;
+        own->doubtful = true;
+        text_printf(&text, "%s %s is ", separator, own->definition->name);
+        value_append_exact(&text, own->value);
         text_add(&text, ", not ");
-        value_append_exact(&text, match->expected.constants[id].value);
+        value_append_exact(&text, match->expected.constants[i].value);
         separator = ";";
     }
     text_add(&text, ". Nothing is computed from such a value until ");
     /* --machine would lay the whole GPU over a partition. */
     if (is_whole(description, match))
-        text_printf(&text, "--machine %s or ", certain ? match->gpu->name : "NAME");
+        text_printf(&text, "--machine %s or ", certain ? match->expected.model : "NAME");
     notices_add(description->input->notices, description->input->path, description->line,
                 "%s--set NAME=VALUE settles it", text_string(&text));
     text_done(&text);
@@ -200,16 +229,22 @@ static const char *short_name(const Description *description)
                           model.bytes + 2);
 }
 
+static bool is_doubtful(const Machine *machine, const char *name)
+{
+    const Constant *constant = machine_find(machine, name);
+    return constant && constant->doubtful;
+}
+
 Machine description_check(const Description *description)
 {
     Machine machine = description->machine;
     bool certain = false;
     const Match match = identify(description, &certain);
-    machine.model = match.gpu && certain ? match.gpu->name : short_name(description);
-    if (!match.gpu) return machine;
+    machine.model = match.expected.model && certain ? match.expected.model : short_name(description);
+    if (!match.expected.model) return machine;
     if (match.contradictions > 0) mark_doubts(description, &match, certain, &machine);
     /* With another architecture or size it may well be another GPU. */
-    certain &= !machine.constants[CONSTANT_ARCH].doubtful && !machine.constants[CONSTANT_CU_COUNT].doubtful;
+    certain &= !is_doubtful(&machine, "arch") && !is_doubtful(&machine, "cu_count");
     if (certain && is_whole(description, &match)) machine_merge(&machine, &match.expected);
     return machine;
 }

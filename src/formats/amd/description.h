@@ -12,8 +12,9 @@ typedef struct Description {
     unsigned memory_partitions; /* 4 under NPS4; 0 where the file does not say */
 } Description;
 
-/* Passes over anything but a number above zero or, for the architecture, a name such as gfx90a. */
-void description_set(Description *description, ConstantId id, Value value);
+/* `constant` is the name of a built-in one. A value that it cannot have, such as 0 or N/A, is ignored. */
+void description_set(Description *description, const char *constant, Value value);
+void description_unset(Description *description, const char *constant);
 
 /* The machine with its model's short name. Constants that contradict the known GPU are doubtful, with a
  * notice; those that the file lacks are the known GPU's, if that is certain and unpartitioned. */

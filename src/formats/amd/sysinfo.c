@@ -5,44 +5,42 @@
 
 #include <math.h>
 
-/* These follow the constants that the file gives outright, which end with the bandwidth. */
-enum {
-    MODEL = CONSTANT_HBM_GB_PER_S + 1,
-    CHIP_ID,
-    MEMORY_PARTITION,
-    MEMORY_CLOCK,
-    MEMORY_CHANNELS,
-    WANTED_COUNT,
-};
+enum { ARCH, CU_COUNT, BANDWIDTH, MODEL, CHIP_ID, MEMORY_PARTITION, MEMORY_CLOCK, MEMORY_CHANNELS };
 
 enum { BYTES_PER_MEMORY_CHANNEL = 32, MI300_MEMORY_CHANNELS = 128, L2_CHANNELS_PER_XCD = 16 };
 enum { CUS_PER_OLD_SQC = 3, GFX950_LDS_BANKS = 64 };
 
-static const WantedField wanted[WANTED_COUNT] = {
-    [CONSTANT_ARCH] = {"gpu_arch|gpu_soc", FIELD_TEXT},
-    [CONSTANT_CU_COUNT] = {"cu_per_gpu|numCU"},
-    [CONSTANT_SIMD_PER_CU] = {"simd_per_cu|numSIMD"},
-    [CONSTANT_SE_COUNT] = {"se_per_gpu|numSE"},
-    [CONSTANT_XCD_COUNT] = {"num_xcd"},
-    [CONSTANT_SQC_COUNT] = {"sqc_per_gpu|numSQC"},
-    [CONSTANT_PIPE_COUNT] = {"pipes_per_gpu|numPipes"},
-    [CONSTANT_WAVE_SIZE] = {"wave_size|waveSize"},
-    [CONSTANT_WAVES_PER_CU] = {"max_waves_per_cu|maxWavesPerCU"},
-    [CONSTANT_LDS_BANKS] = {"lds_banks_per_cu|LDSBanks"},
-    [CONSTANT_L2_CHANNELS] = {"total_l2_chan|totalL2Banks|L2Banks"},
-    [CONSTANT_CLOCK_MHZ] = {"max_sclk|sclk"},
-    [CONSTANT_HBM_GB_PER_S] = {"hbm_bw|hbmBW"},
-    [MODEL] = {"gpu_model|name", FIELD_TEXT},
-    [CHIP_ID] = {"gpu_chip_id|chip_id"},
-    [MEMORY_PARTITION] = {"memory_partition", FIELD_TEXT},
-    [MEMORY_CLOCK] = {"max_mclk|mclk"},
-    [MEMORY_CHANNELS] = {"num_hbm_channels"},
+/* The fields that the code below needs have an index with a name. */
+static const struct {
+    WantedField field;
+    const char *constant; /* the one that it gives outright, or NULL */
+} columns[] = {
+    [ARCH] = {{"gpu_arch|gpu_soc", FIELD_TEXT}, "arch"},
+    [CU_COUNT] = {{"cu_per_gpu|numCU"}, "cu_count"},
+    [BANDWIDTH] = {{"hbm_bw|hbmBW"}, "hbm_gb_per_s"},
+    [MODEL] = {{"gpu_model|name", FIELD_TEXT}},
+    [CHIP_ID] = {{"gpu_chip_id|chip_id"}},
+    [MEMORY_PARTITION] = {{"memory_partition", FIELD_TEXT}},
+    [MEMORY_CLOCK] = {{"max_mclk|mclk"}},
+    [MEMORY_CHANNELS] = {{"num_hbm_channels"}},
+    {{"simd_per_cu|numSIMD"}, "simd_per_cu"},
+    {{"se_per_gpu|numSE"}, "se_count"},
+    {{"num_xcd"}, "xcd_count"},
+    {{"sqc_per_gpu|numSQC"}, "sqc_count"},
+    {{"pipes_per_gpu|numPipes"}, "pipe_count"},
+    {{"wave_size|waveSize"}, "wave_size"},
+    {{"max_waves_per_cu|maxWavesPerCU"}, "waves_per_cu"},
+    {{"lds_banks_per_cu|LDSBanks"}, "lds_banks"},
+    {{"total_l2_chan|totalL2Banks|L2Banks"}, "l2_channels"},
+    {{"max_sclk|sclk"}, "clock_mhz"},
 };
+
+enum { WANTED_COUNT = COUNT_OF(columns) };
 
 static bool is_header(const Fields *fields)
 {
-    return fields_include(fields, wanted[CONSTANT_ARCH].spellings) &&
-           fields_include(fields, wanted[CONSTANT_CU_COUNT].spellings);
+    return fields_include(fields, columns[ARCH].field.spellings) &&
+           fields_include(fields, columns[CU_COUNT].field.spellings);
 }
 
 static const HeaderTest header_test = {"gpu_", is_header};
@@ -61,14 +59,13 @@ static unsigned memory_partitions(Value mode)
 
 static bool arch_is(const Description *description, const char *prefix)
 {
-    const Value arch = description->machine.constants[CONSTANT_ARCH].value;
-    return arch.tag == VALUE_TEXT && span_starts_with(span_of(arch.text), prefix);
+    const char *arch = machine_architecture(&description->machine);
+    return arch && span_starts_with(span_of(arch), prefix);
 }
 
-static void set_if_missing(Description *description, ConstantId id, Value value)
+static void set_if_missing(Description *description, const char *constant, Value value)
 {
-    if (description->machine.constants[id].value.tag == VALUE_MISSING)
-        description_set(description, id, value);
+    if (!machine_find(&description->machine, constant)) description_set(description, constant, value);
 }
 
 static Value memory_channels(const Description *description, Value stated)
@@ -77,24 +74,23 @@ static Value memory_channels(const Description *description, Value stated)
     if (arch_is(description, "gfx94"))
         return value_integer(MI300_MEMORY_CHANNELS / MAX(description->memory_partitions, 1));
     const bool one_for_each_l2_channel = arch_is(description, "gfx908") || arch_is(description, "gfx90a");
-    return one_for_each_l2_channel ? description->machine.constants[CONSTANT_L2_CHANNELS].value
-                                   : value_missing();
+    return one_for_each_l2_channel ? machine_value(&description->machine, "l2_channels") : value_missing();
 }
 
 static void derive(Description *description, const Value *values)
 {
-    const Constant *constants = description->machine.constants;
-    if (arch_is(description, "gfx90")) set_if_missing(description, CONSTANT_XCD_COUNT, value_integer(1));
+    const Machine *machine = &description->machine;
+    if (arch_is(description, "gfx90")) set_if_missing(description, "xcd_count", value_integer(1));
     if (arch_is(description, "gfx94") || arch_is(description, "gfx950")) {
         const Value per_xcd = value_integer(L2_CHANNELS_PER_XCD);
-        const Value dies = value_divide(constants[CONSTANT_L2_CHANNELS].value, per_xcd);
-        if (dies.tag == VALUE_INTEGER) set_if_missing(description, CONSTANT_XCD_COUNT, dies);
-        set_if_missing(description, CONSTANT_L2_CHANNELS,
-                       value_multiply(constants[CONSTANT_XCD_COUNT].value, per_xcd));
+        const Value dies = value_divide(machine_value(machine, "l2_channels"), per_xcd);
+        if (dies.tag == VALUE_INTEGER) set_if_missing(description, "xcd_count", dies);
+        set_if_missing(description, "l2_channels",
+                       value_multiply(machine_value(machine, "xcd_count"), per_xcd));
     }
     const Value width = value_multiply(memory_channels(description, values[MEMORY_CHANNELS]),
                                        value_integer(BYTES_PER_MEMORY_CHANNEL));
-    set_if_missing(description, CONSTANT_HBM_GB_PER_S,
+    set_if_missing(description, "hbm_gb_per_s",
                    value_divide(value_multiply(values[MEMORY_CLOCK], width), value_integer(1000)));
 }
 
@@ -102,18 +98,18 @@ static void derive(Description *description, const Value *values)
  * LDS banks had not caught up with gfx950. */
 static void correct_assumptions(Description *description)
 {
-    Constant *constants = description->machine.constants;
+    const Machine *machine = &description->machine;
     if (arch_is(description, "gfx906") || arch_is(description, "gfx908")) {
-        const Value engines = constants[CONSTANT_SE_COUNT].value;
-        const Value per_engine = value_divide(constants[CONSTANT_CU_COUNT].value, engines);
-        constants[CONSTANT_SQC_COUNT] = (Constant){0};
+        const Value engines = machine_value(machine, "se_count");
+        const Value per_engine = value_divide(machine_value(machine, "cu_count"), engines);
+        description_unset(description, "sqc_count");
         if (value_is_number(per_engine))
             description_set(
-                description, CONSTANT_SQC_COUNT,
+                description, "sqc_count",
                 value_multiply(value_real(ceil(value_to_real(per_engine) / CUS_PER_OLD_SQC)), engines));
     }
     if (arch_is(description, "gfx950"))
-        description_set(description, CONSTANT_LDS_BANKS, value_integer(GFX950_LDS_BANKS));
+        description_set(description, "lds_banks", value_integer(GFX950_LDS_BANKS));
 }
 
 /* Missing where the rows differ, since nothing says which of them describes the profile's machine. */
@@ -135,13 +131,13 @@ static Machine describe(const NamedCsv *csv, const Input *input)
     Value values[WANTED_COUNT];
     for (size_t i = 0; i < WANTED_COUNT; i++) values[i] = shared_value(csv, i, input);
     /* Some versions write the memory's clock where its bandwidth belongs. */
-    if (value_compare(values[CONSTANT_HBM_GB_PER_S], values[MEMORY_CLOCK]) == 0)
-        values[CONSTANT_HBM_GB_PER_S] = value_missing();
+    if (value_compare(values[BANDWIDTH], values[MEMORY_CLOCK]) == 0) values[BANDWIDTH] = value_missing();
     Description description = {input, origin_line(&csv->origin, 0),
                                .product = values[MODEL].tag == VALUE_TEXT ? values[MODEL].text : NULL,
                                .chip_id = values[CHIP_ID],
                                .memory_partitions = memory_partitions(values[MEMORY_PARTITION])};
-    for (ConstantId id = 0; id <= CONSTANT_HBM_GB_PER_S; id++) description_set(&description, id, values[id]);
+    for (size_t i = 0; i < WANTED_COUNT; i++)
+        if (columns[i].constant) description_set(&description, columns[i].constant, values[i]);
     derive(&description, values);
     correct_assumptions(&description);
     return description_check(&description);
@@ -149,6 +145,8 @@ static Machine describe(const NamedCsv *csv, const Input *input)
 
 static bool read_sysinfo(const Input *input, Task *task)
 {
+    WantedField wanted[WANTED_COUNT];
+    for (size_t i = 0; i < WANTED_COUNT; i++) wanted[i] = columns[i].field;
     return description_read(&(NamedCsvForm){&header_test, wanted, WANTED_COUNT}, describe, input, task);
 }
 

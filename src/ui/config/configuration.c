@@ -6,7 +6,7 @@
 #include <countertop/formula/own_metrics.h>
 #include <countertop/view/view.h>
 
-#define METRICS_EXTENSION ".txt"
+#define CATALOG_EXTENSION ".txt"
 
 /* NULL after a failure, which becomes a fault. */
 static const char *read_file(const Configuration *configuration, StringPool *strings, const char *path)
@@ -20,18 +20,19 @@ static const char *read_file(const Configuration *configuration, StringPool *str
     return content;
 }
 
-static void read_metric_files(const Configuration *configuration, const Engine *engine)
+static void read_catalog_files(const Configuration *configuration, const Engine *engine, const char *name,
+                               void (*add)(const Engine *, const CatalogFile *, size_t, Notices *))
 {
-    const char *folder = configuration_path(engine->strings, "metrics");
+    const char *folder = configuration_path(engine->strings, name);
     NameArray names = {0};
-    user_files_list(engine->strings, folder, METRICS_EXTENSION, &names);
-    ARRAY(MetricFile) files = {0};
+    user_files_list(engine->strings, folder, CATALOG_EXTENSION, &names);
+    ARRAY(CatalogFile) files = {0};
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = strings_printf(engine->strings, "%s/%s" METRICS_EXTENSION, folder, names.items[i]);
+        const char *path = strings_printf(engine->strings, "%s/%s" CATALOG_EXTENSION, folder, names.items[i]);
         const char *text = read_file(configuration, engine->strings, path);
-        if (text) ARRAY_PUSH(&files, (MetricFile){path, text});
+        if (text) ARRAY_PUSH(&files, (CatalogFile){path, text});
     }
-    engine_add_metrics(engine, files.items, files.count, configuration->faults);
+    add(engine, files.items, files.count, configuration->faults);
     free(files.items);
     free(names.items);
 }
@@ -70,7 +71,8 @@ void configuration_read(Configuration *configuration, const Engine *engine)
 {
     StringPool *strings = engine->strings;
     *configuration = (Configuration){configuration_path(strings, "config"), .faults = notices_new(strings)};
-    read_metric_files(configuration, engine);
+    read_catalog_files(configuration, engine, "machines", engine_add_machines);
+    read_catalog_files(configuration, engine, "metrics", engine_add_metrics);
     const char *text =
         user_file_exists(configuration->path) ? read_file(configuration, strings, configuration->path) : NULL;
     Span rest = span_of(text ? text : "");
