@@ -94,6 +94,20 @@ size_t host_memory_limit(void)
     return least;
 }
 
+size_t host_raise_open_file_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const bool raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
+    return raised ? limit.rlim_max : limit.rlim_cur;
+}
+
+const char *host_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && folder[0] ? folder : "/tmp";
+}
+
 int64_t host_clock(void)
 {
     struct timespec now;

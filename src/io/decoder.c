@@ -1,8 +1,10 @@
-#include <countertop/io/decoder.h>
+#include "decoder.h"
 
 #include <countertop/base/memory.h>
 #include <countertop/base/utf8.h>
-#include <countertop/io/spacing.h>
+
+#include <errno.h>
+#include <iconv.h>
 
 #if COUNTERTOP_WITH_ZLIB
 #define ZLIB_CONST
@@ -14,21 +16,27 @@
 #endif
 
 #define SALVAGE(command) "; to read what is there, which may be wrong, run " command " FILE | countertop -"
+#define ZSTD_FRAME "\x28\xB5\x2F\xFD"
+#define ZSTD_CUT "its zstd data ends early, so it cannot be verified" SALVAGE("zstdcat")
 #define UTF16_CUT "it ends within a UTF-16 character" SALVAGE("iconv -c -f UTF-16")
+
+/* Profiles shrink by tens of times, or hundreds where long names repeat. gzip cannot pass 1,032. */
+enum { MOST_GZIP_EXPANSION = 500, MOST_EXPANSION = 5000 };
 
 typedef struct Codec {
     const char *name;
     const char *magic;
-    const char *cut;      /* what to say of input that ends where it may not */
+    const char *cut; /* the error for input that ends too early */
+    unsigned most_expansion;
     void *(*start)(void); /* NULL where the build leaves the codec out */
-    const char *(*run)(Decoder *decoder, Decoding *step);
+    const char *(*step)(Decoder *decoder, Decoding *step);
     void (*finish)(void *state);
 } Codec;
 
 struct Decoder {
     const Codec *codec;
     void *state;
-    bool at_rest; /* the input may end here */
+    bool may_end; /* the input so far is whole */
 };
 
 #if COUNTERTOP_WITH_ZLIB
@@ -40,14 +48,14 @@ static void *gzip_start(void)
     return stream;
 }
 
-static const char *gzip_run(Decoder *decoder, Decoding *step)
+static const char *gzip_step(Decoder *decoder, Decoding *step)
 {
     z_stream *stream = decoder->state;
     /* Zeros may pad the last member. */
-    while (decoder->at_rest && step->consumed < step->input.length &&
+    while (decoder->may_end && step->consumed < step->input.length &&
            step->input.bytes[step->consumed] == '\0')
         step->consumed++;
-    if (decoder->at_rest && (step->input.length == 0 || step->consumed > 0)) return NULL;
+    if (decoder->may_end && (step->input.length == 0 || step->consumed > 0)) return NULL;
     stream->next_in = (const Bytef *)step->input.bytes;
     stream->avail_in = (uInt)step->input.length;
     stream->next_out = (Bytef *)step->output;
@@ -56,8 +64,8 @@ static const char *gzip_run(Decoder *decoder, Decoding *step)
     if (status == Z_MEM_ERROR) memory_exhausted();
     step->consumed = step->input.length - stream->avail_in;
     step->produced = step->capacity - stream->avail_out;
-    decoder->at_rest = status == Z_STREAM_END;
-    if (decoder->at_rest) inflateReset(stream); /* another member may follow */
+    decoder->may_end = status == Z_STREAM_END;
+    if (decoder->may_end) inflateReset(stream); /* another member may follow */
     return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR
                ? NULL
                : "its gzip data is damaged" SALVAGE("zcat");
@@ -68,7 +76,7 @@ static void gzip_finish(void *state)
     inflateEnd(state);
     free(state);
 }
-#define GZIP_FUNCTIONS gzip_start, gzip_run, gzip_finish
+#define GZIP_FUNCTIONS gzip_start, gzip_step, gzip_finish
 #else
 #define GZIP_FUNCTIONS NULL, NULL, NULL
 #endif
@@ -81,14 +89,20 @@ static void *zstd_start(void)
     return stream;
 }
 
-static const char *zstd_run(Decoder *decoder, Decoding *step)
+static const char *zstd_step(Decoder *decoder, Decoding *step)
 {
+    enum { DESCRIPTOR = 4, HAS_CHECKSUM = 1 << 2 }; /* in a frame's header: RFC 8878, section 3.1.1.1.1 */
+    if (decoder->may_end && step->input.length > DESCRIPTOR &&
+        memcmp(step->input.bytes, ZSTD_FRAME, DESCRIPTOR) == 0 &&
+        !(step->input.bytes[DESCRIPTOR] & HAS_CHECKSUM))
+        step->notice =
+            "its zstd data has no checksum, so damage to it would go unseen; the zstd command writes one";
     ZSTD_inBuffer input = {step->input.bytes, step->input.length, 0};
     ZSTD_outBuffer output = {step->output, step->capacity, 0};
     const size_t status = ZSTD_decompressStream(decoder->state, &output, &input);
     step->consumed = input.pos;
     step->produced = output.pos;
-    if (input.pos > 0 || output.pos > 0) decoder->at_rest = status == 0;
+    if (input.pos > 0 || output.pos > 0) decoder->may_end = status == 0;
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) memory_exhausted();
     if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
         return "its zstd window is over the limit of 128 MiB; pipe it through zstd -dc --long=31";
@@ -99,101 +113,123 @@ static void zstd_finish(void *state)
 {
     ZSTD_freeDStream(state);
 }
-#define ZSTD_FUNCTIONS zstd_start, zstd_run, zstd_finish
+#define ZSTD_FUNCTIONS zstd_start, zstd_step, zstd_finish
 #else
 #define ZSTD_FUNCTIONS NULL, NULL, NULL
 #endif
 
-/* iconv would load this conversion from a file, which a static program cannot count on. */
+/* glibc has UCS-2 built in. It would load UTF-16 from a file, which the static program cannot count on. */
 typedef struct Utf16 {
-    size_t high_byte; /* of each unit: 0 or 1 */
+    iconv_t converter;
+    size_t high_byte; /* of each two: 0 or 1 */
     bool has_begun;
 } Utf16;
 
-static void *utf16_start(void)
+static void *utf16_start(const char *encoding, size_t high_byte)
 {
-    return memory_zeroed(1, sizeof(Utf16));
+    const Utf16 state = {iconv_open("UTF-8", encoding), high_byte};
+    if ((intptr_t)state.converter == -1) memory_exhausted();
+    return memory_copy(&state, 1, sizeof state);
 }
 
-static uint32_t utf16_unit(const Utf16 *state, const char *bytes)
+static void *little_endian_start(void)
 {
-    return (uint32_t)(uint8_t)bytes[state->high_byte] << 8 | (uint8_t)bytes[1 - state->high_byte];
+    return utf16_start("UCS-2LE", 1);
 }
 
-static const char *utf16_run(Decoder *decoder, Decoding *step)
+static void *big_endian_start(void)
 {
-    enum { HIGH = 0xD800, LOW = 0xDC00, KIND = 0xFC00, LONGEST = 4, MARK = 0xFEFF };
-    Utf16 *state = decoder->state;
-    if (!state->has_begun && step->input.length >= 2) {
-        *state = (Utf16){step->input.bytes[0] == '\xFF' || step->input.bytes[1] == '\0', true};
-        step->consumed = utf16_unit(state, step->input.bytes) == MARK ? 2 : 0;
-    }
-    Text text = {0};
-    bool sound = true;
-    while (sound && step->consumed + 2 <= step->input.length && text.length + LONGEST <= step->capacity) {
-        const char *bytes = step->input.bytes + step->consumed;
-        const uint32_t unit = utf16_unit(state, bytes);
-        const bool is_pair = (unit & KIND) == HIGH;
-        if (is_pair && step->consumed + 4 > step->input.length) break;
-        const uint32_t last = is_pair ? utf16_unit(state, bytes + 2) : unit;
-        sound = ((last & KIND) == LOW) == is_pair;
-        if (sound) utf8_append(&text, is_pair ? 0x10000 + ((unit - HIGH) << 10) + (last - LOW) : unit);
-        step->consumed += is_pair ? 4 : 2;
-    }
-    if (text.length > 0) memcpy(step->output, text.bytes, text.length);
-    step->produced = text.length;
-    text_done(&text);
-    decoder->at_rest = step->consumed == step->input.length;
-    return sound ? NULL : "it starts as UTF-16 text, but does not go on so";
+    return utf16_start("UCS-2BE", 0);
 }
 
-static const char *tabs_run(Decoder *decoder, Decoding *step)
+/* UCS-2 is UTF-16 without surrogate pairs, so iconv stops at a character such as an emoji. */
+static const char *take_surrogate_pair(const Utf16 *state, Decoding *step)
 {
-    spacing_run(decoder->state, step);
+    enum { PAIR_BYTES = 4, HIGH = 0xD800, LOW = 0xDC00, EACH = 0x400 };
+    const uint8_t *bytes = (const uint8_t *)step->input.bytes;
+    if (step->input.length < PAIR_BYTES || step->capacity < PAIR_BYTES) return NULL;
+    const uint32_t high = bytes[state->high_byte] * 256U + bytes[1 - state->high_byte] - HIGH;
+    const uint32_t low = bytes[2 + state->high_byte] * 256U + bytes[3 - state->high_byte] - LOW;
+    if (high >= EACH || low >= EACH) return "it starts as UTF-16 text, but does not go on so";
+    Text character = {0};
+    utf8_append(&character, 0x10000 + high * EACH + low);
+    memcpy(step->output, character.bytes, character.length);
+    text_done(&character);
+    step->consumed = step->produced = PAIR_BYTES;
     return NULL;
 }
 
-Decoder *spacing_decoder_new(size_t least_gap)
+static const char *utf16_step(Decoder *decoder, Decoding *step)
 {
-    static const Codec codec = {.run = tabs_run, .finish = free};
-    Spacing *spacing = memory_copy(&(Spacing){least_gap}, 1, sizeof *spacing);
+    Utf16 *state = decoder->state;
+    if (!state->has_begun) {
+        state->has_begun = true;
+        step->consumed = strlen(decoder->codec->magic); /* the byte-order mark is no text */
+        return NULL;
+    }
+    union {
+        const char *bytes;
+        char *cursor;
+    } input = {step->input.bytes}; /* iconv takes no const */
+    char *output = step->output;
+    size_t unread = step->input.length;
+    size_t room = step->capacity;
+    const bool stopped =
+        iconv(state->converter, &input.cursor, &unread, &output, &room) == (size_t)-1 && errno == EILSEQ;
+    step->consumed = step->input.length - unread;
+    step->produced = step->capacity - room;
+    decoder->may_end = unread == 0;
+    return stopped && step->consumed == 0 ? take_surrogate_pair(state, step) : NULL;
+}
+
+static void utf16_finish(void *state)
+{
+    iconv_close(((Utf16 *)state)->converter);
+    free(state);
+}
+
+static const char *spacing_step(Decoder *decoder, Decoding *step)
+{
+    Span rest = step->input;
+    step->produced = spacing_convert(decoder->state, &rest, step->output, step->capacity);
+    step->consumed = step->input.length - rest.length;
+    return NULL;
+}
+
+Decoder *decoder_for_spacing(SpacingRule rule)
+{
+    static const Codec codec = {.most_expansion = MOST_EXPANSION, .step = spacing_step, .finish = free};
+    Spacing *spacing = memory_copy(&(Spacing){rule}, 1, sizeof *spacing);
     return memory_copy(&(Decoder){&codec, spacing, true}, 1, sizeof(Decoder));
 }
 
 static const Codec codecs[] = {
     {"gzip", "\x1F\x8B", "its gzip data ends early, so it cannot be verified" SALVAGE("zcat"),
-     GZIP_FUNCTIONS},
-    {"zstd", "\x28\xB5\x2F\xFD", "its zstd data ends early, so it cannot be verified" SALVAGE("zstdcat"),
-     ZSTD_FUNCTIONS},
-    {"UTF-16", "\xFF\xFE", UTF16_CUT, utf16_start, utf16_run, free},
-    {"UTF-16", "\xFE\xFF", UTF16_CUT, utf16_start, utf16_run, free},
+     MOST_GZIP_EXPANSION, GZIP_FUNCTIONS},
+    {"zstd", ZSTD_FRAME, ZSTD_CUT, MOST_EXPANSION, ZSTD_FUNCTIONS},
+    /* pzstd starts with a skippable frame. */
+    {"zstd", "\x50\x2A\x4D\x18", ZSTD_CUT, MOST_EXPANSION, ZSTD_FUNCTIONS},
+    {"UTF-16", "\xFF\xFE", UTF16_CUT, MOST_EXPANSION, little_endian_start, utf16_step, utf16_finish},
+    {"UTF-16", "\xFE\xFF", UTF16_CUT, MOST_EXPANSION, big_endian_start, utf16_step, utf16_finish},
 };
-
-static bool is_ascii_text(char c)
-{
-    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
-}
-
-/* Two such characters, each beside a zero. */
-static bool is_unmarked_utf16(Span magic)
-{
-    const size_t high = magic.length >= 4 && magic.bytes[1] == '\0';
-    return magic.length >= 4 && magic.bytes[high] == '\0' && magic.bytes[2 + high] == '\0' &&
-           is_ascii_text(magic.bytes[1 - high]) && is_ascii_text(magic.bytes[3 - high]);
-}
 
 bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error)
 {
     *decoder = NULL;
-    if (is_unmarked_utf16(magic)) magic = span_of("\xFF\xFE");
     for (const Codec *codec = codecs; codec < codecs + COUNT_OF(codecs); codec++) {
-        if (!span_starts_with(magic, codec->magic)) continue;
-        void *state = codec->start ? codec->start() : NULL;
-        if (!state) return error_input(error, file, 0, "it is %s, which this build cannot read", codec->name);
-        *decoder = memory_copy(&(Decoder){codec, state, false}, 1, sizeof **decoder);
+        const Span own = span_of(codec->magic);
+        if (!span_equals((Span){magic.bytes, MIN(magic.length, own.length)}, own)) continue;
+        if (!codec->start)
+            return error_input(error, file, 0, "it is %s, which this build cannot read", codec->name);
+        *decoder = memory_copy(&(Decoder){codec, codec->start(), true}, 1, sizeof **decoder);
         break;
     }
     return true;
+}
+
+unsigned decoder_most_expansion(const Decoder *decoder)
+{
+    return decoder->codec->most_expansion;
 }
 
 void decoder_delete(Decoder *decoder)
@@ -202,9 +238,9 @@ void decoder_delete(Decoder *decoder)
     free(decoder);
 }
 
-const char *decoder_run(Decoder *decoder, Decoding *step)
+const char *decoder_step(Decoder *decoder, Decoding *step)
 {
-    const char *fault = decoder->codec->run(decoder, step);
+    const char *fault = decoder->codec->step(decoder, step);
     const bool has_ended = step->consumed == 0 && step->produced == 0;
-    return !fault && has_ended && !decoder->at_rest ? decoder->codec->cut : fault;
+    return !fault && has_ended && !decoder->may_end ? decoder->codec->cut : fault;
 }

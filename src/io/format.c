@@ -7,7 +7,7 @@ bool input_open_bytes(Input *input, Task *task, const char *path)
 {
     input->path =
         strings_intern_text(input->engine->strings, strcmp(path, "-") == 0 ? "standard input" : path);
-    input->bytes = bytes_open(task, path, input->path);
+    input->bytes = bytes_open(task, path, input->path, input->notices);
     return input->bytes != NULL;
 }
 

@@ -7,13 +7,14 @@ enum { SAMPLED_LINES = 200, WIDE_GAP = 2 };
 static bool is_within_a_name(const Spacing *spacing, char next)
 {
     const Span word = {spacing->word, MIN(spacing->word_length, sizeof spacing->word)};
-    return spacing->depth > 0 || spacing->last == ',' || span_is(word, "void") || span_is(word, "Agent") ||
+    return spacing->depth > 0 || spacing->last == ',' || span_is(word, "void") ||
+           span_is_among(word, spacing->rule.prefixes) ||
            ((next == '(' || next == '[') && !is_digit(word.bytes[0]));
 }
 
 static char end_gap(Spacing *spacing, char next)
 {
-    const bool stays = spacing->gap == 1 && (spacing->least_gap > 1 || is_within_a_name(spacing, next));
+    const bool stays = spacing->gap == 1 && (spacing->rule.least_gap > 1 || is_within_a_name(spacing, next));
     spacing->gap = spacing->word_length = 0;
     if (!stays) spacing->depth = 0;
     return stays ? ' ' : '\t';
@@ -29,25 +30,29 @@ static void note_character(Spacing *spacing, char c)
     spacing->last = c;
 }
 
-void spacing_run(Spacing *spacing, Decoding *step)
+size_t spacing_convert(Spacing *spacing, Span *input, char *output, size_t capacity)
 {
-    while (step->consumed < step->input.length && step->produced + 2 <= step->capacity) {
-        const char c = step->input.bytes[step->consumed++];
+    size_t consumed = 0;
+    size_t produced = 0;
+    while (consumed < input->length && produced + 2 <= capacity) {
+        const char c = input->bytes[consumed++];
         if (c == '\n' || c == '\r') {
-            *spacing = (Spacing){spacing->least_gap};
-            step->output[step->produced++] = c;
+            *spacing = (Spacing){spacing->rule};
+            output[produced++] = c;
         } else if (!spacing->is_quoted && (c == ' ' || c == '\t' || (c == '#' && !spacing->has_begun))) {
             if (spacing->word_length > 0) spacing->gap += c == '\t' ? WIDE_GAP : 1;
         } else {
-            if (spacing->gap > 0) step->output[step->produced++] = end_gap(spacing, c);
-            step->output[step->produced++] = c;
+            if (spacing->gap > 0) output[produced++] = end_gap(spacing, c);
+            output[produced++] = c;
             note_character(spacing, c);
         }
         spacing->has_begun = true;
     }
+    *input = span_after(*input, consumed);
+    return produced;
 }
 
-/* Gives how many lines have the width that it sets. */
+/* Sets the width, and gives the number of lines that have it. */
 static size_t find_width(Respaced *respaced)
 {
     size_t widths[SAMPLED_LINES];
@@ -72,19 +77,19 @@ static size_t find_width(Respaced *respaced)
     return most;
 }
 
-static Respaced respace_by(Span text, size_t least_gap)
+static Respaced respace_by(Span text, SpacingRule rule)
 {
-    Respaced respaced = {least_gap};
+    Respaced respaced = {rule};
     text_repeat(&respaced.text, ' ', text.length + 2);
-    Decoding step = {text, respaced.text.bytes, respaced.text.length};
-    spacing_run(&(Spacing){least_gap}, &step);
-    text_splice(&respaced.text, step.produced, respaced.text.length - step.produced, span_of(""));
+    const size_t length = spacing_convert(&(Spacing){rule}, &text, respaced.text.bytes, respaced.text.length);
+    text_splice(&respaced.text, length, respaced.text.length - length, span_of(""));
     return respaced;
 }
 
-Respaced respace(Span text)
+Respaced respace(Span text, const char *prefixes)
 {
-    Respaced tries[] = {respace_by(text, 1), respace_by(text, WIDE_GAP)};
+    Respaced tries[] = {respace_by(text, (SpacingRule){1, prefixes}),
+                        respace_by(text, (SpacingRule){WIDE_GAP, prefixes})};
     const size_t best = find_width(&tries[1]) > find_width(&tries[0]);
     text_done(&tries[!best].text);
     return tries[best];

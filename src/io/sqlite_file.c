@@ -1,176 +1,146 @@
 #include <countertop/io/sqlite_file.h>
 
+#include <countertop/base/drafts.h>
+#include <countertop/base/host.h>
 #include <countertop/io/csv/cells.h>
 
 #if COUNTERTOP_WITH_SQLITE
 #include <errno.h>
+#include <inttypes.h>
 #include <sqlite3.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { STEPS_BETWEEN_LOOKS = 10000, LONGEST_PATH = 64, NUMBER_PADDING = 8 };
+enum { STEPS_BETWEEN_CHECKS = 10000, BUFFER_BYTES = 256 * 1024, NUMBER_PADDING = 8 };
 
 struct Database {
     const Input *input;
     Task *task;
     sqlite3 *handle;
-    sqlite3_vfs system; /* the file system in which SQLite finds the input, and nothing else */
-    char system_name[LONGEST_PATH];
-    uint64_t size;
-    uint64_t bytes_read;
+    uint64_t page_count;
     size_t query_count;
-    bool read_failed; /* and the task has the reason */
     CellReader cells;
     Text padded;
 };
 
-typedef struct File {
-    sqlite3_file base;
-    Database *database;
-} File;
-
-static int file_read(sqlite3_file *file, void *buffer, int length, sqlite3_int64 offset)
+/* False, with the task's error set, once the task is cancelled or the input is refused. */
+static bool may_go_on(const Database *database)
 {
-    Database *database = ((File *)file)->database;
-    Task *task = database->task;
-    size_t got = 0;
-    if (!bytes_read(database->input->bytes, task, (uint64_t)offset, buffer, (size_t)length, &got)) {
-        database->read_failed = true;
-        return SQLITE_IOERR_READ;
-    }
-    database->bytes_read += got;
-    if (task->control)
-        task->control->percent = (unsigned)MIN(database->bytes_read * 100 / database->size, 99);
-    memset((char *)buffer + got, 0, (size_t)length - got);
-    return got == (size_t)length ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
+    return task_continues(database->task) &&
+           bytes_check_accepted(database->input->bytes, &database->task->error);
 }
 
-static int file_size(sqlite3_file *file, sqlite3_int64 *size)
+/* Gives true to make SQLite stop. */
+static int report_progress(void *context)
 {
-    *size = (sqlite3_int64)((File *)file)->database->size;
-    return SQLITE_OK;
-}
-
-static int file_close(sqlite3_file *file)
-{
-    (void)file;
-    return SQLITE_OK;
-}
-
-static int file_lock(sqlite3_file *file, int level)
-{
-    (void)file, (void)level;
-    return SQLITE_OK;
-}
-
-static int file_control(sqlite3_file *file, int operation, void *argument)
-{
-    (void)file, (void)operation, (void)argument;
-    return SQLITE_NOTFOUND;
-}
-
-/* For an immutable file SQLite seeks no journal, and calls none of the methods that write. */
-static int file_characteristics(sqlite3_file *file)
-{
-    (void)file;
-    return SQLITE_IOCAP_IMMUTABLE;
-}
-
-static int system_open(sqlite3_vfs *system, const char *name, sqlite3_file *file, int flags, int *granted)
-{
-    static const sqlite3_io_methods methods = {.iVersion = 1,
-                                               .xClose = file_close,
-                                               .xRead = file_read,
-                                               .xFileSize = file_size,
-                                               .xLock = file_lock,
-                                               .xUnlock = file_lock,
-                                               .xFileControl = file_control,
-                                               .xDeviceCharacteristics = file_characteristics};
-    (void)name;
-    *(File *)file = (File){{(flags & SQLITE_OPEN_MAIN_DB) ? &methods : NULL}, system->pAppData};
-    if (granted) *granted = SQLITE_OPEN_READONLY;
-    return file->pMethods ? SQLITE_OK : SQLITE_CANTOPEN;
-}
-
-static int system_access(sqlite3_vfs *system, const char *name, int flags, int *exists)
-{
-    (void)system, (void)name, (void)flags;
-    *exists = false;
-    return SQLITE_OK;
-}
-
-static int system_full_path(sqlite3_vfs *system, const char *name, int room, char *path)
-{
-    (void)system;
-    sqlite3_snprintf(room, path, "%s", name);
-    return SQLITE_OK;
-}
-
-static int is_cancelled(void *task)
-{
-    return !task_continues(task);
+    const Database *database = context;
+    int pages_read = 0;
+    sqlite3_db_status(database->handle, SQLITE_DBSTATUS_CACHE_MISS, &pages_read, &(int){0}, false);
+    if (database->task->control)
+        database->task->control->percent =
+            (unsigned)MIN((uint64_t)pages_read * 100 / MAX(database->page_count, 1), 99);
+    return !may_go_on(database);
 }
 
 static bool fail(const Database *database)
 {
     Task *task = database->task;
-    if (database->read_failed || !task_continues(task)) return false;
     const int code = sqlite3_errcode(database->handle);
-    /* SQLite also says so where a damaged record claims gigabytes, without asking the system for them. */
-    if (code == SQLITE_NOMEM) {
-        memory_check_errno();
+    if (code == SQLITE_NOMEM) memory_check_errno();
+    if (!may_go_on(database) || !bytes_check_unchanged(database->input->bytes, &task->error)) return false;
+    /* SQLite also reports a lack of memory where a damaged record claims gigabytes, without asking for them.
+     */
+    if (code == SQLITE_NOMEM)
         return error_input(&task->error, database->input->path, 0,
                            "the database is damaged (a record has an impossible size)");
-    }
     return error_input(&task->error, database->input->path, 0, "the database %s (%s)",
                        code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? "is damaged or cut short"
                                                                        : "cannot be read",
                        sqlite3_errmsg(database->handle));
 }
 
-/* Clocks and chance stay those of the real file system. */
-static void register_system(Database *database, const sqlite3_vfs *real)
+/* SQLite takes no lock on an immutable file, and neither reads nor makes a journal beside it. */
+static bool open_path(Database *database, const char *path)
 {
-    sqlite3_snprintf(LONGEST_PATH, database->system_name, "countertop-%p", (void *)database);
-    database->system = (sqlite3_vfs){.iVersion = 1,
-                                     .szOsFile = sizeof(File),
-                                     .mxPathname = LONGEST_PATH,
-                                     .zName = database->system_name,
-                                     .pAppData = database,
-                                     .xOpen = system_open,
-                                     .xAccess = system_access,
-                                     .xFullPathname = system_full_path,
-                                     .xRandomness = real->xRandomness,
-                                     .xSleep = real->xSleep,
-                                     .xCurrentTime = real->xCurrentTime};
-    sqlite3_vfs_register(&database->system, false);
+    Text uri = {0};
+    text_add(&uri, path[0] == '/' ? "file:" : "file:./"); /* or a file called :memory: would not be one */
+    for (; *path; path++) text_printf(&uri, "%%%02X", (unsigned char)*path);
+    text_add(&uri, "?mode=ro&immutable=1");
+    sqlite3_close(database->handle);
+    errno = 0;
+    const int status = sqlite3_open_v2(text_string(&uri), &database->handle,
+                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    text_done(&uri);
+    return status == SQLITE_OK;
+}
+
+/* Takes over the file. */
+static bool copy_input(const Input *input, Task *task, int file)
+{
+    FILE *copy = fdopen(file, "w");
+    if (!copy) memory_exhausted();
+    char *buffer = memory_new(BUFFER_BYTES, 1);
+    bool done = true;
+    size_t got = 1;
+    for (uint64_t offset = 0; done && got > 0; offset += got)
+        done = task_continues(task) &&
+               bytes_read_once(input->bytes, task, offset, buffer, BUFFER_BYTES, &got) &&
+               (fwrite(buffer, 1, got, copy) == got ||
+                error_system(&task->error, input->path, "write its temporary copy"));
+    if (fclose(copy) != 0 && done) done = error_system(&task->error, input->path, "write its temporary copy");
+    free(buffer);
+    return done;
+}
+
+/* SQLite needs a path, which a pipe or decompressed data lacks. The copy has one until SQLite has opened it.
+ */
+static bool open_copy(Database *database)
+{
+    Text path = {0};
+    text_printf(&path, "%s/countertop-%d-%d-%" PRId64, host_temporary_folder(), getpid(),
+                (int)syscall(SYS_gettid), host_clock());
+    const int file = draft_create(path.bytes, S_IRUSR | S_IWUSR);
+    const bool done = file < 0 ? error_system(&database->task->error, database->input->path,
+                                              "make a temporary file in $TMPDIR or /tmp")
+                               : copy_input(database->input, database->task, file) &&
+                                     (open_path(database, path.bytes) || fail(database));
+    if (file >= 0) unlink(path.bytes);
+    draft_forget(path.bytes);
+    text_done(&path);
+    return done;
+}
+
+static int take_page_count(void *database, int count, char **cells, char **names)
+{
+    (void)count, (void)names;
+    ((Database *)database)->page_count = strtoull(cells[0], NULL, 10);
+    return 0;
 }
 
 Database *database_open(const Input *input, Task *task)
 {
-    uint64_t size = 0;
-    if (!bytes_measure(input->bytes, task, &size)) return NULL;
-    const sqlite3_vfs *real = sqlite3_vfs_find(NULL);
-    if (!real) memory_exhausted();
+    static const char start[] =
+        "PRAGMA temp_store = MEMORY; SELECT 1 FROM sqlite_master LIMIT 0; PRAGMA page_count";
     Database *database = memory_new(1, sizeof *database);
-    *database = (Database){input, task, .size = MAX(size, 1), .cells = {input->engine->strings}};
-    register_system(database, real);
-    errno = 0;
-    if (sqlite3_open_v2("input", &database->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
-                        database->system_name) != SQLITE_OK ||
-        sqlite3_exec(database->handle, "PRAGMA temp_store = MEMORY; SELECT 1 FROM sqlite_master LIMIT 1",
-                     NULL, NULL, NULL) != SQLITE_OK) {
-        fail(database);
-        database_close(database);
-        return NULL;
+    *database = (Database){input, task, .cells = {input->engine->strings}};
+    /* SQLite cannot open a path of over 512 bytes, so such a file is copied too. */
+    const char *path = bytes_path(input->bytes);
+    if (((path && open_path(database, path)) || open_copy(database)) &&
+        (sqlite3_exec(database->handle, start, take_page_count, database, NULL) == SQLITE_OK ||
+         fail(database))) {
+        sqlite3_progress_handler(database->handle, STEPS_BETWEEN_CHECKS, report_progress, database);
+        return database;
     }
-    sqlite3_progress_handler(database->handle, STEPS_BETWEEN_LOOKS, is_cancelled, task);
-    return database;
+    database_close(database);
+    return NULL;
 }
 
 void database_close(Database *database)
 {
     if (!database) return;
     sqlite3_close(database->handle);
-    sqlite3_vfs_unregister(&database->system);
     cell_reader_done(&database->cells);
     text_done(&database->padded);
     free(database);
@@ -225,7 +195,7 @@ bool database_query(Database *database, const DatabaseQuery *query)
 {
     const Input *input = database->input;
     sqlite3_stmt *statement = NULL;
-    if (!task_continues(database->task) ||
+    if (!may_go_on(database) ||
         sqlite3_prepare_v2(database->handle, query->sql, -1, &statement, NULL) != SQLITE_OK)
         return fail(database);
     const int width = (int)query->width;
@@ -251,7 +221,7 @@ bool database_query(Database *database, const DatabaseQuery *query)
     sqlite3_finalize(statement);
     free(misfits);
     free(row);
-    return done && bytes_check_unchanged(input->bytes, &database->task->error);
+    return done && may_go_on(database) && bytes_check_unchanged(input->bytes, &database->task->error);
 }
 #else
 Database *database_open(const Input *input, Task *task)

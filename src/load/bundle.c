@@ -155,9 +155,9 @@ static bool read_file(Progress *progress, const File *file, Task *task)
     progress->has_snapshots = false;
     bool done = input_open(&input, task, file->path);
     const bool spares = done && reader->shelf;
-    if (spares) bytes_spare(input.bytes, reader->shelf);
+    if (spares) bytes_ration_files(input.bytes, reader->shelf);
     done = done && (!input.is_live || hand_over_early(progress, task)) && read_input(progress, &input, task);
-    if (spares) bytes_rest(input.bytes);
+    if (spares) bytes_close_files(input.bytes);
     input_close(&input);
     notices_release(input.time_notices);
     notices_release(input.notices);

@@ -2,12 +2,10 @@
 #include "loader.h"
 #include "stack.h"
 
+#include <countertop/base/host.h>
 #include <countertop/model/dispatches.h>
 
-#include <sys/resource.h>
 #include <sys/stat.h>
-
-enum { MOST_KEPT_OPEN = 128 };
 
 static uint32_t find_machines(const Loader *loader, const char *scope)
 {
@@ -329,9 +327,7 @@ static void leave_out_output(Loader *loader)
 /* A compressed file takes two, and reading again starts before the earlier ones are closed. */
 static size_t most_kept_open(void)
 {
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return MIN(limit.rlim_cur / 8, MOST_KEPT_OPEN);
+    return host_raise_open_file_limit() / 8;
 }
 
 static bool load_each(const LoadRequest *request, Task *task)
@@ -343,7 +339,7 @@ static bool load_each(const LoadRequest *request, Task *task)
     bool done =
         files_list(request, task, &loader.files) && files_apply_choices(request, &loader.files, &task->error);
     if (done && request->output) leave_out_output(&loader);
-    if (loader.files.count > most_kept_open()) loader.reader.shelf = bytes_new_shelf();
+    if (loader.files.count > most_kept_open()) loader.reader.shelf = bytes_new_shared_spool();
     done = done && list_bundles(&loader, task) && load_bundles(&loader, task) &&
            (loader.profile_count > 0 || refuse_all(&loader, &task->error));
     loader_done(&loader);

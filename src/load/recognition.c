@@ -83,6 +83,15 @@ bool input_open(Input *input, Task *task, const char *path)
     return input_read_head(input, task, HEAD_BYTES);
 }
 
+static const char *number_prefixes(StringPool *strings)
+{
+    const char *words = "";
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->number_prefix)
+            words = strings_printf(strings, "%s %s", words, formats[i]->number_prefix);
+    return words;
+}
+
 bool input_recognise(Input *input, const Format **format, Error *error)
 {
     *format = format_for(input);
@@ -91,14 +100,14 @@ bool input_recognise(Input *input, const Format **format, Error *error)
         return error_input(
             error, input->path, 1,
             "source code or prose; to open a profiler's output that it holds, save that alone");
-    const Respaced respaced = respace(text_span(&input->buffer));
+    const Respaced respaced = respace(text_span(&input->buffer), number_prefixes(input->engine->strings));
     Input tabbed = *input;
     tabbed.bytes = NULL;
     tabbed.buffer = respaced.text;
     tabbed.head = span_after(text_span(&tabbed.buffer), input->head_start);
     tabbed.spaced_width = respaced.width;
     if (respaced.width > 0) *format = format_for(&tabbed);
-    if (*format) tabbed.bytes = bytes_with_tabs(input->bytes, respaced.least_gap, error);
+    if (*format) tabbed.bytes = bytes_with_tabs(input->bytes, respaced.rule, error);
     const bool is_tabbed = tabbed.bytes != NULL;
     input_close(is_tabbed ? input : &tabbed);
     if (is_tabbed) *input = tabbed;

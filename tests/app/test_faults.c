@@ -72,7 +72,7 @@ static void a_file_rewritten_while_it_is_decoded_is_an_error(void **state)
     for (int i = 0; i < CHARACTERS; i++) text_append(&text, (Span){"1", 2});
     const char *path = scratch_write_bytes(fixture, "wide.csv", text_span(&text));
     assert_int_equal(utime(path, &(struct utimbuf){0}), 0);
-    ByteSource *source = bytes_open(&fixture->task, path, "wide.csv");
+    ByteSource *source = bytes_open(&fixture->task, path, "wide.csv", NULL);
     assert_non_null(source);
     text.bytes[text.length - 2] = '2';
     scratch_write_bytes(fixture, "wide.csv", text_span(&text));

@@ -114,7 +114,6 @@ static const Mess quiet_messes[] = {
     {"Latin-1", .encoding = LATIN_1},
     {"UTF-16", "\t", .encoding = UTF16_LITTLE, .above = "\uFEFF"},
     {"big-endian UTF-16", .encoding = UTF16_BIG, .above = "\uFEFF"},
-    {"UTF-16 without its mark", .encoding = UTF16_LITTLE},
     {"upper case", .header_case = to_upper},
     {"lower case", .header_case = to_lower},
     {"stray spaces", .pads_header = true},

@@ -86,6 +86,15 @@ static void the_data_limit_bounds_memory(void **state)
     assert_int_equal(limited, before / 2);
 }
 
+static void the_limit_on_open_files_rises_to_the_hard_one(void **state)
+{
+    struct rlimit limit;
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 200}), 0);
+    assert_int_equal(host_raise_open_file_limit(), 200);
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
+    assert_int_equal(limit.rlim_cur, 200);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +104,7 @@ int main(void)
         FIXTURE_TEST(nonsense_sets_no_limit),
         cmocka_unit_test(the_default_thread_count_is_polite),
         cmocka_unit_test(the_data_limit_bounds_memory),
+        cmocka_unit_test(the_limit_on_open_files_rises_to_the_hard_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

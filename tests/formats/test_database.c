@@ -6,6 +6,8 @@
 #if COUNTERTOP_WITH_SQLITE
 #include <glob.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char common_tables[] =
     "CREATE TABLE rocpd_string$ (id INTEGER PRIMARY KEY, string);"
@@ -147,6 +149,41 @@ static void a_database_may_come_through_a_pipe(void **state)
     assert_contains(load_error(*state, scratch_write_bytes(*state, "cut.db", (Span){bytes.bytes, 1000000})),
                     "cut.db: the database is damaged or cut short");
     text_done(&bytes);
+}
+
+static void any_path_may_name_a_database(void **state)
+{
+    Fixture *fixture = *state;
+    Text bytes = {0};
+    read_file_bytes(fixture, write_rocpd(fixture, version_3, ""), &bytes);
+    const char *odd = scratch_write_bytes(fixture, "a?mode=rw#b %41.db", text_span(&bytes));
+    setenv("TMPDIR", scratch_path(fixture, "absent"), true); /* so that a copy would fail */
+    check_sample(state, load(fixture, odd));
+    check_sample(state, load(fixture, strings_printf(fixture->engine->strings, "/%s", odd)));
+
+    const char *temporary = scratch_path(fixture, "temporary");
+    assert_int_equal(mkdir(temporary, S_IRWXU), 0);
+    setenv("TMPDIR", temporary, true);
+    const char *deep = "";
+    for (int level = 0; level < 3; level++) {
+        deep = strings_printf(fixture->engine->strings, "%s%0200d/", deep, level);
+        assert_int_equal(mkdir(scratch_path(fixture, deep), S_IRWXU), 0);
+    }
+    deep = strings_printf(fixture->engine->strings, "%srun.db", deep);
+    check_sample(state, load(fixture, scratch_write_bytes(fixture, deep, text_span(&bytes))));
+    unsetenv("TMPDIR");
+    assert_int_equal(rmdir(temporary), 0);
+    text_done(&bytes);
+}
+
+static void a_writers_lock_does_not_stop_the_reader(void **state)
+{
+    const char *path = write_rocpd(*state, version_3, "");
+    sqlite3 *writer = NULL;
+    assert_int_equal(sqlite3_open(path, &writer), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(writer, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
+    check_sample(state, load(*state, path));
+    sqlite3_close(writer);
 }
 
 static void a_record_of_an_impossible_size_is_damage(void **state)
@@ -291,6 +328,8 @@ static void the_real_databases_have_their_totals(void **state)
 static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(each_version_of_rocpd_gives_the_same_profile),
     FIXTURE_TEST(nothing_is_written_beside_a_database),
+    FIXTURE_TEST(any_path_may_name_a_database),
+    FIXTURE_TEST(a_writers_lock_does_not_stop_the_reader),
     FIXTURE_TEST(a_database_may_come_through_a_pipe),
     FIXTURE_TEST(a_record_of_an_impossible_size_is_damage),
     FIXTURE_TEST(the_ids_of_one_run_mean_nothing_in_the_next),

@@ -97,6 +97,41 @@ static void damaged_compressed_input_is_refused(void **state)
     }
 }
 
+/* A frame of RFC 8878 with one raw block, as libzstd writes a short text by default. */
+static void add_frame_without_checksum(Text *packed, const char *text)
+{
+    const size_t length = strlen(text);
+    const char header[] = {
+        0x28, (char)0xB5, 0x2F, (char)0xFD, 0x20, (char)length, (char)(length << 3 | 1), (char)(length >> 5),
+        0};
+    text_append(packed, (Span){header, sizeof header});
+    text_add(packed, text);
+}
+
+static void any_zstd_frame_without_a_checksum_gets_a_notice(void **state)
+{
+    static const char start[] = "Index,KernelName,SQ_WAVES\n0,f,16\n";
+    for (int is_first = 0; is_first <= 1; is_first++) {
+        Text packed = {0};
+        if (is_first) add_frame_without_checksum(&packed, start);
+        pack_zstd(&packed, span_of(is_first ? "1,f,32\n" : start));
+        if (!is_first) add_frame_without_checksum(&packed, "1,f,32\n");
+        assert_column(load_bytes(*state, text_span(&packed)), "SQ_WAVES", "16|32");
+        assert_contains(all_notices(*state), "its zstd data has no checksum");
+        text_done(&packed);
+    }
+}
+
+static void zstd_may_start_with_a_skippable_frame(void **state)
+{
+    Text packed = {0};
+    text_append(&packed, (Span){"\x50\x2A\x4D\x18\4\0\0\0\0\0\0\0", 12});
+    pack_zstd(&packed, span_of(numbered_dispatches(*state, 10, 0)));
+    check_numbered(*state, load_bytes(*state, text_span(&packed)), 10);
+    assert_string_equal(all_notices(*state), "");
+    text_done(&packed);
+}
+
 static void utf16_of_either_order_is_read(void **state)
 {
     const char *text = replaced(*state, numbered_dispatches(*state, ROWS, 20), "k0", "\xB5"); /* U+00B5 */
@@ -120,6 +155,12 @@ static void utf16_of_either_order_is_read(void **state)
     assert_contains(
         load_error(*state, scratch_write_bytes(*state, "run", (Span){pair.bytes, pair.length - 1})),
         "it ends within a UTF-16 character");
+    for (size_t i = 0; i < pair.length; i += 2)
+        memcpy(pair.bytes + i, (char[]){pair.bytes[i + 1], pair.bytes[i]}, 2);
+    assert_string_equal(cell_text(*state, load_bytes(*state, text_span(&pair)), "kernel", 0),
+                        "\xF0\x9F\x98\x80");
+    assert_contains(load_error(*state, scratch_write_bytes(*state, "run", span_after(text_span(&pair), 2))),
+                    "not a text file");
     text_done(&pair);
     assert_contains(load_error(*state, scratch_write(*state, "run", "\xFF\xFE\xDC\xDC\xDC\xDC")),
                     "it starts as UTF-16 text");
@@ -195,7 +236,7 @@ static void waiting_for_a_silent_pipe_can_be_cancelled(void **state)
     const char *path = scratch_path(fixture, "fifo");
     assert_int_equal(mkfifo(path, 0600), 0);
     Task task = engine_task(fixture->engine, &(TaskControl){.cancelled = true});
-    assert_null(bytes_open(&task, path, path));
+    assert_null(bytes_open(&task, path, path, NULL));
     assert_int_equal(task.error.kind, ERROR_CANCELLED);
 }
 
@@ -206,6 +247,8 @@ int main(void)
         FIXTURE_TEST(compressed_input_that_ends_early_is_refused),
         FIXTURE_TEST(an_overwritten_tail_invents_no_rows),
         FIXTURE_TEST(damaged_compressed_input_is_refused),
+        FIXTURE_TEST(any_zstd_frame_without_a_checksum_gets_a_notice),
+        FIXTURE_TEST(zstd_may_start_with_a_skippable_frame),
         FIXTURE_TEST(utf16_of_either_order_is_read),
         FIXTURE_TEST(a_byte_order_mark_is_not_part_of_the_header),
         FIXTURE_TEST(a_fifo_is_spooled_to_an_unlinked_file),

@@ -44,7 +44,11 @@ void pack_zstd(Text *packed, Span plain)
 #if COUNTERTOP_WITH_ZSTD
     const size_t most = ZSTD_compressBound(plain.length);
     char *room = memory_new(most, 1);
-    const size_t length = ZSTD_compress(room, most, plain.bytes, plain.length, 1);
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    const size_t length = ZSTD_compress2(context, room, most, plain.bytes, plain.length);
+    ZSTD_freeCCtx(context);
     assert_false(ZSTD_isError(length));
     text_append(packed, (Span){room, length});
     free(room);

@@ -37,7 +37,7 @@ Profile *load_through_pipe(Fixture *fixture, Span bytes)
 
 void read_file_bytes(Fixture *fixture, const char *path, Text *bytes)
 {
-    ByteSource *source = bytes_open(&fixture->task, path, path);
+    ByteSource *source = bytes_open(&fixture->task, path, path, NULL);
     assert_non_null(source);
     assert_true(bytes_read_head(source, &fixture->task, SIZE_MAX, bytes));
     bytes_release(source);

@@ -3,26 +3,32 @@
 #pragma once
 
 #include <countertop/base/task.h>
-#include <countertop/base/text.h>
+#include <countertop/io/spacing.h>
+#include <countertop/model/notices.h>
+
+/* The CSV scan reads whole vectors, so this many bytes must be readable after any text that it is given. */
+enum { SCAN_PADDING = 64 };
 
 typedef struct ByteSource ByteSource;
 
-/* "-" is standard input. `name` is what errors call it, and must outlive the source. */
-ByteSource *bytes_open(Task *task, const char *path, const char *name);
-/* The same text with a tab for each run of at least that many spaces between its columns. */
-ByteSource *bytes_with_tabs(ByteSource *source, size_t least_gap, Error *error);
+/* "-" is standard input. `name` is what errors call it, and must outlive the source. `notices` may be NULL.
+ */
+ByteSource *bytes_open(Task *task, const char *path, const char *name, Notices *notices);
+/* The same text with tabs in place of the spaces between its columns. The rule's words must outlive it. */
+ByteSource *bytes_with_tabs(ByteSource *source, SpacingRule rule, Error *error);
 ByteSource *bytes_retain(ByteSource *source);
 void bytes_release(ByteSource *source);
 
 /* One temporary file for the decoded text of many sources. */
-ByteSource *bytes_new_shelf(void);
-/* For one of very many inputs, before it is shared. After bytes_rest it keeps no file of its own open: a
- * plain one is opened again whenever it is read, and decoded text moves to the shelf. */
-void bytes_spare(ByteSource *source, ByteSource *shelf);
-void bytes_rest(ByteSource *source);
-/* Keeps a resting file open over several reads. Fails if it was removed or replaced. */
-bool bytes_hold(ByteSource *source, Error *error);
-void bytes_let_go(ByteSource *source);
+ByteSource *bytes_new_shared_spool(void);
+/* For one of more inputs than may stay open, before other threads see it. After bytes_close_files it keeps no
+ * file of its own open: a plain file is opened again whenever it is read, and decoded text moves to the
+ * shared spool. */
+void bytes_ration_files(ByteSource *source, ByteSource *shared_spool);
+void bytes_close_files(ByteSource *source);
+/* Keeps a rationed file open over several reads. Fails if the file was removed or replaced. */
+bool bytes_pin(ByteSource *source, Error *error);
+void bytes_unpin(ByteSource *source);
 
 /* Sets `*got` below `length` only at the end of the input. It may wait for a pipe, until cancelled. */
 bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length, size_t *got);
@@ -35,7 +41,9 @@ bool bytes_measure(ByteSource *source, Task *task, uint64_t *size);
 /* Appends up to `limit` bytes from the start of the input, and leaves SCAN_PADDING zeros after the text. */
 bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head);
 
-/* False for a compressed or UTF-16 one, which cannot be read while it arrives. */
+/* The regular file that has just these bytes; NULL for standard input, a pipe and decoded text. */
+const char *bytes_path(const ByteSource *source);
+/* False for compressed or UTF-16 input, which cannot be read while it arrives. */
 bool bytes_are_plain(const ByteSource *source);
 bool bytes_are_piped(const ByteSource *source);
 /* For a plain input that is still arriving: waits until it has `wanted` bytes, ends, or the patience is used

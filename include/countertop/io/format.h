@@ -57,6 +57,9 @@ typedef struct Format {
     /* Optional, for a job's log that begins with its own script: whether whole lines of output follow that.
      */
     bool (*follows_script)(const Input *input);
+    /* Optional: a word that stands before a number in one cell, so the space after it separates no columns.
+     */
+    const char *number_prefix;
 } Format;
 
 /* For an input that has its engine set. Pair it with input_close, whatever it gives. */

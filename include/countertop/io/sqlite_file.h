@@ -1,13 +1,13 @@
-/* Queries an input that is an SQLite database. The only user of SQLite, which reads through the input's
- * bytes: so it can write nothing and lock nothing, and a pipe or a compressed file serves as well as a plain
- * one. */
+/* Queries an input that is an SQLite database. This is the only user of SQLite, and it takes no lock and
+ * writes nothing beside the input. */
 #pragma once
 
 #include <countertop/io/csv/csv_layout.h>
 
 typedef struct Database Database;
 
-/* The input and the task must outlive it. Every failure is left in the task. */
+/* Uses up the input (see bytes_read_once). The input and the task must outlive the database, and every
+ * failure is left in the task. */
 Database *database_open(const Input *input, Task *task);
 void database_close(Database *database);
 

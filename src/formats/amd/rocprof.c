@@ -65,6 +65,9 @@ static void find_roles(Reader *reader, const CsvLayout *layout)
         reader->fields[ROLE_COUNTER_NAME] != NO_FIELD && reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD;
 }
 
+/* rocprofv3 writes a GPU as 2 or as Agent 2. */
+#define AGENT_PREFIX "Agent"
+
 static FieldType type_for(Role role, const CsvField *field)
 {
     switch (role) {
@@ -72,8 +75,8 @@ static FieldType type_for(Role role, const CsvField *field)
     case ROLE_COUNTER_NAME: return FIELD_TEXT;
     case ROLE_COUNTER_VALUE: return FIELD_NUMBER;
     case ROLE_GPU:
-        return field->type == FIELD_NUMBER || span_starts_with(span_of(field->example), "agent ")
-                   ? FIELD_AGENT
+        return field->type == FIELD_NUMBER || span_starts_with(span_of(field->example), AGENT_PREFIX " ")
+                   ? FIELD_WHOLE
                    : FIELD_TEXT;
     case ROLE_DISPATCH:
     case ROLE_QUEUE:
@@ -139,6 +142,7 @@ static bool open_file(Reader *reader, Error *error)
         CsvField *field = &layout.fields.items[reader->fields[role]];
         field->type = type_for(role, field);
         field->is_key = is_key(reader, role);
+        if (role == ROLE_GPU && field->type == FIELD_WHOLE) field->prefix = AGENT_PREFIX;
     }
     find_guids(reader, &layout);
     layout.name_field = reader->fields[ROLE_KERNEL];
@@ -353,4 +357,5 @@ static bool read_rocprof(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_format = {"rocprof CSV", recognises, read_rocprof, .starts_live = starts_live};
+const Format rocprof_format = {"rocprof CSV", recognises, read_rocprof, .starts_live = starts_live,
+                               .number_prefix = AGENT_PREFIX};

@@ -66,7 +66,6 @@ static bool read_whole_as_real(Span cell, DecimalMark mark, Value *value)
 
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
 {
-    static const char agent[] = "Agent ";
     if (field_is_text(type)) {
         *value = value_text(cell_read_text(reader, type, cell)->text);
         return true;
@@ -74,11 +73,20 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value)
     if (type == FIELD_NUMBER)
         return read_whole_as_real(cell, reader->mark, value) || number_parse(cell, reader->mark, value);
     cell = trimmed(cell);
-    if (type == FIELD_AGENT && span_starts_with(cell, agent)) cell = span_after(cell, strlen(agent));
     int64_t digits = 0;
     if (!number_parse_digits(cell, &digits)) return read_whole(cell, reader->mark, value);
     *value = value_integer(digits);
     return true;
+}
+
+Span cell_without_prefix(Span cell, const char *prefix)
+{
+    cell = trimmed(cell);
+    size_t length = 0;
+    while (prefix[length] && length < cell.length && to_lower(cell.bytes[length]) == to_lower(prefix[length]))
+        length++;
+    return !prefix[length] && length < cell.length && cell.bytes[length] == ' ' ? span_after(cell, length + 1)
+                                                                                : cell;
 }
 
 void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line)

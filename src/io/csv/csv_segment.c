@@ -80,7 +80,7 @@ int64_t convert_key(Scanner *scanner, const Key *key, Span cell, uint64_t line)
 {
     CellReader *cells = &scanner->scratch->cells;
     Value value;
-    if (cell_read(cells, key->type, cell, &value))
+    if (cell_read(cells, key->type, key->prefix ? cell_without_prefix(cell, key->prefix) : cell, &value))
         return value.tag == VALUE_INTEGER ? (int64_t)value.integer : PACKED_MISSING;
     misfits_add(&scanner->segment->misfits[key - scanner->keys], cells, cell, line);
     scanner->repeats.before.bytes = NULL; /* each misfit is to be counted */
@@ -209,7 +209,7 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     for (uint32_t i = 0, extent = 0; i < scanner->key_count; i++) {
         const uint32_t field = file->keys.items[i];
         while (file->located.items[extent] != field) extent++;
-        scanner->keys[i] = (Key){fields[field].type, extent};
+        scanner->keys[i] = (Key){fields[field].type, extent, fields[field].prefix};
         if (field == file->layout.name_field) scanner->name_key = i;
         if (field_varies(file, field)) scanner->varying_key = i;
     }

@@ -8,6 +8,7 @@
 typedef struct Target {
     uint32_t field;
     FieldType type;
+    const char *prefix;
     Block *block;
     Misfits misfits;
     Misfits negatives;
@@ -26,7 +27,8 @@ typedef struct Parse {
 static void parse_cell(Parse *parse, Target *target, Span cell, const Piece *piece, size_t row)
 {
     Value value;
-    const bool fits = cell_read(&parse->scratch->cells, target->type, cell, &value);
+    const Span number = target->prefix ? cell_without_prefix(cell, target->prefix) : cell;
+    const bool fits = cell_read(&parse->scratch->cells, target->type, number, &value);
     block_set(target->block, piece->place + row, value);
     if (!fits || (value.tag == VALUE_INTEGER && value.integer < 0))
         misfits_add(fits ? &target->negatives : &target->misfits, &parse->scratch->cells, cell,
@@ -173,12 +175,13 @@ static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *requ
         if (*output) continue;
         *output = block_new(request->rows);
         memset((*output)->tags, VALUE_INTEGER, request->rows); /* so that the usual cell is one store */
-        ARRAY_PUSH(&parse.targets, (Target){field, file->layout.fields.items[field].type, *output});
+        const CsvField *own = &file->layout.fields.items[field];
+        ARRAY_PUSH(&parse.targets, (Target){field, own->type, own->prefix, *output});
     }
     bool done = parse.targets.count == 0;
-    if (!done && bytes_hold(file->bytes, &task->error)) {
+    if (!done && bytes_pin(file->bytes, &task->error)) {
         done = parse_targets(&parse, source, request);
-        bytes_let_go(file->bytes);
+        bytes_unpin(file->bytes);
     }
     free(parse.targets.items);
     free(parse.fields);

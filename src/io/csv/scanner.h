@@ -13,6 +13,7 @@ enum { ROW_OFFSET, ROW_EXTRA_LINES, ROW_REPEATS_BEFORE, ROW_KEYS };
 typedef struct Key {
     FieldType type;
     uint32_t extent; /* its place among the fields that are located */
+    const char *prefix;
 } Key;
 
 typedef struct Scanner {

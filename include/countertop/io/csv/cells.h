@@ -61,6 +61,9 @@ static inline void cell_read_texts(CellReader *reader, FieldType type, const Spa
 /* False, with the value missing, if the cell does not fit the type. It must be a field of a record. */
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
 
+/* For a field that has a `prefix`: the cell without that word and the space after it. */
+Span cell_without_prefix(Span cell, const char *prefix);
+
 static inline bool field_is_text(FieldType type)
 {
     return type == FIELD_TEXT || type == FIELD_KERNEL;

@@ -10,7 +10,6 @@
 typedef enum FieldType {
     FIELD_NUMBER,
     FIELD_WHOLE, /* a 64-bit integer, to which a fraction is rounded */
-    FIELD_AGENT, /* the same, and it may be spelled "Agent 2" */
     FIELD_TEXT,
     FIELD_KERNEL, /* text, demangled and less any spelling of the ".kd" suffix */
 } FieldType;
@@ -22,6 +21,7 @@ typedef struct CsvField {
     bool is_count;       /* so a negative value gets a notice */
     bool looks_counted;  /* every sampled value is a whole number */
     const char *example; /* the first sampled value; may be NULL */
+    const char *prefix;  /* a word that may stand before the number, with a space; usually NULL */
 } CsvField;
 
 typedef struct CsvLayout {

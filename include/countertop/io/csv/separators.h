@@ -4,10 +4,7 @@
  * quote or a line end. Any other record is libcsv's to read. */
 #pragma once
 
-#include <countertop/base/text.h>
-
-/* This many bytes must be readable after any text that is scanned. */
-enum { SCAN_PADDING = 64 };
+#include <countertop/io/bytes.h>
 
 typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2 } ScanPath;
 
