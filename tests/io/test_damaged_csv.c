@@ -64,6 +64,60 @@ static void a_bad_quote_costs_one_line(void **state)
     assert_contains(all_notices(*state), "7: row left out: a quote is misplaced or never closed\n");
 }
 
+static const Table *load_with_hole(Fixture *fixture, const char *before, size_t length, const char *after)
+{
+    Text text = {0};
+    text_add(&text, before);
+    text_repeat(&text, '\0', length);
+    text_add(&text, after);
+    const char *path = scratch_write_bytes(fixture, "run.csv", text_span(&text));
+    text_done(&text);
+    return load(fixture, path)->tables[SUBJECT_DISPATCHES];
+}
+
+static void the_rows_on_both_sides_of_nul_bytes_do_not_become_one(void **state)
+{
+    static const char *const halves[][2] = {{HEADER "0,f,1,2\n1,g", "h,7,9\n9,i,10,14\n9,j\n"},
+                                            {HEADER "0,f,1,2\r\n1,g,3", "7,9\r\n9,i,10,14\r\n9,j\r\n"},
+                                            {HEADER "0,f,1,2\n1,\"g", ",7,9\n9,\"i\",10,14\n9,j\n"},
+                                            {HEADER "0,f,1,2\n", "8,h,7,9\n9,i,10,14\n9,j\n"}};
+    static const struct {
+        size_t length;
+        const char *label;
+    } holes[] = {{64, "64"}, {4096, "4,096"}, {1200000, "1,200,000"}};
+    for (size_t i = 0; i < COUNT_OF(halves) * COUNT_OF(holes); i++) {
+        const char *const *half = halves[i % COUNT_OF(halves)];
+        const Table *table = load_with_hole(*state, half[0], holes[i / COUNT_OF(halves)].length, half[1]);
+        assert_column(table, "dispatch", "0|9");
+        assert_column(table, "duration_ns", "1|4");
+        assert_int_equal(rows_left_out(*state), 2);
+        assert_string_equal(
+            all_notices(*state),
+            strings_printf(((Fixture *)*state)->engine->strings,
+                           "3: row left out: %s NUL bytes stand where rows were lost, as after a crash\n"
+                           "5: row left out: 2 fields, where the header has 4\n",
+                           holes[i / COUNT_OF(halves)].label));
+    }
+}
+
+static void nul_bytes_may_end_a_file_and_a_few_are_only_characters(void **state)
+{
+    assert_column(load_with_hole(*state, HEADER "0,f,1,2\n1,g,3,4", 512, ""), "kernel", "f");
+    assert_contains(all_notices(*state), "3: row left out: 512 NUL bytes");
+    assert_column(load_with_hole(*state, HEADER "0,f,1,2\n1,g", 63, "h,3,5\n"), "duration_ns", "1|2");
+    assert_string_equal(all_notices(*state), "");
+}
+
+static void nul_bytes_make_no_row_in_a_file_that_is_read_by_lines(void **state)
+{
+    const Table *table = load_with_hole(*state,
+                                        "Start (ns),Duration (ns),CorrId,GrdX,GrdZ,BlkX,Strm,Name\n"
+                                        "10,5,1,1,1,32,7,f\n20,6,1,1,1,32,7,g",
+                                        4096, "h\n90,8,1,1,1,32,7,i\n");
+    assert_column(table, "kernel", "f|i");
+    assert_contains(all_notices(*state), "3: row left out: 4,096 NUL bytes");
+}
+
 static void a_cut_off_last_row_is_left_out(void **state)
 {
     static const char *const files[] = {HEADER "0,f,1,2\n1,\"g(in", HEADER "0,f,1,2\n1,g,3",
@@ -208,6 +262,9 @@ int main(void)
         FIXTURE_TEST(a_timestamp_that_does_not_fit_is_reported_on_opening),
         FIXTURE_TEST(ragged_rows_are_left_out),
         FIXTURE_TEST(a_bad_quote_costs_one_line),
+        FIXTURE_TEST(the_rows_on_both_sides_of_nul_bytes_do_not_become_one),
+        FIXTURE_TEST(nul_bytes_may_end_a_file_and_a_few_are_only_characters),
+        FIXTURE_TEST(nul_bytes_make_no_row_in_a_file_that_is_read_by_lines),
         FIXTURE_TEST(a_cut_off_last_row_is_left_out),
         FIXTURE_TEST(only_the_first_rows_left_out_are_listed),
         FIXTURE_TEST(a_file_without_rows_is_refused),

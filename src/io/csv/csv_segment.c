@@ -233,23 +233,11 @@ static void pack(const Scanner *scanner)
                                        i == scanner->varying_key ? segment->row_count : segment->run_count);
 }
 
-/* `text` starts at `offset`, one byte before the chunk, and records may start before `limit` in it. False if
- * the text ends inside one of them. */
-static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit, bool is_last)
+/* Takes the records that start before `limit`. False if the text ends inside one of them. */
+static bool take_records(Scanner *scanner, RecordReader *reader, size_t limit, bool is_last)
 {
     Segment *segment = scanner->segment;
-    Span skipped = {0};
-    span_next_line(&(Span){text.bytes, MIN(text.length, limit)}, &skipped);
-    scanner->first_position = skipped.length + 1;
-    if (scanner->first_position >= limit || scanner->first_position > text.length) {
-        segment->ends_input = text.length < limit;
-        return true;
-    }
-
-    RecordReader *reader = &scanner->scratch->records;
-    records_start(reader, scanner->file->layout.dialect, text, scanner->first_position,
-                  is_last && scanner->file->limit == NO_LIMIT);
-    segment->start = offset + scanner->first_position;
+    const Span text = reader->text;
     for (Record record; reader->position < limit && !segment->fatal.message;
          segment->line_count += record.line_ends) {
         record.line_ends = 0;
@@ -268,6 +256,35 @@ static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit
             return false;
         else
             break; /* at the end, or at a record that is still being written */
+    }
+    return true;
+}
+
+/* `text` starts at `offset`, one byte before the chunk, and records may start before `limit` in it. False if
+ * the text ends inside one of them. */
+static bool scan_text(Scanner *scanner, Span text, uint64_t offset, size_t limit, bool is_last)
+{
+    Segment *segment = scanner->segment;
+    Span skipped = {0};
+    span_next_line(&(Span){text.bytes, MIN(text.length, limit)}, &skipped);
+    scanner->first_position = skipped.length + 1;
+    if (scanner->first_position >= limit || scanner->first_position > text.length) {
+        segment->ends_input = text.length < limit;
+        return true;
+    }
+
+    RecordReader *reader = &scanner->scratch->records;
+    records_start(reader, scanner->file->layout.dialect, text, scanner->first_position,
+                  is_last && scanner->file->limit == NO_LIMIT);
+    segment->start = offset + scanner->first_position;
+    for (size_t hole = 0; hole < limit && reader->position >= hole && !segment->fatal.message;) {
+        hole = records_find_hole(reader);
+        if (!take_records(scanner, reader, MIN(hole, limit), is_last)) return false;
+        if (hole >= limit || reader->position != hole || segment->fatal.message) continue;
+        const char *why = records_skip_hole(reader, scanner->file->engine->strings);
+        if (!why) return false;
+        leave_out(scanner, why);
+        segment->line_count += ends_a_line(text, reader->position - 1);
     }
     segment->end = offset + reader->position;
     segment->ends_input = is_last && reader->position == text.length;
@@ -296,9 +313,10 @@ Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until)
         segment = scanner.segment;
         if (scan_text(&scanner, text, from - 1, limit, is_last)) break;
         if (overlap >> 20 >= LONGEST_RECORD_MIB) {
+            const char *what = text.bytes[text.length - 1] ? "the record" : "a stretch of NUL bytes";
             segment->fatal = (RecordFault){
-                segment->line_count, strings_printf(file->engine->strings, "the record is longer than %d MiB",
-                                                    LONGEST_RECORD_MIB)};
+                segment->line_count,
+                strings_printf(file->engine->strings, "%s is longer than %d MiB", what, LONGEST_RECORD_MIB)};
         } else {
             segment_delete(file, segment);
             segment = NULL;

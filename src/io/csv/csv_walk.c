@@ -9,6 +9,7 @@ typedef struct Walk {
     LineVisit visit;
     void *context;
     uint64_t line;
+    const Input *input;
     Ending ending; /* once the buffer reaches it */
     RecordReader records;
     ARRAY(char) bytes;
@@ -39,7 +40,14 @@ static bool visit_records(Walk *walk, Task *task, size_t start, bool is_last)
     memset(walk->bytes.items + text.length, 0, SCAN_PADDING);
     const Dialect dialect = {walk->dialect.delimiter, walk->dialect.path, .has_single_lines = true};
     records_start(&walk->records, dialect, text, start, is_last);
+    size_t hole = records_find_hole(&walk->records);
     for (Record record;; walk->line += record.line_ends) {
+        for (; walk->records.position == hole; hole = records_find_hole(&walk->records), walk->line++) {
+            const char *why = records_skip_hole(&walk->records, walk->input->engine->strings);
+            if (!why) return true;
+            if (walk->input->notices)
+                notices_add(walk->input->notices, walk->input->path, walk->line, "row left out: %s", why);
+        }
         const RecordStatus status = records_next(&walk->records, &record);
         if (status == RECORD_INCOMPLETE || status == RECORD_NONE) return true;
         const Span whole = span_between(text.bytes + record.start, text.bytes + walk->records.position);
@@ -61,7 +69,7 @@ static void walk_done(Walk *walk)
 /* Each piece starts with the last byte that was used, which tells the LF of a CRLF from a blank line. */
 bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1};
+    Walk walk = {dialect, visit, context, 1, input};
     uint64_t offset = input->head_start;
     size_t wanted = PIECE_BYTES;
     bool done = true;
@@ -88,7 +96,7 @@ bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, 
 
 bool csv_walk_head(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
-    Walk walk = {dialect, visit, context, 1};
+    Walk walk = {dialect, visit, context, 1, input};
     walk.bytes.count = input->head.length;
     memcpy(ARRAY_RESERVE(&walk.bytes, walk.bytes.count + SCAN_PADDING), input->head.bytes, walk.bytes.count);
     const bool done = visit_records(&walk, task, 0, input->head_is_all);

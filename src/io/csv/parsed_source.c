@@ -73,14 +73,14 @@ static bool parse_whole_records(Parse *parse, const Piece *piece)
 
     RecordReader *reader = &parse->scratch->records;
     records_start(reader, parse->file->layout.dialect, text, 0, true);
-    for (size_t row = 0; row < piece->count;) {
+    for (size_t row = 0; row < piece->count; row++) {
+        const size_t start = (size_t)(offsets[row] - offsets[0]);
+        if (reader->position > start) return report_change(parse, piece, row);
+        reader->position = start; /* past any lines that are blank or were left out */
         Record record;
-        const RecordStatus status = records_next(reader, &record);
-        const size_t expected = (size_t)(offsets[row] - offsets[0]);
-        if (status != RECORD_NONE && record.start < expected) continue; /* blank, or left out */
-        if (record.start != expected || record.field_count < parse->file->layout.fields.count)
-            return report_change(parse, piece, row);
-        parse_record(parse, &record, parse->fields, piece, row++);
+        records_next(reader, &record);
+        if (record.field_count < parse->file->layout.fields.count) return report_change(parse, piece, row);
+        parse_record(parse, &record, parse->fields, piece, row);
     }
     return true;
 }

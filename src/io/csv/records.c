@@ -1,5 +1,10 @@
 #include <countertop/io/csv/records.h>
 
+#include <countertop/base/units.h>
+
+/* Fewer NUL bytes in a row are stray characters, and this many are found by looking at every 64th byte. */
+enum { SHORTEST_HOLE = 64 };
+
 void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last)
 {
     reader->dialect = dialect;
@@ -13,6 +18,40 @@ void records_done(RecordReader *reader)
 {
     separators_done(&reader->separators);
     fields_done(&reader->irregular);
+}
+
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+size_t records_find_hole(const RecordReader *reader)
+{
+    static const char hole[SHORTEST_HOLE];
+    const char *text = reader->text.bytes;
+    const size_t length = reader->text.length;
+#pragma GCC unroll 8
+    for (size_t at = reader->position; at < length; at += SHORTEST_HOLE) {
+        if (text[at] != '\0') continue;
+        size_t start = at;
+        while (start > reader->position && text[start - 1] == '\0') start--;
+        if (length - start < sizeof hole || memcmp(text + start, hole, sizeof hole) != 0) continue;
+        while (start > reader->position && !is_line_end(text[start - 1])) start--;
+        return start;
+    }
+    return SIZE_MAX;
+}
+
+const char *records_skip_hole(RecordReader *reader, StringPool *strings)
+{
+    const Span text = reader->text;
+    size_t end = reader->position;
+    size_t lost = 0;
+    for (; end < text.length && !is_line_end(text.bytes[end]); end++) lost += text.bytes[end] == '\0';
+    if (end == text.length && !reader->is_last) return NULL;
+    reader->position = MIN(end + 1, text.length);
+    return strings_printf(strings, "%s NUL bytes stand where rows were lost, as after a crash",
+                          label_count(lost).text);
 }
 
 /* A record of several lines that reaches half the limit has a quote that is never closed. */

@@ -50,6 +50,14 @@ RecordStatus records_next_irregular(RecordReader *reader, Record *record);
 /* For a record that is too wide: keeps the commas within brackets, if it then fits. Only for records_next. */
 void records_keep_brackets(RecordReader *reader, Record *record);
 
+/* A file system gives NUL bytes for what a crashed writer never stored. The line that holds such a hole
+ * starts as one row and ends as another. Gives the start of the first such line from the reader's position
+ * on, or SIZE_MAX. */
+size_t records_find_hole(const RecordReader *reader);
+/* Passes over the line at hand, which has a hole, and gives the reason to leave it out. NULL if the text ends
+ * inside the line and more may follow. */
+const char *records_skip_hole(RecordReader *reader, StringPool *strings);
+
 static inline bool is_field_space(char c)
 {
     return c == ' ' || c == '\t';
