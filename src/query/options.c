@@ -51,6 +51,13 @@ size_t query_value_count(const Query *query, QueryOptionId id)
     return *(const size_t *)field != query_options[id].unset;
 }
 
+const char *query_text(const Query *query, QueryOptionId id, size_t index)
+{
+    const void *field = (const char *)query + query_options[id].offset;
+    return query_options[id].type == OPTION_LIST ? ((const TextList *)field)->items[index]
+                                                 : *(const char *const *)field;
+}
+
 static const char *spell_real(double real, StringPool *strings)
 {
     Text text = {0};
@@ -64,8 +71,8 @@ const char *query_value(const Query *query, QueryOptionId id, size_t index, Stri
 {
     const void *field = (const char *)query + query_options[id].offset;
     switch (query_options[id].type) {
-    case OPTION_TEXT: return *(const char *const *)field;
-    case OPTION_LIST: return ((const TextList *)field)->items[index];
+    case OPTION_TEXT:
+    case OPTION_LIST: return query_text(query, id, index);
     case OPTION_PERCENT: return spell_real(*(const double *)field, strings);
     case OPTION_NUMBER: return strings_printf(strings, "%zu", *(const size_t *)field);
     case OPTION_SWITCH: break;

@@ -16,7 +16,8 @@ void text_list_remove(TextList *list, size_t index)
 
 bool query_equals(const Query *a, const Query *b)
 {
-    /* It has no padding, and its threshold is only ever copied. */
+    /* A Query has no padding, and its threshold is copied and never computed, so equal values have equal
+     * bytes. */
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     return memcmp(a, b, sizeof *a) == 0;
 }

@@ -9,23 +9,17 @@ static void note(Notices *notices, const Profile *profile, const char *option, c
     notices_add(notices, profile->path, 0, "%s is not used: %s", option, reason);
 }
 
-static bool has_mark(const char *text, char mark)
+/* Whether a formula of the query has the character: $ for a machine's constant, or @ for the baseline. */
+static bool formulas_contain(const Query *query, char character)
 {
-    return text && strchr(text, mark);
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++)
+        for (size_t i = 0; query_options[id].syntax == SYNTAX_FORMULA && i < query_value_count(query, id);
+             i++)
+            if (strchr(query_text(query, id, i), character)) return true;
+    return false;
 }
 
-/* Whether a formula or a name of the query has the character. */
-static bool query_has_mark(const Query *query, char mark)
-{
-    bool found =
-        has_mark(query->metric, mark) || has_mark(query->columns, mark) || has_mark(query->sort, mark);
-    for (size_t i = 0; i < TEXT_LIST_LIMIT; i++)
-        found |= has_mark(query->criteria.derived.items[i], mark) ||
-                 has_mark(query->criteria.conditions.items[i], mark);
-    return found;
-}
-
-/* A stack does not say which of its profiles had any. */
+/* A stacked profile does not record which of its parts had unplaced values, so it may have some. */
 static bool may_have_unplaced(const Profile *profile)
 {
     return profile && (profile->value_choices || (profile->is_stack && profile->tables[SUBJECT_RUNS]));
@@ -49,7 +43,7 @@ void note_unused_by_profiles(Profile *const *profiles, size_t count, const ReadO
     if (has_kernels) return;
     static const char no_kernels[] = "there are no GPU kernels here";
     if (query->criteria.categories.count > 0) note(notices, profiles[0], "--category", no_kernels);
-    if (query_has_mark(query, '$')) return;
+    if (formulas_contain(query, '$')) return;
     if (query->criteria.machine) note(notices, profiles[0], "--machine", no_kernels);
     if (query->criteria.constants.count > 0) note(notices, profiles[0], "--set", no_kernels);
 }
@@ -62,7 +56,7 @@ static bool is_of_view(const Result *result, const char *views)
 static const char *why_no_baseline(const Result *result)
 {
     return !result->profile->baseline || is_of_view(result, "kernels compare channels metrics") ||
-                   query_has_mark(&result->query, '@')
+                   formulas_contain(&result->query, '@')
                ? NULL
                : "this view shows no changes; --view compare does";
 }
@@ -95,7 +89,8 @@ static const char *why_no_division(const Result *result)
     return result->query.criteria.kinds.count > 0 ? NULL : "no column is a count";
 }
 
-/* Only a picture has bins. The scale of changes also chooses the values. */
+/* Only a heatmap that is drawn has bins to colour. --scale change still counts in a table, where it replaces
+ * the values by their changes. */
 static const char *why_no_scale(const Result *result)
 {
     return !result->query.scale || !result->heatmap || result->heatmap->is_change ||

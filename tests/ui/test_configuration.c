@@ -107,7 +107,7 @@ static void a_saved_view_comes_back(void **state)
     press(screen,
           "=tens = 10 * SQ_WAVES{Enter}:columns kernel,calls,tens{Enter}$]/m|y{Enter}:save-view mine{Enter}");
     assert_string_equal(file_content(screen->fixture, CONFIG "views/mine.view"),
-                        "countertop-view 1\nview kernels\nderive tens = 10 * SQ_WAVES\nfilter m|y\n"
+                        "countertop-view 2\nview kernels\nderive tens = 10 * SQ_WAVES\nfilter m|y\n"
                         "columns kernel,calls,tens\nsort -tens\n");
     start(screen, WITH_WAVES);
     press(screen, "3:load-view m{Tab}{Enter}");
@@ -127,7 +127,7 @@ static void a_view_keeps_only_the_configured_columns_that_it_names(void **state)
     start(screen, WITH_WAVES);
     press(screen, "&tens > 50{Enter}:save-view mine{Enter}:load-view mine{Enter}");
     assert_string_equal(file_content(screen->fixture, CONFIG "views/mine.view"),
-                        "countertop-view 1\nview kernels\nderive tens = 10 * SQ_WAVES\nwhere tens > 50\n");
+                        "countertop-view 2\nview kernels\nderive tens = 10 * SQ_WAVES\nwhere tens > 50\n");
     press(screen, ":columns kernel,other{Enter}");
     assert_cursor(screen, "gemm 63");
 }

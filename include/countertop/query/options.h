@@ -21,18 +21,28 @@ typedef enum OptionScope {
     SCOPE_MACHINE,
     SCOPE_DEFINITIONS,
     SCOPE_FILTERS,
-    SCOPE_ANY_VIEW,
     SCOPE_SOME_VIEWS, /* a view refuses the option unless it declares that it takes it */
+    SCOPE_ANY_VIEW,
     SCOPE_COUNT
 } OptionScope;
 
-/* All but a plain value must be compiled against a profile before they are known to be valid. */
+static inline bool scope_is_criteria(OptionScope scope)
+{
+    return scope == SCOPE_MACHINE || scope == SCOPE_DEFINITIONS || scope == SCOPE_FILTERS;
+}
+
 typedef enum OptionSyntax {
     SYNTAX_PLAIN,
+    SYNTAX_COLUMN,  /* holds the name of one column, which is looked up only when the query runs */
     SYNTAX_REGEX,   /* blanks around the value count */
     SYNTAX_FORMULA, /* a formula, or names as a formula spells them */
     SYNTAX_GROUPS,  /* names of columns, or a /regex/ */
 } OptionSyntax;
+
+static inline bool syntax_names_columns(OptionSyntax syntax)
+{
+    return syntax == SYNTAX_COLUMN || syntax == SYNTAX_FORMULA || syntax == SYNTAX_GROUPS;
+}
 
 /* How --help lists an option, whether it is the query's or the program's. */
 typedef struct OptionHelp {
@@ -70,7 +80,7 @@ typedef struct QueryOption {
     ROW(QUERY_DERIVE, criteria.derived, OPTION_LIST, SCOPE_DEFINITIONS, \
         {"derive", "NAME=FORMULA", "add a column; repeatable", 50}, SYNTAX_FORMULA) \
     ROW(QUERY_KIND, criteria.kinds, OPTION_LIST, SCOPE_DEFINITIONS, \
-        {"kind", "NAME=KIND", "group a column as a count, level or attribute", 60}) \
+        {"kind", "NAME=KIND", "group a column as a count, level or attribute", 60}, SYNTAX_COLUMN) \
     ROW(QUERY_CATEGORY, criteria.categories, OPTION_LIST, SCOPE_DEFINITIONS, \
         {"category", "NAME=REGEX", "a rule for the category column; repeatable", 130}, SYNTAX_REGEX) \
     ROW(QUERY_MACHINE, criteria.machine, OPTION_TEXT, SCOPE_MACHINE, \
@@ -98,7 +108,7 @@ typedef struct QueryOption {
         {"scale", "NAME", "colour a heatmap: median, linear, log, share or change", 140}, \
         .choices = scale_name, .choice_noun = "scale") \
     ROW(QUERY_ACROSS, across, OPTION_TEXT, SCOPE_SOME_VIEWS, \
-        {"across", "COLUMN", "a heatmap of rank, or of another column, for channels", 160}) \
+        {"across", "COLUMN", "a heatmap of rank, or of another column, for channels", 160}, SYNTAX_COLUMN) \
     ROW(QUERY_FOLD_XCDS, fold_xcds, OPTION_SWITCH, SCOPE_SOME_VIEWS, \
         {"fold-xcds", NULL, "one value for every 16 channels", 150}) \
     ROW(QUERY_THRESHOLD, threshold, OPTION_PERCENT, SCOPE_SOME_VIEWS, \
@@ -126,7 +136,9 @@ const char *query_option_outside(const Query *query, OptionSet takes);
 
 /* How many values the query has for the option: 0 if it was not given, and more than 1 only for a list. */
 size_t query_value_count(const Query *query, QueryOptionId id);
-/* One of those values, spelled as query_set reads it; a switch's is empty. Only a number is interned anew. */
+/* One of those values. The option must be a text or a list. */
+const char *query_text(const Query *query, QueryOptionId id, size_t index);
+/* One of those values, of any type, spelled as query_set reads it. A switch's is empty. */
 const char *query_value(const Query *query, QueryOptionId id, size_t index, StringPool *strings);
 
 /* Adds the value to a list, and replaces that of any other option. A failure is a usage error. */

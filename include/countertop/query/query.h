@@ -1,5 +1,6 @@
 /* A question about a profile. It is a plain value, whose strings are all interned, static or NULL, so it is
- * copied by assignment and crosses threads freely. The options and the panes both build one. */
+ * copied by assignment and crosses threads freely. The command line and the panes both build one, and
+ * options.h describes the options that set its fields. */
 #pragma once
 
 #include <countertop/base/strings.h>
@@ -27,24 +28,26 @@ typedef struct Criteria {
     const char *machine; /* a known GPU, over what the files say */
 } Criteria;
 
-/* Lays the user's machine and constants over the files'. A failure sets the text at fault. */
+/* Lays the user's machine and constants over the files'. A failure points `faulty` at the text that caused
+ * it. */
 bool criteria_apply_machine(const Criteria *criteria, const Engine *engine, Machine *machine,
                             const char **faulty, Error *error);
 
+/* query_equals compares its bytes, so every field is as wide as a pointer, which leaves no padding. */
 typedef struct Query {
     const char *view;
     Criteria criteria;
     const char *by;             /* comma-separated names */
     const char *metric;         /* a formula */
     const char *metric_pattern; /* a regex on the names and sections of the catalog's metrics */
-    const char *per;            /* what they divide counts by */
+    const char *per;            /* what counts are divided by */
     const char *plan;           /* comma-separated events, presets or metrics to find groups for */
     const char *columns;        /* comma-separated names */
     const char *column_pattern; /* a regex that keeps only some columns after the first */
     const char *sort;           /* a name, after a - for descending */
     const char *scale;          /* of a heatmap */
-    size_t fold_xcds;           /* these two are flags, as wide as leaves no padding to compare */
-    size_t detailed;            /* a kernel list has the distribution of its durations */
+    size_t fold_xcds;           /* a flag */
+    size_t detailed;            /* a flag: the kernel list also computes the distribution of durations */
     const char *across;         /* the column that stands in for a heatmap's channels: rank or run */
     double threshold;           /* the least difference that matters, in percent; 0 for the view's own */
     size_t limit;               /* SIZE_MAX for none */

@@ -106,13 +106,6 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-static bool list_has_word(const TextList *list, const char *word)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (has_word(list->items[i], word)) return true;
-    return false;
-}
-
 static bool defines(const Query *query, const char *name)
 {
     for (size_t i = 0; i < query->criteria.derived.count; i++)
@@ -122,11 +115,11 @@ static bool defines(const Query *query, const char *name)
 
 static bool query_names(const Query *query, const char *name)
 {
-    const Criteria *criteria = &query->criteria;
-    return has_word(query->columns, name) || has_word(query->sort, name) || has_word(query->by, name) ||
-           has_word(query->metric, name) || has_word(query->across, name) ||
-           list_has_word(&criteria->conditions, name) || list_has_word(&criteria->derived, name) ||
-           list_has_word(&criteria->kinds, name);
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++)
+        for (size_t i = 0; syntax_names_columns(query_options[id].syntax) && i < query_value_count(query, id);
+             i++)
+            if (has_word(query_text(query, id, i), name)) return true;
+    return false;
 }
 
 bool configuration_is_named(const Configuration *configuration, const Query *query)

@@ -5,48 +5,13 @@
 #include "user_files.h"
 
 #include <countertop/base/number.h>
-#include <countertop/view/heat_scale.h>
-#include <countertop/view/metrics.h>
+#include <countertop/query/options.h>
 
 #define EXTENSION ".view"
 #define SIGNATURE "countertop-view"
 
-/* Version 2 added `pane` and `ungrouped`. A view with neither is written as version 1, which earlier releases
- * read too. */
-enum { ONE_PANE_VERSION = 1, VIEW_VERSION = 2, FIELD_COUNT = 16 };
-
-/* A keyword is the name of the option that does the same. It has a text or a list. */
-typedef struct Field {
-    const char *keyword;
-    const char **text;
-    TextList *list;
-    bool is_regex; /* so blanks around it count */
-} Field;
-
-typedef struct Fields {
-    Field items[FIELD_COUNT];
-} Fields;
-
-static Fields fields_of(Query *query)
-{
-    Criteria *criteria = &query->criteria;
-    return (Fields){{{"view", &query->view},
-                     {"category", .list = &criteria->categories, true},
-                     {"derive", .list = &criteria->derived},
-                     {"kind", .list = &criteria->kinds},
-                     {"filter", .list = &criteria->patterns, true},
-                     {"where", .list = &criteria->conditions},
-                     {"by", &query->by},
-                     {"metric", &query->metric},
-                     {"match-metrics", &query->metric_pattern, .is_regex = true},
-                     {"per", &query->per},
-                     {"plan", &query->plan},
-                     {"columns", &query->columns},
-                     {"match-columns", &query->column_pattern, .is_regex = true},
-                     {"sort", &query->sort},
-                     {"scale", &query->scale},
-                     {"across", &query->across}}};
-}
+/* Version 2 only added `pane` and `ungrouped`, so one reader serves both versions. */
+enum { VIEW_VERSION = 2 };
 
 static bool is_path(const char *name)
 {
@@ -91,32 +56,15 @@ static bool check_version(Span *text, Error *error)
         !number_parse(span_trim(line), DECIMAL_POINT, &version) || version.tag != VALUE_INTEGER ||
         value_to_real(version) < 1)
         return error_usage(error, "this is not a saved view, which starts with '" SIGNATURE " %d'",
-                           ONE_PANE_VERSION);
+                           VIEW_VERSION);
     return value_to_real(version) <= VIEW_VERSION ||
            error_usage(error, "a later countertop saved this view, as version %.0f; this one reads up to %d",
                        value_to_real(version), VIEW_VERSION);
 }
 
-static bool read_threshold(Span text, double *threshold, Error *error)
+static bool check_view(const char *name, Error *error)
 {
-    Value value;
-    if (!number_parse(span_trim(text), DECIMAL_POINT, &value) || !value_is_number(value) ||
-        value_to_real(value) <= 0)
-        return error_usage(error, "threshold needs a percentage above zero");
-    *threshold = value_to_real(value);
-    return true;
-}
-
-/* The views take these three on trust. */
-static bool check_choices(Query *query, Error *error)
-{
-    if (query->view && !view_find(query->view))
-        return error_usage(error, "there is no view '%s'", query->view);
-    if (query->scale && scale_named(query->scale) == SCALE_COUNT)
-        return error_usage(error, "there is no scale '%s'", query->scale);
-    for (size_t i = 0; query->per && normalisation_at(i); i++)
-        if (strcmp(query->per, normalisation_at(i)) == 0) return (query->per = normalisation_at(i)) != NULL;
-    return !query->per || error_usage(error, "there is no normalisation '%s'", query->per);
+    return view_find(name) || error_usage(error, "there is no view '%s'", name);
 }
 
 static Query *find_other(SavedView *view, const char *name)
@@ -141,7 +89,7 @@ static bool start_pane(SavedView *view, const char *name, Error *error)
 {
     Query query = {name, .limit = SIZE_MAX};
     if (!view->query.view) return error_usage(error, "a line such as 'view kernels' must come before a pane");
-    if (!check_choices(&query, error)) return false;
+    if (!check_view(name, error)) return false;
     if (strcmp(name, view->query.view) == 0 || find_other(view, name))
         return error_usage(error, "an earlier line names the %s view already", name);
     if (view->other_count == MOST_OTHER_PANES) return error_usage(error, "there are too many panes");
@@ -150,36 +98,34 @@ static bool start_pane(SavedView *view, const char *name, Error *error)
     return true;
 }
 
-/* The one that lines go to by now. */
+/* The query that the next line of the file belongs to. */
 static Query *latest_query(SavedView *view)
 {
     return view->other_count > 0 ? &view->others[view->other_count - 1] : &view->query;
 }
 
-static bool read_field(StringPool *strings, Span keyword, Span rest, SavedView *view, Error *error)
+static bool read_option(StringPool *strings, Span keyword, Span rest, SavedView *view, Error *error)
 {
     Query *query = latest_query(view);
-    const Fields fields = fields_of(query);
-    const Field *field = NULL;
-    for (size_t i = 0; i < COUNT_OF(fields.items); i++)
-        if (span_is(keyword, fields.items[i].keyword)) field = &fields.items[i];
-    if (!field)
+    const QueryOptionId id = query_option_named(keyword);
+    if (id == QUERY_OPTION_COUNT || query_options[id].is_unsaved)
         return error_usage(error, "a saved view has no '%s'", strings_intern_repaired(strings, keyword));
+    const QueryOption *option = &query_options[id];
     if (view->other_count > 0 &&
-        (field->text == &query->view || (field->list && shares_criteria(query->view))))
-        return error_usage(error, "%s must come before the first pane", field->keyword);
-    if (!field->is_regex) rest = span_trim(rest);
-    if (rest.length == 0) return error_usage(error, "%s needs something after it", field->keyword);
+        (id == QUERY_VIEW || (scope_is_criteria(option->scope) && shares_criteria(query->view))))
+        return error_usage(error, "%s must come before the first pane", option->help.name);
+    if (option->syntax != SYNTAX_REGEX) rest = span_trim(rest);
+    if (option->help.argument && rest.length == 0)
+        return error_usage(error, "%s needs something after it", option->help.name);
+    if (!option->help.argument && rest.length > 0)
+        return error_usage(error, "%s takes no value", option->help.name);
     const char *value = strings_intern_repaired(strings, rest);
-    if (field->list) return text_list_add(field->list, value, error);
-    *field->text = value;
-    return check_choices(query, error);
+    return (id != QUERY_VIEW || check_view(value, error)) && query_set(query, id, value, error);
 }
 
 /* One space follows the keyword. Any others, even at the end, may be part of a regex. */
 static bool read_line(StringPool *strings, Span line, SavedView *view, Error *error)
 {
-    Query *query = latest_query(view);
     const char *end = line.bytes + line.length;
     Span keyword;
     if (!span_next_word(&line, &keyword) || keyword.bytes[0] == '#') return true;
@@ -188,9 +134,7 @@ static bool read_line(StringPool *strings, Span line, SavedView *view, Error *er
     const bool is_bare = span_trim(line).length == 0;
     if (is_bare && span_is(keyword, "maximised")) return (view->maximised = true);
     if (is_bare && view->other_count == 0 && span_is(keyword, "ungrouped")) return (view->ungrouped = true);
-    if (is_bare && span_is(keyword, "fold-xcds")) return (query->fold_xcds = true);
-    if (span_is(keyword, "threshold")) return read_threshold(line, &query->threshold, error);
-    return read_field(strings, keyword, span_between(line.bytes + (line.bytes < end), end), view, error);
+    return read_option(strings, keyword, span_between(line.bytes + (line.bytes < end), end), view, error);
 }
 
 static bool read_lines(StringPool *strings, const char *path, Span text, SavedView *view, Error *error)
@@ -219,41 +163,42 @@ bool saved_view_read(StringPool *strings, const char *name, SavedView *view, Err
     return done;
 }
 
-static bool append_line(Text *text, const char *keyword, const char *value, Error *error)
+static bool append_option(StringPool *strings, Text *text, const Query *query, QueryOptionId id, Error *error)
 {
-    if (!value || !value[0]) return true;
-    text_printf(text, "%s %s\n", keyword, value);
-    return !strpbrk(value, "\r\n") || error_usage(error, "a %s with a line break cannot be saved", keyword);
-}
-
-/* `heading` takes the place of the keyword `view`. */
-static bool append_query(Text *text, const char *heading, Query query, Error *error)
-{
-    text_printf(text, "%s %s\n", heading, query.view);
-    query.view = NULL;
-    const Fields fields = fields_of(&query);
-    for (size_t i = 0; i < COUNT_OF(fields.items); i++) {
-        const Field *field = &fields.items[i];
-        if (field->text && !append_line(text, field->keyword, *field->text, error)) return false;
-        for (size_t item = 0; field->list && item < field->list->count; item++)
-            if (!append_line(text, field->keyword, field->list->items[item], error)) return false;
+    const OptionHelp *help = &query_options[id].help;
+    for (size_t i = 0; i < query_value_count(query, id); i++) {
+        const char *value = query_value(query, id, i, strings);
+        if (strpbrk(value, "\r\n"))
+            return error_usage(error, "a %s with a line break cannot be saved", help->name);
+        if (!help->argument) text_printf(text, "%s\n", help->name);
+        if (value[0]) text_printf(text, "%s %s\n", help->name, value);
     }
-    if (query.threshold > 0) text_printf(text, "threshold %.15g\n", query.threshold);
-    text_add(text, query.fold_xcds ? "fold-xcds\n" : "");
     return true;
 }
 
-static bool append_view(Text *text, const SavedView *view, Error *error)
+/* `heading` takes the place of the keyword `view`. */
+static bool append_query(StringPool *strings, Text *text, const char *heading, const Query *query,
+                         Error *error)
 {
-    text_printf(text, SIGNATURE " %d\n",
-                view->other_count > 0 || view->ungrouped ? VIEW_VERSION : ONE_PANE_VERSION);
-    if (!append_query(text, "view", view->query, error)) return false;
+    text_printf(text, "%s %s\n", heading, query->view);
+    for (OptionScope scope = 0; scope < SCOPE_COUNT; scope++)
+        for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++)
+            if (query_options[id].scope == scope && id != QUERY_VIEW && !query_options[id].is_unsaved &&
+                !append_option(strings, text, query, id, error))
+                return false;
+    return true;
+}
+
+static bool append_view(StringPool *strings, Text *text, const SavedView *view, Error *error)
+{
+    text_printf(text, SIGNATURE " %d\n", VIEW_VERSION);
+    if (!append_query(strings, text, "view", &view->query, error)) return false;
     text_add(text, view->ungrouped ? "ungrouped\n" : "");
     text_add(text, view->maximised ? "maximised\n" : "");
     for (size_t i = 0; i < view->other_count; i++) {
         Query other = view->others[i];
         if (shares_criteria(other.view)) other.criteria = (Criteria){0};
-        if (!append_query(text, "\npane", other, error)) return false;
+        if (!append_query(strings, text, "\npane", &other, error)) return false;
     }
     return true;
 }
@@ -276,7 +221,7 @@ bool saved_view_write(StringPool *strings, const char *name, const SavedView *vi
     if (!path) return false;
     if (!is_path(name)) user_file_make_folders(path);
     Text text = {0};
-    const bool done = append_view(&text, view, error) && may_replace(path, error) &&
+    const bool done = append_view(strings, &text, view, error) && may_replace(path, error) &&
                       user_file_replace(path, text_span(&text), error);
     text_done(&text);
     return done;

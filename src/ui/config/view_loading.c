@@ -4,9 +4,9 @@
 typedef struct Fitting {
     const Engine *engine;
     Profile *profile;
-    const char *origin; /* of the query, for the faults */
+    const char *origin; /* where the query came from, which each fault names */
     Notices *faults;
-    bool keeps_criteria; /* they have been fitted for another pane */
+    bool keeps_criteria; /* the criteria were already fitted for another pane */
     Query query;         /* what fits so far */
 } Fitting;
 
@@ -21,35 +21,34 @@ static void leave_out(const Fitting *fitting, const char *what, const char *text
                 fitting->profile->name);
 }
 
-/* `field` is one of the fitting's query. */
-static void fit_text(Fitting *fitting, const char *what, const char **field, const char *text)
+/* Adds those of the option's values that compile. A derived column may use a later one, so the values that
+ * failed are tried again until no more fit. */
+static void fit_values(Fitting *fitting, QueryOptionId id, const Query *wanted)
 {
     Error error = {0};
-    *field = text;
-    if (!text || compiles(fitting, &fitting->query, &error)) return;
-    leave_out(fitting, what, text, &error);
-    *field = NULL;
-}
-
-/* A derived column may use a later one, so this goes round until nothing more fits. */
-static void fit_list(Fitting *fitting, const char *what, TextList *list, TextList wanted)
-{
-    Error error = {0};
-    *list = wanted;
-    if (compiles(fitting, &fitting->query, &error)) return;
-    *list = (TextList){0};
+    TextList pending = {0};
+    Query trial = fitting->query;
+    for (size_t i = 0; i < query_value_count(wanted, id); i++) {
+        const char *value = query_value(wanted, id, i, fitting->engine->strings);
+        text_list_add(&pending, value, &error);
+        query_set(&trial, id, value, &error);
+    }
+    if (pending.count == 0 || compiles(fitting, &trial, &error)) {
+        fitting->query = trial;
+        return;
+    }
     for (bool progress = true, is_last = false; !is_last;) {
         is_last = !progress;
         progress = false;
-        for (size_t i = 0; i < wanted.count;) {
-            text_list_add(list, wanted.items[i], &error);
-            if (compiles(fitting, &fitting->query, &error)) {
-                text_list_remove(&wanted, i);
+        for (size_t i = 0; i < pending.count;) {
+            trial = fitting->query;
+            if (query_set(&trial, id, pending.items[i], &error) && compiles(fitting, &trial, &error)) {
+                fitting->query = trial;
+                text_list_remove(&pending, i);
                 progress = true;
                 continue;
             }
-            text_list_remove(list, list->count - 1);
-            if (is_last) leave_out(fitting, what, wanted.items[i], &error);
+            if (is_last) leave_out(fitting, query_options[id].help.name, pending.items[i], &error);
             i++;
         }
     }
@@ -79,33 +78,36 @@ static void fit_columns(Fitting *fitting, const char *columns)
     text_done(&kept);
 }
 
-static void fit_criteria(Fitting *fitting, const Query *wanted)
+static void fit_sort(Fitting *fitting, const char *sort)
 {
-    Criteria *criteria = &fitting->query.criteria;
-    *criteria = (Criteria){0};
-    fit_text(fitting, "machine", &criteria->machine, wanted->criteria.machine);
-    fit_list(fitting, "set", &criteria->constants, wanted->criteria.constants);
-    fit_list(fitting, "category", &criteria->categories, wanted->criteria.categories);
-    fit_list(fitting, "derive", &criteria->derived, wanted->criteria.derived);
-    fit_list(fitting, "kind", &criteria->kinds, wanted->criteria.kinds);
-    fit_list(fitting, "filter", &criteria->patterns, wanted->criteria.patterns);
-    fit_list(fitting, "where", &criteria->conditions, wanted->criteria.conditions);
+    if (sort && has_column(fitting, "the sort by", span_of(sort + (sort[0] == '-'))))
+        fitting->query.sort = sort;
 }
 
+/* Whether view_check examines the option, so that it may have to be left out. */
+static bool needs_fitting(const Fitting *fitting, const QueryOption *option)
+{
+    if (scope_is_criteria(option->scope)) return !fitting->keeps_criteria;
+    return option->syntax != SYNTAX_PLAIN && option->syntax != SYNTAX_COLUMN;
+}
+
+/* Starts without the options that may fail and adds them one by one, so that each failure has one cause. */
 static void fit(Fitting *fitting, const Query *wanted)
 {
-    Query *query = &fitting->query;
-    *query = *wanted;
-    query->by = query->metric = query->metric_pattern = query->columns = query->column_pattern = query->sort =
-        NULL;
-    if (!fitting->keeps_criteria) fit_criteria(fitting, wanted);
-    fit_text(fitting, "by", &query->by, wanted->by);
-    fit_text(fitting, "metric", &query->metric, wanted->metric);
-    fit_text(fitting, "match-metrics", &query->metric_pattern, wanted->metric_pattern);
-    fit_text(fitting, "match-columns", &query->column_pattern, wanted->column_pattern);
-    fit_columns(fitting, wanted->columns);
-    if (wanted->sort && has_column(fitting, "the sort by", span_of(wanted->sort + (wanted->sort[0] == '-'))))
-        query->sort = wanted->sort;
+    fitting->query = *wanted;
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++)
+        if (needs_fitting(fitting, &query_options[id])) query_unset(&fitting->query, id);
+    for (OptionScope scope = 0; scope < SCOPE_COUNT; scope++) {
+        for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++) {
+            if (query_options[id].scope != scope || !needs_fitting(fitting, &query_options[id])) continue;
+            if (id == QUERY_COLUMNS)
+                fit_columns(fitting, wanted->columns);
+            else if (id == QUERY_SORT)
+                fit_sort(fitting, wanted->sort);
+            else
+                fit_values(fitting, id, wanted);
+        }
+    }
 }
 
 Query fit_query(const Explorer *explorer, const Workspace *workspace, const Query *query, const char *origin,
@@ -144,7 +146,8 @@ static void refit_other_panel(const Engine *engine, Workspace *workspace, Panel 
     panel->settled = fitting.query;
 }
 
-/* Some views know their columns only once they have run. If one fails then, the rest of the query stays. */
+/* Some views know their columns only once they have run. The query to fall back on therefore drops the
+ * columns and the sort, and keeps the rest. */
 static void settle_loosely(Panel *panel)
 {
     panel->settled = panel_choices(panel);

@@ -3,7 +3,8 @@
 
 _Static_assert((int)MOST_ROOTS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
 
-/* The configuration's columns would tie a view to their inputs, so only those that it names stay. */
+/* A column that the configuration derives needs counters that another profile may lack, so it is saved only
+ * if the view names it. */
 static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
 {
     Query *query = &view->query;
@@ -23,7 +24,7 @@ static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
     }
 }
 
-/* A pane has been changed if it differs from that of a profile that was just opened. */
+/* A pane counts as changed if its query differs from the one that it has when the profile is first opened. */
 static void add_changed_panes(const Workspace *workspace, SavedView *view)
 {
     Workspace *fresh = workspace_new(profile_retain(workspace->profile));

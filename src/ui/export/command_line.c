@@ -10,10 +10,11 @@ static bool is_plain(const char *word)
 {
     size_t length = 0;
     while (is_word(word[length]) || (word[length] && strchr("-+./,:@%=", word[length]))) length++;
-    return length > 0 && word[length] == '\0' && word[0] != '='; /* zsh expands that */
+    return length > 0 && word[length] == '\0' && word[0] != '='; /* zsh expands a leading = */
 }
 
-/* Control characters and stray bytes are left to printf, since pasting them would be typing them. */
+/* Control characters and invalid bytes are spelled with printf, because a terminal would act on them when the
+ * command is pasted. */
 static void append_word(Text *command, const char *word)
 {
     if (is_plain(word)) {
@@ -47,38 +48,15 @@ static void append_option(Text *command, const char *name, const char *value)
     append_word(command, value);
 }
 
-static void append_list(Text *command, const char *name, const TextList *values)
+static void append_query(Text *command, const Query *query, StringPool *strings)
 {
-    for (size_t i = 0; i < values->count; i++) append_option(command, name, values->items[i]);
-}
-
-static void append_query(Text *command, const Query *query)
-{
-    const Criteria *criteria = &query->criteria;
-    append_option(command, "view", query->view);
-    append_list(command, "filter", &criteria->patterns);
-    append_list(command, "where", &criteria->conditions);
-    append_list(command, "derive", &criteria->derived);
-    append_list(command, "kind", &criteria->kinds);
-    append_list(command, "category", &criteria->categories);
-    append_option(command, "machine", criteria->machine);
-    append_list(command, "set", &criteria->constants);
-    append_option(command, "by", query->by);
-    append_option(command, "metric", query->metric);
-    append_option(command, "match-metrics", query->metric_pattern);
-    append_option(command, "per", query->per);
-    append_option(command, "plan", query->plan);
-    append_option(command, "columns", query->columns);
-    append_option(command, "match-columns", query->column_pattern);
-    append_option(command, "sort", query->sort);
-    append_option(command, "scale", query->scale);
-    append_option(command, "across", query->across);
-    if (query->fold_xcds) text_add(command, " --fold-xcds");
-    if (query->threshold > 0) {
-        text_add(command, " --threshold ");
-        value_append_exact(command, value_real(query->threshold));
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++) {
+        const OptionHelp *help = &query_options[id].help;
+        for (size_t i = 0; i < query_value_count(query, id); i++) {
+            text_printf(command, " --%s", help->name);
+            if (help->argument) append_word(command, query_value(query, id, i, strings));
+        }
     }
-    if (query->limit != SIZE_MAX) text_printf(command, " --limit %zu", query->limit);
 }
 
 static void append_inputs(const Explorer *explorer, Text *command)
@@ -108,7 +86,7 @@ static bool is_other(const Profile *profile, const Profile *baseline)
            (profile->tables[SUBJECT_DISPATCHES] || profile->tables[SUBJECT_RUNS]);
 }
 
-/* As the description of a machine is, between the profiles of its folder. */
+/* Whether another profile has the file too, as those of one folder share the description of their machine. */
 static bool is_shared(const Explorer *explorer, const Profile *baseline, const char *path)
 {
     for (size_t i = 0; i < explorer->workspaces.count; i++) {
@@ -123,7 +101,7 @@ static bool is_shared(const Explorer *explorer, const Profile *baseline, const c
 static const char *path_of_only(const Explorer *explorer, const Profile *baseline)
 {
     size_t own_files = 0;
-    size_t length = strlen(baseline->path); /* of the start that they all have */
+    size_t length = strlen(baseline->path); /* of the prefix that its own files' paths share */
     for (size_t i = 0; i < baseline->files.count; i++) {
         const char *path = baseline->files.items[i].path;
         if (is_shared(explorer, baseline, path)) continue;
@@ -145,7 +123,7 @@ static const char *path_of_only(const Explorer *explorer, const Profile *baselin
 static bool append_baseline(const Explorer *explorer, Text *command, Error *error)
 {
     const Workspace *workspace = explorer_workspace(explorer);
-    if (explorer->pager.shows_notices) { /* they have the baseline's only if the option named it */
+    if (explorer->pager.shows_notices) { /* the notices include the baseline's only if --baseline named it */
         append_option(command, "baseline", explorer->setup.baseline);
         return true;
     }
@@ -163,6 +141,6 @@ bool command_line_append(const Explorer *explorer, Text *command, Error *error)
     const Query query = exported_rows_query(explorer);
     text_add(command, "countertop");
     append_inputs(explorer, command);
-    append_query(command, &query);
+    append_query(command, &query, explorer->setup.engine->strings);
     return append_baseline(explorer, command, error);
 }
