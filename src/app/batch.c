@@ -13,10 +13,10 @@ typedef struct Batch {
     const Options *options;
     Task task;
     Notices *skipped;
-    Notices *faults; /* in the user's own files, which --strict is not about */
+    Notices *faults; /* in the user's configuration; --strict ignores these */
     ProfileArray loaded;
-    ProfileArray named;  /* by --profile; borrowed, like the next */
-    ProfileArray chosen; /* those of them with data for the view */
+    ProfileArray named;  /* those that --profile matches; borrowed from `loaded` */
+    ProfileArray chosen; /* those of `named` with data for the view; borrowed too */
     ARRAY(Result *) results;
     bool has_headings;
     ExportSetup export;
@@ -77,7 +77,7 @@ static bool apply_profile_pattern(Batch *batch)
         if (strcmp(pattern, batch->loaded.items[i]->name) == 0)
             ARRAY_PUSH(&batch->named, batch->loaded.items[i]);
     if (batch->named.count > 0)
-        return true; /* a whole name means that profile, though it may be part of another's */
+        return true; /* an exact name wins, though as a regex it may match other names too */
     for (int by_file = 0; by_file <= 1 && batch->named.count == 0; by_file++) {
         for (size_t i = 0; i < batch->loaded.count; i++) {
             bool matches = true;
@@ -124,8 +124,8 @@ static bool choose_profiles(Batch *batch)
                options->reading.stacks ? "" : ". --stack makes them one, and --ranks REGEX one job");
 }
 
-/* The notices view takes over the files that were skipped. Among several profiles they get their own heading.
- */
+/* The notices view lists the skipped files as rows, so they are not printed again. Among several profiles
+ * they get a heading of their own. */
 static void list_skipped_files(Batch *batch)
 {
     const Options *options = batch->options;
@@ -229,7 +229,7 @@ static bool write_results(Batch *batch)
     return output_close(&output, done, error);
 }
 
-/* Gives how many there are. */
+/* Returns the number of notices. */
 static size_t print_notices(const Batch *batch, FILE *messages, bool of_profiles)
 {
     NoticeArray notices = {0};
@@ -252,7 +252,8 @@ static size_t print_notices(const Batch *batch, FILE *messages, bool of_profiles
     return notices.count;
 }
 
-/* The formats for people have the footnotes under their tables. Those for scripts hold nothing but rows. */
+/* A format for scripts holds nothing but rows, so its footnotes go with the messages. The formats for people
+ * print them under their tables. */
 static void print_footnotes(const Batch *batch, FILE *messages)
 {
     Text text = {0};
@@ -311,12 +312,12 @@ static bool report_and_write(Batch *batch, FILE *messages)
     interruptions_done(&interruptions);
     if (!written) return false;
     print_footnotes(batch, messages);
-    note_unused_options(batch); /* only now, since --strict is about the files */
+    note_unused_options(batch); /* after the check of --strict, which is only about the files */
     bool passed = true;
     for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++)
         passed = gate_check(options->engine, batch->chosen.items[i], &batch->results.items[i]->query,
                             options->fail_over, batch->skipped, &batch->task);
-    /* Afterwards, because writing reads columns, which may add to them. */
+    /* The notices come last, because writing reads columns, and reading may add notices. */
     print_notices(batch, messages,
                   view_for_query(&options->query, batch->chosen.items[0])->subject != SUBJECT_COUNT);
     return passed;

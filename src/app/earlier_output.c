@@ -2,7 +2,7 @@
 
 #include <countertop/load/recognition.h>
 
-/* Text pads its columns to the widths of their values. */
+/* Spaces are ignored, because the text format pads a header to the widths of the values below it. */
 static int next_unless_space(FILE *file)
 {
     int c = ' ';

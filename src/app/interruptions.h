@@ -4,11 +4,11 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* A zeroed one watches nothing. */
+/* Zeroed, it watches no signal. */
 typedef struct Interruptions {
     bool is_caught[NSIG];
 } Interruptions;
 
-/* A signal that is ignored, as under nohup, stays so. */
+/* A signal that is already ignored, as under nohup, stays ignored. */
 void interruptions_watch(Interruptions *interruptions);
 void interruptions_done(Interruptions *interruptions);

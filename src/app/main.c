@@ -9,7 +9,7 @@ enum { EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
 
 static bool run(const Options *options, Error *error)
 {
-    if (options->help) options_print_help(stdout, options->engine);
+    if (options->help) options_print_help(options->help, options->engine, stdout);
     if (options->version) puts("countertop " COUNTERTOP_VERSION);
     if (options->help || options->version)
         return fflush(stdout) == 0 || error_system(error, "standard output", "write");
@@ -21,7 +21,7 @@ static bool run(const Options *options, Error *error)
 
 int main(int count, char **arguments)
 {
-    setlocale(LC_CTYPE, ""); /* only that: numbers are read and written the same everywhere */
+    setlocale(LC_CTYPE, ""); /* not LC_ALL, so that numbers are read and written the same everywhere */
     memory_tune_allocator();
     Options options;
     Error error = {0};

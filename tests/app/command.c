@@ -41,3 +41,13 @@ const char *command_error(Fixture *fixture, ErrorKind kind, const char *const *a
     assert_string_equal(outcome.output, "");
     return outcome.error;
 }
+
+const char *command_help(Fixture *fixture, HelpKind kind)
+{
+    const char *path = scratch_path(fixture, ".help");
+    FILE *stream = fopen(path, "we");
+    assert_non_null(stream);
+    options_print_help(kind, fixture->engine, stream);
+    fclose(stream);
+    return file_content(fixture, path);
+}

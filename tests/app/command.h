@@ -3,6 +3,8 @@
 
 #include "support/support.h"
 
+#include <countertop/app/options.h>
+
 /* Its strings live as long as the fixture. */
 typedef struct CommandOutcome {
     ErrorKind kind;
@@ -22,3 +24,6 @@ const char *command_error(Fixture *fixture, ErrorKind kind, const char *const *a
 #define COMMAND_OUTPUT(fixture, ...) command_output(fixture, (const char *[]){__VA_ARGS__, NULL})
 #define COMMAND_CSV(fixture, ...) COMMAND_OUTPUT(fixture, "--format=csv", __VA_ARGS__)
 #define COMMAND_ERROR(fixture, kind, ...) command_error(fixture, kind, (const char *[]){__VA_ARGS__, NULL})
+
+/* What --help prints. */
+const char *command_help(Fixture *fixture, HelpKind kind);

@@ -1,7 +1,6 @@
 /* The manual page lists exactly the program's options, views and actions. */
-#include "support/support.h"
+#include "command.h"
 
-#include <countertop/app/options.h>
 #include <countertop/ui/actions.h>
 
 /* The page without the escapes that spell a hyphen and a caret. */
@@ -36,9 +35,10 @@ static void it_lists_every_option(void **state)
     Fixture *fixture = *state;
     const char *page = manual(fixture);
     size_t count = 0;
-    for (; option_name_at(count); count++)
-        assert_contains(page,
-                        strings_printf(fixture->engine->strings, ".TP\n\\fB--%s\\fR", option_name_at(count)));
+    Span lines = span_of(command_help(fixture, HELP_FOR_COMPLETION));
+    for (Span line; span_next_line(&lines, &line); count++)
+        assert_contains(page, strings_printf(fixture->engine->strings, ".TP\n\\fB--%.*s\\fR",
+                                             (int)strcspn(line.bytes, "\t"), line.bytes));
     assert_int_equal(entries_in(page, "\n.SH OPTIONS"), count);
 }
 

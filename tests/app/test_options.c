@@ -66,6 +66,7 @@ static void bad_options_are_usage_errors(void **state)
         {"-z", "there is no option -z"},
         {"--sort", "--sort needs a value"},
         {"--strict=yes", "--strict takes no value"},
+        {"--help=me", "--help takes no value other than"},
         {"--limit=-1", "--limit needs a whole number, not '-1'"},
         {"--limit=", "--limit needs a whole number"},
         {"--limit=99999999999999999999", "--limit needs a whole number"},
@@ -89,14 +90,22 @@ static void help_needs_no_path_and_lists_everything(void **state)
     Options options = parse(fixture, "-h --version");
     assert_true(options.help && options.version);
     options_done(&options);
-    const char *path = scratch_path(fixture, "help");
-    FILE *stream = fopen(path, "we");
-    options_print_help(stream, fixture->engine);
-    fclose(stream);
-    const char *help = file_content(fixture, path);
-    for (size_t i = 0; option_name_at(i); i++)
-        assert_contains(help, strings_printf(fixture->engine->strings, "\n  --%s ", option_name_at(i)));
+    const char *help = command_help(fixture, HELP_FOR_PEOPLE);
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++)
+        assert_contains(help,
+                        strings_printf(fixture->engine->strings, "\n  --%s ", query_options[id].help.name));
     for (size_t i = 0; view_at(i); i++) assert_contains(strstr(help, "Views:"), view_at(i)->name);
+}
+
+static void completion_is_told_what_each_option_takes(void **state)
+{
+    Options options = parse(*state, "--help=completion");
+    const char *lines = command_help(*state, options.help);
+    options_done(&options);
+    assert_contains(lines, "\nascii\tswitch\tdraw with ASCII only\t\t\n");
+    assert_contains(lines, "\nbaseline\tpath\tcompare with this profile\tPATH\t\n");
+    assert_contains(lines, "\nlimit\ttext\tat most N rows\tN\t\n");
+    assert_contains(lines, "\tWHAT\tdispatch wave cycle second\n");
 }
 
 int main(void)
@@ -106,6 +115,7 @@ int main(void)
         FIXTURE_TEST(the_outputs_extension_implies_its_format),
         FIXTURE_TEST(bad_options_are_usage_errors),
         FIXTURE_TEST(help_needs_no_path_and_lists_everything),
+        FIXTURE_TEST(completion_is_told_what_each_option_takes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

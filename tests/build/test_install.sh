@@ -33,6 +33,11 @@ source share/bash-completion/completions/countertop
 expect "$(complete_in_bash --ba)" --baseline
 expect "$(complete_in_bash --view r)" "runs roofline ranks"
 expect "$(complete_in_bash --format = t)" "text tsv trace"
+expect "$(complete_in_bash --scale l)" "linear log"
+expect "$(complete_in_bash --machine MI10)" MI100
+expect "$(complete_in_bash --per = w)" wave
+expect "$(complete_in_bash --ascii --mou)" --mouse
+expect "$(complete_in_bash --baseline tra)" ""
 expect "$(complete_in_bash tra)" ""
 # shellcheck disable=SC2088
 expect "$(HOME=$prefix program='~/bin/countertop' complete_in_bash --ba)" --baseline

@@ -1,4 +1,4 @@
-/* Joins the explorer to the terminal. */
+/* The event loop that connects the explorer to the terminal. */
 #pragma once
 
 #include <countertop/app/options.h>

@@ -6,8 +6,12 @@
 #include <countertop/ui/config/configuration.h>
 #include <countertop/ui/config/saved_view.h>
 
+typedef enum HelpKind { HELP_NONE, HELP_FOR_PEOPLE, HELP_FOR_COMPLETION } HelpKind;
+
 typedef struct Options {
-    Engine *engine; /* made from --threads and --memory */
+    size_t threads;
+    size_t cache_bytes;
+    Engine *engine; /* made from those two */
     NameArray paths;
     ReadOptions reading;
     Query query; /* its view is NULL unless one was named */
@@ -17,21 +21,19 @@ typedef struct Options {
     double fail_over; /* 0 unless it is given */
     const char *output;
     const char *theme;
-    const char *saved_view;      /* the name of the one that the query started from; may be NULL */
+    const char *saved_view;      /* the name that --load-view gave; may be NULL */
     Configuration configuration; /* empty with --no-config */
     SavedView start;             /* the query, with the rest of any saved view */
+    HelpKind help;
     bool no_configuration;
     bool mouse;
     bool ascii;
     bool strict;
-    bool help;
     bool version;
 } Options;
 
-/* Pair it with options_done, whatever it gives. */
+/* Call options_done afterwards, even if this fails. */
 bool options_parse(Options *options, int count, char *const *arguments, Error *error);
 void options_done(Options *options);
 
-void options_print_help(FILE *stream, const Engine *engine);
-/* The long name of each option in turn; NULL past the last. */
-const char *option_name_at(size_t index);
+void options_print_help(HelpKind kind, const Engine *engine, FILE *stream);

@@ -49,7 +49,8 @@ typedef struct OptionHelp {
     const char *name;     /* without its dashes; also its keyword in a saved view */
     const char *argument; /* NULL for a switch */
     const char *summary;
-    int place; /* --help is sorted by this */
+    int place;    /* --help is sorted by this */
+    bool is_path; /* so that a shell completes its value with file names */
 } OptionHelp;
 
 /* Gives the values that an option can have, and NULL past the last. */
