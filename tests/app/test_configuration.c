@@ -83,6 +83,55 @@ static void a_view_of_version_2_opens_at_any_of_its_panes(void **state)
                         "gpu,calls,launched\n0,1,7\n1,2,14\n");
 }
 
+/* The released program saved these two files, as versions 1 and 2. */
+static void views_that_a_release_saved_open_whole_and_are_saved_as_the_current_version(void **state)
+{
+    Fixture *fixture = *state;
+    StringPool *strings = fixture->engine->strings;
+    const Query kernels = {strings_intern_text(strings, "kernels"),
+                           {.patterns = {1, {strings_intern_text(strings, "Cijk")}},
+                            .derived = {1, {strings_intern_text(strings, "step = total_ns / 1000")}}},
+                           .limit = SIZE_MAX};
+    const Query channels = {strings_intern_text(strings, "channels"), kernels.criteria,
+                            .by = strings_intern_text(strings, "kernel"), .scale = scale_name(SCALE_LINEAR),
+                            .limit = SIZE_MAX};
+    static const char *const paths[] = {PROJECT_FOLDER "/tests/app/views/one-pane.view",
+                                        PROJECT_FOLDER "/tests/app/views/two-panes.view"};
+    for (size_t other_panes = 0; other_panes < COUNT_OF(paths); other_panes++) {
+        SavedView view;
+        assert_true(saved_view_read(strings, paths[other_panes], &view, &(Error){0}));
+        assert_true(query_equals(&view.query, &kernels));
+        assert_int_equal(view.other_count, other_panes);
+        assert_true(other_panes == 0 || query_equals(&view.others[0], &channels));
+        const char *copy = scratch_path(fixture, "copy.view");
+        assert_true(saved_view_write(strings, copy, &view, &(Error){0}));
+        assert_string_equal(file_content(fixture, copy),
+                            strings_printf(strings, "countertop-view 2%s",
+                                           strchr(file_content(fixture, paths[other_panes]), '\n')));
+    }
+}
+
+static void every_option_comes_back_from_a_saved_view_unless_it_is_unsaved(void **state)
+{
+    Fixture *fixture = *state;
+    StringPool *strings = fixture->engine->strings;
+    SavedView view = {{strings_intern_text(strings, "kernels"), .limit = SIZE_MAX}};
+    Query expected = view.query;
+    for (QueryOptionId id = 0; id < QUERY_OPTION_COUNT; id++) {
+        const QueryOption *option = &query_options[id];
+        if (id == QUERY_VIEW) continue;
+        const char *value = option->choices ? option->choices(1) : strings_printf(strings, "%d", id + 1);
+        assert_true(query_set(&view.query, id, value, &(Error){0}));
+        assert_int_equal(query_value_count(&view.query, id), 1);
+        assert_true(option->is_unsaved || query_set(&expected, id, value, &(Error){0}));
+    }
+    const char *path = scratch_path(fixture, "all.view");
+    assert_true(saved_view_write(strings, path, &view, &(Error){0}));
+    assert_true(saved_view_read(strings, path, &view, &(Error){0}));
+    assert_true(query_equals(&view.query, &expected));
+    assert_true(!view.query.criteria.machine && view.query.criteria.constants.count == 0);
+}
+
 static void a_view_that_cannot_be_used_says_why(void **state)
 {
     static const char *const cases[][2] = {
@@ -97,6 +146,9 @@ static void a_view_that_cannot_be_used_says_why(void **state)
         {"countertop-view 1\nview colonels\n", "a.view:2: there is no view 'colonels'"},
         {"countertop-view 1\nview channels\nscale huge\n", "a.view:3: there is no scale"},
         {"countertop-view 1\n\nsrot calls\n", "a.view:3: a saved view has no 'srot'"},
+        {"countertop-view 2\nview kernels\nmachine MI100\n", "a.view:3: a saved view has no 'machine'"},
+        {"countertop-view 2\nview channels\nfold-xcds no\n", "a.view:3: fold-xcds takes no value"},
+        {"countertop-view 2\nview kernels\nthreshold x\n", "a.view:3: --threshold needs a percentage"},
         {"countertop-view 1\nsort calls\n", "is missing"}};
     Fixture *fixture = *state;
     const char *path = counters(fixture);
@@ -133,6 +185,8 @@ int main(void)
         FIXTURE_TEST(a_faulty_metric_is_left_out_and_the_others_count),
         FIXTURE_TEST(a_view_of_version_1_opens),
         FIXTURE_TEST(a_view_of_version_2_opens_at_any_of_its_panes),
+        FIXTURE_TEST(views_that_a_release_saved_open_whole_and_are_saved_as_the_current_version),
+        FIXTURE_TEST(every_option_comes_back_from_a_saved_view_unless_it_is_unsaved),
         FIXTURE_TEST(a_view_that_cannot_be_used_says_why),
         LINK_TEST(the_explorer_starts_with_the_users_files),
     };
