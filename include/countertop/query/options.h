@@ -62,10 +62,10 @@ typedef struct QueryOption {
     OptionScope scope;
     OptionHelp help;
     OptionSyntax syntax;
+    bool is_unsaved; /* a saved view leaves it out, since it would be wrong for another profile or screen */
     ChoiceList choices;      /* for completion; may be NULL */
     const char *choice_noun; /* if set, any other value is refused as "there is no NOUN" */
     size_t unset;
-    bool is_unsaved; /* a saved view leaves it out, since it would be wrong for another profile or screen */
 } QueryOption;
 
 /* ROW(id, field of Query, type, scope, help, other members of QueryOption...). The copied command has the
