@@ -1,6 +1,31 @@
-#include "handlers.h"
+#include <countertop/ui/actions.h>
 
-static const Action actions[] = {
+#include "baseline_actions.h"
+#include "choices.h"
+#include "columns.h"
+#include "commands.h"
+#include "config/themes.h"
+#include "config/view_loading.h"
+#include "config/view_saving.h"
+#include "editing.h"
+#include "export/copying.h"
+#include "export/exporting.h"
+#include "inspection.h"
+#include "navigation.h"
+#include "panes/channels_pane.h"
+#include "panes/correlate_pane.h"
+#include "panes/metrics_pane.h"
+#include "panes/pane_table.h"
+#include "panes/pmu_pane.h"
+#include "panes/roofline_pane.h"
+#include "panes/runs_pane.h"
+#include "panes/table_panel.h"
+#include "panes/timeline_pane.h"
+#include "panes/value_names.h"
+#include "profile_page.h"
+
+/* The actions that show the panes come from the table of panes, and are listed between these two. */
+static const Action before_panes[] = {
     {"down", "j Down", "down a row; on the timeline, a lane", ON_CONTENT, act_move, MOVE_DOWN,
      .section = "Moving"},
     {"up", "k Up", "up a row or a lane", ON_CONTENT, act_move, MOVE_UP},
@@ -14,15 +39,9 @@ static const Action actions[] = {
     {"last", "G End", "to the last row or dispatch", ON_CONTENT, act_move, MOVE_LAST},
     {"leftmost", "^", "to the first column or channel", ON_ROWS, act_move, MOVE_LEFTMOST},
     {"rightmost", "$", "to the last column or channel", ON_ROWS, act_move, MOVE_RIGHTMOST},
+};
 
-    {"kernels", "1", "the kernel list", ON_ANY, act_show_pane, PANE_KERNELS, .section = "Panes"},
-    {"channels", "2", "the channel heatmap", ON_ANY, act_show_pane, PANE_CHANNELS},
-    {"timeline", "3", "the timeline", ON_ANY, act_show_pane, PANE_TIMELINE},
-    {"pmu", "4", "POWER groups and events", ON_ANY, act_show_pane, PANE_PMU},
-    {"runs", "5", "CPU counters by process, or the ranks of a job", ON_ANY, act_show_pane, PANE_RUNS},
-    {"metrics", "6", "the catalog's metrics for the selection", ON_ANY, act_show_pane, PANE_METRICS},
-    {"roofline", "7", "kernels under the machine's ceilings", ON_ANY, act_show_pane, PANE_ROOFLINE},
-    {"findings", "8", "what deserves attention", ON_ANY, act_show_pane, PANE_FINDINGS},
+static const Action after_panes[] = {
     {"next-pane", "Tab", "the profile's next pane", ON_ANY, act_cycle_pane, 1},
     {"previous-pane", "Shift-Tab", "its previous pane", ON_ANY, act_cycle_pane, -1},
     {"maximise", "z", "one pane, or all that fit the screen", ON_ROWS, act_maximise},
@@ -98,7 +117,7 @@ static const Action actions[] = {
      .needs_rows = true},
     {"memory-chart", "m", "show or hide the chart of the memory system", ON_METRICS, act_toggle_chart},
     {"next-level", "m", "intensity against HBM, L2 or L1", ON_ROOFLINE, act_cycle_level},
-    {"per-cycle", "n", "divide the counts of runs by their cycles", ON_TABLE | ON_HEATMAP,
+    {"per-cycle", "n", "divide the counts of runs by their cycles", ON_LIST | ON_HEATMAP,
      act_toggle_per_cycle, .section = "CPU counters"},
     {"name-value", "N", "name an unplaced value of a MuMMI page", ON_TABLE, .question = &name_value_question},
     {"correlate", "%", "rank the counters by how they move with a metric", ON_TABLE,
@@ -107,6 +126,8 @@ static const Action actions[] = {
     {"profile", "I", "the files and the machine behind this profile", ON_ANY, act_show_profile,
      .section = "Profiles"},
     {"baseline", "B", "compare with this profile, or the marked kernel; again, stop", ON_ROWS, act_baseline},
+    {"per-call", "n", "judge by the time of one call, or again by the total", ON_COMPARISON,
+     act_toggle_per_call},
     {"machine", "", "take the constants of a known GPU", ON_ROWS, .question = &machine_question},
     {"set", "", "set a constant, NAME = VALUE; or mouse or history on or off", ON_ANY,
      .question = &setting_question},
@@ -138,12 +159,16 @@ static const Action actions[] = {
 
 const Action *action_at(size_t index)
 {
-    return index < COUNT_OF(actions) ? &actions[index] : NULL;
+    if (index < COUNT_OF(before_panes)) return &before_panes[index];
+    index -= COUNT_OF(before_panes);
+    if (index < pane_count()) return &pane_info(index)->action;
+    index -= pane_count();
+    return index < COUNT_OF(after_panes) ? &after_panes[index] : NULL;
 }
 
 const Action *action_named(Span name)
 {
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        if (span_is(name, actions[i].name)) return &actions[i];
+    for (size_t i = 0; action_at(i); i++)
+        if (span_is(name, action_at(i)->name)) return action_at(i);
     return NULL;
 }

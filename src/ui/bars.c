@@ -1,8 +1,7 @@
-/* The lines above and below the panes: header, tabs, status and hints. */
-#include "panes/panes.h"
-#include "state.h"
+#include "bars.h"
 
-#include <countertop/view/heatmap.h>
+#include "explorer_state.h"
+#include "panes/pane_table.h"
 
 enum { PROGRESS_WIDTH = 10, HINT_GAP = 2 };
 
@@ -101,8 +100,19 @@ static bool any_workspace_has(const Explorer *explorer, Pane pane)
     return false;
 }
 
-/* What the tabs give up to fit, in this order. */
-typedef enum Thrift { THRIFT_NONE, THRIFT_SPACES, THRIFT_EMPTY_PANES, THRIFT_OTHER_PROFILES } Thrift;
+/* What the tabs leave out on a narrow screen. Each step includes those before it. */
+typedef enum Omission {
+    OMIT_NOTHING,
+    OMIT_SPACES,
+    OMIT_NAMES_WITHOUT_DATA,
+    OMIT_NAMES_OF_OTHER_PROFILES
+} Omission;
+
+/* Where the parts of the line of tabs lie. */
+typedef struct TabMap {
+    int ends[MOST_PANES];
+    int counter_start; /* of the profile's number, which is against the right edge */
+} TabMap;
 
 /* The first tab, the active one and the one after it keep the space before them. */
 static bool is_set_off(const Workspace *workspace, Pane pane)
@@ -110,32 +120,35 @@ static bool is_set_off(const Workspace *workspace, Pane pane)
     return pane == 0 || (workspace && (workspace->focus == pane || workspace->focus + 1 == pane));
 }
 
-/* Gives the width. With a pen that has no room, that is all that it does. */
-static int write_tabs(const Explorer *explorer, Thrift thrift, Pen pen)
+/* Returns the width of the tabs, so a pen with no room measures them. */
+static int write_tabs(const Explorer *explorer, Omission omission, Pen pen, TabMap *map)
 {
     const Workspace *workspace = explorer_workspace(explorer);
     Text key = {0};
     int width = 0;
-    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+    for (Pane pane = 0; pane < pane_count(); pane++) {
         const bool active = workspace && workspace->focus == pane;
         const bool here = workspace && workspace_panel(workspace, pane);
         const bool anywhere = any_workspace_has(explorer, pane);
-        const bool named = active || here || thrift < (anywhere ? THRIFT_OTHER_PROFILES : THRIFT_EMPTY_PANES);
+        const bool named =
+            active || here || omission < (anywhere ? OMIT_NAMES_OF_OTHER_PROFILES : OMIT_NAMES_WITHOUT_DATA);
         text_clear(&key);
-        if (thrift == THRIFT_NONE || is_set_off(workspace, pane)) text_add(&key, " ");
-        append_key(explorer, span_of(pane_info(pane)->name), &key);
+        if (omission == OMIT_NOTHING || is_set_off(workspace, pane)) text_add(&key, " ");
+        keymap_append_keys(&explorer->keymap, &pane_info(pane)->action, 1, &key);
         pen_printf(&pen, active ? INK_TAB : anywhere ? INK_KEY : INK_RULE, "%s ", text_string(&key));
         const Ink idle = here ? INK_TEXT : anywhere ? INK_FAINT : INK_RULE;
         width += text_width(text_string(&key)) + 1;
-        if (!named) continue;
-        pen_printf(&pen, active ? INK_TAB : idle, "%s ", workspace_pane_name(workspace, pane));
-        width += text_width(workspace_pane_name(workspace, pane)) + 1;
+        if (named) {
+            pen_printf(&pen, active ? INK_TAB : idle, "%s ", workspace_pane_name(workspace, pane));
+            width += text_width(workspace_pane_name(workspace, pane)) + 1;
+        }
+        map->ends[pane] = width;
     }
     text_done(&key);
     return width;
 }
 
-void draw_tabs(const Explorer *explorer, Grid *grid)
+static TabMap draw_tab_line(const Explorer *explorer, Grid *grid)
 {
     enum { ROOMY_WIDTH = 104 };
     const Canvas canvas = {grid, explorer->layout.tabs};
@@ -150,36 +163,37 @@ void draw_tabs(const Explorer *explorer, Grid *grid)
         if (written) pen_write_last(&pen, INK_KEY, text_string(&text));
         text_done(&text);
     }
-    Thrift thrift = THRIFT_NONE;
-    while (thrift < THRIFT_OTHER_PROFILES &&
-           write_tabs(explorer, thrift, pen_within(canvas, 0, 0, 0)) > pen.end)
-        thrift++;
-    write_tabs(explorer, thrift, pen);
+    TabMap map = {.counter_start = pen.end};
+    Omission omission = OMIT_NOTHING;
+    while (omission < OMIT_NAMES_OF_OTHER_PROFILES &&
+           write_tabs(explorer, omission, pen_within(canvas, 0, 0, 0), &map) > pen.end)
+        omission++;
+    write_tabs(explorer, omission, pen, &map);
+    return map;
+}
+
+void draw_tabs(const Explorer *explorer, Grid *grid)
+{
+    draw_tab_line(explorer, grid);
+}
+
+const Action *tab_action_at(const Explorer *explorer, int x)
+{
+    Grid scratch = {0};
+    grid_reset(&scratch, explorer->width, explorer->height);
+    const TabMap map = draw_tab_line(explorer, &scratch);
+    grid_done(&scratch);
+    if (x >= map.counter_start)
+        return explorer->workspaces.count > 1 ? action_named(span_of("next-profile")) : NULL;
+    for (Pane pane = 0; pane < pane_count(); pane++)
+        if (x < map.ends[pane]) return &pane_info(pane)->action;
+    return NULL;
 }
 
 static void write_meaning(Pen *pen, const Column *column)
 {
     pen_printf(pen, INK_FAINT, "%s%s%s", column->name, column->meaning ? ": " : "",
                column->meaning ? column->meaning : "");
-}
-
-/* The reason to doubt the cursor's cell or point, or else a sentence on the others. False if there is
- * neither. */
-static bool write_picture_doubt(Pen *pen, const Panel *panel)
-{
-    const Result *result = panel->result;
-    const char *all = result->heatmap    ? result->heatmap->doubt
-                      : result->roofline ? result->roofline->doubt
-                                         : NULL;
-    const size_t cursor = panel->viewport.cursor;
-    if (!all || cursor >= result->sheet.row_count) return false;
-    const char *own = result->heatmap
-                          ? page_doubt(panel->page, cursor,
-                                       result->heatmap->first_column +
-                                           MIN(panel->viewport.column, result->heatmap->channels.count - 1))
-                          : result->roofline->points[sheet_row(&result->sheet, cursor)].doubt;
-    pen_printf(pen, INK_WARNING, DOUBT_MARK " %s", own ? own : all);
-    return true;
 }
 
 void draw_status(const Explorer *explorer, Grid *grid)
@@ -190,25 +204,19 @@ void draw_status(const Explorer *explorer, Grid *grid)
     pen_span(&pen, explorer->message_ink, text_span(&explorer->message));
     const Panel *panel = explorer_panel(explorer);
     if (explorer->message.length > 0 || explorer->pager.title || !panel || !panel->result) return;
-    if (write_picture_doubt(&pen, panel)) return;
-    if (panel->result->remark && (panel->result->heatmap || panel->class == &findings_panel)) {
-        pen_write(&pen, INK_WARNING, panel->result->remark);
-        return;
-    }
-    if (panel->aside) pen_write(&pen, INK_FILTER, panel->aside);
-    if (panel->class->draw_status) panel->class->draw_status(panel, &pen);
-    if (panel->class->draw_status || panel->result->sheet.row_count == 0) return;
+    if (panel->class->draw_status && panel->class->draw_status(panel, &pen)) return;
+    if (panel->result->sheet.row_count == 0) return;
     Text place = {0};
     text_printf(&place, "  %s/%s", label_count(panel->viewport.cursor + 1).text,
                 label_count(panel->result->sheet.row_count).text);
     pen_write_last(&pen, INK_FAINT, text_string(&place));
     text_done(&place);
 
-    /* A full name is a third of what a move sends, and maximising is the remedy for a slow link. */
-    const bool explains_column = explorer->maximised && panel->class->surface == ON_TABLE;
-    const char *doubt = panel->class->surface == ON_TABLE
-                            ? page_doubt(panel->page, panel->viewport.cursor, panel_column(panel))
-                            : NULL;
+    /* A kernel's full name is a third of the bytes that a cursor move sends. Users maximise a pane to cope
+     * with a slow link, so a maximised table shows the column's meaning instead. */
+    const bool explains_column = explorer->maximised && panel_is_table(panel);
+    const char *doubt =
+        panel_is_table(panel) ? page_doubt(panel->page, panel->viewport.cursor, panel_column(panel)) : NULL;
     if (doubt)
         pen_printf(&pen, INK_WARNING, DOUBT_MARK " %s", doubt);
     else if (explains_column && panel_kernel(panel))
@@ -256,7 +264,10 @@ void draw_hints(const Explorer *explorer, Grid *grid)
                         : exports ? on_exportable_page
                                   : on_pager;
     const bool of_runs = panel && panel->result && panel->result->subject == SUBJECT_RUNS;
-    for (; hints->actions; hints++)
-        if ((!cancels || strcmp(hints->actions, "back") != 0) && !(of_runs && hints->needs_kernels))
+    const bool has_baseline = panel && explorer_workspace(explorer)->baseline;
+    for (; hints->actions; hints++) {
+        const bool applies = !(hints->needs_kernels && of_runs) && (!hints->needs_baseline || has_baseline);
+        if (applies && (!cancels || strcmp(hints->actions, "back") != 0))
             draw_hint(explorer, &pen, *hints, false);
+    }
 }

@@ -1,5 +1,8 @@
-/* The actions that choose, order and group a table's columns. */
-#include "handlers.h"
+#include "columns.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "panel.h"
 
 static const Column *cursor_column(const Panel *panel)
 {
@@ -39,13 +42,6 @@ void act_hide(Explorer *explorer, int unused)
     text_done(&names);
 }
 
-void list_column_names(const Explorer *explorer, const char *text, NameArray *names)
-{
-    (void)text;
-    const Query query = panel_choices(explorer_panel(explorer));
-    view_list_names(explorer->setup.engine, explorer_workspace(explorer)->profile, &query, false, names);
-}
-
 static void initial_columns(const Explorer *explorer, Text *text)
 {
     append_columns(explorer_panel(explorer), NULL, text);
@@ -64,7 +60,8 @@ const Question columns_question = {
     false,
     initial_columns,
     list_column_names,
-    answer_columns};
+    answer_columns,
+    .keeps_initial = true};
 
 /* A counter with channels is listed once, and without the brackets that a regex would misread. */
 static void list_file_columns(const Explorer *explorer, const char *text, NameArray *names)

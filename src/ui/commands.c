@@ -1,5 +1,26 @@
-/* Actions by name: the : prompt, and files of commands such as themes. */
-#include "handlers.h"
+#include "commands.h"
+
+#include "explorer_state.h"
+#include "profile_page.h"
+#include "update.h"
+
+void run_action(Explorer *explorer, const Action *action)
+{
+    const Panel *before = explorer_panel(explorer);
+    if (action->needs_rows || (before && !before->result && action->surfaces != ON_ANY))
+        update_for_action(explorer);
+    if (!(action->surfaces & explorer_surface(explorer))) {
+        explorer_say(explorer, INK_FAINT, "%s has no use here", action->name);
+        return;
+    }
+    const Panel *panel = explorer_panel(explorer);
+    if (action->needs_rows && (!panel->result || panel_is_outdated(panel)))
+        explorer_say(explorer, INK_FAINT, "The rows are not there yet");
+    else if (action->question)
+        prompt_open(explorer, action->question);
+    else
+        action->run(explorer, action->argument);
+}
 
 static bool refuse_unknown(Span name, Error *error)
 {
@@ -44,7 +65,8 @@ static void list_commands(const Explorer *explorer, const char *text, NameArray 
 {
     Span rest = span_of(text);
     Span name = rest;
-    const bool is_named = span_next_word(&rest, &name) && rest.bytes[0] != '\0'; /* a space has ended it */
+    const bool is_named =
+        span_next_word(&rest, &name) && rest.bytes[0] != '\0'; /* a space has ended the name */
     const Action *action = is_named ? action_named(name) : NULL;
     const Question *question =
         action && (action->surfaces & explorer_surface(explorer)) ? action->question : NULL;
@@ -123,7 +145,7 @@ static void list_settings(const Explorer *explorer, const char *text, NameArray 
     set_question.candidates(explorer, text, names);
 }
 
-/* Anything but a switch is a constant of the profile's machine. */
+/* Any name but mouse and history is a constant of the profile's machine. */
 static bool answer_setting(Explorer *explorer, const char *text, Error *error)
 {
     const Span line = span_trim(span_of(text));

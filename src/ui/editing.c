@@ -1,70 +1,12 @@
-/* The actions that edit criteria: filters, derived columns and kinds. */
-#include "handlers.h"
+#include "editing.h"
 
-const char *intern_answer(const Explorer *explorer, const char *text)
-{
-    return span_trim(span_of(text)).length > 0 ? explorer_intern(explorer, span_of(text)) : NULL;
-}
+#include "choices.h"
+#include "explorer_state.h"
 
-static bool check_choices(Explorer *explorer, const Query *choices, const char **faulty, Error *error)
-{
-    if (choices->criteria.conditions.count == TEXT_LIST_LIMIT)
-        return error_usage(error, "there are too many conditions");
-    return view_check(explorer->setup.engine, explorer_workspace(explorer)->profile, choices, faulty, error);
-}
+#include <countertop/view/kernels.h>
 
-bool try_choices(Explorer *explorer, const Query *choices, Error *error)
-{
-    const char *faulty = NULL;
-    if (!check_choices(explorer, choices, &faulty, error)) {
-        /* The change broke some other formula, such as one that used a column that it removed. */
-        if (faulty && strcmp(faulty, text_string(&explorer->prompt.editor.text)) != 0)
-            error_quote(error, "in", faulty);
-        return false;
-    }
-    panel_choose(explorer_panel(explorer), choices);
-    return true;
-}
-
-void change_choices(Explorer *explorer, const Query *choices)
-{
-    Panel *panel = explorer_panel(explorer);
-    const Query before = panel_choices(panel);
-    Error error = {0};
-    if (try_choices(explorer, choices, &error))
-        workspace_remember(explorer_workspace(explorer), panel, &before);
-    else
-        explorer_say(explorer, INK_ERROR, "%s", error.message);
-}
-
-void act_undo(Explorer *explorer, int unused)
-{
-    (void)unused;
-    Workspace *workspace = explorer_workspace(explorer);
-    bool changed = false; /* a change may have been cancelled already */
-    while (workspace->undo.count > 0) {
-        const Undo *undo = &workspace->undo.items[--workspace->undo.count];
-        const Query now = panel_choices(undo->panel);
-        panel_choose(undo->panel, &undo->choices);
-        changed |= !query_equals(&now, &undo->choices);
-        if (changed && !undo->joins_previous) return;
-    }
-    if (!changed) explorer_say(explorer, INK_FAINT, "Nothing to undo");
-}
-
-void list_formula_names(const Explorer *explorer, const char *text, NameArray *names)
-{
-    list_column_names(explorer, text, names);
-    for (size_t i = 0; i < names->count; i++) {
-        if (span_ends_with(span_of(names->items[i]), "[*]")) continue;
-        Text quoted = {0};
-        formula_append_name(&quoted, names->items[i]);
-        names->items[i] = explorer_intern(explorer, text_span(&quoted));
-        text_done(&quoted);
-    }
-}
-
-/* A prompt edits the last of a list, so those before it are the command line's. */
+/* A prompt edits only the last entry of a list. Earlier ones come from the command line, a saved view or
+ * another action. */
 static void append_last(const TextList *list, Text *text)
 {
     if (list->count > 0) text_add(text, list->items[list->count - 1]);
@@ -81,7 +23,7 @@ static void initial_filter(const Explorer *explorer, Text *text)
     const Panel *panel = explorer_panel(explorer);
     const char *own = explorer->pager.title ? explorer->pager.filter : panel->own.metric_pattern;
     if (own) text_add(text, own);
-    if (!(explorer_surface(explorer) & (ON_PAGER | ON_METRICS)))
+    if (!explorer->pager.title && !panel_has_flag(panel, PANEL_FILTERS_METRICS))
         append_last(&panel->criteria->patterns, text);
 }
 
@@ -91,10 +33,11 @@ static bool answer_filter(Explorer *explorer, const char *text, Error *error)
     if (explorer->pager.title)
         return pager_filter(&explorer->pager, explorer->setup.engine->strings, pattern, error);
     Query choices = panel_choices(explorer_panel(explorer));
-    if (explorer_surface(explorer) == ON_METRICS) choices.metric_pattern = pattern;
-    return (explorer_surface(explorer) == ON_METRICS ||
-            replace_last(&choices.criteria.patterns, pattern, error)) &&
-           try_choices(explorer, &choices, error);
+    if (panel_has_flag(explorer_panel(explorer), PANEL_FILTERS_METRICS))
+        choices.metric_pattern = pattern;
+    else if (!replace_last(&choices.criteria.patterns, pattern, error))
+        return false;
+    return try_choices(explorer, &choices, error);
 }
 
 const Question filter_question = {
@@ -121,25 +64,7 @@ const Question where_question = {"where",
                                  list_formula_names,
                                  answer_where};
 
-Span assigned_name(const char *assignment)
-{
-    return span_trim((Span){assignment, strcspn(assignment, "=")});
-}
-
-bool assign_in_list(const Explorer *explorer, TextList *list, const char *text, Error *error)
-{
-    const char *name = explorer_intern(explorer, assigned_name(text));
-    const bool removes = strchr(text, '=') && !intern_answer(explorer, strchr(text, '=') + 1);
-    for (size_t i = 0; i < list->count; i++) {
-        if (!span_is(assigned_name(list->items[i]), name)) continue;
-        list->items[i] = intern_answer(explorer, text);
-        if (removes) text_list_remove(list, i);
-        return true;
-    }
-    return text_list_add(list, intern_answer(explorer, text), error);
-}
-
-/* Stops sorting by a column that is gone, and listing it. */
+/* Removes a column that no longer exists from the sort and from the list of columns. */
 static void forget_column(const Explorer *explorer, Query *choices, const char *name)
 {
     if (choices->sort && span_is(span_of(choices->sort + (choices->sort[0] == '-')), name))
@@ -169,7 +94,7 @@ static bool answer_derive(Explorer *explorer, const char *text, Error *error)
     if (!try_choices(explorer, &choices, error)) return false;
     if (removed)
         panel->column_name = NULL;
-    else if (panel->class->surface == ON_TABLE)
+    else if (panel_is_table(panel))
         panel->column_name = name;
     else
         explorer_say(explorer, INK_FAINT, "%s is in the tables now, and formulas can use it", name);
@@ -198,3 +123,47 @@ const Question kind_question = {
     NULL,
     list_formula_names,
     answer_kind};
+
+static void initial_skip(const Explorer *explorer, Text *text)
+{
+    (void)explorer;
+    text_add(text, "startup");
+}
+
+static bool answer_skip(Explorer *explorer, const char *text, Error *error)
+{
+    const Span what = span_trim(span_of(text));
+    if (what.length == 0) return true;
+    if (!span_is(what, "startup") && !is_digit(what.bytes[0]))
+        return error_usage(error, "write startup, a number of calls, or a time such as 2s");
+    const char *lead = span_is(what, "startup")                ? "!"
+                       : is_digit(what.bytes[what.length - 1]) ? "occurrence > "
+                                                               : "time >= ";
+    return try_condition(
+        explorer,
+        strings_printf(explorer->setup.engine->strings, "%s%.*s", lead, (int)what.length, what.bytes), error);
+}
+
+const Question skip_question = {
+    "skip", "startup, until the main kernels have each run; 3, each one's first calls; or 2s.",
+    .initial = initial_skip, .answer = answer_skip};
+
+static void list_categories(const Explorer *explorer, const char *text, NameArray *names)
+{
+    (void)text;
+    const TextList *own = &explorer_workspace(explorer)->criteria.categories;
+    for (size_t i = 0; i < own->count; i++) ARRAY_PUSH(names, own->items[i]);
+    for (size_t i = 0; built_in_category(i); i++) ARRAY_PUSH(names, built_in_category(i));
+}
+
+static bool answer_category(Explorer *explorer, const char *text, Error *error)
+{
+    Query choices = panel_choices(explorer_panel(explorer));
+    return !intern_answer(explorer, text) ||
+           (assign_in_list(explorer, &choices.criteria.categories, text, error) &&
+            try_choices(explorer, &choices, error));
+}
+
+const Question category_question = {
+    "category", "NAME=REGEX, such as attention=flash|attn. Tab brings each rule up to edit.",
+    .candidates = list_categories, .answer = answer_category, .completes_all = true};

@@ -1,6 +1,6 @@
-/* The actions that fill the pager. */
-#include "handlers.h"
-#include "panes/panes.h"
+#include "inspection.h"
+
+#include "explorer_state.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/view/explanation.h>
@@ -22,11 +22,12 @@ static bool run_explain(Job *base, Task *task)
     return explain_cell(job->result, job->position, job->column, task, &job->base.text);
 }
 
-/* The timeline has no sheet, so this lists every dispatch, where a row is its own position. */
+/* A picture's sheet lacks most of a dispatch's fields. So this lists all dispatches without a filter, which
+ * makes the row's number its position. */
 static bool run_explain_dispatch(Job *base, Task *task)
 {
     ExplainJob *job = (ExplainJob *)base;
-    Query query = {.view = dispatches_panel.view, .limit = SIZE_MAX};
+    Query query = {.view = "dispatches", .limit = SIZE_MAX};
     query.criteria = job->result->query.criteria;
     query.criteria.patterns = query.criteria.conditions = (TextList){0};
     const Table *dispatches = job->result->profile->tables[SUBJECT_DISPATCHES];
@@ -61,9 +62,7 @@ static void explain_job_done(Job *base)
 
 static const JobClass explain_class = {run_explain, explain_job_done};
 static const JobClass explain_dispatch_class = {run_explain_dispatch, explain_job_done};
-
 static const JobClass explain_metric_class = {run_explain_metric, explain_job_done};
-
 static const JobClass explain_group_class = {run_explain_group, explain_job_done};
 
 static void start_explaining(Explorer *explorer, const char *title, const JobClass *class, size_t position,
@@ -86,7 +85,7 @@ void open_record(Explorer *explorer, Panel *panel)
 void open_dispatch(Explorer *explorer, uint32_t row)
 {
     start_explaining(explorer, "Every field", &explain_dispatch_class, row, WHOLE_ROW);
-    explorer->pager.shows_record = true;
+    explorer->pager.shows_record = explorer->pager.shows_dispatch = true;
     explorer->pager.record = row;
 }
 

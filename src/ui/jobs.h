@@ -18,8 +18,8 @@ struct Job {
     Jobs *jobs;
     References references;
     TaskControl control;
-    bool is_endless;      /* so without a thread of its own it fails, where others run on the caller's */
-    atomic_bool finished; /* after which the owner may read the rest */
+    bool is_endless; /* it fails if no thread can be started, whereas other jobs then run on the caller's */
+    atomic_bool finished; /* once this is set, the owner may read the other members */
     bool succeeded;
     Error error;
 };
@@ -33,10 +33,10 @@ void *job_new(Jobs *jobs, size_t size, const JobClass *class);
 void job_start(Job *job);
 void job_drop(Job *job);
 
-/* Makes the descriptor readable; any thread may. */
+/* Makes the descriptor readable. Any thread may call it. */
 void jobs_wake(const Jobs *jobs);
 int jobs_descriptor(const Jobs *jobs);
-/* Whether there was a waking since the last call, or within the timeout. */
+/* Whether jobs_wake was called since the last wait, or is within the timeout. */
 bool jobs_wait(const Jobs *jobs, int timeout_ms);
 
 void jobs_set_mode(Jobs *jobs, JobMode mode);

@@ -1,6 +1,7 @@
-#include <countertop/ui/actions.h>
+#include <countertop/ui/keymap.h>
 
 #include <countertop/base/utf8.h>
+#include <countertop/ui/actions.h>
 
 static const struct {
     const char *name;

@@ -1,7 +1,12 @@
-/* Loads the paths in a job, and gives each snapshot that it publishes to a workspace. */
-#include "handlers.h"
+#include "loading.h"
+
+#include "explorer_state.h"
+#include "inspection.h"
+#include "jobs.h"
 
 #include <countertop/ui/unused_options.h>
+
+#include <sys/stat.h>
 
 typedef struct LoadJob {
     Job base;
@@ -10,10 +15,10 @@ typedef struct LoadJob {
     const char *baseline_path; /* may be NULL */
     const char *profile_pattern;
     Profile *baseline;             /* loaded before anything is posted */
-    pthread_mutex_t lock;          /* over the mailbox */
+    pthread_mutex_t lock;          /* guards the mailbox */
     ProfileArray mailbox;          /* the latest snapshot of each profile, or NULL if it has been taken */
-    ARRAY(Workspace *) workspaces; /* of each profile that has been delivered; for the drawing thread */
-    ProfileArray latest;           /* the same for the loading thread */
+    ARRAY(Workspace *) workspaces; /* the workspace of each profile so far; only the drawing thread uses it */
+    ProfileArray latest;           /* the latest snapshot of each profile; only the loading thread uses it */
 } LoadJob;
 
 static void post(void *listener, size_t index, Profile *profile)
@@ -72,7 +77,8 @@ void loading_start(Explorer *explorer)
     job_drop(explorer->loader);
     notices_release(explorer->skipped);
     explorer->skipped = notices_new(setup->engine->strings);
-    for (size_t i = 0; i < explorer->workspaces.count; i++) explorer->workspaces.items[i]->current = false;
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        explorer->workspaces.items[i]->is_in_files = false;
     LoadJob *job = job_new(explorer->jobs, sizeof *job, &load_job_class);
     job->request = (LoadRequest){
         setup->engine, setup->paths, setup->path_count, setup->reading, notices_retain(explorer->skipped),
@@ -84,6 +90,25 @@ void loading_start(Explorer *explorer)
     job->strict = setup->strict && !explorer->reloading;
     pthread_mutex_init(&job->lock, NULL);
     job_start(explorer->loader = &job->base);
+}
+
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+void reload_files(Explorer *explorer)
+{
+    for (size_t i = 0; i < explorer->setup.path_count; i++) {
+        if (!is_pipe(explorer->setup.paths[i])) continue;
+        explorer_say(explorer, INK_WARNING, "A pipe cannot be read again");
+        return;
+    }
+    pager_close(&explorer->pager);
+    explorer->reloading = explorer->workspaces.count > 0;
+    loading_start(explorer);
 }
 
 /* The command line's query goes to every profile that it suits, and the first of those is shown. */
@@ -99,12 +124,13 @@ static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *b
     if (setup->profile_pattern &&
         !profile_matches(profile, setup->engine->strings, setup->profile_pattern, true, &wanted, &error))
         wanted = false;
-    /* A whole name means that profile, though it may be part of an earlier one's. */
+    /* A pattern that is a profile's whole name chooses that profile, even if it also matches an earlier one.
+     */
     const bool by_name =
         setup->profile_pattern && strcmp(setup->profile_pattern, profile->name) == 0 && !explorer->reloading;
     if (wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error) &&
-        (by_name || !explorer->placed)) {
-        explorer->placed = true;
+        (by_name || !explorer->has_chosen_profile)) {
+        explorer->has_chosen_profile = true;
         explorer->current = explorer->workspaces.count - 1;
         if (setup->query.view && view_find(setup->query.view)->subject == SUBJECT_COUNT)
             act_notices(explorer, 0);
@@ -113,13 +139,13 @@ static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *b
     return workspace;
 }
 
-/* Files that are read again go back to the workspace that they had. */
+/* After a reload, a profile goes back to its earlier workspace, so the user's choices stay. */
 static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *profile)
 {
     while (job->workspaces.count <= index) ARRAY_PUSH(&job->workspaces, NULL);
     Workspace **workspace = &job->workspaces.items[index];
     for (size_t i = 0; !*workspace && i < explorer->workspaces.count; i++)
-        if (!explorer->workspaces.items[i]->current &&
+        if (!explorer->workspaces.items[i]->is_in_files &&
             explorer->workspaces.items[i]->profile->path == profile->path)
             *workspace = explorer->workspaces.items[i];
     if (*workspace)
@@ -128,7 +154,7 @@ static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *pro
         *workspace = add_workspace(explorer, profile, job->baseline);
     if (job->baseline && explorer->setup.baseline && (*workspace)->baseline != job->baseline)
         workspace_set_baseline(*workspace, job->baseline, NULL);
-    (*workspace)->current = true;
+    (*workspace)->is_in_files = true;
 }
 
 static void drop_former_workspaces(Explorer *explorer)
@@ -136,8 +162,8 @@ static void drop_former_workspaces(Explorer *explorer)
     size_t kept = 0;
     for (size_t i = 0; i < explorer->workspaces.count; i++) {
         Workspace *workspace = explorer->workspaces.items[i];
-        if (i == explorer->current) explorer->current = workspace->current ? kept : 0;
-        if (workspace->current)
+        if (i == explorer->current) explorer->current = workspace->is_in_files ? kept : 0;
+        if (workspace->is_in_files)
             explorer->workspaces.items[kept++] = workspace;
         else
             workspace_delete(workspace);
@@ -177,14 +203,14 @@ static void finish(Explorer *explorer, const Job *job)
         if (job->succeeded) {
             drop_former_workspaces(explorer);
             explorer_say(explorer, INK_SUCCESS, "%s",
-                         explorer->reload_news ? explorer->reload_news : "The files were read again");
+                         explorer->reload_message ? explorer->reload_message : "The files were read again");
         } else {
             explorer_say(explorer, INK_ERROR, "%s; this is the earlier data", job->error.message);
         }
-        explorer->reload_news = NULL;
+        explorer->reload_message = NULL;
         return;
     }
-    if (job->succeeded && explorer->placed) {
+    if (job->succeeded && explorer->has_chosen_profile) {
         say_unused_option(explorer);
         if (explorer->message.length == 0 && explorer->workspaces.count > 1) say_how_many(explorer);
         return;

@@ -1,19 +1,21 @@
-/* The actions that move between rows, panes and profiles. */
-#include "handlers.h"
+#include "navigation.h"
 
-#include <sys/stat.h>
+#include "choices.h"
+#include "explorer_state.h"
+#include "loading.h"
+#include "panes/pane_table.h"
 
 void act_move(Explorer *explorer, int motion)
 {
-    Panel *panel = explorer_panel(explorer);
     if (explorer->pager.title) {
         pager_move(&explorer->pager, (Motion)motion);
-    } else if (panel->class->surface == ON_METRICS && (motion == MOVE_LEFT || motion == MOVE_RIGHT)) {
-        step_kernel(explorer, motion == MOVE_RIGHT);
-    } else if (panel->result) {
-        panel->class->move(panel, (Motion)motion);
-        workspace_note_cursor(explorer_workspace(explorer));
+        return;
     }
+    Panel *panel = explorer_panel(explorer);
+    if ((panel->class->navigate && panel->class->navigate(explorer, (Motion)motion)) || !panel->result)
+        return;
+    panel->class->move(panel, (Motion)motion);
+    workspace_note_cursor(explorer_workspace(explorer));
 }
 
 static void show_workspace(Explorer *explorer, size_t index)
@@ -22,7 +24,7 @@ static void show_workspace(Explorer *explorer, size_t index)
     explorer->current = index;
 }
 
-/* Where this profile has nothing for the pane, the next one that has takes over. */
+/* If this profile has no data for the pane, the next profile that has is shown. */
 void act_show_pane(Explorer *explorer, int pane)
 {
     const size_t count = explorer->workspaces.count;
@@ -43,8 +45,9 @@ void act_cycle_pane(Explorer *explorer, int step)
     Workspace *workspace = explorer_workspace(explorer);
     if (!workspace) return;
     pager_close(&explorer->pager);
-    for (size_t tried = 0; tried < PANE_COUNT; tried++) {
-        workspace->focus = (Pane)(((int)workspace->focus + PANE_COUNT + step) % PANE_COUNT);
+    const size_t count = pane_count();
+    for (size_t tried = 0; tried < count; tried++) {
+        workspace->focus = (workspace->focus + (step > 0 ? 1 : count - 1)) % count;
         if (workspace_panel(workspace, workspace->focus)) break;
     }
 }
@@ -58,9 +61,10 @@ void act_cycle_profile(Explorer *explorer, int step)
     }
     const size_t next = (explorer->current + (step > 0 ? 1 : count - 1)) % count;
     Workspace *workspace = explorer->workspaces.items[next];
-    /* Someone who asks what is wrong asks it of each profile. */
-    if (explorer_workspace(explorer)->focus == PANE_FINDINGS && workspace_panel(workspace, PANE_FINDINGS))
-        workspace->focus = PANE_FINDINGS;
+    const Panel *panel = explorer_panel(explorer);
+    const Pane focus = explorer_workspace(explorer)->focus;
+    if (panel && panel_has_flag(panel, PANEL_KEEPS_FOCUS) && workspace_panel(workspace, focus))
+        workspace->focus = focus;
     show_workspace(explorer, next);
 }
 
@@ -82,6 +86,22 @@ void act_open(Explorer *explorer, int unused)
         panel->class->open(explorer, panel);
 }
 
+void act_switch_rows(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = explorer_panel(explorer);
+    if (panel->class->switch_rows)
+        panel->class->switch_rows(explorer, panel);
+    else
+        explorer_say(explorer, INK_FAINT, "This pane has no other rows to switch to");
+}
+
+void close_panel(Explorer *explorer, Panel *panel)
+{
+    (void)panel;
+    workspace_pop(explorer_workspace(explorer));
+}
+
 static void clear_filters(Explorer *explorer, const Panel *panel)
 {
     Query choices = panel_choices(panel);
@@ -90,8 +110,8 @@ static void clear_filters(Explorer *explorer, const Panel *panel)
         change_choices(explorer, &choices);
         return;
     }
-    if (panel->class->surface == ON_METRICS && panel->scope) {
-        explorer_workspace(explorer)->reach = REACH_ALL;
+    if (panel->class->rescope && panel->scope) {
+        explorer_workspace(explorer)->cursor_level = CURSOR_ON_ALL;
         return;
     }
     if (choices.criteria.patterns.count + choices.criteria.conditions.count == 0 && !choices.column_pattern)
@@ -116,32 +136,13 @@ void act_back(Explorer *explorer, int unused)
         panel_cancel(panel);
         if (!panel->result) workspace_pop(explorer_workspace(explorer));
         explorer_say(explorer, INK_WARNING, "Cancelled");
-    } else if (panel->marks.count > 0 || panel_has_range(panel)) {
+    } else if (panel->marks.count > 0 || (panel->class->clear_range && panel->class->clear_range(panel))) {
         panel->marks.count = 0;
-        panel_clear_range(panel);
+
         explorer_say(explorer, INK_FAINT, "Marks cleared");
     } else if (!workspace_pop(explorer_workspace(explorer))) {
         clear_filters(explorer, panel);
     }
-}
-
-static bool is_pipe(const char *path)
-{
-    struct stat status;
-    return strcmp(path, "-") == 0 ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-}
-
-void reload_files(Explorer *explorer)
-{
-    for (size_t i = 0; i < explorer->setup.path_count; i++) {
-        if (!is_pipe(explorer->setup.paths[i])) continue;
-        explorer_say(explorer, INK_WARNING, "A pipe cannot be read again");
-        return;
-    }
-    pager_close(&explorer->pager);
-    explorer->reloading = explorer->workspaces.count > 0;
-    loading_start(explorer);
 }
 
 void act_reload(Explorer *explorer, int unused)

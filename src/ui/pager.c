@@ -63,7 +63,7 @@ static PagerRow split_line(Span line)
     return line.bytes ? (PagerRow){row.label, line, false} : (PagerRow){span_of(""), row.label, true};
 }
 
-/* Breaks after a space where there is one in the last half. */
+/* Takes one row off the front of the text. It breaks after a space, if the row's second half has one. */
 static Span take_row(Span *text, size_t width)
 {
     Span row = utf8_head(*text, MAX(width, 2));

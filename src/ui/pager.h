@@ -19,20 +19,21 @@ typedef struct TextJob {
 typedef struct Pager {
     const char *title; /* NULL while closed */
     Text text;
-    TextJob *job;       /* whose text will replace it */
-    const char *filter; /* a regex that keeps some lines; may be NULL */
-    Text kept;
+    TextJob *job;         /* its text replaces `text` when it ends; may be NULL */
+    const char *filter;   /* a regex that keeps some lines; may be NULL */
+    Text kept;            /* the lines that match the filter */
     ARRAY(PagerRow) rows; /* of `kept`, wrapped */
-    Rect area;            /* that they were wrapped for */
+    Rect area;            /* that the rows were wrapped for */
     int label_width;
     size_t top;
     StringPool *strings;
-    bool shows_record; /* of this row of the focused view's table, which is what an export then writes */
     bool shows_notices;
+    bool shows_record;   /* the page has the fields of row `record`, so an export writes that row */
+    bool shows_dispatch; /* that row is one of the profile's dispatches, not of the focused view's table */
     uint32_t record;
 } Pager;
 
-/* `job` may be NULL; if not, the pager starts it, and shows `text` until it ends. */
+/* Starts the job, which may be NULL, and shows `text` until the job ends. */
 void pager_open(Pager *pager, const char *title, Span text, TextJob *job);
 void pager_close(Pager *pager);
 /* After a failure the lines stay as they were. */
@@ -41,5 +42,5 @@ void pager_update(Pager *pager, Rect area);
 void pager_move(Pager *pager, Motion motion);
 void pager_draw(const Pager *pager, Canvas canvas);
 
-/* The rule that heads a pane or a page. It gives the pen after the title. */
+/* Draws the line that heads a pane or a page, and returns a pen that stands after the title. */
 Pen draw_title_rule(Canvas canvas, const char *title, bool focused);

@@ -1,8 +1,7 @@
-/* What surrounds every panel: its title, with the selection and any work under way. */
-#include "panes/panes.h"
-#include "state.h"
+#include "pane_frame.h"
 
-#include <countertop/view/heatmap.h>
+#include "explorer_state.h"
+#include "panes/pane_table.h"
 
 static void append_figures(const Panel *panel, Text *text)
 {
@@ -21,13 +20,14 @@ static void append_figures(const Panel *panel, Text *text)
     text_add(text, text->length > 0 ? " · " : "");
     if (result->selected != result->available)
         text_printf(text, "%s of ", label_count(result->selected).text);
-    const bool mixed = result->timeline && result->profile->tables[SUBJECT_ACTIVITIES];
+    const bool mixed =
+        panel_has_flag(panel, PANEL_COUNTS_ACTIVITIES) && result->profile->tables[SUBJECT_ACTIVITIES];
     text_add(
         text,
         label_plural(result->available, mixed ? "event" : words->one, mixed ? "events" : words->many).text);
 }
 
-/* A figure that does not fit goes whole: one that was cut short would be wrong. */
+/* A figure that does not fit is left out whole, since a number that was cut short would be wrong. */
 static void drop_last_figure(Text *text)
 {
     const char *start = text_string(text);
@@ -44,11 +44,8 @@ static void write_list(Pen *pen, const char *sign, const TextList *list)
 
 static void draw_title(const Panel *panel, Canvas canvas, bool focused)
 {
-    Pen pen = draw_title_rule(canvas,
-                              panel->result && panel->result->heatmap && panel->result->heatmap->axis
-                                  ? "Heatmap"
-                                  : panel->class->title,
-                              focused);
+    const char *own = panel->result && panel->class->retitle ? panel->class->retitle(panel) : NULL;
+    Pen pen = draw_title_rule(canvas, own ? own : panel->class->title, focused);
     Text text = {0};
     const Job *job = panel_is_outdated(panel)  ? panel->query_job
                      : panel_is_waiting(panel) ? panel->page_job
@@ -64,6 +61,8 @@ static void draw_title(const Panel *panel, Canvas canvas, bool focused)
 
     if (panel->own.metric_pattern) pen_printf(&pen, INK_FILTER, "named /%s ", panel->own.metric_pattern);
     if (panel->scope_title) pen_printf(&pen, INK_HEADING, "%s ", panel->scope_title);
+    if ((panel->class->surface & ON_COMPARISON) && panel->own.per)
+        pen_write(&pen, INK_FILTER, "by the call ");
     if (focused) {
         write_list(&pen, "/", &panel->criteria->patterns);
         write_list(&pen, "& ", &panel->criteria->conditions);
@@ -85,15 +84,15 @@ static void draw_remark(Canvas canvas, Ink ink, const char *remark, const char *
     pen_write(&pen, INK_FAINT, advice);
 }
 
-static void draw_vacant(const Explorer *explorer, Pane pane, Canvas canvas)
+static void draw_empty_pane(const Explorer *explorer, Pane pane, Canvas canvas)
 {
     if (!explorer_workspace(explorer)) {
         draw_remark(canvas, INK_FAINT, "Reading…", "");
         return;
     }
-    draw_title_rule(canvas, pane_info(pane)->name, false);
+    draw_title_rule(canvas, pane_info(pane)->title, false);
     Text advice = {0};
-    text_printf(&advice, "It needs %s.", view_needs(view_find(pane_info(pane)->root->view)));
+    text_printf(&advice, "It needs %s.", view_needs(view_find(pane_info(pane)->roots[0]->view)));
     draw_remark(canvas, INK_TEXT, "Nothing that is open has data for this pane.", text_string(&advice));
     text_done(&advice);
 }
@@ -117,11 +116,10 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
         draw_remark(canvas, INK_ERROR, panel->failure.message,
                     panel->failure.kind == ERROR_INPUT ? "Reload reads the files again." : "");
     if (!panel->result) return;
-    if (panel->result->selected > 0 || (panel->class->surface & (ON_TABLE | ON_TIMELINE)))
-        panel->class->draw(panel, grid, focused);
-    if (panel->result->selected == 0 && panel->class->surface != ON_TIMELINE)
-        draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
-    if (panel->class->surface == ON_TABLE && panel->result->query.column_pattern &&
+    const bool is_empty = panel->result->selected == 0 && !panel_has_flag(panel, PANEL_DRAWS_UNSELECTED);
+    if (!is_empty || panel_is_table(panel)) panel->class->draw(panel, grid, focused);
+    if (is_empty) draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
+    if (panel_is_table(panel) && panel->result->query.column_pattern &&
         panel->layout.order.count == panel->layout.frozen) {
         Pen pen = pen_at((Canvas){grid, panel->viewport.area}, 0, 0);
         pen_write_last(&pen, INK_WARNING, "no column of the file matches ");
@@ -138,18 +136,9 @@ void draw_pane(const Explorer *explorer, Pane pane, Grid *grid)
     const Panel *panel = workspace ? workspace_panel(workspace, pane) : NULL;
     const Canvas canvas = {grid, explorer->layout.panes[pane]};
     if (!panel) {
-        draw_vacant(explorer, pane, canvas);
+        draw_empty_pane(explorer, pane, canvas);
         return;
     }
     draw_panel(panel, grid, pane == workspace->focus);
-    if (panel->class != &findings_panel || explorer->workspaces.count < 2 || !panel->result ||
-        panel->result->rules.findings > 0)
-        return;
-    Pen pen = pen_at(canvas, 2, canvas.area.height - 1);
-    Text keys = {0};
-    keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &keys);
-    pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart. ");
-    pen_write(&pen, INK_KEY, text_string(&keys));
-    if (keys.length > 0) pen_write(&pen, INK_TEXT, " shows the next.");
-    text_done(&keys);
+    if (panel->result && panel->class->draw_footer) panel->class->draw_footer(explorer, panel, canvas);
 }

@@ -1,5 +1,6 @@
-/* A panel's choices, and the jobs that bring its result and page into line with them. */
 #include "panel.h"
+
+#include <countertop/view/heatmap.h>
 
 /* Runs a query and reads its first page, so that the two appear together. */
 typedef struct QueryJob {
@@ -10,7 +11,7 @@ typedef struct QueryJob {
     Query query;
     Query choices;
     Viewport viewport;
-    bool from_top; /* its rows are not those on show, so the cursor's place means nothing in them */
+    bool from_top; /* the query selects or orders other rows, so the cursor goes back to the top */
     Result *result;
     Page *page;
 } QueryJob;
@@ -72,8 +73,20 @@ Panel *panel_new(const PanelClass *class, Criteria *shared)
     panel->class = class;
     panel->own = (Query){.view = class->view, .columns = class->columns, .limit = SIZE_MAX};
     panel->criteria = shared ? shared : &panel->own.criteria;
+    if (class->state_size > 0) panel->state = memory_zeroed(1, class->state_size);
     panel->settled = panel->own;
+    if (class->init) class->init(panel);
     return panel;
+}
+
+bool panel_has_flag(const Panel *panel, PanelFlag flag)
+{
+    return (panel->class->flags & flag) != 0;
+}
+
+bool panel_is_table(const Panel *panel)
+{
+    return (panel->class->surface & ON_TABLE) != 0;
 }
 
 void panel_rest(Panel *panel)
@@ -98,8 +111,8 @@ void panel_delete(Panel *panel)
     forget_result(panel);
     table_layout_done(&panel->layout);
     free(panel->marks.items);
-    free(panel->outline.items);
-    free(panel->toggled_sections.items);
+    if (panel->class->done) panel->class->done(panel);
+    free(panel->state);
     free(panel);
 }
 
@@ -119,7 +132,7 @@ void panel_choose(Panel *panel, const Query *choices)
 Query panel_query(const Panel *panel)
 {
     Query query = panel_choices(panel);
-    Error full; /* actions leave room for the scope */
+    Error full; /* cannot happen: try_choices leaves room for one more condition */
     if (panel->scope) text_list_add(&query.criteria.conditions, panel->scope, &full);
     return query;
 }
@@ -171,7 +184,7 @@ static void take_page(Panel *panel, Page **page)
     page_delete(panel->page);
     panel->page = *page;
     *page = NULL;
-    if (panel->page && panel->class->surface == ON_TABLE) table_layout_fit(&panel->layout, panel->page);
+    if (panel->page && panel_is_table(panel)) table_layout_fit(&panel->layout, panel->page);
 }
 
 static void take_result(Panel *panel, QueryJob *job)
@@ -188,7 +201,8 @@ static void take_result(Panel *panel, QueryJob *job)
     result_release(previous);
 }
 
-/* A change that the user made is taken back. Any other failure leaves nothing that could pass for current. */
+/* A change that the user made is taken back. After any other failure the old result is dropped, since it
+ * could be mistaken for the answer. */
 static bool take_failure(Panel *panel, const Error *cause, bool of_change, Error *error)
 {
     const Query choices = panel_choices(panel);
@@ -267,7 +281,7 @@ bool panel_update(Panel *panel, Jobs *jobs, const Engine *engine, Profile *profi
     if (panel->area.height > 2 * panel->class->detail_rows + 2 && !panel->is_companion)
         rect_take_bottom(&panel->viewport.area, panel->class->detail_rows);
 
-    /* A query on an older snapshot is left to finish, or none would while a file loads. */
+    /* A query on an older snapshot is left to finish. Otherwise no query would finish while a file loads. */
     const bool behind = panel_is_outdated(panel) || (panel->result && panel->result->profile != profile);
     if (behind && may_start && !panel->query_job) {
         const Query query = panel_query(panel);
@@ -276,4 +290,103 @@ bool panel_update(Panel *panel, Jobs *jobs, const Engine *engine, Profile *profi
     if (panel->result && panel->class->scroll) panel->class->scroll(panel);
     if (panel->result && panel->class->request) request_page(panel, jobs);
     return done;
+}
+
+Value panel_value(const Panel *panel, const char *name)
+{
+    const Table *table = panel->result ? panel->result->sheet.table : NULL;
+    const Column *column = table ? table_find(table, name) : NULL;
+    Value value = value_missing();
+    if (column)
+        page_value(panel->page, panel->viewport.cursor, (size_t)(column - table->columns.items), &value);
+    return value;
+}
+
+const char *panel_text(const Panel *panel, const char *name)
+{
+    const Value value = panel_value(panel, name);
+    return value.tag == VALUE_TEXT ? value.text : NULL;
+}
+
+const char *panel_kernel(const Panel *panel)
+{
+    return panel_text(panel, standard_name(COLUMN_KERNEL));
+}
+
+static bool lists_dispatches(const Result *result)
+{
+    if (result->subject != SUBJECT_DISPATCHES) return false;
+    return result->heatmap ? heatmap_is_by(&result->query, "dispatch") : !result_is_grouped(result);
+}
+
+DispatchKey panel_dispatch(const Panel *panel)
+{
+    if (!lists_dispatches(panel->result)) return (DispatchKey){panel_kernel(panel), NO_ROW};
+    return (DispatchKey){panel_kernel(panel), sheet_row(&panel->result->sheet, panel->viewport.cursor),
+                         panel_value(panel, standard_name(COLUMN_DISPATCH)),
+                         panel_value(panel, standard_name(COLUMN_START))};
+}
+
+void panel_follow(Panel *panel, const DispatchKey *key)
+{
+    const Sheet *sheet = &panel->result->sheet;
+    const Block *kernels = panel->result->kernels;
+    for (size_t position = 0; kernels && position < kernels->rows; position++)
+        if (kernels->cells[position].text == key->kernel) panel->viewport.cursor = position;
+    if (key->row == NO_ROW || !lists_dispatches(panel->result)) return;
+    size_t position = sheet->order ? 0 : key->row;
+    while (position < sheet->row_count && sheet_row(sheet, position) != key->row) position++;
+    if (position < sheet->row_count) panel->viewport.cursor = position;
+}
+
+size_t panel_column(const Panel *panel)
+{
+    return panel->class->column ? panel->class->column(panel) : 0;
+}
+
+bool panel_cell(const Panel *panel, Value *value)
+{
+    *value = value_missing();
+    if (panel->class->cell) return panel->class->cell(panel, value);
+    if (panel->viewport.cursor >= panel->result->sheet.row_count) return false;
+    page_value(panel->page, panel->viewport.cursor, panel_column(panel), value);
+    return true;
+}
+
+void panel_describe_divisor(const Panel *panel, Text *title)
+{
+    const Result *result = panel->result;
+    if (!result->query.per) return;
+    text_printf(title, "%scounts per %s", title->length > 0 ? " · " : "", result->query.per);
+    if (result->undivided == 0) return;
+    const SubjectWords *words = subject_words(result->subject);
+    text_printf(title, ", no %ss in %s", result->query.per,
+                label_plural(result->undivided, words->one, words->many).text);
+}
+
+void move_vertically(size_t *cursor, size_t count, size_t page, Motion motion)
+{
+    const size_t last = MAX(count, 1) - 1;
+    const size_t step = motion == MOVE_PAGE_UP || motion == MOVE_PAGE_DOWN   ? MAX(page, 1)
+                        : motion == MOVE_HALF_UP || motion == MOVE_HALF_DOWN ? MAX(page / 2, 1)
+                                                                             : 1;
+    if (motion == MOVE_FIRST || motion == MOVE_LAST) *cursor = motion == MOVE_FIRST ? 0 : last;
+    if (motion == MOVE_UP || motion == MOVE_PAGE_UP || motion == MOVE_HALF_UP) *cursor -= MIN(step, *cursor);
+    if (motion == MOVE_DOWN || motion == MOVE_PAGE_DOWN || motion == MOVE_HALF_DOWN)
+        *cursor = MIN(*cursor + step, last);
+}
+
+void move_in_viewport(Viewport *viewport, size_t rows, size_t columns, Motion motion)
+{
+    move_vertically(&viewport->cursor, rows, (size_t)MAX(viewport->area.height - 1, 1), motion);
+    if (motion == MOVE_LEFT && viewport->column > 0) viewport->column--;
+    if (motion == MOVE_RIGHT && viewport->column + 1 < columns) viewport->column++;
+    if (motion == MOVE_LEFTMOST || motion == MOVE_RIGHTMOST)
+        viewport->column = motion == MOVE_LEFTMOST ? 0 : columns - 1;
+}
+
+bool pointer_is_in(Pointer pointer, Rect rect)
+{
+    return pointer.x >= rect.x && pointer.x < rect.x + rect.width && pointer.y >= rect.y &&
+           pointer.y < rect.y + rect.height;
 }

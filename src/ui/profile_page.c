@@ -1,5 +1,8 @@
-/* What a profile was made of and on which machine, and the commands that correct either. */
-#include "handlers.h"
+#include "profile_page.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "loading.h"
 
 #include <countertop/base/regex.h>
 #include <countertop/base/utf8.h>
@@ -37,14 +40,6 @@ static void append_machine(const Machine *machine, Text *text)
     }
     text_add(text,
              "to change\t:machine NAME takes the constants of a known GPU, and :set NAME=VALUE sets one.\n");
-}
-
-Machine workspace_machine(const Workspace *workspace, const Engine *engine)
-{
-    Machine machine = workspace->profile->machine;
-    Error checked_before;
-    criteria_apply_machine(&workspace->criteria, engine, &machine, &(const char *){NULL}, &checked_before);
-    return machine;
 }
 
 void act_show_profile(Explorer *explorer, int unused)

@@ -6,45 +6,45 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-/* A job may have thousands of files on a shared server, so each look takes the next few. */
-enum { FILES_PER_LOOK = 64, PROMPTED_INTERVAL_NS = 1000000000, EVENT_BYTES = 4096 };
+/* A job may have thousands of files on a shared server, so each check takes the next few. */
+enum { FILES_PER_CHECK = 64, KEY_CHECK_INTERVAL_NS = 1000000000, EVENT_BYTES = 4096 };
 
-typedef struct LookJob {
+typedef struct CheckJob {
     Job base;
     Profile *profile;
     size_t first;
     int events;
     const char *changed;
-} LookJob;
+} CheckJob;
 
 static size_t count_files(const Profile *profile)
 {
     return profile->files.count + (profile->baseline ? profile->baseline->files.count : 0);
 }
 
-static bool run_look(Job *base, Task *task)
+static bool run_check(Job *base, Task *task)
 {
-    LookJob *look = (LookJob *)base;
-    const Profile *profile = look->profile;
+    CheckJob *check = (CheckJob *)base;
+    const Profile *profile = check->profile;
     const size_t own = profile->files.count;
-    const size_t end = MIN(look->first + FILES_PER_LOOK, count_files(profile));
-    for (size_t i = look->first; i < end && !look->changed && task_continues(task); i++) {
+    const size_t end = MIN(check->first + FILES_PER_CHECK, count_files(profile));
+    for (size_t i = check->first; i < end && !check->changed && task_continues(task); i++) {
         const ProfileFile *file =
             i < own ? &profile->files.items[i] : &profile->baseline->files.items[i - own];
-        if (look->events >= 0 && look->first == 0 && file->stamp != 0)
-            inotify_add_watch(look->events, file->path,
+        if (check->events >= 0 && check->first == 0 && file->stamp != 0)
+            inotify_add_watch(check->events, file->path,
                               IN_MODIFY | IN_ATTRIB | IN_MOVE_SELF | IN_DELETE_SELF | IN_ONESHOT);
-        if (!profile_file_is_current(file)) look->changed = file->path;
+        if (!profile_file_is_current(file)) check->changed = file->path;
     }
     return true;
 }
 
-static void look_done(Job *base)
+static void check_done(Job *base)
 {
-    profile_release(((LookJob *)base)->profile);
+    profile_release(((CheckJob *)base)->profile);
 }
 
-static const JobClass look_class = {run_look, look_done};
+static const JobClass check_class = {run_check, check_done};
 
 static bool wake_on(int wakings, int descriptor)
 {
@@ -63,7 +63,7 @@ void watch_init(Watch *watch, const Jobs *jobs)
 
 void watch_stop(Watch *watch)
 {
-    job_drop(watch->look);
+    job_drop(watch->check);
     profile_release(watch->profile);
     *watch = (Watch){watch->events, watch->wakings};
 }
@@ -78,25 +78,26 @@ void watch_done(Watch *watch)
 void watch_note_key(Watch *watch, const Jobs *jobs)
 {
     const int64_t now = host_clock();
-    if (jobs_run_in_background(jobs) && now - watch->last_prompted < PROMPTED_INTERVAL_NS) return;
-    watch->last_prompted = now;
+    if (jobs_run_in_background(jobs) && now - watch->last_key_check < KEY_CHECK_INTERVAL_NS) return;
+    watch->last_key_check = now;
     watch->is_due = true;
 }
 
-static void start_look(Watch *watch, Jobs *jobs)
+static void start_check(Watch *watch, Jobs *jobs)
 {
-    LookJob *look = job_new(jobs, sizeof *look, &look_class);
-    look->profile = profile_retain(watch->profile);
-    look->first = watch->next_file < count_files(watch->profile) ? watch->next_file : 0;
-    look->events = watch->events;
-    watch->next_file = look->first + FILES_PER_LOOK;
+    CheckJob *check = job_new(jobs, sizeof *check, &check_class);
+    check->profile = profile_retain(watch->profile);
+    check->first = watch->next_file < count_files(watch->profile) ? watch->next_file : 0;
+    check->events = watch->events;
+    watch->next_file = check->first + FILES_PER_CHECK;
     watch->is_due = false;
-    job_start(watch->look = &look->base);
+    job_start(watch->check = &check->base);
 }
 
 bool watch_update(Watch *watch, Jobs *jobs, Profile *profile)
 {
-    if (profile && profile->partial) profile = NULL; /* its loader is watching */
+    if (profile && profile->partial)
+        profile = NULL; /* the file is still being read, so changes are expected */
     if (profile != watch->profile) {
         watch_stop(watch);
         watch->profile = profile ? profile_retain(profile) : NULL;
@@ -107,11 +108,11 @@ bool watch_update(Watch *watch, Jobs *jobs, Profile *profile)
         watch->is_due = true;
     }
     if (!profile || watch->changed) return false;
-    if (watch->look && watch->look->finished) {
-        watch->changed = ((const LookJob *)watch->look)->changed;
-        job_drop(watch->look);
-        watch->look = NULL;
+    if (watch->check && watch->check->finished) {
+        watch->changed = ((const CheckJob *)watch->check)->changed;
+        job_drop(watch->check);
+        watch->check = NULL;
     }
-    if (watch->is_due && !watch->look && !watch->changed) start_look(watch, jobs);
+    if (watch->is_due && !watch->check && !watch->changed) start_check(watch, jobs);
     return watch->changed != NULL;
 }

@@ -1,17 +1,8 @@
-#include "panes/panes.h"
-#include "state.h"
+#include "workspace.h"
 
-enum { FEW_DISPATCHES = 16, MOST_UNDOS = 100 };
+#include "panes/pane_table.h"
 
-const PaneInfo *pane_info(Pane pane)
-{
-    static const PaneInfo panes[PANE_COUNT] = {
-        {"Kernels", &kernels_panel},   {"Channels", &channels_panel},       {"Timeline", &timeline_panel},
-        {"PMU", &groups_panel},        {"Runs", &runs_panel, &ranks_panel}, {"Metrics", &metrics_panel},
-        {"Roofline", &roofline_panel}, {"Findings", &findings_panel},
-    };
-    return &panes[pane];
-}
+enum { MOST_UNDOS = 100 };
 
 Panel *workspace_panel(const Workspace *workspace, Pane pane)
 {
@@ -19,30 +10,49 @@ Panel *workspace_panel(const Workspace *workspace, Pane pane)
     return stack->count > 0 ? stack->items[stack->count - 1] : NULL;
 }
 
+Panel *workspace_root(const Workspace *workspace, Pane pane)
+{
+    return workspace->panes[pane].count > 0 ? workspace->panes[pane].items[0] : NULL;
+}
+
+/* Counts each pane's stack, or only its root, and then its other roots. NULL past the last. */
+static Panel *find_panel(const Workspace *workspace, size_t index, bool only_roots)
+{
+    for (Pane pane = 0; pane < MOST_PANES; pane++) {
+        const PanelStack *stack = &workspace->panes[pane];
+        const PanelStack *others = &workspace->other_roots[pane];
+        const size_t stacked = only_roots ? MIN(stack->count, 1) : stack->count;
+        if (index < stacked) return stack->items[index];
+        index -= stacked;
+        if (index < others->count) return others->items[index];
+        index -= others->count;
+    }
+    return NULL;
+}
+
+static Panel *panel_at(const Workspace *workspace, size_t index)
+{
+    return find_panel(workspace, index, false);
+}
+
 Panel *workspace_root_at(const Workspace *workspace, size_t index)
 {
-    if (index >= PANE_COUNT)
-        return workspace->panes[PANE_PMU].count > 0 ? workspace->other_pmu_lists[index - PANE_COUNT] : NULL;
-    return workspace->panes[index].count > 0 ? workspace->panes[index].items[0] : NULL;
+    return find_panel(workspace, index, true);
 }
 
 Panel *workspace_root_of(const Workspace *workspace, const char *view)
 {
-    for (size_t i = 0; i < MOST_ROOTS; i++)
-        if (workspace_root_at(workspace, i) &&
-            strcmp(workspace_root_at(workspace, i)->class->view, view) == 0)
-            return workspace_root_at(workspace, i);
-    return NULL;
+    size_t index = 0;
+    Panel *root = NULL;
+    while ((root = workspace_root_at(workspace, index)) && strcmp(root->class->view, view) != 0) index++;
+    return root;
 }
 
 const char *workspace_pane_name(const Workspace *workspace, Pane pane)
 {
-    const Panel *root =
-        workspace && workspace->panes[pane].count > 0 ? workspace->panes[pane].items[0] : NULL;
-    const Table *dispatches = root ? workspace->profile->tables[SUBJECT_DISPATCHES] : NULL;
-    if (root && pane == PANE_CHANNELS && (!dispatches || dispatches->families.count == 0)) return "Heatmap";
-    const PanelClass *second = pane_info(pane)->second_root;
-    return root && second && root->class == second ? second->title : pane_info(pane)->name;
+    const Panel *root = workspace ? workspace_root(workspace, pane) : NULL;
+    const char *own = root && root->class->tab ? root->class->tab(workspace->profile) : NULL;
+    return own ? own : pane_info(pane)->title;
 }
 
 static Panel *panel_for(Workspace *workspace, const PanelClass *class)
@@ -52,14 +62,13 @@ static Panel *panel_for(Workspace *workspace, const PanelClass *class)
 
 static void discard(Workspace *workspace, Panel *panel)
 {
-    /* Shared criteria stay undoable, through the pane's first panel. */
+    /* A change of the shared criteria can still be undone, so its record passes to the pane's root. */
     size_t kept = 0;
     for (size_t i = 0; i < workspace->undo.count; i++) {
         Undo undo = workspace->undo.items[i];
-        Panel *heir =
-            workspace->panes[workspace->focus].count > 0 ? workspace->panes[workspace->focus].items[0] : NULL;
-        if (undo.panel == panel && heir && heir->criteria == panel->criteria) {
-            undo = (Undo){heir, panel_choices(heir)};
+        Panel *root = workspace_root(workspace, workspace->focus);
+        if (undo.panel == panel && root && root->criteria == panel->criteria) {
+            undo = (Undo){root, panel_choices(root)};
             undo.choices.criteria = workspace->undo.items[i].choices.criteria;
         }
         if (undo.panel != panel) workspace->undo.items[kept++] = undo;
@@ -68,52 +77,57 @@ static void discard(Workspace *workspace, Panel *panel)
     panel_delete(panel);
 }
 
-/* Gives a panel to each pane that the snapshot has data for, and to no other. */
-static void furnish(Workspace *workspace)
+static Panel *take_panel(PanelStack *stack, size_t index)
 {
-    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
-        PanelStack *stack = &workspace->panes[pane];
-        const PaneInfo *info = pane_info(pane);
-        const PanelClass *root =
-            info->second_root && !view_fits(view_find(info->root->view), workspace->profile)
-                ? info->second_root
-                : info->root;
-        const bool fits = view_fits(view_find(root->view), workspace->profile);
-        while (!fits && stack->count > 0) discard(workspace, stack->items[--stack->count]);
-        if (!fits || stack->count > 0) continue;
-        Panel *panel = panel_for(workspace, root);
-        const Table *dispatches = workspace->profile->tables[SUBJECT_DISPATCHES];
-        if (pane == PANE_CHANNELS && dispatches)
-            panel->own.by = panel->settled.by =
-                dispatches->row_count <= FEW_DISPATCHES && dispatches->families.count > 0 ? "dispatch"
-                                                                                          : "kernel";
-        ARRAY_PUSH(stack, panel);
+    Panel *panel = stack->items[index];
+    memmove(stack->items + index, stack->items + index + 1, (--stack->count - index) * sizeof(Panel *));
+    return panel;
+}
+
+static bool fits(const Workspace *workspace, const PanelClass *class)
+{
+    return view_fits(view_find(class->view), workspace->profile);
+}
+
+/* Leaves the pane with exactly the roots that the snapshot has data for. */
+static void update_roots(Workspace *workspace, Pane pane)
+{
+    PanelStack *stack = &workspace->panes[pane];
+    PanelStack *others = &workspace->other_roots[pane];
+    while (stack->count > 0 && !fits(workspace, stack->items[0]->class))
+        discard(workspace, take_panel(stack, stack->count - 1));
+    for (size_t i = others->count; i-- > 0;)
+        if (!fits(workspace, others->items[i]->class)) discard(workspace, take_panel(others, i));
+    for (const PanelClass *const *class = pane_info(pane)->roots; *class; class ++) {
+        if (!fits(workspace, *class) || workspace_root_of(workspace, (*class)->view)) continue;
+        Panel *root = panel_for(workspace, *class);
+        if (root->class->default_by)
+            root->own.by = root->settled.by = root->class->default_by(workspace->profile);
+        ARRAY_PUSH(others, root);
     }
+    if (stack->count > 0 || others->count == 0) return;
+    Panel *first = take_panel(others, 0);
+    ARRAY_PUSH(stack, first);
 }
 
 Workspace *workspace_new(Profile *profile)
 {
     Workspace *workspace = memory_zeroed(1, sizeof *workspace);
     workspace->profile = profile;
-    workspace->other_pmu_lists[0] = panel_new(&events_panel, NULL);
-    workspace->other_pmu_lists[1] = panel_new(&presets_panel, NULL);
-    furnish(workspace);
-    if (view_default(profile)->subject != SUBJECT_COUNT)
-        workspace_go_to_view(workspace, view_default(profile)->name);
+    for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
+    workspace_go_to_view(workspace, view_default(profile)->name);
     return workspace;
 }
 
 void workspace_delete(Workspace *workspace)
 {
-    for (Pane pane = 0; pane < PANE_COUNT; pane++) {
-        for (size_t i = 0; i < workspace->panes[pane].count; i++)
-            panel_delete(workspace->panes[pane].items[i]);
+    for (size_t i = 0; panel_at(workspace, i); i++) panel_delete(panel_at(workspace, i));
+    for (Pane pane = 0; pane < MOST_PANES; pane++) {
         free(workspace->panes[pane].items);
+        free(workspace->other_roots[pane].items);
     }
-    for (size_t i = 0; i < COUNT_OF(workspace->other_pmu_lists); i++)
-        panel_delete(workspace->other_pmu_lists[i]);
     profile_release(workspace->baseline);
-    panel_delete(workspace->detail);
+    panel_delete(workspace->companion);
     free(workspace->undo.items);
     profile_release(workspace->profile);
     free(workspace);
@@ -122,11 +136,7 @@ void workspace_delete(Workspace *workspace)
 /* Marks may be row numbers, which mean nothing in a file that was read again. */
 static void forget_marks(Workspace *workspace)
 {
-    for (Pane pane = 0; pane < PANE_COUNT; pane++)
-        for (size_t i = 0; i < workspace->panes[pane].count; i++)
-            workspace->panes[pane].items[i]->marks.count = 0;
-    for (size_t i = 0; i < COUNT_OF(workspace->other_pmu_lists); i++)
-        workspace->other_pmu_lists[i]->marks.count = 0;
+    for (size_t i = 0; panel_at(workspace, i); i++) panel_at(workspace, i)->marks.count = 0;
 }
 
 void workspace_renew(Workspace *workspace, Profile *profile)
@@ -138,12 +148,13 @@ void workspace_renew(Workspace *workspace, Profile *profile)
         workspace->profile = profile_against(profile, workspace->baseline, workspace->baseline_kernel);
         profile_release(profile);
     }
-    furnish(workspace);
-    for (Pane pane = 0; pane < PANE_COUNT; pane++)
-        for (size_t i = 0; i < workspace->panes[pane].count; i++)
-            if (workspace->panes[pane].items[i]->failure.kind != ERROR_CANCELLED ||
-                !workspace->profile->partial)
-                workspace->panes[pane].items[i]->failure.kind = ERROR_NONE;
+    for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
+    /* A failed query may work on the new snapshot. One that the user cancelled waits for the last snapshot.
+     */
+    for (size_t i = 0; panel_at(workspace, i); i++) {
+        Error *failure = &panel_at(workspace, i)->failure;
+        if (failure->kind != ERROR_CANCELLED || !workspace->profile->partial) failure->kind = ERROR_NONE;
+    }
 }
 
 static bool divides_runs(const Workspace *workspace, const Panel *panel)
@@ -151,22 +162,40 @@ static bool divides_runs(const Workspace *workspace, const Panel *panel)
     return panel && view_divides_runs(view_find(panel->class->view), workspace->profile);
 }
 
-void workspace_share_divisor(Workspace *workspace)
+static bool gives_verdicts(const Panel *panel)
 {
-    const Panel *focused = workspace_panel(workspace, workspace->focus);
-    if (!divides_runs(workspace, focused)) return;
-    for (Pane pane = 0; pane < PANE_COUNT; pane++)
-        for (size_t i = 0; i < workspace->panes[pane].count; i++) {
-            Panel *panel = workspace->panes[pane].items[i];
-            if (panel != focused && divides_runs(workspace, panel))
-                panel->own.per = panel->settled.per = focused->own.per;
-        }
+    return panel && (panel->class->surface & ON_COMPARISON);
 }
 
-/* A panel that opens from another goes on with its divisor and its threshold, where it has a use for them. */
+bool workspace_share_per(Workspace *workspace)
+{
+    const Panel *focused = workspace_panel(workspace, workspace->focus);
+    const bool shares_divisor = divides_runs(workspace, focused);
+    const bool shares_comparison = gives_verdicts(focused);
+    if (!workspace->baseline)
+        workspace->comparison_per = NULL;
+    else if (shares_comparison)
+        workspace->comparison_per = focused->own.per;
+    bool kept = true;
+    for (size_t i = 0; panel_at(workspace, i); i++) {
+        Panel *panel = panel_at(workspace, i);
+        if (gives_verdicts(panel) && !workspace->baseline) {
+            kept &= !panel->own.per;
+            panel->own.per = panel->settled.per = NULL;
+        } else if (panel != focused && ((shares_comparison && gives_verdicts(panel)) ||
+                                        (shares_divisor && divides_runs(workspace, panel)))) {
+            panel->own.per = panel->settled.per = focused->own.per;
+        }
+    }
+    return kept;
+}
+
+/* A new panel keeps the `per` and the threshold of the panel that it opens from, where it has a use for them.
+ */
 static void inherit(const Workspace *workspace, Panel *panel, const Panel *origin)
 {
     if (divides_runs(workspace, panel) && divides_runs(workspace, origin)) panel->own.per = origin->own.per;
+    if (gives_verdicts(panel)) panel->own.per = workspace->comparison_per;
     const Query threshold = {.threshold = origin->own.threshold};
     Error unwanted;
     if (view_accepts(view_find(panel->class->view), &threshold, &unwanted))
@@ -193,15 +222,17 @@ bool workspace_pop(Workspace *workspace)
     return true;
 }
 
-void workspace_cycle_pmu_lists(Workspace *workspace)
+/* The next root starts with the regex that the last one was filtered by. */
+void workspace_next_root(Workspace *workspace)
 {
     while (workspace_pop(workspace)) continue;
-    Panel *shown = workspace->panes[PANE_PMU].items[0];
-    panel_rest(shown);
-    workspace->other_pmu_lists[0]->criteria->patterns = shown->criteria->patterns;
-    workspace->panes[PANE_PMU].items[0] = workspace->other_pmu_lists[0];
-    workspace->other_pmu_lists[0] = workspace->other_pmu_lists[1];
-    workspace->other_pmu_lists[1] = shown;
+    Panel **root = &workspace->panes[workspace->focus].items[0];
+    PanelStack *others = &workspace->other_roots[workspace->focus];
+    const TextList patterns = (*root)->criteria->patterns;
+    panel_rest(*root);
+    ARRAY_PUSH(others, *root);
+    *root = take_panel(others, 0);
+    (*root)->criteria->patterns = patterns;
 }
 
 void workspace_remember(Workspace *workspace, Panel *panel, const Query *before)
@@ -210,7 +241,7 @@ void workspace_remember(Workspace *workspace, Panel *panel, const Query *before)
     if (query_equals(&now, before)) return;
     if (memcmp(&now.criteria.patterns, &before->criteria.patterns, sizeof(TextList)) != 0 ||
         memcmp(&now.criteria.conditions, &before->criteria.conditions, sizeof(TextList)) != 0)
-        workspace->reach = REACH_ALL;
+        workspace->cursor_level = CURSOR_ON_ALL;
     if (workspace->undo.count == MOST_UNDOS)
         memmove(workspace->undo.items, workspace->undo.items + 1, --workspace->undo.count * sizeof(Undo));
     ARRAY_PUSH(&workspace->undo, (Undo){panel, *before});
@@ -229,53 +260,60 @@ bool workspace_link(Workspace *workspace, Pane pane)
     const char *own = pane == workspace->focus ? panel->class->kernel(panel) : NULL;
     const DispatchKey key =
         own && panel->class->dispatch ? panel->class->dispatch(panel) : (DispatchKey){own, NO_ROW};
-    /* A pane of kernels leaves the dispatch that another was on, for as long as it is on that one's kernel.
-     */
+    /* A list of kernels has no dispatch. It keeps the shared one for as long as it stays on that dispatch's
+     * kernel. */
     if (own && (key.row != NO_ROW || own != workspace->cursor.kernel))
         workspace->cursor = panel->followed = key;
     return false;
 }
 
-void workspace_update_detail(Workspace *workspace, StringPool *strings)
+void workspace_note_cursor(Workspace *workspace)
 {
-    const Panel *list = workspace_panel(workspace, workspace->focus == PANE_PMU ? PANE_PMU : PANE_KERNELS);
+    const Panel *panel = workspace_panel(workspace, workspace->focus);
+    if (!panel || !panel->result || !panel->class->kernel) return;
+    workspace->cursor_level =
+        panel->class->dispatch && panel->class->kernel(panel) && panel->class->dispatch(panel).row != NO_ROW
+            ? CURSOR_ON_DISPATCH
+            : CURSOR_ON_KERNEL;
+}
+
+Panel *workspace_companion_list(const Workspace *workspace)
+{
+    const bool is_beside = pane_info(workspace->focus)->placement & PLACE_BESIDE_COMPANION;
+    return workspace_panel(workspace, is_beside ? workspace->focus : KERNEL_PANE);
+}
+
+void workspace_update_companion(Workspace *workspace, StringPool *strings)
+{
+    const Panel *list = workspace_companion_list(workspace);
     const Companion wanted =
         list && list->class->companion ? list->class->companion(list, strings) : (Companion){0};
     const bool has_no_row = list && list->result && list->result->sheet.row_count == 0;
-    if (workspace->detail && (workspace->detail->class != wanted.class || (has_no_row && !wanted.scope))) {
-        panel_delete(workspace->detail);
-        workspace->detail = NULL;
+    if (workspace->companion &&
+        (workspace->companion->class != wanted.class || (has_no_row && !wanted.scope))) {
+        panel_delete(workspace->companion);
+        workspace->companion = NULL;
     }
     if (!wanted.scope) return;
-    if (!workspace->detail)
-        workspace->detail =
-            wanted.class == &detail_panel ? detail_panel_new(list) : panel_new(wanted.class, NULL);
-    if (wanted.columns) workspace->detail->own.columns = workspace->detail->settled.columns = wanted.columns;
-    workspace->detail->is_companion = true;
-    workspace->detail->scope = wanted.scope;
-    workspace->detail->scope_title = wanted.title;
-    workspace->detail->followed = workspace->cursor;
+    if (!workspace->companion) workspace->companion = panel_for(workspace, wanted.class);
+    Panel *companion = workspace->companion;
+    if (wanted.columns) companion->own.columns = companion->settled.columns = wanted.columns;
+    companion->is_companion = true;
+    companion->scope = wanted.scope;
+    companion->scope_title = wanted.title;
+    companion->followed = workspace->cursor;
 }
 
 Panel *workspace_go_to_view(Workspace *workspace, const char *view)
 {
-    static const PanelClass *const pushed[] = {&dispatches_panel, &compare_panel, &correlate_panel,
-                                               &balance_panel, &plan_panel};
-    const Subject subject = view_subject(view_find(view), workspace->profile);
-    workspace->focus = subject == SUBJECT_RUNS                                  ? PANE_RUNS
-                       : subject == SUBJECT_GROUPS || subject == SUBJECT_EVENTS ? PANE_PMU
-                                                                                : PANE_KERNELS;
-    for (Pane pane = 0; pane < PANE_COUNT; pane++)
-        if (workspace->panes[pane].count > 0 &&
-            strcmp(workspace->panes[pane].items[0]->class->view, view) == 0)
-            workspace->focus = pane;
+    const PanelPlace place = pane_for_view(view, workspace->profile);
+    if (!place.class) return NULL;
+    workspace->focus = place.pane;
     while (workspace_pop(workspace)) continue;
-    for (size_t i = 0; i < COUNT_OF(pushed); i++)
-        if (strcmp(view, pushed[i]->view) == 0) workspace_push(workspace, pushed[i], NULL, NULL);
-    for (size_t i = 0; workspace->focus == PANE_PMU && i < COUNT_OF(workspace->other_pmu_lists); i++)
-        if (strcmp(workspace_panel(workspace, PANE_PMU)->class->view, view) != 0)
-            workspace_cycle_pmu_lists(workspace);
-    return workspace_panel(workspace, workspace->focus);
+    if (!place.is_root) workspace_push(workspace, place.class, NULL, NULL);
+    while (place.is_root && workspace_root(workspace, place.pane) != workspace_root_of(workspace, view))
+        workspace_next_root(workspace);
+    return workspace_panel(workspace, place.pane);
 }
 
 bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query *query, Error *error)
@@ -292,11 +330,59 @@ bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query 
     if (!view_check(engine, workspace->profile, &choices, &faulty, error))
         return faulty && error_quote(error, "in", faulty);
     Panel *panel = workspace_go_to_view(workspace, view->name);
-    if (strcmp(panel->class->view, view->name) != 0)
-        return error_usage(error, "no pane shows the %s view; add --format", view->name);
+    if (!panel) return error_usage(error, "no pane shows the %s view; add --format", view->name);
     choices.view = panel->own.view;
     if (!choices.by) choices.by = panel->own.by;
     if (!choices.columns) choices.columns = panel->own.columns;
     panel_choose(panel, &choices);
     return true;
+}
+
+static bool names_a_change(const char *names)
+{
+    Span rest = span_of(names ? names + (names[0] == '-') : "");
+    for (Span name; formula_next_name(&rest, &name);)
+        if (column_needs_baseline(span_trim(name))) return true;
+    return false;
+}
+
+/* Closes the focused pane's panels that need a baseline, and drops the other panels' choices that do. */
+static void forget_changes(Workspace *workspace)
+{
+    const PanelStack *stack = &workspace->panes[workspace->focus];
+    for (size_t i = 0; i < stack->count; i++) {
+        Panel *panel = stack->items[i];
+        if (names_a_change(panel->own.columns)) panel->own.columns = NULL;
+        if (names_a_change(panel->own.sort)) panel->own.sort = NULL;
+        if (gives_verdicts(panel)) panel->own.per = panel->settled.per = NULL;
+        if (panel_has_flag(panel, PANEL_NEEDS_BASELINE))
+            while (stack->count > i && workspace_pop(workspace)) continue;
+    }
+}
+
+void workspace_set_baseline(Workspace *workspace, Profile *baseline, const char *kernel)
+{
+    if (baseline) profile_retain(baseline);
+    profile_release(workspace->baseline);
+    workspace->baseline = baseline;
+    workspace->baseline_kernel = kernel;
+    if (!baseline) workspace->comparison_per = NULL;
+    workspace_renew(workspace, profile_against(workspace->profile, NULL, NULL));
+    const Pane focus = workspace->focus;
+    for (workspace->focus = 0; workspace->focus < MOST_PANES; workspace->focus++) {
+        Panel *panel = workspace_panel(workspace, workspace->focus);
+        if (!baseline)
+            forget_changes(workspace);
+        else if (panel && panel->class->baseline_set)
+            panel->class->baseline_set(panel);
+    }
+    workspace->focus = focus;
+}
+
+Machine workspace_machine(const Workspace *workspace, const Engine *engine)
+{
+    Machine machine = workspace->profile->machine;
+    Error checked_before;
+    criteria_apply_machine(&workspace->criteria, engine, &machine, &(const char *){NULL}, &checked_before);
+    return machine;
 }

@@ -10,7 +10,8 @@ enum { INPUTS_PER_ENGINE = 1000 };
 static const Target targets[] = {
     {"formula", fuzz_formula, "formulas", "formula/{lexer,syntax,compile,names}.c base/units.c"},
     {"commands", fuzz_commands, "commands",
-     "ui/{actions,commands,keymap,config/saved_view,editing}.c draw/theme.c formula/{catalog,rules}.c "
+     "ui/{actions,commands,keymap,config/saved_view,editing}.c ui/panes/pane_table.c draw/theme.c "
+     "formula/{catalog,rules}.c "
      "view/views.c"},
     {"keys", fuzz_keys, "keys", "../tests/ui/test_robustness.c"},
     {"database", fuzz_reader, "files", "formats/amd/{database,rocpd*,kern_table}.c", {&database_format}},

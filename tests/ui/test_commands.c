@@ -1,7 +1,7 @@
 /* The action table, and what it feeds: keys, commands, help, hints and scripts. */
 #include "screen.h"
 
-#include "../../src/ui/panes/panes.h"
+#include "panes/pane_table.h"
 
 static void every_action_has_help_a_name_and_keys_of_its_own(void **state)
 {
@@ -19,20 +19,32 @@ static void every_action_has_help_a_name_and_keys_of_its_own(void **state)
     free(keymap.items);
 }
 
-static void every_hint_names_actions_that_work_in_its_pane(void **state)
+static void check_hints(const PanelClass *class)
 {
-    const PanelClass *const classes[] = {&kernels_panel, &dispatches_panel, &channels_panel, &timeline_panel,
-                                         &groups_panel,  &events_panel,     &runs_panel};
-    for (size_t i = 0; i < COUNT_OF(classes); i++) {
-        for (const Hint *hint = classes[i]->hints; hint->actions; hint++) {
-            Span names = span_of(hint->actions);
-            for (Span name; span_next_word(&names, &name);) {
-                const Action *action = action_named(name);
-                if (!action || !action->keys[0] || !(action->surfaces & classes[i]->surface))
-                    fail_msg("%s in %s", hint->actions, classes[i]->title);
-            }
+    for (const Hint *hint = class->hints; hint->actions; hint++) {
+        Span names = span_of(hint->actions);
+        for (Span name; span_next_word(&names, &name);) {
+            const Action *action = action_named(name);
+            if (!action || !action->keys[0] || !(action->surfaces & class->surface))
+                fail_msg("%s in %s", hint->actions, class->title);
         }
     }
+}
+
+static void every_hint_names_actions_that_work_in_its_pane(void **state)
+{
+    for (Pane pane = 0; pane < pane_count(); pane++) {
+        for (const PanelClass *const *class = pane_info(pane)->roots; *class; class ++) check_hints(*class);
+        for (const PanelClass *const *class = pane_info(pane)->on_top; *class; class ++) check_hints(*class);
+    }
+}
+
+static void a_saved_view_has_room_for_every_root(void **state)
+{
+    size_t roots = 0;
+    for (Pane pane = 0; pane < pane_count(); pane++)
+        for (const PanelClass *const *class = pane_info(pane)->roots; *class; class ++) roots++;
+    assert_in_range(roots, 1, MOST_OTHER_PANES);
 }
 
 static void the_default_theme_sets_every_ink(void **state)
@@ -165,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_action_has_help_a_name_and_keys_of_its_own),
         cmocka_unit_test(every_hint_names_actions_that_work_in_its_pane),
+        cmocka_unit_test(a_saved_view_has_room_for_every_root),
         cmocka_unit_test(the_default_theme_sets_every_ink),
         SCREEN_TEST(help_lists_every_action_and_can_be_searched),
         SCREEN_TEST(commands_run_actions_by_name),

@@ -1,7 +1,7 @@
 /* Clicking, scrolling and dragging, and text on its way to the clipboard. */
 #include "screen.h"
 
-#include "../../src/ui/state.h"
+#include "explorer_state.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/term/clipboard.h>

@@ -2,6 +2,8 @@
  * COUNTERTOP_RANDOM_KEYS sets the length of the random sequences, for a longer run. */
 #include "screen.h"
 
+#include "panes/pane_table.h"
+
 #include <countertop/ui/actions.h>
 #include <countertop/ui/layout.h>
 #include <countertop/view/view.h>
@@ -14,7 +16,7 @@ static bool overlap(Rect a, Rect b)
 static void check_layout(const LayoutRequest *request)
 {
     const Layout layout = layout_screen(request);
-    Rect parts[PANE_COUNT + 4] = {layout.header, layout.tabs, layout.status, layout.hints};
+    Rect parts[MOST_PANES + 4] = {layout.header, layout.tabs, layout.status, layout.hints};
     memcpy(parts + 4, layout.panes, sizeof layout.panes);
     bool sound = layout.panes[request->focus].height > 0;
     int covered = 0;
@@ -33,9 +35,10 @@ static void the_parts_tile_a_screen_of_any_size(void **state)
     uint64_t seed = 1;
     for (int width = 1; width <= 160; width++) {
         for (int height = 1; height <= 70; height++) {
-            for (Pane focus = 0; focus < PANE_COUNT; focus++) {
+            for (Pane focus = 0; focus < pane_count(); focus++) {
                 LayoutRequest request = {width, height, focus, random_below(&seed, 4) == 0};
-                for (Pane pane = 0; pane < PANE_COUNT; pane++) {
+                for (Pane pane = 0; pane < pane_count(); pane++) {
+                    request.placements[pane] = pane_info(pane)->placement;
                     request.has_data[pane] = random_below(&seed, 4) > 0;
                     request.rows_wanted[pane] = (int)random_below(&seed, 60);
                 }
@@ -182,7 +185,7 @@ static void press_random_keys(Screen *screen, const char *path, JobMode mode, ui
         if (choice < 4)
             screen_resize(screen, 1 + (int)random_below(&seed, 160), 1 + (int)random_below(&seed, 50));
         else if (choice < 8)
-            explorer_press(screen->explorer, '1' + (Key)random_below(&seed, PANE_COUNT));
+            explorer_press(screen->explorer, '1' + (Key)random_below(&seed, pane_count()));
         else if (choice < 20)
             explorer_press(screen->explorer, choice < 14 ? PRESS_ESCAPE : PRESS_ENTER);
         else if (choice < 40)

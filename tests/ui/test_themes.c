@@ -2,7 +2,8 @@
 #include "screen.h"
 
 #include "../../src/term/palette.h"
-#include "../../src/ui/handlers.h"
+#include "config/themes.h"
+#include "prompt/prompt.h"
 
 #include <math.h>
 

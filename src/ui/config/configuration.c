@@ -1,6 +1,6 @@
 #include <countertop/ui/config/configuration.h>
 
-#include "handlers.h"
+#include "choices.h"
 #include "user_files.h"
 
 #include <countertop/formula/own_metrics.h>
@@ -8,7 +8,7 @@
 
 #define CATALOG_EXTENSION ".txt"
 
-/* NULL after a failure, which becomes a fault. */
+/* The file's text. After a failure it adds a fault and returns NULL. */
 static const char *read_file(const Configuration *configuration, StringPool *strings, const char *path)
 {
     Text text = {0};
@@ -93,7 +93,7 @@ void configuration_done(Configuration *configuration)
     *configuration = (Configuration){0};
 }
 
-/* `text` may be NULL. A word between double quotes is text, and no name. */
+/* `text` may be NULL. A word between double quotes is a string, so it does not count. */
 static bool has_word(const char *text, const char *word)
 {
     bool quoted = false;
@@ -131,7 +131,8 @@ bool configuration_is_named(const Configuration *configuration, const Query *que
     return false;
 }
 
-/* A line may use those before it, so this goes backwards. The caller frees the flags. */
+/* Returns a flag for each line, which the caller frees. A derived column may use those on earlier lines, so
+ * the lines are visited backwards. */
 static bool *choose_lines(const Configuration *configuration, Wanted wanted, const Query *query)
 {
     const size_t count = configuration->lines.count;
@@ -150,7 +151,8 @@ void configuration_derive(const Configuration *configuration, Wanted wanted, con
                           Profile *profile, Query *query, Notices *faults)
 {
     bool *chosen = choose_lines(configuration, wanted, query);
-    /* The query's own formulas may need these, so they are tried without them, or else with. */
+    /* The query's own formulas may need the configuration's columns, so each column is first tried without
+     * those formulas, and only then with them. */
     Query alone = {query->view, .limit = SIZE_MAX};
     alone.criteria.machine = query->criteria.machine;
     alone.criteria.constants = query->criteria.constants;

@@ -1,46 +1,18 @@
-/* Applies the user's configuration to the explorer, and to each profile as it arrives. */
-#include "handlers.h"
+#include "startup.h"
 
-static void keep_faults(const Explorer *explorer, Notices *faults, NoticeArray *list)
-{
-    notices_list(faults, list);
-    for (size_t i = 0; i < list->count; i++)
-        notices_add(explorer->faults, list->items[i].file, list->items[i].line, "%s", list->items[i].message);
-}
+#include "explorer_state.h"
+#include "prompt/history.h"
+#include "view_loading.h"
 
-void explorer_report(Explorer *explorer, Notices *faults)
-{
-    NoticeArray list = {0};
-    keep_faults(explorer, faults, &list);
-    Text text = {0};
-    if (list.count > 1) {
-        text_printf(&text, "1 of %zu, see ", list.count);
-        const size_t start = text.length;
-        keymap_append_keys(&explorer->keymap, action_named(span_of("notices")), 1, &text);
-        text_add(&text, text.length == start ? ":notices · " : " · ");
-    }
-    if (list.count > 0) {
-        Notice first = list.items[0];
-        const char *slash = strrchr(first.file, '/');
-        if (slash) first.file = slash + 1;
-        notice_append(&text, &first);
-        /* It goes first, since the line is short and a filter that was left out changes the figures. */
-        if (explorer->message.length > 0) text_printf(&text, " · %s", text_string(&explorer->message));
-        explorer_say(explorer, INK_WARNING, "%s", text_string(&text));
-    }
-    text_done(&text);
-    free(list.items);
-}
-
-/* A theme resets every colour, so themes go first wherever their lines are. */
-static void run_lines(Explorer *explorer, bool themes, Notices *faults)
+/* Runs the lines whose question runs first, or the others. */
+static void run_lines(Explorer *explorer, bool first, Notices *faults)
 {
     const Configuration *configuration = explorer->configuration;
     for (size_t i = 0; i < configuration->lines.count; i++) {
         const ConfigurationLine *line = &configuration->lines.items[i];
         const Question *question = action_named(span_of(line->command))->question;
         Error error = {0};
-        if (line->derived_name || (question == &theme_question) != themes) continue;
+        if (line->derived_name || question->runs_first != first) continue;
         if (!question->answer(explorer, line->argument, &error))
             notices_add(faults, configuration->path, line->number, "%s", error.message);
     }
@@ -88,19 +60,19 @@ static void start_workspace(Explorer *explorer, size_t index, Notices *faults)
     workspace->has_started = true;
     if (!explorer->seeks_start || !fits) return;
     explorer->seeks_start = false;
-    if (index != explorer->current) /* what another profile lacks is beside the point now */
+    if (index != explorer->current) /* removes the message about the profile that was on screen */
         explorer_say(explorer, INK_WARNING, "%s", explorer->first_warning ? explorer->first_warning : "");
     explorer->current = index;
 }
 
-/* They go to the criteria that the panes of dispatches or runs share. */
+/* Adds the configuration's derived columns to the criteria that the panes share. */
 static void add_own_columns(const Explorer *explorer, Workspace *workspace, Notices *faults)
 {
     Pane pane = 0;
-    while (pane < PANE_COUNT && !(workspace_panel(workspace, pane) &&
+    while (pane < MOST_PANES && !(workspace_panel(workspace, pane) &&
                                   workspace_panel(workspace, pane)->criteria == &workspace->criteria))
         pane++;
-    if (pane < PANE_COUNT) {
+    if (pane < MOST_PANES) {
         Query query = panel_choices(workspace_panel(workspace, pane));
         configuration_derive(explorer->configuration, WANTED_ALL, explorer->setup.engine, workspace->profile,
                              &query, faults);
@@ -109,14 +81,14 @@ static void add_own_columns(const Explorer *explorer, Workspace *workspace, Noti
     workspace->has_own_columns = !may_yet_fit(explorer, workspace, faults);
 }
 
-static bool is_settled(const Explorer *explorer, const Workspace *workspace)
+static bool is_set_up(const Explorer *explorer, const Workspace *workspace)
 {
     return (!explorer->start_view || workspace->has_started) &&
            (!explorer->configuration || workspace->has_own_columns);
 }
 
-/* What a profile in the background lacks is for the notices page alone. */
-static void settle(Explorer *explorer, size_t index)
+/* The faults of a profile that is not on screen go to the notices page, but not to the status line. */
+static void set_up(Explorer *explorer, size_t index)
 {
     Workspace *workspace = explorer->workspaces.items[index];
     Notices *faults = notices_new(explorer->setup.engine->strings);
@@ -124,17 +96,15 @@ static void settle(Explorer *explorer, size_t index)
     if (starts) start_workspace(explorer, index, faults);
     if (explorer->configuration && (!starts || workspace->has_started))
         add_own_columns(explorer, workspace, faults);
-    NoticeArray list = {0};
-    if (is_settled(explorer, workspace) && index == explorer->current)
+    if (is_set_up(explorer, workspace) && index == explorer->current)
         explorer_report(explorer, faults);
-    else if (is_settled(explorer, workspace))
-        keep_faults(explorer, faults, &list);
-    free(list.items);
+    else if (is_set_up(explorer, workspace))
+        explorer_keep_faults(explorer, faults);
     notices_release(faults);
 }
 
 void startup_update(Explorer *explorer)
 {
     for (size_t i = 0; i < explorer->workspaces.count; i++)
-        if (!is_settled(explorer, explorer->workspaces.items[i])) settle(explorer, i);
+        if (!is_set_up(explorer, explorer->workspaces.items[i])) set_up(explorer, i);
 }

@@ -1,5 +1,7 @@
-/* Choosing a theme: a built-in one, one in the user's folder, or a file. */
-#include "handlers.h"
+#include "themes.h"
+
+#include "commands.h"
+#include "explorer_state.h"
 #include "user_files.h"
 
 #include <countertop/io/format.h>
@@ -39,7 +41,7 @@ static void list_themes(const Explorer *explorer, const char *text, NameArray *n
     qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
 }
 
-/* A theme may not run just any command, since `next-theme` tries every file in a folder. */
+/* A theme may only set colours and keys, since `next-theme` applies every file in a folder unasked. */
 static bool run_line(Explorer *explorer, Span line, Error *error)
 {
     Span word;
@@ -101,7 +103,7 @@ static bool refuse_unknown(const Explorer *explorer, const char *name, Error *er
     return false;
 }
 
-/* The user's own takes the place of a built-in one of its name. */
+/* A theme in the user's folder wins over a built-in theme of the same name. */
 static bool apply_named(Explorer *explorer, const char *name, Error *error)
 {
     if (strchr(name, '/') || span_ends_with(span_of(name), EXTENSION))
@@ -151,4 +153,4 @@ static bool answer_theme(Explorer *explorer, const char *text, Error *error)
 }
 
 const Question theme_question = {"theme", "A theme's name, such as light, or a file. Tab completes.",
-                                 .candidates = list_themes, .answer = answer_theme};
+                                 .candidates = list_themes, .answer = answer_theme, .runs_first = true};

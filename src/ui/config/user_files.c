@@ -8,7 +8,7 @@
 
 enum { MOST_MEGABYTES = 4, PIECE_BYTES = 4096 };
 
-/* The XDG specification has a relative path ignored. */
+/* The XDG specification says to ignore a relative path. */
 static const char *path_under(StringPool *strings, const char *variable, const char *in_home,
                               const char *name)
 {

@@ -1,5 +1,6 @@
-/* Fitting a saved view to a profile that may lack some of what it names. */
-#include "handlers.h"
+#include "view_loading.h"
+
+#include "explorer_state.h"
 
 typedef struct Fitting {
     const Engine *engine;
@@ -161,8 +162,8 @@ bool show_fitted_query(const Explorer *explorer, Workspace *workspace, const Que
     if (!workspace_start_at(workspace, explorer->setup.engine, query, error)) return false;
     Panel *panel = workspace_panel(workspace, workspace->focus);
     if (!query->columns) panel->own.columns = panel->class->columns;
-    if (!query->by && panel->class->surface != ON_HEATMAP) panel->own.by = NULL;
-    for (Pane pane = 0; pane < PANE_COUNT; pane++)
+    if (!query->by && !panel->class->default_by) panel->own.by = NULL;
+    for (Pane pane = 0; pane < MOST_PANES; pane++)
         for (size_t i = 0; i < workspace->panes[pane].count; i++)
             if (workspace->panes[pane].items[i] != panel)
                 refit_other_panel(explorer->setup.engine, workspace, workspace->panes[pane].items[i]);
@@ -198,7 +199,7 @@ void restore_layout(const Explorer *explorer, Workspace *workspace, const SavedV
 {
     Fitting fitting = {explorer->setup.engine, workspace->profile, origin, faults};
     Panel *focused = workspace_panel(workspace, workspace->focus);
-    if (view->ungrouped && !view->query.by && focused && focused->class->surface == ON_HEATMAP)
+    if (view->ungrouped && !view->query.by && focused && focused->class->default_by)
         focused->own.by = focused->settled.by = NULL;
     for (size_t i = 0; i < view->other_count; i++) {
         Panel *panel = workspace_root_of(workspace, view->others[i].view);

@@ -1,7 +1,7 @@
-/* Saving the view on screen. */
-#include "handlers.h"
+#include "view_saving.h"
 
-_Static_assert((int)MOST_ROOTS <= (int)MOST_OTHER_PANES, "a saved view has room for every panel");
+#include "explorer_state.h"
+#include "view_loading.h"
 
 /* A column that the configuration derives needs counters that another profile may lack, so it is saved only
  * if the view names it. */
@@ -28,10 +28,10 @@ static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
 static void add_changed_panes(const Workspace *workspace, SavedView *view)
 {
     Workspace *fresh = workspace_new(profile_retain(workspace->profile));
-    for (size_t i = 0; i < MOST_ROOTS; i++) {
+    for (size_t i = 0; workspace_root_at(workspace, i) && view->other_count < MOST_OTHER_PANES; i++) {
         const Panel *panel = workspace_root_at(workspace, i);
-        const Panel *usual = panel ? workspace_root_of(fresh, panel->class->view) : NULL;
-        if (!usual || strcmp(panel->class->view, view->query.view) == 0) continue;
+        const Panel *usual = workspace_root_of(fresh, panel->class->view);
+        if (!usual || panel == workspace_root_of(workspace, view->query.view)) continue;
         Query own = panel->own;
         own.limit = usual->own.limit;
         if (panel->criteria == &workspace->criteria) own.criteria = usual->own.criteria;
@@ -47,7 +47,7 @@ static bool answer_save(Explorer *explorer, const char *text, Error *error)
     if (!name[0]) return true;
     if (!panel) return error_usage(error, "there is no view to save");
     SavedView view = {panel_query(panel), .maximised = explorer->maximised};
-    view.ungrouped = panel->class->surface == ON_HEATMAP && !view.query.by;
+    view.ungrouped = panel->class->default_by && !view.query.by;
     add_changed_panes(explorer_workspace(explorer), &view);
     if (explorer->configuration) drop_unnamed_columns(explorer, &view);
     if (!saved_view_write(explorer->setup.engine->strings, name, &view, error)) return false;

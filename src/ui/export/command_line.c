@@ -1,5 +1,6 @@
 #include "command_line.h"
 
+#include "explorer_state.h"
 #include "export_job.h"
 
 #include <countertop/base/utf8.h>

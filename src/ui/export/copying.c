@@ -1,8 +1,9 @@
-/* Sends what is on screen to the clipboard. */
+#include "copying.h"
+
 #include "command_line.h"
+#include "explorer_state.h"
 #include "export_job.h"
-#include "handlers.h"
-#include "panes/timeline_pane.h"
+#include "panel.h"
 
 #include <countertop/base/utf8.h>
 
@@ -31,34 +32,17 @@ static bool shows_marks(const Explorer *explorer)
     return shows_rows(explorer) && explorer_panel(explorer)->marks.count > 0;
 }
 
-static bool check_cursor(const Panel *panel, Error *error)
+static bool read_cursor(const Panel *panel, Value *value, Error *error)
 {
     if (!panel->result || panel_is_waiting(panel)) return error_usage(error, "the rows are not there yet");
-    const Surface surface = panel->class->surface;
-    const bool is_on_row = surface == ON_METRICS    ? metric_at_cursor(panel) != NULL
-                           : surface == ON_TIMELINE ? panel->window.has_cursor
-                                                    : panel->viewport.cursor < panel->result->sheet.row_count;
-    return is_on_row || error_usage(error, "the cursor is on no row");
-}
-
-/* Where the cursor has no column, it stands on a metric's value, or on a name. */
-static Value cursor_value(const Panel *panel)
-{
-    const Surface surface = panel->class->surface;
-    if (surface == ON_METRICS) return metric_at_cursor(panel)->figures[FIGURE_VALUE];
-    if (surface == ON_TIMELINE)
-        return value_text(timeline_kernel(timeline_of(panel), cursor_activity(panel)));
-    Value value = value_missing();
-    page_value(panel->page, panel->viewport.cursor, surface == ON_ROOFLINE ? 0 : panel_column(panel), &value);
-    return value;
+    return panel_cell(panel, value) || error_usage(error, "the cursor is on no row");
 }
 
 static bool copy_cell(Explorer *explorer, Error *error)
 {
     enum { LONGEST_QUOTED = 40 };
-    const Panel *panel = explorer_panel(explorer);
-    if (!check_cursor(panel, error)) return false;
-    const Value value = cursor_value(panel);
+    Value value = value_missing();
+    if (!read_cursor(explorer_panel(explorer), &value, error)) return false;
     if (value.tag == VALUE_MISSING) return error_usage(error, "the cell has no value");
     Text exact = {0};
     Text line = {0};
@@ -91,7 +75,7 @@ static bool copy_rows(Explorer *explorer, Extent extent, Error *error)
 
 static bool copy_row(Explorer *explorer, Error *error)
 {
-    return (explorer->pager.shows_record || check_cursor(explorer_panel(explorer), error)) &&
+    return (explorer->pager.shows_record || read_cursor(explorer_panel(explorer), &(Value){0}, error)) &&
            copy_rows(explorer, EXTENT_ROW, error);
 }
 
@@ -115,7 +99,7 @@ static bool copy_command(Explorer *explorer, Error *error)
 }
 
 typedef struct Choice {
-    const char *name; /* whose first letter chooses it, unless Enter does */
+    const char *name; /* its first letter is its key, but Enter is the key of the first choice on offer */
     const char *label;
     bool (*is_offered)(const Explorer *explorer);
     bool (*copy)(Explorer *explorer, Error *error);

@@ -1,10 +1,9 @@
 #include "export_job.h"
 
-#include "panes/panes.h"
+#include "explorer_state.h"
+#include "panes/table_panel.h"
 
 #include <countertop/term/clipboard.h>
-
-#include <inttypes.h>
 
 typedef struct ExportJob {
     Job base;
@@ -12,17 +11,17 @@ typedef struct ExportJob {
     Profile *profile;
     Query query;
     Notices *notices; /* those of the page, which are written in place of the profile's; may be NULL */
-    Result *shown;    /* that is written in place of running the query; may be NULL */
+    Result *shown;    /* the result on screen, if it is written in place of running the query */
     ExportSetup setup;
     const char *path; /* NULL for the clipboard */
     Extent extent;
     uint64_t *marks; /* sorted */
     size_t mark_count;
-    uint32_t row;       /* for EXTENT_ROW, unless there is a metric */
-    const char *metric; /* whose row is wanted; may be NULL */
+    uint32_t row; /* for EXTENT_ROW, unless the key has a column */
+    RowKey key;
     bool is_picture;
     size_t written;
-    Text copied; /* a byte too long for the clipboard, if not all of it fits */
+    Text copied; /* if the text does not fit the clipboard, this holds a byte too many */
 } ExportJob;
 
 static int compare_marks(const void *a, const void *b)
@@ -52,11 +51,11 @@ static bool find_marked(const ExportJob *job, const Result *result, Task *task, 
 
 static bool find_row(const ExportJob *job, const Sheet *sheet, Task *task, RowSet *rows)
 {
-    const Column *metrics = job->metric ? table_find(sheet->table, "metric") : NULL;
+    const Column *keys = job->key.column ? table_find(sheet->table, job->key.column) : NULL;
     Block *names = NULL;
-    if (metrics && !sheet_read(sheet, task, metrics, 1, 0, sheet->row_count, &names)) return false;
+    if (keys && !sheet_read(sheet, task, keys, 1, 0, sheet->row_count, &names)) return false;
     for (size_t position = 0; position < sheet->row_count; position++)
-        if (names ? strcmp(names->cells[position].text, job->metric) == 0
+        if (names ? strcmp(names->cells[position].text, job->key.text) == 0
                   : sheet_row(sheet, position) == job->row)
             row_set_add(rows, sheet_row(sheet, position));
     block_release(names);
@@ -144,28 +143,21 @@ Query exported_query(const Explorer *explorer)
     }
     const Panel *panel = explorer_panel(explorer);
     const Query query = panel_query(panel);
-    if (!explorer->pager.shows_record || (panel->class->surface & (ON_TABLE | ON_ROOFLINE))) return query;
-    return (Query){dispatches_panel.view, query.criteria, .limit = SIZE_MAX};
+    if (!explorer->pager.shows_dispatch) return query;
+    return (Query){"dispatches", query.criteria, .limit = SIZE_MAX};
 }
 
 Query exported_rows_query(const Explorer *explorer)
 {
     const Panel *panel = explorer_panel(explorer);
     Query query = exported_query(explorer);
-    if (explorer->pager.title || !panel->zoomed || !panel->result) return query;
-    Error full; /* actions leave room for one condition, and a timeline has no scope */
-    const Lanes *lanes = panel->result->timeline->lanes;
-    const char *within = strings_printf(explorer->setup.engine->strings, "%s >= %" PRId64 " && %s < %" PRId64,
-                                        lanes_end_formula(lanes), panel->window.from,
-                                        lanes_start_formula(lanes), panel->window.from + panel->window.span);
-    text_list_add(&query.criteria.conditions, within, &full);
+    if (explorer->pager.title || !panel->class->zoom) return query;
+    Text in_view = {0};
+    Error full; /* cannot happen: there is room for a scope, and a panel that zooms has none */
+    if (panel->class->zoom(panel, &in_view))
+        text_list_add(&query.criteria.conditions, explorer_intern(explorer, text_span(&in_view)), &full);
+    text_done(&in_view);
     return query;
-}
-
-const MetricRow *metric_at_cursor(const Panel *panel)
-{
-    return panel->viewport.cursor < panel->outline.count ? panel->outline.items[panel->viewport.cursor].row
-                                                         : NULL;
 }
 
 static void choose_row(const Explorer *explorer, ExportJob *job)
@@ -173,11 +165,10 @@ static void choose_row(const Explorer *explorer, ExportJob *job)
     const Panel *panel = explorer_panel(explorer);
     if (explorer->pager.shows_record) {
         job->row = explorer->pager.record;
-    } else if (metric_at_cursor(panel)) {
-        job->metric = metric_at_cursor(panel)->metric->name;
+    } else if (panel->class->row_key) {
+        job->key = panel->class->row_key(panel);
     } else {
-        /* The sheets of these pictures have only the columns that they draw. */
-        if (!(panel->class->surface & (ON_TIMELINE | ON_ROOFLINE))) job->shown = result_retain(panel->result);
+        if (!panel_has_flag(panel, PANEL_PARTIAL_SHEET)) job->shown = result_retain(panel->result);
         job->row = sheet_row(&panel->result->sheet, panel->viewport.cursor);
     }
 }
@@ -199,15 +190,10 @@ static void choose_from_panel(const Explorer *explorer, ExportJob *job, Extent e
     job->profile =
         profile_retain(of_shown_row ? panel->result->profile : explorer_workspace(explorer)->profile);
     job->setup.wants_rows = extent != EXTENT_VIEW;
-    job->setup.level = panel->level;
+    if (panel->class->prepare_export) panel->class->prepare_export(panel, &job->setup);
     job->is_picture = export_is_picture(&job->setup, &job->query);
     job->extent = job->is_picture ? EXTENT_VIEW : extent;
-    if (!job->is_picture) {
-        job->query = exported_rows_query(explorer);
-    } else if (panel->zoomed) {
-        job->setup.from = panel->window.from;
-        job->setup.span = panel->window.span;
-    }
+    if (!job->is_picture) job->query = exported_rows_query(explorer);
     if (job->extent == EXTENT_ROW) choose_row(explorer, job);
     job->mark_count = panel->marks.count;
     job->marks = memory_copy(panel->marks.items, job->mark_count, sizeof *job->marks);
@@ -242,7 +228,7 @@ static void report(Explorer *explorer, const ExportJob *job)
     text_done(&what);
 }
 
-void exporting_update(Explorer *explorer)
+void export_update(Explorer *explorer)
 {
     const ExportJob *job = (const ExportJob *)explorer->exporter;
     if (!job || !job->base.finished) return;

@@ -1,25 +1,24 @@
 /* Writes rows of the focused view, to a file or for the clipboard, in a job. */
 #pragma once
 
-#include "state.h"
-
 #include <countertop/export/export.h>
+#include <countertop/ui/explorer.h>
 
 typedef enum Extent {
     EXTENT_VIEW,
     EXTENT_MARKED,
-    EXTENT_ROW, /* that the page shows, or else the cursor's; the panel's rows must have come */
+    EXTENT_ROW, /* the row that the page shows, or else the cursor's; the panel must have a result */
 } Extent;
 
-/* False in a pane with no data, and on a page that is neither one of its rows nor the notices. */
+/* Whether the screen shows something to export: a panel, the page of one of its rows, or the notices. */
 bool shows_view(const Explorer *explorer);
-/* That of the notices, or the focused panel's. The page of a dispatch that was opened from a picture is of
- * the dispatches. */
+/* The query that gives what the screen shows. */
 Query exported_query(const Explorer *explorer);
-/* The same, for only the rows in a zoomed timeline's window. */
+/* The same, limited to the rows in view if the panel is zoomed in. */
 Query exported_rows_query(const Explorer *explorer);
-/* The metric under the cursor; NULL on a heading, and in other panes. */
-const MetricRow *metric_at_cursor(const Panel *panel);
 
 /* The path must be interned. With NULL for it, the text goes to the clipboard. No export may be under way. */
 void export_start(Explorer *explorer, const char *path, const ExportFormat *format, Extent extent);
+
+/* Says how the export went, once it has finished. */
+void export_update(Explorer *explorer);

@@ -1,12 +1,14 @@
-/* The dialog that writes the focused view to a file: its format, its rows and its path. */
+#include "exporting.h"
+
+#include "explorer_state.h"
 #include "export_job.h"
-#include "handlers.h"
 #include "prompt/typed_paths.h"
 
 #include <sys/stat.h>
 
-/* From the bottom up. The choice of rows is 1 for the whole view in spite of marks. That of the format is one
- * more than its index, and counts where the path implies none. */
+/* The dialog's fields, from the bottom up. The choice in FIELD_ROWS is 1 to write the whole view in spite of
+ * marks. The choice in FIELD_FORMAT is the format's index plus 1, and applies if the path implies no format.
+ */
 enum { FIELD_PATH, FIELD_ROWS, FIELD_FORMAT, FIELD_COUNT };
 enum { DIALOG_ROWS = FIELD_COUNT + 1, CHOICES_X = 10 };
 
@@ -86,7 +88,8 @@ static void list_paths(const Explorer *explorer, const char *text, NameArray *na
     typed_path_complete(explorer->setup.engine->strings, text, names);
 }
 
-/* The name follows the format, unless it is that of a device or a pipe. */
+/* Goes to the next format that suits the view, and changes the path's extension to match, unless the path is
+ * a device or a pipe. */
 static void step_format(Explorer *explorer, bool forward)
 {
     StringPool *strings = explorer->setup.engine->strings;
@@ -113,9 +116,10 @@ static bool press_in_dialog(Explorer *explorer, Key key)
 {
     Prompt *prompt = &explorer->prompt;
     size_t *field = &prompt->dialog.field;
-    if (key != PRESS_ENTER) explorer->overwrite_path = NULL; /* the question has left the screen */
+    if (key != PRESS_ENTER) explorer->overwrite_path = NULL; /* the warning has left the screen */
     if (!shows_view(explorer)) return false;
-    if (key == PRESS_TAB && prompt->matches.count == 1) prompt->matches.count = 0; /* on into that folder */
+    if (key == PRESS_TAB && prompt->matches.count == 1)
+        prompt->matches.count = 0; /* so Tab completes within that folder */
     const bool sideways = key == PRESS_LEFT || key == PRESS_RIGHT;
     if (key == PRESS_UP || key == PRESS_DOWN) {
         do *field = (*field + (key == PRESS_UP ? 1 : FIELD_COUNT - 1)) % FIELD_COUNT;
@@ -141,7 +145,7 @@ static Pen start_field(const Explorer *explorer, Canvas dialog, size_t field, co
     return pen;
 }
 
-/* The brackets tell the choice where there is no colour. */
+/* Brackets mark the choice too, for terminals without colour. */
 static void draw_choice(Pen *pen, const char *name, bool is_chosen, bool has_keyboard)
 {
     pen_printf(pen,
@@ -160,6 +164,14 @@ static void draw_formats(const Explorer *explorer, Canvas dialog, const ExportFo
                         explorer->prompt.dialog.field == FIELD_FORMAT);
 }
 
+static bool is_zoomed(const Panel *panel)
+{
+    Text condition = {0};
+    const bool zoomed = panel->class->zoom && panel->class->zoom(panel, &condition);
+    text_done(&condition);
+    return zoomed;
+}
+
 static void draw_rows(const Explorer *explorer, Canvas dialog)
 {
     const Panel *panel = explorer_panel(explorer);
@@ -173,10 +185,10 @@ static void draw_rows(const Explorer *explorer, Canvas dialog)
                 extent == EXTENT_ROW ? "this row"
                 : explorer->pager.shows_notices
                     ? (filter_is_blank(explorer->pager.filter) ? "every notice" : "the notices that match")
-                : panel->zoomed ? "the zoomed window"
-                                : "the whole view",
+                : is_zoomed(panel) ? "the zoomed window"
+                                   : "the whole view",
                 extent != EXTENT_MARKED, has_keyboard);
-    if (!has_marks(explorer) && explorer_surface(explorer) == ON_TABLE)
+    if (!has_marks(explorer) && (explorer_surface(explorer) & ON_TABLE))
         pen_write_whole(&pen, INK_FAINT, "  none is marked");
 }
 

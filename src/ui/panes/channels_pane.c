@@ -1,7 +1,56 @@
-#include "handlers.h"
-#include "panes.h"
+#include "channels_pane.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "kernels_pane.h"
+#include "navigation.h"
+#include "runs_pane.h"
+#include "table_panel.h"
 
 #include <countertop/draw/heatmap.h>
+#include <countertop/draw/pointing.h>
+
+typedef struct ChannelsState {
+    bool is_seeking;         /* the cursor stays on a finding's cell until the user moves it */
+    uint32_t sought_channel; /* or rank; NO_INDEX for the highest cell of the row */
+} ChannelsState;
+
+static ChannelsState *state_of(const Panel *panel)
+{
+    return panel->state;
+}
+
+static bool has_channels(const Profile *profile)
+{
+    return profile->tables[SUBJECT_DISPATCHES] && profile->tables[SUBJECT_DISPATCHES]->families.count > 0;
+}
+
+static const char *default_by(const Profile *profile)
+{
+    enum { FEW_DISPATCHES = 16 };
+    const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
+    if (!dispatches) return NULL;
+    return standard_name(dispatches->row_count <= FEW_DISPATCHES && has_channels(profile) ? COLUMN_DISPATCH
+                                                                                          : COLUMN_KERNEL);
+}
+
+/* Kernels can be matched with the baseline's, but single dispatches cannot. */
+static void baseline_set(Panel *panel)
+{
+    if (heatmap_is_by(&panel->own, standard_name(COLUMN_DISPATCH)))
+        panel->own.by = standard_name(COLUMN_KERNEL);
+}
+
+static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
+{
+    choices->by = standard_name(COLUMN_KERNEL);
+    choices->metric = target->metric;
+    choices->across = target->across;
+    choices->fold_xcds = false;
+    *state_of(panel) =
+        (ChannelsState){true, target->rank.tag == VALUE_INTEGER ? (uint32_t)target->rank.integer : NO_INDEX};
+}
 
 static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
@@ -9,7 +58,7 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
     return heatmap_page_request(viewport, result);
 }
 
-/* The cursor keeps its channel, or its XCD, whatever the new rows have of them. */
+/* The cursor stays on its channel or XCD, or goes to the next one that the new result has. */
 static void adopt(Panel *panel, const Result *previous)
 {
     if (!previous) return;
@@ -28,14 +77,14 @@ static size_t sought_place(const Panel *panel)
 {
     const Heatmap *heatmap = panel->result->heatmap;
     for (size_t i = 0; i < heatmap->channels.count; i++)
-        if (heatmap->channels.items[i] == panel->sought_channel) return i;
+        if (heatmap->channels.items[i] == state_of(panel)->sought_channel) return i;
     const size_t bin = panel->viewport.cursor * heatmap->bins.count / panel->result->sheet.row_count;
     return spread_of(heatmap->bins.items[bin].scores, heatmap->channels.count).hottest;
 }
 
 static void scroll(Panel *panel)
 {
-    if (panel->is_seeking && !panel_is_outdated(panel) &&
+    if (state_of(panel)->is_seeking && !panel_is_outdated(panel) &&
         panel->viewport.cursor < panel->result->sheet.row_count)
         panel->viewport.column = sought_place(panel);
     heatmap_scroll(&panel->viewport, panel->result);
@@ -47,16 +96,26 @@ static void move(Panel *panel, Motion motion)
     const size_t count = panel->result->sheet.row_count;
     const size_t in_view = heatmap_rows_in_view(viewport, panel->result);
     const size_t before = viewport->cursor;
-    panel->is_seeking = false;
+    state_of(panel)->is_seeking = false;
     move_in_viewport(viewport, 0, panel->result->heatmap->channels.count, motion);
     viewport->cursor = before;
     if (!viewport->overview || in_view == count) {
         move_vertically(&viewport->cursor, count, in_view, motion);
         return;
     }
-    size_t line = in_view; /* the middle of twice the lines, from which any step is free */
+    size_t line = in_view; /* starts in the middle of twice the lines, so that no step meets an end */
     move_vertically(&line, 2 * in_view + 1, in_view, motion);
     if (line != in_view) heatmap_step_bins(viewport, panel->result, (long)line - (long)in_view);
+}
+
+static void click(Panel *panel, int x, int y)
+{
+    heatmap_point(&panel->viewport, panel->result, x, y);
+}
+
+static size_t cursor_column(const Panel *panel)
+{
+    return panel->result->heatmap->first_column + panel->viewport.column;
 }
 
 static void draw(const Panel *panel, Grid *grid, bool focused)
@@ -69,6 +128,33 @@ static int rows_wanted(const Panel *panel)
     return heatmap_lines_wanted(&panel->viewport, panel->result) + 2;
 }
 
+static const char *tab(const Profile *profile)
+{
+    return has_channels(profile) ? NULL : "Heatmap";
+}
+
+static const char *retitle(const Panel *panel)
+{
+    return panel->result->heatmap->axis ? "Heatmap" : NULL;
+}
+
+/* Gives the reason to doubt the cursor's cell, or else a sentence on the other doubtful cells, or else the
+ * result's remark. */
+static bool draw_own_status(const Panel *panel, Pen *pen)
+{
+    const Heatmap *heatmap = panel->result->heatmap;
+    const Viewport *viewport = &panel->viewport;
+    if (heatmap->doubt && viewport->cursor < panel->result->sheet.row_count) {
+        const char *own =
+            page_doubt(panel->page, viewport->cursor,
+                       heatmap->first_column + MIN(viewport->column, heatmap->channels.count - 1));
+        pen_printf(pen, INK_WARNING, DOUBT_MARK " %s", own ? own : heatmap->doubt);
+        return true;
+    }
+    if (panel->result->remark) pen_write(pen, INK_WARNING, panel->result->remark);
+    return panel->result->remark != NULL;
+}
+
 static void describe(const Panel *panel, Text *text)
 {
     const Query *query = &panel->result->query;
@@ -78,10 +164,11 @@ static void describe(const Panel *panel, Text *text)
     if (!heatmap->rows_differ && panel->result->subject == SUBJECT_DISPATCHES)
         text_printf(text, " %s%s", query->by ? "by " : "in all", query->by ? query->by : "");
     if (heatmap->axis) text_printf(text, " across %ss", heatmap->axis);
-    if (heatmap->rows_differ || heatmap->is_count) append_divisor(text, panel->result);
+    if (heatmap->rows_differ || heatmap->is_count) panel_describe_divisor(panel, text);
 }
 
-/* Says so where the heatmap is not of channels. */
+/* Whether the heatmap's columns are ranks or runs. If so, it tells the user that the action needs channels.
+ */
 static bool is_across(Explorer *explorer)
 {
     const char *axis = explorer_panel(explorer)->result->heatmap->axis;
@@ -89,7 +176,7 @@ static bool is_across(Explorer *explorer)
     return axis != NULL;
 }
 
-/* The kernels of the cursor's rank, or the fields of its run. */
+/* Pushes the kernels of the cursor's rank, or the fields of the cursor's run. */
 static void open_column(Explorer *explorer, const Panel *panel)
 {
     Workspace *workspace = explorer_workspace(explorer);
@@ -108,7 +195,7 @@ static void open_column(Explorer *explorer, const Panel *panel)
     text_done(&scope);
 }
 
-/* Pushes the rows that make up the cursor's, divided by `by`. */
+/* Pushes a heatmap of what makes up the cursor's row, grouped by `by`. */
 static void open_by(Explorer *explorer, Panel *panel, const char *by)
 {
     open_members(explorer, panel, &channels_panel);
@@ -121,16 +208,16 @@ static void open_by(Explorer *explorer, Panel *panel, const char *by)
     members->viewport.column = panel->viewport.column;
 }
 
-/* From a counter, it goes back to the rows with that counter as their metric. */
+/* On a counter's row, this goes back to the previous heatmap and makes that counter its metric. */
 static void open_row(Explorer *explorer, Panel *panel)
 {
     const Value counter = panel_value(panel, "counter");
     if (panel->result->heatmap->axis) {
         open_column(explorer, panel);
-    } else if (heatmap_is_by(&panel->own, "dispatch")) {
+    } else if (heatmap_is_by(&panel->own, standard_name(COLUMN_DISPATCH))) {
         open_dispatch(explorer, sheet_row(&panel->result->sheet, panel->viewport.cursor));
     } else if (!heatmap_is_by(&panel->own, "counter")) {
-        open_by(explorer, panel, "dispatch");
+        open_by(explorer, panel, standard_name(COLUMN_DISPATCH));
     } else if (counter.tag == VALUE_TEXT) {
         workspace_pop(explorer_workspace(explorer));
         Query choices = panel_choices(explorer_panel(explorer));
@@ -152,12 +239,15 @@ void act_every_counter(Explorer *explorer, int unused)
         open_by(explorer, panel, "counter");
 }
 
-/* Across ranks no row is a dispatch. A job that has channels goes on from one kind of column to the other. */
-void cycle_heatmap_rows(Explorer *explorer)
+/* The rows go from kernels to families, to dispatches and to one row for all. A heatmap across ranks skips
+ * the dispatches. After the last step, a job with channels switches its columns between channels and ranks.
+ */
+static void switch_rows(Explorer *explorer, Panel *panel)
 {
-    static const char *const rows[] = {"kernel", "family", "dispatch"};
+    const char *const rows[] = {standard_name(COLUMN_KERNEL), standard_name(COLUMN_FAMILY),
+                                standard_name(COLUMN_DISPATCH)};
     const Table *table = explorer_workspace(explorer)->profile->tables[SUBJECT_DISPATCHES];
-    Query choices = panel_choices(explorer_panel(explorer));
+    Query choices = panel_choices(panel);
     if (!table) {
         explorer_say(explorer, INK_FAINT, "The rows are the counters; F types a formula in their place");
         return;
@@ -166,7 +256,7 @@ void cycle_heatmap_rows(Explorer *explorer)
     size_t next = choices.by ? 1 : 0;
     while (next > 0 && next < count && !heatmap_is_by(&choices, rows[next - 1])) next++;
     if (!choices.by && table->families.count > 0 && table_standard(table, COLUMN_RANK)) {
-        choices.across = choices.across ? NULL : "rank";
+        choices.across = choices.across ? NULL : standard_name(COLUMN_RANK);
         choices.metric = choices.scale = NULL;
         choices.fold_xcds = false;
     }
@@ -179,7 +269,7 @@ void act_cycle_metric(Explorer *explorer, int step)
     const Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
     if (panel->result->heatmap->axis) {
-        run_action(explorer, action_named(span_of("metric")));
+        prompt_open(explorer, &metric_question);
         return;
     }
     NameArray metrics = {0};
@@ -202,7 +292,8 @@ void act_cycle_scale(Explorer *explorer, int unused)
     Query choices = panel_choices(panel);
     const Heatmap *heatmap = panel->result->heatmap;
     const ScaleKind next = (ScaleKind)((heatmap->scale.kind + 1) % SCALE_COUNT);
-    /* A change needs no asking for, so rows that have none fall back by themselves. */
+    /* The scale of changes is the default where there is a baseline. It is not named, so that rows without a
+     * change fall back to another scale. */
     choices.scale = next != SCALE_CHANGE  ? scale_name(next)
                     : heatmap->can_change ? NULL
                                           : scale_name(SCALE_MEDIAN);
@@ -224,7 +315,7 @@ void act_fold_xcds(Explorer *explorer, int unused)
     change_choices(explorer, &choices);
 }
 
-/* Again, it goes back to the order of time. */
+/* A second press goes back to the order of time. */
 void act_sort_by_imbalance(Explorer *explorer, int descending)
 {
     Query choices = panel_choices(explorer_panel(explorer));
@@ -247,18 +338,10 @@ void act_overview(Explorer *explorer, int unused)
 static void initial_metric(const Explorer *explorer, Text *text)
 {
     const Panel *panel = explorer_panel(explorer);
-    if (panel->result && panel->result->heatmap && panel->result->heatmap->metric)
-
+    if (panel->result && panel->result->heatmap->metric)
         text_add(text, panel->result->heatmap->metric);
     else if (panel->own.metric)
         text_add(text, panel->own.metric);
-}
-
-static bool answer_metric(Explorer *explorer, const char *text, Error *error)
-{
-    Query choices = panel_choices(explorer_panel(explorer));
-    choices.metric = intern_answer(explorer, text);
-    return try_choices(explorer, &choices, error);
 }
 
 const Question metric_question = {"metric",
@@ -267,13 +350,6 @@ const Question metric_question = {"metric",
                                   initial_metric,
                                   list_formula_names,
                                   answer_metric};
-
-const Question track_question = {"track",
-                                 "A formula to plot under the lanes, such as duration_ns. Empty removes it.",
-                                 false,
-                                 initial_metric,
-                                 list_formula_names,
-                                 answer_metric};
 
 static const Hint hints[] = {
     {"next-metric", "metric"},
@@ -295,6 +371,9 @@ const PanelClass channels_panel = {"channels",
                                    "Channels",
                                    ON_HEATMAP,
                                    .hints = hints,
+                                   .state_size = sizeof(ChannelsState),
+                                   .default_by = default_by,
+                                   .baseline_set = baseline_set,
                                    .request = request,
                                    .adopt = adopt,
                                    .scroll = scroll,
@@ -302,7 +381,14 @@ const PanelClass channels_panel = {"channels",
                                    .draw = draw,
                                    .rows_wanted = rows_wanted,
                                    .describe = describe,
+                                   .draw_status = draw_own_status,
+                                   .retitle = retitle,
+                                   .tab = tab,
                                    .open = open_row,
+                                   .switch_rows = switch_rows,
+                                   .click = click,
+                                   .column = cursor_column,
+                                   .show_finding = show_finding,
                                    .kernel = panel_kernel,
                                    .dispatch = panel_dispatch,
                                    .follow = panel_follow};

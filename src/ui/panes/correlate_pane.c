@@ -1,16 +1,15 @@
-/* The lists with a row for each counter: how it moves with a metric, and how evenly it lies. */
-#include "handlers.h"
-#include "panes.h"
+#include "correlate_pane.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "navigation.h"
+#include "table_panel.h"
 
 static void describe_correlation(const Panel *panel, Text *text)
 {
     text_printf(text, "with %s", panel->result->metric);
-    append_divisor(text, panel->result);
-}
-
-static void describe_balance(const Panel *panel, Text *text)
-{
-    append_divisor(text, panel->result);
+    panel_describe_divisor(panel, text);
 }
 
 static const Hint correlate_hints[] = {{"back", "back"},
@@ -22,6 +21,8 @@ static const Hint correlate_hints[] = {{"back", "back"},
 
 const PanelClass correlate_panel = {"correlate",
                                     "Correlation",
+                                    ON_LIST,
+                                    PANEL_CORRELATES,
                                     TABLE_PANEL_FUNCTIONS,
                                     .style = {"*"},
                                     .hints = correlate_hints,
@@ -30,14 +31,16 @@ const PanelClass correlate_panel = {"correlate",
 
 const PanelClass balance_panel = {"balance",
                                   "Balance",
+                                  ON_LIST,
                                   TABLE_PANEL_FUNCTIONS,
                                   .style = {"imbalance verdict"},
                                   .hints = correlate_hints,
-                                  .describe = describe_balance,
+                                  .describe = panel_describe_divisor,
+                                  .switch_rows = close_panel,
                                   .open = open_record};
 
-/* A count that the list divides is offered so. A time is offered whole, since it is what the counts explain.
- */
+/* If the list divides its counts, the formula for a count includes that division. A time is never divided,
+ * since it is what the counts are to explain. */
 static void append_as_shown(Text *text, const Result *result, const char *name)
 {
     formula_append_name(text, name);
@@ -64,13 +67,14 @@ static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
     const Panel *origin = explorer_panel(explorer);
     if (origin->criteria != &workspace->criteria)
         return error_usage(error, "only dispatches and runs can be correlated");
-    const bool pushes = origin->class != &correlate_panel;
+    const bool pushes = !panel_has_flag(origin, PANEL_CORRELATES);
     if (pushes) workspace_push(workspace, &correlate_panel, origin->scope, origin->scope_title);
     Query choices = panel_choices(explorer_panel(explorer));
     choices.metric = intern_answer(explorer, text);
     const bool done = try_choices(explorer, &choices, error);
     if (!done && pushes) workspace_pop(workspace);
-    if (done && pushes && origin->class == &runs_panel && origin->own.by)
+    if (done && pushes && origin->own.by &&
+        view_divides_runs(view_find(origin->class->view), workspace->profile))
         explorer_say(explorer, INK_FAINT, "This ranks single runs, not their groups");
     return done;
 }

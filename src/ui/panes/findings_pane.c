@@ -1,11 +1,15 @@
-#include "handlers.h"
-#include "panes.h"
+/* The findings, each of which leads to the panel that shows its evidence. */
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "pane_table.h"
+#include "table_panel.h"
 
 enum { DETAIL_ROWS = 8, ADVICE_ROWS = 3 };
 
 static void draw_finding(const Panel *panel, Canvas canvas)
 {
-    /* A rule that could not run has its reason for a subject. */
+    /* A rule that could not run has no evidence, and its subject says why. */
     const char *evidence = panel_text(panel, panel_text(panel, "evidence") ? "evidence" : "subject");
     const char *advice = panel_text(panel, "advice");
     if (!evidence) return;
@@ -48,68 +52,69 @@ static void describe(const Panel *panel, Text *text)
                     label_plural(skipped, "rule", "rules").text);
 }
 
-static void draw_own_status(const Panel *panel, Pen *pen)
+static bool draw_own_status(const Panel *panel, Pen *pen)
 {
-    if (panel_text(panel, "evidence") && panel_text(panel, "subject"))
+    if (panel->result->remark)
+        pen_write(pen, INK_WARNING, panel->result->remark);
+    else if (panel_text(panel, "evidence") && panel_text(panel, "subject"))
         pen_write(pen, INK_FAINT, panel_text(panel, "subject"));
+    return true;
 }
 
-/* Makes the target show the finding's metric and rows. */
-static void aim(Explorer *explorer, const Panel *findings, Panel *target, bool of_rank)
+/* An empty list must not suggest that the other open profiles have no findings either. */
+static void draw_footer(const Explorer *explorer, const Panel *panel, Canvas canvas)
 {
-    const char *metric = of_rank ? NULL : panel_text(findings, "metric");
-    Query choices = panel_choices(target);
-    if (target->class == &channels_panel) {
-        choices.by = standard_name(COLUMN_KERNEL);
-        choices.across = of_rank ? "rank" : NULL;
-        choices.fold_xcds = false;
-        target->is_seeking = true;
-        const Value rank = panel_value(findings, standard_name(COLUMN_RANK));
-        target->sought_channel = rank.tag == VALUE_INTEGER ? (uint32_t)rank.integer : NO_INDEX;
-    }
-    if (panel_text(findings, "by")) choices.by = panel_text(findings, "by");
-    if (target->class == &metrics_panel)
-        choices.metric_pattern = metric;
-    else if (target->class->surface == ON_TABLE)
-        target->column_name = metric;
-    else if (target->class != &roofline_panel)
-        choices.metric = metric;
-    change_choices(explorer, &choices);
+    if (explorer->workspaces.count < 2 || panel->result->rules.findings > 0) return;
+    Pen pen = pen_at(canvas, 2, canvas.area.height - 1);
+    Text keys = {0};
+    keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &keys);
+    pen_write(&pen, INK_TEXT, "This is one of several profiles, and each is judged apart. ");
+    pen_write(&pen, INK_KEY, text_string(&keys));
+    if (keys.length > 0) pen_write(&pen, INK_TEXT, " shows the next.");
+    text_done(&keys);
+}
+
+/* What the cursor's finding asks for, after the panel of its view has had the chance to redirect it. */
+static FindingTarget cursor_target(const Panel *panel, const Profile *profile)
+{
+    FindingTarget target = {panel_text(panel, "view"), panel_text(panel, "metric"), NULL,
+                            panel_value(panel, standard_name(COLUMN_RANK))};
+    const PanelClass *class = target.view ? pane_for_view(target.view, profile).class : NULL;
+    if (class && class->redirect) class->redirect(&target, profile);
+    return target;
 }
 
 static void follow_finding(Explorer *explorer, Panel *panel)
 {
     Workspace *workspace = explorer_workspace(explorer);
-    const char *name = panel_text(panel, "view");
-    /* The heatmap shows in which kernels a rank loses its time. */
-    const bool of_rank = name && strcmp(name, "ranks") == 0 && workspace->profile->tables[SUBJECT_DISPATCHES];
-    if (of_rank) name = channels_panel.view;
-
-    const char *where = panel_text(panel, "where");
-    const View *view = name ? view_find(name) : NULL;
+    const FindingTarget target = cursor_target(panel, workspace->profile);
+    const View *view = target.view ? view_find(target.view) : NULL;
     if (view && view->subject == SUBJECT_COUNT) {
         act_notices(explorer, 0);
         return;
     }
-    if (!view || !view_fits(view, workspace->profile) || strcmp(name, panel->class->view) == 0) {
+    const PanelPlace place = view ? pane_for_view(target.view, workspace->profile) : (PanelPlace){0};
+    if (!place.class || place.pane == workspace->focus) {
         open_record(explorer, panel);
         return;
     }
     workspace->cursor = (DispatchKey){panel_text(panel, standard_name(COLUMN_KERNEL)), NO_ROW};
-    workspace->reach = workspace->cursor.kernel ? REACH_KERNEL : REACH_ALL;
-    Panel *target = workspace_go_to_view(workspace, name);
-    /* The metrics take their scope from the cursor, and the roofline and the heatmap put that on the kernel.
-     */
-    if (where && target->class != &metrics_panel) {
-        if (target == workspace->panes[workspace->focus].items[0])
-            workspace_push(workspace, target->class, NULL, NULL);
-        target = explorer_panel(explorer);
-        target->scope = where;
-        target->scope_title =
+    workspace->cursor_level = workspace->cursor.kernel ? CURSOR_ON_KERNEL : CURSOR_ON_ALL;
+    Panel *shown = workspace_go_to_view(workspace, target.view);
+    /* The finding's rows get a panel of their own, so that Esc removes their condition. A panel that derives
+     * its scope from the cursor needs none. */
+    if (panel_text(panel, "where") && !place.class->rescope) {
+        if (place.is_root) workspace_push(workspace, place.class, NULL, NULL);
+        shown = explorer_panel(explorer);
+        shown->scope = panel_text(panel, "where");
+        shown->scope_title =
             strings_printf(explorer->setup.engine->strings, "for %s", panel_text(panel, "rule"));
     }
-    target->followed.kernel = NULL;
-    aim(explorer, panel, target, of_rank);
+    shown->followed.kernel = NULL;
+    Query choices = panel_choices(shown);
+    if (place.class->show_finding) place.class->show_finding(shown, &target, &choices);
+    if (panel_text(panel, "by")) choices.by = panel_text(panel, "by");
+    change_choices(explorer, &choices);
 }
 
 static const Hint hints[] = {{"open", "show me"},         {"explain", "every field"},
@@ -119,18 +124,20 @@ static const Hint hints[] = {{"open", "show me"},         {"explain", "every fie
 const PanelClass findings_panel = {
     "findings",
     "Findings",
-    ON_TABLE,
+    ON_LIST,
+    PANEL_KEEPS_FOCUS,
     .columns = "severity,at_stake_ns,rule,subject,evidence,advice,view,where,kernel,metric,by,rank",
-    .request = table_panel_request,
+    TABLE_PANEL_CURSOR,
     .adopt = table_panel_adopt,
     .scroll = table_panel_scroll,
-    .move = table_panel_move,
+
     .draw = draw,
     .style = {"severity at_stake_ns rule subject evidence", 50, true,
               "advice view where kernel metric by rank"},
     .hints = hints,
     .detail_rows = DETAIL_ROWS,
     .draw_detail = draw_finding,
+    .draw_footer = draw_footer,
     .describe = describe,
     .draw_status = draw_own_status,
     .open = follow_finding,

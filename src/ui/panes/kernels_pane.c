@@ -1,5 +1,9 @@
-#include "handlers.h"
-#include "panes.h"
+#include "kernels_pane.h"
+
+#include "compare_pane.h"
+#include "dispatches_pane.h"
+#include "explorer_state.h"
+#include "table_panel.h"
 
 #include <countertop/draw/kernel_summary.h>
 
@@ -31,76 +35,47 @@ static void draw_kernels(const Panel *panel, Grid *grid, bool focused)
     table_panel_draw(panel, grid, focused);
 }
 
-static void list_categories(const Explorer *explorer, const char *text, NameArray *names)
+static void show_changes(Explorer *explorer, Panel *list)
 {
-    (void)text;
-    const TextList *own = &explorer_workspace(explorer)->criteria.categories;
-    for (size_t i = 0; i < own->count; i++) ARRAY_PUSH(names, own->items[i]);
-    for (size_t i = 0; built_in_category(i); i++) ARRAY_PUSH(names, built_in_category(i));
+    Workspace *workspace = explorer_workspace(explorer);
+    if (!workspace->baseline) {
+        explorer_say(explorer, INK_FAINT, "With a baseline, this lists what changed");
+        return;
+    }
+    workspace_push(workspace, &compare_panel, list->scope, list->scope_title);
+    Panel *changes = explorer_panel(explorer);
+    changes->own.by = changes->settled.by = list->own.by;
+    changes->own.per = changes->settled.per = list->own.per;
 }
-
-static bool answer_category(Explorer *explorer, const char *text, Error *error)
-{
-    Query choices = panel_choices(explorer_panel(explorer));
-    return !intern_answer(explorer, text) ||
-           (assign_in_list(explorer, &choices.criteria.categories, text, error) &&
-            try_choices(explorer, &choices, error));
-}
-
-const Question category_question = {
-    "category", "NAME=REGEX, such as attention=flash|attn. Tab brings each rule up to edit.",
-    .candidates = list_categories, .answer = answer_category, .completes_all = true};
 
 static const Hint kernel_hints[] = {
-    {"filter", "filter"}, {"open", "calls"},        {"sort-ascending sort-descending", "sort"},
-    {"explain", "name"},  {"export", "export"},     {"match-columns", "counters"},
-    {"derive", "derive"}, {"where", "where"},       {"by", "group"},
-    {"mark", "mark"},     {"maximise", "maximise"}, {0},
+    {"filter", "filter"},
+    {"open", "calls"},
+    {"per-call", "by the call", .needs_baseline = true},
+    {"sort-ascending sort-descending", "sort"},
+    {"explain", "name"},
+    {"export", "export"},
+    {"match-columns", "counters"},
+    {"derive", "derive"},
+    {"where", "where"},
+    {"by", "group"},
+    {"mark", "mark"},
+    {"maximise", "maximise"},
+    {0},
 };
 
 const PanelClass kernels_panel = {"kernels",
                                   "Kernels",
-                                  ON_TABLE,
-                                  .request = table_panel_request,
+                                  ON_COMPARISON,
+                                  TABLE_PANEL_CURSOR,
                                   .adopt = table_panel_adopt,
                                   .scroll = scroll_kernels,
-                                  .move = table_panel_move,
                                   .draw = draw_kernels,
                                   .style = {"calls total_ns change_percent verdict percent * ? baseline_ns "
                                             "mean_ns median_ns min_ns max_ns stddev_ns",
                                             47},
                                   .hints = kernel_hints,
                                   .open = open_kernel,
+                                  .switch_rows = show_changes,
                                   .kernel = panel_kernel,
                                   .follow = panel_follow};
-
-static Companion detail_of(const Panel *panel, StringPool *strings)
-{
-    (void)strings;
-    return (Companion){panel->scope ? &detail_panel : NULL, panel->scope};
-}
-
-static const Hint dispatch_hints[] = {
-    {"open", "every field"},
-    {"back", "back"},
-    {"sort-ascending sort-descending", "sort"},
-    {"where", "where"},
-    {"export", "export"},
-    {"derive", "derive"},
-    {"match-columns", "columns"},
-    {"explain", "explain"},
-    {"filter", "filter"},
-    {"mark", "mark"},
-    {0},
-};
-
-const PanelClass dispatches_panel = {"dispatches",
-                                     "Dispatches",
-                                     TABLE_PANEL_FUNCTIONS,
-                                     .style = {"duration_ns *", 40},
-                                     .hints = dispatch_hints,
-                                     .open = open_record,
-                                     .dispatch = panel_dispatch,
-                                     .companion = detail_of,
-                                     .follow = panel_follow,
-                                     .kernel = panel_kernel};

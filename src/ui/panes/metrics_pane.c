@@ -1,23 +1,129 @@
-#include "handlers.h"
-#include "panes.h"
+#include "metrics_pane.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "table_panel.h"
+
+#include <countertop/draw/metrics.h>
+#include <countertop/formula/compile.h>
 
 enum { DETAIL_ROWS = 2, ROOMY_ROWS = 32 };
 
-/* The chart shares a tall pane with the outline, and takes the place of it in a low one. */
+typedef struct MetricsState {
+    Outline outline;
+    NameArray toggled_sections; /* those that the user has opened or closed */
+    bool chart_toggled;
+} MetricsState;
+
+static MetricsState *state_of(const Panel *panel)
+{
+    return panel->state;
+}
+
+static void done(Panel *panel)
+{
+    free(state_of(panel)->outline.items);
+    free(state_of(panel)->toggled_sections.items);
+}
+
+static void append_dispatch_test(const DispatchKey *key, Text *scope, Text *title)
+{
+    if (key->row == NO_ROW || (key->id.tag == VALUE_MISSING && key->start.tag == VALUE_MISSING)) {
+        text_add(scope, " && occurrence == 1");
+        text_add(title, "of the first call of");
+        return;
+    }
+    if (key->id.tag != VALUE_MISSING) append_test(scope, standard_name(COLUMN_DISPATCH), key->id);
+    if (key->start.tag != VALUE_MISSING) append_test(scope, standard_name(COLUMN_START), key->start);
+    text_add(title, key->id.tag == VALUE_MISSING ? "of one call" : "of dispatch ");
+    value_append_exact(title, key->id);
+    text_add(title, " of");
+}
+
+static void rescope(Panel *panel, const DispatchKey *cursor, CursorLevel level, StringPool *strings)
+{
+    Text scope = {0};
+    Text title = {0};
+    if (level != CURSOR_ON_ALL && cursor->kernel) {
+        append_test(&scope, standard_name(COLUMN_KERNEL), value_text(cursor->kernel));
+        if (level == CURSOR_ON_DISPATCH)
+            append_dispatch_test(cursor, &scope, &title);
+        else
+            text_add(&title, "of");
+    }
+    if (scope.length > 0)
+        text_printf(&title, " %s",
+                    panel->result ? abbreviation_of(panel->result->metrics->names, cursor->kernel) : "…");
+    panel->scope = scope.length > 0 ? strings_intern(strings, text_span(&scope)) : NULL;
+    panel->scope_title = scope.length > 0 ? strings_intern(strings, text_span(&title)) : NULL;
+    panel->followed = *cursor;
+    text_done(&scope);
+    text_done(&title);
+}
+
+/* The kernels in the order of the kernel list. If that list has none, it says so and returns NULL. */
+static const Block *listed_kernels(Explorer *explorer)
+{
+    const Panel *root = workspace_root(explorer_workspace(explorer), KERNEL_PANE);
+    const Result *list = root ? root->result : NULL;
+    if (list && list->kernels && list->kernels->rows > 0) return list->kernels;
+    explorer_say(explorer, INK_FAINT, "Choose a kernel in the kernel list first");
+    return NULL;
+}
+
+static void cycle_cursor_level(Explorer *explorer, Panel *panel)
+{
+    (void)panel;
+    Workspace *workspace = explorer_workspace(explorer);
+    if (workspace->cursor.kernel || listed_kernels(explorer))
+        workspace->cursor_level = (CursorLevel)((workspace->cursor_level + 1) % CURSOR_LEVEL_COUNT);
+}
+
+static void step_kernel(Explorer *explorer, bool forward)
+{
+    Workspace *workspace = explorer_workspace(explorer);
+    const Block *kernels = listed_kernels(explorer);
+    if (!kernels) return;
+    size_t place = 0;
+    while (place < kernels->rows && kernels->cells[place].text != workspace->cursor.kernel) place++;
+    if (place == kernels->rows)
+        place = 0;
+    else if (workspace->cursor_level != CURSOR_ON_ALL)
+        move_vertically(&place, kernels->rows, 1, forward ? MOVE_DOWN : MOVE_UP);
+    workspace->cursor = (DispatchKey){kernels->cells[place].text, NO_ROW};
+    workspace->cursor_level = CURSOR_ON_KERNEL;
+}
+
+static bool navigate(Explorer *explorer, Motion motion)
+{
+    const bool is_sideways = motion == MOVE_LEFT || motion == MOVE_RIGHT;
+    if (is_sideways) step_kernel(explorer, motion == MOVE_RIGHT);
+    return is_sideways;
+}
+
+static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
+{
+    (void)panel;
+    choices->metric_pattern = target->metric;
+}
+
+/* A tall pane shows the chart under the outline. A low pane has room for only one of them, and starts with
+ * the outline. */
 static bool shows_chart(const Panel *panel)
 {
     return !panel->result->query.metric_pattern && panel->result->subject == SUBJECT_DISPATCHES &&
-           (panel->area.height >= ROOMY_ROWS) != panel->chart_toggled;
+           (panel->area.height >= ROOMY_ROWS) != state_of(panel)->chart_toggled;
 }
 
 static bool shows_outline(const Panel *panel)
 {
-    return panel->outline.count > 0 && (!shows_chart(panel) || panel->area.height >= ROOMY_ROWS);
+    return state_of(panel)->outline.count > 0 && (!shows_chart(panel) || panel->area.height >= ROOMY_ROWS);
 }
 
 static void adopt(Panel *panel, const Result *previous)
 {
-    outline_build(&panel->outline, panel->result, &panel->toggled_sections);
+    outline_build(&state_of(panel)->outline, panel->result, &state_of(panel)->toggled_sections);
     if (!previous || previous->query.metric_pattern != panel->result->query.metric_pattern) {
         panel->viewport.cursor = 1;
         panel->viewport.top = 0;
@@ -28,14 +134,14 @@ static void scroll(Panel *panel)
 {
     rect_take_bottom(&panel->viewport.area, shows_chart(panel) ? MEMORY_CHART_ROWS + 1 : 0);
     rect_take_bottom(&panel->viewport.area, panel->viewport.area.height > 2 * DETAIL_ROWS ? DETAIL_ROWS : 0);
-    keep_in_view(&panel->viewport.cursor, &panel->viewport.top, panel->outline.count,
+    keep_in_view(&panel->viewport.cursor, &panel->viewport.top, state_of(panel)->outline.count,
                  (size_t)panel->viewport.area.height);
 }
 
 static void move(Panel *panel, Motion motion)
 {
-    move_vertically(&panel->viewport.cursor, panel->outline.count, (size_t)panel->viewport.area.height,
-                    motion);
+    move_vertically(&panel->viewport.cursor, state_of(panel)->outline.count,
+                    (size_t)panel->viewport.area.height, motion);
 }
 
 static void draw(const Panel *panel, Grid *grid, bool focused)
@@ -43,17 +149,18 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
     Rect rest = panel->area;
     rect_take_top(&rest, 1);
     if (shows_outline(panel)) {
-        draw_outline(grid, &panel->outline, &panel->viewport, focused);
+        draw_outline(grid, &state_of(panel)->outline, &panel->viewport, focused);
         rect_take_top(&rest, panel->viewport.area.height);
         const Rect detail = rect_take_top(&rest, DETAIL_ROWS);
-        const MetricRow *row = panel->outline.items[panel->viewport.cursor].row;
+        const MetricRow *row = state_of(panel)->outline.items[panel->viewport.cursor].row;
         if (row && row->metric->about)
             draw_wrapped((Canvas){grid, {detail.x + 1, detail.y, detail.width - 2, detail.height}}, INK_FAINT,
                          row->metric->about);
     }
     const Rect above = rect_take_top(&rest, 1);
     Pen pen = pen_at((Canvas){grid, rest}, 2, 0);
-    if (panel->outline.count == 0) pen_write(&pen, INK_TEXT, "No metric has such a name or section.");
+    if (state_of(panel)->outline.count == 0)
+        pen_write(&pen, INK_TEXT, "No metric has such a name or section.");
     if (!shows_chart(panel)) return;
     if (shows_outline(panel)) draw_title_rule((Canvas){grid, above}, "Memory", false);
     draw_memory_chart((Canvas){grid, rest}, panel->result->metrics);
@@ -69,13 +176,40 @@ static void describe(const Panel *panel, Text *text)
 
 static const OutlineLine *cursor_line(const Panel *panel)
 {
-    return shows_outline(panel) ? &panel->outline.items[panel->viewport.cursor] : NULL;
+    return shows_outline(panel) ? &state_of(panel)->outline.items[panel->viewport.cursor] : NULL;
 }
 
-static void draw_own_status(const Panel *panel, Pen *pen)
+static void click(Panel *panel, int x, int y)
+{
+    (void)x;
+    const size_t line = panel->viewport.top + (size_t)y;
+    if (line < state_of(panel)->outline.count) panel->viewport.cursor = line;
+}
+
+/* NULL on a heading. */
+static const MetricRow *cursor_metric(const Panel *panel)
+{
+    const Outline *outline = &state_of(panel)->outline;
+    return panel->viewport.cursor < outline->count ? outline->items[panel->viewport.cursor].row : NULL;
+}
+
+static bool cursor_cell(const Panel *panel, Value *value)
+{
+    const MetricRow *row = cursor_metric(panel);
+    if (row) *value = row->figures[FIGURE_VALUE];
+    return row != NULL;
+}
+
+static RowKey cursor_key(const Panel *panel)
+{
+    return (RowKey){"metric", cursor_metric(panel) ? cursor_metric(panel)->metric->name : ""};
+}
+
+static bool draw_own_status(const Panel *panel, Pen *pen)
 {
     const OutlineLine *line = cursor_line(panel);
     if (line && line->row) draw_metric_status(pen, line->row, panel->result->selected > 1);
+    return true;
 }
 
 static void explain(Explorer *explorer, Panel *panel)
@@ -90,7 +224,7 @@ void act_fold(Explorer *explorer, int unused)
     Panel *panel = explorer_panel(explorer);
     if (!cursor_line(panel) || panel->own.metric_pattern) return;
     while (cursor_line(panel)->row) panel->viewport.cursor--;
-    NameArray *toggled = &panel->toggled_sections;
+    NameArray *toggled = &state_of(panel)->toggled_sections;
     const char *section = cursor_line(panel)->section;
     size_t place = 0;
     while (place < toggled->count && toggled->items[place] != section) place++;
@@ -98,7 +232,7 @@ void act_fold(Explorer *explorer, int unused)
         toggled->items[place] = toggled->items[--toggled->count];
     else
         ARRAY_PUSH(toggled, section);
-    outline_build(&panel->outline, panel->result, toggled);
+    outline_build(&state_of(panel)->outline, panel->result, toggled);
     if (!cursor_line(panel)->folded) panel->viewport.top = panel->viewport.cursor;
 }
 
@@ -115,7 +249,8 @@ void act_toggle_chart(Explorer *explorer, int unused)
     (void)unused;
     Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
-    panel->chart_toggled = choices.metric_pattern ? panel->area.height < ROOMY_ROWS : !panel->chart_toggled;
+    state_of(panel)->chart_toggled =
+        choices.metric_pattern ? panel->area.height < ROOMY_ROWS : !state_of(panel)->chart_toggled;
     choices.metric_pattern = NULL;
     change_choices(explorer, &choices);
 }
@@ -155,11 +290,12 @@ void act_add_metric_column(Explorer *explorer, int unused)
         return;
     }
     Workspace *workspace = explorer_workspace(explorer);
-    if (workspace->panes[PANE_KERNELS].count == 0) {
+    Panel *list = workspace_root(workspace, KERNEL_PANE);
+    if (!list) {
         explorer_say(explorer, INK_FAINT, "In the list of runs, c chooses the columns");
         return;
     }
-    Panel *list = workspace->panes[PANE_KERNELS].items[0];
+
     const Query before = panel_choices(list);
     Text names = {0};
     append_kernel_columns(&before, &names);
@@ -187,7 +323,25 @@ static const Hint hints[] = {
     {0},
 };
 
-const PanelClass metrics_panel = {
-    "metrics",         "Metrics",         ON_METRICS,   .hints = hints,       .adopt = adopt,
-    .scroll = scroll,  .move = move,      .draw = draw, .describe = describe, .draw_status = draw_own_status,
-    .open = open_line, .explain = explain};
+const PanelClass metrics_panel = {"metrics",
+                                  "Metrics",
+                                  ON_METRICS,
+                                  PANEL_FILTERS_METRICS,
+                                  .hints = hints,
+                                  .state_size = sizeof(MetricsState),
+                                  .done = done,
+                                  .rescope = rescope,
+                                  .adopt = adopt,
+                                  .scroll = scroll,
+                                  .draw = draw,
+                                  .draw_status = draw_own_status,
+                                  .describe = describe,
+                                  .move = move,
+                                  .navigate = navigate,
+                                  .open = open_line,
+                                  .explain = explain,
+                                  .switch_rows = cycle_cursor_level,
+                                  .click = click,
+                                  .cell = cursor_cell,
+                                  .row_key = cursor_key,
+                                  .show_finding = show_finding};

@@ -1,25 +1,31 @@
-/* POWER groups and events, each beside the other and leading to it, and the presets that a plan can name. */
-#include "handlers.h"
-#include "panes.h"
+#include "pmu_pane.h"
+
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "pane_table.h"
+#include "table_panel.h"
 
 #include <countertop/base/regex.h>
 #include <countertop/formula/catalog.h>
+#include <countertop/model/reading.h>
 #include <countertop/view/pmu.h>
 
 enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 
-void act_switch_rows(Explorer *explorer, int unused)
+typedef struct GroupsState {
+    const char *advice; /* interned: names the metrics that the filter also matches; may be NULL */
+} GroupsState;
+
+static GroupsState *state_of(const Panel *panel)
 {
-    (void)unused;
-    Workspace *workspace = explorer_workspace(explorer);
-    if (workspace->focus == PANE_PMU)
-        workspace_cycle_pmu_lists(workspace);
-    else if (workspace->focus == PANE_CHANNELS)
-        cycle_heatmap_rows(explorer);
-    else if (workspace->focus == PANE_METRICS)
-        cycle_reach(explorer);
-    else
-        toggle_comparison(explorer);
+    return panel->state;
+}
+
+static void next_list(Explorer *explorer, Panel *panel)
+{
+    (void)panel;
+    workspace_next_root(explorer_workspace(explorer));
 }
 
 static Companion events_of_group(const Panel *panel, StringPool *strings)
@@ -49,16 +55,24 @@ static Companion groups_of_event(const Panel *panel, StringPool *strings)
     return groups;
 }
 
-static void open_companion(Explorer *explorer, Panel *panel)
+static void open_events(Explorer *explorer, Panel *panel)
 {
-    const Companion other = panel->class->companion(panel, explorer->setup.engine->strings);
-    if (!other.scope)
-        explorer_say(explorer, INK_FAINT, "That needs the columns that say which %s",
-                     other.class == &events_panel ? "group this is" : "groups count an event");
-    else if (other.class == &groups_panel && !panel_text(panel, standard_name(COLUMN_GROUPS)))
+    const Companion events = events_of_group(panel, explorer->setup.engine->strings);
+    if (events.scope)
+        workspace_push(explorer_workspace(explorer), events.class, events.scope, events.title);
+    else
+        explorer_say(explorer, INK_FAINT, "That needs the columns that say which group this is");
+}
+
+static void open_groups(Explorer *explorer, Panel *panel)
+{
+    const Companion groups = groups_of_event(panel, explorer->setup.engine->strings);
+    if (!groups.scope)
+        explorer_say(explorer, INK_FAINT, "That needs the columns that say which groups count an event");
+    else if (!panel_text(panel, standard_name(COLUMN_GROUPS)))
         explorer_say(explorer, INK_FAINT, "No group counts this event");
     else
-        workspace_push(explorer_workspace(explorer), other.class, other.scope, other.title);
+        workspace_push(explorer_workspace(explorer), groups.class, groups.scope, groups.title);
 }
 
 static void explain_registers(Explorer *explorer, Panel *panel)
@@ -70,14 +84,15 @@ static void explain_registers(Explorer *explorer, Panel *panel)
         open_record(explorer, panel);
 }
 
-/* Someone who looks for "cpi" among the groups wants those of a metric, which only a plan gives. */
+/* A user who searches the groups for "cpi" wants the groups that a metric needs. Only a plan gives those, so
+ * the status line points to it. */
 static void adopt_groups(Panel *panel, const Result *previous)
 {
     table_panel_adopt(panel, previous);
     const Result *result = panel->result;
     const TextList *patterns = &result->query.criteria.patterns;
     StringPool *strings = result->engine->strings;
-    panel->aside = NULL;
+    state_of(panel)->advice = NULL;
     if (patterns->count == 0 || panel->is_companion) return;
     Task task = {0};
     NameArray names = {0};
@@ -93,11 +108,17 @@ static void adopt_groups(Panel *panel, const Result *previous)
         if (matches) text_printf(&found, "%s%s", found.length > 0 ? ", " : "", names.items[i]);
     }
     if (found.length > 0)
-        panel->aside =
+        state_of(panel)->advice =
             strings_printf(strings, "Plan for a metric to get its groups: %s", text_string(&found));
     text_done(&found);
     free(names.items);
     regex_delete(regex);
+}
+
+static bool draw_advice(const Panel *panel, Pen *pen)
+{
+    if (state_of(panel)->advice) pen_write(pen, INK_FILTER, state_of(panel)->advice);
+    return false;
 }
 
 static void draw_group(const Panel *panel, Canvas canvas)
@@ -178,17 +199,19 @@ static const Hint group_hints[] = {
 
 const PanelClass groups_panel = {"groups",
                                  "Groups",
-                                 ON_TABLE,
-                                 .request = table_panel_request,
+                                 ON_LIST,
+                                 TABLE_PANEL_CURSOR,
+                                 .state_size = sizeof(GroupsState),
                                  .adopt = adopt_groups,
                                  .scroll = table_panel_scroll,
-                                 .move = table_panel_move,
                                  .draw = table_panel_draw,
+                                 .draw_status = draw_advice,
                                  .style = {"*", .reads_all = true},
                                  .hints = group_hints,
                                  .detail_rows = DETAIL_ROWS,
                                  .draw_detail = draw_group,
-                                 .open = open_companion,
+                                 .open = open_events,
+                                 .switch_rows = next_list,
                                  .explain = explain_registers,
                                  .companion = events_of_group};
 
@@ -202,12 +225,14 @@ static const Hint event_hints[] = {
 
 const PanelClass events_panel = {"events",
                                  "Events",
+                                 ON_LIST,
                                  TABLE_PANEL_FUNCTIONS,
                                  .style = {"* description groups", .reads_all = true},
                                  .hints = event_hints,
                                  .detail_rows = DETAIL_ROWS,
                                  .draw_detail = draw_event,
-                                 .open = open_companion,
+                                 .open = open_groups,
+                                 .switch_rows = next_list,
                                  .companion = groups_of_event};
 
 static void describe_presets(const Panel *panel, Text *text)
@@ -220,13 +245,15 @@ static const Hint preset_hints[] = {{"filter", "find"},        {"mark", "mark"},
 
 const PanelClass presets_panel = {"presets",
                                   "Presets and metrics",
+                                  ON_LIST,
                                   TABLE_PANEL_FUNCTIONS,
                                   .style = {"*", .reads_all = true},
                                   .hints = preset_hints,
                                   .detail_rows = 3,
                                   .draw_detail = draw_preset,
                                   .describe = describe_presets,
-                                  .open = open_record};
+                                  .open = open_record,
+                                  .switch_rows = next_list};
 
 static const Hint plan_hints[] = {{"back", "back"},
                                   {"plan", "change"},
@@ -238,12 +265,85 @@ static const Hint plan_hints[] = {{"back", "back"},
 
 const PanelClass plan_panel = {"plan",
                                "Plan",
+                               ON_LIST,
                                TABLE_PANEL_FUNCTIONS,
                                .style = {"*", .reads_all = true},
                                .hints = plan_hints,
                                .detail_rows = DETAIL_ROWS,
                                .draw_detail = draw_planned,
                                .describe = describe_plan,
-                               .open = open_companion,
+                               .open = open_events,
+                               .switch_rows = next_list,
                                .explain = explain_registers,
                                .companion = events_of_group};
+
+/* The column that names what a plan can ask for: an event, or a preset or metric. NULL in a list of groups.
+ */
+static const Column *plannable_column(const Panel *list)
+{
+    if (!list->result) return NULL;
+    const Column *events = table_standard(list->result->sheet.table, COLUMN_EVENT);
+    return events ? events : table_find(list->result->sheet.table, "metric");
+}
+
+/* These tables are small and in memory, so their marked rows are read on the drawing thread. */
+static void append_marked(const Panel *list, Text *text)
+{
+    const Column *names = plannable_column(list);
+    for (size_t i = 0; names && i < list->marks.count; i++) {
+        Block *name = NULL;
+        const uint32_t row = (uint32_t)list->marks.items[i];
+        if (!columns_gather(&(Task){0}, names, 1, &row, 1, &name)) continue;
+        text_add(text, text->length > 0 ? "," : "");
+        value_append_exact(text, block_get(name, 0));
+        block_release(name);
+    }
+}
+
+static bool is_in_plan_pane(const Workspace *workspace)
+{
+    const PanelPlace place = pane_for_view(plan_panel.view, workspace->profile);
+    return place.class && place.pane == workspace->focus;
+}
+
+static void initial_plan(const Explorer *explorer, Text *text)
+{
+    const Workspace *workspace = explorer_workspace(explorer);
+    const Panel *panel = explorer_panel(explorer);
+    if (panel->own.plan) {
+        text_add(text, panel->own.plan);
+        return;
+    }
+    if (!is_in_plan_pane(workspace)) return;
+    const PanelStack *stack = &workspace->panes[workspace->focus];
+    const PanelStack *others = &workspace->other_roots[workspace->focus];
+    for (size_t i = 0; i < stack->count; i++) append_marked(stack->items[i], text);
+    for (size_t i = 0; i < others->count; i++) append_marked(others->items[i], text);
+    const Column *names = plannable_column(panel);
+    if (text->length == 0 && names) value_append_exact(text, panel_value(panel, names->name));
+}
+
+static void list_plannable(const Explorer *explorer, const char *text, NameArray *names)
+{
+    (void)text;
+    const Profile *profile = explorer_workspace(explorer)->profile;
+    if (profile->tables[SUBJECT_GROUPS]) plan_list_names(explorer->setup.engine, profile, &(Task){0}, names);
+}
+
+static bool answer_plan(Explorer *explorer, const char *text, Error *error)
+{
+    Workspace *workspace = explorer_workspace(explorer);
+    if (!is_in_plan_pane(workspace)) return error_usage(error, "plans are made in the PMU pane");
+    const char *plan = intern_answer(explorer, text);
+    if (!plan) return true;
+    if (!explorer_panel(explorer)->own.plan) workspace_push(workspace, &plan_panel, NULL, NULL);
+    Panel *panel = explorer_panel(explorer);
+    panel->own.plan = plan;
+    if (!panel->settled.plan) panel->settled.plan = plan;
+    return true;
+}
+
+const Question plan_question = {
+    "plan for",     "Events, PAPI presets or metrics such as cpi_breakdown. Tab completes.",
+    false,          initial_plan,
+    list_plannable, answer_plan};

@@ -1,7 +1,20 @@
-#include "handlers.h"
-#include "panes.h"
+#include "roofline_pane.h"
+
+#include "dispatches_pane.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "table_panel.h"
 
 #include <countertop/draw/roofline.h>
+
+typedef struct RooflineState {
+    MemoryLevel level;
+} RooflineState;
+
+static RooflineState *state_of(const Panel *panel)
+{
+    return panel->state;
+}
 
 static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
@@ -22,10 +35,10 @@ static void scroll(Panel *panel)
 static double intensity_at(const Panel *panel, size_t position)
 {
     return panel->result->roofline->points[sheet_row(&panel->result->sheet, position)]
-        .intensities[panel->level];
+        .intensities[state_of(panel)->level];
 }
 
-/* The order from left to right. Points at one intensity keep the list's. */
+/* Whether point `a` is left of point `b`. Points of equal intensity keep the order of the list. */
 static bool lies_before(const Panel *panel, size_t a, size_t b)
 {
     return intensity_at(panel, a) != intensity_at(panel, b) ? intensity_at(panel, a) < intensity_at(panel, b)
@@ -53,13 +66,29 @@ static void move(Panel *panel, Motion motion)
 
 static void draw(const Panel *panel, Grid *grid, bool focused)
 {
-    draw_roofline(grid, panel->page, &panel->viewport, panel->level, focused);
+    draw_roofline(grid, panel->page, &panel->viewport, state_of(panel)->level, focused);
 }
 
 static void describe(const Panel *panel, Text *text)
 {
-    text_printf(text, "%s · %s", panel->result->roofline->memories[panel->level].name,
+    text_printf(text, "%s · %s", panel->result->roofline->memories[state_of(panel)->level].name,
                 label_plural(panel->result->sheet.row_count, "point", "points").text);
+}
+
+/* Gives the reason to doubt the cursor's point, or else a sentence on the other doubtful points. */
+static bool draw_own_status(const Panel *panel, Pen *pen)
+{
+    const Roofline *roofline = panel->result->roofline;
+    const Sheet *sheet = &panel->result->sheet;
+    if (!roofline->doubt || panel->viewport.cursor >= sheet->row_count) return false;
+    const char *own = roofline->points[sheet_row(sheet, panel->viewport.cursor)].doubt;
+    pen_printf(pen, INK_WARNING, DOUBT_MARK " %s", own ? own : roofline->doubt);
+    return true;
+}
+
+static void prepare_export(const Panel *panel, ExportSetup *setup)
+{
+    setup->level = state_of(panel)->level;
 }
 
 static void open_point(Explorer *explorer, Panel *panel)
@@ -71,7 +100,7 @@ void act_cycle_level(Explorer *explorer, int unused)
 {
     (void)unused;
     Panel *panel = explorer_panel(explorer);
-    panel->level = (MemoryLevel)((panel->level + 1) % LEVEL_COUNT);
+    state_of(panel)->level = (MemoryLevel)((state_of(panel)->level + 1) % LEVEL_COUNT);
 }
 
 static const Hint hints[] = {
@@ -83,13 +112,17 @@ static const Hint hints[] = {
 const PanelClass roofline_panel = {"roofline",
                                    "Roofline",
                                    ON_ROOFLINE,
+                                   PANEL_PARTIAL_SHEET,
                                    .hints = hints,
+                                   .state_size = sizeof(RooflineState),
                                    .request = request,
                                    .scroll = scroll,
                                    .move = move,
                                    .draw = draw,
+                                   .draw_status = draw_own_status,
                                    .describe = describe,
                                    .open = open_point,
                                    .explain = open_record,
                                    .kernel = panel_kernel,
-                                   .follow = panel_follow};
+                                   .follow = panel_follow,
+                                   .prepare_export = prepare_export};

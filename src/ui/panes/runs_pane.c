@@ -1,6 +1,11 @@
-/* CPU runs with the balance of the cursor's counter, and the ranks of a GPU job. */
-#include "handlers.h"
-#include "panes.h"
+#include "runs_pane.h"
+
+#include "choices.h"
+#include "compare_pane.h"
+#include "correlate_pane.h"
+#include "explorer_state.h"
+#include "inspection.h"
+#include "table_panel.h"
 
 #include <countertop/draw/balance.h>
 
@@ -12,7 +17,7 @@ static void open_run(Explorer *explorer, Panel *panel)
         open_record(explorer, panel);
 }
 
-/* On a column that names the runs, the first counter stands in. */
+/* If the cursor's column is no counter, the next counter to its right is drawn. */
 static void draw_spread(const Panel *panel, Canvas canvas)
 {
     const Result *result = panel->result;
@@ -38,7 +43,7 @@ static bool has_outliers(const Balances *balances, size_t column)
     return false;
 }
 
-/* They may be in columns and rows that are out of sight. */
+/* The title names the columns with outliers, since those may be scrolled out of sight. */
 static void append_outliers(const Result *result, Text *text)
 {
     enum { MOST_NAMED = 2 };
@@ -52,22 +57,25 @@ static void append_outliers(const Result *result, Text *text)
     if (count > MOST_NAMED) text_printf(text, " and %zu more", count - MOST_NAMED);
 }
 
-void append_divisor(Text *title, const Result *result)
-{
-    if (!result->query.per) return;
-    text_printf(title, "%scounts per %s", title->length > 0 ? " · " : "", result->query.per);
-    if (result->undivided == 0) return;
-    const SubjectWords *words = subject_words(result->subject);
-    text_printf(title, ", no %ss in %s", result->query.per,
-                label_plural(result->undivided, words->one, words->many).text);
-}
-
 static void describe(const Panel *panel, Text *text)
 {
     const Query *query = &panel->result->query;
     if (query->by) text_add(text, label_plural(panel->result->sheet.row_count, "group", "groups").text);
-    append_divisor(text, panel->result);
+    panel_describe_divisor(panel, text);
     append_outliers(panel->result, text);
+}
+
+/* Opens the changes, or without a baseline the balance, and says which of the list's choices that panel does
+ * not follow. */
+static void switch_rows(Explorer *explorer, Panel *list)
+{
+    Workspace *workspace = explorer_workspace(explorer);
+    workspace_push(workspace, workspace->baseline ? &compare_panel : &balance_panel, list->scope,
+                   list->scope_title);
+    if (list->own.per && workspace->baseline)
+        explorer_say(explorer, INK_WARNING, "This compares whole counts, not counts per %s", list->own.per);
+    else if (list->own.by)
+        explorer_say(explorer, INK_FAINT, "This compares single runs, not their groups");
 }
 
 void act_toggle_per_cycle(Explorer *explorer, int unused)
@@ -94,6 +102,7 @@ static const Hint hints[] = {
 const PanelClass runs_panel = {
     "runs",
     "Runs",
+    ON_LIST,
     TABLE_PANEL_FUNCTIONS,
     .style = {"runs ipc ipc_core ipc_atom * runtime_s power_sys energy_j frequency papi_tot_cyc papi_tot_ins "
               "power_cpu power_mem l1_mpki l2_mpki llc_mpki tlb_mpki branch_miss_rate stall_share "
@@ -102,26 +111,5 @@ const PanelClass runs_panel = {
     .detail_rows = BALANCE_ROWS + 1,
     .draw_detail = draw_spread,
     .describe = describe,
-    .open = open_run};
-
-static void open_rank(Explorer *explorer, Panel *panel)
-{
-    open_members(explorer, panel, &kernels_panel);
-}
-
-static void describe_ranks(const Panel *panel, Text *text)
-{
-    text_add(text, label_plural(panel->result->sheet.row_count, "rank", "ranks").text);
-}
-
-static const Hint rank_hints[] = {{"open", "its kernels"}, {"sort-ascending sort-descending", "sort"},
-                                  {"filter", "kernels"},   {"where", "where"},
-                                  {"export", "export"},    {0}};
-
-const PanelClass ranks_panel = {"ranks",
-                                "Ranks",
-                                TABLE_PANEL_FUNCTIONS,
-                                .style = {"*"},
-                                .hints = rank_hints,
-                                .describe = describe_ranks,
-                                .open = open_rank};
+    .open = open_run,
+    .switch_rows = switch_rows};

@@ -1,6 +1,8 @@
-/* What every panel that is a table does. */
-#include "handlers.h"
-#include "panes.h"
+#include "table_panel.h"
+
+#include "explorer_state.h"
+
+#include <countertop/draw/pointing.h>
 
 PageRequest table_panel_request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
@@ -25,7 +27,7 @@ void table_panel_adopt(Panel *panel, const Result *previous)
         if (wanted && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
     }
     table_layout_done(&old);
-    /* Marks remember rows by their keys. */
+    /* Marks identify rows by their keys, so they mean nothing once the grouping has changed. */
     if (previous &&
         (previous->query.by != panel->result->query.by ||
          (result_is_grouped(previous) && previous->sheet.key_count != panel->result->sheet.key_count)))
@@ -42,6 +44,23 @@ void table_panel_move(Panel *panel, Motion motion)
     const size_t column = panel->viewport.column;
     move_in_viewport(&panel->viewport, panel->result->sheet.row_count, panel->layout.order.count, motion);
     if (panel->viewport.column != column) panel->column_name = name_at(panel, panel->viewport.column);
+}
+
+void table_panel_click(Panel *panel, int x, int y)
+{
+    table_point(&panel->viewport, &panel->result->sheet, &panel->layout, x, y);
+    panel->column_name = name_at(panel, panel->viewport.column);
+}
+
+size_t table_panel_column(const Panel *panel)
+{
+    return panel->layout.order.items[panel->viewport.column];
+}
+
+void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *choices)
+{
+    (void)choices;
+    panel->column_name = target->metric;
 }
 
 uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position)

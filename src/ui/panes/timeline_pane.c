@@ -1,44 +1,96 @@
 #include "timeline_pane.h"
 
-#include "panes.h"
+#include "choices.h"
+#include "explorer_state.h"
+#include "inspection.h"
+
+#include <countertop/draw/timeline.h>
+
+#include <inttypes.h>
+#include <wchar.h>
 
 enum { PAGE_OF_DISPATCHES = 20 };
+
+typedef struct TimelineState {
+    TimeWindow window;
+    bool zoomed;
+    bool is_marking; /* the marked range follows the cursor, from `anchor` */
+    Activity anchor;
+    size_t gap_number;  /* the gap that it last went to: 1 for the longest, 0 for none */
+    int64_t drag_start; /* the time of the cell where the mouse button went down */
+} TimelineState;
+
+static TimelineState *state_of(const Panel *panel)
+{
+    return panel->state;
+}
+
+static TimeWindow *window_of(const Panel *panel)
+{
+    return &state_of(panel)->window;
+}
+
+static const Timeline *timeline_of(const Panel *panel)
+{
+    return panel->result->timeline;
+}
+
+static const Activity *cursor_activity(const Panel *panel)
+{
+    return timeline_activity(timeline_of(panel), window_of(panel)->cursor);
+}
+
+static bool has_range(const Panel *panel)
+{
+    return panel->viewport.marked_from < panel->viewport.marked_to;
+}
+
+static bool clear_range(Panel *panel)
+{
+    if (!has_range(panel)) return false;
+    state_of(panel)->is_marking = false;
+    panel->viewport.marked_from = panel->viewport.marked_to = 0;
+    return true;
+}
 
 static int64_t whole_span(const Panel *panel)
 {
     return MAX(timeline_of(panel)->lanes->end - timeline_of(panel)->lanes->start, 1);
 }
 
-void set_window(Panel *panel, Integer from, Integer span)
+/* Keeps the window inside the recorded time, and no narrower than a nanosecond a cell. */
+static void set_window(Panel *panel, Integer from, Integer span)
 {
     const int64_t start = timeline_of(panel)->lanes->start;
     const int64_t whole = whole_span(panel);
     const int64_t cells = timeline_axis_width(timeline_of(panel), panel->viewport.area);
     span = MIN(MAX(span, cells), whole);
-    panel->window.span = (int64_t)span;
-    panel->window.from = (int64_t)MAX(MIN(from, start + whole - span), start);
-    panel->zoomed = span < whole;
+    window_of(panel)->span = (int64_t)span;
+    window_of(panel)->from = (int64_t)MAX(MIN(from, start + whole - span), start);
+    state_of(panel)->zoomed = span < whole;
 }
 
-bool cursor_is_in_view(const Panel *panel)
+static bool cursor_is_in_view(const Panel *panel)
 {
     const Activity *activity = cursor_activity(panel);
-    return activity->start < panel->window.from + panel->window.span &&
-           MAX(activity->end - 1, activity->start) >= panel->window.from;
+    return activity->start < window_of(panel)->from + window_of(panel)->span &&
+           MAX(activity->end - 1, activity->start) >= window_of(panel)->from;
 }
 
-void reveal_cursor(Panel *panel)
+static void reveal_cursor(Panel *panel)
 {
     if (!cursor_is_in_view(panel))
-        set_window(panel, cursor_activity(panel)->start - panel->window.span / 3, panel->window.span);
+        set_window(panel, cursor_activity(panel)->start - window_of(panel)->span / 3, window_of(panel)->span);
 }
 
-bool seek_band(Panel *panel, size_t band, int direction, int64_t time)
+/* Finds the first band from `band` on, in `direction`, that has a selected activity, and moves the cursor to
+ * the activity nearest `time`. */
+static bool seek_band(Panel *panel, size_t band, int direction, int64_t time)
 {
     for (; band < timeline_of(panel)->lanes->bands.count; band += (size_t)direction) {
         Spot spot = {band, 0};
         if (!timeline_seek_near(timeline_of(panel), time, &spot)) continue;
-        panel->window.cursor = spot;
+        window_of(panel)->cursor = spot;
         return true;
     }
     return false;
@@ -46,22 +98,25 @@ bool seek_band(Panel *panel, size_t band, int direction, int64_t time)
 
 static void adopt(Panel *panel, const Result *previous)
 {
-    const bool had_cursor = previous && panel->window.has_cursor;
-    const int64_t time = had_cursor ? timeline_activity(previous->timeline, panel->window.cursor)->start : 0;
-    const size_t band = had_cursor ? panel->window.cursor.band : 0;
-    panel->window.cursor = (Spot){0};
-    panel->window.has_cursor = seek_band(panel, band, 1, time) || seek_band(panel, 0, 1, time);
+    const bool had_cursor = previous && window_of(panel)->has_cursor;
+    const int64_t time =
+        had_cursor ? timeline_activity(previous->timeline, window_of(panel)->cursor)->start : 0;
+    const size_t band = had_cursor ? window_of(panel)->cursor.band : 0;
+    window_of(panel)->cursor = (Spot){0};
+    window_of(panel)->has_cursor = seek_band(panel, band, 1, time) || seek_band(panel, 0, 1, time);
 }
 
 static void scroll(Panel *panel)
 {
-    set_window(panel, panel->window.from, panel->zoomed ? panel->window.span : whole_span(panel));
-    if (!panel->window.has_cursor) return;
+    set_window(panel, window_of(panel)->from,
+               state_of(panel)->zoomed ? window_of(panel)->span : whole_span(panel));
+    if (!window_of(panel)->has_cursor) return;
     const Activity *activity = cursor_activity(panel);
     panel->viewport.cursor = activity->row;
-    if (!panel->is_marking) return;
-    panel->viewport.marked_from = MIN(panel->anchor.start, activity->start);
-    panel->viewport.marked_to = MAX(MAX(panel->anchor.end, activity->end), panel->viewport.marked_from + 1);
+    if (!state_of(panel)->is_marking) return;
+    panel->viewport.marked_from = MIN(state_of(panel)->anchor.start, activity->start);
+    panel->viewport.marked_to =
+        MAX(MAX(state_of(panel)->anchor.end, activity->end), panel->viewport.marked_from + 1);
 }
 
 static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
@@ -76,16 +131,16 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
 static void step(Panel *panel, bool forward, size_t times)
 {
     for (size_t i = 0; i < times; i++) {
-        Spot spot = {panel->window.cursor.band, panel->window.cursor.index + forward};
+        Spot spot = {window_of(panel)->cursor.band, window_of(panel)->cursor.index + forward};
         if ((forward ? timeline_seek_forward : timeline_seek_back)(timeline_of(panel), &spot))
-            panel->window.cursor = spot;
+            window_of(panel)->cursor = spot;
     }
 }
 
 static void move(Panel *panel, Motion motion)
 {
-    if (!panel->window.has_cursor) return;
-    const size_t band = panel->window.cursor.band;
+    if (!window_of(panel)->has_cursor) return;
+    const size_t band = window_of(panel)->cursor.band;
     const int64_t time = cursor_activity(panel)->start;
     switch (motion) {
     case MOVE_LEFT:
@@ -99,7 +154,8 @@ static void move(Panel *panel, Motion motion)
     case MOVE_LAST:
     case MOVE_RIGHTMOST: seek_band(panel, band, 1, INT64_MAX); break;
     default: {
-        /* With one band there is no other to go to, and the list under it is what looks vertical. */
+        /* With only one band, up and down move along it, since the list under the axis then looks vertical.
+         */
         const int direction = motion == MOVE_DOWN ? 1 : -1;
         if (timeline_of(panel)->lanes->bands.count == 1)
             step(panel, motion == MOVE_DOWN, 1);
@@ -116,7 +172,7 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
     if (timeline_of(panel)->lanes->bands.count == 0)
         pen_write(&pen, INK_FAINT, "No dispatch has usable timestamps.");
     else
-        draw_timeline(grid, panel->page, &panel->viewport, &panel->window, focused);
+        draw_timeline(grid, panel->page, &panel->viewport, window_of(panel), focused);
 }
 
 static int rows_wanted(const Panel *panel)
@@ -127,11 +183,11 @@ static int rows_wanted(const Panel *panel)
 static void describe(const Panel *panel, Text *text)
 {
     const Lanes *lanes = timeline_of(panel)->lanes;
-    const int64_t to = panel->window.from + panel->window.span;
-    if (panel->zoomed) text_printf(text, "%s of ", label_duration(panel->window.span).text);
+    const int64_t to = window_of(panel)->from + window_of(panel)->span;
+    if (state_of(panel)->zoomed) text_printf(text, "%s of ", label_duration(window_of(panel)->span).text);
     text_add(text, label_duration(lanes->end - lanes->start).text);
-    const Value busy = lanes_busy_percent(lanes, panel->window.from, to);
-    const int64_t unrecorded = lanes_unrecorded_between(lanes, panel->window.from, to);
+    const Value busy = lanes_busy_percent(lanes, window_of(panel)->from, to);
+    const int64_t unrecorded = lanes_unrecorded_between(lanes, window_of(panel)->from, to);
     if (busy.tag != VALUE_MISSING)
         text_printf(text, " · %s busy", label_number(busy, UNIT_PERCENT, EVERY_DIGIT).text);
     if (unrecorded > 0)
@@ -149,30 +205,44 @@ static void write_detail(const Panel *panel, Pen *pen, const char *name, const c
     text_done(&text);
 }
 
-static void draw_own_status(const Panel *panel, Pen *pen)
+static bool draw_own_status(const Panel *panel, Pen *pen)
 {
-    if (!panel->window.has_cursor) return;
+    if (!window_of(panel)->has_cursor) return true;
     write_detail(panel, pen, standard_name(COLUMN_LAG), "lag ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_WAIT), "waited ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_BYTES), "", UNIT_BYTES);
     write_detail(panel, pen, standard_name(COLUMN_DISPATCH), "dispatch ", UNIT_LABEL);
     pen_write(pen, INK_FAINT, timeline_kernel(timeline_of(panel), cursor_activity(panel)));
+    return true;
+}
+
+/* A condition that holds for what starts in the marked range. */
+static const char *range_condition(const Panel *panel, StringPool *strings)
+{
+    Text text = {0};
+    text_add(&text, "time >= ");
+    append_time_literal(&text, panel->viewport.marked_from - timeline_of(panel)->origin);
+    text_add(&text, " && time < ");
+    append_time_literal(&text, panel->viewport.marked_to - timeline_of(panel)->origin);
+    const char *condition = strings_intern(strings, text_span(&text));
+    text_done(&text);
+    return condition;
 }
 
 static void explain(Explorer *explorer, Panel *panel)
 {
-    if (panel->window.has_cursor) open_dispatch(explorer, cursor_activity(panel)->row);
+    if (window_of(panel)->has_cursor) open_dispatch(explorer, cursor_activity(panel)->row);
 }
 
 static void open_cursor(Explorer *explorer, Panel *panel)
 {
     Error error = {0};
     const Query before = panel_choices(panel);
-    if (!panel_has_range(panel)) {
+    if (!has_range(panel)) {
         explain(explorer, panel);
-    } else if (filter_by_time(explorer, range_condition(panel, explorer->setup.engine->strings), &error)) {
+    } else if (try_condition(explorer, range_condition(panel, explorer->setup.engine->strings), &error)) {
         workspace_remember(explorer_workspace(explorer), panel, &before);
-        panel_clear_range(panel);
+        clear_range(panel);
         explorer_say(explorer, INK_SUCCESS, "Every pane now shows that range; undo takes it back");
     } else {
         explorer_say(explorer, INK_ERROR, "%s", error.message);
@@ -182,24 +252,24 @@ static void open_cursor(Explorer *explorer, Panel *panel)
 static const char *cursor_kernel(const Panel *panel)
 {
     const bool on_kernel =
-        panel->window.has_cursor && timeline_band(timeline_of(panel), panel->window.cursor.band)->gpu;
+        window_of(panel)->has_cursor && timeline_band(timeline_of(panel), window_of(panel)->cursor.band)->gpu;
     return on_kernel ? timeline_kernel(timeline_of(panel), cursor_activity(panel)) : NULL;
 }
 
 static DispatchKey cursor_dispatch(const Panel *panel)
 {
     const int64_t origin =
-        timeline_band(timeline_of(panel), panel->window.cursor.band)->recording->clock_origin;
+        timeline_band(timeline_of(panel), window_of(panel)->cursor.band)->recording->clock_origin;
     return (DispatchKey){cursor_kernel(panel), cursor_activity(panel)->row,
                          panel_value(panel, standard_name(COLUMN_DISPATCH)),
                          value_integer((Integer)cursor_activity(panel)->start + origin)};
 }
 
-/* Goes to the dispatch, or else to the kernel's first call, if that is selected. */
+/* Goes to the dispatch, or else to the kernel's first call, provided that the filter keeps it. */
 static void follow(Panel *panel, const DispatchKey *key)
 {
     const bool exact = key->start.tag == VALUE_INTEGER;
-    if (!panel->window.has_cursor || (!exact && cursor_kernel(panel) == key->kernel)) return;
+    if (!window_of(panel)->has_cursor || (!exact && cursor_kernel(panel) == key->kernel)) return;
     const Timeline *timeline = timeline_of(panel);
     for (size_t band = 0; band < timeline->lanes->bands.count; band++) {
         const Lane *lane = timeline_band(timeline, band);
@@ -212,10 +282,284 @@ static void follow(Panel *panel, const DispatchKey *key)
         if (spot.index >= NO_INDEX || !timeline_is_chosen(timeline, spot)) continue;
         if (exact || cursor_kernel(panel) != key->kernel ||
             timeline_activity(timeline, spot)->start < cursor_activity(panel)->start)
-            panel->window.cursor = spot;
+            window_of(panel)->cursor = spot;
     }
     reveal_cursor(panel);
 }
+
+/* The focused timeline, or NULL if it has no activity to act on. */
+static Panel *with_cursor(const Explorer *explorer)
+{
+    Panel *panel = explorer_panel(explorer);
+    return panel->result && window_of(panel)->has_cursor ? panel : NULL;
+}
+
+void act_zoom(Explorer *explorer, int inward)
+{
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    const TimeWindow window = *window_of(panel);
+    const Integer anchor = cursor_is_in_view(panel) ? MAX(cursor_activity(panel)->start, window.from)
+                                                    : window.from + window.span / 2;
+    const int cells = timeline_axis_width(timeline_of(panel), panel->viewport.area);
+    const Integer span = inward ? MAX(window.span / 2, cells) : (Integer)window.span * 2;
+    set_window(panel, anchor - (anchor - window.from) * span / window.span, span);
+}
+
+void act_pan(Explorer *explorer, int direction)
+{
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    TimeWindow *window = window_of(panel);
+    set_window(panel, (Integer)window->from + (Integer)direction * MAX(window->span / 4, 1), window->span);
+    if (cursor_is_in_view(panel)) return;
+    const Spot before = window->cursor;
+    seek_band(panel, before.band, 1, window->from + window->span / 2);
+    if (!cursor_is_in_view(panel)) window->cursor = before;
+}
+
+static void fit(Panel *panel, int64_t from, int64_t to, int margins_in_it)
+{
+    const Integer margin = ((Integer)to - from) / margins_in_it;
+    set_window(panel, from - margin, to - from + 2 * margin);
+}
+
+void act_fit(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = with_cursor(explorer);
+    if (panel && has_range(panel))
+        fit(panel, panel->viewport.marked_from, panel->viewport.marked_to, 10);
+    else if (panel)
+        fit(panel, cursor_activity(panel)->start, cursor_activity(panel)->end, 4);
+}
+
+void act_reset(Explorer *explorer, int unused)
+{
+    (void)unused;
+    state_of(explorer_panel(explorer))->zoomed = false;
+}
+
+static void jump(Explorer *explorer, bool forward, bool same_kernel)
+{
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    if (!timeline_seek_anywhere(timeline_of(panel), forward, same_kernel, &window_of(panel)->cursor))
+        explorer_say(explorer, INK_FAINT, "This is the %s %s", forward ? "last" : "first",
+                     same_kernel ? "call of its name" : "match");
+    reveal_cursor(panel);
+    workspace_note_cursor(explorer_workspace(explorer));
+}
+
+void act_next_match(Explorer *explorer, int forward)
+{
+    jump(explorer, forward, false);
+}
+
+void act_next_call(Explorer *explorer, int forward)
+{
+    jump(explorer, forward, true);
+}
+
+void act_next_gap(Explorer *explorer, int step)
+{
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    const Lanes *lanes = timeline_of(panel)->lanes;
+    const size_t count = lanes->idles.count;
+    if (count == 0) {
+        explorer_say(explorer, INK_FAINT, "No GPU is idle between its first kernel and its last");
+        return;
+    }
+    state_of(panel)->gap_number = step > 0 ? state_of(panel)->gap_number % count + 1
+                                  : state_of(panel)->gap_number > 1
+                                      ? MIN(state_of(panel)->gap_number - 1, count)
+                                      : count;
+    const Idle *idle = &lanes->idles.items[state_of(panel)->gap_number - 1];
+    size_t band = 0;
+    while (lanes->bands.items[band].whole != idle->lane) band++;
+    seek_band(panel, band, 1, idle->end);
+    fit(panel, idle->start, idle->end, 1);
+    explorer_say(explorer, INK_TEXT, "Gap %zu of the %zu longest: %s ran no kernel for %s",
+                 state_of(panel)->gap_number, count, idle->lane->gpu,
+                 label_duration(idle->end - idle->start).text);
+}
+
+/* The first press anchors a range that then follows the cursor. The second press fixes the range. */
+void act_mark_range(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    state_of(panel)->is_marking = !state_of(panel)->is_marking;
+    state_of(panel)->anchor = *cursor_activity(panel);
+}
+
+void act_mark_window(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Panel *panel = with_cursor(explorer);
+    if (!panel) return;
+    state_of(panel)->is_marking = false;
+    panel->viewport.marked_from = window_of(panel)->from;
+    panel->viewport.marked_to = window_of(panel)->from + window_of(panel)->span;
+}
+
+/* Where the parts of the timeline lie on screen. They shift with what they show, so the mouse finds them in a
+ * drawing of the panel. */
+typedef struct TimeMap {
+    Rect axis;     /* its width is 0 if there is no room for it */
+    size_t band;   /* the band on the pointer's line; SIZE_MAX for none */
+    int list_step; /* in the list under the axis, the lines from the cursor to the pointer */
+} TimeMap;
+
+static bool is_blank(const Grid *grid, int x, int y, int width)
+{
+    for (int i = 0; i < width; i++)
+        if (grid_at(grid, x + i, y).character != ' ') return false;
+    return true;
+}
+
+/* The axis is the first line that is a rule. It may start with the mark of the cursor or of a range. */
+static Rect find_axis(const Grid *grid, Rect area, int width)
+{
+    for (int y = area.y; y < area.y + area.height; y++) {
+        for (int x = area.x; x + width <= area.x + area.width; x++) {
+            const uint32_t character = grid_at(grid, x, y).character;
+            if (character != 0 && wcschr(L"─┬━▲‹", (wchar_t)character)) return (Rect){x, y, width, 1};
+        }
+    }
+    return (Rect){0};
+}
+
+/* Each band has a label on its last line, and the cursor's band has it in the cursor's ink. */
+static size_t find_band(const Grid *grid, const Panel *panel, Rect axis, int pointer_y)
+{
+    const Rect area = panel->viewport.area;
+    long labels = 0;
+    long above_cursor = 0;
+    long above_pointer = 0;
+    for (int y = area.y; y < axis.y; y++) {
+        if (y == pointer_y) above_pointer = labels;
+        if (grid_at(grid, area.x + 1, y).ink == INK_CURSOR) above_cursor = labels;
+        labels += !is_blank(grid, area.x + 1, y, axis.x - area.x - 2);
+    }
+    const size_t band = window_of(panel)->cursor.band + (size_t)(above_pointer - above_cursor);
+    const bool beside = pointer_y >= area.y && pointer_y < axis.y;
+    return beside && band < timeline_of(panel)->lanes->bands.count ? band : SIZE_MAX;
+}
+
+static TimeMap map_timeline(const Panel *panel, Pointer pointer)
+{
+    const Rect area = panel->viewport.area;
+    Grid grid = {0};
+    grid_reset(&grid, panel->area.x + panel->area.width, panel->area.y + panel->area.height);
+    draw(panel, &grid, true);
+    TimeMap map = {find_axis(&grid, area, timeline_axis_width(timeline_of(panel), area))};
+    map.band = find_band(&grid, panel, map.axis, pointer.y);
+    const bool listed = pointer_is_in(pointer, area) && pointer.y > map.axis.y + 1 &&
+                        !is_blank(&grid, area.x, pointer.y, area.width);
+    for (int y = map.axis.y; listed && y < area.y + area.height; y++)
+        if (grid_at(&grid, area.x, y).ink == INK_CURSOR) map.list_step = pointer.y - y;
+    grid_done(&grid);
+    return map;
+}
+
+/* The time at which the axis's cell in column `x` starts, or with `later` at which it ends. */
+static int64_t time_at(const Panel *panel, Rect axis, int x, bool later)
+{
+    const int cell = MAX(MIN(x - axis.x, axis.width - 1), 0) + later;
+    return window_of(panel)->from + (int64_t)((Integer)window_of(panel)->span * cell / axis.width);
+}
+
+/* Returns whether the press was on a band or the axis, where a drag marks a range. */
+static bool click_timeline(Panel *panel, const TimeMap *map, Pointer pointer)
+{
+    for (int i = 0; i < abs(map->list_step); i++) move(panel, map->list_step > 0 ? MOVE_RIGHT : MOVE_LEFT);
+    if (pointer.y > map->axis.y + 1) return false;
+    const int64_t from = time_at(panel, map->axis, pointer.x, false);
+    state_of(panel)->drag_start = from;
+    if (map->band == SIZE_MAX) return true;
+    const Stretch stretch = timeline_stretch(timeline_of(panel), map->band, from,
+                                             MAX(time_at(panel, map->axis, pointer.x, true), from + 1));
+    if (stretch.activity != SIZE_MAX && stretch.chosen)
+        window_of(panel)->cursor = (Spot){map->band, stretch.activity};
+    else
+        seek_band(panel, map->band, 1, from);
+    return true;
+}
+
+static void drag_range(Panel *panel, Rect axis, int x)
+{
+    const int64_t start = state_of(panel)->drag_start;
+    const int64_t here = time_at(panel, axis, x, false);
+    state_of(panel)->is_marking = false;
+    panel->viewport.marked_from = MIN(start, here);
+    panel->viewport.marked_to =
+        here >= start ? time_at(panel, axis, x, true) : start + MAX(window_of(panel)->span / axis.width, 1);
+}
+
+static void zoom_at(Panel *panel, Rect axis, Pointer pointer)
+{
+    const TimeWindow window = *window_of(panel);
+    const Integer anchor = time_at(panel, axis, pointer.x, false);
+    const Integer span = pointer.gesture == GESTURE_WHEEL_UP ? MAX(window.span * (Integer)2 / 3, axis.width)
+                                                             : window.span * (Integer)3 / 2 + 1;
+    set_window(panel, anchor - (anchor - window.from) * span / window.span, span);
+}
+
+static bool point(Panel *panel, Pointer pointer)
+{
+    if (!window_of(panel)->has_cursor || !panel->page) return false;
+    const TimeMap map = map_timeline(panel, pointer);
+    if (map.axis.width == 0) return false;
+    if (pointer.gesture == GESTURE_PRESS) return click_timeline(panel, &map, pointer);
+    if (pointer.gesture == GESTURE_DRAG)
+        drag_range(panel, map.axis, pointer.x);
+    else
+        zoom_at(panel, map.axis, pointer);
+    return false;
+}
+
+static bool cursor_cell(const Panel *panel, Value *value)
+{
+    if (window_of(panel)->has_cursor)
+        *value = value_text(timeline_kernel(timeline_of(panel), cursor_activity(panel)));
+    return window_of(panel)->has_cursor;
+}
+
+static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
+{
+    (void)panel;
+    choices->metric = target->metric;
+}
+
+static void prepare_export(const Panel *panel, ExportSetup *setup)
+{
+    if (!state_of(panel)->zoomed) return;
+    setup->from = window_of(panel)->from;
+    setup->span = window_of(panel)->span;
+}
+
+static bool zoom_condition(const Panel *panel, Text *condition)
+{
+    if (!state_of(panel)->zoomed || !panel->result) return false;
+    const Lanes *lanes = timeline_of(panel)->lanes;
+    text_printf(condition, "%s >= %" PRId64 " && %s < %" PRId64, lanes_end_formula(lanes),
+                window_of(panel)->from, lanes_start_formula(lanes),
+                window_of(panel)->from + window_of(panel)->span);
+    return true;
+}
+
+static void initial_track(const Explorer *explorer, Text *text)
+{
+    const char *track = explorer_panel(explorer)->own.metric;
+    text_add(text, track ? track : "");
+}
+
+const Question track_question = {
+    "track", "A formula to plot under the lanes, such as duration_ns. Empty removes it.",
+    .initial = initial_track, .candidates = list_formula_names, .answer = answer_metric};
 
 static const Hint hints[] = {
     {"zoom-in zoom-out", "zoom"},
@@ -237,7 +581,9 @@ static const Hint hints[] = {
 const PanelClass timeline_panel = {"timeline",
                                    "Timeline",
                                    ON_TIMELINE,
+                                   PANEL_DRAWS_UNSELECTED | PANEL_COUNTS_ACTIVITIES | PANEL_PARTIAL_SHEET,
                                    .hints = hints,
+                                   .state_size = sizeof(TimelineState),
                                    .request = request,
                                    .adopt = adopt,
                                    .scroll = scroll,
@@ -248,6 +594,12 @@ const PanelClass timeline_panel = {"timeline",
                                    .draw_status = draw_own_status,
                                    .open = open_cursor,
                                    .explain = explain,
+                                   .clear_range = clear_range,
+                                   .point = point,
+                                   .cell = cursor_cell,
                                    .kernel = cursor_kernel,
                                    .dispatch = cursor_dispatch,
-                                   .follow = follow};
+                                   .follow = follow,
+                                   .show_finding = show_finding,
+                                   .prepare_export = prepare_export,
+                                   .zoom = zoom_condition};

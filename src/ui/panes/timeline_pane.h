@@ -1,25 +1,18 @@
-/* What the timeline's panel and its actions share. */
+/* The timeline: its window and cursor, and zooming, jumping and marking by key and by mouse. */
 #pragma once
 
-#include "handlers.h"
+#include "panel.h"
 
-static inline const Timeline *timeline_of(const Panel *panel)
-{
-    return panel->result->timeline;
-}
+extern const PanelClass timeline_panel;
 
-static inline const Activity *cursor_activity(const Panel *panel)
-{
-    return timeline_activity(timeline_of(panel), panel->window.cursor);
-}
+extern const Question track_question;
 
-/* Keeps the window inside the run, and no narrower than a nanosecond a cell. */
-void set_window(Panel *panel, Integer from, Integer span);
-bool cursor_is_in_view(const Panel *panel);
-void reveal_cursor(Panel *panel);
-/* Looks from `band` on, in `direction`, for one with a selected activity, and goes to that nearest `time`. */
-bool seek_band(Panel *panel, size_t band, int direction, int64_t time);
-/* Adds a condition on time to the criteria that the panes share. */
-bool filter_by_time(Explorer *explorer, const char *condition, Error *error);
-/* A condition that holds for what starts in the marked range. */
-const char *range_condition(const Panel *panel, StringPool *strings);
+void act_zoom(Explorer *explorer, int inward);
+void act_pan(Explorer *explorer, int direction);
+void act_fit(Explorer *explorer, int unused);
+void act_reset(Explorer *explorer, int unused);
+void act_next_match(Explorer *explorer, int forward);
+void act_next_call(Explorer *explorer, int forward);
+void act_next_gap(Explorer *explorer, int step);
+void act_mark_range(Explorer *explorer, int unused);
+void act_mark_window(Explorer *explorer, int unused);

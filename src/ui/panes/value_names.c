@@ -1,5 +1,8 @@
-/* Names the values of a MuMMI page that its rows do not place. */
-#include "handlers.h"
+#include "value_names.h"
+
+#include "explorer_state.h"
+#include "loading.h"
+#include "panel.h"
 
 /* The part of a list at `index`; empty past its end. */
 static Span part_at(const char *list, char separator, size_t index)
@@ -81,8 +84,9 @@ static bool answer_name(Explorer *explorer, const char *text, Error *error)
     panel->column_name = name.length > 0 ? explorer_intern(explorer, name) : NULL;
     if (chosen + 1 < count && part_at(explorer->setup.reading.value_names, ',', chosen + 1).length == 0)
         panel->column_name = strings_printf(explorer->setup.engine->strings, "unplaced_%zu", chosen + 2);
-    explorer->reload_news = strings_printf(explorer->setup.engine->strings, "Value %zu is now %s", chosen + 1,
-                                           name.length > 0 ? explorer_intern(explorer, name) : "unnamed");
+    explorer->reload_message =
+        strings_printf(explorer->setup.engine->strings, "Value %zu is now %s", chosen + 1,
+                       name.length > 0 ? explorer_intern(explorer, name) : "unnamed");
     reload_files(explorer);
     return true;
 }

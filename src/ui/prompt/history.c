@@ -1,14 +1,14 @@
-/* The prompts' history, kept between runs: a line with the version, and then "ACTION<TAB>ANSWER", oldest
- * first. */
+#include "history.h"
+
 #include "config/user_files.h"
-#include "state.h"
+#include "explorer_state.h"
 
 #define HEADING "countertop-history 1"
 
 enum { MOST_ENTRIES = 500, LONGEST_ANSWER = 4096 };
 
-/* Gives the lines after the heading. False for a file that is not ours to replace, such as a later version's.
- */
+/* Reads the lines after the heading. Returns false for a file that must not be replaced, such as a later
+ * version's. */
 static bool read_entries(const char *path, Text *text, Span *entries)
 {
     if (user_file_exists(path) && !user_file_read(path, text, &(Error){0})) return false;
@@ -33,13 +33,13 @@ void history_load(Explorer *explorer)
         const Action *action = span_next_part(&line, '\t', &name) ? action_named(name) : NULL;
         if (action && action->question && line.length > 0)
             ARRAY_PUSH(&explorer->prompt.history,
-                       (Remembered){action->question,
-                                    strings_intern_repaired(explorer->setup.engine->strings, line)});
+                       (HistoryEntry){action->question,
+                                      strings_intern_repaired(explorer->setup.engine->strings, line)});
     }
     text_done(&text);
 }
 
-/* Appends the latest entries that leave room for `newest`, without an earlier one like it. */
+/* Appends as many of the latest entries as leave room for `newest`, but no duplicate of it. */
 static void append_kept(Text *text, Span entries, Span newest)
 {
     ARRAY(Span) lines = {0};
@@ -50,8 +50,8 @@ static void append_kept(Text *text, Span entries, Span newest)
     free(lines.items);
 }
 
-/* It adds to what the file has now, and replaces it in one step, so other instances need no lock. */
-void history_store(const Explorer *explorer, Remembered entry)
+/* The file is read again and then replaced in one step, so other instances of the program need no lock. */
+void history_store(const Explorer *explorer, HistoryEntry entry)
 {
     const char *path = history_path(explorer);
     size_t index = 0;

@@ -1,4 +1,7 @@
-#include "handlers.h"
+#include "prompt.h"
+
+#include "explorer_state.h"
+#include "history.h"
 
 #include <countertop/base/utf8.h>
 
@@ -31,7 +34,7 @@ void prompt_open(Explorer *explorer, const Question *question)
     editor_set(&prompt->editor, "");
     if (question->initial) question->initial(explorer, &prompt->editor.text);
     prompt->editor.caret = prompt->editor.text.length;
-    prompt->selected = question != &columns_question;
+    prompt->selected = !question->keeps_initial;
 }
 
 void prompt_update(Explorer *explorer)
@@ -42,7 +45,8 @@ void prompt_update(Explorer *explorer)
     attach(prompt, explorer_panel(explorer));
 }
 
-/* Views quote the option at fault before the cause. Nobody typed one here, and it may fill the line. */
+/* A view's error quotes the option at fault before the cause. In the explorer nobody typed that option, and
+ * the quotation could fill the line, so only the cause is kept. */
 static const char *without_option(const char *message)
 {
     if (!span_starts_with(span_of(message), "--")) return message;
@@ -79,7 +83,7 @@ static void accept(Explorer *explorer)
 {
     Prompt *prompt = &explorer->prompt;
     const Question *question = prompt->question;
-    const Remembered entry = {question, explorer_intern(explorer, text_span(&prompt->editor.text))};
+    const HistoryEntry entry = {question, explorer_intern(explorer, text_span(&prompt->editor.text))};
     const Query before = prompt->before;
     Workspace *workspace = explorer_workspace(explorer);
     Panel *panel = explorer_panel(explorer);
@@ -127,8 +131,8 @@ static bool recall(Explorer *explorer, bool earlier)
     return false;
 }
 
-/* A hyphen, or a path's signs, are part of the word where a name has them so, as in zoom-in. Elsewhere they
- * are operators. */
+/* Where the word to complete starts. A hyphen, or the signs of a path, are part of the word if some candidate
+ * has them there, as zoom-in does. Otherwise they are operators. */
 static size_t word_start(const LineEditor *editor, const NameArray *names)
 {
     static const char *const signs[] = {"-./~", "-"};

@@ -4,10 +4,10 @@
 #include "line_editor.h"
 #include "panel.h"
 
-typedef struct Remembered {
+typedef struct HistoryEntry {
     const Question *question;
     const char *text;
-} Remembered;
+} HistoryEntry;
 
 /* What a question with several fields has chosen beside its text. It opens zeroed. */
 typedef struct Dialog {
@@ -19,25 +19,26 @@ typedef struct Prompt {
     const Question *question; /* NULL while closed */
     LineEditor editor;
     Dialog dialog;
-    bool selected; /* the text that it opened with, which typing replaces and any other key keeps */
+    bool selected; /* the initial text is selected: typing replaces it, and any other key keeps it */
     Error error;
-    const Panel *panel; /* that it is about; NULL if there was none */
-    Query before;       /* that panel's choices when it opened, which Esc brings back */
+    const Panel *panel; /* the panel that the prompt acts on; may be NULL */
+    Query before;       /* that panel's choices when the prompt opened, which Esc brings back */
     const char *pager_filter_before;
     DispatchKey cursor_before;
-    ARRAY(Remembered) history;
+    ARRAY(HistoryEntry) history;
     size_t recalled;   /* the place in the history; its length while typing anew */
-    const char *draft; /* what was typed before going back there */
+    const char *draft; /* what was typed before the user went back in the history */
     NameArray matches; /* of the completion under way */
     size_t match;
     size_t match_start;
 } Prompt;
 
 void prompt_open(Explorer *explorer, const Question *question);
-/* Loading may bring the first panel, or take away the one that the prompt is about, which closes it. */
+/* Loading may bring the first panel, which the prompt then acts on. If it removes the prompt's panel, the
+ * prompt closes. */
 void prompt_update(Explorer *explorer);
 void prompt_press(Explorer *explorer, Key key);
-/* For a failure that comes later than the change that caused it. */
+/* Shows the failure of a query, which comes some time after the change that caused it. */
 void prompt_or_say_error(Explorer *explorer, const Error *error);
 void prompt_draw(const Prompt *prompt, Canvas above, Canvas line);
 void prompt_done(Prompt *prompt);

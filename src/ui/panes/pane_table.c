@@ -1,0 +1,79 @@
+#include "pane_table.h"
+
+#include "channels_pane.h"
+#include "compare_pane.h"
+#include "correlate_pane.h"
+#include "dispatches_pane.h"
+#include "kernels_pane.h"
+#include "metrics_pane.h"
+#include "navigation.h"
+#include "pmu_pane.h"
+#include "roofline_pane.h"
+#include "runs_pane.h"
+#include "timeline_pane.h"
+
+/* The classes whose files define nothing else, and so have no header. */
+extern const PanelClass findings_panel;
+extern const PanelClass ranks_panel;
+
+#define PANE(place, name, key, help, ...)                                                                 \
+    [place] = {{name, key, help, ON_ANY, act_show_pane, place, .section = (place) == 0 ? "Panes" : NULL}, \
+               __VA_ARGS__}
+
+static const PaneInfo panes[] = {
+    PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel},
+         {&dispatches_panel, &compare_panel, &correlate_panel}, PLACE_STACKED),
+    PANE(1, "channels", "2", "the channel heatmap", "Channels", {&channels_panel},
+         .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS),
+    PANE(2, "timeline", "3", "the timeline", "Timeline", {&timeline_panel},
+         .placement = PLACE_STACKED | PLACE_GROWS_WITH_FOCUS),
+    PANE(3, "pmu", "4", "POWER groups and events", "PMU", {&groups_panel, &events_panel, &presets_panel},
+         {&plan_panel}, PLACE_BESIDE_COMPANION),
+    PANE(4, "runs", "5", "CPU counters by process, or the ranks of a job", "Runs",
+         {&runs_panel, &ranks_panel}, {&compare_panel, &correlate_panel, &balance_panel}),
+    PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel}),
+    PANE(6, "roofline", "7", "kernels under the machine's ceilings", "Roofline", {&roofline_panel},
+         .placement = PLACE_UNDER_KERNELS),
+    PANE(7, "findings", "8", "what deserves attention", "Findings", {&findings_panel}),
+};
+
+_Static_assert(COUNT_OF(panes) <= MOST_PANES, "a workspace and a layout have room for every pane");
+
+size_t pane_count(void)
+{
+    return COUNT_OF(panes);
+}
+
+const PaneInfo *pane_info(Pane pane)
+{
+    return &panes[pane];
+}
+
+static const PanelClass *class_of_view(const PanelClass *const *classes, const char *view)
+{
+    while (*classes && strcmp((*classes)->view, view) != 0) classes++;
+    return *classes;
+}
+
+/* The view that the pane starts with; NULL if the profile has no data for the pane. */
+static const View *first_view(Pane pane, const Profile *profile)
+{
+    for (const PanelClass *const *root = panes[pane].roots; *root; root++)
+        if (view_fits(view_find((*root)->view), profile)) return view_find((*root)->view);
+    return NULL;
+}
+
+PanelPlace pane_for_view(const char *view, const Profile *profile)
+{
+    PanelPlace found = {0};
+    const View *wanted = view_find(view);
+    for (Pane pane = 0; wanted && view_fits(wanted, profile) && pane < COUNT_OF(panes); pane++) {
+        const PanelClass *root = class_of_view(panes[pane].roots, view);
+        if (root) return (PanelPlace){root, pane, true};
+        const PanelClass *on_top = class_of_view(panes[pane].on_top, view);
+        const View *below = on_top ? first_view(pane, profile) : NULL;
+        if (below && (!found.class || view_subject(below, profile) == view_subject(wanted, profile)))
+            found = (PanelPlace){on_top, pane, false};
+    }
+    return found;
+}

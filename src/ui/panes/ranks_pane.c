@@ -1,0 +1,42 @@
+/* The ranks of a GPU job. */
+#include "channels_pane.h"
+#include "kernels_pane.h"
+#include "table_panel.h"
+
+static void open_rank(Explorer *explorer, Panel *panel)
+{
+    open_members(explorer, panel, &kernels_panel);
+}
+
+static void describe_ranks(const Panel *panel, Text *text)
+{
+    text_add(text, label_plural(panel->result->sheet.row_count, "rank", "ranks").text);
+}
+
+static const char *tab(const Profile *profile)
+{
+    (void)profile;
+    return "Ranks";
+}
+
+/* A finding about a rank opens the heatmap, which shows in which kernels the rank loses its time. */
+static void redirect(FindingTarget *target, const Profile *profile)
+{
+    if (profile->tables[SUBJECT_DISPATCHES])
+        *target = (FindingTarget){channels_panel.view, NULL, standard_name(COLUMN_RANK), target->rank};
+}
+
+static const Hint rank_hints[] = {{"open", "its kernels"}, {"sort-ascending sort-descending", "sort"},
+                                  {"filter", "kernels"},   {"where", "where"},
+                                  {"export", "export"},    {0}};
+
+const PanelClass ranks_panel = {"ranks",
+                                "Ranks",
+                                ON_LIST,
+                                TABLE_PANEL_FUNCTIONS,
+                                .style = {"*"},
+                                .hints = rank_hints,
+                                .describe = describe_ranks,
+                                .tab = tab,
+                                .open = open_rank,
+                                .redirect = redirect};
