@@ -126,7 +126,7 @@ static void add_bounds(Compiler *compiler, const HardwareLimit *limit, const Lim
          further.channels))
         return;
     Bound bound = {limit, shown_name(compiler, test->name, &value),
-                   fill_in(strings, limit->says, NULL,
+                   fill_in(strings, test->says, NULL,
                            test->other ? shown_name(compiler, test->other, &other) : NULL, NULL),
                    broken.channels ? strings_printf(strings, "max(%s)", condition) : condition};
     bound.reason = strings_printf(strings, "%s %s", bound.name, bound.predicate);

@@ -1,7 +1,5 @@
 #include <countertop/model/column_kinds.h>
 
-#include <countertop/model/preset_meanings.h>
-
 /* As vendors spell events: INSTR_RETIRED_ANY, l2_rqsts.miss, perf::TASK-CLOCK, cpu/event=0x3c/. */
 static bool is_spelled_as_event(const char *name)
 {
@@ -16,7 +14,7 @@ static const SchemaEntry *find_entry(const Schema *schema, const char *name)
     static const SchemaEntry event = {{.kind = KIND_COUNT, .is_counter = true}, .is_whole = true};
     const SchemaEntry *entry = schema_find(schema, VOCABULARY_CPU, name);
     if (!entry) entry = schema_find(schema, VOCABULARY_TABLE, name);
-    return !entry && (preset_meaning(name) || is_spelled_as_event(name)) ? &event : entry;
+    return !entry && (preset_meaning(schema, name) || is_spelled_as_event(name)) ? &event : entry;
 }
 
 bool column_is_whole(const Schema *schema, const char *name)
@@ -34,7 +32,7 @@ void column_classify(const Schema *schema, Column *column, bool is_whole)
     }
     const SchemaEntry *entry = find_entry(schema, column->name);
     column->kind = KIND_LEVEL;
-    column->meaning = preset_meaning(column->name);
+    column->meaning = preset_meaning(schema, column->name);
     if (!entry) return;
     schema_apply(entry, column);
     if (is_whole) return;

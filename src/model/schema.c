@@ -1,14 +1,17 @@
 #include <countertop/model/schema.h>
 
 #include <countertop/base/hash.h>
+#include <countertop/base/once.h>
+#include <countertop/model/catalog_text.h>
 
 #include <stdlib.h>
 
 /* Each file's name and text, and then NULL. */
 extern const char *const built_in_schema[];
+extern const char built_in_presets[];
 
 typedef struct Spelling {
-    Span text; /* in the built-in files */
+    Span text; /* in the built-in files, or interned */
     Vocabulary vocabulary;
     uint32_t entry;
     bool is_word; /* that a name has among others */
@@ -21,6 +24,8 @@ struct Schema {
     Spellings names;
     HashIndex by_name;
     Spellings patterns[VOCABULARY_COUNT]; /* and words, in the order in which they are tried */
+    StringPool *strings;
+    Once *presets; /* a further schema, which a GPU's profile does not need */
 };
 
 /* The files are part of the program, so a word that is not among its choices is a bug. */
@@ -100,58 +105,54 @@ static void set_property(SchemaEntry *entry, StringPool *strings, Span keyword, 
     }
 }
 
-/* Takes a line, and says whether the next one continues it. */
-static bool take_line(Span *rest, Span *line)
+typedef struct Reader {
+    Schema *schema;
+    Vocabulary vocabulary;
+} Reader;
+
+static bool read_entry(void *context, CatalogEntry *entry, Error *error)
 {
-    *line = span_of("");
-    span_next_line(rest, line);
-    const bool continues = span_ends_with(*line, "\\");
-    *line = span_trim((Span){line->bytes, line->length - continues});
-    return continues;
+    Reader *reader = context;
+    Schema *schema = reader->schema;
+    if (entry_has(entry, "vocabulary")) {
+        reader->vocabulary = (Vocabulary)choose(
+            entry->text,
+            "amd cpu perf-units likwid-counters likwid-metrics ncu-metrics ncu-labels table passes");
+        return true;
+    }
+    const bool has_words = entry_has(entry, "words");
+    if (reader->vocabulary == VOCABULARY_COUNT || !(has_words || entry_has(entry, "columns")))
+        return error_usage(error,
+                           "expected 'vocabulary NAME', and then 'columns NAME...' or 'words WORD...'");
+    add_spellings(schema,
+                  (Spelling){entry->text, reader->vocabulary, (uint32_t)schema->entries.count, has_words},
+                  entry->text);
+    SchemaEntry declared = {0};
+    while (entry_next_line(entry)) set_property(&declared, entry->strings, entry->keyword, entry->text);
+    ARRAY_PUSH(&schema->entries, declared);
+    return true;
 }
 
-static void read_file(Schema *schema, StringPool *strings, Span rest)
+static Schema *read_schema(StringPool *strings, const char *const *files)
 {
-    Vocabulary vocabulary = VOCABULARY_COUNT;
-    while (rest.length > 0) {
-        Span line;
-        Span keyword;
-        bool continues = take_line(&rest, &line);
-        if (!span_next_word(&line, &keyword) || keyword.bytes[0] == '#') continue;
-        line = span_trim(line);
-        if (span_is(keyword, "vocabulary")) {
-            vocabulary = (Vocabulary)choose(
-                line,
-                "amd cpu perf-units likwid-counters likwid-metrics ncu-metrics ncu-labels table passes");
-        } else if (span_is_among(keyword, "columns words")) {
-            if (vocabulary == VOCABULARY_COUNT) abort();
-            const Spelling spelling = {line, vocabulary, (uint32_t)schema->entries.count,
-                                       span_is(keyword, "words")};
-            ARRAY_PUSH(&schema->entries, (SchemaEntry){0});
-            for (add_spellings(schema, spelling, line); continues; add_spellings(schema, spelling, line))
-                continues = take_line(&rest, &line);
-        } else {
-            if (schema->entries.count == 0) abort();
-            for (Span more; continues;) {
-                continues = take_line(&rest, &more);
-                line = span_of(strings_printf(strings, "%.*s %.*s", (int)line.length, line.bytes,
-                                              (int)more.length, more.bytes));
-            }
-            set_property(&schema->entries.items[schema->entries.count - 1], strings, keyword, line);
-        }
-    }
+    static const CatalogForm form = {"schemas", 1, "columns words vocabulary", read_entry};
+    Schema *schema = memory_zeroed(1, sizeof *schema);
+    schema->strings = strings;
+    schema->presets = memory_new(1, sizeof(Once));
+    once_init(schema->presets);
+    catalog_text_read_built_in(&form, &(Reader){schema, VOCABULARY_COUNT}, strings, files);
+    return schema;
 }
 
 Schema *schema_new(StringPool *strings)
 {
-    Schema *schema = memory_zeroed(1, sizeof *schema);
-    for (const char *const *file = built_in_schema; *file; file += 2)
-        read_file(schema, strings, span_of(file[1]));
-    return schema;
+    return read_schema(strings, built_in_schema);
 }
 
 void schema_delete(Schema *schema)
 {
+    once_done(schema->presets);
+    free(schema->presets);
     free(schema->entries.items);
     free(schema->names.items);
     hash_index_done(&schema->by_name);
@@ -269,4 +270,23 @@ bool schema_describe(const Schema *schema, Vocabulary vocabulary, Column *column
     const SchemaEntry *entry = schema_find(schema, vocabulary, column->name);
     if (entry) schema_apply(entry, column);
     return entry != NULL;
+}
+
+static void *read_presets(Task *task, const void *schema)
+{
+    (void)task;
+    return read_schema(((const Schema *)schema)->strings,
+                       (const char *[]){"papi_presets.txt", built_in_presets, NULL});
+}
+
+static void delete_presets(void *presets)
+{
+    schema_delete(presets);
+}
+
+const char *preset_meaning(const Schema *schema, const char *name)
+{
+    const Schema *presets = once_get(schema->presets, &(Task){0}, read_presets, schema, delete_presets);
+    const Spelling *found = find_listed(presets, VOCABULARY_CPU, span_of(name));
+    return found ? presets->entries.items[found->entry].column.meaning : NULL;
 }

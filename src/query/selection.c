@@ -133,9 +133,9 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
     *selection = (Selection){.strings = engine->strings,
                              .criteria = *criteria,
                              .machine = *machine,
-                             .catalog = engine_catalog(engine, error),
+                             .catalog = engine_catalog(engine),
                              .schema = engine->schema};
-    if (!selection->catalog || !settle_machine(selection, engine, criteria, error) ||
+    if (!settle_machine(selection, engine, criteria, error) ||
         !apply_kinds(selection, table, &criteria->kinds, error))
         return false;
     const Column *durations = selection_durations(selection);

@@ -34,8 +34,7 @@ static void add_event(Countables *countables, Value name, Value groups)
 
 bool countables_open(Countables *countables, const Engine *engine, const Profile *profile, Task *task)
 {
-    *countables = (Countables){engine->strings, engine_catalog(engine, &task->error), table_new(0)};
-    if (!countables->catalog) return false;
+    *countables = (Countables){engine->strings, engine_catalog(engine), table_new(0)};
     const Table *table = profile->tables[SUBJECT_EVENTS];
     const Column columns[] = {*table_standard(table, COLUMN_EVENT), *table_standard(table, COLUMN_GROUPS)};
     Block *blocks[COUNT_OF(columns)];

@@ -11,8 +11,8 @@ Table *presets_table(const Engine *engine, const Profile *profile, Task *task)
                                    {"section", .type = COLUMN_TEXT, .searched = true}};
     Rows rows = {engine->strings, heads, COUNT_OF(heads)};
     NameArray names = {0};
-    const Catalog *catalog = engine_catalog(engine, &task->error);
-    const bool done = catalog && plan_list_names(engine, profile, task, &names);
+    const Catalog *catalog = engine_catalog(engine);
+    const bool done = plan_list_names(engine, profile, task, &names);
     for (size_t i = 0; done && i < names.count; i++) {
         const Metric *metric = catalog_find(catalog, names.items[i]);
         if (metric)

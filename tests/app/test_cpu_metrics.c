@@ -149,7 +149,7 @@ static void energy_follows_from_power_and_time(void **state)
 static void every_alternative_is_a_sound_formula(void **state)
 {
     Fixture *fixture = *state;
-    const Catalog *catalog = engine_catalog(fixture->engine, &fixture->task.error);
+    const Catalog *catalog = engine_catalog(fixture->engine);
     const Scope scope = {.engine = fixture->engine,
                          .table = load(fixture, SAMPLE("mummi-stream-mira.txt"))->tables[SUBJECT_RUNS],
                          .catalog = catalog};

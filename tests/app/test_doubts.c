@@ -1,7 +1,6 @@
 /* Values that hardware cannot produce are doubted in every output, and no others are. */
 #include "command.h"
-
-#include <countertop/formula/catalog.h>
+#include "support/own_catalog.h"
 
 #define TIMED "Kernel_Name,Start_Timestamp,End_Timestamp,"
 
@@ -227,14 +226,6 @@ static void more_wavefronts_than_slots_are_doubted_in_a_real_workload(void **sta
             "in doubt:");
 }
 
-/* The error, or an empty string. */
-static const char *add_limits(Fixture *fixture, Catalog *catalog, const char *text)
-{
-    Error error = {0};
-    catalog_read(catalog, fixture->engine->strings, "own.txt", span_of(text), &error);
-    return strings_intern_text(fixture->engine->strings, error.message);
-}
-
 static void a_faulty_limit_is_refused_at_its_line(void **state)
 {
     static const char *const cases[][2] = {
@@ -247,7 +238,7 @@ static void a_faulty_limit_is_refused_at_its_line(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Catalog catalog = {0};
-        assert_contains(add_limits(*state, &catalog, cases[i][0]), cases[i][1]);
+        assert_contains(read_own_catalog(*state, &catalog, cases[i][0]), cases[i][1]);
         catalog_done(&catalog);
     }
 }

@@ -1,7 +1,5 @@
 #include "support/table_text.h"
 
-#include <countertop/model/preset_meanings.h>
-
 static void regions_know_their_rank_depth_and_parent(void **state)
 {
     if (!COUNTERTOP_WITH_YAJL) skip();
@@ -67,10 +65,10 @@ static void damage_is_refused(void **state)
 
 static void presets_are_explained_in_any_case(void **state)
 {
-    assert_string_equal(preset_meaning("papi_l2_dcm"),
+    assert_string_equal(preset_meaning(((Fixture *)*state)->engine->schema, "papi_l2_dcm"),
                         "Data accesses that did not find their line in the level 2 cache.");
-    assert_null(preset_meaning("PAPI_L4_DCM"));
-    assert_null(preset_meaning("L2_DCM"));
+    assert_null(preset_meaning(((Fixture *)*state)->engine->schema, "PAPI_L4_DCM"));
+    assert_null(preset_meaning(((Fixture *)*state)->engine->schema, "L2_DCM"));
     load(*state, SAMPLE("mummi-spmz-systemg.txt"));
     assert_contains(runs_column(*state, "papi_tot_cyc")->meaning, "Cycles that the core ran");
 }

@@ -30,8 +30,6 @@ const char *formula_outcome(Fixture *fixture, const char *const *derived, const 
     keep_seed(fixture, "formulas", span_of(formula));
     if (fixture->profiles.count == 0) load(fixture, scratch_write(fixture, "small.csv", dispatches));
     Error error = {0};
-    Catalog catalog = {0};
-    assert_true(catalog_read_built_in(&catalog, strings, &error));
     ARRAY(Definition) definitions = {0};
     for (; derived && *derived; derived++) {
         Definition definition;
@@ -42,7 +40,7 @@ const char *formula_outcome(Fixture *fixture, const char *const *derived, const 
                          definitions.count,
                          NULL,
                          fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES],
-                         &catalog,
+                         engine_catalog(fixture->engine),
                          .engine = fixture->engine};
     Compiler *compiler = compiler_new(strings, &scope);
     Compiled compiled;
@@ -57,7 +55,6 @@ const char *formula_outcome(Fixture *fixture, const char *const *derived, const 
     text_done(&text);
     compiler_delete(compiler);
     free(definitions.items);
-    catalog_done(&catalog);
     return outcome;
 }
 

@@ -16,14 +16,6 @@ typedef struct Bench {
     Compiler *compiler;
 } Bench;
 
-static const Catalog *catalog_of(const Fixture *fixture)
-{
-    Error error = {0};
-    const Catalog *catalog = engine_catalog(fixture->engine, &error);
-    if (!catalog) fail_msg("%s", error.message);
-    return catalog;
-}
-
 /* `gpu` may be NULL, for no description. */
 static void bench_init(Bench *bench, Fixture *fixture, const char *gpu)
 {
@@ -35,7 +27,7 @@ static void bench_init(Bench *bench, Fixture *fixture, const char *gpu)
     assert_true(!gpu || machine_set(&bench->machine, fixture->engine, "sqc_count=100", &error));
     bench->scope = (Scope){.engine = fixture->engine,
                            .table = fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES],
-                           .catalog = catalog_of(fixture),
+                           .catalog = engine_catalog(fixture->engine),
                            .machine = &bench->machine};
     bench->compiler = compiler_new(strings, &bench->scope);
 }
@@ -93,7 +85,7 @@ static bool is_of_cpu(const Metric *metric)
 
 static void every_entry_has_a_unit_and_a_sentence(void **state)
 {
-    const Catalog *catalog = catalog_of(*state);
+    const Catalog *catalog = engine_catalog(((Fixture *)*state)->engine);
     size_t in_summary = 0;
     assert_true(catalog->metrics.count > 300);
     for (size_t i = 0; i < catalog->metrics.count; i++) {
@@ -151,7 +143,7 @@ static void check_alternatives(const Bench *benches, const Metric *metric, const
 
 static void every_alternative_compiles_where_it_claims_to(void **state)
 {
-    const Catalog *catalog = catalog_of(*state);
+    const Catalog *catalog = engine_catalog(((Fixture *)*state)->engine);
     Text counters = {0};
     text_add(&counters, "Grid_Size=1 Workgroup_Size=1 LDS_Per_Workgroup=1 Scratch_Per_Workitem=1 Arch_VGPR=1 "
                         "Accum_VGPR=1 SGPR=1 PAPI_TOT_INS=1 PAPI_TOT_CYC=1");

@@ -1,4 +1,5 @@
 /* The catalog's form, and what a metric compiles to on a file and a machine. */
+#include "support/own_catalog.h"
 #include "support/support.h"
 
 #include <countertop/formula/compile.h>
@@ -16,15 +17,14 @@ static const char metrics[] = "version 1\n"
                               "metric lacking\n formula SQ_ABSENT\n formula sum(TCC_GONE[*])\n"
                               "metric old\n for gfx908\n formula SQ_WAVES\n"
                               "metric of_old\n formula old + 1\n"
-                              "metric broken\n formula 1 +\n";
+                              "metric broken\n formula 1 + \"text\"\n";
 
 static const char *read_error(Fixture *fixture, const char *text)
 {
     Catalog catalog = {0};
-    Error error = {0};
-    assert_false(catalog_read(&catalog, fixture->engine->strings, "own.txt", span_of(text), &error));
+    const char *fault = read_own_catalog(fixture, &catalog, text);
     catalog_done(&catalog);
-    return strings_intern_text(fixture->engine->strings, error.message);
+    return fault;
 }
 
 static void errors_give_the_file_and_line(void **state)
@@ -40,6 +40,7 @@ static void errors_give_the_file_and_line(void **state)
         {"metric a\n formula 1\npart b", "own.txt:3: b has no formula"},
         {"metric a\n formula 1\npart A\n", "own.txt:3: there is a metric A already"},
         {"metric 2a\n", "own.txt:1: a name has letters"},
+        {"metric a\n formula 1 +\n", "own.txt:1: in '1 +'"},
         {"metric a-b\n", "own.txt:1: a name has letters"},
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++)
@@ -50,7 +51,7 @@ static void an_entry_keeps_its_properties(void **state)
 {
     const Fixture *fixture = *state;
     Catalog catalog = {0};
-    assert_true(catalog_read(&catalog, fixture->engine->strings, "own.txt", span_of(metrics), &(Error){0}));
+    assert_string_equal(read_own_catalog(fixture, &catalog, metrics), "");
     const Metric *metric = catalog_find(&catalog, "BYTES");
     assert_string_equal(metric->section, "Test");
     assert_string_equal(metric->about, "Bytes read.");
@@ -83,7 +84,7 @@ static const char *outcome(Fixture *fixture, const Machine *machine, const char 
     Catalog catalog = {0};
     Definition definition;
     Error error = {0};
-    assert_true(catalog_read(&catalog, strings, "own.txt", span_of(metrics), &error));
+    assert_string_equal(read_own_catalog(fixture, &catalog, metrics), "");
     assert_true(!derived || definition_parse(strings, derived, &definition, &error));
     const Scope scope = {&definition, derived != NULL, NULL,           profile->tables[SUBJECT_DISPATCHES],
                          &catalog,    machine,         fixture->engine};

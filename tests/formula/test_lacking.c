@@ -14,7 +14,7 @@ typedef struct Bench {
 static Bench bench_for(const Fixture *fixture, const char *gpu)
 {
     Error error = {0};
-    Bench bench = {fixture->engine->strings, engine_catalog(fixture->engine, &error), fixture->engine};
+    Bench bench = {fixture->engine->strings, engine_catalog(fixture->engine), fixture->engine};
     assert_true(machine_apply_known(&bench.machine, bench.engine, gpu, &error));
     return bench;
 }

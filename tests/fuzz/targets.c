@@ -11,7 +11,7 @@ static const Target targets[] = {
     {"formula", fuzz_formula, "formulas", "formula/{lexer,syntax,compile,names}.c base/units.c"},
     {"commands", fuzz_commands, "commands",
      "ui/{actions,commands,keymap,config/saved_view,editing}.c ui/panes/pane_table.c draw/theme.c "
-     "formula/{catalog,rules}.c "
+     "formula/{catalog,rule}.c model/machine_catalog.c "
      "view/views.c"},
     {"keys", fuzz_keys, "keys", "../tests/ui/test_robustness.c"},
     {"database", fuzz_reader, "files", "formats/amd/{database,rocpd*,kern_table}.c", {&database_format}},
@@ -23,7 +23,7 @@ static const Target targets[] = {
     {"power",
      fuzz_reader,
      "files",
-     "formats/power/power{,_events,_groups,_syntax,_tables}.c",
+     "formats/power/power{,_files,_tables}.c",
      {&power_groups_format, &power_events_format}},
     {"mummi", fuzz_reader, "files", "formats/mummi/mummi*.c", {&mummi_format}},
     {"perf", fuzz_reader, "files", "formats/cpu/perf*.c model/event_names.c", {&perf_format}},

@@ -1,5 +1,6 @@
 /* Doubts about the data, and rules of the user's own. */
 #include "findings_text.h"
+#include "support/own_catalog.h"
 
 static void a_counter_cannot_be_zero_beside_its_witness(void **state)
 {
@@ -88,10 +89,7 @@ static void a_doubt_ranks_by_the_time_that_it_touches(void **state)
 /* The error, or an empty string. */
 static const char *add_rules(Fixture *fixture, const char *text)
 {
-    Error error = {0};
-    Catalog *catalog = (Catalog *)engine_catalog(fixture->engine, &error);
-    catalog_read(catalog, fixture->engine->strings, "own.txt", span_of(text), &error);
-    return strings_intern_text(fixture->engine->strings, error.message);
+    return read_own_catalog(fixture, (Catalog *)engine_catalog(fixture->engine), text);
 }
 
 static void users_add_rules_and_replace_the_built_in_ones(void **state)

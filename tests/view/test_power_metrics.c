@@ -1,6 +1,7 @@
 /* PAPI's presets and the CPI breakdown from measured POWER5 events, and apart(), on which the breakdown
  * rests. */
 #include "answers.h"
+#include "support/own_catalog.h"
 
 #include <countertop/model/sources.h>
 
@@ -163,7 +164,7 @@ static void one_wide_row_gives_the_same(void **state)
 static void the_catalog_lists_the_tree_in_order(void **state)
 {
     Fixture *fixture = *state;
-    const Catalog *catalog = engine_catalog(fixture->engine, &fixture->task.error);
+    const Catalog *catalog = engine_catalog(fixture->engine);
     const Metric *root = catalog_find(catalog, tree[0].name);
     for (size_t i = 0; i < COUNT_OF(tree); i++) {
         assert_string_equal(root[i].name, tree[i].name);
@@ -177,16 +178,14 @@ static void the_catalog_lists_the_tree_in_order(void **state)
 static void a_metric_must_follow_its_parent(void **state)
 {
     static const char *const cases[][2] = {
-        {"metric a\nunder a\n", "mine:2: a must follow a, or a metric that is under it"},
+        {"metric a\nunder a\n", "own.txt:2: a must follow a, or a metric that is under it"},
         {"metric a\nformula 1\nmetric b\nformula 1\nmetric c\nunder a\n",
-         "mine:6: c must follow a, or a metric that is under it"},
+         "own.txt:6: c must follow a, or a metric that is under it"},
     };
     Fixture *fixture = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Catalog catalog = {0};
-        Error error;
-        assert_false(catalog_read(&catalog, fixture->engine->strings, "mine", span_of(cases[i][0]), &error));
-        assert_string_equal(error.message, cases[i][1]);
+        assert_string_equal(read_own_catalog(fixture, &catalog, cases[i][0]), cases[i][1]);
         catalog_done(&catalog);
     }
 }

@@ -41,13 +41,14 @@ typedef struct Catalog {
     ARRAY(HardwareLimit) limits; /* likewise */
 } Catalog;
 
-bool catalog_read(Catalog *catalog, StringPool *strings, const char *file, Span text, Error *error);
-bool catalog_read_built_in(Catalog *catalog, StringPool *strings, Error *error);
+/* The built-in entries and the user's. It is read on first use, and belongs to the engine. */
+const Catalog *engine_catalog(const Engine *engine);
+/* Adds the user's files. Call it before anything uses the engine's catalog. */
+void engine_add_metrics(const Engine *engine, const CatalogFile *files, size_t count, Notices *faults);
+
+/* Adds one file of the user's. An entry with a mistake is left out, and becomes one of the `faults`. */
+void catalog_read(Catalog *catalog, StringPool *strings, CatalogFile file, Notices *faults);
 void catalog_done(Catalog *catalog);
-/* The same, and frees it: for the engine's Once. */
-void catalog_delete(void *catalog);
-/* The built-in one, which is read on first use and belongs to the engine. */
-const Catalog *engine_catalog(const Engine *engine, Error *error);
 
 const Metric *catalog_find(const Catalog *catalog, const char *name);
 /* Whether a list such as "gfx90a gfx94x" has the architecture. An x stands for any character. */

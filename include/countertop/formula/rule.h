@@ -2,8 +2,8 @@
 #pragma once
 
 #include <countertop/base/array.h>
-#include <countertop/base/strings.h>
 #include <countertop/base/units.h>
+#include <countertop/model/catalog_text.h>
 
 /* Some words of a sentence, and the figure that follows them. */
 typedef struct Phrase {
@@ -29,3 +29,7 @@ typedef struct ThresholdRule {
     bool needs_trace;
     bool is_fallback; /* it stands in for another, so the lack of its counters is not worth telling */
 } ThresholdRule;
+
+/* Reads a `rule` entry. Pair it with rule_done, whatever it gives. */
+bool rule_read(ThresholdRule *rule, CatalogEntry *entry, Error *error);
+void rule_done(ThresholdRule *rule);

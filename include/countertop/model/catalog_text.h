@@ -37,11 +37,11 @@ typedef struct CatalogForm {
     bool (*read_entry)(void *context, CatalogEntry *entry, Error *error);
 } CatalogForm;
 
-/* For the user's files. An entry with a mistake is left out whole, since the rest of it might give a wrong
- * number, and becomes one of the `faults`. A file of another version is left out from that line on. */
+/* An entry with a mistake is left out whole, since the rest of it might give a wrong number, and becomes one
+ * of the `faults`. A file of another version is left out from that line on. `faults` is NULL for a built-in
+ * file, where a mistake is a bug in the program: it is printed, and aborts. */
 void catalog_text_read(const CatalogForm *form, void *context, StringPool *strings, CatalogFile file,
                        Notices *faults);
-/* `files` has each one's name and text, and then NULL, as the build embeds a folder. A mistake in them is a
- * bug in the program, so it is printed and aborts. */
+/* The same for built-in `files`: each one's name and text, and then NULL, as the build embeds a folder. */
 void catalog_text_read_built_in(const CatalogForm *form, void *context, StringPool *strings,
                                 const char *const *files);

@@ -47,6 +47,9 @@ void schema_apply(const SchemaEntry *entry, Column *column);
 /* Both, for the column's own name. False if that is unknown, which leaves the column as it is. */
 bool schema_describe(const Schema *schema, Vocabulary vocabulary, Column *column);
 
+/* What one of PAPI's presets counts, for a name such as PAPI_TOT_CYC in any case. NULL if it is no preset. */
+const char *preset_meaning(const Schema *schema, const char *name);
+
 /* An event without its PMU, modifiers, channel and copy: `cycles` for cpu_core/cycles/u, perf::cycles or
  * cycles:u@2, and TCC_HIT for TCC_HIT[3]. */
 Span plain_event(Span name);

@@ -2,7 +2,6 @@
 
 #include <countertop/model/column_kinds.h>
 #include <countertop/model/event_names.h>
-#include <countertop/model/preset_meanings.h>
 
 void run_table_init(RunTable *runs, const Input *input, const Column *identity, size_t count)
 {
@@ -47,7 +46,7 @@ size_t run_table_column(RunTable *runs, RunSection section, Column column)
     }
     if (!input_allows_column(runs->input, runs->cells.columns.count, "events and metrics"))
         return last_column_of(runs, column.type);
-    if (!column.meaning) column.meaning = preset_meaning(column.name);
+    if (!column.meaning) column.meaning = preset_meaning(runs->input->engine->schema, column.name);
     hash_index_add(&runs->by_name, hash_span_ignoring_case(span_of(column.name)),
                    (uint32_t)runs->columns.count);
     ARRAY_PUSH(&runs->columns, (RunColumn){column, section});

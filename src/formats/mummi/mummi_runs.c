@@ -1,7 +1,6 @@
 /* The table of runs, from the PAPI tables of a page. */
 #include "mummi.h"
 
-#include <countertop/model/preset_meanings.h>
 #include <countertop/model/sources.h>
 
 /* The first columns of the table, in their order. Other counters follow, then the unplaced values. */
@@ -10,7 +9,8 @@ static const char *const first_names[] = {"run",      "application", "system",  
 
 Column mummi_column(const Engine *engine, const char *name)
 {
-    Column column = {name, .kind = KIND_COUNT, .is_counter = true, .meaning = preset_meaning(name)};
+    Column column = {name, .kind = KIND_COUNT, .is_counter = true,
+                     .meaning = preset_meaning(engine->schema, name)};
     schema_describe(engine->schema, VOCABULARY_CPU, &column);
     return column;
 }

@@ -1,8 +1,6 @@
 /* The POWER formats. A groups file has only indices and codes, so its events get their names from an events
- * file or from the built-in POWER5 facts, whichever agrees with it. */
-#include "power.h"
-
-#include "power_syntax.h"
+ * file or from the built-in POWER5 events, whichever agrees with it. */
+#include "power_tables.h"
 
 #include <countertop/io/format.h>
 #include <countertop/model/power5.h>
@@ -11,7 +9,7 @@
 
 /* A list of events may disagree with one slot in this many. PAPI's own POWER4 files disagree in 1 of 504,
  * while even POWER5 and POWER5+ disagree in two of three. */
-enum { SLOTS_PER_SLIP = 50 };
+enum { SLOTS_PER_MISMATCH = 50 };
 
 static int compare_places(const void *left, const void *right)
 {
@@ -43,8 +41,8 @@ static const PowerEvent *find_event(const PowerEvents *events, uint32_t counter,
 
 typedef struct Agreement {
     size_t slots;
-    size_t slips;
-    const PowerGroup *group; /* of the first slip, like `counter` */
+    size_t mismatches;
+    const PowerGroup *group; /* of the first mismatch, like `counter` */
     uint32_t counter;
 } Agreement;
 
@@ -56,7 +54,7 @@ static Agreement name_slots(PowerGroups *groups, const PowerEvents *events)
         PowerGroup *group = &groups->list.items[row];
         for (uint32_t i = 0; i < groups->counters; i++) {
             group->slots[i].event = find_event(events, i + 1, &group->slots[i]);
-            if (group->slots[i].event || agreement.slips++ > 0) continue;
+            if (group->slots[i].event || agreement.mismatches++ > 0) continue;
             agreement.group = group;
             agreement.counter = i + 1;
         }
@@ -66,10 +64,10 @@ static Agreement name_slots(PowerGroups *groups, const PowerEvents *events)
 
 static bool agrees(Agreement agreement)
 {
-    return agreement.slips * SLOTS_PER_SLIP <= agreement.slots;
+    return agreement.mismatches * SLOTS_PER_MISMATCH <= agreement.slots;
 }
 
-/* Names the slots for good. `origin` says where the events came from. */
+/* Names the slots, and tells of any that stay unnamed. `origin` says where the events came from. */
 static void adopt_events(const Input *input, PowerGroups *groups, const PowerEvents *events,
                          const char *origin)
 {
@@ -77,7 +75,7 @@ static void adopt_events(const Input *input, PowerGroups *groups, const PowerEve
     if (!agreement.group || events->count == 0) return;
     const PowerSlot *slot = &agreement.group->slots[agreement.counter - 1];
     notices_tally(
-        input->notices, (Tally){input->path, "slip", 0, agreement.slips, agreement.group->line},
+        input->notices, (Tally){input->path, "mismatch", 0, agreement.mismatches, agreement.group->line},
         "group %u gives counter %u index %u and code %s, which are not one event in %s, so the code is "
         "shown without a name",
         agreement.group->number, agreement.counter, slot->index, slot->code, origin);
@@ -122,7 +120,7 @@ static bool try_events_file(const Input *input, Task *task, const char *path, Po
         input->notices, input->path, agreement.group->line,
         "%s is not used: it disagrees with %s of the groups' %s event indices and codes, so it may be "
         "another processor's",
-        path, label_count(agreement.slips).text, label_count(agreement.slots).text);
+        path, label_count(agreement.mismatches).text, label_count(agreement.slots).text);
     events->count = 0;
     return true;
 }

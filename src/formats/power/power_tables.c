@@ -1,8 +1,63 @@
-/* The two tables of a POWER profile: groups with their events, and events with their groups. */
-#include "power.h"
-#include "power_syntax.h"
+#include "power_tables.h"
 
 #include <countertop/model/sources.h>
+
+static const struct {
+    const char *part;
+    const char *words;
+} abbreviations[] = {
+    {"LD", "load"},
+    {"ST", "store"},
+    {"MISS", "misses"},
+    {"REF", "references"},
+    {"INST", "instructions"},
+    {"CYC", "cycles"},
+    {"CMPL", "completed"},
+    {"CMPLU", "completion"},
+    {"DISP", "dispatched"},
+    {"BR", "branch"},
+    {"MPRED", "mispredicted"},
+    {"PRED", "predicted"},
+    {"PREF", "prefetch"},
+    {"REQ", "requests"},
+    {"MRK", "marked"},
+    {"GRP", "group"},
+    {"IC", "instruction cache"},
+    {"DC", "data cache"},
+    {"FIN", "finished"},
+    {"THRD", "thread"},
+};
+
+static bool is_cache_level(Span part)
+{
+    return span_is(part, "L1") || span_is(part, "L2") || span_is(part, "L3");
+}
+
+static void append_part(Text *words, Span part)
+{
+    for (size_t i = 0; i < COUNT_OF(abbreviations); i++)
+        if (span_is(part, abbreviations[i].part)) part = span_of(abbreviations[i].words);
+    if (words->length > 0) text_add_char(words, ' ');
+    text_append(words, part);
+}
+
+/* Fills empty text with the words that a mnemonic's parts stand for, so that a search for "L1 load miss"
+ * finds PM_LD_MISS_L1. A name that is no mnemonic leaves it empty. */
+static void spell_out(Text *words, const char *mnemonic)
+{
+    if (!span_starts_with(span_of(mnemonic), "PM_")) return;
+    Span rest = span_of(mnemonic + strlen("PM_"));
+    Span previous = span_of("");
+    for (Span part; span_next_part(&rest, '_', &part); previous = part) {
+        if (is_cache_level(part) && (span_is(previous, "MISS") || span_is(previous, "REF"))) {
+            /* People say the level first. */
+            text_splice(words, 0, 0, span_of(" "));
+            text_splice(words, 0, 0, part);
+        } else {
+            append_part(words, part);
+        }
+    }
+}
 
 /* Adds a column, and gives its block for the caller to fill. */
 static Block *add_column(Table *table, Column column)
@@ -67,8 +122,8 @@ static void add_spelled_slots(Table *table, StringPool *strings, const PowerGrou
             table, (Column){strings_printf(strings, "words%u", i + 1), .hidden = true, .searched = true});
         for (size_t row = 0; row < table->row_count; row++) {
             text_clear(&words);
-            power_spell_out(&words, slot_name(&groups->list.items[row].slots[i]));
-            block_set(block, row, value_text(power_keep_text(strings, text_span(&words))));
+            spell_out(&words, slot_name(&groups->list.items[row].slots[i]));
+            block_set(block, row, value_text(strings_intern_present(strings, span_trim(text_span(&words)))));
         }
     }
     text_done(&words);
@@ -158,7 +213,7 @@ static void list_name(Text *list, const Mention *mentions, size_t count)
 
 static void list_words(Text *list, const Mention *mentions, size_t count)
 {
-    if (count > 0) power_spell_out(list, mentions->event.name);
+    if (count > 0) spell_out(list, mentions->event.name);
 }
 
 static void list_counters(Text *list, const Mention *mentions, size_t count)
@@ -222,7 +277,7 @@ static void add_list(Table *table, StringPool *strings, const Mentions *mentions
         const size_t end = next_name(mentions, start);
         text_clear(&list);
         lister(&list, &mentions->items[start], end - start);
-        block_set(block, row, value_text(power_keep_text(strings, text_span(&list))));
+        block_set(block, row, value_text(strings_intern_present(strings, span_trim(text_span(&list)))));
         start = end;
     }
     text_done(&list);

@@ -3,7 +3,7 @@
 #include "choices.h"
 #include "user_files.h"
 
-#include <countertop/formula/own_metrics.h>
+#include <countertop/formula/catalog.h>
 #include <countertop/view/view.h>
 
 #define CATALOG_EXTENSION ".txt"

@@ -96,9 +96,8 @@ static void adopt_groups(Panel *panel, const Result *previous)
     if (patterns->count == 0 || panel->is_companion) return;
     Task task = {0};
     NameArray names = {0};
-    const Catalog *catalog = engine_catalog(result->engine, &task.error);
-    Regex *regex =
-        catalog ? regex_new(patterns->items[patterns->count - 1], REGEX_SMART_CASE, &task.error) : NULL;
+    const Catalog *catalog = engine_catalog(result->engine);
+    Regex *regex = regex_new(patterns->items[patterns->count - 1], REGEX_SMART_CASE, &task.error);
     if (regex) plan_list_names(result->engine, result->profile, &task, &names);
     Text found = {0};
     bool matches = false;

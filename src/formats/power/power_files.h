@@ -1,4 +1,4 @@
-/* POWER counter groups and events, as PAPI's `groups` and `events` files give them. */
+/* Parses POWER's counter groups and events, from PAPI's `groups` and `events` files or from the catalog. */
 #pragma once
 
 #include <countertop/io/format.h>
@@ -44,13 +44,15 @@ typedef struct PowerGroups {
 /* Both fail with the file and line, and leave the array for the caller to free. */
 bool power_read_groups(const Input *input, Task *task, PowerGroups *groups);
 bool power_read_events(const Input *input, Task *task, PowerEvents *events);
-/* Appends the built-in facts, which have no descriptions. */
+/* Appends the events of src/catalog/events/power5.txt, which have no descriptions. */
 void power5_list_events(StringPool *strings, PowerEvents *events);
 
-/* `processor` is NULL where it is not known. */
-Table *power_groups_table(StringPool *strings, const PowerGroups *groups, const char *processor);
-/* A row for each name in `events`, and for each pair of counter and code that the groups leave unnamed. */
-Table *power_events_table(StringPool *strings, const PowerGroups *groups, const PowerEvents *events);
+typedef enum PowerFile { POWER_NEITHER, POWER_GROUPS, POWER_EVENTS } PowerFile;
 
-/* Fills empty text with the words that a mnemonic's parts stand for; nothing for a name that is none. */
-void power_spell_out(Text *words, const char *mnemonic);
+/* Tells the two files apart by their first entry, else by their comments. */
+PowerFile power_file_kind(Span head);
+
+/* Takes what precedes the next comma off `rest`, trimmed. */
+bool power_take_field(Span *rest, Span *field);
+/* Digits alone, in base 10 or 16, that fit 32 bits. */
+bool power_parse_number(Span digits, unsigned base, uint32_t *number);

@@ -1,15 +1,6 @@
-#include "rules.h"
+#include <countertop/formula/rule.h>
 
 #include "syntax.h"
-
-bool rule_begin(ThresholdRule *rule, StringPool *strings, Span name, Error *error)
-{
-    *rule = (ThresholdRule){strings_intern_repaired(strings, name)};
-    for (size_t i = 0; i < name.length; i++)
-        if (!is_word(name.bytes[i]) && name.bytes[i] != '-')
-            return error_usage(error, "a rule's name has letters, digits, hyphens and underscores");
-    return true;
-}
 
 static bool check_formula(StringPool *strings, const char *formula, Error *error)
 {
@@ -63,7 +54,7 @@ static bool read_flag(ThresholdRule *rule, Span keyword, Span rest)
     return true;
 }
 
-bool rule_read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Span rest, Error *error)
+static bool read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Span rest, Error *error)
 {
     const struct {
         const char *keyword;
@@ -91,8 +82,14 @@ bool rule_read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Span
                               "'shows' or 'by'");
 }
 
-bool rule_finish(const ThresholdRule *rule, Error *error)
+bool rule_read(ThresholdRule *rule, CatalogEntry *entry, Error *error)
 {
+    *rule = (ThresholdRule){entry_text(entry)};
+    for (const char *c = rule->name; *c; c++)
+        if (!is_word(*c) && *c != '-')
+            return error_usage(error, "a rule's name has letters, digits, hyphens and underscores");
+    while (entry_next_line(entry))
+        if (!read_line(rule, entry->strings, entry->keyword, entry->text, error)) return false;
     return (rule->conditions.count > 0 && rule->sentence.count > 0) ||
            error_usage(error, "%s has no '%s'", rule->name, rule->conditions.count > 0 ? "says" : "when");
 }
