@@ -130,6 +130,65 @@ static void ipc_cannot_pass_the_issue_width(void **state)
         scratch_write(*state, "runs.csv", "size,PAPI_TOT_CYC,PAPI_TOT_INS\n1,1000,40000\n2,1000,8000\n");
     assert_contains(COMMAND_OUTPUT(*state, path, "--columns=ipc,cpi"), " 40?  0.02500?\n  8    0.1250\n");
     assert_string_equal(doubted_rules(*state, path), "above-peak,ipc");
+    const char *output = COMMAND_OUTPUT(*state, path, "--columns=cpi");
+    assert_contains(output, "cpi is well below what the hardware can reach");
+    assert_lacks(output, "above");
+}
+
+static const char *write_perf(Fixture *fixture, const char *counts)
+{
+    return scratch_write(
+        fixture, "perf.txt",
+        strings_printf(fixture->engine->strings,
+                       " Performance counter stats for './app':\n\n%s\n 1.0 seconds time elapsed\n", counts));
+}
+
+static void misses_and_stalls_cannot_pass_their_wholes(void **state)
+{
+    static const char *const cases[][3] = {
+        {"L1-dcache-load-misses", "L1-dcache-loads", "misses-above-loads"},
+        {"L1-icache-load-misses", "L1-icache-loads", "misses-above-loads"},
+        {"dTLB-load-misses", "dTLB-loads", "misses-above-loads"},
+        {"L1-dcache-store-misses", "L1-dcache-stores", "part-above-whole"},
+        {"LLC-store-misses", "LLC-stores", "part-above-whole"},
+        {"stalled-cycles-frontend", "cycles", "part-above-whole"},
+        {"stalled-cycles-backend", "cycles", "part-above-whole"},
+    };
+    Fixture *fixture = *state;
+    StringPool *strings = fixture->engine->strings;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *far = strings_printf(strings, " 9000 %s\n 1000 %s\n", cases[i][0], cases[i][1]);
+        assert_string_equal(doubted_rules(fixture, write_perf(fixture, far)),
+                            strings_printf(strings, "%s,%s", cases[i][2], cases[i][0]));
+        const char *near = strings_printf(strings, " 1050 %s\n 1000 %s\n", cases[i][0], cases[i][1]);
+        assert_string_equal(doubted_rules(fixture, write_perf(fixture, near)), "");
+    }
+    /* On Intel's cores, iTLB-loads counts only the hits in the second level. */
+    assert_string_equal(
+        doubted_rules(fixture, write_perf(fixture, " 9000 iTLB-load-misses\n 1000 iTLB-loads\n")), "");
+}
+
+static void the_profilers_own_percentages_cannot_lie_far_above_100(void **state)
+{
+    static const struct {
+        const char *name;
+        int sound;
+    } cases[] = {{"MemUnitBusy", 108},
+                 {"MemUnitStalled", 108},
+                 {"WriteUnitStalled", 108},
+                 {"SALUBusy", 108},
+                 {"VALUBusy", 190}};
+    Fixture *fixture = *state;
+    StringPool *strings = fixture->engine->strings;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *name = cases[i].name;
+        const char *path =
+            scratch_write(fixture, "own.csv", strings_printf(strings, TIMED "%s\nk,1000,9000,250\n", name));
+        assert_string_equal(doubted_rules(fixture, path), strings_printf(strings, "above-peak,%s", name));
+        path = scratch_write(fixture, "own.csv",
+                             strings_printf(strings, TIMED "%s\nk,1000,9000,%d\n", name, cases[i].sound));
+        assert_string_equal(doubted_rules(fixture, path), "");
+    }
 }
 
 static void no_hit_at_all_is_doubted_but_not_one_dispatch_without(void **state)
@@ -254,6 +313,8 @@ int main(void)
         FIXTURE_TEST(one_wrapped_or_negative_count_spoils_its_total),
         FIXTURE_TEST(a_number_that_is_no_counter_may_be_negative),
         FIXTURE_TEST(ipc_cannot_pass_the_issue_width),
+        FIXTURE_TEST(misses_and_stalls_cannot_pass_their_wholes),
+        FIXTURE_TEST(the_profilers_own_percentages_cannot_lie_far_above_100),
         FIXTURE_TEST(no_hit_at_all_is_doubted_but_not_one_dispatch_without),
         FIXTURE_TEST(two_groups_that_take_turns_are_no_heavy_multiplexing),
         FIXTURE_TEST(a_wrapped_grid_is_marked_and_no_rule_reads_it),
