@@ -290,8 +290,8 @@ static void note_unused_options(const Batch *batch)
     const Options *options = batch->options;
     Query query = options->query; /* with the columns that the configuration gave */
     query.criteria.derived = batch->results.items[0]->query.criteria.derived;
-    note_unused_by_profiles(batch->loaded.items, batch->loaded.count, &options->reading, &query,
-                            batch->skipped);
+    note_unused_by_profiles(options->engine, batch->loaded.items, batch->loaded.count, &options->reading,
+                            &query, batch->skipped);
     note_unused_by_results(batch->results.items, batch->results.count, options->fail_over > 0,
                            batch->skipped);
     const char *path = batch->chosen.items[0]->path;

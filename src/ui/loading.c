@@ -187,8 +187,8 @@ static void say_unused_option(Explorer *explorer)
     for (size_t i = 0; i < explorer->workspaces.count; i++)
         ARRAY_PUSH(&profiles, explorer->workspaces.items[i]->profile);
     Notices *unused = notices_new(explorer->setup.engine->strings);
-    note_unused_by_profiles(profiles.items, profiles.count, &explorer->setup.reading, &explorer->setup.query,
-                            unused);
+    note_unused_by_profiles(explorer->setup.engine, profiles.items, profiles.count, &explorer->setup.reading,
+                            &explorer->setup.query, unused);
     NoticeArray notices = {0};
     notices_list(unused, &notices);
     if (notices.count > 0) explorer_say(explorer, INK_WARNING, "%s", notices.items[0].message);

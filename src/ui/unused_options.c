@@ -25,8 +25,29 @@ static bool may_have_unplaced(const Profile *profile)
     return profile && (profile->value_choices || (profile->is_stack && profile->tables[SUBJECT_RUNS]));
 }
 
-void note_unused_by_profiles(Profile *const *profiles, size_t count, const ReadOptions *reading,
-                             const Query *query, Notices *notices)
+static bool is_gpu_constant(const MachineCatalog *catalog, const Constant *constant)
+{
+    for (size_t i = 0; i < catalog->machines.count; i++) {
+        const Machine *known = &catalog->machines.items[i].machine;
+        if (machine_architecture(known) && machine_find(known, constant->definition->name)) return true;
+    }
+    return constant_is_measured(constant);
+}
+
+/* --machine and --set may also describe a processor, whose constants the metrics of a CPU profile use. */
+static bool describes_only_a_gpu(const Engine *engine, const Criteria *criteria)
+{
+    Machine machine = {0};
+    criteria_apply_machine(criteria, engine, &machine, &(const char *){NULL}, &(Error){0});
+    if (machine.model && !machine_architecture(&machine)) return false;
+    for (const Constant *constant = machine.constants; constant < machine.constants + MOST_CONSTANTS;
+         constant++)
+        if (constant->definition && !is_gpu_constant(engine_machines(engine), constant)) return false;
+    return true;
+}
+
+void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, size_t count,
+                             const ReadOptions *reading, const Query *query, Notices *notices)
 {
     bool has_kernels = false;
     bool has_groups = false;
@@ -43,7 +64,7 @@ void note_unused_by_profiles(Profile *const *profiles, size_t count, const ReadO
     if (has_kernels) return;
     static const char no_kernels[] = "there are no GPU kernels here";
     if (query->criteria.categories.count > 0) note(notices, profiles[0], "--category", no_kernels);
-    if (formulas_contain(query, '$')) return;
+    if (formulas_contain(query, '$') || !describes_only_a_gpu(engine, &query->criteria)) return;
     if (query->criteria.machine) note(notices, profiles[0], "--machine", no_kernels);
     if (query->criteria.constants.count > 0) note(notices, profiles[0], "--set", no_kernels);
 }
