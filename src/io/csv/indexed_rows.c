@@ -1,4 +1,4 @@
-#include "indexed_rows.h"
+#include "csv_columns.h"
 
 static size_t segment_of(const ParsedSource *source, size_t row)
 {

@@ -1,6 +1,6 @@
 #include <countertop/io/csv/pivot.h>
 
-#include "indexed_rows.h"
+#include "csv_columns.h"
 
 #include <countertop/model/key_table.h>
 #include <countertop/model/sources.h>

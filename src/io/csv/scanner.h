@@ -3,7 +3,7 @@
 #pragma once
 
 #include "csv_index.h"
-#include "repeats.h"
+#include "streaks.h"
 
 enum { MOST_KEYS = 16 };
 

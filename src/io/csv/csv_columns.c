@@ -1,6 +1,6 @@
 /* The columns of a delimited file: keys come from the index, and other fields from the cache or the file. */
 #include "digits.h"
-#include "indexed_rows.h"
+#include "csv_columns.h"
 
 #include <countertop/model/column_kinds.h>
 

@@ -1,4 +1,4 @@
-#include "repeats.h"
+#include "streaks.h"
 
 enum { LANE_COUNT = 16 };
 
