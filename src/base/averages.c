@@ -10,7 +10,7 @@ Value median_of_integers(int64_t *integers, size_t count)
     return value_divide(value_integer((Integer)middle.lower + middle.upper), value_integer(2));
 }
 
-/* Between a double and an integer with the same order, in either direction. */
+/* Turns a double into an integer that sorts the same way, or such an integer back into its double. */
 static void transcribe(const void *from, void *to)
 {
     int64_t bits = 0;

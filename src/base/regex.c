@@ -25,7 +25,7 @@ typedef enum Verdict { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 
 struct Regex {
     pcre2_code *code;
-    pthread_mutex_t lock; /* over everything below */
+    pthread_mutex_t lock; /* guards everything below */
     pcre2_match_data *match;
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
@@ -87,8 +87,8 @@ Regex *regex_new(const char *pattern, RegexCase rule, Error *error)
     PCRE2_SIZE offset = 0;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options | PCRE2_AUTO_CALLOUT,
                                      &failure, &offset, NULL);
-    if (!code &&
-        failure == PCRE2_ERROR_PATTERN_TOO_LARGE) /* a long list of names has no room for the count */
+    if (!code && failure == PCRE2_ERROR_PATTERN_TOO_LARGE) /* a long list of names leaves no room for the
+                                                              callouts that count steps */
         code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &failure, &offset, NULL);
     if (!code) {
         report(error, offset + 1, "", failure);

@@ -14,10 +14,10 @@ typedef struct Slot {
     bool ready;
 } Slot;
 
-typedef struct Run {
+typedef struct Scheduler {
     Task *task;
     const Pipeline *pipeline;
-    pthread_mutex_t lock; /* over everything below */
+    pthread_mutex_t lock; /* guards everything below */
     pthread_cond_t advanced;
     size_t started;
     size_t consumed;
@@ -25,7 +25,7 @@ typedef struct Run {
     size_t failed_step; /* SIZE_MAX while none has */
     Slot *slots;        /* a ring of products that wait for their turn */
     size_t slot_count;
-} Run;
+} Scheduler;
 
 void workers_init(Workers *workers, size_t threads)
 {
@@ -47,85 +47,90 @@ bool task_continues(Task *task)
     return true;
 }
 
-static void fail(Run *run, size_t step, const Task *worker)
+static void fail(Scheduler *scheduler, size_t step, const Task *worker)
 {
-    if (step < run->failed_step) {
-        run->failed_step = step;
-        run->task->error = worker->error;
+    if (step < scheduler->failed_step) {
+        scheduler->failed_step = step;
+        scheduler->task->error = worker->error;
     }
-    pthread_cond_broadcast(&run->advanced);
+    pthread_cond_broadcast(&scheduler->advanced);
 }
 
 /* Consumes the products whose turn has come, unless another thread is at it. Holds the lock between them. */
-static void drain(Run *run, Task *worker)
+static void drain(Scheduler *scheduler, Task *worker)
 {
-    const Pipeline *pipeline = run->pipeline;
-    if (run->consuming) return;
-    run->consuming = true;
-    while (run->consumed < run->failed_step && run->slots[run->consumed % run->slot_count].ready) {
-        const size_t step = run->consumed;
-        void *product = run->slots[step % run->slot_count].product;
-        run->slots[step % run->slot_count].ready = false;
-        pthread_mutex_unlock(&run->lock);
+    const Pipeline *pipeline = scheduler->pipeline;
+    if (scheduler->consuming) return;
+    scheduler->consuming = true;
+    while (scheduler->consumed < scheduler->failed_step &&
+           scheduler->slots[scheduler->consumed % scheduler->slot_count].ready) {
+        const size_t step = scheduler->consumed;
+        void *product = scheduler->slots[step % scheduler->slot_count].product;
+        scheduler->slots[step % scheduler->slot_count].ready = false;
+        pthread_mutex_unlock(&scheduler->lock);
         const bool consumed = pipeline->consume(worker, pipeline->context, step, product);
         pipeline->dispose(pipeline->context, product);
-        pthread_mutex_lock(&run->lock);
-        run->consumed++;
-        if (!consumed) fail(run, step, worker);
+        pthread_mutex_lock(&scheduler->lock);
+        scheduler->consumed++;
+        if (!consumed) fail(scheduler, step, worker);
         /* Waking a producer for every free slot would cost more than a light step does. */
-        if (run->started - run->consumed <= run->slot_count / 2) pthread_cond_broadcast(&run->advanced);
+        if (scheduler->started - scheduler->consumed <= scheduler->slot_count / 2)
+            pthread_cond_broadcast(&scheduler->advanced);
     }
-    run->consuming = false;
+    scheduler->consuming = false;
 }
 
-static bool take_step(Run *run, size_t *step)
+static bool take_step(Scheduler *scheduler, size_t *step)
 {
-    while (run->failed_step == SIZE_MAX && run->started < run->pipeline->steps) {
-        if (!run->pipeline->consume || run->started - run->consumed < run->slot_count) {
-            *step = run->started++;
-            if (run->task->control && !run->task->nested)
-                run->task->control->percent = (unsigned)(*step * 100 / run->pipeline->steps);
+    while (scheduler->failed_step == SIZE_MAX && scheduler->started < scheduler->pipeline->steps) {
+        if (!scheduler->pipeline->consume ||
+            scheduler->started - scheduler->consumed < scheduler->slot_count) {
+            *step = scheduler->started++;
+            if (scheduler->task->control && !scheduler->task->nested)
+                scheduler->task->control->percent = (unsigned)(*step * 100 / scheduler->pipeline->steps);
             return true;
         }
-        pthread_cond_wait(&run->advanced, &run->lock);
+        pthread_cond_wait(&scheduler->advanced, &scheduler->lock);
     }
     return false;
 }
 
 static void *work(void *argument)
 {
-    Run *run = argument;
-    const Pipeline *pipeline = run->pipeline;
-    Task worker = {run->task->workers, run->task->control, run->task->streaming, .nested = true};
-    pthread_mutex_lock(&run->lock);
-    for (size_t step = 0; take_step(run, &step);) {
-        pthread_mutex_unlock(&run->lock);
+    Scheduler *scheduler = argument;
+    const Pipeline *pipeline = scheduler->pipeline;
+    Task worker = {scheduler->task->workers, scheduler->task->control, scheduler->task->streaming,
+                   .nested = true};
+    pthread_mutex_lock(&scheduler->lock);
+    for (size_t step = 0; take_step(scheduler, &step);) {
+        pthread_mutex_unlock(&scheduler->lock);
         void *product = NULL;
         const bool produced =
             task_continues(&worker) && pipeline->produce(&worker, pipeline->context, step, &product);
-        pthread_mutex_lock(&run->lock);
+        pthread_mutex_lock(&scheduler->lock);
         if (!produced) {
-            fail(run, step, &worker);
+            fail(scheduler, step, &worker);
         } else if (pipeline->consume) {
-            run->slots[step % run->slot_count] = (Slot){product, true};
-            drain(run, &worker);
+            scheduler->slots[step % scheduler->slot_count] = (Slot){product, true};
+            drain(scheduler, &worker);
         }
     }
-    pthread_mutex_unlock(&run->lock);
+    pthread_mutex_unlock(&scheduler->lock);
     return NULL;
 }
 
 /* Works beside as many helpers as the system will start. */
-static void work_with_helpers(Run *run, size_t helpers)
+static void work_with_helpers(Scheduler *scheduler, size_t helpers)
 {
     pthread_t *threads = memory_new(helpers, sizeof *threads);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     size_t started = 0;
-    while (started < helpers && pthread_create(&threads[started], &attributes, work, run) == 0) started++;
+    while (started < helpers && pthread_create(&threads[started], &attributes, work, scheduler) == 0)
+        started++;
     pthread_attr_destroy(&attributes);
-    work(run);
+    work(scheduler);
     while (started > 0) pthread_join(threads[--started], NULL);
     free(threads);
 }
@@ -134,20 +139,20 @@ bool task_run(Task *task, const Pipeline *pipeline)
 {
     if (pipeline->steps == 0) return true;
     const size_t helpers = task->workers ? borrow_helpers(task->workers, pipeline->steps - 1) : 0;
-    Run run = {.task = task,
-               .pipeline = pipeline,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .advanced = PTHREAD_COND_INITIALIZER,
-               .failed_step = SIZE_MAX,
-               .slot_count = (helpers + 1) * PRODUCTS_PER_THREAD};
-    run.slots = memory_zeroed(run.slot_count, sizeof *run.slots);
-    work_with_helpers(&run, helpers);
+    Scheduler scheduler = {.task = task,
+                           .pipeline = pipeline,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .advanced = PTHREAD_COND_INITIALIZER,
+                           .failed_step = SIZE_MAX,
+                           .slot_count = (helpers + 1) * PRODUCTS_PER_THREAD};
+    scheduler.slots = memory_zeroed(scheduler.slot_count, sizeof *scheduler.slots);
+    work_with_helpers(&scheduler, helpers);
     if (task->workers) task->workers->idle += helpers;
 
-    for (size_t i = 0; i < run.slot_count; i++)
-        if (run.slots[i].ready) pipeline->dispose(pipeline->context, run.slots[i].product);
-    free(run.slots);
-    pthread_cond_destroy(&run.advanced);
-    pthread_mutex_destroy(&run.lock);
-    return run.failed_step == SIZE_MAX;
+    for (size_t i = 0; i < scheduler.slot_count; i++)
+        if (scheduler.slots[i].ready) pipeline->dispose(pipeline->context, scheduler.slots[i].product);
+    free(scheduler.slots);
+    pthread_cond_destroy(&scheduler.advanced);
+    pthread_mutex_destroy(&scheduler.lock);
+    return scheduler.failed_step == SIZE_MAX;
 }

@@ -116,8 +116,8 @@ bool span_next_word(Span *rest, Span *word)
     return true;
 }
 
-/* Compares the digit runs at both cursors by value, and moves past them. */
-static int compare_digit_runs(const char **a, const char **b)
+/* Compares the numbers at both cursors by value, and moves past them. */
+static int compare_numbers(const char **a, const char **b)
 {
     *a += strspn(*a, "0");
     *b += strspn(*b, "0");
@@ -136,7 +136,7 @@ int compare_naturally(const char *a, const char *b)
     const char *right = b;
     while (*left && *right) {
         const int order = is_digit(*left) && is_digit(*right)
-                              ? compare_digit_runs(&left, &right)
+                              ? compare_numbers(&left, &right)
                               : (unsigned char)to_lower(*left++) - (unsigned char)to_lower(*right++);
         if (order != 0) return order;
     }

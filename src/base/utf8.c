@@ -27,8 +27,8 @@ static size_t decode(Span span, uint32_t *character)
 
 uint32_t utf8_next(Span *rest)
 {
-    uint32_t character = 0;
-    size_t length = decode(*rest, &character);
+    uint32_t character = (unsigned char)rest->bytes[0];
+    size_t length = character < 0x80 ? 1 : decode(*rest, &character);
     if (length == 0) {
         character = REPLACEMENT_CHARACTER;
         length = 1;

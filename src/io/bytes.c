@@ -395,13 +395,6 @@ bool bytes_read_once(ByteSource *source, Task *task, uint64_t offset, char *buff
     return done;
 }
 
-bool bytes_measure(ByteSource *source, Task *task, uint64_t *size)
-{
-    const bool done = spool_until(source, task, UINT64_MAX);
-    *size = source->size;
-    return done;
-}
-
 bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head)
 {
     if (!spool_until(source, task, limit)) return false;

@@ -44,15 +44,16 @@ static void point_spans(Fields *fields)
 static Splitting feed(struct csv_parser *parser, Collector *collector, Span text, bool is_last,
                       size_t *length)
 {
-    /* Files that were concatenated keep their marks, and before a quote one would be a fault. */
+    /* Concatenated files keep their byte-order marks, and libcsv would refuse one that stands before a quote.
+     */
     *length = span_starts_with(text, BYTE_ORDER_MARK "\"") ? strlen(BYTE_ORDER_MARK) : 0;
     while (*length < text.length && !collector->ended) {
-        const char *piece = text.bytes + *length;
+        const char *line = text.bytes + *length;
         size_t size = 1;
-        while (*length + size < text.length && piece[size - 1] != '\n' && piece[size - 1] != '\r') size++;
+        while (*length + size < text.length && line[size - 1] != '\n' && line[size - 1] != '\r') size++;
         /* libcsv grows its buffer by a fixed step, which is quadratic in a field that has no end. */
         csv_set_blk_size(parser, MAX(*length + size, (size_t)LEAST_BUFFER_STEP));
-        if (csv_parse(parser, piece, size, take_field, take_end, collector) != size) {
+        if (csv_parse(parser, line, size, take_field, take_end, collector) != size) {
             if (csv_error(parser) != CSV_EPARSE) memory_exhausted();
             return SPLIT_BAD_QUOTE;
         }

@@ -1,7 +1,5 @@
 #include <countertop/io/json_stream.h>
 
-#include "json_margins.h"
-
 #include <countertop/base/number.h>
 
 #include <inttypes.h>
@@ -23,7 +21,56 @@ bool json_has_key(const Input *input, const char *key)
 #if COUNTERTOP_WITH_YAJL
 #include <yajl/yajl_parse.h>
 
-enum { PIECE_BYTES = 256 * 1024, DEEPEST = 64, LONGEST_TOKEN_MIB = 16 };
+enum { CHUNK_BYTES = 256 * 1024, DEEPEST = 64, LONGEST_TOKEN_MIB = 16 };
+
+/* Whether the text starts like a JSON object, which {rank 0} and Python's {'step': 1} do not. */
+static bool opens_object(Span text)
+{
+    Span line;
+    if (!span_next_line(&text, &line) || !span_starts_with(span_trim(line), "{")) return false;
+    const Span inside = span_trim(span_after(span_trim(line), 1));
+    return inside.length == 0 || inside.bytes[0] == '"' || inside.bytes[0] == '}';
+}
+
+/* A whole object on one line with nothing nested in it, as loggers write them and no profiler does. */
+static bool is_log_entry(Span line)
+{
+    const Span inside = span_after(span_trim(line), 1);
+    return span_ends_with(inside, "}") && !memchr(inside.bytes, '{', inside.length);
+}
+
+/* What a program or a shell printed before the document: the lines before the first that opens an object.
+ * Empty if there is no such line. */
+static Span leading_text(Span head)
+{
+    Span rest = head;
+    for (Span line; span_next_line(&rest, &line);)
+        if (opens_object(line) && !(is_log_entry(line) && memchr(rest.bytes, '{', rest.length)))
+            return span_between(head.bytes, line.bytes);
+    return (Span){head.bytes, 0};
+}
+
+/* How far the text after the document has been read. Zeroed, it is at the document's end. */
+typedef struct Tail {
+    bool is_in_text; /* of the current line */
+    bool has_text;
+} Tail;
+
+/* Gives how many of the bytes precede one that looks like more JSON, or else all. A stray bracket may have
+ * closed the document early, and its remainder must not pass for a program's output. */
+static size_t tail_take(Tail *tail, Span bytes)
+{
+    for (size_t i = 0; i < bytes.length; i++) {
+        const char byte = bytes.bytes[i];
+        if (byte == '\n' || byte == '\r') {
+            tail->is_in_text = false;
+        } else if (!tail->is_in_text && byte != ' ' && byte != '\t') {
+            if ((byte != '\0' && strchr("}]\",", byte)) || opens_object(span_after(bytes, i))) return i;
+            tail->is_in_text = tail->has_text = true;
+        }
+    }
+    return bytes.length;
+}
 
 /* A step of the paths, which form a tree. */
 typedef struct Node Node;
@@ -31,16 +78,16 @@ struct Node {
     Span step;
     Node *first_child;
     Node *next_sibling;
-    const JsonRecord *record; /* that starts here, with */
-    JsonValue *values;        /* its fields so far */
-    const JsonField *field;   /* that lies here, with */
-    JsonValue *value;         /* its place among its record's values, and */
-    Text text;                /* room for its text */
+    const JsonRecord *record; /* that starts here; may be NULL */
+    JsonValue *values;        /* that record's fields so far */
+    const JsonField *field;   /* that lies here; may be NULL */
+    JsonValue *value;         /* that field's place among its record's values */
+    Text text;                /* room for that field's text */
 };
 
 typedef struct Level {
     Node *container; /* NULL within what is skipped */
-    Node *next;      /* where its next value belongs, likewise */
+    Node *next;      /* where its next value belongs; NULL if that is skipped */
 } Level;
 
 typedef struct Stream {
@@ -50,11 +97,11 @@ typedef struct Stream {
     yajl_handle parser;
     Level levels[DEEPEST + 1];
     size_t depth;
-    Span piece;      /* that is being parsed */
-    uint64_t offset; /* of its start, as is */
+    Span chunk;      /* that is being parsed */
+    uint64_t offset; /* of the chunk's start, as is the line */
     uint64_t line;
     bool has_long_token;
-    JsonTail tail;
+    Tail tail;
 } Stream;
 
 static Node *descend(Node *node, const char *path)
@@ -117,13 +164,13 @@ static uint64_t count_lines(Span text)
 static bool fail_at(const Stream *stream, size_t parsed, const char *subject, const char *fault)
 {
     return error_input(&stream->task->error, stream->input->path,
-                       stream->line + count_lines((Span){stream->piece.bytes, parsed}),
+                       stream->line + count_lines((Span){stream->chunk.bytes, parsed}),
                        "%s %s, at byte %" PRIu64, subject, fault, stream->offset + parsed);
 }
 
 static size_t parsed_length(const Stream *stream)
 {
-    return MIN(yajl_get_bytes_consumed(stream->parser), stream->piece.length);
+    return MIN(yajl_get_bytes_consumed(stream->parser), stream->chunk.length);
 }
 
 static bool fail(const Stream *stream, const char *subject, const char *fault)
@@ -207,7 +254,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
     return end_value(context, node);
 }
 
-/* An object's first key replaces `next`. */
+/* Expects an array's elements. In an object, on_key sets `next` before any value comes. */
 static int on_open(void *context)
 {
     Stream *stream = context;
@@ -247,37 +294,38 @@ static bool refuse_syntax(const Stream *stream)
 static bool take_tail(Stream *stream)
 {
     const size_t parsed = parsed_length(stream);
-    const size_t taken = parsed + json_tail_take(&stream->tail, span_after(stream->piece, parsed));
-    if (taken == stream->piece.length) return true;
-    return stream->piece.bytes[taken] == '{'
+    const size_t taken = parsed + tail_take(&stream->tail, span_after(stream->chunk, parsed));
+    if (taken == stream->chunk.length) return true;
+    return stream->chunk.bytes[taken] == '{'
                ? fail_at(stream, taken, "a second JSON document", "needs a file of its own")
                : fail_at(stream, taken, "not valid JSON:", "it goes on after its closing bracket");
 }
 
-static bool parse_pieces(Stream *stream, char *buffer)
+static bool parse_chunks(Stream *stream, char *buffer)
 {
     ByteSource *bytes = stream->input->bytes;
     Task *task = stream->task;
     do {
-        stream->line += count_lines(stream->piece);
-        stream->offset += stream->piece.length;
+        stream->line += count_lines(stream->chunk);
+        stream->offset += stream->chunk.length;
         if (!task_continues(task) ||
-            !bytes_read_once(bytes, task, stream->offset, buffer, PIECE_BYTES, &stream->piece.length))
+            !bytes_read_once(bytes, task, stream->offset, buffer, CHUNK_BYTES, &stream->chunk.length))
             return false;
-        const yajl_status status = yajl_parse(stream->parser, (unsigned char *)buffer, stream->piece.length);
+        const yajl_status status = yajl_parse(stream->parser, (unsigned char *)buffer, stream->chunk.length);
         if (status != yajl_status_ok) return status == yajl_status_error && refuse_syntax(stream);
         if (stream->has_long_token) return fail(stream, "a string or number", "is longer than 16 MiB");
         if (!take_tail(stream)) return false;
-        const int percent = bytes_percent(bytes, stream->offset + stream->piece.length);
+        const int percent = bytes_percent(bytes, stream->offset + stream->chunk.length);
         if (task->control && percent >= 0) task->control->percent = (unsigned)percent;
-    } while (stream->piece.length > 0);
+    } while (stream->chunk.length > 0);
     if (stream->tail.has_text)
         notices_add(stream->input->notices, stream->input->path, 0, "the text after the JSON is left out");
     return yajl_complete_parse(stream->parser) == yajl_status_ok ||
            fail(stream, "the JSON", "is cut short, as when its writer is stopped");
 }
 
-/* Only a token makes yajl's buffers grow, and it scans an unfinished one again with each piece. */
+/* yajl scans an unfinished token again with each chunk, so tokens need a limit. Only they make its buffers
+ * grow. */
 static void *resize(void *context, void *memory, size_t size)
 {
     Stream *stream = context;
@@ -300,16 +348,16 @@ static void dispose(void *context, void *memory)
 static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
 {
     const Input *input = stream->input;
-    char *buffer = memory_new(PIECE_BYTES, 1);
-    stream->piece = (Span){buffer, 0};
-    const Span leading = json_leading_text(input->head);
+    char *buffer = memory_new(CHUNK_BYTES, 1);
+    stream->chunk = (Span){buffer, 0};
+    const Span leading = leading_text(input->head);
     stream->offset = input->head_start + leading.length;
     stream->line = 1 + count_lines(leading);
     stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
     yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
     yajl_config(stream->parser, yajl_allow_trailing_garbage, 1);
     const bool done =
-        parse_pieces(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);
+        parse_chunks(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);
     yajl_free(stream->parser);
     free(buffer);
     return done;
@@ -332,8 +380,8 @@ typedef struct Walk {
     JsonVisitor visit;
     Text texts[DEEPEST];
     Span keys[DEEPEST];
-    uint64_t counted; /* the offset up to which lines were counted, and */
-    uint64_t line;    /* the line there */
+    uint64_t counted; /* the offset up to which lines were counted */
+    uint64_t line;    /* at that offset */
 } Walk;
 
 static int walk_number(void *context, const char *bytes, size_t length)
@@ -346,7 +394,7 @@ static int walk_number(void *context, const char *bytes, size_t length)
     }
     const size_t parsed = parsed_length(stream);
     const size_t start = MIN(walk->counted - stream->offset, parsed);
-    walk->line += count_lines((Span){stream->piece.bytes + start, parsed - start});
+    walk->line += count_lines((Span){stream->chunk.bytes + start, parsed - start});
     walk->counted = stream->offset + parsed;
     const char *fault =
         walk->visit(stream->context, &(JsonScalar){walk->keys, stream->depth, {bytes, length}, walk->line});

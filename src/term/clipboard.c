@@ -2,7 +2,7 @@
 
 #include <countertop/base/memory.h>
 
-/* screen prints what a control string has beyond a few hundred bytes. */
+/* GNU screen prints a control string as text once it passes a few hundred bytes, so it is sent in parts. */
 enum { SCREEN_PIECE_BYTES = 200 };
 
 static void append_base64(Text *text, Span bytes)
@@ -31,7 +31,7 @@ bool clipboard_append_sequence(Text *sequence, Span text)
     text_add(&plain, "\033]52;c;");
     append_base64(&plain, text);
     text_add_char(&plain, '\a');
-    /* Beyond an SSH hop only TERM is left to tell, and tmux too may call itself screen. */
+    /* Across SSH only TERM tells of a multiplexer, and tmux may also set it to screen. */
     const bool in_tmux = variable_starts_with("TMUX", "") || variable_starts_with("TERM", "tmux");
     const bool in_screen =
         !in_tmux && (variable_starts_with("STY", "") || variable_starts_with("TERM", "screen"));

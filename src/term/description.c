@@ -9,7 +9,8 @@ enum { MAGIC = 0432, ABSENT = 0xFFFF };
 
 typedef enum Level { LEVEL_VT100, LEVEL_8_COLOURS, LEVEL_256_COLOURS } Level;
 
-/* Only what the terminals that imitate each level all do. Of two with one name, the later counts. */
+/* A description has only the capabilities that all imitators of its terminal share. Where a capability is
+ * listed twice, the later one counts. */
 static const struct {
     Level level;
     const char *name;

@@ -28,6 +28,6 @@ int pace_hold_ms(Pace *pace, int64_t now)
 {
     if (pace->owed < MOST_OWED) return 0;
     const int left = pace_linger_ms(pace, now);
-    if (left == 0) pace->owed--; /* it is taken for lost */
+    if (left == 0) pace->owed--; /* the receipt is taken to be lost */
     return left;
 }

@@ -1,5 +1,6 @@
 /* Keeps frames from piling up on a slow link. Writing does not tell, since sshd buffers megabytes, so the
- * terminal is asked for receipts, and frames wait while too many are owed. Times are host_clock's. */
+ * terminal is sent requests that it must answer. Such an answer is a receipt, and frames wait while too many
+ * are owed. Times are host_clock's. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,5 +19,5 @@ bool pace_ask(Pace *pace, int64_t now);
 void pace_note_receipt(Pace *pace, int64_t now);
 /* How much longer the next frame should wait. */
 int pace_hold_ms(Pace *pace, int64_t now);
-/* How much longer to wait for receipts on leaving, lest the shell get them. */
+/* How much longer to wait for receipts on leaving, so that they do not reach the shell as input. */
 int pace_linger_ms(const Pace *pace, int64_t now);

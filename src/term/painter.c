@@ -16,7 +16,7 @@ struct Painter {
     int colours; /* 0 for none */
     bool default_colours;
     bool has_theme;
-    Theme theme; /* the one that the rest stands for */
+    Theme theme; /* from which the members below were made */
     attr_t attributes[INK_COUNT];
     short pairs[INK_COUNT];
 };

@@ -9,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 1, WRITE_PATIENCE_MS = 200, FAREWELL_BYTES = 256, HANDLER_STACK_BYTES = 1 << 16 };
+enum { GRACE_SECONDS = 1, WRITE_PATIENCE_MS = 200, EXIT_SEQUENCE_BYTES = 256, HANDLER_STACK_BYTES = 1 << 16 };
 
 static const int noted_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH};
 
@@ -18,8 +18,8 @@ static struct {
     volatile sig_atomic_t ending; /* the signal's number */
     volatile sig_atomic_t stop;
     volatile sig_atomic_t repaint;
-    volatile sig_atomic_t farewell_length;
-    char farewell[FAREWELL_BYTES];
+    volatile sig_atomic_t exit_sequence_length;
+    char exit_sequence[EXIT_SEQUENCE_BYTES];
     struct termios modes;
     char stack[HANDLER_STACK_BYTES]; /* for when the ordinary one has overflowed */
 } shared;
@@ -32,13 +32,13 @@ static void set_handler(int number, void (*handler)(int), int flags)
 /* The link may be stalled, and that must not keep the program alive. */
 static bool restore_in_haste(void)
 {
-    const size_t length = (size_t)shared.farewell_length;
-    shared.farewell_length = 0;
+    const size_t length = (size_t)shared.exit_sequence_length;
+    shared.exit_sequence_length = 0;
     if (length == 0) return false;
     set_handler(SIGTTOU, SIG_IGN, 0);
     tcsetattr(STDOUT_FILENO, TCSANOW, &shared.modes);
     return poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, WRITE_PATIENCE_MS) > 0 &&
-           write(STDOUT_FILENO, shared.farewell, length) > 0;
+           write(STDOUT_FILENO, shared.exit_sequence, length) > 0;
 }
 
 static void die(int number)
@@ -70,21 +70,22 @@ static void note(int number)
     }
 }
 
-/* Running out of memory ends the program where it stands, and its message went to the other screen. */
+/* A lack of memory ends the program at once, and its message went to the alternate screen, so it is repeated.
+ */
 static void restore_without_memory(void)
 {
     if (restore_in_haste()) fputs("countertop: out of memory\n", stderr);
 }
 
-/* Where it does check them, it calls exit. */
+/* Where ncurses does notice a failed allocation, it calls exit. */
 static void restore_after_curses(void)
 {
-    if (shared.farewell_length == 0) return;
+    if (shared.exit_sequence_length == 0) return;
     drafts_abandon();
     restore_without_memory();
 }
 
-/* One that is ignored, or is a sanitizer's or a profiler's, stays so. */
+/* A signal that is ignored, or that a sanitizer or a profiler handles, is left alone. */
 static void catch_if_free(int number, void (*handler)(int), int flags)
 {
     struct sigaction before;
@@ -105,13 +106,13 @@ void signals_catch(void)
     (void)atexit(restore_after_curses);
 }
 
-void signals_set_farewell(Span farewell)
+void signals_set_exit_sequence(Span exit_sequence)
 {
-    const size_t length = MIN(farewell.length, sizeof shared.farewell);
-    shared.farewell_length = 0;
-    memcpy(shared.farewell, farewell.bytes, length);
+    const size_t length = MIN(exit_sequence.length, sizeof shared.exit_sequence);
+    shared.exit_sequence_length = 0;
+    memcpy(shared.exit_sequence, exit_sequence.bytes, length);
     atomic_signal_fence(memory_order_release);
-    shared.farewell_length = (sig_atomic_t)length;
+    shared.exit_sequence_length = (sig_atomic_t)length;
 }
 
 void signals_release(void)
@@ -166,6 +167,6 @@ void signals_stop(void)
     set_handler(SIGTSTP, SIG_DFL, 0);
     kill(getpid(), SIGTSTP);
     set_handler(SIGTSTP, note, 0);
-    /* In the background this stops it again. */
+    /* If the program was continued in the background, this call stops it again. */
     while (!shared.ending && tcdrain(STDOUT_FILENO) != 0 && errno == EINTR) continue;
 }

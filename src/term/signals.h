@@ -10,7 +10,7 @@
 /* Call it before curses starts, which then sets no handlers of its own. It notes the terminal's modes. */
 void signals_catch(void);
 /* What a handler must write to leave the screen; empty while the terminal is as it was found. */
-void signals_set_farewell(Span farewell);
+void signals_set_exit_sequence(Span exit_sequence);
 /* Does not return if the program was asked to end. */
 void signals_release(void);
 

@@ -48,32 +48,32 @@ static void send_bytes(Span bytes)
     }
 }
 
-/* Without any padding, which only tputs understands. */
+/* Appends a capability without its padding, which only tputs understands. */
 static void append_control(Text *text, const char *control)
 {
     if (control) text_append(text, (Span){control, strcspn(control, "$")});
 }
 
-static void prepare_farewell(bool with_mouse)
+static void prepare_exit_sequence(bool with_mouse)
 {
-    Text farewell = {0};
-    text_printf(&farewell, "%s" UNDO_DRAWING, with_mouse ? MOUSE_OFF : "");
-    append_control(&farewell, enter_am_mode);
-    append_control(&farewell, cursor_normal);
-    append_control(&farewell, exit_ca_mode);
-    signals_set_farewell(text_span(&farewell));
-    text_done(&farewell);
+    Text exit_sequence = {0};
+    text_printf(&exit_sequence, "%s" UNDO_DRAWING, with_mouse ? MOUSE_OFF : "");
+    append_control(&exit_sequence, enter_am_mode);
+    append_control(&exit_sequence, cursor_normal);
+    append_control(&exit_sequence, exit_ca_mode);
+    signals_set_exit_sequence(text_span(&exit_sequence));
+    text_done(&exit_sequence);
 }
 
 void terminal_report_mouse(Terminal *terminal, bool wanted)
 {
     if (wanted == terminal->reports_mouse) return;
     terminal->reports_mouse = wanted;
-    prepare_farewell(true);
+    prepare_exit_sequence(true);
     send_bytes(span_of(wanted ? MOUSE_ON : MOUSE_OFF));
 }
 
-/* Without memory to read an entry, curses says only that there is none, so that answer is asked for twice. */
+/* When curses lacks the memory to read an entry, it reports that there is none. So it is asked twice. */
 static SCREEN *new_screen(const char *name, FILE *input)
 {
     SCREEN *screen = NULL;
@@ -97,7 +97,7 @@ static SCREEN *start_screen_as(const char *name, FILE *input)
 
 static bool start_screen(Terminal *terminal, const char *term, Error *error)
 {
-    /* Exported by some shells, they would override the terminal's true size. */
+    /* Some shells export LINES and COLUMNS, which would override the terminal's true size. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
     terminal->screen = term[0] ? new_screen(term, terminal->input) : NULL;
@@ -133,7 +133,7 @@ Terminal *terminal_open(bool ascii, Error *error)
         terminal_close(terminal);
         return NULL;
     }
-    prepare_farewell(false);
+    prepare_exit_sequence(false);
     cbreak();
     noecho();
     nonl();
@@ -153,7 +153,7 @@ static void leave_screen(Terminal *terminal)
         if (keyboard_read(&terminal->keyboard, left, &dropped) == RECEIVED_RECEIPT)
             pace_note_receipt(&terminal->pace, host_clock());
     endwin();
-    signals_set_farewell(span_of(""));
+    signals_set_exit_sequence(span_of(""));
 }
 
 void terminal_close(Terminal *terminal)
@@ -221,7 +221,7 @@ static void suspend(Terminal *terminal)
 {
     leave_screen(terminal);
     signals_stop();
-    if (!signals_ask_to_end()) prepare_farewell(false);
+    if (!signals_ask_to_end()) prepare_exit_sequence(false);
 }
 
 bool terminal_wait(Terminal *terminal, int other, int timeout_ms)
@@ -235,7 +235,7 @@ bool terminal_wait(Terminal *terminal, int other, int timeout_ms)
     if (signals_take_stop() && !signals_ask_to_end()) suspend(terminal);
     if (signals_ask_to_end()) return false;
     if (signals_take_repaint()) {
-        reset_prog_mode(); /* after SIGSTOP, the shell has put its own back */
+        reset_prog_mode(); /* after SIGSTOP, the shell has restored its own terminal modes */
         clearok(curscr, TRUE);
     }
     return true;

@@ -76,8 +76,7 @@ static void a_file_rewritten_while_it_is_decoded_is_an_error(void **state)
     assert_non_null(source);
     text.bytes[text.length - 2] = '2';
     scratch_write_bytes(fixture, "wide.csv", text_span(&text));
-    uint64_t size = 0;
-    assert_false(bytes_measure(source, &fixture->task, &size));
+    assert_false(bytes_read(source, &fixture->task, CHARACTERS, &(char){0}, 1, &(size_t){0}));
     assert_contains(fixture->task.error.message, "wide.csv: the file changed");
     bytes_release(source);
     text_done(&text);

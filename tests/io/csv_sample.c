@@ -1,6 +1,6 @@
 #include "csv_sample.h"
 
-#include <countertop/io/csv/separators.h>
+#include <countertop/io/csv/csv_layout.h>
 
 #include <csv.h>
 

@@ -1,7 +1,7 @@
 /* Every scan path gives the records that libcsv gives. */
 #include "csv_sample.h"
 
-#include <countertop/io/csv/records.h>
+#include "csv/records.h"
 
 static const char delimiters[] = ",\t;|";
 

@@ -14,14 +14,14 @@ static inline int compare_reals(const void *a, const void *b)
 
 /* Exact. Rearranges the integers, of which there is at least one. */
 Value median_of_integers(int64_t *integers, size_t count);
-/* Of those that are not NaN; NaN if there are none. */
+/* Ignores NaN, and gives NaN if nothing else is left. */
 double median_of(const double *reals, size_t count);
-/* Missing if any is. There is at least one. */
+/* Missing if any value is missing. There must be at least one. */
 Value median_of_values(const Value *values, size_t count);
 
 /* For integers that are not negative. It stays exact where they are long and nearly equal. */
 Value deviation_of_integers(const int64_t *integers, size_t count, Integer total);
-/* Of those that are not NaN; NaN if there are fewer than two. */
+/* Ignores NaN, and gives NaN if fewer than two are left. */
 double deviation_of(const double *reals, size_t count);
-/* Missing if any is. */
+/* Missing if any value is missing. */
 Value deviation_of_values(const Value *values, size_t count);

@@ -4,8 +4,8 @@
 
 #include <countertop/base/text.h>
 
-/* Whether a text cell needs that apostrophe. A number does not. Text that looks defused already does, so that
- * reading gives it back. */
+/* Whether a text cell needs that apostrophe. A number does not. Text that already starts with one gets a
+ * second, so that undefused gives the same text back. */
 bool needs_defusing(Span text);
-/* The cell without it. */
+/* The cell without that apostrophe. */
 Span undefused(Span cell);

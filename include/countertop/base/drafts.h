@@ -1,4 +1,5 @@
-/* Files that are being written, and must not outlast a program that ends where it stands. */
+/* Drafts are files that are being written. They are removed if a signal or a lack of memory ends the program.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -18,7 +19,8 @@ void draft_forget(const char *path);
 /* Removes the drafts, and lets no more be made. A signal handler may call it. False if that was done before.
  */
 bool drafts_remove(void);
-/* The same for the thread that ends the program. It does not return to a second one. */
+/* Removes the drafts for a thread that is about to end the program. A second such thread waits here for the
+ * end. */
 void drafts_abandon(void);
 
 /* Whether the signal ends a program that does not catch it. */

@@ -29,5 +29,5 @@ Middle order_middle(int64_t *values, size_t count);
 
 /* For qsort and bsearch over uint32_t. */
 int compare_indices(const void *left, const void *right);
-/* Sorts them, of which there is at least one, and drops the repeats. */
+/* Sorts the indices, of which there must be at least one, and drops duplicates. */
 void indices_sort_distinct(IndexArray *indices);

@@ -14,7 +14,7 @@ typedef enum RegexCase {
 Regex *regex_new(const char *pattern, RegexCase rule, Error *error);
 /* For a filter as users write it: smart case, and a leading ! sets `*inverted`. */
 Regex *regex_new_filter(const char *filter, bool *inverted, Error *error);
-/* Lowers its limit of work to about a frame's, for the drawing thread. */
+/* Lowers the limit on work to what fits between two frames, for use on the drawing thread. */
 void regex_hurry(Regex *regex);
 void regex_delete(Regex *regex);
 

@@ -13,12 +13,12 @@ typedef struct Workers {
 
 void workers_init(Workers *workers, size_t threads);
 
-/* What an onlooker may ask of a task and learn from it. A zeroed one is ready. */
+/* Lets another thread cancel a task and read its progress. A zeroed one is ready. */
 typedef struct TaskControl {
     atomic_bool cancelled;
     atomic_uint percent; /* of the pass under way */
     const struct TaskControl
-        *whole; /* for a part that keeps its progress to itself: cancels it; may be NULL */
+        *whole; /* of a larger task, whose cancellation cancels this one too; may be NULL */
 } TaskControl;
 
 typedef struct Task {

@@ -78,10 +78,11 @@ Span path_tail(Span path, size_t steps);
 bool span_next_part(Span *rest, char separator, Span *part);
 /* Takes a line off `rest`, without its LF, CRLF or CR. False when nothing is left. */
 bool span_next_line(Span *rest, Span *line);
-/* Takes the next run of anything but spaces and tabs off `rest`. */
+/* Takes the next word, which ends at a space or tab, off `rest`. */
 bool span_next_word(Span *rest, Span *word);
 
-/* Orders digit runs by value, so that "8u" comes before "16u". Zero only for equal strings. */
+/* Orders the numbers within strings by value, so that "8u" comes before "16u". Zero only for equal strings.
+ */
 int compare_naturally(const char *a, const char *b);
 
 /* Finds the likeliest meaning of a mistyped word: offer it every candidate, then read `best`. */

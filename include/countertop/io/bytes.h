@@ -36,8 +36,6 @@ bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, s
  * gets there. It may give fewer bytes than asked for, and gives none only at the end. */
 bool bytes_read_once(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length,
                      size_t *got);
-/* Waits for the whole input. */
-bool bytes_measure(ByteSource *source, Task *task, uint64_t *size);
 /* Appends up to `limit` bytes from the start of the input, and leaves SCAN_PADDING zeros after the text. */
 bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head);
 

@@ -3,7 +3,6 @@
 #include "held_dispatches.h"
 #include "rocprof_columns.h"
 
-#include <countertop/io/csv/cells.h>
 #include <countertop/model/table_builder.h>
 
 typedef struct Reader {

@@ -1,8 +1,168 @@
-/* The columns of a delimited file: keys come from the index, and other fields from the cache or the file. */
-#include "digits.h"
 #include "csv_columns.h"
 
+#include "csv_index.h"
+#include "digits.h"
+
 #include <countertop/model/column_kinds.h>
+
+typedef struct ParsedSource {
+    ColumnSource base;
+    CsvFile *file;
+    Segment **segments;
+    size_t segment_count;
+} ParsedSource;
+
+/* The rows that a block has in one segment. */
+typedef struct Slice {
+    const Segment *segment;
+    size_t first; /* in the segment */
+    size_t count;
+    size_t place; /* in the block */
+} Slice;
+
+static size_t segment_of(const ParsedSource *source, size_t row)
+{
+    size_t low = 0;
+    for (size_t high = source->segment_count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(source->segments[middle]->first_row <= row ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static uint64_t line_in(const Segment *segment, size_t row)
+{
+    return segment->first_line + row + (uint64_t)packed_at(&segment->extra_lines, row);
+}
+
+static uint64_t indexed_line(const ColumnSource *source, size_t row)
+{
+    const ParsedSource *parsed = (const ParsedSource *)source;
+    const Segment *segment = parsed->segments[segment_of(parsed, row)];
+    return line_in(segment, row - segment->first_row);
+}
+
+/* Moves a slice that starts zeroed to the next part of the block. */
+static bool next_slice(const ParsedSource *source, size_t first_row, size_t rows, Slice *slice)
+{
+    slice->place += slice->count;
+    if (slice->place == rows) return false;
+    const size_t row = first_row + slice->place;
+    slice->segment = source->segments[segment_of(source, row)];
+    slice->first = row - slice->segment->first_row;
+    slice->count = MIN(slice->segment->row_count - slice->first, rows - slice->place);
+    return true;
+}
+
+static size_t streak_of(const Segment *segment, size_t row)
+{
+    if (segment->streak_count == segment->row_count) return row;
+    size_t low = 0;
+    for (size_t high = segment->streak_count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(middle + (size_t)packed_at(&segment->continuations, middle) <= row ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* The same slice, counted in streaks instead of rows. `place` is the number of streaks before it in the
+ * block. */
+static Slice streaks_of(const Slice *slice, size_t place)
+{
+    const size_t first = streak_of(slice->segment, slice->first);
+    return (Slice){slice->segment, first,
+                   streak_of(slice->segment, slice->first + slice->count - 1) + 1 - first, place};
+}
+
+static void list_streaks(const ParsedSource *source, size_t first_row, size_t rows, Streaks *streaks)
+{
+    streaks->count = 0;
+    for (Slice slice = {0}; next_slice(source, first_row, rows, &slice);) {
+        const Slice own = streaks_of(&slice, streaks->count);
+        int64_t continuations[BLOCK_ROWS];
+        packed_read(&slice.segment->continuations, own.first, own.count, continuations);
+        streaks->starts[streaks->count++] = (uint16_t)slice.place;
+        for (size_t i = 1; i < own.count; i++)
+            streaks->starts[streaks->count++] =
+                (uint16_t)(own.first + i + (size_t)continuations[i] - slice.first + slice.place);
+    }
+    streaks->starts[streaks->count] = (uint16_t)rows;
+}
+
+/* Turns the codes in a block's cells into values. */
+static void decode(const CsvFile *file, uint32_t field, Block *block, bool has_missing)
+{
+    const size_t rows = block->rows;
+    Cell *cells = block->cells;
+    const bool is_text = field_is_text(file->layout.fields.items[field].type);
+    memset(block->tags, is_text ? VALUE_TEXT : VALUE_INTEGER, rows);
+    for (size_t row = 0; has_missing && row < rows; row++) {
+        if (cells[row].integer != PACKED_MISSING) continue;
+        block->tags[row] = VALUE_MISSING;
+        cells[row].integer = 0;
+    }
+    const char *const *strings = strings_by_id(file->engine->strings);
+    for (size_t row = 0; is_text && row < rows; row++) cells[row].text = strings[cells[row].integer];
+}
+
+/* A key as the index holds it: by streak, or by row if it varies. `count` is how many that makes. */
+static Block *unpack(const ParsedSource *source, uint32_t field, size_t first_row, size_t rows, size_t count)
+{
+    const CsvFile *file = source->file;
+    size_t key = 0;
+    while (file->keys.items[key] != field) key++;
+    Block *block = block_new(count);
+    bool has_missing = false;
+    for (Slice slice = {0}, held = {0}; next_slice(source, first_row, rows, &slice);) {
+        held = field_varies(file, field) ? slice : streaks_of(&slice, held.place + held.count);
+        packed_read(&held.segment->keys[key], held.first, held.count, &block->cells[held.place].integer);
+        has_missing |= held.segment->keys[key].has_missing;
+    }
+    decode(file, field, block, has_missing);
+    return block;
+}
+
+static Block *spread(const Block *by_streak, const Streaks *streaks)
+{
+    Block *block = block_new(streaks->starts[streaks->count]);
+    memset(block->tags, by_streak->tags[0], block->rows);
+    for (size_t streak = 0; streak < streaks->count; streak++) {
+        const size_t start = streaks->starts[streak];
+        const size_t end = streaks->starts[streak + 1];
+        const Cell cell = by_streak->cells[streak];
+        for (size_t row = start; row < end; row++) block->cells[row] = cell;
+        if (by_streak->tags[streak] != by_streak->tags[0])
+            memset(block->tags + start, by_streak->tags[streak], end - start);
+    }
+    return block;
+}
+
+static Block *indexed_key(const ParsedSource *source, uint32_t field, size_t first_row, size_t rows)
+{
+    if (source->file->layout.varying_field == 0 || field_varies(source->file, field))
+        return unpack(source, field, first_row, rows, rows);
+    Streaks streaks;
+    list_streaks(source, first_row, rows, &streaks);
+    Block *by_streak = unpack(source, field, first_row, rows, streaks.count);
+    if (streaks.count == rows) return by_streak;
+    Block *block = spread(by_streak, &streaks);
+    block_release(by_streak);
+    return block;
+}
+
+Block *csv_read_key(const Column *key, size_t first_row, size_t rows)
+{
+    return indexed_key((const ParsedSource *)key->source, key->field, first_row, rows);
+}
+
+void csv_read_streaks(const ColumnArray *keys, size_t first_row, size_t rows, Streaks *streaks,
+                      Block **blocks)
+{
+    const ParsedSource *source = (const ParsedSource *)keys->items[0].source;
+    list_streaks(source, first_row, rows, streaks);
+    for (size_t i = 0; i < keys->count; i++)
+        blocks[i] = unpack(source, keys->items[i].field, first_row, rows, streaks->count);
+}
 
 /* A field to parse. */
 typedef struct Target {
@@ -19,51 +179,51 @@ typedef struct Parse {
     Task *task;
     Scratch *scratch;
     ARRAY(Target) targets; /* by field */
-    uint32_t *fields;      /* the targets', and then the same counted from the mark before the first */
+    uint32_t *fields;      /* the targets', and then the same counted from the checkpoint before the first */
     Span *extents;
     Cell **numbers; /* the cells of each target; NULL for text */
 } Parse;
 
-static void parse_cell(Parse *parse, Target *target, Span cell, const Piece *piece, size_t row)
+static void parse_cell(Parse *parse, Target *target, Span cell, const Slice *slice, size_t row)
 {
     Value value;
     const Span number = target->prefix ? cell_without_prefix(cell, target->prefix) : cell;
     const bool fits = cell_read(&parse->scratch->cells, target->type, number, &value);
-    block_set(target->block, piece->place + row, value);
+    block_set(target->block, slice->place + row, value);
     if (!fits || (value.tag == VALUE_INTEGER && value.integer < 0))
         misfits_add(fits ? &target->negatives : &target->misfits, &parse->scratch->cells, cell,
-                    line_in(piece->segment, piece->first + row));
+                    line_in(slice->segment, slice->first + row));
 }
 
 /* `fields` are the targets' places in the record. */
-static void parse_record(Parse *parse, const Record *record, const uint32_t *fields, const Piece *piece,
+static void parse_record(Parse *parse, const Record *record, const uint32_t *fields, const Slice *slice,
                          size_t row)
 {
     const Span *extents = parse->extents;
     Cell *const *numbers = parse->numbers;
     const size_t count = parse->targets.count;
-    const size_t place = piece->place + row;
+    const size_t place = slice->place + row;
     const ScanPath path = record->separators ? parse->file->layout.dialect.path : SCAN_PORTABLE;
     record_locate(record, fields, count, parse->extents);
     for (size_t i = 0; i < count; i++) {
         i += digits_read(path, extents + i, numbers + i, count - i, place);
         if (i < count)
-            parse_cell(parse, &parse->targets.items[i], record_content(record, extents[i]), piece, row);
+            parse_cell(parse, &parse->targets.items[i], record_content(record, extents[i]), slice, row);
     }
 }
 
-static bool report_change(const Parse *parse, const Piece *piece, size_t row)
+static bool report_change(const Parse *parse, const Slice *slice, size_t row)
 {
-    return error_input(&parse->task->error, parse->file->path, line_in(piece->segment, piece->first + row),
+    return error_input(&parse->task->error, parse->file->path, line_in(slice->segment, slice->first + row),
                        "the file changed while it was open; open it again");
 }
 
-static bool parse_whole_records(Parse *parse, const Piece *piece)
+static bool parse_whole_records(Parse *parse, const Slice *slice)
 {
-    const Segment *segment = piece->segment;
+    const Segment *segment = slice->segment;
     int64_t offsets[BLOCK_ROWS];
-    packed_read(&segment->offsets, piece->first, piece->count, offsets);
-    const size_t after = piece->first + piece->count;
+    packed_read(&segment->offsets, slice->first, slice->count, offsets);
+    const size_t after = slice->first + slice->count;
     const int64_t end = after < segment->row_count ? packed_at(&segment->offsets, after)
                                                    : (int64_t)(segment->end - segment->start);
     Span text;
@@ -73,34 +233,36 @@ static bool parse_whole_records(Parse *parse, const Piece *piece)
 
     RecordReader *reader = &parse->scratch->records;
     records_start(reader, parse->file->layout.dialect, text, 0, true);
-    for (size_t row = 0; row < piece->count; row++) {
+    for (size_t row = 0; row < slice->count; row++) {
         const size_t start = (size_t)(offsets[row] - offsets[0]);
-        if (reader->position > start) return report_change(parse, piece, row);
+        if (reader->position > start) return report_change(parse, slice, row);
         reader->position = start; /* past any lines that are blank or were left out */
         Record record;
         records_next(reader, &record);
-        if (record.field_count < parse->file->layout.fields.count) return report_change(parse, piece, row);
-        parse_record(parse, &record, parse->fields, piece, row);
+        if (record.field_count < parse->file->layout.fields.count) return report_change(parse, slice, row);
+        parse_record(parse, &record, parse->fields, slice, row);
     }
     return true;
 }
 
-/* Reads only the stretch of each record from mark `first` to mark `last`, where mark 0 is its start. */
-static bool parse_between_marks(Parse *parse, const Piece *piece, size_t first, size_t last)
+/* Reads only the stretch of each record from checkpoint `first` to checkpoint `last`, where checkpoint 0 is
+ * its start. */
+static bool parse_between_checkpoints(Parse *parse, const Slice *slice, size_t first, size_t last)
 {
     const CsvFile *file = parse->file;
-    const Segment *segment = piece->segment;
-    const size_t width = MIN(last * FIELDS_PER_MARK, file->layout.fields.count) - first * FIELDS_PER_MARK;
-    for (size_t row = 0; row < piece->count; row++) {
-        const size_t marks = (piece->first + row) * file->mark_count;
-        const int64_t from = first == 0 ? 0 : packed_at(&segment->marks, marks + first - 1);
-        const int64_t to = packed_at(&segment->marks, marks + last - 1);
+    const Segment *segment = slice->segment;
+    const size_t width =
+        MIN(last * FIELDS_PER_CHECKPOINT, file->layout.fields.count) - first * FIELDS_PER_CHECKPOINT;
+    for (size_t row = 0; row < slice->count; row++) {
+        const size_t checkpoints = (slice->first + row) * file->checkpoint_count;
+        const int64_t from = first == 0 ? 0 : packed_at(&segment->checkpoints, checkpoints + first - 1);
+        const int64_t to = packed_at(&segment->checkpoints, checkpoints + last - 1);
         if (to == PACKED_MISSING) {
-            if (!parse_whole_records(parse, &(Piece){segment, piece->first + row, 1, piece->place + row}))
+            if (!parse_whole_records(parse, &(Slice){segment, slice->first + row, 1, slice->place + row}))
                 return false;
             continue;
         }
-        const uint64_t start = segment->start + (uint64_t)packed_at(&segment->offsets, piece->first + row);
+        const uint64_t start = segment->start + (uint64_t)packed_at(&segment->offsets, slice->first + row);
         Span text;
         if (!scratch_read(parse->scratch, file, parse->task, start + (uint64_t)from, (size_t)(to - from),
                           &text))
@@ -111,13 +273,13 @@ static bool parse_between_marks(Parse *parse, const Piece *piece, size_t first, 
         records_next(&parse->scratch->records, &record);
         if (record.field_count == 0 && width == 1)
             record.field_count = 1; /* an empty field, not a blank line */
-        if (record.field_count != width) return report_change(parse, piece, row);
-        parse_record(parse, &record, parse->fields + parse->targets.count, piece, row);
+        if (record.field_count != width) return report_change(parse, slice, row);
+        parse_record(parse, &record, parse->fields + parse->targets.count, slice, row);
     }
     return true;
 }
 
-/* The last block of a file that grows is another one at each length. */
+/* A growing file's last block gains rows, so its length is part of its key in the cache. */
 static BlockKey key_of(const CsvFile *file, uint32_t field, const BlockRequest *request)
 {
     return (BlockKey){file->cache_owner, field, request->first_row + request->rows % BLOCK_ROWS};
@@ -126,9 +288,9 @@ static BlockKey key_of(const CsvFile *file, uint32_t field, const BlockRequest *
 static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockRequest *request)
 {
     CsvFile *file = source->file;
-    const size_t first = parse->targets.items[0].field / FIELDS_PER_MARK;
-    const size_t last = parse->targets.items[parse->targets.count - 1].field / FIELDS_PER_MARK + 1;
-    const bool narrow = (last - first) * LEAST_MARKS <= file->mark_count;
+    const size_t first = parse->targets.items[0].field / FIELDS_PER_CHECKPOINT;
+    const size_t last = parse->targets.items[parse->targets.count - 1].field / FIELDS_PER_CHECKPOINT + 1;
+    const bool narrow = (last - first) * LEAST_CHECKPOINTS <= file->checkpoint_count;
     const size_t count = parse->targets.count;
     parse->fields = memory_new(2 * count, sizeof *parse->fields);
     parse->extents = memory_new(count, sizeof *parse->extents);
@@ -137,12 +299,13 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
         const Target *target = &parse->targets.items[i];
         parse->numbers[i] = field_is_text(target->type) ? NULL : target->block->cells;
         parse->fields[i] = target->field;
-        parse->fields[count + i] = parse->fields[i] - (uint32_t)first * FIELDS_PER_MARK;
+        parse->fields[count + i] = parse->fields[i] - (uint32_t)first * FIELDS_PER_CHECKPOINT;
     }
     parse->scratch = scratch_borrow(file);
     bool done = true;
-    for (Piece piece = {0}; done && next_piece(source, request->first_row, request->rows, &piece);)
-        done = narrow ? parse_between_marks(parse, &piece, first, last) : parse_whole_records(parse, &piece);
+    for (Slice slice = {0}; done && next_slice(source, request->first_row, request->rows, &slice);)
+        done = narrow ? parse_between_checkpoints(parse, &slice, first, last)
+                      : parse_whole_records(parse, &slice);
     scratch_return(file, parse->scratch);
     if (!done || !bytes_check_unchanged(file->bytes, &parse->task->error)) return false;
 

@@ -2,42 +2,16 @@
  *
  * A thread cannot know whether its chunk starts inside quotes, so it assumes not. Chunks join the index in
  * order, and one that does not start where the previous one ended is scanned again from there. */
+#include <countertop/io/csv/csv_file.h>
+
 #include "csv_index.h"
 
+#include <countertop/io/follow.h>
 #include <countertop/model/row_set.h>
 
-struct ScratchPool {
-    pthread_mutex_t lock;
-    Scratch *spare;
-};
+enum { TAIL_BYTES = 4096 }; /* read at a time in search of a growing file's last line end */
 
-static void scratch_delete(Scratch *scratch)
-{
-    free(scratch->bytes.items);
-    records_done(&scratch->records);
-    cell_reader_done(&scratch->cells);
-    free(scratch->rows.items);
-    free(scratch->marks.items);
-    free(scratch->extents.items);
-    free(scratch);
-}
-
-static void *pool_new(Task *task, const void *context)
-{
-    (void)task, (void)context;
-    return memory_copy(&(ScratchPool){PTHREAD_MUTEX_INITIALIZER}, 1, sizeof(ScratchPool));
-}
-
-static void pool_delete(void *value)
-{
-    ScratchPool *pool = value;
-    for (Scratch *scratch = NULL; (scratch = pool->spare) != NULL; scratch_delete(scratch))
-        pool->spare = scratch->next;
-    pthread_mutex_destroy(&pool->lock);
-    free(pool);
-}
-
-/* A row that is named by one of these may be a repeated header. */
+/* Notes the fields' names, since a row whose name is one of them may be a repeated header. */
 static void note_field_names(CsvFile *file, const CsvLayout *layout)
 {
     NameArray names = {0};
@@ -63,7 +37,7 @@ CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
 {
     CsvFile *file = memory_zeroed(1, sizeof *file);
     atomic_init(&file->references, 1);
-    file->buffers = once_get(input->engine->buffers, &(Task){0}, pool_new, NULL, pool_delete);
+    file->buffers = scratch_pool_of(input->engine);
     file->engine = input->engine;
     file->path = input->path;
     file->bytes = bytes_retain(input->bytes);
@@ -75,12 +49,12 @@ CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
     for (uint32_t i = 0; i < layout->fields.count; i++)
         if (layout->fields.items[i].is_key) ARRAY_PUSH(&file->keys, i);
     note_field_names(file, layout);
-    const size_t marks = (layout->fields.count + FIELDS_PER_MARK - 1) / FIELDS_PER_MARK;
-    file->mark_count = marks >= LEAST_MARKS ? marks : 0;
+    const size_t checkpoints = (layout->fields.count + FIELDS_PER_CHECKPOINT - 1) / FIELDS_PER_CHECKPOINT;
+    file->checkpoint_count = checkpoints >= LEAST_CHECKPOINTS ? checkpoints : 0;
     for (uint32_t i = 0; i < layout->fields.count; i++) {
-        const bool ends_at_mark =
-            file->mark_count > 0 && ((i + 1) % FIELDS_PER_MARK == 0 || i + 1 == layout->fields.count);
-        if (layout->fields.items[i].is_key || ends_at_mark) ARRAY_PUSH(&file->located, i);
+        const bool ends_at_checkpoint = file->checkpoint_count > 0 && ((i + 1) % FIELDS_PER_CHECKPOINT == 0 ||
+                                                                       i + 1 == layout->fields.count);
+        if (layout->fields.items[i].is_key || ends_at_checkpoint) ARRAY_PUSH(&file->located, i);
     }
     file->layout = *layout;
     *layout = (CsvLayout){0};
@@ -107,43 +81,12 @@ void csv_file_release(CsvFile *file)
     free(file);
 }
 
-Scratch *scratch_borrow(CsvFile *file)
-{
-    pthread_mutex_lock(&file->buffers->lock);
-    Scratch *scratch = file->buffers->spare;
-    if (scratch) file->buffers->spare = scratch->next;
-    pthread_mutex_unlock(&file->buffers->lock);
-    if (!scratch) scratch = memory_zeroed(1, sizeof *scratch);
-    scratch->cells.strings = file->engine->strings;
-    scratch->cells.is_delimited = true;
-    scratch->cells.mark = file->layout.mark;
-    return scratch;
-}
-
-void scratch_return(CsvFile *file, Scratch *scratch)
-{
-    pthread_mutex_lock(&file->buffers->lock);
-    scratch->next = file->buffers->spare;
-    file->buffers->spare = scratch;
-    pthread_mutex_unlock(&file->buffers->lock);
-}
-
-bool scratch_read(Scratch *scratch, const CsvFile *file, Task *task, uint64_t offset, size_t length,
-                  Span *text)
-{
-    ARRAY_RESERVE(&scratch->bytes, length + SCAN_PADDING);
-    *text = (Span){scratch->bytes.items, 0};
-    if (!bytes_read(file->bytes, task, offset, scratch->bytes.items, length, &text->length)) return false;
-    memset(scratch->bytes.items + text->length, 0, SCAN_PADDING);
-    return true;
-}
-
 static uint64_t chunk_start(const CsvFile *file, size_t step)
 {
     return file->first_chunk_start + (uint64_t)(file->next_chunk + step) * file->layout.chunk_bytes;
 }
 
-/* The product is a box, from which the index takes the segment. */
+/* The product points to the segment, so that join_chunk can take the segment or replace it. */
 static bool scan_chunk(Task *task, void *context, size_t step, void **product)
 {
     CsvFile *file = context;
@@ -168,7 +111,7 @@ static void report_faults(CsvFile *file, Segment *segment)
         file->left_out =
             (LeftOut){0, segment->first_line + first->line, first->message, first->has_other_width};
     file->left_out.count += segment->rows_left_out;
-    /* Above the first row there is no value, only a name. */
+    /* A single row has only the header above it, so its last value cannot be compared. */
     if (segment->ends_in_doubt && file->row_count + segment->row_count > 1)
         ending_note_doubt(file->notices, file->path, segment->first_line + segment->line_count);
     for (size_t i = 0; i < file->keys.count; i++) {
@@ -248,4 +191,80 @@ LeftOut csv_file_left_out(const CsvFile *file)
 const CsvLayout *csv_file_layout(const CsvFile *file)
 {
     return &file->layout;
+}
+
+typedef struct CsvFollower {
+    CsvFile *file;
+    uint64_t searched; /* for a line end */
+    CsvPublish publish;
+    void *reader;
+} CsvFollower;
+
+bool csv_can_follow(const Input *input, const HeaderTest *test)
+{
+    CsvLayout layout;
+    if (!input->options->follow || !csv_layout_read(&layout, input, test, &(Error){0})) return false;
+    bool has_row = false;
+    for (size_t i = 0; i < layout.fields.count; i++) has_row |= layout.fields.items[i].example != NULL;
+    csv_layout_done(&layout);
+    return has_row;
+}
+
+/* Moves the file's limit to just after the last line end before `size`. */
+static bool find_limit(CsvFollower *follower, Task *task, uint64_t size)
+{
+    CsvFile *file = follower->file;
+    for (uint64_t end = size; end > MAX(follower->searched, file->limit);) {
+        char tail[TAIL_BYTES];
+        const uint64_t start = end - MIN(end - file->limit, sizeof tail);
+        size_t length = 0;
+        if (!bytes_read(file->bytes, task, start, tail, (size_t)(end - start), &length)) return false;
+        while (length > 0 && tail[length - 1] != '\n' && tail[length - 1] != '\r') length--;
+        if (length > 0) file->limit = start + length;
+        end = start;
+    }
+    follower->searched = size;
+    return true;
+}
+
+static bool take_records(void *context, Task *task, Arrival arrival, bool *has_news)
+{
+    CsvFollower *follower = context;
+    CsvFile *file = follower->file;
+    if (arrival.is_pause) return true;
+    if (arrival.is_end)
+        file->limit = NO_LIMIT;
+    else if (!find_limit(follower, task, arrival.size))
+        return false;
+    const size_t records = file->row_count + file->left_out.count;
+    const uint64_t end = MIN(file->limit, arrival.size);
+    file->first_chunk_start = file->position;
+    file->next_chunk = 0;
+    if (!csv_file_scan(file, task, (size_t)(end - MIN(file->position, end)) / file->layout.chunk_bytes + 1))
+        return false;
+    *has_news |= file->row_count + file->left_out.count > records;
+    return true;
+}
+
+static bool publish_records(void *context, Task *task, bool following)
+{
+    const CsvFollower *follower = context;
+    follower->file->is_caught_up = following;
+    const bool done = follower->file->row_count == 0 || follower->publish(follower->reader, task);
+    follower->file->is_caught_up = false;
+    return done;
+}
+
+bool csv_file_follow(CsvFile *file, const Input *input, Task *task, CsvPublish publish, void *reader)
+{
+    file->limit = file->position;
+    CsvFollower follower = {file, 0, publish, reader};
+    bool done = follow_input(input, task, &(Follower){&follower, take_records, publish_records});
+    while (done && !file->scanned) done = csv_file_scan(file, task, 1);
+    return done && publish(reader, task);
+}
+
+bool csv_file_is_caught_up(const CsvFile *file)
+{
+    return file->is_caught_up;
 }

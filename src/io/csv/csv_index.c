@@ -1,12 +1,119 @@
-/* Scans one chunk of a delimited file. */
-#include "scanner.h"
+#include "csv_index.h"
+
+#include "streaks.h"
 
 enum {
+    MOST_KEYS = 16,
     FIRST_OVERLAP_BYTES = 4096, /* read past the chunk, for its last record */
     FIRST_ROW_CAPACITY = 4136,  /* no power of two, or a row's columns would all compete for one cache set */
+    FEW_ROWS = 4,               /* a batch of fewer was not worth its scan */
 };
 
-void grow_rows(Scanner *scanner)
+struct ScratchPool {
+    pthread_mutex_t lock;
+    Scratch *idle;
+};
+
+static void scratch_delete(Scratch *scratch)
+{
+    free(scratch->bytes.items);
+    records_done(&scratch->records);
+    cell_reader_done(&scratch->cells);
+    free(scratch->rows.items);
+    free(scratch->checkpoints.items);
+    free(scratch->extents.items);
+    free(scratch);
+}
+
+static void *pool_new(Task *task, const void *context)
+{
+    (void)task, (void)context;
+    return memory_copy(&(ScratchPool){PTHREAD_MUTEX_INITIALIZER}, 1, sizeof(ScratchPool));
+}
+
+static void pool_delete(void *value)
+{
+    ScratchPool *pool = value;
+    for (Scratch *scratch = NULL; (scratch = pool->idle) != NULL; scratch_delete(scratch))
+        pool->idle = scratch->next;
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+ScratchPool *scratch_pool_of(const Engine *engine)
+{
+    return once_get(engine->buffers, &(Task){0}, pool_new, NULL, pool_delete);
+}
+
+Scratch *scratch_borrow(CsvFile *file)
+{
+    pthread_mutex_lock(&file->buffers->lock);
+    Scratch *scratch = file->buffers->idle;
+    if (scratch) file->buffers->idle = scratch->next;
+    pthread_mutex_unlock(&file->buffers->lock);
+    if (!scratch) scratch = memory_zeroed(1, sizeof *scratch);
+    scratch->cells.strings = file->engine->strings;
+    scratch->cells.is_delimited = true;
+    scratch->cells.mark = file->layout.mark;
+    return scratch;
+}
+
+void scratch_return(CsvFile *file, Scratch *scratch)
+{
+    pthread_mutex_lock(&file->buffers->lock);
+    scratch->next = file->buffers->idle;
+    file->buffers->idle = scratch;
+    pthread_mutex_unlock(&file->buffers->lock);
+}
+
+bool scratch_read(Scratch *scratch, const CsvFile *file, Task *task, uint64_t offset, size_t length,
+                  Span *text)
+{
+    ARRAY_RESERVE(&scratch->bytes, length + SCAN_PADDING);
+    *text = (Span){scratch->bytes.items, 0};
+    if (!bytes_read(file->bytes, task, offset, scratch->bytes.items, length, &text->length)) return false;
+    memset(scratch->bytes.items + text->length, 0, SCAN_PADDING);
+    return true;
+}
+
+/* The columns that a scan collects; the keys follow these. Segment says which are by streak. */
+enum { ROW_OFFSET, ROW_EXTRA_LINES, ROW_CONTINUATIONS, ROW_KEYS };
+
+typedef struct Key {
+    FieldType type;
+    uint32_t extent; /* its place among the fields that are located */
+    const char *prefix;
+} Key;
+
+/* The state of one chunk's scan. */
+typedef struct Scanner {
+    const CsvFile *file;
+    Scratch *scratch;
+    Segment *segment;
+    Ending ending;         /* of the input, where the text reaches it */
+    size_t first_position; /* of the segment, in the text */
+    size_t capacity;       /* rows, in each of the scratch columns */
+    Key keys[MOST_KEYS];
+    size_t key_count;
+    size_t name_key;
+    size_t varying_key; /* MOST_KEYS if there is none */
+    Span *extents;      /* of the file's located fields, in the record at hand */
+    Streak streak;
+    size_t next_batch; /* the row from which batches are tried */
+} Scanner;
+
+static inline int64_t *row_column(const Scanner *scanner, size_t column)
+{
+    return scanner->scratch->rows.items + column * scanner->capacity;
+}
+
+static inline bool is_field_name(const CsvFile *file, int64_t name)
+{
+    const uint64_t index = (uint64_t)name - file->first_name;
+    return index < file->is_field_name.count && file->is_field_name.items[index];
+}
+
+static void grow_rows(Scanner *scanner)
 {
     const size_t old = scanner->capacity;
     const size_t columns = ROW_KEYS + scanner->key_count;
@@ -49,7 +156,8 @@ static bool has_right_width(Scanner *scanner, const Record *record)
     return false;
 }
 
-/* For a record whose name is that of a field. A kernel may have such a name, but its row has numbers. */
+/* Judges a record whose name is that of a field. A kernel may have such a name too, but its row has numbers.
+ */
 static bool is_header(const Scanner *scanner, const Record *record)
 {
     const CsvLayout *layout = &scanner->file->layout;
@@ -76,14 +184,15 @@ static void check_repeated_header(Scanner *scanner, const Record *record)
     }
 }
 
-int64_t convert_key(Scanner *scanner, const Key *key, Span cell, uint64_t line)
+/* For a key that is neither text nor plain digits. `line` counts from the segment's first. */
+static int64_t convert_key(Scanner *scanner, const Key *key, Span cell, uint64_t line)
 {
     CellReader *cells = &scanner->scratch->cells;
     Value value;
     if (cell_read(cells, key->type, key->prefix ? cell_without_prefix(cell, key->prefix) : cell, &value))
         return value.tag == VALUE_INTEGER ? (int64_t)value.integer : PACKED_MISSING;
     misfits_add(&scanner->segment->misfits[key - scanner->keys], cells, cell, line);
-    scanner->repeats.before.bytes = NULL; /* each misfit is to be counted */
+    scanner->streak.before.bytes = NULL; /* a streak would repeat this misfit without counting it */
     return PACKED_MISSING;
 }
 
@@ -98,19 +207,20 @@ static inline int64_t read_key(Scanner *scanner, const Key *key, const Record *r
                : convert_key(scanner, key, record_content(record, extent), line);
 }
 
-static void take_marks(Scanner *scanner, const Record *record)
+static void take_checkpoints(Scanner *scanner, const Record *record)
 {
     const CsvFile *file = scanner->file;
     Scratch *scratch = scanner->scratch;
-    int64_t *mark = ARRAY_RESERVE(&scratch->marks, scratch->marks.count + file->mark_count);
-    mark += scratch->marks.count;
-    scratch->marks.count += file->mark_count;
+    int64_t *checkpoint =
+        ARRAY_RESERVE(&scratch->checkpoints, scratch->checkpoints.count + file->checkpoint_count);
+    checkpoint += scratch->checkpoints.count;
+    scratch->checkpoints.count += file->checkpoint_count;
     const IndexArray located = file->located;
     const Span *extents = scanner->extents;
     const char *start = record->separators ? record->separators->record.bytes : NULL;
     for (size_t i = 0; i < located.count; i++)
-        if ((located.items[i] + 1) % FIELDS_PER_MARK == 0 || i + 1 == located.count)
-            *mark++ = start ? extents[i].bytes + extents[i].length + 1 - start : PACKED_MISSING;
+        if ((located.items[i] + 1) % FIELDS_PER_CHECKPOINT == 0 || i + 1 == located.count)
+            *checkpoint++ = start ? extents[i].bytes + extents[i].length + 1 - start : PACKED_MISSING;
 }
 
 static inline size_t add_row(Scanner *scanner, size_t start)
@@ -122,14 +232,14 @@ static inline size_t add_row(Scanner *scanner, size_t start)
     return row;
 }
 
-static void take_repeats(Scanner *scanner, RecordReader *reader, size_t limit)
+static void continue_streak(Scanner *scanner, RecordReader *reader, size_t limit)
 {
     Segment *segment = scanner->segment;
     const size_t first = segment->row_count;
     int64_t *offsets = row_column(scanner, ROW_OFFSET) + first;
-    const RepeatRows rows = {scanner->capacity - first, offsets,
+    const StreakRows rows = {scanner->capacity - first, offsets,
                              row_column(scanner, ROW_KEYS + scanner->varying_key) + first};
-    const size_t count = repeats_take(&scanner->repeats, reader, &scanner->scratch->cells, limit, rows);
+    const size_t count = streak_take(&scanner->streak, reader, &scanner->scratch->cells, limit, rows);
     int64_t *extra_lines = row_column(scanner, ROW_EXTRA_LINES) + first;
     const int64_t extra = (int64_t)(segment->line_count - first);
     const int64_t origin = (int64_t)scanner->first_position;
@@ -141,13 +251,13 @@ static void take_repeats(Scanner *scanner, RecordReader *reader, size_t limit)
     segment->line_count += count;
 }
 
-static void expect_repeats(Scanner *scanner, const Record *record)
+static void begin_streak(Scanner *scanner, const Record *record)
 {
     const CsvFile *file = scanner->file;
-    if (record->separators && file->mark_count == 0 && record->field_count == file->layout.fields.count)
-        repeats_expect(&scanner->repeats, record, (uint32_t)file->layout.varying_field);
+    if (record->separators && file->checkpoint_count == 0 && record->field_count == file->layout.fields.count)
+        streak_begin(&scanner->streak, record, (uint32_t)file->layout.varying_field);
     else
-        scanner->repeats.before.bytes = NULL;
+        scanner->streak.before.bytes = NULL;
 }
 
 static inline bool names_a_row(Scanner *scanner, const Record *record, int64_t name)
@@ -170,17 +280,110 @@ static inline void take_record(Scanner *scanner, const Record *record)
     const Key *name_key = &scanner->keys[scanner->name_key];
     const int64_t name = read_key(scanner, name_key, record, extents[name_key->extent], line);
     if (!names_a_row(scanner, record, name)) return;
-    if (scanner->varying_key < MOST_KEYS) expect_repeats(scanner, record);
+    if (scanner->varying_key < MOST_KEYS) begin_streak(scanner, record);
 
     const size_t row = add_row(scanner, record->start);
-    const size_t run = scanner->segment->run_count++;
-    row_column(scanner, ROW_REPEATS_BEFORE)[run] = (int64_t)(row - run);
+    const size_t streak = scanner->segment->streak_count++;
+    row_column(scanner, ROW_CONTINUATIONS)[streak] = (int64_t)(row - streak);
     for (size_t i = 0; i < scanner->key_count; i++) {
         const Key *key = &scanner->keys[i];
-        row_column(scanner, ROW_KEYS + i)[i == scanner->varying_key ? row : run] =
+        row_column(scanner, ROW_KEYS + i)[i == scanner->varying_key ? row : streak] =
             key == name_key ? name : read_key(scanner, key, record, extents[key->extent], line);
     }
-    if (file->mark_count > 0) take_marks(scanner, record);
+    if (file->checkpoint_count > 0) take_checkpoints(scanner, record);
+}
+
+/* A batch takes many short records at once, key by key, which saves most of the work that each would cost
+ * alone. It notes neither checkpoints nor streaks. */
+static bool suits_batches(const CsvFile *file)
+{
+    const CsvLayout *layout = &file->layout;
+    return file->checkpoint_count == 0 && layout->varying_field == 0 && layout->fields.count > 1 &&
+           field_is_text(layout->fields.items[layout->name_field].type);
+}
+
+/* Sets the codes of up to BATCH_ROWS cells. Each step is a loop of its own, so that their cache misses
+ * overlap. */
+static inline void cell_read_texts(CellReader *reader, FieldType type, const Span *cells, size_t count,
+                                   int64_t *codes)
+{
+    uint64_t hashes[BATCH_ROWS];
+    RecentText likely[BATCH_ROWS];
+    for (size_t i = 0; i < count; i++) hashes[i] = cell_hash(type, cells[i]);
+    for (size_t i = 0; i < count; i++) {
+        HashProbe probe = hash_probe(&reader->recent_index, hashes[i]);
+        uint32_t index = 0;
+        likely[i] = hash_probe_next(&probe, &index) ? reader->recent.items[index]
+                                                    : (RecentText){.cell = {"", SIZE_MAX}};
+    }
+    for (size_t i = 0; i < count; i++)
+        codes[i] = span_equals(likely[i].cell, cells[i]) ? likely[i].code
+                                                         : cell_read_text(reader, type, cells[i])->code;
+}
+
+/* Gives the key's values in the batch's rows. */
+static const int64_t *read_batch_key(Scanner *scanner, size_t index, const Batch *batch)
+{
+    const Record regular = {.separators = &scanner->scratch->records.separators};
+    const Key *key = &scanner->keys[index];
+    const Span *extents = batch->extents + (size_t)key->extent * BATCH_ROWS;
+    const size_t rows = batch->rows;
+    int64_t *values = row_column(scanner, ROW_KEYS + index) + scanner->segment->row_count;
+    if (field_is_text(key->type)) {
+        Span cells[BATCH_ROWS];
+        for (size_t row = 0; row < rows; row++) cells[row] = record_content(&regular, extents[row]);
+        cell_read_texts(&scanner->scratch->cells, key->type, cells, rows, values);
+        return values;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        row += number_parse_series(extents + row, rows - row, values + row);
+        if (row < rows)
+            values[row] = convert_key(scanner, key, record_content(&regular, extents[row]),
+                                      scanner->segment->line_count + row);
+    }
+    return values;
+}
+
+/* The batch ends before a row whose name is empty or may be a repeated header's, which take_record must
+ * judge. */
+static void read_batch_keys(Scanner *scanner, Batch *batch)
+{
+    const int64_t *names = read_batch_key(scanner, scanner->name_key, batch);
+    size_t rows = 0;
+    while (rows < batch->rows && names[rows] != PACKED_MISSING && !is_field_name(scanner->file, names[rows]))
+        rows++;
+    batch->rows = rows;
+    for (size_t i = 0; i < scanner->key_count; i++)
+        if (i != scanner->name_key) read_batch_key(scanner, i, batch);
+}
+
+/* Takes regular records that end before `limit`, each as a streak of its own. False if it took none. */
+static bool take_batch(Scanner *scanner, RecordReader *reader, size_t limit)
+{
+    const CsvFile *file = scanner->file;
+    Segment *segment = scanner->segment;
+    const size_t first = segment->row_count;
+    if (first + BATCH_ROWS > scanner->capacity) grow_rows(scanner);
+    Batch batch = {file->layout.fields.count, file->located.items, file->located.count, scanner->extents};
+    const Span rest = {reader->text.bytes + reader->position,
+                       MIN(limit, reader->text.length) - reader->position};
+    reader->separators.find_batch(&reader->separators, rest, &batch);
+    read_batch_keys(scanner, &batch);
+
+    int64_t *offsets = row_column(scanner, ROW_OFFSET) + first;
+    int64_t *extra_lines = row_column(scanner, ROW_EXTRA_LINES) + first;
+    const size_t offset = reader->position - scanner->first_position;
+    const int64_t extra = (int64_t)(segment->line_count - first);
+    for (size_t row = 0; row < batch.rows; row++) {
+        offsets[row] = (int64_t)(offset + batch.starts[row]);
+        extra_lines[row] = extra;
+    }
+    memset(row_column(scanner, ROW_CONTINUATIONS) + first, 0, batch.rows * sizeof(int64_t));
+    segment->streak_count = segment->row_count += batch.rows;
+    segment->line_count += batch.rows;
+    reader->position += batch.starts[batch.rows];
+    if (batch.rows < FEW_ROWS) scanner->next_batch = segment->row_count + BATCH_ROWS;
+    return batch.rows > 0;
 }
 
 /* The input's last record, which has no line end. */
@@ -213,11 +416,11 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
         if (field == file->layout.name_field) scanner->name_key = i;
         if (field_varies(file, field)) scanner->varying_key = i;
     }
-    scanner->repeats.type = fields[file->layout.varying_field].type;
+    scanner->streak.type = fields[file->layout.varying_field].type;
     const bool in_batches = suits_batches(file);
     scanner->next_batch = in_batches ? 0 : SIZE_MAX;
     scanner->extents = ARRAY_RESERVE(&scratch->extents, file->located.count * (in_batches ? BATCH_ROWS : 1));
-    scratch->marks.count = 0;
+    scratch->checkpoints.count = 0;
     grow_rows(scanner);
 }
 
@@ -226,11 +429,13 @@ static void pack(const Scanner *scanner)
     Segment *segment = scanner->segment;
     segment->offsets = packed_from(row_column(scanner, ROW_OFFSET), segment->row_count);
     segment->extra_lines = packed_from(row_column(scanner, ROW_EXTRA_LINES), segment->row_count);
-    segment->marks = packed_from(scanner->scratch->marks.items, scanner->scratch->marks.count);
-    segment->repeats_before = packed_from(row_column(scanner, ROW_REPEATS_BEFORE), segment->run_count);
+    segment->checkpoints =
+        packed_from(scanner->scratch->checkpoints.items, scanner->scratch->checkpoints.count);
+    segment->continuations = packed_from(row_column(scanner, ROW_CONTINUATIONS), segment->streak_count);
     for (size_t i = 0; i < scanner->key_count; i++)
-        segment->keys[i] = packed_from(row_column(scanner, ROW_KEYS + i),
-                                       i == scanner->varying_key ? segment->row_count : segment->run_count);
+        segment->keys[i] =
+            packed_from(row_column(scanner, ROW_KEYS + i),
+                        i == scanner->varying_key ? segment->row_count : segment->streak_count);
 }
 
 /* Takes the records that start before `limit`. False if the text ends inside one of them. */
@@ -241,7 +446,7 @@ static bool take_records(Scanner *scanner, RecordReader *reader, size_t limit, b
     for (Record record; reader->position < limit && !segment->fatal.message;
          segment->line_count += record.line_ends) {
         record.line_ends = 0;
-        if (scanner->repeats.before.bytes) take_repeats(scanner, reader, limit);
+        if (scanner->streak.before.bytes) continue_streak(scanner, reader, limit);
         if (reader->position >= limit) break;
         if (segment->row_count >= scanner->next_batch && take_batch(scanner, reader, limit)) continue;
         const RecordStatus status = records_next(reader, &record);
@@ -331,8 +536,8 @@ void segment_delete(const CsvFile *file, Segment *segment)
     if (!segment) return;
     packed_done(&segment->offsets);
     packed_done(&segment->extra_lines);
-    packed_done(&segment->marks);
-    packed_done(&segment->repeats_before);
+    packed_done(&segment->checkpoints);
+    packed_done(&segment->continuations);
     for (size_t i = 0; i < file->keys.count; i++) packed_done(&segment->keys[i]);
     free(segment->keys);
     free(segment->misfits);

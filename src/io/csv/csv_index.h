@@ -1,14 +1,17 @@
-/* The inside of a CsvFile, shared by the code that builds its index and the columns that read through it. */
+/* The index of a delimited file: a segment for each chunk, which says where its records lie and holds their
+ * keys. csv_file.c puts the segments in order, and csv_columns.c reads through them. */
 #pragma once
+
+#include "records.h"
 
 #include <countertop/io/csv/cells.h>
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/packed.h>
 #include <countertop/io/ending.h>
 
-/* In a wide file the index also notes where every so manyth field starts, so that reading a few columns does
- * not read whole records. */
-enum { FIELDS_PER_MARK = 64, LEAST_MARKS = 4 };
+/* In a wide file the index also has checkpoints, which say where every 64th field starts, so that reading a
+ * few columns does not read whole records. */
+enum { FIELDS_PER_CHECKPOINT = 64, LEAST_CHECKPOINTS = 4 };
 
 /* Rows that are left out get a notice each, up to this many. */
 enum { LISTED_FAULTS = 20 };
@@ -32,11 +35,11 @@ typedef struct Segment {
     size_t row_count;
     Packed offsets;     /* of each row, from `start` */
     Packed extra_lines; /* before each row: lines of the segment that start no row */
-    Packed marks;       /* `mark_count` for each row, from its start; missing for an irregular record */
-    /* A run is a row and those that repeat it, which share every key but the varying one. */
-    size_t run_count;
-    Packed repeats_before; /* each run: rows of the segment that start none */
-    Packed *keys;          /* by key: numbers or string ids, of each run; of each row for the varying key */
+    Packed checkpoints; /* `checkpoint_count` for each row, from its start; missing for an irregular record */
+    /* A streak is a row and those after it that share every key but the varying one (see streaks.h). */
+    size_t streak_count;
+    Packed continuations; /* for each streak: the rows before it that start none */
+    Packed *keys;         /* by key: numbers or string ids, of each streak; of each row for the varying key */
 
     Misfits *misfits; /* by key */
     size_t rows_left_out;
@@ -54,7 +57,7 @@ typedef struct Scratch {
     RecordReader records;
     CellReader cells;
     ARRAY(int64_t) rows; /* a segment's columns, while it is scanned */
-    ARRAY(int64_t) marks;
+    ARRAY(int64_t) checkpoints;
     ARRAY(Span) extents;
 } Scratch;
 
@@ -68,8 +71,8 @@ struct CsvFile {
     Notices *notices;
     CsvLayout layout;
     IndexArray keys;           /* the fields that are keys */
-    IndexArray located;        /* those, and the fields that end at a mark */
-    size_t mark_count;         /* per row, the last being the row's end; 0 unless the file is wide */
+    IndexArray located;        /* those, and the fields that end at a checkpoint */
+    size_t checkpoint_count;   /* per row, the last being the row's end; 0 unless the file is wide */
     uint32_t first_name;       /* the least string id of a field's name */
     ARRAY(bool) is_field_name; /* by string id, from that one on */
     uint32_t cache_owner;
@@ -93,7 +96,7 @@ static inline bool field_varies(const CsvFile *file, size_t field)
     return field > 0 && field == file->layout.varying_field;
 }
 
-CsvFile *csv_file_retain(CsvFile *file);
+ScratchPool *scratch_pool_of(const Engine *engine);
 Scratch *scratch_borrow(CsvFile *file);
 void scratch_return(CsvFile *file, Scratch *scratch);
 /* Reads into the scratch buffer, with padding for the scan. The text is short only at the end of the file. */

@@ -1,5 +1,7 @@
 #include <countertop/io/csv/csv_layout.h>
 
+#include "records.h"
+
 #include <countertop/base/defusing.h>
 #include <countertop/model/column_kinds.h>
 #include <countertop/model/row_set.h>
@@ -26,7 +28,7 @@ char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fie
     return '\0';
 }
 
-/* A missing value stands where a number would. */
+/* A missing value counts as a number here. */
 static bool has_number(const Fields *row, size_t width)
 {
     Value value;
@@ -224,7 +226,7 @@ static void weigh_type(Sample *sample, size_t index, Span cell)
     if (!field->example) field->example = strings_intern_repaired(sample->engine->strings, span_trim(cell));
 }
 
-/* The types that this finds hold unless the mark turns out to be a comma. */
+/* Weighs the types in the same pass as the decimal mark. They are weighed again if the mark is a comma. */
 static void weigh_both(Sample *sample, size_t field, Span cell)
 {
     weigh_mark(sample, field, cell);

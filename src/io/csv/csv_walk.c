@@ -1,8 +1,10 @@
 #include <countertop/io/csv/csv_walk.h>
 
+#include "records.h"
+
 #include <countertop/io/ending.h>
 
-enum { PIECE_BYTES = 256 * 1024 };
+enum { BUFFER_BYTES = 256 * 1024 };
 
 typedef struct Walk {
     Dialect dialect;
@@ -66,12 +68,13 @@ static void walk_done(Walk *walk)
     free(walk->cells.items);
 }
 
-/* Each piece starts with the last byte that was used, which tells the LF of a CRLF from a blank line. */
+/* Each buffer starts with the last byte of the previous record, which tells the LF of a CRLF from a blank
+ * line. */
 bool csv_walk(const Input *input, Dialect dialect, Task *task, LineVisit visit, void *context)
 {
     Walk walk = {dialect, visit, context, 1, input};
     uint64_t offset = input->head_start;
-    size_t wanted = PIECE_BYTES;
+    size_t wanted = BUFFER_BYTES;
     bool done = true;
     for (size_t start = 0; done;) {
         ARRAY_RESERVE(&walk.bytes, wanted + SCAN_PADDING);

@@ -1,7 +1,7 @@
 /* Reads the plain digits of one record's fields into their columns. */
 #pragma once
 
-#include <countertop/io/csv/separators.h>
+#include <countertop/io/csv/csv_layout.h>
 #include <countertop/model/block.h>
 
 /* Sets columns[i][row] from extents[i], up to the first extent that is not plain digits or whose column is

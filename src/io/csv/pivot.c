@@ -2,6 +2,7 @@
 
 #include "csv_columns.h"
 
+#include <countertop/base/units.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/sources.h>
 
@@ -19,8 +20,8 @@ typedef struct Pivoting {
 /* What any thread can prepare of one block of records. */
 typedef struct Records {
     Block *names;
-    Runs runs;
-    Block *keys[]; /* by run */
+    Streaks streaks;
+    Block *keys[]; /* by streak */
 } Records;
 
 static size_t record_count(const PivotRequest *request)
@@ -55,9 +56,8 @@ static bool read_records(Task *task, void *context, size_t step, void **product)
     const size_t first_row = request->first + step * BLOCK_ROWS;
     const size_t rows = MIN(request->end - first_row, BLOCK_ROWS);
     Records *records = *product = memory_new(1, sizeof *records + request->keys.count * sizeof(Block *));
-    records->names =
-        indexed_key((const ParsedSource *)request->name->source, request->name->field, first_row, rows);
-    indexed_runs(&request->keys, first_row, rows, &records->runs, records->keys);
+    records->names = csv_read_key(request->name, first_row, rows);
+    csv_read_streaks(&request->keys, first_row, rows, &records->streaks, records->keys);
     return true;
 }
 
@@ -69,7 +69,8 @@ static void dispose_records(void *context, void *product)
     free(records);
 }
 
-/* Each gets room for its share of the records, so that in the usual file none is ever moved. */
+/* A counter's map starts with room for its share of the records, so that in the usual file it never has to
+ * grow. */
 static void add_maps(Pivoting *pivoting)
 {
     while (pivoting->maps.count < pivoting->counters.count) {
@@ -83,9 +84,9 @@ static bool place_records(Task *task, void *context, size_t step, void *product)
 {
     Pivoting *pivoting = context;
     const Records *records = product;
-    const Runs *runs = &records->runs;
+    const Streaks *streaks = &records->streaks;
     const size_t first_row = pivoting->request->first + step * BLOCK_ROWS;
-    uint32_t dispatches[BLOCK_ROWS]; /* by run */
+    uint32_t dispatches[BLOCK_ROWS]; /* by streak */
     uint32_t counters[BLOCK_ROWS];
     key_table_assign(&pivoting->counters, &records->names, NULL, 0, counters);
     key_table_assign(&pivoting->dispatches, records->keys, NULL, 0, dispatches);
@@ -104,11 +105,11 @@ static bool place_records(Task *task, void *context, size_t step, void *product)
     size_t first_unused = 0;
     const uint8_t *tags = records->names->tags;
     IndexArray *maps = pivoting->maps.items;
-    for (size_t run = 0; run < runs->count; run++) {
-        const uint32_t dispatch = dispatches[run];
+    for (size_t streak = 0; streak < streaks->count; streak++) {
+        const uint32_t dispatch = dispatches[streak];
         if (dispatch == pivoting->first_records.count)
-            ARRAY_PUSH(&pivoting->first_records, (uint32_t)(first_row + runs->starts[run]));
-        for (size_t i = runs->starts[run], end = runs->starts[run + 1]; i < end; i++) {
+            ARRAY_PUSH(&pivoting->first_records, (uint32_t)(first_row + streaks->starts[streak]));
+        for (size_t i = streaks->starts[streak], end = streaks->starts[streak + 1]; i < end; i++) {
             IndexArray *map = &maps[counters[i]];
             if (dispatch >= map->count) extend_map(map, pivoting->dispatches.count);
             if (map->items[dispatch] == NO_ROW && tags[i] == VALUE_TEXT)

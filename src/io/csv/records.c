@@ -1,4 +1,4 @@
-#include <countertop/io/csv/records.h>
+#include "records.h"
 
 #include <countertop/base/units.h>
 
@@ -54,8 +54,9 @@ const char *records_skip_hole(RecordReader *reader, StringPool *strings)
                           label_count(lost).text);
 }
 
-/* A record of several lines that reaches half the limit has a quote that is never closed. */
-static bool runs_away(Span rest, size_t length)
+/* A record of several lines that reaches half the limit on records is taken to have a quote that is never
+ * closed. */
+static bool is_never_closed(Span rest, size_t length)
 {
     const size_t most = (size_t)LONGEST_RECORD_MIB << 19;
     Span line;
@@ -169,7 +170,7 @@ RecordStatus records_next_irregular(RecordReader *reader, Record *record)
     size_t length = 0;
     Splitting splitting =
         fields_split_record(&reader->irregular, rest, reader->dialect.delimiter, reader->is_last, &length);
-    if (runs_away(rest, splitting == SPLIT_DONE ? length : rest.length)) splitting = SPLIT_BAD_QUOTE;
+    if (is_never_closed(rest, splitting == SPLIT_DONE ? length : rest.length)) splitting = SPLIT_BAD_QUOTE;
     if (splitting == SPLIT_DONE && joins_rows(reader, (Span){rest.bytes, length}))
         splitting = SPLIT_BAD_QUOTE;
     if (splitting == SPLIT_INCOMPLETE) return RECORD_INCOMPLETE;

@@ -50,14 +50,14 @@ static inline bool skip_simple_field(const char **at, const char *end, char deli
     return *at < end && (!is_quoted || *(*at)++ == '"');
 }
 
-void repeats_expect(Repeats *repeats, const Record *record, uint32_t field)
+void streak_begin(Streak *streak, const Record *record, uint32_t field)
 {
     Span extents[2];
     record_locate(record, (uint32_t[]){field, field + 1}, 2, extents);
     const Span all = record->separators->record;
-    repeats->before = span_between(all.bytes, extents[0].bytes);
-    repeats->after = span_between(extents[1].bytes + extents[1].length, all.bytes + all.length + 1);
-    repeats->count = 0;
+    streak->before = span_between(all.bytes, extents[0].bytes);
+    streak->after = span_between(extents[1].bytes + extents[1].length, all.bytes + all.length + 1);
+    streak->count = 0;
 }
 
 /* Reads the name that starts `rest` by scanning. */
@@ -73,10 +73,10 @@ static inline bool guess_anew(NameGuess *guess, FieldType type, Separators *sepa
     return true;
 }
 
-size_t repeats_take(Repeats *repeats, RecordReader *reader, CellReader *cells, size_t limit, RepeatRows rows)
+size_t streak_take(Streak *streak, RecordReader *reader, CellReader *cells, size_t limit, StreakRows rows)
 {
-    const Span before = repeats->before;
-    const Span after = repeats->after;
+    const Span before = streak->before;
+    const Span after = streak->after;
     const char *text = reader->text.bytes;
     const char *end = text + reader->text.length;
     const char delimiter = reader->dialect.delimiter;
@@ -86,9 +86,9 @@ size_t repeats_take(Repeats *repeats, RecordReader *reader, CellReader *cells, s
         const char *at = text + position;
         if (before.length > (size_t)(end - at) || memcmp(at, before.bytes, before.length) != 0) break;
         at += before.length;
-        NameGuess *guess = &repeats->guesses[(repeats->count + count) % GUESS_COUNT];
+        NameGuess *guess = &streak->guesses[(streak->count + count) % GUESS_COUNT];
         if (guess->written.length == 0 || !skip_expected(&at, end, guess->written)) {
-            if (!guess_anew(guess, repeats->type, &reader->separators, cells, span_between(at, end))) break;
+            if (!guess_anew(guess, streak->type, &reader->separators, cells, span_between(at, end))) break;
             at += guess->written.length;
         }
         if (!skip_simple_field(&at, end, delimiter) || !skip_expected(&at, end, after)) break;
@@ -97,6 +97,6 @@ size_t repeats_take(Repeats *repeats, RecordReader *reader, CellReader *cells, s
         position = (size_t)(at - text);
     }
     reader->position = position;
-    repeats->count += count;
+    streak->count += count;
     return count;
 }

@@ -9,12 +9,12 @@ typedef struct RecentText {
     int64_t code;     /* its string id, or PACKED_MISSING */
 } RecentText;
 
-/* One thread's own. Zero it and set `strings` and `mark`. */
+/* Each thread needs its own. Zero it and set `strings` and `mark`. */
 typedef struct CellReader {
     StringPool *strings;
     DecimalMark mark;
-    bool is_delimited;        /* so its text may have been defused for a spreadsheet */
-    ARRAY(RecentText) recent; /* found again without cleaning, and without the pool's lock */
+    bool is_delimited;        /* the text comes from CSV, so it may have been defused (see defusing.h) */
+    ARRAY(RecentText) recent; /* cells that need neither cleaning nor the pool's lock again */
     HashIndex recent_index;
 } CellReader;
 
@@ -23,7 +23,7 @@ void cell_reader_done(CellReader *reader);
 /* Only for cell_read_text. */
 const RecentText *cell_read_new_text(CellReader *reader, FieldType type, Span cell, uint64_t hash);
 
-/* The type counts, so that the same bytes under another are never found. */
+/* The type is part of the hash, because the same bytes give other text as a kernel's name. */
 static inline uint64_t cell_hash(FieldType type, Span cell)
 {
     return hash_span(cell) + type;
@@ -39,35 +39,12 @@ static inline const RecentText *cell_read_text(CellReader *reader, FieldType typ
     return cell_read_new_text(reader, type, cell, hash);
 }
 
-/* Sets the codes of up to BATCH_ROWS cells. Each step is a loop of its own, so that their cache misses
- * overlap. */
-static inline void cell_read_texts(CellReader *reader, FieldType type, const Span *cells, size_t count,
-                                   int64_t *codes)
-{
-    uint64_t hashes[BATCH_ROWS];
-    RecentText likely[BATCH_ROWS];
-    for (size_t i = 0; i < count; i++) hashes[i] = cell_hash(type, cells[i]);
-    for (size_t i = 0; i < count; i++) {
-        HashProbe probe = hash_probe(&reader->recent_index, hashes[i]);
-        uint32_t index = 0;
-        likely[i] = hash_probe_next(&probe, &index) ? reader->recent.items[index]
-                                                    : (RecentText){.cell = {"", SIZE_MAX}};
-    }
-    for (size_t i = 0; i < count; i++)
-        codes[i] = span_equals(likely[i].cell, cells[i]) ? likely[i].code
-                                                         : cell_read_text(reader, type, cells[i])->code;
-}
-
-/* False, with the value missing, if the cell does not fit the type. It must be a field of a record. */
+/* False, with the value missing, if the cell does not fit the type. Eight bytes must be readable from any
+ * byte of the cell. */
 bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
 
 /* For a field that has a `prefix`: the cell without that word and the space after it. */
 Span cell_without_prefix(Span cell, const char *prefix);
-
-static inline bool field_is_text(FieldType type)
-{
-    return type == FIELD_TEXT || type == FIELD_KERNEL;
-}
 
 /* The cells of one field that did not fit, in a block or a chunk. */
 typedef struct Misfits {

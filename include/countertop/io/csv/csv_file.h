@@ -9,13 +9,14 @@ typedef struct CsvFile CsvFile;
 /* The rows that a reader could not use. A zeroed one has none. */
 typedef struct LeftOut {
     size_t count;
-    uint64_t line;        /* of the first, like the rest */
+    uint64_t line;        /* this and the next two describe the first such row */
     const char *cause;    /* static or interned */
     bool has_other_width; /* than the header */
 } LeftOut;
 
 /* Takes over the layout. */
 CsvFile *csv_file_new(const Input *input, CsvLayout *layout);
+CsvFile *csv_file_retain(CsvFile *file);
 void csv_file_release(CsvFile *file);
 
 /* Scans up to `chunks` more chunks, on all cores. Records that cannot be used become notices. */
@@ -31,7 +32,7 @@ typedef bool (*CsvPublish)(void *reader, Task *task);
 /* In place of csv_file_scan, for a live input: scans whole lines as they arrive, and calls `publish` for each
  * snapshot, the last one too. */
 bool csv_file_follow(CsvFile *file, const Input *input, Task *task, CsvPublish publish, void *reader);
-/* For the snapshot at hand: Profile's `following`. */
+/* Whether the snapshot that is being published has all that the file holds so far. */
 bool csv_file_is_caught_up(const CsvFile *file);
 
 /* The rows so far, in whole blocks until the scan is over or has caught up. Column i is field i; those that

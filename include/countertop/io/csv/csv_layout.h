@@ -2,10 +2,24 @@
 #pragma once
 
 #include <countertop/base/number.h>
-#include <countertop/io/csv/records.h>
+#include <countertop/io/delimited.h>
 #include <countertop/io/format.h>
 
 #define NO_FIELD SIZE_MAX
+
+typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2 } ScanPath;
+
+/* The fastest path that this processor has. */
+ScanPath scan_path_best(void);
+
+typedef struct Dialect {
+    char delimiter;
+    ScanPath path;
+    /* The header's number of fields, or 0. Knowing it, the reader can tell two stray quotes from a cell of
+     * several lines, and the commas in a kernel's signature from delimiters. */
+    size_t width;
+    bool has_single_lines; /* a quoted line end is always a fault */
+} Dialect;
 
 typedef enum FieldType {
     FIELD_NUMBER,
@@ -14,11 +28,16 @@ typedef enum FieldType {
     FIELD_KERNEL, /* text, demangled and less any spelling of the ".kd" suffix */
 } FieldType;
 
+static inline bool field_is_text(FieldType type)
+{
+    return type == FIELD_TEXT || type == FIELD_KERNEL;
+}
+
 typedef struct CsvField {
     const char *name; /* interned and unique; NULL for line numbers and empty columns, which are no data */
     FieldType type;
     bool is_key;         /* read while indexing, and kept; not for FIELD_NUMBER */
-    bool is_count;       /* so a negative value gets a notice */
+    bool is_count;       /* a negative value gets a notice */
     bool looks_counted;  /* every sampled value is a whole number */
     const char *example; /* the first sampled value; may be NULL */
     const char *prefix;  /* a word that may stand before the number, with a space; usually NULL */
@@ -33,7 +52,8 @@ typedef struct CsvLayout {
     uint64_t data_offset; /* just after the header's line end */
     size_t name_field;    /* the key that every row must have */
     size_t chunk_bytes;   /* how much one thread scans at a time */
-    /* A hint, or 0: neighbouring records mostly differ only in this text key and the next field, no key. */
+    /* A text key, or 0. It tells the scan that neighbouring records mostly differ only in this field and the
+     * next one, which must be no key, as a counter's name and value do in the long form. */
     size_t varying_field;
 } CsvLayout;
 
@@ -41,16 +61,17 @@ typedef struct CsvLayout {
 typedef struct HeaderTest {
     const char *word; /* that the line must contain */
     bool (*accepts)(const Fields *fields);
-    bool trusts_rows; /* so the lines under it need not hold numbers */
+    bool trusts_rows; /* the lines under the header need not hold numbers */
 } HeaderTest;
 
-/* A web page numbers the lines, header included, and pandas leaves its index unnamed. */
+/* Whether a column only numbers the rows: a web page numbers the header too, and pandas leaves its index
+ * unnamed. */
 bool csv_names_no_data(Span name, size_t field);
 /* Whether the line is one such as |---|--:| or ---- ----, which some tables have under their header. */
 bool csv_is_rule(Span line);
 
 bool csv_has_header(const Input *input, const HeaderTest *test);
-/* That header's; NUL if there is none. */
+/* The delimiter of that header; NUL if there is none. */
 char csv_find_delimiter(const Input *input, const HeaderTest *test);
 /* The delimiter at which this line splits into such a header; NUL if there is none. */
 char csv_split_header(const Input *input, const HeaderTest *test, Span line, Fields *fields);

@@ -9,7 +9,7 @@ typedef struct Packed {
     int64_t base;
     size_t width; /* bytes each: 1, 2, 4 or 8, or 0 when all equal `base` */
     void *codes;
-    bool has_missing; /* which is rare, and so simply takes the full width */
+    bool has_missing; /* a missing value is rare, so it simply forces the full width */
 } Packed;
 
 Packed packed_from(const int64_t *values, size_t count);

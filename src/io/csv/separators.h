@@ -4,12 +4,7 @@
  * quote or a line end. Any other record is libcsv's to read. */
 #pragma once
 
-#include <countertop/io/bytes.h>
-
-typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2 } ScanPath;
-
-/* The fastest path that this processor has. */
-ScanPath scan_path_best(void);
+#include <countertop/io/csv/csv_layout.h>
 
 enum { BATCH_ROWS = 64 };
 

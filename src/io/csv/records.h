@@ -1,18 +1,9 @@
 /* Reads the records of delimited text in memory, with the fields that libcsv's strict mode gives. */
 #pragma once
 
-#include <countertop/io/csv/separators.h>
-#include <countertop/io/delimited.h>
+#include "separators.h"
 
 enum { LONGEST_RECORD_MIB = 16 };
-
-typedef struct Dialect {
-    char delimiter;
-    ScanPath path;
-    /* The header's, or 0. With it, stray quotes join no rows, and a signature needs no quotes. */
-    size_t width;
-    bool has_single_lines; /* a quoted line end is always a fault */
-} Dialect;
 
 /* Zero it, then call records_start for each text. */
 typedef struct RecordReader {
@@ -84,7 +75,7 @@ static inline Span record_content(const Record *record, Span extent)
     return span_between(start, end);
 }
 
-/* For the odd field: each call starts its search anew. */
+/* For reading a field or two. It is slow for many, since each call searches from the start of the record. */
 static inline Span record_field(const Record *record, size_t field)
 {
     Span extent = {0};
