@@ -76,7 +76,7 @@ static size_t judge_peers(Gate *gate, const Evidence *peers, const char *const *
     size_t absent = 0;
     for (size_t i = 0; i < count; i++) {
         changes[i] = change_of(&peers[i], true);
-        absent += peers[i].sides[NOW].calls == 0 && peers[i].left_out[NOW] == 0;
+        absent += count > 1 && peers[i].sides[NOW].calls == 0 && peers[i].left_out[NOW] == 0;
         if (changes[i].is_compared && changes[i].sums[BEFORE] > longest.sums[BEFORE]) longest = changes[i];
     }
     chances_among_peers(changes, count, gate->percent, chances);

@@ -256,6 +256,14 @@ static void what_was_not_judged_does_not_pass(void **state)
                     "1 rank or GPU that only the baseline has");
 }
 
+static void a_profile_passes_against_itself_in_silence(void **state)
+{
+    const char *path = TRACE(*state, "run.csv", {"k", 10, 0, 1000});
+    const CommandOutcome outcome = PLAIN_GATE(*state, path, path);
+    assert_int_equal(outcome.kind, ERROR_NONE);
+    assert_string_equal(outcome.messages, "");
+}
+
 static void benchmarks_in_one_file_are_no_repeats(void **state)
 {
     const char *before =
@@ -374,6 +382,7 @@ int main(void)
         FIXTURE_TEST(one_rank_of_a_cpu_job_fails),
         FIXTURE_TEST(by_the_call_new_kernels_add_to_the_whole),
         FIXTURE_TEST(what_was_not_judged_does_not_pass),
+        FIXTURE_TEST(a_profile_passes_against_itself_in_silence),
         FIXTURE_TEST(benchmarks_in_one_file_are_no_repeats),
         FIXTURE_TEST(the_ranks_scatter_is_the_noise_of_each),
         FIXTURE_TEST(the_profiles_of_a_stack_give_its_noise),
