@@ -20,7 +20,7 @@ static Compiled from_column(Compiler *compiler, const Column *column, bool is_su
     return compiled;
 }
 
-static Compiled from_family(Compiler *compiler, const ChannelFamily *family)
+static Compiled from_family(Compiler *compiler, const ChannelSet *family)
 {
     const size_t count = family->channels.count;
     NodeId *nodes = compiler_list(compiler, count);
@@ -54,8 +54,8 @@ static bool from_definition(Compiler *compiler, const Definition *definition, Co
 
 static void offer_table(Suggestion *suggestion, const Table *table)
 {
-    for (size_t i = 0; table && i < table->families.count; i++)
-        suggestion_offer(suggestion, table->families.items[i].name);
+    for (size_t i = 0; table && i < table->channel_sets.count; i++)
+        suggestion_offer(suggestion, table->channel_sets.items[i].name);
     for (size_t i = 0; table && i < table->columns.count; i++)
         suggestion_offer(suggestion, table->columns.items[i].name);
 }
@@ -127,7 +127,7 @@ static bool resolve_any(Compiler *compiler, const char *name, bool prefers_chann
     if (definition) return from_definition(compiler, definition, compiled, error);
     const Column *summary = scope->summary ? table_find(scope->summary, name) : NULL;
     const Column *column = table_find(scope->table, name);
-    const ChannelFamily *family = table_find_family(scope->table, name);
+    const ChannelSet *family = table_find_channels(scope->table, name);
     if (family && (prefers_channels || !column)) {
         *compiled = from_family(compiler, family);
         return true;

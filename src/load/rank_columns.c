@@ -198,7 +198,7 @@ static void add_own(Table *table, Column column, Subject subject, const Table *a
     if (column_names_a_place(&column, subject)) {
         const Column inputs[NAME_INPUT_COUNT] = {column, added->columns.items[FIELD_RANK]};
         table_add_computed(table, column, &(Computation){inputs, NAME_INPUT_COUNT, add_ranks, strings});
-    } else if (dispatches_is_time(&column)) {
+    } else if (column.is_sequence && column_is(&column, COLUMN_TIME)) {
         dispatches_add_time_since(table, &added->columns.items[FIELD_ORIGIN]);
     } else {
         table_add(table, column);

@@ -58,8 +58,8 @@ typedef struct Wording {
     StringPool *strings;
     ActivityKind kind;
     Word word;
-    bool has_input;  /* the first of the computation's inputs */
-    bool has_domain; /* the next */
+    bool has_input;                       /* the first of the computation's inputs */
+    bool (*is_range)(const char *domain); /* NULL unless the next input is the domain */
 } Wording;
 
 /* A block has few distinct words, so each is worked out once. */
@@ -81,7 +81,7 @@ static const char *word_for(const Wording *wording, RecentWord *recent, Value do
     size_t i = 0;
     for (; i < RECENT_WORDS && recent[i].word; i++)
         if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].word;
-    const bool is_range = domain.tag == VALUE_TEXT && span_starts_with(span_of(domain.text), "MARKER_CORE");
+    const bool is_range = domain.tag == VALUE_TEXT && wording->is_range(domain.text);
     const char *word =
         wording->word(wording->strings, kind_words[is_range ? ACTIVITY_RANGE : wording->kind], input);
     recent[MIN(i, RECENT_WORDS - 1)] = (RecentWord){domain, input, word};
@@ -95,53 +95,47 @@ static bool fill_words(Task *task, void *context, size_t first_row, Block *const
     RecentWord recent[RECENT_WORDS] = {0};
     for (size_t row = 0; row < output->rows; row++) {
         const Value input = wording->has_input ? block_get(inputs[0], row) : value_missing();
-        const Value domain =
-            wording->has_domain ? block_get(inputs[wording->has_input], row) : value_missing();
+        const Value domain = wording->is_range ? block_get(inputs[wording->has_input], row) : value_missing();
         block_set(output, row, value_text(word_for(wording, recent, domain, input)));
     }
     return true;
 }
 
 /* `input` may be NULL. */
-static void add_words(Table *table, Column column, const ActivityParts *parts, const Column *input, Word word)
+static void add_words(Table *table, ColumnId id, const ActivityParts *parts, const Column *input, Word word)
 {
-    const Wording wording = {parts->strings, parts->kind, word, input != NULL, parts->domain != NULL};
+    const Wording wording = {parts->strings, parts->kind, word, input != NULL,
+                             parts->domain ? parts->is_range : NULL};
     Column inputs[2];
     size_t count = 0;
     if (input) inputs[count++] = *input;
     if (parts->domain) inputs[count++] = *parts->domain;
-    column.type = COLUMN_TEXT;
     table_add_computed(
-        table, column,
+        table, standard_column(id),
         &(Computation){inputs, count, fill_words, memory_copy(&wording, 1, sizeof wording), free});
-}
-
-static void add_if_known(Table *table, Column standard, const Column *own)
-{
-    if (own) table_add_standard(table, standard, own);
 }
 
 Table *activities_assemble(const ActivityParts *parts)
 {
+    static const ColumnId optional[] = {COLUMN_PROCESS, COLUMN_THREAD, COLUMN_CORRELATION,
+                                        COLUMN_BYTES,   COLUMN_GPU,    COLUMN_QUEUE};
+    const Column *const *own = parts->standard;
     const bool copies = parts->kind == ACTIVITY_COPY;
-    const Column kernel = {"kernel", .searched = true};
-    Table *table = table_new(parts->name->source->row_count);
+    Table *table = table_new(own[COLUMN_KERNEL]->source->row_count);
     if (copies)
-        add_words(table, kernel, parts, parts->name, word_copy_name);
+        add_words(table, COLUMN_KERNEL, parts, own[COLUMN_KERNEL], word_copy_name);
     else
-        table_add_standard(table, kernel, parts->name);
-    add_words(table, (Column){"activity"}, parts, NULL, word_kind);
-    add_words(table, (Column){"lane"}, parts, copies ? parts->name : parts->thread,
+        table_add_standard(table, COLUMN_KERNEL, own[COLUMN_KERNEL]);
+    add_words(table, COLUMN_ACTIVITY, parts, NULL, word_kind);
+    add_words(table, COLUMN_LANE, parts, own[copies ? COLUMN_KERNEL : COLUMN_THREAD],
               copies ? word_copy_lane : word_thread_lane);
-    table_add_standard(table, (Column){"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL}, parts->start);
-    table_add_standard(table, (Column){"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL}, parts->end);
-    const Timing timing = {parts->start, parts->end,
+    table_add_standard(table, COLUMN_START, own[COLUMN_START]);
+    table_add_standard(table, COLUMN_END, own[COLUMN_END]);
+    const Timing timing = {own[COLUMN_START], own[COLUMN_END],
                            .when_reversed = "the activity ends before it starts, so its duration is missing",
                            .is_rounded = parts->times_are_rounded};
     table_add_duration(table, &timing, &parts->origin);
-    add_if_known(table, (Column){"process", .unit = UNIT_LABEL}, parts->process);
-    add_if_known(table, (Column){"thread", .unit = UNIT_LABEL}, parts->thread);
-    add_if_known(table, (Column){"correlation", .unit = UNIT_LABEL}, parts->correlation);
-    add_if_known(table, (Column){"bytes", .kind = KIND_COUNT}, parts->bytes);
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (own[optional[i]]) table_add_standard(table, optional[i], own[optional[i]]);
     return table;
 }

@@ -44,3 +44,28 @@ void table_add_computed(Table *table, Column column, const Computation *computat
     table_add(table, column);
     source_release(&computed->base);
 }
+
+static bool leave_missing(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row, (void)inputs, (void)output;
+    return true;
+}
+
+void table_add_as(Table *table, Column description, const Column *own)
+{
+    if (!own) {
+        description.absent = true;
+        if (!description.meaning) description.meaning = "the file has no such column";
+        table_add_computed(table, description, &(Computation){.function = leave_missing});
+        return;
+    }
+    description.source = own->source;
+    description.field = own->field;
+    description.type = own->type;
+    table_add(table, description);
+}
+
+void table_add_standard(Table *table, ColumnId id, const Column *own)
+{
+    table_add_as(table, standard_column(id), own);
+}

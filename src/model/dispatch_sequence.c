@@ -66,9 +66,9 @@ bool dispatches_span(const Table *table, Task *task, TimeSpan *span)
 bool profile_span(const Profile *profile, Task *task, TimeSpan *span)
 {
     *span = (TimeSpan){INT64_MAX, INT64_MIN};
-    for (Subject subject = SUBJECT_DISPATCHES; subject <= SUBJECT_ACTIVITIES; subject++) {
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         Column inputs[INPUT_COUNT];
-        if (!profile->tables[subject]) continue;
+        if (!subject_has_times(subject) || !profile->tables[subject]) continue;
         find_inputs(profile->tables[subject], inputs);
         if (!widen_by(inputs, task, span)) return false;
     }
@@ -145,7 +145,7 @@ static bool compute_occurrence(Task *task, void *context, size_t first_row, Bloc
     return numbers != NULL;
 }
 
-static void add(Table *table, const Table *other, Column column, BlockFunction function)
+static void add_sequenced(Table *table, const Table *other, ColumnId id, BlockFunction function)
 {
     Sequence *sequence = memory_zeroed(1, sizeof *sequence);
     if (other) {
@@ -155,33 +155,16 @@ static void add(Table *table, const Table *other, Column column, BlockFunction f
     }
     find_inputs(table, sequence->inputs);
     once_init(&sequence->result);
-    column.hidden = true;
+    Column column = standard_column(id);
+    column.is_sequence = true;
     table_add_computed(table, column,
                        &(Computation){sequence->inputs, INPUT_COUNT, function, sequence, sequence_delete});
 }
 
-static const char time_name[] = "time";
-static const char occurrence_name[] = "occurrence";
-
 void dispatches_add_sequence(Table *table, const Table *other)
 {
-    add(table, other,
-        (Column){time_name, .kind = KIND_INSTANT, .unit = UNIT_NANOSECONDS,
-                 .meaning = "nanoseconds since the profile's first start"},
-        compute_time);
-    add(table, NULL,
-        (Column){occurrence_name, .meaning = "1 for a kernel's first call by start time, 2 for its second"},
-        compute_occurrence);
-}
-
-bool dispatches_is_sequence(const Column *column)
-{
-    return column->name == time_name || column->name == occurrence_name;
-}
-
-bool dispatches_is_time(const Column *column)
-{
-    return column->name == time_name;
+    add_sequenced(table, other, COLUMN_TIME, compute_time);
+    add_sequenced(table, NULL, COLUMN_OCCURRENCE, compute_occurrence);
 }
 
 enum { ORIGIN = KERNEL }; /* in the place of the input that a time has no use for */
@@ -201,11 +184,10 @@ void dispatches_add_time_since(Table *table, const Column *origin)
     Column inputs[INPUT_COUNT];
     find_inputs(table, inputs);
     inputs[ORIGIN] = *origin;
-    table_add_computed(
-        table,
-        (Column){time_name, .kind = KIND_INSTANT, .unit = UNIT_NANOSECONDS, .hidden = true,
-                 .meaning = "nanoseconds since the first start on its host: start_ns - clock_origin_ns"},
-        &(Computation){inputs, INPUT_COUNT, subtract_origin});
+    Column time = standard_column(COLUMN_TIME);
+    time.is_sequence = true;
+    time.meaning = "nanoseconds since the first start on its host: start_ns - clock_origin_ns";
+    table_add_computed(table, time, &(Computation){inputs, INPUT_COUNT, subtract_origin});
 }
 
 Table *dispatches_select(const Table *table, IndexArray *rows)
@@ -215,7 +197,7 @@ Table *dispatches_select(const Table *table, IndexArray *rows)
     const uint32_t *map = gathered_source_adopt_map(source, rows->items);
     *rows = (IndexArray){0};
     for (size_t i = 0; i < table->columns.count; i++)
-        if (!dispatches_is_sequence(&table->columns.items[i]))
+        if (!table->columns.items[i].is_sequence)
             table_add(selected, gathered_source_add(source, table->columns.items[i], map));
     source_release(source);
     dispatches_add_sequence(selected, NULL);
@@ -230,7 +212,7 @@ void dispatches_share_origin(Profile *profile)
         if (!old) continue;
         *tables[i] = table_new(old->row_count);
         for (size_t k = 0; k < old->columns.count; k++)
-            if (!dispatches_is_sequence(&old->columns.items[k])) table_add(*tables[i], old->columns.items[k]);
+            if (!old->columns.items[k].is_sequence) table_add(*tables[i], old->columns.items[k]);
         dispatches_add_sequence(*tables[i], *tables[1 - i]);
         table_release(old);
     }

@@ -13,15 +13,17 @@ static bool multiply_three(Task *task, void *context, size_t first_row, Block *c
     return true;
 }
 
-/* `roles` are the size's own and its three factors'. */
-static void add_size(Table *table, Column size, const Column *const *roles)
+/* A file gives either a size or its three factors. */
+static void add_size(Table *table, const Column *const *own, ColumnId size, ColumnId x, ColumnId y,
+                     ColumnId z)
 {
-    if (roles[0] || !roles[1] || !roles[2] || !roles[3]) {
-        table_add_standard(table, size, roles[0]);
+    if (own[size] || !own[x] || !own[y] || !own[z]) {
+        table_add_standard(table, size, own[size]);
         return;
     }
-    const Column factors[] = {*roles[1], *roles[2], *roles[3]};
-    table_add_computed(table, size, &(Computation){factors, COUNT_OF(factors), multiply_three});
+    const Column factors[] = {*own[x], *own[y], *own[z]};
+    table_add_computed(table, standard_column(size),
+                       &(Computation){factors, COUNT_OF(factors), multiply_three});
 }
 
 enum { ENQUEUED, STARTED, ENDED, COMPLETED, MOMENT_COUNT };
@@ -56,100 +58,56 @@ static bool compute_lag(Task *task, void *context, size_t first_row, Block *cons
 
 static void add_delays(Table *table, const DispatchParts *parts)
 {
-    const Column *const *roles = parts->roles;
-    if (!roles[ROLE_ENQUEUED] || !roles[ROLE_START] || !roles[ROLE_END] || !roles[ROLE_COMPLETED] ||
+    const Column *const *own = parts->standard;
+    if (!own[COLUMN_ENQUEUED] || !own[COLUMN_START] || !own[COLUMN_END] || !own[COLUMN_COMPLETED] ||
         parts->times_are_rounded)
         return;
-    const Column moments[MOMENT_COUNT] = {*roles[ROLE_ENQUEUED], *roles[ROLE_START], *roles[ROLE_END],
-                                          *roles[ROLE_COMPLETED]};
-    Column delay = {"wait_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true,
-                    .meaning = "from the dispatch to its start, if its four times are in order"};
-    table_add_computed(table, delay, &(Computation){moments, MOMENT_COUNT, compute_wait});
-    delay.name = "lag_ns";
-    delay.meaning = "from its end to its completion, if its four times are in order";
-    table_add_computed(table, delay, &(Computation){moments, MOMENT_COUNT, compute_lag});
+    const Column moments[MOMENT_COUNT] = {*own[COLUMN_ENQUEUED], *own[COLUMN_START], *own[COLUMN_END],
+                                          *own[COLUMN_COMPLETED]};
+    table_add_computed(table, standard_column(COLUMN_WAIT),
+                       &(Computation){moments, MOMENT_COUNT, compute_wait});
+    table_add_computed(table, standard_column(COLUMN_LAG),
+                       &(Computation){moments, MOMENT_COUNT, compute_lag});
 }
 
-/* The names under which formulas find what each generation of rocprof spells differently. */
-static void add_launch(Table *table, const Column *const *roles)
+/* Hidden, since the file's own columns show the same. Formulas use these names, which no profiler changes. */
+static void add_launch(Table *table, const Column *const *own)
 {
-    static const Column standard[ROLE_COUNT] = {
-        [ROLE_PROCESS] = {"process", .unit = UNIT_LABEL},
-        [ROLE_THREAD] = {"thread", .unit = UNIT_LABEL},
-        [ROLE_CORRELATION] = {"correlation", .unit = UNIT_LABEL},
-        [ROLE_LDS] = {"lds_per_workgroup", .meaning = "bytes of LDS for each workgroup"},
-        [ROLE_SCRATCH] = {"scratch_per_workitem", .meaning = "bytes of scratch memory for each work-item"},
-        [ROLE_VGPRS] = {"vgprs", .meaning = "vector registers for each work-item"},
-        [ROLE_AGPRS] = {"agprs", .meaning = "accumulation registers for each work-item"},
-        [ROLE_SGPRS] = {"sgprs", .meaning = "scalar registers for each wavefront"},
-    };
-    for (size_t role = 0; role < ROLE_COUNT; role++) {
-        Column column = standard[role];
+    static const ColumnId ids[] = {COLUMN_PROCESS, COLUMN_THREAD, COLUMN_CORRELATION, COLUMN_LDS,
+                                   COLUMN_SCRATCH, COLUMN_VGPRS,  COLUMN_AGPRS,       COLUMN_SGPRS};
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        Column column = standard_column(ids[i]);
         column.hidden = true;
-        if (column.name && roles[role] && !table_find(table, column.name))
-            table_add_standard(table, column, roles[role]);
+        if (own[ids[i]] && !table_standard(table, ids[i])) table_add_as(table, column, own[ids[i]]);
     }
-    add_size(table, (Column){"workgroup", .hidden = true, .meaning = "work-items in each workgroup"},
-             roles + ROLE_WORKGROUP);
-    add_size(table, (Column){"grid", .hidden = true, .meaning = "work-items in the launch"},
-             roles + ROLE_GRID);
+    add_size(table, own, COLUMN_WORKGROUP, COLUMN_WORKGROUP_X, COLUMN_WORKGROUP_Y, COLUMN_WORKGROUP_Z);
+    add_size(table, own, COLUMN_GRID, COLUMN_GRID_X, COLUMN_GRID_Y, COLUMN_GRID_Z);
 }
 
-static bool is_accumulator(const Column *column)
-{
-    return span_starts_with(span_of(column->name), ACCUMULATOR);
-}
+static const ColumnId leading[] = {COLUMN_DISPATCH, COLUMN_KERNEL, COLUMN_GPU,
+                                   COLUMN_QUEUE,    COLUMN_START,  COLUMN_END};
 
-/* Only the SQ block's own levels can be accumulated. */
-static bool is_level(const Column *column)
+bool dispatches_lead_with(ColumnId id)
 {
-    const Span name = span_of(column->name);
-    return span_starts_with(name, "SQ") && span_contains(name, "_LEVEL") && !span_ends_with(name, "_ACCUM");
-}
-
-/* SQ_ACCUM_PREV_HIRES sums whichever counter preceded it in the pass, so it gets the name that newer files
- * give it. Some writers sort their counters, so its place only decides among several levels. */
-static void add_accumulators(Table *table, const DispatchParts *parts)
-{
-    const Column *columns = parts->others.items;
-    const Column *last_level = NULL;
-    size_t levels = 0;
-    size_t accumulators = 0;
-    for (size_t i = 0; i < parts->others.count; i++) {
-        if (is_level(&columns[i])) last_level = &columns[i];
-        levels += is_level(&columns[i]);
-        accumulators += is_accumulator(&columns[i]);
-    }
-    for (size_t i = 0; i < parts->others.count; i++) {
-        const Column *summed = levels == 1 && accumulators == 1 ? last_level : i > 0 ? &columns[i - 1] : NULL;
-        if (is_accumulator(&columns[i]) && summed && is_level(summed))
-            table_add_alias(table, strings_printf(parts->strings, "%s_ACCUM", summed->name), columns[i].name);
-    }
+    for (size_t i = 0; i < COUNT_OF(leading); i++)
+        if (leading[i] == id) return true;
+    return false;
 }
 
 Table *dispatches_assemble(const DispatchParts *parts)
 {
-    static const Column standard[] = {
-        [ROLE_DISPATCH] = {"dispatch", .unit = UNIT_LABEL},
-        [ROLE_KERNEL] = {"kernel", .searched = true},
-        [ROLE_GPU] = {"gpu", .unit = UNIT_LABEL},
-        [ROLE_QUEUE] = {"queue", .unit = UNIT_LABEL},
-        [ROLE_START] = {"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
-        [ROLE_END] = {"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
-    };
-    Table *table = table_new(parts->roles[ROLE_KERNEL]->source->row_count);
-    for (size_t role = 0; role < COUNT_OF(standard); role++)
-        table_add_standard(table, standard[role], parts->roles[role]);
-    const Timing timing = {parts->roles[ROLE_START], parts->roles[ROLE_END], parts->roles[ROLE_DURATION],
+    const Column *const *own = parts->standard;
+    Table *table = table_new(own[COLUMN_KERNEL]->source->row_count);
+    for (size_t i = 0; i < COUNT_OF(leading); i++) table_add_standard(table, leading[i], own[leading[i]]);
+    const Timing timing = {own[COLUMN_START], own[COLUMN_END], own[COLUMN_DURATION],
                            "the dispatch ends before it starts, so its duration is missing",
                            parts->times_are_rounded};
     table_add_duration(table, &timing, &parts->origin);
     for (size_t i = 0; i < parts->others.count; i++)
         if (!table_find(table, parts->others.items[i].name)) table_add(table, parts->others.items[i]);
-    for (size_t role = 0; role < COUNT_OF(standard); role++)
-        if (parts->roles[role]) table_add_alias(table, parts->roles[role]->name, standard[role].name);
-    add_accumulators(table, parts);
-    add_launch(table, parts->roles);
+    for (size_t i = 0; i < COUNT_OF(leading); i++)
+        if (own[leading[i]]) table_add_alias(table, own[leading[i]]->name, standard_name(leading[i]));
+    add_launch(table, own);
     add_delays(table, parts);
     dispatches_add_sequence(table, NULL);
     return table;
@@ -185,10 +143,10 @@ static bool check_order(Task *task, void *context, size_t first_row, Block *cons
 
 bool dispatches_check_clocks(const DispatchParts *parts, Task *task)
 {
-    const Column *const *roles = parts->roles;
+    const Column *const *own = parts->standard;
     ClockCheck checks[] = {
-        {&parts->origin, "late start", roles[ROLE_START], roles[ROLE_COMPLETED], roles[ROLE_COMPLETED]},
-        {&parts->origin, "early start", roles[ROLE_ENQUEUED], roles[ROLE_START], roles[ROLE_ENQUEUED]}};
+        {&parts->origin, "late start", own[COLUMN_START], own[COLUMN_COMPLETED], own[COLUMN_COMPLETED]},
+        {&parts->origin, "early start", own[COLUMN_ENQUEUED], own[COLUMN_START], own[COLUMN_ENQUEUED]}};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         if (!checks[i].earlier || !checks[i].later) continue;
         const Column columns[] = {*checks[i].earlier, *checks[i].later};

@@ -6,15 +6,6 @@
  * set. */
 #define HOUR_NS INT64_C(3600000000000)
 
-const Column summary_columns[SUMMARY_COLUMN_COUNT] = {
-    {"kernel", .type = COLUMN_TEXT, .searched = true},
-    {"calls", .kind = KIND_COUNT},
-    {"total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS},
-    {"min_ns", .unit = UNIT_NANOSECONDS},
-    {"max_ns", .unit = UNIT_NANOSECONDS},
-    {"stddev_ns", .unit = UNIT_NANOSECONDS},
-};
-
 uint64_t origin_line(const Origin *origin, size_t row)
 {
     if (!origin->records) return 0;
@@ -98,29 +89,9 @@ static bool drop_negative(Task *task, void *origin, size_t first_row, Block *con
     return true;
 }
 
-static bool leave_missing(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
-{
-    (void)task, (void)context, (void)first_row, (void)inputs, (void)output;
-    return true;
-}
-
-void table_add_standard(Table *table, Column standard, const Column *own)
-{
-    if (!own) {
-        standard.absent = true;
-        if (!standard.meaning) standard.meaning = "the file has no such column";
-        table_add_computed(table, standard, &(Computation){.function = leave_missing});
-        return;
-    }
-    standard.source = own->source;
-    standard.field = own->field;
-    standard.type = own->type;
-    table_add(table, standard);
-}
-
 void table_add_duration(Table *table, const Timing *timing, const Origin *origin)
 {
-    Column duration = {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS};
+    Column duration = standard_column(COLUMN_DURATION);
     if (timing->start && timing->end && !timing->is_rounded) {
         const Column times[] = {*timing->start, *timing->end};
         const Subtraction subtraction = {*origin, timing->when_reversed};
@@ -134,6 +105,6 @@ void table_add_duration(Table *table, const Timing *timing, const Origin *origin
             &(Computation){timing->duration, 1, drop_negative, memory_copy(origin, 1, sizeof *origin), free});
     } else {
         if (timing->is_rounded) duration.meaning = "the file's timestamps are too coarsely rounded";
-        table_add_standard(table, duration, NULL);
+        table_add_as(table, duration, NULL);
     }
 }

@@ -55,13 +55,13 @@ static bool collect_keys(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
-static bool read_launches(Launches *launches, const Table *table, const char *const *names, size_t key_count,
+static bool read_launches(Launches *launches, const Table *table, const ColumnId *ids, size_t key_count,
                           Task *task)
 {
     const size_t count = table->row_count;
     Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_standard(table, COLUMN_START)};
     size_t width = FIRST_KEY;
-    for (size_t i = 0; i < key_count; i++) columns[width++] = *table_find(table, names[i]);
+    for (size_t i = 0; i < key_count; i++) columns[width++] = *table_standard(table, ids[i]);
     if (launches->sites) {
         sites_init(launches->sites, table, columns + width);
         width += SITE_WIDTH;
@@ -172,7 +172,7 @@ static void pair_by_site(Join *join, const Launches *launches, Sites *sites)
         pair_launches(join, launches, sites_place(sites, count, PLACE_BY_GPU) > 1);
 }
 
-static bool match_by(Join *join, const char *const *names, size_t width, JoinKey key, Task *task)
+static bool match_by(Join *join, const ColumnId *ids, size_t width, JoinKey key, Task *task)
 {
     const size_t count = join->parts.count;
     KeyTable keys = {.width = width};
@@ -181,7 +181,7 @@ static bool match_by(Join *join, const char *const *names, size_t width, JoinKey
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
         launches[i] = (Launches){&keys, key == JOIN_BY_LAUNCH ? &sites[i] : NULL};
-        done = read_launches(&launches[i], join->parts.items[i].table, names, width, task);
+        done = read_launches(&launches[i], join->parts.items[i].table, ids, width, task);
     }
     if (done && key == JOIN_BY_LAUNCH) pair_by_site(join, launches, sites);
     if (done && key == JOIN_BY_ID) pair_launches(join, launches, false);
@@ -198,12 +198,12 @@ static bool match_by(Join *join, const char *const *names, size_t width, JoinKey
 }
 
 /* Where a pass lacks a call, its order cannot say which. The ids can, if they pair as many dispatches. */
-static bool prefer_ids(Join *join, const char *const *names, size_t width, Task *task)
+static bool prefer_ids(Join *join, const ColumnId *ids, size_t width, Task *task)
 {
     Join numbered = {.is_certain = true};
     for (size_t i = 0; i < join->parts.count; i++)
         ARRAY_PUSH(&numbered.parts, (JoinPart){join->parts.items[i].table, join->parts.items[i].pass});
-    const bool done = match_by(&numbered, names, width, JOIN_BY_LAUNCH, task);
+    const bool done = match_by(&numbered, ids, width, JOIN_BY_LAUNCH, task);
     if (done && numbered.row_count == join->row_count) {
         join_done(join);
         *join = numbered;
@@ -215,20 +215,19 @@ static bool prefer_ids(Join *join, const char *const *names, size_t width, Task 
 
 bool join_match(Join *join, JoinKey key, Task *task)
 {
-    const char *const names[MOST_KEYS] = {standard_name(COLUMN_DISPATCH), standard_name(COLUMN_KERNEL),
-                                          standard_name(COLUMN_GRID)};
+    static const ColumnId ids[MOST_KEYS] = {COLUMN_DISPATCH, COLUMN_KERNEL, COLUMN_GRID};
     join->is_certain = true;
-    if (key == JOIN_BY_ID) return match_by(join, names, 1, key, task);
+    if (key == JOIN_BY_ID) return match_by(join, ids, 1, key, task);
     size_t width = MOST_KEYS;
     bool has_ids = true;
     for (size_t i = 0; i < join->parts.count; i++) {
         if (table_standard(join->parts.items[i].table, COLUMN_GRID)->absent) width = MOST_KEYS - 1;
         has_ids &= !table_standard(join->parts.items[i].table, COLUMN_DISPATCH)->absent;
     }
-    if (!match_by(join, names + 1, width - 1, key, task)) return false;
+    if (!match_by(join, ids + 1, width - 1, key, task)) return false;
     for (size_t i = 0; i < join->parts.count; i++)
         join->is_certain &= join->parts.items[i].table->row_count == join->row_count;
-    return join->is_certain || !has_ids || prefer_ids(join, names, width, task);
+    return join->is_certain || !has_ids || prefer_ids(join, ids, width, task);
 }
 
 void join_done(Join *join)
@@ -320,9 +319,8 @@ static void add_by_pass(const Joining *joining, Column column, const char *pass)
 
 static void add_counter(const Joining *joining, const JoinPart *part, Column column)
 {
-    /* The accumulator means something else in each pass, so it shows under the name of what it sums. */
-    if (part->pass && span_ends_with(span_of(column.name), "_ACCUM")) column.hidden = false;
-    const bool ambiguous = part->pass && span_starts_with(span_of(column.name), ACCUMULATOR);
+    if (part->pass && column.shows_in_join) column.hidden = false;
+    const bool ambiguous = part->pass && column.differs_by_pass;
     if (!ambiguous && !table_find(joining->table, column.name)) table_add(joining->table, column);
     if (part->pass) add_by_pass(joining, column, part->pass);
 }
@@ -331,7 +329,7 @@ static void add_columns(const Joining *joining, const JoinPart *part, const Wind
 {
     for (size_t i = 0; i < part->table->columns.count; i++) {
         const Column *column = &part->table->columns.items[i];
-        if (dispatches_is_sequence(column)) continue;
+        if (column->is_sequence) continue;
         if (!is_time(column) && column->kind != KIND_ATTRIBUTE) {
             add_counter(joining, part, seen_through(own, column));
             continue;
@@ -357,28 +355,24 @@ static bool take_first_value(Task *task, void *context, size_t first_row, Block 
     return true;
 }
 
-/* rocprofv3's newer CSV gives the memory that a kernel was compiled with. The sizes of the segments are the
- * launch's, so they include dynamic LDS and stack, and win wherever a part has them. */
-static Table *prefer_launch_sizes(Table *joined)
+/* Takes over the table. */
+static Table *apply_overrides(Table *joined)
 {
-    static const struct {
-        const char *standard;
-        const char *of_launch;
-    } sizes[] = {{"lds_per_workgroup", "Group_Segment_Size"},
-                 {"scratch_per_workitem", "Private_Segment_Size"}};
+    const Column *columns = joined->columns.items;
+    const Column **winners = memory_zeroed(joined->columns.count, sizeof *winners);
+    for (const Column *column = columns; column < columns + joined->columns.count; column++) {
+        const Column *loser = column->overrides ? table_find(joined, column->overrides) : NULL;
+        if (loser) winners[loser - columns] = column;
+    }
     Table *table = table_new(joined->row_count);
     for (size_t i = 0; i < joined->columns.count; i++) {
-        const Column *column = &joined->columns.items[i];
-        const Column *of_launch = NULL;
-        for (size_t k = 0; k < COUNT_OF(sizes); k++)
-            if (strcmp(column->name, sizes[k].standard) == 0)
-                of_launch = table_find(joined, sizes[k].of_launch);
-        if (of_launch)
-            table_add_computed(table, *column,
-                               &(Computation){(Column[]){*of_launch, *column}, 2, take_first_value});
+        if (winners[i])
+            table_add_computed(table, columns[i],
+                               &(Computation){(Column[]){*winners[i], columns[i]}, 2, take_first_value});
         else
-            table_add(table, *column);
+            table_add(table, columns[i]);
     }
+    free(winners);
     table_release(joined);
     return table;
 }
@@ -397,7 +391,7 @@ Table *join_table(const Join *join, StringPool *strings, const IndexArray *timer
     }
     window_done(&joining.describers);
     window_done(&joining.timers);
-    Table *table = prefer_launch_sizes(joining.table);
+    Table *table = apply_overrides(joining.table);
     dispatches_add_sequence(table, NULL);
     return table;
 }

@@ -2,6 +2,9 @@
 
 #include <countertop/model/reading.h>
 
+const ColumnId summary_columns[SUMMARY_COLUMN_COUNT] = {COLUMN_KERNEL, COLUMN_CALLS, COLUMN_TOTAL,
+                                                        COLUMN_MIN,    COLUMN_MAX,   COLUMN_STDDEV};
+
 Profile *profile_new(const char *name, const char *path, Notices *notices)
 {
     Profile *profile = memory_zeroed(1, sizeof *profile);
@@ -49,7 +52,7 @@ void profile_release(Profile *profile)
     free(profile);
 }
 
-static bool look_away(Task *task, void *context, size_t first_row, Block *const *blocks)
+static bool ignore_blocks(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task, (void)context, (void)first_row, (void)blocks;
     return true;
@@ -64,7 +67,7 @@ bool profile_check(Profile *profile, Task *task)
         for (size_t k = 0; table && k < table->columns.count; k++)
             if (!table->columns.items[k].hidden) ARRAY_PUSH(&columns, table->columns.items[k]);
         done = columns.count == 0 ||
-               columns_scan(task, &(Scan){columns.items, columns.count, .visit = look_away});
+               columns_scan(task, &(Scan){columns.items, columns.count, .visit = ignore_blocks});
         free(columns.items);
     }
     return done;

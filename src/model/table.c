@@ -32,14 +32,14 @@ void table_release(Table *table)
         source_release(table->columns.items[i].source);
         source_release(table->columns.items[i].doubt.source);
     }
-    for (size_t i = 0; i < table->families.count; i++) {
-        free(table->families.items[i].name);
-        free(table->families.items[i].channels.items);
+    for (size_t i = 0; i < table->channel_sets.count; i++) {
+        free(table->channel_sets.items[i].name);
+        free(table->channel_sets.items[i].channels.items);
     }
     free(table->columns.items);
-    free(table->families.items);
+    free(table->channel_sets.items);
     hash_index_done(&table->columns_by_name);
-    hash_index_done(&table->families_by_name);
+    hash_index_done(&table->channel_sets_by_name);
     free(table);
 }
 
@@ -57,27 +57,27 @@ const Column *table_standard(const Table *table, ColumnId id)
     return table_find(table, standard_name(id));
 }
 
-static ChannelFamily *find_family(const Table *table, Span name)
+static ChannelSet *find_channels(const Table *table, Span name)
 {
-    HashProbe probe = hash_probe(&table->families_by_name, hash_span_ignoring_case(name));
+    HashProbe probe = hash_probe(&table->channel_sets_by_name, hash_span_ignoring_case(name));
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (span_is(name, table->families.items[i].name)) return &table->families.items[i];
+        if (span_is(name, table->channel_sets.items[i].name)) return &table->channel_sets.items[i];
     return NULL;
 }
 
-const ChannelFamily *table_find_family(const Table *table, const char *name)
+const ChannelSet *table_find_channels(const Table *table, const char *name)
 {
-    return find_family(table, span_of(name));
+    return find_channels(table, span_of(name));
 }
 
 /* Splits "TCC_HIT[3]". False for a name of any other shape. */
-static bool split_channel_name(const char *name, Span *family, uint32_t *number)
+static bool split_channel_name(const char *name, Span *counter, uint32_t *number)
 {
     const char *bracket = strrchr(name, '[');
     if (!bracket || bracket == name) return false;
     const size_t digits = strspn(bracket + 1, "0123456789");
     if (digits == 0 || strcmp(bracket + 1 + digits, "]") != 0) return false;
-    *family = span_between(name, bracket);
+    *counter = span_between(name, bracket);
     const unsigned long written = strtoul(bracket + 1, NULL, 10);
     *number = (uint32_t)MIN(written, UINT32_MAX);
     return true;
@@ -87,9 +87,9 @@ bool table_check_channels(const Table *table, const char *file, Error *error)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
-        Span family;
+        Span counter;
         uint32_t number = 0;
-        if (column->type == COLUMN_NUMBER && split_channel_name(column->name, &family, &number) &&
+        if (column->type == COLUMN_NUMBER && split_channel_name(column->name, &counter, &number) &&
             number > HIGHEST_CHANNEL)
             return error_input(error, file, 0, "the channel of %.100s is past the limit of %s", column->name,
                                label_count(HIGHEST_CHANNEL).text);
@@ -99,22 +99,21 @@ bool table_check_channels(const Table *table, const char *file, Error *error)
 
 static void add_channel(Table *table, Span name, Channel channel)
 {
-    ChannelFamily *family = find_family(table, name);
-    if (!family) {
+    ChannelSet *set = find_channels(table, name);
+    if (!set) {
         Text copy = {0};
         text_append(&copy, name);
-        hash_index_add(&table->families_by_name, hash_span_ignoring_case(name),
-                       (uint32_t)table->families.count);
-        ARRAY_PUSH(&table->families, (ChannelFamily){.name = copy.bytes});
-        family = &table->families.items[table->families.count - 1];
+        hash_index_add(&table->channel_sets_by_name, hash_span_ignoring_case(name),
+                       (uint32_t)table->channel_sets.count);
+        ARRAY_PUSH(&table->channel_sets, (ChannelSet){.name = copy.bytes});
+        set = &table->channel_sets.items[table->channel_sets.count - 1];
     }
-    size_t place = family->channels.count;
-    while (place > 0 && family->channels.items[place - 1].number > channel.number) place--;
-    if (place > 0 && family->channels.items[place - 1].number == channel.number)
-        return; /* as [07] after [7] */
-    ARRAY_PUSH(&family->channels, channel);
-    Channel *channels = family->channels.items;
-    memmove(channels + place + 1, channels + place, (family->channels.count - 1 - place) * sizeof *channels);
+    size_t place = set->channels.count;
+    while (place > 0 && set->channels.items[place - 1].number > channel.number) place--;
+    if (place > 0 && set->channels.items[place - 1].number == channel.number) return; /* as [07] after [7] */
+    ARRAY_PUSH(&set->channels, channel);
+    Channel *channels = set->channels.items;
+    memmove(channels + place + 1, channels + place, (set->channels.count - 1 - place) * sizeof *channels);
     channels[place] = channel;
 }
 
@@ -123,11 +122,11 @@ void table_add(Table *table, Column column)
     const uint32_t index = (uint32_t)table->columns.count;
     if (!table_find(table, column.name)) {
         hash_index_add(&table->columns_by_name, hash_span_ignoring_case(span_of(column.name)), index);
-        Span family;
+        Span counter;
         uint32_t number = 0;
-        if (column.type == COLUMN_NUMBER && split_channel_name(column.name, &family, &number) &&
+        if (column.type == COLUMN_NUMBER && split_channel_name(column.name, &counter, &number) &&
             number <= HIGHEST_CHANNEL)
-            add_channel(table, family, (Channel){number, index});
+            add_channel(table, counter, (Channel){number, index});
     }
     source_retain(column.source);
     if (column.doubt.source) source_retain(column.doubt.source);

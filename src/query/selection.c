@@ -30,7 +30,7 @@ static bool change_kind(Table *table, StringPool *strings, const char *text, Err
     if (!equals || !kind_parse(span_trim(span_of(equals + 1)), &kind))
         return error_usage(error, "write NAME=count, NAME=level or NAME=attribute");
     const char *name = strings_intern(strings, span_trim(span_between(text, equals)));
-    const ChannelFamily *family = table_find_family(table, name);
+    const ChannelSet *family = table_find_channels(table, name);
     for (size_t i = 0; family && i < family->channels.count; i++)
         set_kind(&table->columns.items[family->channels.items[i].column], kind);
     const Column *column = table_find(table, name);
@@ -54,7 +54,7 @@ static bool is_taken(const Selection *selection, const char *name)
 {
     for (size_t i = 0; i < selection->derived.count; i++)
         if (span_is(span_of(name), selection->derived.items[i].name)) return true;
-    return table_find(selection->table, name) || table_find_family(selection->table, name) ||
+    return table_find(selection->table, name) || table_find_channels(selection->table, name) ||
            (selection->summary && table_find(selection->summary, name));
 }
 

@@ -18,10 +18,10 @@ static void list_columns(const Table *table, NameArray *names)
 
 void selection_list_names(Selection *selection, bool per_channel, NameArray *names)
 {
-    for (size_t i = 0; i < selection->table->families.count; i++)
-        if (!strchr(selection->table->families.items[i].name, '@'))
-            ARRAY_PUSH(names,
-                       strings_printf(selection->strings, "%s[*]", selection->table->families.items[i].name));
+    for (size_t i = 0; i < selection->table->channel_sets.count; i++)
+        if (!strchr(selection->table->channel_sets.items[i].name, '@'))
+            ARRAY_PUSH(names, strings_printf(selection->strings, "%s[*]",
+                                             selection->table->channel_sets.items[i].name));
     for (size_t i = 0; i < selection->catalog->metrics.count; i++)
         if (!selection->catalog->metrics.items[i].is_part)
             offer_name(selection, selection->catalog->metrics.items[i].name, per_channel, names);

@@ -75,8 +75,8 @@ static void list_file_columns(const Explorer *explorer, const char *text, NameAr
         if (!column->hidden && column->kind != KIND_ATTRIBUTE && !strchr(column->name, '['))
             ARRAY_PUSH(names, column->name);
     }
-    for (size_t i = 0; table && i < table->families.count; i++)
-        ARRAY_PUSH(names, table->families.items[i].name);
+    for (size_t i = 0; table && i < table->channel_sets.count; i++)
+        ARRAY_PUSH(names, table->channel_sets.items[i].name);
 }
 
 static void initial_match_columns(const Explorer *explorer, Text *text)

@@ -13,7 +13,7 @@ enum { MOST_PICTURED_RANKS = 128 };
 
 static bool has_channels(const Table *table)
 {
-    return table->families.count > 0;
+    return table->channel_sets.count > 0;
 }
 
 static bool fits(const Table *table)
@@ -53,15 +53,15 @@ bool heatmap_compile_metric(Selection *selection, const Query *query, const char
         error_at_column(error, 1, "there are no per-channel counters here");
         return false;
     }
-    const ChannelFamily *usual = table_find_family(selection->table, "TCC_REQ");
+    const ChannelSet *usual = table_find_channels(selection->table, "TCC_REQ");
     Text formula = {0};
-    formula_append_name(&formula, (usual ? usual : selection->table->families.items)->name);
+    formula_append_name(&formula, (usual ? usual : selection->table->channel_sets.items)->name);
     if (!*metric) *metric = strings_printf(selection->strings, "%s[*]", text_string(&formula));
     text_done(&formula);
     if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
     if (!compiled->channels || compiled->type != COLUMN_NUMBER)
         return error_at_column(error, 1, "the metric needs a number per channel, as %s[*] has",
-                               selection->table->families.items->name);
+                               selection->table->channel_sets.items->name);
     if (query->fold_xcds) compiled_group_channels(selection->compiler, compiled, CHANNELS_PER_XCD);
     return true;
 }

@@ -122,12 +122,12 @@ bool find_odd_counts(Findings *findings, Task *task)
     const Table *table = findings->selection->table;
     const size_t width = table->columns.count;
     /* One for each column, and then one for each family, which its channels share. */
-    Census *censuses = memory_zeroed(width + table->families.count, sizeof *censuses);
+    Census *censuses = memory_zeroed(width + table->channel_sets.count, sizeof *censuses);
     Census **owners = memory_new(width, sizeof *owners);
     for (size_t i = 0; i < width; i++) owners[i] = &censuses[i];
-    for (size_t i = 0; i < table->families.count; i++)
-        for (size_t k = 0; k < table->families.items[i].channels.count; k++)
-            owners[table->families.items[i].channels.items[k].column] = &censuses[width + i];
+    for (size_t i = 0; i < table->channel_sets.count; i++)
+        for (size_t k = 0; k < table->channel_sets.items[i].channels.count; k++)
+            owners[table->channel_sets.items[i].channels.items[k].column] = &censuses[width + i];
     Counting counting = {findings->selection->rows, .censuses = owners};
     for (size_t i = 0; i < width; i++) {
         const Column *column = &table->columns.items[i];
@@ -140,8 +140,8 @@ bool find_odd_counts(Findings *findings, Task *task)
                       check_other_tables(findings->result, task);
     for (size_t i = 0; done && i < width; i++)
         report_faults(findings, &censuses[i], table->columns.items[i].name, false);
-    for (size_t i = 0; done && i < table->families.count; i++)
-        report_faults(findings, &censuses[width + i], table->families.items[i].name, true);
+    for (size_t i = 0; done && i < table->channel_sets.count; i++)
+        report_faults(findings, &censuses[width + i], table->channel_sets.items[i].name, true);
     free(counting.columns.items);
     free(owners);
     free(censuses);

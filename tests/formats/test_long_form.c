@@ -55,10 +55,10 @@ static void channels_in_text_order_form_a_family(void **state)
 {
     const Table *table =
         load_dispatches(*state, HEADER "1,f,TCC_HIT[0],1,5,9\n1,f,TCC_HIT[10],2,5,9\n1,f,TCC_HIT[2],3,5,9\n");
-    const ChannelFamily *family = table_find_family(table, "TCC_HIT");
-    assert_int_equal(family->channels.count, 3);
-    assert_int_equal(family->channels.items[1].number, 2);
-    assert_column(table, table->columns.items[family->channels.items[1].column].name, "3");
+    const ChannelSet *set = table_find_channels(table, "TCC_HIT");
+    assert_int_equal(set->channels.count, 3);
+    assert_int_equal(set->channels.items[1].number, 2);
+    assert_column(table, table->columns.items[set->channels.items[1].column].name, "3");
 }
 
 static void notices_name_the_line_of_the_record(void **state)

@@ -20,17 +20,16 @@ static void the_vcopy_sample_has_its_channels(void **state)
     assert_string_equal(cell_text(*state, table, "kernel", 2),
                         "vecCopy(double*, double*, double*, int, int)");
     assert_int_equal(column_total(*state, table, "duration_ns").integer, 61760);
-    assert_int_equal(table->families.count, 4);
+    assert_int_equal(table->channel_sets.count, 4);
     assert_int_equal(cell(*state, table, "TCC_REQ[1]", 0).integer, 8430);
     static const char *const counters[] = {"TCC_HIT", "TCC_MISS"};
     static const Integer totals[] = {188, 262498};
     for (size_t i = 0; i < COUNT_OF(counters); i++) {
-        const ChannelFamily *family = table_find_family(table, counters[i]);
-        assert_int_equal(family->channels.count, 32);
+        const ChannelSet *set = table_find_channels(table, counters[i]);
+        assert_int_equal(set->channels.count, 32);
         Integer total = 0;
-        for (size_t k = 0; k < family->channels.count; k++)
-            total +=
-                cell(*state, table, table->columns.items[family->channels.items[k].column].name, 0).integer;
+        for (size_t k = 0; k < set->channels.count; k++)
+            total += cell(*state, table, table->columns.items[set->channels.items[k].column].name, 0).integer;
         assert_int_equal(total, totals[i]);
     }
     assert_contains(notices_so_far(*state), "4: start times and CompleteNs disagree");

@@ -104,8 +104,8 @@ static void counters_join_their_dispatches_and_keep_their_channels(void **state)
     assert_column(table, "TCC_HIT_sum", "260|10");
     assert_column(table, "SQ_WAVES", "|30");
     assert_column(table, "MemUnitBusy", "|12.5");
-    assert_int_equal(table->families.count, 1);
-    assert_int_equal(table_find_family(table, "TCC_HIT")->channels.count, 4);
+    assert_int_equal(table->channel_sets.count, 1);
+    assert_int_equal(table_find_channels(table, "TCC_HIT")->channels.count, 4);
     assert_int_equal(table_find(table, "TCC_HIT_sum")->kind, KIND_COUNT);
     assert_int_equal(table_find(table, "MemUnitBusy")->kind, KIND_LEVEL);
     assert_contains(all_notices(*state), "does not label L2 channels");
@@ -123,7 +123,7 @@ static void doubtful_values_get_no_channel(void **state)
                                              {"'instance_size':2", "'instance_size':16", "10|260"}};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         const Table *table = load_json(*state, replaced(*state, WITH_COUNTERS, changes[i][0], changes[i][1]));
-        assert_int_equal(table->families.count, 0);
+        assert_int_equal(table->channel_sets.count, 0);
         assert_column(table, "TCC_HIT", changes[i][2]);
         assert_contains(all_notices(*state), "TCC_HIT does not have one value for each channel");
     }

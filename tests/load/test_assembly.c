@@ -105,7 +105,7 @@ static void passes_in_the_long_form_join_too(void **state)
     const Table *table = load_folder(*state, 1);
     assert_column(table, "TCC_HIT[1]", "3|4");
     assert_column(table, "TCC_HIT@pmc_perf_0[0]", "1|2");
-    assert_int_equal(table_find_family(table, "TCC_HIT")->channels.count, 2);
+    assert_int_equal(table_find_channels(table, "TCC_HIT")->channels.count, 2);
 }
 
 static void one_shared_kernel_does_not_join_two_programs(void **state)

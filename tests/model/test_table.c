@@ -37,12 +37,12 @@ static void channels_ascend_whatever_the_column_order(void **state)
     static const Channel expected[] = {{0, 3}, {2, 7}, {10, 5}, {63, 6}};
     Table *table = spy_table(1);
     for (size_t i = 0; i < COUNT_OF(names); i++) add_named(table, names[i], COLUMN_NUMBER);
-    assert_int_equal(table->families.count, 2);
-    const ChannelFamily *family = table_find_family(table, "Tcc_Hit");
-    assert_string_equal(family->name, "TCC_HIT");
-    assert_int_equal(family->channels.count, COUNT_OF(expected));
-    assert_memory_equal(family->channels.items, expected, sizeof expected);
-    assert_null(table_find_family(table, "TCC"));
+    assert_int_equal(table->channel_sets.count, 2);
+    const ChannelSet *set = table_find_channels(table, "Tcc_Hit");
+    assert_string_equal(set->name, "TCC_HIT");
+    assert_int_equal(set->channels.count, COUNT_OF(expected));
+    assert_memory_equal(set->channels.items, expected, sizeof expected);
+    assert_null(table_find_channels(table, "TCC"));
     table_release(table);
 }
 
@@ -53,7 +53,7 @@ static void other_brackets_are_not_channels(void **state)
     Table *table = spy_table(1);
     for (size_t i = 0; i < COUNT_OF(names); i++) add_named(table, names[i], COLUMN_NUMBER);
     add_named(table, "label[0]", COLUMN_TEXT);
-    assert_int_equal(table->families.count, 0);
+    assert_int_equal(table->channel_sets.count, 0);
     table_release(table);
 }
 
@@ -67,9 +67,9 @@ static void thousands_of_columns_are_all_found(void **state)
     for (int i = 0; i < COLUMNS; i++) {
         const Column *column =
             table_find(table, strings_printf(strings, "c%d[%d]", i % COUNTERS, i / COUNTERS));
-        const ChannelFamily *family = table_find_family(table, strings_printf(strings, "c%d", i % COUNTERS));
+        const ChannelSet *set = table_find_channels(table, strings_printf(strings, "c%d", i % COUNTERS));
         assert_ptr_equal(column, &table->columns.items[SPY_FIELDS + i]);
-        assert_int_equal(family->channels.items[i / COUNTERS].column, SPY_FIELDS + i);
+        assert_int_equal(set->channels.items[i / COUNTERS].column, SPY_FIELDS + i);
     }
     table_release(table);
 }

@@ -5,21 +5,19 @@
 
 typedef enum ActivityKind { ACTIVITY_COPY, ACTIVITY_API, ACTIVITY_RANGE } ActivityKind;
 
-/* Columns of one table. Only the name and the times are required. */
+/* The columns are those of one table. */
 typedef struct ActivityParts {
     StringPool *strings;
     ActivityKind kind;
-    const Column *name; /* text: a function, a message, or a direction such as MEMORY_COPY_HOST_TO_DEVICE */
-    const Column *start;
-    const Column *end;
-    const Column *process;
-    const Column *thread;
-    const Column *correlation;
-    const Column *bytes;
+    /* NULL where the file has none. COLUMN_KERNEL is required: a function, a message, or a copy's direction.
+     */
+    const Column *standard[STANDARD_COLUMN_COUNT];
     Origin origin;
-    const Column
-        *domain; /* text, for API calls and ranges in one table: MARKER_CORE_API and its like are ranges */
     bool times_are_rounded; /* too coarsely for a duration to be taken from them */
+    /* For API calls and ranges in one table: a text column, and which of its values mark a range. Else NULL.
+     */
+    const Column *domain;
+    bool (*is_range)(const char *domain);
 } ActivityParts;
 
 /* Join the tables of several kinds with table_concatenate. */

@@ -57,15 +57,21 @@ typedef struct Column {
     ColumnScope scope;
     Axis axis;
     Better better;
-    bool is_time;              /* it says how long the work took, in seconds or cycles */
-    bool is_annotation;        /* it says how well another column was measured */
-    bool is_counter;           /* hardware counted it, or a profiler derived it from what hardware counted */
-    bool hidden;               /* formulas and --columns may name it, but views leave it out */
-    bool searched;             /* the name filter looks here */
-    bool absent;               /* a standard column that this file lacks: every value is missing */
-    bool derived;              /* by the user */
-    bool unconfirmed;          /* its name is the user's word, and not the file's */
-    const char *meaning;       /* a formula or a sentence that explains it; may be NULL */
+    bool is_time;       /* it says how long the work took, in seconds or cycles */
+    bool is_annotation; /* it says how well another column was measured */
+    bool is_counter;    /* hardware counted it, or a profiler derived it from what hardware counted */
+    bool hidden;        /* formulas and --columns may name it, but views leave it out */
+    bool searched;      /* the name filter looks here */
+    bool absent;        /* a standard column that this file lacks: every value is missing */
+    bool derived;       /* by the user */
+    bool unconfirmed;   /* its name is the user's word, and not the file's */
+    bool is_sequence;   /* `time` or `occurrence`: it depends on all rows, so a table with other rows computes
+                           it anew */
+    bool differs_by_pass; /* its name means something else in each pass, so a join only has it as NAME@pass */
+    bool shows_in_join; /* it is hidden in its own file, but stands for such a column where passes are joined
+                         */
+    const char *overrides; /* the column whose values it replaces in a join, where it has any; may be NULL */
+    const char *meaning;   /* a formula or a sentence that explains it; may be NULL */
     const char *group_formula; /* what gives a group's value in its place; may be NULL */
     Doubt doubt;               /* code that gives a copy of the column other rows must clear it */
 } Column;

@@ -4,50 +4,17 @@
 #include <countertop/model/durations.h>
 #include <countertop/model/profile.h>
 
-/* What a column means, whatever a file calls it. */
-typedef enum Role {
-    ROLE_DISPATCH,
-    ROLE_KERNEL,
-    ROLE_GPU,
-    ROLE_QUEUE,
-    ROLE_START,
-    ROLE_END,
-    ROLE_DURATION,
-    ROLE_ENQUEUED,
-    ROLE_COMPLETED,
-    ROLE_PROCESS,
-    ROLE_THREAD,
-    ROLE_CORRELATION,
-    ROLE_LDS,
-    ROLE_SCRATCH,
-    ROLE_VGPRS,
-    ROLE_AGPRS,
-    ROLE_SGPRS,
-    ROLE_WORKGROUP, /* each of these two is followed by its three factors */
-    ROLE_WORKGROUP_X,
-    ROLE_WORKGROUP_Y,
-    ROLE_WORKGROUP_Z,
-    ROLE_GRID,
-    ROLE_GRID_X,
-    ROLE_GRID_Y,
-    ROLE_GRID_Z,
-    ROLE_COUNTER_NAME,
-    ROLE_COUNTER_VALUE,
-    ROLE_COUNT,
-    ROLE_NONE = ROLE_COUNT,
-} Role;
-
-#define ACCUMULATOR "SQ_ACCUM_PREV_HIRES"
-#define GUID_COLUMN "Guid" /* by which rocpd knows a process */
-
 typedef struct DispatchParts {
     StringPool *strings;
-    const Column *roles[ROLE_COUNT]; /* NULL where the file has none, but there is always a kernel */
-    ColumnArray others;              /* every column to show after the standard ones */
+    const Column
+        *standard[STANDARD_COLUMN_COUNT]; /* NULL where the file has none, but there is always a kernel */
+    ColumnArray others;                   /* every column to show after the standard ones */
     Origin origin;
     bool times_are_rounded; /* too coarsely for a duration to be taken from them */
 } DispatchParts;
 
+/* Whether every table of dispatches starts with the column, as a copy of the file's own if that has one. */
+bool dispatches_lead_with(ColumnId id);
 /* A table as SUBJECT_DISPATCHES describes it, with the launch, time and occurrence as hidden columns. */
 Table *dispatches_assemble(const DispatchParts *parts);
 /* Leaves a notice if start and end do not lie between the times of enqueueing and completion. */
@@ -56,8 +23,6 @@ bool dispatches_check_clocks(const DispatchParts *parts, Task *task);
 /* Adds `time` and `occurrence`, which depend on every row, and so are worked out when first read. Time counts
  * from the first start in this table or in `other`, which may be NULL. */
 void dispatches_add_sequence(Table *table, const Table *other);
-bool dispatches_is_sequence(const Column *column);
-bool dispatches_is_time(const Column *column);
 /* Adds a `time` that counts from each row's own origin. */
 void dispatches_add_time_since(Table *table, const Column *origin);
 /* Some rows of dispatches or activities, with `time` and `occurrence` anew. It leaves `rows` empty. */

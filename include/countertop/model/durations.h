@@ -1,4 +1,4 @@
-/* What the tables of every subject share: standard names for a file's columns, and durations. */
+/* Computes durations, and counts the rows whose times make no sense. */
 #pragma once
 
 #include <countertop/model/notices.h>
@@ -27,13 +27,6 @@ static inline void faults_add(Faults *faults, size_t row)
 }
 
 Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row, const char *topic);
-
-/* Those of SUBJECT_SUMMARIES, in the order in which it lists them. */
-enum { SUMMARY_COLUMN_COUNT = 6 };
-extern const Column summary_columns[SUMMARY_COLUMN_COUNT];
-
-/* Shows the file's column as `standard` describes it, or missing values if `own` is NULL. */
-void table_add_standard(Table *table, Column standard, const Column *own);
 
 /* Each column is NULL where the file has none. */
 typedef struct Timing {

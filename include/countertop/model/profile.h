@@ -6,7 +6,7 @@
 #include <countertop/model/notices.h>
 #include <countertop/model/table.h>
 
-/* What the rows of a table are. */
+/* What the rows of a table are. The order means nothing. */
 typedef enum Subject {
     /* Leads with dispatch, kernel, gpu, queue, start_ns, end_ns and duration_ns, whether or not the file has
      * them. The last three are 64-bit integers or missing, and a duration is never negative. */
@@ -23,6 +23,16 @@ typedef enum Subject {
     SUBJECT_EVENTS, /* event, counters, codes, groups, and description where it is known */
     SUBJECT_COUNT,
 } Subject;
+
+/* The columns of SUBJECT_SUMMARIES, in their order. */
+enum { SUMMARY_COLUMN_COUNT = 6 };
+extern const ColumnId summary_columns[SUMMARY_COLUMN_COUNT];
+
+/* Whether each row has a start and an end. */
+static inline bool subject_has_times(Subject subject)
+{
+    return subject == SUBJECT_DISPATCHES || subject == SUBJECT_ACTIVITIES;
+}
 
 typedef struct ProfileFile {
     const char *path;

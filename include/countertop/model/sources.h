@@ -23,6 +23,11 @@ typedef struct Computation {
 /* Adds a column that is computed a block at a time, when it is read. */
 void table_add_computed(Table *table, Column column, const Computation *computation);
 
+/* Shows a file's own column under another description, or missing values if `own` is NULL. */
+void table_add_as(Table *table, Column description, const Column *own);
+/* The same, as a standard column. */
+void table_add_standard(Table *table, ColumnId id, const Column *own);
+
 /* A source whose columns each show a column of one other table through a row map: a pivot or a join. */
 ColumnSource *gathered_source_new(size_t row_count);
 /* Takes over `rows`: for each of the source's rows a row of the other table, or NO_ROW for missing. */

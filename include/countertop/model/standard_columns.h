@@ -1,5 +1,6 @@
 /* The standard columns: those that code knows, whatever a file calls them. Code reaches them by id, so that
- * each name is written once. A new one is a row here, and the file that computes it. */
+ * each name is written once. A new one is a row here, and the file that computes it. The order of the rows
+ * means nothing. */
 #pragma once
 
 #include <countertop/model/column.h>
@@ -30,6 +31,17 @@
     X(COLUMN_SGPRS, "sgprs", .hidden = true, .meaning = "scalar registers for each wavefront") \
     X(COLUMN_WORKGROUP, "workgroup", .hidden = true, .meaning = "work-items in each workgroup") \
     X(COLUMN_GRID, "grid", .hidden = true, .meaning = "work-items in the launch") \
+    /* Readers supply these, and other columns are made from them. No table shows them under these names. */ \
+    X(COLUMN_ENQUEUED, "enqueued_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL) \
+    X(COLUMN_COMPLETED, "completed_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL) \
+    X(COLUMN_WORKGROUP_X, "workgroup_x") \
+    X(COLUMN_WORKGROUP_Y, "workgroup_y") \
+    X(COLUMN_WORKGROUP_Z, "workgroup_z") \
+    X(COLUMN_GRID_X, "grid_x") \
+    X(COLUMN_GRID_Y, "grid_y") \
+    X(COLUMN_GRID_Z, "grid_z") \
+    X(COLUMN_COUNTER_NAME, "counter_name", .type = COLUMN_TEXT) \
+    X(COLUMN_COUNTER_VALUE, "counter_value") \
     /* Computed for each dispatch */ \
     X(COLUMN_WAIT, "wait_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
       .meaning = "from the dispatch to its start, if its four times are in order") \
@@ -84,7 +96,8 @@ typedef enum ColumnId {
 #define AS_ID(id, ...) id,
     STANDARD_COLUMNS(AS_ID)
 #undef AS_ID
-        STANDARD_COLUMN_COUNT
+        STANDARD_COLUMN_COUNT,
+    COLUMN_NONE = STANDARD_COLUMN_COUNT,
 } ColumnId;
 
 /* The row of the table above: a column that has no source yet. */

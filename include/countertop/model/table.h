@@ -10,18 +10,18 @@ typedef struct Channel {
 } Channel;
 
 /* The columns NAME[0], NAME[1], ... of one counter. The numbers ascend, and may have gaps. */
-typedef struct ChannelFamily {
+typedef struct ChannelSet {
     char *name;
     ARRAY(Channel) channels;
-} ChannelFamily;
+} ChannelSet;
 
 typedef struct Table {
     References references;
     size_t row_count;
     ColumnArray columns;
-    ARRAY(ChannelFamily) families;
+    ARRAY(ChannelSet) channel_sets;
     HashIndex columns_by_name;
-    HashIndex families_by_name;
+    HashIndex channel_sets_by_name;
 } Table;
 
 Table *table_new(size_t row_count);
@@ -38,9 +38,9 @@ void table_add_alias(Table *table, const char *alias, const char *name);
 /* Names ignore case. NULL if there is none; the pointer holds until the table grows. */
 const Column *table_find(const Table *table, const char *name);
 const Column *table_standard(const Table *table, ColumnId id);
-const ChannelFamily *table_find_family(const Table *table, const char *name);
+const ChannelSet *table_find_channels(const Table *table, const char *name);
 bool table_has_axes(const Table *table);
 /* Appends the columns that have the axis. */
 void table_list_axis(const Table *table, Axis axis, ColumnArray *columns);
-/* Fails for a column whose channel number is too high to join its family, which would then lack it. */
+/* Fails for a column whose channel number is too high to join its counter's set, which would then lack it. */
 bool table_check_channels(const Table *table, const char *file, Error *error);

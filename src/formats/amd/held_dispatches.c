@@ -28,14 +28,14 @@ Table *dispatches_from_table(const Input *input, const Table *rows, Task *task)
     ColumnArray others = {0};
     for (size_t i = 0; i < rows->columns.count; i++) {
         const Column *column = &rows->columns.items[i];
-        const Role role = rocprof_role(span_of(column->name));
-        const bool is_first = role != ROLE_NONE && !parts.roles[role];
-        if (is_first) parts.roles[role] = column;
-        if (!is_first || role > ROLE_END) ARRAY_PUSH(&others, *column);
+        const ColumnId id = rocprof_column_id(span_of(column->name));
+        const bool is_first = id != COLUMN_NONE && !parts.standard[id];
+        if (is_first) parts.standard[id] = column;
+        if (!is_first || !dispatches_lead_with(id)) ARRAY_PUSH(&others, *column);
     }
     const bool done =
         add_others(input->engine->schema, &parts, &others, task) && dispatches_check_clocks(&parts, task);
-    Table *table = done ? dispatches_assemble(&parts) : NULL;
+    Table *table = done ? rocprof_assemble(&parts) : NULL;
     free(parts.others.items);
     free(others.items);
     return table;

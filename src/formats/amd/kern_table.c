@@ -21,9 +21,9 @@ static void take_type(void *type, const Value *row)
 /* Every column is declared a number, so the first value decides. */
 static bool find_type(Database *database, const char *name, FieldType *type)
 {
-    const Role role = rocprof_role(span_of(name));
-    *type = role == ROLE_KERNEL ? FIELD_KERNEL : FIELD_WHOLE;
-    if (role != ROLE_NONE) return true;
+    const ColumnId id = rocprof_column_id(span_of(name));
+    *type = id == COLUMN_KERNEL ? FIELD_KERNEL : FIELD_WHOLE;
+    if (id != COLUMN_NONE) return true;
     *type = FIELD_NUMBER;
     Text sql = {0};
     text_add(&sql, "SELECT CASE typeof(cell) WHEN 'text' THEN cell END FROM (SELECT ");

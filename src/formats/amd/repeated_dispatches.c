@@ -117,7 +117,7 @@ static Table *fold_xccs(const Table *table, const Repetition *repetition, const 
         folded = table_new(repetition->firsts.count);
         for (size_t i = 0; i < table->columns.count; i++) {
             const Column *column = &table->columns.items[i];
-            if (!dispatches_is_sequence(column) && !span_is(span_of(column->name), XCC_COLUMN))
+            if (!column->is_sequence && !span_is(span_of(column->name), XCC_COLUMN))
                 add_column(folded, column, &maps, input);
         }
         dispatches_add_sequence(folded, NULL);

@@ -2,6 +2,7 @@
  * and the second that of version 4, which keeps processes, agents and queues in tracks. */
 #include "database.h"
 #include "rocpd_selection.h"
+#include "rocprof_columns.h"
 #include "trace.h"
 
 typedef struct Reader {
@@ -64,7 +65,7 @@ static const SelectedColumn agent_columns[] = {
     [AGENT_ID] = {{"X.id"}, FIELD_WHOLE},
 };
 
-static void take_agent(void *context, const Value *row)
+static void take_agent(void *context, Value *row)
 {
     Reader *reader = context;
     Agent agent = {0};
@@ -82,42 +83,43 @@ static const char *const dispatch_joins[][MOST_SPELLINGS] = {
 };
 
 static const SelectedColumn dispatch_columns[] = {
-    [TRACE_DISPATCH] = {{"X.dispatch_id"}, FIELD_WHOLE},
-    [TRACE_KERNEL_NAME] = {{"coalesce(nullif(S.display_name, ''), S.kernel_name)"}, FIELD_KERNEL},
-    [TRACE_AGENT] = {{"coalesce(A.logical_index, A.absolute_index)"}, FIELD_WHOLE},
-    [TRACE_QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE},
-    [TRACE_START] = START_COLUMN,
-    [TRACE_END] = END_COLUMN,
+    [COLUMN_DISPATCH] = {{"X.dispatch_id"}, FIELD_WHOLE},
+    [COLUMN_KERNEL] = {{"coalesce(nullif(S.display_name, ''), S.kernel_name)"}, FIELD_KERNEL},
+    [COLUMN_GPU] = {{"coalesce(A.logical_index, A.absolute_index)"}, FIELD_WHOLE},
+    [COLUMN_QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE},
+    [COLUMN_START] = START_COLUMN,
+    [COLUMN_END] = END_COLUMN,
     [TRACE_GUID] = {{"X.guid"}, FIELD_TEXT},
-    [TRACE_PROCESS] = PROCESS_COLUMN,
-    [TRACE_THREAD] = THREAD_COLUMN,
+    [COLUMN_PROCESS] = PROCESS_COLUMN,
+    [COLUMN_THREAD] = THREAD_COLUMN,
     [TRACE_STREAM] = {{"X.stream_id", "T.stream_id"}, FIELD_WHOLE},
     [TRACE_KERNEL_ID] = {{"X.kernel_id"}, FIELD_WHOLE, .required = true},
-    [TRACE_CORRELATION] = CORRELATION_COLUMN,
-    [TRACE_LDS] = {{"X.group_segment_size"}, FIELD_WHOLE},
-    [TRACE_SCRATCH] = {{"X.private_segment_size"}, FIELD_WHOLE},
-    [TRACE_VGPRS] = {{"S.arch_vgpr_count"}, FIELD_WHOLE},
-    [TRACE_AGPRS] = {{"S.accum_vgpr_count"}, FIELD_WHOLE},
-    [TRACE_SGPRS] = {{"S.sgpr_count"}, FIELD_WHOLE},
-    [TRACE_WORKGROUP_X] = {{"X.workgroup_size_x"}, FIELD_WHOLE},
-    [TRACE_WORKGROUP_Y] = {{"X.workgroup_size_y"}, FIELD_WHOLE},
-    [TRACE_WORKGROUP_Z] = {{"X.workgroup_size_z"}, FIELD_WHOLE},
-    [TRACE_GRID_X] = {{"X.grid_size_x"}, FIELD_WHOLE},
-    [TRACE_GRID_Y] = {{"X.grid_size_y"}, FIELD_WHOLE},
-    [TRACE_GRID_Z] = {{"X.grid_size_z"}, FIELD_WHOLE},
+    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
+    [COLUMN_LDS] = {{"X.group_segment_size"}, FIELD_WHOLE},
+    [COLUMN_SCRATCH] = {{"X.private_segment_size"}, FIELD_WHOLE},
+    [COLUMN_VGPRS] = {{"S.arch_vgpr_count"}, FIELD_WHOLE},
+    [COLUMN_AGPRS] = {{"S.accum_vgpr_count"}, FIELD_WHOLE},
+    [COLUMN_SGPRS] = {{"S.sgpr_count"}, FIELD_WHOLE},
+    [COLUMN_WORKGROUP_X] = {{"X.workgroup_size_x"}, FIELD_WHOLE},
+    [COLUMN_WORKGROUP_Y] = {{"X.workgroup_size_y"}, FIELD_WHOLE},
+    [COLUMN_WORKGROUP_Z] = {{"X.workgroup_size_z"}, FIELD_WHOLE},
+    [COLUMN_GRID_X] = {{"X.grid_size_x"}, FIELD_WHOLE},
+    [COLUMN_GRID_Y] = {{"X.grid_size_y"}, FIELD_WHOLE},
+    [COLUMN_GRID_Z] = {{"X.grid_size_z"}, FIELD_WHOLE},
     [DISPATCH_EVENT] = {{"X.event_id"}, FIELD_WHOLE},
     [DISPATCH_AGENT_ID] = {{"A.id"}, FIELD_WHOLE},
 };
 
-static void take_dispatch(void *context, const Value *values)
+static void take_dispatch(void *context, Value *values)
 {
     Reader *reader = context;
     TableBuilder *rows = &reader->trace.dispatches;
-    const uint32_t earlier = id_map_get(&reader->by_dispatch_id, values[TRACE_DISPATCH]);
+    const uint32_t earlier = id_map_get(&reader->by_dispatch_id, values[COLUMN_DISPATCH]);
     const bool is_replay = trace_is_replay(&reader->trace, earlier, values);
     const size_t row = is_replay ? earlier : rows->row_count++;
-    id_map_set(&reader->by_dispatch_id, values[TRACE_DISPATCH], row);
-    for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++) builder_set(rows, i, row, values[i]);
+    id_map_set(&reader->by_dispatch_id, values[COLUMN_DISPATCH], row);
+    for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++)
+        if (values[i].tag != VALUE_MISSING) builder_set(rows, i, row, values[i]);
     id_map_set(&reader->dispatches, values[DISPATCH_EVENT], row);
     const uint32_t agent = id_map_get(&reader->agents, values[DISPATCH_AGENT_ID]);
     if (agent != NO_INDEX) reader->trace.agents.items[agent].used = true;
@@ -132,7 +134,7 @@ static const SelectedColumn counter_columns[] = {
     [COUNTER_BLOCK] = {{"nullif(X.block, '')"}, FIELD_TEXT},
 };
 
-static void take_counter(void *context, const Value *row)
+static void take_counter(void *context, Value *row)
 {
     Reader *reader = context;
     if (row[COUNTER_NAME].tag != VALUE_TEXT) return;
@@ -152,7 +154,7 @@ static const SelectedColumn reading_columns[] = {
     [READING_SAMPLE] = {{"X.sample_id"}, FIELD_WHOLE},
 };
 
-static void take_reading(void *context, const Value *values)
+static void take_reading(void *context, Value *values)
 {
     Reader *reader = context;
     const Input *input = reader->trace.input;
@@ -170,7 +172,7 @@ static void take_reading(void *context, const Value *values)
                     "counter values that were sampled over time, or belong to no dispatch, are left out");
 }
 
-enum { REGION_MESSAGE = ACTIVITY_COLUMN_COUNT, REGION_CATEGORY };
+enum { REGION_MESSAGE = STANDARD_COLUMN_COUNT, REGION_CATEGORY };
 
 static const char *const activity_joins[][MOST_SPELLINGS] = {
     TRACK_JOINS,
@@ -178,37 +180,35 @@ static const char *const activity_joins[][MOST_SPELLINGS] = {
     {"@info_category C ON C.id = E.category_id", "@string C ON C.id = E.category_id"},
 };
 
-/* Copies have the first ACTIVITY_COLUMN_COUNT. */
+/* Copies have the first STANDARD_COLUMN_COUNT. */
 static const SelectedColumn activity_columns[] = {
-    [ACTIVITY_NAME] = {{"N.string"}, FIELD_TEXT},
-    [ACTIVITY_START] = START_COLUMN,
-    [ACTIVITY_END] = END_COLUMN,
-    [ACTIVITY_PROCESS] = PROCESS_COLUMN,
-    [ACTIVITY_THREAD] = THREAD_COLUMN,
-    [ACTIVITY_CORRELATION] = CORRELATION_COLUMN,
-    [ACTIVITY_BYTES] = {{"X.size"}, FIELD_WHOLE},
+    [COLUMN_KERNEL] = {{"N.string"}, FIELD_TEXT},
+    [COLUMN_START] = START_COLUMN,
+    [COLUMN_END] = END_COLUMN,
+    [COLUMN_PROCESS] = PROCESS_COLUMN,
+    [COLUMN_THREAD] = THREAD_COLUMN,
+    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
+    [COLUMN_BYTES] = {{"X.size"}, FIELD_WHOLE},
     [REGION_MESSAGE] = {{FROM_JSON("nullif(E.extdata, '{}')", "message")}, FIELD_TEXT},
     [REGION_CATEGORY] = {{"C.string", "C.name"}, FIELD_TEXT},
 };
 
-static void take_copy(void *context, const Value *row)
+static void take_copy(void *context, Value *row)
 {
     trace_add_activity(&((Reader *)context)->trace, ACTIVITY_COPY, row);
 }
 
-static void take_region(void *context, const Value *row)
+static void take_region(void *context, Value *row)
 {
-    Value values[ACTIVITY_COLUMN_COUNT];
-    memcpy(values, row, sizeof values);
     const Value category = row[REGION_CATEGORY];
-    const bool marked = category.tag == VALUE_TEXT && span_contains(span_of(category.text), "MARKER_CORE");
-    if (marked && row[REGION_MESSAGE].tag == VALUE_TEXT) values[ACTIVITY_NAME] = row[REGION_MESSAGE];
-    trace_add_activity(&((Reader *)context)->trace, marked ? ACTIVITY_RANGE : ACTIVITY_API, values);
+    const bool marked = category.tag == VALUE_TEXT && span_contains(span_of(category.text), RANGE_DOMAIN);
+    if (marked && row[REGION_MESSAGE].tag == VALUE_TEXT) row[COLUMN_KERNEL] = row[REGION_MESSAGE];
+    trace_add_activity(&((Reader *)context)->trace, marked ? ACTIVITY_RANGE : ACTIVITY_API, row);
 }
 
 static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};
 
-static void take_node(void *context, const Value *row)
+static void take_node(void *context, Value *row)
 {
     ((Reader *)context)->trace.host = row[0].tag == VALUE_TEXT ? row[0].text : NULL;
 }
@@ -222,7 +222,7 @@ static const Selection selections[] = {
     {"@kernel_dispatch", LIST(dispatch_joins), LIST(dispatch_columns), take_dispatch},
     {"@info_pmc", NULL, 0, LIST(counter_columns), take_counter},
     {"@pmc_event", NULL, 0, LIST(reading_columns), take_reading},
-    {"@memory_copy", LIST(activity_joins), activity_columns, ACTIVITY_COLUMN_COUNT, take_copy},
+    {"@memory_copy", LIST(activity_joins), activity_columns, STANDARD_COLUMN_COUNT, take_copy},
     {"@region", LIST(activity_joins), LIST(activity_columns), take_region},
 };
 

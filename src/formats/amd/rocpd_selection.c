@@ -35,15 +35,34 @@ static bool add_column(Text *sql, const RocpdRun *run, const SelectedColumn *col
     return !column->required;
 }
 
+/* Puts the values of a query's row at the indices of their columns. */
+typedef struct Spreading {
+    const Selection *selection;
+    void *context;
+    IndexArray columns;
+    Value *row;
+} Spreading;
+
+static void spread_row(void *context, const Value *values)
+{
+    const Spreading *spreading = context;
+    for (size_t i = 0; i < spreading->columns.count; i++)
+        spreading->row[spreading->columns.items[i]] = values[i];
+    spreading->selection->take(spreading->context, spreading->row);
+}
+
 static bool select_from(const RocpdRun *run, const Selection *selection, const char *tables, void *context)
 {
     Text sql = {0};
     FieldType *types = memory_new(selection->column_count, sizeof *types);
+    Spreading spreading = {selection, context, .row = memory_zeroed(selection->column_count, sizeof(Value))};
     bool done = true;
-    for (size_t i = 0; done && i < selection->column_count; i++) {
+    for (uint32_t i = 0; done && i < selection->column_count; i++) {
         const SelectedColumn *column = &selection->columns[i];
-        types[i] = column->type;
-        text_add(&sql, i == 0 ? "SELECT " : ", ");
+        if (!column->spellings[0]) continue;
+        types[spreading.columns.count] = column->type;
+        text_add(&sql, spreading.columns.count == 0 ? "SELECT " : ", ");
+        ARRAY_PUSH(&spreading.columns, i);
         done = add_column(&sql, run, column, tables) ||
                error_input(&run->task->error, run->input->path, 0,
                            "a rocpd database of an unknown version: rocpd_%s gives no %s",
@@ -51,8 +70,10 @@ static bool select_from(const RocpdRun *run, const Selection *selection, const c
     }
     text_printf(&sql, " FROM %s ORDER BY X.rowid", tables);
     done = done &&
-           database_query(run->database, &(DatabaseQuery){text_string(&sql), types, selection->column_count,
-                                                          selection->take, context});
+           database_query(run->database, &(DatabaseQuery){text_string(&sql), types, spreading.columns.count,
+                                                          spread_row, &spreading});
+    free(spreading.columns.items);
+    free(spreading.row);
     free(types);
     text_done(&sql);
     return done;

@@ -19,9 +19,9 @@ typedef struct Selection {
     const char *table; /* known as X; a run without it has no such rows */
     const char *const (*joins)[MOST_SPELLINGS];
     size_t join_count;
-    const SelectedColumn *columns;
+    const SelectedColumn *columns; /* one without spellings is not asked for, and stays missing */
     size_t column_count;
-    void (*take)(void *context, const Value *row);
+    void (*take)(void *context, Value *row);
 } Selection;
 
 typedef struct RocpdRun {

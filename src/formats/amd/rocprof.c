@@ -22,24 +22,25 @@ enum {
 typedef struct Reader {
     const Input *input;
     CsvFile *file;
-    size_t fields[ROLE_COUNT]; /* NO_FIELD where the file has none */
+    size_t fields[STANDARD_COLUMN_COUNT]; /* NO_FIELD where the file has none */
     bool is_long;
     bool has_guids; /* in the first field */
     bool times_are_rounded;
 } Reader;
 
 /* In the long form, records that agree in these are one dispatch. */
-static const Role identifying_roles[] = {ROLE_DISPATCH, ROLE_KERNEL, ROLE_GPU, ROLE_PROCESS};
+static const ColumnId identifying_columns[] = {COLUMN_DISPATCH, COLUMN_KERNEL, COLUMN_GPU, COLUMN_PROCESS};
 
 static bool is_header(const Fields *fields)
 {
     /* Every launch in a trace of API calls has the word, and that is soon told from a column's name. */
     size_t named = 0;
-    while (named < fields->spans.count && !rocprof_has_role(fields->spans.items[named], ROLE_KERNEL)) named++;
+    while (named < fields->spans.count && !rocprof_name_means(fields->spans.items[named], COLUMN_KERNEL))
+        named++;
     if (named == fields->spans.count) return false;
-    bool has[ROLE_COUNT + 1] = {false};
-    for (size_t i = 0; i < fields->spans.count; i++) has[rocprof_role(fields->spans.items[i])] = true;
-    return has[ROLE_KERNEL] && (has[ROLE_DISPATCH] || has[ROLE_START] || has[ROLE_DURATION]);
+    bool has[STANDARD_COLUMN_COUNT + 1] = {false};
+    for (size_t i = 0; i < fields->spans.count; i++) has[rocprof_column_id(fields->spans.items[i])] = true;
+    return has[COLUMN_KERNEL] && (has[COLUMN_DISPATCH] || has[COLUMN_START] || has[COLUMN_DURATION]);
 }
 
 static const HeaderTest header_test = {"kernel", is_header};
@@ -49,68 +50,69 @@ static bool recognises(const Input *input)
     return csv_has_header(input, &header_test);
 }
 
-static void find_roles(Reader *reader, const CsvLayout *layout)
+static void find_standard_fields(Reader *reader, const CsvLayout *layout)
 {
-    for (size_t role = 0; role < ROLE_COUNT; role++) reader->fields[role] = NO_FIELD;
+    for (size_t id = 0; id < STANDARD_COLUMN_COUNT; id++) reader->fields[id] = NO_FIELD;
     for (size_t i = 0; i < layout->fields.count; i++) {
         const char *name = layout->fields.items[i].name;
-        const Role role = name ? rocprof_role(span_of(name)) : ROLE_NONE;
-        if (role == ROLE_NONE) continue;
+        const ColumnId id = name ? rocprof_column_id(span_of(name)) : COLUMN_NONE;
+        if (id == COLUMN_NONE) continue;
         /* Beside Dispatch_ID, a column called Index is a spreadsheet's. */
-        const size_t earlier = reader->fields[role];
+        const size_t earlier = reader->fields[id];
         if (earlier == NO_FIELD || span_is(span_of(layout->fields.items[earlier].name), "index"))
-            reader->fields[role] = i;
+            reader->fields[id] = i;
     }
     reader->is_long =
-        reader->fields[ROLE_COUNTER_NAME] != NO_FIELD && reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD;
+        reader->fields[COLUMN_COUNTER_NAME] != NO_FIELD && reader->fields[COLUMN_COUNTER_VALUE] != NO_FIELD;
 }
 
 /* rocprofv3 writes a GPU as 2 or as Agent 2. */
 #define AGENT_PREFIX "Agent"
 
-static FieldType type_for(Role role, const CsvField *field)
+static FieldType type_for(ColumnId id, const CsvField *field)
 {
-    switch (role) {
-    case ROLE_KERNEL: return FIELD_KERNEL;
-    case ROLE_COUNTER_NAME: return FIELD_TEXT;
-    case ROLE_COUNTER_VALUE: return FIELD_NUMBER;
-    case ROLE_GPU:
+    switch (id) {
+    case COLUMN_KERNEL: return FIELD_KERNEL;
+    case COLUMN_COUNTER_NAME: return FIELD_TEXT;
+    case COLUMN_COUNTER_VALUE: return FIELD_NUMBER;
+    case COLUMN_GPU:
         return field->type == FIELD_NUMBER || span_starts_with(span_of(field->example), AGENT_PREFIX " ")
                    ? FIELD_WHOLE
                    : FIELD_TEXT;
-    case ROLE_DISPATCH:
-    case ROLE_QUEUE:
-    case ROLE_THREAD:
-    case ROLE_CORRELATION:
-    case ROLE_PROCESS: return field->type == FIELD_TEXT ? FIELD_TEXT : FIELD_WHOLE;
+    case COLUMN_DISPATCH:
+    case COLUMN_QUEUE:
+    case COLUMN_THREAD:
+    case COLUMN_CORRELATION:
+    case COLUMN_PROCESS: return field->type == FIELD_TEXT ? FIELD_TEXT : FIELD_WHOLE;
     default: return FIELD_WHOLE;
     }
 }
 
-static bool is_key(const Reader *reader, Role role)
+static bool is_key(const Reader *reader, ColumnId id)
 {
-    switch (role) {
-    case ROLE_KERNEL:
-    case ROLE_START:
-    case ROLE_END:
-    case ROLE_ENQUEUED:
-    case ROLE_COMPLETED: return true;
-    case ROLE_DURATION: return reader->fields[ROLE_END] == NO_FIELD;
-    case ROLE_PROCESS:
-    case ROLE_COUNTER_NAME: return reader->is_long;
-    case ROLE_DISPATCH:
-    case ROLE_GPU: return reader->is_long || reader->input->options->wants_lanes;
-    case ROLE_QUEUE: return reader->input->options->wants_lanes;
+    switch (id) {
+    case COLUMN_KERNEL:
+    case COLUMN_START:
+    case COLUMN_END:
+    case COLUMN_ENQUEUED:
+    case COLUMN_COMPLETED: return true;
+    case COLUMN_DURATION: return reader->fields[COLUMN_END] == NO_FIELD;
+    case COLUMN_PROCESS:
+    case COLUMN_COUNTER_NAME: return reader->is_long;
+    case COLUMN_DISPATCH:
+    case COLUMN_GPU: return reader->is_long || reader->input->options->wants_lanes;
+    case COLUMN_QUEUE: return reader->input->options->wants_lanes;
     default: return false;
     }
 }
 
 static void check_rounding(Reader *reader, const CsvLayout *layout)
 {
-    for (Role role = ROLE_START; role <= ROLE_END && !reader->times_are_rounded; role++)
-        reader->times_are_rounded = reader->fields[role] != NO_FIELD &&
-                                    csv_times_are_rounded(&layout->fields.items[reader->fields[role]],
-                                                          layout->header_line, reader->input);
+    const size_t fields[] = {reader->fields[COLUMN_START], reader->fields[COLUMN_END]};
+    for (size_t i = 0; i < COUNT_OF(fields) && !reader->times_are_rounded; i++)
+        reader->times_are_rounded =
+            fields[i] != NO_FIELD &&
+            csv_times_are_rounded(&layout->fields.items[fields[i]], layout->header_line, reader->input);
 }
 
 static bool has_field(const CsvLayout *layout, const char *name)
@@ -127,7 +129,7 @@ static void find_guids(Reader *reader, CsvLayout *layout)
     CsvField *first = &layout->fields.items[0];
     reader->has_guids = first->name && span_is(span_of(first->name), GUID_COLUMN) &&
                         first->type == FIELD_TEXT &&
-                        (!reader->is_long || reader->fields[ROLE_PROCESS] != NO_FIELD);
+                        (!reader->is_long || reader->fields[COLUMN_PROCESS] != NO_FIELD);
     first->is_key |= reader->has_guids;
 }
 
@@ -135,22 +137,22 @@ static bool open_file(Reader *reader, Error *error)
 {
     CsvLayout layout;
     if (!csv_layout_read(&layout, reader->input, &header_test, error)) return false;
-    find_roles(reader, &layout);
+    find_standard_fields(reader, &layout);
     check_rounding(reader, &layout);
-    for (Role role = 0; role < ROLE_COUNT; role++) {
-        if (reader->fields[role] == NO_FIELD) continue;
-        CsvField *field = &layout.fields.items[reader->fields[role]];
-        field->type = type_for(role, field);
-        field->is_key = is_key(reader, role);
-        if (role == ROLE_GPU && field->type == FIELD_WHOLE) field->prefix = AGENT_PREFIX;
+    for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++) {
+        if (reader->fields[id] == NO_FIELD) continue;
+        CsvField *field = &layout.fields.items[reader->fields[id]];
+        field->type = type_for(id, field);
+        field->is_key = is_key(reader, id);
+        if (id == COLUMN_GPU && field->type == FIELD_WHOLE) field->prefix = AGENT_PREFIX;
     }
     find_guids(reader, &layout);
-    layout.name_field = reader->fields[ROLE_KERNEL];
-    if (reader->is_long && reader->fields[ROLE_COUNTER_VALUE] == reader->fields[ROLE_COUNTER_NAME] + 1)
-        layout.varying_field = reader->fields[ROLE_COUNTER_NAME];
+    layout.name_field = reader->fields[COLUMN_KERNEL];
+    if (reader->is_long && reader->fields[COLUMN_COUNTER_VALUE] == reader->fields[COLUMN_COUNTER_NAME] + 1)
+        layout.varying_field = reader->fields[COLUMN_COUNTER_NAME];
     const uint64_t line = layout.header_line;
     const bool is_sampled =
-        reader->is_long && reader->fields[ROLE_START] == NO_FIELD && has_field(&layout, "Timestamp");
+        reader->is_long && reader->fields[COLUMN_START] == NO_FIELD && has_field(&layout, "Timestamp");
     reader->file = csv_file_new(reader->input, &layout);
     if (is_sampled)
         return error_input(
@@ -158,11 +160,11 @@ static bool open_file(Reader *reader, Error *error)
             "counters that were sampled over time (SPM) cannot be opened; rocprofv3 --pmc counts "
             "them for each dispatch");
     /* With only one of the two, each counter's row would pass for a dispatch. */
-    const bool has_names = reader->fields[ROLE_COUNTER_NAME] != NO_FIELD;
-    if (has_names != (reader->fields[ROLE_COUNTER_VALUE] != NO_FIELD))
+    const bool has_names = reader->fields[COLUMN_COUNTER_NAME] != NO_FIELD;
+    if (has_names != (reader->fields[COLUMN_COUNTER_VALUE] != NO_FIELD))
         return error_input(error, reader->input->path, line, "a row per counter, but no %s column",
                            has_names ? "Counter_Value" : "Counter_Name");
-    return !reader->is_long || reader->fields[ROLE_DISPATCH] != NO_FIELD ||
+    return !reader->is_long || reader->fields[COLUMN_DISPATCH] != NO_FIELD ||
            error_input(error, reader->input->path, line,
                        "a row per counter, but no Dispatch_Id to join them by");
 }
@@ -172,15 +174,15 @@ static bool pivot_long_form(const Reader *reader, const Table *records, const ui
 {
     const Column *columns = records->columns.items;
     PivotRequest request = {.records = records,
-                            .name = &columns[reader->fields[ROLE_COUNTER_NAME]],
-                            .value = &columns[reader->fields[ROLE_COUNTER_VALUE]],
+                            .name = &columns[reader->fields[COLUMN_COUNTER_NAME]],
+                            .value = &columns[reader->fields[COLUMN_COUNTER_VALUE]],
                             .file = reader->input->path,
                             .notices = reader->input->notices,
                             .first = bounds[0],
                             .end = bounds[1]};
-    for (size_t i = 0; i < COUNT_OF(identifying_roles); i++)
-        if (reader->fields[identifying_roles[i]] != NO_FIELD)
-            ARRAY_PUSH(&request.keys, columns[reader->fields[identifying_roles[i]]]);
+    for (size_t i = 0; i < COUNT_OF(identifying_columns); i++)
+        if (reader->fields[identifying_columns[i]] != NO_FIELD)
+            ARRAY_PUSH(&request.keys, columns[reader->fields[identifying_columns[i]]]);
     if (reader->has_guids) ARRAY_PUSH(&request.keys, columns[0]);
     const bool done = pivot_records(&request, task, pivot);
     free(request.keys.items);
@@ -208,12 +210,12 @@ static bool add_counters(const Schema *schema, DispatchParts *parts, const Colum
     return done;
 }
 
-static bool stands_for_itself(const Reader *reader, size_t field)
+static bool keeps_its_name(const Reader *reader, size_t field)
 {
-    for (Role role = 0; role <= ROLE_END; role++)
-        if (reader->fields[role] == field) return false;
+    for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++)
+        if (reader->fields[id] == field && dispatches_lead_with(id)) return false;
     return !reader->is_long ||
-           (field != reader->fields[ROLE_COUNTER_NAME] && field != reader->fields[ROLE_COUNTER_VALUE]);
+           (field != reader->fields[COLUMN_COUNTER_NAME] && field != reader->fields[COLUMN_COUNTER_VALUE]);
 }
 
 /* `rows` has a row per dispatch, and leads with the file's fields. */
@@ -223,18 +225,18 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
     const Column *columns = rows->columns.items;
     DispatchParts parts = {reader->input->engine->strings, .origin = origin,
                            .times_are_rounded = reader->times_are_rounded};
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        parts.roles[role] = reader->fields[role] == NO_FIELD ? NULL : &columns[reader->fields[role]];
+    for (size_t id = 0; id < STANDARD_COLUMN_COUNT; id++)
+        parts.standard[id] = reader->fields[id] == NO_FIELD ? NULL : &columns[reader->fields[id]];
     for (size_t i = 0; i < layout->fields.count; i++) {
         Column column = columns[i];
-        if (column.hidden || !stands_for_itself(reader, i)) continue;
+        if (column.hidden || !keeps_its_name(reader, i)) continue;
         rocprof_classify(reader->input->engine->schema, &column, layout->fields.items[i].looks_counted);
         ARRAY_PUSH(&parts.others, column);
     }
     const bool done = add_counters(reader->input->engine->schema, &parts, columns + layout->fields.count,
                                    rows->columns.count - layout->fields.count, task) &&
                       (!csv_file_is_scanned(reader->file) || dispatches_check_clocks(&parts, task));
-    Table *table = done ? dispatches_assemble(&parts) : NULL;
+    Table *table = done ? rocprof_assemble(&parts) : NULL;
     free(parts.others.items);
     return table;
 }
@@ -242,7 +244,7 @@ static Table *assemble(const Reader *reader, const Table *rows, Origin origin, T
 static Table *assemble_wide(const Reader *reader, const Table *records, Origin origin, Task *task)
 {
     Table *rows = assemble(reader, records, origin, task);
-    if (!rows || !table_find(rows, XCC_COLUMN) || reader->fields[ROLE_DISPATCH] == NO_FIELD) return rows;
+    if (!rows || !table_find(rows, XCC_COLUMN) || reader->fields[COLUMN_DISPATCH] == NO_FIELD) return rows;
     Table *table = dispatches_add_up_xccs(rows, reader->input, task);
     table_release(rows);
     return table;
@@ -266,9 +268,9 @@ static bool find_passes(const Reader *reader, const Table *records, Task *task, 
     const size_t *fields = reader->fields;
     const Column *columns = records->columns.items;
     ARRAY_PUSH(bounds, 0);
-    const bool done = fields[ROLE_PROCESS] != NO_FIELD || fields[ROLE_START] == NO_FIELD ||
-                      long_passes_find(&columns[fields[ROLE_DISPATCH]], &columns[fields[ROLE_START]],
-                                       &columns[fields[ROLE_COUNTER_NAME]], task, bounds);
+    const bool done = fields[COLUMN_PROCESS] != NO_FIELD || fields[COLUMN_START] == NO_FIELD ||
+                      long_passes_find(&columns[fields[COLUMN_DISPATCH]], &columns[fields[COLUMN_START]],
+                                       &columns[fields[COLUMN_COUNTER_NAME]], task, bounds);
     ARRAY_PUSH(bounds, (uint32_t)records->row_count);
     return done;
 }

@@ -1,7 +1,10 @@
 /* The CSV traces of rocprofv3 and rocprof v2 that hold copies, API calls and ROCTx ranges. */
+#include "rocprof_columns.h"
+
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/format.h>
 #include <countertop/model/activities.h>
+#include <countertop/model/sources.h>
 
 enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, WANTED_COUNT };
 
@@ -39,25 +42,31 @@ static bool recognises(const Input *input)
            csv_has_header(input, &instants_test);
 }
 
+static bool is_range(const char *domain)
+{
+    return span_starts_with(span_of(domain), RANGE_DOMAIN);
+}
+
 static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
 {
     const ActivityParts parts = {.strings = input->engine->strings,
                                  .kind = kind,
-                                 .name = csv->columns[NAME],
-                                 .start = csv->columns[START],
-                                 .end = csv->columns[END],
-                                 .process = csv->columns[PROCESS],
-                                 .thread = csv->columns[THREAD],
-                                 .correlation = csv->columns[CORRELATION],
+                                 .standard = {[COLUMN_KERNEL] = csv->columns[NAME],
+                                              [COLUMN_START] = csv->columns[START],
+                                              [COLUMN_END] = csv->columns[END],
+                                              [COLUMN_PROCESS] = csv->columns[PROCESS],
+                                              [COLUMN_THREAD] = csv->columns[THREAD],
+                                              [COLUMN_CORRELATION] = csv->columns[CORRELATION]},
                                  .origin = csv->origin,
                                  .domain = csv->columns[DOMAIN_NAME],
+                                 .is_range = is_range,
                                  .times_are_rounded = csv->times_are_rounded};
     Profile *profile = named_csv_profile(csv, input);
     profile->tables[SUBJECT_ACTIVITIES] = activities_assemble(&parts);
     if (csv->columns[GUID]) {
         profile->process_column = GUID_COLUMN;
-        table_add_standard(profile->tables[SUBJECT_ACTIVITIES], (Column){GUID_COLUMN, .hidden = true},
-                           csv->columns[GUID]);
+        table_add_as(profile->tables[SUBJECT_ACTIVITIES], (Column){GUID_COLUMN, .hidden = true},
+                     csv->columns[GUID]);
     }
     input->publish(input, profile);
 }

@@ -4,9 +4,16 @@
 #include <countertop/model/dispatches.h>
 #include <countertop/model/schema.h>
 
-Role rocprof_role(Span name);
-bool rocprof_has_role(Span name, Role role);
+#define GUID_COLUMN "Guid"         /* by which rocpd knows a process */
+#define RANGE_DOMAIN "MARKER_CORE" /* is in the name of the domain of ROCTx's ranges */
 
-/* Gives the column what the schema or its role says, and makes an unknown number a level. `is_whole` is about
- * its sampled values. */
+/* The standard column that a name stands for, or COLUMN_NONE. */
+ColumnId rocprof_column_id(Span name);
+bool rocprof_name_means(Span name, ColumnId id);
+
+/* Gives the column what the schema or its standard column says, and makes an unknown number a level.
+ * `is_whole` is about its sampled values. */
 void rocprof_classify(const Schema *schema, Column *column, bool is_whole);
+/* As dispatches_assemble, but first declares how rocprof's columns behave in a join. It adds to
+ * `parts->others`. */
+Table *rocprof_assemble(DispatchParts *parts);

@@ -131,21 +131,21 @@ static void take_reading(void *context, const JsonValue *values)
 }
 
 /* A record of counters has most of them one level down. */
-#define DISPATCH_FIELDS(within)                                                                           \
-    [TRACE_DISPATCH] = {within "dispatch_info.dispatch_id"},                                              \
-    [TRACE_AGENT] = {within "dispatch_info.agent_id.handle"},                                             \
-    [TRACE_QUEUE] = {within "dispatch_info.queue_id.handle"}, [TRACE_START] = {within "start_timestamp"}, \
-    [TRACE_END] = {within "end_timestamp"}, [TRACE_THREAD] = {"thread_id"},                               \
-    [TRACE_STREAM] = {"stream_id.handle"}, [TRACE_KERNEL_ID] = {within "dispatch_info.kernel_id"},        \
-    [TRACE_CORRELATION] = {within "correlation_id.internal"},                                             \
-    [TRACE_LDS] = {within "dispatch_info.group_segment_size"},                                            \
-    [TRACE_SCRATCH] = {within "dispatch_info.private_segment_size"}, [TRACE_VGPRS] = {"arch_vgpr_count"}, \
-    [TRACE_SGPRS] = {"sgpr_count"}, [TRACE_WORKGROUP_X] = {within "dispatch_info.workgroup_size.x"},      \
-    [TRACE_WORKGROUP_Y] = {within "dispatch_info.workgroup_size.y"},                                      \
-    [TRACE_WORKGROUP_Z] = {within "dispatch_info.workgroup_size.z"},                                      \
-    [TRACE_GRID_X] = {within "dispatch_info.grid_size.x"},                                                \
-    [TRACE_GRID_Y] = {within "dispatch_info.grid_size.y"},                                                \
-    [TRACE_GRID_Z] = {within "dispatch_info.grid_size.z"}
+#define DISPATCH_FIELDS(within)                                                                             \
+    [COLUMN_DISPATCH] = {within "dispatch_info.dispatch_id"},                                               \
+    [COLUMN_GPU] = {within "dispatch_info.agent_id.handle"},                                                \
+    [COLUMN_QUEUE] = {within "dispatch_info.queue_id.handle"}, [COLUMN_START] = {within "start_timestamp"}, \
+    [COLUMN_END] = {within "end_timestamp"}, [COLUMN_THREAD] = {"thread_id"},                               \
+    [TRACE_STREAM] = {"stream_id.handle"}, [TRACE_KERNEL_ID] = {within "dispatch_info.kernel_id"},          \
+    [COLUMN_CORRELATION] = {within "correlation_id.internal"},                                              \
+    [COLUMN_LDS] = {within "dispatch_info.group_segment_size"},                                             \
+    [COLUMN_SCRATCH] = {within "dispatch_info.private_segment_size"}, [COLUMN_VGPRS] = {"arch_vgpr_count"}, \
+    [COLUMN_SGPRS] = {"sgpr_count"}, [COLUMN_WORKGROUP_X] = {within "dispatch_info.workgroup_size.x"},      \
+    [COLUMN_WORKGROUP_Y] = {within "dispatch_info.workgroup_size.y"},                                       \
+    [COLUMN_WORKGROUP_Z] = {within "dispatch_info.workgroup_size.z"},                                       \
+    [COLUMN_GRID_X] = {within "dispatch_info.grid_size.x"},                                                 \
+    [COLUMN_GRID_Y] = {within "dispatch_info.grid_size.y"},                                                 \
+    [COLUMN_GRID_Z] = {within "dispatch_info.grid_size.z"}
 
 static const JsonField traced_fields[TRACE_COLUMN_COUNT] = {DISPATCH_FIELDS("")};
 static const JsonField counted_fields[TRACE_COLUMN_COUNT] = {DISPATCH_FIELDS("dispatch_data.")};

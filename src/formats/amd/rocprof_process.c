@@ -35,9 +35,9 @@ void process_add_dispatch(Process *process, const Value *values, bool has_counte
 {
     TableBuilder *rows = &process->trace->dispatches;
     const uint32_t earlier =
-        id_map_get(has_counters ? &process->counted : &process->traced, values[TRACE_DISPATCH]);
+        id_map_get(has_counters ? &process->counted : &process->traced, values[COLUMN_DISPATCH]);
     const bool is_replay = trace_is_replay(process->trace, earlier, values);
-    const size_t row = is_replay ? earlier : row_for(process, values[TRACE_DISPATCH], has_counters);
+    const size_t row = is_replay ? earlier : row_for(process, values[COLUMN_DISPATCH], has_counters);
     for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++)
         if (values[i].tag != VALUE_MISSING &&
             (!has_counters || builder_get(rows, i, row).tag == VALUE_MISSING))
@@ -60,10 +60,11 @@ static void name_kernel(Process *process, size_t row)
         symbol->name = kernel_name_intern(
             process->trace->input->engine->strings,
             (Span){text_string(&process->texts) + symbol->spelling.start, symbol->spelling.length});
-    builder_set(rows, TRACE_KERNEL_NAME, row, value_text(symbol->name));
+    builder_set(rows, COLUMN_KERNEL, row, value_text(symbol->name));
+    static const ColumnId registers[] = {COLUMN_VGPRS, COLUMN_AGPRS, COLUMN_SGPRS};
     for (size_t i = 0; i < COUNT_OF(symbol->registers); i++)
         if (symbol->registers[i].tag != VALUE_MISSING)
-            builder_set(rows, TRACE_VGPRS + i, row, symbol->registers[i]);
+            builder_set(rows, registers[i], row, symbol->registers[i]);
 }
 
 /* An agent that is not listed keeps its handle, which still tells it from the others. */
@@ -71,11 +72,11 @@ static void number_agent(Process *process, size_t row)
 {
     Trace *trace = process->trace;
     const uint32_t index =
-        id_map_get(&process->agents_by_handle, builder_get(&trace->dispatches, TRACE_AGENT, row));
+        id_map_get(&process->agents_by_handle, builder_get(&trace->dispatches, COLUMN_GPU, row));
     if (index == NO_INDEX) return;
     trace->agents.items[process->first_agent + index].used = true;
     if (process->agent_numbers.items[index].tag != VALUE_MISSING)
-        builder_set(&trace->dispatches, TRACE_AGENT, row, process->agent_numbers.items[index]);
+        builder_set(&trace->dispatches, COLUMN_GPU, row, process->agent_numbers.items[index]);
 }
 
 static Value unpacked(int64_t number)
@@ -96,15 +97,15 @@ static void add_call(const Process *process, const Call *call)
     const uint32_t message = call->activity == ACTIVITY_RANGE
                                  ? id_map_get(&process->messages_by_correlation, unpacked(call->correlation))
                                  : NO_INDEX;
-    const Value values[ACTIVITY_COLUMN_COUNT] = {
-        [ACTIVITY_NAME] = value_text(message == NO_INDEX ? operation_name(process, call)
+    const Value values[STANDARD_COLUMN_COUNT] = {
+        [COLUMN_KERNEL] = value_text(message == NO_INDEX ? operation_name(process, call)
                                                          : process->messages.items[message]),
-        [ACTIVITY_START] = unpacked(call->start),
-        [ACTIVITY_END] = unpacked(call->end),
-        [ACTIVITY_PROCESS] = process->id,
-        [ACTIVITY_THREAD] = unpacked(call->thread),
-        [ACTIVITY_CORRELATION] = unpacked(call->correlation),
-        [ACTIVITY_BYTES] = unpacked(call->bytes),
+        [COLUMN_START] = unpacked(call->start),
+        [COLUMN_END] = unpacked(call->end),
+        [COLUMN_PROCESS] = process->id,
+        [COLUMN_THREAD] = unpacked(call->thread),
+        [COLUMN_CORRELATION] = unpacked(call->correlation),
+        [COLUMN_BYTES] = unpacked(call->bytes),
     };
     const bool is_plain_call = call->activity == ACTIVITY_RANGE && message == NO_INDEX;
     trace_add_activity(process->trace, is_plain_call ? ACTIVITY_API : call->activity, values);
@@ -114,7 +115,7 @@ void process_end(Process *process)
 {
     Trace *trace = process->trace;
     for (size_t row = trace->run_start; row < trace->dispatches.row_count; row++) {
-        builder_set(&trace->dispatches, TRACE_PROCESS, row, process->id);
+        builder_set(&trace->dispatches, COLUMN_PROCESS, row, process->id);
         name_kernel(process, row);
         number_agent(process, row);
     }

@@ -14,7 +14,7 @@ typedef struct KeptText {
 typedef struct Symbol {
     KeptText spelling;
     const char *name;
-    Value registers[TRACE_SGPRS - TRACE_VGPRS + 1];
+    Value registers[3]; /* vector, accumulation and scalar */
 } Symbol;
 
 typedef struct Reading {
@@ -58,7 +58,7 @@ typedef struct Process {
 } Process;
 
 KeptText process_keep_text(Process *process, Span text);
-/* `values` has one for each TraceColumn. A record of counters takes the readings since the last one. */
+/* `values` has TRACE_COLUMN_COUNT. A record of counters takes the readings since the last one. */
 void process_add_dispatch(Process *process, const Value *values, bool has_counters);
 /* Completes the trace's run, and leaves the process ready for the next. */
 void process_end(Process *process);

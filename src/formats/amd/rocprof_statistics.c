@@ -197,7 +197,7 @@ static Block *checked_values(const NamedCsv *csv, size_t rows, size_t field)
     }
     if (faults.count > 0)
         notices_tally(csv->origin.notices,
-                      faults_tally(&faults, &csv->origin, 0, summary_columns[field].name),
+                      faults_tally(&faults, &csv->origin, 0, standard_name(summary_columns[field])),
                       "%s is %s, so the value is missing", csv->columns[field]->name,
                       field == CALLS       ? "not a whole number above zero"
                       : field == DEVIATION ? "negative, or more than the minimum and maximum allow"
@@ -210,7 +210,7 @@ static void publish(const NamedCsv *csv, size_t rows, const Input *input)
     Table *table = table_new(rows);
     for (size_t field = 0; field < WANTED_COUNT; field++) {
         if (csv->columns[field])
-            table_add_block(table, summary_columns[field], checked_values(csv, rows, field));
+            table_add_block(table, standard_column(summary_columns[field]), checked_values(csv, rows, field));
         else
             table_add_standard(table, summary_columns[field], NULL);
     }

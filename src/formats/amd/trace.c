@@ -1,51 +1,54 @@
 #include "trace.h"
 
 #include "held_dispatches.h"
+#include "rocprof_columns.h"
 
 #include <countertop/model/sources.h>
 
-static const char *const dispatch_names[TRACE_COLUMN_COUNT] = {
-    [TRACE_DISPATCH] = "Dispatch_Id",
-    [TRACE_KERNEL_NAME] = "Kernel_Name",
-    [TRACE_AGENT] = "Agent_Id",
-    [TRACE_QUEUE] = "Queue_Id",
-    [TRACE_START] = "Start_Timestamp",
-    [TRACE_END] = "End_Timestamp",
-    [TRACE_GUID] = "Guid",
-    [TRACE_PROCESS] = "Process_Id",
-    [TRACE_THREAD] = "Thread_Id",
-    [TRACE_STREAM] = "Stream_Id",
-    [TRACE_KERNEL_ID] = "Kernel_Id",
-    [TRACE_CORRELATION] = "Correlation_Id",
-    [TRACE_LDS] = "Group_Segment_Size",
-    [TRACE_SCRATCH] = "Private_Segment_Size",
-    [TRACE_VGPRS] = "VGPR_Count",
-    [TRACE_AGPRS] = "Accum_VGPR_Count",
-    [TRACE_SGPRS] = "SGPR_Count",
-    [TRACE_WORKGROUP_X] = "Workgroup_Size_X",
-    [TRACE_WORKGROUP_Y] = "Workgroup_Size_Y",
-    [TRACE_WORKGROUP_Z] = "Workgroup_Size_Z",
-    [TRACE_GRID_X] = "Grid_Size_X",
-    [TRACE_GRID_Y] = "Grid_Size_Y",
-    [TRACE_GRID_Z] = "Grid_Size_Z",
+/* The columns of a dispatch, in the order and under the names that rocprofv3's CSV has. */
+static const struct {
+    size_t index;
+    const char *name;
+} dispatch_columns[] = {
+    {COLUMN_DISPATCH, "Dispatch_Id"},
+    {COLUMN_KERNEL, "Kernel_Name"},
+    {COLUMN_GPU, "Agent_Id"},
+    {COLUMN_QUEUE, "Queue_Id"},
+    {COLUMN_START, "Start_Timestamp"},
+    {COLUMN_END, "End_Timestamp"},
+    {TRACE_GUID, GUID_COLUMN},
+    {COLUMN_PROCESS, "Process_Id"},
+    {COLUMN_THREAD, "Thread_Id"},
+    {TRACE_STREAM, "Stream_Id"},
+    {TRACE_KERNEL_ID, "Kernel_Id"},
+    {COLUMN_CORRELATION, "Correlation_Id"},
+    {COLUMN_LDS, "Group_Segment_Size"},
+    {COLUMN_SCRATCH, "Private_Segment_Size"},
+    {COLUMN_VGPRS, "VGPR_Count"},
+    {COLUMN_AGPRS, "Accum_VGPR_Count"},
+    {COLUMN_SGPRS, "SGPR_Count"},
+    {COLUMN_WORKGROUP_X, "Workgroup_Size_X"},
+    {COLUMN_WORKGROUP_Y, "Workgroup_Size_Y"},
+    {COLUMN_WORKGROUP_Z, "Workgroup_Size_Z"},
+    {COLUMN_GRID_X, "Grid_Size_X"},
+    {COLUMN_GRID_Y, "Grid_Size_Y"},
+    {COLUMN_GRID_Z, "Grid_Size_Z"},
 };
 
-static const char *const activity_names[ACTIVITY_COLUMN_COUNT] = {
-    [ACTIVITY_NAME] = "name",       [ACTIVITY_START] = "start",   [ACTIVITY_END] = "end",
-    [ACTIVITY_PROCESS] = "process", [ACTIVITY_THREAD] = "thread", [ACTIVITY_CORRELATION] = "correlation",
-    [ACTIVITY_BYTES] = "bytes",
-};
+static const ColumnId activity_columns[] = {COLUMN_KERNEL, COLUMN_START,       COLUMN_END,  COLUMN_PROCESS,
+                                            COLUMN_THREAD, COLUMN_CORRELATION, COLUMN_BYTES};
 
 void trace_init(Trace *trace, const Input *input)
 {
     *trace = (Trace){input, .counters = {input, &trace->dispatches}};
     for (size_t i = 0; i < TRACE_COLUMN_COUNT; i++)
-        builder_add_column(&trace->dispatches, dispatch_names[i],
-                           i == TRACE_KERNEL_NAME || i == TRACE_GUID ? COLUMN_TEXT : COLUMN_NUMBER);
+        builder_add_column(&trace->dispatches, NULL,
+                           i == COLUMN_KERNEL || i == TRACE_GUID ? COLUMN_TEXT : COLUMN_NUMBER);
+    for (size_t i = 0; i < COUNT_OF(dispatch_columns); i++)
+        trace->dispatches.columns.items[dispatch_columns[i].index].name = dispatch_columns[i].name;
     for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++)
-        for (size_t i = 0; i < ACTIVITY_COLUMN_COUNT; i++)
-            builder_add_column(&trace->activities[kind], activity_names[i],
-                               i == ACTIVITY_NAME ? COLUMN_TEXT : COLUMN_NUMBER);
+        for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++)
+            builder_add_column(&trace->activities[kind], standard_name(id), standard_column(id).type);
 }
 
 void trace_done(Trace *trace)
@@ -61,9 +64,10 @@ void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values)
 {
     TableBuilder *rows = &trace->activities[kind];
     const size_t row = rows->row_count++;
-    for (size_t i = 0; i < ACTIVITY_COLUMN_COUNT; i++) builder_set(rows, i, row, values[i]);
-    if (values[ACTIVITY_NAME].tag == VALUE_MISSING)
-        builder_set(rows, ACTIVITY_NAME, row,
+    for (size_t i = 0; i < COUNT_OF(activity_columns); i++)
+        builder_set(rows, activity_columns[i], row, values[activity_columns[i]]);
+    if (values[COLUMN_KERNEL].tag == VALUE_MISSING)
+        builder_set(rows, COLUMN_KERNEL, row,
                     value_text(strings_intern_text(trace->input->engine->strings, "unnamed")));
 }
 
@@ -74,7 +78,7 @@ static void name_by_id(Trace *trace, size_t row)
     Text name = {0};
     text_add(&name, "unnamed kernel ");
     value_append_exact(&name, builder_get(&trace->dispatches, TRACE_KERNEL_ID, row));
-    builder_set(&trace->dispatches, TRACE_KERNEL_NAME, row,
+    builder_set(&trace->dispatches, COLUMN_KERNEL, row,
                 value_text(strings_intern(input->engine->strings, span_trim(text_span(&name)))));
     text_done(&name);
     notices_add(input->notices, input->path, 0, "kernels that the file does not name go by their ids");
@@ -82,9 +86,9 @@ static void name_by_id(Trace *trace, size_t row)
 
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
 {
-    static const TraceColumn alike[] = {TRACE_KERNEL_ID, TRACE_AGENT, TRACE_THREAD, TRACE_CORRELATION};
+    static const size_t alike[] = {TRACE_KERNEL_ID, COLUMN_GPU, COLUMN_THREAD, COLUMN_CORRELATION};
     bool is_replay =
-        row != NO_INDEX && values[TRACE_DISPATCH].integer > 0; /* 0 is an id that was never set */
+        row != NO_INDEX && values[COLUMN_DISPATCH].integer > 0; /* 0 is an id that was never set */
     for (size_t i = 0; is_replay && i < COUNT_OF(alike); i++)
         is_replay = value_compare(builder_get(&trace->dispatches, alike[i], row), values[alike[i]]) == 0;
     return is_replay;
@@ -94,8 +98,7 @@ void trace_end_run(Trace *trace)
 {
     const size_t end = trace->dispatches.row_count;
     for (size_t row = trace->run_start; row < end; row++)
-        if (builder_get(&trace->dispatches, TRACE_KERNEL_NAME, row).tag == VALUE_MISSING)
-            name_by_id(trace, row);
+        if (builder_get(&trace->dispatches, COLUMN_KERNEL, row).tag == VALUE_MISSING) name_by_id(trace, row);
     const Value guid = end > trace->run_start ? builder_get(&trace->dispatches, TRACE_GUID, trace->run_start)
                                               : value_missing();
     TraceRun run = {guid.tag == VALUE_TEXT
@@ -129,27 +132,20 @@ static void add_runs(const Trace *trace, const ActivityKind *kind, Table *table)
                     (Column){run_column, .type = COLUMN_TEXT, .hidden = true,
                              .meaning = "tells the file's processes apart"},
                     keys);
-    table_add_block(table,
-                    (Column){"host", .type = COLUMN_TEXT, .hidden = true, .meaning = "where its process ran"},
-                    hosts);
+    Column host = standard_column(COLUMN_HOST);
+    host.hidden = true;
+    host.meaning = "where its process ran";
+    table_add_block(table, host, hosts);
 }
 
 static Table *finish_kind(Trace *trace, ActivityKind kind)
 {
     const Input *input = trace->input;
     Table *rows = builder_finish(&trace->activities[kind]);
-    Table *table = activities_assemble(&(ActivityParts){
-        .strings = input->engine->strings,
-        .kind = kind,
-        .name = table_find(rows, activity_names[ACTIVITY_NAME]),
-        .start = table_find(rows, activity_names[ACTIVITY_START]),
-        .end = table_find(rows, activity_names[ACTIVITY_END]),
-        .process = table_find(rows, activity_names[ACTIVITY_PROCESS]),
-        .thread = table_find(rows, activity_names[ACTIVITY_THREAD]),
-        .correlation = table_find(rows, activity_names[ACTIVITY_CORRELATION]),
-        .bytes = table_find(rows, activity_names[ACTIVITY_BYTES]),
-        .origin = {input->path, input->notices},
-    });
+    ActivityParts parts = {input->engine->strings, kind, .origin = {input->path, input->notices}};
+    for (size_t i = 0; i < COUNT_OF(activity_columns); i++)
+        parts.standard[activity_columns[i]] = table_standard(rows, activity_columns[i]);
+    Table *table = activities_assemble(&parts);
     table_release(rows);
     add_runs(trace, &kind, table);
     return table;
@@ -168,12 +164,27 @@ static Table *finish_activities(Trace *trace)
     return table;
 }
 
+/* The counters come last. Takes over the table. */
+static Table *in_order_of_csv(Table *built)
+{
+    Table *table = table_new(built->row_count);
+    const Column *column = built->columns.items;
+    const Column *end = column + built->columns.count;
+    const Column *own[TRACE_COLUMN_COUNT] = {0};
+    for (; column < end && column->field < TRACE_COLUMN_COUNT; column++) own[column->field] = column;
+    for (size_t i = 0; i < COUNT_OF(dispatch_columns); i++)
+        if (own[dispatch_columns[i].index]) table_add(table, *own[dispatch_columns[i].index]);
+    while (column < end) table_add(table, *column++);
+    table_release(built);
+    return table;
+}
+
 static Table *finish_dispatches(Trace *trace, Task *task)
 {
     const Input *input = trace->input;
     if (trace->runs.count < 2) trace->dispatches.columns.items[TRACE_GUID].name = NULL;
     counter_set_finish(&trace->counters);
-    Table *rows = builder_finish(&trace->dispatches);
+    Table *rows = in_order_of_csv(builder_finish(&trace->dispatches));
     Table *table = dispatches_from_table(input, rows, task);
     if (table) add_runs(trace, NULL, table);
     table_release(rows);

@@ -6,44 +6,8 @@
 
 #include <countertop/model/activities.h>
 
-/* The first columns of `dispatches`. They get the names that rocprofv3's CSV has. */
-typedef enum TraceColumn {
-    TRACE_DISPATCH,
-    TRACE_KERNEL_NAME, /* text */
-    TRACE_AGENT,
-    TRACE_QUEUE,
-    TRACE_START,
-    TRACE_END,
-    TRACE_GUID, /* text */
-    TRACE_PROCESS,
-    TRACE_THREAD,
-    TRACE_STREAM,
-    TRACE_KERNEL_ID,
-    TRACE_CORRELATION,
-    TRACE_LDS,
-    TRACE_SCRATCH,
-    TRACE_VGPRS,
-    TRACE_AGPRS,
-    TRACE_SGPRS,
-    TRACE_WORKGROUP_X,
-    TRACE_WORKGROUP_Y,
-    TRACE_WORKGROUP_Z,
-    TRACE_GRID_X,
-    TRACE_GRID_Y,
-    TRACE_GRID_Z,
-    TRACE_COLUMN_COUNT,
-} TraceColumn;
-
-typedef enum ActivityColumn {
-    ACTIVITY_NAME, /* text */
-    ACTIVITY_START,
-    ACTIVITY_END,
-    ACTIVITY_PROCESS,
-    ACTIVITY_THREAD,
-    ACTIVITY_CORRELATION,
-    ACTIVITY_BYTES,
-    ACTIVITY_COLUMN_COUNT,
-} ActivityColumn;
+/* A record's values, and the columns of the builders, are indexed by ColumnId. A dispatch also has these. */
+enum { TRACE_GUID = STANDARD_COLUMN_COUNT, TRACE_STREAM, TRACE_KERNEL_ID, TRACE_COLUMN_COUNT };
 
 /* One process of the file. */
 typedef struct TraceRun {
@@ -68,10 +32,10 @@ typedef struct Trace {
 void trace_init(Trace *trace, const Input *input);
 void trace_done(Trace *trace);
 
-/* `values` has one for each ActivityColumn. */
+/* `values` has STANDARD_COLUMN_COUNT. */
 void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values);
 /* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
- * replay runs it once for each group of counters. `values` has one for each TraceColumn. */
+ * replay runs it once for each group of counters. `values` has TRACE_COLUMN_COUNT. */
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
 /* A run is one process, whose ids mean nothing in the next. */
 void trace_end_run(Trace *trace);

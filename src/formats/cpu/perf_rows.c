@@ -48,19 +48,16 @@ static const Column identity[] = {
     [REPEATS] = {"repeats", .hidden = true},
 };
 
-static const Column interval_columns[] = {{"kernel", .type = COLUMN_TEXT, .searched = true},
-                                          {"activity", .type = COLUMN_TEXT},
-                                          {"lane", .type = COLUMN_TEXT},
-                                          {"start_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
-                                          {"end_ns", .kind = KIND_INSTANT, .unit = UNIT_LABEL},
-                                          {"duration_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS}};
+static const ColumnId interval_columns[] = {COLUMN_KERNEL, COLUMN_ACTIVITY, COLUMN_LANE,
+                                            COLUMN_START,  COLUMN_END,      COLUMN_DURATION};
 
 void perf_rows_init(PerfRows *rows, const Input *input)
 {
     *rows = (PerfRows){0};
     run_table_init(&rows->table, input, identity, COUNT_OF(identity));
     for (size_t i = 0; i < COUNT_OF(interval_columns); i++)
-        builder_add_column(&rows->intervals, interval_columns[i].name, interval_columns[i].type);
+        builder_add_column(&rows->intervals, standard_name(interval_columns[i]),
+                           standard_column(interval_columns[i]).type);
 }
 
 void perf_rows_done(PerfRows *rows)
@@ -342,7 +339,7 @@ static Table *interval_table(const PerfRows *rows, const Table *runs)
     Table *table = table_new(runs->row_count);
     ColumnSource *source = builder_share(&rows->intervals, runs->row_count);
     for (uint32_t i = 0; i < COUNT_OF(interval_columns); i++) {
-        Column column = interval_columns[i];
+        Column column = standard_column(interval_columns[i]);
         column.source = source;
         column.field = i;
         table_add(table, column);

@@ -133,10 +133,10 @@ static bool has_own_column(const Reader *reader, size_t field)
 static size_t add_launch(Reader *reader, const CsvLine *line, const char *kernel)
 {
     static const size_t numbers[][2] = {
-        {ROLE_DISPATCH, ID}, {ROLE_PROCESS, PROCESS}, {ROLE_QUEUE, STREAM}, {ROLE_GPU, DEVICE}};
+        {COLUMN_DISPATCH, ID}, {COLUMN_PROCESS, PROCESS}, {COLUMN_QUEUE, STREAM}, {COLUMN_GPU, DEVICE}};
     TableBuilder *cells = &reader->rows.cells;
     const size_t row = cells->row_count++;
-    builder_set(cells, ROLE_KERNEL, row, value_text(kernel));
+    builder_set(cells, COLUMN_KERNEL, row, value_text(kernel));
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         builder_set(cells, numbers[i][0], row,
                     number_parse_whole(known_cell(reader, line, numbers[i][1]), reader->metrics.mark));
@@ -155,7 +155,7 @@ static size_t launch_for(const Reader *reader, Value id, const NcuMetric *metric
     const size_t row = id_map_get(&reader->row_of_id, id);
     const size_t last = cells->row_count - 1;
     const bool continues = row == NO_INDEX && cells->row_count > 0 &&
-                           value_compare(builder_get(cells, ROLE_DISPATCH, last), id) == 0 &&
+                           value_compare(builder_get(cells, COLUMN_DISPATCH, last), id) == 0 &&
                            !ncu_metrics_have(&reader->metrics, metric, last);
     return continues ? last : row;
 }
@@ -168,8 +168,8 @@ static void take_metric(Reader *reader, const CsvLine *line, Value id, const cha
                               intern(reader, known_cell(reader, line, SECTION)),
                               scaling_for(reader->input->engine->strings, known_cell(reader, line, UNIT))};
     size_t row = launch_for(reader, id, &metric);
-    if (row == NO_INDEX || builder_get(cells, ROLE_KERNEL, row).text != kernel ||
-        value_compare(builder_get(cells, ROLE_PROCESS, row), process) != 0)
+    if (row == NO_INDEX || builder_get(cells, COLUMN_KERNEL, row).text != kernel ||
+        value_compare(builder_get(cells, COLUMN_PROCESS, row), process) != 0)
         row = add_launch(reader, line, kernel);
     id_map_set(&reader->row_of_id, id, row);
     const bool is_rule = !metric.name[0];

@@ -148,15 +148,15 @@ static void complete_row(const NcuMetrics *metrics, size_t row)
     static const char *const grid_sizes[] = {"launch__grid_size", "Grid Size", NULL};
     static const char *const devices[] = {"launch__device_id", "device__attribute_device_index", NULL};
     TableBuilder *cells = &metrics->rows->cells;
-    builder_set(cells, ROLE_DURATION, row,
+    builder_set(cells, COLUMN_DURATION, row,
                 scaling_to_nanoseconds(&(Scaling){"ns", 1, UNIT_NANOSECONDS},
                                        first_value(metrics, row, durations, "ns")));
     const Value block_size = first_value(metrics, row, block_sizes, NULL);
-    if (builder_get(cells, ROLE_GRID, row).tag == VALUE_MISSING && block_size.tag == VALUE_INTEGER)
+    if (builder_get(cells, COLUMN_GRID, row).tag == VALUE_MISSING && block_size.tag == VALUE_INTEGER)
         nvidia_rows_set_launch(metrics->rows, row, block_size, first_value(metrics, row, grid_sizes, NULL));
     const Value device = first_value(metrics, row, devices, NULL);
-    if (builder_get(cells, ROLE_GPU, row).tag == VALUE_MISSING && device.tag == VALUE_INTEGER)
-        builder_set(cells, ROLE_GPU, row, device);
+    if (builder_get(cells, COLUMN_GPU, row).tag == VALUE_MISSING && device.tag == VALUE_INTEGER)
+        builder_set(cells, COLUMN_GPU, row, device);
 }
 
 static const char *distinct_name(const NcuMetrics *metrics, const NcuMetric *metric)

@@ -41,8 +41,8 @@ typedef struct Reader {
     Value latest_start;
     bool sums_by_size;
     const char *other;  /* what the first other report holds */
-    NvidiaRows kernels; /* after the roles, GRID_X to CONTEXT */
-    NvidiaRows copies;  /* after the roles, BYTES */
+    NvidiaRows kernels; /* after the standard columns, GRID_X to CONTEXT */
+    NvidiaRows copies;  /* after the standard columns, BYTES */
     TableBuilder summaries;
     IdMap cut_names;   /* how often each has come, by its string id */
     const char *model; /* NULL before the first device, and empty once two differ */
@@ -183,7 +183,7 @@ static void take_launch(Reader *reader, const CsvLine *line, size_t row)
     Value sizes[2] = {value_integer(1), value_integer(1)};
     for (size_t field = GRID_X; field <= CONTEXT; field++) {
         const Value value = number_at(reader, line, field);
-        builder_set(&reader->kernels.cells, ROLE_COUNT + field - GRID_X, row, value);
+        builder_set(&reader->kernels.cells, STANDARD_COLUMN_COUNT + field - GRID_X, row, value);
         if (field <= BLOCK_Z) sizes[field >= BLOCK_X] = value_multiply(sizes[field >= BLOCK_X], value);
     }
     nvidia_rows_set_launch(&reader->kernels, row, sizes[1], sizes[0]);
@@ -222,12 +222,12 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
         plain && span_starts_with(span_of(plain), "[CUDA ") && span_ends_with(span_of(plain), "]");
     TableBuilder *cells = is_copy ? &reader->copies.cells : &reader->kernels.cells;
     const size_t row = cells->row_count++;
-    builder_set(cells, ROLE_KERNEL, row, value_text(is_copy ? copy_name(reader, span_of(plain)) : plain));
-    builder_set(cells, ROLE_START, row, start);
-    builder_set(cells, ROLE_END, row, end);
-    builder_set(cells, ROLE_CORRELATION, row, number_at(reader, line, CORRELATION));
-    builder_set(cells, ROLE_QUEUE, row, number_at(reader, line, STREAM));
-    builder_set(cells, ROLE_GPU, row, take_device(reader, line));
+    builder_set(cells, COLUMN_KERNEL, row, value_text(is_copy ? copy_name(reader, span_of(plain)) : plain));
+    builder_set(cells, COLUMN_START, row, start);
+    builder_set(cells, COLUMN_END, row, end);
+    builder_set(cells, COLUMN_CORRELATION, row, number_at(reader, line, CORRELATION));
+    builder_set(cells, COLUMN_QUEUE, row, number_at(reader, line, STREAM));
+    builder_set(cells, COLUMN_GPU, row, take_device(reader, line));
     if (!is_copy) {
         if (is_cut_name(name))
             notices_tally(reader->input->notices,
@@ -238,7 +238,7 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
     }
     /* 0.000 MB is a size too small to be written. */
     const Value bytes = number_at(reader, line, BYTES);
-    if (value_compare(bytes, value_integer(0)) != 0) builder_set(cells, ROLE_COUNT, row, bytes);
+    if (value_compare(bytes, value_integer(0)) != 0) builder_set(cells, STANDARD_COLUMN_COUNT, row, bytes);
 }
 
 static void take_summary(Reader *reader, const CsvLine *line, Span name)
@@ -331,7 +331,7 @@ static Table *finish_summaries(Reader *reader)
     Table *held = builder_finish(&reader->summaries);
     Table *table = table_new(held->row_count);
     for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
-        table_add_standard(table, summary_columns[i], table_find(held, summary_columns[i].name));
+        table_add_standard(table, summary_columns[i], table_standard(held, summary_columns[i]));
     table_release(held);
     return table;
 }
@@ -369,10 +369,11 @@ static void reader_init(Reader *reader, const Input *input, DecimalMark mark)
                                is_size ? (Column){stems[field], .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES}
                                        : (Column){stems[field]});
     }
-    nvidia_rows_add_column(
-        &reader->copies, (Column){"bytes", .kind = KIND_COUNT, .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
+    nvidia_rows_add_column(&reader->copies, (Column){standard_name(COLUMN_BYTES), .kind = KIND_COUNT,
+                                                     .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
     for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
-        builder_add_column(&reader->summaries, summary_columns[i].name, summary_columns[i].type);
+        builder_add_column(&reader->summaries, standard_name(summary_columns[i]),
+                           standard_column(summary_columns[i]).type);
 }
 
 static bool read_reports(const Input *input, Task *task)

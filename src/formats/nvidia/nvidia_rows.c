@@ -4,14 +4,14 @@
 
 void nvidia_rows_init(NvidiaRows *rows, const Input *input)
 {
-    /* Those up to the end become second names of the standard columns. */
-    static const char *const names[ROLE_COUNT] = {
-        [ROLE_DISPATCH] = "ID",  [ROLE_KERNEL] = "Name", [ROLE_GPU] = "Device",
-        [ROLE_QUEUE] = "Stream", [ROLE_START] = "Start", [ROLE_END] = "End"};
+    /* These become second names of the standard columns. */
+    static const char *const names[STANDARD_COLUMN_COUNT] = {
+        [COLUMN_DISPATCH] = "ID",  [COLUMN_KERNEL] = "Name", [COLUMN_GPU] = "Device",
+        [COLUMN_QUEUE] = "Stream", [COLUMN_START] = "Start", [COLUMN_END] = "End"};
     *rows = (NvidiaRows){input};
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        nvidia_rows_add_column(rows, (Column){names[role] ? names[role] : "",
-                                              .type = role == ROLE_KERNEL ? COLUMN_TEXT : COLUMN_NUMBER});
+    for (size_t id = 0; id < STANDARD_COLUMN_COUNT; id++)
+        nvidia_rows_add_column(rows, (Column){names[id] ? names[id] : "",
+                                              .type = id == COLUMN_KERNEL ? COLUMN_TEXT : COLUMN_NUMBER});
 }
 
 void nvidia_rows_done(NvidiaRows *rows)
@@ -56,8 +56,8 @@ void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char 
 
 void nvidia_rows_set_launch(NvidiaRows *rows, size_t row, Value block_size, Value blocks)
 {
-    builder_set(&rows->cells, ROLE_WORKGROUP, row, block_size);
-    builder_set(&rows->cells, ROLE_GRID, row, value_multiply(block_size, blocks));
+    builder_set(&rows->cells, COLUMN_WORKGROUP, row, block_size);
+    builder_set(&rows->cells, COLUMN_GRID, row, value_multiply(block_size, blocks));
 }
 
 /* The parts point into the table that it gives. */
@@ -71,8 +71,8 @@ static Table *finish(NvidiaRows *rows, DispatchParts *parts)
         Column column = rows->columns.items[built->field];
         column.source = built->source;
         column.field = built->field;
-        if (built->field < ROLE_COUNT)
-            parts->roles[built->field] = built;
+        if (built->field < STANDARD_COLUMN_COUNT)
+            parts->standard[built->field] = built;
         else
             ARRAY_PUSH(&parts->others, column);
     }
@@ -95,13 +95,9 @@ Table *nvidia_rows_to_copies(NvidiaRows *rows)
     if (rows->cells.row_count == 0) return NULL;
     DispatchParts parts;
     Table *held = finish(rows, &parts);
-    const Column *const *roles = parts.roles;
-    Table *table = activities_assemble(
-        &(ActivityParts){parts.strings, ACTIVITY_COPY, roles[ROLE_KERNEL], roles[ROLE_START], roles[ROLE_END],
-                         .correlation = roles[ROLE_CORRELATION], .origin = parts.origin});
-    if (roles[ROLE_GPU]) table_add_standard(table, (Column){"gpu", .unit = UNIT_LABEL}, roles[ROLE_GPU]);
-    if (roles[ROLE_QUEUE])
-        table_add_standard(table, (Column){"queue", .unit = UNIT_LABEL}, roles[ROLE_QUEUE]);
+    ActivityParts copies = {parts.strings, ACTIVITY_COPY, .origin = parts.origin};
+    memcpy(copies.standard, parts.standard, sizeof copies.standard);
+    Table *table = activities_assemble(&copies);
     for (size_t i = 0; i < parts.others.count; i++) table_add(table, parts.others.items[i]);
     free(parts.others.items);
     table_release(held);

@@ -1,4 +1,5 @@
-/* The rows of an NVIDIA report while it is read. Column i, below ROLE_COUNT, holds role i. */
+/* The rows of an NVIDIA report while it is read. Its first columns are indexed by ColumnId, and the report's
+ * own follow. */
 #pragma once
 
 #include <countertop/io/csv/csv_file.h>

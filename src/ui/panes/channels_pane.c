@@ -23,7 +23,7 @@ static ChannelsState *state_of(const Panel *panel)
 
 static bool has_channels(const Profile *profile)
 {
-    return profile->tables[SUBJECT_DISPATCHES] && profile->tables[SUBJECT_DISPATCHES]->families.count > 0;
+    return profile->tables[SUBJECT_DISPATCHES] && profile->tables[SUBJECT_DISPATCHES]->channel_sets.count > 0;
 }
 
 static const char *default_by(const Profile *profile)
@@ -255,7 +255,7 @@ static void switch_rows(Explorer *explorer, Panel *panel)
     const size_t count = COUNT_OF(rows) - (heatmap_axis(&choices, table) != NULL);
     size_t next = choices.by ? 1 : 0;
     while (next > 0 && next < count && !heatmap_is_by(&choices, rows[next - 1])) next++;
-    if (!choices.by && table->families.count > 0 && table_standard(table, COLUMN_RANK)) {
+    if (!choices.by && table->channel_sets.count > 0 && table_standard(table, COLUMN_RANK)) {
         choices.across = choices.across ? NULL : standard_name(COLUMN_RANK);
         choices.metric = choices.scale = NULL;
         choices.fold_xcds = false;
