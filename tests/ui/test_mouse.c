@@ -47,6 +47,14 @@ static void a_click_chooses_a_tab_a_row_and_a_column(void **state)
     assert_string_equal(cursor_cell(screen), "1");
 }
 
+static void a_tab_can_be_clicked_whatever_it_is_called(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, SPMZ);
+    click(screen, "Heatmap", 3, 0);
+    assert_line(screen, TITLE, "Heatmap");
+}
+
 static void the_wheel_scrolls_rows_and_pages(void **state)
 {
     Screen *screen = *state;
@@ -188,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(a_click_chooses_a_tab_a_row_and_a_column),
+        SCREEN_TEST(a_tab_can_be_clicked_whatever_it_is_called),
         SCREEN_TEST(the_wheel_scrolls_rows_and_pages),
         SCREEN_TEST(a_click_gives_a_linked_pane_the_keyboard),
         SCREEN_TEST(a_click_chooses_a_cell_of_the_heatmap),
