@@ -1,5 +1,5 @@
-/* Changing the focused panel's query, with checks and undo, and what the prompts that do so have in common.
- */
+/* Changing the focused panel's query, with checks and undo, and what the prompts that do so have
+ * in common. */
 #pragma once
 
 #include <countertop/ui/actions.h>

@@ -12,7 +12,7 @@ struct Jobs {
     JobMode mode;
     int wakings;
     ARRAY(Job *) held;
-    pthread_mutex_t lock; /* over `running` */
+    pthread_mutex_t lock; /* guards `running` */
     pthread_cond_t idle;
     size_t running;
 };

@@ -124,8 +124,8 @@ static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *b
     if (setup->profile_pattern &&
         !profile_matches(profile, setup->engine->strings, setup->profile_pattern, true, &wanted, &error))
         wanted = false;
-    /* A pattern that is a profile's whole name chooses that profile, even if it also matches an earlier one.
-     */
+    /* A pattern that is a profile's whole name chooses that profile, even if it also matches an
+     * earlier one. */
     const bool by_name =
         setup->profile_pattern && strcmp(setup->profile_pattern, profile->name) == 0 && !explorer->reloading;
     if (wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error) &&

@@ -1,7 +1,5 @@
 #include "panel.h"
 
-#include <countertop/view/heatmap.h>
-
 /* Runs a query and reads its first page, so that the two appear together. */
 typedef struct QueryJob {
     Job base;
@@ -313,27 +311,25 @@ const char *panel_kernel(const Panel *panel)
     return panel_text(panel, standard_name(COLUMN_KERNEL));
 }
 
-static bool lists_dispatches(const Result *result)
-{
-    if (result->subject != SUBJECT_DISPATCHES) return false;
-    return result->heatmap ? heatmap_is_by(&result->query, "dispatch") : !result_is_grouped(result);
-}
-
 DispatchKey panel_dispatch(const Panel *panel)
 {
-    if (!lists_dispatches(panel->result)) return (DispatchKey){panel_kernel(panel), NO_ROW};
     return (DispatchKey){panel_kernel(panel), sheet_row(&panel->result->sheet, panel->viewport.cursor),
                          panel_value(panel, standard_name(COLUMN_DISPATCH)),
                          panel_value(panel, standard_name(COLUMN_START))};
 }
 
-void panel_follow(Panel *panel, const DispatchKey *key)
+void panel_follow_kernel(Panel *panel, const DispatchKey *key)
 {
-    const Sheet *sheet = &panel->result->sheet;
     const Block *kernels = panel->result->kernels;
     for (size_t position = 0; kernels && position < kernels->rows; position++)
         if (kernels->cells[position].text == key->kernel) panel->viewport.cursor = position;
-    if (key->row == NO_ROW || !lists_dispatches(panel->result)) return;
+}
+
+void panel_follow_dispatch(Panel *panel, const DispatchKey *key)
+{
+    panel_follow_kernel(panel, key);
+    if (key->row == NO_ROW) return;
+    const Sheet *sheet = &panel->result->sheet;
     size_t position = sheet->order ? 0 : key->row;
     while (position < sheet->row_count && sheet_row(sheet, position) != key->row) position++;
     if (position < sheet->row_count) panel->viewport.cursor = position;

@@ -185,8 +185,8 @@ struct Panel {
     ARRAY(uint64_t) marks;   /* the row_identity of each marked row */
 };
 
-/* Whether panels of that view use the workspace's filter. The lists of groups and events each have their own.
- */
+/* Whether panels of that view use the workspace's filter. The lists of groups and events each have
+ * their own. */
 bool shares_criteria(const char *view);
 /* With NULL for `shared`, the panel has criteria of its own. */
 Panel *panel_new(const PanelClass *class, Criteria *shared);
@@ -197,8 +197,8 @@ bool panel_is_table(const Panel *panel);
 /* The user's choices, as a value to keep and to go back to. */
 Query panel_choices(const Panel *panel);
 void panel_choose(Panel *panel, const Query *choices);
-/* The choices with the scope as one more condition. This is what the panel runs, and what an export writes.
- */
+/* The choices with the scope as one more condition. This is what the panel runs, and what an
+ * export writes. */
 Query panel_query(const Panel *panel);
 
 /* Takes in finished jobs and starts new ones, but a new query only if `may_start`. Returns false, with the
@@ -217,10 +217,12 @@ void panel_cancel(Panel *panel);
 Value panel_value(const Panel *panel, const char *name);
 /* The same for text; NULL for anything else. */
 const char *panel_text(const Panel *panel, const char *name);
-/* The hooks `kernel`, `dispatch` and `follow` for a panel whose cursor is on a row of its sheet. */
+/* The hooks `kernel` and `follow` for a sheet whose rows are kernels. */
 const char *panel_kernel(const Panel *panel);
+void panel_follow_kernel(Panel *panel, const DispatchKey *key);
+/* The hooks `dispatch` and `follow` for a sheet whose rows are dispatches. */
 DispatchKey panel_dispatch(const Panel *panel);
-void panel_follow(Panel *panel, const DispatchKey *key);
+void panel_follow_dispatch(Panel *panel, const DispatchKey *key);
 /* The sheet's column under the cursor, and the value there. The panel must have a result. panel_cell returns
  * false if the cursor is on no row. */
 size_t panel_column(const Panel *panel);

@@ -149,8 +149,8 @@ void workspace_renew(Workspace *workspace, Profile *profile)
         profile_release(profile);
     }
     for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
-    /* A failed query may work on the new snapshot. One that the user cancelled waits for the last snapshot.
-     */
+    /* A failed query may work on the new snapshot. One that the user cancelled waits for the
+     * last snapshot. */
     for (size_t i = 0; panel_at(workspace, i); i++) {
         Error *failure = &panel_at(workspace, i)->failure;
         if (failure->kind != ERROR_CANCELLED || !workspace->profile->partial) failure->kind = ERROR_NONE;
@@ -190,8 +190,8 @@ bool workspace_share_per(Workspace *workspace)
     return kept;
 }
 
-/* A new panel keeps the `per` and the threshold of the panel that it opens from, where it has a use for them.
- */
+/* A new panel keeps the `per` and the threshold of the panel that it opens from, where it has a use
+ * for them. */
 static void inherit(const Workspace *workspace, Panel *panel, const Panel *origin)
 {
     if (divides_runs(workspace, panel) && divides_runs(workspace, origin)) panel->own.per = origin->own.per;

@@ -16,7 +16,7 @@ typedef enum JobMode {
     JOBS_HELD,   /* none runs before explorer_run_held_jobs */
 } JobMode;
 
-/* What it points to must outlive the explorer. */
+/* Everything that the setup points to must outlive the explorer. */
 typedef struct ExplorerSetup {
     const Engine *engine;
     const char *const *paths;
@@ -36,25 +36,26 @@ void explorer_delete(Explorer *explorer);
 /* Runs a file of commands, such as a theme. An error names the file and line. */
 bool explorer_run_script(Explorer *explorer, const char *file, Span text, Error *error);
 
-/* These two are for before the first update, and what they point to must outlive the explorer. The first also
- * makes the prompts' history persist. Faults show in the status line and on the notices page. */
+/* Call these two before the first update. Their arguments must outlive the explorer. Configuring also makes
+ * the prompts' history persist. Errors in the user's files show in the status line and on the
+ * notices page. */
 void explorer_configure(Explorer *explorer, const Configuration *configuration);
-/* Unlike the setup's query, a view applies as far as it fits each profile. `origin` names it in the faults.
- */
+/* The setup's query must fit a profile entirely, but a saved view applies as far as it fits. `origin` names
+ * the view in messages about the parts that do not. */
 void explorer_start_with(Explorer *explorer, const SavedView *view, const char *origin);
 
-/* Takes the size and the abilities of the grid that it will be drawn into. */
+/* Tells the explorer the size of its grid, and whether that has few colours or only ASCII. */
 void explorer_fit(Explorer *explorer, const Grid *grid);
 void explorer_press(Explorer *explorer, Key key);
-/* Takes in what jobs have finished and starts those that the screen needs. It waits up to `patience_ms` for
- * them, so that quick results come with the frame and not after it. */
+/* Takes in the jobs that have finished, and starts those that the screen needs. It waits up to `patience_ms`
+ * for them, so that quick results come with the frame and not after it. */
 void explorer_update(Explorer *explorer, int patience_ms);
-/* Reads and evaluates nothing. The grid must be blank, and of the size last given. */
+/* Drawing reads no file and evaluates nothing. The grid must be blank, and of the size last given. */
 void explorer_draw(const Explorer *explorer, Grid *grid);
 
 /* Becomes readable when explorer_update has something to take in. */
 int explorer_wake_descriptor(const Explorer *explorer);
-/* Whether anything is being worked out, and so whether progress on screen may change. */
+/* Whether a job is running, so that the progress on screen may change. */
 bool explorer_is_busy(const Explorer *explorer);
 /* True after quitting, and after a failure that leaves nothing to explore, which `error` then holds. */
 bool explorer_has_ended(const Explorer *explorer, Error *error);
@@ -66,10 +67,11 @@ bool explorer_choose_theme(Explorer *explorer, const char *name, Error *error);
 void explorer_set_mouse(Explorer *explorer, bool wanted);
 bool explorer_wants_mouse(const Explorer *explorer);
 void explorer_point(Explorer *explorer, Pointer pointer);
-/* What is to go to the clipboard, which the caller then owns. It is empty if there is nothing. */
+/* The text that the user has copied, or an empty one. The caller frees it. */
 Text explorer_take_copied(Explorer *explorer);
 /* Adds to what the status line says until the next key. */
 void explorer_warn(Explorer *explorer, const char *warning);
 
+/* For tests, which hold jobs back to see the screen meanwhile. */
 void explorer_set_job_mode(Explorer *explorer, JobMode mode);
 void explorer_run_held_jobs(Explorer *explorer);

@@ -3,14 +3,14 @@
 
 #include "workspace.h"
 
-/* The query without the parts that the workspace's profile lacks. Each of those becomes a fault of `origin`.
- */
+/* The query without the parts that the workspace's profile lacks. Each of those becomes a fault
+ * of `origin`. */
 Query fit_query(const Explorer *explorer, const Workspace *workspace, const Query *query, const char *origin,
                 Notices *faults);
 /* Shows the query in its pane. The user can undo it. */
 bool show_fitted_query(const Explorer *explorer, Workspace *workspace, const Query *query, Error *error);
-/* After show_fitted_query, applies the view's other panes as far as they fit. Panes with no data are skipped.
- */
+/* After show_fitted_query, applies the view's other panes as far as they fit. Panes with no data
+ * are skipped. */
 void restore_layout(const Explorer *explorer, Workspace *workspace, const SavedView *view, const char *origin,
                     Notices *faults);
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 /* The dialog's fields, from the bottom up. The choice in FIELD_ROWS is 1 to write the whole view in spite of
- * marks. The choice in FIELD_FORMAT is the format's index plus 1, and applies if the path implies no format.
- */
+ * marks. The choice in FIELD_FORMAT is the format's index plus 1, and applies if the path implies
+ * no format. */
 enum { FIELD_PATH, FIELD_ROWS, FIELD_FORMAT, FIELD_COUNT };
 enum { DIALOG_ROWS = FIELD_COUNT + 1, CHOICES_X = 10 };
 

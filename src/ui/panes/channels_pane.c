@@ -167,8 +167,28 @@ static void describe(const Panel *panel, Text *text)
     if (heatmap->rows_differ || heatmap->is_count) panel_describe_divisor(panel, text);
 }
 
-/* Whether the heatmap's columns are ranks or runs. If so, it tells the user that the action needs channels.
- */
+static bool lists_dispatches(const Result *result)
+{
+    return result->subject == SUBJECT_DISPATCHES &&
+           heatmap_is_by(&result->query, standard_name(COLUMN_DISPATCH));
+}
+
+static DispatchKey cursor_dispatch(const Panel *panel)
+{
+    return lists_dispatches(panel->result) ? panel_dispatch(panel)
+                                           : (DispatchKey){panel_kernel(panel), NO_ROW};
+}
+
+static void follow(Panel *panel, const DispatchKey *key)
+{
+    if (lists_dispatches(panel->result))
+        panel_follow_dispatch(panel, key);
+    else
+        panel_follow_kernel(panel, key);
+}
+
+/* Whether the heatmap's columns are ranks or runs. If so, it tells the user that the action
+ * needs channels. */
 static bool is_across(Explorer *explorer)
 {
     const char *axis = explorer_panel(explorer)->result->heatmap->axis;
@@ -240,8 +260,8 @@ void act_every_counter(Explorer *explorer, int unused)
 }
 
 /* The rows go from kernels to families, to dispatches and to one row for all. A heatmap across ranks skips
- * the dispatches. After the last step, a job with channels switches its columns between channels and ranks.
- */
+ * the dispatches. After the last step, a job with channels switches its columns between channels
+ * and ranks. */
 static void switch_rows(Explorer *explorer, Panel *panel)
 {
     const char *const rows[] = {standard_name(COLUMN_KERNEL), standard_name(COLUMN_FAMILY),
@@ -390,5 +410,5 @@ const PanelClass channels_panel = {"channels",
                                    .column = cursor_column,
                                    .show_finding = show_finding,
                                    .kernel = panel_kernel,
-                                   .dispatch = panel_dispatch,
-                                   .follow = panel_follow};
+                                   .dispatch = cursor_dispatch,
+                                   .follow = follow};

@@ -50,4 +50,4 @@ const PanelClass compare_panel = {"compare",
                                   .open = open_change,
                                   .switch_rows = close_panel,
                                   .kernel = panel_kernel,
-                                  .follow = panel_follow};
+                                  .follow = panel_follow_kernel};

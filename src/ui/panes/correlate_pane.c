@@ -65,7 +65,7 @@ static bool answer_correlate(Explorer *explorer, const char *text, Error *error)
 {
     Workspace *workspace = explorer_workspace(explorer);
     const Panel *origin = explorer_panel(explorer);
-    if (origin->criteria != &workspace->criteria)
+    if (!shares_criteria(origin->class->view))
         return error_usage(error, "only dispatches and runs can be correlated");
     const bool pushes = !panel_has_flag(origin, PANEL_CORRELATES);
     if (pushes) workspace_push(workspace, &correlate_panel, origin->scope, origin->scope_title);

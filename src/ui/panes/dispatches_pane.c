@@ -98,5 +98,5 @@ const PanelClass dispatches_panel = {"dispatches",
                                      .open = open_record,
                                      .dispatch = panel_dispatch,
                                      .companion = durations_of,
-                                     .follow = panel_follow,
+                                     .follow = panel_follow_dispatch,
                                      .kernel = panel_kernel};

@@ -130,7 +130,6 @@ const PanelClass findings_panel = {
     TABLE_PANEL_CURSOR,
     .adopt = table_panel_adopt,
     .scroll = table_panel_scroll,
-
     .draw = draw,
     .style = {"severity at_stake_ns rule subject evidence", 50, true,
               "advice view where kernel metric by rank"},

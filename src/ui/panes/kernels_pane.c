@@ -78,4 +78,4 @@ const PanelClass kernels_panel = {"kernels",
                                   .open = open_kernel,
                                   .switch_rows = show_changes,
                                   .kernel = panel_kernel,
-                                  .follow = panel_follow};
+                                  .follow = panel_follow_kernel};

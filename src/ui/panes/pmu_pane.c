@@ -141,7 +141,7 @@ static void draw_group(const Panel *panel, Canvas canvas)
 
 static void draw_event(const Panel *panel, Canvas canvas)
 {
-    static const char *const columns[] = {"description", "groups", "counters", "codes"};
+    const char *const columns[] = {"description", standard_name(COLUMN_GROUPS), "counters", "codes"};
     const char *name = panel_text(panel, standard_name(COLUMN_EVENT));
     if (!name) return;
     draw_title_rule(canvas, name, false);
@@ -276,8 +276,8 @@ const PanelClass plan_panel = {"plan",
                                .explain = explain_registers,
                                .companion = events_of_group};
 
-/* The column that names what a plan can ask for: an event, or a preset or metric. NULL in a list of groups.
- */
+/* The column that names what a plan can ask for: an event, or a preset or metric. NULL in a list
+ * of groups. */
 static const Column *plannable_column(const Panel *list)
 {
     if (!list->result) return NULL;

@@ -124,5 +124,5 @@ const PanelClass roofline_panel = {"roofline",
                                    .open = open_point,
                                    .explain = open_record,
                                    .kernel = panel_kernel,
-                                   .follow = panel_follow,
+                                   .follow = panel_follow_kernel,
                                    .prepare_export = prepare_export};

@@ -154,8 +154,8 @@ static void move(Panel *panel, Motion motion)
     case MOVE_LAST:
     case MOVE_RIGHTMOST: seek_band(panel, band, 1, INT64_MAX); break;
     default: {
-        /* With only one band, up and down move along it, since the list under the axis then looks vertical.
-         */
+        /* With only one band, up and down move along it, since the list under the axis then
+         * looks vertical. */
         const int direction = motion == MOVE_DOWN ? 1 : -1;
         if (timeline_of(panel)->lanes->bands.count == 1)
             step(panel, motion == MOVE_DOWN, 1);

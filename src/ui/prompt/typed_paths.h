@@ -3,10 +3,10 @@
 
 #include <countertop/query/selection.h>
 
-/* Interned, without blanks at its ends. */
+/* The path with ~ expanded and without surrounding blanks. It is interned. */
 const char *typed_path_expand(StringPool *strings, const char *typed);
-/* What follows the last folder. A folder's own slash at the end is part of its name. */
+/* The path's last name, with its final slash if it is a folder. */
 const char *typed_path_last_name(const char *typed);
-/* Appends each path that `typed` is the start of, in natural order. Folders come first, and end in a slash.
- */
+/* Appends each path that starts with `typed`, in natural order. Folders come first, and end in
+ * a slash. */
 void typed_path_complete(StringPool *strings, const char *typed, NameArray *paths);

@@ -19,16 +19,18 @@ typedef struct Configuration {
     Notices *faults; /* found while reading; may be NULL */
 } Configuration;
 
-/* Also adds the metric files to the engine's catalog, which nothing may have used yet. It cannot fail. */
+/* Also adds the user's metric files to the engine's catalog, so call it before anything uses the catalog.
+ * Errors become `faults`. */
 void configuration_read(Configuration *configuration, const Engine *engine);
 void configuration_done(Configuration *configuration);
 
-/* Whether the query's formulas, columns or sort name one of its derived columns. */
+/* Whether the query's formulas, columns or sort name a column that the configuration derives. */
 bool configuration_is_named(const Configuration *configuration, const Query *query);
 
 typedef enum Wanted { WANTED_ALL, WANTED_IF_NAMED } Wanted;
 
-/* Adds its derived columns to a query whose view fits the profile, unless the query has its own of that name.
- * One that does not compile there is left out, and becomes one of the `faults`. */
+/* Adds the configuration's derived columns to a query whose view fits the profile. The query's own column of
+ * the same name wins. A column that does not compile for the profile is left out, and is noted
+ * in `faults`. */
 void configuration_derive(const Configuration *configuration, Wanted wanted, const Engine *engine,
                           Profile *profile, Query *query, Notices *faults);
