@@ -2,7 +2,6 @@
 
 #include "processes.h"
 
-#include <countertop/formats/table/table_survey.h>
 #include <countertop/load/recognition.h>
 
 typedef struct Progress {
@@ -55,23 +54,6 @@ static void take_snapshot(const Input *input, Profile *profile)
     ARRAY_PUSH(pieces, piece);
 }
 
-static bool refuse_unknown(const Input *input, Error *error)
-{
-    if (span_trim(input->head).length == 0) return error_input(error, input->path, 0, "the file is empty");
-    if (memchr(input->head.bytes, '\0', input->head.length))
-        return error_input(error, input->path, 0,
-                           "not a text file or a database, nor a gzip or zstd copy of one");
-    if (!input->head_is_all && !memchr(input->head.bytes, '\n', input->head.length) &&
-        !memchr(input->head.bytes, '\r', input->head.length))
-        return error_input(error, input->path, 1,
-                           "not a known format, or a header longer than the limit of %zu KiB",
-                           input->buffer.length / 1024);
-    if (table_explain_widths(input, error)) return false;
-    return error_input(error, input->path, 1,
-                       "not a known format: expected the output of rocprof, ncu, nsys, perf stat, likwid, "
-                       "PAPI or MuMMI, POWER groups, or a table of numbers with a header");
-}
-
 static void keep_first(Error **kept, const Error *error)
 {
     if (!*kept) *kept = memory_copy(error, 1, sizeof *error);
@@ -81,7 +63,7 @@ static bool read_input(Progress *progress, Input *input, Task *task)
 {
     if (!input_recognise(input, &progress->format, &task->error)) return false;
     const Format *format = progress->format;
-    if (!format) return refuse_unknown(input, &task->error);
+    if (!format) return input_refuse(input, &task->error);
     progress->bytes = input->bytes;
     if (format->read) return format->read(input, task) && bytes_check_accepted(input->bytes, &task->error);
     Error alone = {0};

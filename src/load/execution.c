@@ -1,9 +1,9 @@
 /* The files that one execution wrote. Their names propose it, and their contents must agree. */
 #include "assembly.h"
 
-#include <countertop/formats/amd/repeated_dispatches.h>
 #include <countertop/model/dispatches.h>
 #include <countertop/model/reading.h>
+#include <countertop/model/repeated_dispatches.h>
 #include <countertop/model/sources.h>
 
 enum { KERNEL, START, END, PROCESS, THREAD, WITNESS_COUNT };

@@ -1,35 +1,7 @@
 /* What the profilers' file names mean. A name only proposes: the contents have the last word. */
 #include "files.h"
 
-#define AGENT_INFO "agent_info"
-
-/* What follows an execution's prefix, longest first where one ends another. */
-static const char *const companion_endings[] = {
-    "counter_collection",
-    "memory_copy_trace",
-    "memory_copy_stats",
-    "memory_allocation_trace",
-    "scratch_memory_trace",
-    "hip_api_trace",
-    "hip_api_stats",
-    "hsa_api_trace",
-    "hsa_api_stats",
-    "marker_api_trace",
-    "marker_api_stats",
-    "rccl_api_trace",
-    "rccl_api_stats",
-    "rocdecode_api_trace",
-    "rocjpeg_api_trace",
-    "hip_trace",
-    "hsa_trace",
-    "kernel_stats",
-    "domain_stats",
-    "hip_stats",
-    "hsa_stats",
-    "copy_stats",
-    "stats",
-    "results",
-};
+#include <countertop/load/formats.h>
 
 static bool take_ending(Span *name, const char *ending)
 {
@@ -48,9 +20,12 @@ static Span without_extension(Span path)
 
 static Span pass_name(const File *file)
 {
-    static const char lead[] = "results_";
     const Span name = path_tail(span_of(file->stem), 1);
-    return span_starts_with(name, lead) ? span_of(name.bytes + strlen(lead)) : name;
+    for (size_t i = 0; all_formats[i]; i++) {
+        const char *start = all_formats[i]->folder ? all_formats[i]->folder->optional_start : NULL;
+        if (start && span_starts_with(name, start)) return span_after(name, strlen(start));
+    }
+    return name;
 }
 
 const char *file_pass_name(StringPool *strings, const File *file)
@@ -58,22 +33,42 @@ const char *file_pass_name(StringPool *strings, const File *file)
     return strings_intern_repaired(strings, pass_name(file));
 }
 
-static FileRole role_in_workload(Span name)
+/* Walks the rules of all formats. Zero it to start. */
+typedef struct RuleWalk {
+    size_t next_format;
+    const NameRule *rule;
+} RuleWalk;
+
+static bool next_rule(RuleWalk *walk)
 {
-    if (span_is(name, "sysinfo") || span_is(name, "roofline")) return FILE_MACHINE;
-    if (span_is(name, "pmc_perf")) return FILE_JOINED;
-    if (span_is(name, "timestamps")) return FILE_TIMESTAMPS;
-    const bool is_level = span_starts_with(name, "SQ_") || span_starts_with(name, "SQC_");
-    if (is_level || span_starts_with(name, "pmc_perf_SQ")) return FILE_LEVEL_PASS;
-    const size_t lead = strlen("pmc_perf_");
-    return span_starts_with(name, "pmc_perf_") && name.length > lead &&
-                   strspn(name.bytes + lead, "0123456789") == name.length - lead
-               ? FILE_PASS
-               : FILE_TRACE;
+    if (walk->rule) walk->rule++;
+    while (!walk->rule || !walk->rule->text) {
+        if (!all_formats[walk->next_format]) return false;
+        walk->rule = all_formats[walk->next_format++]->file_names;
+    }
+    return true;
+}
+
+static bool is_ending(const NameRule *rule)
+{
+    return rule->match == NAME_ENDING || rule->match == NAME_PREFIXED_ENDING;
+}
+
+/* The rule by which a name belongs with the others of its folder; NULL if there is none. */
+static const NameRule *find_folder_rule(Span name)
+{
+    for (RuleWalk walk = {0}; next_rule(&walk);) {
+        if (is_ending(walk.rule) || !span_starts_with(name, walk.rule->text)) continue;
+        const Span rest = span_after(name, strlen(walk.rule->text));
+        const bool is_number = rest.length > 0 && strspn(rest.bytes, "0123456789") == rest.length;
+        if (walk.rule->match == NAME_START || (walk.rule->match == NAME_WHOLE ? rest.length == 0 : is_number))
+            return walk.rule;
+    }
+    return NULL;
 }
 
 /* Takes an ending off a stem if it is the whole name, or follows an underscore or a point. */
-static bool take_kind(Span *stem, const char *ending)
+static bool take_set_off(Span *stem, const char *ending)
 {
     Span prefix = *stem;
     if (!take_ending(&prefix, ending) ||
@@ -83,17 +78,22 @@ static bool take_kind(Span *stem, const char *ending)
     return true;
 }
 
-/* Leaves the execution's prefix in `stem`. rocprof v1 writes results.csv and results.stats.csv, where
- * rocprofv3 writes 12_results.db and 12_kernel_stats.csv. */
-static FileRole role_in_execution(Span *stem)
+/* Sets the role by the longest ending that matches, and gives the execution's prefix. */
+static Span apply_endings(File *file)
 {
-    FileRole role = FILE_TRACE;
-    if (take_kind(stem, AGENT_INFO)) role = FILE_MACHINE;
-    for (size_t i = 0; role == FILE_TRACE && i < COUNT_OF(companion_endings); i++)
-        if (!span_is(path_tail(*stem, 1), "results") && take_kind(stem, companion_endings[i]))
-            role = FILE_COMPANION;
-    if (role == FILE_TRACE) take_kind(stem, "kernel_trace");
-    return role;
+    const Span stem = span_of(file->stem);
+    Span shortest = stem;
+    for (RuleWalk walk = {0}; next_rule(&walk);) {
+        const NameRule *rule = walk.rule;
+        if (!is_ending(rule) || !span_ends_with(stem, rule->text)) continue;
+        file->describes_label |= rule->role == FILE_MACHINE;
+        if (rule->match == NAME_PREFIXED_ENDING && span_is(path_tail(stem, 1), rule->text)) continue;
+        Span prefix = stem;
+        if (!take_set_off(&prefix, rule->text) || prefix.length >= shortest.length) continue;
+        shortest = prefix;
+        file->role = rule->role;
+    }
+    return shortest;
 }
 
 const char *folder_label(StringPool *strings, const char *folder)
@@ -114,31 +114,32 @@ File file_describe(StringPool *strings, const char *path)
     File file = {strings_intern_text(strings, path),
                  strings_intern(strings, span_between(path, path_tail(span_of(path), 1).bytes)),
                  strings_intern(strings, without_extension(span_of(path)))};
-    file.role = role_in_workload(pass_name(&file));
-    Span prefix = span_of(file.stem);
-    const bool in_workload = file.role != FILE_TRACE;
-    if (!in_workload) file.role = role_in_execution(&prefix);
-    file.label = in_workload ? folder_label(strings, file.folder) : strings_intern(strings, prefix);
+    const NameRule *rule = find_folder_rule(pass_name(&file));
+    file.role = rule ? rule->role : FILE_TRACE;
+    file.label = rule ? folder_label(strings, file.folder) : strings_intern(strings, apply_endings(&file));
     return file;
 }
 
 void file_list_machine_paths(StringPool *strings, const File *file, NameArray *paths)
 {
-    ARRAY_PUSH(paths, strings_printf(strings, "%ssysinfo.csv", file->folder));
-    ARRAY_PUSH(paths, strings_printf(strings, "%sroofline.csv", file->folder));
-    ARRAY_PUSH(paths, strings_printf(strings, "%s%s" AGENT_INFO ".csv", file->label,
-                                     file->label == file->folder ? "" : "_"));
+    for (RuleWalk walk = {0}; next_rule(&walk);)
+        if (walk.rule->role == FILE_MACHINE && !is_ending(walk.rule))
+            ARRAY_PUSH(paths, strings_printf(strings, "%s%s%s", file->folder, walk.rule->text,
+                                             walk.rule->extension));
+    for (RuleWalk walk = {0}; next_rule(&walk);)
+        if (walk.rule->role == FILE_MACHINE && is_ending(walk.rule))
+            ARRAY_PUSH(paths, strings_printf(strings, "%s%s%s%s", file->label,
+                                             file->label == file->folder ? "" : "_", walk.rule->text,
+                                             walk.rule->extension));
 }
 
 const char *file_scope(const File *machine)
 {
-    const bool is_own =
-        machine->choice == FILE_LEFT_TO_ITS_NAME && span_ends_with(span_of(machine->stem), AGENT_INFO);
+    const bool is_own = machine->choice == FILE_LEFT_TO_ITS_NAME && machine->describes_label;
     return is_own ? machine->label : machine->folder;
 }
 
 bool file_describes(const File *machine, const File *file)
 {
-    return span_ends_with(span_of(machine->stem), AGENT_INFO) ? machine->label == file->label
-                                                              : machine->folder == file->folder;
+    return machine->describes_label ? machine->label == file->label : machine->folder == file->folder;
 }

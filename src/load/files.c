@@ -1,6 +1,8 @@
 /* Walks the paths that the user gave. */
 #include "files.h"
 
+#include <countertop/load/formats.h>
+
 #include <errno.h>
 #include <fts.h>
 #include <limits.h>
@@ -59,43 +61,47 @@ static void add_file(Walk *walk, const char *path, bool named, bool beside, cons
     ARRAY_PUSH(walk->files, file);
 }
 
-/* rocprof-compute's settings and logs, and the tables that its analysis leaves behind. */
-static bool is_workload_litter(const FTSENT *entry)
+static bool is_named(const FTSENT *entry, const char *pattern)
 {
-    static const char *const names[] = {"perfmon",
-                                        "log.txt",
-                                        "profiling_config.yaml",
-                                        "pmc_kernel_top.csv",
-                                        "prev_analysis",
-                                        "pmc_dispatch_info.csv"};
-    bool listed = span_ends_with(span_of(entry->fts_name), "_error_log.csv");
-    for (size_t i = 0; i < COUNT_OF(names); i++) listed |= strcmp(entry->fts_name, names[i]) == 0;
-    if (!listed) return false;
-    Text sysinfo = {0};
-    text_printf(&sysinfo, "%.*ssysinfo.csv", entry->fts_pathlen - entry->fts_namelen, entry->fts_path);
-    const bool in_workload = access(text_string(&sysinfo), F_OK) == 0;
-    text_done(&sysinfo);
+    return *pattern == '*' ? span_ends_with(span_of(entry->fts_name), pattern + 1)
+                           : strcmp(entry->fts_name, pattern) == 0;
+}
+
+static bool is_leftover(const WorkloadFolder *folder, const FTSENT *entry)
+{
+    const char *const *pattern = folder->leftovers;
+    while (pattern && *pattern && !is_named(entry, *pattern)) pattern++;
+    if (!pattern || !*pattern) return false;
+    Text marker = {0};
+    text_printf(&marker, "%.*s%s", entry->fts_pathlen - entry->fts_namelen, entry->fts_path, folder->marker);
+    const bool in_workload = access(text_string(&marker), F_OK) == 0;
+    text_done(&marker);
     return in_workload;
 }
 
-/* Files that nobody expects to be opened. */
-static bool is_paperwork(const FTSENT *entry)
+/* Nobody expects these files to be opened, so they are skipped without a notice. */
+static bool is_ignored(const FTSENT *entry)
 {
     const Span name = span_of(entry->fts_name);
-    return name.bytes[0] == '.' || span_starts_with(name, "readme") || span_starts_with(name, "licen") ||
-           is_workload_litter(entry);
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->folder && is_leftover(all_formats[i]->folder, entry)) return true;
+    return name.bytes[0] == '.' || span_starts_with(name, "readme") || span_starts_with(name, "licen");
 }
 
-static bool holds_counters(const FTSENT *entry)
+static bool is_listed_first(const FTSENT *entry)
 {
-    return span_starts_with(span_of(entry->fts_name), "pmc_perf");
+    for (size_t i = 0; all_formats[i]; i++) {
+        const char *start = all_formats[i]->folder ? all_formats[i]->folder->listed_first : NULL;
+        if (start && span_starts_with(span_of(entry->fts_name), start)) return true;
+    }
+    return false;
 }
 
 /* A folder's own workload comes before whatever else was left in it. */
 static int compare_entries(const FTSENT **a, const FTSENT **b)
 {
-    if (holds_counters(*a) != holds_counters(*b)) return holds_counters(*a) ? -1 : 1;
-    return compare_naturally((*a)->fts_name, (*b)->fts_name);
+    const int order = is_listed_first(*b) - is_listed_first(*a);
+    return order != 0 ? order : compare_naturally((*a)->fts_name, (*b)->fts_name);
 }
 
 /* Many links may lead to one folder, and fts would list it for each of them. */
@@ -141,7 +147,7 @@ static void note_skipped(const Walk *walk, const FTSENT *entry)
 static bool add_entry(Walk *walk, FolderSet *listed, const char *root, const FTSENT *entry)
 {
     const bool is_inner = entry->fts_level > FTS_ROOTLEVEL;
-    if (entry->fts_info == FTS_DP || (is_inner && is_paperwork(entry))) return false;
+    if (entry->fts_info == FTS_DP || (is_inner && is_ignored(entry))) return false;
     if (entry->fts_info == FTS_D && !(is_inner && is_above(entry->fts_path, root)))
         return is_first_visit(listed, entry->fts_statp);
     if (entry->fts_info == FTS_F)

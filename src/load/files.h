@@ -5,17 +5,6 @@
 
 #include <sys/types.h>
 
-/* In the order in which the files of one label are read. */
-typedef enum FileRole {
-    FILE_MACHINE,    /* sysinfo.csv, roofline.csv, agent_info.csv */
-    FILE_JOINED,     /* pmc_perf.csv */
-    FILE_PASS,       /* pmc_perf_3.csv */
-    FILE_LEVEL_PASS, /* SQ_LEVEL_WAVES.csv */
-    FILE_TIMESTAMPS, /* the workload's execution without counters */
-    FILE_TRACE,      /* kernel_trace.csv, or any name that says nothing */
-    FILE_COMPANION,  /* anything else that one execution writes */
-} FileRole;
-
 typedef enum FileChoice { FILE_LEFT_TO_ITS_NAME, FILE_JOINED_BY_HAND, FILE_SPLIT_BY_HAND } FileChoice;
 
 /* Its strings are interned. */
@@ -26,6 +15,7 @@ typedef struct File {
     /* Only files with the same label can be one profile: a workload's folder, an execution's prefix. */
     const char *label;
     FileRole role;
+    bool describes_label; /* if it describes a machine, that is its own label's and not the whole folder's */
     FileChoice choice;
     bool is_rank;        /* --ranks matches its path */
     const char *capture; /* what the group of --ranks matched; may be NULL */
@@ -43,7 +33,7 @@ bool files_list(const LoadRequest *request, Task *task, FileArray *files);
 /* Marks and relabels the files that the request's patterns match. */
 bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error);
 
-/* Sets the members up to `role` from the path. */
+/* Sets the members up to `describes_label` from the path. */
 File file_describe(StringPool *strings, const char *path);
 /* Appends the paths that would describe the machine of a file. */
 void file_list_machine_paths(StringPool *strings, const File *file, NameArray *paths);
@@ -56,7 +46,7 @@ const char *file_pass_name(StringPool *strings, const File *file);
 
 static inline bool file_is_pass(const File *file)
 {
-    return file->role >= FILE_JOINED && file->role <= FILE_TIMESTAMPS;
+    return file->role != FILE_MACHINE && file->role != FILE_TRACE && file->role != FILE_COMPANION;
 }
 
 static inline bool file_joins_as_pass(const File *file)

@@ -268,9 +268,8 @@ static bool refuse_all(const Loader *loader, Error *error)
         return false;
     }
     if (loader->machines.count > 0)
-        return error_input(
-            error, loader->machines.items[0].piece.profile->path, 0,
-            "this describes a machine and holds no measurements; open the profile beside it, or its folder");
+        return error_input(error, loader->machines.items[0].piece.profile->path, 0, "%s",
+                           loader->machines.items[0].piece.format->when_alone);
     return error_input(error, loader->request->paths[0], 0, "the folder has no files to open");
 }
 

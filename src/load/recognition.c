@@ -7,26 +7,64 @@
 
 enum { TICK_MS = 50 };
 
-#define POINT_TO(name) &(name),
-static const Format *const formats[] = {EACH_FORMAT(POINT_TO)};
+/* "a, b or c", where `last` is " or ". It frees the array. */
+static const char *list_names(StringPool *strings, NameArray names, const char *last)
+{
+    const char *list = "";
+    for (size_t i = 0; i < names.count; i++)
+        list = strings_printf(strings, "%s%s%s", list,
+                              i == 0                ? ""
+                              : i + 1 < names.count ? ", "
+                                                    : last,
+                              names.items[i]);
+    free(names.items);
+    return list;
+}
+
+static const char *list_live(StringPool *strings)
+{
+    NameArray names = {0};
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->live_name) ARRAY_PUSH(&names, all_formats[i]->live_name);
+    return list_names(strings, names, " and ");
+}
+
+static void add_writers(NameArray *writers, unsigned list_order)
+{
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->writer && all_formats[i]->list_order == list_order)
+            ARRAY_PUSH(writers, all_formats[i]->writer);
+}
+
+static const char *list_known(StringPool *strings)
+{
+    NameArray writers = {0};
+    for (unsigned order = 1; all_formats[order - 1]; order++) add_writers(&writers, order);
+    add_writers(&writers, 0);
+    NameArray kinds = {0};
+    ARRAY_PUSH(&kinds, strings_printf(strings, "the output of %s", list_names(strings, writers, " or ")));
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->listed_as) ARRAY_PUSH(&kinds, all_formats[i]->listed_as);
+    return list_names(strings, kinds, ", or ");
+}
 
 /* A script may name what a profiler prints, so only whole lines of its output show a log. */
 static const Format *format_behind_script(const Input *input)
 {
     Input log = *input;
     log.head = after_shell_quotations(input->head);
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->follows_script && formats[i]->follows_script(&log)) return formats[i];
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->follows_script && all_formats[i]->follows_script(&log)) return all_formats[i];
     return NULL;
 }
 
 const Format *format_for(const Input *input)
 {
     if (is_code_or_prose(input->head)) return format_behind_script(input);
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->recognises(input)) return formats[i];
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->resembles && formats[i]->resembles(input)) return formats[i];
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->recognises(input)) return all_formats[i];
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->resembles && all_formats[i]->resembles(input)) return all_formats[i];
     return NULL;
 }
 
@@ -77,18 +115,17 @@ bool input_open(Input *input, Task *task, const char *path)
         return false;
     if (input->is_live) return true;
     if (is_watched && input->options->follow && !is_piped)
-        notices_add(input->notices, input->path, 0,
-                    "read once: only perf's output, rocprof's dispatches and delimited tables can be "
-                    "followed, uncompressed");
+        notices_add(input->notices, input->path, 0, "read once: only %s can be followed, uncompressed",
+                    list_live(input->engine->strings));
     return input_read_head(input, task, HEAD_BYTES);
 }
 
 static const char *number_prefixes(StringPool *strings)
 {
     const char *words = "";
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->number_prefix)
-            words = strings_printf(strings, "%s %s", words, formats[i]->number_prefix);
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->number_prefix)
+            words = strings_printf(strings, "%s %s", words, all_formats[i]->number_prefix);
     return words;
 }
 
@@ -112,4 +149,21 @@ bool input_recognise(Input *input, const Format **format, Error *error)
     input_close(is_tabbed ? input : &tabbed);
     if (is_tabbed) *input = tabbed;
     return is_tabbed || !*format;
+}
+
+bool input_refuse(const Input *input, Error *error)
+{
+    if (span_trim(input->head).length == 0) return error_input(error, input->path, 0, "the file is empty");
+    if (memchr(input->head.bytes, '\0', input->head.length))
+        return error_input(error, input->path, 0,
+                           "not a text file or a database, nor a gzip or zstd copy of one");
+    if (!input->head_is_all && !memchr(input->head.bytes, '\n', input->head.length) &&
+        !memchr(input->head.bytes, '\r', input->head.length))
+        return error_input(error, input->path, 1,
+                           "not a known format, or a header longer than the limit of %zu KiB",
+                           input->buffer.length / 1024);
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->explains_refusal && all_formats[i]->explains_refusal(input, error)) return false;
+    return error_input(error, input->path, 1, "not a known format: expected %s",
+                       list_known(input->engine->strings));
 }

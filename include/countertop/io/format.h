@@ -3,6 +3,7 @@
 #pragma once
 
 #include <countertop/io/bytes.h>
+#include <countertop/io/file_names.h>
 #include <countertop/model/engine.h>
 #include <countertop/model/profile.h>
 
@@ -49,7 +50,7 @@ typedef struct Format {
     bool (*recognises)(const Input *input);
     /* Publishes a profile, or fails with the file and line. NULL for a companion of another format. */
     bool (*read)(const Input *input, Task *task);
-    const char *when_alone; /* for a companion: what to open instead */
+    const char *when_alone; /* for a companion, or a description of a machine: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);
     /* Optional, and asked only if no format recognises the input: whether it could be this one's. */
@@ -60,6 +61,15 @@ typedef struct Format {
     /* Optional: a word that stands before a number in one cell, so the space after it separates no columns.
      */
     const char *number_prefix;
+    /* Optional, for an input that no format takes: sets the error if it can say what is wrong with it. */
+    bool (*explains_refusal)(const Input *input, Error *error);
+    const NameRule *file_names;   /* optional; the last is zeroed */
+    const WorkloadFolder *folder; /* optional */
+    /* How messages list it. Formats that set neither of the first two are covered by another's entry. */
+    const char *writer;    /* the program, after "the output of" */
+    const char *listed_as; /* a noun, for a format that is no program's output */
+    unsigned list_order;   /* from 1, for the writers that are named first; the others follow */
+    const char *live_name; /* a noun for what can be followed, if it has `starts_live` */
 } Format;
 
 /* For an input that has its engine set. Pair it with input_close, whatever it gives. */

@@ -1,4 +1,5 @@
-/* Every format that the program reads. Each is defined in a folder of src/formats/. */
+/* Every format that the program reads. Each is defined in a folder of src/formats/, and a new one is one row
+ * here. */
 #pragma once
 
 #include <countertop/io/format.h>
@@ -25,3 +26,6 @@
 
 #define DECLARE_FORMAT(name) extern const Format name;
 EACH_FORMAT(DECLARE_FORMAT)
+
+/* The same, in that order, up to a NULL. */
+extern const Format *const all_formats[];

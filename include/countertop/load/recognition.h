@@ -12,3 +12,5 @@ bool input_open(Input *input, Task *task, const char *path);
 /* As format_for, but text that no format takes is tried once more with tabs for the spaces between its
  * columns, and the input then stays so. */
 bool input_recognise(Input *input, const Format **format, Error *error);
+/* Fails with the reason why no format takes the input, or else with the list of what is read. */
+bool input_refuse(const Input *input, Error *error);

@@ -39,4 +39,7 @@ static bool read_agents(const Input *input, Task *task)
                             task);
 }
 
-const Format agent_info_format = {"agent_info.csv", recognises, read_agents};
+static const NameRule file_names[] = {{"agent_info", NAME_ENDING, FILE_MACHINE, ".csv"}, {0}};
+
+const Format agent_info_format = {"agent_info.csv", recognises, read_agents, .when_alone = DESCRIPTION_ALONE,
+                                  .file_names = file_names};

@@ -89,4 +89,7 @@ static bool read_ceilings(const Input *input, Task *task)
     return description_read(&(NamedCsvForm){&header_test, wanted, COUNT_OF(wanted)}, describe, input, task);
 }
 
-const Format ceilings_format = {"roofline.csv", recognises, read_ceilings};
+static const NameRule file_names[] = {{"roofline", NAME_WHOLE, FILE_MACHINE, ".csv"}, {0}};
+
+const Format ceilings_format = {"roofline.csv", recognises, read_ceilings, .when_alone = DESCRIPTION_ALONE,
+                                .file_names = file_names};

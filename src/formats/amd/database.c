@@ -90,4 +90,8 @@ static bool read_database(const Input *input, Task *task)
     return done;
 }
 
-const Format database_format = {"SQLite database", recognises, read_database};
+/* rocprofv3 writes 12_results.db beside 12_kernel_stats.csv. In rocprof v1, "results" is itself the prefix.
+ */
+static const NameRule file_names[] = {{"results", NAME_PREFIXED_ENDING, FILE_COMPANION}, {0}};
+
+const Format database_format = {"SQLite database", recognises, read_database, .file_names = file_names};

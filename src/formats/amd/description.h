@@ -24,3 +24,6 @@ typedef Machine (*Describer)(const NamedCsv *csv, const Input *input);
 
 /* Reads a small table, and publishes a profile that has no rows, only the machine. */
 bool description_read(const NamedCsvForm *form, Describer describe, const Input *input, Task *task);
+
+#define DESCRIPTION_ALONE \
+    "this describes a machine and holds no measurements; open the profile beside it, or its folder"

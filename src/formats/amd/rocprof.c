@@ -1,9 +1,9 @@
 /* rocprof CSV of every generation: a row per dispatch, or a row per dispatch and counter. */
 #include "long_passes.h"
 #include "rocprof_columns.h"
+#include "xcc_rows.h"
 
 #include <countertop/base/host.h>
-#include <countertop/formats/amd/repeated_dispatches.h>
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/csv/pivot.h>
@@ -359,5 +359,39 @@ static bool read_rocprof(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_format = {"rocprof CSV", recognises, read_rocprof, .starts_live = starts_live,
-                               .number_prefix = AGENT_PREFIX};
+/* rocprof-compute writes a folder for each workload, and rocprofv3 a prefix for each execution. */
+static const NameRule file_names[] = {
+    {"pmc_perf", NAME_WHOLE, FILE_JOINED},
+    {"pmc_perf_", NAME_NUMBERED, FILE_PASS},
+    {"pmc_perf_SQ", NAME_START, FILE_LEVEL_PASS},
+    {"SQ_", NAME_START, FILE_LEVEL_PASS},
+    {"SQC_", NAME_START, FILE_LEVEL_PASS},
+    {"timestamps", NAME_WHOLE, FILE_TIMESTAMPS},
+    {"kernel_trace", NAME_ENDING, FILE_TRACE},
+    {"counter_collection", NAME_ENDING, FILE_COMPANION},
+    {0},
+};
+
+/* rocprof-compute's settings and logs, and the tables that its analysis leaves behind. */
+static const char *const leftovers[] = {"perfmon",
+                                        "log.txt",
+                                        "*_error_log.csv",
+                                        "profiling_config.yaml",
+                                        "prev_analysis",
+                                        "pmc_kernel_top.csv",
+                                        "pmc_dispatch_info.csv",
+                                        NULL};
+
+static const WorkloadFolder workload_folder = {"sysinfo.csv", leftovers, .listed_first = "pmc_perf",
+                                               .optional_start = "results_"};
+
+const Format rocprof_format = {"rocprof CSV",
+                               recognises,
+                               read_rocprof,
+                               .starts_live = starts_live,
+                               .number_prefix = AGENT_PREFIX,
+                               .file_names = file_names,
+                               .folder = &workload_folder,
+                               .writer = "rocprof",
+                               .list_order = 1,
+                               .live_name = "rocprof's dispatches"};

@@ -98,4 +98,20 @@ static bool read_activities(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_activities_format = {"rocprof activity trace", recognises, read_activities};
+static const NameRule file_names[] = {
+    {"memory_copy_trace", NAME_ENDING, FILE_COMPANION},
+    {"memory_allocation_trace", NAME_ENDING, FILE_COMPANION},
+    {"scratch_memory_trace", NAME_ENDING, FILE_COMPANION},
+    {"hip_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"hsa_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"marker_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"rccl_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"rocdecode_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"rocjpeg_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"hip_trace", NAME_ENDING, FILE_COMPANION},
+    {"hsa_trace", NAME_ENDING, FILE_COMPANION},
+    {0},
+};
+
+const Format rocprof_activities_format = {"rocprof activity trace", recognises, read_activities,
+                                          .file_names = file_names};

@@ -230,4 +230,20 @@ static bool read_statistics(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_statistics_format = {"kernel statistics", recognises, read_statistics};
+static const NameRule file_names[] = {
+    {"kernel_stats", NAME_ENDING, FILE_COMPANION},
+    {"domain_stats", NAME_ENDING, FILE_COMPANION},
+    {"memory_copy_stats", NAME_ENDING, FILE_COMPANION},
+    {"hip_api_stats", NAME_ENDING, FILE_COMPANION},
+    {"hsa_api_stats", NAME_ENDING, FILE_COMPANION},
+    {"marker_api_stats", NAME_ENDING, FILE_COMPANION},
+    {"rccl_api_stats", NAME_ENDING, FILE_COMPANION},
+    {"hip_stats", NAME_ENDING, FILE_COMPANION},
+    {"hsa_stats", NAME_ENDING, FILE_COMPANION},
+    {"copy_stats", NAME_ENDING, FILE_COMPANION},
+    {"stats", NAME_ENDING, FILE_COMPANION},
+    {0},
+};
+
+const Format rocprof_statistics_format = {"kernel statistics", recognises, read_statistics,
+                                          .file_names = file_names};

@@ -150,4 +150,7 @@ static bool read_sysinfo(const Input *input, Task *task)
     return description_read(&(NamedCsvForm){&header_test, wanted, WANTED_COUNT}, describe, input, task);
 }
 
-const Format sysinfo_format = {"sysinfo.csv", recognises, read_sysinfo};
+static const NameRule file_names[] = {{"sysinfo", NAME_WHOLE, FILE_MACHINE, ".csv"}, {0}};
+
+const Format sysinfo_format = {"sysinfo.csv", recognises, read_sysinfo, .when_alone = DESCRIPTION_ALONE,
+                               .file_names = file_names};

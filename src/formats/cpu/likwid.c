@@ -383,4 +383,5 @@ static bool recognises(const Input *input)
     return find_delimiter(input->head) != '\0';
 }
 
-const Format likwid_format = {"likwid-perfctr CSV", recognises, read_tables, .follows_script = recognises};
+const Format likwid_format = {"likwid-perfctr CSV",         recognises,         read_tables,
+                              .follows_script = recognises, .writer = "likwid", .list_order = 5};

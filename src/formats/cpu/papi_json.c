@@ -234,4 +234,5 @@ static bool recognises(const Input *input)
     return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id");
 }
 
-const Format papi_json_format = {"PAPI high-level JSON", recognises, read_regions};
+const Format papi_json_format = {"PAPI high-level JSON", recognises, read_regions, .writer = "PAPI",
+                                 .list_order = 6};

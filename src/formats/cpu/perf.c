@@ -459,4 +459,7 @@ const Format perf_format = {"perf stat",
                             read_counts,
                             .starts_live = starts_live,
                             .resembles = resembles,
-                            .follows_script = has_counts};
+                            .follows_script = has_counts,
+                            .writer = "perf stat",
+                            .list_order = 4,
+                            .live_name = "perf's output"};

@@ -276,4 +276,4 @@ static bool read_report(const Input *input, Task *task)
     return done;
 }
 
-const Format ncu_format = {"Nsight Compute CSV", recognises, read_report};
+const Format ncu_format = {"Nsight Compute CSV", recognises, read_report, .writer = "ncu", .list_order = 2};

@@ -394,4 +394,5 @@ static bool read_reports(const Input *input, Task *task)
     return done;
 }
 
-const Format nsys_format = {"Nsight Systems CSV", recognises, read_reports};
+const Format nsys_format = {"Nsight Systems CSV", recognises, read_reports, .writer = "nsys",
+                            .list_order = 3};

@@ -1,5 +1,5 @@
 /* The last resort: any delimited table of numbers under a header, with a run on each row. */
-#include <countertop/formats/table/table_survey.h>
+#include "table_survey.h"
 #include <countertop/io/csv/cells.h>
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/named_csv.h>
@@ -246,4 +246,10 @@ static bool starts_live(const Input *input)
     return input->options->follow;
 }
 
-const Format number_table_format = {"table of numbers", recognises, read_table, .starts_live = starts_live};
+const Format number_table_format = {"table of numbers",
+                                    recognises,
+                                    read_table,
+                                    .starts_live = starts_live,
+                                    .explains_refusal = explain_widths,
+                                    .listed_as = "a table of numbers with a header",
+                                    .live_name = "delimited tables"};

@@ -1,4 +1,4 @@
-#include <countertop/formats/table/table_survey.h>
+#include "table_survey.h"
 
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/model/column_kinds.h>
@@ -121,7 +121,7 @@ static bool take_rule(Span *rest)
     return is_rule;
 }
 
-bool table_explain_widths(const Input *input, Error *error)
+bool explain_widths(const Input *input, Error *error)
 {
     Fields header = {0};
     Fields row = {0};

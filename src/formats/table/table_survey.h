@@ -31,4 +31,4 @@ extern const HeaderTest table_header_test;
 bool table_survey(const Input *input, Found *found);
 /* For an input that holds no table: sets the error if the cause is a row of numbers that its header does not
  * fit. */
-bool table_explain_widths(const Input *input, Error *error);
+bool explain_widths(const Input *input, Error *error);

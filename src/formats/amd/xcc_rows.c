@@ -1,59 +1,10 @@
-#include <countertop/formats/amd/repeated_dispatches.h>
+#include "xcc_rows.h"
 
 #include <countertop/model/dispatches.h>
-#include <countertop/model/key_table.h>
-#include <countertop/model/reading.h>
+#include <countertop/model/repeated_dispatches.h>
 #include <countertop/model/sources.h>
 
 enum { MOST_XCCS = 64 };
-
-typedef struct Repetition {
-    KeyTable dispatches;
-    uint32_t *ids;     /* by row */
-    IndexArray firsts; /* each dispatch's first row */
-} Repetition;
-
-static bool number_rows(Task *task, void *context, size_t first_row, Block *const *blocks)
-{
-    (void)task;
-    Repetition *repetition = context;
-    key_table_assign(&repetition->dispatches, blocks, NULL, first_row, repetition->ids + first_row);
-    for (size_t row = first_row; row < first_row + blocks[0]->rows; row++)
-        if (repetition->ids[row] == repetition->firsts.count) ARRAY_PUSH(&repetition->firsts, (uint32_t)row);
-    return true;
-}
-
-/* Rows are one dispatch if they agree in its id and in who launched it where, and `by_start` in that. */
-static bool find_repetition(const Table *table, bool by_start, Task *task, Repetition *repetition)
-{
-    static const ColumnId names[] = {COLUMN_DISPATCH, COLUMN_KERNEL,      COLUMN_GPU,  COLUMN_PROCESS,
-                                     COLUMN_THREAD,   COLUMN_CORRELATION, COLUMN_START};
-    Column keys[COUNT_OF(names)];
-    size_t width = 0;
-    for (size_t i = 0; i < COUNT_OF(names) - !by_start; i++)
-        if (table_standard(table, names[i])) keys[width++] = *table_standard(table, names[i]);
-    *repetition = (Repetition){{.width = width}, memory_new(table->row_count, sizeof(uint32_t))};
-    const bool done = columns_scan(task, &(Scan){keys, width, NULL, true, repetition, number_rows});
-    key_table_done(&repetition->dispatches);
-    return done;
-}
-
-static void repetition_done(Repetition *repetition)
-{
-    free(repetition->ids);
-    free(repetition->firsts.items);
-}
-
-Table *dispatches_without_replays(Table *table, Task *task)
-{
-    Repetition repetition;
-    Table *result = NULL;
-    if (find_repetition(table, false, task, &repetition))
-        result = repetition.firsts.count == table->row_count ? table_retain(table)
-                                                             : dispatches_select(table, &repetition.firsts);
-    repetition_done(&repetition);
-    return result;
-}
 
 /* A dispatch that lacks an XCC's row has no total. */
 static bool add_up(Task *task, void *count, size_t first_row, Block *const *inputs, Block *output)
@@ -132,7 +83,7 @@ Table *dispatches_add_up_xccs(Table *table, const Input *input, Task *task)
 {
     Repetition repetition;
     Table *result = NULL;
-    if (find_repetition(table, true, task, &repetition))
+    if (repetition_find(table, true, task, &repetition))
         result = repetition.firsts.count == table->row_count
                      ? table_retain(table)
                      : fold_xccs(table, &repetition, input, &task->error);
