@@ -13,7 +13,8 @@ typedef struct Reader {
     bool checks_formulas; /* of metrics; tests compile the built-in ones, so start-up need not parse them */
 } Reader;
 
-/* A metric that does not compile has no shape, so this goes by its text: a NAME[*], and no reduction. */
+/* Whether a formula has a NAME[*] and no reduction. The text must tell, because a metric whose counters a
+ * profile lacks cannot be compiled, and still has to be listed with the right kind. */
 static bool reads_as_per_channel(const char *formula)
 {
     static const char *const reductions[] = {"sum(", "mean(", "min(", "max(", "stddev(", "median("};

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* It is one line ahead of the entry, since only the next line shows where an entry ends. */
+/* The scanner is one line ahead of the entry, since only the next line shows where an entry ends. */
 typedef struct CatalogScanner {
-    const CatalogForm *form;
+    ARRAY(Span) starts; /* the form's and "version", split once because every line is compared with them */
     StringPool *strings;
     Span rest;
     uint64_t lines_taken;
@@ -76,11 +76,20 @@ static void advance(CatalogEntry *entry)
     look_ahead(scanner);
 }
 
+static bool is_at_end_of_entry(const CatalogScanner *scanner)
+{
+    for (size_t i = 0; i < scanner->starts.count; i++) {
+        const Span start = scanner->starts.items[i];
+        if (start.length == scanner->keyword.length && span_equals_ignoring_case(start, scanner->keyword))
+            return true;
+    }
+    return scanner->keyword.length == 0;
+}
+
 bool entry_next_line(CatalogEntry *entry)
 {
     CatalogScanner *scanner = entry->scanner;
-    if (scanner->keyword.length == 0 || span_is_among(scanner->keyword, scanner->form->starts) ||
-        span_is(scanner->keyword, "version")) {
+    if (is_at_end_of_entry(scanner)) {
         scanner->blamed_line = scanner->entry_line;
         return false;
     }
@@ -112,7 +121,10 @@ static void report(const CatalogScanner *scanner, const char *path, const char *
 void catalog_text_read(const CatalogForm *form, void *context, StringPool *strings, CatalogFile file,
                        Notices *faults)
 {
-    CatalogScanner scanner = {form, strings, span_of(file.text)};
+    CatalogScanner scanner = {.strings = strings, span_of(file.text)};
+    ARRAY_PUSH(&scanner.starts, span_of("version"));
+    for (Span rest = span_of(form->starts), word; span_next_word(&rest, &word);)
+        ARRAY_PUSH(&scanner.starts, word);
     CatalogEntry entry = {strings, .scanner = &scanner};
     Error error = {0};
     for (look_ahead(&scanner); scanner.keyword.length > 0;) {
@@ -123,13 +135,14 @@ void catalog_text_read(const CatalogForm *form, void *context, StringPool *strin
             if (number_parse_in_base(entry.text, 10, &version) && version == form->version) continue;
             error_usage(&error, "this program reads %s of version %u", form->subject, form->version);
             report(&scanner, file.path, error.message, faults);
-            return;
+            break;
         }
         if (form->read_entry(context, &entry, &error)) continue;
         report(&scanner, file.path, error.message, faults);
         while (entry_next_line(&entry)) {
         }
     }
+    free(scanner.starts.items);
 }
 
 void catalog_text_read_built_in(const CatalogForm *form, void *context, StringPool *strings,

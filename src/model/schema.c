@@ -14,7 +14,7 @@ typedef struct Spelling {
     Span text; /* in the built-in files, or interned */
     Vocabulary vocabulary;
     uint32_t entry;
-    bool is_word; /* that a name has among others */
+    bool is_word; /* `text` matches any name that has it as one of its words */
 } Spelling;
 
 typedef ARRAY(Spelling) Spellings;
@@ -23,7 +23,7 @@ struct Schema {
     ARRAY(SchemaEntry) entries;
     Spellings names;
     HashIndex by_name;
-    Spellings patterns[VOCABULARY_COUNT]; /* and words, in the order in which they are tried */
+    Spellings patterns[VOCABULARY_COUNT]; /* with a *, or words; the first that fits wins */
     StringPool *strings;
     Once *presets; /* a further schema, which a GPU's profile does not need */
 };
@@ -187,7 +187,7 @@ Span plain_event(Span name)
     return without_modifiers(name);
 }
 
-/* A * stands for any characters. After a mismatch only the latest one needs to take more of them. */
+/* A * stands for any characters. After a mismatch it is enough to let the latest * take one more. */
 static bool fits_pattern(Span name, Span pattern)
 {
     size_t at = 0;

@@ -13,7 +13,7 @@ typedef struct Alternative {
     const char *architectures; /* separated by spaces; NULL for those of the metric */
 } Alternative;
 
-/* The first that holds for the architecture, and whose counters exist, is used. */
+/* The first alternative that holds for the architecture, and whose counters exist, is used. */
 typedef ARRAY(Alternative) Alternatives;
 
 typedef struct Metric {
@@ -22,15 +22,14 @@ typedef struct Metric {
     const char *unit_name;
     const char *about;
     const char *architectures;
-    const char
-        *parent; /* the name of the metric that it is a share of, or NULL; a tree is listed in preorder */
+    const char *parent; /* the metric that this is a share of, which is listed before it; may be NULL */
     Unit unit;
     Alternatives formulas;
     Alternatives peaks;
     bool is_part;      /* formulas may name it, but it is not listed */
-    bool per_channel;  /* as its first formula is written */
-    bool in_summary;   /* of the metrics pane */
-    bool per_dispatch; /* whatever the normalisation */
+    bool per_channel;  /* its first formula gives a value for each channel */
+    bool in_summary;   /* it is on the metrics pane's opening screen */
+    bool per_dispatch; /* --per leaves it as it is */
 } Metric;
 
 /* A zeroed one is empty. */

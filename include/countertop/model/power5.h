@@ -1,4 +1,5 @@
-/* What reading and showing POWER5 groups both need of its registers. Bit 0 is the lowest. */
+/* The layout of POWER5's registers, which both the reader and the view of its groups need. Bit 0 is the
+ * lowest. */
 #pragma once
 
 #include <stdint.h>

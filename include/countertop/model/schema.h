@@ -23,7 +23,7 @@ typedef enum Vocabulary {
     VOCABULARY_COUNT,
 } Vocabulary;
 
-/* Two counts of the same work disagree if they pass both. */
+/* Two counts of the same work disagree if both their ratio and their difference pass these. */
 typedef struct Tolerance {
     double ratio;
     double difference;
@@ -44,7 +44,7 @@ void schema_delete(Schema *schema);
 const SchemaEntry *schema_find(const Schema *schema, Vocabulary vocabulary, const char *name);
 /* Gives the column what the entry declares. It keeps its own unit and meaning where the entry has none. */
 void schema_apply(const SchemaEntry *entry, Column *column);
-/* Both, for the column's own name. False if that is unknown, which leaves the column as it is. */
+/* Finds and applies the entry for the column's name. Without one it gives false, and changes nothing. */
 bool schema_describe(const Schema *schema, Vocabulary vocabulary, Column *column);
 
 /* What one of PAPI's presets counts, for a name such as PAPI_TOT_CYC in any case. NULL if it is no preset. */

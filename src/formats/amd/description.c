@@ -160,7 +160,7 @@ static bool are_alike(const Machine *a, const Machine *b)
     return true;
 }
 
-/* Of the GPUs that the best evidence allows, the one that the description contradicts least. It is not
+/* Tries the chip id, then the name, then the size, and picks the GPU that is contradicted least. That is not
  * certain if one with other constants does as well. */
 static Match identify(const Description *description, bool *certain)
 {

@@ -10,7 +10,7 @@ enum { ARCH, CU_COUNT, BANDWIDTH, MODEL, CHIP_ID, MEMORY_PARTITION, MEMORY_CLOCK
 enum { BYTES_PER_MEMORY_CHANNEL = 32, MI300_MEMORY_CHANNELS = 128, L2_CHANNELS_PER_XCD = 16 };
 enum { CUS_PER_OLD_SQC = 3, GFX950_LDS_BANKS = 64 };
 
-/* The fields that the code below needs have an index with a name. */
+/* The first field is the one that every row must have. */
 static const struct {
     WantedField field;
     const char *constant; /* the one that it gives outright, or NULL */
@@ -94,8 +94,8 @@ static void derive(Description *description, const Value *values)
                    value_divide(value_multiply(values[MEMORY_CLOCK], width), value_integer(1000)));
 }
 
-/* rocprof-compute does not measure these. Its SQC count is wrong where three CUs share one, and its table of
- * LDS banks had not caught up with gfx950. */
+/* rocprof-compute assumes two constants that it does not measure. Its SQC count is wrong where three CUs
+ * share one, and its table of LDS banks had not caught up with gfx950. */
 static void correct_assumptions(Description *description)
 {
     const Machine *machine = &description->machine;

@@ -6,7 +6,7 @@
 
 extern const char built_in_power5_events[];
 
-/* Set `rest` and zero the others. */
+/* A position in a file. To start, set `rest` and zero the other fields. */
 typedef struct PowerLines {
     Span rest;
     Span line; /* trimmed; empty at the end */
@@ -62,7 +62,7 @@ static const char *keep_text(StringPool *strings, Span text)
     return strings_intern_present(strings, span_trim(text));
 }
 
-/* After its number a group has an event index, and an event has a flag. */
+/* The second field tells the files apart: a group has an event index there, and an event a flag. */
 static PowerFile entry_kind(Span line)
 {
     Span field;
