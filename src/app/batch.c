@@ -5,6 +5,7 @@
 
 #include <countertop/base/utf8.h>
 #include <countertop/ui/unused_options.h>
+#include <countertop/view/findings_view.h>
 #include <countertop/view/gate.h>
 
 #include <sys/stat.h>
@@ -259,7 +260,8 @@ static void print_footnotes(const Batch *batch, FILE *messages)
     Text text = {0};
     for (size_t i = 0; !export_format_rounds(batch->export.format) && i < batch->results.count; i++) {
         const Result *result = batch->results.items[i];
-        Span rest = span_of(result->rules.skipped > 0 ? result->footnote : "");
+        const FindingCounts *counts = result_finding_counts(result);
+        Span rest = span_of(counts && counts->skipped > 0 ? result->footnote : "");
         for (Span line; span_next_line(&rest, &line); text_add_char(&text, '\n')) {
             text_add(&text, "countertop: ");
             utf8_append_printable(&text, line);
@@ -314,9 +316,12 @@ static bool report_and_write(Batch *batch, FILE *messages)
     print_footnotes(batch, messages);
     note_unused_options(batch); /* after the check of --strict, which is only about the files */
     bool passed = true;
-    for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++)
-        passed = gate_check(options->engine, batch->chosen.items[i], &batch->results.items[i]->query,
-                            options->fail_over, batch->skipped, &batch->task);
+    for (size_t i = 0; passed && options->fail_over > 0 && i < batch->chosen.count; i++) {
+        Query gated = batch->results.items[i]->query;
+        if (!batch->results.items[i]->view->gives_verdicts) gated.by = NULL;
+        passed = gate_check(options->engine, batch->chosen.items[i], &gated, options->fail_over,
+                            batch->skipped, &batch->task);
+    }
     /* The notices come last, because writing reads columns, and reading may add notices. */
     print_notices(batch, messages,
                   view_for_query(&options->query, batch->chosen.items[0])->subject != SUBJECT_COUNT);

@@ -286,12 +286,12 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
 {
     const Picture picture = {{grid, viewport->area},
                              result,
-                             result->heatmap,
+                             result_heatmap(result),
                              page,
                              viewport,
                              heat_layout(viewport, result),
                              focused,
-                             memory_new(result->heatmap->channels.count, sizeof(double))};
+                             memory_new(result_heatmap(result)->channels.count, sizeof(double))};
     const HeatLayout *layout = &picture.layout;
     Rect rest = {0, 0, viewport->area.width, viewport->area.height};
     draw_channel_numbers(&picture, 0);

@@ -57,8 +57,8 @@ static int lines_for_all(const HeatLayout *layout, size_t rows)
 static int label_width(const Viewport *viewport, const Result *result)
 {
     const bool has_kernel = table_standard(result->sheet.table, COLUMN_KERNEL) != NULL;
-    const int names = (int)MIN(result->heatmap->name_width, (size_t)heat_name_width(viewport));
-    return MAX(MIN(result->heatmap->label_width + (has_kernel ? names : 0),
+    const int names = (int)MIN(result_heatmap(result)->name_width, (size_t)heat_name_width(viewport));
+    return MAX(MIN(result_heatmap(result)->label_width + (has_kernel ? names : 0),
                    MAX(viewport->area.width * 7 / 20, heat_name_width(viewport))),
                NARROWEST_LABEL);
 }
@@ -89,7 +89,7 @@ static void save_lines(HeatLayout *layout, const Viewport *viewport)
 
 HeatLayout heat_layout(const Viewport *viewport, const Result *result)
 {
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     const size_t count = heatmap->channels.count;
     const size_t rows = result->sheet.row_count;
     HeatLayout layout = {heatmap, heatmap->channels.items[count - 1] < 2 * count + CHANNELS_PER_XCD};
@@ -143,7 +143,7 @@ void heatmap_scroll(Viewport *viewport, const Result *result)
 {
     keep_in_view(&viewport->cursor, &viewport->top, result->sheet.row_count,
                  heatmap_rows_in_view(viewport, result));
-    viewport->column = MIN(viewport->column, result->heatmap->channels.count - 1);
+    viewport->column = MIN(viewport->column, result_heatmap(result)->channels.count - 1);
 }
 
 PageRequest heatmap_page_request(const Viewport *viewport, const Result *result)
@@ -153,7 +153,7 @@ PageRequest heatmap_page_request(const Viewport *viewport, const Result *result)
     const HeatLayout layout = heat_layout(viewport, result);
     PageRequest request = {
         layout.binned ? rows.cursor : rows.top, layout.binned ? 1 : layout.rows_in_view,
-        .name_width = (size_t)MAX(layout.cells_x - 2 - result->heatmap->label_width, NARROWEST_LABEL)};
+        .name_width = (size_t)MAX(layout.cells_x - 2 - result_heatmap(result)->label_width, NARROWEST_LABEL)};
     for (uint32_t i = 0; i < result->sheet.table->columns.count - MARGIN_COUNT; i++)
         ARRAY_PUSH(&request.columns, i);
     return request;
@@ -162,7 +162,7 @@ PageRequest heatmap_page_request(const Viewport *viewport, const Result *result)
 void heatmap_step_bins(Viewport *viewport, const Result *result, long lines)
 {
     const HeatLayout layout = heat_layout(viewport, result);
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     long line = (long)layout.rows_in_view - 1;
     if (line < 0) return;
     while (heatmap->bins.items[heat_first_bin(&layout, (size_t)line)].first > viewport->cursor) line--;

@@ -79,7 +79,7 @@ static bool section_has_counters(const Metrics *metrics, const char *section)
 
 void outline_build(Outline *outline, const Result *result, const NameArray *toggled)
 {
-    const Metrics *metrics = result->metrics;
+    const Metrics *metrics = result_metrics(result);
     const bool searching = result->query.metric_pattern != NULL;
     outline->count = 0;
     if (!searching && metrics->compared) add_moved(outline, metrics, names_have(toggled, moved_most));

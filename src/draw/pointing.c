@@ -33,7 +33,7 @@ void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
     }
     /* Of two channels that share a cell, a second click takes the other. */
     const size_t before = viewport->column;
-    for (size_t i = 0; i < result->heatmap->channels.count; i++) {
+    for (size_t i = 0; i < result_heatmap(result)->channels.count; i++) {
         const HeatSpot spot = heat_spot(&layout, i);
         if (i != before && spot.line == below_numbers % layout.pitch && x >= spot.x &&
             x < spot.x + MAX(layout.halves / 2, 1)) {

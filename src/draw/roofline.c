@@ -25,7 +25,7 @@ static void include(Decades *range, double value)
 
 RooflineExtent roofline_extent(const Result *result, MemoryLevel level)
 {
-    const double bandwidth = result->roofline->memories[level].rate;
+    const double bandwidth = result_roofline(result)->memories[level].rate;
     RooflineExtent extent = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, {result->sheet.row_count == 0}};
     for (size_t position = 0; position < result->sheet.row_count; position++) {
         const RooflinePoint *point = roofline_point(result, position);
@@ -34,7 +34,7 @@ RooflineExtent roofline_extent(const Result *result, MemoryLevel level)
         extent.used[point->pipe] = true;
     }
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++) {
-        const double rate = extent.used[pipe] ? result->roofline->pipes[pipe].rate : 0;
+        const double rate = extent.used[pipe] ? result_roofline(result)->pipes[pipe].rate : 0;
         include(&extent.y, rate);
         include(&extent.x, bandwidth > 0 ? rate / bandwidth : 0);
         extent.highest_roof = MAX(extent.highest_roof, rate);
@@ -306,14 +306,14 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
 {
     const size_t count = page->result->sheet.row_count;
     Rect frame = viewport->area;
-    const Canvas below = {grid,
-                          rect_take_bottom(&frame, READOUT_ROWS + leaves_out_kernels(page->result->roofline) +
-                                                       (page->result->roofline->note != NULL) +
-                                                       (page->result->roofline->maybe_packed > 0))};
+    const Canvas below = {
+        grid, rect_take_bottom(&frame, READOUT_ROWS + leaves_out_kernels(result_roofline(page->result)) +
+                                           (result_roofline(page->result)->note != NULL) +
+                                           (result_roofline(page->result)->maybe_packed > 0))};
     Plot plot = {
         {grid, {frame.x + AXIS_WIDTH, frame.y, frame.width - AXIS_WIDTH - 1, frame.height - AXIS_ROWS}},
         page,
-        page->result->roofline,
+        result_roofline(page->result),
         level};
     plot.pipe = count > 0 ? roofline_point(page->result, viewport->cursor)->pipe : 0;
     if (count > 0) {

@@ -180,7 +180,7 @@ static void draw_axis(const TimePicture *picture, Canvas rows, const Viewport *v
 void draw_timeline(Grid *grid, const Page *page, const Viewport *viewport, const TimeWindow *window,
                    bool focused)
 {
-    const Timeline *timeline = page->result->timeline;
+    const Timeline *timeline = result_timeline(page->result);
     const TimePicture picture = {timeline, window, lane_name_width(timeline) + 2,
                                  timeline_axis_width(timeline, viewport->area), focused};
     const int bands = (int)timeline->lanes->bands.count;

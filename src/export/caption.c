@@ -1,6 +1,7 @@
 #include "caption.h"
 
 #include <countertop/draw/heatmap.h>
+#include <countertop/view/roofline.h>
 
 TimeWindow exported_window(const Timeline *timeline, const ExportSetup *setup)
 {
@@ -26,7 +27,7 @@ static void add_part(Text *text, const char *part)
 /* Names the cell at the top of the scale, which an overview's lines do not. */
 static bool describe_hottest(Text *text, Result *result, Task *task)
 {
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     double *values = memory_new(heatmap->channels.count, sizeof *values);
     const size_t position = heatmap_merge_bins(heatmap, 0, heatmap->bins.count, values).hottest;
     Page *page = read_leading(result, position, 1, heatmap->first_column + heatmap->channels.count, task);
@@ -55,7 +56,7 @@ static bool describe_hottest(Text *text, Result *result, Task *task)
 
 static bool describe_doubt(Text *text, Result *result, Task *task)
 {
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     text_printf(text, DOUBT_MARK " %s.", heatmap->doubt);
     if (heatmap->label_count == 0) return true;
     Page *page = read_leading(result, heatmap->first_doubted, 1, heatmap->first_column, task);
@@ -69,7 +70,7 @@ static bool describe_doubt(Text *text, Result *result, Task *task)
 
 static bool describe_heatmap(Caption *caption, Result *result, Task *task)
 {
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     const Query *query = &result->query;
     const bool by_counter = heatmap->rows_differ;
     add_part(&caption->title, by_counter ? "every counter" : heatmap->metric);
@@ -106,7 +107,7 @@ static void describe_timeline(Caption *caption, const Timeline *timeline, TimeWi
 
 static void describe_roofline(Caption *caption, const Result *result, MemoryLevel level)
 {
-    const Roofline *roofline = result->roofline;
+    const Roofline *roofline = result_roofline(result);
     text_printf(&caption->title, " · roofline against %s", roofline->memories[level].name);
     if (result->query.by) text_printf(&caption->title, " by %s", result->query.by);
     if (roofline->doubt) text_printf(&caption->doubt, DOUBT_MARK " %s.", roofline->doubt);
@@ -142,10 +143,10 @@ bool caption_init(Caption *caption, Result *result, const ExportSetup *setup, Ta
     *caption = (Caption){0};
     text_add(&caption->title, result->profile->name);
     describe_filter(&caption->filter, result);
-    if (result->timeline)
-        describe_timeline(caption, result->timeline, exported_window(result->timeline, setup));
-    if (result->roofline) describe_roofline(caption, result, setup->level);
-    return !result->heatmap || describe_heatmap(caption, result, task);
+    if (result_timeline(result))
+        describe_timeline(caption, result_timeline(result), exported_window(result_timeline(result), setup));
+    if (result_roofline(result)) describe_roofline(caption, result, setup->level);
+    return !result_heatmap(result) || describe_heatmap(caption, result, task);
 }
 
 void caption_done(Caption *caption)

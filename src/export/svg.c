@@ -2,6 +2,7 @@
 #include "svg.h"
 
 #include <countertop/base/utf8.h>
+#include <countertop/view/heatmap.h>
 
 #include <math.h>
 
@@ -175,9 +176,9 @@ static bool write_picture(Writer *writer, Task *task)
     Caption caption;
     bool done = caption_init(&caption, writer->result, writer->setup, task);
     draw_caption(&svg, &caption);
-    done = done && (result->heatmap    ? svg_draw_heatmap
-                    : result->timeline ? svg_draw_timeline
-                                       : svg_draw_roofline)(&svg, writer, task);
+    done = done && (result_heatmap(result)    ? svg_draw_heatmap
+                    : result_timeline(result) ? svg_draw_timeline
+                                              : svg_draw_roofline)(&svg, writer, task);
     const int height = (int)ceil(svg.y) + SVG_MARGIN;
     text_printf(&writer->out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"

@@ -306,7 +306,7 @@ static void draw_legend(HeatPicture *picture, bool binned)
 
 bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
 {
-    const Heatmap *heatmap = writer->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(writer->result);
     const size_t count = heatmap->channels.count;
     const size_t rows = writer->result->sheet.row_count;
     const size_t lines = MAX(MIN(MOST_CELLS / count, MOST_LINES), 1);

@@ -274,7 +274,7 @@ bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
     Result *result = writer->result;
     Page *page = read_leading(result, 0, result->sheet.row_count, MAX(result->sheet.key_count, 1), task);
     if (!page) return false;
-    RoofPlot plot = {svg, page, result->roofline, writer->setup->level, svg->y + 4};
+    RoofPlot plot = {svg, page, result_roofline(result), writer->setup->level, svg->y + 4};
     fit_axes(&plot);
     draw_axes(&plot);
     for (MemoryLevel level = 0; level < LEVEL_COUNT; level++) draw_slope(&plot, level);

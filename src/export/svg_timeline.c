@@ -216,7 +216,7 @@ static void draw_legend(const Chart *chart, const KernelTime *named, Integer tot
 
 bool svg_draw_timeline(Svg *svg, const Writer *writer, Task *task)
 {
-    const Timeline *timeline = writer->result->timeline;
+    const Timeline *timeline = result_timeline(writer->result);
     if (timeline->lanes->bands.count == 0) return true;
     const TimeWindow window = exported_window(timeline, writer->setup);
     Chart chart = {svg, timeline, window.from, window.from + window.span};

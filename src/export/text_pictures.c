@@ -112,7 +112,7 @@ static bool print_heatmap(Writer *writer, Task *task)
 
 static bool print_timeline(Writer *writer, Task *task)
 {
-    const Timeline *timeline = writer->result->timeline;
+    const Timeline *timeline = result_timeline(writer->result);
     const Lanes *lanes = timeline->lanes;
     Page *page = print_caption(writer, writer->result, task)
                      ? page_read(writer->result, &(PageRequest){0}, task)

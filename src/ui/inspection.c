@@ -4,7 +4,7 @@
 
 #include <countertop/base/utf8.h>
 #include <countertop/view/explanation.h>
-#include <countertop/view/pmu.h>
+#include <countertop/view/group_detail.h>
 
 #define WHOLE_ROW SIZE_MAX
 
@@ -44,7 +44,7 @@ static bool run_explain_dispatch(Job *base, Task *task)
 static bool run_explain_metric(Job *base, Task *task)
 {
     ExplainJob *job = (ExplainJob *)base;
-    return explain_metric(job->result, &job->result->metrics->rows.items[job->position], task,
+    return explain_metric(job->result, &result_metrics(job->result)->rows.items[job->position], task,
                           &job->base.text);
 }
 
@@ -91,7 +91,7 @@ void open_dispatch(Explorer *explorer, uint32_t row)
 
 void open_metric(Explorer *explorer, const MetricRow *row)
 {
-    const size_t position = (size_t)(row - explorer_panel(explorer)->result->metrics->rows.items);
+    const size_t position = (size_t)(row - result_metrics(explorer_panel(explorer)->result)->rows.items);
     start_explaining(explorer, "This metric", &explain_metric_class, position, WHOLE_ROW);
 }
 

@@ -1,6 +1,7 @@
 #include <countertop/ui/unused_options.h>
 
 #include <countertop/base/units.h>
+#include <countertop/view/balance.h>
 #include <countertop/view/heatmap.h>
 #include <countertop/view/metrics.h>
 
@@ -86,7 +87,7 @@ static const char *why_no_threshold(const Result *result)
 {
     if (result->query.threshold == 0) return NULL;
     if (is_of_view(result, "kernels") && !result->profile->baseline) return "there is no --baseline";
-    return is_of_view(result, "runs") && !result->balances
+    return is_of_view(result, "runs") && !result_balances(result)
                ? "this list marks no outliers; --view balance does"
                : NULL;
 }
@@ -95,15 +96,15 @@ static const char *why_no_division(const Result *result)
 {
     const char *per = result->query.per;
     if (!per || (result->subject != SUBJECT_RUNS && strcmp(per, "dispatch") == 0)) return NULL;
-    if (result->metrics) {
-        for (size_t i = 0; i < result->metrics->rows.count; i++) {
-            const MetricRow *row = &result->metrics->rows.items[i];
+    if (result_metrics(result)) {
+        for (size_t i = 0; i < result_metrics(result)->rows.count; i++) {
+            const MetricRow *row = &result_metrics(result)->rows.items[i];
             if (row->normalised && row->availability == METRIC_READY) return NULL;
         }
         return "no metric here is a count that can be divided by that";
     }
-    if (result->heatmap && result->heatmap->metric)
-        return result->heatmap->is_count ? NULL : "the metric is not a count";
+    if (result_heatmap(result) && result_heatmap(result)->metric)
+        return result_heatmap(result)->is_count ? NULL : "the metric is not a count";
     const ColumnArray *columns = &result->profile->tables[result->subject]->columns;
     for (size_t i = 0; i < columns->count; i++)
         if (columns->items[i].kind == KIND_COUNT) return NULL;
@@ -114,8 +115,8 @@ static const char *why_no_division(const Result *result)
  * the values by their changes. */
 static const char *why_no_scale(const Result *result)
 {
-    return !result->query.scale || !result->heatmap || result->heatmap->is_change ||
-                   result->heatmap->bins.count > 0 || result->sheet.row_count == 0
+    return !result->query.scale || !result_heatmap(result) || result_heatmap(result)->is_change ||
+                   result_heatmap(result)->bins.count > 0 || result->sheet.row_count == 0
                ? NULL
                : "a table of cells has no colours";
 }
@@ -137,7 +138,7 @@ void note_unused_by_results(Result *const *results, size_t count, bool is_gated,
     note_if_all(results, count, "--per", why_no_division, notices);
     note_if_all(results, count, "--scale", why_no_scale, notices);
     for (size_t i = 0; i < count; i++) {
-        const Heatmap *heatmap = results[i]->heatmap;
+        const Heatmap *heatmap = result_heatmap(results[i]);
         const Profile *profile = results[i]->profile;
         const SubjectWords *words = subject_words(results[i]->subject);
         if (results[i]->undivided > 0)

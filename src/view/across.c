@@ -283,7 +283,7 @@ static bool name_runs(Heatmap *heatmap, const Table *table, Task *task)
 
 bool across_begin(Listing *listing, Result *result, Selection *selection, size_t most_columns, Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     const bool of_runs = result->subject == SUBJECT_RUNS;
     Compiled metric;
     if (!across_compile_metric(selection, &result->query, &heatmap->metric, &metric, &task->error))

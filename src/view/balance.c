@@ -2,8 +2,8 @@
 
 #include "divisor.h"
 #include "numbers.h"
-#include "small_table.h"
-#include "views.h"
+
+#include <countertop/view/view.h>
 
 #include <math.h>
 
@@ -15,18 +15,20 @@ static double threshold_of(const Query *query)
     return query_threshold(query, USUAL_OUTLIER_PERCENT);
 }
 
-void balances_delete(Balances *balances)
+static void balances_delete(void *picture)
 {
-    if (!balances) return;
+    Balances *balances = picture;
     for (size_t i = 0; i < balances->column_count; i++) free(balances->columns[i]);
     free(balances->columns);
     free(balances->regions);
     free(balances);
 }
 
+const PictureType balances_type = {balances_delete};
+
 const Balance *balance_at(const Result *result, size_t position, size_t column)
 {
-    const Balances *balances = result->balances;
+    const Balances *balances = result_balances(result);
     if (!balances || !balances->columns[column] || position >= result->sheet.row_count) return NULL;
     const Balance *balance =
         &balances->columns[column][balances->regions[sheet_row(&result->sheet, position)]];
@@ -69,7 +71,7 @@ bool balance_sheet(Result *result, const Selection *selection, Task *task)
     if (rows->count * columns->count > MOST_PICTURED_CELLS) return true;
     KeyTable names = {0};
     uint32_t *regions = numbers_regions(task, selection, &names);
-    Balances *balances = result->balances = memory_new(1, sizeof *balances);
+    Balances *balances = result_set_picture(result, &balances_type, memory_new(1, sizeof *balances));
     *balances = (Balances){MAX(names.count, 1), memory_zeroed(rows->row_count, sizeof(uint32_t)),
                            memory_zeroed(columns->count, sizeof(Balance *)), columns->count,
                            threshold_of(&result->query)};
@@ -93,7 +95,7 @@ bool balance_sheet(Result *result, const Selection *selection, Task *task)
     return done;
 }
 
-static void add_balance(Rows *rows, const char *counter, Value region, const Balance *balance,
+static void add_balance(SmallTable *rows, const char *counter, Value region, const Balance *balance,
                         double threshold)
 {
     static const char *const bars[] = {"_", ".", ":", "|"};
@@ -125,7 +127,7 @@ static bool list_balances(Result *result, Selection *selection, Task *task)
                             {"outliers"},
                             {"verdict", .type = COLUMN_TEXT},
                             {"histogram", .type = COLUMN_TEXT, .meaning = "the runs from min to max"}};
-    Rows rows = {selection->strings, heads, COUNT_OF(heads)};
+    SmallTable rows = {selection->strings, heads, COUNT_OF(heads)};
     ColumnArray counters = {0};
     numbers_list(selection, &counters);
     KeyTable names = {0};
@@ -153,4 +155,10 @@ static bool list_balances(Result *result, Selection *selection, Task *task)
     return list_rows(result, &rows, done, has_regions ? 2 : 1, NULL, task);
 }
 
-const View balance_view = {"balance", SUBJECT_RUNS, .rows = list_balances};
+const View balance_view = {
+    .name = "balance",
+    .subject = SUBJECT_RUNS,
+    .rows = list_balances,
+    .takes = TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD),
+    .divides_counts = true,
+};

@@ -1,27 +1,28 @@
 #include "baseline.h"
 
+#include "doubts.h"
 #include "kernel_matching.h"
-#include "views.h"
 
 #include <countertop/model/sources.h>
 #include <countertop/query/aggregate.h>
+#include <countertop/view/tables.h>
 
-bool has_baseline(const Result *result)
+bool has_baseline(const QueryContext *context)
 {
-    const Profile *baseline = result->profile->baseline;
+    const Profile *baseline = context->profile->baseline;
     if (!baseline) return false;
-    if (result->subject == SUBJECT_RUNS) return baseline->tables[SUBJECT_RUNS] != NULL;
-    return (result->subject == SUBJECT_DISPATCHES || result->subject == SUBJECT_SUMMARIES) &&
+    if (context->subject == SUBJECT_RUNS) return baseline->tables[SUBJECT_RUNS] != NULL;
+    return (context->subject == SUBJECT_DISPATCHES || context->subject == SUBJECT_SUMMARIES) &&
            profile_has_kernels(baseline);
 }
 
-bool baseline_require(const Result *result, Error *error)
+bool baseline_require(const QueryContext *context, Error *error)
 {
-    const Profile *baseline = result->profile->baseline;
+    const Profile *baseline = context->profile->baseline;
     if (!baseline) return error_usage(error, "the compare view needs --baseline");
-    return has_baseline(result) ||
+    return has_baseline(context) ||
            error_input(error, baseline->path, 0, "the baseline has no %s to compare with",
-                       result->subject == SUBJECT_RUNS ? "runs" : "kernels");
+                       context->subject == SUBJECT_RUNS ? "runs" : "kernels");
 }
 
 static void keep_to_kernel(Criteria *criteria, StringPool *strings, const char *kernel)
@@ -34,52 +35,30 @@ static void keep_to_kernel(Criteria *criteria, StringPool *strings, const char *
     text_done(&condition);
 }
 
-bool baseline_select(Selection *selection, const Result *result, Task *task)
+bool baseline_select(Selection *selection, const QueryContext *context, Task *task)
 {
-    const Profile *profile = result->profile;
-    Query query = {result->subject == SUBJECT_RUNS ? runs_view.name : kernels_view.name,
-                   result->query.criteria};
+    const Profile *profile = context->profile;
+    Query query = {.criteria = context->query->criteria};
+    const QueryContext theirs = {
+        context->engine, profile->baseline, &query,
+        context->subject == SUBJECT_RUNS
+            ? SUBJECT_RUNS
+            : first_subject(profile->baseline, SUBJECT_DISPATCHES, SUBJECTS(SUBJECT_SUMMARIES))};
     if (!machine_equals(&profile->baseline->machine, &profile->machine)) {
         query.criteria.machine = NULL;
         query.criteria.constants = (TextList){0};
     }
     if (profile->baseline_kernel)
-        keep_to_kernel(&query.criteria, result->engine->strings, profile->baseline_kernel);
-    if (view_select(selection, result->engine, profile->baseline, &query, task)) return true;
+        keep_to_kernel(&query.criteria, context->engine->strings, profile->baseline_kernel);
+    if (select_rows(selection, &theirs, subject_table, task)) return true;
     /* It may lack the counters of a derived column or a kind, which then has no baseline. */
     if (task->error.kind == ERROR_USAGE) {
         selection_done(selection);
         query.criteria.derived = query.criteria.kinds = (TextList){0};
-        if (view_select(selection, result->engine, profile->baseline, &query, task)) return true;
+        if (select_rows(selection, &theirs, subject_table, task)) return true;
     }
     const Error cause = task->error;
     return cause.kind == ERROR_USAGE && error_usage(&task->error, "in the baseline, %s", cause.message);
-}
-
-bool listing_add_baseline(Listing *listing, const Result *result, const char *by, Task *task)
-{
-    Baseline *baseline = listing->baseline = memory_zeroed(1, sizeof *baseline);
-    baseline->one_kernel = result->profile->baseline_kernel != NULL;
-    baseline->source = gathered_source_new(listing->grouping->count);
-    baseline->made = table_new(listing->grouping->count);
-    Value total;
-    if (!baseline_select(&baseline->selection, result, task) ||
-        !listing_init_grouped(&baseline->listing, &baseline->selection, baseline->one_kernel ? NULL : by,
-                              task) ||
-        !listing_add_statistics(&baseline->listing, task, &total))
-        return false;
-    baseline->matches = gathered_source_adopt_map(baseline->source, match_groups(listing, baseline));
-    return true;
-}
-
-void baseline_delete(Baseline *baseline)
-{
-    if (!baseline) return;
-    table_release(baseline->made);
-    source_release(baseline->source);
-    listing_done(&baseline->listing);
-    selection_done(&baseline->selection);
-    free(baseline);
 }
 
 Value change_between(Value now, Value before, Unit unit)
@@ -170,4 +149,77 @@ Column baseline_column(const Listing *listing, Column current, Column base, bool
         &(Computation){inputs, subtraction.per_call ? 4 : 2, compute_change,
                        memory_copy(&subtraction, 1, sizeof subtraction), free});
     return baseline->made->columns.items[baseline->made->columns.count - 1];
+}
+
+/* One side of a comparison, with its doubts. */
+static Table *doubted_side(const Listing *listing, const ColumnArray *columns, size_t first, bool as_change)
+{
+    Table *table = table_new(listing->own->row_count);
+    for (size_t i = first; i < columns->count; i++) {
+        Column column = columns->items[i];
+        if (as_change) forget_partial_sum(&column);
+        table_add(table, column);
+    }
+    table_add_doubts(table, listing);
+    return table;
+}
+
+/* For NAME@baseline and NAME@change. Where the baseline lacks the name, they are missing. */
+static bool resolve_compared(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
+{
+    const char *suffix = strrchr(name, '@');
+    const char *bare = strings_intern(listing->strings, span_between(name, suffix));
+    const Listing *base = &listing->baseline->listing;
+    const size_t first = columns->count;
+    ColumnArray theirs = {0};
+    Error lacking;
+    const bool done = listing_resolve(listing, bare, columns, error);
+    listing_resolve(base, bare, &theirs, &lacking);
+    const bool as_change = span_is(span_of(suffix), "@change");
+    Table *now = doubted_side(listing, columns, first, as_change);
+    Table *before = doubted_side(base, &theirs, 0, as_change);
+    for (size_t i = first; i < columns->count; i++) {
+        const Column own = now->columns.items[i - first];
+        const bool comparable =
+            theirs.count == columns->count - first && theirs.items[i - first].type == own.type;
+        Program *program = base->lifting.groups;
+        columns->items[i] =
+            baseline_column(listing, own,
+                            comparable ? before->columns.items[i - first]
+                                       : program_column(program, program_constant(program, value_missing())),
+                            as_change);
+        columns->items[i].name = strings_printf(listing->strings, "%s%s", own.name, suffix);
+    }
+    table_release(before);
+    table_release(now);
+    free(theirs.items);
+    return done;
+}
+
+static void baseline_delete(Baseline *baseline)
+{
+    table_release(baseline->made);
+    source_release(baseline->source);
+    listing_done(&baseline->listing);
+    selection_done(&baseline->selection);
+    free(baseline);
+}
+
+static const BaselineClass baseline_class = {resolve_compared, baseline_delete};
+
+bool listing_add_baseline(Listing *listing, const QueryContext *context, const char *by, Task *task)
+{
+    Baseline *baseline = listing->baseline = memory_zeroed(1, sizeof *baseline);
+    listing->baseline_class = &baseline_class;
+    baseline->one_kernel = context->profile->baseline_kernel != NULL;
+    baseline->source = gathered_source_new(listing->grouping->count);
+    baseline->made = table_new(listing->grouping->count);
+    Value total;
+    if (!baseline_select(&baseline->selection, context, task) ||
+        !listing_init_grouped(&baseline->listing, &baseline->selection, baseline->one_kernel ? NULL : by,
+                              task) ||
+        !listing_add_statistics(&baseline->listing, task, &total))
+        return false;
+    baseline->matches = gathered_source_adopt_map(baseline->source, match_groups(listing, baseline));
+    return true;
 }

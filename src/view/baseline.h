@@ -1,9 +1,8 @@
 /* The same question asked of a snapshot's baseline, and its answer lined up with the groups of a listing. */
 #pragma once
 
-#include "listing.h"
-
 #include <countertop/query/change.h>
+#include <countertop/view/listing.h>
 
 #define USUAL_CHANGE_PERCENT 2.0
 
@@ -16,17 +15,16 @@ struct Baseline {
     bool one_kernel; /* stands for every group */
 };
 
-/* Whether the result's snapshot has a baseline with the same kind of rows. */
-bool has_baseline(const Result *result);
+/* Whether the profile has a baseline with the same kind of rows. */
+bool has_baseline(const QueryContext *context);
 /* Fails, and says why, if it has none. */
-bool baseline_require(const Result *result, Error *error);
+bool baseline_require(const QueryContext *context, Error *error);
 /* Applies the query's criteria to it; those on the machine only if its files describe the same one. Pair it
  * with selection_done. */
-bool baseline_select(Selection *selection, const Result *result, Task *task);
+bool baseline_select(Selection *selection, const QueryContext *context, Task *task);
 
 /* For groups of dispatches with their statistics. NAME@baseline and NAME@change then resolve. */
-bool listing_add_baseline(Listing *listing, const Result *result, const char *by, Task *task);
-void baseline_delete(Baseline *baseline);
+bool listing_add_baseline(Listing *listing, const QueryContext *context, const char *by, Task *task);
 /* A column of the baseline's groups as the current ones see it, or its change: in points for a percentage,
  * and else in percent. A count's is per call that was counted. It has the doubts of what it shows. */
 Column baseline_column(const Listing *listing, Column current, Column base, bool as_change);
@@ -46,3 +44,6 @@ const char *verdict_word(Trend trend, bool of_time);
 /* For a change that is compared. `calls` is what was measured, in the plural. */
 const char *why_no_verdict(StringPool *strings, const Change *change, const Evidence *evidence,
                            const char *calls);
+
+/* What a profile is compared by if it has no dispatches. */
+#define COMPARED_FALLBACKS SUBJECTS(SUBJECT_RUNS, SUBJECT_SUMMARIES)

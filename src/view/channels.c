@@ -3,10 +3,10 @@
 #include "doubts.h"
 #include "heatmap_survey.h"
 #include "unpivot.h"
-#include "views.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
+#include <countertop/view/view.h>
 
 /* What a picture has room for on two lines of 80 columns. */
 enum { MOST_PICTURED_RANKS = 128 };
@@ -26,9 +26,9 @@ const char *heatmap_axis(const Query *query, const Table *table)
     return query->across || has_channels(table) ? query->across : across_default(table);
 }
 
-void heatmap_delete(Heatmap *heatmap)
+static void heatmap_delete(void *picture)
 {
-    if (!heatmap) return;
+    Heatmap *heatmap = picture;
     heatmap_forget_survey(heatmap);
     free(heatmap->bins.items);
     free(heatmap->margins);
@@ -36,6 +36,8 @@ void heatmap_delete(Heatmap *heatmap)
     free(heatmap->channels.items);
     free(heatmap);
 }
+
+const PictureType heatmap_type = {heatmap_delete};
 
 bool heatmap_is_by(const Query *query, const char *name)
 {
@@ -124,7 +126,7 @@ static void list_counters(const Result *result, Selection *selection, NameArray 
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++) {
         Compiled compiled;
-        if (!heatmap_compile_alike(result->heatmap, selection, names->items[i], &compiled)) continue;
+        if (!heatmap_compile_alike(result_heatmap(result), selection, names->items[i], &compiled)) continue;
         names->items[kept++] = strings_intern_text(selection->strings, compiled.name);
         for (size_t k = 0; k < compiled.count; k++) ARRAY_PUSH(nodes, compiled.nodes[k]);
     }
@@ -133,7 +135,7 @@ static void list_counters(const Result *result, Selection *selection, NameArray 
 
 static bool begin_by_counter(Listing *listing, Result *result, Selection *selection, Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     const size_t width = heatmap->channels.count;
     NameArray names = {0};
     IndexArray nodes = {0};
@@ -173,7 +175,7 @@ static bool begin_by_counter(Listing *listing, Result *result, Selection *select
 static bool begin_by_rows(Listing *listing, Result *result, Selection *selection, const Compiled *compiled,
                           Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     bool done = true;
     if (heatmap_is_by(&result->query, "dispatch")) {
         listing_init(listing, selection);
@@ -207,7 +209,7 @@ static bool numbers_by_xcd(const Machine *machine)
 
 static bool begin_channels(Listing *listing, Result *result, Selection *selection, Shape shape, Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     const Query *query = &result->query;
     Compiled compiled;
     if (!heatmap_compile_metric(selection, query, &heatmap->metric, &compiled, &task->error))
@@ -220,15 +222,16 @@ static bool begin_channels(Listing *listing, Result *result, Selection *selectio
     const bool wants_change =
         query->scale ? scale_named(query->scale) == SCALE_CHANGE : shape == SHAPE_PICTURE;
     return begin_by_rows(listing, result, selection, &compiled, task) &&
-           (!listing->grouping || !has_baseline(result) ||
+           (!listing->grouping || !has_baseline(&result->context) ||
             heatmap_compare_cells(listing, result, &compiled, wants_change, task));
 }
 
 static const char *why_no_change(const Result *result)
 {
-    if (result->heatmap->can_change) return "these are not changes: --scale change gives those";
-    if (result->heatmap->axis) return "these are not changes: only channels are set against a baseline";
-    return heatmap_is_by(&result->query, "dispatch") || result->heatmap->rows_differ
+    if (result_heatmap(result)->can_change) return "these are not changes: --scale change gives those";
+    if (result_heatmap(result)->axis)
+        return "these are not changes: only channels are set against a baseline";
+    return heatmap_is_by(&result->query, "dispatch") || result_heatmap(result)->rows_differ
                ? "these are not changes: those need rows of kernels"
                : "these are not changes: the baseline has other channels or counters";
 }
@@ -237,7 +240,7 @@ static const char *why_no_change(const Result *result)
 static bool build_wide(Result *result, Selection *selection, Shape shape, const char *sort, Task *task,
                        Sheet *sheet)
 {
-    Heatmap *heatmap = result->heatmap = memory_zeroed(1, sizeof *heatmap);
+    Heatmap *heatmap = result_set_picture(result, &heatmap_type, memory_zeroed(1, sizeof *heatmap));
     const char *scale = result->query.scale;
     if (result->query.per && result->subject != SUBJECT_RUNS)
         return error_usage(&task->error, "the channels view takes --per only for CPU runs");
@@ -264,12 +267,12 @@ static bool list_cells(Result *result, Selection *selection, Task *task)
 {
     Sheet wide = {0};
     bool done = build_wide(result, selection, SHAPE_ROWS, NULL, task, &wide);
-    if (done && wide.row_count * result->heatmap->channels.count >= NO_ROW)
+    if (done && wide.row_count * result_heatmap(result)->channels.count >= NO_ROW)
         done =
             error_usage(&task->error, "that would be more than 4 billion cells; filter the dispatches first");
     if (done) {
         Listing listing;
-        listing_init_closed(&listing, selection->strings, unpivot_channels(&wide, result->heatmap));
+        listing_init_closed(&listing, selection->strings, unpivot_channels(&wide, result_heatmap(result)));
         done = listing_shape(&listing, &result->query, task, &result->sheet);
         listing_done(&listing);
     }
@@ -288,7 +291,7 @@ static const char *sort_of_rows(const Query *query)
 /* Unless a scale is asked for, counts are set against their median, which needs them all to be at least 0. */
 static bool survey(Result *result, bool sums, Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     const Query *query = &result->query;
     const ScaleKind usual = heatmap->is_change                                           ? SCALE_CHANGE
                             : heatmap->is_count || heatmap->rows_differ || heatmap->axis ? SCALE_MEDIAN
@@ -304,7 +307,7 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
     const Query *query = &result->query;
     if (!build_wide(result, selection, SHAPE_PICTURE, sort_of_rows(query), task, &result->sheet))
         return false;
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     const bool is_count = heatmap->is_count;
     const bool has_totals = result->sheet.row_count > 1 && !heatmap->rows_differ && !heatmap->is_change &&
                             (!heatmap->axis || (is_count && result->subject == SUBJECT_DISPATCHES));
@@ -315,16 +318,24 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
     if (listing_init_grouped(&all, selection, NULL, task) &&
         heatmap_compile_alike(heatmap, selection, heatmap->metric, &compiled) &&
         listing_add_statistics(&all, task, &result->total_ns))
-        result->heatmap->totals = read_overall(&all, &compiled, NULL, task);
+        result_heatmap(result)->totals = read_overall(&all, &compiled, NULL, task);
     listing_done(&all);
-    return result->heatmap->totals != NULL;
+    return result_heatmap(result)->totals != NULL;
 }
 
 const View channels_view = {
-    "channels",
-    SUBJECT_DISPATCHES,
-    fits,
-    "per-channel counters such as TCC_REQ[0], the ranks of a job, or several CPU runs",
+    .name = "channels",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = SUBJECTS(SUBJECT_RUNS),
+    .fits = fits,
+    .needs = "per-channel counters such as TCC_REQ[0], the ranks of a job, or several CPU runs",
     .rows = list_cells,
     .picture = build_heatmap,
-    .other_subjects = OF(SUBJECT_RUNS)};
+    .takes = TAKES(QUERY_BY) | TAKES(QUERY_METRIC) | TAKES(QUERY_SCALE) | TAKES(QUERY_FOLD_XCDS) |
+             TAKES(QUERY_ACROSS) | TAKES(QUERY_PER),
+    .compile_metric = heatmap_compile_metric,
+    .own_key = "counter",
+    .divides_counts = true,
+    .divides_only_runs = true,
+    .shows_changes = true,
+};

@@ -2,10 +2,9 @@
 #include "baseline.h"
 #include "numbers.h"
 #include "run_samples.h"
-#include "small_table.h"
-#include "views.h"
 
 #include <countertop/model/sources.h>
+#include <countertop/view/view.h>
 
 #include <math.h>
 
@@ -85,7 +84,7 @@ static bool compare_kernels(Result *result, Selection *selection, Shape shape, T
     Listing listing;
     bool done = listing_init_grouped(&listing, selection, by, task) &&
                 listing_add_hidden_statistics(&listing, task, &result->total_ns) &&
-                listing_add_baseline(&listing, result, by, task) &&
+                listing_add_baseline(&listing, &result->context, by, task) &&
                 listing_add_verdicts(&listing, &result->query, shape, task);
     if (done) {
         Table *ordered =
@@ -110,7 +109,7 @@ typedef struct RunComparison {
     const char *by;
     RunSamples by_run;
     RunSamples by_row;
-    Rows rows;
+    SmallTable rows;
 } RunComparison;
 
 static const char *better_or_worse(const Column *column, Trend trend)
@@ -219,7 +218,7 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
     RunComparison comparison = {comparison_method(&result->query), shape, result->query.by,
                                 .rows = {selection->strings, heads, COUNT_OF(heads)}};
     Selection base;
-    const bool done = baseline_select(&base, result, task) &&
+    const bool done = baseline_select(&base, &result->context, task) &&
                       compare_counters(&comparison, (Selection *[]){selection, &base}, task);
     selection_done(&base);
     return list_rows(result, &comparison.rows, done, 1, "-moved", task);
@@ -227,7 +226,8 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
 
 static bool compare(Result *result, Selection *selection, Shape shape, Task *task)
 {
-    return baseline_require(result, &task->error) &&
+    result->is_grouped = result->subject != SUBJECT_RUNS;
+    return baseline_require(&result->context, &task->error) &&
            (result->subject == SUBJECT_RUNS ? compare_runs(result, selection, shape, task)
                                             : compare_kernels(result, selection, shape, task));
 }
@@ -242,5 +242,14 @@ static bool picture_changes(Result *result, Selection *selection, Task *task)
     return compare(result, selection, SHAPE_PICTURE, task);
 }
 
-const View compare_view = {"compare", SUBJECT_DISPATCHES, .rows = list_changes, .picture = picture_changes,
-                           .other_subjects = OF(SUBJECT_RUNS) | OF(SUBJECT_SUMMARIES)};
+const View compare_view = {
+    .name = "compare",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = COMPARED_FALLBACKS,
+    .rows = list_changes,
+    .picture = picture_changes,
+    .takes = TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD),
+    .shows_changes = true,
+    .gives_verdicts = true,
+    .opens_with_baseline = true,
+};

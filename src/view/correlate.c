@@ -1,10 +1,9 @@
 /* The counters that move with a metric. */
 #include "divisor.h"
 #include "numbers.h"
-#include "small_table.h"
-#include "views.h"
 
 #include <countertop/model/cache.h>
+#include <countertop/view/view.h>
 
 #include <math.h>
 
@@ -18,8 +17,8 @@ typedef struct Batch {
     size_t *pairs;
 } Batch;
 
-bool correlate_compile_metric(Selection *selection, const Query *query, const char **metric,
-                              Compiled *compiled, Error *error)
+static bool correlate_compile_metric(Selection *selection, const Query *query, const char **metric,
+                                     Compiled *compiled, Error *error)
 {
     static const ColumnId usual[] = {COLUMN_DURATION, COLUMN_RUNTIME};
     *metric = query->metric;
@@ -43,7 +42,7 @@ static bool correlate_column(Task *task, void *context, size_t step, void **prod
 
 /* As many columns at a time as the memory budget holds. */
 static bool correlate_all(const Result *result, const Selection *selection, const ColumnArray *columns,
-                          const double *target, Task *task, Rows *rows)
+                          const double *target, Task *task, SmallTable *rows)
 {
     const size_t count = selection->rows->count;
     const size_t most = MAX(
@@ -102,7 +101,7 @@ static bool list_correlations(Result *result, Selection *selection, Task *task)
         return error_quote(&task->error, "--metric", result->metric);
     const Column metric = program_column(compiler_program(selection->compiler), compiled.nodes[0]);
     ColumnArray columns = {0};
-    Rows rows = {selection->strings, heads, COUNT_OF(heads)};
+    SmallTable rows = {selection->strings, heads, COUNT_OF(heads)};
     double *target = list_candidates(result, selection, &metric, &columns, &task->error)
                          ? numbers_read(task, &metric, 1, selection->rows)
                          : NULL;
@@ -112,5 +111,12 @@ static bool list_correlations(Result *result, Selection *selection, Task *task)
     return list_rows(result, &rows, done, 1, "-strength", task);
 }
 
-const View correlate_view = {"correlate", SUBJECT_DISPATCHES, .rows = list_correlations,
-                             .other_subjects = OF(SUBJECT_RUNS)};
+const View correlate_view = {
+    .name = "correlate",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = SUBJECTS(SUBJECT_RUNS),
+    .rows = list_correlations,
+    .takes = TAKES(QUERY_METRIC) | TAKES(QUERY_PER),
+    .compile_metric = correlate_compile_metric,
+    .divides_counts = true,
+};

@@ -5,7 +5,6 @@
 #include <countertop/formula/lift.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
-#include <countertop/view/pmu.h>
 
 void index_lists_done(IndexLists *lists)
 {
@@ -121,13 +120,4 @@ void countables_list_names(const Countables *countables, NameArray *names)
         if (runs.count > 0) ARRAY_PUSH(names, metric->name);
         index_lists_done(&runs);
     }
-}
-
-bool plan_list_names(const Engine *engine, const Profile *profile, Task *task, NameArray *names)
-{
-    Countables countables;
-    const bool done = countables_open(&countables, engine, profile, task);
-    if (done) countables_list_names(&countables, names);
-    countables_done(&countables);
-    return done;
 }

@@ -1,7 +1,7 @@
 /* Counts per cycle, second or wave, for the views that show or rank them as they are in the file. */
 #pragma once
 
-#include <countertop/view/view.h>
+#include <countertop/view/result.h>
 
 /* Compiles what the query's `per` names. Without that, or per dispatch, the divisor has no nodes. */
 bool divisor_compile(Selection *selection, Subject subject, const char *per, Compiled *divisor, Error *error);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "listing.h"
+#include <countertop/view/listing.h>
 
 typedef struct LiftedCondition {
     NodeId node;

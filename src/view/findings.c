@@ -1,8 +1,6 @@
-/* What deserves attention in the program and in its data, by the time at stake. */
-#include "findings.h"
+#include <countertop/view/findings.h>
 
-#include "small_table.h"
-#include "views.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/view/abbreviations.h>
@@ -16,12 +14,13 @@
 
 enum { NAMED_PER_RULE = 3, NAME_WIDTH = 60 };
 
+#define OF(subject) (1U << (subject))
 #define OF_KERNELS (OF(SUBJECT_DISPATCHES) | OF(SUBJECT_SUMMARIES))
 
 static const struct {
     Finder *find;
     unsigned subjects;
-} families[] = {
+} finders[] = {
     {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS)},
     {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS)},
     {find_odd_times, OF(SUBJECT_DISPATCHES)},
@@ -51,11 +50,11 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
     text_done(&name);
     finding->row = row;
     finding->reach = findings->times[row] / findings->total;
-    if (findings->result->subject == SUBJECT_RUNS)
+    if (findings->context->subject == SUBJECT_RUNS)
         finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
     else
         finding->kernel = finding->subject;
-    if (finding->kernel && strcmp(topic->view, "dispatches") == 0)
+    if (finding->kernel && findings->views->lists_dispatches(topic->view))
         finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
     return finding;
 }
@@ -95,7 +94,7 @@ static bool list_subjects(Findings *findings, Task *task)
 {
     Listing *listing = &findings->listing;
     const Column *names = NULL;
-    if (findings->result->subject == SUBJECT_RUNS) {
+    if (findings->context->subject == SUBJECT_RUNS) {
         listing_init(listing, findings->selection);
         names = table_standard(findings->selection->table, COLUMN_RUN);
         Listing every = *listing;
@@ -104,11 +103,11 @@ static bool list_subjects(Findings *findings, Task *task)
             findings->times = findings_evaluate(findings, &every, "1e9 * cpu_seconds", task);
         row_set_release(every.rows);
     } else if (listing_init_grouped(listing, findings->selection, standard_name(COLUMN_KERNEL), task) &&
-               listing_add_statistics(listing, task, &findings->result->total_ns)) {
+               listing_add_statistics(listing, task, &findings->report->total_ns)) {
         names = table_standard(listing->own, COLUMN_KERNEL);
         findings->times = numbers_read(task, table_standard(listing->own, COLUMN_TOTAL), 1, listing->rows);
-        if (value_is_number(findings->result->total_ns))
-            findings->total = value_to_real(findings->result->total_ns);
+        if (value_is_number(findings->report->total_ns))
+            findings->total = value_to_real(findings->report->total_ns);
     }
     if (!findings->times) return false;
     if (findings->total <= 0) findings->total = NAN;
@@ -191,53 +190,20 @@ static size_t condense_rule(Finding *findings, size_t count, Finding **kept, Str
     return named + 1;
 }
 
-static void add_row(Rows *rows, const Finding *finding, const Profile *profile)
-{
-    const Topic *topic = &finding->topic;
-    const char *view = view_fits(view_find(topic->view), profile) ? topic->view : view_default(profile)->name;
-    const char *severity = topic->about_data                ? "data"
-                           : finding->share >= HIGH_SHARE   ? "high"
-                           : finding->share >= MEDIUM_SHARE ? "medium"
-                                                            : "low";
-    rows_add(rows, (Value[]){value_text(severity), value_text(topic->rule), value_text(finding->subject),
-                             value_text(text_string(&finding->evidence)), value_real(round(finding->stake)),
-                             value_text(topic->advice), value_text(view),
-                             value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
-                             value_text(finding->kernel), value_text(finding->metric),
-                             value_text(finding->by), finding->rank});
-}
-
-/* The reason stands as the subject, which is what a narrow pane shows. */
-static void add_skipped_row(Rows *rows, const SkippedRule *skipped)
-{
-    const Value none = value_missing();
-    rows_add(rows, (Value[]){value_text("not judged"), value_text(skipped->rule), value_text(skipped->reason),
-                             none, none, value_text(skipped->way_on), none, none, none, none, none, none});
-}
-
 static int compare_kept(const void *a, const void *b)
 {
     return compare_importance(*(Finding *const *)a, *(Finding *const *)b);
 }
 
-static Table *tabulate(Findings *findings, Shape shape)
+static void finding_done(Finding *finding)
 {
-    static const Column heads[] = {
-        {"severity", .type = COLUMN_TEXT,
-         .meaning =
-             "high from 20 % of the time at stake, medium from 5 %; data is a doubt about the figures"},
-        {"rule", .type = COLUMN_TEXT},
-        {"subject", .type = COLUMN_TEXT},
-        {"evidence", .type = COLUMN_TEXT},
-        {"at_stake_ns", .unit = UNIT_NANOSECONDS,
-         .meaning = "an estimate of the most that mending it could save"},
-        {"advice", .type = COLUMN_TEXT},
-        {"view", .type = COLUMN_TEXT, .hidden = true, .meaning = "the view that shows it"},
-        {"where", .type = COLUMN_TEXT, .hidden = true, .meaning = "a condition for that view"},
-        {"kernel", .type = COLUMN_TEXT, .hidden = true, .meaning = "the kernel to look at there"},
-        {"metric", .type = COLUMN_TEXT, .hidden = true, .meaning = "the metric or formula to look at there"},
-        {"by", .type = COLUMN_TEXT, .hidden = true, .meaning = "what that view groups by"},
-        {"rank", .unit = UNIT_LABEL, .hidden = true, .meaning = "the rank to look at there"}};
+    text_done(&finding->evidence);
+    text_done(&finding->where);
+}
+
+/* Moves the findings that are worth a row into the report, in order of importance. */
+static void choose_findings(Findings *findings)
+{
     Finding *all = findings->list.items;
     const size_t count = findings->list.count;
     Finding **kept = memory_new(count, sizeof *kept);
@@ -248,44 +214,44 @@ static Table *tabulate(Findings *findings, Shape shape)
         kept_count += condense_rule(all + first, end - first, kept + kept_count, findings->strings);
     }
     qsort(kept, kept_count, sizeof *kept, compare_kept);
-    Rows rows = {findings->strings, heads, COUNT_OF(heads)};
-    for (size_t i = 0; i < kept_count; i++) add_row(&rows, kept[i], findings->result->profile);
+    for (size_t i = 0; i < kept_count; i++) {
+        ARRAY_PUSH(&findings->report->findings, *kept[i]);
+        *kept[i] = (Finding){0};
+    }
     free(kept);
-    for (size_t i = 0; shape == SHAPE_PICTURE && i < findings->skipped.count; i++)
-        add_skipped_row(&rows, &findings->skipped.items[i]);
-    findings->result->rules.findings = kept_count;
-    findings_sum_up(findings);
-    return rows_finish(&rows);
 }
 
-static bool build(Result *result, Selection *selection, Task *task, Shape shape)
+bool findings_report(FindingsReport *report, const QueryContext *context, Selection *selection,
+                     const ViewQuestions *views, Task *task)
 {
-    Findings findings = {result, selection, selection->strings, .total = NAN};
+    *report = (FindingsReport){0};
+    Findings findings = {context, views, report, selection, selection->strings, .total = NAN};
     bool done = list_subjects(&findings, task);
-    for (size_t i = 0; done && i < COUNT_OF(families); i++)
-        done = !(families[i].subjects & OF(result->subject)) || families[i].find(&findings, task);
-    done = done && list_closed(result, tabulate(&findings, shape), 3, NULL, task);
-    for (size_t i = 0; i < findings.list.count; i++) {
-        text_done(&findings.list.items[i].evidence);
-        text_done(&findings.list.items[i].where);
+    for (size_t i = 0; done && i < COUNT_OF(finders); i++)
+        done = !(finders[i].subjects & OF(context->subject)) || finders[i].find(&findings, task);
+    if (done) {
+        choose_findings(&findings);
+        findings_sum_up(&findings);
     }
+    for (size_t i = 0; i < findings.list.count; i++) finding_done(&findings.list.items[i]);
     free(findings.list.items);
-    free(findings.skipped.items);
     free(findings.times);
     block_release(findings.names);
     listing_done(&findings.listing);
     return done;
 }
 
-static bool list_findings(Result *result, Selection *selection, Task *task)
+void findings_report_done(FindingsReport *report)
 {
-    return build(result, selection, task, SHAPE_ROWS);
+    for (size_t i = 0; i < report->findings.count; i++) finding_done(&report->findings.items[i]);
+    free(report->findings.items);
+    free(report->skipped.items);
 }
 
-static bool show_findings(Result *result, Selection *selection, Task *task)
+const char *finding_severity(const Finding *finding)
 {
-    return build(result, selection, task, SHAPE_PICTURE);
+    return finding->topic.about_data        ? "data"
+           : finding->share >= HIGH_SHARE   ? "high"
+           : finding->share >= MEDIUM_SHARE ? "medium"
+                                            : "low";
 }
-
-const View findings_view = {"findings", SUBJECT_DISPATCHES, .rows = list_findings, .picture = show_findings,
-                            .other_subjects = OF(SUBJECT_RUNS) | OF(SUBJECT_SUMMARIES)};

@@ -1,8 +1,7 @@
 /* What bounds each kernel, by the roofline. */
-#include "findings.h"
-#include "views.h"
+#include "finder.h"
 
-#include <countertop/view/roofline.h>
+#include <countertop/view/roofline_points.h>
 
 #include <math.h>
 
@@ -267,14 +266,12 @@ bool find_bounds(Findings *findings, Task *task)
             findings, rules, formulas[BANDWIDTH],
             "On an AMD GPU, collect them with rocprofv3 --pmc, or profile with rocprof-compute."))
         return true;
-    /* It groups the same rows by kernel, so its points are in the listing's order. */
-    Result plot = {.engine = findings->result->engine, .query.limit = SIZE_MAX};
-    bool done = roofline_view.rows(&plot, findings->selection, task);
-    if (done && plot.roofline->memories[LEVEL_HBM].rate > 0)
-        done = judge_kernels(findings, plot.roofline, counts_flops, task);
+    Roofline *roofline = roofline_measure(&findings->listing, task);
+    bool done = roofline != NULL;
+    if (done && roofline->memories[LEVEL_HBM].rate > 0)
+        done = judge_kernels(findings, roofline, counts_flops, task);
     else if (done)
         findings_require(findings, rules, "peak_hbm_bandwidth", NULL);
-    sheet_done(&plot.sheet);
-    roofline_delete(plot.roofline);
+    roofline_delete(roofline);
     return done;
 }

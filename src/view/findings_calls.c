@@ -1,5 +1,5 @@
 /* Calls that stand out among those of their kernel. */
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/base/order.h>
 #include <countertop/model/reading.h>
@@ -179,7 +179,7 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
     Finding *finding = findings_add_row(findings, topic, kernel, excess->time);
     finding->reach = finding->share;
     finding_narrow(finding, standard_name(COLUMN_GRID), excess->grid);
-    const char *profile = findings->result->profile->stack_column;
+    const char *profile = findings->context->profile->stack_column;
     if (profile) finding_narrow(finding, profile, excess->profile);
     Text *text = &finding->evidence;
     if (topic == &slow_first) {
@@ -220,7 +220,7 @@ static bool any_kernel(const Findings *findings, const char *condition, Task *ta
  * `explained`. */
 static bool find_outliers(Findings *findings, double *explained, Task *task)
 {
-    const char *profile = findings->result->profile->stack_column;
+    const char *profile = findings->context->profile->stack_column;
     const char *const names[] = {standard_name(COLUMN_GRID), standard_name(COLUMN_KERNEL),
                                  standard_name(COLUMN_GPU), standard_name(COLUMN_RANK), profile};
     const Table *table = findings->selection->table;
@@ -230,7 +230,7 @@ static bool find_outliers(Findings *findings, double *explained, Task *task)
     bool any = false;
     if (!any_kernel(findings, may_have_excess, task, &any)) return false;
     if (!any) return true;
-    if (findings->result->subject != SUBJECT_DISPATCHES) {
+    if (findings->context->subject != SUBJECT_DISPATCHES) {
         findings_skip_totals(findings, PEER_RULES);
         return true;
     }
@@ -278,7 +278,7 @@ static void report_longest(Findings *findings, size_t kernel, double calls, Long
     const double stake = longest.time - others * (double)longest.count;
     if (!(calls >= CALLS_PER_DOMINANT && 2 * longest.time >= total && stake > 2 * explained)) return;
     Topic topic = few_calls;
-    if (findings->result->subject == SUBJECT_SUMMARIES) topic.view = "kernels";
+    if (findings->context->subject == SUBJECT_SUMMARIES) topic.view = "kernels";
     Finding *finding = findings_add_row(findings, &topic, kernel, stake);
     if (finding->where.length > 0) text_printf(&finding->where, " && duration_ns >= %.0f", longest.shortest);
     text_printf(&finding->evidence, "%s of its %s calls %s %s of its %s (%s); the others average %s.",
@@ -362,7 +362,7 @@ bool find_odd_calls(Findings *findings, Task *task)
 {
     if (!findings_require_times(findings, PEER_RULES " few-calls-dominate")) return true;
     const size_t first = findings->list.count;
-    return (findings->result->subject == SUBJECT_DISPATCHES ? find_in_dispatches
-                                                            : find_in_summaries)(findings, task) &&
+    return (findings->context->subject == SUBJECT_DISPATCHES ? find_in_dispatches
+                                                             : find_in_summaries)(findings, task) &&
            advise_communication(findings, first, task);
 }

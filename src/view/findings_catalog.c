@@ -1,8 +1,8 @@
 /* Applies the catalog's rules to each kernel or run. They go in step, so that they share their passes. */
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
-#include <countertop/view/heat_scale.h>
+#include <countertop/query/samples.h>
 
 #include <math.h>
 
@@ -52,7 +52,7 @@ typedef struct Checking {
 
 static bool refuse(const Findings *findings, Check *check, const char *fault)
 {
-    findings->result->remark =
+    findings->report->remark =
         strings_printf(findings->strings, "the rule %s was not applied: %s", check->rule->name, fault);
     check->obstacle = (Attempt){METRIC_FAULTY, .reason = fault};
     return false;
@@ -84,7 +84,7 @@ static bool add_formula(const Findings *findings, Check *check, const char *form
 static bool compile_rule(const Findings *findings, Check *check)
 {
     const ThresholdRule *rule = check->rule;
-    if (rule->view && !view_find(rule->view))
+    if (rule->view && !findings->views->exists(rule->view))
         return refuse(findings, check,
                       strings_printf(findings->strings, "there is no view '%s'", rule->view));
     for (size_t i = 0; i < rule->conditions.count; i++)
@@ -102,7 +102,7 @@ static bool compile_rule(const Findings *findings, Check *check)
 
 static bool applies(const Findings *findings, const ThresholdRule *rule)
 {
-    return rule->over_runs == (findings->result->subject == SUBJECT_RUNS) &&
+    return rule->over_runs == (findings->context->subject == SUBJECT_RUNS) &&
            findings_attempt(findings, "1", rule->architectures).availability != METRIC_FOREIGN;
 }
 

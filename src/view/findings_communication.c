@@ -1,5 +1,5 @@
 /* Communication beside which the GPU does nothing else. What would help depends on why that is. */
-#include "findings.h"
+#include "finder.h"
 #include "lane_parts.h"
 
 #define RULE "exposed-communication"
@@ -50,7 +50,7 @@ static bool find_queues(Queues *queues, const Findings *findings, Task *task)
     double *communicates = findings_evaluate(findings, &every, IS_COMMUNICATION, task);
     listing_done(&every);
     const Lanes *lanes =
-        communicates ? profile_lanes(findings->result->engine, findings->result->profile, task) : NULL;
+        communicates ? profile_lanes(findings->context->engine, findings->context->profile, task) : NULL;
     for (size_t i = 0; lanes && i < lanes->devices.count; i++)
         survey_queues(queues, &lanes->devices.items[i], findings->listing.grouping, communicates);
     free(communicates);

@@ -1,6 +1,6 @@
 /* Counts that cannot be right, or that are mostly a guess. Looking for them reads every column. */
 #include "doubts.h"
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/model/schema.h>
@@ -82,7 +82,7 @@ Finding *findings_add_counter(Findings *findings, const Topic *topic, const char
     formula_append_name(&formula, name);
     finding->metric = strings_intern(findings->strings, text_span(&formula));
     text_done(&formula);
-    const Subject subject = findings->result->subject;
+    const Subject subject = findings->context->subject;
     finding->topic.view = subject == SUBJECT_RUNS         ? "runs"
                           : subject == SUBJECT_DISPATCHES ? "dispatches"
                                                           : "kernels";
@@ -109,11 +109,11 @@ static void report_faults(Findings *findings, const Census *census, const char *
 }
 
 /* With the pass over the subject's own table, this leaves the notices complete. */
-static bool check_other_tables(const Result *result, Task *task)
+static bool check_other_tables(const QueryContext *context, Task *task)
 {
     Profile others = {0};
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
-        if (subject != result->subject) others.tables[subject] = result->profile->tables[subject];
+        if (subject != context->subject) others.tables[subject] = context->profile->tables[subject];
     return profile_check(&others, task);
 }
 
@@ -137,7 +137,7 @@ bool find_odd_counts(Findings *findings, Task *task)
     }
     const bool done = columns_scan(task, &(Scan){counting.columns.items, counting.columns.count, NULL, true,
                                                  &counting, count_block}) &&
-                      check_other_tables(findings->result, task);
+                      check_other_tables(findings->context, task);
     for (size_t i = 0; done && i < width; i++)
         report_faults(findings, &censuses[i], table->columns.items[i].name, false);
     for (size_t i = 0; done && i < table->channel_sets.count; i++)

@@ -1,6 +1,6 @@
 /* The time in which a GPU ran no kernel: copies, long pauses, and stretches in which launching cannot keep
  * up. */
-#include "findings.h"
+#include "finder.h"
 #include "lane_parts.h"
 
 #include <countertop/model/reading.h>
@@ -77,14 +77,14 @@ bool findings_require_trace(Findings *findings, const char *rules, Task *task, b
 {
     const Table *table = findings->selection->table;
     *traced = false;
-    if (findings->result->subject != SUBJECT_DISPATCHES) {
+    if (findings->context->subject != SUBJECT_DISPATCHES) {
         findings_skip_totals(findings, rules);
         return true;
     }
     if (!findings_require_times(findings, rules)) return true;
-    const Lanes *lanes = profile_lanes(findings->result->engine, findings->result->profile, task);
+    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
     if (!lanes) return false;
-    const bool is_stack = findings->result->profile->is_stack;
+    const bool is_stack = findings->context->profile->is_stack;
     Column keys[2];
     size_t width = 0;
     if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
@@ -314,10 +314,10 @@ bool find_idling(Findings *findings, Task *task)
     bool traced = false;
     if (!findings_require_trace(findings, RULES, task, &traced)) return false;
     if (!traced) return true;
-    const Lanes *lanes = profile_lanes(findings->result->engine, findings->result->profile, task);
+    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
     if (!lanes) return false;
     Others others = {memory_zeroed(lanes->recordings.count, sizeof(Lane))};
-    const bool done = gather_others(findings->result->profile, lanes, &others, task);
+    const bool done = gather_others(findings->context->profile, lanes, &others, task);
     if (done) judge_devices(findings, lanes, &others, task);
     for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&others.copies[i]);
     free(others.copies);

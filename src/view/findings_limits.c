@@ -1,6 +1,6 @@
 /* Values that pass one of the catalog's limits, which are the ones that tables mark. */
 #include "doubts.h"
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
 
@@ -66,14 +66,14 @@ static void report(Findings *findings, const Breach *breach)
 {
     const Bound *bound = breach->bounds;
     const size_t selected = findings->selection->rows->count;
-    const SubjectWords *words = subject_words(findings->result->subject);
+    const SubjectWords *words = subject_words(findings->context->subject);
     const Topic topic = {bound->limit->name, "values", bound->limit->advice, NULL, true};
     Finding *finding = findings_add_counter(findings, &topic, bound->name);
     finding->share =
         breach->time > 0 ? breach->time / findings->total : (double)breach->rows / (double)selected;
     if (breach->time > 0) finding->reach = finding->share;
     text_add(&finding->where, bound->condition);
-    if (catalog_find(findings->selection->catalog, bound->name) && findings->result->subject != SUBJECT_RUNS)
+    if (catalog_find(findings->selection->catalog, bound->name) && findings->context->subject != SUBJECT_RUNS)
         finding->topic.view = "metrics";
     if (bound->everywhere == NO_INDEX)
         text_printf(&finding->evidence, "In %s of %s it %s", label_count(breach->rows).text,

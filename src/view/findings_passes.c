@@ -1,6 +1,6 @@
 /* Dispatches on which the passes of a workload did different work, so that their counters do not belong
  * together. */
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/model/schema.h>
@@ -105,7 +105,7 @@ bool find_disagreements(Findings *findings, Task *task)
     Comparing comparing = {kernels, .dissents = memory_zeroed(kernels->count, sizeof(Dissent))};
     ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DISPATCH));
     ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DURATION));
-    find_pairs(&comparing, table, findings->result->engine);
+    find_pairs(&comparing, table, findings->context->engine);
     const bool done = comparing.pairs.count == 0 ||
                       columns_scan(task, &(Scan){comparing.columns.items, comparing.columns.count,
                                                  kernels->rows, true, &comparing, compare_block});

@@ -1,5 +1,5 @@
 /* The rules that could not run: why, and what would let them. */
-#include "findings.h"
+#include "finder.h"
 
 #include <math.h>
 
@@ -8,9 +8,9 @@ static const char way_to_times[] =
 
 static bool is_skipped(const Findings *findings, const char *rule, const char *reason)
 {
-    for (size_t i = 0; i < findings->skipped.count; i++)
-        if (strcmp(findings->skipped.items[i].rule, rule) == 0 &&
-            strcmp(findings->skipped.items[i].reason, reason) == 0)
+    for (size_t i = 0; i < findings->report->skipped.count; i++)
+        if (strcmp(findings->report->skipped.items[i].rule, rule) == 0 &&
+            strcmp(findings->report->skipped.items[i].reason, reason) == 0)
             return true;
     return false;
 }
@@ -22,7 +22,7 @@ void findings_skip(Findings *findings, const char *rules, const char *reason, co
     for (Span word; span_next_word(&rest, &word);) {
         const char *rule = strings_intern(findings->strings, word);
         if (!is_skipped(findings, rule, reason))
-            ARRAY_PUSH(&findings->skipped, (SkippedRule){rule, reason, way_on});
+            ARRAY_PUSH(&findings->report->skipped, (SkippedRule){rule, reason, way_on});
     }
 }
 
@@ -120,7 +120,7 @@ double findings_reach(const Findings *findings, size_t row)
 void findings_skip_unknown(Findings *findings, const char *rules, double share)
 {
     if (share < LEAST_REACH) return;
-    const char *subjects = findings->result->subject == SUBJECT_RUNS ? "runs" : "kernels";
+    const char *subjects = findings->context->subject == SUBJECT_RUNS ? "runs" : "kernels";
     findings_skip(
         findings, rules,
         share >= 1
@@ -151,27 +151,27 @@ static void append_causes(Text *text, const SkippedRule *skipped, size_t count)
 
 void findings_sum_up(const Findings *findings)
 {
-    Result *result = findings->result;
+    FindingsReport *report = findings->report;
     NameArray rules = {0};
-    for (size_t i = 0; i < findings->skipped.count; i++)
-        if (!names_have(&rules, findings->skipped.items[i].rule))
-            ARRAY_PUSH(&rules, findings->skipped.items[i].rule);
-    result->rules.skipped = rules.count;
+    for (size_t i = 0; i < findings->report->skipped.count; i++)
+        if (!names_have(&rules, findings->report->skipped.items[i].rule))
+            ARRAY_PUSH(&rules, findings->report->skipped.items[i].rule);
+    report->skipped_rules = rules.count;
     free(rules.items);
 
     Text text = {0};
-    if (result->rules.skipped > 0)
-        text_printf(&text, "%s%s could not run.", result->rules.findings > 0 ? "" : "No finding, but ",
-                    label_plural(result->rules.skipped, "rule", "rules").text);
+    if (report->skipped_rules > 0)
+        text_printf(&text, "%s%s could not run.", report->findings.count > 0 ? "" : "No finding, but ",
+                    label_plural(report->skipped_rules, "rule", "rules").text);
     else if (findings->selection->rows->count == 0)
         text_add(&text, "Nothing is selected, so nothing was judged.");
-    else if (result->rules.findings == 0 && result->subject == SUBJECT_RUNS)
+    else if (report->findings.count == 0 && findings->context->subject == SUBJECT_RUNS)
         text_add(&text,
                  "No finding. The built-in rules check the counts and compare ranks or threads; they do "
                  "not judge how well a CPU is used.");
-    else if (result->rules.findings == 0)
+    else if (report->findings.count == 0)
         text_add(&text, "No finding, and every rule that applies could run.");
-    append_causes(&text, findings->skipped.items, findings->skipped.count);
-    if (text.length > 0) result->footnote = strings_intern(findings->strings, text_span(&text));
+    append_causes(&text, findings->report->skipped.items, findings->report->skipped.count);
+    if (text.length > 0) report->footnote = strings_intern(findings->strings, text_span(&text));
     text_done(&text);
 }

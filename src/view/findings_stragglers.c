@@ -1,5 +1,5 @@
 /* Ranks, threads or processes that take longer than their peers, which then wait. */
-#include "findings.h"
+#include "finder.h"
 #include "peers.h"
 
 #include <countertop/model/reading.h>
@@ -93,7 +93,7 @@ static const char *name_subject(const Job *job, size_t row, const NameArray *hos
         value_append_exact(&name, key_of(job, row, 0));
     }
     const bool names_profile = !hosts && column_is(&keys[member], COLUMN_RUN);
-    if (job->findings->result->profile->is_stack && !names_profile)
+    if (job->findings->context->profile->is_stack && !names_profile)
         text_printf(&name, " of %s", key_of(job, row, member - 1).text);
     const char *interned = strings_intern(job->findings->strings, text_span(&name));
     text_done(&name);
@@ -103,7 +103,7 @@ static const char *name_subject(const Job *job, size_t row, const NameArray *hos
 static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_hosts)
 {
     const Unit unit = job->measure->unit;
-    const bool of_runs = job->findings->result->subject == SUBJECT_RUNS;
+    const bool of_runs = job->findings->context->subject == SUBJECT_RUNS;
     const double most = job->values[lag->slowest];
     if (of_hosts)
         text_printf(text, "All %s ranks there lag. %s", label_count(lag->slow_count).text,
@@ -126,7 +126,7 @@ static void report(const Job *job, const Lag *lag)
 {
     const Unit unit = job->measure->unit;
     const size_t row = lag->slowest;
-    const bool of_runs = job->findings->result->subject == SUBJECT_RUNS;
+    const bool of_runs = job->findings->context->subject == SUBJECT_RUNS;
     const double waiting = (job->values[row] - lag->usual) * (double)lag->rows->count;
     NameArray hosts = {0};
     const bool of_hosts = list_slow_hosts(job, lag, &hosts);
@@ -224,7 +224,7 @@ bool find_stragglers(Findings *findings, Task *task)
     static const char *const alike[] = {"region",     "group",     "application", "system",
                                         "processors", "frequency", "thread"};
     const Table *table = findings->selection->table;
-    const Subject subject = findings->result->subject;
+    const Subject subject = findings->context->subject;
     const char *member = subject == SUBJECT_RUNS              ? member_column(table)
                          : table_standard(table, COLUMN_RANK) ? standard_name(COLUMN_RANK)
                                                               : NULL;
@@ -236,7 +236,7 @@ bool find_stragglers(Findings *findings, Task *task)
     Text by = {0};
     for (size_t i = 0; subject == SUBJECT_RUNS && i < COUNT_OF(alike); i++)
         if (table_find(table, alike[i]) && strcmp(alike[i], member) != 0) text_printf(&by, "%s,", alike[i]);
-    const char *profile = findings->result->profile->stack_column;
+    const char *profile = findings->context->profile->stack_column;
     if (profile) text_printf(&by, "%s,", profile);
     text_add(&by, member);
     const bool done = listing_init_grouped(&job.listing, findings->selection, text_string(&by), task) &&

@@ -1,5 +1,5 @@
 /* Timestamps that give no duration. */
-#include "findings.h"
+#include "finder.h"
 
 #include <countertop/model/reading.h>
 
@@ -85,7 +85,7 @@ bool find_odd_times(Findings *findings, Task *task)
     for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
         if (timing.counts[flaw] == 0) continue;
         Finding *finding =
-            findings_add(findings, &flaws[flaw].topic, timing_file(findings->result->profile), NAN);
+            findings_add(findings, &flaws[flaw].topic, timing_file(findings->context->profile), NAN);
         finding->share = (double)timing.counts[flaw] / (double)timing.rows->count;
         if (flaws[flaw].where) text_add(&finding->where, flaws[flaw].where);
         text_printf(&finding->evidence, "In %s of %s %s.", label_count(timing.counts[flaw]).text,

@@ -5,10 +5,10 @@
 #include "numbers.h"
 #include "run_samples.h"
 #include "strata.h"
-#include "views.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
+#include <countertop/view/tables.h>
 
 /* The chance of a false alarm that each kind of subject gets. Its subjects share it by their time. */
 #define FALSE_ALARMS 0.01
@@ -208,7 +208,7 @@ static void judge_groups(Gate *gate, const Listing *listing, const Strata *strat
 }
 
 /* `by` is NULL for the kernels. */
-static bool check_dispatches(Gate *gate, const Result *result, Selection *selection, const char *by,
+static bool check_dispatches(Gate *gate, const QueryContext *context, Selection *selection, const char *by,
                              Task *task)
 {
     Listing listing;
@@ -217,7 +217,7 @@ static bool check_dispatches(Gate *gate, const Result *result, Selection *select
     uint32_t *subjects[SIDE_COUNT] = {0};
     bool done = listing_init_grouped(&listing, selection, by ? by : standard_name(COLUMN_KERNEL), task) &&
                 listing_add_statistics(&listing, task, &total) &&
-                listing_add_baseline(&listing, result, by ? by : standard_name(COLUMN_KERNEL), task);
+                listing_add_baseline(&listing, context, by ? by : standard_name(COLUMN_KERNEL), task);
     if (done) match_number_subjects(&listing, subjects);
     done = done && (by || match_renamed(&listing, gate->method.by_call, subjects, task)) &&
            strata_collect(&strata,
@@ -295,7 +295,8 @@ static bool check_parts(Gate *gate, Selection *const *selections, const char *di
     return done;
 }
 
-static bool check_runs(Gate *gate, const Result *result, Selection *selection, const char *by, Task *task)
+static bool check_runs(Gate *gate, const QueryContext *context, Selection *selection, const char *by,
+                       Task *task)
 {
     Selection base;
     Selection *const selections[SIDE_COUNT] = {selection, &base};
@@ -303,7 +304,7 @@ static bool check_runs(Gate *gate, const Result *result, Selection *selection, c
     ColumnArray columns = {0};
     RunTimes times = {0};
     numbers_list(selection, &columns);
-    bool done = baseline_select(&base, result, task) &&
+    bool done = baseline_select(&base, context, task) &&
                 run_samples_init_whole(&samples, selections, by, gate->method.by_call, task);
     for (size_t i = 0; done && i < columns.count; i++) {
         if (!columns.items[i].is_time) continue;
@@ -364,14 +365,14 @@ static bool refuse_regressions(Gate *gate, Error *error)
     return false;
 }
 
-static bool refuse_nothing(const Result *result, const Selection *selection, Error *error)
+static bool refuse_nothing(const QueryContext *context, const Selection *selection, Error *error)
 {
     const char *cause = selection->rows->count == 0 ? "the filters leave no rows"
-                        : result->subject == SUBJECT_RUNS
+                        : context->subject == SUBJECT_RUNS
                             ? "the two sides share no column that is known to be a time; name one with "
                               "--derive runtime_s=COLUMN"
                             : "the two sides have no durations to set against each other";
-    return error_input(error, result->profile->path, 0, "--fail-over compared nothing: %s", cause);
+    return error_input(error, context->profile->path, 0, "--fail-over compared nothing: %s", cause);
 }
 
 static void leave_notices(const Gate *gate, const Profile *profile, Notices *notices)
@@ -399,28 +400,24 @@ static void leave_notices(const Gate *gate, const Profile *profile, Notices *not
 bool gate_check(const Engine *engine, Profile *profile, const Query *query, double percent, Notices *notices,
                 Task *task)
 {
-    const Result result = {.engine = engine,
-                           .profile = profile,
-                           .query = {compare_view.name, query->criteria},
-                           .subject = view_subject(&compare_view, profile)};
-    if (!profile->tables[result.subject])
+    const QueryContext context = {engine, profile, query,
+                                  first_subject(profile, SUBJECT_DISPATCHES, COMPARED_FALLBACKS)};
+    if (!profile->tables[context.subject])
         return error_input(&task->error, profile->path, 0,
                            "--fail-over compared nothing: it has no dispatches or runs");
     Gate gate = {engine->strings, percent, comparison_method(query)};
     gate.method.allowance = percent;
-    const View *view = view_find(query->view);
-    const bool compares_groups = view == &compare_view || view == &kernels_view;
     Selection selection = {0};
-    bool done = baseline_require(&result, &task->error) &&
-                view_select(&selection, engine, profile, &result.query, task);
-    if (done && result.subject == SUBJECT_RUNS)
-        done = check_runs(&gate, &result, &selection, compares_groups ? query->by : NULL, task);
+    bool done =
+        baseline_require(&context, &task->error) && select_rows(&selection, &context, subject_table, task);
+    if (done && context.subject == SUBJECT_RUNS)
+        done = check_runs(&gate, &context, &selection, query->by, task);
     else if (done)
-        done = check_dispatches(&gate, &result, &selection, NULL, task) &&
-               (!compares_groups || !query->by || name_is(query->by, COLUMN_KERNEL) ||
-                check_dispatches(&gate, &result, &selection, query->by, task));
+        done = check_dispatches(&gate, &context, &selection, NULL, task) &&
+               (!query->by || name_is(query->by, COLUMN_KERNEL) ||
+                check_dispatches(&gate, &context, &selection, query->by, task));
     if (done) leave_notices(&gate, profile, notices);
-    done = done && (gate.compared > 0 || refuse_nothing(&result, &selection, &task->error)) &&
+    done = done && (gate.compared > 0 || refuse_nothing(&context, &selection, &task->error)) &&
            (gate.regressions.count == 0 || refuse_regressions(&gate, &task->error)) &&
            (gate.left_out <= 0.5 ||
             error_input(

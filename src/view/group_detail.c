@@ -1,5 +1,5 @@
 /* One POWER group in full. The layout of POWER5's codes and MMCR1 is that of Linux's power5-pmu.c. */
-#include <countertop/view/pmu.h>
+#include <countertop/view/group_detail.h>
 
 #include <countertop/base/utf8.h>
 #include <countertop/model/power5.h>

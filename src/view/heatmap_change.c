@@ -14,8 +14,8 @@ static Column cell_to_compare(Doubting *doubting, NodeId node)
 bool heatmap_compare_cells(Listing *listing, const Result *result, const Compiled *own, bool wanted,
                            Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
-    if (!listing_add_baseline(listing, result, result->query.by, task)) return false;
+    Heatmap *heatmap = result_heatmap(result);
+    if (!listing_add_baseline(listing, &result->context, result->query.by, task)) return false;
     Baseline *baseline = listing->baseline;
     Compiled compiled;
     heatmap->can_change = heatmap_compile_alike(heatmap, &baseline->selection, heatmap->metric, &compiled);

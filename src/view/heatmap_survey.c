@@ -209,7 +209,7 @@ static bool scan_cells(Survey *survey, const Column *cells, const RowSet *rows, 
 
 bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task)
 {
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     const Sheet *sheet = &result->sheet;
     const size_t count = heatmap->channels.count;
     Survey survey = {heatmap, sheet->row_count, memory_new(sheet->table->row_count, sizeof(uint32_t)),
@@ -255,7 +255,7 @@ static bool widen_label(Task *task, void *context, size_t first_row, Block *cons
 bool heatmap_measure_labels(Result *result, Task *task)
 {
     enum { LONGEST_NAME = 40 };
-    Heatmap *heatmap = result->heatmap;
+    Heatmap *heatmap = result_heatmap(result);
     if (result->subject == SUBJECT_DISPATCHES) {
         const Abbreviations *names =
             profile_abbreviations(result->engine, result->profile, task, LONGEST_NAME);

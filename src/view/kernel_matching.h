@@ -1,7 +1,7 @@
 /* Which of a baseline's kernels, or other groups, stands for which of a listing's. */
 #pragma once
 
-#include "listing.h"
+#include <countertop/view/listing.h>
 
 /* By current group, the baseline's or NO_ROW. The caller frees them. */
 uint32_t *match_groups(const Listing *current, const Baseline *baseline);

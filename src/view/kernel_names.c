@@ -34,8 +34,8 @@ static void *find_names(Task *task, const void *context)
     KeyTable keys = {.width = 1};
     KernelNames *known = NULL;
     bool done = true;
-    for (Subject subject = SUBJECT_DISPATCHES; done && subject <= SUBJECT_SUMMARIES; subject++)
-        if (profile->tables[subject])
+    for (Subject subject = 0; done && subject < SUBJECT_COUNT; subject++)
+        if (subject_has_kernel_names(subject) && profile->tables[subject])
             done = columns_scan(task, &(Scan){table_standard(profile->tables[subject], COLUMN_KERNEL), 1,
                                               NULL, true, &keys, collect_names});
     if (done) {

@@ -1,20 +1,21 @@
 #include "kernel_summary.h"
 
-#include "name_columns.h"
-
 #include <countertop/model/reading.h>
+#include <countertop/view/name_columns.h>
 
 #include <math.h>
 
 enum { LEAST_LOGARITHMIC_RATIO = 20 };
 
-void kernel_summary_delete(KernelSummary *summary)
+static void kernel_summary_delete(void *picture)
 {
-    if (!summary) return;
+    KernelSummary *summary = picture;
     free(summary->categories.items);
     free(summary->distribution);
     free(summary);
 }
+
+const PictureType kernel_summary_type = {kernel_summary_delete};
 
 static CategoryShare *share_named(KernelSummary *summary, const char *name)
 {
@@ -71,7 +72,7 @@ static bool is_worth_showing(const KernelSummary *summary)
 /* The listing is by kernel, so a category is looked up once for each and not once for each dispatch. */
 static bool split_kernels(Result *result, const Listing *listing, Task *task)
 {
-    KernelSummary *summary = result->summary;
+    KernelSummary *summary = result_kernel_summary(result);
     Table *kernels = table_copy(listing->own);
     bool done = names_add_category(kernels, listing->strings, &result->query.criteria.categories,
                                    &(const char *){NULL}, &task->error);
@@ -146,13 +147,14 @@ static Distribution *distribute(const int64_t *values, size_t count)
 
 bool summarise_kernels(Result *result, const Listing *listing, Task *task)
 {
-    result->summary = memory_zeroed(1, sizeof *result->summary);
+    result_set_picture(result, &kernel_summary_type, memory_zeroed(1, sizeof(KernelSummary)));
     if (!result->query.detailed) return split_by_category(result, listing, task);
     Durations durations = {listing->selection->rows};
     const bool done = columns_scan(task, &(Scan){selection_durations(listing->selection), 1, durations.rows,
                                                  true, &durations, collect_durations});
     if (done && durations.values.count > 0)
-        result->summary->distribution = distribute(durations.values.items, durations.values.count);
+        result_kernel_summary(result)->distribution =
+            distribute(durations.values.items, durations.values.count);
     free(durations.values.items);
     return done;
 }

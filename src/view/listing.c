@@ -1,6 +1,5 @@
-#include "listing.h"
+#include <countertop/view/listing.h>
 
-#include "baseline.h"
 #include "doubts.h"
 
 #include <countertop/model/sources.h>
@@ -21,19 +20,13 @@ void listing_init_closed(Listing *listing, StringPool *strings, Table *table)
 
 void listing_done(Listing *listing)
 {
-    baseline_delete(listing->baseline);
+    if (listing->baseline) listing->baseline_class->release(listing->baseline);
     table_release(listing->own);
     row_set_release(listing->rows);
     grouping_release(listing->grouping);
     source_release(listing->aggregates);
     program_release(listing->lifting.groups);
     *listing = (Listing){0};
-}
-
-Column listing_column(const Listing *listing, NodeId node)
-{
-    return listing->grouping ? lift_to_groups(&listing->lifting, node)
-                             : program_column(compiler_program(listing->selection->compiler), node);
 }
 
 static bool refuse_unknown(const Table *table, const char *name, Error *error)
@@ -43,54 +36,6 @@ static bool refuse_unknown(const Table *table, const char *name, Error *error)
         suggestion_offer(&suggestion, table->columns.items[i].name);
     if (!suggestion.best) return error_usage(error, "this view has no column '%s'", name);
     return error_usage(error, "this view has no column '%s'; did you mean %s?", name, suggestion.best);
-}
-
-static bool resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error);
-
-/* One side of a comparison, with its doubts. */
-static Table *doubted_side(const Listing *listing, const ColumnArray *columns, size_t first, bool as_change)
-{
-    Table *table = table_new(listing->own->row_count);
-    for (size_t i = first; i < columns->count; i++) {
-        Column column = columns->items[i];
-        if (as_change) forget_partial_sum(&column);
-        table_add(table, column);
-    }
-    table_add_doubts(table, listing);
-    return table;
-}
-
-/* For NAME@baseline and NAME@change. Where the baseline lacks the name, they are missing. */
-static bool resolve_compared(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
-{
-    const char *suffix = strrchr(name, '@');
-    const char *bare = strings_intern(listing->strings, span_between(name, suffix));
-    if (!listing->baseline) return error_usage(error, "%s needs --baseline", name);
-    const Listing *base = &listing->baseline->listing;
-    const size_t first = columns->count;
-    ColumnArray theirs = {0};
-    Error lacking;
-    const bool done = resolve(listing, bare, columns, error);
-    resolve(base, bare, &theirs, &lacking);
-    const bool as_change = span_is(span_of(suffix), "@change");
-    Table *now = doubted_side(listing, columns, first, as_change);
-    Table *before = doubted_side(base, &theirs, 0, as_change);
-    for (size_t i = first; i < columns->count; i++) {
-        const Column own = now->columns.items[i - first];
-        const bool comparable =
-            theirs.count == columns->count - first && theirs.items[i - first].type == own.type;
-        Program *program = base->lifting.groups;
-        columns->items[i] =
-            baseline_column(listing, own,
-                            comparable ? before->columns.items[i - first]
-                                       : program_column(program, program_constant(program, value_missing())),
-                            as_change);
-        columns->items[i].name = strings_printf(listing->strings, "%s%s", own.name, suffix);
-    }
-    table_release(before);
-    table_release(now);
-    free(theirs.items);
-    return done;
 }
 
 /* A profiler's own quotient, such as likwid's CPI, comes from a group's totals where the schema says how. */
@@ -106,8 +51,7 @@ static void take_group_formula(Selection *selection, Compiled *compiled)
     compiled->meaning = column->group_formula;
 }
 
-/* Appends the columns that a name stands for: one, or one per channel. */
-static bool resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
+bool listing_resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error)
 {
     const Column *own = listing->own ? table_find(listing->own, name) : NULL;
     if (own) {
@@ -115,7 +59,9 @@ static bool resolve(const Listing *listing, const char *name, ColumnArray *colum
         return true;
     }
     if (!listing->selection) return refuse_unknown(listing->own, name, error);
-    if (name_is_compared(span_of(name))) return resolve_compared(listing, name, columns, error);
+    if (name_is_compared(span_of(name)))
+        return listing->baseline ? listing->baseline_class->resolve(listing, name, columns, error)
+                                 : error_usage(error, "%s needs --baseline", name);
     Compiled compiled;
     if (!compile_name(listing->selection->compiler, name, &compiled, error)) return false;
     if (listing->grouping) take_group_formula(listing->selection, &compiled);
@@ -140,7 +86,7 @@ static bool resolve_list(const Listing *listing, const char *names, ColumnArray 
     for (Span part; done && formula_next_name(&rest, &part);) {
         text_clear(&name);
         text_append(&name, span_trim(part));
-        done = name.length > 0 ? resolve(listing, text_string(&name), columns, error)
+        done = name.length > 0 ? listing_resolve(listing, text_string(&name), columns, error)
                                : error_usage(error, "a name is empty");
     }
     text_done(&name);
@@ -157,7 +103,7 @@ bool listing_add(Listing *listing, const char *name, Error *error)
 {
     if (table_find(listing->own, name)) return true;
     ColumnArray columns = {0};
-    const bool done = resolve(listing, name, &columns, error);
+    const bool done = listing_resolve(listing, name, &columns, error);
     for (size_t i = 0; i < columns.count; i++) add_shown(listing->own, columns.items[i]);
     free(columns.items);
     return done;
@@ -234,7 +180,7 @@ static bool choose_columns(const Listing *listing, const Query *query, ColumnArr
         if (!listing->own->columns.items[i].hidden) ARRAY_PUSH(columns, listing->own->columns.items[i]);
     for (size_t i = 0; listing->selection && i < listing->selection->derived.count; i++) {
         const char *name = listing->selection->derived.items[i].name;
-        if (!table_find(listing->own, name) && !resolve(listing, name, columns, error)) return false;
+        if (!table_find(listing->own, name) && !listing_resolve(listing, name, columns, error)) return false;
     }
     return true;
 }
@@ -252,7 +198,7 @@ static bool add_file_columns(const Listing *listing, ColumnArray *columns, Error
     for (size_t i = 0; table && i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         if (!column->hidden && !table_find(listing->own, column->name) &&
-            !resolve(listing, column->name, columns, error))
+            !listing_resolve(listing, column->name, columns, error))
             return false;
     }
     return true;
@@ -308,7 +254,7 @@ static bool order_rows(const Listing *listing, const char *sort, Task *task, She
     const Column *shown = table_find(sheet->table, name);
     ColumnArray columns = {0};
     if (shown) ARRAY_PUSH(&columns, *shown);
-    const bool found = shown || resolve(listing, name, &columns, &task->error);
+    const bool found = shown || listing_resolve(listing, name, &columns, &task->error);
     if (found && columns.count == 1) {
         sheet->sort_column = columns.items[0].name;
         sheet->order = sort_rows(task, &columns.items[0], sheet->descending, listing->rows);

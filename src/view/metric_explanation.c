@@ -1,11 +1,9 @@
 /* Where the value of a metric comes from: its formula, and all that it names, down to the counters. */
-#include <countertop/view/metrics.h>
-
-#include "listing.h"
-#include "views.h"
-
 #include <countertop/model/reading.h>
 #include <countertop/query/aggregate.h>
+#include <countertop/view/listing.h>
+#include <countertop/view/metrics.h>
+#include <countertop/view/view.h>
 
 typedef struct Explainer {
     Selection selection;
@@ -135,10 +133,9 @@ bool explain_metric(const Result *result, const MetricRow *row, Task *task, Text
 {
     Explainer explainer = {.engine = result->engine, .task = task, .lines = lines};
     append_figures(row, lines);
-    const bool done =
-        view_select(&explainer.selection, result->engine, result->profile, &result->query, task) &&
-        listing_init_grouped(&explainer.listing, &explainer.selection, NULL, task) &&
-        append_formulas(&explainer, row->metric, subject_words(result->subject));
+    const bool done = select_rows(&explainer.selection, &result->context, subject_table, task) &&
+                      listing_init_grouped(&explainer.listing, &explainer.selection, NULL, task) &&
+                      append_formulas(&explainer, row->metric, subject_words(result->subject));
     listing_done(&explainer.listing);
     selection_done(&explainer.selection);
     free(explainer.names.items);

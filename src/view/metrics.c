@@ -3,13 +3,12 @@
 #include "baseline.h"
 #include "doubts.h"
 #include "metric_inputs.h"
-#include "small_table.h"
-#include "views.h"
 
 #include <countertop/base/regex.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/aggregate.h>
+#include <countertop/view/view.h>
 
 #include <math.h>
 
@@ -21,11 +20,14 @@ static const struct {
                       {"cycle", "active_cycles", "cpu_cycles"},
                       {"second", "seconds", "cpu_seconds"}};
 
-void metrics_delete(Metrics *metrics)
+static void metrics_delete(void *picture)
 {
-    if (metrics) free(metrics->rows.items);
+    Metrics *metrics = picture;
+    free(metrics->rows.items);
     free(metrics);
 }
+
+const PictureType metrics_type = {metrics_delete};
 
 const MetricRow *metrics_find(const Metrics *metrics, const char *name)
 {
@@ -236,7 +238,7 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
                 add_matching(&builder, result->query.metric_pattern, &task->error) &&
                 read_figures(&builder, task);
     /* That takes another pass, so without a baseline it is only for the metrics that it explains. */
-    for (size_t i = 0; done && !has_baseline(result) && i < builder.nodes.count; i++)
+    for (size_t i = 0; done && !has_baseline(&result->context) && i < builder.nodes.count; i++)
         if (!metrics->rows.items[i].lacks_rows) builder.nodes.items[i] = NO_INDEX;
     done =
         done && metric_inputs_survey(&builder.listing, result->subject, builder.nodes.items, metrics, task);
@@ -260,14 +262,14 @@ static void doubt_comparison(MetricRow *row, const MetricRow *their, StringPool 
 
 static bool build_metrics(Result *result, Selection *selection, Task *task)
 {
-    result->metrics = memory_zeroed(1, sizeof *result->metrics);
-    if (!measure(result, selection, task, result->metrics)) return false;
-    if (!has_baseline(result)) return true;
+    result_set_picture(result, &metrics_type, memory_zeroed(1, sizeof(Metrics)));
+    if (!measure(result, selection, task, result_metrics(result))) return false;
+    if (!has_baseline(&result->context)) return true;
     Selection base;
     Metrics theirs = {0};
-    const bool done = baseline_select(&base, result, task) && measure(result, &base, task, &theirs);
-    for (size_t i = 0; done && i < result->metrics->rows.count; i++) {
-        MetricRow *row = &result->metrics->rows.items[i];
+    const bool done = baseline_select(&base, &result->context, task) && measure(result, &base, task, &theirs);
+    for (size_t i = 0; done && i < result_metrics(result)->rows.count; i++) {
+        MetricRow *row = &result_metrics(result)->rows.items[i];
         const MetricRow *their = metrics_find(&theirs, row->metric->name);
         if (!their) continue;
         row->weight = MAX(row->weight, their->weight);
@@ -276,7 +278,7 @@ static bool build_metrics(Result *result, Selection *selection, Task *task)
             change_between(row->figures[FIGURE_VALUE], row->figures[FIGURE_BASELINE], row->metric->unit);
         doubt_comparison(row, their, selection->strings);
     }
-    result->metrics->compared = true;
+    result_metrics(result)->compared = true;
     free(theirs.rows.items);
     selection_done(&base);
     return done;
@@ -292,16 +294,16 @@ static void add_doubts(const Result *result, Table *table, size_t first_figure)
 {
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
         Block *reasons = block_new(table->row_count);
-        for (size_t i = 0, place = 0; i < result->metrics->rows.count; i++)
-            if (is_listed(result, &result->metrics->rows.items[i]))
-                block_set(reasons, place++, value_text(result->metrics->rows.items[i].doubts[figure]));
+        for (size_t i = 0, place = 0; i < result_metrics(result)->rows.count; i++)
+            if (is_listed(result, &result_metrics(result)->rows.items[i]))
+                block_set(reasons, place++, value_text(result_metrics(result)->rows.items[i].doubts[figure]));
         table_set_doubts(table, first_figure + figure, reasons);
     }
 }
 
 static bool list_metrics(Result *result, Selection *selection, Task *task)
 {
-    const bool alone = !has_baseline(result);
+    const bool alone = !has_baseline(&result->context);
     const Column heads[] = {
         {"section", .type = COLUMN_TEXT},
         {"metric", .type = COLUMN_TEXT},
@@ -319,9 +321,9 @@ static bool list_metrics(Result *result, Selection *selection, Task *task)
         {"change_unit", .type = COLUMN_TEXT, .hidden = alone}};
     enum { FIRST_FIGURE = 3 };
     if (!build_metrics(result, selection, task)) return false;
-    Rows rows = {selection->strings, heads, COUNT_OF(heads)};
-    for (size_t i = 0; i < result->metrics->rows.count; i++) {
-        const MetricRow *row = &result->metrics->rows.items[i];
+    SmallTable rows = {selection->strings, heads, COUNT_OF(heads)};
+    for (size_t i = 0; i < result_metrics(result)->rows.count; i++) {
+        const MetricRow *row = &result_metrics(result)->rows.items[i];
         Value cells[COUNT_OF(heads)] = {value_text(row->metric->section), value_text(row->metric->name),
                                         value_text(row->unit)};
         memcpy(cells + FIRST_FIGURE, row->figures, sizeof row->figures);
@@ -341,7 +343,7 @@ static bool picture_metrics(Result *result, Selection *selection, Task *task)
 {
     enum { NAME_WIDTH = 36 };
     return build_metrics(result, selection, task) &&
-           (result->metrics->names =
+           (result_metrics(result)->names =
                 profile_abbreviations(result->engine, result->profile, task, NAME_WIDTH)) != NULL;
 }
 
@@ -355,10 +357,14 @@ static bool has_counters(const Table *table)
     return false;
 }
 
-const View metrics_view = {"metrics",
-                           SUBJECT_DISPATCHES,
-                           has_counters,
-                           "a profile with counters, such as a rocprof-compute workload",
-                           .rows = list_metrics,
-                           .picture = picture_metrics,
-                           .other_subjects = OF(SUBJECT_RUNS)};
+const View metrics_view = {
+    .name = "metrics",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = SUBJECTS(SUBJECT_RUNS),
+    .fits = has_counters,
+    .needs = "a profile with counters, such as a rocprof-compute workload",
+    .rows = list_metrics,
+    .picture = picture_metrics,
+    .takes = TAKES(QUERY_PER) | TAKES(QUERY_MATCH_METRICS),
+    .shows_changes = true,
+};

@@ -1,9 +1,8 @@
-#include "name_columns.h"
+#include <countertop/view/name_columns.h>
 
 #include <countertop/base/regex.h>
 #include <countertop/model/sources.h>
 #include <countertop/view/abbreviations.h>
-#include <countertop/view/kernels.h>
 
 #include <pthread.h>
 

@@ -1,14 +1,14 @@
-#include "small_table.h"
-#include "views.h"
+#include <countertop/view/view.h>
 
-Table *notices_table(StringPool *strings, const Profile *profile)
+static Table *notices_table(const QueryContext *context, const char **faulty, Error *error)
 {
+    (void)faulty, (void)error;
     static const Column heads[] = {{"file", .type = COLUMN_TEXT, .searched = true},
                                    {"line", .unit = UNIT_LABEL},
                                    {"message", .type = COLUMN_TEXT, .searched = true}};
-    Rows rows = {strings, heads, COUNT_OF(heads)};
+    SmallTable rows = {context->engine->strings, heads, COUNT_OF(heads)};
     NoticeArray notices = {0};
-    notices_list(profile->notices, &notices);
+    notices_list(context->profile->notices, &notices);
     for (size_t i = 0; i < notices.count; i++) {
         const Notice *notice = &notices.items[i];
         rows_add(&rows, (Value[]){value_text(notice->file),
@@ -19,4 +19,11 @@ Table *notices_table(StringPool *strings, const Profile *profile)
     return rows_finish(&rows);
 }
 
-const View notices_view = {"notices", SUBJECT_COUNT, .rows = list_selected_rows};
+const View notices_view = {
+    .name = "notices",
+    .subject = SUBJECT_COUNT,
+    .table = notices_table,
+    .rows = list_selected_rows,
+    .shows_table_columns = true,
+    .reads_every_column = true,
+};

@@ -1,7 +1,5 @@
 #include "numbers.h"
 
-#include "views.h"
-
 #include <countertop/model/reading.h>
 
 typedef struct Reading {

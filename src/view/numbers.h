@@ -1,9 +1,8 @@
 /* Whole columns as arrays, for the views that work on samples. */
 #pragma once
 
-#include "listing.h"
-
 #include <countertop/query/samples.h>
+#include <countertop/view/listing.h>
 
 /* The selected rows of each column, one after another, with NaN for missing. The caller frees them. NULL
  * after a failure. */

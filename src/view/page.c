@@ -54,7 +54,7 @@ Page *page_read(Result *result, const PageRequest *request, Task *task)
         done = page->names != NULL;
     }
     if (done && request->from < request->to)
-        page->range = timeline_summarise(result->timeline, request->from, request->to);
+        page->range = timeline_summarise(result_timeline(result), request->from, request->to);
     if (done) return page;
     page_delete(page);
     return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <countertop/query/samples.h>
-#include <countertop/view/kernels.h>
+#include <countertop/view/name_columns.h>
 
 /* Formulas for a rank's time apart from communication. The others wait for a straggler inside their
  * collectives, which evens out the totals. */

@@ -1,9 +1,9 @@
 /* The time of each rank of a job. */
 #include "numbers.h"
 #include "peers.h"
-#include "views.h"
 
 #include <countertop/model/sources.h>
+#include <countertop/view/view.h>
 
 #include <math.h>
 
@@ -98,6 +98,7 @@ static bool add_excess(Listing *listing, const Column *compute, const Query *que
 
 static bool list_ranks(Result *result, Selection *selection, Task *task)
 {
+    result->is_grouped = true;
     Listing listing;
     const char *profile = result->profile->stack_column;
     const char *by = profile ? strings_printf(selection->strings, "%s,rank", profile) : "rank";
@@ -119,10 +120,13 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
     return done;
 }
 
-const View ranks_view = {"ranks",
-                         SUBJECT_DISPATCHES,
-                         has_ranks,
-                         "GPU kernels, in a folder with a file or folder for each rank; CPU ranks are in the "
-                         "runs and balance views",
-                         .rows = list_ranks,
-                         .other_subjects = OF(SUBJECT_SUMMARIES)};
+const View ranks_view = {
+    .name = "ranks",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = SUBJECTS(SUBJECT_SUMMARIES),
+    .fits = has_ranks,
+    .needs = "GPU kernels, in a folder with a file or folder for each rank; CPU ranks are in the runs "
+             "and balance views",
+    .rows = list_ranks,
+    .takes = TAKES(QUERY_THRESHOLD),
+};

@@ -2,9 +2,8 @@
  * parts of one run and no repeats of it, so they are added up first. */
 #pragma once
 
-#include "listing.h"
-
 #include <countertop/query/change.h>
+#include <countertop/view/listing.h>
 
 /* Each side's runs, divided by the values of one column. */
 typedef struct RunSamples {

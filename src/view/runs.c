@@ -1,8 +1,9 @@
 #include "divisor.h"
-#include "listing.h"
-#include "views.h"
 
 #include <countertop/model/sources.h>
+#include <countertop/view/balance.h>
+#include <countertop/view/listing.h>
+#include <countertop/view/view.h>
 
 static bool begin(Listing *listing, Selection *selection, const char *by, Task *task)
 {
@@ -36,6 +37,7 @@ static bool add_divided(Listing *listing, const Column *count, const char *per, 
 static bool list_runs(Result *result, Selection *selection, Task *task)
 {
     const char *per = result->query.per;
+    result->is_grouped = result->query.by != NULL;
     Listing listing;
     bool done = begin(&listing, selection, result->query.by, task);
     for (size_t i = 0; done && i < selection->table->columns.count; i++) {
@@ -57,4 +59,13 @@ static bool picture_runs(Result *result, Selection *selection, Task *task)
     return list_runs(result, selection, task) && (result->query.by || balance_sheet(result, selection, task));
 }
 
-const View runs_view = {"runs", SUBJECT_RUNS, .rows = list_runs, .picture = picture_runs};
+const View runs_view = {
+    .name = "runs",
+    .subject = SUBJECT_RUNS,
+    .rows = list_runs,
+    .picture = picture_runs,
+    .takes = TAKES(QUERY_BY) | TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD),
+    .own_group_column = "runs",
+    .shows_table_columns = true,
+    .divides_counts = true,
+};

@@ -1,8 +1,8 @@
-#include "small_table.h"
+#include <countertop/view/small_table.h>
 
 #include <countertop/model/sources.h>
 
-void rows_add(Rows *rows, const Value *cells)
+void rows_add(SmallTable *rows, const Value *cells)
 {
     for (size_t i = 0; i < rows->width; i++)
         ARRAY_PUSH(&rows->cells,
@@ -11,7 +11,7 @@ void rows_add(Rows *rows, const Value *cells)
                        : cells[i]);
 }
 
-Table *rows_finish(Rows *rows)
+Table *rows_finish(SmallTable *rows)
 {
     Table *table = table_new(rows->cells.count / rows->width);
     for (size_t column = 0; column < rows->width; column++) {
@@ -21,25 +21,6 @@ Table *rows_finish(Rows *rows)
         table_add_block(table, rows->columns[column], block);
     }
     free(rows->cells.items);
-    *rows = (Rows){rows->strings, rows->columns, rows->width};
+    *rows = (SmallTable){rows->strings, rows->columns, rows->width};
     return table;
-}
-
-bool list_closed(Result *result, Table *table, size_t key_count, const char *sort, Task *task)
-{
-    Listing listing;
-    listing_init_closed(&listing, result->engine->strings, table);
-    listing.key_count = key_count;
-    listing.default_sort = sort;
-    const bool done = listing_shape(&listing, &result->query, task, &result->sheet);
-    listing_done(&listing);
-    return done;
-}
-
-bool list_rows(Result *result, Rows *rows, bool filled, size_t key_count, const char *sort, Task *task)
-{
-    Table *table = rows_finish(rows);
-    if (filled) return list_closed(result, table, key_count, sort, task);
-    table_release(table);
-    return false;
 }

@@ -1,9 +1,8 @@
 /* The durations of a selection and of its baseline, in strata of like calls: one subject, GPU and grid. */
 #pragma once
 
-#include "listing.h"
-
 #include <countertop/query/change.h>
+#include <countertop/view/listing.h>
 
 /* A GPU, by its rank and its place among that rank's GPUs. Ids may differ from run to run. */
 typedef struct Device {

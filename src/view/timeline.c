@@ -1,10 +1,10 @@
 #include <countertop/view/timeline.h>
 
-#include "listing.h"
 #include "track.h"
-#include "views.h"
 
 #include <countertop/model/reading.h>
+#include <countertop/view/listing.h>
+#include <countertop/view/view.h>
 
 static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
 
@@ -16,8 +16,9 @@ static bool has_times(const Table *table)
 static bool add_metric_column(Listing *listing, const Query *query, Error *error)
 {
     Compiled compiled;
-    if (!timeline_compile_metric(listing->selection, query, &compiled, error))
-        return error_quote(error, "--metric", query->metric);
+    const char *metric = NULL;
+    if (!timeline_compile_metric(listing->selection, query, &metric, &compiled, error))
+        return error_quote(error, "--metric", metric);
     Column column = listing_column(listing, compiled.nodes[0]);
     table_add(listing->own, (Column){"metric", column.source, column.field, .kind = column.kind,
                                      .unit = compiled.unit, .meaning = query->metric});
@@ -106,28 +107,28 @@ static bool build_timeline(Result *result, Selection *selection, Task *task)
 {
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
     if (!lanes) return false;
-    result->timeline =
-        memory_copy(&(Timeline){lanes, .strings = result->engine->strings}, 1, sizeof(Timeline));
+    Timeline *timeline = result_set_picture(
+        result, &timeline_type,
+        memory_copy(&(Timeline){lanes, .strings = result->engine->strings}, 1, sizeof(Timeline)));
     for (size_t i = 0; i < NAME_WIDTHS; i++) {
-        result->timeline->names[i] =
-            profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
-        if (!result->timeline->names[i]) return false;
+        timeline->names[i] = profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
+        if (!timeline->names[i]) return false;
     }
     list_details(selection->table, &result->sheet);
-    if (!find_origin(result->timeline, selection->table, task) ||
+    if (!find_origin(timeline, selection->table, task) ||
         (result->query.metric &&
-         !(result->timeline->track = track_new(result->profile, lanes, selection, &result->query, task))))
+         !(timeline->track = track_new(result->profile, lanes, selection, &result->query, task))))
         return false;
     if (selection->rows->count == selection->rows->row_count) return true;
-    result->timeline->chosen = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
-    result->timeline->furthest = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
-    Overlay overlay = {result->timeline, selection->rows};
+    timeline->chosen = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
+    timeline->furthest = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
+    Overlay overlay = {timeline, selection->rows};
     return task_run(task, &(Pipeline){lanes->bands.count, &overlay, .produce = choose_in_band});
 }
 
-void timeline_delete(Timeline *timeline)
+static void timeline_delete(void *picture)
 {
-    if (!timeline) return;
+    Timeline *timeline = picture;
     for (size_t i = 0; timeline->chosen && i < timeline->lanes->bands.count; i++) {
         free(timeline->chosen[i].items);
         free(timeline->furthest[i].items);
@@ -138,10 +139,18 @@ void timeline_delete(Timeline *timeline)
     free(timeline);
 }
 
-const View timeline_view = {"timeline",
-                            SUBJECT_DISPATCHES,
-                            has_times,
-                            "dispatches or intervals with usable timestamps",
-                            list_activities,
-                            build_timeline,
-                            OF(SUBJECT_ACTIVITIES)};
+const PictureType timeline_type = {timeline_delete};
+
+const View timeline_view = {
+    .name = "timeline",
+    .subject = SUBJECT_DISPATCHES,
+    .fallbacks = SUBJECTS(SUBJECT_ACTIVITIES),
+    .fits = has_times,
+    .needs = "dispatches or intervals with usable timestamps",
+    .table = timeline_table,
+    .rows = list_activities,
+    .picture = build_timeline,
+    .takes = TAKES(QUERY_METRIC),
+    .compile_metric = timeline_compile_metric,
+    .shows_table_columns = true,
+};

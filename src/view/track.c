@@ -15,9 +15,11 @@ typedef struct Peaks {
     int64_t *ends[LEVELS]; /* the latest of the same; NULL unless some overlap, as in a lane's last tier */
 } Peaks;
 
-bool timeline_compile_metric(Selection *selection, const Query *query, Compiled *compiled, Error *error)
+bool timeline_compile_metric(Selection *selection, const Query *query, const char **metric,
+                             Compiled *compiled, Error *error)
 {
-    if (!compile_formula(selection->compiler, query->metric, compiled, error)) return false;
+    *metric = query->metric;
+    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
     return (!compiled->channels && compiled->type == COLUMN_NUMBER) ||
            error_at_column(error, 1,
                            "the track needs one number for each dispatch; sum or max reduces channels");
@@ -79,8 +81,9 @@ Track *track_new(const Profile *profile, const Lanes *lanes, Selection *selectio
                  Task *task)
 {
     Compiled compiled;
-    if (!timeline_compile_metric(selection, query, &compiled, &task->error)) {
-        error_quote(&task->error, "--metric", query->metric);
+    const char *metric = NULL;
+    if (!timeline_compile_metric(selection, query, &metric, &compiled, &task->error)) {
+        error_quote(&task->error, "--metric", metric);
         return NULL;
     }
     Track *track = memory_copy(

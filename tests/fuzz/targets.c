@@ -12,7 +12,7 @@ static const Target targets[] = {
     {"commands", fuzz_commands, "commands",
      "ui/{actions,commands,keymap,config/saved_view,editing}.c ui/panes/pane_table.c draw/theme.c "
      "formula/{catalog,rule}.c model/machine_catalog.c "
-     "view/views.c"},
+     "view/view.c"},
     {"keys", fuzz_keys, "keys", "../tests/ui/test_robustness.c"},
     {"database", fuzz_reader, "files", "formats/amd/{database,rocpd*,kern_table}.c", {&database_format}},
     {"json",

@@ -140,7 +140,7 @@ static void summaries_equal_a_scan(Generated *generated)
     question.query.view = "timeline";
     question.query.metric = generated->form == FORM_TRACE ? "duration_ns" : "MemUnitBusy";
     Result *result = must_run(&opened, &question.query, SHAPE_PICTURE);
-    const Timeline *timeline = result->timeline;
+    const Timeline *timeline = result_timeline(result);
     const Intervals intervals = intervals_of(generated, &question.rows);
     size_t drawn = 0;
     for (size_t band = 0; band < timeline->lanes->bands.count; band++)

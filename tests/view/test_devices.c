@@ -62,7 +62,7 @@ static Trace *open_trace(Fixture *fixture)
     trace->result =
         run_query(fixture, (Query){"timeline", {.patterns = LIST("!gemm")}, .metric = "duration_ns - 20"},
                   SHAPE_PICTURE);
-    trace->timeline = trace->result->timeline;
+    trace->timeline = result_timeline(trace->result);
     return trace;
 }
 
@@ -191,10 +191,10 @@ static void the_track_finds_one_peak_among_many_dispatches(void **state)
         text_printf(&csv, "k,%d,%d\n", STEP * (i + 1), STEP * (i + 1) + (i == HOT ? 9 : 2));
     load_generated(*state, &csv);
     Result *result = run_query(*state, (Query){"timeline", .metric = "duration_ns"}, SHAPE_PICTURE);
-    assert_true(track_peak(result->timeline, 0, END) == 9);
-    assert_true(track_peak(result->timeline, 0, HOT_START) == 2);
-    assert_true(track_peak(result->timeline, HOT_START + 8, END) == 9);
-    assert_true(track_peak(result->timeline, HOT_START + 9, END) == 2);
+    assert_true(track_peak(result_timeline(result), 0, END) == 9);
+    assert_true(track_peak(result_timeline(result), 0, HOT_START) == 2);
+    assert_true(track_peak(result_timeline(result), HOT_START + 8, END) == 9);
+    assert_true(track_peak(result_timeline(result), HOT_START + 9, END) == 2);
     result_release(result);
 }
 

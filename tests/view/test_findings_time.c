@@ -140,19 +140,12 @@ static void kernel_statistics_show_one_call_that_does(void **state)
                           "copy,41,1000000,24390,50,10000,600000,92143\n"
                           "solve,100,1000000,10000,50,9000,11000,500\n");
     const Query query = {"findings", .columns = "rule,subject,at_stake_ns,view", .limit = SIZE_MAX};
-    Result result = {
-        .engine = fixture->engine, .profile = profile, .query = query, .subject = SUBJECT_SUMMARIES};
-    Selection selection;
-    assert_true(selection_open(&selection, fixture->engine, profile->tables[SUBJECT_SUMMARIES],
-                               &profile->machine, &query.criteria, &fixture->task.error));
-    assert_true(selection_run(&selection, &fixture->task));
-    assert_true(view_find("findings")->rows(&result, &selection, &fixture->task));
-    assert_int_equal(result.sheet.row_count, 1);
-    assert_string_equal(cell_text(fixture, result.sheet.table, "rule", 0), "few-calls-dominate");
-    assert_string_equal(cell_text(fixture, result.sheet.table, "at_stake_ns", 0), "590000");
-    assert_string_equal(cell_text(fixture, result.sheet.table, "view", 0), "kernels");
-    sheet_done(&result.sheet);
-    selection_done(&selection);
+    Result *result = view_run(fixture->engine, profile, &query, SHAPE_ROWS, &fixture->task);
+    assert_int_equal(result->sheet.row_count, 1);
+    assert_string_equal(cell_text(fixture, result->sheet.table, "rule", 0), "few-calls-dominate");
+    assert_string_equal(cell_text(fixture, result->sheet.table, "at_stake_ns", 0), "590000");
+    assert_string_equal(cell_text(fixture, result->sheet.table, "view", 0), "kernels");
+    result_release(result);
 }
 
 /* Every rank's kernels add up to 2 ms, and each host has its own clock. */

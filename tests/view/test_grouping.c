@@ -149,7 +149,7 @@ static void channels_are_listed_by_any_keys(void **state)
 static void check_range(Fixture *fixture, Query query, double least, double most)
 {
     Result *result = run_query(fixture, query, SHAPE_PICTURE);
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     assert_memory_equal(heatmap->channels.items, ((uint32_t[]){0, 2}), 2 * sizeof(uint32_t));
     assert_int_equal(heatmap->first_column + 2 + MARGIN_COUNT, result->sheet.table->columns.count);
     assert_int_equal(value_compare(heatmap->least, value_real(least)), 0);
@@ -174,7 +174,7 @@ static void a_metric_is_refused_where_there_are_no_channels(void **state)
     const char *faulty = NULL;
     Error error = {0};
     assert_false(
-        view_check(fixture->engine, profile, &(Query){"kernels", .metric = "SQ_WAVES"}, &faulty, &error));
+        view_check(fixture->engine, profile, &(Query){"channels", .metric = "SQ_WAVES"}, &faulty, &error));
     assert_string_equal(faulty, "SQ_WAVES");
     assert_int_equal(error.kind, ERROR_USAGE);
 }

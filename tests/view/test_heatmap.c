@@ -87,9 +87,9 @@ static void folded_ratios_come_from_totals(void **state)
 static void check_totals(Fixture *fixture, const char *metric, ScaleKind kind, const double *expected)
 {
     Result *result = run_query(fixture, (Query){"channels", .by = "kernel", .metric = metric}, SHAPE_PICTURE);
-    assert_int_equal(result->heatmap->scale.kind, kind);
+    assert_int_equal(result_heatmap(result)->scale.kind, kind);
     for (size_t i = 0; i < 3; i++)
-        assert_near(value_to_real(block_get(result->heatmap->totals, i)), expected[i], 1e-12);
+        assert_near(value_to_real(block_get(result_heatmap(result)->totals, i)), expected[i], 1e-12);
     result_release(result);
 }
 
@@ -110,7 +110,7 @@ static void one_hot_dispatch_shows_in_the_overview(void **state)
         text_printf(&csv, "%d,k,%d,%d,100,%d,100\n", i, 10 + 10 * i, 15 + 10 * i, i == HOT ? 800 : 100);
     load_generated(*state, &csv);
     Result *result = run_query(*state, (Query){"channels", .by = "dispatch"}, SHAPE_PICTURE);
-    const Heatmap *heatmap = result->heatmap;
+    const Heatmap *heatmap = result_heatmap(result);
     assert_true(heatmap->bins.count < ROWS && heatmap->bins.items[0].first == 0);
     for (size_t i = 0; i < heatmap->bins.count; i++) {
         const HeatBin *bin = &heatmap->bins.items[i];

@@ -1,7 +1,8 @@
 /* Plans for POWER groups, and one group in detail. */
 #include "answers.h"
 
-#include <countertop/view/pmu.h>
+#include <countertop/view/group_detail.h>
+#include <countertop/view/planner.h>
 
 #define POWER5 SAMPLE("power5-groups.txt")
 #define assert_plan(fixture, expected, wanted, ...) \

@@ -35,7 +35,7 @@ static void each_rank_has_its_own_gpus_and_start_up(void **state)
     assert_answer(*state, "0 100 1; 0 100 0; 2 50 1; 2 50 0; 10 50 0; 10 100 0", "dispatches",
                   .columns = "rank,exposed_ns,startup");
     Result *result = run_query(*state, (Query){"timeline"}, SHAPE_PICTURE);
-    const Lanes *lanes = result->timeline->lanes;
+    const Lanes *lanes = result_timeline(result)->lanes;
     static const char *const names[] = {"r0 gpu0 q1", "r2 gpu0 q1", "r10 gpu0 q1", "r10 gpu0 q2",
                                         "r2 api 123"};
     assert_int_equal(lanes->lanes.count, COUNT_OF(names));
@@ -43,7 +43,7 @@ static void each_rank_has_its_own_gpus_and_start_up(void **state)
     assert_int_equal(lanes->devices.count, 3);
     assert_int_equal(lanes->start, 0);
     assert_int_equal(lanes->end, 400);
-    assert_int_equal(result->timeline->origin, 0);
+    assert_int_equal(result_timeline(result)->origin, 0);
     assert_near(value_to_real(lanes_busy_percent(lanes, 0, 400)), (50 + 100 * 100.0 / 110 + 50) / 3, 1e-9);
     assert_near(value_to_real(lanes_busy_percent(lanes, 100, 200)), (0 + 100) / 2.0, 1e-9);
     assert_int_equal(lanes->idles.count, 1);
@@ -61,7 +61,7 @@ static void the_overview_of_many_ranks_shows_the_straggler(void **state)
                                  : TRACE "1,f,0,1,5000,6000\n");
     load(fixture, fixture->folder);
     Result *result = run_query(fixture, (Query){"timeline"}, SHAPE_PICTURE);
-    const Lanes *lanes = result->timeline->lanes;
+    const Lanes *lanes = result_timeline(result)->lanes;
     assert_near(lanes_busiest_share(lanes, 0, 2000), 0.5, 1e-6);
     assert_true(lanes_busiest_share(lanes, 2000, 8000) == 0);
     assert_near(lanes_busiest_share(lanes, 7000, 10000), 2 / 3.0, 1e-6);
@@ -77,7 +77,7 @@ static void busy_time_is_exact_among_many_ranks(void **state)
             TRACE "1,f,0,1,100,110\n2,f,0,2,105,108\n3,f,0,2,109,115\n4,f,0,1,120,125\n5,f,0,2,125,130\n");
     load(fixture, fixture->folder);
     Result *result = run_query(fixture, (Query){"timeline"}, SHAPE_PICTURE);
-    const Device *device = &result->timeline->lanes->devices.items[39];
+    const Device *device = &result_timeline(result)->lanes->devices.items[39];
     for (int64_t from = 0; from < 35; from++) {
         for (int64_t to = from, busy = 0; to < 35; to++) {
             assert_int_equal(device_busy_between(device, from, to), busy);

@@ -49,7 +49,7 @@ static void lanes_hold_each_dispatch_once_with_its_gap(void **state)
     Dispatch trace[ROWS];
     load_trace(*state, trace);
     Result *result = run_query(*state, (Query){"timeline"}, SHAPE_PICTURE);
-    const Lanes *lanes = result->timeline->lanes;
+    const Lanes *lanes = result_timeline(result)->lanes;
     assert_int_equal(lanes->lanes.count, LANES);
     size_t count = 0;
     int64_t first = INT64_MAX;
@@ -62,7 +62,8 @@ static void lanes_hold_each_dispatch_once_with_its_gap(void **state)
             const Activity *activity = &lane->activities.items[i];
             const Dispatch *own = &trace[activity->row];
             assert_true(own->lane == id && own->start == activity->start && own->end == activity->end);
-            assert_string_equal(timeline_kernel(result->timeline, activity), own->chosen ? "yes" : "no");
+            assert_string_equal(timeline_kernel(result_timeline(result), activity),
+                                own->chosen ? "yes" : "no");
             assert_true(i == 0 || activity[-1].start < own->start ||
                         (activity[-1].start == own->start && activity[-1].row < activity->row));
             const Value gap = i == 0 ? value_missing() : value_integer(MAX(own->start - latest, 0));
@@ -119,8 +120,8 @@ static void stretches_agree_with_a_scan(void **state)
         for (size_t probe = 0; probe < PROBES; probe++) {
             const int64_t from = (int64_t)random_below(&seed, SPAN + 2000) - 500;
             const int64_t length = 1 + (int64_t)random_below(&seed, probe % 4 == 0 ? 3000 : 20);
-            check_stretch(result->timeline, trace, probe % result->timeline->lanes->bands.count, from,
-                          from + length);
+            check_stretch(result_timeline(result), trace, probe % result_timeline(result)->lanes->bands.count,
+                          from, from + length);
         }
         result_release(result);
     }
@@ -156,8 +157,8 @@ static void seeks_agree_with_a_scan(void **state)
     Result *result = run_query(*state, (Query){"timeline", {.patterns = LIST("yes")}}, SHAPE_PICTURE);
     uint64_t seed = 7;
     for (size_t lane = 0; lane < LANES; lane++)
-        for (size_t i = 0; i <= result->timeline->lanes->lanes.items[lane].activities.count; i++)
-            check_seeks(result->timeline, trace, (Spot){lane, i},
+        for (size_t i = 0; i <= result_timeline(result)->lanes->lanes.items[lane].activities.count; i++)
+            check_seeks(result_timeline(result), trace, (Spot){lane, i},
                         (int64_t)random_below(&seed, SPAN + 2000) - 500);
     result_release(result);
 }
@@ -166,7 +167,7 @@ static void a_trace_may_have_no_usable_times(void **state)
 {
     load_csv(*state, "Kernel_Name,Start_Timestamp,End_Timestamp\na,0,0\n");
     Result *result = run_query(*state, (Query){"timeline", {.patterns = LIST("b")}}, SHAPE_PICTURE);
-    assert_int_equal(result->timeline->lanes->lanes.count, 0);
+    assert_int_equal(result_timeline(result)->lanes->lanes.count, 0);
     result_release(result);
 }
 

@@ -26,7 +26,7 @@ RooflineExtent roofline_extent(const Result *result, MemoryLevel level);
 
 static inline const RooflinePoint *roofline_point(const Result *result, size_t position)
 {
-    return &result->roofline->points[sheet_row(&result->sheet, position)];
+    return &result_roofline(result)->points[sheet_row(&result->sheet, position)];
 }
 
 /* 0.01, 1, 100, 10 k. `shift` is the power of ten that the axis counts in. */

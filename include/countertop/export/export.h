@@ -2,7 +2,8 @@
  * bytes. */
 #pragma once
 
-#include <countertop/view/roofline.h>
+#include <countertop/view/roofline_points.h>
+#include <countertop/view/view.h>
 
 #include <signal.h>
 #include <stdio.h>

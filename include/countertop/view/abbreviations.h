@@ -15,6 +15,11 @@ void abbreviations_delete(Abbreviations *abbreviations);
 const char *abbreviation_of(const Abbreviations *abbreviations, const char *name);
 size_t abbreviations_widest(const Abbreviations *abbreviations);
 
+static inline bool subject_has_kernel_names(Subject subject)
+{
+    return subject == SUBJECT_DISPATCHES || subject == SUBJECT_ACTIVITIES || subject == SUBJECT_SUMMARIES;
+}
+
 /* Over all the profile's kernels, so that filtering does not change them. The snapshot owns the result. */
 const Abbreviations *profile_abbreviations(const Engine *engine, Profile *profile, Task *task, size_t width);
 

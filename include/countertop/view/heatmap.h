@@ -17,7 +17,7 @@ typedef struct HeatBin {
     double *scores;
 } HeatBin;
 
-struct Heatmap {
+typedef struct Heatmap {
     const char *metric; /* NULL for runs with a row for every counter */
     const char *axis;   /* "rank" or the like, if the "channels" are not channels */
     IndexArray channels;
@@ -44,9 +44,16 @@ struct Heatmap {
     ARRAY(HeatBin) bins;
     const char *doubt;    /* a sentence on the cells that are in doubt; NULL if none is */
     size_t first_doubted; /* the position of the row that it names a reason for */
-};
+} Heatmap;
 
-void heatmap_delete(Heatmap *heatmap);
+extern const PictureType heatmap_type;
+
+/* NULL if the result has none. */
+static inline Heatmap *result_heatmap(const Result *result)
+{
+    return result_picture(result, &heatmap_type);
+}
+
 /* Compiles the query's metric, or the default one, which must have a value per channel. */
 bool heatmap_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
                             Error *error);

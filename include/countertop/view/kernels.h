@@ -1,14 +1,8 @@
 /* What the picture of a kernel list has beside its rows. */
 #pragma once
 
+#include <countertop/view/name_columns.h>
 #include <countertop/view/view.h>
-
-#define CATEGORY_COPY "copy and fill"
-#define CATEGORY_COMMUNICATION "communication"
-#define CATEGORY_OTHER "other"
-
-/* Each built-in rule in turn, as NAME=REGEX; NULL past the last. */
-const char *built_in_category(size_t index);
 
 typedef struct CategoryShare {
     const char *name;
@@ -29,9 +23,15 @@ typedef struct Distribution {
     int64_t points[SPARKLINE_POINTS]; /* in the table's order, the longest of each run of calls */
 } Distribution;
 
-struct KernelSummary {
+typedef struct KernelSummary {
     ARRAY(CategoryShare) categories; /* longest first; none where the split would say nothing */
     Distribution *distribution;      /* only if the query asks for detail */
-};
+} KernelSummary;
 
-void kernel_summary_delete(KernelSummary *summary);
+extern const PictureType kernel_summary_type;
+
+/* NULL if the result has none. */
+static inline KernelSummary *result_kernel_summary(const Result *result)
+{
+    return result_picture(result, &kernel_summary_type);
+}

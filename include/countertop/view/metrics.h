@@ -49,13 +49,20 @@ static inline bool metric_is_doubted(const MetricRow *row)
 }
 
 /* In the catalog's order. Those that lack a counter are here, and not in the view's rows. */
-struct Metrics {
+typedef struct Metrics {
     ARRAY(MetricRow) rows;
     bool compared;              /* with a baseline */
     const Abbreviations *names; /* of the kernels, in a picture */
-};
+} Metrics;
 
-void metrics_delete(Metrics *metrics);
+extern const PictureType metrics_type;
+
+/* NULL if the result has none. */
+static inline Metrics *result_metrics(const Result *result)
+{
+    return result_picture(result, &metrics_type);
+}
+
 /* NULL if the result does not have it. */
 const MetricRow *metrics_find(const Metrics *metrics, const char *name);
 

@@ -42,3 +42,6 @@ static inline const char *doubt_at(const Block *doubts, size_t row)
 
 /* A heading for people: total_ns becomes total, because its values are shown with their units. */
 Span column_heading(const Column *column);
+
+/* Whether a query is answered with plain rows, for scripts, or with what a screen or a picture shows. */
+typedef enum Shape { SHAPE_ROWS, SHAPE_PICTURE } Shape;

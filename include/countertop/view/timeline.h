@@ -10,7 +10,7 @@ enum { NAME_WIDTHS = 5 };
 
 typedef struct Track Track;
 
-struct Timeline {
+typedef struct Timeline {
     const Lanes *lanes;
     IndexArray *chosen; /* by band, the activities that are selected; NULL when all are */
     const Abbreviations *names[NAME_WIDTHS]; /* widest first */
@@ -18,11 +18,19 @@ struct Timeline {
     IndexArray *furthest; /* beside each of `chosen`, the one that ends last of those up to it */
     int64_t origin;       /* where `time` is 0 */
     Track *track;         /* NULL unless the query has a metric */
-};
+} Timeline;
 
-void timeline_delete(Timeline *timeline);
+extern const PictureType timeline_type;
+
+/* NULL if the result has none. */
+static inline Timeline *result_timeline(const Result *result)
+{
+    return result_picture(result, &timeline_type);
+}
+
 /* Compiles the query's metric, which must be one number for each row. */
-bool timeline_compile_metric(Selection *selection, const Query *query, Compiled *compiled, Error *error);
+bool timeline_compile_metric(Selection *selection, const Query *query, const char **metric,
+                             Compiled *compiled, Error *error);
 
 /* An activity, by band and index. */
 typedef struct Spot {

@@ -1,69 +1,74 @@
-/* A view answers a query about a profile. Adding one is a file with a `View`, and a row in views.c. */
+/* A view answers a query about a profile. Adding one is a file that defines NAME_view, and a row in VIEWS. */
 #pragma once
 
-#include <countertop/model/profile.h>
 #include <countertop/query/options.h>
-#include <countertop/query/selection.h>
-#include <countertop/view/sheet.h>
-
-typedef struct Heatmap Heatmap;
-typedef struct Timeline Timeline;
-typedef struct Metrics Metrics;
-typedef struct Balances Balances;
-typedef struct KernelSummary KernelSummary;
-typedef struct Roofline Roofline;
-
-/* It owns all that it needs, does not change, and may cross threads. */
-typedef struct Result {
-    References references;
-    const Engine *engine;
-    Profile *profile;
-    Query query;
-    Sheet sheet;      /* in a picture, what its header says */
-    Heatmap *heatmap; /* a picture has one of these six */
-    Balances *balances;
-    KernelSummary *summary;
-    Timeline *timeline;
-    Metrics *metrics;
-    Roofline *roofline;
-    Subject subject; /* that the criteria chose among */
-    size_t selected; /* rows of the view's subject that meet the criteria */
-    size_t available;
-    size_t undivided;      /* of the selected rows, those that lack what `per` divides their counts by */
-    Value total_ns;        /* of the selection, where the view has summed it */
-    Value longest_percent; /* the greatest share that one kernel has of it */
-    const char *metric;    /* that it correlates with */
-    const char *remark;    /* an interned sentence that must be read with the rows; may be NULL */
-    const char *footnote;  /* interned lines on what the rows leave out, which are no notice; may be NULL */
-    struct {
-        size_t findings;
-        size_t skipped; /* rules that could not run; a picture has rows for them after the findings */
-    } rules;
-
-    Block *kernels; /* in a picture with a row per kernel, the one at each position */
-} Result;
-
-Result *result_retain(Result *result);
-void result_release(Result *result);
-/* Whether each row of the sheet stands for a group of rows. */
-bool result_is_grouped(const Result *result);
+#include <countertop/view/result.h>
+#include <countertop/view/tables.h>
 
 /* Fills in the result, from a selection that has run. */
 typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);
 
-#define OF(subject) (1U << (subject))
-
-typedef struct View {
+/* Only the name, the subject and `rows` are required. */
+struct View {
     const char *name;
     Subject subject;                  /* SUBJECT_COUNT for the notices, which every profile has */
-    bool (*fits)(const Table *table); /* may be NULL: any table of the subject does */
-    const char *needs;                /* what `fits` looks for */
+    const Subject *fallbacks;         /* SUBJECTS(...) to show where the profile lacks that one */
+    bool (*fits)(const Table *table); /* whether the subject's table has what the view needs */
+    const char *needs;                /* what `fits` looks for, in words for the user */
+    TableGetter *table;               /* what it selects from, if that is not the subject's table */
 
     ViewBuilder rows;
-    ViewBuilder picture;     /* NULL for a view that is only a table */
-    unsigned other_subjects; /* that it can make do with, each as OF(subject); the last comes first */
-} View;
+    ViewBuilder picture; /* for the screen and for pictures, where those differ from `rows` */
 
+    OptionSet takes; /* of the options that only some views take */
+    /* Refuses a query that lacks an option. */
+    bool (*accepts)(const Query *query, Error *error);
+    /* Compiles --metric, or the view's default, and sets `metric` to the formula that it took. */
+    bool (*compile_metric)(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
+                           Error *error);
+    const char *own_key;          /* a name for --by that is no column of the table */
+    const char *own_group_column; /* likewise for --columns, once the rows are grouped */
+
+    bool shows_table_columns; /* --columns names the table's, so it can be checked before the view runs */
+    bool lists_dispatches;  /* a row for each, so a kernel is reached by a condition and not by the cursor */
+    bool divides_counts;    /* it divides the file's counts by --per, as divisor.h does */
+    bool divides_only_runs; /* it refuses --per for any other subject */
+    bool shows_changes;     /* it has a use for a baseline */
+    /* It judges its groups against a baseline. So it takes --per dispatch, and --fail-over follows its --by.
+     */
+    bool gives_verdicts;
+    bool opens_with_baseline; /* it is the default for a profile that has a baseline */
+    bool reads_every_column;  /* before it runs, so that the notices are complete */
+};
+
+/* A profile opens on the first that fits it and takes the query's options. */
+/* clang-format off */
+#define VIEWS(ROW) \
+    ROW(kernels) \
+    ROW(dispatches) \
+    ROW(runs) \
+    ROW(channels) \
+    ROW(timeline) \
+    ROW(groups) \
+    ROW(events) \
+    ROW(presets) \
+    ROW(plan) \
+    ROW(metrics) \
+    ROW(roofline) \
+    ROW(findings) \
+    ROW(compare) \
+    ROW(ranks) \
+    ROW(balance) \
+    ROW(correlate) \
+    ROW(notices)
+
+#define VIEW_ID(name) VIEW_##name,
+typedef enum ViewId { VIEWS(VIEW_ID) VIEW_COUNT } ViewId;
+#undef VIEW_ID
+/* clang-format on */
+
+/* VIEW_COUNT if no view has the name. */
+ViewId view_id(const char *name);
 /* NULL past the last. */
 const View *view_at(size_t index);
 const View *view_find(const char *name);
@@ -80,8 +85,6 @@ bool view_accepts(const View *view, const Query *query, Error *error);
 bool view_divides_runs(const View *view, const Profile *profile);
 /* The kind of file that has data for the view. */
 const char *view_needs(const View *view);
-
-typedef enum Shape { SHAPE_ROWS, SHAPE_PICTURE } Shape;
 
 /* The query's view must fit the profile. A bad regex or formula is a usage error that quotes it. */
 Result *view_run(const Engine *engine, Profile *profile, const Query *query, Shape shape, Task *task);

@@ -62,8 +62,8 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
 static void adopt(Panel *panel, const Result *previous)
 {
     if (!previous) return;
-    const Heatmap *before = previous->heatmap;
-    const Heatmap *now = panel->result->heatmap;
+    const Heatmap *before = result_heatmap(previous);
+    const Heatmap *now = result_heatmap(panel->result);
     uint64_t channel = before->channels.items[MIN(panel->viewport.column, before->channels.count - 1)];
     if (before->folded != now->folded)
         channel = now->folded ? channel / CHANNELS_PER_XCD : channel * CHANNELS_PER_XCD;
@@ -75,7 +75,7 @@ static void adopt(Panel *panel, const Result *previous)
 /* The place of the channel or rank that a finding names, or else of the highest in the cursor's row. */
 static size_t sought_place(const Panel *panel)
 {
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     for (size_t i = 0; i < heatmap->channels.count; i++)
         if (heatmap->channels.items[i] == state_of(panel)->sought_channel) return i;
     const size_t bin = panel->viewport.cursor * heatmap->bins.count / panel->result->sheet.row_count;
@@ -97,7 +97,7 @@ static void move(Panel *panel, Motion motion)
     const size_t in_view = heatmap_rows_in_view(viewport, panel->result);
     const size_t before = viewport->cursor;
     state_of(panel)->is_seeking = false;
-    move_in_viewport(viewport, 0, panel->result->heatmap->channels.count, motion);
+    move_in_viewport(viewport, 0, result_heatmap(panel->result)->channels.count, motion);
     viewport->cursor = before;
     if (!viewport->overview || in_view == count) {
         move_vertically(&viewport->cursor, count, in_view, motion);
@@ -115,7 +115,7 @@ static void click(Panel *panel, int x, int y)
 
 static size_t cursor_column(const Panel *panel)
 {
-    return panel->result->heatmap->first_column + panel->viewport.column;
+    return result_heatmap(panel->result)->first_column + panel->viewport.column;
 }
 
 static void draw(const Panel *panel, Grid *grid, bool focused)
@@ -135,14 +135,14 @@ static const char *tab(const Profile *profile)
 
 static const char *retitle(const Panel *panel)
 {
-    return panel->result->heatmap->axis ? "Heatmap" : NULL;
+    return result_heatmap(panel->result)->axis ? "Heatmap" : NULL;
 }
 
 /* Gives the reason to doubt the cursor's cell, or else a sentence on the other doubtful cells, or else the
  * result's remark. */
 static bool draw_own_status(const Panel *panel, Pen *pen)
 {
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     const Viewport *viewport = &panel->viewport;
     if (heatmap->doubt && viewport->cursor < panel->result->sheet.row_count) {
         const char *own =
@@ -158,7 +158,7 @@ static bool draw_own_status(const Panel *panel, Pen *pen)
 static void describe(const Panel *panel, Text *text)
 {
     const Query *query = &panel->result->query;
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     text_printf(text, "%s%s", heatmap->is_change ? "change in " : "",
                 heatmap->rows_differ ? "every counter" : heatmap->metric);
     if (!heatmap->rows_differ && panel->result->subject == SUBJECT_DISPATCHES)
@@ -191,7 +191,7 @@ static void follow(Panel *panel, const DispatchKey *key)
  * needs channels. */
 static bool is_across(Explorer *explorer)
 {
-    const char *axis = explorer_panel(explorer)->result->heatmap->axis;
+    const char *axis = result_heatmap(explorer_panel(explorer)->result)->axis;
     if (axis) explorer_say(explorer, INK_FAINT, "That is for channels, and this heatmap is across %ss", axis);
     return axis != NULL;
 }
@@ -201,7 +201,7 @@ static void open_column(Explorer *explorer, const Panel *panel)
 {
     Workspace *workspace = explorer_workspace(explorer);
     StringPool *strings = explorer->setup.engine->strings;
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     const uint32_t number = heatmap->channels.items[panel->viewport.column];
     const bool of_runs = panel->result->subject == SUBJECT_RUNS;
     Text scope = {0};
@@ -224,7 +224,7 @@ static void open_by(Explorer *explorer, Panel *panel, const char *by)
     members->own.by = members->settled.by = by;
     members->own.metric = panel->own.metric;
     members->own.fold_xcds = panel->own.fold_xcds;
-    if (!panel->result->heatmap->is_change) members->own.scale = panel->own.scale;
+    if (!result_heatmap(panel->result)->is_change) members->own.scale = panel->own.scale;
     members->viewport.column = panel->viewport.column;
 }
 
@@ -232,7 +232,7 @@ static void open_by(Explorer *explorer, Panel *panel, const char *by)
 static void open_row(Explorer *explorer, Panel *panel)
 {
     const Value counter = panel_value(panel, "counter");
-    if (panel->result->heatmap->axis) {
+    if (result_heatmap(panel->result)->axis) {
         open_column(explorer, panel);
     } else if (heatmap_is_by(&panel->own, standard_name(COLUMN_DISPATCH))) {
         open_dispatch(explorer, sheet_row(&panel->result->sheet, panel->viewport.cursor));
@@ -288,14 +288,15 @@ void act_cycle_metric(Explorer *explorer, int step)
 {
     const Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
-    if (panel->result->heatmap->axis) {
+    if (result_heatmap(panel->result)->axis) {
         prompt_open(explorer, &metric_question);
         return;
     }
     NameArray metrics = {0};
     view_list_names(explorer->setup.engine, explorer_workspace(explorer)->profile, &choices, true, &metrics);
     size_t place = 0;
-    while (place < metrics.count && !span_is(span_of(panel->result->heatmap->metric), metrics.items[place]))
+    while (place < metrics.count &&
+           !span_is(span_of(result_heatmap(panel->result)->metric), metrics.items[place]))
         place++;
     if (metrics.count > 0) {
         place = place == metrics.count ? 0 : (place + (step > 0 ? 1 : metrics.count - 1)) % metrics.count;
@@ -310,7 +311,7 @@ void act_cycle_scale(Explorer *explorer, int unused)
     (void)unused;
     const Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     const ScaleKind next = (ScaleKind)((heatmap->scale.kind + 1) % SCALE_COUNT);
     /* The scale of changes is the default where there is a baseline. It is not named, so that rows without a
      * change fall back to another scale. */
@@ -324,7 +325,7 @@ void act_fold_xcds(Explorer *explorer, int unused)
 {
     (void)unused;
     const Panel *panel = explorer_panel(explorer);
-    const Heatmap *heatmap = panel->result->heatmap;
+    const Heatmap *heatmap = result_heatmap(panel->result);
     if (is_across(explorer)) return;
     if (!heatmap->folded && heatmap->channels.items[heatmap->channels.count - 1] < CHANNELS_PER_XCD) {
         explorer_say(explorer, INK_FAINT, "These channels are all in one group of 16");
@@ -358,8 +359,8 @@ void act_overview(Explorer *explorer, int unused)
 static void initial_metric(const Explorer *explorer, Text *text)
 {
     const Panel *panel = explorer_panel(explorer);
-    if (panel->result && panel->result->heatmap->metric)
-        text_add(text, panel->result->heatmap->metric);
+    if (panel->result && result_heatmap(panel->result)->metric)
+        text_add(text, result_heatmap(panel->result)->metric);
     else if (panel->own.metric)
         text_add(text, panel->own.metric);
 }

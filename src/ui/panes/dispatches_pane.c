@@ -46,7 +46,7 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
 {
     (void)focused;
     Rect left = panel->viewport.area;
-    const Distribution *distribution = panel->result->summary->distribution;
+    const Distribution *distribution = result_kernel_summary(panel->result)->distribution;
     left.width = distribution && left.width >= LEAST_WIDTH_WITH_PICTURES ? left.width - SHAPES_WIDTH : 0;
     if (left.width > 0)
         draw_distribution((Canvas){grid, left}, distribution,

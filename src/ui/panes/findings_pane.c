@@ -5,6 +5,8 @@
 #include "pane_table.h"
 #include "table_panel.h"
 
+#include <countertop/view/findings_view.h>
+
 enum { DETAIL_ROWS = 8, ADVICE_ROWS = 3 };
 
 static void draw_finding(const Panel *panel, Canvas canvas)
@@ -43,8 +45,8 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
 
 static void describe(const Panel *panel, Text *text)
 {
-    const size_t count = panel->result->rules.findings;
-    const size_t skipped = panel->result->rules.skipped;
+    const size_t count = result_finding_counts(panel->result)->findings;
+    const size_t skipped = result_finding_counts(panel->result)->skipped;
     text_printf(text, "%s%s", count > 0 ? label_count(count).text : "none",
                 count > 1 ? ", most important first" : "");
     if (skipped > 0)
@@ -64,7 +66,7 @@ static bool draw_own_status(const Panel *panel, Pen *pen)
 /* An empty list must not suggest that the other open profiles have no findings either. */
 static void draw_footer(const Explorer *explorer, const Panel *panel, Canvas canvas)
 {
-    if (explorer->workspaces.count < 2 || panel->result->rules.findings > 0) return;
+    if (explorer->workspaces.count < 2 || result_finding_counts(panel->result)->findings > 0) return;
     Pen pen = pen_at(canvas, 2, canvas.area.height - 1);
     Text keys = {0};
     keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &keys);

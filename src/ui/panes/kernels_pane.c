@@ -18,7 +18,7 @@ static void open_kernel(Explorer *explorer, Panel *panel)
 static bool has_split(const Panel *panel)
 {
     enum { LEAST_HEIGHT = 6 };
-    return panel->result->summary->categories.count > 0 && panel->area.height >= LEAST_HEIGHT;
+    return result_kernel_summary(panel->result)->categories.count > 0 && panel->area.height >= LEAST_HEIGHT;
 }
 
 static void scroll_kernels(Panel *panel)
@@ -31,7 +31,7 @@ static void draw_kernels(const Panel *panel, Grid *grid, bool focused)
 {
     if (has_split(panel))
         draw_category_split((Canvas){grid, {panel->area.x, panel->area.y + 1, panel->area.width, 1}},
-                            panel->result->summary);
+                            result_kernel_summary(panel->result));
     table_panel_draw(panel, grid, focused);
 }
 

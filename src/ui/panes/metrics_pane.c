@@ -54,7 +54,8 @@ static void rescope(Panel *panel, const DispatchKey *cursor, CursorLevel level, 
     }
     if (scope.length > 0)
         text_printf(&title, " %s",
-                    panel->result ? abbreviation_of(panel->result->metrics->names, cursor->kernel) : "…");
+                    panel->result ? abbreviation_of(result_metrics(panel->result)->names, cursor->kernel)
+                                  : "…");
     panel->scope = scope.length > 0 ? strings_intern(strings, text_span(&scope)) : NULL;
     panel->scope_title = scope.length > 0 ? strings_intern(strings, text_span(&title)) : NULL;
     panel->followed = *cursor;
@@ -163,7 +164,7 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
         pen_write(&pen, INK_TEXT, "No metric has such a name or section.");
     if (!shows_chart(panel)) return;
     if (shows_outline(panel)) draw_title_rule((Canvas){grid, above}, "Memory", false);
-    draw_memory_chart((Canvas){grid, rest}, panel->result->metrics);
+    draw_memory_chart((Canvas){grid, rest}, result_metrics(panel->result));
 }
 
 static void describe(const Panel *panel, Text *text)

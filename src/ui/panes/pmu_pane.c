@@ -9,7 +9,7 @@
 #include <countertop/base/regex.h>
 #include <countertop/formula/catalog.h>
 #include <countertop/model/reading.h>
-#include <countertop/view/pmu.h>
+#include <countertop/view/planner.h>
 
 enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 

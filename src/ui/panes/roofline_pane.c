@@ -34,7 +34,8 @@ static void scroll(Panel *panel)
 
 static double intensity_at(const Panel *panel, size_t position)
 {
-    return panel->result->roofline->points[sheet_row(&panel->result->sheet, position)]
+    return result_roofline(panel->result)
+        ->points[sheet_row(&panel->result->sheet, position)]
         .intensities[state_of(panel)->level];
 }
 
@@ -71,14 +72,14 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
 
 static void describe(const Panel *panel, Text *text)
 {
-    text_printf(text, "%s · %s", panel->result->roofline->memories[state_of(panel)->level].name,
+    text_printf(text, "%s · %s", result_roofline(panel->result)->memories[state_of(panel)->level].name,
                 label_plural(panel->result->sheet.row_count, "point", "points").text);
 }
 
 /* Gives the reason to doubt the cursor's point, or else a sentence on the other doubtful points. */
 static bool draw_own_status(const Panel *panel, Pen *pen)
 {
-    const Roofline *roofline = panel->result->roofline;
+    const Roofline *roofline = result_roofline(panel->result);
     const Sheet *sheet = &panel->result->sheet;
     if (!roofline->doubt || panel->viewport.cursor >= sheet->row_count) return false;
     const char *own = roofline->points[sheet_row(sheet, panel->viewport.cursor)].doubt;

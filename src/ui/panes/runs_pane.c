@@ -29,9 +29,9 @@ static void draw_spread(const Panel *panel, Canvas canvas)
         const Column *counter = &result->sheet.table->columns.items[column];
         Pen pen = draw_title_rule(canvas, counter->name, false);
         pen_printf(&pen, INK_FAINT, "across %s%s ", label_plural(balance->count, "run", "runs").text,
-                   result->balances->region_count > 1 ? " of this region" : "");
+                   result_balances(result)->region_count > 1 ? " of this region" : "");
         rect_take_top(&canvas.area, 1);
-        draw_balance(canvas, balance, counter, result->balances->threshold);
+        draw_balance(canvas, balance, counter, result_balances(result)->threshold);
         return;
     }
 }
@@ -48,9 +48,9 @@ static void append_outliers(const Result *result, Text *text)
 {
     enum { MOST_NAMED = 2 };
     size_t count = 0;
-    for (size_t i = 0; result->balances && i < result->balances->column_count; i++) {
+    for (size_t i = 0; result_balances(result) && i < result_balances(result)->column_count; i++) {
         const Column *column = &result->sheet.table->columns.items[i];
-        if (column->hidden || !has_outliers(result->balances, i) || count++ >= MOST_NAMED) continue;
+        if (column->hidden || !has_outliers(result_balances(result), i) || count++ >= MOST_NAMED) continue;
         if (text->length == 0) text_add(text, label_plural(result->selected, "run", "runs").text);
         text_printf(text, "%s%s", count == 1 ? " · outliers in " : ", ", column->name);
     }

@@ -32,7 +32,7 @@ static TimeWindow *window_of(const Panel *panel)
 
 static const Timeline *timeline_of(const Panel *panel)
 {
-    return panel->result->timeline;
+    return result_timeline(panel->result);
 }
 
 static const Activity *cursor_activity(const Panel *panel)
@@ -100,7 +100,7 @@ static void adopt(Panel *panel, const Result *previous)
 {
     const bool had_cursor = previous && window_of(panel)->has_cursor;
     const int64_t time =
-        had_cursor ? timeline_activity(previous->timeline, window_of(panel)->cursor)->start : 0;
+        had_cursor ? timeline_activity(result_timeline(previous), window_of(panel)->cursor)->start : 0;
     const size_t band = had_cursor ? window_of(panel)->cursor.band : 0;
     window_of(panel)->cursor = (Spot){0};
     window_of(panel)->has_cursor = seek_band(panel, band, 1, time) || seek_band(panel, 0, 1, time);

@@ -2,12 +2,22 @@
 #pragma once
 
 #include <countertop/formula/lift.h>
+#include <countertop/query/context.h>
 #include <countertop/query/grouping.h>
-#include <countertop/view/view.h>
+#include <countertop/query/selection.h>
+#include <countertop/view/sheet.h>
 
+typedef struct Listing Listing;
 typedef struct Baseline Baseline;
 
-typedef struct Listing {
+/* How a listing uses its baseline, whose code is in a later module. */
+typedef struct BaselineClass {
+    /* As listing_resolve, for NAME@baseline and NAME@change. */
+    bool (*resolve)(const Listing *listing, const char *name, ColumnArray *columns, Error *error);
+    void (*release)(Baseline *baseline);
+} BaselineClass;
+
+struct Listing {
     StringPool *strings;
     Selection *selection; /* NULL if only its own columns can be named */
     Table *own;           /* the view's columns; those that are not hidden show by default */
@@ -19,7 +29,8 @@ typedef struct Listing {
     ColumnSource *aggregates;
     Lifting lifting;
     Baseline *baseline; /* may be NULL */
-} Listing;
+    const BaselineClass *baseline_class;
+};
 
 /* The selected rows themselves, with no columns yet. */
 void listing_init(Listing *listing, Selection *selection);
@@ -37,8 +48,15 @@ bool listing_add_hidden_statistics(Listing *listing, Task *task, Value *total);
 bool listing_add(Listing *listing, const char *name, Error *error);
 /* The same, and then its change from any baseline. */
 bool listing_add_with_change(Listing *listing, const char *name, Error *error);
+/* Appends the columns that a name stands for: one, or one per channel. */
+bool listing_resolve(const Listing *listing, const char *name, ColumnArray *columns, Error *error);
+
 /* The column for one node of the selection's program. */
-Column listing_column(const Listing *listing, NodeId node);
+static inline Column listing_column(const Listing *listing, NodeId node)
+{
+    return listing->grouping ? lift_to_groups(&listing->lifting, node)
+                             : program_column(compiler_program(listing->selection->compiler), node);
+}
 
 /* Applies the query's columns, sort and limit. */
 bool listing_shape(const Listing *listing, const Query *query, Task *task, Sheet *sheet);

@@ -3,47 +3,19 @@
 
 #include "numbers.h"
 
-#include <countertop/view/kernels.h>
+#include <countertop/view/findings.h>
+#include <countertop/view/listing.h>
+#include <countertop/view/name_columns.h>
 
 /* The share of all the time below which a subject is not worth a row. */
 #define LEAST_REACH 0.005
 
 #define IS_COMMUNICATION "category == '" CATEGORY_COMMUNICATION "'"
 
-/* What the findings of one rule have in common. Its strings are static or interned. */
-typedef struct Topic {
-    const char *rule;
-    const char *subjects; /* what they are, in the plural */
-    const char *advice;
-    const char *view;
-    bool about_data;
-} Topic;
-
-typedef struct Finding {
-    Topic topic;
-    const char *subject; /* interned or static, like the next three, which may be NULL */
-    const char *kernel;
-    const char *metric;
-    const char *by;
-    size_t row;   /* of the listing, for a finding about one */
-    Value rank;   /* missing unless the subject is one */
-    double stake; /* in nanoseconds; NaN where it is not known */
-    double share; /* of all the time: what is at stake, or in doubt. It ranks the finding, and may be NaN */
-    double reach; /* the share that the subject takes: too little is not worth a row. NaN always is */
-    Text evidence;
-    Text where;
-} Finding;
-
-/* A rule that could not run, on the whole selection or on a part of it. Its strings are static or interned.
- */
-typedef struct SkippedRule {
-    const char *rule;
-    const char *reason;
-    const char *way_on;
-} SkippedRule;
-
 typedef struct Findings {
-    Result *result;
+    const QueryContext *context;
+    const ViewQuestions *views;
+    FindingsReport *report;
     Selection *selection;
     StringPool *strings;
     Listing listing; /* the selection's kernels with their figures, or else its runs */
@@ -51,7 +23,6 @@ typedef struct Findings {
     double *times;   /* in nanoseconds; NaN where not known, like their total */
     double total;
     ARRAY(Finding) list;
-    ARRAY(SkippedRule) skipped;
 } Findings;
 
 /* The finding is the caller's to fill in, until the next is added. Its reach starts as NaN. */
@@ -82,7 +53,7 @@ double findings_reach(const Findings *findings, size_t row);
 
 /* Skips the rules for what an attempt to compile one of their formulas lacked. */
 void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on);
-/* Sets the result's footnote and its count of skipped rules, once it has that of the findings. */
+/* Sets the report's footnote and its count of skipped rules, once it has its findings. */
 void findings_sum_up(const Findings *findings);
 
 /* `architectures` are those for which the formula holds; NULL for all. */

@@ -4,6 +4,13 @@
 #include <countertop/model/table.h>
 #include <countertop/query/query.h>
 
+#define CATEGORY_COPY "copy and fill"
+#define CATEGORY_COMMUNICATION "communication"
+#define CATEGORY_OTHER "other"
+
+/* Each built-in rule in turn, as NAME=REGEX; NULL past the last. */
+const char *built_in_category(size_t index);
+
 /* Adds the hidden column `family`: the name without its return type, template arguments and parameters. */
 void names_add_family(Table *table, StringPool *strings);
 /* Adds the hidden column `category`. The user's rules, each NAME=REGEX, come before the built-in ones, and

@@ -1,0 +1,60 @@
+/* What deserves attention in a program and in its data, ranked by the time at stake. */
+#pragma once
+
+#include <countertop/query/context.h>
+#include <countertop/query/selection.h>
+
+/* What the findings of one rule have in common. Its strings are static or interned. */
+typedef struct Topic {
+    const char *rule;
+    const char *subjects; /* what they are, in the plural */
+    const char *advice;
+    const char *view;
+    bool about_data;
+} Topic;
+
+typedef struct Finding {
+    Topic topic;
+    const char *subject; /* interned or static, like the next three, which may be NULL */
+    const char *kernel;
+    const char *metric;
+    const char *by;
+    size_t row;   /* of the listing, for a finding about one */
+    Value rank;   /* missing unless the subject is one */
+    double stake; /* in nanoseconds; NaN where it is not known */
+    double share; /* of all the time: what is at stake, or in doubt. It ranks the finding, and may be NaN */
+    double reach; /* the share that the subject takes: too little is not worth a row. NaN always is */
+    Text evidence;
+    Text where;
+} Finding;
+
+/* A rule that could not run, on the whole selection or on a part of it. Its strings are static or interned.
+ */
+typedef struct SkippedRule {
+    const char *rule;
+    const char *reason;
+    const char *way_on;
+} SkippedRule;
+
+/* Findings lead to views by name. The views are a later module, so the caller answers for them. */
+typedef struct ViewQuestions {
+    bool (*exists)(const char *view);
+    bool (*lists_dispatches)(const char *view);
+} ViewQuestions;
+
+typedef struct FindingsReport {
+    ARRAY(Finding) findings; /* the most important first; one of them may stand for the rest of its rule's */
+    ARRAY(SkippedRule) skipped;
+    size_t skipped_rules; /* the distinct ones among those */
+    Value total_ns;       /* the selected kernels' time */
+    const char *remark;   /* an interned sentence on a faulty rule; may be NULL */
+    const char *footnote; /* interned lines on what was not judged; may be NULL */
+} FindingsReport;
+
+/* Applies every rule to a selection that has run. Pair it with findings_report_done, even after a failure. */
+bool findings_report(FindingsReport *report, const QueryContext *context, Selection *selection,
+                     const ViewQuestions *views, Task *task);
+void findings_report_done(FindingsReport *report);
+
+/* "high", "medium" or "low" by the time at stake, or "data" for a doubt about the figures. */
+const char *finding_severity(const Finding *finding);

@@ -1,0 +1,9 @@
+/* A row for each of a POWER processor's groups of events. */
+#include <countertop/view/view.h>
+
+const View groups_view = {
+    .name = "groups",
+    .subject = SUBJECT_GROUPS,
+    .rows = list_selected_rows,
+    .shows_table_columns = true,
+};
