@@ -3,10 +3,10 @@
 #include "earlier_output.h"
 #include "interruptions.h"
 
+#include <countertop/analysis/compare/gate.h>
 #include <countertop/base/utf8.h>
 #include <countertop/ui/unused_options.h>
 #include <countertop/view/findings_view.h>
-#include <countertop/view/gate.h>
 
 #include <sys/stat.h>
 

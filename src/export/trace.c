@@ -3,8 +3,8 @@
  * apart. */
 #include "writer.h"
 
+#include <countertop/analysis/time/lanes.h>
 #include <countertop/model/sources.h>
-#include <countertop/view/lanes.h>
 
 #include <inttypes.h>
 

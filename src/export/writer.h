@@ -1,8 +1,8 @@
 /* What an output format implements. Adding one is a file with an `ExportFormat`, and a row in export.c. */
 #pragma once
 
+#include <countertop/analysis/names/abbreviations.h>
 #include <countertop/export/export.h>
-#include <countertop/view/abbreviations.h>
 
 /* The values that were written and are in doubt for one reason. */
 typedef struct DoubtTally {

@@ -2,9 +2,9 @@
 
 #include "explorer_state.h"
 
+#include <countertop/analysis/pmu/group_detail.h>
 #include <countertop/base/utf8.h>
 #include <countertop/view/explanation.h>
-#include <countertop/view/group_detail.h>
 
 #define WHOLE_ROW SIZE_MAX
 

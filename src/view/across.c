@@ -1,13 +1,13 @@
 #include "across.h"
 
 #include "divisor.h"
-#include "doubts.h"
 #include "heatmap_survey.h"
-#include "numbers.h"
 
 #include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
+#include <countertop/query/doubts.h>
+#include <countertop/query/numbers.h>
 
 #include <math.h>
 

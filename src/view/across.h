@@ -1,8 +1,8 @@
 /* A heatmap whose columns are the ranks of a job, or the runs of a table, in place of channels. */
 #pragma once
 
+#include <countertop/query/listing.h>
 #include <countertop/view/heatmap.h>
-#include <countertop/view/listing.h>
 
 /* What stands in for the table's channels when the query names nothing; NULL if nothing can. */
 const char *across_default(const Table *table);

@@ -1,8 +1,8 @@
 #include <countertop/view/balance.h>
 
 #include "divisor.h"
-#include "numbers.h"
 
+#include <countertop/query/numbers.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "across.h"
-#include "baseline.h"
-#include "doubts.h"
 #include "heatmap_survey.h"
 #include "unpivot.h"
 
+#include <countertop/analysis/compare/baseline.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
+#include <countertop/query/doubts.h>
 #include <countertop/view/view.h>
 
 /* What a picture has room for on two lines of 80 columns. */

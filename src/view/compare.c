@@ -1,9 +1,8 @@
 /* Kernels, or the counters of runs, against a baseline. */
-#include "baseline.h"
-#include "numbers.h"
-#include "run_samples.h"
-
+#include <countertop/analysis/compare/baseline.h>
+#include <countertop/analysis/compare/run_samples.h>
 #include <countertop/model/sources.h>
+#include <countertop/query/numbers.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The counters that move with a metric. */
 #include "divisor.h"
-#include "numbers.h"
 
 #include <countertop/model/cache.h>
+#include <countertop/query/numbers.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "divisor.h"
 
-#include "numbers.h"
+#include <countertop/query/numbers.h>
 
 bool divisor_compile(Selection *selection, Subject subject, const char *per, Compiled *divisor, Error *error)
 {

@@ -1,6 +1,6 @@
 #include <countertop/view/findings_view.h>
 
-#include <countertop/view/findings.h>
+#include <countertop/analysis/findings/findings.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

@@ -1,7 +1,8 @@
 /* The difference heatmap: each cell against the same channel of the same kernel in the baseline. */
-#include "baseline.h"
-#include "doubts.h"
 #include "heatmap_survey.h"
+
+#include <countertop/analysis/compare/baseline.h>
+#include <countertop/query/doubts.h>
 
 static Column cell_to_compare(Doubting *doubting, NodeId node)
 {

@@ -1,9 +1,9 @@
 #include "heatmap_survey.h"
 
+#include <countertop/analysis/names/abbreviations.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
-#include <countertop/view/abbreviations.h>
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What a heatmap's picture needs to know of all its rows. */
 #pragma once
 
+#include <countertop/query/listing.h>
 #include <countertop/view/heatmap.h>
-#include <countertop/view/listing.h>
 
 /* Sets the range, the scale, the bins and the doubt, and with `sums` the totals. */
 bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task);

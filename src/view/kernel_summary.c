@@ -1,7 +1,7 @@
 #include "kernel_summary.h"
 
+#include <countertop/analysis/names/name_columns.h>
 #include <countertop/model/reading.h>
-#include <countertop/view/name_columns.h>
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "baseline.h"
 #include "kernel_summary.h"
 
+#include <countertop/analysis/compare/baseline.h>
 #include <countertop/model/reading.h>
 #include <countertop/view/view.h>
 

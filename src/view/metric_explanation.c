@@ -1,7 +1,7 @@
 /* Where the value of a metric comes from: its formula, and all that it names, down to the counters. */
 #include <countertop/model/reading.h>
 #include <countertop/query/aggregate.h>
-#include <countertop/view/listing.h>
+#include <countertop/query/listing.h>
 #include <countertop/view/metrics.h>
 #include <countertop/view/view.h>
 

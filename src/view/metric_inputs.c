@@ -1,8 +1,7 @@
 #include "metric_inputs.h"
 
-#include "numbers.h"
-
 #include <countertop/query/aggregate.h>
+#include <countertop/query/numbers.h>
 
 /* Events that occur less often than this, for each nanosecond, are too few to cost much of the time. */
 #define MANY_ON_A_GPU 1.0

@@ -1,7 +1,7 @@
 /* The counts behind metrics. They say whether a metric's change matters, and why one has no value. */
 #pragma once
 
-#include <countertop/view/listing.h>
+#include <countertop/query/listing.h>
 #include <countertop/view/metrics.h>
 
 /* Sets the `weight` of each row that has a node, and the note of one that no row has all the inputs for.

@@ -1,13 +1,13 @@
 #include <countertop/view/metrics.h>
 
-#include "baseline.h"
-#include "doubts.h"
 #include "metric_inputs.h"
 
+#include <countertop/analysis/compare/baseline.h>
 #include <countertop/base/regex.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/aggregate.h>
+#include <countertop/query/doubts.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The fewest of the selected POWER groups that count the wanted events, presets and metrics. */
-#include <countertop/view/planner.h>
+#include <countertop/analysis/pmu/planner.h>
 #include <countertop/view/view.h>
 
 static bool has_plan(const Query *query, Error *error)

@@ -1,5 +1,5 @@
 /* The presets and metrics that a POWER processor's events can give, to choose from for a plan. */
-#include <countertop/view/planner.h>
+#include <countertop/analysis/pmu/planner.h>
 #include <countertop/view/view.h>
 
 static Table *presets_table(const QueryContext *context, const char **faulty, Error *error)

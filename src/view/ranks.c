@@ -1,8 +1,7 @@
 /* The time of each rank of a job. */
-#include "numbers.h"
-#include "peers.h"
-
+#include <countertop/analysis/time/peers.h>
 #include <countertop/model/sources.h>
+#include <countertop/query/numbers.h>
 #include <countertop/view/view.h>
 
 #include <math.h>

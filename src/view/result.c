@@ -1,6 +1,6 @@
 #include <countertop/view/result.h>
 
-#include <countertop/view/listing.h>
+#include <countertop/query/listing.h>
 
 Result *result_retain(Result *result)
 {

@@ -1,8 +1,8 @@
 #include "divisor.h"
 
 #include <countertop/model/sources.h>
+#include <countertop/query/listing.h>
 #include <countertop/view/balance.h>
-#include <countertop/view/listing.h>
 #include <countertop/view/view.h>
 
 static bool begin(Listing *listing, Selection *selection, const char *by, Task *task)

@@ -3,7 +3,7 @@
 #include "track.h"
 
 #include <countertop/model/reading.h>
-#include <countertop/view/listing.h>
+#include <countertop/query/listing.h>
 #include <countertop/view/view.h>
 
 static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};

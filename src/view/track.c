@@ -1,8 +1,7 @@
 /* A formula along the timeline, with its peaks kept at two coarser scales. */
 #include "track.h"
 
-#include "lane_parts.h"
-
+#include <countertop/analysis/time/lane_parts.h>
 #include <countertop/model/reading.h>
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include <countertop/view/view.h>
 
-#include "baseline.h"
 #include "divisor.h"
 
+#include <countertop/analysis/compare/baseline.h>
 #include <countertop/base/utf8.h>
 
 #define DECLARE(name) extern const View name##_view;

@@ -1,7 +1,7 @@
 #include "answers.h"
 
 #include <countertop/base/utf8.h>
-#include <countertop/view/abbreviations.h>
+#include <countertop/analysis/names/abbreviations.h>
 
 enum { NARROWEST = 12, WIDEST = 60 };
 

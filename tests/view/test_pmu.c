@@ -1,8 +1,8 @@
 /* Plans for POWER groups, and one group in detail. */
 #include "answers.h"
 
-#include <countertop/view/group_detail.h>
-#include <countertop/view/planner.h>
+#include <countertop/analysis/pmu/group_detail.h>
+#include <countertop/analysis/pmu/planner.h>
 
 #define POWER5 SAMPLE("power5-groups.txt")
 #define assert_plan(fixture, expected, wanted, ...) \

@@ -2,7 +2,7 @@
  * bytes. */
 #pragma once
 
-#include <countertop/view/roofline_points.h>
+#include <countertop/analysis/roofline/roofline_points.h>
 #include <countertop/view/view.h>
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* What the picture of a kernel list has beside its rows. */
 #pragma once
 
-#include <countertop/view/name_columns.h>
+#include <countertop/analysis/names/name_columns.h>
 #include <countertop/view/view.h>
 
 typedef struct CategoryShare {

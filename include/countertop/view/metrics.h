@@ -1,7 +1,7 @@
 /* The catalog's metrics over a selection. */
 #pragma once
 
-#include <countertop/view/abbreviations.h>
+#include <countertop/analysis/names/abbreviations.h>
 #include <countertop/view/view.h>
 
 typedef enum Figure {

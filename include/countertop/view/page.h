@@ -1,7 +1,7 @@
 /* The values of the part of a sheet that is on screen, so that drawing never reads or evaluates. */
 #pragma once
 
-#include <countertop/view/abbreviations.h>
+#include <countertop/analysis/names/abbreviations.h>
 #include <countertop/view/timeline.h>
 
 typedef struct PageRequest {

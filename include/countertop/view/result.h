@@ -3,8 +3,8 @@
 
 #include <countertop/query/context.h>
 #include <countertop/query/selection.h>
-#include <countertop/view/sheet.h>
-#include <countertop/view/small_table.h>
+#include <countertop/query/sheet.h>
+#include <countertop/query/small_table.h>
 
 typedef struct View View;
 

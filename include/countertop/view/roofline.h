@@ -1,7 +1,7 @@
 /* The roofline's picture. The result's sheet has a row for each point that can be drawn. */
 #pragma once
 
-#include <countertop/view/roofline_points.h>
+#include <countertop/analysis/roofline/roofline_points.h>
 #include <countertop/view/view.h>
 
 extern const PictureType roofline_type;

@@ -2,8 +2,8 @@
  * table's order, with what the lanes do not hold. */
 #pragma once
 
-#include <countertop/view/abbreviations.h>
-#include <countertop/view/lanes.h>
+#include <countertop/analysis/names/abbreviations.h>
+#include <countertop/analysis/time/lanes.h>
 #include <countertop/view/view.h>
 
 enum { NAME_WIDTHS = 5 };

@@ -1,9 +1,9 @@
 /* A view answers a query about a profile. Adding one is a file that defines NAME_view, and a row in VIEWS. */
 #pragma once
 
+#include <countertop/analysis/tables/tables.h>
 #include <countertop/query/options.h>
 #include <countertop/view/result.h>
-#include <countertop/view/tables.h>
 
 /* Fills in the result, from a selection that has run. */
 typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);

@@ -6,10 +6,10 @@
 #include "pane_table.h"
 #include "table_panel.h"
 
+#include <countertop/analysis/pmu/planner.h>
 #include <countertop/base/regex.h>
 #include <countertop/formula/catalog.h>
 #include <countertop/model/reading.h>
-#include <countertop/view/planner.h>
 
 enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 

@@ -1,0 +1,160 @@
+/* Whether a group's dispatches take longer than the baseline's, beyond noise. */
+#include "kernel_matching.h"
+#include "strata.h"
+
+#include <countertop/analysis/compare/baseline.h>
+#include <countertop/model/sources.h>
+
+#include <math.h>
+
+Method comparison_method(const Query *query)
+{
+    return (Method){query->per && strcmp(query->per, "dispatch") == 0,
+                    query_threshold(query, USUAL_CHANGE_PERCENT), .has_order = true};
+}
+
+const char *verdict_word(Trend trend, bool of_time)
+{
+    static const char *const words[][2] = {[TREND_SAME] = {"same", "same"},
+                                           [TREND_HIGHER] = {"higher", "slower"},
+                                           [TREND_LOWER] = {"lower", "faster"}};
+    return words[trend][of_time];
+}
+
+static Label label_change(double percent)
+{
+    return label_number(value_real(percent), UNIT_CHANGE, EVERY_DIGIT);
+}
+
+const char *why_no_verdict(StringPool *strings, const Change *change, const Evidence *evidence,
+                           const char *calls)
+{
+    if (!change->knows_noise)
+        return strings_printf(strings, "too few like %s to tell a change from noise (%.0f and %.0f)", calls,
+                              evidence->sides[BEFORE].calls, evidence->sides[NOW].calls);
+    if (evidence_share_left_out(evidence) > 0.5)
+        return "most of its time has no counterpart on the other side";
+    double least = 0;
+    double most = 0;
+    change_bounds(change, &least, &most);
+    if (isnan(least) || isnan(most)) return "noise leaves it open";
+    return strings_printf(strings, "noise leaves it open: the change may lie anywhere between %s and %s",
+                          label_change(least).text, label_change(most).text);
+}
+
+/* What else than the time of like calls has changed the total. */
+static const char *explain_total(StringPool *strings, const Change *change, const Evidence *evidence,
+                                 Method method)
+{
+    const double calls[] = {evidence->sides[NOW].calls, evidence->sides[BEFORE].calls};
+    if (isnan(change->like_percent)) return "no grid in common";
+    if (method.by_call || fabs(change->percent - change->like_percent) < method.threshold) return NULL;
+    return strings_printf(strings, "%s; like calls changed by %s",
+                          calls[NOW] == calls[BEFORE]  ? "other grids"
+                          : calls[NOW] > calls[BEFORE] ? "more calls"
+                                                       : "fewer calls",
+                          label_change(change->like_percent).text);
+}
+
+enum { CHANGE, VERDICT, LIKE_CHANGE, P_VALUE, NOTE, MOVED, COLUMN_COUNT };
+
+static void judge(StringPool *strings, const Evidence *evidence, Method method, Shape shape, Value *cells)
+{
+    const Change change = change_of(evidence, true);
+    const Trend trend = change_trend(&change, evidence, method.threshold);
+    const char *verdict = verdict_word(trend, true);
+    if (!verdict && change.is_compared && shape == SHAPE_PICTURE)
+        verdict = change.knows_noise ? "unclear" : "too few";
+    cells[CHANGE] = value_real(change.percent);
+    cells[VERDICT] = value_text(verdict);
+    cells[LIKE_CHANGE] = value_real(change.like_percent);
+    if (change.knows_noise || trend != TREND_UNSURE) cells[P_VALUE] = value_real(chance_of_change(&change));
+    cells[NOTE] = value_text(!change.is_compared     ? "one side has no durations"
+                             : trend == TREND_UNSURE ? why_no_verdict(strings, &change, evidence, "calls")
+                                                     : explain_total(strings, &change, evidence, method));
+    if (change.is_compared) cells[MOVED] = value_real(round(fabs(change.sums[NOW] - change.sums[BEFORE])));
+}
+
+static void add_judged(Listing *listing, const Strata *strata, Method method, Shape shape)
+{
+    const Column columns[COLUMN_COUNT] = {
+        {"change_percent", .unit = UNIT_CHANGE,
+         .meaning = method.by_call ? "the change of the time that a call takes, within like grids"
+                                   : "the change of the total time"},
+        {"verdict", .type = COLUMN_TEXT,
+         .meaning = "slower or faster if the change is beyond noise and large enough to matter, and same if "
+                    "such a change is ruled out"},
+        {"like_change_percent", .unit = UNIT_CHANGE, .hidden = true,
+         .meaning = "the change in time if the baseline had made the same calls with the same grids"},
+        {"p_value", .hidden = true, .meaning = "the chance of so large a change if nothing had changed"},
+        {"note", .type = COLUMN_TEXT, .hidden = true},
+        {"moved_ns", .unit = UNIT_NANOSECONDS, .hidden = true,
+         .meaning = "the time that the change, or the kernel if it is new or gone, accounts for"}};
+    const size_t count = listing->grouping->count;
+    Block *blocks[COLUMN_COUNT];
+    for (size_t i = 0; i < COLUMN_COUNT; i++) blocks[i] = block_new(count);
+    for (size_t first = 0, end = 0; first < strata->count && strata->keys[first].subject < count;
+         first = end) {
+        end = strata_end_of_subject(strata, first);
+        const uint32_t group = strata->keys[first].subject;
+        const Evidence evidence = strata_weigh(strata, first, end, method);
+        Value cells[COLUMN_COUNT] = {{0}};
+        if (listing->baseline->matches[group] != NO_ROW) {
+            judge(listing->strings, &evidence, method, shape, cells);
+        } else {
+            cells[VERDICT] = value_text("new");
+            cells[MOVED] = value_real(round(evidence.sides[NOW].sum + evidence.left_out[NOW]));
+        }
+        for (size_t i = 0; i < COLUMN_COUNT; i++)
+            block_set(blocks[i], group,
+                      cells[i].tag == VALUE_TEXT
+                          ? value_text(strings_intern_text(listing->strings, cells[i].text))
+                          : cells[i]);
+    }
+    for (size_t i = 0; i < COLUMN_COUNT; i++) table_add_block(listing->own, columns[i], blocks[i]);
+}
+
+static void add_compared(Listing *listing, const char *figure, bool as_change, Column described)
+{
+    Column column = baseline_column(listing, *table_find(listing->own, figure),
+                                    *table_find(listing->baseline->listing.own, figure), as_change);
+    column.name = described.name;
+    column.meaning = described.meaning;
+    column.hidden = described.hidden;
+    table_add(listing->own, column);
+}
+
+bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Task *task)
+{
+    const Baseline *baseline = listing->baseline;
+    Method method = comparison_method(query);
+    method.by_call |= baseline->one_kernel;
+    uint32_t *subjects[SIDE_COUNT];
+    match_number_subjects(listing, subjects);
+    Strata strata;
+    const bool done = strata_collect(&strata,
+                                     &(StrataRequest){{listing, &baseline->listing},
+                                                      {subjects[NOW], subjects[BEFORE]},
+                                                      method.by_call,
+                                                      baseline->one_kernel},
+                                     task);
+    /* The marked kernel is the last stratum, and stands for every other's baseline. */
+    for (size_t i = 0; done && baseline->one_kernel && i < strata.count; i++)
+        strata.samples[i][BEFORE] = strata.samples[strata.count - 1][BEFORE];
+    if (done) {
+        add_compared(listing, standard_name(COLUMN_MEDIAN), false,
+                     (Column){"baseline_ns", .meaning = "the median duration in the baseline"});
+        add_judged(listing, &strata, method, shape);
+        add_compared(listing, standard_name(COLUMN_CALLS), false,
+                     (Column){"baseline_calls", .hidden = true, .meaning = "the dispatches in the baseline"});
+        add_compared(
+            listing, standard_name(COLUMN_TOTAL), false,
+            (Column){"baseline_total_ns", .hidden = true, .meaning = "the total time in the baseline"});
+        add_compared(listing, standard_name(COLUMN_MEDIAN), true,
+                     (Column){"median_change_percent", .hidden = true,
+                              .meaning = "the change of the median duration"});
+    }
+    strata_done(&strata);
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(subjects[side]);
+    return done;
+}

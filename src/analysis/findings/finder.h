@@ -1,0 +1,86 @@
+/* What the families of findings share. Adding a family is a file with a `Finder`, and a row in findings.c. */
+#pragma once
+
+#include <countertop/analysis/findings/findings.h>
+#include <countertop/analysis/names/name_columns.h>
+#include <countertop/query/listing.h>
+#include <countertop/query/numbers.h>
+
+/* The share of all the time below which a subject is not worth a row. */
+#define LEAST_REACH 0.005
+
+#define IS_COMMUNICATION "category == '" CATEGORY_COMMUNICATION "'"
+
+typedef struct Findings {
+    const QueryContext *context;
+    const ViewQuestions *views;
+    FindingsReport *report;
+    Selection *selection;
+    StringPool *strings;
+    Listing listing; /* the selection's kernels with their figures, or else its runs */
+    Block *names;    /* by row of the listing's table, like the next */
+    double *times;   /* in nanoseconds; NaN where not known, like their total */
+    double total;
+    ARRAY(Finding) list;
+} Findings;
+
+/* The finding is the caller's to fill in, until the next is added. Its reach starts as NaN. */
+Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake);
+/* The same about one row of the listing, which is its reach. */
+Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake);
+/* The same about a counter or metric, which leads to the rows that have it. The name is interned. */
+Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name);
+/* Adds NAME == VALUE to the condition that it leads to. */
+void finding_narrow(Finding *finding, const char *name, Value value);
+
+/* Says that rules could not run, so that their silence does not pass for a clean result. `rules` are
+ * separated by spaces. The reason and the way on are sentences, static or interned. A rule that has nothing
+ * to judge, as `straggler` has without ranks, says nothing. */
+void findings_skip(Findings *findings, const char *rules, const char *reason, const char *way_on);
+/* Whether all that a formula needs is known. If not, it skips the rules, with `way_on` where columns lack. */
+bool findings_require(Findings *findings, const char *rules, const char *formula, const char *way_on);
+/* Skips the rules for kernels or runs that have no values, if their share of the time is worth a row. */
+void findings_skip_unknown(Findings *findings, const char *rules, double share);
+/* Skips rules that need single dispatches, where the file has only totals. */
+void findings_skip_totals(Findings *findings, const char *rules);
+/* Skips the rules if no kernel has a duration, and gives whether any has. */
+bool findings_require_times(Findings *findings, const char *rules);
+/* Sets whether the dispatches' times show how the program runs, and skips the rules if they do not. */
+bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced);
+/* The share of all the time that a row of the listing takes; 1 where that is not known. */
+double findings_reach(const Findings *findings, size_t row);
+
+/* Skips the rules for what an attempt to compile one of their formulas lacked. */
+void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on);
+/* Sets the report's footnote and its count of skipped rules, once it has its findings. */
+void findings_sum_up(const Findings *findings);
+
+/* `architectures` are those for which the formula holds; NULL for all. */
+Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures);
+/* A formula in the catalog's terms. False unless all that it needs is known. */
+bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled);
+/* A formula on each row of a listing, with NaN for missing or unknown. The caller frees them. NULL after a
+ * failure. */
+double *findings_evaluate(const Findings *findings, const Listing *listing, const char *formula, Task *task);
+
+static inline Label label_real(double real, Unit unit)
+{
+    return label_number(value_real(real), unit, EVERY_DIGIT);
+}
+
+/* Three digits of a ratio or a mean, which is all that a sentence needs. */
+Label label_rough(double real);
+
+typedef bool Finder(Findings *findings, Task *task);
+
+Finder find_by_catalog;
+Finder find_bounds;
+Finder find_idling;
+Finder find_odd_calls;
+Finder find_stragglers;
+Finder find_exposed_communication;
+Finder find_odd_counts;
+Finder find_broken_limits;
+Finder find_multiplexing;
+Finder find_disagreements;
+Finder find_odd_times;

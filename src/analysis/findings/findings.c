@@ -1,0 +1,257 @@
+#include <countertop/analysis/findings/findings.h>
+
+#include "finder.h"
+
+#include <countertop/analysis/names/abbreviations.h>
+#include <countertop/model/reading.h>
+
+#include <math.h>
+#include <stdio.h>
+
+/* Shares of all the time. */
+#define HIGH_SHARE 0.20
+#define MEDIUM_SHARE 0.05
+
+enum { NAMED_PER_RULE = 3, NAME_WIDTH = 60 };
+
+#define OF(subject) (1U << (subject))
+#define OF_KERNELS (OF(SUBJECT_DISPATCHES) | OF(SUBJECT_SUMMARIES))
+
+static const struct {
+    Finder *find;
+    unsigned subjects;
+} finders[] = {
+    {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS)},
+    {find_odd_times, OF(SUBJECT_DISPATCHES)},
+    {find_disagreements, OF(SUBJECT_DISPATCHES)},
+    {find_multiplexing, OF(SUBJECT_RUNS)},
+    {find_by_catalog, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_bounds, OF_KERNELS},
+    {find_idling, OF_KERNELS},
+    {find_odd_calls, OF_KERNELS},
+    {find_stragglers, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_exposed_communication, OF_KERNELS}, /* after the stragglers, which may explain it */
+};
+
+Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake)
+{
+    ARRAY_PUSH(&findings->list, (Finding){*topic, subject, .stake = topic->about_data ? NAN : stake,
+                                          .share = stake / findings->total, .reach = NAN});
+    return &findings->list.items[findings->list.count - 1];
+}
+
+Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake)
+{
+    Text name = {0};
+    value_append_exact(&name, block_get(findings->names, row));
+    Finding *finding =
+        findings_add(findings, topic, strings_intern(findings->strings, text_span(&name)), stake);
+    text_done(&name);
+    finding->row = row;
+    finding->reach = findings->times[row] / findings->total;
+    if (findings->context->subject == SUBJECT_RUNS)
+        finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
+    else
+        finding->kernel = finding->subject;
+    if (finding->kernel && findings->views->lists_dispatches(topic->view))
+        finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
+    return finding;
+}
+
+void finding_narrow(Finding *finding, const char *name, Value value)
+{
+    if (value.tag == VALUE_MISSING) return;
+    if (finding->where.length > 0) text_add(&finding->where, " && ");
+    formula_append_name(&finding->where, name);
+    text_add(&finding->where, " == ");
+    formula_append_value(&finding->where, value);
+}
+
+Label label_rough(double real)
+{
+    if (fabs(real) >= 100) return label_real(round(real), UNIT_NONE);
+    Label label;
+    snprintf(label.text, sizeof label.text, "%.3g", real);
+    return label;
+}
+
+/* A run that lies inside another has its time counted there. */
+static bool sum_runs(Findings *findings, Task *task)
+{
+    Listing all;
+    double *total = listing_init_grouped(&all, findings->selection, NULL, task)
+                        ? findings_evaluate(findings, &all, "total(1e9 * cpu_seconds)", task)
+                        : NULL;
+    const bool done = total != NULL;
+    if (done) findings->total = *total;
+    free(total);
+    listing_done(&all);
+    return done;
+}
+
+static bool list_subjects(Findings *findings, Task *task)
+{
+    Listing *listing = &findings->listing;
+    const Column *names = NULL;
+    if (findings->context->subject == SUBJECT_RUNS) {
+        listing_init(listing, findings->selection);
+        names = table_standard(findings->selection->table, COLUMN_RUN);
+        Listing every = *listing;
+        every.rows = row_set_all(listing->rows->row_count);
+        if (sum_runs(findings, task))
+            findings->times = findings_evaluate(findings, &every, "1e9 * cpu_seconds", task);
+        row_set_release(every.rows);
+    } else if (listing_init_grouped(listing, findings->selection, standard_name(COLUMN_KERNEL), task) &&
+               listing_add_statistics(listing, task, &findings->report->total_ns)) {
+        names = table_standard(listing->own, COLUMN_KERNEL);
+        findings->times = numbers_read(task, table_standard(listing->own, COLUMN_TOTAL), 1, listing->rows);
+        if (value_is_number(findings->report->total_ns))
+            findings->total = value_to_real(findings->report->total_ns);
+    }
+    if (!findings->times) return false;
+    if (findings->total <= 0) findings->total = NAN;
+    uint32_t *rows = indices_in_order(listing->rows->row_count);
+    const bool done = columns_gather(task, names, 1, rows, listing->rows->row_count, &findings->names);
+    free(rows);
+    return done;
+}
+
+static int compare_importance(const void *a, const void *b)
+{
+    const Finding *left = a;
+    const Finding *right = b;
+    const double shares[] = {isnan(left->share) ? -1 : left->share, isnan(right->share) ? -1 : right->share};
+    if (shares[0] != shares[1]) return shares[0] < shares[1] ? 1 : -1;
+    if (left->topic.about_data != right->topic.about_data) return left->topic.about_data ? -1 : 1;
+    const int by_rule = strcmp(left->topic.rule, right->topic.rule);
+    if (by_rule != 0) return by_rule;
+    if (left->reach > right->reach || left->reach < right->reach) return left->reach < right->reach ? 1 : -1;
+    return compare_naturally(left->subject, right->subject);
+}
+
+static int compare_by_rule(const void *a, const void *b)
+{
+    const int by_rule = strcmp(((const Finding *)a)->topic.rule, ((const Finding *)b)->topic.rule);
+    return by_rule != 0 ? by_rule : compare_importance(a, b);
+}
+
+static double least_share_of_severity(double share)
+{
+    return share >= HIGH_SHARE ? HIGH_SHARE : share >= MEDIUM_SHARE ? MEDIUM_SHARE : -1;
+}
+
+/* The sum of those that are known. */
+static double add_known(double a, double b)
+{
+    return isnan(a) ? b : isnan(b) ? a : a + b;
+}
+
+/* Makes one finding stand for itself and `others`, whose figures it has already. */
+static void speak_for(Finding *finding, size_t others, bool some_are_named, StringPool *strings)
+{
+    const char *name = finding->subject;
+    if (finding->kernel) {
+        Abbreviations *short_names = abbreviations_new(strings, &finding->kernel, 1, NAME_WIDTH);
+        name = abbreviation_of(short_names, name);
+        abbreviations_delete(short_names);
+    }
+    finding->subject = strings_printf(strings, "%s %s%s", label_count(others + 1).text,
+                                      some_are_named ? "more " : "", finding->topic.subjects);
+    text_splice(&finding->evidence, 0, 0, span_of(strings_printf(strings, "The foremost is %s. ", name)));
+}
+
+/* Keeps the first few of one rule's findings, and one for the rest. Gives their number. */
+static size_t condense_rule(Finding *findings, size_t count, Finding **kept, StringPool *strings)
+{
+    size_t named = 0;
+    size_t others = 0;
+    Finding *rest = NULL;
+    for (Finding *finding = findings; finding < findings + count; finding++) {
+        if (named < NAMED_PER_RULE && !(finding->reach < LEAST_REACH)) {
+            kept[named++] = finding;
+        } else if (!rest) {
+            rest = finding;
+        } else {
+            others++;
+            rest->stake = add_known(rest->stake, finding->stake);
+            rest->reach += finding->reach;
+            /* Doubts about different counters may be about the same time. */
+            if (!rest->topic.about_data) rest->share = add_known(rest->share, finding->share);
+        }
+    }
+    if (!rest || (rest->reach < MEDIUM_SHARE && !(rest->share >= LEAST_REACH))) return named;
+    /* It follows those that are named, unless it is more severe. */
+    if (named > 0 && rest->share >= kept[named - 1]->share)
+        rest->share = fmax(nextafter(kept[named - 1]->share, -1), least_share_of_severity(rest->share));
+    rest->reach = 0;
+    if (others > 0) speak_for(rest, others, named > 0, strings);
+    kept[named] = rest;
+    return named + 1;
+}
+
+static int compare_kept(const void *a, const void *b)
+{
+    return compare_importance(*(Finding *const *)a, *(Finding *const *)b);
+}
+
+static void finding_done(Finding *finding)
+{
+    text_done(&finding->evidence);
+    text_done(&finding->where);
+}
+
+/* Moves the findings that are worth a row into the report, in order of importance. */
+static void choose_findings(Findings *findings)
+{
+    Finding *all = findings->list.items;
+    const size_t count = findings->list.count;
+    Finding **kept = memory_new(count, sizeof *kept);
+    size_t kept_count = 0;
+    if (count > 0) qsort(all, count, sizeof *all, compare_by_rule);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && strcmp(all[end].topic.rule, all[first].topic.rule) == 0) end++;
+        kept_count += condense_rule(all + first, end - first, kept + kept_count, findings->strings);
+    }
+    qsort(kept, kept_count, sizeof *kept, compare_kept);
+    for (size_t i = 0; i < kept_count; i++) {
+        ARRAY_PUSH(&findings->report->findings, *kept[i]);
+        *kept[i] = (Finding){0};
+    }
+    free(kept);
+}
+
+bool findings_report(FindingsReport *report, const QueryContext *context, Selection *selection,
+                     const ViewQuestions *views, Task *task)
+{
+    *report = (FindingsReport){0};
+    Findings findings = {context, views, report, selection, selection->strings, .total = NAN};
+    bool done = list_subjects(&findings, task);
+    for (size_t i = 0; done && i < COUNT_OF(finders); i++)
+        done = !(finders[i].subjects & OF(context->subject)) || finders[i].find(&findings, task);
+    if (done) {
+        choose_findings(&findings);
+        findings_sum_up(&findings);
+    }
+    for (size_t i = 0; i < findings.list.count; i++) finding_done(&findings.list.items[i]);
+    free(findings.list.items);
+    free(findings.times);
+    block_release(findings.names);
+    listing_done(&findings.listing);
+    return done;
+}
+
+void findings_report_done(FindingsReport *report)
+{
+    for (size_t i = 0; i < report->findings.count; i++) finding_done(&report->findings.items[i]);
+    free(report->findings.items);
+    free(report->skipped.items);
+}
+
+const char *finding_severity(const Finding *finding)
+{
+    return finding->topic.about_data        ? "data"
+           : finding->share >= HIGH_SHARE   ? "high"
+           : finding->share >= MEDIUM_SHARE ? "medium"
+                                            : "low";
+}

@@ -1,0 +1,213 @@
+/* Counts that cannot be right, or that are mostly a guess. Looking for them reads every column. */
+#include "finder.h"
+
+#include <countertop/model/reading.h>
+#include <countertop/model/schema.h>
+#include <countertop/query/doubts.h>
+
+#include <math.h>
+
+/* Two groups of events that take turns each get half of the time, give or take a tick. */
+enum { HEAVY_MULTIPLEXING_PERCENT = 45 };
+
+static const struct {
+    Topic topic;
+    const char *words; /* between the number of such values and the farthest */
+    const char *where; /* follows the counter's name */
+    const char *reduction;
+} faults[COUNT_FAULT_COUNT] = {
+    [COUNT_NEGATIVE] = {{"negative-count", "counters",
+                         "A counter that wrapped or was reset gives this, and totals include it. Leave those "
+                         "rows out, or measure again.",
+                         NULL, true},
+                        "negative, down to",
+                        "< 0",
+                        "min"},
+    [COUNT_WRAPPED] = {{"wrapped-count", "counters",
+                        "A counter that was reset or overflowed while it was read gives this, and totals "
+                        "include it. Leave those rows out, or measure again.",
+                        NULL, true},
+                       "as large as a counter that has wrapped below zero, up to",
+                       "> 2.8e14",
+                       "max"},
+};
+static const Topic multiplexing = {"multiplexing", "events",
+                                   "If the program has phases, these counts and their ratios may be far off. "
+                                   "Count fewer events in each run.",
+                                   "runs", true};
+
+/* What one column, or all the channels of a counter, hold on the selected rows. */
+typedef struct Census {
+    size_t values;
+    size_t faulty[COUNT_FAULT_COUNT];
+    double farthest[COUNT_FAULT_COUNT]; /* from zero */
+} Census;
+
+typedef struct Counting {
+    const RowSet *rows;
+    ColumnArray columns;
+    Census **censuses; /* by column; NULL for one that is no hardware count */
+} Counting;
+
+static void census_add(Census *census, const Block *block, const uint16_t *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t tag = block->tags[rows[i]];
+        if (tag == VALUE_MISSING || tag == VALUE_TEXT) continue;
+        const double value = tag == VALUE_INTEGER ? (double)block->cells[rows[i]].integer
+                                                  : value_to_real(block_get(block, rows[i]));
+        const CountFault fault = count_fault(value);
+        census->values++;
+        if (fault == COUNT_SOUND) continue;
+        census->faulty[fault]++;
+        if (fabs(value) > fabs(census->farthest[fault])) census->farthest[fault] = value;
+    }
+}
+
+static bool count_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    Counting *counting = context;
+    uint16_t rows[BLOCK_ROWS];
+    const size_t count = row_set_list_block(counting->rows, first_row, rows);
+    for (size_t i = 0; i < counting->columns.count; i++)
+        if (counting->censuses[i]) census_add(counting->censuses[i], blocks[i], rows, count);
+    return true;
+}
+
+Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name)
+{
+    Finding *finding = findings_add(findings, topic, name, NAN);
+    Text formula = {0};
+    formula_append_name(&formula, name);
+    finding->metric = strings_intern(findings->strings, text_span(&formula));
+    text_done(&formula);
+    const Subject subject = findings->context->subject;
+    finding->topic.view = subject == SUBJECT_RUNS         ? "runs"
+                          : subject == SUBJECT_DISPATCHES ? "dispatches"
+                                                          : "kernels";
+    return finding;
+}
+
+static void report_faults(Findings *findings, const Census *census, const char *name, bool has_channels)
+{
+    for (CountFault fault = COUNT_NEGATIVE; fault < COUNT_FAULT_COUNT; fault++) {
+        const size_t count = census->faulty[fault];
+        if (count == 0) continue;
+        Finding *finding = findings_add_counter(findings, &faults[fault].topic,
+                                                strings_intern_text(findings->strings, name));
+        finding->share = (double)count / (double)census->values;
+        if (has_channels)
+            text_printf(&finding->where, "%s(%s[*]) %s", faults[fault].reduction, finding->metric,
+                        faults[fault].where);
+        else
+            text_printf(&finding->where, "%s %s", finding->metric, faults[fault].where);
+        text_printf(&finding->evidence, "%s of its %s %s %s %s.", label_count(count).text,
+                    label_plural(census->values, "value", "values").text, count == 1 ? "is" : "are",
+                    faults[fault].words, label_real(census->farthest[fault], UNIT_NONE).text);
+    }
+}
+
+/* With the pass over the subject's own table, this leaves the notices complete. */
+static bool check_other_tables(const QueryContext *context, Task *task)
+{
+    Profile others = {0};
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
+        if (subject != context->subject) others.tables[subject] = context->profile->tables[subject];
+    return profile_check(&others, task);
+}
+
+bool find_odd_counts(Findings *findings, Task *task)
+{
+    const Table *table = findings->selection->table;
+    const size_t width = table->columns.count;
+    /* One for each column, and then one for each family, which its channels share. */
+    Census *censuses = memory_zeroed(width + table->channel_sets.count, sizeof *censuses);
+    Census **owners = memory_new(width, sizeof *owners);
+    for (size_t i = 0; i < width; i++) owners[i] = &censuses[i];
+    for (size_t i = 0; i < table->channel_sets.count; i++)
+        for (size_t k = 0; k < table->channel_sets.items[i].channels.count; k++)
+            owners[table->channel_sets.items[i].channels.items[k].column] = &censuses[width + i];
+    Counting counting = {findings->selection->rows, .censuses = owners};
+    for (size_t i = 0; i < width; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->hidden) continue;
+        owners[counting.columns.count] = is_hardware_count(column) ? owners[i] : NULL;
+        ARRAY_PUSH(&counting.columns, *column);
+    }
+    const bool done = columns_scan(task, &(Scan){counting.columns.items, counting.columns.count, NULL, true,
+                                                 &counting, count_block}) &&
+                      check_other_tables(findings->context, task);
+    for (size_t i = 0; done && i < width; i++)
+        report_faults(findings, &censuses[i], table->columns.items[i].name, false);
+    for (size_t i = 0; done && i < table->channel_sets.count; i++)
+        report_faults(findings, &censuses[width + i], table->channel_sets.items[i].name, true);
+    free(counting.columns.items);
+    free(owners);
+    free(censuses);
+    return done;
+}
+
+/* The event without the kind of core, as "/cycles/" for "cpu_atom/cycles/". */
+static const char *without_core(const char *name)
+{
+    const Span pmu = {name, strcspn(name, "/")};
+    return span_is_among(pmu, "cpu_core cpu_atom cpu_lowpower") ? name + pmu.length : name;
+}
+
+/* The mean share of the time in which an event was counted. The kinds of core of a hybrid processor take
+ * turns, so theirs add up. NaN for all but the first column of an event. */
+static double counted_share(const ColumnArray *columns, const double *values, size_t rows, size_t column)
+{
+    double share = 0;
+    for (size_t i = 0; i < columns->count; i++) {
+        if (strcmp(without_core(columns->items[i].name), without_core(columns->items[column].name)) != 0)
+            continue;
+        if (i < column) return NAN;
+        double sum = 0;
+        size_t known = 0;
+        for (const double *value = values + i * rows; value < values + (i + 1) * rows; value++) {
+            sum += isnan(*value) ? 0 : *value;
+            known += isnan(*value) ? 0 : 1;
+        }
+        share += known > 0 ? sum / (double)known : 0;
+    }
+    return share > 0 ? share : NAN;
+}
+
+bool find_multiplexing(Findings *findings, Task *task)
+{
+    const Table *table = findings->selection->table;
+    const RowSet *rows = findings->selection->rows;
+    ColumnArray columns = {0}; /* the shares, under the names of their events */
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const char *event = table->columns.items[i].name;
+        const Column *share =
+            table_find(table, strings_printf(findings->strings, "%s" COUNTED_SUFFIX, event));
+        if (!share || share->hidden || !share->is_annotation) continue;
+        ARRAY_PUSH(&columns, *share);
+        columns.items[columns.count - 1].name = event;
+    }
+    double *values = numbers_read(task, columns.items, columns.count, rows);
+    const bool done = values != NULL;
+    size_t heavy = 0;
+    const char *rarest = NULL;
+    double least = HEAVY_MULTIPLEXING_PERCENT;
+    for (size_t i = 0; done && i < columns.count; i++) {
+        const double share = counted_share(&columns, values, rows->count, i);
+        heavy += share < HEAVY_MULTIPLEXING_PERCENT;
+        if (share < least) rarest = columns.items[i].name;
+        least = fmin(least, share);
+    }
+    if (rarest) {
+        Finding *finding =
+            findings_add_counter(findings, &multiplexing, strings_intern_text(findings->strings, rarest));
+        finding->share = 1 - least / 100;
+        text_printf(&finding->evidence, "%s scaled up from less than half of the time; this one from %s.",
+                    label_plural(heavy, "event's count is", "events' counts are").text,
+                    label_real(least, UNIT_PERCENT).text);
+    }
+    free(values);
+    free(columns.items);
+    return done;
+}

@@ -1,0 +1,325 @@
+/* The time in which a GPU ran no kernel: copies, long pauses, and stretches in which launching cannot keep
+ * up. */
+#include "finder.h"
+
+#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/model/reading.h>
+
+#include <inttypes.h>
+
+enum {
+    PAUSE_NS = 100000, /* a shorter gap is that of a launch */
+    STRETCH_DISPATCHES = 32,
+    LEAST_DISPATCHES = 8,
+    LEAST_PAUSED_NS = 1000000,
+    LEAST_PERCENT = 5,            /* of the time from start-up on */
+    MOST_UNRECORDED_PERCENT = 10, /* of the same, for a trace that has not been cut down */
+};
+
+#define RULES "idle-gpu launch-bound exposed-copies"
+
+static const Topic exposed_copies = {
+    "exposed-copies", "GPUs",
+    "Keep the data on the GPU between kernels, or copy the next piece on another stream while a kernel runs.",
+    "timeline"};
+static const Topic idle_gpu = {"idle-gpu", "GPUs",
+                               "Trace the API calls and copies too, to see what the host does meanwhile, and "
+                               "queue the next work before that.",
+                               "timeline"};
+static const Topic launch_bound = {
+    "launch-bound", "GPUs",
+    "Fuse the short kernels, replay them as a graph, or stop synchronising between them.", "timeline"};
+
+/* The advice for a trace that has the host's API calls. */
+static const char idle_beside_calls[] =
+    "The timeline shows which API calls the host makes meanwhile; between them it computes or does I/O. "
+    "Queue the next work before that.";
+static const char launches_beside_calls[] =
+    "Tracing API calls widens such gaps, so check with a trace of kernels alone. Then fuse the short "
+    "kernels, replay them as a graph, or stop synchronising between them.";
+
+/* What the trace has beside its kernels. */
+typedef struct Others {
+    Lane *copies; /* by recording, since traces do not say which GPU a copy belongs to */
+    bool has_api_calls;
+} Others;
+
+static bool has_counters(const Table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].is_counter) return true;
+    return false;
+}
+
+static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
+{
+    double summed = 0;
+    double busy = 0;
+    for (const Device *device = devices; device < devices + count; device++) {
+        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
+            for (size_t k = 0; k < lane->activities.count; k++)
+                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
+        busy += (double)device_busy_between(device, lanes->start, lanes->end);
+    }
+    return summed > 1.01 * busy;
+}
+
+/* In a stack, the overlap in one profile says nothing of how another was recorded. */
+static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
+{
+    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
+    for (size_t i = 0; i < lanes->devices.count; i++)
+        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
+    return false;
+}
+
+bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced)
+{
+    const Table *table = findings->selection->table;
+    *traced = false;
+    if (findings->context->subject != SUBJECT_DISPATCHES) {
+        findings_skip_totals(findings, rules);
+        return true;
+    }
+    if (!findings_require_times(findings, rules)) return true;
+    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
+    if (!lanes) return false;
+    const bool is_stack = findings->context->profile->is_stack;
+    Column keys[2];
+    size_t width = 0;
+    if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
+    if (table_standard(table, COLUMN_RANK)) keys[width++] = *table_standard(table, COLUMN_RANK);
+    RowSet *all = row_set_all(table->row_count);
+    Grouping *ranks = grouping_new(task, all, keys, width);
+    row_set_release(all);
+    if (!ranks) return false;
+    if (lanes->devices.count == 0)
+        findings_skip(findings, rules, "The dispatches have no start times.", "Record a kernel trace.");
+    else if (lanes->devices.count < ranks->count)
+        findings_skip(findings, rules,
+                      "Not every rank has a timeline of its own, so their clocks may be mixed.",
+                      "Open a folder with a kernel trace for each rank.");
+    else if (has_counters(table) && ran_one_at_a_time(lanes, is_stack))
+        findings_skip(findings, rules, "Collecting counters makes kernels run one at a time, with gaps.",
+                      "Open a kernel trace without counters, such as a workload's timestamps.csv alone.");
+    else
+        *traced = true;
+    grouping_release(ranks);
+    return true;
+}
+
+/* Dispatches in a row, with the gaps before them. */
+typedef struct Stretch {
+    size_t count;
+    int64_t start;
+    int64_t end;
+    int64_t idle;
+    int64_t work; /* the time in which its kernels ran */
+} Stretch;
+
+/* Stretches of one kind, added up. */
+typedef struct Idling {
+    size_t count;
+    int64_t length;
+    int64_t idle;
+    int64_t work;
+    Stretch latest;
+    Stretch worst;
+} Idling;
+
+typedef struct Survey {
+    size_t dispatches;
+    int64_t length;
+    int64_t unrecorded;
+    int64_t gaps;
+    Idling copies; /* here `idle` is the time in which a copy ran and no kernel did */
+    Idling pauses;
+    Idling launches;
+} Survey;
+
+static void add_stretch(Idling *idling, Stretch stretch)
+{
+    idling->count += stretch.count;
+    idling->length += stretch.end - stretch.start;
+    idling->idle += stretch.idle;
+    idling->work += stretch.work;
+    const Stretch latest = idling->latest;
+    idling->latest =
+        latest.count > 0 && latest.end == stretch.start
+            ? (Stretch){latest.count + stretch.count, latest.start, stretch.end, latest.idle + stretch.idle}
+            : stretch;
+    if (idling->latest.idle > idling->worst.idle) idling->worst = idling->latest;
+}
+
+/* The gap before a kernel's first call goes to loading its code. */
+static bool is_first_call(const Lane *lane, const Activity *call)
+{
+    return lane_first_call(lane, call->kernel) == (size_t)(call - lane->activities.items);
+}
+
+/* Gives the part of the gap in which no copy ran either. */
+static int64_t add_gap(Survey *survey, const Lane *copies, int64_t from, int64_t to)
+{
+    const int64_t copied = copies->activities.count > 0 ? lane_busy_between(copies, from, to) : 0;
+    const int64_t idle = to - from - copied;
+    survey->gaps += to - from;
+    if (copied > 0) add_stretch(&survey->copies, (Stretch){1, from, to, copied});
+    if (idle >= PAUSE_NS) add_stretch(&survey->pauses, (Stretch){1, from, to, idle});
+    return idle;
+}
+
+/* A gap belongs to the dispatch that ends it, and counts if that is selected. */
+static Survey survey_device(const Device *device, const Lane *copies, const RowSet *rows)
+{
+    const Recording *recording = device->lanes->recording;
+    Survey survey = {0};
+    Stretch stretch = {0};
+    int64_t reach = -1;
+    Sweep sweep = sweep_from(device, 0);
+    for (const Activity *call = NULL; (call = sweep_next(&sweep)) != NULL;) {
+        const int64_t from = reach;
+        reach = MAX(reach, call->end);
+        const bool counts = from >= recording->startup_end && row_set_has(rows, call->row) &&
+                            (call->start - from < PAUSE_NS || !is_first_call(sweep.lane, call));
+        const int64_t gap = counts ? MAX(call->start - from, 0) : 0;
+        const bool is_known = gap == 0 || lane_busy_between(&recording->unrecorded, from, call->start) == 0;
+        survey.dispatches += counts;
+        survey.length += counts ? reach - from : 0;
+        survey.unrecorded += is_known ? 0 : gap;
+        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call->start) : 0;
+        if (!counts || !is_known || gap >= PAUSE_NS) {
+            stretch = (Stretch){0};
+            continue;
+        }
+        stretch = (Stretch){stretch.count + 1, stretch.count > 0 ? stretch.start : from, reach,
+                            stretch.idle + idle, stretch.work + reach - from - gap};
+        if (stretch.count < STRETCH_DISPATCHES) continue;
+        if (stretch.idle > stretch.end - stretch.start - stretch.idle) add_stretch(&survey.launches, stretch);
+        stretch = (Stretch){0};
+    }
+    free(sweep.next);
+    return survey;
+}
+
+static Finding *add_idling(Findings *findings, const Topic *topic, const Lanes *lanes, const Device *device,
+                           const Idling *idling)
+{
+    Finding *finding = findings_add(findings, topic, device->lanes[0].gpu, (double)idling->idle);
+    const Integer margin = (idling->worst.end - idling->worst.start) / 4;
+    if (lanes->of_job)
+        text_printf(&finding->where, "%s == %" PRId64 " && ", lanes->rank_column, device->lanes->rank);
+    text_printf(&finding->where, "%s >= ", lanes_end_formula(lanes));
+    value_append_exact(&finding->where, value_integer(idling->worst.start - margin));
+    text_printf(&finding->where, " && %s <= ", lanes_start_formula(lanes));
+    value_append_exact(&finding->where, value_integer(idling->worst.end + margin));
+    return finding;
+}
+
+static bool is_material(int64_t part, const Survey *survey, int percent)
+{
+    return part > 0 && (Integer)100 * part >= (Integer)percent * survey->length;
+}
+
+static void report(Findings *findings, const Lanes *lanes, const Device *device, const Survey *survey,
+                   bool has_api_calls)
+{
+    Topic idle = idle_gpu;
+    Topic launch = launch_bound;
+    if (has_api_calls) {
+        idle.advice = idle_beside_calls;
+        launch.advice = launches_beside_calls;
+    }
+    const Idling *copies = &survey->copies;
+    if (copies->idle >= LEAST_PAUSED_NS && is_material(copies->idle, survey, LEAST_PERCENT))
+        text_printf(&add_idling(findings, &exposed_copies, lanes, device, copies)->evidence,
+                    "Copies fill %s of the %s between its kernels, which is %s of its %s after start-up.",
+                    label_duration(copies->idle).text, label_duration(survey->gaps).text,
+                    label_real(100 * (double)copies->idle / (double)survey->length, UNIT_PERCENT).text,
+                    label_duration(survey->length).text);
+    const Idling *pauses = &survey->pauses;
+    if (pauses->idle >= LEAST_PAUSED_NS && is_material(pauses->idle, survey, LEAST_PERCENT))
+        text_printf(
+            &add_idling(findings, &idle, lanes, device, pauses)->evidence,
+            "Start-up and first calls aside, it runs no kernel%s for %s of %s (%s), in %s of 100 µs or "
+            "more; the longest lasts %s.",
+            copies->count > 0 ? " or copy" : "", label_duration(pauses->idle).text,
+            label_duration(survey->length).text,
+            label_real(100 * (double)pauses->idle / (double)survey->length, UNIT_PERCENT).text,
+            label_plural(pauses->count, "pause", "pauses").text, label_duration(pauses->worst.idle).text);
+    const Idling *launches = &survey->launches;
+    if (is_material(launches->idle, survey, LEAST_PERCENT))
+        text_printf(&add_idling(findings, &launch, lanes, device, launches)->evidence,
+                    "For %s it waits more than it works: %s dispatches run %s each, with %s between them.",
+                    label_duration(launches->length).text, label_count(launches->count).text,
+                    label_duration(launches->work / (int64_t)launches->count).text,
+                    label_duration(launches->idle / (int64_t)launches->count).text);
+}
+
+static bool gather_others(const Profile *profile, const Lanes *lanes, Others *others, Task *task)
+{
+    Lane *copies = others->copies;
+    const Table *activities = profile->tables[SUBJECT_ACTIVITIES];
+    if (!activities) return true;
+    const size_t count = lanes->lanes.count;
+    size_t first = 0;
+    while (first < count && lanes->lanes.items[first].gpu) first++;
+    if (first == count) return true;
+    uint32_t *rows = memory_new(count - first, sizeof *rows);
+    for (size_t i = first; i < count; i++)
+        rows[i - first] = lanes->lanes.items[i].activities.items[0].row -
+                          (uint32_t)profile->tables[SUBJECT_DISPATCHES]->row_count;
+    Block *kinds = NULL;
+    bool done =
+        columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1, rows, count - first, &kinds);
+    for (size_t i = first; done && i < count; i++) {
+        const Lane *lane = &lanes->lanes.items[i];
+        const Value kind = block_get(kinds, i - first);
+        others->has_api_calls |= kind.tag == VALUE_TEXT && strcmp(kind.text, "api") == 0;
+        if (kind.tag != VALUE_TEXT || strcmp(kind.text, "copy") != 0) continue;
+        Lane *own = &copies[lane->recording - lanes->recordings.items];
+        for (size_t k = 0; k < lane->activities.count; k++)
+            ARRAY_PUSH(&own->activities, lane->activities.items[k]);
+    }
+    for (size_t i = 0; done && i < lanes->recordings.count; i++)
+        done = copies[i].activities.count == 0 || lane_summarise(&copies[i], task);
+    block_release(kinds);
+    free(rows);
+    return done;
+}
+
+static void judge_devices(Findings *findings, const Lanes *lanes, const Others *others, Task *task)
+{
+    size_t most_dispatches = 0;
+    for (size_t i = 0; i < lanes->devices.count && task_continues(task); i++) {
+        const Device *device = &lanes->devices.items[i];
+        const Survey survey =
+            survey_device(device, &others->copies[device->lanes->recording - lanes->recordings.items],
+                          findings->selection->rows);
+        most_dispatches = MAX(most_dispatches, survey.dispatches);
+        if (survey.dispatches < LEAST_DISPATCHES) continue;
+        if (is_material(survey.unrecorded, &survey, MOST_UNRECORDED_PERCENT))
+            findings_skip(findings, RULES,
+                          "Dispatches are missing from the trace, so its gaps are not known to be idle.",
+                          "Trace all kernels, and open the whole file.");
+        else
+            report(findings, lanes, device, &survey, others->has_api_calls);
+    }
+    if (most_dispatches < LEAST_DISPATCHES)
+        findings_skip(findings, RULES, "Too few dispatches follow start-up and the kernels' first calls.",
+                      "Trace more iterations, or select more of them.");
+}
+
+bool find_idling(Findings *findings, Task *task)
+{
+    bool traced = false;
+    if (!findings_require_trace(findings, RULES, task, &traced)) return false;
+    if (!traced) return true;
+    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
+    if (!lanes) return false;
+    Others others = {memory_zeroed(lanes->recordings.count, sizeof(Lane))};
+    const bool done = gather_others(findings->context->profile, lanes, &others, task);
+    if (done) judge_devices(findings, lanes, &others, task);
+    for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&others.copies[i]);
+    free(others.copies);
+    return done && task_continues(task);
+}

@@ -1,0 +1,249 @@
+/* Ranks, threads or processes that take longer than their peers, which then wait. */
+#include "finder.h"
+
+#include <countertop/analysis/time/peers.h>
+#include <countertop/model/reading.h>
+
+#include <math.h>
+
+enum { LEAST_PEERS = 3 };
+
+#define STRAGGLER_PERCENT 10.0
+
+static const Topic straggler = {"straggler", "regions",
+                                "Compare its work with the others': more calls or instructions mean an "
+                                "uneven split, and the same work in "
+                                "more time a slow or shared device.",
+                                "runs"};
+
+static const char slow_host[] =
+    "Every rank there is slow, and no other. Unless they were given more work, check the host's "
+    "clocks, power limit and binding, and for other jobs on it, or run without it.";
+
+/* How the members of a job are compared. */
+typedef struct Measure {
+    const char *formula;
+    const char *metric; /* to look at */
+    Unit unit;
+    double least_excess; /* any less is the system's noise */
+} Measure;
+
+static const Measure of_dispatches = {COMPUTE_OF_DISPATCHES, NULL, UNIT_NANOSECONDS, 1e5};
+static const Measure of_summaries = {COMPUTE_OF_SUMMARIES, NULL, UNIT_NANOSECONDS, 1e5};
+static const Measure by_time = {"total(1e9 * cpu_seconds)", "cpu_seconds", UNIT_NANOSECONDS, 1e7};
+static const Measure by_cycles = {"cpu_cycles", "cpu_cycles", UNIT_NONE, 3e7};
+
+/* The listing has a row for each member of each set of peers. Its last key is the member, and in a stack the
+ * one before is the profile. */
+typedef struct Job {
+    Findings *findings;
+    const Measure *measure;
+    Listing listing;
+    double *values;
+    Block *hosts; /* by row, like the values; NULL if the job has none */
+    double total;
+} Job;
+
+/* One set of peers, of which some are slow. */
+typedef struct Lag {
+    const IndexArray *rows;
+    size_t slowest;
+    size_t slow_count;
+    double limit; /* above which one is slow */
+    double usual;
+    bool of_half; /* so `usual` is the median of the others */
+} Lag;
+
+static Value key_of(const Job *job, size_t group, size_t column)
+{
+    return key_table_value(&job->listing.grouping->keys, group, column);
+}
+
+/* Lists the hosts of the slow members. False unless those are all the members there, and several on each. */
+static bool list_slow_hosts(const Job *job, const Lag *lag, NameArray *hosts)
+{
+    for (size_t i = 0; job->hosts && i < lag->rows->count; i++) {
+        const Value host = block_get(job->hosts, lag->rows->items[i]);
+        if (host.tag != VALUE_TEXT) return false;
+        if (job->values[lag->rows->items[i]] > lag->limit && !names_have(hosts, host.text))
+            ARRAY_PUSH(hosts, host.text);
+    }
+    size_t members = 0;
+    for (size_t i = 0; hosts->count > 0 && i < lag->rows->count; i++)
+        members += names_have(hosts, block_get(job->hosts, lag->rows->items[i]).text);
+    return members == lag->slow_count && members >= 2 * hosts->count;
+}
+
+/* `hosts` is NULL to name the member of that row. */
+static const char *name_subject(const Job *job, size_t row, const NameArray *hosts)
+{
+    const Column *keys = job->listing.own->columns.items;
+    const size_t member = job->listing.key_count - 1;
+    Text name = {0};
+    if (hosts) {
+        text_printf(&name, "host %s", block_get(job->hosts, row).text);
+        if (hosts->count > 1)
+            text_printf(&name, " and %s", label_plural(hosts->count - 1, "other", "others").text);
+    } else {
+        if (!column_is(&keys[member], COLUMN_RUN)) text_printf(&name, "%s ", keys[member].name);
+        value_append_exact(&name, key_of(job, row, member));
+    }
+    if (column_is(&keys[0], COLUMN_REGION)) {
+        text_add(&name, " in ");
+        value_append_exact(&name, key_of(job, row, 0));
+    }
+    const bool names_profile = !hosts && column_is(&keys[member], COLUMN_RUN);
+    if (job->findings->context->profile->is_stack && !names_profile)
+        text_printf(&name, " of %s", key_of(job, row, member - 1).text);
+    const char *interned = strings_intern(job->findings->strings, text_span(&name));
+    text_done(&name);
+    return interned;
+}
+
+static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_hosts)
+{
+    const Unit unit = job->measure->unit;
+    const bool of_runs = job->findings->context->subject == SUBJECT_RUNS;
+    const double most = job->values[lag->slowest];
+    if (of_hosts)
+        text_printf(text, "All %s ranks there lag. %s", label_count(lag->slow_count).text,
+                    of_runs ? "The slowest takes"
+                            : "Apart from communication, the slowest one's kernels take");
+    else
+        text_add(text, of_runs ? "It takes" : "Apart from communication, its kernels take");
+    text_printf(text, " %s%s, %s more than the median of %s%s (%s)", label_real(most, unit).text,
+                unit == UNIT_NONE ? " cycles" : "",
+                label_real(100 * (most / lag->usual - 1), UNIT_PERCENT).text,
+                lag->of_half ? "the faster " : "",
+                label_count(lag->rows->count - (lag->of_half ? lag->slow_count : 0)).text,
+                label_real(lag->usual, unit).text);
+    if (lag->slow_count > 1 && !of_hosts)
+        text_printf(text, "; %s too", label_plural(lag->slow_count - 1, "other lags", "others lag").text);
+    text_add_char(text, '.');
+}
+
+static void report(const Job *job, const Lag *lag)
+{
+    const Unit unit = job->measure->unit;
+    const size_t row = lag->slowest;
+    const bool of_runs = job->findings->context->subject == SUBJECT_RUNS;
+    const double waiting = (job->values[row] - lag->usual) * (double)lag->rows->count;
+    NameArray hosts = {0};
+    const bool of_hosts = list_slow_hosts(job, lag, &hosts);
+    Finding *finding =
+        findings_add(job->findings, &straggler, name_subject(job, row, of_hosts ? &hosts : NULL),
+                     unit == UNIT_NANOSECONDS ? waiting : NAN);
+    free(hosts.items);
+    if (of_hosts) finding->topic.advice = slow_host;
+    if (unit != UNIT_NANOSECONDS) finding->share = waiting / job->total;
+    finding->reach = finding->share;
+    finding->metric = job->measure->metric;
+    if (!of_runs) finding->topic.view = "ranks";
+    const Column *keys = job->listing.own->columns.items;
+    const size_t member = job->listing.key_count - 1;
+    if (column_is(&keys[member], COLUMN_RANK)) finding->rank = key_of(job, row, member);
+    if (of_runs && !column_is(&keys[member], COLUMN_RUN)) finding->by = keys[member].name;
+    for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
+    append_evidence(&finding->evidence, job, lag, of_hosts);
+}
+
+static void judge_peers(const Job *job, const IndexArray *rows)
+{
+    if (rows->count < 2) return;
+    double *values = memory_new(rows->count, sizeof *values);
+    Lag lag = {rows, rows->items[0]};
+    for (size_t i = 0; i < rows->count; i++) {
+        values[i] = job->values[rows->items[i]];
+        if (values[i] > job->values[lag.slowest]) lag.slowest = rows->items[i];
+    }
+    const Balance balance = peers_balance(values, rows->count, STRAGGLER_PERCENT, &lag.usual);
+    lag.of_half = lag.usual < balance.median;
+    lag.limit = MAX(balance.high, lag.usual + job->measure->least_excess);
+    for (size_t i = 0; i < rows->count; i++) lag.slow_count += values[i] > lag.limit;
+    if (rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0) report(job, &lag);
+    if (rows->count < LEAST_PEERS &&
+        balance.most - balance.least >
+            MAX(balance.least * STRAGGLER_PERCENT / 100, job->measure->least_excess))
+        findings_skip(job->findings, straggler.rule,
+                      "Two peers differ, and it takes three to tell which is unusual.",
+                      "Compare the two with --by rank, or --by thread.");
+    free(values);
+}
+
+static bool read_hosts(Job *job, Task *task)
+{
+    const Listing *listing = &job->listing;
+    Compiled host;
+    if (!findings_compile(job->findings, standard_name(COLUMN_HOST), &host)) return true;
+    const Column column = listing_column(listing, host.nodes[0]);
+    uint32_t *rows = indices_in_order(listing->rows->count);
+    const bool done = columns_gather(task, &column, 1, rows, listing->rows->count, &job->hosts);
+    free(rows);
+    return done;
+}
+
+static bool judge_job(Job *job, Task *task)
+{
+    const Listing *listing = &job->listing;
+    job->values = findings_evaluate(job->findings, listing, job->measure->formula, task);
+    Grouping *sets =
+        job->values && read_hosts(job, task)
+            ? grouping_new(task, listing->rows, listing->own->columns.items, listing->key_count - 1)
+            : NULL;
+    if (!sets) return false;
+    IndexArray *peers = memory_zeroed(sets->count, sizeof *peers);
+    for (uint32_t row = 0; row < listing->rows->count; row++) {
+        if (isnan(job->values[row]) || key_of(job, row, listing->key_count - 1).tag == VALUE_MISSING)
+            continue;
+        ARRAY_PUSH(&peers[grouping_id(sets, row)], row);
+        job->total += job->values[row];
+    }
+    if (job->total <= 0 && isnan(job->findings->total) && listing->rows->count > 1)
+        findings_skip(job->findings, straggler.rule, "It needs the peers' times, or their cycles.",
+                      "Record times or cycles too.");
+    for (size_t i = 0; i < sets->count; i++) {
+        judge_peers(job, &peers[i]);
+        free(peers[i].items);
+    }
+    free(peers);
+    grouping_release(sets);
+    return true;
+}
+
+/* What tells the members of a job apart; NULL where runs are no job, as perf's intervals are not. */
+static const char *member_column(const Table *runs)
+{
+    if (table_standard(runs, COLUMN_RANK)) return standard_name(COLUMN_RANK);
+    if (table_standard(runs, COLUMN_REGION) && table_standard(runs, COLUMN_THREAD))
+        return standard_name(COLUMN_THREAD);
+    return table_find(runs, "papiaid") ? standard_name(COLUMN_RUN) : NULL;
+}
+
+bool find_stragglers(Findings *findings, Task *task)
+{
+    static const char *const alike[] = {"region",     "group",     "application", "system",
+                                        "processors", "frequency", "thread"};
+    const Table *table = findings->selection->table;
+    const Subject subject = findings->context->subject;
+    const char *member = subject == SUBJECT_RUNS              ? member_column(table)
+                         : table_standard(table, COLUMN_RANK) ? standard_name(COLUMN_RANK)
+                                                              : NULL;
+    if (!member) return true;
+    Job job = {findings, subject == SUBJECT_DISPATCHES  ? &of_dispatches
+                         : subject == SUBJECT_SUMMARIES ? &of_summaries
+                         : isnan(findings->total)       ? &by_cycles
+                                                        : &by_time};
+    Text by = {0};
+    for (size_t i = 0; subject == SUBJECT_RUNS && i < COUNT_OF(alike); i++)
+        if (table_find(table, alike[i]) && strcmp(alike[i], member) != 0) text_printf(&by, "%s,", alike[i]);
+    const char *profile = findings->context->profile->stack_column;
+    if (profile) text_printf(&by, "%s,", profile);
+    text_add(&by, member);
+    const bool done = listing_init_grouped(&job.listing, findings->selection, text_string(&by), task) &&
+                      judge_job(&job, task);
+    text_done(&by);
+    free(job.values);
+    block_release(job.hosts);
+    listing_done(&job.listing);
+    return done;
+}

@@ -1,0 +1,152 @@
+/* One lane: its summaries, and the questions that they answer. */
+#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/base/order.h>
+#include <countertop/model/row_set.h>
+
+enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 6 };
+
+static Coverage cover(const Lane *lane, Coverage coverage, size_t index)
+{
+    const Activity *activity = &lane->activities.items[index];
+    const int64_t reach =
+        coverage.furthest == SIZE_MAX ? INT64_MIN : lane->activities.items[coverage.furthest].end;
+    if (activity->end <= reach) return coverage;
+    return (Coverage){coverage.busy + (activity->end - MAX(activity->start, reach)), index};
+}
+
+Coverage lane_coverage(const Lane *lane, size_t count)
+{
+    Coverage coverage = lane->checkpoints[count / CHECKPOINT_SPACING];
+    for (size_t i = count - count % CHECKPOINT_SPACING; i < count; i++) coverage = cover(lane, coverage, i);
+    return coverage;
+}
+
+size_t lane_count_before(const Lane *lane, int64_t time)
+{
+    size_t low = 0;
+    for (size_t high = lane->activities.count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (lane->activities.items[middle].start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t lane_find(const Lane *lane, int64_t start, uint32_t row)
+{
+    for (size_t i = lane_count_before(lane, start);
+         i < lane->activities.count && lane->activities.items[i].start == start; i++)
+        if (lane->activities.items[i].row == row) return i;
+    return SIZE_MAX;
+}
+
+uint32_t lane_first_call(const Lane *lane, uint32_t kernel)
+{
+    HashProbe probe = hash_probe(&lane->first_calls, kernel); /* an id is its own hash, so a hit is the one */
+    uint32_t index = NO_INDEX;
+    hash_probe_next(&probe, &index);
+    return index;
+}
+
+static int64_t busy_before(const Lane *lane, int64_t time)
+{
+    const Coverage coverage = lane_coverage(lane, lane_count_before(lane, time));
+    if (coverage.furthest == SIZE_MAX) return 0;
+    return coverage.busy - MAX(lane->activities.items[coverage.furthest].end - time, 0);
+}
+
+int64_t lane_busy_between(const Lane *lane, int64_t from, int64_t to)
+{
+    return busy_before(lane, to) - busy_before(lane, from);
+}
+
+Value lane_gap(const Lane *lane, size_t index)
+{
+    if (index == 0) return value_missing();
+    const Activity *activities = lane->activities.items;
+    return value_integer(
+        MAX(activities[index].start - activities[lane_coverage(lane, index).furthest].end, 0));
+}
+
+int64_t lane_unrecorded_gap(const Lane *lane, size_t index)
+{
+    const Lane *unrecorded = &lane->recording->unrecorded;
+    if (index == 0 || !lane->gpu || unrecorded->activities.count == 0) return 0;
+    const int64_t start = lane->activities.items[index].start;
+    return lane_busy_between(unrecorded, start - (int64_t)lane_gap(lane, index).integer, start);
+}
+
+static bool sort_lane(Task *task, Lane *lane)
+{
+    const size_t count = lane->activities.count;
+    size_t ordered = 1;
+    while (ordered < count &&
+           lane->activities.items[ordered - 1].start <= lane->activities.items[ordered].start)
+        ordered++;
+    if (ordered >= count) return true;
+    uint64_t *keys = memory_new(count, sizeof *keys);
+    uint32_t *order = indices_in_order(count);
+    for (size_t i = 0; i < count; i++) keys[i] = key_of_integer(lane->activities.items[i].start);
+    const bool done = order_by_keys(task, keys, order, count);
+    free(keys);
+    Activity *unsorted = memory_copy(lane->activities.items, count, sizeof *unsorted);
+    for (size_t i = 0; i < count; i++) lane->activities.items[i] = unsorted[order[i]];
+    free(unsorted);
+    free(order);
+    return done;
+}
+
+bool lane_summarise(Lane *lane, Task *task)
+{
+    if (!sort_lane(task, lane)) return false;
+    lane->checkpoints =
+        memory_new(lane->activities.count / CHECKPOINT_SPACING + 1, sizeof *lane->checkpoints);
+    Coverage coverage = {0, SIZE_MAX};
+    for (size_t i = 0; i <= lane->activities.count; i++) {
+        if (i % CHECKPOINT_SPACING == 0) lane->checkpoints[i / CHECKPOINT_SPACING] = coverage;
+        if (i == lane->activities.count) break;
+        coverage = cover(lane, coverage, i);
+        const uint32_t kernel = lane->activities.items[i].kernel;
+        if (lane_first_call(lane, kernel) == NO_INDEX)
+            hash_index_add(&lane->first_calls, kernel, (uint32_t)i);
+    }
+    return true;
+}
+
+bool lane_has_overlaps(const Lane *lane)
+{
+    for (size_t i = 1; i < lane->activities.count; i++)
+        if (lane->activities.items[i].start < lane->activities.items[i - 1].end) return true;
+    return false;
+}
+
+/* Each activity takes the first tier that is free by then. The last takes whatever is left. */
+bool lane_stack(Lane *lane, Task *task)
+{
+    if (!lane_has_overlaps(lane)) return true;
+    int64_t free_from[MOST_TIERS] = {0};
+    for (size_t i = 0; i < lane->activities.count; i++) {
+        const Activity *activity = &lane->activities.items[i];
+        size_t tier = 0;
+        while (tier + 1 < MOST_TIERS && free_from[tier] > activity->start) tier++;
+        if (tier == lane->tiers.count)
+            ARRAY_PUSH(&lane->tiers,
+                       (Lane){lane->name, lane->gpu, lane->own_name, lane->rank, lane->recording});
+        ARRAY_PUSH(&lane->tiers.items[tier].activities, *activity);
+        free_from[tier] = activity->end;
+    }
+    bool done = true;
+    for (size_t i = 0; done && i < lane->tiers.count; i++) done = lane_summarise(&lane->tiers.items[i], task);
+    return done;
+}
+
+void lane_done(Lane *lane)
+{
+    for (size_t i = 0; i < lane->tiers.count; i++) lane_done(&lane->tiers.items[i]);
+    free(lane->tiers.items);
+    free(lane->activities.items);
+    free(lane->checkpoints);
+    hash_index_done(&lane->first_calls);
+}

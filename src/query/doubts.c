@@ -1,0 +1,245 @@
+#include <countertop/query/doubts.h>
+
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+typedef enum CheckKind {
+    CHECK_CONDITION, /* the input is true where the value is in doubt */
+    CHECK_COUNT,     /* the input is a count that the value comes from */
+    CHECK_REASON,    /* the input gives reasons itself */
+} CheckKind;
+
+typedef struct Check {
+    CheckKind kind;
+    Column input;
+    const char *reason; /* for a condition, like the next */
+    Column confirmation;
+} Check;
+
+typedef ARRAY(Check) CheckArray;
+
+/* Each field gives the reason of the first of its checks that has one. */
+typedef struct DoubtSource {
+    ColumnSource base;
+    StringPool *strings;
+    ARRAY(CheckArray) fields;
+} DoubtSource;
+
+static void list_inputs(const ColumnSource *base, const uint32_t *fields, size_t count, ColumnArray *inputs)
+{
+    const DoubtSource *source = (const DoubtSource *)base;
+    for (size_t i = 0; i < count; i++) {
+        const CheckArray *checks = &source->fields.items[fields[i]];
+        for (size_t k = 0; k < checks->count; k++) ARRAY_PUSH(inputs, checks->items[k].input);
+    }
+}
+
+static const char *reason_at(StringPool *strings, const Check *check, Value value)
+{
+    if (check->kind == CHECK_REASON) return value.text;
+    if (check->kind == CHECK_CONDITION) return value_is_true(value) ? check->reason : NULL;
+    const CountFault fault = value_is_number(value) ? count_fault(value_to_real(value)) : COUNT_SOUND;
+    if (fault == COUNT_SOUND) return NULL;
+    return strings_printf(strings, "%s %s", check->input.name,
+                          fault == COUNT_NEGATIVE ? "is negative, which no count can be"
+                                                  : "is as large as a counter that has wrapped below zero");
+}
+
+Column bound_confirmation(const Bound *bound, Program *program)
+{
+    if (bound->everywhere == NO_INDEX) return (Column){0};
+    return program_column(program, bound->everywhere);
+}
+
+bool read_confirmation(const Column *everywhere, Task *task, bool *holds)
+{
+    Block *block = NULL;
+    if (everywhere->source && !columns_gather(task, everywhere, 1, (uint32_t[]){0}, 1, &block)) return false;
+    *holds = !block || value_is_true(block_get(block, 0));
+    block_release(block);
+    return true;
+}
+
+/* `reasons` stays NULL while there are none. */
+static bool apply_check(Task *task, StringPool *strings, const Check *check, const Block *input,
+                        Block **reasons)
+{
+    /* Nearly every cell is an integer from 0 to this. */
+    const uint64_t harmless = check->kind == CHECK_COUNT ? UINT64_C(1) << 47 : 0;
+    if (check->kind == CHECK_REASON && block_is_all(input, VALUE_MISSING)) return true;
+    bool confirmed = false;
+    for (size_t row = 0; row < input->rows; row++) {
+        if (input->tags[row] == VALUE_MISSING ||
+            (input->tags[row] == VALUE_INTEGER && (uint64_t)input->cells[row].integer <= harmless))
+            continue;
+        const char *reason = reason_at(strings, check, block_get(input, row));
+        if (!reason) continue;
+        if (!confirmed && !read_confirmation(&check->confirmation, task, &confirmed)) return false;
+        if (!confirmed) break;
+        if (!*reasons) *reasons = block_new(input->rows);
+        if ((*reasons)->tags[row] == VALUE_MISSING) block_set(*reasons, row, value_text(reason));
+    }
+    return true;
+}
+
+static bool read_doubts(ColumnSource *base, Task *task, const BlockRequest *request)
+{
+    bool done = true;
+    const DoubtSource *source = (const DoubtSource *)base;
+    Block *none = block_new(request->rows);
+    Block *const *input = request->inputs;
+    for (size_t i = 0; i < request->field_count; i++) {
+        const CheckArray *checks = &source->fields.items[request->fields[i]];
+        Block *reasons = NULL;
+        for (size_t k = 0; done && k < checks->count; k++)
+            done = apply_check(task, source->strings, &checks->items[k], *input++, &reasons);
+        request->outputs[i] = reasons ? reasons : block_retain(none);
+    }
+    block_release(none);
+    return done;
+}
+
+static void doubt_source_done(ColumnSource *base)
+{
+    DoubtSource *source = (DoubtSource *)base;
+    for (size_t i = 0; i < source->fields.count; i++) free(source->fields.items[i].items);
+    free(source->fields.items);
+}
+
+static const SourceClass doubt_class = {read_doubts, list_inputs, doubt_source_done};
+
+/* Takes over the checks, and makes the source if it is NULL. */
+static Doubt add_field(ColumnSource **base, StringPool *strings, CheckArray checks)
+{
+    if (checks.count == 0) return (Doubt){0};
+    if (!*base)
+        *base = source_new(sizeof(DoubtSource), &doubt_class, checks.items[0].input.source->row_count);
+    DoubtSource *source = (DoubtSource *)*base;
+    source->strings = strings;
+    for (size_t i = 0; i < checks.count; i++) {
+        source_depend(*base, checks.items[i].input.source);
+        if (checks.items[i].confirmation.source) source_depend(*base, checks.items[i].confirmation.source);
+    }
+    ARRAY_PUSH(&source->fields, checks);
+    return (Doubt){*base, (uint32_t)source->fields.count - 1};
+}
+
+void doubting_done(Doubting *doubting)
+{
+    source_release(doubting->of_rows);
+    source_release(doubting->of_groups);
+    free(doubting->conditions.items);
+}
+
+static void grounds_done(Grounds *grounds)
+{
+    free(grounds->bounds.items);
+    free(grounds->counts.items);
+}
+
+/* Those that one row can fail, and with `all` those too that a group is judged by on its totals. */
+static CheckArray row_checks(const Listing *listing, const Grounds *grounds, bool all)
+{
+    Program *program = compiler_program(listing->selection->compiler);
+    CheckArray checks = {0};
+    for (size_t i = 0; i < grounds->counts.count; i++)
+        ARRAY_PUSH(&checks, (Check){CHECK_COUNT, grounds->counts.items[i]});
+    for (size_t i = 0; i < grounds->bounds.count; i++) {
+        const Bound *bound = &grounds->bounds.items[i];
+        if (all || bound->is_attribute)
+            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, program_column(program, bound->broken),
+                                        bound->reason, bound_confirmation(bound, program)});
+    }
+    return checks;
+}
+
+static Column condition_on_groups(Doubting *doubting, NodeId node)
+{
+    for (size_t i = 0; i < doubting->conditions.count; i++)
+        if (doubting->conditions.items[i].node == node) return doubting->conditions.items[i].column;
+    const Column column = listing_column(doubting->listing, node);
+    ARRAY_PUSH(&doubting->conditions, (LiftedCondition){node, column});
+    return column;
+}
+
+/* One wrapped count or wrong attribute spoils its group. Other limits are held against the group's totals,
+ * because noise that takes one short dispatch past a limit leaves those sound. */
+static CheckArray group_checks(Doubting *doubting, const Grounds *grounds)
+{
+    const Listing *listing = doubting->listing;
+    Program *program = compiler_program(listing->selection->compiler);
+    CheckArray checks = {0};
+    const Column of_rows = {
+        .doubt = add_field(&doubting->of_rows, listing->strings, row_checks(listing, grounds, false))};
+    if (of_rows.doubt.source) {
+        Column any;
+        listing->lifting.fold(listing->lifting.context, &(Part){column_doubts(&of_rows), FOLD_MOST}, 1, &any);
+        ARRAY_PUSH(&checks, (Check){CHECK_REASON, any});
+    }
+    for (size_t i = 0; i < grounds->bounds.count; i++) {
+        const Bound *bound = &grounds->bounds.items[i];
+        if (!bound->is_attribute)
+            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, condition_on_groups(doubting, bound->broken),
+                                        bound->reason, bound_confirmation(bound, program)});
+    }
+    return checks;
+}
+
+Doubt doubt_of_rows(Doubting *doubting, NodeId node)
+{
+    const Listing *listing = doubting->listing;
+    Grounds grounds = {0};
+    list_grounds(listing->selection->compiler, node, &grounds);
+    const CheckArray checks = row_checks(listing, &grounds, true);
+    grounds_done(&grounds);
+    return add_field(&doubting->of_rows, listing->strings, checks);
+}
+
+Doubt doubt_of_column(Doubting *doubting, const Column *column, NodeId node)
+{
+    const Listing *listing = doubting->listing;
+    Grounds grounds = {0};
+    list_grounds(listing->selection->compiler, node, &grounds);
+    CheckArray checks =
+        listing->grouping ? group_checks(doubting, &grounds) : row_checks(listing, &grounds, true);
+    grounds_done(&grounds);
+    if (column->doubt.source) ARRAY_PUSH(&checks, (Check){CHECK_REASON, column_doubts(column)});
+    return add_field(listing->grouping ? &doubting->of_groups : &doubting->of_rows, listing->strings, checks);
+}
+
+/* False for a view's own figures, such as a kernel's share of the time. */
+static bool may_be_named(const Selection *selection, const Column *column)
+{
+    const char *bare = strings_intern(selection->strings, (Span){column->name, strcspn(column->name, "[")});
+    return column->derived || table_find(selection->table, column->name) ||
+           catalog_find(selection->catalog, bare);
+}
+
+void table_add_doubts(Table *table, const Listing *listing)
+{
+    Doubting doubting = {listing};
+    for (size_t i = 0; listing->selection && i < table->columns.count; i++) {
+        Column *column = &table->columns.items[i];
+        Compiled compiled;
+        Error unnamed;
+        if (column->type == COLUMN_TEXT || column->absent || !may_be_named(listing->selection, column) ||
+            !compile_name(listing->selection->compiler, column->name, &compiled, &unnamed) ||
+            compiled.channels)
+            continue;
+        const Doubt doubt = doubt_of_column(&doubting, column, compiled.nodes[0]);
+        if (doubt.source) source_retain(doubt.source);
+        source_release(column->doubt.source);
+        column->doubt = doubt;
+    }
+    doubting_done(&doubting);
+}
+
+void table_set_doubts(Table *table, size_t column, Block *reasons)
+{
+    Table *holder = table_new(table->row_count);
+    table_add_block(holder, (Column){"doubt", .type = COLUMN_TEXT}, reasons);
+    Doubt *doubt = &table->columns.items[column].doubt;
+    source_release(doubt->source);
+    *doubt = (Doubt){source_retain(holder->columns.items[0].source), holder->columns.items[0].field};
+    table_release(holder);
+}
