@@ -35,7 +35,6 @@ struct Regex {
     int64_t credit;          /* in steps */
     int64_t most_credit;
     size_t position; /* in the name, at the last step */
-    atomic_size_t runs;
 };
 
 /* A capital after a backslash, as in \W, is syntax and not text. */
@@ -141,7 +140,6 @@ static Verdict run(Regex *regex, const char *name)
 {
     const uint32_t id = string_id(name);
     while (regex->verdicts.count <= id) ARRAY_PUSH(&regex->verdicts, VERDICT_UNKNOWN);
-    regex->runs++;
     const size_t length = strlen(name);
     regex->credit = MIN(regex->credit + (int64_t)length * CREDIT_PER_BYTE, regex->most_credit);
     regex->position = 0;
@@ -186,11 +184,6 @@ bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, 
     const int failure = regex->failure;
     pthread_mutex_unlock(&regex->lock);
     return failure == 0 || report_stop(regex, error, failure);
-}
-
-size_t regex_runs(const Regex *regex)
-{
-    return regex->runs;
 }
 
 bool regex_test(const char *pattern, StringPool *strings, const char *text, bool *matches, Error *error)

@@ -15,7 +15,7 @@ static bool has_all(const Table *table, const Inputs *inputs)
     return true;
 }
 
-static bool run_has_all(StringPool *strings, const Table *table, const Inputs *inputs, const char *suffix)
+static bool pass_has_all(StringPool *strings, const Table *table, const Inputs *inputs, const char *suffix)
 {
     for (size_t i = 0; i < inputs->count; i++) {
         const Column *column =
@@ -25,8 +25,9 @@ static bool run_has_all(StringPool *strings, const Table *table, const Inputs *i
     return true;
 }
 
-/* Each run's "@RUN", found once: on its column for the first name. */
-static NameArray list_runs(StringPool *strings, const Table *table, const Inputs *inputs)
+/* Gives "@PASS" for each pass that has all the inputs. Only the first input's columns are tried, so none
+ * repeats. */
+static NameArray list_passes(StringPool *strings, const Table *table, const Inputs *inputs)
 {
     NameArray suffixes = {0};
     const char *first = inputs->items[0]->value.text;
@@ -35,13 +36,13 @@ static NameArray list_runs(StringPool *strings, const Table *table, const Inputs
         const char *suffix = strrchr(name, '@');
         if (suffix && span_is(span_between(name, suffix), first) &&
             table_find(table, name) == &table->columns.items[i] &&
-            run_has_all(strings, table, inputs, suffix))
+            pass_has_all(strings, table, inputs, suffix))
             ARRAY_PUSH(&suffixes, suffix);
     }
     return suffixes;
 }
 
-/* The sum is halved at each level, so that it stays shallow however many runs there are. */
+/* The sum is halved at each level, so that it stays shallow however many passes there are. */
 static void pool(StringPool *strings, Syntax *input, const char *const *suffixes, size_t count)
 {
     if (count == 1) {
@@ -56,12 +57,12 @@ static void pool(StringPool *strings, Syntax *input, const char *const *suffixes
                       .column = input->column};
 }
 
-void apart_pool_runs(StringPool *strings, const Table *table, Syntax *operand)
+void apart_pool_passes(StringPool *strings, const Table *table, Syntax *operand)
 {
     Inputs inputs = {0};
     list_inputs(operand, &inputs);
     if (inputs.count > 0 && !has_all(table, &inputs)) {
-        const NameArray suffixes = list_runs(strings, table, &inputs);
+        const NameArray suffixes = list_passes(strings, table, &inputs);
         for (size_t i = 0; suffixes.count > 0 && i < inputs.count; i++)
             pool(strings, inputs.items[i], suffixes.items, suffixes.count);
         free(suffixes.items);

@@ -1,8 +1,8 @@
-/* Lets apart(x) read several runs that share a row, as columns NAME@RUN. */
+/* Lets apart(x) read several passes that share a row, as columns NAME@PASS. */
 #pragma once
 
 #include "syntax.h"
 
-/* Unless the table has all the operand's names as they are written, makes each the sum of its counts in the
- * runs that have them all. Changes nothing if there is no such run. */
-void apart_pool_runs(StringPool *strings, const Table *table, Syntax *operand);
+/* Where the table lacks one of the operand's names as it is written, rewrites each name as the sum of its
+ * counts in the passes that have all the names. Changes nothing if there is no such pass. */
+void apart_pool_passes(StringPool *strings, const Table *table, Syntax *operand);

@@ -1,4 +1,5 @@
-/* Applies the catalog's limits to the columns and metrics of one table. */
+#include <countertop/formula/bounds.h>
+
 #include "compiler.h"
 
 #include <countertop/model/reading.h>
@@ -52,12 +53,13 @@ static const char *shown_name(const Compiler *compiler, const char *written, con
     return node->operation == OP_INPUT ? strings_intern_text(compiler->strings, node->input.name) : written;
 }
 
-typedef struct Survey {
-    Column condition; /* not retained: it is of the program that owns this */
+typedef struct ExceptionSearch {
+    Column condition; /* not retained, since its program owns this search */
     Once has_exception;
-} Survey;
+} ExceptionSearch;
 
-/* A sound file has an exception in its first block. */
+/* Looks for a row that makes the condition false. A sound file has one in its first block, so this is quick.
+ */
 static void *look_for_exception(Task *task, const void *context)
 {
     const Column *condition = context;
@@ -75,30 +77,30 @@ static void *look_for_exception(Task *task, const void *context)
     return done ? memory_copy(&found, 1, sizeof found) : NULL;
 }
 
-static bool fill_survey(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+static bool fill_search(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)first_row, (void)inputs;
-    Survey *survey = context;
-    const bool *found = once_get(&survey->has_exception, task, look_for_exception, &survey->condition, free);
+    ExceptionSearch *search = context;
+    const bool *found = once_get(&search->has_exception, task, look_for_exception, &search->condition, free);
     for (size_t row = 0; found && row < output->rows; row++) block_set_integer(output, row, *found);
     return found != NULL;
 }
 
-static void survey_delete(void *survey)
+static void search_delete(void *search)
 {
-    once_done(&((Survey *)survey)->has_exception);
-    free(survey);
+    once_done(&((ExceptionSearch *)search)->has_exception);
+    free(search);
 }
 
 /* True on all rows if none of them makes the condition false. */
 static NodeId everywhere(Program *program, NodeId condition)
 {
-    Survey *survey = memory_zeroed(1, sizeof *survey);
-    survey->condition = program_column(program, condition);
-    once_init(&survey->has_exception);
+    ExceptionSearch *search = memory_zeroed(1, sizeof *search);
+    search->condition = program_column(program, condition);
+    once_init(&search->has_exception);
     Table *holder = table_new(program->base.row_count);
     table_add_computed(holder, (Column){"exception"},
-                       &(Computation){NULL, 0, fill_survey, survey, survey_delete});
+                       &(Computation){NULL, 0, fill_search, search, search_delete});
     const NodeId has_exception = program_input(program, holder->columns.items[0]);
     table_release(holder);
     return program_not(program, has_exception);
@@ -135,7 +137,7 @@ static void add_bounds(Compiler *compiler, const HardwareLimit *limit, const Lim
     for (size_t i = 0; i < value.count; i++) {
         bound.value = value.nodes[i];
         bound.broken = broken.nodes[broken.channels ? i : 0];
-        bound.is_attribute = compiler->program->nodes.items[bound.value].nature == NATURE_ATTRIBUTE;
+        bound.is_attribute = compiler->program->nodes.items[bound.value].kind == NODE_ATTRIBUTE;
         ARRAY_PUSH(&compiler->bounds, bound);
     }
 }
@@ -197,13 +199,14 @@ static NodeId drop_where_broken(Program *program, const Bound *bound, NodeId rep
         program_add(program, (Node){OP_CHOOSE, .label = bound->name},
                     (NodeId[]){sound, replacement, program_constant(program, value_missing())}, 3);
     Node *node = &program->nodes.items[choice];
-    node->nature = NATURE_ATTRIBUTE;
+    node->kind = NODE_ATTRIBUTE;
     node->mixture = program->nodes.items[bound->value].mixture;
     node->needs_group = false;
     return choice;
 }
 
-NodeId without_doubted_attributes(Compiler *compiler, NodeId root)
+/* The same formula, in which an attribute is missing on the rows where a limit doubts it. */
+static NodeId without_doubted_attributes(Compiler *compiler, NodeId root)
 {
     const BoundArray *bounds = compile_bounds(compiler);
     Program *program = compiler->program;
@@ -233,5 +236,16 @@ NodeId without_doubted_attributes(Compiler *compiler, NodeId root)
     free(replacements);
     free(operands.items);
     free(nodes.items);
+    return result;
+}
+
+Attempt compile_peak(Compiler *compiler, const Metric *metric)
+{
+    Attempt result = attempt_peak(compiler, metric);
+    if (result.availability != METRIC_READY) return result;
+    NodeId *nodes = compiler_list(compiler, result.compiled.count);
+    for (size_t i = 0; i < result.compiled.count; i++)
+        nodes[i] = without_doubted_attributes(compiler, result.compiled.nodes[i]);
+    result.compiled.nodes = nodes;
     return result;
 }

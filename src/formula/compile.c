@@ -1,4 +1,8 @@
-/* Checks a formula's operations, and spreads them over channels. */
+/* Compiling resolves a formula's names, checks its operations and spreads them over channels.
+ *
+ * A metric that lacks a counter does not compile. One that lacks only a fact about the machine does, to a
+ * missing value that carries the reason, so that it can be listed and no later alternative stands in for it.
+ */
 #include "compiler.h"
 #include "syntax.h"
 
@@ -42,11 +46,352 @@ uint32_t *compiler_list(Compiler *compiler, size_t count)
     return list;
 }
 
-Compiled compiled_single(Compiler *compiler, NodeId node)
+static Compiled compiled_single(Compiler *compiler, NodeId node)
 {
     NodeId *nodes = compiler_list(compiler, 1);
     nodes[0] = node;
     return (Compiled){nodes, 1, NULL, compiler->program->nodes.items[node].type};
+}
+
+static NodeId withheld_node(Compiler *compiler, const char *reason)
+{
+    return program_add(compiler->program, (Node){OP_CONSTANT, .withheld = reason}, NULL, 0);
+}
+
+/* Makes every value of a number missing, for a reason that whatever is computed from it inherits. */
+static void compiled_withhold(Compiler *compiler, Compiled *compiled, const char *reason)
+{
+    NodeId *nodes = compiler_list(compiler, compiled->count);
+    for (size_t i = 0; i < compiled->count; i++)
+        nodes[i] = program_add(compiler->program, (Node){OP_MULTIPLY},
+                               (NodeId[]){withheld_node(compiler, reason), compiled->nodes[i]}, 2);
+    compiled->nodes = nodes;
+}
+
+/* NULL where the machine lacks it. */
+static const Constant *find_constant(const Compiler *compiler, const char *name)
+{
+    return compiler->scope.machine ? machine_find(compiler->scope.machine, name) : NULL;
+}
+
+/* Why nothing can be computed from a constant; NULL if something can. */
+static const char *why_constant_is_missing(const Compiler *compiler, const char *name,
+                                           const char *measured_in)
+{
+    const Constant *constant = find_constant(compiler, name);
+    if (constant && constant->doubtful)
+        return strings_printf(compiler->strings,
+                              "needs $%s, which is in doubt; --machine or --set settles it", name);
+    if (constant) return NULL;
+    if (measured_in)
+        return strings_printf(compiler->strings, "needs $%s, from %s or --set", name, measured_in);
+    return strings_printf(compiler->strings, "needs $%s, from a machine description, --machine or --set",
+                          name);
+}
+
+static bool resolve_constant(Compiler *compiler, const char *name, Compiled *compiled, Error *error)
+{
+    const ConstantDefinition *definition =
+        constant_named(engine_machines(compiler->scope.engine), span_of(name), error);
+    if (!definition) return false;
+    const char *reason = why_constant_is_missing(compiler, definition->name, definition->measured_in);
+    if (reason && !compiler->in_catalog) return error_usage(error, "this %s", reason);
+    const Node node = {OP_CONSTANT,
+                       .constant = reason ? value_missing() : find_constant(compiler, name)->value,
+                       .withheld = reason};
+    *compiled = compiled_single(compiler, program_add(compiler->program, node, NULL, 0));
+    compiled->name = strings_printf(compiler->strings, "$%s", definition->name);
+    compiled->meaning = definition->meaning;
+    return true;
+}
+
+static Attempt try_alternatives(Compiler *compiler, const Metric *metric, const Alternatives *alternatives,
+                                Lack *lack)
+{
+    const char *unknown = why_constant_is_missing(compiler, "arch", NULL);
+    const char *architecture = unknown ? NULL : machine_architecture(compiler->scope.machine);
+    Attempt result = {.availability = METRIC_FOREIGN};
+    if (architecture && metric->architectures && !architectures_include(metric->architectures, architecture))
+        return result;
+    for (size_t i = 0; i < alternatives->count; i++) {
+        const Alternative *alternative = &alternatives->items[i];
+        if (architecture && alternative->architectures &&
+            !architectures_include(alternative->architectures, architecture))
+            continue;
+        Error error;
+        Failure *failure = &compiler->failure;
+        failure->lack.count = 0;
+        failure->only_lacks = failure->foreign = false;
+        if (compile_formula(compiler, alternative->formula, &result.compiled, &error)) {
+            if (unknown && (alternative->architectures || metric->architectures))
+                compiled_withhold(compiler, &result.compiled, unknown);
+            result.reason = compiler->program->nodes.items[result.compiled.nodes[0]].withheld;
+            result.availability = result.reason ? METRIC_WITHHELD : METRIC_READY;
+            result.formula = alternative->formula;
+            return result;
+        }
+        if (failure->foreign) continue;
+        if (!failure->only_lacks)
+            return (Attempt){METRIC_FAULTY, alternative->formula,
+                             strings_intern_text(compiler->strings, error.message)};
+        result.availability = METRIC_LACKS_COUNTER;
+        lack_offer(lack, &failure->lack);
+        if (!result.formula) result.formula = alternative->formula;
+    }
+    return result;
+}
+
+static Attempt attempt_in_catalog(Compiler *compiler, const Metric *metric, const Alternatives *alternatives,
+                                  Lack *lack)
+{
+    const bool was_inside = compiler->in_catalog;
+    const Failure outer = compiler->failure;
+    compiler->in_catalog = true;
+    compiler->failure = (Failure){0};
+    Attempt result = try_alternatives(compiler, metric, alternatives, lack);
+    free(compiler->failure.lack.items);
+    compiler->failure = outer;
+    compiler->in_catalog = was_inside;
+    if (result.availability == METRIC_LACKS_COUNTER) {
+        result.lacking = lack_describe(lack, compiler->strings);
+        result.reason = strings_printf(compiler->strings, "needs %s", result.lacking);
+    }
+    if (result.availability == METRIC_FOREIGN) result.reason = "does not hold for this architecture";
+    result.compiled.name = metric->name;
+    result.compiled.meaning = result.formula;
+    result.compiled.unit = metric->unit;
+    result.compiled.derived = false;
+    return result;
+}
+
+static Attempt *attempt_slot(const Compiler *compiler, const Metric *metric)
+{
+    return &compiler->attempts[metric - compiler->scope.catalog->metrics.items];
+}
+
+static Lack *lack_of(const Compiler *compiler, const Metric *metric)
+{
+    return &compiler->lacks[metric - compiler->scope.catalog->metrics.items];
+}
+
+static bool metric_is_compiling(const Compiler *compiler, const Metric *metric)
+{
+    return attempt_slot(compiler, metric)->availability == METRIC_COMPILING;
+}
+
+const Attempt *compile_metric(Compiler *compiler, const Metric *metric)
+{
+    Attempt *slot = attempt_slot(compiler, metric);
+    if (slot->availability != METRIC_UNTRIED) return slot;
+    *slot = (Attempt){METRIC_COMPILING, .reason = "depends on itself"};
+    const Attempt result = attempt_in_catalog(compiler, metric, &metric->formulas, lack_of(compiler, metric));
+    *slot = result;
+    return slot;
+}
+
+Attempt attempt_peak(Compiler *compiler, const Metric *metric)
+{
+    Lack lack = {0};
+    const Attempt result = attempt_in_catalog(compiler, metric, &metric->peaks, &lack);
+    free(lack.items);
+    return result;
+}
+
+static bool resolve_metric(Compiler *compiler, const Metric *metric, Compiled *compiled, Error *error)
+{
+    const Attempt *result = compile_metric(compiler, metric);
+    *compiled = result->compiled;
+    compiler->failure.only_lacks = compiler->in_catalog && result->availability == METRIC_LACKS_COUNTER;
+    compiler->failure.foreign = result->availability == METRIC_FOREIGN;
+    if (compiler->failure.only_lacks) lack_add(&compiler->failure.lack, lack_of(compiler, metric));
+    if (result->availability == METRIC_READY ||
+        (result->availability == METRIC_WITHHELD && compiler->in_catalog))
+        return true;
+    if (result->availability == METRIC_LACKS_COUNTER)
+        return error_usage(error, "%s needs counters that this file lacks: %s", metric->name,
+                           result->lacking);
+    return error_usage(error, "%s%s %s", metric->name, result->availability == METRIC_FAULTY ? ":" : "",
+                       result->reason);
+}
+
+static Unit unit_by_name(const char *name)
+{
+    return span_ends_with(span_of(name), "_ns") ? UNIT_NANOSECONDS : UNIT_NONE;
+}
+
+static Compiled from_column(Compiler *compiler, const Column *column, bool is_summary)
+{
+    const Node node = {OP_INPUT, .input = *column, .label = column->name, .uses_summary = is_summary};
+    Compiled compiled = compiled_single(compiler, program_add(compiler->program, node, NULL, 0));
+    if (column->absent && compiler->in_catalog && column->type == COLUMN_NUMBER)
+        compiled_withhold(compiler, &compiled,
+                          strings_printf(compiler->strings, "needs %s, but %s", column->name,
+                                         column->meaning ? column->meaning : "the file has no such column"));
+    compiled.name = column->name;
+    compiled.meaning = column->meaning;
+    compiled.unit = column->unit;
+    return compiled;
+}
+
+static Compiled from_family(Compiler *compiler, const ChannelSet *family)
+{
+    const size_t count = family->channels.count;
+    NodeId *nodes = compiler_list(compiler, count);
+    uint32_t *channels = compiler_list(compiler, count);
+    for (size_t i = 0; i < count; i++) {
+        channels[i] = family->channels.items[i].number;
+        nodes[i] = program_input(compiler->program,
+                                 compiler->scope.table->columns.items[family->channels.items[i].column]);
+    }
+    return (Compiled){nodes, count, channels, COLUMN_NUMBER,
+                      strings_intern_text(compiler->strings, family->name)};
+}
+
+static bool from_definition(Compiler *compiler, const Definition *definition, Compiled *compiled,
+                            Error *error)
+{
+    Expansion *expansion = &compiler->expansions[definition - compiler->scope.derived];
+    *compiled = expansion->compiled;
+    if (expansion->started)
+        return expansion->finished || error_usage(error, "%s depends on itself", definition->name);
+    expansion->started = true;
+    expansion->finished = compile_formula(compiler, definition->formula, compiled, error);
+    expansion->started = expansion->finished;
+    compiled->name = definition->name;
+    compiled->meaning = definition->formula;
+    compiled->derived = true;
+    if (compiled->unit == UNIT_NONE) compiled->unit = unit_by_name(definition->name);
+    expansion->compiled = *compiled;
+    return expansion->finished;
+}
+
+static void offer_table(Suggestion *suggestion, const Table *table)
+{
+    for (size_t i = 0; table && i < table->channel_sets.count; i++)
+        suggestion_offer(suggestion, table->channel_sets.items[i].name);
+    for (size_t i = 0; table && i < table->columns.count; i++)
+        suggestion_offer(suggestion, table->columns.items[i].name);
+}
+
+static bool refuse_unknown(Compiler *compiler, const char *name, bool all_channels, Error *error)
+{
+    if (compiler->in_catalog) {
+        lack_add_counter(&compiler->failure.lack,
+                         strings_printf(compiler->strings, "%s%s", name, all_channels ? "[*]" : ""));
+        compiler->failure.only_lacks = true;
+        return error_usage(error, "there is no column '%s'", name);
+    }
+    const Scope *scope = &compiler->scope;
+    Suggestion suggestion = {.word = span_of(name)};
+    for (size_t i = 0; i < scope->derived_count; i++) suggestion_offer(&suggestion, scope->derived[i].name);
+    offer_table(&suggestion, scope->summary);
+    offer_table(&suggestion, scope->table);
+    for (size_t i = 0; i < scope->catalog->metrics.count; i++)
+        suggestion_offer(&suggestion, scope->catalog->metrics.items[i].name);
+    if (!suggestion.best) return error_usage(error, "there is no column '%s'", name);
+    Text nearest = {0};
+    formula_append_name(&nearest, suggestion.best);
+    error_usage(error, "there is no column '%s'; did you mean %s?", name, text_string(&nearest));
+    text_done(&nearest);
+    return false;
+}
+
+static const Definition *find_definition(const Scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->derived_count; i++)
+        if (span_is(span_of(name), scope->derived[i].name)) return &scope->derived[i];
+    return NULL;
+}
+
+static bool resolve_name(Compiler *compiler, const char *name, bool all_channels, Compiled *compiled,
+                         Error *error);
+
+/* One channel of a per-channel derived column or metric, as in rate[3]. */
+static bool from_one_channel(Compiler *compiler, const char *name, Compiled *compiled)
+{
+    const char *bracket = strrchr(name, '[');
+    Compiled all;
+    Error ignored;
+    if (!bracket) return false;
+    /* The caller says which channel is lacking; the others are not wanted. */
+    const Failure before = compiler->failure;
+    compiler->failure = (Failure){0};
+    const bool found = resolve_name(compiler, strings_intern(compiler->strings, span_between(name, bracket)),
+                                    true, &all, &ignored);
+    free(compiler->failure.lack.items);
+    compiler->failure = before;
+    if (!found) return false;
+    for (size_t i = 0; i < all.count; i++) {
+        const char *own = strings_printf(compiler->strings, "%s[%u]", all.name, all.channels[i]);
+        if (!span_is(span_of(name), own)) continue;
+        *compiled = (Compiled){all.nodes + i, 1, NULL, all.type, own, all.meaning, all.unit, all.derived};
+        return true;
+    }
+    return false;
+}
+
+static bool resolve_any(Compiler *compiler, const char *name, bool prefers_channels, Compiled *compiled,
+                        Error *error)
+{
+    const Scope *scope = &compiler->scope;
+    if (name[0] == '$') return resolve_constant(compiler, name, compiled, error);
+    /* No column changes what a metric means: the catalog takes its own names first, and no derived one. */
+    const Metric *metric = catalog_find(scope->catalog, name);
+    if (metric && compiler->in_catalog && !metric_is_compiling(compiler, metric))
+        return resolve_metric(compiler, metric, compiled, error);
+    const Definition *definition = compiler->in_catalog ? NULL : find_definition(scope, name);
+    if (definition) return from_definition(compiler, definition, compiled, error);
+    const Column *summary = scope->summary ? table_find(scope->summary, name) : NULL;
+    const Column *column = table_find(scope->table, name);
+    const ChannelSet *family = table_find_channels(scope->table, name);
+    if (family && (prefers_channels || !column)) {
+        *compiled = from_family(compiler, family);
+        return true;
+    }
+    if (summary || column) {
+        *compiled = from_column(compiler, summary ? summary : column, summary != NULL);
+        return true;
+    }
+    if (metric && !compiler->in_catalog) return resolve_metric(compiler, metric, compiled, error);
+    return from_one_channel(compiler, name, compiled) ||
+           refuse_unknown(compiler, name, prefers_channels, error);
+}
+
+/* Errors carry no column; `all_channels` is for NAME[*]. */
+static bool resolve_name(Compiler *compiler, const char *name, bool all_channels, Compiled *compiled,
+                         Error *error)
+{
+    if (!resolve_any(compiler, name, all_channels, compiled, error)) return false;
+    if (!all_channels || compiled->channels) return true;
+    return compiler->in_catalog ? refuse_unknown(compiler, name, true, error)
+                                : error_usage(error, "%s has no channels", name);
+}
+
+static bool compile_capture(Compiler *compiler, Span pattern, Compiled *compiled, Error *error)
+{
+    Text formula = {0};
+    text_add(&formula, "capture(kernel, ");
+    formula_append_value(&formula, value_text(strings_intern(compiler->strings, pattern)));
+    text_add_char(&formula, ')');
+    const char *meaning = strings_intern(compiler->strings, text_span(&formula));
+    text_done(&formula);
+    const bool done = compile_formula(compiler, meaning, compiled, error);
+    compiled->name = CAPTURE_COLUMN;
+    compiled->meaning = meaning;
+    error->column = 0;
+    return done;
+}
+
+bool compile_name(Compiler *compiler, const char *name, Compiled *compiled, Error *error)
+{
+    if (strlen(name) > 2 && name[0] == '/' && span_ends_with(span_of(name), "/"))
+        return compile_capture(compiler, (Span){name + 1, strlen(name) - 2}, compiled, error);
+    Span bare = span_of(name);
+    if (bare.length > 2 && name[0] == '`' && span_ends_with(bare, "`"))
+        bare = (Span){name + 1, bare.length - 2};
+    const bool all_channels = span_ends_with(bare, "[*]");
+    if (all_channels) bare.length -= strlen("[*]");
+    return resolve_name(compiler, strings_intern(compiler->strings, bare), all_channels, compiled, error);
 }
 
 static bool takes_regex(Operation operation)
@@ -212,4 +557,41 @@ void formula_list_names(const Compiler *compiler, const char *text, NameArray *n
     Syntax *syntax = syntax_parse(compiler->strings, compiler->scope.table, text, &ignored);
     if (syntax) collect_names(compiler->strings, syntax, names);
     syntax_delete(syntax);
+}
+
+/* `nodes` compute one formula for each of several channels. A ratio is applied to its operands' totals, as in
+ * a group of rows. */
+static NodeId merge_channels(Program *program, const NodeId *nodes, size_t count)
+{
+    size_t same = 1;
+    while (same < count && nodes[same] == nodes[0]) same++;
+    if (same == count) return nodes[0];
+    const Node first = program->nodes.items[nodes[0]];
+    if (first.kind != NODE_RATIO || first.operand_count > MOST_OPERANDS)
+        return program_add(program, (Node){first.kind == NODE_COUNT ? OP_SUM : OP_MEAN}, nodes, count);
+    NodeId merged[MOST_OPERANDS];
+    NodeId *operands = memory_new(count, sizeof *operands);
+    for (size_t place = 0; place < first.operand_count; place++) {
+        for (size_t i = 0; i < count; i++)
+            operands[i] = node_operands(program, &program->nodes.items[nodes[i]])[place];
+        merged[place] = merge_channels(program, operands, count);
+    }
+    free(operands);
+    return program_add(program, (Node){first.operation, .regex = first.regex, .label = first.label}, merged,
+                       first.operand_count);
+}
+
+void compiled_group_channels(Compiler *compiler, Compiled *compiled, uint32_t size)
+{
+    NodeId *nodes = compiler_list(compiler, compiled->count);
+    uint32_t *groups = compiler_list(compiler, compiled->count);
+    size_t count = 0;
+    for (size_t first = 0, end = 0; first < compiled->count; first = end) {
+        groups[count] = compiled->channels[first] / size;
+        while (end < compiled->count && compiled->channels[end] / size == groups[count]) end++;
+        nodes[count++] = merge_channels(compiler->program, compiled->nodes + first, end - first);
+    }
+    compiled->nodes = nodes;
+    compiled->channels = groups;
+    compiled->count = count;
 }

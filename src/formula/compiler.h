@@ -1,10 +1,10 @@
-/* The inside of a compiler, shared by its parts: names, metrics and operations. */
+/* The inside of a compiler, which bounds.c shares because it compiles the catalog's limits with it. */
 #pragma once
 
 #include "lack.h"
 #include "node.h"
 
-#include <countertop/formula/compile.h>
+#include <countertop/formula/bounds.h>
 
 /* A derived column, compiled once however often it is named. */
 typedef struct Expansion {
@@ -38,16 +38,6 @@ struct Compiler {
 
 /* Room for nodes or channel numbers, which lives as long as the compiler. */
 uint32_t *compiler_list(Compiler *compiler, size_t count);
-Compiled compiled_single(Compiler *compiler, NodeId node);
 
-/* Errors carry no column; `all_channels` is for NAME[*]. */
-bool resolve_name(Compiler *compiler, const char *name, bool all_channels, Compiled *compiled, Error *error);
-bool resolve_constant(Compiler *compiler, const char *name, Compiled *compiled, Error *error);
-bool resolve_metric(Compiler *compiler, const Metric *metric, Compiled *compiled, Error *error);
-bool metric_is_compiling(const Compiler *compiler, const Metric *metric);
 /* compile_peak, with every attribute as the file has it. */
 Attempt attempt_peak(Compiler *compiler, const Metric *metric);
-/* The same formula, in which an attribute is missing on the rows where a limit doubts it. */
-NodeId without_doubted_attributes(Compiler *compiler, NodeId root);
-/* Makes every value of a number missing, for a reason that whatever is computed from it inherits. */
-void compiled_withhold(Compiler *compiler, Compiled *compiled, const char *reason);

@@ -1,5 +1,4 @@
-/* What each operation computes. */
-#include "node.h"
+#include "evaluate.h"
 
 #include <countertop/base/averages.h>
 

@@ -66,7 +66,7 @@ void lack_add(Lack *lack, const Lack *more)
     }
 }
 
-/* A profiler is asked for plain counters, so NAME[*] and NAME@PASS count as a little more. */
+/* A profiler is asked for plain counters, so NAME[*] and NAME@PASS count as a little more to collect. */
 static size_t effort(const Lack *lack)
 {
     size_t sum = 0;

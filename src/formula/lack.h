@@ -17,8 +17,8 @@ typedef ARRAY(LackedCounter) Lack;
 void lack_add_counter(Lack *lack, const char *name);
 /* Adds what another part of the same formula lacks. */
 void lack_add(Lack *lack, const Lack *more);
-/* Takes what another formula for the same metric lacks. It replaces `lack` if it is less to collect. If it
- * is as much, it becomes a further option where that can be said simply. */
+/* `other` is what another formula for the same metric lacks. It replaces `lack` if it is less to collect. If
+ * it is as much, it becomes a further option where the message stays simple. */
 void lack_offer(Lack *lack, const Lack *other);
 
 /* As in "A, B (or C), D and E (or F and G)". */

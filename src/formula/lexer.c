@@ -97,7 +97,8 @@ static bool read_symbol(Lexer *lexer, const char *start, Error *error)
                            (int)(rest.bytes - start), start);
 }
 
-/* rocprof has a column queue-index, and also queue and Index: as a difference it would be a wrong number. */
+/* A column's name may have a hyphen. rocprof has queue-index beside queue and Index, so reading it as a
+ * subtraction would give a wrong number. */
 static const char *end_of_hyphenated(const Lexer *lexer, const char *start, const char *end)
 {
     enum { MOST_HYPHENS = 8 };

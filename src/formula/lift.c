@@ -8,9 +8,9 @@ typedef struct Lifter {
     const Lifting *lifting;
     HashIndex *aparts; /* shared: the groups' node for each that was lifted on its own, by id and basis */
     Basis basis;
-    IndexArray reached;    /* the nodes that carry over, each after its operands */
+    IndexArray visited;    /* the nodes that carry over, each after its operands */
     ARRAY(bool) is_folded; /* for each of those */
-    HashIndex places;      /* of a node in `reached` */
+    HashIndex places;      /* of a node in `visited` */
     ARRAY(Part) parts;
 } Lifter;
 
@@ -21,22 +21,23 @@ static const Node *row_node(const Lifter *lifter, NodeId id)
 
 static bool is_part(const Node *node)
 {
-    return !node->uses_summary && node->nature != NATURE_CONSTANT && node->nature != NATURE_RATIO;
+    return !node->uses_summary && node->kind != NODE_CONSTANT && node->kind != NODE_RATIO;
 }
 
 static Fold fold_of(const Node *node, Basis basis)
 {
-    if (basis == BASIS_PER_CALL && node->nature == NATURE_ATTRIBUTE && node->type == COLUMN_NUMBER &&
+    if (basis == BASIS_PER_CALL && node->kind == NODE_ATTRIBUTE && node->type == COLUMN_NUMBER &&
         !IS_LOGICAL(node->operation))
         return FOLD_MEAN;
-    if ((node->nature != NATURE_COUNT && node->nature != NATURE_LEVEL) || node->scope == SCOPE_ROW)
+    if ((node->kind != NODE_COUNT && node->kind != NODE_LEVEL) || node->scope == SCOPE_ROW)
         return FOLD_COMMON;
     if (basis == BASIS_PER_CALL || node->operation == OP_AVERAGE) return FOLD_MEAN;
-    if (node->nature == NATURE_LEVEL) return node->scope == SCOPE_ADDITIVE ? FOLD_RATE : FOLD_WEIGHTED_MEAN;
+    if (node->kind == NODE_LEVEL) return node->scope == SCOPE_ADDITIVE ? FOLD_RATE : FOLD_WEIGHTED_MEAN;
     return node->scope == SCOPE_SHARED ? FOLD_ELAPSED : node->scope == SCOPE_SOCKET ? FOLD_SOCKET : FOLD_SUM;
 }
 
-/* Whether the node is folded, and how. Beside a count that some calls lack, `calls` and `total_ns` are too.
+/* Whether the node is folded, and how. Beside a count that some calls lack, `calls` and `total_ns` are folded
+ * too, so that they cover the same calls.
  */
 static bool find_part(const Lifter *lifter, NodeId id, Part *part)
 {
@@ -68,11 +69,11 @@ static uint32_t place_of(const Lifter *lifter, NodeId id)
 {
     HashProbe probe = hash_probe(&lifter->places, hash_mix(0, id));
     for (uint32_t place = 0; hash_probe_next(&probe, &place);)
-        if (lifter->reached.items[place] == id) return place;
+        if (lifter->visited.items[place] == id) return place;
     return NO_INDEX;
 }
 
-static void reach(Lifter *lifter, NodeId id)
+static void visit(Lifter *lifter, NodeId id)
 {
     if (place_of(lifter, id) != NO_INDEX) return;
     Part part;
@@ -81,10 +82,10 @@ static void reach(Lifter *lifter, NodeId id)
         ARRAY_PUSH(&lifter->parts, part);
     else if (!stands_apart(lifter, row_node(lifter, id)))
         for (size_t i = 0; i < row_node(lifter, id)->operand_count; i++)
-            reach(lifter, node_operands(lifter->lifting->rows, row_node(lifter, id))[i]);
+            visit(lifter, node_operands(lifter->lifting->rows, row_node(lifter, id))[i]);
     ARRAY_PUSH(&lifter->is_folded, is_folded);
-    hash_index_add(&lifter->places, hash_mix(0, id), (uint32_t)lifter->reached.count);
-    ARRAY_PUSH(&lifter->reached, id);
+    hash_index_add(&lifter->places, hash_mix(0, id), (uint32_t)lifter->visited.count);
+    ARRAY_PUSH(&lifter->visited, id);
 }
 
 static NodeId copy_node(const Lifter *lifter, const Node *node, const NodeId *lifted)
@@ -127,24 +128,24 @@ static NodeId lift_apart(const Lifter *lifter, NodeId id)
 static NodeId lift(const Lifting *lifting, HashIndex *aparts, NodeId root, Basis basis)
 {
     Lifter lifter = {lifting, aparts, basis};
-    reach(&lifter, root);
+    visit(&lifter, root);
     Column *folded = memory_new(lifter.parts.count, sizeof *folded);
     if (lifter.parts.count > 0)
         lifting->fold(lifting->context, lifter.parts.items, lifter.parts.count, folded);
 
-    NodeId *lifted = memory_zeroed(lifter.reached.count, sizeof *lifted);
+    NodeId *lifted = memory_zeroed(lifter.visited.count, sizeof *lifted);
     const Column *next_folded = folded;
-    for (size_t i = 0; i < lifter.reached.count; i++) {
-        const Node *node = row_node(&lifter, lifter.reached.items[i]);
+    for (size_t i = 0; i < lifter.visited.count; i++) {
+        const Node *node = row_node(&lifter, lifter.visited.items[i]);
         lifted[i] = lifter.is_folded.items[i]     ? program_input(lifting->groups, *next_folded++)
-                    : stands_apart(&lifter, node) ? lift_apart(&lifter, lifter.reached.items[i])
+                    : stands_apart(&lifter, node) ? lift_apart(&lifter, lifter.visited.items[i])
                                                   : copy_node(&lifter, node, lifted);
     }
-    const NodeId result = lifted[lifter.reached.count - 1];
+    const NodeId result = lifted[lifter.visited.count - 1];
     free(lifted);
     free(folded);
     free(lifter.parts.items);
-    free(lifter.reached.items);
+    free(lifter.visited.items);
     free(lifter.is_folded.items);
     hash_index_done(&lifter.places);
     return result;

@@ -7,7 +7,7 @@ static bool is_constant(const Mixture *mixture)
     return !mixture->has_counts && !mixture->has_means && !mixture->has_figures;
 }
 
-/* `is_first` is about the operands that are no constants. */
+/* Gives the degree after one more operand. `is_first` says that all earlier operands were constants. */
 static double combine(Operation operation, size_t place, bool is_first, double so_far, double operand)
 {
     switch (operation) {

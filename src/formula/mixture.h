@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A zeroed one is a constant's. */
+/* A zeroed mixture describes a constant. */
 typedef struct Mixture {
     double degree;       /* the power of the number of calls with which it grows; NaN if there is none */
     double count_degree; /* the same without the group's own calls and total_ns */
@@ -26,6 +26,6 @@ typedef enum Basis {
     BASIS_COUNTED,  /* totals, with calls and total_ns of only the calls that have the counts */
 } Basis;
 
-/* Of an operation that applies to what its operands give for the group. Take them in order. */
+/* Adds one operand's mixture to that of an operation on the group's values. Add the operands in order. */
 void mixture_add(Mixture *mixture, Operation operation, size_t place, const Mixture *operand);
 Basis mixture_basis(const Mixture *mixture);

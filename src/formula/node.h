@@ -5,15 +5,15 @@
 
 #include <countertop/formula/program.h>
 
-/* How a node carries over to a group of rows. */
-typedef enum Nature {
-    NATURE_CONSTANT,
-    NATURE_ATTRIBUTE,
-    NATURE_INSTANT,
-    NATURE_COUNT,
-    NATURE_LEVEL,
-    NATURE_RATIO, /* its operation applies again, to what its operands give for the group */
-} Nature;
+/* How a group of rows gets a node's value. The first five mirror constants and the kinds of columns. */
+typedef enum NodeKind {
+    NODE_CONSTANT,
+    NODE_ATTRIBUTE,
+    NODE_INSTANT,
+    NODE_COUNT,
+    NODE_LEVEL,
+    NODE_RATIO, /* its operation applies again, to what its operands give for the group */
+} NodeKind;
 
 typedef struct Node {
     Operation operation;
@@ -27,7 +27,7 @@ typedef struct Node {
     size_t depth;         /* of the operations beneath it */
     bool uses_summary;
     ColumnType type;
-    Nature nature;
+    NodeKind kind;
     ColumnScope scope;
     Mixture mixture;
     bool needs_group; /* it, or a node beneath it, is a count, an average() or an apart() */
@@ -40,17 +40,12 @@ struct Program {
     IndexArray operands;
     HashIndex index;
     ARRAY(Regex *) regexes; /* those that it owns */
-    atomic_size_t blocks_computed;
 };
 
-/* Gives the equal node if there is one. Operands, type and nature are filled in here. */
+/* Gives the equal node if there is one. Operands, type and kind are filled in here. */
 NodeId program_add(Program *program, Node node, const NodeId *operands, size_t count);
 
 static inline const NodeId *node_operands(const Program *program, const Node *node)
 {
     return program->operands.items + node->first_operand;
 }
-
-/* Computes a node that has operands, or is a constant, from the same rows of those. */
-bool node_evaluate(const Program *program, const Node *node, Block *const *operands, Block *output,
-                   Error *error);

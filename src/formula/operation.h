@@ -16,7 +16,8 @@ typedef enum Operation {
     OP_AVERAGE,
     OP_APART,
     OP_CAPTURE, /* written with a regex as a second operand, which is none of the node's */
-                /* Two. */
+
+    /* Two. */
     OP_ADD,
     OP_SUBTRACT,
     OP_MULTIPLY,

@@ -1,4 +1,6 @@
-#include "node.h"
+#include <countertop/formula/program.h>
+
+#include "evaluate.h"
 
 /* Marks the nodes that `fields` need. The caller frees the result. */
 static bool *find_needed(const Program *program, const uint32_t *fields, size_t count)
@@ -45,7 +47,6 @@ static bool read_program(ColumnSource *source, Task *task, const BlockRequest *r
     }
     for (size_t i = 0; done && i < request->field_count; i++)
         request->outputs[i] = block_retain(values[request->fields[i]]);
-    program->blocks_computed++;
     blocks_release(values, node_count);
     free(values);
     free(operands.items);
@@ -78,62 +79,62 @@ void program_release(Program *program)
     if (program) source_release(&program->base);
 }
 
-/* A set of natures. */
+/* A set of kinds. */
 #define ANY_OF(a, b) (1U << (a) | 1U << (b))
-#define ONLY(nature) (1U << (nature))
-#define STEADY ANY_OF(NATURE_CONSTANT, NATURE_ATTRIBUTE)
+#define ONLY(kind) (1U << (kind))
+#define STEADY ANY_OF(NODE_CONSTANT, NODE_ATTRIBUTE)
 
 static bool all_within(unsigned found, unsigned allowed)
 {
     return (found & ~allowed) == 0;
 }
 
-/* Whether adding the node's value over rows means something. `natures` are its operands'. */
-static bool is_additive(Operation operation, const unsigned *natures, unsigned all)
+/* Whether adding the node's value over rows means something. `kinds` are its operands'. */
+static bool is_additive(Operation operation, const unsigned *kinds, unsigned all)
 {
-    const unsigned count = ONLY(NATURE_COUNT);
+    const unsigned count = ONLY(NODE_COUNT);
     switch (operation) {
     case OP_TOTAL: return true;
-    case OP_SUBTRACT: return all == count || all == ONLY(NATURE_INSTANT);
+    case OP_SUBTRACT: return all == count || all == ONLY(NODE_INSTANT);
     case OP_ADD:
     case OP_NEGATE:
     case OP_SUM: return all == count;
     case OP_MULTIPLY: return (all & count) && (all & STEADY);
-    case OP_DIVIDE: return natures[0] == count && natures[1] == ONLY(NATURE_CONSTANT);
+    case OP_DIVIDE: return kinds[0] == count && kinds[1] == ONLY(NODE_CONSTANT);
     case OP_LESSER:
-    case OP_GREATER: return (all & count) && all_within(all, ANY_OF(NATURE_COUNT, NATURE_CONSTANT));
+    case OP_GREATER: return (all & count) && all_within(all, ANY_OF(NODE_COUNT, NODE_CONSTANT));
     case OP_CHOOSE:
-        return ((natures[1] | natures[2]) & count) &&
-               all_within(natures[1] | natures[2], ANY_OF(NATURE_COUNT, NATURE_CONSTANT));
+        return ((kinds[1] | kinds[2]) & count) &&
+               all_within(kinds[1] | kinds[2], ANY_OF(NODE_COUNT, NODE_CONSTANT));
     default: return false;
     }
 }
 
-static Nature nature_of_input(const Column *column)
+static NodeKind kind_of_input(const Column *column)
 {
-    static const Nature natures[] = {[KIND_ATTRIBUTE] = NATURE_ATTRIBUTE,
-                                     [KIND_COUNT] = NATURE_COUNT,
-                                     [KIND_LEVEL] = NATURE_LEVEL,
-                                     [KIND_INSTANT] = NATURE_INSTANT};
-    return natures[column->kind];
+    static const NodeKind kinds[] = {[KIND_ATTRIBUTE] = NODE_ATTRIBUTE,
+                                     [KIND_COUNT] = NODE_COUNT,
+                                     [KIND_LEVEL] = NODE_LEVEL,
+                                     [KIND_INSTANT] = NODE_INSTANT};
+    return kinds[column->kind];
 }
 
-static Nature nature_of_operation(Operation operation, const unsigned *natures, unsigned all)
+static NodeKind kind_of_operation(Operation operation, const unsigned *kinds, unsigned all)
 {
-    if (operation == OP_AVERAGE) return NATURE_LEVEL;
-    if (is_additive(operation, natures, all)) return NATURE_COUNT;
-    if (all_within(all, ONLY(NATURE_CONSTANT))) return NATURE_CONSTANT;
-    if (operation == OP_APART) return NATURE_RATIO;
-    if ((operation == OP_ADD || operation == OP_SUBTRACT) && all == ANY_OF(NATURE_INSTANT, NATURE_CONSTANT))
-        return NATURE_INSTANT;
-    return all_within(all, STEADY | ONLY(NATURE_INSTANT)) || operation == OP_IS_MISSING ? NATURE_ATTRIBUTE
-                                                                                        : NATURE_RATIO;
+    if (operation == OP_AVERAGE) return NODE_LEVEL;
+    if (is_additive(operation, kinds, all)) return NODE_COUNT;
+    if (all_within(all, ONLY(NODE_CONSTANT))) return NODE_CONSTANT;
+    if (operation == OP_APART) return NODE_RATIO;
+    if ((operation == OP_ADD || operation == OP_SUBTRACT) && all == ANY_OF(NODE_INSTANT, NODE_CONSTANT))
+        return NODE_INSTANT;
+    return all_within(all, STEADY | ONLY(NODE_INSTANT)) || operation == OP_IS_MISSING ? NODE_ATTRIBUTE
+                                                                                      : NODE_RATIO;
 }
 
 /* Whether the value is that of a single row, which a count of that row can be multiplied by. */
 static bool is_factor(const Node *node)
 {
-    return node->nature != NATURE_INSTANT && !node->needs_group;
+    return node->kind != NODE_INSTANT && !node->needs_group;
 }
 
 /* Σ(count × level) is exact, where the product of their sum and mean would not be. */
@@ -142,18 +143,17 @@ static bool scales_a_count(const Program *program, const Node *node, const NodeI
     if (node->operation != OP_MULTIPLY) return false;
     const Node *left = &program->nodes.items[operands[0]];
     const Node *right = &program->nodes.items[operands[1]];
-    return (left->nature == NATURE_COUNT && is_factor(right)) ||
-           (right->nature == NATURE_COUNT && is_factor(left));
+    return (left->kind == NODE_COUNT && is_factor(right)) || (right->kind == NODE_COUNT && is_factor(left));
 }
 
 /* A count keeps the scope on which its operands agree, so that twice the elapsed time is still shared. */
 static ColumnScope scope_of(const Program *program, const Node *node, const NodeId *operands)
 {
-    if (node->nature != NATURE_COUNT || node->operation == OP_TOTAL) return SCOPE_OWN;
+    if (node->kind != NODE_COUNT || node->operation == OP_TOTAL) return SCOPE_OWN;
     const Node *first = NULL;
     for (size_t i = node->operation == OP_CHOOSE; i < node->operand_count; i++) {
         const Node *operand = &program->nodes.items[operands[i]];
-        if (operand->nature == NATURE_CONSTANT) continue;
+        if (operand->kind == NODE_CONSTANT) continue;
         if (first && first->scope != operand->scope) return SCOPE_OWN;
         first = operand;
     }
@@ -164,7 +164,7 @@ static Mixture mixture_of_input(const Node *node)
 {
     if (node->uses_summary && span_is_among(span_of(node->input.name), "calls total_ns percent"))
         return (Mixture){.degree = 1, .has_figures = true};
-    if (node->nature == NATURE_COUNT)
+    if (node->kind == NODE_COUNT)
         return (Mixture){1, 1, .has_counts = true, .has_counters = node->input.is_counter};
     return (Mixture){.has_means = true};
 }
@@ -177,21 +177,20 @@ static Mixture mixture_of_operation(const Program *program, const Node *node, co
         /* An answer of 1 or 0 does not grow, whatever it is about. */
         if (!IS_LOGICAL(operand->operation)) mixture_add(&mixture, node->operation, i, &operand->mixture);
     }
-    if (node->nature == NATURE_COUNT)
+    if (node->kind == NODE_COUNT)
         return (Mixture){1, 1, .has_counts = true, .has_counters = mixture.has_counters,
                          .has_total = node->operation == OP_TOTAL || mixture.has_total};
-    return node->nature == NATURE_RATIO || node->nature == NATURE_CONSTANT ? mixture
-                                                                           : (Mixture){.has_means = true};
+    return node->kind == NODE_RATIO || node->kind == NODE_CONSTANT ? mixture : (Mixture){.has_means = true};
 }
 
 static void describe(const Program *program, Node *node, const NodeId *operands)
 {
-    unsigned natures[3] = {0};
+    unsigned kinds[3] = {0};
     unsigned all = 0;
     for (size_t i = 0; i < node->operand_count; i++) {
         const Node *operand = &program->nodes.items[operands[i]];
-        all |= ONLY(operand->nature);
-        if (i < COUNT_OF(natures)) natures[i] = ONLY(operand->nature);
+        all |= ONLY(operand->kind);
+        if (i < COUNT_OF(kinds)) kinds[i] = ONLY(operand->kind);
         node->uses_summary |= operand->uses_summary;
         node->needs_group |= operand->needs_group;
         if (!node->withheld) node->withheld = operand->withheld;
@@ -199,8 +198,8 @@ static void describe(const Program *program, Node *node, const NodeId *operands)
     }
     if (node->operation == OP_INPUT) {
         node->type = node->input.type;
-        node->nature = nature_of_input(&node->input);
-        node->needs_group = node->nature == NATURE_COUNT;
+        node->kind = kind_of_input(&node->input);
+        node->needs_group = node->kind == NODE_COUNT;
         node->scope = node->input.scope;
         node->mixture = mixture_of_input(node);
         return;
@@ -209,12 +208,11 @@ static void describe(const Program *program, Node *node, const NodeId *operands)
                  : node->operation == OP_CHOOSE     ? program->nodes.items[operands[1]].type
                  : node->constant.tag == VALUE_TEXT ? COLUMN_TEXT
                                                     : COLUMN_NUMBER;
-    node->nature = node->uses_summary ? NATURE_RATIO
-                   : scales_a_count(program, node, operands)
-                       ? NATURE_COUNT
-                       : nature_of_operation(node->operation, natures, all);
+    node->kind = node->uses_summary                        ? NODE_RATIO
+                 : scales_a_count(program, node, operands) ? NODE_COUNT
+                                                           : kind_of_operation(node->operation, kinds, all);
     node->needs_group |=
-        node->nature == NATURE_COUNT || node->operation == OP_AVERAGE || node->operation == OP_APART;
+        node->kind == NODE_COUNT || node->operation == OP_AVERAGE || node->operation == OP_APART;
     node->scope = scope_of(program, node, operands);
     node->mixture = mixture_of_operation(program, node, operands);
 }
@@ -277,16 +275,15 @@ NodeId program_divide(Program *program, NodeId dividend, NodeId divisor)
 Column program_column(Program *program, NodeId id)
 {
     static const ColumnKind kinds[] = {
-        [NATURE_CONSTANT] = KIND_ATTRIBUTE, [NATURE_ATTRIBUTE] = KIND_ATTRIBUTE,
-        [NATURE_INSTANT] = KIND_INSTANT,    [NATURE_COUNT] = KIND_COUNT,
-        [NATURE_LEVEL] = KIND_LEVEL,        [NATURE_RATIO] = KIND_LEVEL};
+        [NODE_CONSTANT] = KIND_ATTRIBUTE, [NODE_ATTRIBUTE] = KIND_ATTRIBUTE, [NODE_INSTANT] = KIND_INSTANT,
+        [NODE_COUNT] = KIND_COUNT,        [NODE_LEVEL] = KIND_LEVEL,         [NODE_RATIO] = KIND_LEVEL};
     const Node *node = &program->nodes.items[id];
     if (node->operation == OP_INPUT) return node->input;
     return (Column){node->label ? node->label : "",
                     &program->base,
                     id,
                     node->type,
-                    kinds[node->nature],
+                    kinds[node->kind],
                     .scope = node->scope,
                     .is_counter = node->mixture.has_counters};
 }
@@ -294,18 +291,6 @@ Column program_column(Program *program, NodeId id)
 bool program_uses_summary(const Program *program, NodeId node)
 {
     return program->nodes.items[node].uses_summary;
-}
-
-size_t program_blocks_computed(const Program *program)
-{
-    return program->blocks_computed;
-}
-
-size_t program_regex_runs(const Program *program)
-{
-    size_t runs = 0;
-    for (size_t i = 0; i < program->regexes.count; i++) runs += regex_runs(program->regexes.items[i]);
-    return runs;
 }
 
 const Program *program_of(const Column *column)

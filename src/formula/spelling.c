@@ -1,7 +1,6 @@
-/* Names, lists of names, definitions and values, as they are written around and in formulas. */
-#include "lexer.h"
+#include <countertop/formula/spelling.h>
 
-#include <countertop/formula/compile.h>
+#include "lexer.h"
 
 bool formula_next_name(Span *rest, Span *name)
 {

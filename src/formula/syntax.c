@@ -145,7 +145,7 @@ static bool parse_arguments(Parser *parser, Syntax *call)
     } while (call->operand_count < MOST_OPERANDS && at_symbol(parser, ","));
     if (!take_symbol(parser, ")") || !find_function(parser, call)) return false;
     if (call->operation == OP_APART)
-        apart_pool_runs(parser->lexer.strings, parser->lexer.table, call->operands[0]);
+        apart_pool_passes(parser->lexer.strings, parser->lexer.table, call->operands[0]);
     return true;
 }
 

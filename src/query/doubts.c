@@ -1,3 +1,4 @@
+#include <countertop/formula/bounds.h>
 #include <countertop/query/doubts.h>
 
 #include <countertop/model/reading.h>

@@ -1,4 +1,5 @@
 /* Where the value of a metric comes from: its formula, and all that it names, down to the counters. */
+#include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/aggregate.h>
 #include <countertop/query/listing.h>

@@ -1,3 +1,4 @@
+#include <countertop/formula/bounds.h>
 #include <countertop/view/metrics.h>
 
 #include "metric_inputs.h"

@@ -1,5 +1,6 @@
 /* The time of each rank of a job. */
 #include <countertop/analysis/time/peers.h>
+#include <countertop/formula/bounds.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/numbers.h>
 #include <countertop/view/view.h>

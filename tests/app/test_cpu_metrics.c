@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include <countertop/formula/compile.h>
+#include <countertop/formula/bounds.h>
 
 /* The rows, without their header. */
 static const char *metrics_of(Fixture *fixture, const char *content, const char *columns)

@@ -33,22 +33,22 @@ static void smart_case_minds_case_only_with_a_capital(void **state)
     assert_false(matches(*state, "\\\\W", REGEX_SMART_CASE, "\\w"));
 }
 
+/* The pattern is so costly that trying it on every row would pass the limit on work. */
 static void it_runs_once_per_distinct_name(void **state)
 {
     Fixture *fixture = *state;
-    enum { ROWS = 1000, DISTINCT = 20 };
-    const char *names[ROWS];
-    bool matched[ROWS];
-    for (size_t i = 0; i < ROWS; i++)
-        names[i] = strings_printf(fixture->engine->strings, "k%zu", i % DISTINCT);
-    Regex *regex = regex_new("7$", REGEX_SMART_CASE, &fixture->task.error);
-    assert_int_equal(regex_runs(regex), 0);
-    for (size_t call = 0; call < 2; call++) {
-        assert_true(regex_match_names(regex, names, ROWS, matched, &fixture->task.error));
-        for (size_t i = 0; i < ROWS; i++) assert_int_equal(matched[i], i % 10 == 7);
-        assert_int_equal(regex_runs(regex), DISTINCT);
+    enum { ROWS = 10000 };
+    static const char *names[ROWS];
+    static bool matched[ROWS];
+    for (size_t distinct = 10; distinct <= ROWS; distinct *= ROWS / 10) {
+        for (size_t i = 0; i < ROWS; i++)
+            names[i] = strings_printf(fixture->engine->strings, "%010zu%s", i % distinct, i % 2 ? "!" : "");
+        Regex *regex = regex_new("^(\\d+\\d*)+$", REGEX_SMART_CASE, &fixture->task.error);
+        const bool done = regex_match_names(regex, names, ROWS, matched, &fixture->task.error);
+        assert_int_equal(done, distinct < ROWS);
+        for (size_t i = 0; done && i < ROWS; i++) assert_int_equal(matched[i], i % 2 == 0);
+        regex_delete(regex);
     }
-    regex_delete(regex);
 }
 
 static void a_missing_name_is_left_alone(void **state)
@@ -58,7 +58,6 @@ static void a_missing_name_is_left_alone(void **state)
     bool matched[] = {true, false};
     assert_true(regex_match_names(regex, (const char *[]){NULL, NULL}, 2, matched, &error));
     assert_true(matched[0] && !matched[1]);
-    assert_int_equal(regex_runs(regex), 0);
     regex_delete(regex);
 }
 
@@ -88,7 +87,6 @@ static void a_catastrophic_pattern_fails_once_and_for_all(void **state)
         assert_false(regex_match_names(regex, names, COUNT_OF(names), matched, &error));
         assert_int_equal(error.kind, ERROR_USAGE);
         assert_contains(error.message, "limit");
-        assert_int_equal(regex_runs(regex), 1);
     }
     regex_delete(regex);
 }

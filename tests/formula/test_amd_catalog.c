@@ -1,7 +1,7 @@
 /* The AMD metrics: their form, every alternative, the ceilings and some values of small files. */
 #include "support/support.h"
 
-#include <countertop/formula/compile.h>
+#include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 
 #include <ctype.h>

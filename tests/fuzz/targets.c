@@ -8,7 +8,7 @@
 enum { INPUTS_PER_ENGINE = 1000 };
 
 static const Target targets[] = {
-    {"formula", fuzz_formula, "formulas", "formula/{lexer,syntax,compile,names}.c base/units.c"},
+    {"formula", fuzz_formula, "formulas", "formula/{lexer,syntax,compile}.c base/units.c"},
     {"commands", fuzz_commands, "commands",
      "ui/{actions,commands,keymap,config/saved_view,editing}.c ui/panes/pane_table.c draw/theme.c "
      "formula/{catalog,rule}.c model/machine_catalog.c "

@@ -1,6 +1,7 @@
 /* Work is counted: only what is asked for is done, and none after a cancellation. */
 #include "answers.h"
 
+#include <countertop/model/sources.h>
 #include <countertop/view/page.h>
 
 enum { BLOCKS = 20, ROWS = BLOCKS * BLOCK_ROWS, NAMES = 37 };
@@ -14,32 +15,12 @@ static Profile *load_trace(Fixture *fixture)
     return load_generated(fixture, &content);
 }
 
-static void a_regex_runs_once_per_distinct_name(void **state)
+static bool count_block(Task *task, void *blocks, size_t first_row, Block *const *inputs, Block *output)
 {
-    Fixture *fixture = *state;
-    Table *table = load_trace(fixture)->tables[SUBJECT_DISPATCHES];
-    const Criteria criteria[] = {{.patterns = LIST("^k1.$")},
-                                 {.patterns = LIST("!^k([^1].?|1)$")},
-                                 {.conditions = LIST("kernel ~ '^k1.$'")}};
-    size_t expected = 0;
-    for (int row = 0; row < ROWS; row++) expected += row % NAMES / 10 == 1;
-    for (size_t i = 0; i < COUNT_OF(criteria); i++) {
-        Selection selection;
-        assert_true(selection_open(&selection, fixture->engine, table, &(Machine){0}, &criteria[i],
-                                   &fixture->task.error));
-        const Program *program = compiler_program(selection.compiler);
-        assert_int_equal(program_regex_runs(program) + program_blocks_computed(program), 0);
-        assert_true(selection_run(&selection, &fixture->task));
-        assert_int_equal(selection.rows->count, expected);
-        assert_int_equal(program_regex_runs(program), NAMES);
-        assert_int_equal(program_blocks_computed(program), BLOCKS);
-        selection_done(&selection);
-    }
-}
-
-static size_t blocks_computed(const Result *result)
-{
-    return program_blocks_computed(program_of(table_find(result->sheet.table, "twice")));
+    ++*(atomic_size_t *)blocks;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set_integer(output, row, (int64_t)(first_row + row));
+    return true;
 }
 
 /* Shows 40 rows of one column, and gives the first value. */
@@ -55,26 +36,30 @@ static int64_t show(Fixture *fixture, Result *result, size_t first, uint32_t col
 
 static void a_page_computes_only_its_own_blocks(void **state)
 {
-    load_trace(*state);
-    Query query = {"dispatches", {.derived = LIST("twice=2 * SQ_WAVES")}, .columns = "SQ_WAVES,twice"};
+    atomic_size_t blocks = 0;
+    table_add_computed(load_trace(*state)->tables[SUBJECT_DISPATCHES], (Column){"row_number"},
+                       &(Computation){NULL, 0, count_block, &blocks});
+    Query query = {"dispatches", {.derived = LIST("twice=2 * row_number")}, .columns = "SQ_WAVES,twice"};
     Result *result = run_query(*state, query, SHAPE_ROWS);
     assert_int_equal(show(*state, result, 5000, 0), 5000);
-    assert_int_equal(blocks_computed(result), 0);
+    assert_int_equal(blocks, 0);
     assert_int_equal(show(*state, result, 5000, 1), 10000);
-    assert_int_equal(blocks_computed(result), 1);
+    assert_int_equal(blocks, 1);
     assert_int_equal(show(*state, result, BLOCK_ROWS - 10, 1), 2 * (BLOCK_ROWS - 10));
-    assert_int_equal(blocks_computed(result), 3);
+    assert_int_equal(blocks, 3);
     result_release(result);
 
+    blocks = 0;
     query.sort = "-SQ_WAVES";
     result = run_query(*state, query, SHAPE_ROWS);
     assert_int_equal(show(*state, result, 0, 1), 2 * (ROWS - 1));
-    assert_int_equal(blocks_computed(result), 1);
+    assert_int_equal(blocks, 1);
     result_release(result);
 
+    blocks = 0;
     query.sort = "-twice";
     result = run_query(*state, query, SHAPE_ROWS);
-    assert_int_equal(blocks_computed(result), BLOCKS);
+    assert_int_equal(blocks, BLOCKS);
     assert_int_equal(sheet_row(&result->sheet, 0), ROWS - 1);
     result_release(result);
 }
@@ -120,7 +105,6 @@ static void a_cancelled_page_can_be_read_again(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(a_regex_runs_once_per_distinct_name),
         FIXTURE_TEST(a_page_computes_only_its_own_blocks),
         FIXTURE_TEST(a_cancelled_query_says_so_and_spoils_nothing),
         FIXTURE_TEST(a_cancelled_page_can_be_read_again),

@@ -32,8 +32,6 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
  * is for this or for matching, not for both. */
 bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, size_t count, Error *error);
 bool regex_has_group(const Regex *regex);
-/* How often the expression has run. */
-size_t regex_runs(const Regex *regex);
 
 /* Tries a pattern, with smart case, on one text. */
 bool regex_test(const char *pattern, StringPool *strings, const char *text, bool *matches, Error *error);

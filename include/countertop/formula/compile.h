@@ -3,15 +3,8 @@
 
 #include <countertop/formula/catalog.h>
 #include <countertop/formula/program.h>
+#include <countertop/formula/spelling.h>
 #include <countertop/model/machine_catalog.h>
-
-typedef struct Definition {
-    const char *name;
-    const char *formula;
-} Definition;
-
-/* Reads "NAME=FORMULA". The strings are interned. */
-bool definition_parse(StringPool *strings, const char *text, Definition *definition, Error *error);
 
 /* What names can mean, in the order in which they are tried. It must outlive the compiler. */
 typedef struct Scope {
@@ -44,11 +37,9 @@ Program *compiler_program(const Compiler *compiler);
 
 /* An error gives the column in `text`, and suggests the nearest name for an unknown one. */
 bool compile_formula(Compiler *compiler, const char *text, Compiled *compiled, Error *error);
+
 #define CAPTURE_COLUMN "capture"
 
-/* Takes the next off a list of names with commas. Backticks, and the slashes of a /regex/, may hold commas.
- */
-bool formula_next_name(Span *rest, Span *name);
 /* For one name, which needs no quoting here. A /regex/ stands for what it captures of the kernel's name. */
 bool compile_name(Compiler *compiler, const char *name, Compiled *compiled, Error *error);
 
@@ -68,7 +59,7 @@ typedef enum Availability {
     METRIC_FAULTY,
 } Availability;
 
-/* What came of compiling a metric. */
+/* The outcome of compiling a metric. */
 typedef struct Attempt {
     Availability availability;
     const char *formula; /* the alternative that was taken, or else the first that was tried */
@@ -77,45 +68,5 @@ typedef struct Attempt {
     Compiled compiled;   /* if it is ready or withheld */
 } Attempt;
 
-/* For one of the scope's catalog. The result belongs to the compiler. */
+/* For a metric of the scope's catalog. The result belongs to the compiler. */
 const Attempt *compile_metric(Compiler *compiler, const Metric *metric);
-/* METRIC_FOREIGN if it has no peak. A peak is what values are judged by, as a rule's formula is, so an
- * attribute that is in doubt counts as missing in it. */
-Attempt compile_peak(Compiler *compiler, const Metric *metric);
-
-/* One of the catalog's limits, as it applies to one column, channel or metric. The strings are interned. */
-typedef struct Bound {
-    const HardwareLimit *limit;
-    const char *name;      /* of the value, without a channel */
-    const char *predicate; /* what is wrong with it */
-    const char *condition; /* a formula that is true on the rows that are in doubt */
-    const char *reason;    /* the name and the predicate */
-    Unit unit;
-    NodeId value;
-    NodeId broken; /* true where the value is in doubt, if `everywhere` confirms it */
-    NodeId
-        everywhere; /* the same on all rows. Finding it may take a pass, so read it last; NO_INDEX for none */
-    bool is_attribute;
-} Bound;
-
-typedef ARRAY(Bound) BoundArray;
-
-/* Those whose inputs the table has. They are compiled on first use, and belong to the compiler. */
-const BoundArray *compile_bounds(Compiler *compiler);
-
-static inline bool is_hardware_count(const Column *column)
-{
-    return column->is_counter && column->kind == KIND_COUNT;
-}
-
-/* What can put a value in doubt. */
-typedef struct Grounds {
-    BoundArray bounds;  /* on it, or on anything that it is computed from */
-    ColumnArray counts; /* the hardware counts that it is computed from */
-} Grounds;
-
-void list_grounds(Compiler *compiler, NodeId node, Grounds *grounds);
-
-/* Append a name, or a value, so that a formula reads it back. */
-void formula_append_name(Text *text, const char *name);
-void formula_append_value(Text *text, Value value);

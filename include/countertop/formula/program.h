@@ -25,9 +25,6 @@ Column program_column(Program *program, NodeId id);
 /* Whether the node depends on one of the scope's summary columns. */
 bool program_uses_summary(const Program *program, NodeId node);
 
-/* How many blocks have been computed, and how often regexes have run: the measure of laziness. */
-size_t program_blocks_computed(const Program *program);
-size_t program_regex_runs(const Program *program);
 /* The program behind a column; NULL if it has another kind of source. */
 const Program *program_of(const Column *column);
 

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <countertop/formula/bounds.h>
 #include <countertop/query/listing.h>
 
 typedef struct LiftedCondition {

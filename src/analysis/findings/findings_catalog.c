@@ -1,6 +1,7 @@
 /* Applies the catalog's rules to each kernel or run. They go in step, so that they share their passes. */
 #include "finder.h"
 
+#include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/samples.h>
 

@@ -1,6 +1,7 @@
 /* Counts that cannot be right, or that are mostly a guess. Looking for them reads every column. */
 #include "finder.h"
 
+#include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/schema.h>
 #include <countertop/query/doubts.h>

@@ -1,6 +1,7 @@
 /* Values that pass one of the catalog's limits, which are the ones that tables mark. */
 #include "finder.h"
 
+#include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/doubts.h>
 
