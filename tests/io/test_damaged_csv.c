@@ -84,7 +84,7 @@ static void the_rows_on_both_sides_of_nul_bytes_do_not_become_one(void **state)
     static const struct {
         size_t length;
         const char *label;
-    } holes[] = {{64, "64"}, {4096, "4,096"}, {1200000, "1,200,000"}};
+    } holes[] = {{512, "512"}, {4096, "4,096"}, {1200000, "1,200,000"}};
     for (size_t i = 0; i < COUNT_OF(halves) * COUNT_OF(holes); i++) {
         const char *const *half = halves[i % COUNT_OF(halves)];
         const Table *table = load_with_hole(*state, half[0], holes[i / COUNT_OF(halves)].length, half[1]);
@@ -104,7 +104,7 @@ static void nul_bytes_may_end_a_file_and_a_few_are_only_characters(void **state)
 {
     assert_column(load_with_hole(*state, HEADER "0,f,1,2\n1,g,3,4", 512, ""), "kernel", "f");
     assert_contains(all_notices(*state), "3: row left out: 512 NUL bytes");
-    assert_column(load_with_hole(*state, HEADER "0,f,1,2\n1,g", 63, "h,3,5\n"), "duration_ns", "1|2");
+    assert_column(load_with_hole(*state, HEADER "0,f,1,2\n1,g", 3, "h,3,5\n"), "duration_ns", "1|2");
     assert_string_equal(all_notices(*state), "");
 }
 

@@ -2,8 +2,9 @@
 
 #include <countertop/base/units.h>
 
-/* Fewer NUL bytes in a row are stray characters, and this many are found by looking at every 64th byte. */
-enum { SHORTEST_HOLE = 64 };
+/* A disk's sector, the least that storage loses. So many NUL bytes are found by looking at every 512th byte.
+ */
+enum { SHORTEST_HOLE = 512 };
 
 void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last)
 {
@@ -30,7 +31,6 @@ size_t records_find_hole(const RecordReader *reader)
     static const char hole[SHORTEST_HOLE];
     const char *text = reader->text.bytes;
     const size_t length = reader->text.length;
-#pragma GCC unroll 8
     for (size_t at = reader->position; at < length; at += SHORTEST_HOLE) {
         if (text[at] != '\0') continue;
         size_t start = at;
