@@ -29,10 +29,6 @@ void pieces_done(PieceArray *pieces);
 Profile *piece_begin(const Piece *piece);
 /* Counts a file among the profile's, with its notices. `use` says what was taken from it. */
 void piece_include(const Piece *piece, Profile *profile, const char *use);
-/* Makes the profile's dispatches those of the join, whose parts are `members`. Their times come from the
- * first of `timers` that has any. */
-void pieces_join(const PieceArray *members, const Join *join, const IndexArray *timers, StringPool *strings,
-                 Profile *profile);
 
 /* Puts first the piece that should lead an execution. */
 void pieces_order(PieceArray *pieces);

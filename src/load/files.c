@@ -1,6 +1,6 @@
-/* Walks the paths that the user gave. */
 #include "files.h"
 
+#include <countertop/base/regex.h>
 #include <countertop/load/formats.h>
 
 #include <errno.h>
@@ -8,6 +8,148 @@
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool take_ending(Span *name, const char *ending)
+{
+    if (!span_ends_with(*name, ending)) return false;
+    name->length -= strlen(ending);
+    return true;
+}
+
+static Span without_extension(Span path)
+{
+    static const char *const extensions[] = {".gz", ".zst", ".csv", ".tsv", ".txt", ".md", ".db", ".json"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (path_tail(path, 1).length > strlen(extensions[i])) take_ending(&path, extensions[i]);
+    return path;
+}
+
+static Span pass_name(const File *file)
+{
+    const Span name = path_tail(span_of(file->stem), 1);
+    for (size_t i = 0; all_formats[i]; i++) {
+        const char *start = all_formats[i]->folder ? all_formats[i]->folder->optional_start : NULL;
+        if (start && span_starts_with(name, start)) return span_after(name, strlen(start));
+    }
+    return name;
+}
+
+const char *file_pass_name(StringPool *strings, const File *file)
+{
+    return strings_intern_repaired(strings, pass_name(file));
+}
+
+/* Walks the rules of all formats. Zero it to start. */
+typedef struct RuleWalk {
+    size_t next_format;
+    const NameRule *rule;
+} RuleWalk;
+
+static bool next_rule(RuleWalk *walk)
+{
+    if (walk->rule) walk->rule++;
+    while (!walk->rule || !walk->rule->text) {
+        if (!all_formats[walk->next_format]) return false;
+        walk->rule = all_formats[walk->next_format++]->file_names;
+    }
+    return true;
+}
+
+static bool is_ending(const NameRule *rule)
+{
+    return rule->match == NAME_ENDING || rule->match == NAME_PREFIXED_ENDING;
+}
+
+/* The rule by which a name belongs with the others of its folder; NULL if there is none. */
+static const NameRule *find_folder_rule(Span name)
+{
+    for (RuleWalk walk = {0}; next_rule(&walk);) {
+        if (is_ending(walk.rule) || !span_starts_with(name, walk.rule->text)) continue;
+        const Span rest = span_after(name, strlen(walk.rule->text));
+        const bool is_number = rest.length > 0 && strspn(rest.bytes, "0123456789") == rest.length;
+        if (walk.rule->match == NAME_START || (walk.rule->match == NAME_WHOLE ? rest.length == 0 : is_number))
+            return walk.rule;
+    }
+    return NULL;
+}
+
+/* Takes an ending off a stem if it is the whole name, or follows an underscore or a point. */
+static bool take_set_off(Span *stem, const char *ending)
+{
+    Span prefix = *stem;
+    if (!take_ending(&prefix, ending) ||
+        !(path_tail(prefix, 1).length == 0 || take_ending(&prefix, "_") || take_ending(&prefix, ".")))
+        return false;
+    *stem = prefix;
+    return true;
+}
+
+/* Sets the role by the longest ending that matches, and gives the execution's prefix. */
+static Span apply_endings(File *file)
+{
+    const Span stem = span_of(file->stem);
+    Span shortest = stem;
+    for (RuleWalk walk = {0}; next_rule(&walk);) {
+        const NameRule *rule = walk.rule;
+        if (!is_ending(rule) || !span_ends_with(stem, rule->text)) continue;
+        file->describes_label |= rule->role == FILE_MACHINE;
+        if (rule->match == NAME_PREFIXED_ENDING && span_is(path_tail(stem, 1), rule->text)) continue;
+        Span prefix = stem;
+        if (!take_set_off(&prefix, rule->text) || prefix.length >= shortest.length) continue;
+        shortest = prefix;
+        file->role = rule->role;
+    }
+    return shortest;
+}
+
+const char *folder_label(StringPool *strings, const char *folder)
+{
+    Span label = span_of(folder);
+    while (take_ending(&label, "/")) continue;
+    const Span last = path_tail(label, 1);
+    const bool is_unnamed = last.length == 0 || span_is(last, ".") || span_is(last, "..");
+    char *real = is_unnamed ? realpath(*folder ? folder : ".", NULL) : NULL;
+    if (is_unnamed && !real) memory_check_errno();
+    const char *interned = strings_intern(strings, real ? span_of(real) : label);
+    free(real);
+    return interned;
+}
+
+File file_describe(StringPool *strings, const char *path)
+{
+    File file = {strings_intern_text(strings, path),
+                 strings_intern(strings, span_between(path, path_tail(span_of(path), 1).bytes)),
+                 strings_intern(strings, without_extension(span_of(path)))};
+    const NameRule *rule = find_folder_rule(pass_name(&file));
+    file.role = rule ? rule->role : FILE_TRACE;
+    file.label = rule ? folder_label(strings, file.folder) : strings_intern(strings, apply_endings(&file));
+    return file;
+}
+
+/* Appends the paths that would describe the machine of a file. */
+static void file_list_machine_paths(StringPool *strings, const File *file, NameArray *paths)
+{
+    for (RuleWalk walk = {0}; next_rule(&walk);)
+        if (walk.rule->role == FILE_MACHINE && !is_ending(walk.rule))
+            ARRAY_PUSH(paths, strings_printf(strings, "%s%s%s", file->folder, walk.rule->text,
+                                             walk.rule->extension));
+    for (RuleWalk walk = {0}; next_rule(&walk);)
+        if (walk.rule->role == FILE_MACHINE && is_ending(walk.rule))
+            ARRAY_PUSH(paths, strings_printf(strings, "%s%s%s%s", file->label,
+                                             file->label == file->folder ? "" : "_", walk.rule->text,
+                                             walk.rule->extension));
+}
+
+const char *file_scope(const File *machine)
+{
+    const bool is_own = machine->choice == FILE_LEFT_TO_ITS_NAME && machine->describes_label;
+    return is_own ? machine->label : machine->folder;
+}
+
+bool file_describes(const File *machine, const File *file)
+{
+    return machine->describes_label ? machine->label == file->label : machine->folder == file->folder;
+}
 
 typedef struct Walk {
     const LoadRequest *request;
@@ -212,5 +354,108 @@ bool files_list(const LoadRequest *request, Task *task, FileArray *files)
     for (size_t i = 0; done && i < request->path_count; i++) done = add_path(&walk, request->paths[i], task);
     if (done && files->count > 0) add_machines_beside(&walk);
     hash_index_done(&walk.seen);
+    return done;
+}
+
+/* Applies --split, --join and --ranks, by which the user overrules what the files' names propose. */
+
+typedef struct Choosing {
+    const LoadRequest *request;
+    FileArray *files;
+    NameArray paths; /* of each file; NULL for one that describes a machine */
+    bool *matches;   /* of the option at hand */
+} Choosing;
+
+static bool match_paths(const Choosing *choosing, const char *option, const char *pattern, Error *error)
+{
+    const LoadRequest *request = choosing->request;
+    const size_t count = choosing->paths.count;
+    memset(choosing->matches, 0, count * sizeof *choosing->matches);
+    if (!pattern) return true;
+    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
+    const bool done =
+        regex && regex_match_names(regex, choosing->paths.items, count, choosing->matches, error);
+    regex_delete(regex);
+    if (!done) return error_quote(error, option, pattern);
+    if (!request->is_baseline && !memchr(choosing->matches, 1, count))
+        notices_add(request->skipped, request->paths[0], 0, "%s '%s' matches the path of no file", option,
+                    pattern);
+    return true;
+}
+
+static bool split_files(const Choosing *choosing, Error *error)
+{
+    if (!match_paths(choosing, "--split", choosing->request->options.split_pattern, error)) return false;
+    for (size_t i = 0; i < choosing->files->count; i++) {
+        File *file = &choosing->files->items[i];
+        if (!choosing->matches[i]) continue;
+        file->choice = FILE_SPLIT_BY_HAND;
+        file->label = file->path;
+        file->role = FILE_TRACE;
+    }
+    return true;
+}
+
+/* Files of one label that are captured as different ranks each stand alone, but for the first. */
+static void separate_ranks(FileArray *files)
+{
+    HashIndex firsts = {0};
+    for (uint32_t i = 0; i < files->count; i++) {
+        File *file = &files->items[i];
+        if (!file->capture) continue;
+        const uint64_t hash = hash_mix(0, string_id(file->label));
+        const File *first = NULL;
+        HashProbe probe = hash_probe(&firsts, hash);
+        for (uint32_t k = 0; !first && hash_probe_next(&probe, &k);)
+            if (files->items[k].label == file->label) first = &files->items[k];
+        if (!first) hash_index_add(&firsts, hash, i);
+        if (first && first->capture != file->capture) file->label = file->path;
+    }
+    hash_index_done(&firsts);
+}
+
+static bool choose_ranks(const Choosing *choosing, Error *error)
+{
+    const char *pattern = choosing->request->options.ranks_pattern;
+    if (!pattern) return true;
+    if (!match_paths(choosing, "--ranks", pattern, error)) return false;
+    const size_t count = choosing->paths.count;
+    const char **captures = memory_copy(choosing->paths.items, count, sizeof *captures);
+    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
+    const bool done =
+        regex && regex_capture_names(regex, choosing->request->engine->strings, captures, count, error);
+    for (size_t i = 0; done && i < count; i++) {
+        choosing->files->items[i].is_rank = choosing->matches[i];
+        choosing->files->items[i].capture = regex_has_group(regex) ? captures[i] : NULL;
+    }
+    separate_ranks(choosing->files);
+    regex_delete(regex);
+    free(captures);
+    return done || error_quote(error, "--ranks", pattern);
+}
+
+/* Each rank's passes are joined on their own. */
+static bool join_files(const Choosing *choosing, Error *error)
+{
+    if (!match_paths(choosing, "--join", choosing->request->options.join_pattern, error)) return false;
+    for (size_t i = 0; i < choosing->files->count; i++) {
+        File *file = &choosing->files->items[i];
+        if (!choosing->matches[i]) continue;
+        file->choice = FILE_JOINED_BY_HAND;
+        file->label = strings_printf(choosing->request->engine->strings, "joined%s%s",
+                                     file->capture ? " " : "", file->capture ? file->capture : "");
+    }
+    return true;
+}
+
+bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error)
+{
+    Choosing choosing = {request, files, .matches = memory_new(files->count, sizeof(bool))};
+    for (size_t i = 0; i < files->count; i++)
+        ARRAY_PUSH(&choosing.paths, files->items[i].role == FILE_MACHINE ? NULL : files->items[i].path);
+    const bool done = files->count == 0 || (split_files(&choosing, error) && choose_ranks(&choosing, error) &&
+                                            join_files(&choosing, error));
+    free(choosing.matches);
+    free(choosing.paths.items);
     return done;
 }

@@ -35,8 +35,6 @@ bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *er
 
 /* Sets the members up to `describes_label` from the path. */
 File file_describe(StringPool *strings, const char *path);
-/* Appends the paths that would describe the machine of a file. */
-void file_list_machine_paths(StringPool *strings, const File *file, NameArray *paths);
 /* The label or the folder of the files that a FILE_MACHINE may describe. */
 const char *file_scope(const File *machine);
 /* Whether a FILE_MACHINE is that of another file. */

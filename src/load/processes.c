@@ -1,6 +1,6 @@
 #include "processes.h"
 
-#include "ranks.h"
+#include "job.h"
 
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
@@ -111,7 +111,7 @@ bool processes_make_job(Bundle *bundle, size_t first, StringPool *strings, Task 
                               &ranks);
         ARRAY_PUSH(&processes, own->process);
     }
-    Profile *job = done ? ranks_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
+    Profile *job = done ? job_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
     if (job) ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
     size_t kept = first;
     for (size_t i = first, taken = 0; job && i < bundle->profiles.count; i++) {

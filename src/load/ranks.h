@@ -6,9 +6,6 @@
 
 #include <countertop/model/dispatches.h>
 
-/* Starting a program on a GPU takes longer than this, so a shorter pause does not separate two runs. */
-#define SHORTEST_RESTART_NS INT64_C(100000000)
-
 typedef struct KernelTime {
     uint32_t kernel; /* its name's string id */
     double time;     /* more than 0, even where the file has no durations */
@@ -65,39 +62,10 @@ bool ranks_show_a_job(const Rank *ranks, size_t count);
 /* How many of them are in the first one's group. */
 size_t ranks_in_group(const Rank *ranks, size_t count);
 
-/* rank_kernels.c */
-bool rank_read_kernels(Rank *rank, Task *task);
-/* Numbers their programs from 0, and gives how many there are. */
-size_t ranks_find_programs(Rank *ranks, size_t count);
-
-/* rank_waves.c: ranks that overlap on one host, or pause for less than `slack`, are a wave. */
-typedef struct Wave {
-    Rank *ranks;
-    size_t count;
-    TimeSpan span;
-} Wave;
-
-typedef ARRAY(Wave) WaveArray;
-
-/* Sorts the ranks by host and start. Those without times go last, and are in no wave. All whose host is
- * unknown count as on one. */
-WaveArray ranks_find_waves(Rank *ranks, size_t count, int64_t slack);
-/* How many of them are on the first one's host. */
-size_t waves_on_host(const Wave *waves, size_t count);
-/* Gives the ranks of the waves that make a job the same group. Each must be in a group of its own so far. */
-void waves_group(const WaveArray *waves);
-
-/* rank_doubts.c */
 /* Adds a notice for each reason for which ranks were left out of a job. */
 void ranks_note_partings(const RankArray *ranks, Notices *notices);
 /* Adds a notice for what speaks against the ranks being one job. */
 void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const Profile *job);
 
-/* NULL after a failure. It is still to be named. */
-Profile *ranks_assemble(RankNaming naming, const Rank *ranks, size_t count, StringPool *strings, Task *task);
-
-/* Their rows of one subject, with `rank` and `host`. Sets NULL if none has any. */
-bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, StringPool *strings, Task *task,
-                       Table **table);
 /* Sets the value that a column has in every row; missing if they differ or there is no such column. */
 bool table_common_value(const Table *table, const char *name, Task *task, Value *value);

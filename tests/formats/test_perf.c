@@ -1,4 +1,3 @@
-#include "../../src/formats/cpu/perf.h"
 #include "support/table_text.h"
 
 static void text_gives_a_row_with_its_times(void **state)
@@ -252,31 +251,6 @@ static void damage_leaves_a_notice(void **state)
                     "runs.txt:2: output of perf stat without counts");
 }
 
-static void a_snapshot_has_the_complete_intervals(void **state)
-{
-    Fixture *fixture = *state;
-    const Input input = {fixture->engine, .path = "pipe", .name = "pipe", .notices = fixture->skipped};
-    PerfReader *reader = perf_reader_new(&input);
-    perf_reader_feed(reader, span_of(" 1.000000000,1,,a,9,100.00,,\r\n 1.000000000,2,,b,9,100.00,,\r"));
-    assert_null(perf_reader_snapshot(reader));
-    perf_reader_feed(reader, span_of("\n 2.000000000,3,,a,9,100.00,,\n 2.000000000,4"));
-    Profile *first = perf_reader_snapshot(reader);
-    perf_reader_feed(reader, span_of("0,,b,9,100.00,,\n"));
-    assert_int_equal(perf_reader_row_count(reader), 2);
-    perf_reader_feed(reader, span_of(" 3.000000000,5,,a,9,100.00,,\n"));
-    assert_int_equal(perf_reader_row_count(reader), 2);
-    perf_reader_finish(reader);
-    Profile *last = perf_reader_snapshot(reader);
-    perf_reader_delete(reader);
-    assert_true(first->partial);
-    assert_false(last->partial);
-    assert_string_equal(table_text(fixture, first->tables[SUBJECT_RUNS]),
-                        "run|time_s|runtime_s|a|b\n1 s|1|1|1|2\n");
-    assert_contains(table_text(fixture, last->tables[SUBJECT_RUNS]), "\n2 s|2|1|3|40\n3 s|3|1|5|\n");
-    profile_release(first);
-    profile_release(last);
-}
-
 static void a_share_may_follow_the_last_line_of_metrics(void **state)
 {
     const Table *runs = load(*state, CASE("values/perf-second-line.txt"))->tables[SUBJECT_RUNS];
@@ -389,7 +363,6 @@ int main(void)
         FIXTURE_TEST(a_summary_is_not_added_to_its_intervals),
         FIXTURE_TEST(a_late_first_interval_has_no_length),
         FIXTURE_TEST(damage_leaves_a_notice),
-        FIXTURE_TEST(a_snapshot_has_the_complete_intervals),
         FIXTURE_TEST(a_share_may_follow_the_last_line_of_metrics),
         FIXTURE_TEST(a_groups_share_is_not_that_of_the_count_above),
         FIXTURE_TEST(an_unmerged_event_has_a_column_for_each_pmu),

@@ -18,7 +18,7 @@ static const Target targets[] = {
     {"json",
      fuzz_reader,
      "files",
-     "{io,formats/*}/*json*.c formats/amd/{rocprof_process,agents}.c",
+     "{io,formats/*}/*json*.c formats/amd/agents.c",
      {&rocprof_json_format, &papi_json_format}},
     {"power",
      fuzz_reader,

@@ -1,5 +1,6 @@
 /* SQLite databases: tells the kinds apart by their tables. */
-#include "database.h"
+#include "kern_table.h"
+#include "rocpd.h"
 
 #include <countertop/io/format.h>
 

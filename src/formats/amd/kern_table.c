@@ -1,5 +1,5 @@
-/* rocprof v1's results.db, whose table KERN has the columns of its CSV. */
-#include "database.h"
+#include "kern_table.h"
+
 #include "held_dispatches.h"
 #include "rocprof_columns.h"
 

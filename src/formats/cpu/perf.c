@@ -1,6 +1,4 @@
 /* The perf stat format: tells its lines from the program's own output, and one measurement from the next. */
-#include "perf.h"
-
 #include "perf_rows.h"
 
 #include <countertop/base/number.h>
@@ -15,7 +13,7 @@
 
 enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
 
-struct PerfReader {
+typedef struct PerfReader {
     const Input *input;
     PerfRows rows;
     Text pending;  /* the start of a line */
@@ -35,9 +33,10 @@ struct PerfReader {
     WallTime wall_time; /* from the first measurement's start to the latest one's end */
     int64_t latest_start_ns;
     uint64_t offset; /* of the input, up to which it has been fed */
-};
+} PerfReader;
 
-PerfReader *perf_reader_new(const Input *input)
+/* The input must outlive it. Only its engine, names and notices are used. */
+static PerfReader *perf_reader_new(const Input *input)
 {
     PerfReader *reader = memory_zeroed(1, sizeof *reader);
     reader->input = input;
@@ -46,7 +45,7 @@ PerfReader *perf_reader_new(const Input *input)
     return reader;
 }
 
-void perf_reader_delete(PerfReader *reader)
+static void perf_reader_delete(PerfReader *reader)
 {
     perf_rows_done(&reader->rows);
     text_done(&reader->pending);
@@ -287,7 +286,8 @@ static void take_line(PerfReader *reader, Span line)
     }
 }
 
-void perf_reader_feed(PerfReader *reader, Span bytes)
+/* Takes the next bytes, which may end anywhere within a line. */
+static void perf_reader_feed(PerfReader *reader, Span bytes)
 {
     while (bytes.length > 0) {
         if (reader->after_cr && bytes.bytes[0] == '\n') bytes = span_after(bytes, 1);
@@ -310,20 +310,24 @@ static void perf_reader_pause(PerfReader *reader)
         reader->shown_rows = MAX(reader->shown_rows, perf_rows_complete(&reader->rows, true));
 }
 
-void perf_reader_finish(PerfReader *reader)
+/* Says that no more will come. */
+static void perf_reader_finish(PerfReader *reader)
 {
     reader->is_finished = true;
     take_line(reader, text_span(&reader->pending));
     close_block(reader);
 }
 
-size_t perf_reader_row_count(const PerfReader *reader)
+/* How many rows a snapshot would have. An interval is complete once it has as many counts as the one before
+ * it, or the next one begins; the first also at a pause. */
+static size_t perf_reader_row_count(const PerfReader *reader)
 {
     return reader->is_finished ? reader->rows.rows.count
                                : MAX(reader->shown_rows, perf_rows_complete(&reader->rows, false));
 }
 
-Profile *perf_reader_snapshot(PerfReader *reader)
+/* A profile of those rows, partial until the reader is finished. NULL while there are none. */
+static Profile *perf_reader_snapshot(PerfReader *reader)
 {
     const size_t row_count = perf_reader_row_count(reader);
     if (row_count == 0) return NULL;

@@ -52,17 +52,8 @@ bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what);
 /* For the three parsers. Each `take` moves `rest` past what it reads, and leaves it alone if it fails. */
 
 bool perf_take(Span *rest, Span wanted);
-bool perf_take_digits(Span *rest, Span *digits);
-/* A number without grouping, whose decimal mark is a point or a comma. */
-bool perf_take_decimal(Span *rest, Value *value);
-/* <not counted> or <not supported>. */
-bool perf_take_missing(Span *rest);
 /* Seconds with nine decimals, as -I writes them in every locale. */
 bool perf_take_time(Span *rest, Value *time_ns);
-/* "[uncore_imc_0]", which --no-merge writes after an event's name. */
-bool perf_names_pmu(Span word);
-/* Sets the scope and the place, if the word names one. */
-bool perf_name_place(Span word, PerfReading *reading);
 
 /* Whether the number of CPUs follows the place. */
 static inline bool perf_scope_has_size(PerfScope scope)

@@ -62,19 +62,11 @@ bool mummi_name_values(const Input *input, Error *error, MummiPage *page);
 /* As Profile has them: what the header's order allows, given the other names. NULL if every value is placed.
  */
 const char *mummi_value_choices(const Input *input, const MummiPage *page);
-/* The rows of the PAPI tables, in the page's order. */
-Table *mummi_runs_table(const Engine *engine, const MummiPage *page);
-/* Adds what the E-AMOM tables say of the runs, if the page has any. */
-void mummi_join_eamom(const Input *input, const MummiPage *page, Table *runs);
 void mummi_page_done(MummiPage *page);
 
-/* A row's cells, without those of the index columns. False if its quotes are wrong. */
-bool mummi_split(Fields *cells, Span line, MummiLayout layout);
 /* NO_INDEX if the header lacks it. */
 uint32_t mummi_find_name(const MummiTable *table, Span name);
 bool mummi_same_title(MummiTitle a, MummiTitle b);
-/* The kind, unit and meaning of a column that a header names. */
-Column mummi_column(const Engine *engine, const char *name);
 
 static inline bool mummi_is_short(const MummiTable *table, const MummiRow *row)
 {
@@ -82,7 +74,6 @@ static inline bool mummi_is_short(const MummiTable *table, const MummiRow *row)
 }
 
 size_t mummi_unplaced_count(const MummiTable *table, const MummiRow *row);
-size_t mummi_most_unplaced(const MummiTable *table);
 /* Both give missing where the row has no such value. `name` may be NO_INDEX. */
 Value mummi_placed(const MummiTable *table, const MummiRow *row, size_t name);
 Value mummi_unplaced(const MummiTable *table, const MummiRow *row, size_t position);
