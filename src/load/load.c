@@ -1,7 +1,7 @@
 /* Sorts the files into sets and series, reads them, and publishes the profiles that they make. */
 #include <countertop/load/load.h>
 
-#include "bundle.h"
+#include "file_set.h"
 #include "files.h"
 #include "job.h"
 #include "rank_names.h"

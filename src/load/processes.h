@@ -2,7 +2,7 @@
  * apart by a Guid. They are assembled one by one, and then become the ranks of a job. */
 #pragma once
 
-#include "bundle.h"
+#include "file_set.h"
 
 /* Replaces each piece that holds several processes by a piece for each, and sets the pieces' `process`.
  * Sets `*any` if there was such a piece. */

@@ -1,7 +1,7 @@
 /* Makes one profile of the ranks of a job. docs/jobs.md gives the rules. */
 #pragma once
 
-#include "bundle.h"
+#include "file_set.h"
 #include "rank_names.h"
 
 #include <countertop/model/dispatches.h>

@@ -1,6 +1,6 @@
 #include <countertop/load/recognition.h>
 
-#include "writing.h"
+#include "scripts.h"
 
 #include <countertop/io/spacing.h>
 #include <countertop/load/formats.h>

@@ -1,4 +1,4 @@
-#include "bundle.h"
+#include "file_set.h"
 
 #include "processes.h"
 

@@ -1,4 +1,4 @@
-#include "writing.h"
+#include "scripts.h"
 
 #include <countertop/base/memory.h>
 
