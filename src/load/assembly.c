@@ -41,15 +41,15 @@ void piece_include(const Piece *piece, Profile *profile, const char *use)
 }
 
 /* Makes the profile's dispatches those of the join, whose parts are `members`. Their times come from the
- * first of `timers` that has any. */
-static void pieces_join(const PieceArray *members, const Join *join, const IndexArray *timers,
+ * first of `time_sources` that has any. */
+static void pieces_join(const PieceArray *members, const Join *join, const IndexArray *time_sources,
                         StringPool *strings, Profile *profile)
 {
     IndexArray timed = {0};
-    for (size_t i = 0; i < timers->count; i++)
-        if (!table_standard(join->parts.items[timers->items[i]].table, COLUMN_DURATION)->absent)
-            ARRAY_PUSH(&timed, timers->items[i]);
-    if (timed.count == 0) ARRAY_PUSH(&timed, timers->items[0]);
+    for (size_t i = 0; i < time_sources->count; i++)
+        if (!table_standard(join->parts.items[time_sources->items[i]].table, COLUMN_DURATION)->absent)
+            ARRAY_PUSH(&timed, time_sources->items[i]);
+    if (timed.count == 0) ARRAY_PUSH(&timed, time_sources->items[0]);
     table_release(profile->tables[SUBJECT_DISPATCHES]);
     profile->tables[SUBJECT_DISPATCHES] = join_table(join, strings, &timed);
     const bool one_suffices = join->parts.items[timed.items[0]].table->row_count == join->row_count;
@@ -62,37 +62,38 @@ static void pieces_join(const PieceArray *members, const Join *join, const Index
     free(timed.items);
 }
 
-/* The files that one execution wrote. Their names propose it, and their contents must agree. */
+/* The files that one execution wrote. They have the same prefix, and their contents must agree. */
 
-enum { KERNEL, START, END, PROCESS, THREAD, WITNESS_COUNT };
+enum { KERNEL, START, END, PROCESS, THREAD, IDENTITY_COUNT };
 
-static const ColumnId witnesses[WITNESS_COUNT] = {COLUMN_KERNEL, COLUMN_START, COLUMN_END, COLUMN_PROCESS,
-                                                  COLUMN_THREAD};
+static const ColumnId identity_columns[IDENTITY_COUNT] = {COLUMN_KERNEL, COLUMN_START, COLUMN_END,
+                                                          COLUMN_PROCESS, COLUMN_THREAD};
 
-/* Reads the witnesses at some rows. Those that the table lacks are missing. */
-static bool read_witnesses(const Table *table, const uint32_t *rows, size_t count, Task *task, Block **blocks)
+/* Reads the columns that identify a dispatch, at some rows. Those that the table lacks are missing. */
+static bool read_identities(const Table *table, const uint32_t *rows, size_t count, Task *task,
+                            Block **blocks)
 {
     bool done = true;
-    for (size_t i = 0; i < WITNESS_COUNT; i++) {
-        const Column *column = table_standard(table, witnesses[i]);
+    for (size_t i = 0; i < IDENTITY_COUNT; i++) {
+        const Column *column = table_standard(table, identity_columns[i]);
         blocks[i] = column && done ? NULL : block_new(count);
         if (!blocks[i]) done = columns_gather(task, column, 1, rows, count, &blocks[i]);
     }
     return done;
 }
 
-static bool both_have(Block *const *a, Block *const *b, size_t witness, size_t row)
+static bool both_have(Block *const *a, Block *const *b, size_t column, size_t row)
 {
-    return a[witness]->tags[row] != VALUE_MISSING && b[witness]->tags[row] != VALUE_MISSING;
+    return a[column]->tags[row] != VALUE_MISSING && b[column]->tags[row] != VALUE_MISSING;
 }
 
-static bool differ(Block *const *a, Block *const *b, size_t witness, size_t row)
+static bool differ(Block *const *a, Block *const *b, size_t column, size_t row)
 {
-    return both_have(a, b, witness, row) &&
-           value_compare(block_get(a[witness], row), block_get(b[witness], row)) != 0;
+    return both_have(a, b, column, row) &&
+           value_compare(block_get(a[column], row), block_get(b[column], row)) != 0;
 }
 
-/* Ids start again in every execution, so it takes a time or a process to show that two rows are one. */
+/* Ids start again in every execution, so two rows with one id must also agree in time, process or thread. */
 static bool are_one_dispatch(Block *const *a, Block *const *b, size_t row)
 {
     if (differ(a, b, KERNEL, row) || differ(a, b, PROCESS, row)) return false;
@@ -120,13 +121,13 @@ static bool dispatches_agree(Table *lead, Table *other, Task *task, bool *agree)
         for (size_t side = 0; side < 2; side++) rows[side][count] = join.parts.items[side].rows[row];
         count++;
     }
-    Block *blocks[2][WITNESS_COUNT] = {{0}};
-    done = done && read_witnesses(lead, rows[0], count, task, blocks[0]) &&
-           read_witnesses(other, rows[1], count, task, blocks[1]);
+    Block *blocks[2][IDENTITY_COUNT] = {{0}};
+    done = done && read_identities(lead, rows[0], count, task, blocks[0]) &&
+           read_identities(other, rows[1], count, task, blocks[1]);
     *agree = count > 0;
     for (size_t row = 0; done && row < count; row++) *agree &= are_one_dispatch(blocks[0], blocks[1], row);
-    blocks_release(blocks[0], WITNESS_COUNT);
-    blocks_release(blocks[1], WITNESS_COUNT);
+    blocks_release(blocks[0], IDENTITY_COUNT);
+    blocks_release(blocks[1], IDENTITY_COUNT);
     join_done(&join);
     return done;
 }
@@ -135,10 +136,10 @@ static bool dispatches_agree(Table *lead, Table *other, Task *task, bool *agree)
 static bool activities_agree(const Table *lead, const Table *activities, Task *task, bool *agree)
 {
     const uint32_t first = 0;
-    Block *blocks[2][WITNESS_COUNT] = {{0}};
+    Block *blocks[2][IDENTITY_COUNT] = {{0}};
     TimeSpan spans[2];
-    const bool done = read_witnesses(lead, &first, 1, task, blocks[0]) &&
-                      read_witnesses(activities, &first, 1, task, blocks[1]) &&
+    const bool done = read_identities(lead, &first, 1, task, blocks[0]) &&
+                      read_identities(activities, &first, 1, task, blocks[1]) &&
                       dispatches_span(lead, task, &spans[0]) && dispatches_span(activities, task, &spans[1]);
     if (done) {
         const bool timed = spans[0].start <= spans[0].end && spans[1].start <= spans[1].end;
@@ -147,8 +148,8 @@ static bool activities_agree(const Table *lead, const Table *activities, Task *t
             (timed ? MAX(spans[0].start, spans[1].start) - MIN(spans[0].end, spans[1].end) <= LONGEST_PAUSE_NS
                    : both_have(blocks[0], blocks[1], PROCESS, 0));
     }
-    blocks_release(blocks[0], WITNESS_COUNT);
-    blocks_release(blocks[1], WITNESS_COUNT);
+    blocks_release(blocks[0], IDENTITY_COUNT);
+    blocks_release(blocks[1], IDENTITY_COUNT);
     return done;
 }
 
@@ -217,18 +218,18 @@ static bool merge_dispatches(const PieceArray *members, StringPool *strings, Tas
 {
     PieceArray holders = {0};
     Join join = {0};
-    IndexArray timers = {0};
+    IndexArray time_sources = {0};
     for (uint32_t i = 0; i < members->count && piece_table(&members->items[i], SUBJECT_DISPATCHES); i++) {
         ARRAY_PUSH(&holders, members->items[i]);
         ARRAY_PUSH(&join.parts,
                    (JoinPart){table_retain(piece_table(&members->items[i], SUBJECT_DISPATCHES))});
-        ARRAY_PUSH(&timers, i);
+        ARRAY_PUSH(&time_sources, i);
     }
     const bool done = holders.count < 2 || match_dispatches(&join, task);
-    if (done && holders.count >= 2) pieces_join(&holders, &join, &timers, strings, profile);
+    if (done && holders.count >= 2) pieces_join(&holders, &join, &time_sources, strings, profile);
     for (size_t i = 0; i < join.parts.count; i++) table_release(join.parts.items[i].table);
     join_done(&join);
-    free(timers.items);
+    free(time_sources.items);
     free(holders.items);
     return done;
 }
@@ -256,16 +257,17 @@ static const char *use_of(const Piece *piece)
                                                   : "statistics that the dispatches reproduce";
 }
 
-/* Those with dispatches lead, and statistics come last. */
+/* Files with dispatches lead an execution, and statistics come last. */
+static int precedence_of(const Piece *piece)
+{
+    return piece_table(piece, SUBJECT_DISPATCHES) ? 0 : piece_table(piece, SUBJECT_ACTIVITIES) ? 1 : 2;
+}
+
 static int compare_pieces(const void *a, const void *b)
 {
     const Piece *left = a;
     const Piece *right = b;
-    for (Subject subject = SUBJECT_DISPATCHES; subject <= SUBJECT_ACTIVITIES; subject++) {
-        if (piece_table(left, subject) && piece_table(right, subject)) break;
-        if (piece_table(left, subject) || piece_table(right, subject))
-            return piece_table(left, subject) ? -1 : 1;
-    }
+    if (precedence_of(left) != precedence_of(right)) return precedence_of(left) - precedence_of(right);
     if (left->file == right->file) return left->place < right->place ? -1 : 1;
     if (left->file->role != right->file->role) return left->file->role < right->file->role ? -1 : 1;
     return compare_naturally(left->file->path, right->file->path);
@@ -311,8 +313,8 @@ Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
 
 /* The passes of a workload: one program, run once for each set of counters. */
 
-/* Unrelated programs share the runtime's own kernels, so a few dispatches in common prove nothing. It takes
- * half of the part's, or half of the others'. */
+/* Unrelated programs share the runtime's own kernels, so a few dispatches in common prove nothing. At least
+ * half of the part's dispatches must be shared, or half of the others'. */
 static bool fits_the_others(const Join *join, size_t part)
 {
     const size_t own = join->parts.items[part].table->row_count;
@@ -326,7 +328,7 @@ static bool fits_the_others(const Join *join, size_t part)
     return 2 * shared >= MIN(own, join->row_count - own + shared);
 }
 
-static void note_stranger(const Piece *piece)
+static void note_other_program(const Piece *piece)
 {
     notices_add(piece->profile->notices, piece->profile->path, 0,
                 "too few of its kernels and grids match the other passes', so it is not joined with them");
@@ -341,18 +343,19 @@ static bool match(const PieceArray *members, StringPool *strings, Task *task, Jo
     return join_match(join, JOIN_BY_LAUNCH, task);
 }
 
-/* Moves the files of other programs to `others`, or all but the first if that is one. Whether any moved. */
-static bool dismiss_strangers(PieceArray *members, const Join *join, PieceArray *others)
+/* Moves the files of other programs to `others`. If the first file is the odd one, all the rest move. Gives
+ * whether any did. */
+static bool remove_other_programs(PieceArray *members, const Join *join, PieceArray *others)
 {
     const bool first_fits = fits_the_others(join, 0);
-    if (!first_fits) note_stranger(&members->items[0]);
+    if (!first_fits) note_other_program(&members->items[0]);
     size_t kept = 1;
     for (size_t i = 1; i < members->count; i++) {
         if (first_fits && fits_the_others(join, i)) {
             members->items[kept++] = members->items[i];
             continue;
         }
-        if (first_fits) note_stranger(&members->items[i]);
+        if (first_fits) note_other_program(&members->items[i]);
         ARRAY_PUSH(others, members->items[i]);
     }
     const bool any = kept < members->count;
@@ -371,16 +374,16 @@ static bool report_doubts(const Piece *piece, const Join *join, size_t index, co
                               task);
 }
 
-/* The times in pmc_perf.csv may be means over the passes, so a single pass goes before it. */
-static IndexArray order_timers(const PieceArray *members)
+/* The times in a joined file may be means over the passes, so a single pass is preferred to it. */
+static IndexArray order_time_sources(const PieceArray *members)
 {
     static const FileRole preferred[] = {FILE_TIMESTAMPS, FILE_PASS,  FILE_JOINED,
                                          FILE_LEVEL_PASS, FILE_TRACE, FILE_COMPANION};
-    IndexArray timers = {0};
+    IndexArray time_sources = {0};
     for (size_t rank = 0; rank < COUNT_OF(preferred); rank++)
         for (uint32_t i = 0; i < members->count; i++)
-            if (members->items[i].file->role == preferred[rank]) ARRAY_PUSH(&timers, i);
-    return timers;
+            if (members->items[i].file->role == preferred[rank]) ARRAY_PUSH(&time_sources, i);
+    return time_sources;
 }
 
 static bool join_members(const PieceArray *members, const Join *join, StringPool *strings, Task *task,
@@ -390,9 +393,9 @@ static bool join_members(const PieceArray *members, const Join *join, StringPool
     for (size_t i = 1; i < members->count; i++)
         piece_include(&members->items[i], profile,
                       members->items[i].file->role == FILE_TIMESTAMPS ? NULL : "counters");
-    const IndexArray timers = order_timers(members);
-    pieces_join(members, join, &timers, strings, profile);
-    free(timers.items);
+    const IndexArray time_sources = order_time_sources(members);
+    pieces_join(members, join, &time_sources, strings, profile);
+    free(time_sources.items);
     profile->assumption =
         "Taken to be passes of one program, and joined by GPU, kernel, grid and occurrence.";
     profile->merged = strings_printf(strings, "%s files joined as passes", label_count(members->count).text);
@@ -414,7 +417,7 @@ Profile *assemble_passes(PieceArray *pieces, StringPool *strings, Task *task)
     }
     Join join = {0};
     bool done = members.count == 1 || match(&members, strings, task, &join);
-    if (done && members.count > 1 && dismiss_strangers(&members, &join, &others))
+    if (done && members.count > 1 && remove_other_programs(&members, &join, &others))
         done = match(&members, strings, task, &join);
     Profile *profile = piece_begin(&pieces->items[0]);
     done = done && (members.count == 1 || join_members(&members, &join, strings, task, profile));

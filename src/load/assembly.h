@@ -5,14 +5,14 @@
 
 #include <countertop/model/join.h>
 
-/* What one file gave. */
+/* The profile of one file, or of one process in it, before it is put together with others. */
 typedef struct Piece {
     const File *file;
     Profile *profile;
-    Notices *time_notices; /* one of those that the profile's include */
+    Notices *time_notices; /* included in the profile's notices; muted if another file gives the times */
     const Format *format;
     const char *process; /* the id of the one process that it holds; NULL if the file gives none */
-    size_t place;        /* of that process among the file's */
+    size_t place;        /* the number of that process in the file */
 } Piece;
 
 typedef ARRAY(Piece) PieceArray;
@@ -30,7 +30,7 @@ Profile *piece_begin(const Piece *piece);
 /* Counts a file among the profile's, with its notices. `use` says what was taken from it. */
 void piece_include(const Piece *piece, Profile *profile, const char *use);
 
-/* Puts first the piece that should lead an execution. */
+/* Sorts them so that the piece comes first to which an execution's other files are compared. */
 void pieces_order(PieceArray *pieces);
 /* Each of these makes a profile of the first piece and those that go with it, and leaves the others in
  * `pieces`. NULL after a failure. */

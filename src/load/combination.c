@@ -62,6 +62,12 @@ Profile *combination_begin(const Member *members, size_t count, StringPool *stri
     return whole;
 }
 
+static bool is_set_by_job(const Column *column)
+{
+    const Span name = span_of(column->name);
+    return span_is(name, standard_name(COLUMN_RANK)) || span_is(name, standard_name(COLUMN_HOST));
+}
+
 static void note_other_types(const Profile *whole, const Profile *member, Subject subject, const char *noun)
 {
     const Table *own = member->tables[subject];
@@ -69,7 +75,7 @@ static void note_other_types(const Profile *whole, const Profile *member, Subjec
         const Column *column = &own->columns.items[i];
         const Column *merged =
             column->hidden || column->absent ? NULL : table_find(whole->tables[subject], column->name);
-        if (merged && merged->type != column->type && !span_is_among(span_of(column->name), "rank host"))
+        if (merged && merged->type != column->type && !is_set_by_job(column))
             notices_add(whole->notices, member->path, 0,
                         "%s holds %s here, unlike in the first %s that has it, so its values are missing",
                         column->name, column->type == COLUMN_TEXT ? "text" : "numbers", noun);
@@ -92,16 +98,35 @@ bool combination_check(const Profile *whole, const Member *members, size_t count
     return true;
 }
 
-const Column *table_last_leading(const Table *table, Subject subject)
+bool subject_is_measured(Subject subject)
 {
-    static const ColumnId names[] = {[SUBJECT_DISPATCHES] = COLUMN_DURATION,
-                                     [SUBJECT_ACTIVITIES] = COLUMN_DURATION,
-                                     [SUBJECT_SUMMARIES] = COLUMN_STDDEV,
-                                     [SUBJECT_RUNS] = COLUMN_RUN};
-    return table_standard(table, names[subject]);
+    return subject != SUBJECT_GROUPS && subject != SUBJECT_EVENTS;
 }
 
-bool column_names_a_place(const Column *column, Subject subject)
+Subject main_subject(const Profile *profile)
+{
+    static const Subject preferred[] = {SUBJECT_DISPATCHES, SUBJECT_ACTIVITIES, SUBJECT_SUMMARIES,
+                                        SUBJECT_RUNS, SUBJECT_GROUPS};
+    for (size_t i = 0; i < COUNT_OF(preferred); i++)
+        if (profile->tables[preferred[i]]) return preferred[i];
+    return SUBJECT_EVENTS;
+}
+
+bool can_be_combined(const Profile *profile)
+{
+    return subject_is_measured(main_subject(profile));
+}
+
+const Column *table_last_leading(const Table *table, Subject subject)
+{
+    static const ColumnId ids[SUBJECT_COUNT] = {[SUBJECT_DISPATCHES] = COLUMN_DURATION,
+                                                [SUBJECT_ACTIVITIES] = COLUMN_DURATION,
+                                                [SUBJECT_SUMMARIES] = COLUMN_STDDEV,
+                                                [SUBJECT_RUNS] = COLUMN_RUN};
+    return table_standard(table, ids[subject]);
+}
+
+bool column_names_lane_or_run(const Column *column, Subject subject)
 {
     if (subject == SUBJECT_ACTIVITIES) return column_is(column, COLUMN_LANE);
     return subject == SUBJECT_RUNS && (column_is(column, COLUMN_RUN) || column_is(column, COLUMN_PARENT_RUN));

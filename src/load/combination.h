@@ -13,12 +13,19 @@ typedef struct Member {
 
 /* A profile that has no tables yet, and is still to be named. */
 Profile *combination_begin(const Member *members, size_t count, StringPool *strings);
-/* For when its tables are set. Leaves a notice for each column whose type differs between the members, which
- * `noun` names, and fails if there are too many rows. */
+/* Call it once the tables are set. It leaves a notice for each column whose type differs between the members,
+ * and fails if there are too many rows. `noun` is what messages call a member. */
 bool combination_check(const Profile *whole, const Member *members, size_t count, const char *noun,
                        Error *error);
 
-/* The column after which those that tell the members apart are put. For subjects up to SUBJECT_RUNS. */
+/* Whether the rows are measurements, which a job or a stack puts one after another. POWER groups are not. */
+bool subject_is_measured(Subject subject);
+/* What the profile is chiefly made of: dispatches if it has them, and so on. */
+Subject main_subject(const Profile *profile);
+bool can_be_combined(const Profile *profile);
+
+/* For a measured subject: the column after which `rank`, `host` and `profile` are put. */
 const Column *table_last_leading(const Table *table, Subject subject);
-/* Whether its values name a lane or a run, and so must differ between members. */
-bool column_names_a_place(const Column *column, Subject subject);
+/* Whether its values name a lane or a run. Those names get the member's put before them, so that they stay
+ * distinct. */
+bool column_names_lane_or_run(const Column *column, Subject subject);

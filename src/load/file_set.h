@@ -1,4 +1,5 @@
-/* Reads the files that have one label. Bundles share nothing, so many can be read at once. */
+/* A file set is the files that have one label, such as a workload's passes. Sets share nothing, so many can
+ * be read at once. */
 #pragma once
 
 #include "assembly.h"
@@ -6,36 +7,36 @@
 /* A profile that is still to be named, and given its machine. */
 typedef struct Assembled {
     Profile *profile;
-    const File *file; /* that leads it */
+    const File *file; /* its first */
     const Format *format;
-    bool by_label;       /* it stands for the whole label, and not for that file alone */
-    const char *process; /* as in the piece that leads it */
+    bool by_label;       /* it is named after the label, and not after that file */
+    const char *process; /* that of its first piece */
 } Assembled;
 
-typedef struct Bundle {
+typedef struct FileSet {
     ARRAY(const File *) files;
     /* What reading gives: */
     ARRAY(Assembled) profiles;
     PieceArray machines;
     NoticeArray faults; /* why files could not be read */
-    Error *excuse;      /* what to say if nothing at all opens; may be NULL */
+    Error *refusal;     /* the error if no other set gives a profile either; may be NULL */
     Error *failure;     /* the first fault of a file that was named, or already shown; may be NULL */
-} Bundle;
+} FileSet;
 
-typedef struct BundleReader {
+typedef struct FileSetReader {
     const Engine *engine;
     ReadOptions options;
-    const File *followed; /* the only one that `options.follow` is for; may be NULL */
-    ByteSource *shelf;    /* NULL if there are few enough files to keep them open */
-    bool goes_on;         /* to the bundle's other files after a `failure` */
+    const File *followed;     /* the only one that `options.follow` is for; may be NULL */
+    ByteSource *shared_spool; /* for decompressed text; NULL if all files can stay open */
+    bool goes_on;             /* to the set's other files after a `failure` */
     /* Takes over a partial snapshot of the first file that has any. Needed under `options.progressive`. */
     void (*show)(void *listener, const Assembled *snapshot);
-    /* Takes the profiles so far, ahead of a live file, which may never end. */
-    void (*take_early)(void *listener, Bundle *bundle);
+    /* Takes the profiles so far before a live file is read, since that may never end. */
+    void (*take_early)(void *listener, FileSet *set);
     void *listener;
-} BundleReader;
+} FileSetReader;
 
 /* A file that cannot be read does not make this fail: see `faults` and `failure`. */
-bool bundle_read(Bundle *bundle, const BundleReader *reader, Task *task);
+bool file_set_read(FileSet *set, const FileSetReader *reader, Task *task);
 /* Leaves it empty. */
-void bundle_done(Bundle *bundle);
+void file_set_done(FileSet *set);

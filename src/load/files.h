@@ -19,8 +19,8 @@ typedef struct File {
     FileChoice choice;
     bool is_rank;        /* --ranks matches its path */
     const char *capture; /* what the group of --ranks matched; may be NULL */
-    bool named;          /* by the user, and not found in a folder */
-    bool beside;         /* a named one; it is only wanted for its machine */
+    bool named;          /* the user named it; it was not just found in a folder */
+    bool beside;         /* it lies beside a named file, and is only read for its machine */
     bool is_regular;
     dev_t device;
     ino_t inode;
@@ -52,5 +52,5 @@ static inline bool file_joins_as_pass(const File *file)
     return file_is_pass(file) || file->choice == FILE_JOINED_BY_HAND;
 }
 
-/* What a folder is called, even if the path to it is only a point. */
+/* A folder's path without its last slash. For . and .. it is the real path, which has a name. */
 const char *folder_label(StringPool *strings, const char *folder);

@@ -10,22 +10,23 @@
 
 enum { FIELD_RANK, FIELD_HOST, FIELD_ORIGIN };
 
-typedef struct Stretch {
+typedef struct RankRows {
     size_t end_row;
     int64_t rank;
     const char *host;
     Profile *profile;
-} Stretch;
+} RankRows;
 
 /* Columns that have one value for each rank. */
 typedef struct RankSource {
     ColumnSource base;
-    ARRAY(Stretch) stretches; /* empty for a rank without rows of this subject: its clock still counts */
+    ARRAY(RankRows)
+    ranks; /* also those without rows of this subject, since their starts count for the origin */
     Once origins;
 } RankSource;
 
 typedef struct Origins {
-    const Stretch *stretches;
+    const RankRows *ranks;
     int64_t *starts; /* INT64_MAX where there is none */
 } Origins;
 
@@ -34,19 +35,19 @@ static bool find_start(Task *task, void *context, size_t step, void **product)
     (void)product;
     const Origins *origins = context;
     TimeSpan span;
-    const bool done = profile_span(origins->stretches[step].profile, task, &span);
+    const bool done = profile_span(origins->ranks[step].profile, task, &span);
     origins->starts[step] = span.start;
     return done;
 }
 
 /* The first of the ranks on this one's host. */
-static uint32_t find_host(HashIndex *hosts, const Stretch *stretches, uint32_t index)
+static uint32_t find_host(HashIndex *hosts, const RankRows *ranks, uint32_t index)
 {
-    if (!stretches[index].host) return index;
-    const uint64_t hash = hash_mix(0, string_id(stretches[index].host));
+    if (!ranks[index].host) return index;
+    const uint64_t hash = hash_mix(0, string_id(ranks[index].host));
     HashProbe probe = hash_probe(hosts, hash);
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (stretches[i].host == stretches[index].host) return i;
+        if (ranks[i].host == ranks[index].host) return i;
     hash_index_add(hosts, hash, index);
     return index;
 }
@@ -54,29 +55,29 @@ static uint32_t find_host(HashIndex *hosts, const Stretch *stretches, uint32_t i
 static void *find_origins(Task *task, const void *context)
 {
     const RankSource *source = context;
-    const size_t count = source->stretches.count;
-    Origins origins = {source->stretches.items, memory_new(count, sizeof(int64_t))};
+    const size_t count = source->ranks.count;
+    Origins origins = {source->ranks.items, memory_new(count, sizeof(int64_t))};
     if (!task_run(task, &(Pipeline){count, &origins, find_start})) {
         free(origins.starts);
         return NULL;
     }
     HashIndex hosts = {0};
     for (uint32_t i = 0; i < count; i++) {
-        int64_t *start = &origins.starts[find_host(&hosts, origins.stretches, i)];
+        int64_t *start = &origins.starts[find_host(&hosts, origins.ranks, i)];
         *start = MIN(*start, origins.starts[i]);
     }
     for (uint32_t i = 0; i < count; i++)
-        origins.starts[i] = origins.starts[find_host(&hosts, origins.stretches, i)];
+        origins.starts[i] = origins.starts[find_host(&hosts, origins.ranks, i)];
     hash_index_done(&hosts);
     return origins.starts;
 }
 
-static size_t stretch_at(const RankSource *source, size_t row)
+static size_t rank_at(const RankSource *source, size_t row)
 {
     size_t low = 0;
-    for (size_t high = source->stretches.count; low < high;) {
+    for (size_t high = source->ranks.count; low < high;) {
         const size_t middle = (low + high) / 2;
-        if (source->stretches.items[middle].end_row <= row)
+        if (source->ranks.items[middle].end_row <= row)
             low = middle + 1;
         else
             high = middle;
@@ -89,11 +90,11 @@ static bool read_field(RankSource *source, Task *task, uint32_t field, size_t fi
     const int64_t *origins =
         field == FIELD_ORIGIN ? once_get(&source->origins, task, find_origins, source, free) : NULL;
     if (field == FIELD_ORIGIN && !origins) return false;
-    for (size_t row = 0, i = stretch_at(source, first_row); row < output->rows; i++) {
-        const Stretch *stretch = &source->stretches.items[i];
-        Value value = field == FIELD_RANK ? value_integer(stretch->rank) : value_text(stretch->host);
+    for (size_t row = 0, i = rank_at(source, first_row); row < output->rows; i++) {
+        const RankRows *rows = &source->ranks.items[i];
+        Value value = field == FIELD_RANK ? value_integer(rows->rank) : value_text(rows->host);
         if (origins) value = origins[i] == INT64_MAX ? value_missing() : value_integer(origins[i]);
-        for (const size_t end = MIN(stretch->end_row - first_row, output->rows); row < end; row++)
+        for (const size_t end = MIN(rows->end_row - first_row, output->rows); row < end; row++)
             block_set(output, row, value);
     }
     return true;
@@ -113,14 +114,14 @@ static bool read_ranks(ColumnSource *source, Task *task, const BlockRequest *req
 static void rank_source_done(ColumnSource *base)
 {
     RankSource *source = (RankSource *)base;
-    for (size_t i = 0; i < source->stretches.count; i++) profile_release(source->stretches.items[i].profile);
-    free(source->stretches.items);
+    for (size_t i = 0; i < source->ranks.count; i++) profile_release(source->ranks.items[i].profile);
+    free(source->ranks.items);
     once_done(&source->origins);
 }
 
 static const SourceClass rank_class = {.read = read_ranks, .done = rank_source_done};
 
-/* A table of the three fields. */
+/* A table of `rank`, `host` and `clock_origin_ns` for the subject's rows. */
 static Table *describe_ranks(const Rank *ranks, size_t count, Subject subject)
 {
     RankSource *source = source_new(sizeof *source, &rank_class, 0);
@@ -131,24 +132,28 @@ static Table *describe_ranks(const Rank *ranks, size_t count, Subject subject)
         const Table *own = rank->own.profile->tables[subject];
         base->row_count += own ? own->row_count : 0;
         has_hosts |= rank->host != NULL;
-        ARRAY_PUSH(&source->stretches,
-                   (Stretch){base->row_count, rank->number, rank->host, profile_retain(rank->own.profile)});
+        ARRAY_PUSH(&source->ranks,
+                   (RankRows){base->row_count, rank->number, rank->host, profile_retain(rank->own.profile)});
     }
     Table *table = table_new(base->row_count);
-    table_add(table, (Column){"rank", base, FIELD_RANK, .unit = UNIT_LABEL, .axis = AXIS_PLACE,
-                              .meaning = "from the name of the rank's file or folder"});
-    table_add(table, (Column){"host", base, FIELD_HOST, COLUMN_TEXT, .absent = !has_hosts,
-                              .meaning = "from the rank's file, or else the name of its folder"});
-    table_add(table,
-              (Column){"clock_origin_ns", base, FIELD_ORIGIN, .unit = UNIT_LABEL, .hidden = true,
-                       .meaning = "the first start on the host, or of the rank if its host is unknown"});
+    Column columns[] = {[FIELD_RANK] = standard_column(COLUMN_RANK),
+                        [FIELD_HOST] = standard_column(COLUMN_HOST),
+                        [FIELD_ORIGIN] = standard_column(COLUMN_CLOCK_ORIGIN)};
+    columns[FIELD_RANK].meaning = "from the name of the rank's file or folder";
+    columns[FIELD_HOST].meaning = "from the rank's file, or else the name of its folder";
+    columns[FIELD_HOST].absent = !has_hosts;
+    for (uint32_t field = 0; field < COUNT_OF(columns); field++) {
+        columns[field].source = base;
+        columns[field].field = field;
+        table_add(table, columns[field]);
+    }
     source_release(base);
     return table;
 }
 
 enum { OWN_NAME, OWN_RANK, NAME_INPUT_COUNT };
 
-/* PAPI's reader has put the rank into its names already. */
+/* Puts the rank before a name, unless the name has it already, as the runs of PAPI's files do. */
 static const char *with_rank(StringPool *strings, const char *name, int64_t rank)
 {
     Label papi;
@@ -196,7 +201,7 @@ static bool is_repeated(const Rank *ranks, size_t count, Subject subject, const 
 
 static void add_own(Table *table, Column column, Subject subject, const Table *added, StringPool *strings)
 {
-    if (column_names_a_place(&column, subject)) {
+    if (column_names_lane_or_run(&column, subject)) {
         const Column inputs[NAME_INPUT_COUNT] = {column, added->columns.items[FIELD_RANK]};
         table_add_computed(table, column, &(Computation){inputs, NAME_INPUT_COUNT, add_ranks, strings});
     } else if (column.is_sequence && column_is(&column, COLUMN_TIME)) {
@@ -218,15 +223,15 @@ static Table *concatenate(const Rank *ranks, size_t count, Subject subject)
 }
 
 /* Their rows of one subject, with `rank` and `host`. Sets NULL if none has any. */
-static bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, StringPool *strings,
+static bool concatenate_ranks(const Rank *ranks, size_t count, Subject subject, StringPool *strings,
                               Task *task, Table **table)
 {
-    Table *rows = subject <= SUBJECT_RUNS ? concatenate(ranks, count, subject) : NULL;
+    Table *rows = subject_is_measured(subject) ? concatenate(ranks, count, subject) : NULL;
     *table = rows ? table_new(rows->row_count) : NULL;
     if (!rows) return true;
     Table *added = describe_ranks(ranks, count, subject);
     const Column *last = table_last_leading(rows, subject);
-    const size_t added_count = subject <= SUBJECT_ACTIVITIES ? FIELD_ORIGIN + 1 : FIELD_HOST + 1;
+    const size_t added_count = subject_has_times(subject) ? FIELD_ORIGIN + 1 : FIELD_HOST + 1;
     bool done = true;
     for (size_t k = 0; done && k < rows->columns.count; k++) {
         const Column *own = &rows->columns.items[k];
@@ -244,7 +249,8 @@ static bool ranks_concatenate(const Rank *ranks, size_t count, Subject subject, 
     return done;
 }
 
-static const char *word_assumption(RankNaming naming, const Rank *ranks, size_t count, StringPool *strings)
+static const char *describe_assumption(RankNaming naming, const Rank *ranks, size_t count,
+                                       StringPool *strings)
 {
     static const char *const reasons[] = {
         [NAMED_BY_RANK] = "since they are named by rank",
@@ -275,7 +281,7 @@ static size_t count_hosts(const Rank *ranks, size_t count)
     return are_known ? hosts.count : 0;
 }
 
-static const char *word_merged(const Rank *ranks, size_t count, StringPool *strings)
+static const char *describe_merged(const Rank *ranks, size_t count, StringPool *strings)
 {
     const size_t hosts = count_hosts(ranks, count);
     const char *each = ranks[0].own.profile->merged;
@@ -294,11 +300,11 @@ Profile *job_assemble(RankNaming naming, const Rank *ranks, size_t count, String
                               ranks[i].host, naming == NAMED_IN_FILE};
     Profile *job = combination_begin(members, count, strings);
     job->rank_count = count;
-    job->assumption = word_assumption(naming, ranks, count, strings);
-    job->merged = word_merged(ranks, count, strings);
+    job->assumption = describe_assumption(naming, ranks, count, strings);
+    job->merged = describe_merged(ranks, count, strings);
     bool done = true;
     for (Subject subject = 0; done && subject < SUBJECT_COUNT; subject++)
-        done = ranks_concatenate(ranks, count, subject, strings, task, &job->tables[subject]);
+        done = concatenate_ranks(ranks, count, subject, strings, task, &job->tables[subject]);
     done = done && combination_check(job, members, count, "rank", &task->error);
     free(members);
     if (done) return job;

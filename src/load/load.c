@@ -1,6 +1,7 @@
 /* Sorts the files into sets and series, reads them, and publishes the profiles that they make. */
 #include <countertop/load/load.h>
 
+#include "combination.h"
 #include "file_set.h"
 #include "files.h"
 #include "job.h"
@@ -17,22 +18,22 @@
 #include <sys/stat.h>
 
 /* The descriptions of one folder, or of one execution, as a chain. */
-typedef struct Described {
+typedef struct MachineFile {
     Piece piece;
     uint32_t next; /* NO_INDEX after the last */
-} Described;
+} MachineFile;
 
 typedef struct Loader {
     const LoadRequest *request;
     StringPool *strings;
-    BundleReader reader;
+    FileSetReader reader;
     FileArray files;
     ShortNames names;
-    ARRAY(Bundle) bundles;
-    ARRAY(Described) machines;
+    ARRAY(FileSet) sets;
+    ARRAY(MachineFile) machines;
     HashIndex machines_by_scope;
     size_t profile_count;
-    Error excuse;
+    Error refusal;
 } Loader;
 
 static uint32_t find_machines(const Loader *loader, const char *scope)
@@ -43,28 +44,28 @@ static uint32_t find_machines(const Loader *loader, const char *scope)
     return NO_INDEX;
 }
 
-/* Takes over a bundle's machines, and its excuse. */
-static void loader_take_machines(Loader *loader, Bundle *bundle)
+/* Takes over a set's descriptions of machines, and keeps the first refusal in case nothing opens. */
+static void loader_take_machines(Loader *loader, FileSet *set)
 {
-    for (size_t i = 0; i < bundle->machines.count; i++) {
-        const char *scope = file_scope(bundle->machines.items[i].file);
+    for (size_t i = 0; i < set->machines.count; i++) {
+        const char *scope = file_scope(set->machines.items[i].file);
         const uint32_t index = (uint32_t)loader->machines.count;
         uint32_t last = find_machines(loader, scope);
-        ARRAY_PUSH(&loader->machines, (Described){bundle->machines.items[i], NO_INDEX});
-        Described *machines = loader->machines.items;
+        ARRAY_PUSH(&loader->machines, (MachineFile){set->machines.items[i], NO_INDEX});
+        MachineFile *machines = loader->machines.items;
         while (last != NO_INDEX && machines[last].next != NO_INDEX) last = machines[last].next;
         if (last == NO_INDEX)
             hash_index_add(&loader->machines_by_scope, hash_mix(0, string_id(scope)), index);
         else
             machines[last].next = index;
     }
-    bundle->machines.count = 0;
-    if (bundle->excuse && loader->excuse.kind == ERROR_NONE) loader->excuse = *bundle->excuse;
+    set->machines.count = 0;
+    if (set->refusal && loader->refusal.kind == ERROR_NONE) loader->refusal = *set->refusal;
 }
 
 static void include_machines(const Loader *loader, const char *scope, const File *file, Profile *profile)
 {
-    const Described *machines = loader->machines.items;
+    const MachineFile *machines = loader->machines.items;
     for (uint32_t i = find_machines(loader, scope); i != NO_INDEX; i = machines[i].next) {
         if (!file_describes(machines[i].piece.file, file)) continue;
         piece_include(&machines[i].piece, profile, "the machine");
@@ -78,7 +79,7 @@ static void loader_complete(const Loader *loader, const Assembled *assembled)
     if (loader->machines.count > 0 &&
         (profile->tables[SUBJECT_DISPATCHES] || profile->tables[SUBJECT_SUMMARIES])) {
         const File own =
-            file_describe(loader->strings, assembled->file->path); /* whatever was joined or split */
+            file_describe(loader->strings, assembled->file->path); /* as before --join and --split */
         if (own.label != own.folder) include_machines(loader, own.label, &own, profile);
         include_machines(loader, own.folder, &own, profile);
     }
@@ -99,41 +100,41 @@ static void loader_publish(Loader *loader, Profile *profile)
     loader->request->publish(loader->request->listener, index, profile);
 }
 
-/* Fails with a bundle's failure, or else lists its faults as skipped files. */
-static bool loader_report(const Loader *loader, const Bundle *bundle, Error *error)
+/* Fails with a set's failure, or else lists its faults as skipped files. */
+static bool loader_report(const Loader *loader, const FileSet *set, Error *error)
 {
-    if (bundle->failure) *error = *bundle->failure;
-    for (size_t i = 0; !bundle->failure && i < bundle->faults.count; i++) {
-        const Notice *fault = &bundle->faults.items[i];
+    if (set->failure) *error = *set->failure;
+    for (size_t i = 0; !set->failure && i < set->faults.count; i++) {
+        const Notice *fault = &set->faults.items[i];
         notices_add(loader->request->skipped, fault->file, fault->line, "skipped: %s", fault->message);
     }
-    return !bundle->failure;
+    return !set->failure;
 }
 
-/* Loads the bundles that are named like the ranks of a job. */
+/* Loading the sets that are named like the ranks of a job. */
 
 enum { SNAPSHOT_INTERVAL_NS = 200000000, WORK_PER_SNAPSHOT_COST = 16, MOST_LISTED_GAPS = 10 };
 
-typedef struct FamilyLoad {
+typedef struct SeriesLoad {
     Loader *loader;
-    const Family *family;
+    const RankSeries *series;
     const Task *task;
     RankArray ranks; /* so far */
     int64_t next_snapshot;
-} FamilyLoad;
+} SeriesLoad;
 
-static Bundle *bundle_of(const FamilyLoad *load, size_t member)
+static FileSet *set_of(const SeriesLoad *load, size_t member)
 {
-    return &load->loader->bundles.items[load->family->members.items[member].label];
+    return &load->loader->sets.items[load->series->members.items[member].label];
 }
 
 /* A job that is all that a folder holds is called after it. */
-static const char *name_job(const FamilyLoad *load, size_t earlier_jobs)
+static const char *name_job(const SeriesLoad *load, size_t earlier_jobs)
 {
     const Loader *loader = load->loader;
     const LoadRequest *request = loader->request;
-    Span name = span_of(load->family->pattern);
-    if (request->path_count == 1 && load->family->members.count == loader->bundles.count)
+    Span name = span_of(load->series->pattern);
+    if (request->path_count == 1 && load->series->members.count == loader->sets.count)
         name = path_tail(span_of(folder_label(loader->strings, request->paths[0])), 1);
     if (span_ends_with(name, "/")) name.length--;
     const char *repaired = strings_intern_repaired(loader->strings, name);
@@ -141,7 +142,7 @@ static const char *name_job(const FamilyLoad *load, size_t earlier_jobs)
                              : strings_printf(loader->strings, "%s #%zu", repaired, earlier_jobs + 1);
 }
 
-/* Only a pattern that the user wrote can give two members one number. */
+/* Fails if two ranks of a job have the same number, which only --ranks can cause. */
 static bool check_numbers(const RankArray *grouped, Error *error)
 {
     const Rank *ranks = grouped->items;
@@ -154,13 +155,13 @@ static bool check_numbers(const RankArray *grouped, Error *error)
     return true;
 }
 
-/* Shows the first job among these, which stay as they are. */
-static bool show_ranks(FamilyLoad *load, const RankArray *ranks, Task *task)
+/* Publishes a partial snapshot of the first job among the ranks, and leaves their order as it is. */
+static bool show_ranks(SeriesLoad *load, const RankArray *ranks, Task *task)
 {
-    if (ranks->count == 0 || !ranks_can_concatenate(ranks->items[0].own.profile) ||
+    if (ranks->count == 0 || !can_be_combined(ranks->items[0].own.profile) ||
         ranks->items[0].own.profile->rank_count > 0)
         return true;
-    const RankNaming naming = load->family->naming;
+    const RankNaming naming = load->series->naming;
     RankArray grouped = {memory_copy(ranks->items, ranks->count, sizeof(Rank)), ranks->count};
     ranks_group(naming, &grouped);
     const size_t count = ranks_in_group(grouped.items, grouped.count);
@@ -175,41 +176,42 @@ static bool show_ranks(FamilyLoad *load, const RankArray *ranks, Task *task)
     return true;
 }
 
-/* Only the first member has snapshots of its own, so nothing is being collected meanwhile. */
+/* Only the first member publishes snapshots. Members are collected in order, so no other thread uses the
+ * loader meanwhile. */
 static void show_first(void *listener, const Assembled *snapshot)
 {
-    FamilyLoad *load = listener;
+    SeriesLoad *load = listener;
     Task task = {load->task->workers, load->task->control, .nested = true};
     RankArray ranks = {0};
     loader_complete(load->loader, snapshot);
     /* A failure that matters will come again when the file is whole. */
-    if (ranks_describe(load->family->naming, load->family->members.items, snapshot, 1, &task, &ranks))
+    if (ranks_describe(load->series->naming, load->series->members.items, snapshot, 1, &task, &ranks))
         show_ranks(load, &ranks, &task);
     ranks_done(&ranks);
     profile_release(snapshot->profile);
 }
 
-/* Where all members are read at once, the first one's progress stands for theirs. */
-static bool are_few(const FamilyLoad *load)
+/* Where all members are read at once, the progress of the first is shown for all. */
+static bool are_few(const SeriesLoad *load)
 {
-    return load->task->workers && load->family->members.count <= load->task->workers->threads;
+    return load->task->workers && load->series->members.count <= load->task->workers->threads;
 }
 
 static bool read_member(Task *task, void *context, size_t step, void **product)
 {
-    FamilyLoad *load = context;
-    BundleReader reader = load->loader->reader;
+    SeriesLoad *load = context;
+    FileSetReader reader = load->loader->reader;
     reader.options.progressive &= step == 0;
     reader.goes_on = true;
     reader.show = show_first;
     reader.listener = load;
     TaskControl own = {.whole = task->control};
     Task part = {task->workers, step == 0 && are_few(load) ? task->control : &own};
-    Bundle *bundle = bundle_of(load, step);
+    FileSet *set = set_of(load, step);
     RankArray ranks = {0};
-    const bool done = bundle_read(bundle, &reader, &part) &&
-                      ranks_describe(load->family->naming, &load->family->members.items[step],
-                                     bundle->profiles.items, bundle->profiles.count, &part, &ranks);
+    const bool done = file_set_read(set, &reader, &part) &&
+                      ranks_describe(load->series->naming, &load->series->members.items[step],
+                                     set->profiles.items, set->profiles.count, &part, &ranks);
     if (done) {
         *product = memory_copy(&ranks, 1, sizeof ranks);
         return true;
@@ -228,10 +230,10 @@ static void dispose_ranks(void *context, void *product)
 
 static bool collect_member(Task *task, void *context, size_t step, void *product)
 {
-    FamilyLoad *load = context;
+    SeriesLoad *load = context;
     RankArray *ranks = product;
-    const size_t members = load->family->members.count;
-    loader_take_machines(load->loader, bundle_of(load, step));
+    const size_t members = load->series->members.count;
+    loader_take_machines(load->loader, set_of(load, step));
     for (size_t i = 0; i < ranks->count; i++) {
         loader_complete(load->loader, &ranks->items[i].own);
         ARRAY_PUSH(&load->ranks, ranks->items[i]);
@@ -248,17 +250,17 @@ static bool collect_member(Task *task, void *context, size_t step, void *product
     return done;
 }
 
-static void note_faults(const FamilyLoad *load, Notices *notices)
+static void note_faults(const SeriesLoad *load, Notices *notices)
 {
-    for (size_t i = 0; i < load->family->members.count; i++) {
-        const Bundle *bundle = bundle_of(load, i);
-        for (size_t k = 0; k < bundle->faults.count; k++) {
-            const Notice *fault = &bundle->faults.items[k];
-            if (bundle->profiles.count > 0 || load->family->naming == NAMED_BY_PROCESS)
+    for (size_t i = 0; i < load->series->members.count; i++) {
+        const FileSet *set = set_of(load, i);
+        for (size_t k = 0; k < set->faults.count; k++) {
+            const Notice *fault = &set->faults.items[k];
+            if (set->profiles.count > 0 || load->series->naming == NAMED_BY_PROCESS)
                 notices_add(notices, fault->file, fault->line, "skipped: %s", fault->message);
             else
                 notices_add(notices, fault->file, fault->line, "rank %" PRId64 " is left out: %s",
-                            load->family->members.items[i].number, fault->message);
+                            load->series->members.items[i].number, fault->message);
         }
     }
 }
@@ -280,17 +282,17 @@ static void pass_rank(Gaps *gaps, int64_t number)
     gaps->next = number + 1;
 }
 
-/* A member that could not be read has its own notice. One that is in another profile counts as a gap. */
-static void note_gaps(const FamilyLoad *load, const Rank *ranks, size_t count, const Profile *job)
+/* Notes the ranks that the job lacks, except those that could not be read, which have their own notices. */
+static void note_gaps(const SeriesLoad *load, const Rank *ranks, size_t count, const Profile *job)
 {
     Gaps gaps = {0};
-    const RankName *members = load->family->members.items;
-    const size_t member_count = load->family->members.count;
+    const RankName *members = load->series->members.items;
+    const size_t member_count = load->series->members.count;
     for (size_t i = 0, held = 0; i < member_count; i++) {
-        const Bundle *bundle = bundle_of(load, i);
+        const FileSet *set = set_of(load, i);
         const bool is_held = held < count && ranks[held].number == members[i].number;
         held += is_held;
-        if (is_held || (bundle->profiles.count == 0 && bundle->faults.count > 0))
+        if (is_held || (set->profiles.count == 0 && set->faults.count > 0))
             pass_rank(&gaps, members[i].number);
     }
     pass_rank(&gaps, members[member_count - 1].number + 1);
@@ -303,14 +305,14 @@ static void note_gaps(const FamilyLoad *load, const Rank *ranks, size_t count, c
     text_done(&gaps.list);
 }
 
-static bool publish_groups(const FamilyLoad *load, Task *task)
+static bool publish_groups(const SeriesLoad *load, Task *task)
 {
     Loader *loader = load->loader;
-    const RankNaming naming = load->family->naming;
+    const RankNaming naming = load->series->naming;
     Notices *faults = notices_new(loader->strings);
     note_faults(load, faults);
-    Notices *partings = notices_new(loader->strings);
-    if (!loader->request->options.stacks) ranks_note_partings(&load->ranks, partings);
+    Notices *separations = notices_new(loader->strings);
+    if (!loader->request->options.stacks) ranks_note_separations(&load->ranks, separations);
     bool done = true;
     for (size_t first = 0, count = 0, jobs = 0; done && first < load->ranks.count; first += count) {
         const Rank *ranks = load->ranks.items + first;
@@ -322,36 +324,36 @@ static bool publish_groups(const FamilyLoad *load, Task *task)
         profile->name = count == 1 ? loader_name(loader, &ranks->own) : name_job(load, jobs++);
         if (count > 1) notices_include(profile->notices, faults);
         if (count > 1 && (naming == NAMED_BY_RANK || naming == NAMED_BY_NUMBER) &&
-            notices_count(partings) == 0)
+            notices_count(separations) == 0)
             note_gaps(load, ranks, count, profile);
         if (count > 1) ranks_note_doubts(naming, ranks, count, profile);
-        notices_include(profile->notices, partings);
+        notices_include(profile->notices, separations);
         loader_publish(loader, profile);
     }
-    notices_release(partings);
+    notices_release(separations);
     notices_release(faults);
     return done;
 }
 
-/* Reads a family's bundles in parallel, and publishes its jobs and whatever is in none. */
-static bool loader_load_family(Loader *loader, const Family *family, Task *task)
+/* Reads the sets of a series in parallel, and publishes its jobs and the profiles that are in none. */
+static bool load_series(Loader *loader, const RankSeries *series, Task *task)
 {
-    FamilyLoad load = {loader, family, task};
+    SeriesLoad load = {loader, series, task};
     const bool nested = task->nested;
     task->nested = true; /* progress counts the members that are done, not those begun */
     bool done =
-        task_run(task, &(Pipeline){family->members.count, &load, read_member, collect_member, dispose_ranks});
-    if (done) ranks_group(family->naming, &load.ranks);
-    if (done && loader->request->options.stacks && family->naming == NAMED_BY_NUMBER)
-        ranks_part_for_stack(&load.ranks, family->members.count == loader->bundles.count);
+        task_run(task, &(Pipeline){series->members.count, &load, read_member, collect_member, dispose_ranks});
+    if (done) ranks_group(series->naming, &load.ranks);
+    if (done && loader->request->options.stacks && series->naming == NAMED_BY_NUMBER)
+        ranks_separate_for_stack(&load.ranks, series->members.count == loader->sets.count);
     bool has_job = false;
     for (size_t i = 1; i < load.ranks.count; i++)
         has_job |= load.ranks.items[i].group == load.ranks.items[i - 1].group;
-    for (size_t i = 0; done && !has_job && i < family->members.count; i++)
-        done = loader_report(loader, bundle_of(&load, i), &task->error);
+    for (size_t i = 0; done && !has_job && i < series->members.count; i++)
+        done = loader_report(loader, set_of(&load, i), &task->error);
     done = done && check_numbers(&load.ranks, &task->error) && publish_groups(&load, task);
     task->nested = nested;
-    for (size_t i = 0; i < family->members.count; i++) bundle_done(bundle_of(&load, i));
+    for (size_t i = 0; i < series->members.count; i++) file_set_done(set_of(&load, i));
     ranks_done(&load.ranks);
     return done;
 }
@@ -366,35 +368,34 @@ static void publish_alone(void *listener, const Assembled *assembled)
     loader_publish(loader, assembled->profile);
 }
 
-static void publish_bundle(void *listener, Bundle *bundle)
+static void publish_set(void *listener, FileSet *set)
 {
-    loader_take_machines(listener, bundle);
-    for (size_t i = 0; i < bundle->profiles.count; i++) publish_alone(listener, &bundle->profiles.items[i]);
-    bundle->profiles.count = 0;
+    loader_take_machines(listener, set);
+    for (size_t i = 0; i < set->profiles.count; i++) publish_alone(listener, &set->profiles.items[i]);
+    set->profiles.count = 0;
 }
 
-static bool load_alone(Loader *loader, Bundle *bundle, Task *task)
+static bool load_alone(Loader *loader, FileSet *set, Task *task)
 {
-    const bool done =
-        bundle_read(bundle, &loader->reader, task) && loader_report(loader, bundle, &task->error);
-    if (done) publish_bundle(loader, bundle);
-    bundle_done(bundle);
+    const bool done = file_set_read(set, &loader->reader, task) && loader_report(loader, set, &task->error);
+    if (done) publish_set(loader, set);
+    file_set_done(set);
     return done;
 }
 
 typedef struct MachinesLoad {
     Loader *loader;
-    ARRAY(Bundle) bundles; /* of one file each */
+    ARRAY(FileSet) sets; /* of one file each */
 } MachinesLoad;
 
 static bool read_machine(Task *task, void *context, size_t step, void **product)
 {
     (void)product;
     const MachinesLoad *load = context;
-    BundleReader reader = load->loader->reader;
+    FileSetReader reader = load->loader->reader;
     reader.options.progressive = false;
     Task part = {task->workers, &(TaskControl){.whole = task->control}};
-    const bool done = bundle_read(&load->bundles.items[step], &reader, &part);
+    const bool done = file_set_read(&load->sets.items[step], &reader, &part);
     if (!done) task->error = part.error;
     return done;
 }
@@ -406,44 +407,44 @@ static bool load_machines(Loader *loader, bool *taken, Task *task)
     for (size_t i = 0; i < loader->files.count; i++) {
         const File *file = &loader->files.items[i];
         if (file->role != FILE_MACHINE) continue;
-        Bundle bundle = {0};
-        ARRAY_PUSH(&bundle.files, file);
-        ARRAY_PUSH(&load.bundles, bundle);
+        FileSet set = {0};
+        ARRAY_PUSH(&set.files, file);
+        ARRAY_PUSH(&load.sets, set);
     }
-    bool done = task_run(task, &(Pipeline){load.bundles.count, &load, read_machine});
-    for (size_t i = 0; i < load.bundles.count; i++) {
-        Bundle *bundle = &load.bundles.items[i];
-        const File *file = bundle->files.items[0];
-        done = done && loader_report(loader, bundle, &task->error);
-        loader_take_machines(loader, bundle);
+    bool done = task_run(task, &(Pipeline){load.sets.count, &load, read_machine});
+    for (size_t i = 0; i < load.sets.count; i++) {
+        FileSet *set = &load.sets.items[i];
+        const File *file = set->files.items[0];
+        done = done && loader_report(loader, set, &task->error);
+        loader_take_machines(loader, set);
         /* Whatever its name, a file with measurements is a profile, unless nobody asked for it. */
-        taken[file - loader->files.items] = bundle->profiles.count == 0 || file->beside;
-        bundle_done(bundle);
+        taken[file - loader->files.items] = set->profiles.count == 0 || file->beside;
+        file_set_done(set);
     }
-    free(load.bundles.items);
+    free(load.sets.items);
     return done;
 }
 
-static Bundle *bundle_for(Loader *loader, HashIndex *by_label, const char *label)
+static FileSet *set_for(Loader *loader, HashIndex *by_label, const char *label)
 {
     const uint64_t hash = hash_span(span_of(label));
     HashProbe probe = hash_probe(by_label, hash);
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (loader->bundles.items[i].files.items[0]->label == label) return &loader->bundles.items[i];
-    hash_index_add(by_label, hash, (uint32_t)loader->bundles.count);
-    ARRAY_PUSH(&loader->bundles, (Bundle){0});
-    return &loader->bundles.items[loader->bundles.count - 1];
+        if (loader->sets.items[i].files.items[0]->label == label) return &loader->sets.items[i];
+    hash_index_add(by_label, hash, (uint32_t)loader->sets.count);
+    ARRAY_PUSH(&loader->sets, (FileSet){0});
+    return &loader->sets.items[loader->sets.count - 1];
 }
 
-static bool list_bundles(Loader *loader, Task *task)
+static bool list_sets(Loader *loader, Task *task)
 {
     bool *taken = memory_zeroed(loader->files.count, sizeof *taken);
     const bool done = load_machines(loader, taken, task);
     HashIndex by_label = {0};
     for (size_t i = 0; done && i < loader->files.count; i++) {
         if (taken[i]) continue;
-        Bundle *bundle = bundle_for(loader, &by_label, loader->files.items[i].label);
-        ARRAY_PUSH(&bundle->files, &loader->files.items[i]);
+        FileSet *set = set_for(loader, &by_label, loader->files.items[i].label);
+        ARRAY_PUSH(&set->files, &loader->files.items[i]);
     }
     hash_index_done(&by_label);
     free(taken);
@@ -451,99 +452,98 @@ static bool list_bundles(Loader *loader, Task *task)
 }
 
 /* The first of its files that --ranks matches; NULL if there is none. */
-static const File *chosen_as_rank(const Bundle *bundle)
+static const File *chosen_as_rank(const FileSet *set)
 {
-    for (size_t i = 0; i < bundle->files.count; i++)
-        if (bundle->files.items[i]->is_rank) return bundle->files.items[i];
+    for (size_t i = 0; i < set->files.count; i++)
+        if (set->files.items[i]->is_rank) return set->files.items[i];
     return NULL;
 }
 
-/* The part of a path that may say something of ranks and hosts starts after it. */
+/* The folder that the user named. Only what follows it in a path may name ranks and hosts. */
 static const char *root_of(const LoadRequest *request)
 {
     return request->path_count == 1 ? request->paths[0] : "";
 }
 
-static void add_chosen_family(const Loader *loader, FamilyArray *families)
+static void add_chosen_series(const Loader *loader, RankSeriesArray *all_series)
 {
     const LoadRequest *request = loader->request;
     NameArray paths = {0};
     NameArray captures = {0};
     const size_t root = strlen(root_of(request));
-    for (size_t i = 0; i < loader->bundles.count; i++) {
-        const File *file = chosen_as_rank(&loader->bundles.items[i]);
+    for (size_t i = 0; i < loader->sets.count; i++) {
+        const File *file = chosen_as_rank(&loader->sets.items[i]);
         ARRAY_PUSH(&paths, file ? file->path + root : NULL);
         ARRAY_PUSH(&captures, file ? file->capture : NULL);
     }
-    const Family family = family_by_hand(loader->strings, &paths, &captures);
-    if (family.members.count == 1 && !request->is_baseline)
+    const RankSeries series = rank_series_by_hand(loader->strings, &paths, &captures);
+    if (series.members.count == 1 && !request->is_baseline)
         notices_add(request->skipped, request->paths[0], 0,
                     "--ranks '%s' matches the files of only one rank, so it makes no job",
                     request->options.ranks_pattern);
-    if (family.members.count > 1)
-        ARRAY_PUSH(families, family);
+    if (series.members.count > 1)
+        ARRAY_PUSH(all_series, series);
     else
-        free(family.members.items);
+        free(series.members.items);
     free(captures.items);
     free(paths.items);
 }
 
-static FamilyArray list_families(const Loader *loader)
+static RankSeriesArray list_series(const Loader *loader)
 {
     NameArray labels = {0};
-    for (size_t i = 0; i < loader->bundles.count; i++) {
-        const Bundle *bundle = &loader->bundles.items[i];
-        const File *file = bundle->files.items[0];
-        const bool goes_by_name = file->choice == FILE_LEFT_TO_ITS_NAME && !chosen_as_rank(bundle);
+    for (size_t i = 0; i < loader->sets.count; i++) {
+        const FileSet *set = &loader->sets.items[i];
+        const File *file = set->files.items[0];
+        const bool goes_by_name = file->choice == FILE_LEFT_TO_ITS_NAME && !chosen_as_rank(set);
         ARRAY_PUSH(&labels, goes_by_name && file->is_regular ? file->label : NULL);
     }
-    FamilyArray families = families_find(loader->strings, &labels, root_of(loader->request));
-    if (loader->request->options.ranks_pattern) add_chosen_family(loader, &families);
+    RankSeriesArray all_series = rank_series_find(loader->strings, &labels, root_of(loader->request));
+    if (loader->request->options.ranks_pattern) add_chosen_series(loader, &all_series);
     free(labels.items);
-    return families;
+    return all_series;
 }
 
-/* Only the last file to be read can be followed, since that never ends. */
-static void choose_followed(Loader *loader, const Family *const *family_of)
+/* Following never ends, so only the last file to be read can be followed. */
+static void choose_followed(Loader *loader, const RankSeries *const *series_of)
 {
-    if (loader->bundles.count == 0 || !loader->reader.options.follow || !loader->reader.options.progressive)
+    if (loader->sets.count == 0 || !loader->reader.options.follow || !loader->reader.options.progressive)
         return;
-    const Bundle *last = &loader->bundles.items[loader->bundles.count - 1];
+    const FileSet *last = &loader->sets.items[loader->sets.count - 1];
     const File *followed = last->files.items[0];
     for (size_t i = 1; i < last->files.count; i++)
         if (last->files.items[i]->role >= followed->role) followed = last->files.items[i];
-    if (family_of[loader->bundles.count - 1])
+    if (series_of[loader->sets.count - 1])
         notices_add(loader->request->skipped, followed->path, 0,
                     "read once: files that are named like ranks are not followed; open this one alone");
     else
         loader->reader.followed = followed;
 }
 
-/* A family is read when the first of its bundles is due. */
-static bool load_bundles(Loader *loader, Task *task)
+/* A whole series is read when the first of its sets is due. */
+static bool load_sets(Loader *loader, Task *task)
 {
-    FamilyArray families = list_families(loader);
-    const Family **family_of = memory_zeroed(loader->bundles.count, sizeof *family_of);
-    for (size_t i = 0; i < families.count; i++)
-        for (size_t k = 0; k < families.items[i].members.count; k++)
-            family_of[families.items[i].members.items[k].label] = &families.items[i];
-    choose_followed(loader, family_of);
+    RankSeriesArray all_series = list_series(loader);
+    const RankSeries **series_of = memory_zeroed(loader->sets.count, sizeof *series_of);
+    for (size_t i = 0; i < all_series.count; i++)
+        for (size_t k = 0; k < all_series.items[i].members.count; k++)
+            series_of[all_series.items[i].members.items[k].label] = &all_series.items[i];
+    choose_followed(loader, series_of);
     bool done = true;
-    for (size_t i = 0; done && i < loader->bundles.count; i++) {
-        Bundle *bundle = &loader->bundles.items[i];
-        if (bundle->files.count == 0) continue;
-        done =
-            family_of[i] ? loader_load_family(loader, family_of[i], task) : load_alone(loader, bundle, task);
+    for (size_t i = 0; done && i < loader->sets.count; i++) {
+        FileSet *set = &loader->sets.items[i];
+        if (set->files.count == 0) continue;
+        done = series_of[i] ? load_series(loader, series_of[i], task) : load_alone(loader, set, task);
     }
-    free(family_of);
-    families_done(&families);
+    free(series_of);
+    rank_series_done(&all_series);
     return done;
 }
 
 static bool refuse_all(const Loader *loader, Error *error)
 {
-    if (loader->excuse.kind != ERROR_NONE) {
-        *error = loader->excuse;
+    if (loader->refusal.kind != ERROR_NONE) {
+        *error = loader->refusal;
         return false;
     }
     if (loader->machines.count > 0)
@@ -554,13 +554,13 @@ static bool refuse_all(const Loader *loader, Error *error)
 
 static void loader_done(Loader *loader)
 {
-    for (size_t i = 0; i < loader->bundles.count; i++) bundle_done(&loader->bundles.items[i]);
-    free(loader->bundles.items);
+    for (size_t i = 0; i < loader->sets.count; i++) file_set_done(&loader->sets.items[i]);
+    free(loader->sets.items);
     for (size_t i = 0; i < loader->machines.count; i++)
         profile_release(loader->machines.items[i].piece.profile);
     free(loader->machines.items);
     hash_index_done(&loader->machines_by_scope);
-    bytes_release(loader->reader.shelf);
+    bytes_release(loader->reader.shared_spool);
     short_names_done(&loader->names);
     free(loader->files.items);
 }
@@ -575,12 +575,12 @@ static bool is_named_like_a_rank(const Loader *loader, const File *file)
                                 ? other->label
                                 : NULL);
     }
-    FamilyArray families = families_find(loader->strings, &labels, root_of(loader->request));
+    RankSeriesArray all_series = rank_series_find(loader->strings, &labels, root_of(loader->request));
     bool is_member = false;
-    for (size_t i = 0; i < families.count; i++)
-        for (size_t k = 0; k < families.items[i].members.count; k++)
-            is_member |= &loader->files.items[families.items[i].members.items[k].label] == file;
-    families_done(&families);
+    for (size_t i = 0; i < all_series.count; i++)
+        for (size_t k = 0; k < all_series.items[i].members.count; k++)
+            is_member |= &loader->files.items[all_series.items[i].members.items[k].label] == file;
+    rank_series_done(&all_series);
     free(labels.items);
     return is_member;
 }
@@ -602,7 +602,8 @@ static void leave_out_output(Loader *loader)
     loader->request->output->was_left_out = true;
 }
 
-/* A compressed file takes two, and reading again starts before the earlier ones are closed. */
+/* A compressed file takes two descriptors, and a reload opens its files before the earlier ones are closed.
+ */
 static size_t most_kept_open(void)
 {
     return host_raise_open_file_limit() / 8;
@@ -611,14 +612,14 @@ static size_t most_kept_open(void)
 static bool load_each(const LoadRequest *request, Task *task)
 {
     Loader loader = {request, request->engine->strings};
-    loader.reader = (BundleReader){request->engine, request->options, .show = publish_alone,
-                                   .take_early = publish_bundle, .listener = &loader};
+    loader.reader = (FileSetReader){request->engine, request->options, .show = publish_alone,
+                                    .take_early = publish_set, .listener = &loader};
     loader.names = (ShortNames){loader.strings, &loader.files};
     bool done =
         files_list(request, task, &loader.files) && files_apply_choices(request, &loader.files, &task->error);
     if (done && request->output) leave_out_output(&loader);
-    if (loader.files.count > most_kept_open()) loader.reader.shelf = bytes_new_shared_spool();
-    done = done && list_bundles(&loader, task) && load_bundles(&loader, task) &&
+    if (loader.files.count > most_kept_open()) loader.reader.shared_spool = bytes_new_shared_spool();
+    done = done && list_sets(&loader, task) && load_sets(&loader, task) &&
            (loader.profile_count > 0 || refuse_all(&loader, &task->error));
     loader_done(&loader);
     return done;
@@ -649,7 +650,7 @@ bool load_profiles(const LoadRequest *request, Task *task)
     return request->options.stacks ? load_stack(request, task) : load_each(request, task);
 }
 
-/* Keeps the profiles that loading publishes, and chooses among them. */
+/* Keeping the published profiles, and choosing a baseline among them. */
 
 bool profile_matches(const Profile *profile, StringPool *strings, const char *pattern, bool by_file,
                      bool *matches, Error *error)
@@ -682,7 +683,7 @@ static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, c
     Profile *chosen = NULL;
     size_t count = 0;
     Text names = {0};
-    bool has_more = false; /* than kernel statistics, which then only count where a pattern names them */
+    bool has_more = false; /* than kernel statistics; those then need a pattern to be chosen */
     for (size_t i = 0; !pattern && i < loaded->count; i++)
         has_more |= loaded->items[i]->tables[SUBJECT_DISPATCHES] || loaded->items[i]->tables[SUBJECT_RUNS];
     for (size_t i = 0; i < loaded->count; i++) {

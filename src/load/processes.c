@@ -6,7 +6,7 @@
 #include <countertop/model/reading.h>
 
 typedef struct ProcessRows {
-    IndexArray rows[SUBJECT_ACTIVITIES + 1];
+    IndexArray rows[SUBJECT_COUNT];
 } ProcessRows;
 
 typedef struct Sorting {
@@ -31,9 +31,9 @@ static bool sort_rows(Task *task, void *context, size_t first_row, Block *const 
 static bool sort_tables(Sorting *sorting, const Profile *profile, Task *task)
 {
     bool done = true;
-    for (sorting->subject = 0; done && sorting->subject <= SUBJECT_ACTIVITIES; sorting->subject++) {
+    for (sorting->subject = 0; done && sorting->subject < SUBJECT_COUNT; sorting->subject++) {
         const Table *table = profile->tables[sorting->subject];
-        if (table)
+        if (table && subject_has_times(sorting->subject))
             done = columns_scan(
                 task, &(Scan){table_find(table, profile->process_column), 1, NULL, true, sorting, sort_rows});
     }
@@ -46,7 +46,7 @@ static Profile *profile_of_rows(const Profile *whole, ProcessRows *process)
     Profile *profile = profile_new(whole->name, whole->path, whole->notices);
     profile->machine = whole->machine;
     profile->host = whole->host;
-    for (Subject subject = 0; subject <= SUBJECT_ACTIVITIES; subject++) {
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         IndexArray *rows = &process->rows[subject];
         if (rows->count > 0) profile->tables[subject] = dispatches_select(whole->tables[subject], rows);
     }
@@ -72,7 +72,7 @@ static bool split_piece(const Piece *piece, StringPool *strings, Task *task, Pie
         ARRAY_PUSH(parts, part);
     }
     for (size_t i = 0; i < sorting.processes.count; i++)
-        for (Subject subject = 0; subject <= SUBJECT_ACTIVITIES; subject++)
+        for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
             free(sorting.processes.items[i].rows[subject].items);
     free(sorting.processes.items);
     key_table_done(&sorting.ids);
@@ -89,7 +89,7 @@ bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *
             done = split_piece(piece, strings, task, &parts);
             continue;
         }
-        ARRAY_PUSH(&parts, *piece); /* each pass has other ids, and joining tells its processes apart */
+        ARRAY_PUSH(&parts, *piece); /* processes get new ids in each pass, so the join pairs them instead */
         profile_retain(piece->profile);
     }
     *any = parts.count > pieces->count;
@@ -98,13 +98,13 @@ bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *
     return done;
 }
 
-bool processes_make_job(Bundle *bundle, size_t first, StringPool *strings, Task *task)
+bool processes_make_job(FileSet *set, size_t first, StringPool *strings, Task *task)
 {
     RankArray ranks = {0};
     NameArray processes = {0};
     bool done = true;
-    for (size_t i = first; done && i < bundle->profiles.count; i++) {
-        const Assembled *own = &bundle->profiles.items[i];
+    for (size_t i = first; done && i < set->profiles.count; i++) {
+        const Assembled *own = &set->profiles.items[i];
         if (!own->process || names_have(&processes, own->process)) continue;
         dispatches_share_origin(own->profile);
         done = ranks_describe(NAMED_IN_FILE, &(RankName){.number = (int64_t)processes.count}, own, 1, task,
@@ -114,16 +114,16 @@ bool processes_make_job(Bundle *bundle, size_t first, StringPool *strings, Task 
     Profile *job = done ? job_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
     if (job) ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
     size_t kept = first;
-    for (size_t i = first, taken = 0; job && i < bundle->profiles.count; i++) {
-        Assembled own = bundle->profiles.items[i];
+    for (size_t i = first, taken = 0; job && i < set->profiles.count; i++) {
+        Assembled own = set->profiles.items[i];
         if (taken < ranks.count && own.profile == ranks.items[taken].own.profile) {
             profile_release(own.profile);
             if (taken++ > 0) continue;
             own.profile = job;
         }
-        bundle->profiles.items[kept++] = own;
+        set->profiles.items[kept++] = own;
     }
-    if (job) bundle->profiles.count = kept;
+    if (job) set->profiles.count = kept;
     free(processes.items);
     ranks_done(&ranks);
     return job != NULL;

@@ -1,5 +1,5 @@
-/* A file may hold several processes, each with its own ids and clock: rocpd's tools merge them, and tell them
- * apart by a Guid. They are assembled one by one, and then become the ranks of a job. */
+/* A file may hold several processes, each with its own ids and clock. Its format names the column that tells
+ * them apart. They are assembled one by one, and then become the ranks of a job. */
 #pragma once
 
 #include "file_set.h"
@@ -8,4 +8,4 @@
  * Sets `*any` if there was such a piece. */
 bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *any);
 /* Replaces the profiles from `first` on that stand for different processes by their job. */
-bool processes_make_job(Bundle *bundle, size_t first, StringPool *strings, Task *task);
+bool processes_make_job(FileSet *set, size_t first, StringPool *strings, Task *task);

@@ -5,7 +5,7 @@
 enum { MOST_DIGITS = 9 };
 
 /* Words that people number their runs by. */
-static const char series_words[] = "attempt batch bs case config epoch exp experiment iter iteration level n "
+static const char repeat_words[] = "attempt batch bs case config epoch exp experiment iter iteration level n "
                                    "np pass pmc rep repeat round run "
                                    "seed size stage step test trial try v version";
 /* Other words that start the names of folders, and not of hosts. */
@@ -24,12 +24,12 @@ static Span host_word(Span folder)
         if (!is_letter(c) && !is_digit(c) && c != '-' && c != '.') return (Span){"", 0};
         has_digit |= is_digit(c);
     }
-    if (span_is_among(word, series_words) || span_is_among(word, folder_words)) return (Span){"", 0};
+    if (span_is_among(word, repeat_words) || span_is_among(word, folder_words)) return (Span){"", 0};
     if (span_starts_with(word, "host") || span_starts_with(word, "node")) return (Span){word.bytes, 4};
     return has_digit || span_ends_with(word, "host") ? word : (Span){"", 0};
 }
 
-/* A run of digits in a label. */
+/* Some consecutive digits in a label. */
 typedef struct Digits {
     Span label;
     const char *start;
@@ -69,7 +69,7 @@ static bool stands_alone(const Digits *digits)
     const char after = character_at(digits, digits->end, 0);
     return (before == '/' || (before == '.' && !is_digit(character_at(digits, digits->start, -2)))) &&
            (after == '/' || (after == '.' && !is_digit(character_at(digits, digits->end, 1)))) &&
-           !span_is_among(word_before(digits), series_words);
+           !span_is_among(word_before(digits), repeat_words);
 }
 
 static bool is_spelled_rank(const Digits *digits)
@@ -103,7 +103,7 @@ typedef struct Scheme {
     bool is_loose; /* hosts may differ too, and so may process ids after the number */
 } Scheme;
 
-/* Each takes the labels that those before it have left. */
+/* They are tried in this order, and a label joins the first series that it fits. */
 static const Scheme schemes[] = {
     {is_spelled_rank, NAMED_BY_RANK, true},      {is_spelled_rank, NAMED_BY_RANK},
     {is_numbered_file, NAMED_BY_NUMBER, true},   {is_numbered_file, NAMED_BY_NUMBER},
@@ -111,7 +111,7 @@ static const Scheme schemes[] = {
     {is_process, NAMED_BY_PROCESS, true},
 };
 
-/* Moves to the next run, from `end` on. */
+/* Moves to the next digits, from `end` on. */
 static bool next_digits(Digits *digits)
 {
     const char *limit = end_of(digits->label);
@@ -150,10 +150,11 @@ static void add_starred(Text *pattern, Span part, const Digits *number, bool is_
 typedef struct Candidate {
     const char *pattern;
     RankName name;
-    bool host_is_doubtful; /* unless the family's differ */
+    bool host_is_doubtful; /* it only counts if the series has several hosts */
 } Candidate;
 
-/* The folder right above the number's part may be a host's, and so may one below it. */
+/* Sets the pattern and the host. A host's folder may lie right above the part of the path that has the
+ * number, or anywhere below it. */
 static void read_parts(const Scheme *scheme, const Digits *number, StringPool *strings, Candidate *candidate)
 {
     Text pattern = {0};
@@ -188,7 +189,7 @@ static int compare_candidates(const void *a, const void *b)
     return left->name.label < right->name.label ? -1 : 1;
 }
 
-/* Ranks count from 0, where sizes, random numbers and most series of runs do not. */
+/* Ranks count from 0 with few gaps. Sizes, random numbers and most repeats do not. */
 static bool are_plausible(RankNaming naming, const Candidate *candidates, size_t count)
 {
     if (count < 2 || naming == NAMED_BY_PROCESS) return count >= 2;
@@ -199,21 +200,21 @@ static bool are_plausible(RankNaming naming, const Candidate *candidates, size_t
     return naming == NAMED_BY_RANK ? first == 0 || is_dense : first == 0 && is_dense;
 }
 
-static Family family_of(RankNaming naming, const Candidate *candidates, size_t count)
+static RankSeries series_of(RankNaming naming, const Candidate *candidates, size_t count)
 {
-    Family family = {naming, candidates[0].pattern};
+    RankSeries series = {naming, candidates[0].pattern};
     bool hosts_differ = false;
     for (size_t i = 1; i < count; i++) hosts_differ |= candidates[i].name.host != candidates[0].name.host;
     for (size_t i = 0; i < count; i++) {
-        ARRAY_PUSH(&family.members, candidates[i].name);
-        if (candidates[i].host_is_doubtful && !hosts_differ) family.members.items[i].host = NULL;
+        ARRAY_PUSH(&series.members, candidates[i].name);
+        if (candidates[i].host_is_doubtful && !hosts_differ) series.members.items[i].host = NULL;
     }
-    return family;
+    return series;
 }
 
 /* Sets the labels that it takes to NULL. */
 static void apply_scheme(const Scheme *scheme, StringPool *strings, const NameArray *labels,
-                         FamilyArray *families)
+                         RankSeriesArray *all_series)
 {
     Candidate *candidates = memory_new(labels->count, sizeof *candidates);
     size_t count = 0;
@@ -228,13 +229,13 @@ static void apply_scheme(const Scheme *scheme, StringPool *strings, const NameAr
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && candidates[end].pattern == candidates[first].pattern) end++;
         if (!are_plausible(scheme->naming, candidates + first, end - first)) continue;
-        ARRAY_PUSH(families, family_of(scheme->naming, candidates + first, end - first));
+        ARRAY_PUSH(all_series, series_of(scheme->naming, candidates + first, end - first));
         for (size_t i = first; i < end; i++) labels->items[candidates[i].name.label] = NULL;
     }
     free(candidates);
 }
 
-FamilyArray families_find(StringPool *strings, const NameArray *labels, const char *root)
+RankSeriesArray rank_series_find(StringPool *strings, const NameArray *labels, const char *root)
 {
     NameArray left = {0};
     const size_t length = strlen(root);
@@ -243,10 +244,10 @@ FamilyArray families_find(StringPool *strings, const NameArray *labels, const ch
         const bool is_below = label && strncmp(label, root, length) == 0;
         ARRAY_PUSH(&left, is_below ? label + length + (length > 0 ? strspn(label + length, "/") : 0) : NULL);
     }
-    FamilyArray families = {0};
-    for (size_t i = 0; i < COUNT_OF(schemes); i++) apply_scheme(&schemes[i], strings, &left, &families);
+    RankSeriesArray all_series = {0};
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) apply_scheme(&schemes[i], strings, &left, &all_series);
     free(left.items);
-    return families;
+    return all_series;
 }
 
 /* The innermost folder that is named like a host beyond doubt; NULL if there is none. */
@@ -277,7 +278,7 @@ static int compare_chosen(const void *a, const void *b)
     return order != 0 ? order : left->name.label < right->name.label ? -1 : 1;
 }
 
-Family family_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures)
+RankSeries rank_series_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures)
 {
     bool are_numbers = true;
     for (size_t i = 0; i < labels->count; i++)
@@ -294,14 +295,14 @@ Family family_by_hand(StringPool *strings, const NameArray *labels, const NameAr
     }
     qsort(chosen, count, sizeof *chosen, compare_chosen);
     for (size_t i = 0; !are_numbers && i < count; i++) chosen[i].name.number = (int64_t)i;
-    Family family = {NAMED_BY_HAND, "job"};
-    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&family.members, chosen[i].name);
+    RankSeries series = {NAMED_BY_HAND, "job"};
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(&series.members, chosen[i].name);
     free(chosen);
-    return family;
+    return series;
 }
 
-void families_done(FamilyArray *families)
+void rank_series_done(RankSeriesArray *all_series)
 {
-    for (size_t i = 0; i < families->count; i++) free(families->items[i].members.items);
-    free(families->items);
+    for (size_t i = 0; i < all_series->count; i++) free(all_series->items[i].members.items);
+    free(all_series->items);
 }

@@ -1,4 +1,5 @@
-/* Which labels are named like the ranks of one job. A name only proposes: see ranks_group. */
+/* A series is some labels that differ only in a number, as those of the ranks of one job do. ranks_group then
+ * tests whether the contents agree. */
 #pragma once
 
 #include <countertop/base/array.h>
@@ -16,21 +17,21 @@ typedef struct RankName {
     uint32_t label;   /* its index */
     int64_t number;   /* of the rank, or of the process */
     const char *host; /* may be NULL */
-    bool is_spelled;  /* a word before the number says what it is */
+    bool is_spelled;  /* a word such as "rank" or "pid" stands before the number */
 } RankName;
 
-typedef struct Family {
+typedef struct RankSeries {
     RankNaming naming;
     const char *pattern;     /* the labels, with a star for what differs */
     ARRAY(RankName) members; /* ranks ascend */
-} Family;
+} RankSeries;
 
-typedef ARRAY(Family) FamilyArray;
+typedef ARRAY(RankSeries) RankSeriesArray;
 
 /* Labels that are NULL stay out. `root` is a folder whose own path says nothing of ranks or hosts; it may be
  * empty. Patterns start after it. */
-FamilyArray families_find(StringPool *strings, const NameArray *labels, const char *root);
+RankSeriesArray rank_series_find(StringPool *strings, const NameArray *labels, const char *root);
 /* The ranks that the user has chosen: the labels that are not NULL. Each has what the pattern captured, or
  * NULL. The captures are the ranks if all are numbers; otherwise they, or else the labels, give the order. */
-Family family_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures);
-void families_done(FamilyArray *families);
+RankSeries rank_series_by_hand(StringPool *strings, const NameArray *labels, const NameArray *captures);
+void rank_series_done(RankSeriesArray *all_series);

@@ -1,5 +1,7 @@
 #include "ranks.h"
 
+#include "combination.h"
+
 #include <countertop/base/order.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
@@ -33,7 +35,7 @@ static bool add_times(Task *task, void *context, size_t first_row, Block *const 
     return true;
 }
 
-static bool rank_read_kernels(Rank *rank, Task *task)
+static bool read_kernels(Rank *rank, Task *task)
 {
     const Table *dispatches = rank->own.profile->tables[SUBJECT_DISPATCHES];
     const Table *table = dispatches ? dispatches : rank->own.profile->tables[SUBJECT_SUMMARIES];
@@ -54,7 +56,8 @@ typedef struct Program {
     const char *command; /* may be NULL */
 } Program;
 
-/* It is enough that they matter to one side: a rank that only hands out work runs few of the others'. */
+/* The shared kernels need only take time on one side, since a rank that hands out work runs few of the
+ * others' kernels. */
 static bool shares_kernels(const Program *program, const Rank *rank)
 {
     double total = 0;
@@ -96,12 +99,12 @@ static void add_rank(Program *program, const Rank *rank)
 }
 
 /* Numbers their programs from 0, and gives how many there are. */
-static size_t ranks_find_programs(Rank *ranks, size_t count)
+static size_t find_programs(Rank *ranks, size_t count)
 {
     for (size_t i = 0; i < count; i++) ranks[i].program = SIZE_MAX;
     size_t programs = 0;
     for (size_t left = count; left > 0; programs++) {
-        Program program = {0}; /* while it is empty, it takes any rank */
+        Program program = {0}; /* while it is empty, any rank fits it */
         for (size_t before = SIZE_MAX; left < before;) {
             before = left;
             for (Rank *rank = ranks; rank < ranks + count; rank++) {
@@ -120,17 +123,17 @@ static size_t ranks_find_programs(Rank *ranks, size_t count)
 
 /* Tells the ranks of one job from those of an earlier or later one by their times. */
 
-/* Starting a program on a GPU takes longer than this, so a shorter pause does not separate two runs. */
+/* Starting a program on a GPU takes longer than this, so a shorter pause does not separate two executions. */
 #define SHORTEST_RESTART_NS INT64_C(100000000)
 
-/* Ranks that overlap on one host, or pause for less than `slack`, are a wave. */
-typedef struct Wave {
+/* Ranks that ran at the same time on one host: each starts before the earlier ones have all ended. */
+typedef struct Overlap {
     Rank *ranks;
     size_t count;
     TimeSpan span;
-} Wave;
+} Overlap;
 
-typedef ARRAY(Wave) WaveArray;
+typedef ARRAY(Overlap) OverlapArray;
 
 static bool is_timed(const Rank *rank)
 {
@@ -148,116 +151,119 @@ static int compare_hosts_and_starts(const void *a, const void *b)
     return left->position < right->position ? -1 : 1;
 }
 
-/* Sorts the ranks by host and start. Those without times go last, and are in no wave. All whose host is
- * unknown count as on one. */
-static WaveArray ranks_find_waves(Rank *ranks, size_t count, int64_t slack)
+/* Sorts the ranks by host and start. A pause shorter than `slack` does not end an overlap. Those without
+ * times go last, and are in no overlap. All whose host is unknown count as on one. */
+static OverlapArray find_overlaps(Rank *ranks, size_t count, int64_t slack)
 {
     qsort(ranks, count, sizeof *ranks, compare_hosts_and_starts);
-    WaveArray waves = {0};
+    OverlapArray overlaps = {0};
     for (Rank *rank = ranks; rank < ranks + count && is_timed(rank); rank++) {
-        Wave *last = waves.count > 0 ? &waves.items[waves.count - 1] : NULL;
+        Overlap *last = overlaps.count > 0 ? &overlaps.items[overlaps.count - 1] : NULL;
         if (last && last->ranks->host == rank->host && (Integer)rank->span.start - last->span.end < slack) {
             last->count++;
             last->span.end = MAX(last->span.end, rank->span.end);
         } else {
-            ARRAY_PUSH(&waves, (Wave){rank, 1, rank->span});
+            ARRAY_PUSH(&overlaps, (Overlap){rank, 1, rank->span});
         }
     }
-    return waves;
+    return overlaps;
 }
 
 /* How many of them are on the first one's host. */
-static size_t waves_on_host(const Wave *waves, size_t count)
+static size_t overlaps_on_host(const Overlap *overlaps, size_t count)
 {
     size_t length = 1;
-    while (length < count && waves[length].ranks->host == waves[0].ranks->host) length++;
+    while (length < count && overlaps[length].ranks->host == overlaps[0].ranks->host) length++;
     return length;
 }
 
-static void mark_wave(const Wave *wave, size_t group, Parting parting)
+static void mark_overlap(const Overlap *overlap, size_t group, Separation separation)
 {
-    for (size_t i = 0; i < wave->count; i++) {
-        wave->ranks[i].group = group;
-        wave->ranks[i].parting = parting;
+    for (size_t i = 0; i < overlap->count; i++) {
+        overlap->ranks[i].group = group;
+        overlap->ranks[i].separation = separation;
     }
 }
 
-/* How many waves each host has, or 0 if that differs. */
-static size_t waves_for_each_host(const WaveArray *waves)
+/* How many overlaps each host has, or 0 if that differs. */
+static size_t overlaps_for_each_host(const OverlapArray *overlaps)
 {
-    const size_t each = waves_on_host(waves->items, waves->count);
-    for (size_t first = 0; first < waves->count; first += each)
-        if (waves_on_host(waves->items + first, waves->count - first) != each) return 0;
+    const size_t each = overlaps_on_host(overlaps->items, overlaps->count);
+    for (size_t first = 0; first < overlaps->count; first += each)
+        if (overlaps_on_host(overlaps->items + first, overlaps->count - first) != each) return 0;
     return each;
 }
 
 /* Leaves out the lone processes of each host that also has processes which overlap. */
-static WaveArray without_strays(const WaveArray *waves)
+static OverlapArray without_lone_processes(const OverlapArray *overlaps)
 {
-    WaveArray kept = {0};
-    for (size_t first = 0, count = 0; first < waves->count; first += count) {
-        const Wave *own = waves->items + first;
-        count = waves_on_host(own, waves->count - first);
-        bool overlaps = false;
-        for (size_t i = 0; i < count; i++) overlaps |= own[i].count > 1;
+    OverlapArray kept = {0};
+    for (size_t first = 0, count = 0; first < overlaps->count; first += count) {
+        const Overlap *own = overlaps->items + first;
+        count = overlaps_on_host(own, overlaps->count - first);
+        bool any_overlap = false;
+        for (size_t i = 0; i < count; i++) any_overlap |= own[i].count > 1;
         for (size_t i = 0; i < count; i++) {
-            if (own[i].count > 1 || !overlaps)
+            if (own[i].count > 1 || !any_overlap)
                 ARRAY_PUSH(&kept, own[i]);
             else
-                own[i].ranks->parting = PARTING_STRAY;
+                own[i].ranks->separation = APART_ALONE;
         }
     }
     return kept;
 }
 
-/* Lone processes on different hosts show nothing of a job, unless their clocks turn out to agree. */
-static bool make_a_job(const WaveArray *waves, size_t first, size_t step)
+/* Whether every `step`th overlap from `first` on is one job. Processes that are each alone on a host only
+ * count as one if their times overlap across the hosts. */
+static bool make_a_job(const OverlapArray *overlaps, size_t first, size_t step)
 {
-    TimeSpan span = waves->items[first].span;
-    bool overlaps = false;
-    for (size_t i = first; i < waves->count; i += step) overlaps |= waves->items[i].count > 1;
+    TimeSpan span = overlaps->items[first].span;
+    bool any_overlap = false;
+    for (size_t i = first; i < overlaps->count; i += step) any_overlap |= overlaps->items[i].count > 1;
     size_t reached = 0;
-    for (size_t before = SIZE_MAX; !overlaps && step == 1 && reached != before;) {
+    for (size_t before = SIZE_MAX; !any_overlap && step == 1 && reached != before;) {
         before = reached;
         reached = 0;
-        for (size_t i = 0; i < waves->count; i++) {
-            const TimeSpan own = waves->items[i].span;
+        for (size_t i = 0; i < overlaps->count; i++) {
+            const TimeSpan own = overlaps->items[i].span;
             if (i != first && (own.start >= span.end || own.end <= span.start)) continue;
             span = (TimeSpan){MIN(span.start, own.start), MAX(span.end, own.end)};
             reached++;
         }
     }
-    return overlaps || reached == waves->count;
+    return any_overlap || reached == overlaps->count;
 }
 
-/* Hosts' clocks cannot be compared, so their waves go together by order. */
-static void pair_waves(const WaveArray *waves, size_t jobs)
+/* The clocks of two hosts cannot be compared, so each host's first overlap is taken for one job, its second
+ * for another, and so on. */
+static void pair_overlaps(const OverlapArray *overlaps, size_t jobs)
 {
-    const bool has_several_hosts = waves->count > jobs;
+    const bool has_several_hosts = overlaps->count > jobs;
     for (size_t job = 0; job < jobs; job++) {
-        const bool is_job = make_a_job(waves, job, jobs);
-        /* Without a host's name, a second wave may as well be a second host of the same job. */
-        const bool is_doubtful = is_job ? jobs > 1 && !waves->items[job].ranks->host : has_several_hosts;
-        for (size_t i = job; i < waves->count; i += jobs)
-            mark_wave(&waves->items[i], waves->items[is_job ? job : i].ranks->position,
-                      is_doubtful ? PARTING_UNPAIRED : PARTING_NONE);
+        const bool is_job = make_a_job(overlaps, job, jobs);
+        /* Without a host's name, a second overlap may as well be a second host of the same job. */
+        const bool is_doubtful = is_job ? jobs > 1 && !overlaps->items[job].ranks->host : has_several_hosts;
+        for (size_t i = job; i < overlaps->count; i += jobs)
+            mark_overlap(&overlaps->items[i], overlaps->items[is_job ? job : i].ranks->position,
+                         is_doubtful ? APART_UNPAIRED : APART_NO_NOTICE);
     }
 }
 
-/* Gives the ranks of the waves that make a job the same group. Each must be in a group of its own so far. */
-static void waves_group(const WaveArray *waves)
+/* Gives the ranks of the overlaps that make a job the same group. Each must be in a group of its own so far.
+ */
+static void group_overlaps(const OverlapArray *overlaps)
 {
-    if (waves->count == 0) return;
-    const WaveArray kept = without_strays(waves);
-    const WaveArray *paired = waves_for_each_host(&kept) > 0 ? &kept : waves;
-    const size_t jobs = waves_for_each_host(paired);
-    if (jobs > 0) pair_waves(paired, jobs);
-    for (size_t i = 0; jobs == 0 && i < waves->count; i++)
-        mark_wave(&waves->items[i], waves->items[i].ranks->position, PARTING_UNPAIRED);
+    if (overlaps->count == 0) return;
+    const OverlapArray kept = without_lone_processes(overlaps);
+    const OverlapArray *paired = overlaps_for_each_host(&kept) > 0 ? &kept : overlaps;
+    const size_t jobs = overlaps_for_each_host(paired);
+    if (jobs > 0) pair_overlaps(paired, jobs);
+    for (size_t i = 0; jobs == 0 && i < overlaps->count; i++)
+        mark_overlap(&overlaps->items[i], overlaps->items[i].ranks->position, APART_UNPAIRED);
     free(kept.items);
 }
 
-/* Which members of a family are one job: the contents have the last word. */
+/* Grouping the ranks into jobs. */
 
 #define SECOND_NS INT64_C(1000000000)
 
@@ -286,24 +292,13 @@ bool table_common_value(const Table *table, const char *name, Task *task, Value 
     return done;
 }
 
-static Subject first_subject(const Profile *profile)
-{
-    Subject subject = 0;
-    while (!profile->tables[subject]) subject++;
-    return subject;
-}
-
-bool ranks_can_concatenate(const Profile *profile)
-{
-    return first_subject(profile) <= SUBJECT_RUNS;
-}
-
-/* Numbered files with other counters are more likely passes. */
+/* Only profiles of one kind can be a job. For numbered files the columns count too, since files with other
+ * counters are more likely passes. */
 static uint64_t kind_of(RankNaming naming, const Assembled *own)
 {
-    const Subject subject = first_subject(own->profile);
+    const Subject subject = main_subject(own->profile);
     uint64_t kind = hash_mix(naming == NAMED_BY_HAND ? 0 : hash_span(span_of(own->format->name)), subject);
-    if (!ranks_can_concatenate(own->profile) || own->profile->rank_count > 0)
+    if (!can_be_combined(own->profile) || own->profile->rank_count > 0)
         return hash_mix(kind, string_id(own->file->path));
     const ColumnArray *columns = &own->profile->tables[subject]->columns;
     for (size_t i = 0; naming == NAMED_BY_NUMBER && subject == SUBJECT_DISPATCHES && i < columns->count; i++)
@@ -311,11 +306,12 @@ static uint64_t kind_of(RankNaming naming, const Assembled *own)
     return kind;
 }
 
-/* A number in a name may be a size. It takes the file's own word, or else the name's: rocprofv3's prefix. */
+/* Sets the span only if the number in the name is a process id, since it may as well be a size. The file's
+ * own column of processes decides. Without one, the name must spell it out or be an execution's prefix. */
 static bool measure_process(Rank *rank, const RankName *name, Task *task)
 {
     const Profile *profile = rank->own.profile;
-    const Column *column = table_standard(profile->tables[first_subject(profile)], COLUMN_PROCESS);
+    const Column *column = table_standard(profile->tables[main_subject(profile)], COLUMN_PROCESS);
     Block *first = NULL;
     bool done = !column || columns_gather(task, column, 1, &(uint32_t){0}, 1, &first);
     const bool is_process = first && first->tags[0] == VALUE_INTEGER
@@ -327,7 +323,7 @@ static bool measure_process(Rank *rank, const RankName *name, Task *task)
 
 /* A start in whole seconds makes repeats seem to overlap by up to a second, so that much is taken off the
  * end. Starts in neighbouring seconds may be simultaneous, so no span is shorter than a second. Without an
- * end, only a long pause parts two files. */
+ * end, only a long pause separates two files. */
 static TimeSpan span_of_wall_time(WallTime time)
 {
     const int64_t length =
@@ -335,7 +331,8 @@ static TimeSpan span_of_wall_time(WallTime time)
     return (TimeSpan){time.start, time.start + MAX(length, SECOND_NS)};
 }
 
-/* The contents have no say against the user, nor while they are incomplete. */
+/* Reads the kernels and times by which ranks are grouped. That is needless under --ranks, and misleading
+ * while a file is incomplete. */
 static bool measure(RankNaming naming, const RankName *name, Rank *rank, Task *task)
 {
     if (naming == NAMED_BY_HAND || rank->own.profile->partial) return true;
@@ -343,7 +340,7 @@ static bool measure(RankNaming naming, const RankName *name, Rank *rank, Task *t
         rank->span = span_of_wall_time(rank->own.profile->wall_time);
         return true;
     }
-    return rank_read_kernels(rank, task) &&
+    return read_kernels(rank, task) &&
            (naming == NAMED_BY_PROCESS ? measure_process(rank, name, task)
                                        : profile_span(rank->own.profile, task, &rank->span));
 }
@@ -361,7 +358,7 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
         for (size_t earlier = ranks->count - i; earlier < ranks->count; earlier++)
             if (ranks->items[earlier].kind == rank.kind) rank.kind = hash_mix(rank.kind, 1);
         Value host;
-        if (!table_common_value(profile->tables[first_subject(profile)], standard_name(COLUMN_HOST), task,
+        if (!table_common_value(profile->tables[main_subject(profile)], standard_name(COLUMN_HOST), task,
                                 &host))
             return false;
         if (host.tag == VALUE_TEXT) rank.host = host.text;
@@ -418,71 +415,71 @@ static void put_together(Rank *ranks, size_t count)
     for (size_t i = 0; i < count; i++) ranks[i].group = first;
 }
 
-static void keep_apart(Rank *ranks, size_t count, Parting parting)
+static void keep_apart(Rank *ranks, size_t count, Separation separation)
 {
     for (size_t i = 0; i < count; i++) {
         ranks[i].group = ranks[i].position;
-        ranks[i].parting = parting;
+        ranks[i].separation = separation;
     }
 }
 
 /* Whether at least half of them ran while no other did, though they may share a clock. */
 static bool ran_in_turn(Rank *ranks, size_t count)
 {
-    const WaveArray waves = ranks_find_waves(ranks, count, SHORTEST_RESTART_NS);
+    const OverlapArray overlaps = find_overlaps(ranks, count, SHORTEST_RESTART_NS);
     size_t alone = 0;
-    for (size_t first = 0, own = 0; first < waves.count; first += own) {
-        own = waves_on_host(waves.items + first, waves.count - first);
-        for (size_t i = 0; own > 1 && i < own; i++) alone += waves.items[first + i].count == 1;
+    for (size_t first = 0, own = 0; first < overlaps.count; first += own) {
+        own = overlaps_on_host(overlaps.items + first, overlaps.count - first);
+        for (size_t i = 0; own > 1 && i < own; i++) alone += overlaps.items[first + i].count == 1;
     }
-    free(waves.items);
+    free(overlaps.items);
     return 2 * alone >= count;
 }
 
-/* Ranks of one host share its clock, so a long pause between them there separates two runs. */
-static void part_by_pauses(Rank *ranks, size_t count)
+/* Ranks of one host share its clock, so a long pause between them there separates two executions. */
+static void separate_by_pauses(Rank *ranks, size_t count)
 {
-    const WaveArray waves = ranks_find_waves(ranks, count, LONGEST_PAUSE_NS);
+    const OverlapArray overlaps = find_overlaps(ranks, count, LONGEST_PAUSE_NS);
     size_t placed = 0;
     bool pauses = false;
-    for (size_t i = 0; i < waves.count; i++) {
-        placed += waves.items[i].ranks->host ? waves.items[i].count : 0;
-        pauses |= i > 0 && waves.items[i].ranks->host == waves.items[i - 1].ranks->host;
+    for (size_t i = 0; i < overlaps.count; i++) {
+        placed += overlaps.items[i].ranks->host ? overlaps.items[i].count : 0;
+        pauses |= i > 0 && overlaps.items[i].ranks->host == overlaps.items[i - 1].ranks->host;
     }
     if (pauses && placed == count) {
-        keep_apart(ranks, count, PARTING_NONE);
-        waves_group(&waves);
+        keep_apart(ranks, count, APART_NO_NOTICE);
+        group_overlaps(&overlaps);
         for (size_t i = 0; i < count; i++)
-            if (ranks[i].parting == PARTING_NONE && ranks[i].group != ranks[0].group)
-                ranks[i].parting = PARTING_BY_PAUSE;
+            if (ranks[i].separation == APART_NO_NOTICE && ranks[i].group != ranks[0].group)
+                ranks[i].separation = APART_BY_PAUSE;
     }
-    free(waves.items);
+    free(overlaps.items);
 }
 
 static void group_by_time(RankNaming naming, Rank *ranks, size_t count)
 {
-    keep_apart(ranks, count, PARTING_NONE);
+    keep_apart(ranks, count, APART_NO_NOTICE);
     if (naming == NAMED_BY_PROCESS) {
-        const WaveArray waves = ranks_find_waves(ranks, count, 0);
-        waves_group(&waves);
-        free(waves.items);
+        const OverlapArray overlaps = find_overlaps(ranks, count, 0);
+        group_overlaps(&overlaps);
+        free(overlaps.items);
     } else if (naming == NAMED_BY_NUMBER && ran_in_turn(ranks, count)) {
-        keep_apart(ranks, count, PARTING_IN_TURN);
+        keep_apart(ranks, count, APART_IN_TURN);
     } else {
         put_together(ranks, count);
-        part_by_pauses(ranks, count);
+        separate_by_pauses(ranks, count);
     }
 }
 
 /* Groups each program's ranks anew. That is only worth a notice where their times had put them together. */
-static void part_by_programs(RankNaming naming, Rank *ranks, size_t count)
+static void separate_by_programs(RankNaming naming, Rank *ranks, size_t count)
 {
     qsort(ranks, count, sizeof *ranks, compare_groups);
-    if (ranks_find_programs(ranks, count) == 1) return;
+    if (find_programs(ranks, count) == 1) return;
     for (size_t first = 0, own = 0; first < count; first += own) {
         own = ranks_in_group(ranks + first, count - first);
         for (size_t i = first; i < first + own; i++)
-            ranks[i].is_stranger = ranks[i].program != ranks[first].program;
+            ranks[i].is_other_program = ranks[i].program != ranks[first].program;
     }
     qsort(ranks, count, sizeof *ranks, compare_programs);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -490,8 +487,8 @@ static void part_by_programs(RankNaming naming, Rank *ranks, size_t count)
         group_by_time(naming, ranks + first, end - first);
     }
     for (size_t i = 0; i < count; i++)
-        if (ranks[i].is_stranger)
-            ranks[i].parting = ranks[i].own.profile->command ? PARTING_BY_COMMAND : PARTING_BY_KERNELS;
+        if (ranks[i].is_other_program)
+            ranks[i].separation = ranks[i].own.profile->command ? APART_BY_COMMAND : APART_BY_KERNELS;
 }
 
 static void group_kind(RankNaming naming, Rank *ranks, size_t count, size_t members)
@@ -499,14 +496,14 @@ static void group_kind(RankNaming naming, Rank *ranks, size_t count, size_t memb
     if (naming == NAMED_BY_NUMBER && 3 * count < 2 * members) {
         keep_apart(ranks, count,
                    ranks->own.profile->tables[SUBJECT_DISPATCHES] && ranks->own.profile->rank_count == 0
-                       ? PARTING_BY_COLUMNS
-                       : PARTING_NONE);
+                       ? APART_BY_COLUMNS
+                       : APART_NO_NOTICE);
         return;
     }
     group_by_time(naming, ranks, count);
-    if (naming == NAMED_BY_HAND && count == 1) ranks->parting = PARTING_BY_KIND;
+    if (naming == NAMED_BY_HAND && count == 1) ranks->separation = APART_BY_KIND;
     /* A name that says "rank" outweighs the kernels: the ranks of a job may run different programs. */
-    if (naming == NAMED_BY_NUMBER || naming == NAMED_BY_PROCESS) part_by_programs(naming, ranks, count);
+    if (naming == NAMED_BY_NUMBER || naming == NAMED_BY_PROCESS) separate_by_programs(naming, ranks, count);
 }
 
 size_t ranks_in_group(const Rank *ranks, size_t count)
@@ -523,19 +520,19 @@ bool ranks_show_a_job(const Rank *ranks, size_t count)
         const Profile *profile = rank->own.profile;
         /* The intervals of a CPU profile count from its own start, so they overlap whenever it ran. */
         const bool has_clock = rank->span.start < INT64_MAX && !profile->tables[SUBJECT_RUNS];
-        if (has_clock || table_standard(profile->tables[first_subject(profile)], COLUMN_RANK)) return true;
+        if (has_clock || table_standard(profile->tables[main_subject(profile)], COLUMN_RANK)) return true;
         common =
             (WallTime){MAX(common.start, profile->wall_time.start), MIN(common.end, profile->wall_time.end)};
     }
     return common.start + SECOND_NS <= common.end;
 }
 
-void ranks_part_for_stack(RankArray *ranks, bool are_all)
+void ranks_separate_for_stack(RankArray *ranks, bool are_all)
 {
     for (size_t first = 0, count = 0; first < ranks->count; first += count) {
         Rank *job = ranks->items + first;
         count = ranks_in_group(job, ranks->count - first);
-        if (are_all || !ranks_show_a_job(job, count)) keep_apart(job, count, PARTING_NONE);
+        if (are_all || !ranks_show_a_job(job, count)) keep_apart(job, count, APART_NO_NOTICE);
     }
 }
 
@@ -572,37 +569,37 @@ enum { MOST_NAMED = 3, MOST_RANGES = 6 };
 
 static const struct {
     const char *cause;
-    const char *way_on;
-} partings[PARTING_COUNT] = {
-    [PARTING_BY_KIND] = {"--ranks matches it, but it is a job already, or no other rank has its kind of rows",
-                         "--stack makes the profiles one"},
-    [PARTING_BY_COLUMNS] = {"numbered like a rank, but kept apart, since the files' columns differ",
-                            TAKES_ALL ", and --join REGEX as passes"},
-    [PARTING_BY_KERNELS] =
+    const char *advice;
+} separations[SEPARATION_COUNT] = {
+    [APART_BY_KIND] = {"--ranks matches it, but it is a job already, or no other rank has its kind of rows",
+                       "--stack makes the profiles one"},
+    [APART_BY_COLUMNS] = {"numbered like a rank, but kept apart, since the files' columns differ",
+                          TAKES_ALL ", and --join REGEX as passes"},
+    [APART_BY_KERNELS] =
         {"named like a rank, but kept apart from the first, with which it shares almost no kernel",
          TAKES_ALL},
-    [PARTING_BY_COMMAND] = {"named like a rank, but kept apart from the first, which ran another command",
-                            TAKES_ALL ", and --stack as one profile"},
-    [PARTING_IN_TURN] = {"numbered like a rank, but kept apart, since the files ran one after the other",
-                         TAKES_ALL ", and --stack as repeats in one profile"},
-    [PARTING_BY_PAUSE] = {"kept apart from the ranks that ran minutes earlier on its host, as another run",
-                          TAKES_ALL},
-    [PARTING_STRAY] = {"left out of the job, since it did not run while the other processes on its host did",
-                       TAKES_ALL},
-    [PARTING_UNPAIRED] =
+    [APART_BY_COMMAND] = {"named like a rank, but kept apart from the first, which ran another command",
+                          TAKES_ALL ", and --stack as one profile"},
+    [APART_IN_TURN] = {"numbered like a rank, but kept apart, since the files ran one after the other",
+                       TAKES_ALL ", and --stack as repeats in one profile"},
+    [APART_BY_PAUSE] = {"kept apart from the ranks that ran minutes earlier on its host, as another run",
+                        TAKES_ALL},
+    [APART_ALONE] = {"left out of the job, since it did not run while the other processes on its host did",
+                     TAKES_ALL},
+    [APART_UNPAIRED] =
         {"named like a process of a job, but the times do not say which ran together, so they are "
          "several profiles",
          "--ranks REGEX chooses the files of one job"},
 };
 
-static void note_parting(const RankArray *ranks, Parting parting, Notices *notices)
+static void note_separation(const RankArray *ranks, Separation separation, Notices *notices)
 {
     const char *first = NULL;
     size_t others = 0;
     Text names = {0};
     for (size_t i = 0; i < ranks->count; i++) {
         const char *path = ranks->items[i].own.profile->path;
-        if (ranks->items[i].parting != parting) continue;
+        if (ranks->items[i].separation != separation) continue;
         if (!first)
             first = path;
         else if (others++ < MOST_NAMED)
@@ -611,15 +608,15 @@ static void note_parting(const RankArray *ranks, Parting parting, Notices *notic
     }
     if (others > MOST_NAMED) text_printf(&names, " and %s more", label_count(others - MOST_NAMED).text);
     if (first)
-        notices_add(notices, first, 0, "%s%s%s; %s", partings[parting].cause, text_string(&names),
-                    others > 0 ? ")" : "", partings[parting].way_on);
+        notices_add(notices, first, 0, "%s%s%s; %s", separations[separation].cause, text_string(&names),
+                    others > 0 ? ")" : "", separations[separation].advice);
     text_done(&names);
 }
 
-void ranks_note_partings(const RankArray *ranks, Notices *notices)
+void ranks_note_separations(const RankArray *ranks, Notices *notices)
 {
-    for (Parting parting = PARTING_NONE + 1; parting < PARTING_COUNT; parting++)
-        note_parting(ranks, parting, notices);
+    for (Separation separation = APART_NO_NOTICE + 1; separation < SEPARATION_COUNT; separation++)
+        note_separation(ranks, separation, notices);
 }
 
 /* Appends "rank 3" or "ranks 0-3, 6". */
@@ -640,30 +637,30 @@ static void append_ranks(Text *text, const Rank *ranks, size_t count)
     free(numbers.items);
 }
 
-/* `waves` are those of one host, and at least two. */
-static void note_clocks(const Wave *waves, size_t count, const char *way_on, const Profile *job)
+/* `overlaps` are those of one host, and at least two. */
+static void note_clocks(const Overlap *overlaps, size_t count, const char *advice, const Profile *job)
 {
     Text sets = {0};
     for (size_t i = 0; i < MIN(count, MOST_NAMED); i++) {
         if (i > 0)
             text_printf(&sets, ", then after %s ",
-                        label_duration((Integer)waves[i].span.start - waves[i - 1].span.end).text);
-        append_ranks(&sets, waves[i].ranks, waves[i].count);
+                        label_duration((Integer)overlaps[i].span.start - overlaps[i - 1].span.end).text);
+        append_ranks(&sets, overlaps[i].ranks, overlaps[i].count);
     }
     if (count > MOST_NAMED) text_add(&sets, ", and so on");
-    const char *host = waves->ranks->host;
+    const char *host = overlaps->ranks->host;
     notices_add(job->notices, job->name, 0,
                 "the ranks%s%s have %s sets of clocks that do not overlap: %s. %s; %s", host ? " on " : "",
                 host ? host : "", label_count(count).text, text_string(&sets),
                 host ? "They may be from different runs"
                      : "They ran on different hosts, or some are left from an earlier run",
-                way_on);
+                advice);
     text_done(&sets);
 }
 
-static void note_programs(Rank *ranks, size_t count, const char *way_on, const Profile *job)
+static void note_programs(Rank *ranks, size_t count, const char *advice, const Profile *job)
 {
-    if (ranks_find_programs(ranks, count) == 1) return;
+    if (find_programs(ranks, count) == 1) return;
     size_t others = 0;
     for (size_t i = 0; i < count; i++)
         if (ranks[i].program > 0) ranks[others++] = ranks[i];
@@ -674,14 +671,14 @@ static void note_programs(Rank *ranks, size_t count, const char *way_on, const P
                 ranks->own.profile->command ? "ran another command than"
                 : others == 1               ? "shares almost no kernel with"
                                             : "share almost no kernel with",
-                way_on);
+                advice);
     text_done(&list);
 }
 
 void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const Profile *job)
 {
     if (naming == NAMED_BY_HAND || naming == NAMED_BY_PROCESS) return;
-    const char *way_on = naming == NAMED_IN_FILE ? "--by rank shows each, and --where 'rank == N' one"
+    const char *advice = naming == NAMED_IN_FILE ? "--by rank shows each, and --where 'rank == N' one"
                                                  : "--ranks REGEX chooses the files of one job";
     if (naming == NAMED_BY_NUMBER && !ranks_show_a_job(ranks, count))
         notices_add(
@@ -690,18 +687,18 @@ void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const
             "they ran together; --stack takes them as repeats, and --ranks REGEX confirms the job",
             label_count(count).text);
     Rank *copies = memory_copy(ranks, count, sizeof *ranks);
-    const WaveArray waves = ranks_find_waves(copies, count, SHORTEST_RESTART_NS);
-    for (size_t first = 0, own = 0; first < waves.count; first += own) {
-        own = waves_on_host(waves.items + first, waves.count - first);
+    const OverlapArray overlaps = find_overlaps(copies, count, SHORTEST_RESTART_NS);
+    for (size_t first = 0, own = 0; first < overlaps.count; first += own) {
+        own = overlaps_on_host(overlaps.items + first, overlaps.count - first);
         /* Nothing is left over in a file that was merged on purpose, so other clocks there are other hosts'.
          */
-        if (own == 1 || (naming == NAMED_IN_FILE && !waves.items[first].ranks->host)) continue;
-        note_clocks(waves.items + first, own, way_on, job);
+        if (own == 1 || (naming == NAMED_IN_FILE && !overlaps.items[first].ranks->host)) continue;
+        note_clocks(overlaps.items + first, own, advice, job);
         break;
     }
-    free(waves.items);
+    free(overlaps.items);
     memcpy(copies, ranks, count * sizeof *ranks);
-    note_programs(copies, count, way_on, job);
+    note_programs(copies, count, advice, job);
     free(copies);
 }
 

@@ -1,4 +1,5 @@
-/* Makes one profile of the ranks of a job. docs/jobs.md gives the rules. */
+/* Decides from their contents which profiles of a series are the ranks of one job. docs/jobs.md gives the
+ * rules. */
 #pragma once
 
 #include "file_set.h"
@@ -12,33 +13,33 @@ typedef struct KernelTime {
 } KernelTime;
 
 /* Why a profile is not in the job that its name proposes, where that may be a mistake. */
-typedef enum Parting {
-    PARTING_NONE,
-    PARTING_BY_KIND, /* --ranks matches it, but no other like it */
-    PARTING_BY_COLUMNS,
-    PARTING_BY_KERNELS,
-    PARTING_BY_COMMAND,
-    PARTING_IN_TURN,  /* numbered files ran one after the other */
-    PARTING_BY_PAUSE, /* it ran long after other ranks on its host */
-    PARTING_STRAY,    /* it ran at another time than a job on its host */
-    PARTING_UNPAIRED, /* nothing says which processes of one host or clock go with which of another */
-    PARTING_COUNT,
-} Parting;
+typedef enum Separation {
+    APART_NO_NOTICE,
+    APART_BY_KIND, /* --ranks matches it, but no other like it */
+    APART_BY_COLUMNS,
+    APART_BY_KERNELS,
+    APART_BY_COMMAND,
+    APART_IN_TURN,  /* numbered files ran one after the other */
+    APART_BY_PAUSE, /* it ran long after other ranks on its host */
+    APART_ALONE,    /* it ran at another time than a job on its host */
+    APART_UNPAIRED, /* nothing says which processes of one host or clock go with which of another */
+    SEPARATION_COUNT,
+} Separation;
 
-/* One profile of a family's member. It borrows `own`. */
+/* One profile of a member of the series. It borrows `own`. */
 typedef struct Rank {
     Assembled own;
     int64_t number;   /* of the process, until ranks_group numbers those */
     const char *host; /* may be NULL */
-    uint64_t kind;    /* equal where the files are of one kind */
+    uint64_t kind;    /* a hash that is equal for files of one format and subject */
     TimeSpan span;    /* empty if it has no times, or if its number turns out to be no process id */
     ARRAY(KernelTime) kernels;
     /* ranks_group sets the rest. */
-    size_t position;
-    size_t program;   /* equal where the kernels or the commands agree */
-    bool is_stranger; /* to the program of the others with which its name and its times put it */
-    size_t group;
-    Parting parting;
+    size_t position;       /* in the order of their names */
+    size_t program;        /* equal where the kernels or the commands agree */
+    bool is_other_program; /* than the ranks with which its name and its times put it */
+    size_t group;          /* equal for the ranks of one job */
+    Separation separation;
 } Rank;
 
 typedef ARRAY(Rank) RankArray;
@@ -46,8 +47,6 @@ typedef ARRAY(Rank) RankArray;
 /* Leaves it empty. A copy of an array shares its ranks' kernels, and is just freed. */
 void ranks_done(RankArray *ranks);
 
-/* False for one that holds no measurements, such as POWER groups. */
-bool ranks_can_concatenate(const Profile *profile);
 /* Appends a rank for each of a member's profiles. */
 bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *profiles, size_t count,
                     Task *task, RankArray *ranks);
@@ -55,15 +54,15 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
 void ranks_group(RankNaming naming, RankArray *ranks);
 /* Under --stack, numbered files are repeats unless their times show a job. They are repeats in any case if
  * they are `all` that there is to stack. Call it after ranks_group. */
-void ranks_part_for_stack(RankArray *ranks, bool are_all);
-/* Whether anything but their numbers says that they are one job: times that could have parted them, or a
+void ranks_separate_for_stack(RankArray *ranks, bool are_all);
+/* Whether anything but their numbers says that they are one job: times that could have separated them, or a
  * column of ranks. */
 bool ranks_show_a_job(const Rank *ranks, size_t count);
 /* How many of them are in the first one's group. */
 size_t ranks_in_group(const Rank *ranks, size_t count);
 
 /* Adds a notice for each reason for which ranks were left out of a job. */
-void ranks_note_partings(const RankArray *ranks, Notices *notices);
+void ranks_note_separations(const RankArray *ranks, Notices *notices);
 /* Adds a notice for what speaks against the ranks being one job. */
 void ranks_note_doubts(RankNaming naming, const Rank *ranks, size_t count, const Profile *job);
 

@@ -9,7 +9,7 @@ static bool begins(Span line, const char *start)
     return line.length >= strlen(start) && memcmp(line.bytes, start, strlen(start)) == 0;
 }
 
-/* Only the first statement is asked, since a job's log may quote code in its errors. */
+/* Only the first statement is tested, since a job's log may quote code in its errors. */
 static bool opens_code(Span line)
 {
     static const char *const openings[] = {"#!",       "/*",   "#include",  "#pragma ",

@@ -1,4 +1,5 @@
-/* Tells what people write from what profilers do. A script or a report may quote a profiler's lines. */
+/* Recognises scripts, source code and documents. They may quote a profiler's lines, and must not open as its
+ * output. */
 #pragma once
 
 #include <countertop/base/text.h>

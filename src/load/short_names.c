@@ -43,7 +43,7 @@ static void list_endings(ShortNames *names, size_t steps)
 
 typedef enum Sharing {
     SHARED_WITH_NONE,
-    SHARED_WITH_TWINS, /* only the extension tells these apart */
+    SHARED_BUT_FOR_EXTENSION, /* only the extension tells these apart */
     SHARED_WITH_OTHERS,
 } Sharing;
 
@@ -58,7 +58,7 @@ static Sharing find_sharing(ShortNames *names, const File *file, bool by_label, 
         const bool by_stem = span_equals(path_tail(span_of(other->stem), steps), name);
         if (other == file || (other->label == file->label && (by_label || !by_stem))) continue;
         if (other->stem != whole) return SHARED_WITH_OTHERS;
-        sharing = SHARED_WITH_TWINS;
+        sharing = SHARED_BUT_FOR_EXTENSION;
     }
     return sharing;
 }
@@ -73,7 +73,7 @@ const char *short_name_of(ShortNames *names, const File *file, bool by_label)
         const Sharing sharing = find_sharing(names, file, by_label, steps);
         if (sharing == SHARED_WITH_NONE || (by_label && name.bytes == whole))
             return strings_intern_repaired(names->strings, name);
-        if (!by_label && (sharing == SHARED_WITH_TWINS || name.bytes == whole))
+        if (!by_label && (sharing == SHARED_BUT_FOR_EXTENSION || name.bytes == whole))
             return strings_intern_repaired(names->strings, path_tail(span_of(file->path), steps));
     }
 }

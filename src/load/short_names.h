@@ -3,7 +3,7 @@
 
 #include "files.h"
 
-/* The files whose stems or labels end alike, as a chain. */
+/* The last `steps` parts of a file's stem or label. Those with the same text are linked by `next`. */
 typedef struct Ending {
     Span text;
     size_t steps;

@@ -1,8 +1,8 @@
 #include "stack.h"
 
 #include "combination.h"
-#include "ranks.h"
 
+#include <countertop/model/dispatches.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
@@ -10,7 +10,7 @@
 typedef struct Layer {
     StringPool *strings;
     const char *name;
-    const char *column;      /* that has the name */
+    const char *column;      /* the name of the column that holds `name` */
     int64_t first_recording; /* a job has one for each rank */
     Value origin;            /* of its clock, unless it is a job */
 } Layer;
@@ -66,14 +66,12 @@ static void add_from(Table *table, Column column, const Column *input, BlockFunc
                        &(Computation){input, 1, function, memory_copy(layer, 1, sizeof *layer), free});
 }
 
-/* What the timeline needs to keep the clocks, ids and GPUs of profiles and ranks apart. */
+/* A recording is one profile of the stack, or one rank of a profile that is a job. The timeline needs these
+ * columns, since each recording has its own clock, ids and GPUs. */
 static void add_recording(Table *table, const Profile *profile, Subject subject, const Layer *layer)
 {
-    const Column number = {"recording", .unit = UNIT_LABEL, .hidden = true,
-                           .meaning =
-                               "numbers the profiles of a stack, and the ranks of those that are jobs"};
-    const Column name = {"recording_name", .type = COLUMN_TEXT, .hidden = true,
-                         .meaning = "the name of the profile, with the rank if it is a job"};
+    const Column number = standard_column(COLUMN_RECORDING);
+    const Column name = standard_column(COLUMN_RECORDING_NAME);
     if (profile->rank_count > 0) {
         const Column *rank = table_standard(profile->tables[subject], COLUMN_RANK);
         add_from(table, number, rank, number_recordings, layer);
@@ -82,10 +80,9 @@ static void add_recording(Table *table, const Profile *profile, Subject subject,
     }
     add_constant(table, number, value_integer(layer->first_recording));
     add_constant(table, name, value_text(layer->name));
-    add_constant(table,
-                 (Column){"clock_origin_ns", .unit = UNIT_LABEL, .hidden = true,
-                          .meaning = "the profile's first start"},
-                 layer->origin);
+    Column origin = standard_column(COLUMN_CLOCK_ORIGIN);
+    origin.meaning = "the profile's first start";
+    add_constant(table, origin, layer->origin);
 }
 
 static Table *layer_table(const Profile *profile, Subject subject, const Layer *layer)
@@ -95,18 +92,18 @@ static Table *layer_table(const Profile *profile, Subject subject, const Layer *
     const Column *last = table_last_leading(own, subject);
     for (size_t i = 0; i < own->columns.count; i++) {
         const Column *column = &own->columns.items[i];
-        if (column_names_a_place(column, subject))
+        if (column_names_lane_or_run(column, subject))
             add_from(table, *column, column, prefix_names, layer);
         else
             table_add(table, *column);
         if (column != last) continue;
-        /* In a table of runs that has no axis, each row is a run already. */
+        /* In a table of runs without axes, each row already counts as an execution of its own. */
         const Axis axis = subject != SUBJECT_RUNS || table_has_axes(own) ? AXIS_RUN : AXIS_NONE;
         add_constant(table,
                      (Column){layer->column, .type = COLUMN_TEXT, .axis = axis,
                               .meaning = "the name of the profile that the row is from"},
                      value_text(layer->name));
-        if (subject <= SUBJECT_ACTIVITIES) add_recording(table, profile, subject, layer);
+        if (subject_has_times(subject)) add_recording(table, profile, subject, layer);
     }
     return table;
 }
@@ -115,10 +112,10 @@ static Table *layer_table(const Profile *profile, Subject subject, const Layer *
 static bool measure_layer(const Profile *profile, Task *task, Layer *layer, int64_t *recordings)
 {
     *recordings = 1;
-    for (Subject subject = 0; profile->rank_count > 0 && subject <= SUBJECT_ACTIVITIES; subject++) {
+    for (Subject subject = 0; profile->rank_count > 0 && subject < SUBJECT_COUNT; subject++) {
         const Table *table = profile->tables[subject];
         Block *last = NULL;
-        if (!table) continue;
+        if (!table || !subject_has_times(subject)) continue;
         const uint32_t row = (uint32_t)table->row_count - 1;
         if (!columns_gather(task, table_standard(table, COLUMN_RANK), 1, &row, 1, &last)) return false;
         *recordings = MAX(*recordings, last->cells[0].integer + 1);
@@ -130,7 +127,8 @@ static bool measure_layer(const Profile *profile, Task *task, Layer *layer, int6
     return true;
 }
 
-/* A file's own column keeps its name. */
+/* The name for the column of the profiles' names. If a file has a column `profile`, that one keeps the name.
+ */
 static const char *name_column(const ProfileArray *profiles)
 {
     for (size_t i = 0; i < profiles->count; i++)
@@ -138,7 +136,7 @@ static const char *name_column(const ProfileArray *profiles)
             if (profiles->items[i]->tables[subject] &&
                 table_standard(profiles->items[i]->tables[subject], COLUMN_PROFILE))
                 return "stacked_profile";
-    return "profile";
+    return standard_name(COLUMN_PROFILE);
 }
 
 static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task *task, Profile *stack)
@@ -152,8 +150,9 @@ static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task
         int64_t recordings = 0;
         layer.name = strings_intern_text(strings, profile->name);
         done = measure_layer(profile, task, &layer, &recordings);
-        for (Subject subject = 0; done && subject <= SUBJECT_RUNS; subject++)
-            if (profile->tables[subject]) ARRAY_PUSH(&parts[subject], layer_table(profile, subject, &layer));
+        for (Subject subject = 0; done && subject < SUBJECT_COUNT; subject++)
+            if (profile->tables[subject] && subject_is_measured(subject))
+                ARRAY_PUSH(&parts[subject], layer_table(profile, subject, &layer));
         layer.first_recording += recordings;
     }
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
@@ -195,15 +194,14 @@ bool stack_profiles(const ProfileArray *profiles, const char *name, StringPool *
     ProfileArray lists = {0};
     for (size_t i = 0; i < profiles->count; i++) {
         Profile *profile = profiles->items[i];
-        ProfileArray *pile = has_dispatches && profile->tables[SUBJECT_SUMMARIES] ? &lists : &layers;
-        if (ranks_can_concatenate(profile)) ARRAY_PUSH(pile, profile);
+        ProfileArray *stack = has_dispatches && profile->tables[SUBJECT_SUMMARIES] ? &lists : &layers;
+        if (can_be_combined(profile)) ARRAY_PUSH(stack, profile);
     }
     const bool done =
         add_stack(&layers, name, strings, task, stacked) &&
         add_stack(&lists, strings_printf(strings, "%s statistics", name), strings, task, stacked);
     for (size_t i = 0; i < profiles->count; i++)
-        if (!ranks_can_concatenate(profiles->items[i]))
-            ARRAY_PUSH(stacked, profile_retain(profiles->items[i]));
+        if (!can_be_combined(profiles->items[i])) ARRAY_PUSH(stacked, profile_retain(profiles->items[i]));
     free(layers.items);
     free(lists.items);
     return done;

@@ -3,7 +3,8 @@
 
 #include <countertop/load/load.h>
 
-/* Appends their stack, which is called `name`. Profiles that cannot be in it follow as they are, and kernel
- * lists get a stack of their own beside dispatches, among which they would not be counted. */
+/* Appends their stack, which is called `name`. Profiles without measurements follow unchanged. Where some
+ * profiles have dispatches, kernel statistics get a second stack, since the kernel list would ignore them in
+ * the first. */
 bool stack_profiles(const ProfileArray *profiles, const char *name, StringPool *strings, Task *task,
                     ProfileArray *stacked);

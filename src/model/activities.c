@@ -2,7 +2,7 @@
 
 #include <countertop/model/sources.h>
 
-static const char *const kind_words[] = {
+static const char *const kind_names[] = {
     [ACTIVITY_COPY] = "copy", [ACTIVITY_API] = "api", [ACTIVITY_RANGE] = "range"};
 
 static const struct {
@@ -26,93 +26,95 @@ static size_t direction_of(Value name)
 }
 
 /* Gives the interned text of a cell from the row's kind and one of its values. */
-typedef const char *(*Word)(StringPool *strings, const char *kind, Value input);
+typedef const char *(*Labeller)(StringPool *strings, const char *kind, Value input);
 
-static const char *word_kind(StringPool *strings, const char *kind, Value input)
+static const char *label_of_kind(StringPool *strings, const char *kind, Value input)
 {
     (void)input;
     return strings_intern_text(strings, kind);
 }
 
-static const char *word_copy_name(StringPool *strings, const char *kind, Value name)
+static const char *name_of_copy(StringPool *strings, const char *kind, Value name)
 {
     const size_t direction = direction_of(name);
     if (direction < COUNT_OF(directions)) return strings_intern_text(strings, directions[direction].name);
     return name.tag == VALUE_TEXT ? name.text : strings_intern_text(strings, kind);
 }
 
-static const char *word_copy_lane(StringPool *strings, const char *kind, Value name)
+static const char *lane_of_copy(StringPool *strings, const char *kind, Value name)
 {
     const size_t direction = direction_of(name);
     return strings_intern_text(strings, direction < COUNT_OF(directions) ? directions[direction].lane : kind);
 }
 
 /* A range that belongs to the whole process has thread 0. */
-static const char *word_thread_lane(StringPool *strings, const char *kind, Value thread)
+static const char *lane_of_thread(StringPool *strings, const char *kind, Value thread)
 {
     if (!value_is_number(thread) || value_to_real(thread) <= 0) return strings_intern_text(strings, kind);
     return strings_printf(strings, "%s %s", kind, label_number(thread, UNIT_LABEL, EVERY_DIGIT).text);
 }
 
-typedef struct Wording {
+typedef struct Labelling {
     StringPool *strings;
     ActivityKind kind;
-    Word word;
+    Labeller label;
     bool has_input;                       /* the first of the computation's inputs */
     bool (*is_range)(const char *domain); /* NULL unless the next input is the domain */
-} Wording;
+} Labelling;
 
-/* A block has few distinct words, so each is worked out once. */
-typedef struct RecentWord {
+/* A block has few distinct labels, so each is worked out once. */
+typedef struct RecentLabel {
     Value domain;
     Value input;
-    const char *word; /* NULL while unused */
-} RecentWord;
+    const char *label; /* NULL while unused */
+} RecentLabel;
 
-enum { RECENT_WORDS = 16 };
+enum { RECENT_LABELS = 16 };
 
 static bool is_same(Value a, Value b)
 {
     return a.tag == b.tag && (a.tag == VALUE_TEXT ? a.text == b.text : value_compare(a, b) == 0);
 }
 
-static const char *word_for(const Wording *wording, RecentWord *recent, Value domain, Value input)
+static const char *label_for(const Labelling *labelling, RecentLabel *recent, Value domain, Value input)
 {
     size_t i = 0;
-    for (; i < RECENT_WORDS && recent[i].word; i++)
-        if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].word;
-    const bool is_range = domain.tag == VALUE_TEXT && wording->is_range(domain.text);
-    const char *word =
-        wording->word(wording->strings, kind_words[is_range ? ACTIVITY_RANGE : wording->kind], input);
-    recent[MIN(i, RECENT_WORDS - 1)] = (RecentWord){domain, input, word};
-    return word;
+    for (; i < RECENT_LABELS && recent[i].label; i++)
+        if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].label;
+    const bool is_range = domain.tag == VALUE_TEXT && labelling->is_range(domain.text);
+    const char *label =
+        labelling->label(labelling->strings, kind_names[is_range ? ACTIVITY_RANGE : labelling->kind], input);
+    recent[MIN(i, RECENT_LABELS - 1)] = (RecentLabel){domain, input, label};
+    return label;
 }
 
-static bool fill_words(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+static bool fill_labels(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task, (void)first_row;
-    const Wording *wording = context;
-    RecentWord recent[RECENT_WORDS] = {0};
+    const Labelling *labelling = context;
+    RecentLabel recent[RECENT_LABELS] = {0};
     for (size_t row = 0; row < output->rows; row++) {
-        const Value input = wording->has_input ? block_get(inputs[0], row) : value_missing();
-        const Value domain = wording->is_range ? block_get(inputs[wording->has_input], row) : value_missing();
-        block_set(output, row, value_text(word_for(wording, recent, domain, input)));
+        const Value input = labelling->has_input ? block_get(inputs[0], row) : value_missing();
+        const Value domain =
+            labelling->is_range ? block_get(inputs[labelling->has_input], row) : value_missing();
+        block_set(output, row, value_text(label_for(labelling, recent, domain, input)));
     }
     return true;
 }
 
 /* `input` may be NULL. */
-static void add_words(Table *table, ColumnId id, const ActivityParts *parts, const Column *input, Word word)
+static void add_labels(Table *table, ColumnId id, const ActivityParts *parts, const Column *input,
+                       Labeller label)
 {
-    const Wording wording = {parts->strings, parts->kind, word, input != NULL,
-                             parts->domain ? parts->is_range : NULL};
+    const Labelling labelling = {parts->strings, parts->kind, label, input != NULL,
+                                 parts->domain ? parts->is_range : NULL};
     Column inputs[2];
     size_t count = 0;
     if (input) inputs[count++] = *input;
     if (parts->domain) inputs[count++] = *parts->domain;
     table_add_computed(
         table, standard_column(id),
-        &(Computation){inputs, count, fill_words, memory_copy(&wording, 1, sizeof wording), free});
+        &(Computation){inputs, count, fill_labels, memory_copy(&labelling, 1, sizeof labelling), free});
 }
 
 Table *activities_assemble(const ActivityParts *parts)
@@ -123,12 +125,12 @@ Table *activities_assemble(const ActivityParts *parts)
     const bool copies = parts->kind == ACTIVITY_COPY;
     Table *table = table_new(own[COLUMN_KERNEL]->source->row_count);
     if (copies)
-        add_words(table, COLUMN_KERNEL, parts, own[COLUMN_KERNEL], word_copy_name);
+        add_labels(table, COLUMN_KERNEL, parts, own[COLUMN_KERNEL], name_of_copy);
     else
         table_add_standard(table, COLUMN_KERNEL, own[COLUMN_KERNEL]);
-    add_words(table, COLUMN_ACTIVITY, parts, NULL, word_kind);
-    add_words(table, COLUMN_LANE, parts, own[copies ? COLUMN_KERNEL : COLUMN_THREAD],
-              copies ? word_copy_lane : word_thread_lane);
+    add_labels(table, COLUMN_ACTIVITY, parts, NULL, label_of_kind);
+    add_labels(table, COLUMN_LANE, parts, own[copies ? COLUMN_KERNEL : COLUMN_THREAD],
+               copies ? lane_of_copy : lane_of_thread);
     table_add_standard(table, COLUMN_START, own[COLUMN_START]);
     table_add_standard(table, COLUMN_END, own[COLUMN_END]);
     const Timing timing = {own[COLUMN_START], own[COLUMN_END],

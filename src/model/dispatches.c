@@ -31,7 +31,7 @@ static void add_size(Table *table, const Column *const *own, ColumnId size, Colu
 
 enum { ENQUEUED, STARTED, ENDED, COMPLETED, MOMENT_COUNT };
 
-/* Between one of a dispatch's moments and the next, if all four are in order. */
+/* The time from the moment `first` to the next one. It is missing unless all four are in order. */
 static void fill_delays(Block *const *moments, size_t first, Block *output)
 {
     for (size_t row = 0; row < output->rows; row++) {
@@ -322,7 +322,7 @@ void dispatches_add_sequence(Table *table, const Table *other)
     add_sequenced(table, NULL, COLUMN_OCCURRENCE, compute_occurrence);
 }
 
-enum { ORIGIN = KERNEL }; /* in the place of the input that a time has no use for */
+enum { ORIGIN = KERNEL }; /* `time` needs no kernel, so the origin takes that input's place */
 
 static bool subtract_origin(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {

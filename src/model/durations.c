@@ -18,7 +18,8 @@ Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row,
                    origin_line(origin, first_row + faults->first)};
 }
 
-/* A block's faults are counted once, so those of one that may still grow wait for a later snapshot. */
+/* A block's faults are counted only once, so a block that may still grow is not counted until a later
+ * snapshot. */
 static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, size_t rows,
                           const char *message)
 {
@@ -26,7 +27,7 @@ static void faults_report(const Faults *faults, const Origin *origin, size_t fir
         notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
 }
 
-/* The usual block, in which every row starts after zero and ends no earlier. */
+/* The fast path, for a block in which every row starts after zero and ends no earlier. */
 static bool subtract_quickly(const Block *starts, const Block *ends, Block *output)
 {
     if (!block_is_all(starts, VALUE_INTEGER) || !block_is_all(ends, VALUE_INTEGER)) return false;

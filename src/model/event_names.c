@@ -2,7 +2,7 @@
 
 #include <countertop/model/sources.h>
 
-/* The perf events of catalog/cpu.txt. Those that every kind of core has come first. */
+/* The perf events of the catalog's CPU metrics. Those that every kind of core has come first. */
 static const char *const events[] = {"cycles",
                                      "cpu-cycles",
                                      "instructions",
@@ -19,8 +19,9 @@ static const char *const events[] = {"cycles",
 
 static const char *const core_kinds[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
 
-/* A hybrid sum has these inputs for each kind of core. The witness is its first event. */
-enum { INPUT_COUNT, INPUT_SHARE, INPUT_WITNESS, INPUTS_PER_KIND };
+/* A hybrid sum has these inputs for each kind of core. The first event that a kind has shows whether the
+ * program ran on it at all. */
+enum { INPUT_COUNT, INPUT_SHARE, INPUT_FIRST_EVENT, INPUTS_PER_KIND };
 
 typedef struct Namer {
     Table *runs;
@@ -48,11 +49,12 @@ static const Column *find_on(const Namer *namer, const char *unit, const char *e
                                  strings_printf(namer->strings, "%s/%s/", unit, spell(namer, event)));
 }
 
-static const Column *find_witness(const Namer *namer, const char *unit)
+static const Column *find_first_event(const Namer *namer, const char *unit)
 {
-    const Column *witness = NULL;
-    for (size_t i = 0; !witness && i < COUNT_OF(events); i++) witness = find_on(namer, unit, events[i]);
-    return witness;
+    const Column *first_event = NULL;
+    for (size_t i = 0; !first_event && i < COUNT_OF(events); i++)
+        first_event = find_on(namer, unit, events[i]);
+    return first_event;
 }
 
 typedef struct HybridSum {
@@ -73,8 +75,8 @@ static Value hybrid_total(const HybridSum *sum, Block *const *inputs, size_t row
     for (size_t kind = 0; kind < COUNT_OF(core_kinds); kind++) {
         const Value count = input_value(inputs, sum->inputs[kind][INPUT_COUNT], row);
         const Value share = input_value(inputs, sum->inputs[kind][INPUT_SHARE], row);
-        const Value witness = input_value(inputs, sum->inputs[kind][INPUT_WITNESS], row);
-        if (!value_is_number(count) && !value_is_number(witness)) continue;
+        const Value first_event = input_value(inputs, sum->inputs[kind][INPUT_FIRST_EVENT], row);
+        if (!value_is_number(count) && !value_is_number(first_event)) continue;
         if (!value_is_number(count) || (value_is_number(share) && value_to_real(share) < 100))
             return value_missing();
         total = value_is_number(total) ? value_add(total, count) : count;
@@ -102,7 +104,7 @@ static void add_hybrid(const Namer *namer, const char *event)
             count,
             count ? find_number(namer->runs, strings_printf(namer->strings, "%s" COUNTED_SUFFIX, count->name))
                   : NULL,
-            find_witness(namer, core_kinds[kind])};
+            find_first_event(namer, core_kinds[kind])};
         is_counted |= count != NULL;
         for (size_t i = 0; i < INPUTS_PER_KIND; i++) {
             sum.inputs[kind][i] = found[i] ? input_count : NO_INDEX;

@@ -9,47 +9,47 @@
 #include <countertop/model/sources.h>
 #include <countertop/model/table.h>
 
-/* A site is where a dispatch ran: its GPU and its process. GPUs and processes race, so the order of starts
- * only pairs the dispatches of passes within sites that correspond. Such sites have the same place. */
+/* A launcher is a process on one GPU. Launchers run independently, so the order of starts can only pair the
+ * dispatches of two passes within launchers that correspond. Those get the same slot. */
 
-enum { SITE_GPU, SITE_PROCESS, SITE_WIDTH };
+enum { KEY_GPU, KEY_PROCESS, LAUNCHER_WIDTH };
 
-/* The sites of one pass. */
-typedef struct Sites {
+/* The launchers of one pass. */
+typedef struct Launchers {
     KeyTable keys;
-    uint32_t *places; /* by key */
+    uint32_t *slots; /* by key */
     bool names_gpus;
     bool has_other_gpus; /* than the first pass */
-} Sites;
+} Launchers;
 
-typedef enum Placing {
-    PLACE_BY_GPU,
-    PLACE_BY_PROCESS /* in the order of their ids, within each GPU */
-} Placing;
+typedef enum Pairing {
+    PAIR_BY_GPU,
+    PAIR_BY_PROCESS /* in the order of their ids, within each GPU */
+} Pairing;
 
-typedef struct Site {
+typedef struct Launcher {
     Value gpu;
     Value process;
     uint32_t key;
-} Site;
+} Launcher;
 
-typedef ARRAY(Site) SiteArray;
+typedef ARRAY(Launcher) LauncherArray;
 typedef ARRAY(Value) GpuArray;
 
-/* Sets the SITE_WIDTH columns whose values the caller is to assign to the keys. */
-static void sites_init(Sites *sites, const Table *dispatches, Column *columns)
+/* Sets the LAUNCHER_WIDTH columns whose values the caller is to assign to the keys. */
+static void launchers_init(Launchers *launchers, const Table *dispatches, Column *columns)
 {
     const Column *gpu = table_standard(dispatches, COLUMN_GPU);
     const Column *process = table_standard(dispatches, COLUMN_PROCESS);
-    *sites = (Sites){.keys.width = SITE_WIDTH, .names_gpus = !gpu->absent};
-    columns[SITE_GPU] = *gpu;
-    columns[SITE_PROCESS] = process ? *process : *gpu;
+    *launchers = (Launchers){.keys.width = LAUNCHER_WIDTH, .names_gpus = !gpu->absent};
+    columns[KEY_GPU] = *gpu;
+    columns[KEY_PROCESS] = process ? *process : *gpu;
 }
 
-static int compare_sites(const void *a, const void *b)
+static int compare_launchers(const void *a, const void *b)
 {
-    const Site *left = a;
-    const Site *right = b;
+    const Launcher *left = a;
+    const Launcher *right = b;
     const int order = value_compare(left->gpu, right->gpu);
     return order != 0 ? order : value_compare(left->process, right->process);
 }
@@ -60,13 +60,13 @@ static int compare_gpus(const void *a, const void *b)
 }
 
 /* The distinct GPUs of some passes, in order. */
-static GpuArray list_gpus(const Sites *passes, size_t count)
+static GpuArray list_gpus(const Launchers *passes, size_t count)
 {
     GpuArray gpus = {0};
     ARRAY_RESERVE(&gpus, 1);
     for (size_t i = 0; i < count; i++)
         for (size_t key = 0; key < passes[i].keys.count; key++)
-            ARRAY_PUSH(&gpus, key_table_value(&passes[i].keys, key, SITE_GPU));
+            ARRAY_PUSH(&gpus, key_table_value(&passes[i].keys, key, KEY_GPU));
     qsort(gpus.items, gpus.count, sizeof *gpus.items, compare_gpus);
     size_t kept = 0;
     for (size_t i = 0; i < gpus.count; i++)
@@ -76,36 +76,36 @@ static GpuArray list_gpus(const Sites *passes, size_t count)
     return gpus;
 }
 
-/* Without `gpus`, all count as one. Gives the number after the greatest place. */
-static size_t place_pass(Sites *pass, const GpuArray *gpus, size_t gpu_count, Placing placing)
+/* Where `gpus` is NULL, all launchers get slot 0. Gives the number after the greatest slot. */
+static size_t assign_pass(Launchers *pass, const GpuArray *gpus, size_t gpu_count, Pairing pairing)
 {
-    SiteArray sites = {0};
-    ARRAY_RESERVE(&sites, 1);
+    LauncherArray launchers = {0};
+    ARRAY_RESERVE(&launchers, 1);
     for (uint32_t key = 0; key < pass->keys.count; key++)
-        ARRAY_PUSH(&sites, (Site){key_table_value(&pass->keys, key, SITE_GPU),
-                                  key_table_value(&pass->keys, key, SITE_PROCESS), key});
-    qsort(sites.items, sites.count, sizeof *sites.items, compare_sites);
-    free(pass->places);
-    pass->places = memory_zeroed(sites.count, sizeof *pass->places);
+        ARRAY_PUSH(&launchers, (Launcher){key_table_value(&pass->keys, key, KEY_GPU),
+                                          key_table_value(&pass->keys, key, KEY_PROCESS), key});
+    qsort(launchers.items, launchers.count, sizeof *launchers.items, compare_launchers);
+    free(pass->slots);
+    pass->slots = memory_zeroed(launchers.count, sizeof *pass->slots);
     size_t end = gpu_count;
-    for (size_t i = 0, process = 0; gpus && i < sites.count; i++) {
-        const Site *site = &sites.items[i];
-        const bool shares_gpu = i > 0 && value_compare(site[-1].gpu, site->gpu) == 0;
-        process = shares_gpu && placing == PLACE_BY_PROCESS ? process + 1 : 0;
-        const Value *gpu = bsearch(&site->gpu, gpus->items, gpus->count, sizeof *gpu, compare_gpus);
-        const size_t place = process * gpu_count + (size_t)(gpu - gpus->items);
-        pass->places[site->key] = (uint32_t)place;
-        end = MAX(end, place + 1);
+    for (size_t i = 0, process = 0; gpus && i < launchers.count; i++) {
+        const Launcher *launcher = &launchers.items[i];
+        const bool shares_gpu = i > 0 && value_compare(launcher[-1].gpu, launcher->gpu) == 0;
+        process = shares_gpu && pairing == PAIR_BY_PROCESS ? process + 1 : 0;
+        const Value *gpu = bsearch(&launcher->gpu, gpus->items, gpus->count, sizeof *gpu, compare_gpus);
+        const size_t slot = process * gpu_count + (size_t)(gpu - gpus->items);
+        pass->slots[launcher->key] = (uint32_t)slot;
+        end = MAX(end, slot + 1);
     }
-    free(sites.items);
+    free(launchers.items);
     return end;
 }
 
-/* A GPU goes by its id. But a scheduler may give each pass other GPUs, so where all passes used equally many,
- * they go by their order. */
-/* Sets the places of all passes, and gives a number above all of them, which is 1 if they are all the same.
+/* GPUs are paired by id. But a scheduler may give each pass other GPUs, so where all passes used equally
+ * many, they are paired in order. */
+/* Sets the slots of all passes, and gives the greatest plus one.
  */
-static size_t sites_place(Sites *passes, size_t count, Placing placing)
+static size_t assign_slots(Launchers *passes, size_t count, Pairing pairing)
 {
     const GpuArray all = list_gpus(passes, count);
     GpuArray *own = memory_new(count, sizeof *own);
@@ -116,12 +116,12 @@ static size_t sites_place(Sites *passes, size_t count, Placing placing)
         are_named &= passes[i].names_gpus;
         are_as_many &= own[i].count == own[0].count;
     }
-    size_t places = 1;
+    size_t slots = 1;
     for (size_t i = 0; i < count; i++) {
         const GpuArray *gpus = are_as_many ? &own[i] : &all;
         const size_t end =
-            place_pass(&passes[i], are_named ? gpus : NULL, are_named ? gpus->count : 1, placing);
-        places = MAX(places, end);
+            assign_pass(&passes[i], are_named ? gpus : NULL, are_named ? gpus->count : 1, pairing);
+        slots = MAX(slots, end);
         passes[i].has_other_gpus = false;
         for (size_t k = 0; are_named && are_as_many && k < own[i].count; k++)
             passes[i].has_other_gpus |= value_compare(own[i].items[k], own[0].items[k]) != 0;
@@ -129,13 +129,13 @@ static size_t sites_place(Sites *passes, size_t count, Placing placing)
     for (size_t i = 0; i < count; i++) free(own[i].items);
     free(own);
     free(all.items);
-    return places;
+    return slots;
 }
 
-static void sites_done(Sites *sites)
+static void launchers_done(Launchers *launchers)
 {
-    key_table_done(&sites->keys);
-    free(sites->places);
+    key_table_done(&launchers->keys);
+    free(launchers->slots);
 }
 
 enum { MOST_KEYS = 3 };
@@ -156,10 +156,10 @@ typedef struct Matcher {
 
 /* What matching needs of one part's rows. */
 typedef struct Launches {
-    KeyTable *keys; /* of all parts */
-    Sites *sites;   /* NULL if they do not matter */
+    KeyTable *keys;       /* of all parts */
+    Launchers *launchers; /* NULL if they do not matter */
     uint32_t *ids;
-    uint32_t *site_ids; /* NULL where there is only one site */
+    uint32_t *launcher_ids; /* NULL where there is only one launcher */
     uint64_t *starts;
     uint32_t *order; /* the rows by start */
 } Launches;
@@ -172,9 +172,9 @@ static bool collect_keys(Task *task, void *context, size_t first_row, Block *con
     const Launches *launches = context;
     const Block *starts = blocks[START];
     key_table_assign(launches->keys, blocks + FIRST_KEY, NULL, first_row, launches->ids + first_row);
-    if (launches->sites)
-        key_table_assign(&launches->sites->keys, blocks + FIRST_KEY + launches->keys->width, NULL, first_row,
-                         launches->site_ids + first_row);
+    if (launches->launchers)
+        key_table_assign(&launches->launchers->keys, blocks + FIRST_KEY + launches->keys->width, NULL,
+                         first_row, launches->launcher_ids + first_row);
     for (size_t row = 0; row < starts->rows; row++)
         launches->starts[first_row + row] =
             starts->tags[row] == VALUE_INTEGER && starts->cells[row].integer > 0
@@ -187,13 +187,13 @@ static bool read_launches(Launches *launches, const Table *table, const ColumnId
                           Task *task)
 {
     const size_t count = table->row_count;
-    Column columns[FIRST_KEY + MOST_KEYS + SITE_WIDTH] = {*table_standard(table, COLUMN_START)};
+    Column columns[FIRST_KEY + MOST_KEYS + LAUNCHER_WIDTH] = {*table_standard(table, COLUMN_START)};
     size_t width = FIRST_KEY;
     for (size_t i = 0; i < key_count; i++) columns[width++] = *table_standard(table, ids[i]);
-    if (launches->sites) {
-        sites_init(launches->sites, table, columns + width);
-        width += SITE_WIDTH;
-        launches->site_ids = memory_new(count, sizeof *launches->site_ids);
+    if (launches->launchers) {
+        launchers_init(launches->launchers, table, columns + width);
+        width += LAUNCHER_WIDTH;
+        launches->launcher_ids = memory_new(count, sizeof *launches->launcher_ids);
     }
     launches->ids = memory_new(count, sizeof *launches->ids);
     launches->starts = memory_new(count, sizeof *launches->starts);
@@ -204,14 +204,15 @@ static bool read_launches(Launches *launches, const Table *table, const ColumnId
     for (size_t row = 0; done && row < count; row++) all_started &= launches->starts[row] > 0;
     done = done && (!all_started || order_by_keys(task, launches->starts, launches->order, count));
     free(launches->starts);
-    if (launches->sites && launches->sites->keys.count == 1) {
-        free(launches->site_ids);
-        launches->site_ids = NULL;
+    if (launches->launchers && launches->launchers->keys.count == 1) {
+        free(launches->launcher_ids);
+        launches->launcher_ids = NULL;
     }
     return done;
 }
 
-/* Sets the joined row of each of the part's. `order` has those by start. New rows keep the file's order. */
+/* Sets the joined row for each row of the part. `order` lists the part's rows by start. New rows keep the
+ * file's order. */
 static void claim_rows(Matcher *matcher, const uint32_t *order, size_t count, uint32_t *joined)
 {
     while (matcher->calls.count < matcher->key_count) ARRAY_PUSH(&matcher->calls, (Calls){NO_ROW, NO_ROW});
@@ -244,13 +245,14 @@ static uint32_t *invert(const uint32_t *joined, size_t count, size_t row_count)
     return rows;
 }
 
-/* Numbers the combinations of a row's key and its site's place. */
-static uint32_t *keys_in_places(const Launches *launches, size_t count, IdMap *combinations)
+/* Numbers the combinations of a row's key and its launcher's slot. */
+static uint32_t *keys_in_slots(const Launches *launches, size_t count, IdMap *combinations)
 {
     uint32_t *ids = memory_new(count, sizeof *ids);
     for (size_t row = 0; row < count; row++) {
-        const uint32_t place = launches->sites->places[launches->site_ids ? launches->site_ids[row] : 0];
-        const Value key = value_integer((int64_t)((uint64_t)place << 32 | launches->ids[row]));
+        const uint32_t slot =
+            launches->launchers->slots[launches->launcher_ids ? launches->launcher_ids[row] : 0];
+        const Value key = value_integer((int64_t)((uint64_t)slot << 32 | launches->ids[row]));
         ids[row] = id_map_get(combinations, key);
         if (ids[row] != NO_INDEX) continue;
         ids[row] = (uint32_t)combinations->entries.count;
@@ -259,20 +261,20 @@ static uint32_t *keys_in_places(const Launches *launches, size_t count, IdMap *c
     return ids;
 }
 
-/* Sets the parts' rows, anew if they have some. */
-static void pair_launches(Join *join, const Launches *launches, bool by_place)
+/* Sets the parts' rows, and replaces any earlier pairing. */
+static void pair_launches(Join *join, const Launches *launches, bool by_slot)
 {
     Matcher matcher = {0};
     IdMap combinations = {0};
     for (size_t i = 0; i < join->parts.count; i++) {
         JoinPart *part = &join->parts.items[i];
         const size_t count = part->table->row_count;
-        matcher.ids = by_place ? keys_in_places(&launches[i], count, &combinations) : launches[i].ids;
-        matcher.key_count = by_place ? combinations.entries.count : launches[i].keys->count;
+        matcher.ids = by_slot ? keys_in_slots(&launches[i], count, &combinations) : launches[i].ids;
+        matcher.key_count = by_slot ? combinations.entries.count : launches[i].keys->count;
         free(part->rows);
         part->rows = memory_new(count, sizeof *part->rows);
         claim_rows(&matcher, launches[i].order, count, part->rows);
-        if (by_place) free(matcher.ids);
+        if (by_slot) free(matcher.ids);
     }
     join->row_count = matcher.next.count;
     for (size_t i = 0; i < join->parts.count; i++) {
@@ -287,17 +289,17 @@ static void pair_launches(Join *join, const Launches *launches, bool by_place)
 }
 
 /* Processes get new ids in each pass, so their order is only trusted if it pairs as many dispatches. */
-static void pair_by_site(Join *join, const Launches *launches, Sites *sites)
+static void launcher_by_gpu_and_process(Join *join, const Launches *launches, Launchers *launchers)
 {
     const size_t count = join->parts.count;
-    const size_t gpus = sites_place(sites, count, PLACE_BY_GPU);
+    const size_t gpus = assign_slots(launchers, count, PAIR_BY_GPU);
     pair_launches(join, launches, gpus > 1);
-    for (size_t i = 0; i < count; i++) join->parts.items[i].has_other_gpus = sites[i].has_other_gpus;
+    for (size_t i = 0; i < count; i++) join->parts.items[i].has_other_gpus = launchers[i].has_other_gpus;
     const size_t row_count = join->row_count;
-    if (sites_place(sites, count, PLACE_BY_PROCESS) == gpus) return;
+    if (assign_slots(launchers, count, PAIR_BY_PROCESS) == gpus) return;
     pair_launches(join, launches, true);
     if (join->row_count > row_count)
-        pair_launches(join, launches, sites_place(sites, count, PLACE_BY_GPU) > 1);
+        pair_launches(join, launches, assign_slots(launchers, count, PAIR_BY_GPU) > 1);
 }
 
 static bool match_by(Join *join, const ColumnId *ids, size_t width, JoinKey key, Task *task)
@@ -305,27 +307,28 @@ static bool match_by(Join *join, const ColumnId *ids, size_t width, JoinKey key,
     const size_t count = join->parts.count;
     KeyTable keys = {.width = width};
     Launches *launches = memory_zeroed(count, sizeof *launches);
-    Sites *sites = memory_zeroed(count, sizeof *sites);
+    Launchers *launchers = memory_zeroed(count, sizeof *launchers);
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
-        launches[i] = (Launches){&keys, key == JOIN_BY_LAUNCH ? &sites[i] : NULL};
+        launches[i] = (Launches){&keys, key == JOIN_BY_LAUNCH ? &launchers[i] : NULL};
         done = read_launches(&launches[i], join->parts.items[i].table, ids, width, task);
     }
-    if (done && key == JOIN_BY_LAUNCH) pair_by_site(join, launches, sites);
+    if (done && key == JOIN_BY_LAUNCH) launcher_by_gpu_and_process(join, launches, launchers);
     if (done && key == JOIN_BY_ID) pair_launches(join, launches, false);
     for (size_t i = 0; i < count; i++) {
         free(launches[i].ids);
-        free(launches[i].site_ids);
+        free(launches[i].launcher_ids);
         free(launches[i].order);
-        sites_done(&sites[i]);
+        launchers_done(&launchers[i]);
     }
-    free(sites);
+    free(launchers);
     free(launches);
     key_table_done(&keys);
     return done;
 }
 
-/* Where a pass lacks a call, its order cannot say which. The ids can, if they pair as many dispatches. */
+/* Where a pass lacks a call, the order of calls cannot say which one. Dispatch ids can, so they are used if
+ * they pair as many dispatches. */
 static bool prefer_ids(Join *join, const ColumnId *ids, size_t width, Task *task)
 {
     Join numbered = {.is_certain = true};
@@ -366,42 +369,43 @@ void join_done(Join *join)
 }
 
 /* A table's columns as the joined rows see them. */
-typedef struct Window {
+typedef struct JoinedPart {
     Table *table;
     ColumnSource *source; /* NULL where the rows are the same */
     const uint32_t *rows;
-} Window;
+} JoinedPart;
 
 /* Takes over `table` and `rows`. */
-static Window window_new(Table *table, uint32_t *rows, size_t row_count)
+static JoinedPart joined_part_new(Table *table, uint32_t *rows, size_t row_count)
 {
     size_t same = 0;
     while (same < row_count && rows[same] == same) same++;
     if (same == row_count && table->row_count == row_count) {
         free(rows);
-        return (Window){table};
+        return (JoinedPart){table};
     }
     ColumnSource *source = gathered_source_new(row_count);
-    return (Window){table, source, gathered_source_adopt_map(source, rows)};
+    return (JoinedPart){table, source, gathered_source_adopt_map(source, rows)};
 }
 
-static void window_done(const Window *window)
+static void joined_part_done(const JoinedPart *view)
 {
-    table_release(window->table);
-    source_release(window->source);
+    table_release(view->table);
+    source_release(view->source);
 }
 
-static Window window_on(const Join *join, size_t index)
+static JoinedPart joined_part(const Join *join, size_t index)
 {
     const JoinPart *part = &join->parts.items[index];
-    return window_new(table_retain(part->table), memory_copy(part->rows, join->row_count, sizeof(uint32_t)),
-                      join->row_count);
+    return joined_part_new(table_retain(part->table),
+                           memory_copy(part->rows, join->row_count, sizeof(uint32_t)), join->row_count);
 }
 
-/* Each row from the first of some parts that has it. */
-static Window window_on_first(const Join *join, const uint32_t *indices, size_t count)
+/* Takes each joined row from the first of the listed parts that has it. */
+static JoinedPart joined_first_of(const Join *join, const uint32_t *indices, size_t count)
 {
-    if (join->parts.items[indices[0]].table->row_count == join->row_count) return window_on(join, indices[0]);
+    if (join->parts.items[indices[0]].table->row_count == join->row_count)
+        return joined_part(join, indices[0]);
     uint32_t *rows = memory_new(join->row_count, sizeof *rows);
     memset(rows, 0xFF, join->row_count * sizeof *rows);
     Table **tables = memory_new(count, sizeof *tables);
@@ -412,21 +416,21 @@ static Window window_on_first(const Join *join, const uint32_t *indices, size_t 
             if (rows[row] == NO_ROW && part->rows[row] != NO_ROW)
                 rows[row] = (uint32_t)offset + part->rows[row];
     }
-    const Window window = window_new(table_concatenate(tables, count), rows, join->row_count);
+    const JoinedPart view = joined_part_new(table_concatenate(tables, count), rows, join->row_count);
     free(tables);
-    return window;
+    return view;
 }
 
-static Column seen_through(const Window *window, const Column *column)
+static Column joined_column(const JoinedPart *view, const Column *column)
 {
-    return window->source ? gathered_source_add(window->source, *column, window->rows) : *column;
+    return view->source ? gathered_source_add(view->source, *column, view->rows) : *column;
 }
 
 typedef struct Joining {
     StringPool *strings;
     Table *table;
-    Window describers;
-    Window timers;
+    JoinedPart attributes;
+    JoinedPart times;
     const JoinPart *first;
 } Joining;
 
@@ -453,25 +457,25 @@ static void add_counter(const Joining *joining, const JoinPart *part, Column col
     if (part->pass) add_by_pass(joining, column, part->pass);
 }
 
-static void add_columns(const Joining *joining, const JoinPart *part, const Window *own)
+static void add_columns(const Joining *joining, const JoinPart *part, const JoinedPart *own)
 {
     for (size_t i = 0; i < part->table->columns.count; i++) {
         const Column *column = &part->table->columns.items[i];
         if (column->is_sequence) continue;
         if (!is_time(column) && column->kind != KIND_ATTRIBUTE) {
-            add_counter(joining, part, seen_through(own, column));
+            add_counter(joining, part, joined_column(own, column));
             continue;
         }
         if (table_find(joining->table, column->name)) continue;
-        const Window *window = is_time(column) ? &joining->timers : &joining->describers;
-        /* The describers would leave an attribute that the first part lacks missing in all of that part's
-         * rows. */
+        const JoinedPart *view = is_time(column) ? &joining->times : &joining->attributes;
+        /* `attributes` takes a row from the first part that has it, so a column that the first part lacks
+         * would be missing in all of its rows. */
         const bool is_shared = is_time(column) || part == joining->first;
-        const Column *chosen = is_shared ? table_find(window->table, column->name) : NULL;
+        const Column *chosen = is_shared ? table_find(view->table, column->name) : NULL;
         if (chosen)
-            table_add(joining->table, seen_through(window, chosen));
+            table_add(joining->table, joined_column(view, chosen));
         else if (!is_time(column))
-            table_add(joining->table, seen_through(own, column));
+            table_add(joining->table, joined_column(own, column));
     }
 }
 
@@ -505,20 +509,20 @@ static Table *apply_overrides(Table *joined)
     return table;
 }
 
-Table *join_table(const Join *join, StringPool *strings, const IndexArray *timers)
+Table *join_table(const Join *join, StringPool *strings, const IndexArray *time_sources)
 {
     uint32_t *all = indices_in_order(join->parts.count);
-    const Joining joining = {strings, table_new(join->row_count),
-                             window_on_first(join, all, join->parts.count),
-                             window_on_first(join, timers->items, timers->count), join->parts.items};
+    const Joining joining = {
+        strings, table_new(join->row_count), joined_first_of(join, all, join->parts.count),
+        joined_first_of(join, time_sources->items, time_sources->count), join->parts.items};
     free(all);
     for (size_t i = 0; i < join->parts.count; i++) {
-        const Window own = window_on(join, i);
+        const JoinedPart own = joined_part(join, i);
         add_columns(&joining, &join->parts.items[i], &own);
-        window_done(&own);
+        joined_part_done(&own);
     }
-    window_done(&joining.describers);
-    window_done(&joining.timers);
+    joined_part_done(&joining.attributes);
+    joined_part_done(&joining.times);
     Table *table = apply_overrides(joining.table);
     dispatches_add_sequence(table, NULL);
     return table;

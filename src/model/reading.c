@@ -37,8 +37,8 @@ static void want(ReadPlan *plan, const Column *columns, size_t count)
     }
 }
 
-/* Settles the deepest unsettled step, of which nothing that is left can want more, and moves it to `place`.
- */
+/* Moves the deepest step that is not final yet to `place`, and adds its inputs. No other step can ask its
+ * source for more fields, since only deeper sources read it. */
 static void settle_next(ReadPlan *plan, size_t place)
 {
     Step *steps = plan->steps.items;

@@ -1,4 +1,4 @@
-/* A run of one column's values. Once filled and shared, a block never changes. */
+/* Consecutive values of one column. Once filled and shared, a block never changes. */
 #pragma once
 
 #include <countertop/base/memory.h>

@@ -24,14 +24,14 @@ typedef enum ColumnScope {
     SCOPE_SHARED,   /* elapsed time: the rows spend it together, so the longest counts */
     SCOPE_SOCKET,   /* one row of each socket reads the count, and the others have 0 or nothing */
     SCOPE_ADDITIVE, /* a rate: it adds up over the rows, and is averaged over time */
-    SCOPE_ROW,      /* a quotient without its formula, which no mean over rows would give */
+    SCOPE_ROW,      /* a quotient whose formula is unknown, so a group of rows has no value */
 } ColumnScope;
 
 /* What a column that identifies rows says about them. Rows that differ only in place ran side by side. */
 typedef enum Axis {
     AXIS_NONE,
     AXIS_RUN,    /* which execution of the program */
-    AXIS_PERIOD, /* which stretch of that */
+    AXIS_PERIOD, /* which part of that execution */
     AXIS_PLACE,  /* which rank, thread or socket */
 } Axis;
 
@@ -64,7 +64,7 @@ typedef struct Column {
     bool searched;      /* the name filter looks here */
     bool absent;        /* a standard column that this file lacks: every value is missing */
     bool derived;       /* by the user */
-    bool unconfirmed;   /* its name is the user's word, and not the file's */
+    bool unconfirmed;   /* the user named it, and the file does not confirm the name */
     bool is_sequence;   /* `time` or `occurrence`: it depends on all rows, so a table with other rows computes
                            it anew */
     bool differs_by_pass; /* its name means something else in each pass, so a join only has it as NAME@pass */

@@ -25,12 +25,13 @@ bool dispatches_check_clocks(const DispatchParts *parts, Task *task);
 void dispatches_add_sequence(Table *table, const Table *other);
 /* Adds a `time` that counts from each row's own origin. */
 void dispatches_add_time_since(Table *table, const Column *origin);
-/* Some rows of dispatches or activities, with `time` and `occurrence` anew. It leaves `rows` empty. */
+/* Some rows of dispatches or activities, with `time` and `occurrence` computed for those rows. It leaves
+ * `rows` empty. */
 Table *dispatches_select(const Table *table, IndexArray *rows);
 /* Gives a profile's dispatches and activities one origin of time. */
 void dispatches_share_origin(Profile *profile);
 
-/* From the first start to the last end. It ends before it starts where no row has a time. */
+/* From the first start to the last end. Where no row has a time, `start` is INT64_MAX and `end` INT64_MIN. */
 typedef struct TimeSpan {
     int64_t start;
     int64_t end;
@@ -41,5 +42,5 @@ typedef struct TimeSpan {
 
 /* For dispatches or activities. */
 bool dispatches_span(const Table *table, Task *task, TimeSpan *span);
-/* Of both. */
+/* Of its dispatches and activities together. */
 bool profile_span(const Profile *profile, Task *task, TimeSpan *span);

@@ -12,22 +12,23 @@ typedef enum JoinKey {
 
 typedef struct JoinPart {
     Table *table;
-    const char *pass;    /* that its counters can also be named by; may be NULL */
+    const char *pass;    /* the name for its counters as NAME@pass; may be NULL */
     uint32_t *rows;      /* its row for each joined one, or NO_ROW; set by join_match */
-    bool has_other_gpus; /* than the first part, for which they stand; set likewise */
+    bool has_other_gpus; /* its GPUs have other ids than the first part's; set by join_match */
 } JoinPart;
 
 /* Zero it and add the parts. Every dispatch of any part gets a row, those of the first part first. */
 typedef struct Join {
     ARRAY(JoinPart) parts;
     size_t row_count;
-    bool is_certain; /* of which dispatches a part lacks */
+    bool is_certain; /* it is known exactly which dispatches each part lacks */
 } Join;
 
 bool join_match(Join *join, JoinKey key, Task *task);
-/* A counter comes from the first part that has the column. What describes a dispatch comes from the first
- * that has the dispatch, and its times from the first of `timers` that has it: indices of parts. */
-Table *join_table(const Join *join, StringPool *strings, const IndexArray *timers);
+/* A counter comes from the first part that has the column, and a dispatch's attributes from the first part
+ * that has the dispatch. Its times come from the first of `time_sources`, which are indices of parts, that
+ * has it. */
+Table *join_table(const Join *join, StringPool *strings, const IndexArray *time_sources);
 #define COUNTERS_ARE_MISSING "its counters are missing there"
 /* Adds a notice at `place` if a part ran on other GPUs, and one if it lacks some of the `joined` dispatches.
  * The message of `place` says what follows from that. */

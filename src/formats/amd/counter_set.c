@@ -8,10 +8,10 @@ struct Counter {
     const char *name;
     bool derived;
     bool placeable;      /* nothing so far speaks against taking positions for channels */
-    size_t instances;    /* as promised, or 0 */
+    size_t instances;    /* as the file describes it, or 0 */
     size_t most_values;  /* of any dispatch */
-    size_t total;        /* a column of the rows, like the following */
-    size_t value_count;  /* which is never named */
+    size_t total;        /* the index of its column in `rows` */
+    size_t value_count;  /* likewise; this column gets no name, and so is left out */
     IndexArray channels; /* by position */
     const char *block;
     size_t pass;      /* in which it last had a value */
@@ -39,7 +39,7 @@ static bool belongs_to_l2(const Counter *counter)
     return !counter->derived && span_starts_with(name, "TCC_") && !span_ends_with(name, "]");
 }
 
-/* Each GPU and each run may describe the same counter under an id of its own. */
+/* Each GPU and each process may describe the same counter under an id of its own. */
 static uint32_t counter_for(CounterSet *set, const CounterDescription *description)
 {
     Counter *counter = find_counter(set, description->name);
@@ -95,7 +95,7 @@ void counter_set_add(CounterSet *set, size_t row, Value id, Value value)
     builder_set(set->rows, counter->channels.items[position], row, value);
 }
 
-void counter_set_end_run(CounterSet *set)
+void counter_set_end_process(CounterSet *set)
 {
     set->descriptions.count = set->counter_of.count = 0;
     id_map_done(&set->by_id);

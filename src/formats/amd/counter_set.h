@@ -26,8 +26,8 @@ typedef struct Counter Counter;
 typedef struct CounterSet {
     const Input *input;
     TableBuilder *rows;
-    ARRAY(CounterDescription) descriptions; /* of the run at hand, with */
-    IndexArray counter_of;                  /* each one's counter, once it has had a value */
+    ARRAY(CounterDescription) descriptions; /* of the process at hand */
+    IndexArray counter_of;                  /* for each description, once it has had a value */
     IdMap by_id;
     ARRAY(Counter) counters; /* one for each name */
     size_t pass;             /* counts the calls of counter_set_begin_pass */
@@ -39,8 +39,8 @@ void counter_set_describe(CounterSet *set, CounterDescription description);
 void counter_set_begin_pass(CounterSet *set);
 /* Takes a dispatch's next value of a counter. A counter that nothing describes leaves a notice. */
 void counter_set_add(CounterSet *set, size_t row, Value id, Value value);
-/* The next run numbers its counters anew. */
-void counter_set_end_run(CounterSet *set);
+/* The next process numbers its counters anew. */
+void counter_set_end_process(CounterSet *set);
 /* Names the columns: NAME, or NAME[n] and NAME_sum. */
 void counter_set_finish(CounterSet *set);
 void counter_set_done(CounterSet *set);

@@ -58,9 +58,9 @@ Table *long_passes_join(Join *passes, const uint32_t *firsts, const Origin *orig
     const size_t count = passes->parts.count;
     if (count == 1) return table_retain(passes->parts.items[0].table);
     if (!join_match(passes, JOIN_BY_LAUNCH, task)) return NULL;
-    const IndexArray timers = {indices_in_order(count), count, count};
-    Table *table = join_table(passes, input->engine->strings, &timers);
-    free(timers.items);
+    const IndexArray time_sources = {indices_in_order(count), count, count};
+    Table *table = join_table(passes, input->engine->strings, &time_sources);
+    free(time_sources.items);
     bool done = true;
     for (size_t i = 0; done && !origin->partial && i < count; i++) {
         const Notice place = {input->path, origin_line(origin, firsts[i]), COUNTERS_ARE_MISSING};

@@ -6,7 +6,7 @@
 #include <countertop/io/sqlite_file.h>
 
 /* Queries that hold for every version of rocpd's schema. Each join and column lists its spellings, and the
- * first that a database accepts is used. In all of them @name is one run's table rocpd_name.
+ * first that a database accepts is used. In all of them @name is one process's table rocpd_name.
  *
  * They read the tables and not the file's views, whose names and units differ between versions, and whose
  * inner joins drop rows without a word. */
@@ -20,7 +20,7 @@ typedef struct SelectedColumn {
 } SelectedColumn;
 
 typedef struct Selection {
-    const char *table; /* known as X; a run without it has no such rows */
+    const char *table; /* known as X; a process without it has no such rows */
     const char *const (*joins)[MOST_SPELLINGS];
     size_t join_count;
     const SelectedColumn *columns; /* one without spellings is not asked for, and stays missing */
@@ -28,41 +28,42 @@ typedef struct Selection {
     void (*take)(void *context, Value *row);
 } Selection;
 
-typedef struct RocpdRun {
+typedef struct RocpdProcess {
     Database *database;
     const Input *input;
     Task *task;
     const char *suffix; /* of its tables' names */
-} RocpdRun;
+} RocpdProcess;
 
-static void add_expanded(Text *sql, const RocpdRun *run, const char *pattern)
+static void add_expanded(Text *sql, const RocpdProcess *process, const char *pattern)
 {
     for (const char *at = NULL; (at = strchr(pattern, '@')) != NULL;) {
         text_append(sql, span_between(pattern, at));
         for (pattern = at + 1; is_word(*pattern);) pattern++;
         Text name = {0};
-        text_printf(&name, "rocpd_%.*s%s", (int)(pattern - at - 1), at + 1, run->suffix);
+        text_printf(&name, "rocpd_%.*s%s", (int)(pattern - at - 1), at + 1, process->suffix);
         sql_add_name(sql, text_string(&name));
         text_done(&name);
     }
     text_add(sql, pattern);
 }
 
-static void add_join(Text *tables, const RocpdRun *run, const char *const *spellings)
+static void add_join(Text *tables, const RocpdProcess *process, const char *const *spellings)
 {
     const size_t length = tables->length;
     for (size_t i = 0; i < MOST_SPELLINGS && spellings[i]; i++) {
         text_add(tables, " LEFT JOIN ");
-        add_expanded(tables, run, spellings[i]);
-        if (database_accepts(run->database, "SELECT 1 FROM %s", text_string(tables))) return;
+        add_expanded(tables, process, spellings[i]);
+        if (database_accepts(process->database, "SELECT 1 FROM %s", text_string(tables))) return;
         text_splice(tables, length, tables->length - length, span_of(""));
     }
 }
 
-static bool add_column(Text *sql, const RocpdRun *run, const SelectedColumn *column, const char *tables)
+static bool add_column(Text *sql, const RocpdProcess *process, const SelectedColumn *column,
+                       const char *tables)
 {
     for (size_t i = 0; i < MOST_SPELLINGS && column->spellings[i]; i++) {
-        if (!database_accepts(run->database, "SELECT %s FROM %s", column->spellings[i], tables)) continue;
+        if (!database_accepts(process->database, "SELECT %s FROM %s", column->spellings[i], tables)) continue;
         text_add(sql, column->spellings[i]);
         return true;
     }
@@ -86,7 +87,8 @@ static void spread_row(void *context, const Value *values)
     spreading->selection->take(spreading->context, spreading->row);
 }
 
-static bool select_from(const RocpdRun *run, const Selection *selection, const char *tables, void *context)
+static bool select_from(const RocpdProcess *process, const Selection *selection, const char *tables,
+                        void *context)
 {
     Text sql = {0};
     FieldType *types = memory_new(selection->column_count, sizeof *types);
@@ -98,15 +100,15 @@ static bool select_from(const RocpdRun *run, const Selection *selection, const c
         types[spreading.columns.count] = column->type;
         text_add(&sql, spreading.columns.count == 0 ? "SELECT " : ", ");
         ARRAY_PUSH(&spreading.columns, i);
-        done = add_column(&sql, run, column, tables) ||
-               error_input(&run->task->error, run->input->path, 0,
+        done = add_column(&sql, process, column, tables) ||
+               error_input(&process->task->error, process->input->path, 0,
                            "a rocpd database of an unknown version: rocpd_%s gives no %s",
                            selection->table + 1, strchr(column->spellings[0], '.') + 1);
     }
     text_printf(&sql, " FROM %s ORDER BY X.rowid", tables);
-    done = done &&
-           database_query(run->database, &(DatabaseQuery){text_string(&sql), types, spreading.columns.count,
-                                                          spread_row, &spreading});
+    done = done && database_query(process->database,
+                                  &(DatabaseQuery){text_string(&sql), types, spreading.columns.count,
+                                                   spread_row, &spreading});
     free(spreading.columns.items);
     free(spreading.row);
     free(types);
@@ -115,15 +117,15 @@ static bool select_from(const RocpdRun *run, const Selection *selection, const c
 }
 
 /* Gives the rows in the order in which they were written. */
-static bool rocpd_select(const RocpdRun *run, const Selection *selection, void *context)
+static bool rocpd_select(const RocpdProcess *process, const Selection *selection, void *context)
 {
     Text tables = {0};
-    add_expanded(&tables, run, selection->table);
+    add_expanded(&tables, process, selection->table);
     text_add(&tables, " X");
     bool done = true;
-    if (database_accepts(run->database, "SELECT 1 FROM %s", text_string(&tables))) {
-        for (size_t i = 0; i < selection->join_count; i++) add_join(&tables, run, selection->joins[i]);
-        done = select_from(run, selection, text_string(&tables), context);
+    if (database_accepts(process->database, "SELECT 1 FROM %s", text_string(&tables))) {
+        for (size_t i = 0; i < selection->join_count; i++) add_join(&tables, process, selection->joins[i]);
+        done = select_from(process, selection, text_string(&tables), context);
     }
     text_done(&tables);
     return done;
@@ -131,10 +133,10 @@ static bool rocpd_select(const RocpdRun *run, const Selection *selection, void *
 
 typedef struct Reader {
     Trace trace;
-    IdMap agents;     /* by their id in the run at hand */
+    IdMap agents;     /* by their id in the process at hand */
     IdMap dispatches; /* rows by their event, likewise */
     IdMap by_dispatch_id;
-    Value event; /* of the last reading, like the next */
+    Value event; /* of the latest reading, as is `counter` */
     Value counter;
 } Reader;
 
@@ -285,7 +287,8 @@ static void take_reading(void *context, Value *values)
     Reader *reader = context;
     const Input *input = reader->trace.input;
     const uint32_t row = id_map_get(&reader->dispatches, values[READING_EVENT]);
-    /* Replay passes are not marked. But a pass has all the instances of one counter in a row. */
+    /* The database does not mark replay passes. But within a pass a counter's instances follow each other, so
+     * any change may begin a pass. */
     if (value_compare(values[READING_EVENT], reader->event) != 0 ||
         value_compare(values[READING_COUNTER], reader->counter) != 0)
         counter_set_begin_pass(&reader->trace.counters);
@@ -341,7 +344,7 @@ static void take_node(void *context, Value *row)
 
 #define LIST(array) array, COUNT_OF(array)
 
-/* Each may refer to those before it. */
+/* In this order, since later rows refer to the ids of earlier ones. */
 static const Selection selections[] = {
     {"@info_node", NULL, 0, LIST(node_columns), take_node},
     {"@info_agent", NULL, 0, LIST(agent_columns), take_agent},
@@ -352,12 +355,12 @@ static const Selection selections[] = {
     {"@region", LIST(activity_joins), LIST(activity_columns), take_region},
 };
 
-static bool read_run(Reader *reader, const RocpdRun *run)
+static bool read_process(Reader *reader, const RocpdProcess *process)
 {
     bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(selections); i++)
-        done = rocpd_select(run, &selections[i], reader);
-    trace_end_run(&reader->trace);
+        done = rocpd_select(process, &selections[i], reader);
+    trace_end_process(&reader->trace);
     id_map_done(&reader->agents);
     id_map_done(&reader->dispatches);
     id_map_done(&reader->by_dispatch_id);
@@ -378,7 +381,7 @@ bool rocpd_read(Database *database, const NameArray *tables, const Input *input,
     bool done = true;
     for (size_t i = 0; done && i < tables->count; i++)
         if (strncmp(tables->items[i], ROCPD_DISPATCH_TABLE, length) == 0)
-            done = read_run(&reader, &(RocpdRun){database, input, task, tables->items[i] + length});
+            done = read_process(&reader, &(RocpdProcess){database, input, task, tables->items[i] + length});
     done = done && trace_publish(&reader.trace, task);
     trace_done(&reader.trace);
     return done;

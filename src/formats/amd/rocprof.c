@@ -33,7 +33,7 @@ static const ColumnId identifying_columns[] = {COLUMN_DISPATCH, COLUMN_KERNEL, C
 
 static bool is_header(const Fields *fields)
 {
-    /* Every launch in a trace of API calls has the word, and that is soon told from a column's name. */
+    /* Each launch in a trace of API calls has the word "kernel", so such lines are rejected cheaply first. */
     size_t named = 0;
     while (named < fields->spans.count && !rocprof_name_means(fields->spans.items[named], COLUMN_KERNEL))
         named++;
@@ -350,7 +350,7 @@ static bool read_rocprof(const Input *input, Task *task)
 {
     Reader reader = {.input = input};
     const bool nested = task->nested;
-    task->nested = true; /* progress is that of the whole file, not of each pass */
+    task->nested = true; /* progress is that of the whole file, and not of each scan */
     const bool done = open_file(&reader, &task->error) &&
                       (input->is_live ? csv_file_follow(reader.file, input, task, publish_live, &reader)
                                       : scan_and_publish(&reader, task));

@@ -9,7 +9,7 @@
 /* One process of rocprofv3's JSON. Its records refer to each other by number and may come in any order, so
  * names are looked up at its end. */
 
-/* A stretch of `Process.texts`. */
+/* A part of `Process.texts`. */
 typedef struct KeptText {
     size_t start;
     size_t length;
@@ -59,7 +59,7 @@ typedef struct Process {
     ARRAY(Reading) readings; /* that wait for their dispatch's row or their counter's name */
     size_t placed_readings;  /* the first so many have their row */
     IdMap traced;            /* rows by dispatch id, that have had a record of the trace */
-    IdMap counted;           /* ... of counters */
+    IdMap counted;           /* the same, for records of counters */
 } Process;
 
 static KeptText process_keep_text(Process *process, Span text)
@@ -188,18 +188,18 @@ static void process_done(Process *process)
     id_map_done(&process->counted);
 }
 
-/* Completes the trace's run, and leaves the process ready for the next. */
+/* Adds the process to the trace, and leaves the struct ready for the next one. */
 static void process_end(Process *process)
 {
     Trace *trace = process->trace;
-    for (size_t row = trace->run_start; row < trace->dispatches.row_count; row++) {
+    for (size_t row = trace->process_start; row < trace->dispatches.row_count; row++) {
         builder_set(&trace->dispatches, COLUMN_PROCESS, row, process->id);
         name_kernel(process, row);
         number_agent(process, row);
     }
     add_readings(process);
     for (size_t i = 0; i < process->calls.count; i++) add_call(process, &process->calls.items[i]);
-    trace_end_run(trace);
+    trace_end_process(trace);
     process_done(process);
     *process = (Process){trace, .first_agent = trace->agents.count};
 }

@@ -109,7 +109,7 @@ static bool count_matches(Regex *regex, const Block *names, size_t rows, size_t 
     return done;
 }
 
-/* The file that the same run wrote for its kernels. */
+/* The file that the same execution wrote for its kernels. */
 static const char *file_of_kernels(const Input *input)
 {
     static const char *const endings[][2] = {
@@ -127,7 +127,7 @@ static const char *file_of_kernels(const Input *input)
     return "the run's *_kernel_stats.csv or *.stats.csv";
 }
 
-/* The rows decide. The file's name counts where they leave it open. */
+/* The rows' names show what the statistics are of. The file's name only counts where they could be either. */
 static bool check_rows_are_kernels(const Block *names, size_t rows, const Input *input, Error *error)
 {
     Task own = {0};

@@ -57,7 +57,7 @@ void trace_done(Trace *trace)
     counter_set_done(&trace->counters);
     for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++) builder_done(&trace->activities[kind]);
     free(trace->agents.items);
-    free(trace->runs.items);
+    free(trace->processes.items);
 }
 
 void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values)
@@ -94,42 +94,44 @@ bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
     return is_replay;
 }
 
-void trace_end_run(Trace *trace)
+void trace_end_process(Trace *trace)
 {
     const size_t end = trace->dispatches.row_count;
-    for (size_t row = trace->run_start; row < end; row++)
+    for (size_t row = trace->process_start; row < end; row++)
         if (builder_get(&trace->dispatches, COLUMN_KERNEL, row).tag == VALUE_MISSING) name_by_id(trace, row);
-    const Value guid = end > trace->run_start ? builder_get(&trace->dispatches, TRACE_GUID, trace->run_start)
-                                              : value_missing();
-    TraceRun run = {guid.tag == VALUE_TEXT
-                        ? guid.text
-                        : strings_printf(trace->input->engine->strings, "%zu", trace->runs.count),
-                    trace->host, end};
+    const Value guid = end > trace->process_start
+                           ? builder_get(&trace->dispatches, TRACE_GUID, trace->process_start)
+                           : value_missing();
+    TraceProcess process = {
+        guid.tag == VALUE_TEXT ? guid.text
+                               : strings_printf(trace->input->engine->strings, "%zu", trace->processes.count),
+        trace->host, end};
     for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++)
-        run.activity_ends[kind] = trace->activities[kind].row_count;
-    ARRAY_PUSH(&trace->runs, run);
+        process.activity_ends[kind] = trace->activities[kind].row_count;
+    ARRAY_PUSH(&trace->processes, process);
     trace->host = NULL;
-    trace->run_start = end;
-    counter_set_end_run(&trace->counters);
+    trace->process_start = end;
+    counter_set_end_process(&trace->counters);
 }
 
-static const char run_column[] = "process_key";
+static const char process_column[] = "process_key";
 
-/* Says of each row which run it is from. `kind` is that of the activities, or NULL for the dispatches. */
-static void add_runs(const Trace *trace, const ActivityKind *kind, Table *table)
+/* Says of each row which process it is from. `kind` is that of the activities, or NULL for the dispatches. */
+static void add_processes(const Trace *trace, const ActivityKind *kind, Table *table)
 {
-    if (trace->runs.count < 2) return;
+    if (trace->processes.count < 2) return;
     Block *keys = block_new(table->row_count);
     Block *hosts = block_new(table->row_count);
     size_t row = 0;
-    for (const TraceRun *run = trace->runs.items; run < trace->runs.items + trace->runs.count; run++) {
-        for (; row < (kind ? run->activity_ends[*kind] : run->dispatch_end); row++) {
-            block_set(keys, row, value_text(run->key));
-            block_set(hosts, row, value_text(run->host));
+    for (const TraceProcess *process = trace->processes.items;
+         process < trace->processes.items + trace->processes.count; process++) {
+        for (; row < (kind ? process->activity_ends[*kind] : process->dispatch_end); row++) {
+            block_set(keys, row, value_text(process->key));
+            block_set(hosts, row, value_text(process->host));
         }
     }
     table_add_block(table,
-                    (Column){run_column, .type = COLUMN_TEXT, .hidden = true,
+                    (Column){process_column, .type = COLUMN_TEXT, .hidden = true,
                              .meaning = "tells the file's processes apart"},
                     keys);
     Column host = standard_column(COLUMN_HOST);
@@ -147,7 +149,7 @@ static Table *finish_kind(Trace *trace, ActivityKind kind)
         parts.standard[activity_columns[i]] = table_standard(rows, activity_columns[i]);
     Table *table = activities_assemble(&parts);
     table_release(rows);
-    add_runs(trace, &kind, table);
+    add_processes(trace, &kind, table);
     return table;
 }
 
@@ -182,11 +184,11 @@ static Table *in_order_of_csv(Table *built)
 static Table *finish_dispatches(Trace *trace, Task *task)
 {
     const Input *input = trace->input;
-    if (trace->runs.count < 2) trace->dispatches.columns.items[TRACE_GUID].name = NULL;
+    if (trace->processes.count < 2) trace->dispatches.columns.items[TRACE_GUID].name = NULL;
     counter_set_finish(&trace->counters);
     Table *rows = in_order_of_csv(builder_finish(&trace->dispatches));
     Table *table = dispatches_from_table(input, rows, task);
-    if (table) add_runs(trace, NULL, table);
+    if (table) add_processes(trace, NULL, table);
     table_release(rows);
     return table;
 }
@@ -208,8 +210,8 @@ bool trace_publish(Trace *trace, Task *task)
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = dispatches;
     profile->tables[SUBJECT_ACTIVITIES] = activities;
-    profile->host = trace->runs.count == 1 ? trace->runs.items[0].host : NULL;
-    profile->process_column = trace->runs.count > 1 ? run_column : NULL;
+    profile->host = trace->processes.count == 1 ? trace->processes.items[0].host : NULL;
+    profile->process_column = trace->processes.count > 1 ? process_column : NULL;
     profile->machine = agents_describe(trace->agents.items, trace->agents.count, input);
     input->publish(input, profile);
     return true;

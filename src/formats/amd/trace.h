@@ -10,22 +10,22 @@
 enum { TRACE_GUID = STANDARD_COLUMN_COUNT, TRACE_STREAM, TRACE_KERNEL_ID, TRACE_COLUMN_COUNT };
 
 /* One process of the file. */
-typedef struct TraceRun {
+typedef struct TraceProcess {
     const char *key;  /* its Guid, or else its number */
     const char *host; /* may be NULL */
     size_t dispatch_end;
     size_t activity_ends[ACTIVITY_RANGE + 1];
-} TraceRun;
+} TraceProcess;
 
 typedef struct Trace {
     const Input *input;
     TableBuilder dispatches;
     CounterSet counters;
     TableBuilder activities[ACTIVITY_RANGE + 1];
-    AgentArray agents;    /* of every run */
-    ARRAY(TraceRun) runs; /* that have ended */
-    const char *host;     /* of the run at hand; NULL if the file does not say */
-    size_t run_start;     /* its first row */
+    AgentArray agents;             /* of every process */
+    ARRAY(TraceProcess) processes; /* that have ended */
+    const char *host;              /* of the process at hand; NULL if the file does not say */
+    size_t process_start;          /* its first row */
 } Trace;
 
 /* It must stay where it is. */
@@ -37,7 +37,7 @@ void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values);
 /* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
  * replay runs it once for each group of counters. `values` has TRACE_COLUMN_COUNT. */
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
-/* A run is one process, whose ids mean nothing in the next. */
-void trace_end_run(Trace *trace);
+/* Call it after each process, whose ids mean nothing in the next. */
+void trace_end_process(Trace *trace);
 /* Fails if there are neither dispatches nor activities. */
 bool trace_publish(Trace *trace, Task *task);

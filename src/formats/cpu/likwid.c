@@ -9,16 +9,23 @@
 
 enum { RUN, REGION, GROUP, THREAD, CALLS, RUNTIME, TABLE };
 
-static const Column identity[] = {
-    [RUN] = {"run", .type = COLUMN_TEXT, .meaning = "The number is that of the table of events in the file."},
-    [REGION] = {"region", .type = COLUMN_TEXT},
-    [GROUP] = {"group", .type = COLUMN_TEXT, .meaning = "likwid's performance group."},
-    [THREAD] = {"thread", .unit = UNIT_LABEL, .axis = AXIS_PLACE, .meaning = "The hardware thread."},
-    [CALLS] = {"call count", .kind = KIND_COUNT, .meaning = "How often the thread entered the region."},
-    [RUNTIME] = {"runtime_s"},
-    [TABLE] = {"event_table", .unit = UNIT_LABEL, .axis = AXIS_PERIOD, .hidden = true,
-               .meaning = "Which table of events in the file. Its threads ran side by side."},
-};
+static void start_runs(RunTable *runs, const Input *input)
+{
+    const Column identity[] = {
+        [RUN] = {standard_name(COLUMN_RUN), .type = COLUMN_TEXT,
+                 .meaning = "The number is that of the table of events in the file."},
+        [REGION] = {standard_name(COLUMN_REGION), .type = COLUMN_TEXT},
+        [GROUP] = {standard_name(COLUMN_GROUP), .type = COLUMN_TEXT,
+                   .meaning = "likwid's performance group."},
+        [THREAD] = {standard_name(COLUMN_THREAD), .unit = UNIT_LABEL, .axis = AXIS_PLACE,
+                    .meaning = "The hardware thread."},
+        [CALLS] = {"call count", .kind = KIND_COUNT, .meaning = "How often the thread entered the region."},
+        [RUNTIME] = {standard_name(COLUMN_RUNTIME)},
+        [TABLE] = {"event_table", .unit = UNIT_LABEL, .axis = AXIS_PERIOD, .hidden = true,
+                   .meaning = "Which table of events in the file. Its threads ran side by side."},
+    };
+    run_table_init(runs, input, identity, COUNT_OF(identity));
+}
 
 typedef enum TableKind { TABLE_NONE, TABLE_EVENTS, TABLE_METRICS, TABLE_STATISTICS } TableKind;
 
@@ -364,7 +371,7 @@ static bool read_tables(const Input *input, Task *task)
     reader.mark = find_mark(&reader.cells, input->head, delimiter);
     done =
         done && ending_judge(input->bytes, task, input->head_start + text.length, delimiter, &reader.ending);
-    run_table_init(&reader.runs, input, identity, COUNT_OF(identity));
+    start_runs(&reader.runs, input);
     for (Span line; done && span_next_line(&reader.rest, &line);) {
         reader.line++;
         done = task_continues(task) && take_line(&reader, line, &task->error);

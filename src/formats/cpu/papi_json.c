@@ -8,20 +8,25 @@
 
 enum { RUN, RANK, THREAD, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
 
-static const Column identity[] = {
-    [RUN] = {"run", .type = COLUMN_TEXT, .meaning = "The region, its id, and its rank and thread."},
-    [RANK] = {"rank", .unit = UNIT_LABEL,
-              .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
-    [THREAD] = {"thread", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
-    [REGION] = {"region", .type = COLUMN_TEXT},
-    [REGION_ID] = {"region_id", .unit = UNIT_LABEL, .hidden = true,
-                   .meaning = "Numbers a thread's regions as it entered them."},
-    [DEPTH] = {"depth", .unit = UNIT_LABEL,
-               .meaning = "How many regions enclose this one. Their values include its own."},
-    [PARENT_RUN] = {"parent_run", .type = COLUMN_TEXT, .hidden = true,
-                    .meaning = "The enclosing region's run."},
-    [RUNTIME] = {"runtime_s"},
-};
+static void start_runs(RunTable *runs, const Input *input)
+{
+    const Column identity[] = {
+        [RUN] = {standard_name(COLUMN_RUN), .type = COLUMN_TEXT,
+                 .meaning = "The region, its id, and its rank and thread."},
+        [RANK] = {standard_name(COLUMN_RANK), .unit = UNIT_LABEL,
+                  .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
+        [THREAD] = {standard_name(COLUMN_THREAD), .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+        [REGION] = {standard_name(COLUMN_REGION), .type = COLUMN_TEXT},
+        [REGION_ID] = {"region_id", .unit = UNIT_LABEL, .hidden = true,
+                       .meaning = "Numbers a thread's regions as it entered them."},
+        [DEPTH] = {"depth", .unit = UNIT_LABEL,
+                   .meaning = "How many regions enclose this one. Their values include its own."},
+        [PARENT_RUN] = {standard_name(COLUMN_PARENT_RUN), .type = COLUMN_TEXT, .hidden = true,
+                        .meaning = "The enclosing region's run."},
+        [RUNTIME] = {standard_name(COLUMN_RUNTIME)},
+    };
+    run_table_init(runs, input, identity, COUNT_OF(identity));
+}
 
 /* The keys that lead to a region's value: threads, its thread, regions, its id, its name, and region_value
  * where the program also read the counters on the way. */
@@ -220,7 +225,7 @@ static bool publish(Reader *reader, Error *error)
 static bool read_regions(const Input *input, Task *task)
 {
     Reader reader = {input};
-    run_table_init(&reader.runs, input, identity, COUNT_OF(identity));
+    start_runs(&reader.runs, input);
     const bool done = json_read_scalars(input, task, take_scalar, &reader) && publish(&reader, &task->error);
     run_table_done(&reader.runs);
     hash_index_done(&reader.by_id);

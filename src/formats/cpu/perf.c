@@ -145,7 +145,7 @@ static bool take_seconds(PerfReader *reader, Span line)
     return true;
 }
 
-/* The lines around the counts. */
+/* Takes a line that holds no count: the banner, the start time, a header or the seconds. */
 static bool take_frame(PerfReader *reader, Span line)
 {
     const char *banner = find(line, BANNER);
@@ -216,12 +216,12 @@ static bool ends_in_count(Span line)
 static bool has_fields_of_count(const PerfReader *reader, Span line)
 {
     size_t fields = 0;
-    size_t empty_run = 0;
+    size_t empty_fields = 0;
     if (reader->is_finished && is_digit(span_trim(line).bytes[0])) return true;
     for (Span field; span_next_part(&line, reader->separator.bytes[0], &field); fields++) {
         if (is_event(reader, field)) return true;
-        empty_run = field.length == 0 ? empty_run + 1 : 0;
-        if (empty_run == 3) return false;
+        empty_fields = field.length == 0 ? empty_fields + 1 : 0;
+        if (empty_fields == 3) return false;
     }
     return fields >= (reader->is_finished ? 2 : LEAST_FIELDS);
 }
@@ -303,7 +303,7 @@ static void perf_reader_feed(PerfReader *reader, Span bytes)
     }
 }
 
-/* Nothing has come for a while. */
+/* When nothing has come for a while, the latest interval is taken for complete. */
 static void perf_reader_pause(PerfReader *reader)
 {
     if (reader->pending.length == 0 && reader->block_line == 0)
@@ -450,8 +450,8 @@ static bool has_counts(const Input *input)
     return false;
 }
 
-/* Unlike a table, perf's lines are not what a program prints ahead of some other format, so a pipe is live
- * unasked. */
+/* A pipe of perf's output is live even without --follow. A table is not, since a program may print one ahead
+ * of the profiler's output. */
 static bool starts_live(const Input *input)
 {
     (void)input;

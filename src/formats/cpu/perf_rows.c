@@ -27,26 +27,30 @@ enum {
     REPEATS,
 };
 
-static const Column identity[] = {
-    [RUN] = {"run", .type = COLUMN_TEXT},
-    [MEASUREMENT] = {"measurement"},
-    [COMMAND] = {"command", .type = COLUMN_TEXT},
-    [TIME] = {"time_s"},
-    [CGROUP] = {"cgroup", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_CPU] = {"cpu", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
-    [PLACES + PERF_CORE] = {"core", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_CACHE] = {"cache", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_CLUSTER] = {"cluster", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_DIE] = {"die", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [PLACES + PERF_THREAD] = {"thread", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
-    [TIMES + PERF_ELAPSED] = {"runtime_s"},
-    [TIMES + PERF_USER] = {"user_s"},
-    [TIMES + PERF_SYSTEM] = {"sys_s"},
-    [ELAPSED_STDDEV] = {"runtime_s" STDDEV_SUFFIX, .hidden = true},
-    [REPEATS] = {"repeats", .hidden = true},
-};
+static void start_runs(RunTable *runs, const Input *input)
+{
+    const Column identity[] = {
+        [RUN] = {standard_name(COLUMN_RUN), .type = COLUMN_TEXT},
+        [MEASUREMENT] = {"measurement"},
+        [COMMAND] = {"command", .type = COLUMN_TEXT},
+        [TIME] = {"time_s"},
+        [CGROUP] = {"cgroup", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_CPU] = {"cpu", .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+        [PLACES + PERF_CORE] = {"core", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_CACHE] = {"cache", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_CLUSTER] = {"cluster", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_DIE] = {"die", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_THREAD] = {standard_name(COLUMN_THREAD), .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [TIMES + PERF_ELAPSED] = {standard_name(COLUMN_RUNTIME)},
+        [TIMES + PERF_USER] = {"user_s"},
+        [TIMES + PERF_SYSTEM] = {"sys_s"},
+        [ELAPSED_STDDEV] = {"runtime_s" STDDEV_SUFFIX, .hidden = true},
+        [REPEATS] = {"repeats", .hidden = true},
+    };
+    run_table_init(runs, input, identity, COUNT_OF(identity));
+}
 
 static const ColumnId interval_columns[] = {COLUMN_KERNEL, COLUMN_ACTIVITY, COLUMN_LANE,
                                             COLUMN_START,  COLUMN_END,      COLUMN_DURATION};
@@ -54,7 +58,7 @@ static const ColumnId interval_columns[] = {COLUMN_KERNEL, COLUMN_ACTIVITY, COLU
 void perf_rows_init(PerfRows *rows, const Input *input)
 {
     *rows = (PerfRows){0};
-    run_table_init(&rows->table, input, identity, COUNT_OF(identity));
+    start_runs(&rows->table, input);
     for (size_t i = 0; i < COUNT_OF(interval_columns); i++)
         builder_add_column(&rows->intervals, standard_name(interval_columns[i]),
                            standard_column(interval_columns[i]).type);

@@ -38,7 +38,7 @@ static void add_identity(Table *part, StringPool *strings, MummiTitle title, siz
                                                : strings_printf(strings, "#%zu", number)));
     }
     table_add_block(part,
-                    (Column){"run", .type = COLUMN_TEXT, .searched = true,
+                    (Column){standard_name(COLUMN_RUN), .type = COLUMN_TEXT, .searched = true,
                              .meaning = "The number is the row's position in the file, and not a rank."},
                     runs);
     if (!title.application) return;
@@ -306,7 +306,7 @@ static void mummi_join_eamom(const Input *input, const MummiPage *page, Table *r
     tell_of_unused(input, &eamom);
     table_release(other);
     free(eamom.items);
-    Column runtime = mummi_column(input->engine, "runtime_s");
+    Column runtime = mummi_column(input->engine, standard_name(COLUMN_RUNTIME));
     runtime.meaning = "nruntime * papi_tot_cyc, in seconds";
     add_product(runs, runtime, "nruntime", "papi_tot_cyc");
     Column energy = mummi_column(input->engine, "energy_j");
@@ -315,7 +315,7 @@ static void mummi_join_eamom(const Input *input, const MummiPage *page, Table *r
         "in watts";
     /* Rows do not name their node, so a sum would count a shared node's meter several times. */
     if (page->shares_nodes) energy.kind = KIND_LEVEL;
-    add_product(runs, energy, "power_sys", "runtime_s");
+    add_product(runs, energy, "power_sys", standard_name(COLUMN_RUNTIME));
 }
 
 /* The first title of the runs, and how many others follow. NULL if there is none. */

@@ -540,18 +540,19 @@ bool mummi_parse_rows(const Input *input, Task *task, MummiPage *page)
     return done && check_any_left(&parser, &task->error);
 }
 
-/* The values that a short row does not place. Header order can rule a name out; the rest is the user's word.
+/* The values that a short row does not place. The header's order can rule a name out, but only the user can
+ * say which is right.
  */
 
 /* The unplaced values of all PAPI tables. */
-typedef struct Survey {
+typedef struct UnplacedSurvey {
     size_t rows;
     uint64_t first_line;
     size_t fewest;
     size_t most;
     size_t tables;
     bool any_unnamed;
-} Survey;
+} UnplacedSurvey;
 
 /* NULL if there are none for this page. */
 static const char *given_names(const Input *input)
@@ -560,9 +561,9 @@ static const char *given_names(const Input *input)
     return !page || strcmp(page, input->path) == 0 ? input->options->value_names : NULL;
 }
 
-static Survey survey_page(const MummiPage *page)
+static UnplacedSurvey survey_page(const MummiPage *page)
 {
-    Survey survey = {.fewest = SIZE_MAX};
+    UnplacedSurvey survey = {.fewest = SIZE_MAX};
     for (size_t i = 0; i < page->tables.count; i++) {
         const MummiTable *table = &page->tables.items[i];
         const size_t rows_before = survey.rows;
@@ -649,7 +650,7 @@ static bool name_table(const Input *input, Error *error, MummiTable *table, size
     return true;
 }
 
-static void tell_of_unplaced(const Input *input, Survey survey)
+static void tell_of_unplaced(const Input *input, UnplacedSurvey survey)
 {
     const bool may_mix = survey.fewest < survey.most || (survey.tables > 1 && survey.any_unnamed);
     if (!survey.any_unnamed && !may_mix) return;

@@ -23,12 +23,12 @@ typedef struct Survey {
 } Survey;
 
 /* An input that starts at the header, so that the CSV layer takes no title for it. */
-typedef struct Found {
+typedef struct FoundTable {
     Input input;
     uint64_t lines_before;
     Survey survey;
 
-} Found;
+} FoundTable;
 
 enum { MOST_TITLE_LINES = 12, SAMPLED_LINES = 200, LONGEST_NAME = 120 };
 
@@ -52,7 +52,7 @@ static bool is_header(const Fields *fields)
     return names >= 2;
 }
 
-/* Takes any line of names for a header, so it is for the input of a Found. */
+/* Takes any line of names for a header, so it is for the input of a FoundTable. */
 static const HeaderTest table_header_test = {"", is_header, .trusts_rows = true};
 
 static void survey_cell(FieldSurvey *field, Span cell)
@@ -95,9 +95,9 @@ static bool names_a_counter(const Engine *engine, Span name)
     return column.kind == KIND_COUNT && is_letter(name.bytes[0]);
 }
 
-/* Unless it names a counter, a table must lead its file; and as any prose splits at spaces, a spaced one must
- * have no other lines, but for one that the head cuts. */
-static bool stands_alone(const Found *found)
+/* Whether the table starts its file and has few other lines. Any prose splits at spaces, so a table that is
+ * separated by spaces may have none at all, except one that the end of the head cuts. */
+static bool stands_alone(const FoundTable *found)
 {
     const Survey *survey = &found->survey;
     const Input *input = &found->input;
@@ -107,7 +107,7 @@ static bool stands_alone(const Found *found)
 }
 
 /* Logs and lists of settings are mostly words, and the description of a machine is one row with many. */
-static bool holds_numbers(const Found *found, const Fields *header)
+static bool holds_numbers(const FoundTable *found, const Fields *header)
 {
     const Survey *survey = &found->survey;
     size_t numeric = 0;
@@ -175,10 +175,10 @@ static bool explain_widths(const Input *input, Error *error)
 }
 
 /* The caller frees the survey's fields, if it is found. */
-static bool table_survey(const Input *input, Found *found)
+static bool table_survey(const Input *input, FoundTable *found)
 {
     if (memchr(input->head.bytes, '\0', input->head.length)) return false;
-    *found = (Found){*input};
+    *found = (FoundTable){*input};
     Fields header = {0};
     bool is_found = false;
     Span rest = input->head;
@@ -204,7 +204,7 @@ static bool table_survey(const Input *input, Found *found)
 
 static bool recognises(const Input *input)
 {
-    Found found;
+    FoundTable found;
     if (!table_survey(input, &found)) return false;
     free(found.survey.fields);
     return true;
@@ -330,9 +330,10 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
     const bool is_named = own && own == first_named(records) && own->type == COLUMN_TEXT &&
                           !(key_is_number && layout->name_field == own->field);
     if (!is_named)
-        table_add_computed(
-            runs, (Column){"run", .type = COLUMN_TEXT, .searched = true, .meaning = "The row's position."},
-            &(Computation){NULL, 0, fill_row_names, strings});
+        table_add_computed(runs,
+                           (Column){standard_name(COLUMN_RUN), .type = COLUMN_TEXT, .searched = true,
+                                    .meaning = "The row's position."},
+                           &(Computation){NULL, 0, fill_row_names, strings});
     for (size_t i = 0; i < records->columns.count; i++) {
         const CsvField *field = &layout->fields.items[i];
         Column column = records->columns.items[i];
@@ -359,7 +360,7 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
     return runs;
 }
 
-/* Whether such a row sums up the others, only the user knows. */
+/* A last row called "total" may be a run or a sum. Only the user knows, so it stays, with a notice. */
 static bool check_last_row(const Input *input, const Table *records, Task *task)
 {
     const Column *first = first_named(records);
@@ -407,7 +408,7 @@ static bool publish(void *context, Task *task)
 
 static bool read_table(const Input *input, Task *task)
 {
-    Found found;
+    FoundTable found;
     if (!table_survey(input, &found)) return error_input(&task->error, input->path, 1, "no header was found");
     CsvLayout layout;
     bool done = csv_layout_read(&layout, &found.input, &table_header_test, &task->error);
