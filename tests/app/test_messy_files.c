@@ -18,11 +18,11 @@ typedef struct Sample {
 
 static const Sample samples[] = {
     {"results.csv",
-     "Index~KernelName~gpu-id~BeginNs~EndNs~MemUnitBusy~SQ_WAVES\n"
+     "Index~KernelName~gpu-id~BeginNs~EndNs~VALUInsts~SQ_WAVES\n"
      "0~" NAME " [clone .kd]~8~1915914098849134~1915914098850134~12.5~188\n"
      "1~fill~8~1915914098851134~1915914098853134~0.25~1234567\n"
      "2~fill~8~1915914098861134~1915914098864134~1000.75~7654321\n",
-     {"--view=dispatches", "--columns=kernel,start_ns,duration_ns,MemUnitBusy,SQ_WAVES"},
+     {"--view=dispatches", "--columns=kernel,start_ns,duration_ns,VALUInsts,SQ_WAVES"},
      CSV_NAME ",1915914098849134,1000,12.5,188\nfill,1915914098851134,2000,0.25,1234567\n"
               "fill,1915914098861134,3000,1000.75,7654321\n"},
     {"counter_collection.csv",
