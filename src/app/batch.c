@@ -6,7 +6,7 @@
 #include <countertop/analysis/compare/gate.h>
 #include <countertop/base/utf8.h>
 #include <countertop/ui/unused_options.h>
-#include <countertop/view/findings_view.h>
+#include <countertop/view/findings.h>
 
 #include <sys/stat.h>
 

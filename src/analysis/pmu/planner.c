@@ -1,6 +1,6 @@
 #include <countertop/analysis/pmu/planner.h>
 
-#include "countables.h"
+#include "pmu_events.h"
 
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>

@@ -5,7 +5,7 @@
 #include "pane_table.h"
 #include "table_panel.h"
 
-#include <countertop/view/findings_view.h>
+#include <countertop/view/findings.h>
 
 enum { DETAIL_ROWS = 8, ADVICE_ROWS = 3 };
 

@@ -1,4 +1,4 @@
-#include <countertop/view/findings_view.h>
+#include <countertop/view/findings.h>
 
 #include <countertop/analysis/findings/findings.h>
 #include <countertop/view/view.h>

@@ -1,5 +1,5 @@
 /* The columns that come from a dispatch's name, and from its place in time. */
-#include "answers.h"
+#include "view/answers.h"
 
 static const char named[] = "Kernel_Name,Start_Timestamp,End_Timestamp\n"
                             "\"void ns::axpy<float, 4>(float*)\",100,160\n"

@@ -1,4 +1,4 @@
-#include "answers.h"
+#include "view/answers.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/analysis/names/abbreviations.h>

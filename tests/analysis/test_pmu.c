@@ -1,5 +1,5 @@
 /* Plans for POWER groups, and one group in detail. */
-#include "answers.h"
+#include "view/answers.h"
 
 #include <countertop/analysis/pmu/group_detail.h>
 #include <countertop/analysis/pmu/planner.h>

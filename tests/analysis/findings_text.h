@@ -1,7 +1,7 @@
 /* The findings of the fixture's first profile, as text, and small profiles to find them in. */
 #pragma once
 
-#include "answers.h"
+#include "view/answers.h"
 
 /* The columns of one rule's findings, as "a|b; c|d" with - for missing. A NULL rule stands for all. The test
  * fails if a finding leads to a view, a condition or a metric that the profile does not have. */

@@ -1,6 +1,6 @@
 /* What is asked of several lanes at once, against direct scans of a seeded trace. The trace comes in bursts,
  * and dispatch ids are missing between some of them. */
-#include "answers.h"
+#include "view/answers.h"
 
 #include <countertop/view/timeline.h>
 

@@ -1,5 +1,5 @@
 /* The timeline of a job, whose hosts' clocks do not agree. */
-#include "answers.h"
+#include "view/answers.h"
 
 #include <countertop/view/timeline.h>
 

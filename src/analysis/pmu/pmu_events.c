@@ -1,6 +1,6 @@
 /* A metric's events are found by compiling it for a table that has them all, so that a plan and a later
  * measurement agree on which of its formulas holds. */
-#include "countables.h"
+#include "pmu_events.h"
 
 #include <countertop/formula/lift.h>
 #include <countertop/model/reading.h>
