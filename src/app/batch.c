@@ -38,7 +38,7 @@ static bool load(Batch *batch)
                                "--follow needs the explorer: a file never ends, so no view could be printed");
     }
     request.options.follow = false; /* a pipe is read to its end anyway */
-    request.options.wants_lanes = options->query.view && strcmp(options->query.view, "timeline") == 0;
+    request.options.wants_lanes = options->query.view && view_find(options->query.view)->uses_lanes;
     return load_profiles(&request, &batch->task);
 }
 

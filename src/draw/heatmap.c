@@ -1,7 +1,382 @@
-#include "heatmap_layout.h"
+#include <countertop/draw/heatmap.h>
 
 #include <math.h>
 #include <stdio.h>
+
+enum { FOOTER_ROWS = 2, MARGIN_WIDTH = 19 };
+
+/* A channel's slot is its number, so that gaps in the numbering show, unless those are most of it. */
+typedef struct HeatLayout {
+    const Heatmap *heatmap;
+    bool by_number;
+    int slots_per_line;
+    int halves;        /* half cells for a slot: 1, or an even number */
+    int lines;         /* that a row folds over */
+    int heading_lines; /* as many, or one, and then each line of a row is numbered */
+    int pitch;         /* from one row to the next */
+    bool spaced;       /* between XCDs */
+    int cells_x;
+    int cells_width;
+    bool has_margin;
+    bool has_totals;
+    size_t rows_in_view;
+    bool binned; /* it is an overview, and needs to be */
+} HeatLayout;
+
+typedef struct HeatSpot {
+    int x;
+    int line;
+    bool right_half;
+} HeatSpot;
+
+void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label)
+{
+    if (heatmap->label_count == 0) text_add(label, "selection");
+    for (size_t i = 0; i < heatmap->label_count; i++) {
+        Value value;
+        if (!page_value(page, position, i, &value)) break;
+        if (i > 0) text_add_char(label, ' ');
+        if (value.tag == VALUE_TEXT && page->names) value.text = abbreviation_of(page->names, value.text);
+        value_append_exact(label, value);
+    }
+}
+
+const char *channel_word(const Heatmap *heatmap)
+{
+    if (heatmap->axis) return heatmap->axis;
+    return !heatmap->folded ? "channel" : heatmap->has_xcds ? "XCD" : "group";
+}
+
+Label imbalance_label(double imbalance)
+{
+    Label label = {"–"};
+    if (!isnan(imbalance))
+        snprintf(label.text, sizeof label.text, imbalance < 9.995 ? "%.2f×" : "%.1f×", imbalance);
+    return label;
+}
+
+Label heat_label(const Heatmap *heatmap, double place)
+{
+    const Scale *scale = &heatmap->scale;
+    const double score = scale->low + place * (scale->high - scale->low);
+    if (scale->kind == SCALE_SHARE) return label_number(value_real(100 * score), UNIT_PERCENT, EVERY_DIGIT);
+    if (scale->kind == SCALE_LOG && place == 1 && value_is_number(heatmap->most) &&
+        value_to_real(heatmap->most) > 0)
+        return label_number(heatmap->most, heatmap->unit, SHORTEN_LARGE);
+    if (!scale_diverges(scale->kind))
+        return label_number(value_real(scale->kind == SCALE_LOG ? pow(10, score) : score), heatmap->unit,
+                            SHORTEN_LARGE);
+    Label label = {"median"};
+    if (scale->kind == SCALE_CHANGE) label = (Label){"same"};
+    if (scale->high >= 1 && score != 0) snprintf(label.text, sizeof label.text, "%.2g×", exp2(score));
+    if (scale->high < 1 && score != 0)
+        snprintf(label.text, sizeof label.text, "%+.0f %%", 100 * (exp2(score) - 1));
+    return label;
+}
+
+const char *heat_caption(ScaleKind kind)
+{
+    static const char *const captions[SCALE_COUNT] = {"against the row's median", "linear", "logarithmic",
+                                                      "share of the row", "against the baseline"};
+    return captions[kind];
+}
+
+enum {
+    WIDEST_HALVES = 8,
+    WIDEST_NAME = 40,
+    MOST_HEADING_LINES = 2,
+    NARROWEST_LABEL = 9,
+    SQUEEZED_LABEL = 18,
+    LEAST_WIDTH_WITH_MARGIN = 60,
+    LEAST_ROWS_WITH_TOTALS = 3
+};
+
+static int heat_name_width(const Viewport *viewport)
+{
+    return MAX(MIN(viewport->area.width * 3 / 10, WIDEST_NAME), 1);
+}
+
+static int slot_of(const HeatLayout *layout, size_t place)
+{
+    return layout->by_number ? (int)layout->heatmap->channels.items[place] : (int)place;
+}
+
+static int width_of(const HeatLayout *layout)
+{
+    return (layout->slots_per_line * layout->halves + 1) / 2 +
+           (layout->spaced ? (layout->slots_per_line - 1) / CHANNELS_PER_XCD : 0);
+}
+
+/* Takes the fewest lines, and then the widest cells, that fit. */
+static void pack(HeatLayout *layout, int room, int least_halves)
+{
+    const int slots = slot_of(layout, layout->heatmap->channels.count - 1) + 1;
+    for (int parts = 1;; parts *= 2) {
+        layout->slots_per_line = (slots + parts - 1) / parts;
+        if (layout->spaced && layout->slots_per_line > CHANNELS_PER_XCD / 2)
+            layout->slots_per_line =
+                (layout->slots_per_line + CHANNELS_PER_XCD - 1) / CHANNELS_PER_XCD * CHANNELS_PER_XCD;
+        layout->lines = (slots + layout->slots_per_line - 1) / layout->slots_per_line;
+        layout->heading_lines = layout->lines > MOST_HEADING_LINES ? 1 : layout->lines;
+        layout->halves = WIDEST_HALVES;
+        while (width_of(layout) > room && layout->halves > least_halves)
+            layout->halves -= layout->halves > 2 ? 2 : 1;
+        if (width_of(layout) <= room || layout->slots_per_line == 1) return;
+    }
+}
+
+static int lines_around(const HeatLayout *layout)
+{
+    return layout->heading_lines + (layout->has_totals ? layout->lines : 0) + FOOTER_ROWS;
+}
+
+static int lines_for_all(const HeatLayout *layout, size_t rows)
+{
+    return lines_around(layout) + (int)MIN(rows, INT16_MAX) * (layout->lines + (layout->lines > 1));
+}
+
+static int label_width(const Viewport *viewport, const Result *result)
+{
+    const bool has_kernel = table_standard(result->sheet.table, COLUMN_KERNEL) != NULL;
+    const int names = (int)MIN(result_heatmap(result)->name_width, (size_t)heat_name_width(viewport));
+    return MAX(MIN(result_heatmap(result)->label_width + (has_kernel ? names : 0),
+                   MAX(viewport->area.width * 7 / 20, heat_name_width(viewport))),
+               NARROWEST_LABEL);
+}
+
+static int room_for_cells(const HeatLayout *layout, const Viewport *viewport)
+{
+    return viewport->area.width - layout->cells_x - (layout->has_margin ? MARGIN_WIDTH : 0) - 1;
+}
+
+/* Where not all rows fit, fewer lines for each are worth half cells and a narrower label; in an overview,
+ * which names only the cursor's row, also the margin and the spaces between XCDs. */
+static void save_lines(HeatLayout *layout, const Viewport *viewport)
+{
+    const int least_halves = viewport->few_colours ? 2 : 1;
+    pack(layout, room_for_cells(layout, viewport), least_halves);
+    for (int thrift = 0; thrift < (viewport->overview ? 3 : 1); thrift++) {
+        HeatLayout tight = *layout;
+        tight.cells_x = MIN(layout->cells_x, (thrift == 0 ? SQUEEZED_LABEL : NARROWEST_LABEL) + 2);
+        tight.has_margin &= thrift == 0;
+        tight.spaced &= thrift < 2;
+        pack(&tight, room_for_cells(&tight, viewport), least_halves);
+        if (tight.lines == layout->lines) continue;
+        tight.cells_x =
+            MIN(layout->cells_x, tight.cells_x + room_for_cells(&tight, viewport) - width_of(&tight));
+        if (tight.lines < layout->lines) *layout = tight;
+    }
+}
+
+static HeatLayout heat_layout(const Viewport *viewport, const Result *result)
+{
+    const Heatmap *heatmap = result_heatmap(result);
+    const size_t count = heatmap->channels.count;
+    const size_t rows = result->sheet.row_count;
+    HeatLayout layout = {heatmap, heatmap->channels.items[count - 1] < 2 * count + CHANNELS_PER_XCD};
+    layout.spaced =
+        layout.by_number && !heatmap->folded && !heatmap->axis &&
+        heatmap->channels.items[count - 1] >= (heatmap->has_xcds ? CHANNELS_PER_XCD : 2 * CHANNELS_PER_XCD);
+    layout.cells_x = label_width(viewport, result) + 2;
+    layout.has_margin = viewport->area.width >= LEAST_WIDTH_WITH_MARGIN && !heatmap->is_change;
+    layout.has_totals = heatmap->totals != NULL;
+    pack(&layout, room_for_cells(&layout, viewport), 2);
+    if (lines_for_all(&layout, rows) > viewport->area.height) save_lines(&layout, viewport);
+    if (lines_for_all(&layout, rows) > viewport->area.height)
+        layout.has_totals &=
+            lines_around(&layout) + LEAST_ROWS_WITH_TOTALS * layout.lines <= viewport->area.height;
+    layout.cells_width = width_of(&layout);
+    layout.pitch = layout.lines + (layout.lines > 1 && lines_for_all(&layout, rows) <= viewport->area.height);
+    layout.rows_in_view =
+        MIN((size_t)MAX((viewport->area.height - lines_around(&layout)) / layout.pitch, 1), rows);
+    layout.binned = viewport->overview && layout.rows_in_view < rows;
+    if (layout.binned) layout.rows_in_view = MIN(layout.rows_in_view, heatmap->bins.count);
+    return layout;
+}
+
+/* `place` is among the heatmap's channels. */
+static HeatSpot heat_spot(const HeatLayout *layout, size_t place)
+{
+    const int slot = slot_of(layout, place) % layout->slots_per_line;
+    return (HeatSpot){layout->cells_x + slot * layout->halves / 2 +
+                          (layout->spaced ? slot / CHANNELS_PER_XCD : 0),
+                      slot_of(layout, place) / layout->slots_per_line, slot * layout->halves % 2 == 1};
+}
+
+/* The bins that a line of an overview merges start here. */
+static size_t heat_first_bin(const HeatLayout *layout, size_t line)
+{
+    return line * layout->heatmap->bins.count / layout->rows_in_view;
+}
+
+size_t heatmap_rows_in_view(const Viewport *viewport, const Result *result)
+{
+    return heat_layout(viewport, result).rows_in_view;
+}
+
+int heatmap_lines_wanted(const Viewport *viewport, const Result *result)
+{
+    Viewport tall = *viewport;
+    tall.area.height = INT16_MAX;
+    const HeatLayout layout = heat_layout(&tall, result);
+    return lines_for_all(&layout, result->sheet.row_count);
+}
+
+void heatmap_scroll(Viewport *viewport, const Result *result)
+{
+    keep_in_view(&viewport->cursor, &viewport->top, result->sheet.row_count,
+                 heatmap_rows_in_view(viewport, result));
+    viewport->column = MIN(viewport->column, result_heatmap(result)->channels.count - 1);
+}
+
+PageRequest heatmap_page_request(const Viewport *viewport, const Result *result)
+{
+    Viewport rows = *viewport;
+    heatmap_scroll(&rows, result);
+    const HeatLayout layout = heat_layout(viewport, result);
+    PageRequest request = {
+        layout.binned ? rows.cursor : rows.top, layout.binned ? 1 : layout.rows_in_view,
+        .name_width = (size_t)MAX(layout.cells_x - 2 - result_heatmap(result)->label_width, NARROWEST_LABEL)};
+    for (uint32_t i = 0; i < result->sheet.table->columns.count - MARGIN_COUNT; i++)
+        ARRAY_PUSH(&request.columns, i);
+    return request;
+}
+
+void heatmap_step_bins(Viewport *viewport, const Result *result, long lines)
+{
+    const HeatLayout layout = heat_layout(viewport, result);
+    const Heatmap *heatmap = result_heatmap(result);
+    long line = (long)layout.rows_in_view - 1;
+    if (line < 0) return;
+    while (heatmap->bins.items[heat_first_bin(&layout, (size_t)line)].first > viewport->cursor) line--;
+    const size_t target = (size_t)MAX(MIN(line + lines, (long)layout.rows_in_view - 1), 0);
+    double *scores = memory_new(heatmap->channels.count, sizeof *scores);
+    viewport->cursor = heatmap_merge_bins(heatmap, heat_first_bin(&layout, target),
+                                          heat_first_bin(&layout, target + 1), scores)
+                           .hottest;
+    free(scores);
+}
+
+static int step_at(double place, int steps)
+{
+    return MIN((int)(place * steps), steps - 1);
+}
+
+static Ink ink_at(ScaleKind kind, double place)
+{
+    return (Ink)(scale_diverges(kind) ? INK_DIVERGING + step_at(place, DIVERGING_STEPS)
+                                      : INK_HEAT + step_at(place, HEAT_STEPS));
+}
+
+static Ink heat_ink(const Scale *scale, double score)
+{
+    return ink_at(scale->kind, scale_place(scale, score));
+}
+
+/* More ink is more. The ramps have an odd length, so that the median has the middle to itself. */
+static Glyph glyph_at(const Grid *grid, ScaleKind kind, double place)
+{
+    enum { GLYPHS = 7 };
+    const uint32_t *ramp = grid->ascii ? U".:-=+#@" : U"▁▂▃▄▅▆█";
+    return (Glyph){grid->few_colours ? ramp[step_at(place, GLYPHS)] : U'█', (uint8_t)ink_at(kind, place)};
+}
+
+static const Glyph missing_glyph = {U'×', INK_RULE};
+
+/* The left half is drawn first. Beside a missing one, a half stands on the terminal's own background. */
+static void draw_half(Canvas canvas, HeatSpot spot, int y, Ink ink)
+{
+    Glyph glyph = canvas_get(canvas, spot.x, y);
+    if (spot.right_half && glyph.character == U'▌')
+        glyph.paper = (uint8_t)ink;
+    else
+        glyph = (Glyph){spot.right_half ? U'▐' : U'▌', (uint8_t)ink};
+    canvas_put(canvas, spot.x, y, glyph);
+}
+
+/* The one score to paint a row with if all of it lies within half a step, or else NaN. Such a row may
+ * straddle two steps, and would then look uneven. */
+static double even_score(const Heatmap *heatmap, const double *scores)
+{
+    const Spread spread = spread_of(scores, heatmap->channels.count);
+    const double width =
+        scale_place(&heatmap->scale, spread.most) - scale_place(&heatmap->scale, spread.least);
+    return !scale_diverges(heatmap->scale.kind) && spread.count > 0 && width < 0.5 / HEAT_STEPS ? spread.most
+                                                                                                : NAN;
+}
+
+/* Rows that touch are told apart by a thin line, which only a cell of one colour can have. */
+static void rule_off(Canvas canvas, const HeatLayout *layout, int y)
+{
+    if (canvas.grid->few_colours || layout->pitch > layout->lines ||
+        (layout->halves == 1 && layout->lines == 1))
+        return;
+    for (int x = layout->cells_x; x < layout->cells_x + layout->cells_width; x++) {
+        const Glyph glyph = canvas_get(canvas, x, y);
+        if (glyph.character == U'█' || (glyph.character == U'▌' && glyph.paper == glyph.ink))
+            canvas_put(canvas, x, y, (Glyph){U'▇', glyph.ink});
+    }
+}
+
+/* Paints a row from `y` down. */
+static void draw_heat_cells(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
+{
+    const Scale *scale = &layout->heatmap->scale;
+    const double even = even_score(layout->heatmap, scores);
+    for (size_t i = 0; i < layout->heatmap->channels.count; i++) {
+        const HeatSpot spot = heat_spot(layout, i);
+        const double score = isnan(even) ? scores[i] : even;
+        if (layout->halves > 1)
+            canvas_fill(canvas, spot.x, y + spot.line, layout->halves / 2,
+                        isnan(scores[i]) ? missing_glyph
+                                         : glyph_at(canvas.grid, scale->kind, scale_place(scale, score)));
+        else if (!isnan(scores[i]))
+            draw_half(canvas, spot, y + spot.line, heat_ink(scale, score));
+        else if (canvas_get(canvas, spot.x, y + spot.line).character == ' ')
+            canvas_put(canvas, spot.x, y + spot.line, missing_glyph);
+    }
+    rule_off(canvas, layout, y);
+}
+
+static bool stands_out(uint8_t ink)
+{
+    if (ink >= INK_DIVERGING && ink < INK_DIVERGING + DIVERGING_STEPS)
+        return abs(ink - INK_DIVERGING - DIVERGING_STEPS / 2) > 2;
+    return ink >= INK_HEAT + HEAT_STEPS * 3 / 4 && ink < INK_HEAT + HEAT_STEPS;
+}
+
+/* Marks a painted cell. One that stands out keeps its colour, so that the cursor hides no hot channel. */
+static void draw_heat_cursor(Canvas canvas, int x, int y)
+{
+    const Glyph cell = canvas_get(canvas, x, y);
+    const uint8_t ink = stands_out(cell.ink) ? cell.ink : cell.paper;
+    canvas_put(canvas, x, y,
+               !stands_out(ink)           ? (Glyph){U'◆', INK_CURSOR_CELL}
+               : canvas.grid->few_colours ? (Glyph){U'◆', ink, true}
+                                          : (Glyph){U'◆', INK_HEAT, .paper = ink});
+}
+
+/* Gives where it ends. */
+static int draw_heat_legend(Canvas canvas, const Heatmap *heatmap, int y)
+{
+    Pen pen = pen_at(canvas, 1, y);
+    if (heatmap->least.tag == VALUE_MISSING) {
+        pen_write(&pen, INK_FAINT, "no cell has a value");
+        return pen.x;
+    }
+    const int steps = scale_diverges(heatmap->scale.kind) ? DIVERGING_STEPS : HEAT_STEPS;
+    const int width = canvas.area.width >= 100 ? 2 : 1;
+    pen_write_whole(&pen, INK_TEXT, heat_label(heatmap, 0).text);
+    pen.x++;
+    for (int step = 0; step < steps; step++, pen.x += width)
+        canvas_fill(canvas, pen.x, y, width,
+                    glyph_at(canvas.grid, heatmap->scale.kind, (step + 0.5) / steps));
+    pen.x++;
+    pen_write_whole(&pen, INK_TEXT, heat_label(heatmap, 1).text);
+    pen.x++;
+    pen_write(&pen, INK_FAINT, heat_caption(heatmap->scale.kind));
+    return pen.x;
+}
 
 enum { LEAST_CHART_ROWS = 6, MOST_CHART_ROWS = 14, IMBALANCE_END = 7, VARIATION_END = 15 };
 
@@ -313,4 +688,28 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
     if (rest.height >= LEAST_CHART_ROWS && layout->lines == 1)
         draw_chart(&picture, rect_take_top(&rest, MOST_CHART_ROWS));
     free(picture.values);
+}
+
+void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
+{
+    const HeatLayout layout = heat_layout(viewport, result);
+    const int below_numbers = y - layout.heading_lines;
+    if (below_numbers < 0 || (size_t)(below_numbers / layout.pitch) >= layout.rows_in_view) return;
+    const int row = below_numbers / layout.pitch;
+    if (layout.binned) {
+        heatmap_step_bins(viewport, result, -(long)layout.rows_in_view);
+        heatmap_step_bins(viewport, result, row);
+    } else {
+        viewport->cursor = viewport->top + (size_t)row;
+    }
+    /* Of two channels that share a cell, a second click takes the other. */
+    const size_t before = viewport->column;
+    for (size_t i = 0; i < result_heatmap(result)->channels.count; i++) {
+        const HeatSpot spot = heat_spot(&layout, i);
+        if (i != before && spot.line == below_numbers % layout.pitch && x >= spot.x &&
+            x < spot.x + MAX(layout.halves / 2, 1)) {
+            viewport->column = i;
+            return;
+        }
+    }
 }

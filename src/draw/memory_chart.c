@@ -1,5 +1,4 @@
-/* The way from the compute units to memory, with what flows along it. */
-#include <countertop/draw/metrics.h>
+#include <countertop/draw/memory_chart.h>
 
 enum {
     BOX_ROWS = 3,

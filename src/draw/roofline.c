@@ -1,6 +1,6 @@
 #include <countertop/draw/roofline.h>
 
-#include "table_layout.h"
+#include <countertop/draw/table.h>
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,6 @@
-#include <countertop/draw/timeline.h>
+#include <countertop/draw/time_axis.h>
+
+#include <countertop/base/units.h>
 
 #include <inttypes.h>
 

@@ -1,7 +1,256 @@
-/* Lays out a timeline, and draws what surrounds its bands. */
-#include "timeline_picture.h"
+#include <countertop/draw/timeline.h>
+
+#include <countertop/draw/time_axis.h>
 
 #include <math.h>
+
+typedef struct TimePicture {
+    const Timeline *timeline;
+    const TimeWindow *window;
+    int axis_x;
+    int axis_width;
+    bool focused;
+} TimePicture;
+
+enum {
+    CROWD = 8, /* more dispatches than this in a cell, and no one kernel's colour stands for it */
+    LEAST_NAMED_BAR = 9,
+};
+
+/* Where a cell of the axis starts. */
+static int64_t cell_time(const TimePicture *picture, int x)
+{
+    return picture->window->from + (int64_t)((Integer)picture->window->span * x / picture->axis_width);
+}
+
+/* The cell that holds `time`, or one just outside the axis. */
+static int time_cell(const TimePicture *picture, int64_t time)
+{
+    if (time < picture->window->from) return -1;
+    const Integer x =
+        (((Integer)time - picture->window->from + 1) * picture->axis_width - 1) / picture->window->span;
+    return (int)MIN(x, picture->axis_width);
+}
+
+static void write_activity_name(Pen *pen, Ink ink, const Timeline *timeline, const Activity *activity)
+{
+    pen_write(pen, ink, timeline_short_name(timeline, activity, (size_t)MAX(pen->end - pen->x, 0)));
+}
+
+/* Cells that one activity fills from edge to edge. */
+typedef struct Bar {
+    const Activity *activity;
+    Ink ink;
+    int x;
+    int width;
+} Bar;
+
+/* Writes its name in it, and parts it from a next bar of the same colour that it touches. */
+static void finish_bar(const TimePicture *picture, Canvas band, const Bar *bar, bool has_next)
+{
+    const int end = bar->x + bar->width;
+    const Glyph beyond = canvas_get(band, end, 0);
+    if (has_next && bar->width > 1 && beyond.character == U'█' && beyond.ink == bar->ink)
+        for (int y = 0; y < band.area.height; y++)
+            canvas_put(band, end - 1, y, (Glyph){U'▊', (uint8_t)bar->ink});
+    if (!bar->activity || bar->width < LEAST_NAMED_BAR) return;
+    Pen pen = pen_within(band, bar->x + 1, (band.area.height - 1) / 2, bar->width - 2);
+    pen.inverse = true;
+    write_activity_name(&pen, bar->ink, picture->timeline, bar->activity);
+}
+
+/* The cell in which a bar begins or ends is filled from the side. False for any other cell. */
+static bool draw_edge(Canvas canvas, int x, const Activity *activity, int64_t from, int64_t to, int64_t busy,
+                      Ink ink)
+{
+    const bool begins =
+        activity->start > from && activity->end - to >= to - from && busy == to - activity->start;
+    const bool ends =
+        activity->end < to && activity->start <= from - (to - from) && busy == activity->end - from;
+    const int eighths = MAX(MIN((int)(((Integer)busy * 16 / (to - from) + 1) / 2), 7), 1);
+    for (int y = 0; (begins || ends) && y < canvas.area.height; y++)
+        canvas_put(canvas, x, y,
+                   (Glyph){U'█' + (uint32_t)(begins ? eighths : 8 - eighths), (uint8_t)ink, begins});
+    return begins || ends;
+}
+
+static void draw_idle_cell(const TimePicture *picture, Canvas canvas, size_t band, int x, int64_t from,
+                           int64_t to)
+{
+    const Lane *lane = timeline_band(picture->timeline, band);
+    if (!lane->gpu || lane_busy_between(&lane->recording->unrecorded, from, to) < (to - from + 1) / 2) return;
+    for (int y = 0; y < canvas.area.height; y++) canvas_put(canvas, x, y, (Glyph){U'╱', INK_RULE});
+}
+
+static Ink ink_of(const TimePicture *picture, size_t band, const Stretch *stretch)
+{
+    const TimeWindow *window = picture->window;
+    if (!stretch->chosen) return INK_RULE;
+    if (picture->focused && window->has_cursor && window->cursor.band == band &&
+        window->cursor.index == stretch->activity)
+        return INK_TEXT;
+    if (stretch->starts > CROWD) return timeline_band(picture->timeline, band)->gpu ? INK_BAR : INK_FAINT;
+    return kernel_ink(timeline_kernel(picture->timeline,
+                                      timeline_activity(picture->timeline, (Spot){band, stretch->activity})));
+}
+
+/* A cell is as high as its time was busy, so that short dispatches and short gaps both show. */
+static void draw_band(const TimePicture *picture, Canvas canvas, size_t band)
+{
+    Bar bar = {0};
+    for (int x = 0; x < picture->axis_width; x++) {
+        const int64_t from = cell_time(picture, x);
+        const int64_t next = cell_time(picture, x + 1);
+        const int64_t to = MAX(next, from + 1);
+        const Stretch stretch = timeline_stretch(picture->timeline, band, from, to);
+        if (stretch.activity == SIZE_MAX) {
+            draw_idle_cell(picture, canvas, band, x, from, to);
+            continue;
+        }
+        const Activity *activity = timeline_activity(picture->timeline, (Spot){band, stretch.activity});
+        const Ink ink = ink_of(picture, band, &stretch);
+        const double share = (double)stretch.busy / (double)(to - from);
+        if (!stretch.chosen && canvas.grid->few_colours) {
+            canvas_put(canvas, x, canvas.area.height - 1, (Glyph){U'░', INK_RULE});
+            continue;
+        }
+        if (!draw_edge(canvas, x, activity, from, to, stretch.busy, ink))
+            draw_column(canvas, (Rect){x, 0, 1, canvas.area.height}, MAX(share, 1e-9), ink);
+        if (activity->start > from || activity->end < to) continue;
+        if (activity != bar.activity) {
+            finish_bar(picture, canvas, &bar, true);
+            bar = (Bar){activity, ink, x, 0};
+        }
+        bar.width = x - bar.x + 1;
+    }
+    finish_bar(picture, canvas, &bar, false);
+}
+
+enum { START_WIDTH = 12, NANOSECOND_DIGITS = 3, FIGURE_WIDTH = 10, TRACK_WIDTH = 13 };
+
+/* Starts are given to the microsecond, unless the run or the view is too short for that to tell them apart.
+ */
+static int64_t start_step(const TimePicture *picture)
+{
+    return picture->timeline->lanes->end - picture->timeline->origin < 1000000 ||
+                   picture->window->span < 100000
+               ? 1
+               : 1000;
+}
+
+static int start_end(const TimePicture *picture)
+{
+    const bool in_seconds = picture->timeline->lanes->end - picture->timeline->origin >= 1000000000;
+    return START_WIDTH + (in_seconds && start_step(picture) == 1 ? NANOSECOND_DIGITS : 0);
+}
+
+static void draw_figure(Canvas canvas, int end, int y, Ink ink, const char *text)
+{
+    Pen pen = pen_within(canvas, 1, y, end);
+    pen_write_last(&pen, ink, text);
+}
+
+static int figures_end(const TimePicture *picture)
+{
+    return start_end(picture) + 2 * FIGURE_WIDTH + 1 + (picture->timeline->track ? TRACK_WIDTH : 0);
+}
+
+static Label gap_label(const Timeline *timeline, Spot spot)
+{
+    const Activity *activity = timeline_activity(timeline, spot);
+    const Lane *whole = timeline->lanes->bands.items[spot.band].whole;
+    const size_t index = lane_find(whole, activity->start, activity->row);
+    if (lane_unrecorded_gap(whole, index) > 0) return (Label){"unrecorded"};
+    const Value gap = lane_gap(whole, index);
+    if (gap.tag == VALUE_MISSING) return (Label){"–"};
+    return label_duration(gap.integer);
+}
+
+static void draw_dispatch(const TimePicture *picture, Canvas canvas, int y, Spot spot)
+{
+    const Timeline *timeline = picture->timeline;
+    const Activity *activity = timeline_activity(timeline, spot);
+    const Ink ink = spot.index != picture->window->cursor.index ? INK_TEXT
+                    : picture->focused                          ? INK_CURSOR
+                                                                : INK_CURSOR_IDLE;
+    canvas_fill(canvas, 0, y, canvas.area.width, (Glyph){' ', (uint8_t)ink});
+    const int64_t span = timeline->lanes->end - timeline->origin;
+    Text start = {0};
+    const int64_t step = start_step(picture);
+    append_time(&start, activity->start - timeline->origin + step / 2, span, step);
+    draw_figure(canvas, start_end(picture), y, ink, text_string(&start));
+    text_done(&start);
+    draw_figure(canvas, start_end(picture) + FIGURE_WIDTH, y, ink,
+                label_duration(activity->end - activity->start).text);
+    draw_figure(canvas, start_end(picture) + 2 * FIGURE_WIDTH + 1, y, ink, gap_label(timeline, spot).text);
+    const Track *track = timeline->track;
+    if (track)
+        draw_figure(
+            canvas, figures_end(picture), y, ink,
+            isnan(track->values[activity->row])
+                ? "–"
+                : label_number(value_real(track->values[activity->row]), track->unit, SHORTEN_LARGE).text);
+    Pen pen = pen_at(canvas, figures_end(picture) + 3, y);
+    pen_write(&pen, kernel_ink(timeline_kernel(timeline, activity)), "█");
+    pen.x++;
+    write_activity_name(&pen, ink, timeline, activity);
+}
+
+static void draw_neighbours(const TimePicture *picture, Canvas canvas)
+{
+    const Timeline *timeline = picture->timeline;
+    Spot spot = picture->window->cursor;
+    const int first_row = canvas.area.height > 1;
+    if (first_row > 0) {
+        draw_figure(canvas, start_end(picture), 0, INK_HEADING, "start");
+        draw_figure(canvas, start_end(picture) + FIGURE_WIDTH, 0, INK_HEADING, "duration");
+        draw_figure(canvas, start_end(picture) + 2 * FIGURE_WIDTH + 1, 0, INK_HEADING, "gap");
+        if (timeline->track) draw_figure(canvas, figures_end(picture), 0, INK_DERIVED, "track");
+        Pen pen = pen_at(canvas, figures_end(picture) + 5, 0);
+        pen_write(&pen, INK_HEADING, timeline_band(timeline, spot.band)->gpu ? "kernel" : "name");
+    }
+    const int rows = canvas.area.height - first_row;
+    int later = 0;
+    for (Spot next = {spot.band, spot.index + 1}; later < rows / 2 && timeline_seek_forward(timeline, &next);
+         next.index++)
+        later++;
+    for (int earlier = 0; earlier + later + 1 < rows && timeline_seek_back(timeline, &spot);) earlier++;
+    for (int y = first_row; y < canvas.area.height && timeline_seek_forward(timeline, &spot);
+         y++, spot.index++)
+        draw_dispatch(picture, canvas, y, spot);
+}
+
+static void draw_top_kernels(const Timeline *timeline, Canvas canvas, const RangeSummary *range)
+{
+    int count = 0;
+    while (count < RANGE_KERNELS && range->top[count].total_ns > 0) count++;
+    for (int i = 0, x = 1; i < count; i++) {
+        Pen pen = pen_within(canvas, x, 1, (canvas.area.width - x) / (count - i) - 2);
+        pen_write(&pen, kernel_ink(timeline_kernel(timeline, &range->top[i].sample)), "█");
+        pen_printf(&pen, INK_HEADING, " %.0f %% ",
+                   100 * (double)range->top[i].total_ns / (double)range->total_ns);
+        write_activity_name(&pen, INK_TEXT, timeline, &range->top[i].sample);
+        x = pen.x + 2;
+    }
+}
+
+/* Two rows. */
+static void draw_range_summary(const TimePicture *picture, Canvas canvas, const Page *page, int64_t from,
+                               int64_t to)
+{
+    const Value busy = lanes_busy_percent(picture->timeline->lanes, from, to);
+    Pen pen = pen_at(canvas, 1, 0);
+    Text text = {0};
+    text_printf(&text, "marked %s", label_duration(to - from).text);
+    if (busy.tag != VALUE_MISSING)
+        text_printf(&text, " · %s busy", label_number(busy, UNIT_PERCENT, EVERY_DIGIT).text);
+    const bool summed = page->request.from == from && page->request.to == to;
+    if (summed) text_printf(&text, " · %s", label_plural(page->range.count, "call", "calls").text);
+    pen_write_whole(&pen, INK_MARK, text_string(&text));
+    text_done(&text);
+    pen_write_whole(&pen, INK_FAINT, "   Enter makes it the filter");
+    if (summed) draw_top_kernels(picture->timeline, canvas, &page->range);
+}
 
 enum {
     BUSY_WIDTH = 8,

@@ -156,7 +156,7 @@ static void end_markdown(Writer *writer)
     write_footnote(writer, &markdown, "- ");
 }
 
-const ExportFormat text_export = {"text",     "txt",    measure_text, begin_text,
-                                  write_text, end_text, text_pictures};
-const ExportFormat markdown_export = {"markdown",     "md",           measure_markdown,
-                                      begin_markdown, write_markdown, end_markdown};
+const ExportFormat text_export = {"text",     "txt",    measure_text,  begin_text,
+                                  write_text, end_text, DOCUMENT_TEXT, .rounds = true};
+const ExportFormat markdown_export = {"markdown",     "md",         measure_markdown, begin_markdown,
+                                      write_markdown, end_markdown, .rounds = true};

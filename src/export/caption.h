@@ -3,7 +3,7 @@
 
 #include "writer.h"
 
-#include <countertop/draw/timeline.h>
+#include <countertop/view/page.h>
 
 typedef struct Caption {
     Text title;   /* the profile, and what is shown of it */
@@ -12,12 +12,16 @@ typedef struct Caption {
     Text doubt;   /* which values are in doubt, and why; may be empty */
 } Caption;
 
-/* Of a result in the shape of a picture. Pair it with caption_done, whatever it gives. */
-bool caption_init(Caption *caption, Result *result, const ExportSetup *setup, Task *task);
-void caption_done(Caption *caption);
+/* Adds what one kind of picture has to say to a caption that has the profile's name and the filter. */
+typedef bool Describer(Caption *caption, Result *result, const ExportSetup *setup, Task *task);
 
-/* The part of the run to draw, without a cursor. */
-TimeWindow exported_window(const Timeline *timeline, const ExportSetup *setup);
+/* For a result in the shape of a picture. Pair it with caption_done, even after a failure. */
+bool caption_init(Caption *caption, Result *result, const ExportSetup *setup, Describer *describe,
+                  Task *task);
+void caption_done(Caption *caption);
+/* Appends to one of its lines, after a dot if the line has begun. */
+void caption_add_part(Text *text, const char *part);
+
 /* Some rows of a sheet, with its leading columns and with kernel names that suit a margin. */
 Page *read_leading(Result *result, size_t first, size_t rows, size_t columns, Task *task);
 

@@ -10,6 +10,12 @@ enum { USUAL_COLUMNS = 120, FEWEST_COLUMNS = 40, MOST_COLUMNS = 1000 };
 static const ExportFormat *const formats[] = {&text_export,     &csv_export, &tsv_export,  &json_export,
                                               &markdown_export, &svg_export, &trace_export};
 
+static const ViewExport *const view_exports[VIEW_COUNT] = {
+    [VIEW_CHANNELS] = &heatmap_export,
+    [VIEW_TIMELINE] = &timeline_export,
+    [VIEW_ROOFLINE] = &roofline_export,
+};
+
 const ExportFormat *export_format_at(size_t index)
 {
     return index < COUNT_OF(formats) ? formats[index] : NULL;
@@ -63,55 +69,58 @@ const char *export_format_extension(const ExportFormat *format)
 
 bool export_format_rounds(const ExportFormat *format)
 {
-    return format == &text_export || format == &markdown_export;
+    return format->rounds;
+}
+
+static const Document *find_document(const ExportFormat *format, ViewId view)
+{
+    const Document *document = view_exports[view] ? &view_exports[view]->documents[format->documents] : NULL;
+    return document && document->write ? document : NULL;
+}
+
+/* Sets the names of the views that the format has a document for, and gives their number. */
+static size_t list_views(const ExportFormat *format, const char *names[VIEW_COUNT])
+{
+    size_t count = 0;
+    for (ViewId view = 0; view < VIEW_COUNT; view++)
+        if (find_document(format, view)) names[count++] = view_at(view)->name;
+    return count;
 }
 
 const char *export_format_view(const ExportFormat *format)
 {
-    return !format->row && !format->documents[1].view ? format->documents[0].view : NULL;
+    const char *names[VIEW_COUNT];
+    return !format->row && list_views(format, names) == 1 ? names[0] : NULL;
 }
 
-static const Document *find_document(const ExportFormat *format, const char *view)
-{
-    for (const Document *document = format->documents; document && document->view; document++)
-        if (strcmp(document->view, view) == 0) return document;
-    return NULL;
-}
-
-/* An option of the query that only a table can obey; NULL if it has none. */
+/* An option of the query that only a table can obey; NULL if it has none. Its view must have a document. */
 static const char *table_option(const Query *query)
 {
     if (query->columns) return "--columns";
     if (query->column_pattern) return "--match-columns";
-    if (strcmp(query->view, "roofline") == 0) return NULL;
-    if (query->limit != SIZE_MAX) return "--limit";
-    if (!query->sort) return NULL;
-    if (strcmp(query->view, "timeline") == 0) return "--sort";
-    const Span name = span_of(query->sort + strspn(query->sort, "+-"));
-    return span_is(name, "value") || span_is(name, "channel") || span_is(name, "xcd") ? "--sort by cells"
-                                                                                      : NULL;
+    const ViewExport *own = view_exports[view_id(query->view)];
+    return own->table_option ? own->table_option(query) : NULL;
 }
 
-const Document *export_document(const ExportSetup *setup, const Query *query)
+/* NULL where the query is written as a table. */
+static const Document *export_document(const ExportSetup *setup, const Query *query)
 {
-    const bool is_table = setup->format->row && (setup->wants_rows || table_option(query));
-    return is_table ? NULL : find_document(setup->format, query->view);
+    const Document *document = find_document(setup->format, view_id(query->view));
+    return document && setup->format->row && (setup->wants_rows || table_option(query)) ? NULL : document;
 }
 
 bool export_accepts(const ExportFormat *format, const Query *query, Error *error)
 {
     if (format->row) return true;
-    const Document *document = find_document(format, query->view);
+    const Document *document = find_document(format, view_id(query->view));
     if (document)
         return document->shape == SHAPE_ROWS || !table_option(query) ||
                error_usage(error, "%s is a picture, and %s is for tables", format->name, table_option(query));
+    const char *names[VIEW_COUNT];
+    const size_t count = list_views(format, names);
     Text views = {0};
-    for (document = format->documents; document->view; document++)
-        text_printf(&views, "%s%s",
-                    views.length == 0  ? ""
-                    : document[1].view ? ", "
-                                       : " or ",
-                    document->view);
+    for (size_t i = 0; i < count; i++)
+        text_printf(&views, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", names[i]);
     error_usage(error, "%s is for the %s view, not for %s", format->name, text_string(&views), query->view);
     text_done(&views);
     return false;
@@ -139,4 +148,20 @@ Result *export_query(const ExportSetup *setup, const Engine *engine, Profile *pr
     if (!export_accepts(setup->format, query, &task->error)) return NULL;
     return view_run(engine, profile, query, export_is_picture(setup, query) ? SHAPE_PICTURE : SHAPE_ROWS,
                     task);
+}
+
+bool export_result(Result *result, const RowSet *only, const ExportSetup *setup, const Output *output,
+                   Task *task)
+{
+    const Document *document = export_document(setup, &result->query);
+    Writer writer = {result, only, setup, output, &result->sheet.table->columns};
+    const Task before = *task;
+    task->streaming = true;
+    task->nested = true; /* progress is that of all the rows, not of each window */
+    const bool done = (document ? document->write : writer_write_table)(&writer, task) &&
+                      writer_flush(&writer, &task->error);
+    task->streaming = before.streaming;
+    task->nested = before.nested;
+    text_done(&writer.out);
+    return done;
 }

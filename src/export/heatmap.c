@@ -1,10 +1,15 @@
-/* The heatmap in SVG: a line for each row, or where they are too many, for the highest scores of several. */
+/* The heatmap in SVG and in text. Each row has a line, unless they are too many: a line then shows the
+ * highest scores of several. */
 #include "svg.h"
+#include "text_picture.h"
 
 #include <countertop/base/utf8.h>
 #include <countertop/draw/heatmap.h>
 
 #include <math.h>
+
+/* For the picture in text. */
+enum { MOST_HEATMAP_ROWS = 256, MOST_ROOMY_LINES = 100, OVERVIEW_LINES = 64 };
 
 enum {
     MOST_CELLS = 24000,
@@ -304,7 +309,7 @@ static void draw_legend(HeatPicture *picture, bool binned)
     svg->y += 28;
 }
 
-bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
+static bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
 {
     const Heatmap *heatmap = result_heatmap(writer->result);
     const size_t count = heatmap->channels.count;
@@ -323,3 +328,113 @@ bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
     text_done(&picture.label);
     return done;
 }
+
+/* Names the cell at the top of the scale, which an overview's lines do not. */
+static bool describe_hottest(Text *text, Result *result, Task *task)
+{
+    const Heatmap *heatmap = result_heatmap(result);
+    double *values = memory_new(heatmap->channels.count, sizeof *values);
+    const size_t position = heatmap_merge_bins(heatmap, 0, heatmap->bins.count, values).hottest;
+    Page *page = read_leading(result, position, 1, heatmap->first_column + heatmap->channels.count, task);
+    if (page) heatmap_row_values(heatmap, page->blocks + heatmap->first_column, 0, values);
+    const Spread spread = heatmap_margin(heatmap, sheet_row(&result->sheet, position), values);
+    if (page && spread.most > spread.least) {
+        const bool is_relative = heatmap->bins.count > 1 &&
+                                 (heatmap->scale.kind == SCALE_MEDIAN || heatmap->scale.kind == SCALE_SHARE);
+        const size_t place = spread_of(values, heatmap->channels.count).hottest;
+        const Value value = values[place] < spread.most
+                                ? value_real(spread.most)
+                                : block_get(page->blocks[heatmap->first_column + place], 0);
+        text_printf(text, " · %s: %s %zu with %s", is_relative ? "highest for its row" : "highest",
+                    channel_word(heatmap), spread.hottest,
+                    label_number(value, heatmap->unit, SHORTEN_LARGE).text);
+        if (heatmap->label_count > 0) {
+            text_add(text, " in ");
+            heat_append_label(heatmap, page, position, text);
+        }
+    }
+    free(values);
+    const bool done = page != NULL;
+    page_delete(page);
+    return done;
+}
+
+static bool describe_doubt(Text *text, Result *result, Task *task)
+{
+    const Heatmap *heatmap = result_heatmap(result);
+    text_printf(text, DOUBT_MARK " %s.", heatmap->doubt);
+    if (heatmap->label_count == 0) return true;
+    Page *page = read_leading(result, heatmap->first_doubted, 1, heatmap->first_column, task);
+    if (!page) return false;
+    text_add(text, " Its row is ");
+    heat_append_label(heatmap, page, heatmap->first_doubted, text);
+    text_add_char(text, '.');
+    page_delete(page);
+    return true;
+}
+
+static bool describe_heatmap(Caption *caption, Result *result, const ExportSetup *setup, Task *task)
+{
+    (void)setup;
+    const Heatmap *heatmap = result_heatmap(result);
+    const Query *query = &result->query;
+    const bool by_counter = heatmap->rows_differ;
+    caption_add_part(&caption->title, by_counter ? "every counter" : heatmap->metric);
+    if (heatmap->is_change) text_add(&caption->title, " against the baseline");
+    if (query->by && !by_counter) text_printf(&caption->title, " by %s", query->by);
+    text_printf(&caption->details, "%s · %zu %s%s", label_plural(result->sheet.row_count, "row", "rows").text,
+                heatmap->channels.count, channel_word(heatmap), heatmap->channels.count == 1 ? "" : "s");
+    if (heatmap->stretch > 1) text_printf(&caption->details, ", each the highest of %zu", heatmap->stretch);
+    if (heatmap->doubt && !describe_doubt(&caption->doubt, result, task)) return false;
+    return heatmap->bins.count == 0 || describe_hottest(&caption->details, result, task);
+}
+
+/* A long heatmap gets the fewest lines that show every row, and a very long one becomes an overview. */
+static Viewport heatmap_viewport(const Result *result, int width)
+{
+    const size_t rows = result->sheet.row_count;
+    Viewport viewport = {
+        {0, 0, width, OVERVIEW_LINES}, .few_colours = true, .overview = rows > MOST_HEATMAP_ROWS};
+    if (viewport.overview) return viewport;
+    const int roomy = heatmap_lines_wanted(&viewport, result) + 1;
+    viewport.area.height = MIN(roomy, MOST_ROOMY_LINES);
+    while (viewport.area.height < roomy && heatmap_rows_in_view(&viewport, result) < rows)
+        viewport.area.height++;
+    return viewport;
+}
+
+static bool print_heatmap(Writer *writer, Task *task)
+{
+    Result *result = writer->result;
+    Viewport viewport = heatmap_viewport(result, writer->setup->columns);
+    PageRequest request = heatmap_page_request(&viewport, result);
+    Page *page =
+        print_caption(writer, result, describe_heatmap, task) ? page_read(result, &request, task) : NULL;
+    free(request.columns.items);
+    if (!page) return false;
+    Grid grid = blank_grid(writer, viewport.area.height);
+    viewport.cursor = SIZE_MAX;
+    draw_heatmap(&grid, result, page, &viewport, false);
+    print_grid(writer, &grid);
+    page_delete(page);
+    return true;
+}
+
+static bool write_svg(Writer *writer, Task *task)
+{
+    return svg_write(writer, describe_heatmap, svg_draw_heatmap, task);
+}
+
+static const char *table_option(const Query *query)
+{
+    if (query->limit != SIZE_MAX) return "--limit";
+    const Span name = span_of(query->sort ? query->sort + strspn(query->sort, "+-") : "");
+    return span_is(name, "value") || span_is(name, "channel") || span_is(name, "xcd") ? "--sort by cells"
+                                                                                      : NULL;
+}
+
+const ViewExport heatmap_export = {
+    .documents =
+        {[DOCUMENT_TEXT] = {SHAPE_PICTURE, print_heatmap}, [DOCUMENT_SVG] = {SHAPE_PICTURE, write_svg}},
+    .table_option = table_option,
+};

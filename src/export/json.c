@@ -1,4 +1,6 @@
 /* An array of objects, one to a line. */
+#include "json.h"
+
 #include "writer.h"
 
 void json_append_string(Text *out, const char *text)

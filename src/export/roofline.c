@@ -1,9 +1,14 @@
-/* The roofline in SVG. The points with most time are numbered, and listed under the plot. */
+/* The roofline in SVG and in text. In SVG the points with most time are numbered, and listed under the plot.
+ */
 #include "svg.h"
+#include "text_picture.h"
 
 #include <countertop/draw/roofline.h>
 
 #include <math.h>
+
+/* For the picture in text. */
+enum { ROOFLINE_LINES = 26 };
 
 enum {
     PLOT_LEFT = 96,
@@ -269,7 +274,7 @@ static void draw_points(RoofPlot *plot)
     svg_text(svg, PLOT_LEFT + 26, svg->y, "faint", label_plural(others, "other", "others").text);
 }
 
-bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
+static bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
 {
     Result *result = writer->result;
     Page *page = read_leading(result, 0, result->sheet.row_count, MAX(result->sheet.key_count, 1), task);
@@ -290,3 +295,68 @@ bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
     page_delete(page);
     return true;
 }
+
+static bool describe_roofline(Caption *caption, Result *result, const ExportSetup *setup, Task *task)
+{
+    (void)task;
+    const MemoryLevel level = setup->level;
+    const Roofline *roofline = result_roofline(result);
+    text_printf(&caption->title, " · roofline against %s", roofline->memories[level].name);
+    if (result->query.by) text_printf(&caption->title, " by %s", result->query.by);
+    if (roofline->doubt) text_printf(&caption->doubt, DOUBT_MARK " %s.", roofline->doubt);
+    size_t placed = 0;
+    for (size_t i = 0; i < result->sheet.row_count; i++)
+        placed += roofline->points[sheet_row(&result->sheet, i)].intensities[level] > 0;
+    Text *text = &caption->details;
+    text_add(text, label_plural(placed, "point", "points").text);
+    if (placed < result->sheet.row_count)
+        text_printf(text, " · %s without known %s traffic",
+                    label_count(result->sheet.row_count - placed).text, roofline->memories[level].name);
+    if (roofline->without_work > 0)
+        text_printf(text, " · %s without floating-point work", label_count(roofline->without_work).text);
+    if (roofline->without_rate > 0)
+        text_printf(text, " · %s with no known rate", label_count(roofline->without_rate).text);
+    return true;
+}
+
+/* A roofline is always drawn with a cursor. Its point becomes like the others, and its figures go. */
+static void remove_cursor(Grid *grid)
+{
+    const Canvas canvas = {grid, whole_of(grid)};
+    for (int y = 0; y < grid->height; y++) {
+        for (int x = 0; x < grid->width; x++) {
+            const Ink ink = grid_at(grid, x, y).ink;
+            if (ink == INK_CURSOR_IDLE && grid_at(grid, x, y).character == U'◆')
+                canvas_put(canvas, x, y, (Glyph){U'•'});
+            if (ink == INK_HEADING) canvas_fill(canvas, 0, y, grid->width, (Glyph){' '});
+        }
+    }
+}
+
+static bool print_roofline(Writer *writer, Task *task)
+{
+    const Result *rows = writer->result;
+    Result *picture = view_run(rows->engine, rows->profile, &rows->query, SHAPE_PICTURE, task);
+    Page *page = picture && print_caption(writer, picture, describe_roofline, task)
+                     ? read_leading(picture, 0, picture->sheet.row_count, 1, task)
+                     : NULL;
+    result_release(picture);
+    if (!page) return false;
+    Grid grid = blank_grid(writer, ROOFLINE_LINES);
+    draw_roofline(&grid, page, &(Viewport){whole_of(&grid)}, writer->setup->level, false);
+    remove_cursor(&grid);
+    print_grid(writer, &grid);
+    page_delete(page);
+    text_add_char(&writer->out, '\n');
+    return writer_write_table(writer, task);
+}
+
+static bool write_svg(Writer *writer, Task *task)
+{
+    return svg_write(writer, describe_roofline, svg_draw_roofline, task);
+}
+
+const ViewExport roofline_export = {
+    .documents =
+        {[DOCUMENT_TEXT] = {SHAPE_ROWS, print_roofline}, [DOCUMENT_SVG] = {SHAPE_PICTURE, write_svg}},
+};

@@ -2,7 +2,7 @@
 #include "svg.h"
 
 #include <countertop/base/utf8.h>
-#include <countertop/view/heatmap.h>
+#include <countertop/draw/theme.h>
 
 #include <math.h>
 
@@ -169,16 +169,13 @@ static void draw_caption(Svg *svg, const Caption *caption)
     svg->y += SVG_MARGIN;
 }
 
-static bool write_picture(Writer *writer, Task *task)
+bool svg_write(Writer *writer, Describer *describe, SvgDrawer *draw, Task *task)
 {
-    const Result *result = writer->result;
     Svg svg = {0};
     Caption caption;
-    bool done = caption_init(&caption, writer->result, writer->setup, task);
+    bool done = caption_init(&caption, writer->result, writer->setup, describe, task);
     draw_caption(&svg, &caption);
-    done = done && (result_heatmap(result)    ? svg_draw_heatmap
-                    : result_timeline(result) ? svg_draw_timeline
-                                              : svg_draw_roofline)(&svg, writer, task);
+    done = done && draw(&svg, writer, task);
     const int height = (int)ceil(svg.y) + SVG_MARGIN;
     text_printf(&writer->out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -195,9 +192,4 @@ static bool write_picture(Writer *writer, Task *task)
     return done;
 }
 
-static const Document documents[] = {{"channels", SHAPE_PICTURE, write_picture},
-                                     {"timeline", SHAPE_PICTURE, write_picture},
-                                     {"roofline", SHAPE_PICTURE, write_picture},
-                                     {0}};
-
-const ExportFormat svg_export = {"svg", "svg", .documents = documents};
+const ExportFormat svg_export = {"svg", "svg", .documents = DOCUMENT_SVG};

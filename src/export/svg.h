@@ -49,7 +49,7 @@ Colour svg_kernel_colour(const char *name);
 /* From one colour at 0 to the other at 1. */
 Colour svg_blend(Colour from, Colour to, double share);
 
-/* Each draws from `y` down, and moves it past what it drew. */
-bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task);
-bool svg_draw_timeline(Svg *svg, const Writer *writer, Task *task);
-bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task);
+/* Draws from `y` down, and moves it past what it drew. */
+typedef bool SvgDrawer(Svg *svg, const Writer *writer, Task *task);
+/* Writes a whole document: the caption, and the picture under it. */
+bool svg_write(Writer *writer, Describer *describe, SvgDrawer *draw, Task *task);

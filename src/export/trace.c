@@ -1,7 +1,9 @@
 /* The timeline's rows in Chrome's Trace Event Format, an event to a line. Its times are microseconds, which
  * readers hold in doubles, so they count from the run's start: only then does a double tell nanoseconds
  * apart. */
-#include "writer.h"
+#include "trace.h"
+
+#include "json.h"
 
 #include <countertop/analysis/time/lanes.h>
 #include <countertop/model/sources.h>
@@ -205,7 +207,7 @@ static Table *choose_arguments(const Result *result)
     return arguments;
 }
 
-static bool write_trace(Writer *writer, Task *task)
+bool trace_write(Writer *writer, Task *task)
 {
     const Result *result = writer->result;
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
@@ -230,6 +232,4 @@ static bool write_trace(Writer *writer, Task *task)
     return done;
 }
 
-static const Document documents[] = {{"timeline", SHAPE_ROWS, write_trace}, {0}};
-
-const ExportFormat trace_export = {"trace", "trace.json", .documents = documents};
+const ExportFormat trace_export = {"trace", "trace.json", .documents = DOCUMENT_TRACE};

@@ -6,7 +6,7 @@
 
 enum { SMALL_WINDOW_BYTES = 4 << 20, LARGEST_WINDOW_BYTES = 256 << 20, FLUSH_BYTES = 64 * 1024 };
 
-static bool flush(Writer *writer, Error *error)
+bool writer_flush(Writer *writer, Error *error)
 {
     Text *out = &writer->out;
     if (writer->output->is_shown) {
@@ -98,7 +98,8 @@ bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
         writer->rows = rows.items;
         for (size_t row = 0; done && row < rows.count; row++) {
             visit(writer, blocks, row);
-            done = writer->out.length < FLUSH_BYTES || (task_continues(task) && flush(writer, &task->error));
+            done = writer->out.length < FLUSH_BYTES ||
+                   (task_continues(task) && writer_flush(writer, &task->error));
         }
         blocks_release(blocks, 2 * columns->count);
     }
@@ -127,24 +128,8 @@ bool writer_write_table(Writer *writer, Task *task)
     if (done) format->begin(writer);
     done = done && writer_visit_rows(writer, format->row, task);
     if (done && format->end) format->end(writer);
-    if (done && !export_format_rounds(format)) notify_of_doubts(writer);
+    if (done && !format->rounds) notify_of_doubts(writer);
     free(writer->has_marks);
     free(writer->widths);
-    return done;
-}
-
-bool export_result(Result *result, const RowSet *only, const ExportSetup *setup, const Output *output,
-                   Task *task)
-{
-    const Document *document = export_document(setup, &result->query);
-    Writer writer = {result, only, setup, output, &result->sheet.table->columns};
-    const Task before = *task;
-    task->streaming = true;
-    task->nested = true; /* progress is that of all the rows, not of each window */
-    const bool done =
-        (document ? document->write : writer_write_table)(&writer, task) && flush(&writer, &task->error);
-    task->streaming = before.streaming;
-    task->nested = before.nested;
-    text_done(&writer.out);
     return done;
 }

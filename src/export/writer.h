@@ -34,12 +34,28 @@ typedef struct Writer {
 
 typedef void (*RowWriter)(Writer *writer, Block *const *blocks, size_t row);
 
-/* How a format writes one view, where that is not a table. A list of them ends with an empty one. */
+/* What a format writes for a view in place of a table. */
+typedef enum DocumentKind {
+    DOCUMENT_NONE,
+    DOCUMENT_TEXT,
+    DOCUMENT_SVG,
+    DOCUMENT_TRACE,
+    DOCUMENT_KINDS
+} DocumentKind;
+
 typedef struct Document {
-    const char *view;
-    Shape shape;
+    Shape shape; /* of the result that it is written from */
     bool (*write)(Writer *writer, Task *task);
 } Document;
+
+/* How one view is exported, where that is not as a table. Adding one is a file that defines this, and a row
+ * in export.c. */
+typedef struct ViewExport {
+    Document documents[DOCUMENT_KINDS]; /* zeroed for a kind that the view does not have */
+    /* Names an option of the query that only a table can obey, or gives NULL. It may be NULL itself. No
+     * document obeys --columns or --match-columns. */
+    const char *(*table_option)(const Query *query);
+} ViewExport;
 
 struct ExportFormat {
     const char *name;
@@ -48,19 +64,18 @@ struct ExportFormat {
     void (*begin)(Writer *writer);
     RowWriter row;               /* NULL for a format that has only documents */
     void (*end)(Writer *writer); /* optional */
-    const Document *documents;   /* optional */
+    DocumentKind documents;
+    bool rounds; /* its tables are for people */
 };
 
-/* NULL where the query is written as a table. */
-const Document *export_document(const ExportSetup *setup, const Query *query);
 /* Shows `visit` the writer's columns for each of the chosen rows in order, and passes on what it writes. */
 bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task);
 bool writer_write_table(Writer *writer, Task *task);
+/* Passes what was written on to the output. */
+bool writer_flush(Writer *writer, Error *error);
 
 /* "3 figures in NAME are in doubt: REASON". */
 void doubt_tally_append(Text *text, const DoubtTally *tally);
-
-void json_append_string(Text *out, const char *text);
 
 extern const ExportFormat text_export;
 extern const ExportFormat markdown_export;
@@ -70,6 +85,8 @@ extern const ExportFormat json_export;
 extern const ExportFormat svg_export;
 extern const ExportFormat trace_export;
 
-extern const Document text_pictures[];
+extern const ViewExport heatmap_export;
+extern const ViewExport timeline_export;
+extern const ViewExport roofline_export;
 
 enum { LONGEST_WRITTEN_NAME = 100 };

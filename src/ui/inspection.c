@@ -5,6 +5,7 @@
 #include <countertop/analysis/pmu/group_detail.h>
 #include <countertop/base/utf8.h>
 #include <countertop/view/explanation.h>
+#include <countertop/view/metric_explanation.h>
 
 #define WHOLE_ROW SIZE_MAX
 

@@ -70,15 +70,9 @@ void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, siz
     if (query->criteria.constants.count > 0) note(notices, profiles[0], "--set", no_kernels);
 }
 
-static bool is_of_view(const Result *result, const char *views)
-{
-    return span_is_among(span_of(result->query.view), views);
-}
-
 static const char *why_no_baseline(const Result *result)
 {
-    return !result->profile->baseline || is_of_view(result, "kernels compare channels metrics") ||
-                   formulas_contain(&result->query, '@')
+    return !result->profile->baseline || result->view->shows_changes || formulas_contain(&result->query, '@')
                ? NULL
                : "this view shows no changes; --view compare does";
 }
@@ -86,8 +80,8 @@ static const char *why_no_baseline(const Result *result)
 static const char *why_no_threshold(const Result *result)
 {
     if (result->query.threshold == 0) return NULL;
-    if (is_of_view(result, "kernels") && !result->profile->baseline) return "there is no --baseline";
-    return is_of_view(result, "runs") && !result_balances(result)
+    if (result->view->gives_verdicts && !result->profile->baseline) return "there is no --baseline";
+    return result->view->marks_outliers_in_picture && !result_balances(result)
                ? "this list marks no outliers; --view balance does"
                : NULL;
 }

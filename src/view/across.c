@@ -1,13 +1,13 @@
 #include "across.h"
 
 #include "divisor.h"
-#include "heatmap_survey.h"
 
 #include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/doubts.h>
 #include <countertop/query/numbers.h>
+#include <countertop/view/heatmap.h>
 
 #include <math.h>
 
@@ -24,29 +24,6 @@ typedef struct Pivot {
     Block **columns;
     Block **doubts; /* by column; NULL for one without any */
 } Pivot;
-
-static bool is_of_runs(const Table *table)
-{
-    return table_standard(table, COLUMN_RUN) && !table_standard(table, COLUMN_DURATION);
-}
-
-const char *across_default(const Table *table)
-{
-    const Column *rank = table_standard(table, COLUMN_RANK);
-    if (rank && rank->type == COLUMN_NUMBER) return standard_name(COLUMN_RANK);
-    return is_of_runs(table) && table->row_count > 1 ? standard_name(COLUMN_RUN) : NULL;
-}
-
-bool across_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
-                           Error *error)
-{
-    *compiled = (Compiled){0};
-    *metric = query->metric || is_of_runs(selection->table) ? query->metric : standard_name(COLUMN_DURATION);
-    if (!*metric) return true;
-    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
-    return (!compiled->channels && compiled->type == COLUMN_NUMBER) ||
-           error_at_column(error, 1, "the metric needs to be one number");
-}
 
 static void list_cells(Pivot *pivot)
 {
@@ -89,7 +66,7 @@ static bool place_cells(Pivot *pivot, Error *error)
 static bool divide(Pivot *pivot, Selection *selection, const char *by, Task *task)
 {
     const char *axis = pivot->heatmap->axis;
-    if (name_is(axis, COLUMN_RUN) && is_of_runs(selection->table))
+    if (name_is(axis, COLUMN_RUN) && table_is_of_runs(selection->table))
         listing_init(&pivot->cells, selection);
     else if (!listing_init_grouped(&pivot->cells, selection,
                                    by ? strings_printf(selection->strings, "%s,%s", by, axis) : axis, task))
@@ -286,7 +263,7 @@ bool across_begin(Listing *listing, Result *result, Selection *selection, size_t
     Heatmap *heatmap = result_heatmap(result);
     const bool of_runs = result->subject == SUBJECT_RUNS;
     Compiled metric;
-    if (!across_compile_metric(selection, &result->query, &heatmap->metric, &metric, &task->error))
+    if (!heatmap_compile_metric(selection, &result->query, &heatmap->metric, &metric, &task->error))
         return error_quote(&task->error, "--metric", heatmap->metric);
     if (result->query.fold_xcds) return error_usage(&task->error, "%ss have no XCDs", heatmap->axis);
     if (of_runs && result->query.by && !heatmap_is_by(&result->query, "counter"))

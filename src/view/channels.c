@@ -1,90 +1,16 @@
+/* The heatmap's view: a metric by channel as a picture, or a row for each cell as a table. */
 #include "across.h"
-#include "heatmap_survey.h"
 #include "unpivot.h"
 
 #include <countertop/analysis/compare/baseline.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/doubts.h>
+#include <countertop/view/heatmap.h>
 #include <countertop/view/view.h>
 
 /* What a picture has room for on two lines of 80 columns. */
 enum { MOST_PICTURED_RANKS = 128 };
-
-static bool has_channels(const Table *table)
-{
-    return table->channel_sets.count > 0;
-}
-
-static bool fits(const Table *table)
-{
-    return has_channels(table) || across_default(table);
-}
-
-const char *heatmap_axis(const Query *query, const Table *table)
-{
-    return query->across || has_channels(table) ? query->across : across_default(table);
-}
-
-static void heatmap_delete(void *picture)
-{
-    Heatmap *heatmap = picture;
-    heatmap_forget_survey(heatmap);
-    free(heatmap->bins.items);
-    free(heatmap->margins);
-    block_release(heatmap->run_names);
-    free(heatmap->channels.items);
-    free(heatmap);
-}
-
-const PictureType heatmap_type = {heatmap_delete};
-
-bool heatmap_is_by(const Query *query, const char *name)
-{
-    return query->by && span_is(span_trim(span_of(query->by)), name);
-}
-
-bool heatmap_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
-                            Error *error)
-{
-    if (heatmap_axis(query, selection->table))
-        return across_compile_metric(selection, query, metric, compiled, error);
-    *metric = query->metric;
-    *compiled = (Compiled){0};
-    if (!has_channels(selection->table)) {
-        error_at_column(error, 1, "there are no per-channel counters here");
-        return false;
-    }
-    const ChannelSet *usual = table_find_channels(selection->table, "TCC_REQ");
-    Text formula = {0};
-    formula_append_name(&formula, (usual ? usual : selection->table->channel_sets.items)->name);
-    if (!*metric) *metric = strings_printf(selection->strings, "%s[*]", text_string(&formula));
-    text_done(&formula);
-    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
-    if (!compiled->channels || compiled->type != COLUMN_NUMBER)
-        return error_at_column(error, 1, "the metric needs a number per channel, as %s[*] has",
-                               selection->table->channel_sets.items->name);
-    if (query->fold_xcds) compiled_group_channels(selection->compiler, compiled, CHANNELS_PER_XCD);
-    return true;
-}
-
-void heatmap_take_metric(Heatmap *heatmap, const Selection *selection, const Compiled *compiled)
-{
-    heatmap->unit = compiled->unit;
-    heatmap->is_count =
-        compiled->count > 0 &&
-        program_column(compiler_program(selection->compiler), compiled->nodes[0]).kind == KIND_COUNT;
-}
-
-bool heatmap_compile_alike(const Heatmap *heatmap, Selection *selection, const char *formula,
-                           Compiled *compiled)
-{
-    const Query query = {.metric = formula, .fold_xcds = heatmap->folded};
-    Error unsuited;
-    return heatmap_compile_metric(selection, &query, &formula, compiled, &unsuited) && compiled->channels &&
-           compiled->count == heatmap->channels.count &&
-           memcmp(compiled->channels, heatmap->channels.items, compiled->count * sizeof(uint32_t)) == 0;
-}
 
 static Column channel_column(const Heatmap *heatmap, StringPool *strings, size_t place, Column column)
 {
@@ -207,6 +133,46 @@ static bool numbers_by_xcd(const Machine *machine)
     return architecture && architectures_include("gfx94x gfx95x", architecture);
 }
 
+static Column cell_to_compare(Doubting *doubting, NodeId node)
+{
+    Column cell = listing_column(doubting->listing, node);
+    forget_partial_sum(&cell);
+    cell.doubt = doubt_of_column(doubting, &cell, node);
+    return cell;
+}
+
+/* Sets each cell against the same channel of the same group in the baseline. The listing is of groups and
+ * ends in their cells. If the baseline has the same cells and changes are `wanted`, the changes take their
+ * place. */
+static bool compare_cells(Listing *listing, const Result *result, const Compiled *own, bool wanted,
+                          Task *task)
+{
+    Heatmap *heatmap = result_heatmap(result);
+    if (!listing_add_baseline(listing, &result->context, result->query.by, task)) return false;
+    Baseline *baseline = listing->baseline;
+    Compiled compiled;
+    heatmap->can_change = heatmap_compile_alike(heatmap, &baseline->selection, heatmap->metric, &compiled);
+    if (!heatmap->can_change || !wanted) return true;
+    heatmap->is_change = true;
+    const Unit unit = heatmap->unit;
+    const size_t first = listing->own->columns.count - compiled.count;
+    Doubting now = {listing};
+    Doubting before = {&baseline->listing};
+    for (size_t i = 0; i < compiled.count; i++) {
+        Column *cell = &listing->own->columns.items[first + i];
+        Column current = cell_to_compare(&now, own->nodes[i]);
+        current.unit = unit;
+        Column change = baseline_column(listing, current, cell_to_compare(&before, compiled.nodes[i]), true);
+        change.name = strings_printf(listing->strings, "%s@change", cell->name);
+        cell->hidden = true;
+        heatmap->unit = change.unit;
+        table_add(listing->own, change);
+    }
+    doubting_done(&before);
+    doubting_done(&now);
+    return true;
+}
+
 static bool begin_channels(Listing *listing, Result *result, Selection *selection, Shape shape, Task *task)
 {
     Heatmap *heatmap = result_heatmap(result);
@@ -223,7 +189,7 @@ static bool begin_channels(Listing *listing, Result *result, Selection *selectio
         query->scale ? scale_named(query->scale) == SCALE_CHANGE : shape == SHAPE_PICTURE;
     return begin_by_rows(listing, result, selection, &compiled, task) &&
            (!listing->grouping || !has_baseline(&result->context) ||
-            heatmap_compare_cells(listing, result, &compiled, wants_change, task));
+            compare_cells(listing, result, &compiled, wants_change, task));
 }
 
 static const char *why_no_change(const Result *result)
@@ -327,7 +293,7 @@ const View channels_view = {
     .name = "channels",
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_RUNS),
-    .fits = fits,
+    .fits = heatmap_fits,
     .needs = "per-channel counters such as TCC_REQ[0], the ranks of a job, or several CPU runs",
     .rows = list_cells,
     .picture = build_heatmap,

@@ -1,6 +1,7 @@
 /* Kernels, or the counters of runs, against a baseline. */
 #include <countertop/analysis/compare/baseline.h>
 #include <countertop/analysis/compare/run_samples.h>
+#include <countertop/analysis/compare/verdicts.h>
 #include <countertop/model/sources.h>
 #include <countertop/query/numbers.h>
 #include <countertop/view/view.h>

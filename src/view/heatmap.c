@@ -1,4 +1,4 @@
-#include "heatmap_survey.h"
+#include <countertop/view/heatmap.h>
 
 #include <countertop/analysis/names/abbreviations.h>
 #include <countertop/base/utf8.h>
@@ -8,6 +8,117 @@
 #include <math.h>
 
 enum { MOST_BINS = 512 };
+
+static bool has_channels(const Table *table)
+{
+    return table->channel_sets.count > 0;
+}
+
+bool table_is_of_runs(const Table *table)
+{
+    return table_standard(table, COLUMN_RUN) && !table_standard(table, COLUMN_DURATION);
+}
+
+/* What stands in for the table's channels when the query names nothing; NULL if nothing can. */
+static const char *across_default(const Table *table)
+{
+    const Column *rank = table_standard(table, COLUMN_RANK);
+    if (rank && rank->type == COLUMN_NUMBER) return standard_name(COLUMN_RANK);
+    return table_is_of_runs(table) && table->row_count > 1 ? standard_name(COLUMN_RUN) : NULL;
+}
+
+bool heatmap_fits(const Table *table)
+{
+    return has_channels(table) || across_default(table);
+}
+
+const char *heatmap_axis(const Query *query, const Table *table)
+{
+    return query->across || has_channels(table) ? query->across : across_default(table);
+}
+
+/* Frees the bins' scores and the totals. */
+static void heatmap_forget_survey(Heatmap *heatmap)
+{
+    for (size_t i = 0; i < heatmap->bins.count; i++) free(heatmap->bins.items[i].scores);
+    heatmap->bins.count = 0;
+    block_release(heatmap->totals);
+    heatmap->totals = NULL;
+}
+
+static void heatmap_delete(void *picture)
+{
+    Heatmap *heatmap = picture;
+    heatmap_forget_survey(heatmap);
+    free(heatmap->bins.items);
+    free(heatmap->margins);
+    block_release(heatmap->run_names);
+    free(heatmap->channels.items);
+    free(heatmap);
+}
+
+const PictureType heatmap_type = {heatmap_delete};
+
+bool heatmap_is_by(const Query *query, const char *name)
+{
+    return query->by && span_is(span_trim(span_of(query->by)), name);
+}
+
+/* The query's metric, or the time: it must be one number. For runs there may be none, and then every counter
+ * has a row. */
+static bool across_compile_metric(Selection *selection, const Query *query, const char **metric,
+                                  Compiled *compiled, Error *error)
+{
+    *compiled = (Compiled){0};
+    *metric =
+        query->metric || table_is_of_runs(selection->table) ? query->metric : standard_name(COLUMN_DURATION);
+    if (!*metric) return true;
+    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
+    return (!compiled->channels && compiled->type == COLUMN_NUMBER) ||
+           error_at_column(error, 1, "the metric needs to be one number");
+}
+
+bool heatmap_compile_metric(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
+                            Error *error)
+{
+    if (heatmap_axis(query, selection->table))
+        return across_compile_metric(selection, query, metric, compiled, error);
+    *metric = query->metric;
+    *compiled = (Compiled){0};
+    if (!has_channels(selection->table)) {
+        error_at_column(error, 1, "there are no per-channel counters here");
+        return false;
+    }
+    const ChannelSet *usual = table_find_channels(selection->table, "TCC_REQ");
+    Text formula = {0};
+    formula_append_name(&formula, (usual ? usual : selection->table->channel_sets.items)->name);
+    if (!*metric) *metric = strings_printf(selection->strings, "%s[*]", text_string(&formula));
+    text_done(&formula);
+    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
+    if (!compiled->channels || compiled->type != COLUMN_NUMBER)
+        return error_at_column(error, 1, "the metric needs a number per channel, as %s[*] has",
+                               selection->table->channel_sets.items->name);
+    if (query->fold_xcds) compiled_group_channels(selection->compiler, compiled, CHANNELS_PER_XCD);
+    return true;
+}
+
+void heatmap_take_metric(Heatmap *heatmap, const Selection *selection, const Compiled *compiled)
+{
+    heatmap->unit = compiled->unit;
+    heatmap->is_count =
+        compiled->count > 0 &&
+        program_column(compiler_program(selection->compiler), compiled->nodes[0]).kind == KIND_COUNT;
+}
+
+bool heatmap_compile_alike(const Heatmap *heatmap, Selection *selection, const char *formula,
+                           Compiled *compiled)
+{
+    const Query query = {.metric = formula, .fold_xcds = heatmap->folded};
+    Error unsuited;
+    return heatmap_compile_metric(selection, &query, &formula, compiled, &unsuited) && compiled->channels &&
+           compiled->count == heatmap->channels.count &&
+           memcmp(compiled->channels, heatmap->channels.items, compiled->count * sizeof(uint32_t)) == 0;
+}
 
 void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t row, double *values)
 {
@@ -180,14 +291,6 @@ static bool survey_block(Task *task, void *context, size_t first_row, Block *con
                   count, position);
     }
     return true;
-}
-
-void heatmap_forget_survey(Heatmap *heatmap)
-{
-    for (size_t i = 0; i < heatmap->bins.count; i++) free(heatmap->bins.items[i].scores);
-    heatmap->bins.count = 0;
-    block_release(heatmap->totals);
-    heatmap->totals = NULL;
 }
 
 static bool scan_cells(Survey *survey, const Column *cells, const RowSet *rows, Task *task)

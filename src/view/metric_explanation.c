@@ -1,9 +1,9 @@
-/* Where the value of a metric comes from: its formula, and all that it names, down to the counters. */
+#include <countertop/view/metric_explanation.h>
+
 #include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/aggregate.h>
 #include <countertop/query/listing.h>
-#include <countertop/view/metrics.h>
 #include <countertop/view/view.h>
 
 typedef struct Explainer {

@@ -68,4 +68,5 @@ const View runs_view = {
     .own_group_column = "runs",
     .shows_table_columns = true,
     .divides_counts = true,
+    .marks_outliers_in_picture = true,
 };

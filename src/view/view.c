@@ -3,11 +3,12 @@
 #include "divisor.h"
 
 #include <countertop/analysis/compare/baseline.h>
+#include <countertop/analysis/compare/verdicts.h>
 #include <countertop/base/utf8.h>
 
-#define DECLARE(name) extern const View name##_view;
+#define DECLARE(id, view) extern const View view;
 VIEWS(DECLARE)
-#define ADDRESS(name) &name##_view,
+#define ADDRESS(id, view) [id] = &(view),
 static const View *const views[VIEW_COUNT] = {VIEWS(ADDRESS)};
 
 const View *view_at(size_t index)

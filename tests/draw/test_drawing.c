@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <countertop/base/utf8.h>
+#include <countertop/draw/time_axis.h>
 #include <countertop/draw/timeline.h>
 #include <countertop/draw/viewport.h>
 

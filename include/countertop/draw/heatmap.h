@@ -14,6 +14,8 @@ size_t heatmap_rows_in_view(const Viewport *viewport, const Result *result);
 int heatmap_lines_wanted(const Viewport *viewport, const Result *result);
 /* In an overview: moves the cursor by so many lines, to the hottest row there. */
 void heatmap_step_bins(Viewport *viewport, const Result *result, long lines);
+/* Brings the cursor to the cell at a place, which counts from the corner of the viewport's area. */
+void heatmap_point(Viewport *viewport, const Result *result, int x, int y);
 
 void draw_heatmap(Grid *grid, const Result *result, const Page *page, const Viewport *viewport, bool focused);
 

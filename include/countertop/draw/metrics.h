@@ -1,4 +1,4 @@
-/* Metrics as an outline that folds by section, and as a chart of the memory system. */
+/* Metrics as an outline that folds by section. */
 #pragma once
 
 #include <countertop/draw/viewport.h>
@@ -28,6 +28,3 @@ void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, 
 void draw_metric_status(Pen *pen, const MetricRow *row, bool of_several);
 /* A metric's figure with its unit, where that is short; a dash for missing. */
 Label metric_label(const MetricRow *row, Figure figure);
-
-enum { MEMORY_CHART_ROWS = 13 };
-void draw_memory_chart(Canvas canvas, const Metrics *metrics);

@@ -39,3 +39,9 @@ typedef struct TablePicture {
 } TablePicture;
 
 void draw_table(Grid *grid, const TablePicture *picture);
+
+/* Brings the cursor to the row and the column at a place, which counts from the corner of the viewport's
+ * area. */
+void table_point(Viewport *viewport, const Sheet *sheet, const TableLayout *layout, int x, int y);
+/* How a cell is spelled; `label` is room for a number. */
+const char *cell_spelling(const Page *page, const Column *column, Value value, Label *label);

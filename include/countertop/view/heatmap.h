@@ -69,3 +69,20 @@ void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t r
 Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values);
 /* Some of the bins as one, whose scores the caller gives room for. */
 HeatBin heatmap_merge_bins(const Heatmap *heatmap, size_t first, size_t end, double *scores);
+
+/* The rest is for the files that build a heatmap. */
+
+/* Whether the table has channels, or something to stand in for them. */
+bool heatmap_fits(const Table *table);
+bool table_is_of_runs(const Table *table);
+/* Sets the heatmap's unit, and whether its values are counts. */
+void heatmap_take_metric(Heatmap *heatmap, const Selection *selection, const Compiled *compiled);
+/* Whether the formula compiles, folded like the heatmap, to a value for exactly its channels. */
+bool heatmap_compile_alike(const Heatmap *heatmap, Selection *selection, const char *formula,
+                           Compiled *compiled);
+/* Adds the margins to a table that ends in the channels. */
+void heatmap_add_margins(const Heatmap *heatmap, Table *table);
+/* Sets the range, the scale, the bins and the doubt, and with `sums` the totals. */
+bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task);
+/* Sets the widths of what names the rows. */
+bool heatmap_measure_labels(Result *result, Task *task);

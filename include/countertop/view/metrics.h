@@ -69,6 +69,3 @@ const MetricRow *metrics_find(const Metrics *metrics, const char *name);
 /* From 0 to 1: its distance from the baseline times its weight. The distance is against half of its natural
  * scale, or else against the greater of the two values. */
 double metric_movement(const MetricRow *row);
-
-/* Appends lines of "label<TAB>text": the formula, and the value of everything that it names. */
-bool explain_metric(const Result *result, const MetricRow *row, Task *task, Text *lines);

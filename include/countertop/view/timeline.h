@@ -28,10 +28,6 @@ static inline Timeline *result_timeline(const Result *result)
     return result_picture(result, &timeline_type);
 }
 
-/* Compiles the query's metric, which must be one number for each row. */
-bool timeline_compile_metric(Selection *selection, const Query *query, const char **metric,
-                             Compiled *compiled, Error *error);
-
 /* An activity, by band and index. */
 typedef struct Spot {
     size_t band;

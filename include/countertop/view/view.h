@@ -1,4 +1,4 @@
-/* A view answers a query about a profile. Adding one is a file that defines NAME_view, and a row in VIEWS. */
+/* A view answers a query about a profile. Adding one is a file that defines a View, and a row in VIEWS. */
 #pragma once
 
 #include <countertop/analysis/tables/tables.h>
@@ -33,7 +33,9 @@ struct View {
     bool lists_dispatches;  /* a row for each, so a kernel is reached by a condition and not by the cursor */
     bool divides_counts;    /* it divides the file's counts by --per, as divisor.h does */
     bool divides_only_runs; /* it refuses --per for any other subject */
-    bool shows_changes;     /* it has a use for a baseline */
+    bool uses_lanes;        /* so readers should keep each dispatch's GPU and queue as they index a file */
+    bool marks_outliers_in_picture; /* only there has --threshold a use */
+    bool shows_changes;             /* it has a use for a baseline */
     /* It judges its groups against a baseline. So it takes --per dispatch, and --fail-over follows its --by.
      */
     bool gives_verdicts;
@@ -44,25 +46,25 @@ struct View {
 /* A profile opens on the first that fits it and takes the query's options. */
 /* clang-format off */
 #define VIEWS(ROW) \
-    ROW(kernels) \
-    ROW(dispatches) \
-    ROW(runs) \
-    ROW(channels) \
-    ROW(timeline) \
-    ROW(groups) \
-    ROW(events) \
-    ROW(presets) \
-    ROW(plan) \
-    ROW(metrics) \
-    ROW(roofline) \
-    ROW(findings) \
-    ROW(compare) \
-    ROW(ranks) \
-    ROW(balance) \
-    ROW(correlate) \
-    ROW(notices)
+    ROW(VIEW_KERNELS, kernels_view) \
+    ROW(VIEW_DISPATCHES, dispatches_view) \
+    ROW(VIEW_RUNS, runs_view) \
+    ROW(VIEW_CHANNELS, channels_view) \
+    ROW(VIEW_TIMELINE, timeline_view) \
+    ROW(VIEW_GROUPS, groups_view) \
+    ROW(VIEW_EVENTS, events_view) \
+    ROW(VIEW_PRESETS, presets_view) \
+    ROW(VIEW_PLAN, plan_view) \
+    ROW(VIEW_METRICS, metrics_view) \
+    ROW(VIEW_ROOFLINE, roofline_view) \
+    ROW(VIEW_FINDINGS, findings_view) \
+    ROW(VIEW_COMPARE, compare_view) \
+    ROW(VIEW_RANKS, ranks_view) \
+    ROW(VIEW_BALANCE, balance_view) \
+    ROW(VIEW_CORRELATE, correlate_view) \
+    ROW(VIEW_NOTICES, notices_view)
 
-#define VIEW_ID(name) VIEW_##name,
+#define VIEW_ID(id, view) id,
 typedef enum ViewId { VIEWS(VIEW_ID) VIEW_COUNT } ViewId;
 #undef VIEW_ID
 /* clang-format on */

@@ -5,6 +5,7 @@
 
 #include <countertop/analysis/compare/baseline.h>
 #include <countertop/analysis/compare/run_samples.h>
+#include <countertop/analysis/compare/verdicts.h>
 #include <countertop/analysis/tables/tables.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>

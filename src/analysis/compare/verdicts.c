@@ -1,8 +1,8 @@
-/* Whether a group's dispatches take longer than the baseline's, beyond noise. */
+#include <countertop/analysis/compare/verdicts.h>
+
 #include "kernel_matching.h"
 #include "strata.h"
 
-#include <countertop/analysis/compare/baseline.h>
 #include <countertop/model/sources.h>
 
 #include <math.h>

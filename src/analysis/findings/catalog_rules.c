@@ -7,33 +7,6 @@
 
 #include <math.h>
 
-/* A peak is just what a rule's formula is: one that may name all that the catalog knows, and has no name. */
-Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures)
-{
-    Alternative only = {formula};
-    return compile_peak(findings->selection->compiler,
-                        &(Metric){formula, .architectures = architectures, .peaks = {&only, 1}});
-}
-
-bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled)
-{
-    const Attempt attempt = findings_attempt(findings, formula, NULL);
-    *compiled = attempt.compiled;
-    return attempt.availability == METRIC_READY;
-}
-
-double *findings_evaluate(const Findings *findings, const Listing *listing, const char *formula, Task *task)
-{
-    Compiled compiled;
-    if (findings_compile(findings, formula, &compiled)) {
-        const Column column = listing_column(listing, compiled.nodes[0]);
-        return numbers_read(task, &column, 1, listing->rows);
-    }
-    double *values = memory_new(listing->rows->count, sizeof *values);
-    for (size_t i = 0; i < listing->rows->count; i++) values[i] = NAN;
-    return values;
-}
-
 /* A rule under way. One that lacks an input is followed as far as it goes, since the conditions before that
  * may clear every row. */
 typedef struct Check {

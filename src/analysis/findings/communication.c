@@ -1,7 +1,7 @@
 /* Communication beside which the GPU does nothing else. What would help depends on why that is. */
 #include "finder.h"
 
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lanes.h>
 
 #define RULE "exposed-communication"
 

@@ -1,7 +1,93 @@
-/* The rules that could not run: why, and what would let them. */
 #include "finder.h"
 
+#include <countertop/analysis/time/lanes.h>
+#include <countertop/formula/bounds.h>
+
 #include <math.h>
+#include <stdio.h>
+
+Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake)
+{
+    ARRAY_PUSH(&findings->list, (Finding){*topic, subject, .stake = topic->about_data ? NAN : stake,
+                                          .share = stake / findings->total, .reach = NAN});
+    return &findings->list.items[findings->list.count - 1];
+}
+
+Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake)
+{
+    Text name = {0};
+    value_append_exact(&name, block_get(findings->names, row));
+    Finding *finding =
+        findings_add(findings, topic, strings_intern(findings->strings, text_span(&name)), stake);
+    text_done(&name);
+    finding->row = row;
+    finding->reach = findings->times[row] / findings->total;
+    if (findings->context->subject == SUBJECT_RUNS)
+        finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
+    else
+        finding->kernel = finding->subject;
+    if (finding->kernel && findings->views->lists_dispatches(topic->view))
+        finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
+    return finding;
+}
+
+void finding_narrow(Finding *finding, const char *name, Value value)
+{
+    if (value.tag == VALUE_MISSING) return;
+    if (finding->where.length > 0) text_add(&finding->where, " && ");
+    formula_append_name(&finding->where, name);
+    text_add(&finding->where, " == ");
+    formula_append_value(&finding->where, value);
+}
+
+Label label_rough(double real)
+{
+    if (fabs(real) >= 100) return label_real(round(real), UNIT_NONE);
+    Label label;
+    snprintf(label.text, sizeof label.text, "%.3g", real);
+    return label;
+}
+
+Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name)
+{
+    Finding *finding = findings_add(findings, topic, name, NAN);
+    Text formula = {0};
+    formula_append_name(&formula, name);
+    finding->metric = strings_intern(findings->strings, text_span(&formula));
+    text_done(&formula);
+    const Subject subject = findings->context->subject;
+    finding->topic.view = subject == SUBJECT_RUNS         ? "runs"
+                          : subject == SUBJECT_DISPATCHES ? "dispatches"
+                                                          : "kernels";
+    return finding;
+}
+
+/* A peak is just what a rule's formula is: one that may name all that the catalog knows, and has no name. */
+Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures)
+{
+    Alternative only = {formula};
+    return compile_peak(findings->selection->compiler,
+                        &(Metric){formula, .architectures = architectures, .peaks = {&only, 1}});
+}
+
+bool findings_compile(const Findings *findings, const char *formula, Compiled *compiled)
+{
+    const Attempt attempt = findings_attempt(findings, formula, NULL);
+    *compiled = attempt.compiled;
+    return attempt.availability == METRIC_READY;
+}
+
+double *findings_evaluate(const Findings *findings, const Listing *listing, const char *formula, Task *task)
+{
+    Compiled compiled;
+    if (findings_compile(findings, formula, &compiled)) {
+        const Column column = listing_column(listing, compiled.nodes[0]);
+        return numbers_read(task, &column, 1, listing->rows);
+    }
+    double *values = memory_new(listing->rows->count, sizeof *values);
+    for (size_t i = 0; i < listing->rows->count; i++) values[i] = NAN;
+    return values;
+}
 
 static const char way_to_times[] =
     "Record the kernels' timestamps, and open the file as the profiler wrote it.";
@@ -130,48 +216,66 @@ void findings_skip_unknown(Findings *findings, const char *rules, double share)
         "Collect the same counters and times for all of them.");
 }
 
-static bool have_one_cause(const SkippedRule *a, const SkippedRule *b)
+static bool has_counters(const Table *table)
 {
-    return strcmp(a->reason, b->reason) == 0 && strcmp(a->way_on, b->way_on) == 0;
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].is_counter) return true;
+    return false;
 }
 
-/* A line for each cause, with the rules that it stops. */
-static void append_causes(Text *text, const SkippedRule *skipped, size_t count)
+static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-        while (!have_one_cause(&skipped[first], &skipped[i])) first++;
-        if (first < i) continue;
-        text_printf(text, "\nnot judged: %s", skipped[i].rule);
-        for (size_t k = i + 1; k < count; k++)
-            if (have_one_cause(&skipped[k], &skipped[i])) text_printf(text, ", %s", skipped[k].rule);
-        text_printf(text, ": %s %s", skipped[i].reason, skipped[i].way_on);
+    double summed = 0;
+    double busy = 0;
+    for (const Device *device = devices; device < devices + count; device++) {
+        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
+            for (size_t k = 0; k < lane->activities.count; k++)
+                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
+        busy += (double)device_busy_between(device, lanes->start, lanes->end);
     }
+    return summed > 1.01 * busy;
 }
 
-void findings_sum_up(const Findings *findings)
+/* In a stack, the overlap in one profile says nothing of how another was recorded. */
+static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
 {
-    FindingsReport *report = findings->report;
-    NameArray rules = {0};
-    for (size_t i = 0; i < findings->report->skipped.count; i++)
-        if (!names_have(&rules, findings->report->skipped.items[i].rule))
-            ARRAY_PUSH(&rules, findings->report->skipped.items[i].rule);
-    report->skipped_rules = rules.count;
-    free(rules.items);
+    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
+    for (size_t i = 0; i < lanes->devices.count; i++)
+        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
+    return false;
+}
 
-    Text text = {0};
-    if (report->skipped_rules > 0)
-        text_printf(&text, "%s%s could not run.", report->findings.count > 0 ? "" : "No finding, but ",
-                    label_plural(report->skipped_rules, "rule", "rules").text);
-    else if (findings->selection->rows->count == 0)
-        text_add(&text, "Nothing is selected, so nothing was judged.");
-    else if (report->findings.count == 0 && findings->context->subject == SUBJECT_RUNS)
-        text_add(&text,
-                 "No finding. The built-in rules check the counts and compare ranks or threads; they do "
-                 "not judge how well a CPU is used.");
-    else if (report->findings.count == 0)
-        text_add(&text, "No finding, and every rule that applies could run.");
-    append_causes(&text, findings->report->skipped.items, findings->report->skipped.count);
-    if (text.length > 0) report->footnote = strings_intern(findings->strings, text_span(&text));
-    text_done(&text);
+bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced)
+{
+    const Table *table = findings->selection->table;
+    *traced = false;
+    if (findings->context->subject != SUBJECT_DISPATCHES) {
+        findings_skip_totals(findings, rules);
+        return true;
+    }
+    if (!findings_require_times(findings, rules)) return true;
+    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
+    if (!lanes) return false;
+    const bool is_stack = findings->context->profile->is_stack;
+    Column keys[2];
+    size_t width = 0;
+    if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
+    if (table_standard(table, COLUMN_RANK)) keys[width++] = *table_standard(table, COLUMN_RANK);
+    RowSet *all = row_set_all(table->row_count);
+    Grouping *ranks = grouping_new(task, all, keys, width);
+    row_set_release(all);
+    if (!ranks) return false;
+    if (lanes->devices.count == 0)
+        findings_skip(findings, rules, "The dispatches have no start times.", "Record a kernel trace.");
+    else if (lanes->devices.count < ranks->count)
+        findings_skip(findings, rules,
+                      "Not every rank has a timeline of its own, so their clocks may be mixed.",
+                      "Open a folder with a kernel trace for each rank.");
+    else if (has_counters(table) && ran_one_at_a_time(lanes, is_stack))
+        findings_skip(findings, rules, "Collecting counters makes kernels run one at a time, with gaps.",
+                      "Open a kernel trace without counters, such as a workload's timestamps.csv alone.");
+    else
+        *traced = true;
+    grouping_release(ranks);
+    return true;
 }

@@ -52,8 +52,6 @@ double findings_reach(const Findings *findings, size_t row);
 
 /* Skips the rules for what an attempt to compile one of their formulas lacked. */
 void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on);
-/* Sets the report's footnote and its count of skipped rules, once it has its findings. */
-void findings_sum_up(const Findings *findings);
 
 /* `architectures` are those for which the formula holds; NULL for all. */
 Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures);

@@ -6,7 +6,6 @@
 #include <countertop/model/reading.h>
 
 #include <math.h>
-#include <stdio.h>
 
 /* Shares of all the time. */
 #define HIGH_SHARE 0.20
@@ -33,48 +32,6 @@ static const struct {
     {find_stragglers, OF_KERNELS | OF(SUBJECT_RUNS)},
     {find_exposed_communication, OF_KERNELS}, /* after the stragglers, which may explain it */
 };
-
-Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake)
-{
-    ARRAY_PUSH(&findings->list, (Finding){*topic, subject, .stake = topic->about_data ? NAN : stake,
-                                          .share = stake / findings->total, .reach = NAN});
-    return &findings->list.items[findings->list.count - 1];
-}
-
-Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake)
-{
-    Text name = {0};
-    value_append_exact(&name, block_get(findings->names, row));
-    Finding *finding =
-        findings_add(findings, topic, strings_intern(findings->strings, text_span(&name)), stake);
-    text_done(&name);
-    finding->row = row;
-    finding->reach = findings->times[row] / findings->total;
-    if (findings->context->subject == SUBJECT_RUNS)
-        finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
-    else
-        finding->kernel = finding->subject;
-    if (finding->kernel && findings->views->lists_dispatches(topic->view))
-        finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
-    return finding;
-}
-
-void finding_narrow(Finding *finding, const char *name, Value value)
-{
-    if (value.tag == VALUE_MISSING) return;
-    if (finding->where.length > 0) text_add(&finding->where, " && ");
-    formula_append_name(&finding->where, name);
-    text_add(&finding->where, " == ");
-    formula_append_value(&finding->where, value);
-}
-
-Label label_rough(double real)
-{
-    if (fabs(real) >= 100) return label_real(round(real), UNIT_NONE);
-    Label label;
-    snprintf(label.text, sizeof label.text, "%.3g", real);
-    return label;
-}
 
 /* A run that lies inside another has its time counted there. */
 static bool sum_runs(Findings *findings, Task *task)
@@ -193,6 +150,53 @@ static size_t condense_rule(Finding *findings, size_t count, Finding **kept, Str
 static int compare_kept(const void *a, const void *b)
 {
     return compare_importance(*(Finding *const *)a, *(Finding *const *)b);
+}
+
+static bool have_one_cause(const SkippedRule *a, const SkippedRule *b)
+{
+    return strcmp(a->reason, b->reason) == 0 && strcmp(a->way_on, b->way_on) == 0;
+}
+
+/* A line for each cause, with the rules that it stops. */
+static void append_causes(Text *text, const SkippedRule *skipped, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (!have_one_cause(&skipped[first], &skipped[i])) first++;
+        if (first < i) continue;
+        text_printf(text, "\nnot judged: %s", skipped[i].rule);
+        for (size_t k = i + 1; k < count; k++)
+            if (have_one_cause(&skipped[k], &skipped[i])) text_printf(text, ", %s", skipped[k].rule);
+        text_printf(text, ": %s %s", skipped[i].reason, skipped[i].way_on);
+    }
+}
+
+/* Sets the report's footnote and its count of skipped rules, once it has its findings. */
+static void findings_sum_up(const Findings *findings)
+{
+    FindingsReport *report = findings->report;
+    NameArray rules = {0};
+    for (size_t i = 0; i < findings->report->skipped.count; i++)
+        if (!names_have(&rules, findings->report->skipped.items[i].rule))
+            ARRAY_PUSH(&rules, findings->report->skipped.items[i].rule);
+    report->skipped_rules = rules.count;
+    free(rules.items);
+
+    Text text = {0};
+    if (report->skipped_rules > 0)
+        text_printf(&text, "%s%s could not run.", report->findings.count > 0 ? "" : "No finding, but ",
+                    label_plural(report->skipped_rules, "rule", "rules").text);
+    else if (findings->selection->rows->count == 0)
+        text_add(&text, "Nothing is selected, so nothing was judged.");
+    else if (report->findings.count == 0 && findings->context->subject == SUBJECT_RUNS)
+        text_add(&text,
+                 "No finding. The built-in rules check the counts and compare ranks or threads; they do "
+                 "not judge how well a CPU is used.");
+    else if (report->findings.count == 0)
+        text_add(&text, "No finding, and every rule that applies could run.");
+    append_causes(&text, findings->report->skipped.items, findings->report->skipped.count);
+    if (text.length > 0) report->footnote = strings_intern(findings->strings, text_span(&text));
+    text_done(&text);
 }
 
 static void finding_done(Finding *finding)

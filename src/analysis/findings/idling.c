@@ -2,7 +2,7 @@
  * up. */
 #include "finder.h"
 
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lanes.h>
 #include <countertop/model/reading.h>
 
 #include <inttypes.h>
@@ -43,70 +43,6 @@ typedef struct Others {
     Lane *copies; /* by recording, since traces do not say which GPU a copy belongs to */
     bool has_api_calls;
 } Others;
-
-static bool has_counters(const Table *table)
-{
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].is_counter) return true;
-    return false;
-}
-
-static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
-{
-    double summed = 0;
-    double busy = 0;
-    for (const Device *device = devices; device < devices + count; device++) {
-        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
-            for (size_t k = 0; k < lane->activities.count; k++)
-                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
-        busy += (double)device_busy_between(device, lanes->start, lanes->end);
-    }
-    return summed > 1.01 * busy;
-}
-
-/* In a stack, the overlap in one profile says nothing of how another was recorded. */
-static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
-{
-    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
-    for (size_t i = 0; i < lanes->devices.count; i++)
-        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
-    return false;
-}
-
-bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced)
-{
-    const Table *table = findings->selection->table;
-    *traced = false;
-    if (findings->context->subject != SUBJECT_DISPATCHES) {
-        findings_skip_totals(findings, rules);
-        return true;
-    }
-    if (!findings_require_times(findings, rules)) return true;
-    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
-    if (!lanes) return false;
-    const bool is_stack = findings->context->profile->is_stack;
-    Column keys[2];
-    size_t width = 0;
-    if (is_stack) keys[width++] = *table_find(table, lanes->rank_column);
-    if (table_standard(table, COLUMN_RANK)) keys[width++] = *table_standard(table, COLUMN_RANK);
-    RowSet *all = row_set_all(table->row_count);
-    Grouping *ranks = grouping_new(task, all, keys, width);
-    row_set_release(all);
-    if (!ranks) return false;
-    if (lanes->devices.count == 0)
-        findings_skip(findings, rules, "The dispatches have no start times.", "Record a kernel trace.");
-    else if (lanes->devices.count < ranks->count)
-        findings_skip(findings, rules,
-                      "Not every rank has a timeline of its own, so their clocks may be mixed.",
-                      "Open a folder with a kernel trace for each rank.");
-    else if (has_counters(table) && ran_one_at_a_time(lanes, is_stack))
-        findings_skip(findings, rules, "Collecting counters makes kernels run one at a time, with gaps.",
-                      "Open a kernel trace without counters, such as a workload's timestamps.csv alone.");
-    else
-        *traced = true;
-    grouping_release(ranks);
-    return true;
-}
 
 /* Dispatches in a row, with the gaps before them. */
 typedef struct Stretch {

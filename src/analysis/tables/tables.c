@@ -2,7 +2,8 @@
 
 #include <countertop/analysis/names/abbreviations.h>
 #include <countertop/analysis/names/name_columns.h>
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lane_columns.h>
+#include <countertop/analysis/time/lanes.h>
 #include <countertop/model/sources.h>
 
 typedef struct Tables {

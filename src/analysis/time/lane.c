@@ -1,5 +1,5 @@
-/* One lane: its summaries, and the questions that they answer. */
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lane.h>
+
 #include <countertop/base/order.h>
 #include <countertop/model/row_set.h>
 

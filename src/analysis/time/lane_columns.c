@@ -1,5 +1,5 @@
-/* The columns that place a row among its neighbours in time. */
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lane_columns.h>
+
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>

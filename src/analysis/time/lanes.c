@@ -1,10 +1,329 @@
-/* Sorts a profile's rows into lanes. */
-#include <countertop/analysis/time/lane_parts.h>
+#include <countertop/analysis/time/lanes.h>
+
+#include <countertop/base/order.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 
 #include <inttypes.h>
+
+enum {
+    MARK_SPACING = 128,
+    MOST_SPARSE_DEVICES = 32, /* every frame asks each, so more of them must answer without a sweep */
+    MOST_IDLES = 20,
+};
+
+Sweep sweep_from(const Device *device, int64_t time)
+{
+    const Sweep sweep = {device, memory_new(device->lane_count, sizeof(size_t))};
+    for (size_t i = 0; i < device->lane_count; i++)
+        sweep.next[i] = lane_count_before(&device->lanes[i], time);
+    return sweep;
+}
+
+const Activity *sweep_next(Sweep *sweep)
+{
+    const Activity *first = NULL;
+    size_t chosen = 0;
+    for (size_t i = 0; i < sweep->device->lane_count; i++) {
+        const Lane *lane = &sweep->device->lanes[i];
+        if (sweep->next[i] == lane->activities.count ||
+            (first && lane->activities.items[sweep->next[i]].start >= first->start))
+            continue;
+        first = &lane->activities.items[sweep->next[i]];
+        chosen = i;
+    }
+    sweep->next[chosen] += first != NULL;
+    sweep->lane = &sweep->device->lanes[chosen];
+    return first;
+}
+
+static void cover(BusyMark *mark, const Activity *activity)
+{
+    mark->busy += MAX(activity->end - MAX(activity->start, mark->reach), 0);
+    mark->reach = MAX(mark->reach, activity->end);
+}
+
+static int64_t busy_before(const Device *device, int64_t time)
+{
+    size_t low = 0;
+    for (size_t high = device->marks.count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(device->marks.items[middle].time < time ? &low : &high) = middle;
+    }
+    BusyMark mark = device->marks.items[low];
+    if (device->is_dense) return mark.busy - MAX(mark.reach - MAX(time, mark.time), 0);
+    Sweep sweep = sweep_from(device, mark.time);
+    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) && activity->start < time;)
+        cover(&mark, activity);
+    free(sweep.next);
+    return mark.busy == 0 ? 0 : mark.busy - MAX(mark.reach - time, 0);
+}
+
+int64_t device_busy_between(const Device *device, int64_t from, int64_t to)
+{
+    if (device->lane_count == 1) return lane_busy_between(device->lanes, from, to);
+    return busy_before(device, to) - busy_before(device, from);
+}
+
+static Value lane_percent_of_recorded(const Lane *lane, int64_t busy, int64_t from, int64_t to)
+{
+    return value_divide(value_integer((Integer)100 * busy),
+                        value_integer(to - from - lane_busy_between(&lane->recording->unrecorded, from, to)));
+}
+
+Value lane_busy_percent(const Lane *lane, int64_t from, int64_t to)
+{
+    const int64_t busy = lane_busy_between(lane, from, to);
+    return lane->gpu ? lane_percent_of_recorded(lane, busy, from, to)
+                     : value_real(100 * (double)busy / (double)(to - from));
+}
+
+Value lanes_busy_percent(const Lanes *lanes, int64_t from, int64_t to)
+{
+    Value sum = value_integer(0);
+    size_t recorded = 0;
+    for (size_t i = 0; i < lanes->devices.count; i++) {
+        const Device *device = &lanes->devices.items[i];
+        const Value own =
+            lane_percent_of_recorded(device->lanes, device_busy_between(device, from, to), from, to);
+        if (own.tag == VALUE_MISSING) continue;
+        sum = value_add(sum, own);
+        recorded++;
+    }
+    return value_divide(sum, value_integer(recorded));
+}
+
+static void offer_idle(Lanes *lanes, Idle idle)
+{
+    size_t place = lanes->idles.count;
+    while (place > 0 &&
+           lanes->idles.items[place - 1].end - lanes->idles.items[place - 1].start < idle.end - idle.start)
+        place--;
+    if (place == MOST_IDLES || lane_busy_between(&idle.lane->recording->unrecorded, idle.start, idle.end) > 0)
+        return;
+    if (lanes->idles.count < MOST_IDLES) ARRAY_PUSH(&lanes->idles, idle);
+    memmove(lanes->idles.items + place + 1, lanes->idles.items + place,
+            (lanes->idles.count - 1 - place) * sizeof idle);
+    lanes->idles.items[place] = idle;
+}
+
+static void survey_device(Lanes *lanes, Device *device)
+{
+    Sweep sweep = sweep_from(device, 0);
+    BusyMark mark = {0};
+    device->is_dense = device->lane_count > 1 && lanes->devices.count > MOST_SPARSE_DEVICES;
+    size_t count = 0;
+    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL; count++) {
+        const bool ends_gap = count > 0 && activity->start > mark.reach;
+        if (count == 0 || (device->is_dense ? ends_gap : count % MARK_SPACING == 0)) {
+            mark.time = activity->start;
+            ARRAY_PUSH(&device->marks, mark);
+        }
+        if (ends_gap) offer_idle(lanes, (Idle){mark.reach, activity->start, sweep.lane});
+        cover(&mark, activity);
+        if (device->is_dense) device->marks.items[device->marks.count - 1] = mark;
+    }
+    free(sweep.next);
+}
+
+/* Sets the devices and the idles, once the lanes and their unrecorded times are there. */
+static bool lanes_find_devices(Lanes *lanes, Task *task)
+{
+    for (size_t i = 0; i < lanes->lanes.count && lanes->lanes.items[i].gpu; i++) {
+        if (i == 0 || lanes->lanes.items[i].gpu != lanes->lanes.items[i - 1].gpu)
+            ARRAY_PUSH(&lanes->devices, (Device){&lanes->lanes.items[i]});
+        lanes->devices.items[lanes->devices.count - 1].lane_count++;
+    }
+    for (size_t i = 0; i < lanes->devices.count && task_continues(task); i++)
+        survey_device(lanes, &lanes->devices.items[i]);
+    return task_continues(task);
+}
+
+enum { MOST_ASKED = 32, SLICES = 1000 };
+
+/* Without any GPU, each lane stands for one. */
+static size_t count_devices(const Lanes *lanes)
+{
+    return lanes->devices.count > 0 ? lanes->devices.count : lanes->lanes.count;
+}
+
+static Device device_at(const Lanes *lanes, size_t index)
+{
+    return lanes->devices.count > 0 ? lanes->devices.items[index] : (Device){&lanes->lanes.items[index], 1};
+}
+
+/* Where a time lies in the run, from 0 to SLICES. */
+static double place_of(const Lanes *lanes, int64_t time)
+{
+    const double place = (double)(time - lanes->start) * SLICES / (double)MAX(lanes->end - lanes->start, 1);
+    return MAX(MIN(place, SLICES), 0);
+}
+
+static double overlap(size_t slice, double from, double to)
+{
+    return MIN(to, (double)slice + 1) - MAX(from, (double)slice);
+}
+
+static void raise_to_device(const Lanes *lanes, const Device *device)
+{
+    double shares[SLICES] = {0};
+    double reach = 0;
+    Sweep sweep = sweep_from(device, 0);
+    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL;) {
+        const double from = MAX(place_of(lanes, activity->start), reach);
+        reach = MAX(place_of(lanes, activity->end), reach);
+        for (size_t slice = (size_t)from; (double)slice < reach; slice++)
+            shares[slice] += overlap(slice, from, reach);
+    }
+    free(sweep.next);
+    for (size_t slice = 0; slice < SLICES; slice++)
+        lanes->busiest[slice] = MAX(lanes->busiest[slice], (float)shares[slice]);
+}
+
+/* Finds how busy the busiest GPU was in each slice, so that an overview costs the same for any number of
+ * ranks. */
+static bool lanes_find_busiest(Lanes *lanes, Task *task)
+{
+    if (count_devices(lanes) <= MOST_ASKED) return true;
+    lanes->busiest = memory_zeroed(SLICES, sizeof *lanes->busiest);
+    for (size_t i = 0; i < count_devices(lanes) && task_continues(task); i++) {
+        const Device device = device_at(lanes, i);
+        raise_to_device(lanes, &device);
+    }
+    return task_continues(task);
+}
+
+double lanes_busiest_share(const Lanes *lanes, int64_t from, int64_t to)
+{
+    if (lanes->busiest) {
+        const double first = place_of(lanes, from);
+        const double last = place_of(lanes, to);
+        double sum = 0;
+        for (size_t slice = (size_t)first; (double)slice < last; slice++)
+            sum += lanes->busiest[slice] * overlap(slice, first, last);
+        return last > first ? sum / (last - first) : 0;
+    }
+    int64_t most = 0;
+    for (size_t i = 0; i < count_devices(lanes); i++) {
+        const Device device = device_at(lanes, i);
+        const int64_t own = device_busy_between(&device, from, to);
+        most = MAX(most, own);
+    }
+    return (double)most / (double)(to - from);
+}
+
+/* The ids of one recording. */
+typedef struct IdRange {
+    int64_t least;
+    int64_t most;
+    size_t count;
+} IdRange;
+
+typedef struct Numbering {
+    const Recording *recordings;
+    IdRange *ranges; /* by recording */
+    size_t current;
+} Numbering;
+
+static bool widen_ranges(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    Numbering *numbering = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        numbering->current += first_row + row == numbering->recordings[numbering->current].end_row;
+        if (blocks[0]->tags[row] != VALUE_INTEGER) continue;
+        const int64_t id = blocks[0]->cells[row].integer;
+        IdRange *range = &numbering->ranges[numbering->current];
+        *range = range->count == 0 ? (IdRange){id, id, 1}
+                                   : (IdRange){MIN(range->least, id), MAX(range->most, id), range->count + 1};
+    }
+    return true;
+}
+
+static bool collect_ids(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    uint64_t *ids = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        if (blocks[0]->tags[row] == VALUE_INTEGER)
+            ids[first_row + row] = key_of_integer(blocks[0]->cells[row].integer);
+    return true;
+}
+
+/* Where ids jump, the missing dispatches ran between the last end before them and the first start after. */
+static void find_jumps(Recording *recording, const uint64_t *ids, const uint32_t *rows, size_t count)
+{
+    const Activity **by_row = memory_zeroed(count, sizeof *by_row);
+    for (size_t i = 0; i < recording->lane_count; i++) {
+        const Lane *lane = &recording->lanes[i];
+        for (size_t k = 0; k < lane->activities.count; k++)
+            by_row[lane->activities.items[k].row - recording->first_row] = &lane->activities.items[k];
+    }
+    int64_t *next_starts = memory_new(count + 1, sizeof *next_starts);
+    next_starts[count] = INT64_MAX;
+    for (size_t i = count; i-- > 0;)
+        next_starts[i] =
+            by_row[rows[i]] ? MIN(by_row[rows[i]]->start, next_starts[i + 1]) : next_starts[i + 1];
+    int64_t reach = -1;
+    for (size_t i = 0; i < count; i++) {
+        if (reach >= 0 && ids[i] - ids[i - 1] > 1 && reach < next_starts[i] && next_starts[i] != INT64_MAX)
+            ARRAY_PUSH(&recording->unrecorded.activities, (Activity){reach, next_starts[i]});
+        if (by_row[rows[i]]) reach = MAX(reach, by_row[rows[i]]->end);
+    }
+    free(next_starts);
+    free(by_row);
+}
+
+/* `ids` are its own, which this sorts. */
+static bool find_gaps(Recording *recording, uint64_t *ids, Task *task)
+{
+    const size_t count = recording->end_row - recording->first_row;
+    uint32_t *rows = indices_in_order(count);
+    const bool done = order_by_keys(task, ids, rows, count);
+    if (done) find_jumps(recording, ids, rows, count);
+    free(rows);
+    return done;
+}
+
+static bool has_jumps(const Recording *recording, const IdRange *range)
+{
+    return range->count > 0 && range->count == recording->end_row - recording->first_row &&
+           (Integer)range->most - range->least >= range->count;
+}
+
+/* Gives each recording a lane of the times across missing dispatch ids, in which the profiler was not
+ * recording. */
+static bool lanes_find_unrecorded(Lanes *lanes, const Table *dispatches, Task *task)
+{
+    Numbering numbering = {lanes->recordings.items, memory_zeroed(lanes->recordings.count, sizeof(IdRange))};
+    const Column *column = dispatches ? table_standard(dispatches, COLUMN_DISPATCH) : NULL;
+    bool done = !column || columns_scan(task, &(Scan){column, 1, NULL, true, &numbering, widen_ranges});
+    uint64_t *ids = NULL;
+    for (size_t i = 0; done && i < lanes->recordings.count; i++) {
+        Recording *recording = &lanes->recordings.items[i];
+        const bool jumps = column && has_jumps(recording, &numbering.ranges[i]);
+        if (jumps && !ids) {
+            ids = memory_new(dispatches->row_count, sizeof *ids);
+            done = columns_scan(task, &(Scan){column, 1, .context = ids, .visit = collect_ids});
+        }
+        done = done && (!jumps || find_gaps(recording, ids + recording->first_row, task)) &&
+               lane_summarise(&recording->unrecorded, task);
+    }
+    free(ids);
+    free(numbering.ranges);
+    return done;
+}
+
+int64_t lanes_unrecorded_between(const Lanes *lanes, int64_t from, int64_t to)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < lanes->recordings.count; i++) {
+        const int64_t own = lane_busy_between(&lanes->recordings.items[i].unrecorded, from, to);
+        most = MAX(most, own);
+    }
+    return most;
+}
 
 /* A lane's key comes first. Only a job or a stack has ranks and origins, and only a stack has names for them.
  */

@@ -9,7 +9,6 @@
 #include "table_panel.h"
 
 #include <countertop/draw/heatmap.h>
-#include <countertop/draw/pointing.h>
 
 typedef struct ChannelsState {
     bool is_seeking;         /* the cursor stays on a finding's cell until the user moves it */

@@ -5,6 +5,7 @@
 #include "inspection.h"
 #include "table_panel.h"
 
+#include <countertop/draw/memory_chart.h>
 #include <countertop/draw/metrics.h>
 #include <countertop/formula/compile.h>
 

@@ -2,8 +2,6 @@
 
 #include "explorer_state.h"
 
-#include <countertop/draw/pointing.h>
-
 PageRequest table_panel_request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
     return table_page_request(viewport, &result->sheet, &class->style);

@@ -4,6 +4,7 @@
 #include "explorer_state.h"
 #include "inspection.h"
 
+#include <countertop/draw/time_axis.h>
 #include <countertop/draw/timeline.h>
 
 #include <inttypes.h>

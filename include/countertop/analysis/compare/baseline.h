@@ -4,8 +4,6 @@
 #include <countertop/query/change.h>
 #include <countertop/query/listing.h>
 
-#define USUAL_CHANGE_PERCENT 2.0
-
 struct Baseline {
     Selection selection;
     Listing listing;         /* grouped like the current one, with its statistics */
@@ -34,16 +32,6 @@ void forget_partial_sum(Column *column);
 const char *baseline_reason(StringPool *strings, const char *reason);
 /* In points for a percentage, and else in percent. */
 Value change_between(Value now, Value before, Unit unit);
-
-/* Adds baseline_ns, change_percent and verdict, and what they rest on, hidden. A picture's verdict says in a
- * word why there is none. */
-bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Task *task);
-Method comparison_method(const Query *query);
-/* NULL for TREND_UNSURE. */
-const char *verdict_word(Trend trend, bool of_time);
-/* For a change that is compared. `calls` is what was measured, in the plural. */
-const char *why_no_verdict(StringPool *strings, const Change *change, const Evidence *evidence,
-                           const char *calls);
 
 /* What a profile is compared by if it has no dispatches. */
 #define COMPARED_FALLBACKS SUBJECTS(SUBJECT_RUNS, SUBJECT_SUMMARIES)

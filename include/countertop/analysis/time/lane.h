@@ -1,0 +1,65 @@
+/* The activities of one queue, thread or copy engine, in order of time. Any question about a stretch of time
+ * costs a binary search and a short walk, however many activities lie in it. */
+#pragma once
+
+#include <countertop/model/engine.h>
+#include <countertop/model/profile.h>
+
+typedef struct Activity {
+    int64_t start;
+    int64_t end;
+    uint32_t row;    /* the dispatches come first, and then the other activities */
+    uint32_t kernel; /* a string id */
+} Activity;
+
+/* What the first so many activities of a lane add up to. */
+typedef struct Coverage {
+    int64_t busy;    /* the union of their intervals */
+    size_t furthest; /* the one that ends last; SIZE_MAX if there are none */
+} Coverage;
+
+typedef struct Recording Recording;
+
+typedef struct Lane {
+    const char *name;
+    const char *gpu;      /* NULL for a lane of other activities */
+    const char *own_name; /* the end of `name`, after the rank */
+    int64_t rank;         /* 0 outside a job */
+    const Recording *recording;
+    ARRAY(Activity) activities; /* by start */
+    Coverage *checkpoints;
+    HashIndex first_calls;    /* of each kernel */
+    ARRAY(struct Lane) tiers; /* if some activities overlap: all of them again, stacked so that few do */
+} Lane;
+
+/* What has one sequence of dispatch ids: a rank of a job, or else the whole profile. */
+struct Recording {
+    int64_t rank;
+    int64_t clock_origin; /* the file's time at which its lanes' is 0 */
+    size_t first_row;     /* of its dispatches */
+    size_t end_row;
+    const Lane *lanes; /* of those */
+    size_t lane_count;
+    Lane unrecorded;     /* the gaps across missing dispatch ids, which are not known to be idle */
+    int64_t startup_end; /* by when every kernel that recurs, and takes 1 % of the time, has run once */
+};
+
+/* Sorts a lane's activities, and sets what is looked up in it. */
+bool lane_summarise(Lane *lane, Task *task);
+bool lane_has_overlaps(const Lane *lane);
+/* Gives a summarised lane tiers, if it needs them. */
+bool lane_stack(Lane *lane, Task *task);
+void lane_done(Lane *lane);
+
+/* The number of activities that start before `time`. */
+size_t lane_count_before(const Lane *lane, int64_t time);
+/* NO_INDEX if the kernel never runs in the lane. */
+uint32_t lane_first_call(const Lane *lane, uint32_t kernel);
+/* Where the activity of that row is, given its start; SIZE_MAX if it is not in the lane. */
+size_t lane_find(const Lane *lane, int64_t start, uint32_t row);
+Coverage lane_coverage(const Lane *lane, size_t count);
+int64_t lane_busy_between(const Lane *lane, int64_t from, int64_t to);
+/* The time since the lane's latest earlier end, at least 0; missing for its first activity. */
+Value lane_gap(const Lane *lane, size_t index);
+/* How much of that was not recorded. */
+int64_t lane_unrecorded_gap(const Lane *lane, size_t index);
