@@ -122,6 +122,34 @@ static void a_grid_that_the_wavefronts_contradict_is_not_small(void **state)
     assert_findings(*state, "small-grid", STAKES, "high|narrow|75000; high|serial|50000", ON_MI210);
 }
 
+/* The line on why small-grid was not judged, and those after it. */
+static const char *why_small_grid_is_skipped(Fixture *fixture, Criteria criteria)
+{
+    Result *result = view_run(fixture->engine, fixture->profiles.items[0],
+                              &(Query){"findings", criteria, .limit = SIZE_MAX}, SHAPE_ROWS, &fixture->task);
+    const char *footnote = result->footnote;
+    result_release(result);
+    assert_contains(footnote, "small-grid: ");
+    return strstr(footnote, "small-grid: ");
+}
+
+static void a_grid_in_doubt_is_told_from_one_that_is_missing(void **state)
+{
+    load(*state, CASE("values/wrapped-grid"));
+    const char *why = why_small_grid_is_skipped(*state, (Criteria){0});
+    assert_contains(why, "small-grid: It needs grid, which is in doubt: it is too small for the wavefronts");
+    assert_contains(why, "Add --kernel-trace");
+    assert_null(strstr(why, "have no values"));
+
+    Trace trace = {",Grid_Size,Workgroup_Size,SQ_WAVES"};
+    trace_add(&trace, 1, "wide", 0, 105000, ",6656000,256,104000");
+    trace_add(&trace, 1, "unknown", 0, 105000, ",,256,104");
+    trace_load(&trace, *state);
+    why = why_small_grid_is_skipped(*state, (Criteria){ON_MI210});
+    assert_contains(why, "small-grid: Its inputs have no values for kernels that take 50");
+    assert_null(strstr(why, "in doubt"));
+}
+
 static void bank_conflicts_cost_their_cycles(void **state)
 {
     Trace trace = {",GRBM_GUI_ACTIVE,SQ_LDS_BANK_CONFLICT"};
@@ -217,6 +245,7 @@ int main(void)
         FIXTURE_TEST(without_counters_occupancy_is_a_hint_that_spares_matrix_kernels),
         FIXTURE_TEST(a_small_grid_matters_in_a_long_dispatch),
         FIXTURE_TEST(a_grid_that_the_wavefronts_contradict_is_not_small),
+        FIXTURE_TEST(a_grid_in_doubt_is_told_from_one_that_is_missing),
         FIXTURE_TEST(bank_conflicts_cost_their_cycles),
         FIXTURE_TEST(more_cycles_than_the_clock_allows_are_doubted),
         FIXTURE_TEST(the_roofline_says_what_bounds_a_kernel),

@@ -3,6 +3,7 @@
 
 #include <countertop/formula/bounds.h>
 #include <countertop/model/reading.h>
+#include <countertop/query/doubts.h>
 #include <countertop/query/samples.h>
 
 #include <math.h>
@@ -156,6 +157,11 @@ static bool takes_step(const Check *check, size_t step)
                                                          : step < MIN(check->formulas.count, conditions));
 }
 
+static void clear_row(const Check *check, size_t row)
+{
+    check->rows->bits[row / 64] &= ~(UINT64_C(1) << (row % 64));
+}
+
 static bool check_block(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
@@ -173,7 +179,7 @@ static bool check_block(Task *task, void *context, size_t first_row, Block *cons
             } else if (value.tag == VALUE_MISSING) {
                 row_set_add(check->unknown, place);
             } else if (!value_is_true(value)) {
-                check->rows->bits[place / 64] &= ~(UINT64_C(1) << (place % 64));
+                clear_row(check, place);
             }
         }
     }
@@ -200,19 +206,83 @@ static bool plan_step(const Checking *checking, Check *check, ColumnArray *colum
     return true;
 }
 
-/* Tells of the rows that the rule could neither clear nor report. */
-static void skip_the_rest(Findings *findings, const Check *check)
+/* Gives a number for each row of the listing, which is 1 where the bound is broken on any of its dispatches.
+ */
+static double *read_breaches(const Listing *listing, const Bound *bound, Task *task)
+{
+    const Column each = program_column(compiler_program(listing->selection->compiler), bound->broken);
+    Column any = each;
+    if (listing->grouping) listing->lifting.fold(listing->lifting.context, &(Part){each, FOLD_MOST}, 1, &any);
+    RowSet *all = row_set_all(listing->rows->row_count);
+    double *breaches = numbers_read(task, &any, 1, all);
+    row_set_release(all);
+    return breaches;
+}
+
+/* Takes the rows on which the bound is broken out of the check, and gives the doubt as the reason for them.
+ */
+static bool skip_doubted(Findings *findings, const Check *check, const Bound *bound, Task *task)
+{
+    const Column confirmation = bound_confirmation(bound, compiler_program(findings->selection->compiler));
+    bool holds = false;
+    if (!read_confirmation(&confirmation, task, &holds)) return false;
+    if (!holds) return true;
+    double *breaches = read_breaches(&findings->listing, bound, task);
+    if (!breaches) return false;
+    bool any = false;
+    for (size_t row = 0; row < check->rows->row_count; row++) {
+        if (breaches[row] != 1 || !row_set_has(check->rows, row) || !row_set_has(check->unknown, row))
+            continue;
+        clear_row(check, row);
+        any = true;
+    }
+    free(breaches);
+    if (any)
+        findings_skip(findings, check->rule->name,
+                      strings_printf(findings->strings, "It needs %s, which is in doubt: it %s.", bound->name,
+                                     bound->predicate),
+                      bound->limit->advice ? bound->limit->advice
+                                           : "Profile again, and see whether the doubt remains.");
+    return true;
+}
+
+/* A rule takes an attribute that is in doubt for missing. Collecting counters would not help with that, so
+ * such rows get a reason of their own. */
+static bool skip_doubted_inputs(Findings *findings, const Check *check, Task *task)
+{
+    Grounds grounds = {0};
+    for (size_t i = 0; i < check->rule->conditions.count; i++)
+        list_grounds(findings->selection->compiler, check->formulas.items[i].nodes[0], &grounds);
+    bool done = true;
+    for (size_t i = 0; done && i < grounds.bounds.count; i++)
+        done = !grounds.bounds.items[i].is_attribute ||
+               skip_doubted(findings, check, &grounds.bounds.items[i], task);
+    free(grounds.bounds.items);
+    free(grounds.counts.items);
+    return done;
+}
+
+/* The share of the time in the rows that the rule could neither clear nor report. */
+static double unjudged_share(const Findings *findings, const Check *check)
 {
     const bool is_stopped = check->obstacle.availability != METRIC_READY;
     double share = 0;
     for (size_t row = 0; row < check->rows->row_count; row++)
         if (row_set_has(check->rows, row) && (is_stopped || row_set_has(check->unknown, row)))
             share += findings_reach(findings, row);
-    if (share < LEAST_REACH || !is_worth_telling(check)) return;
-    if (is_stopped)
+    return share;
+}
+
+static bool skip_the_rest(Findings *findings, const Check *check, Task *task)
+{
+    if (unjudged_share(findings, check) < LEAST_REACH || !is_worth_telling(check)) return true;
+    if (check->obstacle.availability != METRIC_READY) {
         findings_skip_attempt(findings, check->rule->name, &check->obstacle, check->rule->way_on);
-    else
-        findings_skip_unknown(findings, check->rule->name, share);
+        return true;
+    }
+    if (!skip_doubted_inputs(findings, check, task)) return false;
+    findings_skip_unknown(findings, check->rule->name, unjudged_share(findings, check));
+    return true;
 }
 
 bool find_by_catalog(Findings *findings, Task *task)
@@ -232,7 +302,7 @@ bool find_by_catalog(Findings *findings, Task *task)
         checking.step++;
     } while (done && columns.count > 0);
     for (size_t i = 0; i < checking.checks.count; i++) {
-        if (done) skip_the_rest(findings, &checking.checks.items[i]);
+        done = done && skip_the_rest(findings, &checking.checks.items[i], task);
         row_set_release(checking.checks.items[i].unknown);
         free(checking.checks.items[i].formulas.items);
         row_set_release(checking.checks.items[i].rows);
