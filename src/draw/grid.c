@@ -95,8 +95,8 @@ Pen pen_within(Canvas canvas, int x, int y, int width)
     return (Pen){canvas, x, y, MIN(x + width, canvas.area.width)};
 }
 
-/* Joiners, direction marks and variation selectors are not: terminals disagree on the width of what they
- * make, and some would reorder the line. */
+/* Whether the character combines with the one before. Joiners, direction marks and variation selectors are
+ * left out, because terminals disagree on the width of the result, and some would reorder the line. */
 static bool is_accent(uint32_t character)
 {
     return character < 0xFE00 && character != 0x61C && (character < 0x180B || character > 0x180F) &&

@@ -149,8 +149,8 @@ static int room_for_cells(const HeatLayout *layout, const Viewport *viewport)
     return viewport->area.width - layout->cells_x - (layout->has_margin ? MARGIN_WIDTH : 0) - 1;
 }
 
-/* Where not all rows fit, fewer lines for each are worth half cells and a narrower label; in an overview,
- * which names only the cursor's row, also the margin and the spaces between XCDs. */
+/* Where not all rows fit, uses half cells and a narrower label if each row then takes fewer lines. An
+ * overview names only the cursor's row, so it also gives up the margin and the spaces between XCDs. */
 static void save_lines(HeatLayout *layout, const Viewport *viewport)
 {
     const int least_halves = viewport->few_colours ? 2 : 1;
@@ -273,7 +273,8 @@ static Ink heat_ink(const Scale *scale, double score)
     return ink_at(scale->kind, scale_place(scale, score));
 }
 
-/* More ink is more. The ramps have an odd length, so that the median has the middle to itself. */
+/* A denser glyph stands for a higher value. The ramps have an odd length, so that the median has the middle
+ * to itself. */
 static Glyph glyph_at(const Grid *grid, ScaleKind kind, double place)
 {
     enum { GLYPHS = 7 };
@@ -294,8 +295,8 @@ static void draw_half(Canvas canvas, HeatSpot spot, int y, Ink ink)
     canvas_put(canvas, spot.x, y, glyph);
 }
 
-/* The one score to paint a row with if all of it lies within half a step, or else NaN. Such a row may
- * straddle two steps, and would then look uneven. */
+/* If all of a row's scores lie within half a step of the ramp, the one score to paint it with, and otherwise
+ * NaN. Such a row may straddle two steps, and would then look uneven. */
 static double even_score(const Heatmap *heatmap, const double *scores)
 {
     const Spread spread = spread_of(scores, heatmap->channels.count);
@@ -356,7 +357,7 @@ static void draw_heat_cursor(Canvas canvas, int x, int y)
                                           : (Glyph){U'◆', INK_HEAT, .paper = ink});
 }
 
-/* Gives where it ends. */
+/* Draws the colour ramp with its labels, and gives the column where it ends. */
 static int draw_heat_legend(Canvas canvas, const Heatmap *heatmap, int y)
 {
     Pen pen = pen_at(canvas, 1, y);
@@ -400,7 +401,7 @@ static bool read_row(const Picture *picture, size_t position)
     return true;
 }
 
-/* The first channel of each XCD, or as many round numbers as stay apart. */
+/* Numbers the first channel of each XCD, or else as many round numbers as fit without touching. */
 static void draw_channel_numbers(const Picture *picture, int y)
 {
     const HeatLayout *layout = &picture->layout;
@@ -448,7 +449,7 @@ static void draw_margin_headings(const Picture *picture, int y)
     write_margin(picture, y, MARGIN_WIDTH, INK_FAINT, "top");
 }
 
-/* Of the table's row that is in `values`. */
+/* Draws the imbalance, variation and hottest channel of the row whose cells are in `values`. */
 static void draw_margin(const Picture *picture, size_t row, int y, Ink ink)
 {
     const Spread spread = heatmap_margin(picture->heatmap, row, picture->values);
@@ -517,7 +518,8 @@ static size_t cursor_row(const Picture *picture)
     return sheet_row(&picture->result->sheet, picture->viewport->cursor);
 }
 
-/* The cursor's line is called after the row that the cursor is on, and has its margin. */
+/* Draws one line of an overview. The cursor's line has the name and the margin of the row that the cursor is
+ * on. */
 static void draw_bin(const Picture *picture, size_t line, int y)
 {
     const Heatmap *heatmap = picture->heatmap;
@@ -640,7 +642,7 @@ static void draw_legend(const Picture *picture, int y)
     text_done(&range);
 }
 
-/* Colours may stretch; bars from zero show how large the differences really are. */
+/* The colour ramp may exaggerate small differences, so bars from zero show their true size. */
 static void draw_chart(const Picture *picture, Rect area)
 {
     if (!read_row(picture, picture->viewport->cursor)) return;

@@ -59,7 +59,7 @@ static void write_figure(const Chart *chart, Rect place, const char *name, Figur
     text_done(&text);
 }
 
-/* Gives its inside. */
+/* Draws a box, and gives the area inside it. */
 static Rect draw_box(const Chart *chart, int column, int y, int rows, const char *title)
 {
     const Rect box = {column_x(chart, column), y, chart->box_width, rows};
@@ -74,7 +74,8 @@ static Rect draw_box(const Chart *chart, int column, int y, int rows, const char
     return (Rect){box.x + 1, y + 1, box.width - 2, rows - 2};
 }
 
-/* The bandwidth above the shaft. Gives the place on it. `heads` has the two ends. */
+/* Draws an arrow with a bandwidth above its shaft, and gives the place for a figure on the shaft. `heads` has
+ * its two ends. */
 static Rect draw_arrow(const Chart *chart, int column, int y, const uint32_t *heads, const char *bandwidth)
 {
     const Rect shaft = {column_x(chart, column) + chart->box_width, y,

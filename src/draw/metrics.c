@@ -33,7 +33,7 @@ static void add_row(Outline *outline, size_t heading, const MetricRow *row)
     if (!outline->items[heading].folded) ARRAY_PUSH(outline, line);
 }
 
-/* A file with few counters has few of the usual summary's, so whatever else it has fills in. */
+/* A file with few counters has few of the summary's usual metrics, so its other metrics fill the space. */
 static void add_summary(Outline *outline, const Metrics *metrics, bool folded)
 {
     const size_t heading = outline->count;

@@ -123,7 +123,7 @@ static void label_pipe(const Plot *plot, size_t pipe, Ink ink)
     const int chosen_y = plot->pipe < PIPE_COUNT && plot->roofline->pipes[plot->pipe].rate > 0
                              ? dot_y(plot, log10(plot->roofline->pipes[plot->pipe].rate)) / DOTS_DOWN
                              : -1;
-    /* Another roof's label would pass for that of the cursor's if the two share a row. */
+    /* A label in the same row as the cursor's roof would be mistaken for that roof's. */
     const bool is_chosen = pipe == plot->pipe;
     bool is_done = (!is_chosen && y == chosen_y) || place_label(plot, x, y - 1, ink, text_string(&text));
     if (!is_done &&
@@ -222,7 +222,7 @@ static void draw_axes(const Plot *plot, Canvas frame)
 static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
-    const Verdict verdict = roofline_verdict(plot->roofline, point, plot->level);
+    const RooflineVerdict verdict = roofline_verdict(plot->roofline, point, plot->level);
     const Ceiling *memory = &plot->roofline->memories[plot->level];
     Pen pen = pen_at(canvas, 1, 0);
     Text text = {0};
@@ -245,8 +245,8 @@ static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
     text_done(&text);
 }
 
-/* Of the points under the same roof as the cursor's, the leftmost that is compute-bound; SIZE_MAX if none is.
- */
+/* Of the points under the same roof as the cursor's, the leftmost that is compute-bound; SIZE_MAX if none
+ * is. */
 static size_t first_past_ridge(const Plot *plot)
 {
     size_t first = SIZE_MAX;

@@ -45,7 +45,8 @@ typedef struct Bar {
     int width;
 } Bar;
 
-/* Writes its name in it, and parts it from a next bar of the same colour that it touches. */
+/* Writes the activity's name in its bar, and separates the bar from a next one of the same colour that it
+ * touches. */
 static void finish_bar(const TimePicture *picture, Canvas band, const Bar *bar, bool has_next)
 {
     const int end = bar->x + bar->width;
@@ -82,16 +83,16 @@ static void draw_idle_cell(const TimePicture *picture, Canvas canvas, size_t ban
     for (int y = 0; y < canvas.area.height; y++) canvas_put(canvas, x, y, (Glyph){U'╱', INK_RULE});
 }
 
-static Ink ink_of(const TimePicture *picture, size_t band, const Stretch *stretch)
+static Ink ink_of(const TimePicture *picture, size_t band, const BandSlice *slice)
 {
     const TimeWindow *window = picture->window;
-    if (!stretch->chosen) return INK_RULE;
+    if (!slice->chosen) return INK_RULE;
     if (picture->focused && window->has_cursor && window->cursor.band == band &&
-        window->cursor.index == stretch->activity)
+        window->cursor.index == slice->activity)
         return INK_TEXT;
-    if (stretch->starts > CROWD) return timeline_band(picture->timeline, band)->gpu ? INK_BAR : INK_FAINT;
+    if (slice->starts > CROWD) return timeline_band(picture->timeline, band)->gpu ? INK_BAR : INK_FAINT;
     return kernel_ink(timeline_kernel(picture->timeline,
-                                      timeline_activity(picture->timeline, (Spot){band, stretch->activity})));
+                                      timeline_activity(picture->timeline, (Spot){band, slice->activity})));
 }
 
 /* A cell is as high as its time was busy, so that short dispatches and short gaps both show. */
@@ -102,19 +103,19 @@ static void draw_band(const TimePicture *picture, Canvas canvas, size_t band)
         const int64_t from = cell_time(picture, x);
         const int64_t next = cell_time(picture, x + 1);
         const int64_t to = MAX(next, from + 1);
-        const Stretch stretch = timeline_stretch(picture->timeline, band, from, to);
-        if (stretch.activity == SIZE_MAX) {
+        const BandSlice slice = timeline_slice(picture->timeline, band, from, to);
+        if (slice.activity == SIZE_MAX) {
             draw_idle_cell(picture, canvas, band, x, from, to);
             continue;
         }
-        const Activity *activity = timeline_activity(picture->timeline, (Spot){band, stretch.activity});
-        const Ink ink = ink_of(picture, band, &stretch);
-        const double share = (double)stretch.busy / (double)(to - from);
-        if (!stretch.chosen && canvas.grid->few_colours) {
+        const Activity *activity = timeline_activity(picture->timeline, (Spot){band, slice.activity});
+        const Ink ink = ink_of(picture, band, &slice);
+        const double share = (double)slice.busy / (double)(to - from);
+        if (!slice.chosen && canvas.grid->few_colours) {
             canvas_put(canvas, x, canvas.area.height - 1, (Glyph){U'░', INK_RULE});
             continue;
         }
-        if (!draw_edge(canvas, x, activity, from, to, stretch.busy, ink))
+        if (!draw_edge(canvas, x, activity, from, to, slice.busy, ink))
             draw_column(canvas, (Rect){x, 0, 1, canvas.area.height}, MAX(share, 1e-9), ink);
         if (activity->start > from || activity->end < to) continue;
         if (activity != bar.activity) {
@@ -128,8 +129,8 @@ static void draw_band(const TimePicture *picture, Canvas canvas, size_t band)
 
 enum { START_WIDTH = 12, NANOSECOND_DIGITS = 3, FIGURE_WIDTH = 10, TRACK_WIDTH = 13 };
 
-/* Starts are given to the microsecond, unless the run or the view is too short for that to tell them apart.
- */
+/* Starts are given to the microsecond, unless the run or the view is too short for that to tell them
+ * apart. */
 static int64_t start_step(const TimePicture *picture)
 {
     return picture->timeline->lanes->end - picture->timeline->origin < 1000000 ||
@@ -362,8 +363,8 @@ static BandRange draw_bands(const TimePicture *picture, Grid *grid, Rect *rest, 
     return (BandRange){(size_t)first, (size_t)shown};
 }
 
-/* Each cell is as high as the greatest value in it, from zero to the greatest in view. Among very many bands,
- * it is of those on screen. */
+/* Draws the metric's track. Each cell is as high as its greatest value, on a scale from zero to the greatest
+ * in view. With very many bands, only those on screen count. */
 static void draw_track(const TimePicture *picture, Canvas rows, BandRange shown)
 {
     const size_t all = picture->timeline->lanes->bands.count;
@@ -394,7 +395,7 @@ static void draw_track(const TimePicture *picture, Canvas rows, BandRange shown)
     }
 }
 
-/* Thickens the rule between two times, or points to the side where they lie. */
+/* Thickens the axis between two times. If they are out of view, it points to the side where they lie. */
 static int underline(const TimePicture *picture, Canvas rule, int64_t from, int64_t to, Ink ink)
 {
     const int first = time_cell(picture, from);

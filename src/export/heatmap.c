@@ -42,7 +42,7 @@ typedef struct HeatPicture {
     Text label;
 } HeatPicture;
 
-/* Darker is further: from the least value, or either way from the median. */
+/* A darker colour is further from the least value, or from the median on a diverging scale. */
 static Colour ramp_colour(ScaleKind kind, double place)
 {
     enum { STOPS = 7 };
@@ -128,7 +128,7 @@ static void draw_figures(const HeatPicture *picture, double y, const char *class
                  classes, figures[i]);
 }
 
-/* Of the table's row that is in `values`. */
+/* Draws the imbalance, variation and hottest channel of the row whose cells are in `values`. */
 static void draw_margin(const HeatPicture *picture, size_t row, double y)
 {
     const Spread spread = heatmap_margin(picture->heatmap, row, picture->values);
@@ -246,8 +246,8 @@ static bool draw_overview(HeatPicture *picture, size_t lines, Task *task)
     return true;
 }
 
-/* Colours may stretch; bars from zero show how large the differences really are. Without totals they are of
- * the one row, which is still in `values`. */
+/* The colour ramp may exaggerate small differences, so bars from zero show their true size. Without totals
+ * the bars are of the only row, which is still in `values`. */
 static void draw_bars(const HeatPicture *picture)
 {
     Svg *svg = picture->svg;

@@ -19,7 +19,7 @@ static const char *propose_name(Output *output, int attempt)
     return text_string(&output->temporary);
 }
 
-/* Made beside the target, since only a rename within one file system is atomic. */
+/* The temporary file is made beside the target, since only a rename within one file system is atomic. */
 static FILE *open_temporary(Output *output, const struct stat *existing)
 {
     Text folder = {0};
@@ -59,7 +59,8 @@ static bool open_stream(Output *output, const char *path, Error *error)
     return false;
 }
 
-/* A failed write raises one of these in the thread that wrote. Held, they leave it to give its error. */
+/* The signals that a failed write raises in its thread. While they are blocked, the write returns its error
+ * instead. */
 static sigset_t write_signals(const Output *output)
 {
     sigset_t signals;
@@ -86,30 +87,30 @@ bool output_open(Output *output, const char *path, Error *error)
 }
 
 /* A pipe or a device that does not block, so that waiting for it can be cancelled. */
-typedef struct Outlet {
+typedef struct CancellableFile {
     int file;
     Task *task;
-} Outlet;
+} CancellableFile;
 
-static ssize_t write_outlet(void *cookie, const char *bytes, size_t length)
+static ssize_t write_cancellable(void *cookie, const char *bytes, size_t length)
 {
-    const Outlet *outlet = cookie;
+    const CancellableFile *cancellable = cookie;
     size_t sent = 0;
-    while (sent < length && task_continues(outlet->task)) {
-        const ssize_t count = write(outlet->file, bytes + sent, length - sent);
+    while (sent < length && task_continues(cancellable->task)) {
+        const ssize_t count = write(cancellable->file, bytes + sent, length - sent);
         if (count > 0)
             sent += (size_t)count;
         else if (count == 0 || errno == EAGAIN || errno == EINTR)
-            poll(&(struct pollfd){outlet->file, POLLOUT, 0}, 1, CANCEL_CHECK_MS);
+            poll(&(struct pollfd){cancellable->file, POLLOUT, 0}, 1, CANCEL_CHECK_MS);
         else
             break;
     }
     return (ssize_t)sent;
 }
 
-static int close_outlet(void *cookie)
+static int close_cancellable(void *cookie)
 {
-    const int status = close(((const Outlet *)cookie)->file);
+    const int status = close(((const CancellableFile *)cookie)->file);
     free(cookie);
     return status;
 }
@@ -127,24 +128,24 @@ bool output_open_for_explorer(Output *output, const char *path, Task *task)
     Error *error = &task->error;
     struct stat status;
     if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) return output_open(output, path, error);
-    const Outlet outlet = {open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), task};
-    if (outlet.file < 0)
+    const CancellableFile cancellable = {open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), task};
+    if (cancellable.file < 0)
         return errno == ENXIO && S_ISFIFO(status.st_mode)
                    ? error_input(error, path, 0, "nothing is reading that pipe")
                    : error_system(error, path, "write");
-    if (is_own_terminal(outlet.file, &status)) {
-        close(outlet.file);
+    if (is_own_terminal(cancellable.file, &status)) {
+        close(cancellable.file);
         return error_input(error, path, 0, "that is this screen; name a file or a pipe");
     }
-    Outlet *cookie = memory_copy(&outlet, 1, sizeof outlet);
-    const cookie_io_functions_t functions = {.write = write_outlet, .close = close_outlet};
-    *output = (Output){fopencookie(cookie, "w", functions), path, .is_shown = isatty(outlet.file)};
+    CancellableFile *cookie = memory_copy(&cancellable, 1, sizeof cancellable);
+    const cookie_io_functions_t functions = {.write = write_cancellable, .close = close_cancellable};
+    *output = (Output){fopencookie(cookie, "w", functions), path, .is_shown = isatty(cancellable.file)};
     if (!output->stream) memory_exhausted();
     hold_signals(output);
     return true;
 }
 
-/* Only a file with a name can replace another. */
+/* Gives the temporary file a name, which it needs in order to be renamed over the target. */
 static bool name_temporary(Output *output)
 {
     if (fflush(output->stream) != 0) return false;

@@ -1,5 +1,5 @@
-/* The roofline in SVG and in text. In SVG the points with most time are numbered, and listed under the plot.
- */
+/* The roofline in SVG and in text. In SVG the points with most time are numbered, and listed under the
+ * plot. */
 #include "svg.h"
 #include "text_picture.h"
 
@@ -145,7 +145,7 @@ static void append_name(const RoofPlot *plot, size_t position, Text *text)
 static void append_figures(const RoofPlot *plot, size_t position, Text *text)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
-    const Verdict verdict = roofline_verdict(plot->roofline, point, plot->level);
+    const RooflineVerdict verdict = roofline_verdict(plot->roofline, point, plot->level);
     text_printf(text, "%s at %s FLOP/B",
                 label_number(value_real(point->gflops * 1e9), UNIT_FLOP_RATE, SHORTEN_LARGE).text,
                 label_number(value_real(point->intensities[plot->level]), UNIT_NONE, SHORTEN_LARGE).text);
@@ -319,7 +319,8 @@ static bool describe_roofline(Caption *caption, Result *result, const ExportSetu
     return true;
 }
 
-/* A roofline is always drawn with a cursor. Its point becomes like the others, and its figures go. */
+/* draw_roofline always draws a cursor, so this makes the cursor's point like the others and erases its
+ * figures. */
 static void remove_cursor(Grid *grid)
 {
     const Canvas canvas = {grid, whole_of(grid)};

@@ -136,8 +136,8 @@ static void draw_share(const Chart *chart, Box column, double share, Colour colo
     svg_box(chart->svg, (Box){column.x, column.y + column.height - height, column.width, height}, colour);
 }
 
-/* A column in which several start is as high as it was busy. Under a filter, their selected part is coloured.
- */
+/* A column in which several activities start is as high as it was busy. Under a filter, only the selected
+ * part is coloured. */
 static void draw_crowd(Chart *chart, size_t band, int64_t from, int64_t to, double height)
 {
     const Timeline *timeline = chart->timeline;
@@ -162,8 +162,8 @@ static void draw_crowd(Chart *chart, size_t band, int64_t from, int64_t to, doub
                             : COLOUR_AXIS);
 }
 
-/* Draws the one that ends last of those before `end`, unless it precedes `first` or stops short of `beyond`.
- */
+/* Draws the activity that ends last among those before `end`, unless it comes before `first` or ends before
+ * `beyond`. */
 static void draw_reaching(Chart *chart, size_t band, size_t first, size_t end, int64_t beyond, double height)
 {
     const Lane *lane = timeline_band(chart->timeline, band);
@@ -181,7 +181,7 @@ static void chart_draw_band(Chart *chart, size_t band, double height)
     for (int column = 0; column < chart->columns; column++) {
         const int64_t from = chart_column_time(chart, column);
         const int64_t to = chart_column_time(chart, column + 1);
-        /* What takes no time may lie at the very end of the run. */
+        /* An activity of zero length may lie at the very end of the profile. */
         const bool closes = column + 1 == chart->columns && to >= chart->timeline->lanes->end;
         const size_t end = lane_count_before(lane, to);
         if (end - first == 1) draw_activity(chart, (Spot){band, first}, height);

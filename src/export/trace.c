@@ -16,15 +16,15 @@ enum { THREADS_PER_LANE = 16 };
 
 #define LARGEST_EXACT_DOUBLE (INT64_C(1) << 53)
 
-typedef struct Seat {
+typedef struct ThreadPlace {
     const Activity *activity; /* NULL for a row without usable times */
     uint32_t lane;
     uint32_t thread; /* within the lane; THREADS_PER_LANE for none */
-} Seat;
+} ThreadPlace;
 
 typedef struct Trace {
     const Lanes *lanes;
-    Seat *seats;          /* by row */
+    ThreadPlace *places;  /* by row */
     uint32_t *processes;  /* by lane */
     size_t without_times; /* rows */
 } Trace;
@@ -44,7 +44,8 @@ static const char *process_name(const Lane *lane)
     return lane->gpu ? lane->gpu : strcmp(category_of(lane), "copy") == 0 ? "copies" : "host";
 }
 
-/* Ids stay clear of 0, and threads' of processes', to which viewers give meanings. */
+/* Viewers treat the id 0 specially, and a thread with its process's id as the main one, so thread ids avoid
+ * both. */
 static size_t thread_id(const Trace *trace, size_t lane, size_t thread)
 {
     return trace->lanes->lanes.count + 1 + lane * THREADS_PER_LANE + thread;
@@ -73,8 +74,9 @@ static void write_metadata(Writer *writer, const char *kind, const char *name, s
     text_printf(&writer->out, ",\"args\":{\"sort_index\":%zu}}", lane * THREADS_PER_LANE + thread);
 }
 
-/* Only the host's calls and ranges may lie inside one another: a kernel that does is no part of the other. */
-static bool take_seat(OpenEnds *open, const Activity *activity, bool nests)
+/* Whether the activity can go on a thread. Only the host's calls and ranges may nest there, because a kernel
+ * that runs during another is not part of it. */
+static bool fits_thread(OpenEnds *open, const Activity *activity, bool nests)
 {
     while (open->count > 0 && open->items[open->count - 1] <= activity->start) open->count--;
     if (open->count > 0 && (!nests || open->items[open->count - 1] < activity->end)) return false;
@@ -83,7 +85,7 @@ static bool take_seat(OpenEnds *open, const Activity *activity, bool nests)
 }
 
 /* Gives how many threads the chosen rows of the lane take. */
-static size_t seat_lane(const Trace *trace, uint32_t index, const RowSet *chosen)
+static size_t assign_threads(const Trace *trace, uint32_t index, const RowSet *chosen)
 {
     const Lane *lane = &trace->lanes->lanes.items[index];
     const bool nests = strcmp(process_name(lane), "host") == 0;
@@ -93,8 +95,8 @@ static size_t seat_lane(const Trace *trace, uint32_t index, const RowSet *chosen
         const Activity *activity = &lane->activities.items[i];
         if (!row_set_has(chosen, activity->row)) continue;
         uint32_t thread = 0;
-        while (thread < THREADS_PER_LANE && !take_seat(&open[thread], activity, nests)) thread++;
-        trace->seats[activity->row] = (Seat){activity, index, thread};
+        while (thread < THREADS_PER_LANE && !fits_thread(&open[thread], activity, nests)) thread++;
+        trace->places[activity->row] = (ThreadPlace){activity, index, thread};
         threads = MAX(threads, MIN(thread + 1, THREADS_PER_LANE));
     }
     for (size_t i = 0; i < threads; i++) free(open[i].items);
@@ -114,7 +116,7 @@ static void write_threads(Writer *writer)
         const Lane *lane = &trace->lanes->lanes.items[i];
         process += i == 0 || strcmp(process_name(lane), process_name(lane - 1)) != 0;
         trace->processes[i] = process;
-        for (size_t thread = 0, threads = seat_lane(trace, i, chosen); thread < threads; thread++) {
+        for (size_t thread = 0, threads = assign_threads(trace, i, chosen); thread < threads; thread++) {
             if (named != process) write_metadata(writer, "process", process_name(lane), i, 0);
             named = process;
             text_clear(&name);
@@ -154,33 +156,34 @@ static void write_arguments(Writer *writer, Block *const *blocks, size_t row)
     text_add(out, "}}");
 }
 
-static void open_activity(Writer *writer, char phase, Seat seat, int64_t time)
+static void open_activity(Writer *writer, char phase, ThreadPlace assigned, int64_t time)
 {
     const Trace *trace = writer->own;
-    const Lane *lane = &trace->lanes->lanes.items[seat.lane];
-    open_event(writer, phase, strings_by_id(writer->result->engine->strings)[seat.activity->kernel],
-               seat.lane, seat.thread % THREADS_PER_LANE);
+    const Lane *lane = &trace->lanes->lanes.items[assigned.lane];
+    open_event(writer, phase, strings_by_id(writer->result->engine->strings)[assigned.activity->kernel],
+               assigned.lane, assigned.thread % THREADS_PER_LANE);
     text_printf(&writer->out, ",\"cat\":\"%s\"", category_of(lane));
-    if (phase != 'X') text_printf(&writer->out, ",\"id\":\"0x%x\"", seat.activity->row);
+    if (phase != 'X') text_printf(&writer->out, ",\"id\":\"0x%x\"", assigned.activity->row);
     write_time(&writer->out, "ts", time - trace->lanes->start);
 }
 
 static void write_event(Writer *writer, Block *const *blocks, size_t row)
 {
     Trace *trace = writer->own;
-    const Seat seat = trace->seats[writer->rows[row]];
-    trace->without_times += !seat.activity;
-    if (!seat.activity) return;
-    const bool seated = seat.thread < THREADS_PER_LANE;
-    open_activity(writer, seated ? 'X' : 'b', seat, seat.activity->start);
-    if (seated) write_time(&writer->out, "dur", seat.activity->end - seat.activity->start);
+    const ThreadPlace assigned = trace->places[writer->rows[row]];
+    trace->without_times += !assigned.activity;
+    if (!assigned.activity) return;
+    const bool has_thread = assigned.thread < THREADS_PER_LANE;
+    open_activity(writer, has_thread ? 'X' : 'b', assigned, assigned.activity->start);
+    if (has_thread) write_time(&writer->out, "dur", assigned.activity->end - assigned.activity->start);
     write_arguments(writer, blocks, row);
-    if (seated) return;
-    open_activity(writer, 'e', seat, seat.activity->end);
+    if (has_thread) return;
+    open_activity(writer, 'e', assigned, assigned.activity->end);
     text_add_char(&writer->out, '}');
 }
 
-/* Those that the query names. Else some details of the files', and what the view has beyond the event. */
+/* The columns to write as an event's arguments: those that the query names, or else some details from the
+ * files and whatever else the view shows. */
 static Table *choose_arguments(const Result *result)
 {
     static const ColumnId details[] = {COLUMN_DISPATCH,  COLUMN_CORRELATION, COLUMN_GRID,
@@ -212,7 +215,7 @@ bool trace_write(Writer *writer, Task *task)
     const Result *result = writer->result;
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
     if (!lanes) return false;
-    Trace trace = {lanes, memory_zeroed(result->sheet.table->row_count, sizeof(Seat)),
+    Trace trace = {lanes, memory_zeroed(result->sheet.table->row_count, sizeof(ThreadPlace)),
                    memory_new(lanes->lanes.count, sizeof(uint32_t))};
     Table *arguments = choose_arguments(result);
     Writer events = *writer;
@@ -227,7 +230,7 @@ bool trace_write(Writer *writer, Task *task)
     text_printf(&writer->out, ",\"origin_ns\":\"%" PRId64 "\",\"rows_without_times\":%zu}}\n", lanes->start,
                 trace.without_times);
     table_release(arguments);
-    free(trace.seats);
+    free(trace.places);
     free(trace.processes);
     return done;
 }

@@ -6,15 +6,15 @@
 
 #include <pthread.h>
 
-/* Parts that are folded over the same rows. Its fields are the parts', then the two counts of a Folding,
- * and the reason to doubt a sum. */
-typedef struct Bundle {
+/* Parts that are folded over the same rows. The set has a field for each part, then the two counts of a
+ * Folding, and last the reason to doubt a sum. */
+typedef struct FoldSet {
     Part *parts;
-    Fold *asked; /* for each part; its own fold differs where rows ran side by side */
+    Fold *asked; /* the fold that each part asked for, which is replaced where rows ran side by side */
     size_t part_count;
     uint32_t first_field;
     Block **kept; /* its results, once known, if the groups fit one block */
-} Bundle;
+} FoldSet;
 
 enum { FIELD_USED, FIELD_ROWS, FIELD_DOUBT, COUNT_FIELDS };
 
@@ -24,9 +24,9 @@ typedef struct AggregateSource {
     Grouping *grouping;
     Placement *placement; /* may be NULL */
     Column weights;       /* without a source if there are none */
-    ARRAY(Bundle) bundles;
-    IndexArray bundle_of_field;
-    pthread_mutex_t lock; /* over what the bundles keep */
+    ARRAY(FoldSet) sets;
+    IndexArray fold_set_of_field;
+    pthread_mutex_t lock; /* guards the results that the sets keep */
 } AggregateSource;
 
 /* One part of one group. */
@@ -38,9 +38,9 @@ typedef struct Accumulator {
     bool spoiled; /* values differ, a weight is missing, or the sum is beyond a double */
 } Accumulator;
 
-/* A bundle that a read has to compute. */
+/* A set of parts that a read has to compute. */
 typedef struct Work {
-    Bundle *bundle;
+    FoldSet *set;
     size_t first_column;
     Accumulator *accumulators; /* part by part, then by group */
     uint32_t *used;            /* by group */
@@ -128,7 +128,7 @@ static void fold_work(const Pass *pass, const Work *work, const Members *all, Bl
     Block *const *own = blocks + work->first_column;
     const Members *members = all;
     Members complete;
-    for (size_t part = 0; part < work->bundle->part_count; part++) {
+    for (size_t part = 0; part < work->set->part_count; part++) {
         if (!memchr(own[part]->tags, VALUE_MISSING, own[part]->rows)) continue;
         if (members == all) complete = *all;
         members = &complete;
@@ -138,8 +138,8 @@ static void fold_work(const Pass *pass, const Work *work, const Members *all, Bl
         work->used[0] += (uint32_t)members->count;
     else
         for (size_t i = 0; i < members->count; i++) work->used[members->groups[i]]++;
-    for (size_t part = 0; part < work->bundle->part_count; part++)
-        fold_part(work->accumulators + part * pass->group_count, work->bundle->parts[part].fold, members,
+    for (size_t part = 0; part < work->set->part_count; part++)
+        fold_part(work->accumulators + part * pass->group_count, work->set->parts[part].fold, members,
                   own[part], pass->weighs ? blocks[pass->columns.count - 1] : NULL);
 }
 
@@ -167,22 +167,22 @@ static RowSet *rows_of(const Grouping *grouping, size_t block)
     return rows;
 }
 
-static void plan_work(Pass *pass, Bundle *bundle)
+static void plan_work(Pass *pass, FoldSet *set)
 {
-    const Work work = {bundle, pass->columns.count,
-                       memory_zeroed(bundle->part_count * pass->group_count, sizeof(Accumulator)),
+    const Work work = {set, pass->columns.count,
+                       memory_zeroed(set->part_count * pass->group_count, sizeof(Accumulator)),
                        memory_zeroed(pass->group_count, sizeof(uint32_t))};
-    for (size_t part = 0; part < bundle->part_count; part++) {
-        ARRAY_PUSH(&pass->columns, bundle->parts[part].column);
-        pass->weighs |= bundle->parts[part].fold == FOLD_WEIGHTED_MEAN && pass->source->weights.source;
-        for (size_t group = 0; bundle->parts[part].fold < FOLD_COMMON && group < pass->group_count; group++)
+    for (size_t part = 0; part < set->part_count; part++) {
+        ARRAY_PUSH(&pass->columns, set->parts[part].column);
+        pass->weighs |= set->parts[part].fold == FOLD_WEIGHTED_MEAN && pass->source->weights.source;
+        for (size_t group = 0; set->parts[part].fold < FOLD_COMMON && group < pass->group_count; group++)
             work.accumulators[part * pass->group_count + group].rest = value_integer(0);
     }
     ARRAY_PUSH(&pass->works, work);
 }
 
-/* Whether a sum would pass for that of all the rows. Other counts, such as a lane's first gap, are missing by
- * design. */
+/* Whether a sum over only some rows would be mistaken for the total, and so must be doubted. Other counts,
+ * such as a lane's first gap, are missing by design. */
 static bool is_total(const Column *column, Fold fold)
 {
     return (column->is_counter || column->is_time) &&
@@ -191,20 +191,20 @@ static bool is_total(const Column *column, Fold fold)
 
 static void keep_results(const Pass *pass, const Work *work)
 {
-    Bundle *bundle = work->bundle;
-    for (size_t field = 0; field < bundle->part_count + COUNT_FIELDS; field++)
-        bundle->kept[field] = block_new(pass->group_count);
+    FoldSet *set = work->set;
+    for (size_t field = 0; field < set->part_count + COUNT_FIELDS; field++)
+        set->kept[field] = block_new(pass->group_count);
     for (size_t group = 0; group < pass->group_count; group++) {
-        for (size_t part = 0; part < bundle->part_count; part++)
-            block_set(bundle->kept[part], group,
-                      result_of(&work->accumulators[part * pass->group_count + group],
-                                bundle->parts[part].fold, work->used[group]));
-        Block *const *counts = bundle->kept + bundle->part_count;
+        for (size_t part = 0; part < set->part_count; part++)
+            block_set(set->kept[part], group,
+                      result_of(&work->accumulators[part * pass->group_count + group], set->parts[part].fold,
+                                work->used[group]));
+        Block *const *counts = set->kept + set->part_count;
         const uint32_t used = work->used[group];
         const uint32_t rows = pass->source->grouping->sizes.items[pass->first_group + group];
         block_set_integer(counts[FIELD_USED], group, used);
         block_set_integer(counts[FIELD_ROWS], group, rows);
-        if (used > 0 && used < rows && is_total(&bundle->parts[0].column, bundle->asked[0]))
+        if (used > 0 && used < rows && is_total(&set->parts[0].column, set->asked[0]))
             block_set(
                 counts[FIELD_DOUBT], group,
                 value_text(strings_printf(pass->source->strings,
@@ -213,9 +213,9 @@ static void keep_results(const Pass *pass, const Work *work)
     }
 }
 
-static Bundle *bundle_of(const AggregateSource *source, uint32_t field)
+static FoldSet *fold_set_of(const AggregateSource *source, uint32_t field)
 {
-    return &source->bundles.items[source->bundle_of_field.items[field]];
+    return &source->sets.items[source->fold_set_of_field.items[field]];
 }
 
 static bool run_pass(Pass *pass, Task *task)
@@ -238,19 +238,19 @@ static bool read_aggregate(ColumnSource *base, Task *task, const BlockRequest *r
     Pass pass = {source, request->first_row, request->rows};
     pthread_mutex_lock(&source->lock);
     for (size_t i = 0; i < request->field_count; i++) {
-        Bundle *bundle = bundle_of(source, request->fields[i]);
-        if (!bundle->kept[0] && (i == 0 || bundle != bundle_of(source, request->fields[i - 1])))
-            plan_work(&pass, bundle);
+        FoldSet *set = fold_set_of(source, request->fields[i]);
+        if (!set->kept[0] && (i == 0 || set != fold_set_of(source, request->fields[i - 1])))
+            plan_work(&pass, set);
     }
     const bool done = run_pass(&pass, task);
     for (size_t i = 0; done && i < request->field_count; i++) {
-        const Bundle *bundle = bundle_of(source, request->fields[i]);
-        request->outputs[i] = block_retain(bundle->kept[request->fields[i] - bundle->first_field]);
+        const FoldSet *set = fold_set_of(source, request->fields[i]);
+        request->outputs[i] = block_retain(set->kept[request->fields[i] - set->first_field]);
     }
     for (size_t i = 0; i < pass.works.count; i++) {
         const Work *work = &pass.works.items[i];
         if (base->row_count > BLOCK_ROWS)
-            blocks_release(work->bundle->kept, work->bundle->part_count + COUNT_FIELDS);
+            blocks_release(work->set->kept, work->set->part_count + COUNT_FIELDS);
         free(work->accumulators);
         free(work->used);
     }
@@ -264,15 +264,15 @@ static bool read_aggregate(ColumnSource *base, Task *task, const BlockRequest *r
 static void aggregate_done(ColumnSource *base)
 {
     AggregateSource *source = (AggregateSource *)base;
-    for (size_t i = 0; i < source->bundles.count; i++) {
-        const Bundle *bundle = &source->bundles.items[i];
-        blocks_release(bundle->kept, bundle->part_count + COUNT_FIELDS);
-        free(bundle->kept);
-        free(bundle->parts);
-        free(bundle->asked);
+    for (size_t i = 0; i < source->sets.count; i++) {
+        const FoldSet *set = &source->sets.items[i];
+        blocks_release(set->kept, set->part_count + COUNT_FIELDS);
+        free(set->kept);
+        free(set->parts);
+        free(set->asked);
     }
-    free(source->bundles.items);
-    free(source->bundle_of_field.items);
+    free(source->sets.items);
+    free(source->fold_set_of_field.items);
     placement_release(source->placement);
     grouping_release(source->grouping);
     pthread_mutex_destroy(&source->lock);
@@ -299,7 +299,7 @@ bool aggregate_source_place(ColumnSource *source, const Table *runs, Task *task)
     return placement_find(task, runs, aggregate->grouping, &aggregate->placement);
 }
 
-/* Leaves only the folds that take one row at a time. */
+/* Replaces the folds of rows that ran side by side with plain folds over precomputed columns. */
 static void settle_side_by_side(AggregateSource *source, Part *parts, size_t count)
 {
     bool is_needed = false;
@@ -324,20 +324,20 @@ static void settle_side_by_side(AggregateSource *source, Part *parts, size_t cou
 void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded)
 {
     AggregateSource *source = context;
-    const Bundle bundle = {memory_copy(parts, count, sizeof *parts), memory_new(count, sizeof(Fold)), count,
-                           (uint32_t)source->bundle_of_field.count,
-                           memory_zeroed(count + COUNT_FIELDS, sizeof(Block *))};
+    const FoldSet set = {memory_copy(parts, count, sizeof *parts), memory_new(count, sizeof(Fold)), count,
+                         (uint32_t)source->fold_set_of_field.count,
+                         memory_zeroed(count + COUNT_FIELDS, sizeof(Block *))};
     for (size_t i = 0; i < count + COUNT_FIELDS; i++)
-        ARRAY_PUSH(&source->bundle_of_field, (uint32_t)source->bundles.count);
-    ARRAY_PUSH(&source->bundles, bundle);
-    settle_side_by_side(source, bundle.parts, count);
+        ARRAY_PUSH(&source->fold_set_of_field, (uint32_t)source->sets.count);
+    ARRAY_PUSH(&source->sets, set);
+    settle_side_by_side(source, set.parts, count);
     for (uint32_t i = 0; i < count; i++) {
-        bundle.asked[i] = parts[i].fold;
+        set.asked[i] = parts[i].fold;
         folded[i] = parts[i].column;
         folded[i].source = &source->base;
-        folded[i].field = bundle.first_field + i;
+        folded[i].field = set.first_field + i;
         folded[i].doubt = count == 1 && is_total(&parts[i].column, parts[i].fold)
-                              ? (Doubt){&source->base, bundle.first_field + 1 + FIELD_DOUBT}
+                              ? (Doubt){&source->base, set.first_field + 1 + FIELD_DOUBT}
                               : (Doubt){0};
     }
 }
@@ -357,11 +357,11 @@ bool aggregate_describe(const Column *column, Folding *folding)
         [FOLD_PER_RUN] = "mean over the runs, of their sums"};
     if (column->source->class != &aggregate_class) return false;
     const AggregateSource *source = (const AggregateSource *)column->source;
-    const Bundle *bundle = bundle_of(source, column->field);
-    const uint32_t part = column->field - bundle->first_field;
-    if (part >= bundle->part_count) return false;
-    const Fold fold = source->placement ? bundle->asked[part] : bundle->parts[part].fold;
-    const uint32_t counts = bundle->first_field + (uint32_t)bundle->part_count;
+    const FoldSet *set = fold_set_of(source, column->field);
+    const uint32_t part = column->field - set->first_field;
+    if (part >= set->part_count) return false;
+    const Fold fold = source->placement ? set->asked[part] : set->parts[part].fold;
+    const uint32_t counts = set->first_field + (uint32_t)set->part_count;
     *folding = (Folding){methods[fold == FOLD_WEIGHTED_MEAN && !source->weights.source ? FOLD_MEAN : fold],
                          {"rows used", column->source, counts + FIELD_USED},
                          {"rows", column->source, counts + FIELD_ROWS}};

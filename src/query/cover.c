@@ -4,7 +4,8 @@
 #include <countertop/base/hash.h>
 #include <countertop/base/order.h>
 
-/* The bound shares out the cost of a set in whole numbers. This one divides by all up to 16. */
+/* The cost of one set. The lower bound divides it among needs in whole numbers, so it is a multiple of every
+ * number up to 16. */
 enum { SET_COST = 720720 };
 
 typedef struct Set {
@@ -66,7 +67,7 @@ static uint32_t survey(Search *search, size_t *fewest)
     return hardest;
 }
 
-/* Gives a need as much of its sets' cost as they all have left, or only its even share of that. */
+/* Prices a need at the cost that all its sets still have left, or with `evenly` at its even share of that. */
 static uint32_t charge(Search *search, uint32_t need, bool evenly)
 {
     const IndexArray *sets = &search->problem->needs[need];
@@ -160,7 +161,7 @@ static bool explore(Search *search)
     return goes_on;
 }
 
-/* A search that was stopped may hold a set whose needs later ones all meet. */
+/* Removes sets that the others make unnecessary, which a search that was stopped early may leave. */
 static void tidy(Search *search, IndexArray *sets)
 {
     if (sets->count == 0) return;

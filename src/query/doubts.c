@@ -125,11 +125,11 @@ static Doubt add_field(ColumnSource **base, StringPool *strings, CheckArray chec
     return (Doubt){*base, (uint32_t)source->fields.count - 1};
 }
 
-void doubting_done(Doubting *doubting)
+void doubt_builder_done(DoubtBuilder *doubt_builder)
 {
-    source_release(doubting->of_rows);
-    source_release(doubting->of_groups);
-    free(doubting->conditions.items);
+    source_release(doubt_builder->of_rows);
+    source_release(doubt_builder->of_groups);
+    free(doubt_builder->conditions.items);
 }
 
 static void grounds_done(Grounds *grounds)
@@ -138,7 +138,8 @@ static void grounds_done(Grounds *grounds)
     free(grounds->counts.items);
 }
 
-/* Those that one row can fail, and with `all` those too that a group is judged by on its totals. */
+/* The checks to make on each row. Without `all` it leaves out the limits that a group is judged by on its
+ * totals. */
 static CheckArray row_checks(const Listing *listing, const Grounds *grounds, bool all)
 {
     Program *program = compiler_program(listing->selection->compiler);
@@ -154,24 +155,25 @@ static CheckArray row_checks(const Listing *listing, const Grounds *grounds, boo
     return checks;
 }
 
-static Column condition_on_groups(Doubting *doubting, NodeId node)
+static Column condition_on_groups(DoubtBuilder *doubt_builder, NodeId node)
 {
-    for (size_t i = 0; i < doubting->conditions.count; i++)
-        if (doubting->conditions.items[i].node == node) return doubting->conditions.items[i].column;
-    const Column column = listing_column(doubting->listing, node);
-    ARRAY_PUSH(&doubting->conditions, (LiftedCondition){node, column});
+    for (size_t i = 0; i < doubt_builder->conditions.count; i++)
+        if (doubt_builder->conditions.items[i].node == node) return doubt_builder->conditions.items[i].column;
+    const Column column = listing_column(doubt_builder->listing, node);
+    ARRAY_PUSH(&doubt_builder->conditions, (LiftedCondition){node, column});
     return column;
 }
 
-/* One wrapped count or wrong attribute spoils its group. Other limits are held against the group's totals,
- * because noise that takes one short dispatch past a limit leaves those sound. */
-static CheckArray group_checks(Doubting *doubting, const Grounds *grounds)
+/* The checks to make on each group. One wrapped count or wrong attribute puts its group in doubt. Other
+ * limits apply to the group's totals, because noise that takes one short dispatch past a limit does not harm
+ * those. */
+static CheckArray group_checks(DoubtBuilder *doubt_builder, const Grounds *grounds)
 {
-    const Listing *listing = doubting->listing;
+    const Listing *listing = doubt_builder->listing;
     Program *program = compiler_program(listing->selection->compiler);
     CheckArray checks = {0};
     const Column of_rows = {
-        .doubt = add_field(&doubting->of_rows, listing->strings, row_checks(listing, grounds, false))};
+        .doubt = add_field(&doubt_builder->of_rows, listing->strings, row_checks(listing, grounds, false))};
     if (of_rows.doubt.source) {
         Column any;
         listing->lifting.fold(listing->lifting.context, &(Part){column_doubts(&of_rows), FOLD_MOST}, 1, &any);
@@ -180,35 +182,37 @@ static CheckArray group_checks(Doubting *doubting, const Grounds *grounds)
     for (size_t i = 0; i < grounds->bounds.count; i++) {
         const Bound *bound = &grounds->bounds.items[i];
         if (!bound->is_attribute)
-            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, condition_on_groups(doubting, bound->broken),
+            ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, condition_on_groups(doubt_builder, bound->broken),
                                         bound->reason, bound_confirmation(bound, program)});
     }
     return checks;
 }
 
-Doubt doubt_of_rows(Doubting *doubting, NodeId node)
+Doubt doubt_of_rows(DoubtBuilder *doubt_builder, NodeId node)
 {
-    const Listing *listing = doubting->listing;
+    const Listing *listing = doubt_builder->listing;
     Grounds grounds = {0};
     list_grounds(listing->selection->compiler, node, &grounds);
     const CheckArray checks = row_checks(listing, &grounds, true);
     grounds_done(&grounds);
-    return add_field(&doubting->of_rows, listing->strings, checks);
+    return add_field(&doubt_builder->of_rows, listing->strings, checks);
 }
 
-Doubt doubt_of_column(Doubting *doubting, const Column *column, NodeId node)
+Doubt doubt_of_column(DoubtBuilder *doubt_builder, const Column *column, NodeId node)
 {
-    const Listing *listing = doubting->listing;
+    const Listing *listing = doubt_builder->listing;
     Grounds grounds = {0};
     list_grounds(listing->selection->compiler, node, &grounds);
     CheckArray checks =
-        listing->grouping ? group_checks(doubting, &grounds) : row_checks(listing, &grounds, true);
+        listing->grouping ? group_checks(doubt_builder, &grounds) : row_checks(listing, &grounds, true);
     grounds_done(&grounds);
     if (column->doubt.source) ARRAY_PUSH(&checks, (Check){CHECK_REASON, column_doubts(column)});
-    return add_field(listing->grouping ? &doubting->of_groups : &doubting->of_rows, listing->strings, checks);
+    return add_field(listing->grouping ? &doubt_builder->of_groups : &doubt_builder->of_rows,
+                     listing->strings, checks);
 }
 
-/* False for a view's own figures, such as a kernel's share of the time. */
+/* Whether a formula can name the column. It cannot name a view's own figures, such as a kernel's share of the
+ * time. */
 static bool may_be_named(const Selection *selection, const Column *column)
 {
     const char *bare = strings_intern(selection->strings, (Span){column->name, strcspn(column->name, "[")});
@@ -218,7 +222,7 @@ static bool may_be_named(const Selection *selection, const Column *column)
 
 void table_add_doubts(Table *table, const Listing *listing)
 {
-    Doubting doubting = {listing};
+    DoubtBuilder doubt_builder = {listing};
     for (size_t i = 0; listing->selection && i < table->columns.count; i++) {
         Column *column = &table->columns.items[i];
         Compiled compiled;
@@ -227,12 +231,12 @@ void table_add_doubts(Table *table, const Listing *listing)
             !compile_name(listing->selection->compiler, column->name, &compiled, &unnamed) ||
             compiled.channels)
             continue;
-        const Doubt doubt = doubt_of_column(&doubting, column, compiled.nodes[0]);
+        const Doubt doubt = doubt_of_column(&doubt_builder, column, compiled.nodes[0]);
         if (doubt.source) source_retain(doubt.source);
         source_release(column->doubt.source);
         column->doubt = doubt;
     }
-    doubting_done(&doubting);
+    doubt_builder_done(&doubt_builder);
 }
 
 void table_set_doubts(Table *table, size_t column, Block *reasons)

@@ -37,7 +37,8 @@ static bool refuse_unknown(const Table *table, const char *name, Error *error)
     return error_usage(error, "this view has no column '%s'; did you mean %s?", name, suggestion.best);
 }
 
-/* A profiler's own quotient, such as likwid's CPI, comes from a group's totals where the schema says how. */
+/* A quotient that the profiler wrote, such as likwid's CPI, is computed anew from a group's totals if the
+ * schema has its formula. */
 static void take_group_formula(Selection *selection, Compiled *compiled)
 {
     const Column *column = compiled->name ? table_find(selection->table, compiled->name) : NULL;

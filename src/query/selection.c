@@ -15,7 +15,7 @@ static bool blame(Selection *selection, const char *option, const char *text, si
     return false;
 }
 
-/* The user's word replaces all that the schema says of how the column folds. */
+/* The user's --kind replaces all that the schema says of how the column folds. */
 static void set_kind(Column *column, ColumnKind kind)
 {
     column->kind = kind;

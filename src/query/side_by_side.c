@@ -3,26 +3,27 @@
 #include <countertop/base/once.h>
 #include <countertop/model/reading.h>
 
-/* Each number stands for the values of that axis's columns and of all the wider ones. */
-typedef struct Spot {
+/* Where one row was counted. Each number stands for the values of one axis's columns together with those of
+ * all wider axes. */
+typedef struct RowPlace {
     uint32_t group;
     uint32_t run;
     uint32_t period;
     uint32_t place;
     uint32_t row;
-} Spot;
+} RowPlace;
 
 struct Placement {
     References references;
     size_t row_count;
-    ARRAY(Spot) spots; /* of the grouping's rows, in ascending order of their members */
-    Block *seconds;    /* by spot; NULL if the table has no elapsed time */
+    ARRAY(RowPlace) row_places; /* of the grouping's rows, in ascending order of their members */
+    Block *seconds;             /* by spot; NULL if the table has no elapsed time */
 };
 
 static int compare_spots(const void *a, const void *b)
 {
-    const Spot *left = a;
-    const Spot *right = b;
+    const RowPlace *left = a;
+    const RowPlace *right = b;
     const uint32_t keys[][2] = {{left->group, right->group},
                                 {left->run, right->run},
                                 {left->period, right->period},
@@ -36,9 +37,9 @@ static int compare_spots(const void *a, const void *b)
 static bool gather(Task *task, const Placement *placement, const Column *columns, size_t count,
                    Block **blocks)
 {
-    uint32_t *rows = memory_new(placement->spots.count, sizeof *rows);
-    for (size_t i = 0; i < placement->spots.count; i++) rows[i] = placement->spots.items[i].row;
-    const bool done = columns_gather(task, columns, count, rows, placement->spots.count, blocks);
+    uint32_t *rows = memory_new(placement->row_places.count, sizeof *rows);
+    for (size_t i = 0; i < placement->row_places.count; i++) rows[i] = placement->row_places.items[i].row;
+    const bool done = columns_gather(task, columns, count, rows, placement->row_places.count, blocks);
     free(rows);
     return done;
 }
@@ -50,12 +51,12 @@ static Placement *placement_new(const Grouping *grouping, Grouping *const *by_ax
     placement->row_count = grouping->rows->row_count;
     for (uint32_t row = 0; row < placement->row_count; row++)
         if (row_set_has(grouping->rows, row))
-            ARRAY_PUSH(&placement->spots,
-                       (Spot){grouping_id(grouping, row), grouping_id(by_axis[AXIS_RUN], row),
-                              grouping_id(by_axis[AXIS_PERIOD], row), grouping_id(by_axis[AXIS_PLACE], row),
-                              row});
-    if (placement->spots.count > 0)
-        qsort(placement->spots.items, placement->spots.count, sizeof(Spot), compare_spots);
+            ARRAY_PUSH(&placement->row_places,
+                       (RowPlace){grouping_id(grouping, row), grouping_id(by_axis[AXIS_RUN], row),
+                                  grouping_id(by_axis[AXIS_PERIOD], row),
+                                  grouping_id(by_axis[AXIS_PLACE], row), row});
+    if (placement->row_places.count > 0)
+        qsort(placement->row_places.items, placement->row_places.count, sizeof(RowPlace), compare_spots);
     return placement;
 }
 
@@ -83,7 +84,7 @@ bool placement_find(Task *task, const Table *table, Grouping *grouping, Placemen
 void placement_release(Placement *placement)
 {
     if (!placement || !references_drop(&placement->references)) return;
-    free(placement->spots.items);
+    free(placement->row_places.items);
     block_release(placement->seconds);
     free(placement);
 }
@@ -96,11 +97,11 @@ typedef struct FoldedSource {
     Once blocks; /* one for each part, with all the table's rows, and then NULL */
 } FoldedSource;
 
-/* The spots that a fold walks over. */
+/* The rows that a fold walks over. */
 typedef struct Walk {
-    const Spot *spots;
+    const RowPlace *row_places;
     const Block *seconds;
-    const bool *counts; /* by spot: it has every part that it should have */
+    const bool *counts; /* for each of those rows, whether it has every part that it should have */
 } Walk;
 
 /* A weighted mean that stays exact while its values agree. */
@@ -115,10 +116,11 @@ static void mean_add(Mean *mean, double value, double weight)
     mean->value += (value - mean->value) * (weight / mean->weight);
 }
 
-static size_t end_of_period(const Spot *spots, size_t first, size_t end)
+static size_t end_of_period(const RowPlace *row_places, size_t first, size_t end)
 {
     size_t next = first;
-    while (next < end && spots[next].period == spots[first].period && spots[next].group == spots[first].group)
+    while (next < end && row_places[next].period == row_places[first].period &&
+           row_places[next].group == row_places[first].group)
         next++;
     return next;
 }
@@ -128,14 +130,15 @@ static bool is_read_by_one(Fold fold)
     return fold == FOLD_SOCKET || fold == FOLD_RATE;
 }
 
-/* A row needs every part but those that one row reads for all. These its period needs. */
+/* Which rows count. A row must have every part, except those that one row reads for a whole socket, which
+ * only its period must have. */
 static bool *find_counting(const FoldedSource *source, Block *const *values)
 {
-    const size_t count = source->placement->spots.count;
+    const size_t count = source->placement->row_places.count;
     bool *counts = memory_new(count, sizeof *counts);
     memset(counts, true, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        end = end_of_period(source->placement->spots.items, first, count);
+        end = end_of_period(source->placement->row_places.items, first, count);
         for (size_t part = 0; part < source->part_count; part++) {
             const uint8_t *tags = values[part]->tags;
             bool has_any = false;
@@ -179,7 +182,7 @@ static Period fold_period(const Walk *walk, const Block *values, size_t first, s
 {
     Period period = {.sum = value_integer(0)};
     for (size_t next = first; first < end; first = next) {
-        while (next < end && walk->spots[next].place == walk->spots[first].place) next++;
+        while (next < end && walk->row_places[next].place == walk->row_places[first].place) next++;
         add_place(&period, walk, values, first, next);
     }
     return period;
@@ -191,13 +194,13 @@ static Value fold_group(const Walk *walk, Fold fold, const Block *values, size_t
     Mean rate = {0};
     size_t runs = 0;
     for (uint32_t last_run = NO_INDEX; first < end;) {
-        const size_t next = end_of_period(walk->spots, first, end);
+        const size_t next = end_of_period(walk->row_places, first, end);
         const Period period = fold_period(walk, values, first, next);
         if (period.counts) {
             total = value_add(total, fold == FOLD_ELAPSED ? period.longest : period.sum);
             mean_add(&rate, period.rate, period.seconds);
-            runs += walk->spots[first].run != last_run;
-            last_run = walk->spots[first].run;
+            runs += walk->row_places[first].run != last_run;
+            last_run = walk->row_places[first].run;
         }
         first = next;
     }
@@ -209,13 +212,14 @@ static Value fold_group(const Walk *walk, Fold fold, const Block *values, size_t
 static Block *fold_part(const Placement *placement, const Walk *walk, Fold fold, const Block *values)
 {
     Block *folded = block_new(placement->row_count);
-    const size_t count = placement->spots.count;
+    const size_t count = placement->row_places.count;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && walk->spots[end].group == walk->spots[first].group) end++;
+        while (end < count && walk->row_places[end].group == walk->row_places[first].group) end++;
         const bool is_own = !fold_needs_placement(fold);
         const Value value = is_own ? value_missing() : fold_group(walk, fold, values, first, end);
         for (size_t i = first; i < end; i++)
-            if (walk->counts[i]) block_set(folded, walk->spots[i].row, is_own ? block_get(values, i) : value);
+            if (walk->counts[i])
+                block_set(folded, walk->row_places[i].row, is_own ? block_get(values, i) : value);
     }
     return folded;
 }
@@ -233,7 +237,7 @@ static void *fold_all(Task *task, const void *context)
         return NULL;
     }
     bool *counts = find_counting(source, blocks);
-    const Walk walk = {source->placement->spots.items, source->placement->seconds, counts};
+    const Walk walk = {source->placement->row_places.items, source->placement->seconds, counts};
     for (size_t i = 0; i < source->part_count; i++) {
         Block *values = blocks[i];
         blocks[i] = fold_part(source->placement, &walk, source->parts[i].fold, values);

@@ -13,7 +13,7 @@
 
 enum { MOST_CELLS = 50000000 };
 
-/* A cell for each pair of a row's key and a rank that has any data. */
+/* The cells of a heatmap across ranks or runs: one for each pair of a row's key and a rank that has data. */
 typedef struct Pivot {
     Heatmap *heatmap;
     Listing cells;
@@ -91,8 +91,8 @@ static bool make_room(Pivot *pivot, size_t row_count, Error *error)
 static bool fill(const Pivot *pivot, NodeId node, const uint32_t *rows, size_t first_row, Task *task)
 {
     Column column = listing_column(&pivot->cells, node);
-    Doubting doubting = {&pivot->cells};
-    column.doubt = doubt_of_column(&doubting, &column, node);
+    DoubtBuilder doubt_builder = {&pivot->cells};
+    column.doubt = doubt_of_column(&doubt_builder, &column, node);
     Block *read[2];
     const bool done =
         sheet_gather_with_doubts(task, &column, 1, pivot->sources.items, pivot->sources.count, read);
@@ -104,7 +104,7 @@ static bool fill(const Pivot *pivot, NodeId node, const uint32_t *rows, size_t f
         block_copy_cell(pivot->doubts[place], first_row + rows[i], read[1], i);
     }
     blocks_release(read, COUNT_OF(read));
-    doubting_done(&doubting);
+    doubt_builder_done(&doubt_builder);
     return done;
 }
 
@@ -188,7 +188,8 @@ static bool begin_counters(Listing *listing, Pivot *pivot, const Result *result,
     return done;
 }
 
-/* Counters differ in size, so each counts by its share of its row. */
+/* The sum of each column. Counters differ in size, so with `by_share` each cell counts as its share of its
+ * row. */
 static double *weigh_columns(const Pivot *pivot, bool by_share)
 {
     const size_t width = pivot->heatmap->channels.count;
@@ -203,7 +204,7 @@ static double *weigh_columns(const Pivot *pivot, bool by_share)
     return weights;
 }
 
-/* Of each row and then of their totals, while every rank is still there. */
+/* The spread of each row and then of the totals, taken before thin_out drops any rank. */
 static Spread *measure_margins(const Pivot *pivot)
 {
     const Heatmap *heatmap = pivot->heatmap;
@@ -223,7 +224,8 @@ static Spread *measure_margins(const Pivot *pivot)
     return margins;
 }
 
-/* What stays is the true column of one rank, so a straggler keeps its number and its values. */
+/* Keeps at most `most` columns: of each few neighbours, the one with the highest values. Columns are not
+ * merged, so a straggler keeps its number and its values. */
 static void thin_out(const Pivot *pivot, size_t most, bool by_share)
 {
     Heatmap *heatmap = pivot->heatmap;

@@ -4,6 +4,6 @@
 #include <countertop/query/listing.h>
 #include <countertop/view/heatmap.h>
 
-/* Fills in the result's heatmap and begins the listing with its rows and cells. Of more than `most_columns`
- * it keeps, from each stretch of neighbours, the one with the highest values. */
+/* Fills in the result's heatmap, and starts the listing with its rows and cells. If there are more than
+ * `most_columns` columns, it keeps the highest of each few neighbours. */
 bool across_begin(Listing *listing, Result *result, Selection *selection, size_t most_columns, Task *task);

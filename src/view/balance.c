@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* A picture does without, rather than hold more cells than this. */
+/* A larger list of runs marks no outliers, because their values would have to be held in memory. */
 enum { MOST_PICTURED_CELLS = 20000000 };
 
 static double threshold_of(const Query *query)
@@ -48,7 +48,7 @@ void balance_append_verdict(Text *text, const Balance *balance, double threshold
                     label_plural(balance->outliers, "outlier", "outliers").text, threshold);
 }
 
-/* One for each region, with no count where it has no value. */
+/* A Balance for each region. Its count is 0 where the region has no values. */
 static Balance *balance_regions(const double *values, const uint32_t *regions, size_t count,
                                 size_t region_count, double threshold)
 {

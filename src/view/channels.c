@@ -9,7 +9,7 @@
 #include <countertop/view/heatmap.h>
 #include <countertop/view/view.h>
 
-/* What a picture has room for on two lines of 80 columns. */
+/* The ranks that fit on two lines of 80 columns. */
 enum { MOST_PICTURED_RANKS = 128 };
 
 static Column channel_column(const Heatmap *heatmap, StringPool *strings, size_t place, Column column)
@@ -21,16 +21,17 @@ static Column channel_column(const Heatmap *heatmap, StringPool *strings, size_t
     return column;
 }
 
-/* A formula over all the selected rows, by channel. `reasons` may be NULL, or has room for each one's doubt.
- */
+/* A formula over all the selected rows, by channel. `reasons` may be NULL, or has room for each one's
+ * doubt. */
 static Block *read_overall(const Listing *all, const Compiled *compiled, Block *reasons, Task *task)
 {
     Column *columns = memory_new(compiled->count, sizeof *columns);
     Block **blocks = memory_new(2 * compiled->count, sizeof *blocks);
-    Doubting doubting = {all};
+    DoubtBuilder doubt_builder = {all};
     for (size_t i = 0; i < compiled->count; i++) {
         columns[i] = listing_column(all, compiled->nodes[i]);
-        columns[i].doubt = reasons ? doubt_of_column(&doubting, &columns[i], compiled->nodes[i]) : (Doubt){0};
+        columns[i].doubt =
+            reasons ? doubt_of_column(&doubt_builder, &columns[i], compiled->nodes[i]) : (Doubt){0};
     }
     Block *values = sheet_gather_with_doubts(task, columns, compiled->count, (uint32_t[]){0}, 1, blocks)
                         ? block_new(compiled->count)
@@ -38,14 +39,15 @@ static Block *read_overall(const Listing *all, const Compiled *compiled, Block *
     for (size_t i = 0; values && i < compiled->count; i++) block_copy_cell(values, i, blocks[i], 0);
     for (size_t i = 0; values && reasons && i < compiled->count; i++)
         block_set(reasons, i, value_text(doubt_at(blocks[compiled->count + i], 0)));
-    doubting_done(&doubting);
+    doubt_builder_done(&doubt_builder);
     blocks_release(blocks, 2 * compiled->count);
     free(blocks);
     free(columns);
     return values;
 }
 
-/* Every counter and metric that has the heatmap's channels, as one formula with all of theirs in turn. */
+/* Lists every counter and metric that has the heatmap's channels, and appends each one's nodes, channel by
+ * channel. */
 static void list_counters(const Result *result, Selection *selection, NameArray *names, IndexArray *nodes)
 {
     selection_list_names(selection, true, names);
@@ -115,15 +117,15 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
                listing_add_hidden_statistics(listing, task, &result->total_ns);
         heatmap->label_count = listing->key_count;
     }
-    Doubting doubting = {listing};
+    DoubtBuilder doubt_builder = {listing};
     for (size_t i = 0; done && i < compiled->count; i++) {
         Column column =
             channel_column(heatmap, selection->strings, i, listing_column(listing, compiled->nodes[i]));
         column.meaning = compiled->meaning ? compiled->meaning : heatmap->metric;
-        column.doubt = doubt_of_column(&doubting, &column, compiled->nodes[i]);
+        column.doubt = doubt_of_column(&doubt_builder, &column, compiled->nodes[i]);
         table_add(listing->own, column);
     }
-    doubting_done(&doubting);
+    doubt_builder_done(&doubt_builder);
     return done;
 }
 
@@ -133,11 +135,11 @@ static bool numbers_by_xcd(const Machine *machine)
     return architecture && architectures_include("gfx94x gfx95x", architecture);
 }
 
-static Column cell_to_compare(Doubting *doubting, NodeId node)
+static Column cell_to_compare(DoubtBuilder *doubt_builder, NodeId node)
 {
-    Column cell = listing_column(doubting->listing, node);
+    Column cell = listing_column(doubt_builder->listing, node);
     forget_partial_sum(&cell);
-    cell.doubt = doubt_of_column(doubting, &cell, node);
+    cell.doubt = doubt_of_column(doubt_builder, &cell, node);
     return cell;
 }
 
@@ -156,8 +158,8 @@ static bool compare_cells(Listing *listing, const Result *result, const Compiled
     heatmap->is_change = true;
     const Unit unit = heatmap->unit;
     const size_t first = listing->own->columns.count - compiled.count;
-    Doubting now = {listing};
-    Doubting before = {&baseline->listing};
+    DoubtBuilder now = {listing};
+    DoubtBuilder before = {&baseline->listing};
     for (size_t i = 0; i < compiled.count; i++) {
         Column *cell = &listing->own->columns.items[first + i];
         Column current = cell_to_compare(&now, own->nodes[i]);
@@ -168,8 +170,8 @@ static bool compare_cells(Listing *listing, const Result *result, const Compiled
         heatmap->unit = change.unit;
         table_add(listing->own, change);
     }
-    doubting_done(&before);
-    doubting_done(&now);
+    doubt_builder_done(&before);
+    doubt_builder_done(&now);
     return true;
 }
 
@@ -202,7 +204,8 @@ static const char *why_no_change(const Result *result)
                : "these are not changes: the baseline has other channels or counters";
 }
 
-/* Sets the result's heatmap, but for what only a picture has, and gives its rows. */
+/* Builds the heatmap and a sheet with a column for each channel. What only a picture needs is left to
+ * build_heatmap. */
 static bool build_wide(Result *result, Selection *selection, Shape shape, const char *sort, Task *task,
                        Sheet *sheet)
 {
@@ -246,7 +249,7 @@ static bool list_cells(Result *result, Selection *selection, Task *task)
     return done;
 }
 
-/* A sort by what only the exported cells have means nothing to the rows. */
+/* The columns value and channel exist only in the table of cells, so a picture ignores a sort by them. */
 static const char *sort_of_rows(const Query *query)
 {
     const char *name = query->sort ? query->sort + strspn(query->sort, "+-") : NULL;
@@ -254,7 +257,8 @@ static const char *sort_of_rows(const Query *query)
                                                                                           : NULL;
 }
 
-/* Unless a scale is asked for, counts are set against their median, which needs them all to be at least 0. */
+/* Without --scale, counts are coloured against their row's median. That needs values of at least 0, so
+ * negative ones get the linear scale. */
 static bool survey(Result *result, bool sums, Task *task)
 {
     Heatmap *heatmap = result_heatmap(result);

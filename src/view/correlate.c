@@ -70,8 +70,8 @@ static bool is_same(const Column *a, const Column *b)
     return a->source == b->source && a->field == b->field;
 }
 
-/* Every number but the metric. Only these are divided: a run's time per cycle would say nothing of its speed.
- */
+/* The columns to correlate: every number but the metric. --per divides these and not the metric, because a
+ * run's time per cycle would say nothing of its speed. */
 static bool list_candidates(const Result *result, Selection *selection, const Column *metric,
                             ColumnArray *columns, Error *error)
 {

@@ -1,4 +1,4 @@
-/* Counts per cycle, second or wave, for the views that show or rank them as they are in the file. */
+/* Divides counts by cycles, seconds or waves, for the views that show the file's own counts under --per. */
 #pragma once
 
 #include <countertop/view/result.h>

@@ -19,12 +19,12 @@ static void add_row(SmallTable *rows, const Finding *finding, const Profile *pro
                              value_text(finding->by), finding->rank});
 }
 
-/* The reason stands as the subject, which is what a narrow pane shows. */
+/* The reason goes in the subject column, because a narrow pane shows only that. */
 static void add_skipped_row(SmallTable *rows, const SkippedRule *skipped)
 {
     const Value none = value_missing();
     rows_add(rows, (Value[]){value_text("not judged"), value_text(skipped->rule), value_text(skipped->reason),
-                             none, none, value_text(skipped->way_on), none, none, none, none, none, none});
+                             none, none, value_text(skipped->remedy), none, none, none, none, none, none});
 }
 
 static Table *tabulate(const FindingsReport *report, const Result *result, Shape shape)

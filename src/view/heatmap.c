@@ -247,7 +247,7 @@ static const char *describe_doubts(const Survey *survey, StringPool *strings)
                           survey->channel, survey->reason);
 }
 
-/* The ranks that a picture leaves out count in its range. */
+/* Widens the heatmap's range by the ranks that the picture leaves out. */
 static void include_margin(Heatmap *heatmap, const Spread *margin)
 {
     if (margin->count == 0 || heatmap->least.tag == VALUE_MISSING) return;

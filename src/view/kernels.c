@@ -58,7 +58,7 @@ static int compare_shares(const void *a, const void *b)
                                              : compare_naturally(left->name, right->name);
 }
 
-/* One category is no split, though communication still has its exposed time to tell. */
+/* A single category is not worth a bar, except for communication, whose exposed time is shown there. */
 static bool is_worth_showing(const KernelSummary *summary)
 {
     if (summary->categories.count == 1)

@@ -56,7 +56,8 @@ static uint32_t list_places(Survey *survey, NodeId node, IndexArray *places)
     return column.kind == KIND_COUNT && column.is_counter ? place_of(survey, &column) : NO_INDEX;
 }
 
-/* A share is as sound as its whole. Any other figure is as large as its events, whatever time they took. */
+/* From 0 to 1: whether the metric's inputs count enough events for a change to matter. Counts of time only
+ * count for a metric with a natural scale, which is a share of that time. */
 static double weigh_events(const Survey *survey, const double *means, const IndexArray *places,
                            const MetricRow *row, double many)
 {
@@ -165,7 +166,7 @@ typedef struct Wanted {
 typedef struct Builder {
     Selection *selection;
     Listing listing; /* one group of all the selected rows */
-    Doubting doubting;
+    DoubtBuilder doubt_builder;
     Metrics *metrics;
     const char *per;
     const char *row_name;
@@ -182,10 +183,10 @@ static void want(Builder *builder, Figure figure, Column column)
     ARRAY_PUSH(&builder->wanted, (Wanted){builder->metrics->rows.count - 1, figure});
 }
 
-/* The least and the greatest are in doubt if the rows that have them are. */
+/* A metric's minimum and maximum are in doubt if the rows that have those values are. */
 static void want_doubted_extremes(Builder *builder, Column each, NodeId node)
 {
-    each.doubt = doubt_of_rows(&builder->doubting, node);
+    each.doubt = doubt_of_rows(&builder->doubt_builder, node);
     if (!each.doubt.source) return;
     const Column reasons = column_doubts(&each);
     each.doubt = (Doubt){0};
@@ -238,7 +239,7 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
     if (is_count && !row->normalised && builder->of_runs)
         aggregate_source_fold(builder->listing.aggregates, &(Part){each, FOLD_PER_RUN}, 1, &value);
     want_rows_used(builder, &value);
-    value.doubt = folded[0].doubt = doubt_of_column(&builder->doubting, &value, node);
+    value.doubt = folded[0].doubt = doubt_of_column(&builder->doubt_builder, &value, node);
     want(builder, FIGURE_VALUE, value);
     for (size_t i = 0; i < COUNT_OF(folded); i++) want(builder, (Figure)(FIGURE_MEAN + i), folded[i]);
     want_doubted_extremes(builder, each, node);
@@ -334,7 +335,7 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
     Builder builder = {selection, .metrics = metrics, .per = result->query.per,
                        .row_name = subject_words(result->subject)->one,
                        .of_runs = result->subject == SUBJECT_RUNS};
-    builder.doubting.listing = &builder.listing;
+    builder.doubt_builder.listing = &builder.listing;
     for (size_t i = 0; builder.per && i < COUNT_OF(normalisations); i++) {
         const Metric *part = catalog_find(selection->catalog, result->subject == SUBJECT_RUNS
                                                                   ? normalisations[i].divisor_of_runs
@@ -345,13 +346,14 @@ static bool measure(const Result *result, Selection *selection, Task *task, Metr
     bool done = listing_init_grouped(&builder.listing, selection, NULL, task) &&
                 add_matching(&builder, result->query.metric_pattern, &task->error) &&
                 read_figures(&builder, task);
-    /* That takes another pass, so without a baseline it is only for the metrics that it explains. */
+    /* Surveying the inputs takes another pass, so without a baseline it is done only for metrics that lack a
+     * value. */
     for (size_t i = 0; done && !has_baseline(&result->context) && i < builder.nodes.count; i++)
         if (!metrics->rows.items[i].lacks_rows) builder.nodes.items[i] = NO_INDEX;
     done =
         done && metric_inputs_survey(&builder.listing, result->subject, builder.nodes.items, metrics, task);
     free(builder.nodes.items);
-    doubting_done(&builder.doubting);
+    doubt_builder_done(&builder.doubt_builder);
     listing_done(&builder.listing);
     free(builder.columns.items);
     free(builder.wanted.items);

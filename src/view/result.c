@@ -49,7 +49,8 @@ bool list_selected_rows(Result *result, Selection *selection, Task *task)
     listing_init(&listing, selection);
     table_release(listing.own);
     listing.own = table_retain(selection->table);
-    /* Up to the first that the name filter looks at, the columns say which row this is. */
+    /* The key columns, which say which row this is, end with the first column that the name filter
+     * searches. */
     while (!listing.own->columns.items[listing.key_count++].searched) continue;
     const bool done = listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);

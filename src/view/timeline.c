@@ -10,7 +10,8 @@
 
 enum { FAN = 64, LEVELS = 2 };
 
-/* The greatest of every 64 of a band's activities, and of every 64 of those. */
+/* The metric's greatest value in every 64 of a band's activities, and in every 64 of those, so that a wide
+ * range is answered quickly. */
 typedef struct Peaks {
     double *levels[LEVELS];
     int64_t *ends[LEVELS]; /* the latest of the same; NULL unless some overlap, as in a lane's last tier */
@@ -143,7 +144,7 @@ static size_t count_irrelevant(const Peaks *peaks, size_t index, int64_t time, d
     return 0;
 }
 
-/* Among the first `count`, which start before `time`. */
+/* The greatest value among the first `count` activities that are still running at `time`. */
 static double peak_still_running(const Track *track, const Lane *band, const Peaks *peaks, size_t count,
                                  int64_t time)
 {
@@ -248,16 +249,17 @@ bool timeline_seek_near(const Timeline *timeline, int64_t time, Spot *spot)
     return true;
 }
 
-/* Lets an activity stand for the stretch if it is selected and the other is not, or else if it fills more. */
-static void nominate(const Timeline *timeline, Spot spot, int64_t from, int64_t to, Stretch *stretch,
+/* Makes an activity the one shown for the slice if it is better than the present one: a selected one wins,
+ * and then the one that fills more. */
+static void nominate(const Timeline *timeline, Spot spot, int64_t from, int64_t to, BandSlice *slice,
                      int64_t *longest)
 {
     const Activity *activity = timeline_activity(timeline, spot);
     const int64_t overlap = MIN(activity->end, to) - MAX(activity->start, from);
     const bool chosen = timeline_is_chosen(timeline, spot);
-    if (chosen < stretch->chosen || (chosen == stretch->chosen && overlap <= *longest)) return;
-    stretch->activity = spot.index;
-    stretch->chosen = chosen;
+    if (chosen < slice->chosen || (chosen == slice->chosen && overlap <= *longest)) return;
+    slice->activity = spot.index;
+    slice->chosen = chosen;
     *longest = overlap;
 }
 
@@ -268,24 +270,24 @@ static size_t furthest_chosen(const Timeline *timeline, Spot spot)
     return rank > 0 ? timeline->furthest[spot.band].items[rank - 1] : SIZE_MAX;
 }
 
-Stretch timeline_stretch(const Timeline *timeline, size_t band, int64_t from, int64_t to)
+BandSlice timeline_slice(const Timeline *timeline, size_t band, int64_t from, int64_t to)
 {
     const Lane *lane = timeline_band(timeline, band);
     const size_t first = lane_count_before(lane, from);
     const size_t end = lane_count_before(lane, to);
-    Stretch stretch = {SIZE_MAX, false, end - first, lane_busy_between(lane, from, to)};
+    BandSlice slice = {SIZE_MAX, false, end - first, lane_busy_between(lane, from, to)};
     int64_t longest = -1;
     const size_t running[] = {lane_coverage(lane, first).furthest,
                               furthest_chosen(timeline, (Spot){band, first})};
     for (size_t i = 0; i < COUNT_OF(running); i++)
         if (running[i] != SIZE_MAX && lane->activities.items[running[i]].end > from)
-            nominate(timeline, (Spot){band, running[i]}, from, to, &stretch, &longest);
+            nominate(timeline, (Spot){band, running[i]}, from, to, &slice, &longest);
     for (size_t i = first; i < MIN(end, first + SAMPLED_ACTIVITIES); i++)
-        nominate(timeline, (Spot){band, i}, from, to, &stretch, &longest);
+        nominate(timeline, (Spot){band, i}, from, to, &slice, &longest);
     Spot chosen = {band, first};
-    if (!stretch.chosen && timeline_seek_forward(timeline, &chosen) && chosen.index < end)
-        nominate(timeline, chosen, from, to, &stretch, &longest);
-    return stretch;
+    if (!slice.chosen && timeline_seek_forward(timeline, &chosen) && chosen.index < end)
+        nominate(timeline, chosen, from, to, &slice, &longest);
+    return slice;
 }
 
 /* The order of all activities: by start, and then by band and place. */
@@ -429,17 +431,17 @@ static bool choose_in_band(Task *task, void *context, size_t step, void **produc
     ARRAY_RESERVE(&chosen, MIN(lane->activities.count, overlay->rows->count) + 1);
     IndexArray furthest = {0};
     ARRAY_RESERVE(&furthest, chosen.capacity);
-    int64_t reach = INT64_MIN;
+    int64_t latest_end = INT64_MIN;
 
     /* Each activity is written, and only a selected one is kept: no branch depends on the selection. */
-    for (uint32_t i = 0, reacher = 0; i < lane->activities.count; i++) {
+    for (uint32_t i = 0, last_to_end = 0; i < lane->activities.count; i++) {
         const Activity *activity = &lane->activities.items[i];
         const bool selected = row_set_has(overlay->rows, activity->row);
-        const bool reaches = selected & (activity->end >= reach);
-        reach = reaches ? activity->end : reach;
-        reacher = reaches ? i : reacher;
+        const bool ends_last = selected & (activity->end >= latest_end);
+        latest_end = ends_last ? activity->end : latest_end;
+        last_to_end = ends_last ? i : last_to_end;
         chosen.items[chosen.count] = i;
-        furthest.items[chosen.count] = reacher;
+        furthest.items[chosen.count] = last_to_end;
         furthest.count = chosen.count += selected;
     }
     overlay->timeline->chosen[step] = chosen;

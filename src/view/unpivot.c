@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-typedef enum Soundness { SOUNDNESS_UNKNOWN, SOUNDNESS_SOUND, SOUNDNESS_DOUBTED } Soundness;
+typedef enum BlockDoubts { DOUBTS_UNKNOWN, DOUBTS_NONE, DOUBTS_SOME } BlockDoubts;
 
 /* Its fields are the keys, the channel, the value, the row's margins, and the doubts of the value and the
  * margins. */
@@ -14,7 +14,7 @@ typedef struct UnpivotSource {
     size_t first_column;
     uint32_t *channels;
     size_t channel_count;
-    _Atomic Soundness *stretches; /* one for each BLOCK_ROWS positions of the wide sheet */
+    _Atomic BlockDoubts *block_doubts; /* one for each BLOCK_ROWS positions of the wide sheet */
 } UnpivotSource;
 
 enum { CHANNEL, VALUE, FIRST_MARGIN, VALUE_DOUBT = FIRST_MARGIN + MARGIN_COUNT, MARGIN_DOUBT };
@@ -42,25 +42,25 @@ static Value unpivoted_cell(const UnpivotSource *source, Block *const *blocks, B
     }
 }
 
-/* Many blocks of cells come from one stretch of rows, and nearly all are sound. So each is asked only once.
- */
-static bool find_doubts(const UnpivotSource *source, Task *task, size_t stretch, bool *has_doubts)
+/* Many blocks of cells come from one block of rows, and nearly all have no doubts. So each block of rows is
+ * checked only once. */
+static bool find_doubts(const UnpivotSource *source, Task *task, size_t block, bool *has_doubts)
 {
     const Sheet *wide = &source->wide;
     const size_t width = source->channel_count;
     bool done = true;
-    if (source->stretches[stretch] == SOUNDNESS_UNKNOWN) {
-        const size_t first = stretch * BLOCK_ROWS;
+    if (source->block_doubts[block] == DOUBTS_UNKNOWN) {
+        const size_t first = block * BLOCK_ROWS;
         Block **blocks = memory_zeroed(2 * width, sizeof *blocks);
         done = sheet_read_with_doubts(wide, task, wide->table->columns.items + source->first_column, width,
                                       first, MIN(wide->row_count - first, BLOCK_ROWS), blocks);
         bool any = false;
         for (size_t i = 0; i < width; i++) any |= blocks[width + i] != NULL;
-        if (done) source->stretches[stretch] = any ? SOUNDNESS_DOUBTED : SOUNDNESS_SOUND;
+        if (done) source->block_doubts[block] = any ? DOUBTS_SOME : DOUBTS_NONE;
         blocks_release(blocks, 2 * width);
         free(blocks);
     }
-    *has_doubts |= source->stretches[stretch] == SOUNDNESS_DOUBTED;
+    *has_doubts |= source->block_doubts[block] == DOUBTS_SOME;
     return done;
 }
 
@@ -105,7 +105,7 @@ static void unpivot_done(ColumnSource *base)
 {
     sheet_done(&((UnpivotSource *)base)->wide);
     free(((UnpivotSource *)base)->channels);
-    free(((UnpivotSource *)base)->stretches);
+    free(((UnpivotSource *)base)->block_doubts);
 }
 
 static const SourceClass unpivot_class = {.read = read_unpivoted, .done = unpivot_done};
@@ -116,7 +116,8 @@ Table *unpivot_channels(Sheet *sheet, const Heatmap *heatmap)
         source_new(sizeof *source, &unpivot_class, sheet->row_count * heatmap->channels.count);
     source->wide = *sheet;
     *sheet = (Sheet){0};
-    source->stretches = memory_zeroed(source->wide.row_count / BLOCK_ROWS + 1, sizeof *source->stretches);
+    source->block_doubts =
+        memory_zeroed(source->wide.row_count / BLOCK_ROWS + 1, sizeof *source->block_doubts);
     source->first_column = heatmap->first_column;
     source->channel_count = heatmap->channels.count;
     source->channels = memory_copy(heatmap->channels.items, source->channel_count, sizeof *source->channels);

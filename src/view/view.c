@@ -154,7 +154,8 @@ static bool check_column_pattern(const char *pattern, Error *error)
     return regex != NULL;
 }
 
-/* `own` is a name that the view adds to those of its table. */
+/* Checks a comma-separated list of columns. `own` is a name that the view adds to its table's, and may be
+ * NULL. */
 static bool check_names(Selection *selection, const char *names, const char *own, Error *error)
 {
     Span rest = span_of(names);

@@ -86,7 +86,7 @@ static void check_stretch(const Timeline *timeline, const Dispatch *trace, size_
                           int64_t to)
 {
     bool *busy = memory_zeroed((size_t)(to - from), sizeof *busy);
-    Stretch expected = {SIZE_MAX};
+    BandSlice expected = {SIZE_MAX};
     const Lane *band = timeline_band(timeline, lane);
     for (size_t i = 0; i < band->activities.count; i++) {
         const size_t row = band->activities.items[i].row;
@@ -99,7 +99,7 @@ static void check_stretch(const Timeline *timeline, const Dispatch *trace, size_
     }
     for (int64_t i = 0; i < to - from; i++) expected.busy += busy[i];
     free(busy);
-    const Stretch stretch = timeline_stretch(timeline, lane, from, to);
+    const BandSlice stretch = timeline_slice(timeline, lane, from, to);
     assert_int_equal(stretch.busy, expected.busy);
     assert_int_equal(stretch.starts, expected.starts);
     assert_int_equal(stretch.chosen, expected.chosen);

@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* Where an export goes. A regular file appears whole or not at all; devices and pipes are written in place.
- */
+/* Where an export goes. A regular file appears whole or not at all; devices and pipes are written in
+ * place. */
 typedef struct Output {
     FILE *stream;
     const char *name;

@@ -7,8 +7,8 @@
 
 /* `weights` may be NULL. */
 ColumnSource *aggregate_source_new(StringPool *strings, Grouping *grouping, const Column *weights);
-/* For groups of runs: finds out which of the table's rows were counted side by side. Call it before folding.
- */
+/* For groups of runs: finds out which of the table's rows were counted side by side. Call it before
+ * folding. */
 bool aggregate_source_place(ColumnSource *source, const Table *runs, Task *task);
 /* The `fold` of a Lifting, whose context is such a source. A counter's sum is in doubt where rows lack it. */
 void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded);

@@ -1,5 +1,5 @@
-/* Gives columns the reasons to doubt their values, from the catalog's limits. Nothing is read until they are.
- */
+/* Gives columns the reasons to doubt their values, from the catalog's limits. Nothing is read until they
+ * are. */
 #pragma once
 
 #include <countertop/formula/bounds.h>
@@ -10,31 +10,32 @@ typedef struct LiftedCondition {
     Column column;
 } LiftedCondition;
 
-/* Zero it and set the listing, which must have a selection. */
-typedef struct Doubting {
+/* Works out the doubts of one listing's columns. Zero it and set the listing, which must have a selection. */
+typedef struct DoubtBuilder {
     const Listing *listing;
     ColumnSource *of_rows; /* of the selection's table; NULL until it is needed, like the next */
     ColumnSource *of_groups;
     ARRAY(LiftedCondition) conditions; /* so that the columns that share one fold it once */
-} Doubting;
+} DoubtBuilder;
 
-void doubting_done(Doubting *doubting);
+void doubt_builder_done(DoubtBuilder *doubt_builder);
 
 /* For a node of the selection's program, on each row of its table. */
-Doubt doubt_of_rows(Doubting *doubting, NodeId node);
+Doubt doubt_of_rows(DoubtBuilder *doubt_builder, NodeId node);
 /* For the listing's column that shows the node. A doubt that the column has already comes last. */
-Doubt doubt_of_column(Doubting *doubting, const Column *column, NodeId node);
+Doubt doubt_of_column(DoubtBuilder *doubt_builder, const Column *column, NodeId node);
 /* Sets the doubt of each column of a sheet's table that the listing's selection has a name for. */
 void table_add_doubts(Table *table, const Listing *listing);
 
 /* Takes over reasons that are held in memory, one for each row, and gives them to the table's column. */
 void table_set_doubts(Table *table, size_t column, Block *reasons);
 
-/* Reads a bound's `everywhere`, as a column. One without a source holds. */
+/* Reads the column from bound_confirmation, which says whether the bound's doubt applies at all. A column
+ * without a source means that it does. */
 bool read_confirmation(const Column *everywhere, Task *task, bool *holds);
 Column bound_confirmation(const Bound *bound, Program *program);
 
-/* What no hardware count can be. */
+/* The ways in which a hardware count can be impossible. */
 typedef enum CountFault { COUNT_SOUND, COUNT_NEGATIVE, COUNT_WRAPPED, COUNT_FAULT_COUNT } CountFault;
 
 /* Counters have 48 or 64 bits, and one that steps below zero reads as a little under 2 to that power. Tools

@@ -42,7 +42,7 @@ void listing_done(Listing *listing);
 
 /* For groups of dispatches: adds calls, total_ns and the other figures, and sorts by time. */
 bool listing_add_statistics(Listing *listing, Task *task, Value *total);
-/* The same, for the order alone: they only show where they are asked for. */
+/* The same, but the figures are hidden: they give the order, and show only if --columns names them. */
 bool listing_add_hidden_statistics(Listing *listing, Task *task, Value *total);
 /* Adds a column of the selection, or a derived one or a metric; for groups it is folded. */
 bool listing_add(Listing *listing, const char *name, Error *error);

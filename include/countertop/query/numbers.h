@@ -8,8 +8,8 @@
  * after a failure. */
 double *numbers_read(Task *task, const Column *columns, size_t count, const RowSet *rows);
 
-/* Appends the selection's counts and levels, its derived columns, and the metrics that a list of runs shows.
- */
+/* Appends the selection's counts and levels, its derived columns, and the metrics that a list of runs
+ * shows. */
 void numbers_list(Selection *selection, ColumnArray *columns);
 
 /* For each selected row, a number that it shares with those of the same value; 0 if `column` is NULL. The

@@ -32,7 +32,7 @@ typedef struct Selection {
     const char *faulty_text;
 } Selection;
 
-/* Compiles, and reads nothing. Pair it with selection_done, whatever it gives. */
+/* Compiles, and reads nothing. Pair it with selection_done, even after a failure. */
 bool selection_open(Selection *selection, const Engine *engine, Table *table, const Machine *machine,
                     const Criteria *criteria, Error *error);
 bool selection_run(Selection *selection, Task *task);

@@ -9,7 +9,7 @@
 enum { CHANNELS_PER_XCD = 16 };
 enum { MARGIN_IMBALANCE, MARGIN_VARIATION, MARGIN_HOTTEST, MARGIN_COUNT };
 
-/* Neighbouring rows as one: in each channel the highest score among them. */
+/* Neighbouring rows merged for an overview. Each channel has the highest score among them. */
 typedef struct HeatBin {
     size_t first;   /* position in the sheet */
     size_t hottest; /* that of the row with the highest score of all */
@@ -21,21 +21,22 @@ typedef struct Heatmap {
     const char *metric; /* NULL for runs with a row for every counter */
     const char *axis;   /* "rank" or the like, if the "channels" are not channels */
     IndexArray channels;
-    Block *run_names; /* one for each, if they are single runs */
-    size_t stretch;   /* above 1: each of them is the highest of so many neighbours */
-    Spread *margins;  /* then by row of the table, and last for the totals: as heatmap_margin gives them */
+    Block *run_names; /* a name for each channel, if the channels are single runs */
+    size_t stretch;   /* if above 1, each channel shown is the highest of this many neighbours */
+    /* In that case, the spread over all ranks for each row of the table, and last for the totals. */
+    Spread *margins;
     Unit unit;
     bool is_count;       /* its values add up */
     bool has_xcds;       /* the machine is known to number channels 16 × XCD + channel */
     bool folded;         /* each "channel" is 16 of them */
-    bool rows_differ;    /* each is another counter */
+    bool rows_differ;    /* each row is a different counter */
     bool can_change;     /* the baseline has the same cells */
-    bool is_change;      /* they hold the change from it, in percent */
+    bool is_change;      /* the cells hold the change from the baseline, in percent */
     size_t label_count;  /* leading columns that name a row */
     size_t first_column; /* of the channels, in the sheet */
     /* The rest is only in a picture. */
     bool has_missing;
-    int label_width;   /* of those columns but the kernel's */
+    int label_width;   /* the width of the columns that name a row, apart from the kernel's */
     size_t name_width; /* of the widest short kernel name */
     Scale scale;
     Value least; /* over every row; missing if no cell has a value */
@@ -43,7 +44,7 @@ typedef struct Heatmap {
     Block *totals; /* by channel, the metric over all the rows; NULL where there is one row, or they differ */
     ARRAY(HeatBin) bins;
     const char *doubt;    /* a sentence on the cells that are in doubt; NULL if none is */
-    size_t first_doubted; /* the position of the row that it names a reason for */
+    size_t first_doubted; /* the position of the row whose reason `doubt` gives */
 } Heatmap;
 
 extern const PictureType heatmap_type;
@@ -64,10 +65,10 @@ bool heatmap_is_by(const Query *query, const char *name);
 
 /* Sets one value per channel from a row of the channels' blocks, with NaN for missing. */
 void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t row, double *values);
-/* The spread of a row of the sheet's table, or of the totals, which come after its last row. It is over every
- * rank, also where `values` has only some, and its `hottest` is a channel's number. */
+/* The spread of a row of the sheet's table; the totals count as the row after its last. It covers every rank,
+ * even those that the picture leaves out, and its `hottest` is a channel's number. */
 Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values);
-/* Some of the bins as one, whose scores the caller gives room for. */
+/* Merges the bins from `first` up to `end`. The caller gives room for the scores. */
 HeatBin heatmap_merge_bins(const Heatmap *heatmap, size_t first, size_t end, double *scores);
 
 /* The rest is for the files that build a heatmap. */
@@ -82,7 +83,7 @@ bool heatmap_compile_alike(const Heatmap *heatmap, Selection *selection, const c
                            Compiled *compiled);
 /* Adds the margins to a table that ends in the channels. */
 void heatmap_add_margins(const Heatmap *heatmap, Table *table);
-/* Sets the range, the scale, the bins and the doubt, and with `sums` the totals. */
+/* Reads every cell to set the range, the scale, the bins and the doubt, and with `sums` also the totals. */
 bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task);
 /* Sets the widths of what names the rows. */
 bool heatmap_measure_labels(Result *result, Task *task);

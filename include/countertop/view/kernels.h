@@ -20,7 +20,7 @@ typedef struct Distribution {
     bool logarithmic; /* the bins from least to most, where those are far apart */
     size_t bins[HISTOGRAM_BINS];
     size_t point_count;
-    int64_t points[SPARKLINE_POINTS]; /* in the table's order, the longest of each run of calls */
+    int64_t points[SPARKLINE_POINTS]; /* in the table's order, the longest of each few consecutive calls */
 } Distribution;
 
 typedef struct KernelSummary {

@@ -1,5 +1,5 @@
-/* Where the value of a metric comes from: its formula, and all that the formula names, down to the counters.
- */
+/* Where the value of a metric comes from: its formula, and all that the formula names, down to the
+ * counters. */
 #pragma once
 
 #include <countertop/view/metrics.h>

@@ -28,7 +28,8 @@ typedef struct MetricRow {
     size_t depth;                     /* in a tree of metrics */
     const char *note;                 /* why a figure is missing or in doubt; may be NULL */
     const char *doubts[FIGURE_COUNT]; /* why each is in doubt; NULL for one that is not */
-    double weight; /* against a baseline: 1, or less as the events behind it are too few to matter */
+    /* For ranking changes: 1, or less where the events behind the metric are too few to matter. */
+    double weight;
     Availability availability;
     bool normalised;
     bool lacks_rows; /* no row has all of its inputs */
@@ -48,7 +49,8 @@ static inline bool metric_is_doubted(const MetricRow *row)
     return false;
 }
 
-/* In the catalog's order. Those that lack a counter are here, and not in the view's rows. */
+/* The metrics in the catalog's order. Those that lack a counter are included, though the view's rows leave
+ * them out. */
 typedef struct Metrics {
     ARRAY(MetricRow) rows;
     bool compared;              /* with a baseline */
@@ -66,6 +68,6 @@ static inline Metrics *result_metrics(const Result *result)
 /* NULL if the result does not have it. */
 const MetricRow *metrics_find(const Metrics *metrics, const char *name);
 
-/* From 0 to 1: its distance from the baseline times its weight. The distance is against half of its natural
- * scale, or else against the greater of the two values. */
+/* How far a metric moved from the baseline, from 0 to 1, times its weight. The distance is measured against
+ * half of its natural scale, or else against the greater of the two values. */
 double metric_movement(const MetricRow *row);

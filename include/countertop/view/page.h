@@ -11,7 +11,7 @@ typedef struct PageRequest {
     size_t name_width; /* for kernel names; 0 if they are not to be shortened */
     int64_t from;      /* a range of the timeline to sum up, unless it is empty */
     int64_t to;
-    size_t spare_above; /* of its rows, those that are only read so that a scroll need not wait */
+    size_t spare_above; /* the rows that are read only so that scrolling need not wait */
     size_t spare_below;
 } PageRequest;
 
@@ -29,7 +29,7 @@ typedef struct Page {
 Page *page_read(Result *result, const PageRequest *request, Task *task);
 void page_delete(Page *page);
 
-/* Whether it has all that the request is to show, which leaves out the spare rows. */
+/* Whether the page has every cell that the request shows; its spare rows need not be there. */
 bool page_suffices(const Page *page, const PageRequest *request);
 /* False if the cell is not on the page, which may be NULL. */
 bool page_value(const Page *page, size_t position, size_t column, Value *value);

@@ -15,7 +15,7 @@ typedef struct Timeline {
     IndexArray *chosen; /* by band, the activities that are selected; NULL when all are */
     const Abbreviations *names[NAME_WIDTHS]; /* widest first */
     const StringPool *strings;
-    IndexArray *furthest; /* beside each of `chosen`, the one that ends last of those up to it */
+    IndexArray *furthest; /* for each entry of `chosen`, the activity that ends last among those up to it */
     int64_t origin;       /* where `time` is 0 */
     Track *track;         /* NULL unless the query has a metric */
 } Timeline;
@@ -56,15 +56,15 @@ bool timeline_seek_near(const Timeline *timeline, int64_t time, Spot *spot);
 /* Moves to the next or previous selected activity by start, in any band; with `same_kernel`, of its name. */
 bool timeline_seek_anywhere(const Timeline *timeline, bool forward, bool same_kernel, Spot *spot);
 
-/* One band between two times. */
-typedef struct Stretch {
+/* What one band has between two times, which is what a cell of the timeline shows. */
+typedef struct BandSlice {
     size_t activity; /* the one that best stands for it; SIZE_MAX if it is idle */
     bool chosen;     /* some activity in it is selected, and `activity` is such a one */
     size_t starts;   /* how many start in it */
     int64_t busy;
-} Stretch;
+} BandSlice;
 
-Stretch timeline_stretch(const Timeline *timeline, size_t band, int64_t from, int64_t to);
+BandSlice timeline_slice(const Timeline *timeline, size_t band, int64_t from, int64_t to);
 
 typedef struct BandRange {
     size_t first;

@@ -34,10 +34,10 @@ struct View {
     bool divides_counts;    /* it divides the file's counts by --per, as divisor.h does */
     bool divides_only_runs; /* it refuses --per for any other subject */
     bool uses_lanes;        /* so readers should keep each dispatch's GPU and queue as they index a file */
-    bool marks_outliers_in_picture; /* only there has --threshold a use */
+    bool marks_outliers_in_picture; /* so its plain rows have no use for --threshold */
     bool shows_changes;             /* it has a use for a baseline */
-    /* It judges its groups against a baseline. So it takes --per dispatch, and --fail-over follows its --by.
-     */
+    /* It judges its groups against a baseline. So it takes --per dispatch, and --fail-over follows its
+     * --by. */
     bool gives_verdicts;
     bool opens_with_baseline; /* it is the default for a profile that has a baseline */
     bool reads_every_column;  /* before it runs, so that the notices are complete */

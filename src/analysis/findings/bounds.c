@@ -185,19 +185,19 @@ typedef struct Unjudged {
 static void judge(Findings *findings, Kernel *kernel, Unjudged *unjudged)
 {
     const double *inputs = kernel->inputs;
-    const double reach = findings_reach(findings, kernel->row);
-    const Verdict verdict = roofline_verdict(kernel->roofline, kernel->point, LEVEL_HBM);
+    const double subject_share = findings_time_share(findings, kernel->row);
+    const RooflineVerdict verdict = roofline_verdict(kernel->roofline, kernel->point, LEVEL_HBM);
     if (!verdict.bound) {
         kernel->roof = &kernel->roofline->memories[LEVEL_HBM];
         kernel->percent = inputs[BANDWIDTH] / 1e7 / kernel->roof->rate;
         if (kernel->percent >= NEAR_FROM && !(inputs[VECTOR_USE] > kernel->percent))
             report_memory_bound(findings, kernel);
         else if (isnan(kernel->percent))
-            unjudged->without_bytes += reach;
+            unjudged->without_bytes += subject_share;
         else if (kernel->point->gflops < 0)
-            unjudged->without_flops += reach;
+            unjudged->without_flops += subject_share;
         else if (kernel->point->pipe < PIPE_COUNT && kernel->roofline->pipes[kernel->point->pipe].rate <= 0)
-            unjudged->without_ceiling += reach;
+            unjudged->without_ceiling += subject_share;
         return;
     }
     kernel->roof = verdict.roof;
@@ -206,11 +206,12 @@ static void judge(Findings *findings, Kernel *kernel, Unjudged *unjudged)
         (is_under_memory(kernel) ? report_memory_bound : report_compute_bound)(findings, kernel);
         return;
     }
-    /* Busy units under a low point do work that is not floating-point, of which a roofline knows nothing. */
+    /* A kernel far below its roof whose units are busy does work that is not floating-point, which a roofline
+     * cannot judge. */
     if (inputs[IS_LONG] != 1 || inputs[VECTOR_USE] >= BOUND_FROM || inputs[MATRIX_USE] >= BOUND_FROM) return;
     if (verdict.packed_percent >= BOUND_FROM ||
         (!is_under_memory(kernel) && point_may_be_packed(kernel->point)))
-        unjudged->maybe_packed += reach;
+        unjudged->maybe_packed += subject_share;
     else
         report_below(findings, kernel);
 }
@@ -229,11 +230,11 @@ static void skip_unjudged(Findings *findings, const Unjudged *unjudged, bool cou
 {
     findings_skip_unknown(findings, counts_flops ? ALL_RULES : MEMORY_BOUND, unjudged->without_bytes);
     if (counts_flops) findings_skip_unknown(findings, FLOP_RULES, unjudged->without_flops);
-    if (unjudged->without_ceiling >= LEAST_REACH &&
+    if (unjudged->without_ceiling >= LEAST_TIME_SHARE &&
         findings_require(findings, FLOP_RULES, "peak_valu_f32", NULL))
         findings_skip(findings, FLOP_RULES, "The ceiling of some kernels' arithmetic is not known.",
                       "Measure it with rocprof-compute, which writes roofline.csv.");
-    if (unjudged->maybe_packed >= LEAST_REACH)
+    if (unjudged->maybe_packed >= LEAST_TIME_SHARE)
         findings_skip(findings, BELOW_ROOFLINE,
                       "Packed arithmetic is counted once, so some kernels may be twice as near their roof as "
                       "they seem.",

@@ -9,11 +9,11 @@
 enum {
     LEAST_EXCESS_NS = 10000,
     LEAST_CALLS_FOR_FIRST = 5,
-    CALLS_PER_OUTLIER = 10, /* more frequent ones are a second kind of call */
+    CALLS_PER_OUTLIER = 10, /* slow calls that are more frequent than this are a second kind of call */
     CALLS_PER_DOMINANT = 20,
 };
 
-/* Times the median. */
+/* Multiples of the median duration. */
 #define SLOW_FIRST 1.5
 #define OUTLYING 2.0
 
@@ -133,7 +133,7 @@ static size_t count_above(const int64_t *durations, size_t count, double limit)
     return above;
 }
 
-/* Sorting is dear, and most groups have nothing that could stand out. */
+/* A quick test before sorting, which is slow; most groups have no call that could stand out. */
 static bool may_stand_out(int64_t *durations, size_t count)
 {
     if (count < LEAST_CALLS_FOR_FIRST) return false;
@@ -177,7 +177,7 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
 {
     if (excess->count == 0) return;
     Finding *finding = findings_add_row(findings, topic, kernel, excess->time);
-    finding->reach = finding->share;
+    finding->subject_share = finding->share;
     finding_narrow(finding, standard_name(COLUMN_GRID), excess->grid);
     const char *profile = findings->context->profile->stack_column;
     if (profile) finding_narrow(finding, profile, excess->profile);
@@ -294,7 +294,7 @@ static int compare_descending(const void *a, const void *b)
     return (*(const int64_t *)a < *(const int64_t *)b) - (*(const int64_t *)a > *(const int64_t *)b);
 }
 
-/* The fewest that take half of the total, if they are few; else as many as are. */
+/* The fewest calls that take half of the total, but no more than one call in CALLS_PER_DOMINANT. */
 static Longest find_longest(int64_t *durations, size_t count, double total)
 {
     const size_t few = count / CALLS_PER_DOMINANT;

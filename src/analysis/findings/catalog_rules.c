@@ -1,4 +1,5 @@
-/* Applies the catalog's rules to each kernel or run. They go in step, so that they share their passes. */
+/* Applies the catalog's rules to each kernel or run. All rules test their first condition together, then
+ * their second, and so on, so that they share passes over the file. */
 #include "finder.h"
 
 #include <countertop/formula/bounds.h>
@@ -8,28 +9,28 @@
 
 #include <math.h>
 
-/* A rule under way. One that lacks an input is followed as far as it goes, since the conditions before that
- * may clear every row. */
+/* A rule that is being applied. One that lacks an input still has its earlier conditions tested, because
+ * those may clear every row, and then nothing is left unjudged. */
 typedef struct Check {
     const ThresholdRule *rule;
     ARRAY(Compiled) formulas; /* the conditions, the stake, and then the sentence's figures */
-    Attempt obstacle;         /* at the first of them that is not there; METRIC_READY if all are */
-    RowSet *rows;             /* that no condition has cleared so far */
-    RowSet *unknown;          /* on which one had no value */
+    Attempt failure;          /* why the next formula did not compile; METRIC_READY if all did */
+    RowSet *rows;             /* the rows that no condition has cleared so far */
+    RowSet *unknown;          /* the rows on which a condition had no value */
     size_t first_column;      /* in the pass under way */
 } Check;
 
 typedef struct Checking {
     Findings *findings;
     ARRAY(Check) checks;
-    size_t step; /* each condition is one, and the last reports */
+    size_t step; /* each condition is a step, and a last step reports */
 } Checking;
 
 static bool refuse(const Findings *findings, Check *check, const char *fault)
 {
     findings->report->remark =
         strings_printf(findings->strings, "the rule %s was not applied: %s", check->rule->name, fault);
-    check->obstacle = (Attempt){METRIC_FAULTY, .reason = fault};
+    check->failure = (Attempt){METRIC_FAULTY, .reason = fault};
     return false;
 }
 
@@ -45,7 +46,7 @@ static Unit unit_of(const Findings *findings, const char *formula)
 static bool add_formula(const Findings *findings, Check *check, const char *formula, Unit unit)
 {
     Attempt attempt = findings_attempt(findings, formula, check->rule->architectures);
-    check->obstacle = attempt;
+    check->failure = attempt;
     if (attempt.availability == METRIC_FAULTY) return refuse(findings, check, attempt.reason);
     if (attempt.availability != METRIC_READY) return false;
     if (check->formulas.count <= check->rule->conditions.count &&
@@ -64,7 +65,7 @@ static bool compile_rule(const Findings *findings, Check *check)
                       strings_printf(findings->strings, "there is no view '%s'", rule->view));
     for (size_t i = 0; i < rule->conditions.count; i++)
         if (!add_formula(findings, check, rule->conditions.items[i], UNIT_NONE)) return false;
-    /* Where none of its stakes is known, a missing one stands in. */
+    /* Takes the first stake that compiles. If none does, the stake is a missing value. */
     for (size_t i = 0; check->formulas.count == rule->conditions.count; i++)
         if (!add_formula(findings, check, i < rule->stakes.count ? rule->stakes.items[i] : "0 / 0",
                          UNIT_NONE) &&
@@ -81,10 +82,11 @@ static bool applies(const Findings *findings, const ThresholdRule *rule)
            findings_attempt(findings, "1", rule->architectures).availability != METRIC_FOREIGN;
 }
 
-/* Counters that were not collected leave nothing to doubt. */
-static bool is_worth_telling(const Check *check)
+/* Whether to list a rule as not judged. Rules about the data and fallbacks are not listed for lack of
+ * counters, since counters that were not collected cannot be wrong. */
+static bool is_worth_reporting(const Check *check)
 {
-    const Availability cause = check->obstacle.availability;
+    const Availability cause = check->failure.availability;
     return !(check->rule->about_data || check->rule->is_fallback) || cause == METRIC_WITHHELD ||
            cause == METRIC_FAULTY;
 }
@@ -93,7 +95,7 @@ static void prepare(Checking *checking, const ThresholdRule *rule)
 {
     const Findings *findings = checking->findings;
     Check check = {rule};
-    if (!applies(findings, rule) || (!compile_rule(findings, &check) && !is_worth_telling(&check))) {
+    if (!applies(findings, rule) || (!compile_rule(findings, &check) && !is_worth_reporting(&check))) {
         free(check.formulas.items);
         return;
     }
@@ -153,8 +155,8 @@ static bool takes_step(const Check *check, size_t step)
 {
     const size_t conditions = check->rule->conditions.count;
     return check->rows->count > 0 &&
-           (check->obstacle.availability == METRIC_READY ? step <= conditions
-                                                         : step < MIN(check->formulas.count, conditions));
+           (check->failure.availability == METRIC_READY ? step <= conditions
+                                                        : step < MIN(check->formulas.count, conditions));
 }
 
 static void clear_row(const Check *check, size_t row)
@@ -206,8 +208,8 @@ static bool plan_step(const Checking *checking, Check *check, ColumnArray *colum
     return true;
 }
 
-/* Gives a number for each row of the listing, which is 1 where the bound is broken on any of its dispatches.
- */
+/* Gives a number for each row of the listing, which is 1 where the bound is broken on any of its
+ * dispatches. */
 static double *read_breaches(const Listing *listing, const Bound *bound, Task *task)
 {
     const Column each = program_column(compiler_program(listing->selection->compiler), bound->broken);
@@ -219,8 +221,8 @@ static double *read_breaches(const Listing *listing, const Bound *bound, Task *t
     return breaches;
 }
 
-/* Takes the rows on which the bound is broken out of the check, and gives the doubt as the reason for them.
- */
+/* Takes the rows on which the bound is broken out of the check, and gives the doubt as the reason for
+ * them. */
 static bool skip_doubted(Findings *findings, const Check *check, const Bound *bound, Task *task)
 {
     const Column confirmation = bound_confirmation(bound, compiler_program(findings->selection->compiler));
@@ -265,19 +267,19 @@ static bool skip_doubted_inputs(Findings *findings, const Check *check, Task *ta
 /* The share of the time in the rows that the rule could neither clear nor report. */
 static double unjudged_share(const Findings *findings, const Check *check)
 {
-    const bool is_stopped = check->obstacle.availability != METRIC_READY;
+    const bool is_stopped = check->failure.availability != METRIC_READY;
     double share = 0;
     for (size_t row = 0; row < check->rows->row_count; row++)
         if (row_set_has(check->rows, row) && (is_stopped || row_set_has(check->unknown, row)))
-            share += findings_reach(findings, row);
+            share += findings_time_share(findings, row);
     return share;
 }
 
 static bool skip_the_rest(Findings *findings, const Check *check, Task *task)
 {
-    if (unjudged_share(findings, check) < LEAST_REACH || !is_worth_telling(check)) return true;
-    if (check->obstacle.availability != METRIC_READY) {
-        findings_skip_attempt(findings, check->rule->name, &check->obstacle, check->rule->way_on);
+    if (unjudged_share(findings, check) < LEAST_TIME_SHARE || !is_worth_reporting(check)) return true;
+    if (check->failure.availability != METRIC_READY) {
+        findings_skip_attempt(findings, check->rule->name, &check->failure, check->rule->way_on);
         return true;
     }
     if (!skip_doubted_inputs(findings, check, task)) return false;

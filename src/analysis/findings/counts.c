@@ -32,19 +32,19 @@ static const struct {
 };
 
 /* What one column, or all the channels of a counter, hold on the selected rows. */
-typedef struct Census {
+typedef struct CountTally {
     size_t values;
     size_t faulty[COUNT_FAULT_COUNT];
     double farthest[COUNT_FAULT_COUNT]; /* from zero */
-} Census;
+} CountTally;
 
 typedef struct Counting {
     const RowSet *rows;
     ColumnArray columns;
-    Census **censuses; /* by column; NULL for one that is no hardware count */
+    CountTally **tallies; /* by column; NULL for one that is no hardware count */
 } Counting;
 
-static void census_add(Census *census, const Block *block, const uint16_t *rows, size_t count)
+static void tally_add(CountTally *tally, const Block *block, const uint16_t *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const uint8_t tag = block->tags[rows[i]];
@@ -52,10 +52,10 @@ static void census_add(Census *census, const Block *block, const uint16_t *rows,
         const double value = tag == VALUE_INTEGER ? (double)block->cells[rows[i]].integer
                                                   : value_to_real(block_get(block, rows[i]));
         const CountFault fault = count_fault(value);
-        census->values++;
+        tally->values++;
         if (fault == COUNT_SOUND) continue;
-        census->faulty[fault]++;
-        if (fabs(value) > fabs(census->farthest[fault])) census->farthest[fault] = value;
+        tally->faulty[fault]++;
+        if (fabs(value) > fabs(tally->farthest[fault])) tally->farthest[fault] = value;
     }
 }
 
@@ -66,30 +66,30 @@ static bool count_block(Task *task, void *context, size_t first_row, Block *cons
     uint16_t rows[BLOCK_ROWS];
     const size_t count = row_set_list_block(counting->rows, first_row, rows);
     for (size_t i = 0; i < counting->columns.count; i++)
-        if (counting->censuses[i]) census_add(counting->censuses[i], blocks[i], rows, count);
+        if (counting->tallies[i]) tally_add(counting->tallies[i], blocks[i], rows, count);
     return true;
 }
 
-static void report_faults(Findings *findings, const Census *census, const char *name, bool has_channels)
+static void report_faults(Findings *findings, const CountTally *tally, const char *name, bool has_channels)
 {
     for (CountFault fault = COUNT_NEGATIVE; fault < COUNT_FAULT_COUNT; fault++) {
-        const size_t count = census->faulty[fault];
+        const size_t count = tally->faulty[fault];
         if (count == 0) continue;
         Finding *finding = findings_add_counter(findings, &faults[fault].topic,
                                                 strings_intern_text(findings->strings, name));
-        finding->share = (double)count / (double)census->values;
+        finding->share = (double)count / (double)tally->values;
         if (has_channels)
             text_printf(&finding->where, "%s(%s[*]) %s", faults[fault].reduction, finding->metric,
                         faults[fault].where);
         else
             text_printf(&finding->where, "%s %s", finding->metric, faults[fault].where);
         text_printf(&finding->evidence, "%s of its %s %s %s %s.", label_count(count).text,
-                    label_plural(census->values, "value", "values").text, count == 1 ? "is" : "are",
-                    faults[fault].words, label_real(census->farthest[fault], UNIT_NONE).text);
+                    label_plural(tally->values, "value", "values").text, count == 1 ? "is" : "are",
+                    faults[fault].words, label_real(tally->farthest[fault], UNIT_NONE).text);
     }
 }
 
-/* With the pass over the subject's own table, this leaves the notices complete. */
+/* Reads the profile's other tables too, so that every notice is known once the findings are. */
 static bool check_other_tables(const QueryContext *context, Task *task)
 {
     Profile others = {0};
@@ -103,13 +103,13 @@ bool find_odd_counts(Findings *findings, Task *task)
     const Table *table = findings->selection->table;
     const size_t width = table->columns.count;
     /* One for each column, and then one for each family, which its channels share. */
-    Census *censuses = memory_zeroed(width + table->channel_sets.count, sizeof *censuses);
-    Census **owners = memory_new(width, sizeof *owners);
-    for (size_t i = 0; i < width; i++) owners[i] = &censuses[i];
+    CountTally *tallies = memory_zeroed(width + table->channel_sets.count, sizeof *tallies);
+    CountTally **owners = memory_new(width, sizeof *owners);
+    for (size_t i = 0; i < width; i++) owners[i] = &tallies[i];
     for (size_t i = 0; i < table->channel_sets.count; i++)
         for (size_t k = 0; k < table->channel_sets.items[i].channels.count; k++)
-            owners[table->channel_sets.items[i].channels.items[k].column] = &censuses[width + i];
-    Counting counting = {findings->selection->rows, .censuses = owners};
+            owners[table->channel_sets.items[i].channels.items[k].column] = &tallies[width + i];
+    Counting counting = {findings->selection->rows, .tallies = owners};
     for (size_t i = 0; i < width; i++) {
         const Column *column = &table->columns.items[i];
         if (column->hidden) continue;
@@ -120,11 +120,11 @@ bool find_odd_counts(Findings *findings, Task *task)
                                                  &counting, count_block}) &&
                       check_other_tables(findings->context, task);
     for (size_t i = 0; done && i < width; i++)
-        report_faults(findings, &censuses[i], table->columns.items[i].name, false);
+        report_faults(findings, &tallies[i], table->columns.items[i].name, false);
     for (size_t i = 0; done && i < table->channel_sets.count; i++)
-        report_faults(findings, &censuses[width + i], table->channel_sets.items[i].name, true);
+        report_faults(findings, &tallies[width + i], table->channel_sets.items[i].name, true);
     free(counting.columns.items);
     free(owners);
-    free(censuses);
+    free(tallies);
     return done;
 }

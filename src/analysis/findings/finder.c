@@ -9,7 +9,7 @@
 Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake)
 {
     ARRAY_PUSH(&findings->list, (Finding){*topic, subject, .stake = topic->about_data ? NAN : stake,
-                                          .share = stake / findings->total, .reach = NAN});
+                                          .share = stake / findings->total, .subject_share = NAN});
     return &findings->list.items[findings->list.count - 1];
 }
 
@@ -21,7 +21,7 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
         findings_add(findings, topic, strings_intern(findings->strings, text_span(&name)), stake);
     text_done(&name);
     finding->row = row;
-    finding->reach = findings->times[row] / findings->total;
+    finding->subject_share = findings->times[row] / findings->total;
     if (findings->context->subject == SUBJECT_RUNS)
         finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
     else
@@ -62,7 +62,8 @@ Finding *findings_add_counter(Findings *findings, const Topic *topic, const char
     return finding;
 }
 
-/* A peak is just what a rule's formula is: one that may name all that the catalog knows, and has no name. */
+/* A rule's formula is compiled as a metric's peak is: it may name anything in the catalog, and has no name
+ * itself. */
 Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures)
 {
     Alternative only = {formula};
@@ -89,7 +90,7 @@ double *findings_evaluate(const Findings *findings, const Listing *listing, cons
     return values;
 }
 
-static const char way_to_times[] =
+static const char remedy_for_times[] =
     "Record the kernels' timestamps, and open the file as the profiler wrote it.";
 
 static bool is_skipped(const Findings *findings, const char *rule, const char *reason)
@@ -101,14 +102,14 @@ static bool is_skipped(const Findings *findings, const char *rule, const char *r
     return false;
 }
 
-void findings_skip(Findings *findings, const char *rules, const char *reason, const char *way_on)
+void findings_skip(Findings *findings, const char *rules, const char *reason, const char *remedy)
 {
     if (findings->selection->rows->count == 0) return;
     Span rest = span_of(rules);
     for (Span word; span_next_word(&rest, &word);) {
         const char *rule = strings_intern(findings->strings, word);
         if (!is_skipped(findings, rule, reason))
-            ARRAY_PUSH(&findings->report->skipped, (SkippedRule){rule, reason, way_on});
+            ARRAY_PUSH(&findings->report->skipped, (SkippedRule){rule, reason, remedy});
     }
 }
 
@@ -134,7 +135,7 @@ static const Column *absent_input(const Findings *findings, const char *formula,
     return absent;
 }
 
-static const char *way_to_machine(const Findings *findings)
+static const char *remedy_for_machine(const Findings *findings)
 {
     const Machine *machine = &findings->selection->machine;
     for (size_t id = 0; machine->model && id < MOST_CONSTANTS; id++)
@@ -146,26 +147,26 @@ static const char *way_to_machine(const Findings *findings)
     return "Name the AMD GPU with --machine, or :machine in the explorer.";
 }
 
-static void skip_withheld(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on)
+static void skip_withheld(Findings *findings, const char *rules, const Attempt *attempt, const char *remedy)
 {
     NameArray seen = {0};
     const Column *absent = absent_input(findings, attempt->formula, &seen);
     free(seen.items);
     if (absent && absent->unit == UNIT_NANOSECONDS)
-        findings_skip(findings, rules, "The kernels have no durations.", way_to_times);
+        findings_skip(findings, rules, "The kernels have no durations.", remedy_for_times);
     else if (absent)
         findings_skip(findings, rules, strings_printf(findings->strings, "It needs %s.", absent->name),
-                      way_on);
+                      remedy);
     else
         findings_skip(findings, rules, strings_printf(findings->strings, "It %s.", attempt->reason),
-                      way_to_machine(findings));
+                      remedy_for_machine(findings));
 }
 
-void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on)
+void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *remedy)
 {
-    if (!way_on) way_on = "Profile again, and collect what it needs.";
+    if (!remedy) remedy = "Profile again, and collect what it needs.";
     if (attempt->availability == METRIC_WITHHELD)
-        skip_withheld(findings, rules, attempt, way_on);
+        skip_withheld(findings, rules, attempt, remedy);
     else if (attempt->availability == METRIC_FAULTY)
         findings_skip(findings, rules,
                       strings_printf(findings->strings, "It is faulty: %s.", attempt->reason),
@@ -174,20 +175,20 @@ void findings_skip_attempt(Findings *findings, const char *rules, const Attempt 
         findings_skip(findings, rules, "The catalog has no formula for it on this architecture.",
                       "A metric file of your own can add one.");
     else
-        findings_skip(findings, rules, strings_printf(findings->strings, "It %s.", attempt->reason), way_on);
+        findings_skip(findings, rules, strings_printf(findings->strings, "It %s.", attempt->reason), remedy);
 }
 
-bool findings_require(Findings *findings, const char *rules, const char *formula, const char *way_on)
+bool findings_require(Findings *findings, const char *rules, const char *formula, const char *remedy)
 {
     const Attempt attempt = findings_attempt(findings, formula, NULL);
-    if (attempt.availability != METRIC_READY) findings_skip_attempt(findings, rules, &attempt, way_on);
+    if (attempt.availability != METRIC_READY) findings_skip_attempt(findings, rules, &attempt, remedy);
     return attempt.availability == METRIC_READY;
 }
 
 bool findings_require_times(Findings *findings, const char *rules)
 {
     if (isnan(findings->total))
-        findings_skip(findings, rules, "The kernels have no durations.", way_to_times);
+        findings_skip(findings, rules, "The kernels have no durations.", remedy_for_times);
     return !isnan(findings->total);
 }
 
@@ -197,15 +198,15 @@ void findings_skip_totals(Findings *findings, const char *rules)
                   "Open the kernel trace.");
 }
 
-double findings_reach(const Findings *findings, size_t row)
+double findings_time_share(const Findings *findings, size_t row)
 {
-    const double reach = findings->times[row] / findings->total;
-    return isnan(reach) ? 1 : reach;
+    const double subject_share = findings->times[row] / findings->total;
+    return isnan(subject_share) ? 1 : subject_share;
 }
 
 void findings_skip_unknown(Findings *findings, const char *rules, double share)
 {
-    if (share < LEAST_REACH) return;
+    if (share < LEAST_TIME_SHARE) return;
     const char *subjects = findings->context->subject == SUBJECT_RUNS ? "runs" : "kernels";
     findings_skip(
         findings, rules,

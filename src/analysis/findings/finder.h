@@ -1,4 +1,5 @@
-/* What the families of findings share. Adding a family is a file with a `Finder`, and a row in findings.c. */
+/* What the finders share. A finder applies a few related rules; adding one is a file that defines a Finder,
+ * its name at the end of this file, and a row in findings.c. */
 #pragma once
 
 #include <countertop/analysis/findings/findings.h>
@@ -7,7 +8,7 @@
 #include <countertop/query/numbers.h>
 
 /* The share of all the time below which a subject is not worth a row. */
-#define LEAST_REACH 0.005
+#define LEAST_TIME_SHARE 0.005
 
 #define IS_COMMUNICATION "category == '" CATEGORY_COMMUNICATION "'"
 
@@ -24,21 +25,22 @@ typedef struct Findings {
     ARRAY(Finding) list;
 } Findings;
 
-/* The finding is the caller's to fill in, until the next is added. Its reach starts as NaN. */
+/* The caller fills in the finding before it adds the next. Its subject_share starts as NaN. */
 Finding *findings_add(Findings *findings, const Topic *topic, const char *subject, double stake);
-/* The same about one row of the listing, which is its reach. */
+/* The same about one row of the listing, which also gives its subject_share. */
 Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake);
 /* The same about a counter or metric, which leads to the rows that have it. The name is interned. */
 Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name);
-/* Adds NAME == VALUE to the condition that it leads to. */
+/* Adds NAME == VALUE to the condition for the view that the finding leads to. */
 void finding_narrow(Finding *finding, const char *name, Value value);
 
 /* Says that rules could not run, so that their silence does not pass for a clean result. `rules` are
- * separated by spaces. The reason and the way on are sentences, static or interned. A rule that has nothing
- * to judge, as `straggler` has without ranks, says nothing. */
-void findings_skip(Findings *findings, const char *rules, const char *reason, const char *way_on);
-/* Whether all that a formula needs is known. If not, it skips the rules, with `way_on` where columns lack. */
-bool findings_require(Findings *findings, const char *rules, const char *formula, const char *way_on);
+ * separated by spaces. The reason and the remedy are sentences, static or interned. A rule that has nothing
+ * to judge, as `straggler` has without ranks, is not skipped. */
+void findings_skip(Findings *findings, const char *rules, const char *reason, const char *remedy);
+/* Whether all that a formula needs is known. If not, it skips the rules, with `remedy` if columns are
+ * lacking. */
+bool findings_require(Findings *findings, const char *rules, const char *formula, const char *remedy);
 /* Skips the rules for kernels or runs that have no values, if their share of the time is worth a row. */
 void findings_skip_unknown(Findings *findings, const char *rules, double share);
 /* Skips rules that need single dispatches, where the file has only totals. */
@@ -48,10 +50,10 @@ bool findings_require_times(Findings *findings, const char *rules);
 /* Sets whether the dispatches' times show how the program runs, and skips the rules if they do not. */
 bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced);
 /* The share of all the time that a row of the listing takes; 1 where that is not known. */
-double findings_reach(const Findings *findings, size_t row);
+double findings_time_share(const Findings *findings, size_t row);
 
 /* Skips the rules for what an attempt to compile one of their formulas lacked. */
-void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *way_on);
+void findings_skip_attempt(Findings *findings, const char *rules, const Attempt *attempt, const char *remedy);
 
 /* `architectures` are those for which the formula holds; NULL for all. */
 Attempt findings_attempt(const Findings *findings, const char *formula, const char *architectures);

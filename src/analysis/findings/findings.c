@@ -83,7 +83,8 @@ static int compare_importance(const void *a, const void *b)
     if (left->topic.about_data != right->topic.about_data) return left->topic.about_data ? -1 : 1;
     const int by_rule = strcmp(left->topic.rule, right->topic.rule);
     if (by_rule != 0) return by_rule;
-    if (left->reach > right->reach || left->reach < right->reach) return left->reach < right->reach ? 1 : -1;
+    if (left->subject_share > right->subject_share || left->subject_share < right->subject_share)
+        return left->subject_share < right->subject_share ? 1 : -1;
     return compare_naturally(left->subject, right->subject);
 }
 
@@ -104,8 +105,9 @@ static double add_known(double a, double b)
     return isnan(a) ? b : isnan(b) ? a : a + b;
 }
 
-/* Makes one finding stand for itself and `others`, whose figures it has already. */
-static void speak_for(Finding *finding, size_t others, bool some_are_named, StringPool *strings)
+/* Rewords a finding to stand for itself and `others` more of its rule, whose figures were already added to
+ * it. */
+static void summarise_others(Finding *finding, size_t others, bool some_are_named, StringPool *strings)
 {
     const char *name = finding->subject;
     if (finding->kernel) {
@@ -118,31 +120,31 @@ static void speak_for(Finding *finding, size_t others, bool some_are_named, Stri
     text_splice(&finding->evidence, 0, 0, span_of(strings_printf(strings, "The foremost is %s. ", name)));
 }
 
-/* Keeps the first few of one rule's findings, and one for the rest. Gives their number. */
+/* Keeps the first few of one rule's findings, and one that sums up the rest. Gives how many it kept. */
 static size_t condense_rule(Finding *findings, size_t count, Finding **kept, StringPool *strings)
 {
     size_t named = 0;
     size_t others = 0;
     Finding *rest = NULL;
     for (Finding *finding = findings; finding < findings + count; finding++) {
-        if (named < NAMED_PER_RULE && !(finding->reach < LEAST_REACH)) {
+        if (named < NAMED_PER_RULE && !(finding->subject_share < LEAST_TIME_SHARE)) {
             kept[named++] = finding;
         } else if (!rest) {
             rest = finding;
         } else {
             others++;
             rest->stake = add_known(rest->stake, finding->stake);
-            rest->reach += finding->reach;
+            rest->subject_share += finding->subject_share;
             /* Doubts about different counters may be about the same time. */
             if (!rest->topic.about_data) rest->share = add_known(rest->share, finding->share);
         }
     }
-    if (!rest || (rest->reach < MEDIUM_SHARE && !(rest->share >= LEAST_REACH))) return named;
-    /* It follows those that are named, unless it is more severe. */
+    if (!rest || (rest->subject_share < MEDIUM_SHARE && !(rest->share >= LEAST_TIME_SHARE))) return named;
+    /* The summary is ranked just after its rule's named findings, unless its severity is higher. */
     if (named > 0 && rest->share >= kept[named - 1]->share)
         rest->share = fmax(nextafter(kept[named - 1]->share, -1), least_share_of_severity(rest->share));
-    rest->reach = 0;
-    if (others > 0) speak_for(rest, others, named > 0, strings);
+    rest->subject_share = 0;
+    if (others > 0) summarise_others(rest, others, named > 0, strings);
     kept[named] = rest;
     return named + 1;
 }
@@ -154,7 +156,7 @@ static int compare_kept(const void *a, const void *b)
 
 static bool have_one_cause(const SkippedRule *a, const SkippedRule *b)
 {
-    return strcmp(a->reason, b->reason) == 0 && strcmp(a->way_on, b->way_on) == 0;
+    return strcmp(a->reason, b->reason) == 0 && strcmp(a->remedy, b->remedy) == 0;
 }
 
 /* A line for each cause, with the rules that it stops. */
@@ -167,7 +169,7 @@ static void append_causes(Text *text, const SkippedRule *skipped, size_t count)
         text_printf(text, "\nnot judged: %s", skipped[i].rule);
         for (size_t k = i + 1; k < count; k++)
             if (have_one_cause(&skipped[k], &skipped[i])) text_printf(text, ", %s", skipped[k].rule);
-        text_printf(text, ": %s %s", skipped[i].reason, skipped[i].way_on);
+        text_printf(text, ": %s %s", skipped[i].reason, skipped[i].remedy);
     }
 }
 

@@ -110,25 +110,25 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
     const Recording *recording = device->lanes->recording;
     Survey survey = {0};
     Stretch stretch = {0};
-    int64_t reach = -1;
+    int64_t latest_end = -1;
     Sweep sweep = sweep_from(device, 0);
     for (const Activity *call = NULL; (call = sweep_next(&sweep)) != NULL;) {
-        const int64_t from = reach;
-        reach = MAX(reach, call->end);
+        const int64_t from = latest_end;
+        latest_end = MAX(latest_end, call->end);
         const bool counts = from >= recording->startup_end && row_set_has(rows, call->row) &&
                             (call->start - from < PAUSE_NS || !is_first_call(sweep.lane, call));
         const int64_t gap = counts ? MAX(call->start - from, 0) : 0;
         const bool is_known = gap == 0 || lane_busy_between(&recording->unrecorded, from, call->start) == 0;
         survey.dispatches += counts;
-        survey.length += counts ? reach - from : 0;
+        survey.length += counts ? latest_end - from : 0;
         survey.unrecorded += is_known ? 0 : gap;
         const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call->start) : 0;
         if (!counts || !is_known || gap >= PAUSE_NS) {
             stretch = (Stretch){0};
             continue;
         }
-        stretch = (Stretch){stretch.count + 1, stretch.count > 0 ? stretch.start : from, reach,
-                            stretch.idle + idle, stretch.work + reach - from - gap};
+        stretch = (Stretch){stretch.count + 1, stretch.count > 0 ? stretch.start : from, latest_end,
+                            stretch.idle + idle, stretch.work + latest_end - from - gap};
         if (stretch.count < STRETCH_DISPATCHES) continue;
         if (stretch.idle > stretch.end - stretch.start - stretch.idle) add_stretch(&survey.launches, stretch);
         stretch = (Stretch){0};

@@ -5,7 +5,7 @@
 #include <countertop/model/reading.h>
 #include <countertop/query/doubts.h>
 
-/* The rows on which one condition holds, for any channel. */
+/* The rows that break one condition of a limit, in any channel. */
 typedef struct Breach {
     const Bound *bounds;
     size_t bound_count;
@@ -44,7 +44,7 @@ static bool search_block(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
-/* A rule with the name of a limit makes its findings, in its own words. */
+/* Whether a rule has the limit's name. That rule then reports the breaches, in its own words. */
 static bool has_rule(const Catalog *catalog, const HardwareLimit *limit)
 {
     for (size_t i = 0; i < catalog->rules.count; i++)
@@ -52,7 +52,8 @@ static bool has_rule(const Catalog *catalog, const HardwareLimit *limit)
     return false;
 }
 
-/* A name may be held against several others, and one condition may doubt several names. */
+/* Whether an earlier breach already reports this one. A limit may compare a name with several others, and one
+ * condition may put several names in doubt. */
 static bool repeats_earlier(const Search *search, const Breach *breach)
 {
     const Bound *own = breach->bounds;
@@ -72,7 +73,7 @@ static void report(Findings *findings, const Breach *breach)
     Finding *finding = findings_add_counter(findings, &topic, bound->name);
     finding->share =
         breach->time > 0 ? breach->time / findings->total : (double)breach->rows / (double)selected;
-    if (breach->time > 0) finding->reach = finding->share;
+    if (breach->time > 0) finding->subject_share = finding->share;
     text_add(&finding->where, bound->condition);
     if (catalog_find(findings->selection->catalog, bound->name) && findings->context->subject != SUBJECT_RUNS)
         finding->topic.view = "metrics";

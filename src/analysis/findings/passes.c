@@ -20,14 +20,14 @@ typedef struct Pair {
 } Pair;
 
 /* The calls of one kernel on which a pair disagrees. */
-typedef struct Dissent {
+typedef struct Disagreement {
     size_t count;
     double time;
     double ratio; /* this and the rest are of the worst */
     const Pair *pair;
     double values[2];
     Value dispatch;
-} Dissent;
+} Disagreement;
 
 enum { DISPATCH, DURATION, FIRST_PAIR };
 
@@ -35,7 +35,7 @@ typedef struct Comparing {
     const Grouping *kernels;
     ARRAY(Pair) pairs;
     ColumnArray columns;
-    Dissent *dissents; /* by kernel */
+    Disagreement *disagreements; /* by kernel */
 } Comparing;
 
 static void find_pairs(Comparing *comparing, const Table *table, const Engine *engine)
@@ -53,7 +53,8 @@ static void find_pairs(Comparing *comparing, const Table *table, const Engine *e
     }
 }
 
-static void compare_row(const Comparing *comparing, Block *const *blocks, size_t row, Dissent *dissent)
+static void compare_row(const Comparing *comparing, Block *const *blocks, size_t row,
+                        Disagreement *disagreement)
 {
     bool differs = false;
     for (size_t i = 0; i < comparing->pairs.count; i++) {
@@ -66,13 +67,17 @@ static void compare_row(const Comparing *comparing, Block *const *blocks, size_t
         const double ratio = MAX(a, b) / MAX(MIN(a, b), 1);
         if (ratio <= pair->tolerance->ratio || fabs(a - b) <= pair->tolerance->difference) continue;
         differs = true;
-        if (ratio > dissent->ratio)
-            *dissent = (Dissent){dissent->count, dissent->time, ratio,
-                                 pair,           {a, b},        block_get(blocks[DISPATCH], row)};
+        if (ratio > disagreement->ratio)
+            *disagreement = (Disagreement){disagreement->count,
+                                           disagreement->time,
+                                           ratio,
+                                           pair,
+                                           {a, b},
+                                           block_get(blocks[DISPATCH], row)};
     }
     const Value duration = block_get(blocks[DURATION], row);
-    dissent->count += differs;
-    dissent->time += differs && value_is_number(duration) ? value_to_real(duration) : 0;
+    disagreement->count += differs;
+    disagreement->time += differs && value_is_number(duration) ? value_to_real(duration) : 0;
 }
 
 static bool compare_block(Task *task, void *context, size_t first_row, Block *const *blocks)
@@ -82,27 +87,27 @@ static bool compare_block(Task *task, void *context, size_t first_row, Block *co
     for (size_t row = 0; row < blocks[0]->rows; row++)
         if (row_set_has(comparing->kernels->rows, first_row + row))
             compare_row(comparing, blocks, row,
-                        &comparing->dissents[grouping_id(comparing->kernels, first_row + row)]);
+                        &comparing->disagreements[grouping_id(comparing->kernels, first_row + row)]);
     return true;
 }
 
-static void report(Findings *findings, size_t kernel, const Dissent *dissent)
+static void report(Findings *findings, size_t kernel, const Disagreement *disagreement)
 {
-    Finding *finding = findings_add_row(findings, &passes_disagree, kernel, dissent->time);
-    finding->reach = finding->share;
-    finding_narrow(finding, standard_name(COLUMN_DISPATCH), dissent->dispatch);
+    Finding *finding = findings_add_row(findings, &passes_disagree, kernel, disagreement->time);
+    finding->subject_share = finding->share;
+    finding_narrow(finding, standard_name(COLUMN_DISPATCH), disagreement->dispatch);
     text_printf(&finding->evidence, "The passes disagree on %s of its %s; at worst %s is %s, but %s is %s.",
-                label_count(dissent->count).text,
+                label_count(disagreement->count).text,
                 label_plural(findings->listing.grouping->sizes.items[kernel], "call", "calls").text,
-                dissent->pair->names[0], label_real(dissent->values[0], UNIT_NONE).text,
-                dissent->pair->names[1], label_real(dissent->values[1], UNIT_NONE).text);
+                disagreement->pair->names[0], label_real(disagreement->values[0], UNIT_NONE).text,
+                disagreement->pair->names[1], label_real(disagreement->values[1], UNIT_NONE).text);
 }
 
 bool find_disagreements(Findings *findings, Task *task)
 {
     const Table *table = findings->selection->table;
     const Grouping *kernels = findings->listing.grouping;
-    Comparing comparing = {kernels, .dissents = memory_zeroed(kernels->count, sizeof(Dissent))};
+    Comparing comparing = {kernels, .disagreements = memory_zeroed(kernels->count, sizeof(Disagreement))};
     ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DISPATCH));
     ARRAY_PUSH(&comparing.columns, *table_standard(table, COLUMN_DURATION));
     find_pairs(&comparing, table, findings->context->engine);
@@ -110,9 +115,9 @@ bool find_disagreements(Findings *findings, Task *task)
                       columns_scan(task, &(Scan){comparing.columns.items, comparing.columns.count,
                                                  kernels->rows, true, &comparing, compare_block});
     for (size_t i = 0; done && i < kernels->count; i++)
-        if (comparing.dissents[i].count > 0) report(findings, i, &comparing.dissents[i]);
+        if (comparing.disagreements[i].count > 0) report(findings, i, &comparing.disagreements[i]);
     free(comparing.pairs.items);
     free(comparing.columns.items);
-    free(comparing.dissents);
+    free(comparing.disagreements);
     return done;
 }

@@ -136,7 +136,7 @@ static void report(const Job *job, const Lag *lag)
     free(hosts.items);
     if (of_hosts) finding->topic.advice = slow_host;
     if (unit != UNIT_NANOSECONDS) finding->share = waiting / job->total;
-    finding->reach = finding->share;
+    finding->subject_share = finding->share;
     finding->metric = job->measure->metric;
     if (!of_runs) finding->topic.view = "ranks";
     const Column *keys = job->listing.own->columns.items;
@@ -210,7 +210,8 @@ static bool judge_job(Job *job, Task *task)
     return true;
 }
 
-/* What tells the members of a job apart; NULL where runs are no job, as perf's intervals are not. */
+/* The column that tells the members of a job apart; NULL where the runs are not a job, as with perf's
+ * intervals. */
 static const char *member_column(const Table *runs)
 {
     if (table_standard(runs, COLUMN_RANK)) return standard_name(COLUMN_RANK);

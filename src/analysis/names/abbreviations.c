@@ -11,7 +11,7 @@ struct Abbreviations {
     size_t widest;
 };
 
-/* A name, and the form of it that is in the running. */
+/* A name, and its abbreviation so far. */
 typedef struct Entry {
     const char *name;
     const char *form;
@@ -76,8 +76,8 @@ static bool form_is_shared(const Entry *entries, size_t count, size_t i)
            (i + 1 < count && entries[i + 1].form == entries[i].form);
 }
 
-/* Drops signatures, or the namespaces of forms that are too wide, except where names would become the same.
- */
+/* Drops signatures, or the namespaces of forms that are too wide, except where names would become the
+ * same. */
 static void simplify(StringPool *strings, Entry *entries, size_t count, size_t width, bool namespaces)
 {
     Entry *tried = memory_new(count, sizeof *tried);
@@ -99,7 +99,7 @@ static void simplify(StringPool *strings, Entry *entries, size_t count, size_t w
     free(tried);
 }
 
-/* Which bytes of a form stay. Each run of the others costs an ellipsis. */
+/* Which bytes of an abbreviation stay. Each gap between them costs an ellipsis. */
 typedef struct Mask {
     Span form;
     bool *kept;

@@ -12,7 +12,7 @@ enum { WORK_LIMIT = 200000000 };
 enum { NUMBERS, NAMES, PROCESSORS, GROUP_COLUMNS };
 
 typedef struct Planner {
-    Countables countables;
+    PmuEvents pmu;
     Block *groups[GROUP_COLUMNS];
     IndexLists needs;    /* events that must share a group */
     IndexLists holders;  /* by need: the groups that have them all */
@@ -31,11 +31,12 @@ static bool holds_all(const Planner *planner, size_t group, const IndexArray *ev
 {
     const uint32_t number = (uint32_t)planner->groups[NUMBERS]->cells[group].integer;
     for (size_t i = 0; i < events->count; i++)
-        if (!indices_have(&planner->countables.groups.items[events->items[i]], number)) return false;
+        if (!indices_have(&planner->pmu.groups.items[events->items[i]], number)) return false;
     return true;
 }
 
-/* False, and no need, if no group holds them all. */
+/* Records that the events must share a group. If no group has them all, it records nothing and gives
+ * false. */
 static bool want_together(Planner *planner, const IndexArray *events)
 {
     IndexArray holders = {0};
@@ -51,9 +52,8 @@ static bool want_together(Planner *planner, const IndexArray *events)
 static bool want_event(Planner *planner, uint32_t event)
 {
     if (want_together(planner, &(IndexArray){&event, 1})) return true;
-    const bool is_counted = planner->countables.groups.items[event].count > 0;
-    note(is_counted ? &planner->ruled_out : &planner->uncounted,
-         countables_event_name(&planner->countables, event));
+    const bool is_counted = planner->pmu.groups.items[event].count > 0;
+    note(is_counted ? &planner->ruled_out : &planner->uncounted, pmu_events_name(&planner->pmu, event));
     return false;
 }
 
@@ -73,33 +73,33 @@ static void want_runs(Planner *planner, const Metric *metric, const IndexLists *
     }
 }
 
-/* A metric brings those that are under it. */
+/* Wanting a metric also wants its children in the tree of metrics. */
 static bool want_metric(Planner *planner, const Metric *metric, Error *error)
 {
-    const Countables *countables = &planner->countables;
+    const PmuEvents *pmu = &planner->pmu;
     IndexLists runs = {0};
-    countables_list_inputs(countables, metric, &runs);
+    pmu_events_list_inputs(pmu, metric, &runs);
     bool done = runs.count > 0;
     if (done) {
         want_runs(planner, metric, &runs);
     } else {
-        const char *reason = compile_metric(countables->compiler, metric)->reason;
+        const char *reason = compile_metric(pmu->compiler, metric)->reason;
         error_usage(error, "%s does not come from this file's events%s%s", metric->name,
                     reason ? ": it " : "", reason ? reason : "");
     }
     index_lists_done(&runs);
     planner->has_metrics = true;
-    for (size_t i = 0; done && i < countables->catalog->metrics.count; i++) {
-        const Metric *other = &countables->catalog->metrics.items[i];
+    for (size_t i = 0; done && i < pmu->catalog->metrics.count; i++) {
+        const Metric *other = &pmu->catalog->metrics.items[i];
         if (other->parent == metric->name) done = want_metric(planner, other, error);
     }
     return done;
 }
 
-static bool refuse_unknown(const Countables *countables, const char *name, Error *error)
+static bool refuse_unknown(const PmuEvents *pmu, const char *name, Error *error)
 {
     NameArray names = {0};
-    countables_list_names(countables, &names);
+    pmu_events_list_names(pmu, &names);
     Suggestion suggestion = {.word = span_of(name)};
     for (size_t i = 0; i < names.count; i++) suggestion_offer(&suggestion, names.items[i]);
     free(names.items);
@@ -111,13 +111,13 @@ static bool refuse_unknown(const Countables *countables, const char *name, Error
 static bool want_name(Planner *planner, const char *name, Error *error)
 {
     if (name[0] == '\0') return error_usage(error, "a name is empty");
-    const uint32_t event = countables_find_event(&planner->countables, name);
+    const uint32_t event = pmu_events_find(&planner->pmu, name);
     if (event != NO_INDEX) {
         want_event(planner, event);
         return true;
     }
-    const Metric *metric = catalog_find(planner->countables.catalog, name);
-    return metric ? want_metric(planner, metric, error) : refuse_unknown(&planner->countables, name, error);
+    const Metric *metric = catalog_find(planner->pmu.catalog, name);
+    return metric ? want_metric(planner, metric, error) : refuse_unknown(&planner->pmu, name, error);
 }
 
 static bool want_list(Planner *planner, const char *list, Task *task)
@@ -125,14 +125,14 @@ static bool want_list(Planner *planner, const char *list, Task *task)
     Span rest = span_of(list);
     for (Span part; span_next_part(&rest, ',', &part);) {
         if (!task_continues(task)) return false;
-        if (!want_name(planner, strings_intern(planner->countables.strings, span_trim(part)), &task->error))
+        if (!want_name(planner, strings_intern(planner->pmu.strings, span_trim(part)), &task->error))
             return error_usage(&task->error, "--plan: %s",
-                               strings_intern_text(planner->countables.strings, task->error.message));
+                               strings_intern_text(planner->pmu.strings, task->error.message));
     }
     return true;
 }
 
-/* For each of the cover's groups, the events that it is there for: a need goes to the first that meets it. */
+/* For each chosen group, the events that it was chosen for. Events go to the first group that has them. */
 static IndexLists share_out(const Planner *planner, const IndexArray *chosen)
 {
     const IndexLists shares = {memory_zeroed(chosen->count, sizeof(IndexArray)), chosen->count,
@@ -161,8 +161,8 @@ static Table *tabulate(const Planner *planner, const IndexArray *chosen)
         text_clear(&list);
         for (size_t i = 0; i < shares.items[row].count; i++)
             text_printf(&list, "%s%s", i > 0 ? " " : "",
-                        countables_event_name(&planner->countables, shares.items[row].items[i]));
-        block_set(events, row, value_text(strings_intern(planner->countables.strings, text_span(&list))));
+                        pmu_events_name(&planner->pmu, shares.items[row].items[i]));
+        block_set(events, row, value_text(strings_intern(planner->pmu.strings, text_span(&list))));
     }
     text_done(&list);
     index_lists_done(&shares);
@@ -195,8 +195,7 @@ static const char *remark_on(const Planner *planner, const Cover *cover)
     if (planner->has_metrics && cover->sets.count > 0 &&
         planner->groups[PROCESSORS]->tags[0] == VALUE_MISSING)
         add_clause(&text, "presets and metrics are defined for POWER5, and may differ on this processor");
-    const char *remark =
-        text.length > 0 ? strings_intern(planner->countables.strings, text_span(&text)) : NULL;
+    const char *remark = text.length > 0 ? strings_intern(planner->pmu.strings, text_span(&text)) : NULL;
     text_done(&text);
     return remark;
 }
@@ -228,11 +227,11 @@ Table *plan_groups(const QueryContext *context, const Selection *selection, Task
 {
     Planner planner = {0};
     const char *wanted = context->query->plan;
-    const bool done = countables_open(&planner.countables, context->engine, context->profile, task) &&
+    const bool done = pmu_events_open(&planner.pmu, context->engine, context->profile, task) &&
                       read_groups(&planner, selection, task) &&
                       (!wanted || want_list(&planner, wanted, task));
     Table *plan = done ? solve(&planner, task, remark) : NULL;
-    countables_done(&planner.countables);
+    pmu_events_done(&planner.pmu);
     blocks_release(planner.groups, GROUP_COLUMNS);
     index_lists_done(&planner.needs);
     index_lists_done(&planner.holders);
@@ -244,9 +243,9 @@ Table *plan_groups(const QueryContext *context, const Selection *selection, Task
 
 bool plan_list_names(const Engine *engine, const Profile *profile, Task *task, NameArray *names)
 {
-    Countables countables;
-    const bool done = countables_open(&countables, engine, profile, task);
-    if (done) countables_list_names(&countables, names);
-    countables_done(&countables);
+    PmuEvents pmu;
+    const bool done = pmu_events_open(&pmu, engine, profile, task);
+    if (done) pmu_events_list_names(&pmu, names);
+    pmu_events_done(&pmu);
     return done;
 }

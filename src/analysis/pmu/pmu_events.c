@@ -20,20 +20,20 @@ bool indices_have(const IndexArray *indices, uint32_t index)
     return false;
 }
 
-static void add_event(Countables *countables, Value name, Value groups)
+static void add_event(PmuEvents *pmu, Value name, Value groups)
 {
     IndexArray numbers = {0};
     Span rest = span_of(groups.tag == VALUE_TEXT ? groups.text : "");
     for (Span word; span_next_word(&rest, &word);)
         ARRAY_PUSH(&numbers, (uint32_t)strtoul(word.bytes, NULL, 10));
-    ARRAY_PUSH(&countables->groups, numbers);
-    table_add_block(countables->events, (Column){name.tag == VALUE_TEXT ? name.text : "", .kind = KIND_COUNT},
+    ARRAY_PUSH(&pmu->groups, numbers);
+    table_add_block(pmu->events, (Column){name.tag == VALUE_TEXT ? name.text : "", .kind = KIND_COUNT},
                     block_new(0));
 }
 
-bool countables_open(Countables *countables, const Engine *engine, const Profile *profile, Task *task)
+bool pmu_events_open(PmuEvents *pmu, const Engine *engine, const Profile *profile, Task *task)
 {
-    *countables = (Countables){engine->strings, engine_catalog(engine), table_new(0)};
+    *pmu = (PmuEvents){engine->strings, engine_catalog(engine), table_new(0)};
     const Table *table = profile->tables[SUBJECT_EVENTS];
     const Column columns[] = {*table_standard(table, COLUMN_EVENT), *table_standard(table, COLUMN_GROUPS)};
     Block *blocks[COUNT_OF(columns)];
@@ -42,41 +42,41 @@ bool countables_open(Countables *countables, const Engine *engine, const Profile
     free(rows);
     if (!done) return false;
     for (size_t row = 0; row < table->row_count; row++)
-        add_event(countables, block_get(blocks[0], row), block_get(blocks[1], row));
+        add_event(pmu, block_get(blocks[0], row), block_get(blocks[1], row));
     blocks_release(blocks, COUNT_OF(blocks));
     /* Any run can be timed, so a rate needs only its events. */
-    table_add_block(countables->events, (Column){"runtime_s", .kind = KIND_COUNT}, block_new(0));
-    countables->compiler =
-        compiler_new(engine->strings,
-                     &(Scope){.table = countables->events, .catalog = countables->catalog, .engine = engine});
+    table_add_block(pmu->events, (Column){"runtime_s", .kind = KIND_COUNT}, block_new(0));
+    pmu->compiler = compiler_new(engine->strings,
+                                 &(Scope){.table = pmu->events, .catalog = pmu->catalog, .engine = engine});
     return true;
 }
 
-void countables_done(Countables *countables)
+void pmu_events_done(PmuEvents *pmu)
 {
-    compiler_delete(countables->compiler);
-    table_release(countables->events);
-    index_lists_done(&countables->groups);
+    compiler_delete(pmu->compiler);
+    table_release(pmu->events);
+    index_lists_done(&pmu->groups);
 }
 
-uint32_t countables_find_event(const Countables *countables, const char *name)
+uint32_t pmu_events_find(const PmuEvents *pmu, const char *name)
 {
-    const Column *column = table_find(countables->events, name);
-    const size_t index = column ? (size_t)(column - countables->events->columns.items) : SIZE_MAX;
-    return index < countables->groups.count ? (uint32_t)index : NO_INDEX;
+    const Column *column = table_find(pmu->events, name);
+    const size_t index = column ? (size_t)(column - pmu->events->columns.items) : SIZE_MAX;
+    return index < pmu->groups.count ? (uint32_t)index : NO_INDEX;
 }
 
-const char *countables_event_name(const Countables *countables, uint32_t event)
+const char *pmu_events_name(const PmuEvents *pmu, uint32_t event)
 {
-    return countables->events->columns.items[event].name;
+    return pmu->events->columns.items[event].name;
 }
 
 typedef struct Collector {
-    const Countables *countables;
+    const PmuEvents *pmu;
     IndexLists *runs;
 } Collector;
 
-/* Stands in for the folding of a group, which sees just the parts that must come from the same rows. */
+/* Takes the place of a Lifting's fold. That is called once for each set of inputs that must come from the
+ * same rows, which are the events that must be counted together. */
 static void collect_events(void *context, const Part *parts, size_t count, Column *folded)
 {
     const Collector *collector = context;
@@ -91,32 +91,32 @@ static void collect_events(void *context, const Part *parts, size_t count, Colum
     }
     IndexArray events = {0};
     for (size_t i = 0; i < inputs.count; i++) {
-        const uint32_t event = countables_find_event(collector->countables, inputs.items[i].name);
+        const uint32_t event = pmu_events_find(collector->pmu, inputs.items[i].name);
         if (event != NO_INDEX && !indices_have(&events, event)) ARRAY_PUSH(&events, event);
     }
     if (events.count > 0) ARRAY_PUSH(collector->runs, events);
     free(inputs.items);
 }
 
-void countables_list_inputs(const Countables *countables, const Metric *metric, IndexLists *runs)
+void pmu_events_list_inputs(const PmuEvents *pmu, const Metric *metric, IndexLists *runs)
 {
-    const Attempt *attempt = compile_metric(countables->compiler, metric);
+    const Attempt *attempt = compile_metric(pmu->compiler, metric);
     if (attempt->availability != METRIC_READY && attempt->availability != METRIC_WITHHELD) return;
-    Collector collector = {countables, runs};
-    const Lifting lifting = {compiler_program(countables->compiler), program_new(countables->strings, 0),
+    Collector collector = {pmu, runs};
+    const Lifting lifting = {compiler_program(pmu->compiler), program_new(pmu->strings, 0),
                              .context = &collector, .fold = collect_events};
     for (size_t i = 0; i < attempt->compiled.count; i++) lift_to_groups(&lifting, attempt->compiled.nodes[i]);
     program_release(lifting.groups);
 }
 
-void countables_list_names(const Countables *countables, NameArray *names)
+void pmu_events_list_names(const PmuEvents *pmu, NameArray *names)
 {
-    for (uint32_t event = 0; event < countables->groups.count; event++)
-        ARRAY_PUSH(names, countables_event_name(countables, event));
-    for (size_t i = 0; i < countables->catalog->metrics.count; i++) {
-        const Metric *metric = &countables->catalog->metrics.items[i];
+    for (uint32_t event = 0; event < pmu->groups.count; event++)
+        ARRAY_PUSH(names, pmu_events_name(pmu, event));
+    for (size_t i = 0; i < pmu->catalog->metrics.count; i++) {
+        const Metric *metric = &pmu->catalog->metrics.items[i];
         IndexLists runs = {0};
-        if (!metric->is_part) countables_list_inputs(countables, metric, &runs);
+        if (!metric->is_part) pmu_events_list_inputs(pmu, metric, &runs);
         if (runs.count > 0) ARRAY_PUSH(names, metric->name);
         index_lists_done(&runs);
     }

@@ -5,7 +5,7 @@
 #include <countertop/query/doubts.h>
 #include <countertop/query/listing.h>
 
-/* A ceiling, with the catalog's names for the work that it limits and for its theoretical height. */
+/* A ceiling, with the catalog's metrics for the work that it limits and for its theoretical height. */
 typedef struct Limit {
     const char *name;
     const char *work;
@@ -50,15 +50,16 @@ void roofline_delete(Roofline *roofline)
     free(roofline);
 }
 
-Verdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level)
+RooflineVerdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level)
 {
-    if (point->gflops <= 0 || point->pipe == PIPE_COUNT) return (Verdict){0};
+    if (point->gflops <= 0 || point->pipe == PIPE_COUNT) return (RooflineVerdict){0};
     const double compute = roofline->pipes[point->pipe].rate;
     const double memory = roofline->memories[level].rate * point->intensities[level];
-    if (compute <= 0 || memory <= 0) return (Verdict){0};
-    return (Verdict){memory < compute ? "memory" : "compute", 100 * point->gflops / MIN(memory, compute),
-                     memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe],
-                     100 * point->gflops / MIN(memory, compute / point->packing)};
+    if (compute <= 0 || memory <= 0) return (RooflineVerdict){0};
+    return (RooflineVerdict){memory < compute ? "memory" : "compute",
+                             100 * point->gflops / MIN(memory, compute),
+                             memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe],
+                             100 * point->gflops / MIN(memory, compute / point->packing)};
 }
 
 typedef struct Builder {
@@ -66,7 +67,7 @@ typedef struct Builder {
     Listing *listing;
     Roofline *roofline;
     Column inputs[INPUT_COUNT];
-    Doubting doubting;
+    DoubtBuilder doubt_builder;
 } Builder;
 
 static Column missing_column(const Builder *builder)
@@ -80,8 +81,8 @@ static Column reasons_of(const Builder *builder, const Column *column)
     return column->doubt.source ? column_doubts(column) : missing_column(builder);
 }
 
-/* The metric on each group, or missing values. The first that is not there, and has a `user`, leaves the
- * note. */
+/* A column of the metric for each group, or of missing values if it cannot be computed. The first such metric
+ * with a `user`, which is what needs it, gives the roofline its note. */
 static Column lifted(Builder *builder, const char *name, const char *user)
 {
     const Metric *metric = catalog_find(builder->selection->catalog, name);
@@ -89,7 +90,7 @@ static Column lifted(Builder *builder, const char *name, const char *user)
     if (attempt->availability == METRIC_READY) {
         Column column = listing_column(builder->listing, attempt->compiled.nodes[0]);
         column.meaning = attempt->formula;
-        column.doubt = doubt_of_column(&builder->doubting, &column, attempt->compiled.nodes[0]);
+        column.doubt = doubt_of_column(&builder->doubt_builder, &column, attempt->compiled.nodes[0]);
         return column;
     }
     const char *reason = strings_printf(builder->selection->strings, "%s %s", name, attempt->reason);
@@ -176,7 +177,7 @@ static void describe_point(const Builder *builder, size_t row, Block *const *blo
     const Roofline *roofline = builder->roofline;
     const RooflinePoint *point = &roofline->points[row];
     StringPool *strings = builder->selection->strings;
-    const Verdict verdict = roofline_verdict(roofline, point, LEVEL_HBM);
+    const RooflineVerdict verdict = roofline_verdict(roofline, point, LEVEL_HBM);
     if (point->pipe == PIPE_COUNT) return;
     block_set(blocks[ROOF], row, value_text(strings_intern_text(strings, pipes[point->pipe].name)));
     if (point_may_be_packed(point)) {
@@ -240,13 +241,13 @@ static void add_columns(Builder *builder)
 static Roofline *build(Listing *listing, bool adds_columns, Task *task)
 {
     Builder builder = {listing->selection, listing, memory_zeroed(1, sizeof(Roofline)),
-                       .doubting = {listing}};
+                       .doubt_builder = {listing}};
     bool done = measure(&builder, task);
     if (done && adds_columns) {
         add_columns(&builder);
         done = doubt_verdicts(&builder, task);
     }
-    doubting_done(&builder.doubting);
+    doubt_builder_done(&builder.doubt_builder);
     if (done) return builder.roofline;
     roofline_delete(builder.roofline);
     return NULL;

@@ -8,10 +8,10 @@ enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 6 };
 static Coverage cover(const Lane *lane, Coverage coverage, size_t index)
 {
     const Activity *activity = &lane->activities.items[index];
-    const int64_t reach =
+    const int64_t latest_end =
         coverage.furthest == SIZE_MAX ? INT64_MIN : lane->activities.items[coverage.furthest].end;
-    if (activity->end <= reach) return coverage;
-    return (Coverage){coverage.busy + (activity->end - MAX(activity->start, reach)), index};
+    if (activity->end <= latest_end) return coverage;
+    return (Coverage){coverage.busy + (activity->end - MAX(activity->start, latest_end)), index};
 }
 
 Coverage lane_coverage(const Lane *lane, size_t count)

@@ -84,41 +84,42 @@ typedef struct Exposure {
     Once times;
 } Exposure;
 
-typedef struct Crediting {
+typedef struct ExposureSweep {
     KeyTable names;
     uint32_t *categories;            /* by row, like the next */
     int64_t *times;                  /* negative for a row in no lane */
     ARRAY(const Activity *) running; /* by start */
     int64_t now;
-} Crediting;
+} ExposureSweep;
 
 static bool number_categories(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
-    Crediting *crediting = context;
-    key_table_assign(&crediting->names, blocks, NULL, first_row, crediting->categories + first_row);
+    ExposureSweep *state = context;
+    key_table_assign(&state->names, blocks, NULL, first_row, state->categories + first_row);
     return true;
 }
 
-/* While one category runs alone, the time goes to its oldest dispatch, so that none is counted twice. */
-static void run_until(Crediting *crediting, int64_t time)
+/* While only one category is running, the time goes to its oldest dispatch, so that no time is counted
+ * twice. */
+static void run_until(ExposureSweep *state, int64_t time)
 {
-    while (crediting->running.count > 0 && crediting->now < time) {
-        const Activity **running = crediting->running.items;
+    while (state->running.count > 0 && state->now < time) {
+        const Activity **running = state->running.items;
         int64_t until = time;
         bool alone = true;
-        for (size_t i = 0; i < crediting->running.count; i++) {
+        for (size_t i = 0; i < state->running.count; i++) {
             until = MIN(until, running[i]->end);
-            alone &= crediting->categories[running[i]->row] == crediting->categories[running[0]->row];
+            alone &= state->categories[running[i]->row] == state->categories[running[0]->row];
         }
-        if (alone) crediting->times[running[0]->row] += until - crediting->now;
+        if (alone) state->times[running[0]->row] += until - state->now;
         size_t kept = 0;
-        for (size_t i = 0; i < crediting->running.count; i++)
+        for (size_t i = 0; i < state->running.count; i++)
             if (running[i]->end > until) running[kept++] = running[i];
-        crediting->running.count = kept;
-        crediting->now = until;
+        state->running.count = kept;
+        state->now = until;
     }
-    crediting->now = time;
+    state->now = time;
 }
 
 static void *find_exposure(Task *task, const void *context)
@@ -126,26 +127,26 @@ static void *find_exposure(Task *task, const void *context)
     const Exposure *exposure = context;
     const size_t rows = exposure->category.source->row_count;
     const Lanes *lanes = profile_lanes(exposure->owner.engine, exposure->owner.profile, task);
-    Crediting crediting = {
+    ExposureSweep state = {
         {.width = 1}, memory_new(rows, sizeof(uint32_t)), memory_new(rows, sizeof(int64_t))};
-    memset(crediting.times, 0xFF, rows * sizeof *crediting.times);
-    const bool done = lanes && columns_scan(task, &(Scan){&exposure->category, 1, NULL, true, &crediting,
-                                                          number_categories});
+    memset(state.times, 0xFF, rows * sizeof *state.times);
+    const bool done =
+        lanes && columns_scan(task, &(Scan){&exposure->category, 1, NULL, true, &state, number_categories});
     for (size_t i = 0; done && i < lanes->devices.count; i++) {
         Sweep sweep = sweep_from(&lanes->devices.items[i], 0);
         for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL;) {
-            run_until(&crediting, activity->start);
-            crediting.times[activity->row] = 0;
-            ARRAY_PUSH(&crediting.running, activity);
+            run_until(&state, activity->start);
+            state.times[activity->row] = 0;
+            ARRAY_PUSH(&state.running, activity);
         }
-        run_until(&crediting, INT64_MAX);
+        run_until(&state, INT64_MAX);
         free(sweep.next);
     }
-    key_table_done(&crediting.names);
-    free(crediting.categories);
-    free(crediting.running.items);
-    if (done) return crediting.times;
-    free(crediting.times);
+    key_table_done(&state.names);
+    free(state.categories);
+    free(state.running.items);
+    if (done) return state.times;
+    free(state.times);
     return NULL;
 }
 

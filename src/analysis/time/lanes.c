@@ -9,7 +9,8 @@
 
 enum {
     MARK_SPACING = 128,
-    MOST_SPARSE_DEVICES = 32, /* every frame asks each, so more of them must answer without a sweep */
+    /* Each frame asks every GPU, so more GPUs than this must answer without a sweep. */
+    MOST_SPARSE_DEVICES = 32,
     MOST_IDLES = 20,
 };
 
@@ -40,8 +41,8 @@ const Activity *sweep_next(Sweep *sweep)
 
 static void cover(BusyMark *mark, const Activity *activity)
 {
-    mark->busy += MAX(activity->end - MAX(activity->start, mark->reach), 0);
-    mark->reach = MAX(mark->reach, activity->end);
+    mark->busy += MAX(activity->end - MAX(activity->start, mark->latest_end), 0);
+    mark->latest_end = MAX(mark->latest_end, activity->end);
 }
 
 static int64_t busy_before(const Device *device, int64_t time)
@@ -52,12 +53,12 @@ static int64_t busy_before(const Device *device, int64_t time)
         *(device->marks.items[middle].time < time ? &low : &high) = middle;
     }
     BusyMark mark = device->marks.items[low];
-    if (device->is_dense) return mark.busy - MAX(mark.reach - MAX(time, mark.time), 0);
+    if (device->is_dense) return mark.busy - MAX(mark.latest_end - MAX(time, mark.time), 0);
     Sweep sweep = sweep_from(device, mark.time);
     for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) && activity->start < time;)
         cover(&mark, activity);
     free(sweep.next);
-    return mark.busy == 0 ? 0 : mark.busy - MAX(mark.reach - time, 0);
+    return mark.busy == 0 ? 0 : mark.busy - MAX(mark.latest_end - time, 0);
 }
 
 int64_t device_busy_between(const Device *device, int64_t from, int64_t to)
@@ -115,12 +116,12 @@ static void survey_device(Lanes *lanes, Device *device)
     device->is_dense = device->lane_count > 1 && lanes->devices.count > MOST_SPARSE_DEVICES;
     size_t count = 0;
     for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL; count++) {
-        const bool ends_gap = count > 0 && activity->start > mark.reach;
+        const bool ends_gap = count > 0 && activity->start > mark.latest_end;
         if (count == 0 || (device->is_dense ? ends_gap : count % MARK_SPACING == 0)) {
             mark.time = activity->start;
             ARRAY_PUSH(&device->marks, mark);
         }
-        if (ends_gap) offer_idle(lanes, (Idle){mark.reach, activity->start, sweep.lane});
+        if (ends_gap) offer_idle(lanes, (Idle){mark.latest_end, activity->start, sweep.lane});
         cover(&mark, activity);
         if (device->is_dense) device->marks.items[device->marks.count - 1] = mark;
     }
@@ -142,7 +143,7 @@ static bool lanes_find_devices(Lanes *lanes, Task *task)
 
 enum { MOST_ASKED = 32, SLICES = 1000 };
 
-/* Without any GPU, each lane stands for one. */
+/* In a profile without dispatches, each lane counts as a GPU. */
 static size_t count_devices(const Lanes *lanes)
 {
     return lanes->devices.count > 0 ? lanes->devices.count : lanes->lanes.count;
@@ -153,7 +154,7 @@ static Device device_at(const Lanes *lanes, size_t index)
     return lanes->devices.count > 0 ? lanes->devices.items[index] : (Device){&lanes->lanes.items[index], 1};
 }
 
-/* Where a time lies in the run, from 0 to SLICES. */
+/* Where a time lies between the profile's start and end, from 0 to SLICES. */
 static double place_of(const Lanes *lanes, int64_t time)
 {
     const double place = (double)(time - lanes->start) * SLICES / (double)MAX(lanes->end - lanes->start, 1);
@@ -168,13 +169,13 @@ static double overlap(size_t slice, double from, double to)
 static void raise_to_device(const Lanes *lanes, const Device *device)
 {
     double shares[SLICES] = {0};
-    double reach = 0;
+    double latest_end = 0;
     Sweep sweep = sweep_from(device, 0);
     for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL;) {
-        const double from = MAX(place_of(lanes, activity->start), reach);
-        reach = MAX(place_of(lanes, activity->end), reach);
-        for (size_t slice = (size_t)from; (double)slice < reach; slice++)
-            shares[slice] += overlap(slice, from, reach);
+        const double from = MAX(place_of(lanes, activity->start), latest_end);
+        latest_end = MAX(place_of(lanes, activity->end), latest_end);
+        for (size_t slice = (size_t)from; (double)slice < latest_end; slice++)
+            shares[slice] += overlap(slice, from, latest_end);
     }
     free(sweep.next);
     for (size_t slice = 0; slice < SLICES; slice++)
@@ -265,17 +266,18 @@ static void find_jumps(Recording *recording, const uint64_t *ids, const uint32_t
     for (size_t i = count; i-- > 0;)
         next_starts[i] =
             by_row[rows[i]] ? MIN(by_row[rows[i]]->start, next_starts[i + 1]) : next_starts[i + 1];
-    int64_t reach = -1;
+    int64_t latest_end = -1;
     for (size_t i = 0; i < count; i++) {
-        if (reach >= 0 && ids[i] - ids[i - 1] > 1 && reach < next_starts[i] && next_starts[i] != INT64_MAX)
-            ARRAY_PUSH(&recording->unrecorded.activities, (Activity){reach, next_starts[i]});
-        if (by_row[rows[i]]) reach = MAX(reach, by_row[rows[i]]->end);
+        if (latest_end >= 0 && ids[i] - ids[i - 1] > 1 && latest_end < next_starts[i] &&
+            next_starts[i] != INT64_MAX)
+            ARRAY_PUSH(&recording->unrecorded.activities, (Activity){latest_end, next_starts[i]});
+        if (by_row[rows[i]]) latest_end = MAX(latest_end, by_row[rows[i]]->end);
     }
     free(next_starts);
     free(by_row);
 }
 
-/* `ids` are its own, which this sorts. */
+/* `ids` are the recording's dispatch ids, which this sorts. */
 static bool find_gaps(Recording *recording, uint64_t *ids, Task *task)
 {
     const size_t count = recording->end_row - recording->first_row;
@@ -325,8 +327,8 @@ int64_t lanes_unrecorded_between(const Lanes *lanes, int64_t from, int64_t to)
     return most;
 }
 
-/* A lane's key comes first. Only a job or a stack has ranks and origins, and only a stack has names for them.
- */
+/* The columns that lanes are built from, with those of a lane's key first. Only a job or a stack has ranks
+ * and origins, and only a stack has names for its ranks. */
 enum { GPU, QUEUE, RANK, RANK_NAME, START, DURATION, KERNEL, ORIGIN, INPUT_COUNT };
 
 static void lanes_delete(void *value)
@@ -516,7 +518,7 @@ typedef struct Calls {
     const Activity *first;
 } Calls;
 
-/* By string id. Ranks share it, and each leaves it zeroed. */
+/* Indexed by a kernel's string id. All ranks use one array in turn, and each leaves it zeroed. */
 typedef ARRAY(Calls) CallsArray;
 
 static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, CallsArray *kernels)

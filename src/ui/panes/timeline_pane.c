@@ -481,7 +481,7 @@ static bool click_timeline(Panel *panel, const TimeMap *map, Pointer pointer)
     const int64_t from = time_at(panel, map->axis, pointer.x, false);
     state_of(panel)->drag_start = from;
     if (map->band == SIZE_MAX) return true;
-    const Stretch stretch = timeline_stretch(timeline_of(panel), map->band, from,
+    const BandSlice stretch = timeline_slice(timeline_of(panel), map->band, from,
                                              MAX(time_at(panel, map->axis, pointer.x, true), from + 1));
     if (stretch.activity != SIZE_MAX && stretch.chosen)
         window_of(panel)->cursor = (Spot){map->band, stretch.activity};

@@ -7,7 +7,7 @@
 /* What the findings of one rule have in common. Its strings are static or interned. */
 typedef struct Topic {
     const char *rule;
-    const char *subjects; /* what they are, in the plural */
+    const char *subjects; /* what its findings are about, in the plural */
     const char *advice;
     const char *view;
     bool about_data;
@@ -19,21 +19,23 @@ typedef struct Finding {
     const char *kernel;
     const char *metric;
     const char *by;
-    size_t row;   /* of the listing, for a finding about one */
-    Value rank;   /* missing unless the subject is one */
+    size_t row;   /* the listing's row, for a finding about one kernel or run */
+    Value rank;   /* missing unless the subject is a rank */
     double stake; /* in nanoseconds; NaN where it is not known */
-    double share; /* of all the time: what is at stake, or in doubt. It ranks the finding, and may be NaN */
-    double reach; /* the share that the subject takes: too little is not worth a row. NaN always is */
+    /* The share of all the time that is at stake or in doubt; it ranks findings, and may be NaN. */
+    double share;
+    /* The subject's share of all the time; with too little it gets no row, but with NaN it does. */
+    double subject_share;
     Text evidence;
     Text where;
 } Finding;
 
-/* A rule that could not run, on the whole selection or on a part of it. Its strings are static or interned.
- */
+/* A rule that could not run, on the whole selection or on a part of it. Its strings are static or
+ * interned. */
 typedef struct SkippedRule {
     const char *rule;
     const char *reason;
-    const char *way_on;
+    const char *remedy;
 } SkippedRule;
 
 /* Findings lead to views by name. The views are a later module, so the caller answers for them. */

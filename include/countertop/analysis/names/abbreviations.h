@@ -6,7 +6,7 @@
 
 typedef struct Abbreviations Abbreviations;
 
-/* `names` are distinct and interned. What goes first is the return type and parameters, then namespaces, and
+/* `names` are distinct and interned. The return type and parameters are dropped first, then namespaces, and
  * then whatever does not tell the name from the others. */
 Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width);
 void abbreviations_delete(Abbreviations *abbreviations);
@@ -20,7 +20,8 @@ static inline bool subject_has_kernel_names(Subject subject)
     return subject == SUBJECT_DISPATCHES || subject == SUBJECT_ACTIVITIES || subject == SUBJECT_SUMMARIES;
 }
 
-/* Over all the profile's kernels, so that filtering does not change them. The snapshot owns the result. */
+/* The abbreviations of all the profile's kernels, so that filtering does not change them. The profile owns
+ * the result. */
 const Abbreviations *profile_abbreviations(const Engine *engine, Profile *profile, Task *task, size_t width);
 
 /* The name without its return type, template arguments and parameters; interned. */

@@ -16,9 +16,9 @@ typedef struct Ceiling {
 typedef struct RooflinePoint {
     double gflops; /* per second; 0 without floating-point work, and negative where it is not known */
     double intensities[LEVEL_COUNT]; /* FLOP per byte; negative where not known, or no byte moved */
-    size_t pipe;                     /* that did most of the work; PIPE_COUNT if none did */
-    /* The most by which packed instructions, which are counted as plain ones, can multiply its rate and its
-     * intensities: up to 2, and exactly 1 where they cannot matter. */
+    size_t pipe; /* the unit and precision that did most of the work; PIPE_COUNT if there was none */
+    /* Packed instructions are counted as plain ones, so the true rate and intensities may be this many times
+     * higher: up to 2, and exactly 1 where packing cannot matter. */
     double packing;
     const char *doubt; /* why its rate or an intensity is in doubt; NULL if none is */
 } RooflinePoint;
@@ -46,11 +46,11 @@ Roofline *roofline_measure_with_columns(Listing *listing, Task *task);
 void roofline_delete(Roofline *roofline);
 
 /* Where a point stands against one level of memory. */
-typedef struct Verdict {
+typedef struct RooflineVerdict {
     const char *bound; /* "memory" or "compute"; NULL where a ceiling is not known */
     double percent;    /* of the roof above it */
     const Ceiling *roof;
     double packed_percent; /* the same if all that can be packed is */
-} Verdict;
+} RooflineVerdict;
 
-Verdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level);
+RooflineVerdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level);

@@ -12,7 +12,7 @@ typedef struct Activity {
     uint32_t kernel; /* a string id */
 } Activity;
 
-/* What the first so many activities of a lane add up to. */
+/* The time that a lane's first few activities cover. */
 typedef struct Coverage {
     int64_t busy;    /* the union of their intervals */
     size_t furthest; /* the one that ends last; SIZE_MAX if there are none */
@@ -28,14 +28,15 @@ typedef struct Lane {
     const Recording *recording;
     ARRAY(Activity) activities; /* by start */
     Coverage *checkpoints;
-    HashIndex first_calls;    /* of each kernel */
-    ARRAY(struct Lane) tiers; /* if some activities overlap: all of them again, stacked so that few do */
+    HashIndex first_calls; /* of each kernel */
+    /* If some activities overlap: all the activities again, spread over lanes so that few overlap. */
+    ARRAY(struct Lane) tiers;
 } Lane;
 
-/* What has one sequence of dispatch ids: a rank of a job, or else the whole profile. */
+/* The dispatches that share one sequence of ids: a rank of a job, or else the whole profile. */
 struct Recording {
     int64_t rank;
-    int64_t clock_origin; /* the file's time at which its lanes' is 0 */
+    int64_t clock_origin; /* the time in the file that is 0 in its lanes */
     size_t first_row;     /* of its dispatches */
     size_t end_row;
     const Lane *lanes; /* of those */
@@ -61,5 +62,5 @@ Coverage lane_coverage(const Lane *lane, size_t count);
 int64_t lane_busy_between(const Lane *lane, int64_t from, int64_t to);
 /* The time since the lane's latest earlier end, at least 0; missing for its first activity. */
 Value lane_gap(const Lane *lane, size_t index);
-/* How much of that was not recorded. */
+/* The part of lane_gap in which the profiler was not recording. */
 int64_t lane_unrecorded_gap(const Lane *lane, size_t index);

@@ -13,16 +13,16 @@ typedef struct Band {
 
 typedef struct BusyMark {
     int64_t time;
-    int64_t busy;  /* the union of what started earlier, */
-    int64_t reach; /* which ends here */
+    int64_t busy;       /* the time covered by the activities that started earlier */
+    int64_t latest_end; /* where the last of those ends */
 } BusyMark;
 
-/* The neighbouring lanes of one GPU. */
+/* One GPU, with the lanes of its queues, which lie next to each other in Lanes. */
 typedef struct Device {
     const Lane *lanes;
     size_t lane_count;
     ARRAY(BusyMark) marks;
-    bool is_dense; /* there is a mark for each stretch of work, which counts that stretch too */
+    bool is_dense; /* each unbroken period of work has a mark, which includes that period */
 } Device;
 
 /* A time in which one GPU ran no kernel. */
@@ -52,14 +52,15 @@ Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task);
 
 /* The union of all its lanes' intervals. */
 int64_t device_busy_between(const Device *device, int64_t from, int64_t to);
-/* For a lane of dispatches it is of the time that was recorded, and missing if none was. */
+/* The percentage of the time in which the lane was busy. For a lane of dispatches only recorded time counts,
+ * and without any the value is missing. */
 Value lane_busy_percent(const Lane *lane, int64_t from, int64_t to);
-/* The mean of that over the GPUs, each with all its lanes together. */
+/* The mean of that percentage over the GPUs, each with all its lanes together. */
 Value lanes_busy_percent(const Lanes *lanes, int64_t from, int64_t to);
 /* The time that was not recorded; in a job, of the rank that lacks most. */
 int64_t lanes_unrecorded_between(const Lanes *lanes, int64_t from, int64_t to);
-/* For an overview: how much of the time the busiest GPU, or without any the busiest lane, was busy, from 0
- * to 1. Among very many, it is the mean of that over thousandths of the run. */
+/* For an overview: the share of the time, from 0 to 1, in which the busiest GPU was busy, or the busiest lane
+ * if there is no GPU. With very many GPUs it is the mean over precomputed thousandths of the profile. */
 double lanes_busiest_share(const Lanes *lanes, int64_t from, int64_t to);
 /* Formulas for a row's start and end, in the lanes' time. */
 const char *lanes_start_formula(const Lanes *lanes);
@@ -76,7 +77,8 @@ Sweep sweep_from(const Device *device, int64_t time);
 /* NULL after the last. */
 const Activity *sweep_next(Sweep *sweep);
 
-/* Whose lanes a column is computed from. It does not keep the snapshot, which outlives its columns. */
+/* The profile whose lanes a column is computed from. It holds no reference, because a profile outlives its
+ * columns. */
 typedef struct LaneOwner {
     const Engine *engine;
     Profile *profile;

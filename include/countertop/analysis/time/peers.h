@@ -9,7 +9,7 @@
 #define COMPUTE_OF_DISPATCHES "total(category != '" CATEGORY_COMMUNICATION "' ? duration_ns : 0)"
 #define COMPUTE_OF_SUMMARIES "total(category != '" CATEGORY_COMMUNICATION "' ? total_ns : 0)"
 
-/* As balance_of, which finds only a minority: where half of the values lie clearly above the other half, as
- * with one slow host of two, `high` parts the halves. `usual` is the median of those that are not high then,
- * and otherwise of all. */
+/* As balance_of, which only finds outliers that are a minority. This also finds a slow half, as with one slow
+ * host of two, and then sets `high` between the halves. `usual` gets the median of the fast half in that
+ * case, and otherwise the median of all. */
 Balance peers_balance(double *values, size_t count, double threshold, double *usual);
