@@ -56,7 +56,9 @@ static void unlock(int next_state, const sigset_t *held_before)
 /* Links the path to `source`, or without one creates it. Negative if that fails. */
 static int add_draft(const char *path, const char *source, mode_t mode)
 {
-    Draft *draft = memory_new(1, sizeof *draft);
+    Draft *draft =
+        malloc(sizeof *draft); /* not memory_new, whose failure ends the program through this file */
+    if (!draft) return -1;
     sigset_t held;
     lock(&held);
     *draft = (Draft){path, drafts};

@@ -13,7 +13,7 @@ SOURCES = Path(__file__).resolve().parents[2] / "src"
 # A table refers to everything that it lists, and what it lists may look things up in it.
 TABLES = {"ui/actions.c", "ui/panes/pane_table.c", "view/view.c"}
 # These modules have cycles, which are printed but do not fail the test. Remove a module once it has none.
-TOLERATED = ("analysis/findings/", "base/", "export/", "load/", "view/")
+TOLERATED = ("analysis/findings/", "export/", "load/", "view/")
 
 
 def read_uses(nm: str, build: Path) -> dict[str, dict[str, str]]:
