@@ -1,7 +1,7 @@
 #include "view/answers.h"
 
-#include <countertop/base/utf8.h>
 #include <countertop/analysis/names/abbreviations.h>
+#include <countertop/base/utf8.h>
 
 enum { NARROWEST = 12, WIDEST = 60 };
 

@@ -83,9 +83,9 @@ Span cell_without_prefix(Span cell, const char *prefix)
 {
     cell = trimmed(cell);
     size_t length = 0;
-    while (prefix[length] && length < cell.length && to_lower(cell.bytes[length]) == to_lower(prefix[length]))
+    while (length < cell.length && prefix[length] && to_lower(cell.bytes[length]) == to_lower(prefix[length]))
         length++;
-    return !prefix[length] && length < cell.length && cell.bytes[length] == ' ' ? span_after(cell, length + 1)
+    return length < cell.length && !prefix[length] && cell.bytes[length] == ' ' ? span_after(cell, length + 1)
                                                                                 : cell;
 }
 
