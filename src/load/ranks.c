@@ -513,7 +513,9 @@ size_t ranks_in_group(const Rank *ranks, size_t count)
     return length;
 }
 
-bool ranks_show_a_job(const Rank *ranks, size_t count)
+/* Whether anything but their numbers says that they are one job: times that could have separated them, or a
+ * column of ranks. */
+static bool ranks_show_a_job(const Rank *ranks, size_t count)
 {
     WallTime common = {0, INT64_MAX};
     for (const Rank *rank = ranks; rank < ranks + count; rank++) {

@@ -55,9 +55,6 @@ void ranks_group(RankNaming naming, RankArray *ranks);
 /* Under --stack, numbered files are repeats unless their times show a job. They are repeats in any case if
  * they are `all` that there is to stack. Call it after ranks_group. */
 void ranks_separate_for_stack(RankArray *ranks, bool are_all);
-/* Whether anything but their numbers says that they are one job: times that could have separated them, or a
- * column of ranks. */
-bool ranks_show_a_job(const Rank *ranks, size_t count);
 /* How many of them are in the first one's group. */
 size_t ranks_in_group(const Rank *ranks, size_t count);
 
