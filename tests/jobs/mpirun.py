@@ -39,7 +39,7 @@ def write_raw_files(folder: Path) -> dict[str, list[int]]:
         with (folder / f"rank{rank}_kernel_trace.csv").open("w", newline="") as file:
             writer = csv.writer(file)
             writer.writerow(["Kernel_Name", "Start_Timestamp", "End_Timestamp"])
-            now = generator.randrange(10**15, 10**16)
+            now = 10**15 + generator.randrange(10**6)  # the ranks share a clock, or --strict would fail
             for name, (least, spread, calls) in KERNELS.items():
                 for _ in range(calls[rank]):
                     durations[name].append(least + generator.randrange(spread * (rank + 1)))
