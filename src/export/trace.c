@@ -194,8 +194,9 @@ static Table *choose_arguments(const Result *result)
     if (result->query.columns || result->query.column_pattern) return table_retain(own);
     Table *parts[2];
     size_t count = 0;
-    for (Subject subject = SUBJECT_DISPATCHES; subject <= SUBJECT_ACTIVITIES; subject++)
-        if (result->profile->tables[subject]) parts[count++] = result->profile->tables[subject];
+    Table *const *tables = result->profile->tables;
+    if (tables[SUBJECT_DISPATCHES]) parts[count++] = tables[SUBJECT_DISPATCHES];
+    if (tables[SUBJECT_ACTIVITIES]) parts[count++] = tables[SUBJECT_ACTIVITIES];
     Table *files = table_concatenate(parts, count);
     Table *arguments = table_new(own->row_count);
     for (size_t i = 0; i < COUNT_OF(details); i++)

@@ -53,7 +53,7 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
 /* Rearranges them so that each job's ranks are neighbours, ascend, and have the same `group`. */
 void ranks_group(RankNaming naming, RankArray *ranks);
 /* Under --stack, numbered files are repeats unless their times show a job. They are repeats in any case if
- * they are `all` that there is to stack. Call it after ranks_group. */
+ * they are all that there is to stack. Call it after ranks_group. */
 void ranks_separate_for_stack(RankArray *ranks, bool are_all);
 /* How many of them are in the first one's group. */
 size_t ranks_in_group(const Rank *ranks, size_t count);

@@ -49,7 +49,7 @@ Span perf_find_separator(Span line);
 /* Reads a line such as "0.5 seconds user", and sets `what` to the words after "seconds". */
 bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what);
 
-/* For the three parsers. Each `take` moves `rest` past what it reads, and leaves it alone if it fails. */
+/* Each of these two moves `rest` past what it reads, and leaves it alone if it fails. */
 
 bool perf_take(Span *rest, Span wanted);
 /* Seconds with nine decimals, as -I writes them in every locale. */

@@ -479,12 +479,12 @@ static void leave_out(Parser *parser, const MummiTable *table, uint64_t line)
 
 static Value find_known_id(Parser *parser, const MummiTable *table)
 {
+    const size_t last = table->names.count - 1;
     Value id = value_missing();
     for (size_t i = 0; i < table->rows.count && id.tag == VALUE_MISSING; i++) {
         const MummiRow *row = &table->rows.items[i];
-        if (mummi_split(&parser->cells, row->text, row->layout) &&
-            parser->cells.spans.count >= table->names.count)
-            number_parse(parser->cells.spans.items[table->names.count - 1], parser->mark, &id);
+        if (mummi_split(&parser->cells, row->text, row->layout) && parser->cells.spans.count > last)
+            number_parse(parser->cells.spans.items[last], parser->mark, &id);
     }
     return id;
 }
