@@ -252,8 +252,8 @@ static size_t first_past_ridge(const Plot *plot)
     size_t first = SIZE_MAX;
     for (size_t position = 0; position < plot->page->result->sheet.row_count; position++) {
         const RooflinePoint *point = roofline_point(plot->page->result, position);
-        const char *bound = roofline_verdict(plot->roofline, point, plot->level).bound;
-        if (point->pipe != plot->pipe || !bound || strcmp(bound, "compute") != 0) continue;
+        const RooflineVerdict verdict = roofline_verdict(plot->roofline, point, plot->level);
+        if (point->pipe != plot->pipe || !verdict.is_compute_bound) continue;
         if (first == SIZE_MAX || point->intensities[plot->level] <
                                      roofline_point(plot->page->result, first)->intensities[plot->level])
             first = position;

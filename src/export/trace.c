@@ -31,17 +31,9 @@ typedef struct Trace {
 
 typedef ARRAY(int64_t) OpenEnds;
 
-static const char *category_of(const Lane *lane)
-{
-    static const char *const kinds[] = {"copy", "range"};
-    for (size_t i = 0; !lane->gpu && i < COUNT_OF(kinds); i++)
-        if (span_starts_with(span_of(lane->own_name), kinds[i])) return kinds[i];
-    return lane->gpu ? "kernel" : "api";
-}
-
 static const char *process_name(const Lane *lane)
 {
-    return lane->gpu ? lane->gpu : strcmp(category_of(lane), "copy") == 0 ? "copies" : "host";
+    return lane->gpu ? lane->gpu : lane->kind == LANE_COPIES ? "copies" : "host";
 }
 
 /* Viewers treat the id 0 specially, and a thread with its process's id as the main one, so thread ids avoid
@@ -88,7 +80,7 @@ static bool fits_thread(OpenEnds *open, const Activity *activity, bool nests)
 static size_t assign_threads(const Trace *trace, uint32_t index, const RowSet *chosen)
 {
     const Lane *lane = &trace->lanes->lanes.items[index];
-    const bool nests = strcmp(process_name(lane), "host") == 0;
+    const bool nests = lane->kind != LANE_KERNELS && lane->kind != LANE_COPIES;
     OpenEnds open[THREADS_PER_LANE] = {0};
     size_t threads = 0;
     for (size_t i = 0; i < lane->activities.count; i++) {
@@ -162,7 +154,8 @@ static void open_activity(Writer *writer, char phase, ThreadPlace assigned, int6
     const Lane *lane = &trace->lanes->lanes.items[assigned.lane];
     open_event(writer, phase, strings_by_id(writer->result->engine->strings)[assigned.activity->kernel],
                assigned.lane, assigned.thread % THREADS_PER_LANE);
-    text_printf(&writer->out, ",\"cat\":\"%s\"", category_of(lane));
+    text_printf(&writer->out, ",\"cat\":\"%s\"",
+                lane_kind_name(lane->kind == LANE_OTHER ? LANE_API_CALLS : lane->kind));
     if (phase != 'X') text_printf(&writer->out, ",\"id\":\"0x%x\"", assigned.activity->row);
     write_time(&writer->out, "ts", time - trace->lanes->start);
 }

@@ -191,35 +191,20 @@ static void report(Findings *findings, const Lanes *lanes, const Device *device,
                     label_duration(launches->idle / (int64_t)launches->count).text);
 }
 
-static bool gather_others(const Profile *profile, const Lanes *lanes, Others *others, Task *task)
+static bool gather_others(const Lanes *lanes, Others *others, Task *task)
 {
     Lane *copies = others->copies;
-    const Table *activities = profile->tables[SUBJECT_ACTIVITIES];
-    if (!activities) return true;
-    const size_t count = lanes->lanes.count;
-    size_t first = 0;
-    while (first < count && lanes->lanes.items[first].gpu) first++;
-    if (first == count) return true;
-    uint32_t *rows = memory_new(count - first, sizeof *rows);
-    for (size_t i = first; i < count; i++)
-        rows[i - first] = lanes->lanes.items[i].activities.items[0].row -
-                          (uint32_t)profile->tables[SUBJECT_DISPATCHES]->row_count;
-    Block *kinds = NULL;
-    bool done =
-        columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1, rows, count - first, &kinds);
-    for (size_t i = first; done && i < count; i++) {
+    for (size_t i = 0; i < lanes->lanes.count; i++) {
         const Lane *lane = &lanes->lanes.items[i];
-        const Value kind = block_get(kinds, i - first);
-        others->has_api_calls |= kind.tag == VALUE_TEXT && strcmp(kind.text, "api") == 0;
-        if (kind.tag != VALUE_TEXT || strcmp(kind.text, "copy") != 0) continue;
+        others->has_api_calls |= lane->kind == LANE_API_CALLS;
+        if (lane->kind != LANE_COPIES) continue;
         Lane *own = &copies[lane->recording - lanes->recordings.items];
         for (size_t k = 0; k < lane->activities.count; k++)
             ARRAY_PUSH(&own->activities, lane->activities.items[k]);
     }
+    bool done = true;
     for (size_t i = 0; done && i < lanes->recordings.count; i++)
         done = copies[i].activities.count == 0 || lane_summarise(&copies[i], task);
-    block_release(kinds);
-    free(rows);
     return done;
 }
 
@@ -253,7 +238,7 @@ bool find_idling(Findings *findings, Task *task)
     const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
     if (!lanes) return false;
     Others others = {memory_zeroed(lanes->recordings.count, sizeof(Lane))};
-    const bool done = gather_others(findings->context->profile, lanes, &others, task);
+    const bool done = gather_others(lanes, &others, task);
     if (done) judge_devices(findings, lanes, &others, task);
     for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&others.copies[i]);
     free(others.copies);

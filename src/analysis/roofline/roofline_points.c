@@ -59,7 +59,7 @@ RooflineVerdict roofline_verdict(const Roofline *roofline, const RooflinePoint *
     return (RooflineVerdict){memory < compute ? "memory" : "compute",
                              100 * point->gflops / MIN(memory, compute),
                              memory < compute ? &roofline->memories[level] : &roofline->pipes[point->pipe],
-                             100 * point->gflops / MIN(memory, compute / point->packing)};
+                             100 * point->gflops / MIN(memory, compute / point->packing), memory >= compute};
 }
 
 typedef struct Builder {

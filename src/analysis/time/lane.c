@@ -5,6 +5,13 @@
 
 enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 6 };
 
+const char *lane_kind_name(LaneKind kind)
+{
+    static const char *const names[LANE_KIND_COUNT] = {
+        [LANE_KERNELS] = "kernel", [LANE_COPIES] = "copy", [LANE_API_CALLS] = "api", [LANE_RANGES] = "range"};
+    return names[kind];
+}
+
 static Coverage cover(const Lane *lane, Coverage coverage, size_t index)
 {
     const Activity *activity = &lane->activities.items[index];
@@ -132,8 +139,7 @@ bool lane_stack(Lane *lane, Task *task)
         size_t tier = 0;
         while (tier + 1 < MOST_TIERS && free_from[tier] > activity->start) tier++;
         if (tier == lane->tiers.count)
-            ARRAY_PUSH(&lane->tiers,
-                       (Lane){lane->name, lane->gpu, lane->own_name, lane->rank, lane->recording});
+            ARRAY_PUSH(&lane->tiers, (Lane){lane->name, lane->gpu, lane->kind, lane->rank, lane->recording});
         ARRAY_PUSH(&lane->tiers.items[tier].activities, *activity);
         free_from[tier] = activity->end;
     }

@@ -367,7 +367,6 @@ static Lane name_lane(const Builder *builder, size_t id)
         text_printf(&name, "%s ", key_table_value(&builder->keys, id, RANK_NAME).text);
     else if (of_job)
         text_printf(&name, "r%" PRId64 " ", lane.rank);
-    const size_t lead = name.length;
     if (builder->of_dispatches) {
         text_add(&name, gpu.tag == VALUE_TEXT ? "" : "gpu");
         value_append_exact(&name, gpu);
@@ -376,7 +375,6 @@ static Lane name_lane(const Builder *builder, size_t id)
         value_append_exact(&name, queue);
     }
     lane.name = builder->of_dispatches ? strings_intern(builder->strings, text_span(&name)) : gpu.text;
-    lane.own_name = lane.name + lead;
     text_done(&name);
     return lane;
 }
@@ -424,6 +422,30 @@ static bool collect_block(Task *task, void *context, size_t first_row, Block *co
     return true;
 }
 
+/* Sets the kind of each lane of the activities' table from the lane's first row. */
+static bool find_kinds(const Builder *builder, const Table *activities, Task *task)
+{
+    Lane *lanes = builder->lanes->lanes.items;
+    const size_t end = builder->lanes->lanes.count;
+    IndexArray rows = {0};
+    for (size_t i = builder->first_lane; i < end; i++)
+        if (lanes[i].activities.count > 0)
+            ARRAY_PUSH(&rows, lanes[i].activities.items[0].row - (uint32_t)builder->first_row);
+    Block *names = NULL;
+    const bool done = rows.count == 0 || columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1,
+                                                        rows.items, rows.count, &names);
+    for (size_t i = builder->first_lane, place = 0; done && i < end; i++) {
+        if (lanes[i].activities.count == 0) continue;
+        const Value name = block_get(names, place++);
+        lanes[i].kind = LANE_OTHER;
+        for (LaneKind kind = 0; name.tag == VALUE_TEXT && kind < LANE_KIND_COUNT; kind++)
+            if (lane_kind_name(kind) && strcmp(name.text, lane_kind_name(kind)) == 0) lanes[i].kind = kind;
+    }
+    block_release(names);
+    free(rows.items);
+    return done;
+}
+
 static bool collect_table(Builder *builder, const Profile *profile, Subject subject, Task *task)
 {
     const Table *table = profile->tables[subject];
@@ -445,7 +467,8 @@ static bool collect_table(Builder *builder, const Profile *profile, Subject subj
                                        [ORIGIN] = of_job ? COLUMN_CLOCK_ORIGIN : COLUMN_KERNEL};
     Column inputs[INPUT_COUNT];
     for (size_t i = 0; i < INPUT_COUNT; i++) inputs[i] = *table_standard(table, ids[i]);
-    const bool done = columns_scan(task, &(Scan){inputs, INPUT_COUNT, NULL, true, builder, collect_block});
+    const bool done = columns_scan(task, &(Scan){inputs, INPUT_COUNT, NULL, true, builder, collect_block}) &&
+                      (builder->of_dispatches || find_kinds(builder, table, task));
     key_table_done(&builder->keys);
     builder->first_row += table->row_count;
     return done;
@@ -463,8 +486,7 @@ static int compare_lanes(const void *a, const void *b)
 {
     const Lane *lanes[] = {a, b};
     int kinds[2];
-    for (size_t i = 0; i < 2; i++)
-        kinds[i] = lanes[i]->gpu ? 0 : span_starts_with(span_of(lanes[i]->own_name), "copy") ? 1 : 2;
+    for (size_t i = 0; i < 2; i++) kinds[i] = lanes[i]->gpu ? 0 : lanes[i]->kind == LANE_COPIES ? 1 : 2;
     if (kinds[0] != kinds[1]) return kinds[0] - kinds[1];
     return lanes[0]->gpu == lanes[1]->gpu ? compare_naturally(lanes[0]->name, lanes[1]->name)
                                           : compare_naturally(lanes[0]->gpu, lanes[1]->gpu);

@@ -51,6 +51,7 @@ typedef struct RooflineVerdict {
     double percent;    /* of the roof above it */
     const Ceiling *roof;
     double packed_percent; /* the same if all that can be packed is */
+    bool is_compute_bound;
 } RooflineVerdict;
 
 RooflineVerdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level);

@@ -18,13 +18,26 @@ typedef struct Coverage {
     size_t furthest; /* the one that ends last; SIZE_MAX if there are none */
 } Coverage;
 
+typedef enum LaneKind {
+    LANE_KERNELS,
+    LANE_COPIES,
+    LANE_API_CALLS,
+    LANE_RANGES,
+    LANE_OTHER, /* such as perf's intervals */
+    LANE_KIND_COUNT
+} LaneKind;
+
+/* "kernel", or what the column `activity` has for the others: "copy", "api" or "range". NULL for LANE_OTHER.
+ */
+const char *lane_kind_name(LaneKind kind);
+
 typedef struct Recording Recording;
 
 typedef struct Lane {
     const char *name;
-    const char *gpu;      /* NULL for a lane of other activities */
-    const char *own_name; /* the end of `name`, after the rank */
-    int64_t rank;         /* 0 outside a job */
+    const char *gpu; /* NULL for a lane of other activities */
+    LaneKind kind;
+    int64_t rank; /* 0 outside a job */
     const Recording *recording;
     ARRAY(Activity) activities; /* by start */
     Coverage *checkpoints;
