@@ -34,7 +34,7 @@ static uint32_t least_width(const Column *column)
     return (uint32_t)MAX(heading, column->unit == UNIT_NANOSECONDS ? DURATION_WIDTH : 0);
 }
 
-static void place(TableLayout *layout, const Sheet *sheet, bool *placed, size_t index)
+static void place_column(TableLayout *layout, const Sheet *sheet, bool *placed, size_t index)
 {
     const Column *column = &sheet->table->columns.items[index];
     if (placed[index] || (column->absent && index > 0)) return;
@@ -58,13 +58,13 @@ void table_layout_init(TableLayout *layout, const Sheet *sheet, const TableStyle
     Span omitted = span_of(style->omitted ? style->omitted : "");
     for (Span name; span_next_word(&omitted, &name);)
         for (size_t i = 1; i < columns->count; i++) placed[i] |= span_is(name, columns->items[i].name);
-    for (size_t i = 0; i < MAX(sheet->key_count, 1); i++) place(layout, sheet, placed, i);
+    for (size_t i = 0; i < MAX(sheet->key_count, 1); i++) place_column(layout, sheet, placed, i);
     layout->frozen = layout->order.count;
     Span leading = span_of(style->leading);
     for (Span name; span_next_word(&leading, &name);)
         for (size_t i = 0; i < columns->count; i++)
-            if (is_meant(&columns->items[i], name, style->leading)) place(layout, sheet, placed, i);
-    for (size_t i = 0; i < columns->count; i++) place(layout, sheet, placed, i);
+            if (is_meant(&columns->items[i], name, style->leading)) place_column(layout, sheet, placed, i);
+    for (size_t i = 0; i < columns->count; i++) place_column(layout, sheet, placed, i);
     free(placed);
 }
 

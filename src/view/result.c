@@ -18,6 +18,11 @@ void result_release(Result *result)
     free(result);
 }
 
+void *result_picture(const Result *result, const PictureType *type)
+{
+    return result->picture_type == type ? result->picture : NULL;
+}
+
 void *result_set_picture(Result *result, const PictureType *type, void *picture)
 {
     result->picture_type = type;

@@ -46,10 +46,7 @@ static inline bool result_is_grouped(const Result *result)
 }
 
 /* NULL unless the result has a picture of that type. */
-static inline void *result_picture(const Result *result, const PictureType *type)
-{
-    return result->picture_type == type ? result->picture : NULL;
-}
+void *result_picture(const Result *result, const PictureType *type);
 
 /* The rest is for the views that build a result. */
 
