@@ -431,9 +431,10 @@ static bool find_kinds(const Builder *builder, const Table *activities, Task *ta
     for (size_t i = builder->first_lane; i < end; i++)
         if (lanes[i].activities.count > 0)
             ARRAY_PUSH(&rows, lanes[i].activities.items[0].row - (uint32_t)builder->first_row);
+    if (rows.count == 0) return true;
     Block *names = NULL;
-    const bool done = rows.count == 0 || columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1,
-                                                        rows.items, rows.count, &names);
+    const bool done =
+        columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1, rows.items, rows.count, &names);
     for (size_t i = builder->first_lane, place = 0; done && i < end; i++) {
         if (lanes[i].activities.count == 0) continue;
         const Value name = block_get(names, place++);
