@@ -110,9 +110,9 @@ static void add_bounds(Compiler *compiler, const HardwareLimit *limit, const Lim
 {
     StringPool *strings = compiler->strings;
     Compiled value;
-    Compiled other;
+    Compiled other = {0};
     Compiled broken;
-    Compiled further;
+    Compiled further = {0};
     if (!compile_number(compiler, limit, test->name, &value) ||
         (test->other && !compile_number(compiler, limit, test->other, &other)))
         return;

@@ -49,13 +49,13 @@ static bool find_part(const Lifter *lifter, NodeId id, Part *part)
         return true;
     }
     if (lifter->basis != BASIS_COUNTED || node->operation != OP_INPUT || !lifting->durations) return false;
-    const char *figure = node->input.name;
+    const Column figure = node->input;
     *part = (Part){*lifting->durations, FOLD_SUM};
-    if (strcmp(figure, "calls") == 0)
+    if (column_is(&figure, COLUMN_CALLS))
         part->column = program_column(lifting->rows, program_constant(lifting->rows, value_integer(1)));
-    else if (strcmp(figure, "total_ns") != 0)
+    else if (!column_is(&figure, COLUMN_TOTAL))
         return false;
-    part->column.name = figure;
+    part->column.name = figure.name;
     return true;
 }
 

@@ -162,7 +162,9 @@ static ColumnScope scope_of(const Program *program, const Node *node, const Node
 
 static Mixture mixture_of_input(const Node *node)
 {
-    if (node->uses_summary && span_is_among(span_of(node->input.name), "calls total_ns percent"))
+    if (node->uses_summary &&
+        (column_is(&node->input, COLUMN_CALLS) || column_is(&node->input, COLUMN_TOTAL) ||
+         column_is(&node->input, COLUMN_PERCENT)))
         return (Mixture){.degree = 1, .has_figures = true};
     if (node->kind == NODE_COUNT)
         return (Mixture){1, 1, .has_counts = true, .has_counters = node->input.is_counter};

@@ -62,7 +62,7 @@ static bool read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Sp
         bool is_formula;
     } lines[] = {{"where", &rule->where, true}, {"shows", &rule->metric, true}, {"advice", &rule->advice},
                  {"for", &rule->architectures}, {"view", &rule->view},          {"by", &rule->by},
-                 {"collect", &rule->way_on}};
+                 {"collect", &rule->remedy}};
     const char *text = strings_intern_repaired(strings, rest);
     for (size_t i = 0; rest.length > 0 && i < COUNT_OF(lines); i++) {
         if (!span_is(keyword, lines[i].keyword)) continue;

@@ -24,7 +24,7 @@ static const char *line_of(Fixture *fixture, const char *output, const char *rul
     return "";
 }
 
-static void text_lists_the_rules_with_the_reason_and_the_way_on(void **state)
+static void text_lists_the_rules_with_the_reason_and_the_remedy(void **state)
 {
     const char *output = COMMAND_OUTPUT(
         *state, write_trace(*state, "a.csv", ",Grid_Size,Workgroup_Size", ",1000000,256"), FINDINGS);
@@ -39,7 +39,7 @@ static void text_lists_the_rules_with_the_reason_and_the_way_on(void **state)
     for (size_t i = 0; i < COUNT_OF(others); i++) assert_string_equal(line_of(*state, output, others[i]), "");
 }
 
-static void the_way_on_lets_the_rule_run(void **state)
+static void the_remedy_lets_the_rule_run(void **state)
 {
     const char *path = write_trace(*state, "a.csv", ",Grid_Size,Workgroup_Size", ",1000000,256");
     assert_string_equal(
@@ -115,8 +115,8 @@ static void a_cpu_run_is_not_called_efficient(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(text_lists_the_rules_with_the_reason_and_the_way_on),
-        FIXTURE_TEST(the_way_on_lets_the_rule_run),
+        FIXTURE_TEST(text_lists_the_rules_with_the_reason_and_the_remedy),
+        FIXTURE_TEST(the_remedy_lets_the_rule_run),
         FIXTURE_TEST(scripts_get_only_findings_as_rows_and_strict_passes),
         FIXTURE_TEST(they_are_listed_beside_findings_too),
         FIXTURE_TEST(rules_on_time_say_what_keeps_them_from_the_gaps),

@@ -12,8 +12,6 @@ SOURCES = Path(__file__).resolve().parents[2] / "src"
 
 # A table refers to everything that it lists, and what it lists may look things up in it.
 TABLES = {"ui/actions.c", "ui/panes/pane_table.c", "view/view.c"}
-# These modules have cycles, which are printed but do not fail the test. Remove a module once it has none.
-TOLERATED = ("analysis/findings/", "export/", "load/", "view/")
 
 
 def read_uses(nm: str, build: Path) -> dict[str, dict[str, str]]:
@@ -59,11 +57,11 @@ def main(nm: str, build: str) -> int:
     reached = {source: reachable(uses, source) for source in uses}
     cycles = {tuple(sorted(other for other in reached[source] if source in reached[other])) for source in uses} - {()}
     for cycle in sorted(cycles):
-        print(f"{len(cycle)} files form a{' tolerated' if cycle[0].startswith(TOLERATED) else ''} cycle:")
+        print(f"{len(cycle)} files form a cycle:")
         for source in cycle:
             calls = [f"{symbol} from {other}" for other, symbol in uses[source].items() if other in cycle]
             print(f"  {source} uses {', '.join(calls)}")
-    return 0 if all(cycle[0].startswith(TOLERATED) for cycle in cycles) else 1
+    return 1 if cycles else 0
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ typedef struct ThresholdRule {
     NameArray stakes;     /* formulas in nanoseconds; the first whose inputs are known is used */
     ARRAY(Phrase) sentence;
     const char *advice; /* may be NULL, like the next six */
-    const char *way_on; /* for a profile that lacks the rule's columns */
+    const char *remedy; /* for a profile that lacks the rule's columns */
     const char *architectures;
     const char *view;
     const char *where;

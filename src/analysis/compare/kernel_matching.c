@@ -112,65 +112,64 @@ void match_number_subjects(const Listing *listing, uint32_t **subjects)
         if (baseline->matches[group] != NO_ROW) subjects[BEFORE][baseline->matches[group]] = group;
 }
 
-/* The kernels that have no match, and that share a family or else none. */
-typedef struct Kin {
-    const char *family;
+/* The kernels of one family that have no match. */
+typedef struct Family {
+    const char *name;
     double calls[SIDE_COUNT];
     uint32_t subject; /* of the first one that is new */
-} Kin;
+} Family;
 
 typedef struct Renaming {
     const Listing *listings[SIDE_COUNT];
     uint32_t *const *subjects;
-    double *calls[SIDE_COUNT]; /* by group, like the next */
-    uint32_t *kin[SIDE_COUNT]; /* NO_INDEX for one that has a match */
-    ARRAY(Kin) families;
+    uint32_t *family_of[SIDE_COUNT]; /* by group; NO_INDEX for one that has a match */
+    ARRAY(Family) families;
     HashIndex by_family;
-    Kin matched;
+    Family matched;
 } Renaming;
 
-static uint32_t find_kin(Renaming *renaming, const char *family)
+static uint32_t find_family(Renaming *renaming, const char *family)
 {
     HashProbe probe = hash_probe(&renaming->by_family, hash_span(span_of(family)));
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (renaming->families.items[i].family == family) return i;
+        if (renaming->families.items[i].name == family) return i;
     hash_index_add(&renaming->by_family, probe.hash, (uint32_t)renaming->families.count);
-    ARRAY_PUSH(&renaming->families, (Kin){family, .subject = NO_INDEX});
+    ARRAY_PUSH(&renaming->families, (Family){family, .subject = NO_INDEX});
     return (uint32_t)renaming->families.count - 1;
 }
 
-static void sort_into_kin(Renaming *renaming, size_t side)
+static void sort_into_families(Renaming *renaming, size_t side, const double *calls)
 {
     const Listing *listing = renaming->listings[side];
     const Listing *now = renaming->listings[NOW];
-    renaming->kin[side] = memory_new(listing->grouping->count, sizeof(uint32_t));
+    renaming->family_of[side] = memory_new(listing->grouping->count, sizeof(uint32_t));
     for (uint32_t group = 0; group < listing->grouping->count; group++) {
         const bool has_match = side == NOW ? now->baseline->matches[group] != NO_ROW
                                            : renaming->subjects[BEFORE][group] < now->grouping->count;
         const char *name = key_table_value(&listing->grouping->keys, group, 0).text;
         const uint32_t index =
-            has_match ? NO_INDEX : find_kin(renaming, kernel_family(listing->strings, name));
-        Kin *kin = has_match ? &renaming->matched : &renaming->families.items[index];
-        renaming->kin[side][group] = index;
-        kin->calls[side] += renaming->calls[side][group];
-        if (side == NOW) kin->subject = MIN(kin->subject, group);
+            has_match ? NO_INDEX : find_family(renaming, kernel_family(listing->strings, name));
+        Family *family = has_match ? &renaming->matched : &renaming->families.items[index];
+        renaming->family_of[side][group] = index;
+        family->calls[side] += calls[group];
+        if (side == NOW) family->subject = MIN(family->subject, group);
     }
 }
 
-static bool is_on_both_sides(const Kin *kin)
+static bool is_on_both_sides(const Family *family)
 {
-    return kin->calls[NOW] > 0 && kin->calls[BEFORE] > 0;
+    return family->calls[NOW] > 0 && family->calls[BEFORE] > 0;
 }
 
 /* Kernels of unrelated names took each other's place if they are called as often, for the run's length. */
-static uint32_t subject_of_strangers(const Renaming *renaming, bool by_call)
+static uint32_t subject_of_unrelated(const Renaming *renaming, bool by_call)
 {
-    Kin rest = {.subject = NO_INDEX};
+    Family rest = {.subject = NO_INDEX};
     for (size_t i = 0; i < renaming->families.count; i++) {
-        const Kin *kin = &renaming->families.items[i];
-        if (is_on_both_sides(kin)) continue;
-        for (size_t side = 0; side < SIDE_COUNT; side++) rest.calls[side] += kin->calls[side];
-        rest.subject = MIN(rest.subject, kin->subject);
+        const Family *family = &renaming->families.items[i];
+        if (is_on_both_sides(family)) continue;
+        for (size_t side = 0; side < SIDE_COUNT; side++) rest.calls[side] += family->calls[side];
+        rest.subject = MIN(rest.subject, family->subject);
     }
     if (!is_on_both_sides(&rest)) return NO_INDEX;
     if (!is_on_both_sides(&renaming->matched)) return rest.subject;
@@ -184,20 +183,20 @@ bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *subjec
     bool done = true;
     for (size_t side = 0; done && side < SIDE_COUNT; side++) {
         const Listing *own = renaming.listings[side];
-        done = (renaming.calls[side] =
-                    numbers_read(task, table_standard(own->own, COLUMN_CALLS), 1, own->rows)) != NULL;
-        if (done) sort_into_kin(&renaming, side);
+        double *calls = numbers_read(task, table_standard(own->own, COLUMN_CALLS), 1, own->rows);
+        done = calls != NULL;
+        if (done) sort_into_families(&renaming, side, calls);
+        free(calls);
     }
-    const uint32_t strangers = subject_of_strangers(&renaming, by_call);
+    const uint32_t unrelated = subject_of_unrelated(&renaming, by_call);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t group = 0; done && group < renaming.listings[side]->grouping->count; group++) {
-            if (renaming.kin[side][group] == NO_INDEX) continue;
-            const Kin *kin = &renaming.families.items[renaming.kin[side][group]];
-            const uint32_t subject = is_on_both_sides(kin) ? kin->subject : strangers;
+            if (renaming.family_of[side][group] == NO_INDEX) continue;
+            const Family *family = &renaming.families.items[renaming.family_of[side][group]];
+            const uint32_t subject = is_on_both_sides(family) ? family->subject : unrelated;
             if (subject != NO_INDEX) subjects[side][group] = subject;
         }
-        free(renaming.calls[side]);
-        free(renaming.kin[side]);
+        free(renaming.family_of[side]);
     }
     free(renaming.families.items);
     hash_index_done(&renaming.by_family);

@@ -279,7 +279,7 @@ static bool skip_the_rest(Findings *findings, const Check *check, Task *task)
 {
     if (unjudged_share(findings, check) < LEAST_TIME_SHARE || !is_worth_reporting(check)) return true;
     if (check->failure.availability != METRIC_READY) {
-        findings_skip_attempt(findings, check->rule->name, &check->failure, check->rule->way_on);
+        findings_skip_attempt(findings, check->rule->name, &check->failure, check->rule->remedy);
         return true;
     }
     if (!skip_doubted_inputs(findings, check, task)) return false;
