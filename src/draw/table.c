@@ -60,10 +60,11 @@ void table_layout_init(TableLayout *layout, const Sheet *sheet, const TableStyle
         for (size_t i = 1; i < columns->count; i++) placed[i] |= span_is(name, columns->items[i].name);
     for (size_t i = 0; i < MAX(sheet->key_count, 1); i++) place_column(layout, sheet, placed, i);
     layout->frozen = layout->order.count;
-    Span leading = span_of(style->leading);
+    const char *names = style->leading ? style->leading : "";
+    Span leading = span_of(names);
     for (Span name; span_next_word(&leading, &name);)
         for (size_t i = 0; i < columns->count; i++)
-            if (is_meant(&columns->items[i], name, style->leading)) place_column(layout, sheet, placed, i);
+            if (is_meant(&columns->items[i], name, names)) place_column(layout, sheet, placed, i);
     for (size_t i = 0; i < columns->count; i++) place_column(layout, sheet, placed, i);
     free(placed);
 }

@@ -26,7 +26,7 @@ typedef struct Chart {
     const char *named[DISTINCT_COLOURS];
     Colour colours[DISTINCT_COLOURS];
     bool has_others; /* these say what the legend must explain */
-    bool has_crowds;
+    bool has_pixel_columns;
 } Chart;
 
 enum {
@@ -91,12 +91,12 @@ static void draw_activity(Chart *chart, Spot spot, double height)
 }
 
 /* The selected activities of one column. */
-typedef struct Crowd {
+typedef struct PixelColumn {
     size_t count;
     double time;
     size_t leader; /* one of the kernel that has more than half of that time, if any kernel has */
     bool is_led;
-} Crowd;
+} PixelColumn;
 
 static double time_within(const Activity *activity, int64_t from, int64_t to)
 {
@@ -104,30 +104,30 @@ static double time_within(const Activity *activity, int64_t from, int64_t to)
 }
 
 /* Finds the leader by Boyer and Moore's majority vote, with times for weights. */
-static Crowd survey_crowd(const Timeline *timeline, size_t band, int64_t from, int64_t to)
+static PixelColumn survey_pixel_column(const Timeline *timeline, size_t band, int64_t from, int64_t to)
 {
     const Lane *lane = timeline_band(timeline, band);
     const Activity *activities = lane->activities.items;
     const size_t first = lane_count_before(lane, from);
     const size_t end = lane_count_before(lane, to);
-    Crowd crowd = {.leader = first};
+    PixelColumn pixel_column = {.leader = first};
     double lead = 0;
     for (size_t i = first; i < end; i++) {
         if (!timeline_is_chosen(timeline, (Spot){band, i})) continue;
         const double time = time_within(&activities[i], from, to);
-        lead += activities[i].kernel == activities[crowd.leader].kernel ? time : -time;
-        if (lead < 0 || crowd.count == 0) crowd.leader = i;
+        lead += activities[i].kernel == activities[pixel_column.leader].kernel ? time : -time;
+        if (lead < 0 || pixel_column.count == 0) pixel_column.leader = i;
         lead = fabs(lead);
-        crowd.count++;
-        crowd.time += time;
+        pixel_column.count++;
+        pixel_column.time += time;
     }
     double led = 0;
     for (size_t i = first; i < end; i++)
-        if (activities[i].kernel == activities[crowd.leader].kernel &&
+        if (activities[i].kernel == activities[pixel_column.leader].kernel &&
             timeline_is_chosen(timeline, (Spot){band, i}))
             led += time_within(&activities[i], from, to);
-    crowd.is_led = 2 * led > crowd.time;
-    return crowd;
+    pixel_column.is_led = 2 * led > pixel_column.time;
+    return pixel_column;
 }
 
 static void draw_share(const Chart *chart, Box column, double share, Colour colour)
@@ -138,28 +138,30 @@ static void draw_share(const Chart *chart, Box column, double share, Colour colo
 
 /* A column in which several activities start is as high as it was busy. Under a filter, only the selected
  * part is coloured. */
-static void draw_crowd(Chart *chart, size_t band, int64_t from, int64_t to, double height)
+static void draw_pixel_column(Chart *chart, size_t band, int64_t from, int64_t to, double height)
 {
     const Timeline *timeline = chart->timeline;
     const Lane *lane = timeline_band(timeline, band);
     const size_t starts = lane_count_before(lane, to) - lane_count_before(lane, from);
     const double busy = (double)lane_busy_between(lane, from, to) / (double)(to - from);
-    const Crowd crowd = survey_crowd(timeline, band, from, to);
+    const PixelColumn pixel_column = survey_pixel_column(timeline, band, from, to);
     const Box column = box_between(chart, from, to, height);
     Text *tip = &chart->svg->tip;
     text_printf(tip, "%s start, %s busy", label_count(starts).text,
                 label_number(value_real(100 * busy), UNIT_PERCENT, EVERY_DIGIT).text);
-    if (crowd.count < starts) draw_share(chart, column, busy, COLOUR_DIMMED);
-    if (crowd.count == 0) return;
-    if (crowd.count < starts) text_printf(tip, "%s selected", label_count(crowd.count).text);
-    if (crowd.is_led)
-        text_printf(tip, "\nmostly %s",
-                    timeline_short_name(timeline, &lane->activities.items[crowd.leader], MARGIN_NAME_WIDTH));
-    chart->has_crowds |= !crowd.is_led && lane->gpu;
-    draw_share(chart, column, crowd.count < starts ? MIN(crowd.time / (double)(to - from), busy) : busy,
-               crowd.is_led ? colour_of(chart, (Spot){band, crowd.leader})
-               : lane->gpu  ? COLOUR_CROWD
-                            : COLOUR_AXIS);
+    if (pixel_column.count < starts) draw_share(chart, column, busy, COLOUR_DIMMED);
+    if (pixel_column.count == 0) return;
+    if (pixel_column.count < starts) text_printf(tip, "%s selected", label_count(pixel_column.count).text);
+    if (pixel_column.is_led)
+        text_printf(
+            tip, "\nmostly %s",
+            timeline_short_name(timeline, &lane->activities.items[pixel_column.leader], MARGIN_NAME_WIDTH));
+    chart->has_pixel_columns |= !pixel_column.is_led && lane->gpu;
+    draw_share(chart, column,
+               pixel_column.count < starts ? MIN(pixel_column.time / (double)(to - from), busy) : busy,
+               pixel_column.is_led ? colour_of(chart, (Spot){band, pixel_column.leader})
+               : lane->gpu         ? COLOUR_CROWD
+                                   : COLOUR_AXIS);
 }
 
 /* Draws the activity that ends last among those before `end`, unless it comes before `first` or ends before
@@ -186,7 +188,7 @@ static void chart_draw_band(Chart *chart, size_t band, double height)
         const size_t end = lane_count_before(lane, to);
         if (end - first == 1) draw_activity(chart, (Spot){band, first}, height);
         if (end - first > 1) {
-            draw_crowd(chart, band, from, to, height);
+            draw_pixel_column(chart, band, from, to, height);
             draw_reaching(chart, band, first, end, to + MIN((to - from) / 2, INT64_MAX - to), height);
         }
         if (closes && end < lane->activities.count) draw_activity(chart, (Spot){band, end}, height);
@@ -415,7 +417,7 @@ static void draw_legend(const Chart *chart, const KernelTime *named, Integer tot
             timeline_short_name(timeline, named[i].sample, MARGIN_NAME_WIDTH + 2));
     }
     if (chart->has_others) draw_key(chart, &place, COLOUR_OTHER, "", "other kernels");
-    if (chart->has_crowds)
+    if (chart->has_pixel_columns)
         draw_key(chart, &place, COLOUR_CROWD, "", "a mix of kernels, as high as it was busy");
     if (timeline->chosen) draw_key(chart, &place, COLOUR_DIMMED, "", "not selected");
     if (lanes_unrecorded_between(timeline->lanes, chart->from, chart->to) > 0)

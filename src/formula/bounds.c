@@ -165,7 +165,7 @@ static void list_beneath(const Program *program, NodeId id, IndexArray *nodes, H
     ARRAY_PUSH(nodes, id);
 }
 
-void list_grounds(Compiler *compiler, NodeId node, Grounds *grounds)
+void list_doubt_sources(Compiler *compiler, NodeId node, DoubtSources *sources)
 {
     IndexArray nodes = {0};
     HashIndex seen = {0};
@@ -175,12 +175,12 @@ void list_grounds(Compiler *compiler, NodeId node, Grounds *grounds)
         const Node *own = &compiler->program->nodes.items[nodes.items[i]];
         if (own->operation != OP_INPUT || own->uses_summary || own->type == COLUMN_TEXT) continue;
         reads_file = true;
-        if (is_hardware_count(&own->input)) ARRAY_PUSH(&grounds->counts, own->input);
+        if (is_hardware_count(&own->input)) ARRAY_PUSH(&sources->counts, own->input);
     }
     const BoundArray *bounds = reads_file ? compile_bounds(compiler) : &(BoundArray){0};
     for (size_t i = 0; i < bounds->count; i++)
         for (size_t k = 0; k < nodes.count; k++)
-            if (bounds->items[i].value == nodes.items[k]) ARRAY_PUSH(&grounds->bounds, bounds->items[i]);
+            if (bounds->items[i].value == nodes.items[k]) ARRAY_PUSH(&sources->bounds, bounds->items[i]);
     hash_index_done(&seen);
     free(nodes.items);
 }

@@ -200,7 +200,7 @@ bool database_query(Database *database, const DatabaseQuery *query)
         return fail(database);
     const int width = (int)query->width;
     Value *row = memory_new(query->width, sizeof *row);
-    Misfits *misfits = memory_zeroed(query->width, sizeof *misfits);
+    BadCells *misfits = memory_zeroed(query->width, sizeof *misfits);
     int status = SQLITE_OK;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; i < width; i++)

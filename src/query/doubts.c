@@ -132,22 +132,22 @@ void doubt_builder_done(DoubtBuilder *doubt_builder)
     free(doubt_builder->conditions.items);
 }
 
-static void grounds_done(Grounds *grounds)
+static void doubt_sources_done(DoubtSources *sources)
 {
-    free(grounds->bounds.items);
-    free(grounds->counts.items);
+    free(sources->bounds.items);
+    free(sources->counts.items);
 }
 
 /* The checks to make on each row. Without `all` it leaves out the limits that a group is judged by on its
  * totals. */
-static CheckArray row_checks(const Listing *listing, const Grounds *grounds, bool all)
+static CheckArray row_checks(const Listing *listing, const DoubtSources *sources, bool all)
 {
     Program *program = compiler_program(listing->selection->compiler);
     CheckArray checks = {0};
-    for (size_t i = 0; i < grounds->counts.count; i++)
-        ARRAY_PUSH(&checks, (Check){CHECK_COUNT, grounds->counts.items[i]});
-    for (size_t i = 0; i < grounds->bounds.count; i++) {
-        const Bound *bound = &grounds->bounds.items[i];
+    for (size_t i = 0; i < sources->counts.count; i++)
+        ARRAY_PUSH(&checks, (Check){CHECK_COUNT, sources->counts.items[i]});
+    for (size_t i = 0; i < sources->bounds.count; i++) {
+        const Bound *bound = &sources->bounds.items[i];
         if (all || bound->is_attribute)
             ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, program_column(program, bound->broken),
                                         bound->reason, bound_confirmation(bound, program)});
@@ -167,20 +167,20 @@ static Column condition_on_groups(DoubtBuilder *doubt_builder, NodeId node)
 /* The checks to make on each group. One wrapped count or wrong attribute puts its group in doubt. Other
  * limits apply to the group's totals, because noise that takes one short dispatch past a limit does not harm
  * those. */
-static CheckArray group_checks(DoubtBuilder *doubt_builder, const Grounds *grounds)
+static CheckArray group_checks(DoubtBuilder *doubt_builder, const DoubtSources *sources)
 {
     const Listing *listing = doubt_builder->listing;
     Program *program = compiler_program(listing->selection->compiler);
     CheckArray checks = {0};
     const Column of_rows = {
-        .doubt = add_field(&doubt_builder->of_rows, listing->strings, row_checks(listing, grounds, false))};
+        .doubt = add_field(&doubt_builder->of_rows, listing->strings, row_checks(listing, sources, false))};
     if (of_rows.doubt.source) {
         Column any;
         listing->lifting.fold(listing->lifting.context, &(Part){column_doubts(&of_rows), FOLD_MOST}, 1, &any);
         ARRAY_PUSH(&checks, (Check){CHECK_REASON, any});
     }
-    for (size_t i = 0; i < grounds->bounds.count; i++) {
-        const Bound *bound = &grounds->bounds.items[i];
+    for (size_t i = 0; i < sources->bounds.count; i++) {
+        const Bound *bound = &sources->bounds.items[i];
         if (!bound->is_attribute)
             ARRAY_PUSH(&checks, (Check){CHECK_CONDITION, condition_on_groups(doubt_builder, bound->broken),
                                         bound->reason, bound_confirmation(bound, program)});
@@ -191,21 +191,21 @@ static CheckArray group_checks(DoubtBuilder *doubt_builder, const Grounds *groun
 Doubt doubt_of_rows(DoubtBuilder *doubt_builder, NodeId node)
 {
     const Listing *listing = doubt_builder->listing;
-    Grounds grounds = {0};
-    list_grounds(listing->selection->compiler, node, &grounds);
-    const CheckArray checks = row_checks(listing, &grounds, true);
-    grounds_done(&grounds);
+    DoubtSources sources = {0};
+    list_doubt_sources(listing->selection->compiler, node, &sources);
+    const CheckArray checks = row_checks(listing, &sources, true);
+    doubt_sources_done(&sources);
     return add_field(&doubt_builder->of_rows, listing->strings, checks);
 }
 
 Doubt doubt_of_column(DoubtBuilder *doubt_builder, const Column *column, NodeId node)
 {
     const Listing *listing = doubt_builder->listing;
-    Grounds grounds = {0};
-    list_grounds(listing->selection->compiler, node, &grounds);
+    DoubtSources sources = {0};
+    list_doubt_sources(listing->selection->compiler, node, &sources);
     CheckArray checks =
-        listing->grouping ? group_checks(doubt_builder, &grounds) : row_checks(listing, &grounds, true);
-    grounds_done(&grounds);
+        listing->grouping ? group_checks(doubt_builder, &sources) : row_checks(listing, &sources, true);
+    doubt_sources_done(&sources);
     if (column->doubt.source) ARRAY_PUSH(&checks, (Check){CHECK_REASON, column_doubts(column)});
     return add_field(listing->grouping ? &doubt_builder->of_groups : &doubt_builder->of_rows,
                      listing->strings, checks);

@@ -12,7 +12,7 @@ void listing_init(Listing *listing, Selection *selection)
                          row_set_retain(selection->rows)};
 }
 
-void listing_init_closed(Listing *listing, StringPool *strings, Table *table)
+void listing_init_table(Listing *listing, StringPool *strings, Table *table)
 {
     *listing = (Listing){strings, NULL, table, row_set_all(table->row_count)};
 }
@@ -159,7 +159,8 @@ bool listing_add_statistics(Listing *listing, Task *task, Value *total)
         table_add(listing->own, column);
     }
     table_release(figures);
-    listing->default_sort = timed ? "-total_ns" : "-calls";
+    listing->default_sort =
+        strings_printf(listing->strings, "-%s", standard_name(timed ? COLUMN_TOTAL : COLUMN_CALLS));
     return true;
 }
 

@@ -159,11 +159,11 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
     return done;
 }
 
-typedef struct Sieve {
+typedef struct Filtering {
     const RowSet *before;
     RowSet *after;
     size_t test_count;
-} Sieve;
+} Filtering;
 
 static void keep_true(uint64_t *words, const Block *test)
 {
@@ -177,18 +177,19 @@ static void keep_true(uint64_t *words, const Block *test)
     }
 }
 
-static bool sift_block(Task *task, void *context, size_t first_row, Block *const *tests)
+static bool filter_block(Task *task, void *context, size_t first_row, Block *const *tests)
 {
     (void)task;
-    const Sieve *sieve = context;
+    const Filtering *filtering = context;
     for (size_t word = first_row / 64; word * 64 < first_row + tests[0]->rows; word++)
-        sieve->after->bits[word] = sieve->before->bits ? sieve->before->bits[word] : UINT64_MAX;
-    for (size_t i = 0; i < sieve->test_count; i++) keep_true(sieve->after->bits + first_row / 64, tests[i]);
+        filtering->after->bits[word] = filtering->before->bits ? filtering->before->bits[word] : UINT64_MAX;
+    for (size_t i = 0; i < filtering->test_count; i++)
+        keep_true(filtering->after->bits + first_row / 64, tests[i]);
     return true;
 }
 
 /* Narrows the rows by the tests that use a kernel's figures, or by those that do not. */
-static bool sift(Selection *selection, Task *task, bool using_summary)
+static bool filter_rows(Selection *selection, Task *task, bool using_summary)
 {
     Program *program = compiler_program(selection->compiler);
     ColumnArray tests = {0};
@@ -196,12 +197,12 @@ static bool sift(Selection *selection, Task *task, bool using_summary)
         if (program_uses_summary(program, selection->tests.items[i]) == using_summary)
             ARRAY_PUSH(&tests, program_column(program, selection->tests.items[i]));
     if (tests.count == 0) return true;
-    Sieve sieve = {selection->rows, row_set_none(selection->table->row_count), tests.count};
-    const bool done =
-        columns_scan(task, &(Scan){tests.items, tests.count, selection->rows, false, &sieve, sift_block});
-    row_set_recount(sieve.after);
+    Filtering filtering = {selection->rows, row_set_none(selection->table->row_count), tests.count};
+    const bool done = columns_scan(
+        task, &(Scan){tests.items, tests.count, selection->rows, false, &filtering, filter_block});
+    row_set_recount(filtering.after);
     row_set_release(selection->rows);
-    selection->rows = sieve.after;
+    selection->rows = filtering.after;
     free(tests.items);
     return done;
 }
@@ -253,10 +254,10 @@ bool selection_run(Selection *selection, Task *task)
 {
     if (selection->memory && recall(selection, selection->memory)) return true;
     selection->rows = row_set_all(selection->table->row_count);
-    if (!sift(selection, task, false)) return false;
+    if (!filter_rows(selection, task, false)) return false;
     RowSet *covered = row_set_retain(selection->rows);
     if (selection->summary) kernel_statistics_cover(selection->summary, covered);
-    const bool done = sift(selection, task, true);
+    const bool done = filter_rows(selection, task, true);
     if (done && selection->memory) remember(selection, covered, selection->memory);
     row_set_release(covered);
     return done;

@@ -10,18 +10,28 @@
 
 enum { CALLS, TOTAL, MEAN, MEDIAN, LEAST, MOST, DEVIATION, PERCENT, FIGURE_COLUMNS };
 
-static const Column figure_columns[FIGURE_COLUMNS] = {
-    [CALLS] = {"calls", .meaning = "the number of dispatches"},
-    [TOTAL] = {"total_ns", .unit = UNIT_NANOSECONDS, .meaning = "the sum of the durations"},
-    [MEAN] = {"mean_ns", .unit = UNIT_NANOSECONDS, .meaning = "the mean duration"},
-    [MEDIAN] = {"median_ns", .unit = UNIT_NANOSECONDS,
-                .meaning = "the middle duration, or the mean of the middle two"},
-    [LEAST] = {"min_ns", .unit = UNIT_NANOSECONDS, .meaning = "the shortest duration"},
-    [MOST] = {"max_ns", .unit = UNIT_NANOSECONDS, .meaning = "the longest duration"},
-    [DEVIATION] = {"stddev_ns", .unit = UNIT_NANOSECONDS,
-                   .meaning = "the sample deviation of the durations, which needs two calls"},
-    [PERCENT] = {"percent", .unit = UNIT_PERCENT, .meaning = "the share of the selection's summed durations"},
+static const struct {
+    ColumnId id;
+    const char *meaning;
+} figure_table[FIGURE_COLUMNS] = {
+    [CALLS] = {COLUMN_CALLS, "the number of dispatches"},
+    [TOTAL] = {COLUMN_TOTAL, "the sum of the durations"},
+    [MEAN] = {COLUMN_MEAN, "the mean duration"},
+    [MEDIAN] = {COLUMN_MEDIAN, "the middle duration, or the mean of the middle two"},
+    [LEAST] = {COLUMN_MIN, "the shortest duration"},
+    [MOST] = {COLUMN_MAX, "the longest duration"},
+    [DEVIATION] = {COLUMN_STDDEV, "the sample deviation of the durations, which needs two calls"},
+    [PERCENT] = {COLUMN_PERCENT, "the share of the selection's summed durations"},
 };
+
+/* A figure belongs to a whole group, so it is not summed again as a file's statistics are. */
+static Column figure_column(size_t figure)
+{
+    Column column = standard_column(figure_table[figure].id);
+    column.kind = KIND_ATTRIBUTE;
+    column.meaning = figure_table[figure].meaning;
+    return column;
+}
 
 /* Fills in each group's percent, and gives the total of all. */
 static Value figures_share_out(Block *const *blocks)
@@ -41,7 +51,7 @@ static Value figures_share_out(Block *const *blocks)
 static Table *figures_table(Block *const *blocks)
 {
     Table *table = table_new(blocks[CALLS]->rows);
-    for (size_t i = 0; i < FIGURE_COLUMNS; i++) table_add_block(table, figure_columns[i], blocks[i]);
+    for (size_t i = 0; i < FIGURE_COLUMNS; i++) table_add_block(table, figure_column(i), blocks[i]);
     return table;
 }
 
@@ -222,7 +232,7 @@ Table *kernel_statistics_new(const Column *kernels, const Column *durations)
     once_init(&source->figures);
     Table *table = table_new(source->base.row_count);
     for (uint32_t i = 0; i < FIGURE_COLUMNS; i++) {
-        Column column = figure_columns[i];
+        Column column = figure_column(i);
         column.source = &source->base;
         column.field = i;
         table_add(table, column);
@@ -316,7 +326,7 @@ Table *statistics_merge(Task *task, const Grouping *grouping, const Table *summa
 {
     Table *inputs = table_new(summaries->row_count);
     for (size_t i = 0; i < INPUT_COUNT; i++) {
-        const Column *column = table_find(summaries, figure_columns[given[i]].name);
+        const Column *column = table_standard(summaries, figure_table[given[i]].id);
         if (column)
             table_add(inputs, *column);
         else

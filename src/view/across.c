@@ -112,7 +112,8 @@ static bool begin_kernels(Listing *listing, Pivot *pivot, Result *result, Select
                           const Compiled *metric, Task *task)
 {
     const char *by = result->query.by;
-    if (heatmap_is_by(&result->query, "dispatch") || heatmap_is_by(&result->query, "counter"))
+    if (heatmap_is_by(&result->query, standard_name(COLUMN_DISPATCH)) ||
+        heatmap_is_by(&result->query, "counter"))
         return error_usage(&task->error, "across %ss, the rows are kernels or other groups",
                            pivot->heatmap->axis);
     if (!listing_init_grouped(listing, selection, by, task) ||
@@ -152,7 +153,7 @@ static void label_counters(Listing *listing, const ColumnArray *counters, const 
     names = block_new(counters->count * each);
     for (size_t row = 0; row < names->rows; row++)
         block_set(names, row, key_table_value(regions, row % each, 0));
-    table_add_block(listing->own, (Column){"region", .type = COLUMN_TEXT}, names);
+    table_add_block(listing->own, standard_column(COLUMN_REGION), names);
     listing->key_count++;
 }
 
@@ -181,7 +182,7 @@ static bool begin_counters(Listing *listing, Pivot *pivot, const Result *result,
         done = (!may_divide || divisor_apply(result, selection, &node, &task->error)) &&
                fill(pivot, node, pivot->members.items, i * each, task);
     }
-    listing_init_closed(listing, selection->strings, table_new(counters.count * each));
+    listing_init_table(listing, selection->strings, table_new(counters.count * each));
     label_counters(listing, &counters, &regions);
     key_table_done(&regions);
     free(counters.items);

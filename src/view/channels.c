@@ -74,7 +74,7 @@ static bool begin_by_counter(Listing *listing, Result *result, Selection *select
                         ? read_overall(listing, &(Compiled){nodes.items, nodes.count}, reasons, task)
                         : NULL;
     listing_done(listing);
-    listing_init_closed(listing, selection->strings, table_new(names.count));
+    listing_init_table(listing, selection->strings, table_new(names.count));
     listing->key_count = heatmap->label_count = 1;
     heatmap->unit = UNIT_NONE;
     heatmap->rows_differ = true;
@@ -105,7 +105,7 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
 {
     Heatmap *heatmap = result_heatmap(result);
     bool done = true;
-    if (heatmap_is_by(&result->query, "dispatch")) {
+    if (heatmap_is_by(&result->query, standard_name(COLUMN_DISPATCH))) {
         listing_init(listing, selection);
         listing->key_count = 1;
         heatmap->label_count = 2;
@@ -199,7 +199,8 @@ static const char *why_no_change(const Result *result)
     if (result_heatmap(result)->can_change) return "these are not changes: --scale change gives those";
     if (result_heatmap(result)->axis)
         return "these are not changes: only channels are set against a baseline";
-    return heatmap_is_by(&result->query, "dispatch") || result_heatmap(result)->rows_differ
+    return heatmap_is_by(&result->query, standard_name(COLUMN_DISPATCH)) ||
+                   result_heatmap(result)->rows_differ
                ? "these are not changes: those need rows of kernels"
                : "these are not changes: the baseline has other channels or counters";
 }
@@ -241,7 +242,7 @@ static bool list_cells(Result *result, Selection *selection, Task *task)
             error_usage(&task->error, "that would be more than 4 billion cells; filter the dispatches first");
     if (done) {
         Listing listing;
-        listing_init_closed(&listing, selection->strings, unpivot_channels(&wide, result_heatmap(result)));
+        listing_init_table(&listing, selection->strings, unpivot_channels(&wide, result_heatmap(result)));
         done = listing_shape(&listing, &result->query, task, &result->sheet);
         listing_done(&listing);
     }

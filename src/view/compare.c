@@ -23,10 +23,13 @@ static bool add_named(Listing *listing, const Query *query, Error *error)
 
 static Table *gone_kernels(const Listing *listing)
 {
-    static const char *const renamed[][2] = {{"median_ns", "baseline_ns"},
-                                             {"calls", "baseline_calls"},
-                                             {"total_ns", "moved_ns"},
-                                             {"total_ns", "baseline_total_ns"}};
+    static const struct {
+        ColumnId id;
+        const char *name;
+    } renamed[] = {{COLUMN_MEDIAN, "baseline_ns"},
+                   {COLUMN_CALLS, "baseline_calls"},
+                   {COLUMN_TOTAL, "moved_ns"},
+                   {COLUMN_TOTAL, "baseline_total_ns"}};
     const Baseline *baseline = listing->baseline;
     const Table *base = baseline->listing.own;
     bool *matched = memory_zeroed(base->row_count, sizeof *matched);
@@ -43,8 +46,8 @@ static Table *gone_kernels(const Listing *listing)
     for (size_t i = 0; i < baseline->listing.key_count; i++)
         table_add(gone, gathered_source_add(source, base->columns.items[i], rows));
     for (size_t i = 0; i < COUNT_OF(renamed); i++) {
-        Column column = gathered_source_add(source, *table_find(base, renamed[i][0]), rows);
-        column.name = renamed[i][1];
+        Column column = gathered_source_add(source, *table_standard(base, renamed[i].id), rows);
+        column.name = renamed[i].name;
         table_add(gone, column);
     }
     source_release(source);
@@ -95,8 +98,8 @@ static bool compare_kernels(Result *result, Selection *selection, Shape shape, T
     }
     if (done) {
         Table *parts[] = {listing.own, gone_kernels(&listing)};
-        done = list_closed(result, table_concatenate(parts, COUNT_OF(parts)), listing.key_count, "-moved_ns",
-                           task);
+        done = list_table(result, table_concatenate(parts, COUNT_OF(parts)), listing.key_count, "-moved_ns",
+                          task);
         table_release(parts[1]);
     }
     listing_done(&listing);

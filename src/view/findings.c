@@ -68,7 +68,7 @@ static bool build(Result *result, Selection *selection, Task *task, Shape shape)
     static const ViewQuestions views = {view_exists, view_lists_dispatches};
     FindingsReport report;
     const bool done = findings_report(&report, &result->context, selection, &views, task) &&
-                      list_closed(result, tabulate(&report, result, shape), 3, NULL, task);
+                      list_table(result, tabulate(&report, result, shape), 3, NULL, task);
     const FindingCounts counts = {report.findings.count, report.skipped_rules};
     result_set_picture(result, &finding_counts_type, memory_copy(&counts, 1, sizeof counts));
     result->total_ns = report.total_ns;

@@ -446,7 +446,7 @@ static bool list_metrics(Result *result, Selection *selection, Task *task)
     }
     Table *table = rows_finish(&rows);
     add_doubts(result, table, FIRST_FIGURE);
-    return list_closed(result, table, 2, NULL, task);
+    return list_table(result, table, 2, NULL, task);
 }
 
 static bool picture_metrics(Result *result, Selection *selection, Task *task)

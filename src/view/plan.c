@@ -10,7 +10,7 @@ static bool has_plan(const Query *query, Error *error)
 static bool list_plan(Result *result, Selection *selection, Task *task)
 {
     Table *plan = plan_groups(&result->context, selection, task, &result->remark);
-    return plan && list_closed(result, plan, 2, NULL, task);
+    return plan && list_table(result, plan, 2, NULL, task);
 }
 
 const View plan_view = {

@@ -101,14 +101,15 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
     result->is_grouped = true;
     Listing listing;
     const char *profile = result->profile->stack_column;
-    const char *by = profile ? strings_printf(selection->strings, "%s,rank", profile) : "rank";
+    const char *rank = standard_name(COLUMN_RANK);
+    const char *by = profile ? strings_printf(selection->strings, "%s,%s", profile, rank) : rank;
     bool done = listing_init_grouped(&listing, selection, by, task) &&
                 listing_add_hidden_statistics(&listing, task, &result->total_ns);
     for (size_t i = listing.key_count; done && i < listing.own->columns.count; i++) {
         Column *column = &listing.own->columns.items[i];
         column->hidden = !column_is(column, COLUMN_CALLS) && !column_is(column, COLUMN_TOTAL);
     }
-    listing.default_sort = profile ? NULL : "rank"; /* a stack ascends by profile and rank already */
+    listing.default_sort = profile ? NULL : rank; /* a stack ascends by profile and rank already */
     Column compute = {0};
     done = done && make_compute_column(&listing, result->subject, &compute, &task->error) &&
            add_excess(&listing, &compute, &result->query, task) &&

@@ -29,10 +29,10 @@ void *result_set_picture(Result *result, const PictureType *type, void *picture)
     return result->picture = picture;
 }
 
-bool list_closed(Result *result, Table *table, size_t key_count, const char *sort, Task *task)
+bool list_table(Result *result, Table *table, size_t key_count, const char *sort, Task *task)
 {
     Listing listing;
-    listing_init_closed(&listing, result->engine->strings, table);
+    listing_init_table(&listing, result->engine->strings, table);
     listing.key_count = key_count;
     listing.default_sort = sort;
     const bool done = listing_shape(&listing, &result->query, task, &result->sheet);
@@ -43,7 +43,7 @@ bool list_closed(Result *result, Table *table, size_t key_count, const char *sor
 bool list_rows(Result *result, SmallTable *rows, bool filled, size_t key_count, const char *sort, Task *task)
 {
     Table *table = rows_finish(rows);
-    if (filled) return list_closed(result, table, key_count, sort, task);
+    if (filled) return list_table(result, table, key_count, sort, task);
     table_release(table);
     return false;
 }

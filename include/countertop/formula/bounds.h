@@ -30,12 +30,12 @@ static inline bool is_hardware_count(const Column *column)
 }
 
 /* What can put a value in doubt. */
-typedef struct Grounds {
+typedef struct DoubtSources {
     BoundArray bounds;  /* on it, or on anything that it is computed from */
     ColumnArray counts; /* the hardware counts that it is computed from */
-} Grounds;
+} DoubtSources;
 
-void list_grounds(Compiler *compiler, NodeId node, Grounds *grounds);
+void list_doubt_sources(Compiler *compiler, NodeId node, DoubtSources *sources);
 
 /* Gives METRIC_FOREIGN if the metric has no peak. Values are judged against a peak, so an attribute that is
  * in doubt counts as missing in it. */

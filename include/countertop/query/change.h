@@ -68,7 +68,7 @@ typedef struct Method {
     double allowance; /* the rise that chance_of_rise will be asked about, in percent */
 } Method;
 
-/* For the strata of one subject, such as a kernel. Each has a sample for either side. */
+/* For the strata of one part of a profile, such as a kernel. Each has a sample for either side. */
 Evidence evidence_of(const Sample (*strata)[SIDE_COUNT], size_t count, Method method);
 /* The share of the time that has nothing to be compared with, on the side where that is greater. */
 double evidence_share_left_out(const Evidence *evidence);

@@ -35,7 +35,7 @@ struct Listing {
 /* The selected rows themselves, with no columns yet. */
 void listing_init(Listing *listing, Selection *selection);
 /* All the rows of a finished table, which it takes over. */
-void listing_init_closed(Listing *listing, StringPool *strings, Table *table);
+void listing_init_table(Listing *listing, StringPool *strings, Table *table);
 /* Groups the selection by the comma-separated names, which become its first columns. NULL makes one group. */
 bool listing_init_grouped(Listing *listing, Selection *selection, const char *by, Task *task);
 void listing_done(Listing *listing);

@@ -54,7 +54,7 @@ void *result_picture(const Result *result, const PictureType *type);
 void *result_set_picture(Result *result, const PictureType *type, void *picture);
 /* Makes the sheet from a finished table, which it takes over. `sort` is the default order, and may be
  * NULL. */
-bool list_closed(Result *result, Table *table, size_t key_count, const char *sort, Task *task);
+bool list_table(Result *result, Table *table, size_t key_count, const char *sort, Task *task);
 /* The same for rows, if `filled` says that all went well; either way it disposes of them. */
 bool list_rows(Result *result, SmallTable *rows, bool filled, size_t key_count, const char *sort, Task *task);
 /* Makes the sheet from the selected rows with all their columns. */

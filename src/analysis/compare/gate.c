@@ -11,17 +11,17 @@
 #include <countertop/model/reading.h>
 #include <countertop/query/numbers.h>
 
-/* The chance of a false alarm that each kind of subject gets. Its subjects share it by their time. */
+/* The chance of a false alarm that each kind of part gets. Its parts share it by their time. */
 #define FALSE_ALARMS 0.01
 /* The whole is one test, and fails where the lower end of its 95 % interval does. */
 #define FALSE_ALARMS_OF_WHOLE 0.025
-/* A subject with less of the time does not matter by itself. */
+/* A part with less of the time does not matter by itself. */
 #define LEAST_SHARE 0.01
 
 enum { MOST_NAMED = 5, LONGEST_NAME = 100 };
 
 typedef struct Regression {
-    const char *subject;
+    const char *part;
     double percent;
     double excess; /* as a share of its whole's time in the baseline */
     bool is_whole;
@@ -39,12 +39,12 @@ typedef struct Gate {
     size_t absent;    /* ranks or GPUs that only the baseline has */
 } Gate;
 
-/* Where the noise is unknown a subject must add the percentage to `whole`, so that no small one decides. */
-static void judge(Gate *gate, const char *subject, const Evidence *evidence, const Change *whole,
+/* Where the noise is unknown a part must add the percentage to `whole`, so that no small one decides. */
+static void judge(Gate *gate, const char *part, const Evidence *evidence, const Change *whole,
                   double false_alarms)
 {
     Change change = change_of(evidence, true);
-    /* Where other calls of the baseline have spikes, this subject's may have had none only by luck. */
+    /* Where other calls of the baseline have spikes, this part's may have had none only by luck. */
     change.widest_error *= fmax(whole->call_noise / change.call_noise, 1);
     const double excess = (change.sums[NOW] - change.sums[BEFORE]) / whole->sums[BEFORE];
     if (!(change.percent > gate->percent) || change.sums[NOW] < LEAST_SHARE * whole->sums[NOW]) return;
@@ -52,15 +52,15 @@ static void judge(Gate *gate, const char *subject, const Evidence *evidence, con
     const bool by_percent = !change.knows_noise && 100 * excess > gate->percent;
     gate->lacks_noise |= by_percent;
     if (is_certain || by_percent)
-        ARRAY_PUSH(&gate->regressions, (Regression){subject, change.percent, excess});
+        ARRAY_PUSH(&gate->regressions, (Regression){part, change.percent, excess});
     else
         gate->undecided++;
 }
 
-static void judge_whole(Gate *gate, const char *subject, const Evidence *evidence, const Change *change)
+static void judge_whole(Gate *gate, const char *part, const Evidence *evidence, const Change *change)
 {
     const size_t earlier = gate->regressions.count;
-    judge(gate, subject, evidence, change, FALSE_ALARMS_OF_WHOLE);
+    judge(gate, part, evidence, change, FALSE_ALARMS_OF_WHOLE);
     if (gate->regressions.count > earlier) gate->regressions.items[earlier].is_whole = true;
     gate->compared++;
     gate->lacks_noise |= !change->knows_noise;
@@ -164,14 +164,14 @@ static void scale_gone_kernels(Strata *strata)
 {
     double matched[SIDE_COUNT] = {0};
     for (size_t first = 0, end = 0; first < strata->count; first = end) {
-        end = strata_end_of_subject(strata, first);
+        end = strata_end_of_part(strata, first);
         const double calls[] = {count_calls(strata, first, end, NOW),
                                 count_calls(strata, first, end, BEFORE)};
         for (size_t side = 0; calls[NOW] > 0 && calls[BEFORE] > 0 && side < SIDE_COUNT; side++)
             matched[side] += calls[side];
     }
     for (size_t first = 0, end = 0; matched[BEFORE] > 0 && first < strata->count; first = end) {
-        end = strata_end_of_subject(strata, first);
+        end = strata_end_of_part(strata, first);
         const bool is_gone = count_calls(strata, first, end, NOW) == 0;
         for (size_t i = first; is_gone && i < end; i++)
             if (strata->samples[i][BEFORE].measured > 1)
@@ -187,12 +187,12 @@ static void judge_groups(Gate *gate, const Listing *listing, const Strata *strat
     Evidence *devices = memory_zeroed(strata->devices.count, sizeof *devices);
     Evidence all = {0};
     for (size_t first = 0, end = 0; first < strata->count; first = end) {
-        end = strata_end_of_subject(strata, first);
+        end = strata_end_of_part(strata, first);
         Method method = gate->method;
         method.by_call &=
             count_calls(strata, first, end, NOW) > 0 && count_calls(strata, first, end, BEFORE) > 0;
         const Evidence evidence = strata_weigh(strata, first, end, method);
-        if (strata->keys[first].subject < count) groups[strata->keys[first].subject] = evidence;
+        if (strata->keys[first].part < count) groups[strata->keys[first].part] = evidence;
         evidence_add(&all, &evidence);
         if (is_all && strata->devices.count > 1) weigh_devices(strata, first, end, method, devices);
     }
@@ -215,21 +215,21 @@ static bool check_dispatches(Gate *gate, const QueryContext *context, Selection 
     Listing listing;
     Value total;
     Strata strata = {0};
-    uint32_t *subjects[SIDE_COUNT] = {0};
+    uint32_t *parts[SIDE_COUNT] = {0};
     bool done = listing_init_grouped(&listing, selection, by ? by : standard_name(COLUMN_KERNEL), task) &&
                 listing_add_statistics(&listing, task, &total) &&
                 listing_add_baseline(&listing, context, by ? by : standard_name(COLUMN_KERNEL), task);
-    if (done) match_number_subjects(&listing, subjects);
-    done = done && (by || match_renamed(&listing, gate->method.by_call, subjects, task)) &&
+    if (done) match_number_parts(&listing, parts);
+    done = done && (by || match_renamed(&listing, gate->method.by_call, parts, task)) &&
            strata_collect(&strata,
                           &(StrataRequest){{&listing, &listing.baseline->listing},
-                                           {subjects[NOW], subjects[BEFORE]},
+                                           {parts[NOW], parts[BEFORE]},
                                            gate->method.by_call},
                           task);
     if (done && gate->method.by_call) scale_gone_kernels(&strata);
     if (done) judge_groups(gate, &listing, &strata, !by);
     strata_done(&strata);
-    for (size_t side = 0; side < SIDE_COUNT; side++) free(subjects[side]);
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(parts[side]);
     listing_done(&listing);
     return done;
 }
@@ -342,7 +342,7 @@ static int compare_regressions(const void *a, const void *b)
     const Regression *right = b;
     if (left->is_whole != right->is_whole) return left->is_whole ? -1 : 1;
     if (left->excess != right->excess) return left->excess > right->excess ? -1 : 1;
-    return strcmp(left->subject, right->subject);
+    return strcmp(left->part, right->part);
 }
 
 static bool refuse_regressions(Gate *gate, Error *error)
@@ -354,7 +354,7 @@ static bool refuse_regressions(Gate *gate, Error *error)
     for (size_t i = 0; i < gate->regressions.count && named < MOST_NAMED; i++) {
         const Regression *regression = &gate->regressions.items[i];
         if (regression->is_whole && ++wholes > 2) continue;
-        text_printf(&list, "%s%s (%s)", named++ > 0 ? "; " : "", regression->subject,
+        text_printf(&list, "%s%s (%s)", named++ > 0 ? "; " : "", regression->part,
                     label_number(value_real(regression->percent), UNIT_CHANGE, EVERY_DIGIT).text);
     }
     if (gate->regressions.count > named)

@@ -99,29 +99,29 @@ uint32_t *match_groups(const Listing *current, const Baseline *baseline)
     return sides[0].partners;
 }
 
-void match_number_subjects(const Listing *listing, uint32_t **subjects)
+void match_number_parts(const Listing *listing, uint32_t **parts)
 {
     const Baseline *baseline = listing->baseline;
     const size_t counts[] = {listing->grouping->count, baseline->listing.grouping->count};
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        subjects[side] = memory_new(counts[side], sizeof(uint32_t));
+        parts[side] = memory_new(counts[side], sizeof(uint32_t));
         for (uint32_t group = 0; group < counts[side]; group++)
-            subjects[side][group] = side == NOW ? group : (uint32_t)counts[NOW] + group;
+            parts[side][group] = side == NOW ? group : (uint32_t)counts[NOW] + group;
     }
     for (uint32_t group = 0; !baseline->one_kernel && group < counts[NOW]; group++)
-        if (baseline->matches[group] != NO_ROW) subjects[BEFORE][baseline->matches[group]] = group;
+        if (baseline->matches[group] != NO_ROW) parts[BEFORE][baseline->matches[group]] = group;
 }
 
 /* The kernels of one family that have no match. */
 typedef struct Family {
     const char *name;
     double calls[SIDE_COUNT];
-    uint32_t subject; /* of the first one that is new */
+    uint32_t part; /* of the first one that is new */
 } Family;
 
 typedef struct Renaming {
     const Listing *listings[SIDE_COUNT];
-    uint32_t *const *subjects;
+    uint32_t *const *parts;
     uint32_t *family_of[SIDE_COUNT]; /* by group; NO_INDEX for one that has a match */
     ARRAY(Family) families;
     HashIndex by_family;
@@ -134,7 +134,7 @@ static uint32_t find_family(Renaming *renaming, const char *family)
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
         if (renaming->families.items[i].name == family) return i;
     hash_index_add(&renaming->by_family, probe.hash, (uint32_t)renaming->families.count);
-    ARRAY_PUSH(&renaming->families, (Family){family, .subject = NO_INDEX});
+    ARRAY_PUSH(&renaming->families, (Family){family, .part = NO_INDEX});
     return (uint32_t)renaming->families.count - 1;
 }
 
@@ -145,14 +145,14 @@ static void sort_into_families(Renaming *renaming, size_t side, const double *ca
     renaming->family_of[side] = memory_new(listing->grouping->count, sizeof(uint32_t));
     for (uint32_t group = 0; group < listing->grouping->count; group++) {
         const bool has_match = side == NOW ? now->baseline->matches[group] != NO_ROW
-                                           : renaming->subjects[BEFORE][group] < now->grouping->count;
+                                           : renaming->parts[BEFORE][group] < now->grouping->count;
         const char *name = key_table_value(&listing->grouping->keys, group, 0).text;
         const uint32_t index =
             has_match ? NO_INDEX : find_family(renaming, kernel_family(listing->strings, name));
         Family *family = has_match ? &renaming->matched : &renaming->families.items[index];
         renaming->family_of[side][group] = index;
         family->calls[side] += calls[group];
-        if (side == NOW) family->subject = MIN(family->subject, group);
+        if (side == NOW) family->part = MIN(family->part, group);
     }
 }
 
@@ -162,24 +162,24 @@ static bool is_on_both_sides(const Family *family)
 }
 
 /* Kernels of unrelated names took each other's place if they are called as often, for the run's length. */
-static uint32_t subject_of_unrelated(const Renaming *renaming, bool by_call)
+static uint32_t part_of_unrelated(const Renaming *renaming, bool by_call)
 {
-    Family rest = {.subject = NO_INDEX};
+    Family rest = {.part = NO_INDEX};
     for (size_t i = 0; i < renaming->families.count; i++) {
         const Family *family = &renaming->families.items[i];
         if (is_on_both_sides(family)) continue;
         for (size_t side = 0; side < SIDE_COUNT; side++) rest.calls[side] += family->calls[side];
-        rest.subject = MIN(rest.subject, family->subject);
+        rest.part = MIN(rest.part, family->part);
     }
     if (!is_on_both_sides(&rest)) return NO_INDEX;
-    if (!is_on_both_sides(&renaming->matched)) return rest.subject;
+    if (!is_on_both_sides(&renaming->matched)) return rest.part;
     const double length = by_call ? renaming->matched.calls[NOW] / renaming->matched.calls[BEFORE] : 1;
-    return fabs(rest.calls[NOW] / (length * rest.calls[BEFORE]) - 1) <= 0.1 ? rest.subject : NO_INDEX;
+    return fabs(rest.calls[NOW] / (length * rest.calls[BEFORE]) - 1) <= 0.1 ? rest.part : NO_INDEX;
 }
 
-bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *subjects, Task *task)
+bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *parts, Task *task)
 {
-    Renaming renaming = {{listing, &listing->baseline->listing}, subjects};
+    Renaming renaming = {{listing, &listing->baseline->listing}, parts};
     bool done = true;
     for (size_t side = 0; done && side < SIDE_COUNT; side++) {
         const Listing *own = renaming.listings[side];
@@ -188,13 +188,13 @@ bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *subjec
         if (done) sort_into_families(&renaming, side, calls);
         free(calls);
     }
-    const uint32_t unrelated = subject_of_unrelated(&renaming, by_call);
+    const uint32_t unrelated = part_of_unrelated(&renaming, by_call);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t group = 0; done && group < renaming.listings[side]->grouping->count; group++) {
             if (renaming.family_of[side][group] == NO_INDEX) continue;
             const Family *family = &renaming.families.items[renaming.family_of[side][group]];
-            const uint32_t subject = is_on_both_sides(family) ? family->subject : unrelated;
-            if (subject != NO_INDEX) subjects[side][group] = subject;
+            const uint32_t part = is_on_both_sides(family) ? family->part : unrelated;
+            if (part != NO_INDEX) parts[side][group] = part;
         }
         free(renaming.family_of[side]);
     }

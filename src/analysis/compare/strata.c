@@ -3,7 +3,7 @@
 #include <countertop/model/reading.h>
 #include <countertop/query/numbers.h>
 
-enum { KEY_SUBJECT, KEY_DEVICE, KEY_GRID, KEY_COUNT };
+enum { KEY_PART, KEY_DEVICE, KEY_GRID, KEY_COUNT };
 
 typedef struct Collector {
     const StrataRequest *request;
@@ -98,9 +98,8 @@ static void number_rows(Collector *collector, size_t first_row, size_t rows, Blo
                               grids ? block_retain(grids) : block_new(rows)};
     for (size_t row = 0; row < rows; row++) {
         if (!row_set_has(grouping->rows, first_row + row)) continue;
-        block_set_integer(
-            keys[KEY_SUBJECT], row,
-            collector->request->subjects[collector->side][grouping_id(grouping, first_row + row)]);
+        block_set_integer(keys[KEY_PART], row,
+                          collector->request->parts[collector->side][grouping_id(grouping, first_row + row)]);
         block_set_integer(keys[KEY_DEVICE], row,
                           collector->devices[grouping_id(collector->gpus, first_row + row)]);
     }
@@ -179,8 +178,7 @@ static int compare_numbered(const void *a, const void *b)
 {
     const Numbered *left = a;
     const Numbered *right = b;
-    if (left->stratum.subject != right->stratum.subject)
-        return left->stratum.subject < right->stratum.subject ? -1 : 1;
+    if (left->stratum.part != right->stratum.part) return left->stratum.part < right->stratum.part ? -1 : 1;
     if (left->stratum.device != right->stratum.device)
         return left->stratum.device < right->stratum.device ? -1 : 1;
     return (left->id > right->id) - (left->id < right->id);
@@ -213,7 +211,7 @@ static void finish(Collector *collector)
     strata->count = collector->keys.count;
     Numbered *order = memory_new(strata->count, sizeof *order);
     for (uint32_t id = 0; id < strata->count; id++)
-        order[id] = (Numbered){{(uint32_t)key_table_value(&collector->keys, id, KEY_SUBJECT).integer,
+        order[id] = (Numbered){{(uint32_t)key_table_value(&collector->keys, id, KEY_PART).integer,
                                 (uint32_t)key_table_value(&collector->keys, id, KEY_DEVICE).integer},
                                id};
     qsort(order, strata->count, sizeof *order, compare_numbered);
@@ -303,10 +301,10 @@ void strata_done(Strata *strata)
     for (size_t side = 0; side < SIDE_COUNT; side++) free(strata->durations[side]);
 }
 
-size_t strata_end_of_subject(const Strata *strata, size_t first)
+size_t strata_end_of_part(const Strata *strata, size_t first)
 {
     size_t end = first;
-    while (end < strata->count && strata->keys[end].subject == strata->keys[first].subject) end++;
+    while (end < strata->count && strata->keys[end].part == strata->keys[first].part) end++;
     return end;
 }
 

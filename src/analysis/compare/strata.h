@@ -1,4 +1,4 @@
-/* The durations of a selection and of its baseline, in strata of like calls: one subject, GPU and grid. */
+/* The durations of a selection and of its baseline, in strata of like calls: one part, GPU and grid. */
 #pragma once
 
 #include <countertop/query/change.h>
@@ -12,13 +12,13 @@ typedef struct Device {
 } Device;
 
 typedef struct Stratum {
-    uint32_t subject;
+    uint32_t part;
     uint32_t device;
 } Stratum;
 
 typedef struct Strata {
     size_t count;
-    Stratum *keys; /* by subject, and then by device */
+    Stratum *keys; /* by part, and then by device */
     Sample (*samples)[SIDE_COUNT];
     ARRAY(Device) devices; /* by rank and place */
     RunNoise run_noise[SIDE_COUNT];
@@ -26,16 +26,16 @@ typedef struct Strata {
 } Strata;
 
 typedef struct StrataRequest {
-    const Listing *listings[SIDE_COUNT];  /* groups of dispatches or of kernel statistics */
-    const uint32_t *subjects[SIDE_COUNT]; /* by group: a number that both sides share */
+    const Listing *listings[SIDE_COUNT]; /* groups of dispatches or of kernel statistics */
+    const uint32_t *parts[SIDE_COUNT];   /* by group: a number that both sides share */
     bool by_call;
-    bool pools; /* all of a subject's calls are alike */
+    bool pools; /* all of a part's calls are alike */
 } StrataRequest;
 
 /* Pair it with strata_done, whatever it gives. */
 bool strata_collect(Strata *strata, const StrataRequest *request, Task *task);
 void strata_done(Strata *strata);
 
-/* The end of the strata that share the subject of the one at `first`. */
-size_t strata_end_of_subject(const Strata *strata, size_t first);
+/* The end of the strata that share the part of the one at `first`. */
+size_t strata_end_of_part(const Strata *strata, size_t first);
 Evidence strata_weigh(const Strata *strata, size_t first, size_t end, Method method);

@@ -93,10 +93,9 @@ static void add_judged(Listing *listing, const Strata *strata, Method method, Sh
     const size_t count = listing->grouping->count;
     Block *blocks[COLUMN_COUNT];
     for (size_t i = 0; i < COLUMN_COUNT; i++) blocks[i] = block_new(count);
-    for (size_t first = 0, end = 0; first < strata->count && strata->keys[first].subject < count;
-         first = end) {
-        end = strata_end_of_subject(strata, first);
-        const uint32_t group = strata->keys[first].subject;
+    for (size_t first = 0, end = 0; first < strata->count && strata->keys[first].part < count; first = end) {
+        end = strata_end_of_part(strata, first);
+        const uint32_t group = strata->keys[first].part;
         const Evidence evidence = strata_weigh(strata, first, end, method);
         Value cells[COLUMN_COUNT] = {{0}};
         if (listing->baseline->matches[group] != NO_ROW) {
@@ -129,15 +128,14 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
     const Baseline *baseline = listing->baseline;
     Method method = comparison_method(query);
     method.by_call |= baseline->one_kernel;
-    uint32_t *subjects[SIDE_COUNT];
-    match_number_subjects(listing, subjects);
+    uint32_t *parts[SIDE_COUNT];
+    match_number_parts(listing, parts);
     Strata strata;
-    const bool done = strata_collect(&strata,
-                                     &(StrataRequest){{listing, &baseline->listing},
-                                                      {subjects[NOW], subjects[BEFORE]},
-                                                      method.by_call,
-                                                      baseline->one_kernel},
-                                     task);
+    const bool done = strata_collect(
+        &strata,
+        &(StrataRequest){
+            {listing, &baseline->listing}, {parts[NOW], parts[BEFORE]}, method.by_call, baseline->one_kernel},
+        task);
     /* The marked kernel is the last stratum, and stands for every other's baseline. */
     for (size_t i = 0; done && baseline->one_kernel && i < strata.count; i++)
         strata.samples[i][BEFORE] = strata.samples[strata.count - 1][BEFORE];
@@ -155,6 +153,6 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
                               .meaning = "the change of the median duration"});
     }
     strata_done(&strata);
-    for (size_t side = 0; side < SIDE_COUNT; side++) free(subjects[side]);
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(parts[side]);
     return done;
 }

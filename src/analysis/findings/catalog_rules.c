@@ -252,15 +252,15 @@ static bool skip_doubted(Findings *findings, const Check *check, const Bound *bo
  * such rows get a reason of their own. */
 static bool skip_doubted_inputs(Findings *findings, const Check *check, Task *task)
 {
-    Grounds grounds = {0};
+    DoubtSources sources = {0};
     for (size_t i = 0; i < check->rule->conditions.count; i++)
-        list_grounds(findings->selection->compiler, check->formulas.items[i].nodes[0], &grounds);
+        list_doubt_sources(findings->selection->compiler, check->formulas.items[i].nodes[0], &sources);
     bool done = true;
-    for (size_t i = 0; done && i < grounds.bounds.count; i++)
-        done = !grounds.bounds.items[i].is_attribute ||
-               skip_doubted(findings, check, &grounds.bounds.items[i], task);
-    free(grounds.bounds.items);
-    free(grounds.counts.items);
+    for (size_t i = 0; done && i < sources.bounds.count; i++)
+        done = !sources.bounds.items[i].is_attribute ||
+               skip_doubted(findings, check, &sources.bounds.items[i], task);
+    free(sources.bounds.items);
+    free(sources.counts.items);
     return done;
 }
 

@@ -17,7 +17,7 @@ typedef struct PmuEvents {
     Compiler *compiler;
 } PmuEvents;
 
-/* Pair it with countables_done, even after a failure. */
+/* Pair it with pmu_events_done, even after a failure. */
 bool pmu_events_open(PmuEvents *pmu, const Engine *engine, const Profile *profile, Task *task);
 void pmu_events_done(PmuEvents *pmu);
 

@@ -238,7 +238,7 @@ static bool fill_numbers(Task *task, void *context, size_t first_row, Block *con
 {
     (void)task;
     const NumericKey *key = context;
-    Misfits misfits = {0};
+    BadCells misfits = {0};
     Tally negatives = {key->path, key->text.name, first_row / BLOCK_ROWS};
     for (size_t row = 0; row < output->rows; row++) {
         const Value cell = block_get(inputs[0], row);

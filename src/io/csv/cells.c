@@ -89,7 +89,7 @@ Span cell_without_prefix(Span cell, const char *prefix)
                                                                                 : cell;
 }
 
-void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line)
+void misfits_add(BadCells *misfits, const CellReader *reader, Span cell, uint64_t line)
 {
     if (misfits->count++ > 0) return;
     misfits->first_line = line;
@@ -97,7 +97,7 @@ void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t
         strings_intern_repaired(reader->strings, (Span){cell.bytes, MIN(cell.length, LONGEST_QUOTATION)});
 }
 
-void misfits_report(const Misfits *misfits, Notices *notices, const char *file, const CsvField *field,
+void misfits_report(const BadCells *misfits, Notices *notices, const char *file, const CsvField *field,
                     size_t part)
 {
     if (misfits->count == 0) return;

@@ -170,8 +170,8 @@ typedef struct Target {
     FieldType type;
     const char *prefix;
     Block *block;
-    Misfits misfits;
-    Misfits negatives;
+    BadCells misfits;
+    BadCells negatives;
 } Target;
 
 typedef struct Parse {

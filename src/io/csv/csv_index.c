@@ -407,7 +407,7 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     scanner->segment = memory_zeroed(1, sizeof(Segment));
     scanner->segment->start = UINT64_MAX;
     scanner->segment->keys = memory_zeroed(file->keys.count, sizeof(Packed));
-    scanner->segment->misfits = memory_zeroed(file->keys.count, sizeof(Misfits));
+    scanner->segment->misfits = memory_zeroed(file->keys.count, sizeof(BadCells));
     const CsvField *fields = file->layout.fields.items;
     for (uint32_t i = 0, extent = 0; i < scanner->key_count; i++) {
         const uint32_t field = file->keys.items[i];

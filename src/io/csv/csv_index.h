@@ -41,7 +41,7 @@ typedef struct Segment {
     Packed continuations; /* for each streak: the rows before it that start none */
     Packed *keys;         /* by key: numbers or string ids, of each streak; of each row for the varying key */
 
-    Misfits *misfits; /* by key */
+    BadCells *misfits; /* by key */
     size_t rows_left_out;
     ARRAY(RecordFault) left_out; /* the first few */
     RecordFault fatal;           /* ends the reading, if it has a message */

@@ -47,13 +47,13 @@ bool cell_read(CellReader *reader, FieldType type, Span cell, Value *value);
 Span cell_without_prefix(Span cell, const char *prefix);
 
 /* The cells of one field that did not fit, in a block or a chunk. */
-typedef struct Misfits {
+typedef struct BadCells {
     size_t count;
     uint64_t first_line;
     const char *first_cell;
-} Misfits;
+} BadCells;
 
-void misfits_add(Misfits *misfits, const CellReader *reader, Span cell, uint64_t line);
+void misfits_add(BadCells *misfits, const CellReader *reader, Span cell, uint64_t line);
 /* `part` numbers the block or chunk. */
-void misfits_report(const Misfits *misfits, Notices *notices, const char *file, const CsvField *field,
+void misfits_report(const BadCells *misfits, Notices *notices, const char *file, const CsvField *field,
                     size_t part);
