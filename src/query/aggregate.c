@@ -201,15 +201,15 @@ static void keep_results(const Pass *pass, const Work *work)
                                 work->used[group]));
         Block *const *counts = set->kept + set->part_count;
         const uint32_t used = work->used[group];
-        const uint32_t rows = pass->source->grouping->sizes.items[pass->first_group + group];
+        const uint32_t size = pass->source->grouping->sizes.items[pass->first_group + group];
         block_set_integer(counts[FIELD_USED], group, used);
-        block_set_integer(counts[FIELD_ROWS], group, rows);
-        if (used > 0 && used < rows && is_total(&set->parts[0].column, set->asked[0]))
+        block_set_integer(counts[FIELD_ROWS], group, size);
+        if (used > 0 && used < size && is_total(&set->parts[0].column, set->asked[0]))
             block_set(
                 counts[FIELD_DOUBT], group,
                 value_text(strings_printf(pass->source->strings,
                                           "It was counted in only %s of %s rows, so this is not their total",
-                                          label_count(used).text, label_count(rows).text)));
+                                          label_count(used).text, label_count(size).text)));
     }
 }
 

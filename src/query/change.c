@@ -127,9 +127,9 @@ static void add_pairs(Pairs *pairs, const Sample *samples, double threshold)
 /* Takes evenly spaced values, times `scale`, in ascending order. */
 static size_t take_sorted(const Sample *sample, double scale, double *sorted)
 {
-    const size_t all = (size_t)sample->measured;
-    const size_t count = MIN(all, MOST_RANKED);
-    for (size_t i = 0; i < count; i++) sorted[i] = scale * sample->values[i * all / count];
+    const size_t count = (size_t)fmin(sample->measured, MOST_RANKED);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = scale * sample->values[i * (size_t)sample->measured / count];
     qsort(sorted, count, sizeof *sorted, compare_reals);
     return count;
 }
@@ -139,8 +139,8 @@ static size_t take_sorted(const Sample *sample, double scale, double *sorted)
 static void add_ranks(Ranks *ranks, const Sample *samples, double allowance)
 {
     if (!samples[NOW].values || !samples[BEFORE].values) return;
-    double now[MOST_RANKED];
-    double before[MOST_RANKED];
+    double *now = memory_new(2 * (size_t)MOST_RANKED, sizeof *now);
+    double *before = now + MOST_RANKED;
     const size_t counts[] = {take_sorted(&samples[NOW], 1, now),
                              take_sorted(&samples[BEFORE], 1 + allowance / 100, before)};
     double wins = 0;
@@ -149,6 +149,7 @@ static void add_ranks(Ranks *ranks, const Sample *samples, double allowance)
         while (up_to < counts[BEFORE] && before[up_to] <= now[i]) up_to++;
         wins += (double)(below + up_to) / 2;
     }
+    free(now);
     const double pairs = (double)(counts[NOW] * counts[BEFORE]);
     const double weight = samples[NOW].calls * fabs(samples[NOW].mean + samples[BEFORE].mean);
     ranks->excess += weight * (wins / pairs - 0.5);

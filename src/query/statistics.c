@@ -330,7 +330,7 @@ Table *statistics_merge(Task *task, const Grouping *grouping, const Table *summa
         if (column)
             table_add(inputs, *column);
         else
-            table_add_block(inputs, figure_columns[given[i]], block_new(summaries->row_count));
+            table_add_block(inputs, figure_column(given[i]), block_new(summaries->row_count));
     }
     Merging merging = {grouping, memory_zeroed(grouping->count, sizeof(Merged))};
     Table *table = NULL;

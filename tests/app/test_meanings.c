@@ -168,8 +168,8 @@ static void energy_adds_up_over_sockets_but_not_over_runs(void **state)
     const char *twice = scratch_write(
         *state, "twice.txt", strings_printf(((Fixture *)*state)->engine->strings, "%s%s", once, once));
     assert_string_equal(LAST_LINE(twice, "--view=metrics", columns), "package_energy,J per run,900\n");
-    assert_contains(COMMAND_CSV(*state, SAMPLE("mummi-stream-mira.txt"), "--view=metrics", columns),
-                    "\nenergy,J of a node");
+    const char *const page = SAMPLE("mummi-stream-mira.txt");
+    assert_contains(COMMAND_CSV(*state, page, "--view=metrics", columns), "\nenergy,J of a node");
 }
 
 static void rows_of_a_users_table_are_runs_of_their_own(void **state)

@@ -10,7 +10,7 @@
 
 #define SAMPLE(name) PROJECT_FOLDER "/samples/" name
 /* A small input of invented values, in the layout of the tool that would have written it. */
-#define CASE(name) PROJECT_FOLDER "/tests/cases/" name
+#define CASE(name) (PROJECT_FOLDER "/tests/cases/" name)
 
 /* An engine, a scratch folder and the profiles last loaded. It is the `*state` of a FIXTURE_TEST. */
 typedef struct Fixture {

@@ -198,8 +198,10 @@ static void judge_groups(Gate *gate, const Listing *listing, const Strata *strat
     }
     const Change whole = change_of(&all, true);
     if (whole.is_compared && whole.sums[BEFORE] > 0) {
-        if (is_all) judge_whole(gate, "the whole profile", &all, &whole);
-        if (is_all) judge_devices(gate, strata, devices);
+        if (is_all) {
+            judge_whole(gate, "the whole profile", &all, &whole);
+            judge_devices(gate, strata, devices);
+        }
         for (uint32_t group = 0; group < count; group++)
             judge(gate, name_group(listing, group), &groups[group], &whole,
                   FALSE_ALARMS * groups[group].sides[NOW].sum / whole.sums[NOW]);

@@ -119,8 +119,9 @@ void table_panel_draw(const Panel *panel, Grid *grid, bool focused)
 {
     Viewport viewport = panel->viewport;
     if (panel->is_companion) viewport.cursor = SIZE_MAX;
-    draw_table(grid, &(TablePicture){&panel->result->sheet, panel->page, &panel->layout, &viewport, focused,
-                                     is_marked, panel});
+    const TablePicture picture = {
+        &panel->result->sheet, panel->page, &panel->layout, &viewport, focused, is_marked, panel};
+    draw_table(grid, &picture);
 }
 
 void append_test(Text *scope, const char *name, Value value)
