@@ -180,6 +180,7 @@ static uint32_t part_of_unrelated(const Renaming *renaming, bool by_call)
 bool match_renamed(const Listing *listing, bool by_call, uint32_t *const *parts, Task *task)
 {
     Renaming renaming = {{listing, &listing->baseline->listing}, parts};
+    ARRAY_RESERVE(&renaming.families, 1);
     bool done = true;
     for (size_t side = 0; done && side < SIDE_COUNT; side++) {
         const Listing *own = renaming.listings[side];
