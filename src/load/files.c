@@ -307,7 +307,8 @@ static bool add_folder(Walk *walk, const char *path, Task *task)
     FTS *tree = fts_open((char *[]){root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
     FolderSet listed = {0};
     FTSENT *entry = NULL;
-    while (tree && task_continues(task) && (entry = fts_read(tree)) != NULL) {
+    /* A tree that is closed before its first read leaks, so that read precedes any look at the task. */
+    while (tree && (entry = fts_read(tree)) != NULL && task_continues(task)) {
         if (entry->fts_link && !tree->fts_array) memory_exhausted(); /* fts had no room to sort */
         errno = entry->fts_errno;
         if (entry->fts_level == FTS_ROOTLEVEL && errno != 0) break;

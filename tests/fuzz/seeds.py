@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LONGEST = 16384
 KINDS = ("files", "folders", "formulas", "commands", "keys")
-TESTS = "^(read_|ui_|formula_(errors|values)|view_(devices|findings|rank)|app_(conf|roof|runs|cpu))"
+TESTS = "^(io_|formats_|load_|ui_|formula_(errors|values)|analysis_(devices|findings|rank)|app_(conf|roof|runs|cpu))"
 GENERATING_TESTS = "ui_robustness|csv_|records|lazy|live|many_ranks|real|propert"
 # A file with such a line is a seed for that one of the user's files.
 USER_FILES = {

@@ -128,7 +128,7 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
             continue;
         }
         stretch = (Stretch){stretch.count + 1, stretch.count > 0 ? stretch.start : from, latest_end,
-                            stretch.idle + idle, stretch.work + latest_end - from - gap};
+                            stretch.idle + idle, stretch.work + (latest_end - from - gap)};
         if (stretch.count < STRETCH_DISPATCHES) continue;
         if (stretch.idle > stretch.end - stretch.start - stretch.idle) add_stretch(&survey.launches, stretch);
         stretch = (Stretch){0};
