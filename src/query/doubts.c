@@ -130,12 +130,53 @@ void doubt_builder_done(DoubtBuilder *doubt_builder)
     source_release(doubt_builder->of_rows);
     source_release(doubt_builder->of_groups);
     free(doubt_builder->conditions.items);
+    free(doubt_builder->shown.items);
 }
 
 static void doubt_sources_done(DoubtSources *sources)
 {
     free(sources->bounds.items);
     free(sources->counts.items);
+}
+
+static void list_columns(Program *program, NodeId node, ColumnArray *columns)
+{
+    const Column column = program_column(program, node);
+    if (program_of(&column) == program)
+        column.source->class->list_inputs(column.source, &column.field, 1, columns);
+    else
+        ARRAY_PUSH(columns, column);
+}
+
+static bool reads_only(Program *program, NodeId node, const ColumnArray *known)
+{
+    ColumnArray inputs = {0};
+    list_columns(program, node, &inputs);
+    bool is_known = true;
+    for (size_t i = 0; is_known && i < inputs.count; i++) {
+        is_known = !inputs.items[i].is_counter;
+        for (size_t k = 0; !is_known && k < known->count; k++)
+            is_known = known->items[k].source == inputs.items[i].source &&
+                       known->items[k].field == inputs.items[i].field;
+    }
+    free(inputs.items);
+    return is_known;
+}
+
+static void drop_costly_bounds(DoubtBuilder *doubt_builder, BoundArray *bounds)
+{
+    enum { MANY_ROWS = 10000 };
+    const Selection *selection = doubt_builder->listing->selection;
+    if (!doubt_builder->channels || selection->table->row_count <= MANY_ROWS) return;
+    Program *program = compiler_program(selection->compiler);
+    if (doubt_builder->shown.count == 0)
+        for (size_t i = 0; i < doubt_builder->channels->count; i++)
+            list_columns(program, doubt_builder->channels->nodes[i], &doubt_builder->shown);
+    size_t kept = 0;
+    for (size_t i = 0; i < bounds->count; i++)
+        if (reads_only(program, bounds->items[i].broken, &doubt_builder->shown))
+            bounds->items[kept++] = bounds->items[i];
+    bounds->count = kept;
 }
 
 /* The checks to make on each row. Without `all` it leaves out the limits that a group is judged by on its
@@ -203,6 +244,7 @@ Doubt doubt_of_column(DoubtBuilder *doubt_builder, const Column *column, NodeId 
     const Listing *listing = doubt_builder->listing;
     DoubtSources sources = {0};
     list_doubt_sources(listing->selection->compiler, node, &sources);
+    drop_costly_bounds(doubt_builder, &sources.bounds);
     CheckArray checks =
         listing->grouping ? group_checks(doubt_builder, &sources) : row_checks(listing, &sources, true);
     doubt_sources_done(&sources);

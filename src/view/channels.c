@@ -27,7 +27,7 @@ static Block *read_overall(const Listing *all, const Compiled *compiled, Block *
 {
     Column *columns = memory_new(compiled->count, sizeof *columns);
     Block **blocks = memory_new(2 * compiled->count, sizeof *blocks);
-    DoubtBuilder doubt_builder = {all};
+    DoubtBuilder doubt_builder = {all, compiled};
     for (size_t i = 0; i < compiled->count; i++) {
         columns[i] = listing_column(all, compiled->nodes[i]);
         columns[i].doubt =
@@ -117,7 +117,7 @@ static bool begin_by_rows(Listing *listing, Result *result, Selection *selection
                listing_add_hidden_statistics(listing, task, &result->total_ns);
         heatmap->label_count = listing->key_count;
     }
-    DoubtBuilder doubt_builder = {listing};
+    DoubtBuilder doubt_builder = {listing, compiled};
     for (size_t i = 0; done && i < compiled->count; i++) {
         Column column =
             channel_column(heatmap, selection->strings, i, listing_column(listing, compiled->nodes[i]));
@@ -159,7 +159,7 @@ static bool compare_cells(Listing *listing, const Result *result, const Compiled
     const Unit unit = heatmap->unit;
     const size_t first = listing->own->columns.count - compiled.count;
     DoubtBuilder now = {listing};
-    DoubtBuilder before = {&baseline->listing};
+    DoubtBuilder before = {&baseline->listing, &compiled};
     for (size_t i = 0; i < compiled.count; i++) {
         Column *cell = &listing->own->columns.items[first + i];
         Column current = cell_to_compare(&now, own->nodes[i]);

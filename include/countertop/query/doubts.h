@@ -13,9 +13,13 @@ typedef struct LiftedCondition {
 /* Works out the doubts of one listing's columns. Zero it and set the listing, which must have a selection. */
 typedef struct DoubtBuilder {
     const Listing *listing;
+    /* Optional: the channels that are shown. On a large table, limits that read other counters are then left
+     * to the findings, since those counters' channels would multiply the time of a heatmap. */
+    const Compiled *channels;
     ColumnSource *of_rows; /* of the selection's table; NULL until it is needed, like the next */
     ColumnSource *of_groups;
     ARRAY(LiftedCondition) conditions; /* so that the columns that share one fold it once */
+    ColumnArray shown;                 /* what those channels read */
 } DoubtBuilder;
 
 void doubt_builder_done(DoubtBuilder *doubt_builder);
