@@ -130,6 +130,7 @@ static void fold_work(const Pass *pass, const Work *work, const Members *all, Bl
     Members complete;
     for (size_t part = 0; part < work->set->part_count; part++) {
         if (!memchr(own[part]->tags, VALUE_MISSING, own[part]->rows)) continue;
+        if (block_is_all(own[part], VALUE_MISSING)) return;
         if (members == all) complete = *all;
         members = &complete;
         drop_missing(&complete, own[part]);

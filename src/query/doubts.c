@@ -68,6 +68,11 @@ static bool apply_check(Task *task, StringPool *strings, const Check *check, con
     /* Nearly every cell is an integer from 0 to this. */
     const uint64_t harmless = check->kind == CHECK_COUNT ? UINT64_C(1) << 47 : 0;
     if (check->kind == CHECK_REASON && block_is_all(input, VALUE_MISSING)) return true;
+    if (block_is_all(input, VALUE_INTEGER)) {
+        uint64_t bits = 0;
+        for (size_t row = 0; row < input->rows; row++) bits |= (uint64_t)input->cells[row].integer;
+        if (bits <= harmless) return true;
+    }
     bool confirmed = false;
     for (size_t row = 0; row < input->rows; row++) {
         if (input->tags[row] == VALUE_MISSING ||
