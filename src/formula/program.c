@@ -290,6 +290,15 @@ Column program_column(Program *program, NodeId id)
                     .is_counter = node->mixture.has_counters};
 }
 
+void program_list_inputs(Program *program, NodeId node, ColumnArray *inputs)
+{
+    const Column column = program_column(program, node);
+    if (program_of(&column) == program)
+        column.source->class->list_inputs(column.source, &column.field, 1, inputs);
+    else
+        ARRAY_PUSH(inputs, column);
+}
+
 bool program_uses_summary(const Program *program, NodeId node)
 {
     return program->nodes.items[node].uses_summary;

@@ -144,19 +144,10 @@ static void doubt_sources_done(DoubtSources *sources)
     free(sources->counts.items);
 }
 
-static void list_columns(Program *program, NodeId node, ColumnArray *columns)
-{
-    const Column column = program_column(program, node);
-    if (program_of(&column) == program)
-        column.source->class->list_inputs(column.source, &column.field, 1, columns);
-    else
-        ARRAY_PUSH(columns, column);
-}
-
 static bool reads_only(Program *program, NodeId node, const ColumnArray *known)
 {
     ColumnArray inputs = {0};
-    list_columns(program, node, &inputs);
+    program_list_inputs(program, node, &inputs);
     bool is_known = true;
     for (size_t i = 0; is_known && i < inputs.count; i++) {
         is_known = !inputs.items[i].is_counter;
@@ -176,7 +167,7 @@ static void drop_costly_bounds(DoubtBuilder *doubt_builder, BoundArray *bounds)
     Program *program = compiler_program(selection->compiler);
     if (doubt_builder->shown.count == 0)
         for (size_t i = 0; i < doubt_builder->channels->count; i++)
-            list_columns(program, doubt_builder->channels->nodes[i], &doubt_builder->shown);
+            program_list_inputs(program, doubt_builder->channels->nodes[i], &doubt_builder->shown);
     size_t kept = 0;
     for (size_t i = 0; i < bounds->count; i++)
         if (reads_only(program, bounds->items[i].broken, &doubt_builder->shown))

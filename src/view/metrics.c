@@ -46,10 +46,7 @@ static uint32_t list_places(Survey *survey, NodeId node, IndexArray *places)
     Program *program = compiler_program(survey->listing->selection->compiler);
     const Column column = program_column(program, node);
     ColumnArray inputs = {0};
-    if (program_of(&column) == program)
-        column.source->class->list_inputs(column.source, &column.field, 1, &inputs);
-    else
-        ARRAY_PUSH(&inputs, column);
+    program_list_inputs(program, node, &inputs);
     for (size_t i = 0; i < inputs.count; i++)
         if (inputs.items[i].type == COLUMN_NUMBER) ARRAY_PUSH(places, place_of(survey, &inputs.items[i]));
     free(inputs.items);

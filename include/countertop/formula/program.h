@@ -22,6 +22,8 @@ NodeId program_divide(Program *program, NodeId dividend, NodeId divisor);
 
 /* The node as a column, with its type and kind set. A plain input gives that column itself. */
 Column program_column(Program *program, NodeId id);
+/* Appends the columns that the node reads. A plain input gives that column itself. */
+void program_list_inputs(Program *program, NodeId node, ColumnArray *inputs);
 /* Whether the node depends on one of the scope's summary columns. */
 bool program_uses_summary(const Program *program, NodeId node);
 
