@@ -50,6 +50,9 @@ typedef struct Format {
     bool (*recognises)(const Input *input);
     /* Publishes a profile, or fails with the file and line. NULL for a companion of another format. */
     bool (*read)(const Input *input, Task *task);
+    /* A job's log may hold its output anywhere. `recognises` is then also shown later stretches of whole
+     * lines as the head, and `read` must look through the whole text. */
+    bool in_logs;
     const char *when_alone; /* for a companion, or a description of a machine: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);
