@@ -86,10 +86,10 @@ static void the_kernel_summary_is_found_among_others(void **state)
 static void other_reports_say_what_they_are(void **state)
 {
     static const char *const cases[][2] = {
-        {API_SUMMARY, "a summary of API calls"},
-        {COPY_SUMMARY, "a summary of memory operations"},
+        {API_SUMMARY, "report of API, system or MPI calls: for the kernels, run nsys stats"},
+        {COPY_SUMMARY, "report of memory operations"},
         {"Total (MB),Count,Avg (MB),StdDev (MB),Operation\n8.0,2,4.0,0.0,[CUDA memset]\n",
-         "a summary of memory operations"},
+         "report of memory operations"},
         {TRACE_HEADER FILL TRACE_HEADER FILL, "other.csv:3: a second trace, whose time starts anew"},
         {TRACE_HEADER, "other.csv:1: a header with no rows"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -135,7 +135,7 @@ static void calls_of_mpi_are_no_kernels(void **state)
     assert_contains(load_error(*state, scratch_write(*state, "mpi.csv",
                                                      "Time (%),Total Time (ns),Instances,Source,Name\n"
                                                      "100.0,96000,4,collectives,MPI_Allreduce\n")),
-                    "a summary of MPI calls");
+                    "MPI calls");
 }
 
 static void names_that_were_cut_alike_stay_apart(void **state)
@@ -144,13 +144,14 @@ static void names_that_were_cut_alike_stay_apart(void **state)
     assert_column(table, "kernel",
                   "void elementwise<float, Functor<\u2026|void elementwise<float, Functor<\u2026 #2");
     assert_column(table, "total_ns", "30000|10000");
-    table = piece_of(*state, "twice.csv", KERNEL_SUMMARY KERNEL_SUMMARY)->tables[SUBJECT_SUMMARIES];
+    table = piece_of(*state, "twice.csv", replaced(*state, KERNEL_SUMMARY KERNEL_SUMMARY, "0.900", "0.901"))
+                ->tables[SUBJECT_SUMMARIES];
     assert_column(table, "kernel", "scale(int, int)|fill|scale(int, int)|fill");
-    load_dispatches(*state,
-                    "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,f(...)\n20,5,2,1,g<\u2026\n");
+    load_dispatches(*state, "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,f(...)\n20,5,2,1,g<\u2026\n"
+                            "30,5,3,1,h<\u2026\n40,5,4,1,g<\u2026\n");
     assert_string_equal(
         all_notices(*state),
-        "3: nsys cut this name, so kernels that start alike count as one; use --format csv\n");
+        "5: nsys cut this name, so kernels that start alike count as one; use --format csv\n");
 }
 
 int main(void)

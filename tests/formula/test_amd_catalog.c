@@ -76,11 +76,11 @@ static double value_of(Fixture *fixture, const char *gpu, const char *name)
 #define assert_no_metric(fixture, gpu, name) assert_true(isnan(value_of(fixture, gpu, name)))
 
 /* These have no ceilings, and their counters are not all in capitals or share their names. */
-static bool is_of_cpu(const Metric *metric)
+static bool is_of_other_hardware(const Metric *metric)
 {
     const Span section = span_of(metric->section ? metric->section : "");
     return span_starts_with(span_of(metric->name), "cpu_") || span_is(section, "PAPI presets") ||
-           span_is(section, "Processor") || span_is(section, "Energy");
+           span_is(section, "Processor") || span_is(section, "Energy") || span_starts_with(section, "NVIDIA");
 }
 
 static void every_entry_has_a_unit_and_a_sentence(void **state)
@@ -94,7 +94,7 @@ static void every_entry_has_a_unit_and_a_sentence(void **state)
         if (!metric->unit_name || !span_ends_with(about, ".") || about.length > 110)
             fail_msg("%s needs a unit, and a sentence of at most 110 characters", metric->name);
         if (!metric->is_part && !metric->section) fail_msg("%s is in no section", metric->name);
-        if (is_of_cpu(metric)) continue;
+        if (is_of_other_hardware(metric)) continue;
         if (metric->in_summary && metric->peaks.count == 0)
             fail_msg("%s has no peak for its bar", metric->name);
         in_summary += metric->in_summary;
@@ -148,6 +148,7 @@ static void every_alternative_compiles_where_it_claims_to(void **state)
     text_add(&counters, "Grid_Size=1 Workgroup_Size=1 LDS_Per_Workgroup=1 Scratch_Per_Workitem=1 Arch_VGPR=1 "
                         "Accum_VGPR=1 SGPR=1 PAPI_TOT_INS=1 PAPI_TOT_CYC=1");
     for (size_t i = 0; i < catalog->metrics.count; i++) {
+        if (span_starts_with(span_of(catalog->metrics.items[i].name), "ncu_")) continue;
         add_counters(&counters, &catalog->metrics.items[i].formulas);
         add_counters(&counters, &catalog->metrics.items[i].peaks);
     }
@@ -158,7 +159,7 @@ static void every_alternative_compiles_where_it_claims_to(void **state)
     for (size_t gpu = 0; gpu < COUNT_OF(gpus); gpu++) bench_init(&benches[gpu], *state, gpus[gpu]);
     for (size_t i = 0; i < catalog->metrics.count; i++) {
         const Metric *metric = &catalog->metrics.items[i];
-        if (is_of_cpu(metric)) continue;
+        if (is_of_other_hardware(metric)) continue;
         if (table_find(benches[0].scope.table, metric->name)) fail_msg("%s is also a column", metric->name);
         check_alternatives(benches, metric, &metric->formulas);
         check_alternatives(benches, metric, &metric->peaks);

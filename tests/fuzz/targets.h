@@ -21,7 +21,7 @@ struct Target {
     void (*run)(const Trial *trial);
     const char *seeds;   /* the kind that .ci/fuzz collects for it */
     const char *sources; /* patterns under src/, whose string literals are its dictionary */
-    const Format *formats[3];
+    const Format *formats[9];
 };
 
 /* NULL past the last, and for an unknown name. */

@@ -12,6 +12,13 @@
     X(rocprof_activities_format) \
     X(rocprof_statistics_format) \
     X(ncu_format)                \
+    X(ncu_text_format)           \
+    X(nsys_calls_format)         \
+    X(nsys_ranges_format)        \
+    X(nsys_memory_format)        \
+    X(nsys_other_format)         \
+    X(nsys_empty_format)         \
+    X(nsys_text_format)          \
     X(nsys_format)               \
     X(sysinfo_format)            \
     X(agent_info_format)         \

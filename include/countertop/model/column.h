@@ -68,8 +68,9 @@ typedef struct Column {
     bool is_sequence;   /* `time` or `occurrence`: it depends on all rows, so a table with other rows computes
                            it anew */
     bool differs_by_pass; /* its name means something else in each pass, so a join only has it as NAME@pass */
-    bool shows_in_join; /* it is hidden in its own file, but stands for such a column where passes are joined
-                         */
+    bool shows_in_join;  /* it is hidden in its own file, but stands for such a column where passes are joined
+                          */
+    const char *adviser; /* the profiler whose own advice on each row this text is; may be NULL */
     const char *overrides; /* the column whose values it replaces in a join, where it has any; may be NULL */
     const char *meaning;   /* a formula or a sentence that explains it; may be NULL */
     const char *group_formula; /* what gives a group's value in its place; may be NULL */

@@ -8,6 +8,10 @@
 /* What follows an event's name in the share of the time that it was counted, and in its standard error. */
 #define COUNTED_SUFFIX "@counted"
 #define STDDEV_SUFFIX "@stddev"
+/* What follows the name of a column of advice in the percentage of the row's time that a fix saves, and in
+ * one by which it improves only a part of the hardware. */
+#define SAVING_SUFFIX "@saving"
+#define LOCAL_GAIN_SUFFIX "@local_gain"
 
 /* The same name means different things to different writers. */
 typedef enum Vocabulary {

@@ -74,6 +74,7 @@ Label label_rough(double real);
 typedef bool Finder(Findings *findings, Task *task);
 
 Finder find_by_catalog;
+Finder find_advice;
 Finder find_bounds;
 Finder find_idling;
 Finder find_odd_calls;

@@ -26,6 +26,7 @@ static const struct {
     {find_disagreements, OF(SUBJECT_DISPATCHES)},
     {find_multiplexing, OF(SUBJECT_RUNS)},
     {find_by_catalog, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_advice, OF(SUBJECT_DISPATCHES)},
     {find_bounds, OF_KERNELS},
     {find_idling, OF_KERNELS},
     {find_odd_calls, OF_KERNELS},

@@ -92,6 +92,8 @@ static size_t column_for(NcuMetrics *metrics, const NcuMetric *metric, bool is_n
  */
 static bool read_number(Span cell, DecimalMark mark, Value *value)
 {
+    /* ncu marks a value that it could not measure, or that is out of its range. */
+    if (span_starts_with(cell, "(!)")) cell = span_trim(span_after(cell, strlen("(!)")));
     if (number_parse(cell, mark, value)) return true;
     Span first;
     const bool has_instances = span_ends_with(cell, ")") || span_ends_with(cell, "}");
@@ -140,10 +142,18 @@ static Value first_value(const NcuMetrics *metrics, size_t row, const char *cons
     return value_missing();
 }
 
+static const char *const durations[] = {"gpu__time_duration.sum", "Duration", "gpu__time_duration.avg",
+                                        "gpu__time_duration", NULL};
+
+bool ncu_metric_is_duration(const NcuMetric *metric)
+{
+    const char *const *name = durations;
+    while (*name && !span_is(span_of(metric->name), *name)) name++;
+    return *name && metric->scaling.unit == UNIT_NANOSECONDS;
+}
+
 static void complete_row(const NcuMetrics *metrics, size_t row)
 {
-    static const char *const durations[] = {"gpu__time_duration.sum", "Duration", "gpu__time_duration.avg",
-                                            "gpu__time_duration", NULL};
     static const char *const block_sizes[] = {"launch__block_size", "Block Size", NULL};
     static const char *const grid_sizes[] = {"launch__grid_size", "Grid Size", NULL};
     static const char *const devices[] = {"launch__device_id", "device__attribute_device_index", NULL};
@@ -190,4 +200,18 @@ const char *ncu_metrics_finish(NcuMetrics *metrics)
         metrics->rows->columns.items[column->index].name = distinct_name(metrics, &column->metric);
     }
     return model.tag == VALUE_TEXT ? model.text : NULL;
+}
+
+void ncu_metrics_add_aliases(const NcuMetrics *metrics, Table *table)
+{
+    for (size_t i = 0; i < metrics->columns.count; i++) {
+        const NcuMetric *metric = &metrics->columns.items[i].metric;
+        const bool kept_name =
+            metrics->rows->columns.items[metrics->columns.items[i].index].name == metric->name;
+        if (kept_name && metric->section && metric->section[0] && is_label(metric->name) &&
+            table_find(table, metric->name))
+            table_add_alias(table,
+                            strings_printf(strings_of(metrics), "%s (%s)", metric->name, metric->section),
+                            metric->name);
+    }
 }

@@ -21,6 +21,8 @@ typedef struct NcuMetrics {
     HashIndex by_name;
 } NcuMetrics;
 
+bool ncu_metric_is_duration(const NcuMetric *metric);
+
 void ncu_metrics_done(NcuMetrics *metrics);
 bool ncu_metrics_have(const NcuMetrics *metrics, const NcuMetric *metric, size_t row);
 
@@ -29,3 +31,5 @@ void ncu_metrics_set(NcuMetrics *metrics, const NcuMetric *metric, size_t row, S
 /* Gives the rows their durations, and whatever else only a metric tells. Metrics that share a name get their
  * sections' too. The result is the model of the GPU, or NULL unless the rows agree on one. */
 const char *ncu_metrics_finish(NcuMetrics *metrics);
+/* Lets every label be named with its section, so that a formula holds whichever sections were collected. */
+void ncu_metrics_add_aliases(const NcuMetrics *metrics, Table *table);

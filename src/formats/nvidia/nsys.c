@@ -1,4 +1,7 @@
-/* The CSV of nsys stats: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among other reports. */
+/* The reports of nsys stats that have kernels: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among others.
+ */
+#include "nsys_files.h"
+#include "nsys_text.h"
 #include "nvidia_rows.h"
 #include "nvidia_units.h"
 
@@ -7,7 +10,6 @@
 #include <countertop/io/format.h>
 #include <countertop/model/id_map.h>
 #include <countertop/model/kernel_name.h>
-#include <countertop/model/sources.h>
 
 // clang-format off
 enum {
@@ -25,87 +27,34 @@ static const char *const stems[FIELD_COUNT] = {
 
 #define ROUNDED_BYTES "In bytes. nsys writes megabytes with three decimals unless told otherwise."
 
-typedef enum Report { REPORT_NONE, REPORT_TRACE, REPORT_SUMMARY, REPORT_OTHER } Report;
-
 typedef struct Reader {
     const Input *input;
     DecimalMark mark;
-    Report report; /* under way */
+    NsysReport first;
+    NsysReport report; /* under way */
     size_t width;
     size_t foreign_width; /* of what may be an unknown report's header within it, or 0 */
     size_t row_count;     /* under its header */
     size_t fields[FIELD_COUNT];
     Scaling scalings[FIELD_COUNT];
-    uint64_t header_lines[REPORT_OTHER + 1]; /* of the first of each, or 0 */
+    uint64_t header_lines[NSYS_REPORT_COUNT]; /* of the first of each, or 0 */
+    uint64_t latest_header;
     uint64_t repeated_line; /* of a trace's header that was not its first, until a row has followed */
     Value latest_start;
     bool sums_by_size;
-    const char *other;  /* what the first other report holds */
     NvidiaRows kernels; /* after the standard columns, GRID_X to CONTEXT */
     NvidiaRows copies;  /* after the standard columns, BYTES */
     TableBuilder summaries;
-    IdMap cut_names;   /* how often each has come, by its string id */
-    const char *model; /* NULL before the first device, and empty once two differ */
+    IdMap summary_rows;      /* the latest row of each name, by its string id */
+    IndexArray summary_ends; /* the row after each summary so far */
+    IdMap cut_names;         /* how often each has come in summaries, by its string id */
+    IdMap cut_launches;      /* the same in the trace */
+    const char *model;       /* NULL before the first device, and empty once two differ */
 } Reader;
-
-/* Splits "Start (ns)" and "Start(sec)". */
-static Span take_bracket(Span *name)
-{
-    const char *open = span_ends_with(*name, ")") ? memrchr(name->bytes, '(', name->length) : NULL;
-    if (!open) return span_of("");
-    const Span inside = span_between(open + 1, name->bytes + name->length - 1);
-    *name = span_trim(span_between(name->bytes, open));
-    return inside;
-}
-
-static size_t find_stem(const CsvLine *line, const char *stem)
-{
-    for (size_t i = 0; i < line->cell_count; i++) {
-        Span name = line->cells[i];
-        take_bracket(&name);
-        if (span_is(name, stem)) return i;
-    }
-    return NO_FIELD;
-}
-
-static bool has(const CsvLine *line, const char *stem)
-{
-    return find_stem(line, stem) != NO_FIELD;
-}
-
-/* NULL unless a column shows that the summary is not of kernels. */
-static const char *other_summary(const CsvLine *line)
-{
-    static const char *const marks[][2] = {{"Num Calls", "a summary of API calls"},
-                                           {"Source", "a summary of MPI calls"},
-                                           {"Category", "a summary that mixes kernels with other operations"},
-                                           {"Operation", "a summary of memory operations"},
-                                           {"Range", "a summary of NVTX ranges"},
-                                           {"Style", "a summary of NVTX ranges"}};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (has(line, marks[i][0])) return marks[i][1];
-    return NULL;
-}
-
-/* Sets `*holds` for another report than the two. */
-static Report report_of(const CsvLine *line, const char **holds)
-{
-    const bool is_timed = has(line, "Start") && has(line, "Duration") && has(line, "CorrId");
-    const bool is_summed = (has(line, "Total Time") && has(line, "Time")) ||
-                           (has(line, "Total") && has(line, "Operation") && has(line, "StdDev"));
-    if (!is_timed && !is_summed) return REPORT_NONE;
-    const char *other = is_timed ? NULL : other_summary(line);
-    if (!other && has(line, "Name") && has(line, is_timed ? "GrdX" : "Instances"))
-        return is_timed ? REPORT_TRACE : REPORT_SUMMARY;
-    if (!other) other = is_timed ? "a trace of API calls" : "a summary of something other than kernels";
-    *holds = other;
-    return REPORT_OTHER;
-}
 
 static bool is_header(const Fields *fields)
 {
-    return report_of(&(CsvLine){.cells = fields->spans.items, .cell_count = fields->spans.count},
-                     &(const char *){0}) != REPORT_NONE;
+    return nsys_report_of(fields->spans.items, fields->spans.count) != NSYS_NONE;
 }
 
 static const HeaderTest header_tests[] = {{"CorrId", is_header}, {"Total", is_header}};
@@ -120,20 +69,27 @@ static bool is_time(size_t field)
     return field == START || field == DURATION || field >= TOTAL;
 }
 
-static bool take_header(Reader *reader, const CsvLine *line, Report report, const char *holds, Error *error)
+/* Old versions have other names for these. */
+static size_t find_field(const CsvLine *header, size_t field)
+{
+    static const char *const former[FIELD_COUNT] = {
+        [TOTAL] = "Time (ns)", [LEAST] = "Minimum", [MOST] = "Maximum"};
+    const size_t found = nsys_find_field(header, stems[field]);
+    return found == NO_FIELD && former[field] ? nsys_find_field(header, former[field]) : found;
+}
+
+static bool take_fields(Reader *reader, const CsvLine *line, Error *error)
 {
     const Input *input = reader->input;
-    if (report == REPORT_TRACE && reader->header_lines[report] > 0) reader->repeated_line = line->number;
-    if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
-    if (!reader->other) reader->other = holds;
-    reader->report = report;
-    reader->foreign_width = reader->row_count = 0;
-    for (reader->width = line->cell_count; line->cells[reader->width - 1].length == 0;) reader->width--;
-    for (size_t i = 0; report != REPORT_OTHER && i < FIELD_COUNT; i++) {
-        reader->fields[i] = find_stem(line, stems[i]);
+    /* Those versions also leave out units, as they write all times of a summary in nanoseconds. */
+    const bool is_old = line_find(line, "Minimum") != NO_FIELD;
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        reader->fields[i] = find_field(line, i);
         Span name = line_cell(line, reader->fields[i]);
+        const Span unit = nsys_take_bracket(&name);
         const Scaling *scaling = &reader->scalings[i];
-        reader->scalings[i] = scaling_for(input->engine->strings, take_bracket(&name));
+        reader->scalings[i] = scaling_for(input->engine->strings,
+                                          unit.length == 0 && is_old && i >= TOTAL ? span_of("ns") : unit);
         const bool is_size = i == STATIC_SHARED || i == DYNAMIC_SHARED || i == BYTES;
         const bool is_known = is_time(i) ? scaling->unit == UNIT_NANOSECONDS
                                          : !is_size || !scaling->base[0] || scaling->unit == UNIT_BYTES;
@@ -142,6 +98,58 @@ static bool take_header(Reader *reader, const CsvLine *line, Report report, cons
                                stems[i], is_size ? "size" : "time");
     }
     return true;
+}
+
+static bool have_same_figures(const TableBuilder *cells, size_t first, size_t second, size_t count)
+{
+    for (size_t row = 0; row < count; row++)
+        for (size_t column = 1; column < cells->columns.count; column++)
+            if (value_compare(builder_get(cells, column, first + row),
+                              builder_get(cells, column, second + row)) != 0)
+                return false;
+    return true;
+}
+
+/* nsys profile --stats=true and nsys stats print the same summary. Two executions never agree in every
+ * figure, so such a repeat is dropped. */
+static void end_summary(Reader *reader)
+{
+    TableBuilder *cells = &reader->summaries;
+    IndexArray *ends = &reader->summary_ends;
+    const size_t start = ends->count > 0 ? ends->items[ends->count - 1] : 0;
+    const size_t count = cells->row_count - start;
+    if (count == 0) return;
+    for (size_t i = 0, first = 0; i < ends->count; first = ends->items[i++]) {
+        if (ends->items[i] - first != count || !have_same_figures(cells, first, start, count)) continue;
+        cells->row_count = start;
+        return;
+    }
+    ARRAY_PUSH(ends, (uint32_t)cells->row_count);
+    bool recurs = false;
+    for (size_t row = start; row < cells->row_count; row++) {
+        const char *name = builder_get(cells, 0, row).text;
+        const Value id = name ? value_integer(string_id(name)) : value_missing();
+        recurs |= id_map_get(&reader->summary_rows, id) < start;
+        id_map_set(&reader->summary_rows, id, row);
+    }
+    if (recurs)
+        notices_tally(
+            reader->input->notices,
+            (Tally){reader->input->path, "further summary", start, 1, reader->latest_header},
+            "this summary is added to those above; to see one execution alone, split the file here");
+}
+
+static bool take_header(Reader *reader, const CsvLine *line, NsysReport report, Error *error)
+{
+    if (report == NSYS_TRACE && reader->header_lines[report] > 0) reader->repeated_line = line->number;
+    if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
+    if (reader->first == NSYS_NONE) reader->first = report;
+    end_summary(reader);
+    reader->latest_header = line->number;
+    reader->report = report;
+    reader->foreign_width = reader->row_count = 0;
+    reader->width = line_filled(line);
+    return !nsys_has_kernels(report) || take_fields(reader, line, error);
 }
 
 static Value number_at(const Reader *reader, const CsvLine *line, size_t field)
@@ -162,7 +170,7 @@ static Value take_device(Reader *reader, const CsvLine *line)
 {
     Span name = line_cell(line, reader->fields[DEVICE]);
     Value number;
-    number_parse(take_bracket(&name), reader->mark, &number);
+    number_parse(nsys_take_bracket(&name), reader->mark, &number);
     if (!reader->model) reader->model = strings_intern_repaired(reader->input->engine->strings, name);
     if (!span_equals(name, span_of(reader->model))) reader->model = "";
     return number;
@@ -195,16 +203,22 @@ static bool is_cut_name(Span name)
     return span_ends_with(name, "\u2026") || span_ends_with(name, "...");
 }
 
+/* Counts one more row with this interned name, which was cut, and gives their number so far. */
+static uint32_t count_cut_name(IdMap *counts, const char *name)
+{
+    const Value id = value_integer(string_id(name));
+    const uint32_t earlier = id_map_get(counts, id);
+    const uint32_t number = earlier == NO_INDEX ? 1 : earlier + 1;
+    id_map_set(counts, id, number);
+    return number;
+}
+
 /* A summary has a row for each kernel, so rows whose names were cut to the same text are different ones. */
 static const char *summary_name(Reader *reader, Span spelled)
 {
     StringPool *strings = reader->input->engine->strings;
     const char *name = kernel_name_intern(strings, spelled);
-    if (!is_cut_name(spelled)) return name;
-    const Value id = value_integer(string_id(name));
-    const uint32_t earlier = id_map_get(&reader->cut_names, id);
-    const uint32_t number = earlier == NO_INDEX ? 1 : earlier + 1;
-    id_map_set(&reader->cut_names, id, number);
+    const uint32_t number = is_cut_name(spelled) ? count_cut_name(&reader->cut_names, name) : 1;
     return number == 1 ? name : strings_printf(strings, "%s #%u", name, number);
 }
 
@@ -229,7 +243,7 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
     builder_set(cells, COLUMN_QUEUE, row, number_at(reader, line, STREAM));
     builder_set(cells, COLUMN_GPU, row, take_device(reader, line));
     if (!is_copy) {
-        if (is_cut_name(name))
+        if (is_cut_name(name) && count_cut_name(&reader->cut_launches, plain) == 2)
             notices_tally(reader->input->notices,
                           (Tally){reader->input->path, "cut name", row, 1, line->number},
                           "nsys cut this name, so kernels that start alike count as one; use --format csv");
@@ -251,15 +265,17 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
     TableBuilder *cells = &reader->summaries;
     const size_t row = cells->row_count++;
     builder_set(cells, 0, row, value_text(summary_name(reader, name)));
-    for (size_t field = CALLS; field <= (calls.integer > 1 ? DEVIATION : MOST); field++)
-        builder_set(cells, 1 + field - CALLS, row, number_at(reader, line, field));
+    for (size_t field = CALLS; field <= DEVIATION; field++)
+        builder_set(cells, 1 + field - CALLS, row,
+                    field == DEVIATION && calls.integer == 1 ? value_missing()
+                                                             : number_at(reader, line, field));
 }
 
 /* Each trace counts from its own start, so under a repeated header time must go on. */
 static bool check_continuation(Reader *reader, const CsvLine *line, Error *error)
 {
     const uint64_t header = reader->repeated_line;
-    if (header == 0 || reader->report != REPORT_TRACE) return true;
+    if (header == 0 || reader->report != NSYS_TRACE) return true;
     reader->repeated_line = 0;
     return reader->latest_start.tag == VALUE_MISSING ||
            value_compare(number_at(reader, line, START), reader->latest_start) > 0 ||
@@ -270,8 +286,8 @@ static bool check_continuation(Reader *reader, const CsvLine *line, Error *error
 /* cuda_gpu_kern_gb_sum has the calls of cuda_gpu_kern_sum, by their sizes. The first of the two counts. */
 static bool sums_again(Reader *reader, const CsvLine *header)
 {
-    const bool is_by_size = has(header, "GridXYZ");
-    if (reader->header_lines[REPORT_SUMMARY] == 0) reader->sums_by_size = is_by_size;
+    const bool is_by_size = nsys_find_field(header, "GridXYZ") != NO_FIELD;
+    if (reader->header_lines[NSYS_SUMMARY] == 0) reader->sums_by_size = is_by_size;
     return is_by_size != reader->sums_by_size;
 }
 
@@ -279,26 +295,24 @@ static bool sums_again(Reader *reader, const CsvLine *header)
  * that of the rows so far leaves it open whose the next ones are. */
 static bool take_words(Reader *reader, const CsvLine *line, bool is_reading, Error *error)
 {
-    const char *holds = NULL;
-    const Report report = report_of(line, &holds);
-    if (report == REPORT_SUMMARY && sums_again(reader, line))
-        return take_header(reader, line, REPORT_OTHER, NULL, error);
-    if (report != REPORT_NONE || !is_reading)
-        return take_header(reader, line, report == REPORT_NONE ? REPORT_OTHER : report, holds, error);
+    const NsysReport report = nsys_report_of(line->cells, line->cell_count);
+    if (report == NSYS_SUMMARY && sums_again(reader, line))
+        return take_header(reader, line, NSYS_NONE, error);
+    if (report != NSYS_NONE || !is_reading) return take_header(reader, line, report, error);
     const size_t width = line_filled(line);
     const bool is_ambiguous = width == reader->width && reader->row_count > 0;
     notices_add(reader->input->notices, reader->input->path, line->number, "%s",
                 is_ambiguous ? "this is taken for the header of another report, whose rows are not read"
                              : "this line is left out, as are the rows under it if it heads another report");
     if (width != reader->width) reader->foreign_width = width;
-    return !is_ambiguous || take_header(reader, line, REPORT_OTHER, NULL, error);
+    return !is_ambiguous || take_header(reader, line, NSYS_NONE, error);
 }
 
 /* Between reports nsys prints what it is doing. */
 static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
-    const bool is_reading = reader->report == REPORT_TRACE || reader->report == REPORT_SUMMARY;
+    const bool is_reading = nsys_has_kernels(reader->report);
     size_t filled = 0;
     bool has_number = false;
     for (size_t i = 0; i < line->cell_count; i++) {
@@ -317,7 +331,7 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     if (is_row && line->may_be_cut && reader->row_count > 1)
         ending_note_doubt(reader->input->notices, reader->input->path, line->number);
     if (is_row)
-        (reader->report == REPORT_TRACE ? take_event : take_summary)(reader, line, name);
+        (reader->report == NSYS_TRACE ? take_event : take_summary)(reader, line, name);
     else if (resembles_row && has_width)
         nvidia_rows_leave_out(&reader->kernels, line, "it has no name");
     else if (resembles_row)
@@ -325,33 +339,22 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     return true;
 }
 
-static Table *finish_summaries(Reader *reader)
-{
-    if (reader->summaries.row_count == 0) return NULL;
-    Table *held = builder_finish(&reader->summaries);
-    Table *table = table_new(held->row_count);
-    for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
-        table_add_standard(table, summary_columns[i], table_standard(held, summary_columns[i]));
-    table_release(held);
-    return table;
-}
-
 static bool publish(Reader *reader, Error *error)
 {
     const Input *input = reader->input;
     const uint64_t *lines = reader->header_lines;
-    if (lines[REPORT_TRACE] + lines[REPORT_SUMMARY] == 0)
-        return error_input(
-            error, input->path, lines[REPORT_OTHER],
-            "%s by nsys; for kernels, run nsys stats --report cuda_gpu_trace or cuda_gpu_kern_sum",
-            reader->other ? reader->other : "another report");
+    if (lines[NSYS_TRACE] + lines[NSYS_SUMMARY] == 0)
+        return error_input(error, input->path, lines[reader->first], "%s: " NSYS_REMEDY,
+                           nsys_report_name(reader->first));
+    end_summary(reader);
     if (reader->kernels.cells.row_count + reader->copies.cells.row_count + reader->summaries.row_count == 0)
-        return csv_refuse_empty(MAX(lines[REPORT_TRACE], lines[REPORT_SUMMARY]), reader->kernels.left_out,
-                                input, error);
+        return csv_refuse_empty(MAX(lines[NSYS_TRACE], lines[NSYS_SUMMARY]), reader->kernels.left_out, input,
+                                error);
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
     profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
-    if (!profile->tables[SUBJECT_DISPATCHES]) profile->tables[SUBJECT_SUMMARIES] = finish_summaries(reader);
+    if (!profile->tables[SUBJECT_DISPATCHES])
+        profile->tables[SUBJECT_SUMMARIES] = nvidia_summaries_finish(&reader->summaries);
     if (reader->model && reader->model[0]) profile->machine.model = reader->model;
     profile->rows_left_out = reader->kernels.left_out.count;
     input->publish(input, profile);
@@ -371,28 +374,76 @@ static void reader_init(Reader *reader, const Input *input, DecimalMark mark)
     }
     nvidia_rows_add_column(&reader->copies, (Column){standard_name(COLUMN_BYTES), .kind = KIND_COUNT,
                                                      .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
-    for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
-        builder_add_column(&reader->summaries, standard_name(summary_columns[i]),
-                           standard_column(summary_columns[i]).type);
+    nvidia_summaries_init(&reader->summaries);
 }
 
-static bool read_reports(const Input *input, Task *task)
+/* Publishes what the reader has taken if all went well so far, and disposes of it. */
+static bool reader_finish(Reader *reader, bool done, Error *error)
 {
-    CsvLayout layout;
-    if (!csv_layout_read(&layout, input, &header_tests[!csv_has_header(input, &header_tests[0])],
+    done = done && publish(reader, error);
+    id_map_done(&reader->summary_rows);
+    id_map_done(&reader->cut_names);
+    id_map_done(&reader->cut_launches);
+    free(reader->summary_ends.items);
+    builder_done(&reader->summaries);
+    nvidia_rows_done(&reader->copies);
+    nvidia_rows_done(&reader->kernels);
+    return done;
+}
+
+static bool read_csv(const Input *input, Task *task)
+{
+    /* A header that lies beyond the head is in a job's log, and so is as nsys wrote it. */
+    CsvLayout layout = {{',', scan_path_best()}, DECIMAL_POINT};
+    if (recognises(input) &&
+        !csv_layout_read(&layout, input, &header_tests[!csv_has_header(input, &header_tests[0])],
                          &task->error))
         return false;
     Reader reader;
     reader_init(&reader, input, layout.mark);
-    const bool done =
-        csv_walk(input, layout.dialect, task, take_line, &reader) && publish(&reader, &task->error);
-    id_map_done(&reader.cut_names);
-    builder_done(&reader.summaries);
-    nvidia_rows_done(&reader.copies);
-    nvidia_rows_done(&reader.kernels);
+    const bool done = csv_walk(input, layout.dialect, task, take_line, &reader);
     csv_layout_done(&layout);
-    return done;
+    return reader_finish(&reader, done, &task->error);
 }
 
-const Format nsys_format = {"Nsight Systems CSV", recognises, read_reports, .writer = "nsys",
+/* In its tables nsys writes numbers as the locale does. */
+static bool weigh_mark(void *context, Task *task, const CsvLine *line)
+{
+    (void)task;
+    for (size_t i = 0; i < line->cell_count; i++) mark_evidence_add(context, line->cells[i]);
+    return true;
+}
+
+static bool read_text(const Input *input, Task *task)
+{
+    MarkEvidence evidence = {0};
+    if (!nsys_text_walk(input, task, weigh_mark, &evidence)) return false;
+    Reader reader;
+    reader_init(&reader, input, mark_evidence_verdict(&evidence));
+    return reader_finish(&reader, nsys_text_walk(input, task, take_line, &reader), &task->error);
+}
+
+static bool recognises_text(const Input *input)
+{
+    return nsys_has_kernels(nsys_text_report(input->head));
+}
+
+static bool resembles_text(const Input *input)
+{
+    return nsys_text_report(input->head) != NSYS_NONE;
+}
+
+const Format nsys_format = {"Nsight Systems CSV",
+                            recognises,
+                            read_csv,
+                            .in_logs = true,
+                            .follows_script = recognises,
+                            .file_names = nsys_file_names,
+                            .writer = "nsys",
                             .list_order = 3};
+const Format nsys_text_format = {"Nsight Systems text",
+                                 recognises_text,
+                                 read_text,
+                                 .in_logs = true,
+                                 .resembles = resembles_text,
+                                 .follows_script = recognises_text};

@@ -1,6 +1,7 @@
 #include "nvidia_rows.h"
 
 #include <countertop/model/activities.h>
+#include <countertop/model/sources.h>
 
 void nvidia_rows_init(NvidiaRows *rows, const Input *input)
 {
@@ -100,6 +101,24 @@ Table *nvidia_rows_to_copies(NvidiaRows *rows)
     Table *table = activities_assemble(&copies);
     for (size_t i = 0; i < parts.others.count; i++) table_add(table, parts.others.items[i]);
     free(parts.others.items);
+    table_release(held);
+    return table;
+}
+
+void nvidia_summaries_init(TableBuilder *summaries)
+{
+    for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
+        builder_add_column(summaries, standard_name(summary_columns[i]),
+                           standard_column(summary_columns[i]).type);
+}
+
+Table *nvidia_summaries_finish(TableBuilder *summaries)
+{
+    if (summaries->row_count == 0) return NULL;
+    Table *held = builder_finish(summaries);
+    Table *table = table_new(held->row_count);
+    for (size_t i = 0; i < COUNT_OF(summary_columns); i++)
+        table_add_standard(table, summary_columns[i], table_standard(held, summary_columns[i]));
     table_release(held);
     return table;
 }

@@ -7,6 +7,9 @@
 #include <countertop/model/dispatches.h>
 #include <countertop/model/table_builder.h>
 
+/* Visits a report's headers and rows, in one of the syntaxes that its tool writes. */
+typedef bool RowWalk(const Input *input, Task *task, LineVisit visit, void *context);
+
 typedef struct NvidiaRows {
     const Input *input;
     TableBuilder cells;
@@ -31,3 +34,8 @@ void nvidia_rows_set_launch(NvidiaRows *rows, size_t row, Value block_size, Valu
 /* Each uses up the rows, and gives NULL if there are none. Those of copies need names and times. */
 Table *nvidia_rows_to_dispatches(NvidiaRows *rows);
 Table *nvidia_rows_to_copies(NvidiaRows *rows);
+
+/* A kernel list under way. Its columns are those of `summary_columns`. */
+void nvidia_summaries_init(TableBuilder *summaries);
+/* Uses up the rows, and gives NULL if there are none. */
+Table *nvidia_summaries_finish(TableBuilder *summaries);

@@ -76,6 +76,19 @@ Scaling scaling_for(StringPool *strings, Span unit)
     return (Scaling){name, factor, unit_of(name)};
 }
 
+bool is_known_unit(Span word)
+{
+    Span first = span_of("");
+    span_next_part(&word, '/', &first);
+    /* A label may end in such a word too, as Static Shared Memory Per Block does, but with a capital. */
+    if (span_is_among(first, "% byte hz cycle inst sector block warp thread register request"))
+        return first.bytes[0] == to_lower(first.bytes[0]);
+    Text plain = {0};
+    const double factor = append_plain(&plain, first);
+    text_done(&plain);
+    return factor > 1 || nanoseconds_in(first) > 0;
+}
+
 Value scaling_apply(const Scaling *scaling, Value value)
 {
     if (scaling->factor == 1 || !value_is_number(value)) return value;
