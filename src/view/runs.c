@@ -34,21 +34,32 @@ static bool add_divided(Listing *listing, const Column *count, const char *per, 
     return true;
 }
 
+static bool add_columns(Listing *listing, const char *per, bool supplements, Error *error)
+{
+    const Table *table = listing->selection->table;
+    bool done = true;
+    for (size_t i = 0; done && i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->hidden || column->is_supplement != supplements ||
+            (listing->grouping && column->kind == KIND_ATTRIBUTE))
+            continue;
+        done = per && column->kind == KIND_COUNT ? add_divided(listing, column, per, error)
+                                                 : listing_add(listing, column->name, error);
+    }
+    return done;
+}
+
 static bool list_runs(Result *result, Selection *selection, Task *task)
 {
     const char *per = result->query.per;
     result->is_grouped = result->query.by != NULL;
     Listing listing;
-    bool done = begin(&listing, selection, result->query.by, task);
-    for (size_t i = 0; done && i < selection->table->columns.count; i++) {
-        const Column *column = &selection->table->columns.items[i];
-        if (column->hidden || (listing.grouping && column->kind == KIND_ATTRIBUTE)) continue;
-        done = per && column->kind == KIND_COUNT ? add_divided(&listing, column, per, &task->error)
-                                                 : listing_add(&listing, column->name, &task->error);
-    }
+    bool done =
+        begin(&listing, selection, result->query.by, task) && add_columns(&listing, per, false, &task->error);
     Error lacks_counters;
     for (size_t i = 0; done && runs_metric_at(i); i++)
         listing_add(&listing, runs_metric_at(i), &lacks_counters);
+    done = done && add_columns(&listing, per, true, &task->error);
     done = done && listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
     return done;

@@ -23,11 +23,10 @@ static void a_row_for_each_region_and_thread(void **state)
                                         "TABLE,Region a,b,Group 1 Metric STAT,MEM,1,\n"
                                         "Metric,Sum,Min,Max,Avg,\n"
                                         "Runtime (RDTSC) [s] STAT,0.75,0.25,0.5,0.375,\n"),
-                        "run|region|group|thread|call "
-                        "count|runtime_s|INSTR_RETIRED_ANY|CAS_COUNT_RD:MBOX0C0|CAS_COUNT_RD:MBOX1C0|Runtime "
-                        "(RDTSC) [s]|Loads,stores [%]\n"
-                        "a,b #1 t0|a,b|MEM|0|1|0.5|100|7|8|0.5001|1.5\n"
-                        "a,b #1 t2|a,b|MEM|2|4|0.25|300||0|0.2501|\n");
+                        "run|region|group|thread|call count|runtime_s|INSTR_RETIRED_ANY|CAS_COUNT_RD:MBOX0C0|"
+                        "CAS_COUNT_RD:MBOX1C0|CAS_COUNT_RD|Runtime (RDTSC) [s]|Loads,stores [%]\n"
+                        "a,b #1 t0|a,b|MEM|0|1|0.5|100|7|8|15|0.5001|1.5\n"
+                        "a,b #1 t2|a,b|MEM|2|4|0.25|300||0|0|0.2501|\n");
     assert_string_equal(runs_notices(*state), "");
     assert_int_equal(runs_column(*state, "INSTR_RETIRED_ANY")->kind, KIND_COUNT);
     assert_int_equal(runs_column(*state, "Loads,stores [%]")->kind, KIND_LEVEL);

@@ -44,6 +44,42 @@ static void a_file_of_another_name_has_no_rank(void **state)
         "a #0 t0|0|a|0|1\n");
 }
 
+static void papi_6_has_a_row_for_all_calls_of_a_region(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    assert_string_equal(
+        table_text(*state, load(*state, CASE("opening/papi6.json"))->tables[SUBJECT_RUNS]),
+        "run|thread|region|region_count|cycles|PAPI_L1_TCM\nloop #0 t0|0|loop|1|2000000|5000\n");
+    assert_string_equal(runs_notices(*state), "");
+    static const char content[] =
+        "{\"cpu in mhz\":\"2000\",\"event_definitions\":{\"A\":\"delta\",\"W\":\"instant\"},\"threads\":[\n"
+        "{\"id\":\"139872\",\"regions\":[\n"
+        "{\"a\":{\"region_count\":\"3\",\"cycles\":\"10\",\"A\":{\"total\":\"7\",\"read_1\":\"2\"}}},\n"
+        "{\"id\":{\"region_count\":\"1\",\"cycles\":\"20\",\"W\":{\"min\":\"1\",\"avg\":\"4\",\"max\":\"9\"}}"
+        "}]},\n"
+        "{\"id\":\"139873\",\"regions\":[{\"id\":{\"region_count\":\"2\",\"cycles\":\"30\",\"A\":\"5\"}}]}]}"
+        "\n";
+    const Table *runs = load(*state, scratch_write(*state, "rank_0002", content))->tables[SUBJECT_RUNS];
+    assert_string_equal(table_text(*state, runs), "run|rank|thread|region|region_count|cycles|A|W\n"
+                                                  "a #0 r2 t0|2|0|a|3|10|7|\n"
+                                                  "id #1 r2 t0|2|0|id|1|20||4\n"
+                                                  "id #0 r2 t1|2|1|id|2|30|5|\n");
+    assert_string_equal(cell_text(*state, runs, "thread_id", 2), "139873");
+    assert_int_equal(runs_column(*state, "W")->kind, KIND_LEVEL);
+    assert_int_equal(runs_column(*state, "A")->kind, KIND_COUNT);
+    assert_null(table_find(load(*state, scratch_write(*state, "rank_7aQz3x", content))->tables[SUBJECT_RUNS],
+                           "rank"));
+}
+
+static void other_json_with_threads_is_not_papis(void **state)
+{
+    assert_lacks(
+        load_error(*state, scratch_write(
+                               *state, "forum.json",
+                               "{\"threads\":[{\"id\":\"1\",\"regions\":[{\"eu\":{\"posts\":\"4\"}}]}]}\n")),
+        "PAPI recorded");
+}
+
 static void damage_is_refused(void **state)
 {
     if (!COUNTERTOP_WITH_YAJL) skip();
@@ -87,6 +123,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(regions_know_their_rank_depth_and_parent),
         FIXTURE_TEST(a_file_of_another_name_has_no_rank),
+        FIXTURE_TEST(papi_6_has_a_row_for_all_calls_of_a_region),
+        FIXTURE_TEST(other_json_with_threads_is_not_papis),
         FIXTURE_TEST(damage_is_refused),
         FIXTURE_TEST(presets_are_explained_in_any_case),
         FIXTURE_TEST(a_real_rank_has_its_totals),

@@ -27,7 +27,7 @@ static const Target targets[] = {
      {&power_groups_format, &power_events_format}},
     {"mummi", fuzz_reader, "files", "formats/mummi/mummi*.c", {&mummi_format}},
     {"perf", fuzz_reader, "files", "formats/cpu/perf*.c model/event_names.c", {&perf_format}},
-    {"likwid", fuzz_reader, "files", "formats/cpu/likwid.c", {&likwid_format}},
+    {"likwid", fuzz_reader, "files", "formats/cpu/likwid*.c", {&likwid_format}},
     {"nvidia", fuzz_reader, "files", "formats/nvidia/*.c", {&ncu_format, &nsys_format, &nsys_calls_format}},
     {"nvidia-text",
      fuzz_reader,

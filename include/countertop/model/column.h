@@ -61,6 +61,7 @@ typedef struct Column {
     bool is_annotation; /* it says how well another column was measured */
     bool is_counter;    /* hardware counted it, or a profiler derived it from what hardware counted */
     bool hidden;        /* formulas and --columns may name it, but views leave it out */
+    bool is_supplement; /* a list of runs shows it last, after the catalog's metrics */
     bool searched;      /* the name filter looks here */
     bool absent;        /* a standard column that this file lacks: every value is missing */
     bool derived;       /* by the user */

@@ -223,7 +223,7 @@ static const char *member_column(const Table *runs)
 bool find_stragglers(Findings *findings, Task *task)
 {
     static const char *const alike[] = {"region",     "group",     "application", "system",
-                                        "processors", "frequency", "thread"};
+                                        "processors", "frequency", "measurement"};
     const Table *table = findings->selection->table;
     const Subject subject = findings->context->subject;
     const char *member = subject == SUBJECT_RUNS              ? member_column(table)
@@ -237,6 +237,10 @@ bool find_stragglers(Findings *findings, Task *task)
     Text by = {0};
     for (size_t i = 0; subject == SUBJECT_RUNS && i < COUNT_OF(alike); i++)
         if (table_find(table, alike[i]) && strcmp(alike[i], member) != 0) text_printf(&by, "%s,", alike[i]);
+    /* Beside a host, a thread is a CPU of that host, and ranks on different CPUs are still peers. */
+    if (subject == SUBJECT_RUNS && table_standard(table, COLUMN_RANK) &&
+        table_standard(table, COLUMN_THREAD) && !table_standard(table, COLUMN_HOST))
+        text_printf(&by, "%s,", standard_name(COLUMN_THREAD));
     const char *profile = findings->context->profile->stack_column;
     if (profile) text_printf(&by, "%s,", profile);
     text_add(&by, member);

@@ -1,12 +1,12 @@
 /* The JSON of PAPI's high-level interface: one rank's threads, each with a record for every call of a region.
- */
+ * PAPI 6 has one record for all the calls of a region, and lists the threads and regions in arrays. */
 #include "run_table.h"
 
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/format.h>
 #include <countertop/io/json_stream.h>
 
-enum { RUN, RANK, THREAD, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
+enum { RUN, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
 
 static void start_runs(RunTable *runs, const Input *input)
 {
@@ -16,6 +16,8 @@ static void start_runs(RunTable *runs, const Input *input)
         [RANK] = {standard_name(COLUMN_RANK), .unit = UNIT_LABEL,
                   .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
         [THREAD] = {standard_name(COLUMN_THREAD), .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+        [THREAD_ID] = {"thread_id", .unit = UNIT_LABEL, .hidden = true,
+                       .meaning = "The id that PAPI 6 wrote for the thread."},
         [REGION] = {standard_name(COLUMN_REGION), .type = COLUMN_TEXT},
         [REGION_ID] = {"region_id", .unit = UNIT_LABEL, .hidden = true,
                        .meaning = "Numbers a thread's regions as it entered them."},
@@ -29,7 +31,8 @@ static void start_runs(RunTable *runs, const Input *input)
 }
 
 /* The keys that lead to a region's value: threads, its thread, regions, its id, its name, and region_value
- * where the program also read the counters on the way. */
+ * where the program also read the counters on the way. In PAPI 6 the region's name stands before the value's.
+ */
 enum { KEY_THREAD = 1, KEY_REGIONS, KEY_REGION, KEY_NAME, KEY_READING };
 
 typedef struct Region {
@@ -47,6 +50,9 @@ typedef struct Reader {
     HashIndex by_id;
     NameArray levels; /* the events that are not differences between a region's ends */
     const char *processor;
+    size_t listed_threads; /* of PAPI 6, so far */
+    Value thread_id;       /* of the latest of those */
+    size_t thread_start;   /* its first row */
 } Reader;
 
 static const char *intern(const Reader *reader, Span text)
@@ -96,6 +102,8 @@ static Column describe_value(const Reader *reader, Region *region, Span key)
                         .meaning = "Elapsed time in ticks of the processor's timer, and not the cycles that "
                                    "the core ran."};
     }
+    if (span_is(key, "region_count"))
+        return (Column){name, .kind = KIND_COUNT, .meaning = "How often the thread entered the region."};
     Column column = run_table_event(
         reader->input,
         span_is(key, "cycles") ? strings_printf(reader->input->engine->strings, "perf::%s", name) : name);
@@ -105,6 +113,18 @@ static Column describe_value(const Reader *reader, Region *region, Span key)
         column.meaning = "The time that the thread ran, in ns.";
     }
     return column;
+}
+
+static const char *take_count(Reader *reader, size_t row, Span key, const JsonScalar *scalar)
+{
+    Value value;
+    if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
+    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS,
+                                           describe_value(reader, &reader->regions.items[row], key));
+    run_table_set(&reader->runs, column, row, value, scalar->line);
+    if (span_is(key, "real_time_nsec"))
+        builder_set(&reader->runs.cells, RUNTIME, row, value_divide(value, value_integer(1000000000)));
+    return NULL;
 }
 
 static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
@@ -124,14 +144,34 @@ static const char *take_region_value(Reader *reader, const JsonScalar *scalar)
         *parent = number_parse_whole(scalar->text, DECIMAL_POINT);
         return parent->tag == VALUE_INTEGER ? NULL : "is not a whole number";
     }
-    Value value;
-    if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
-    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS,
-                                           describe_value(reader, &reader->regions.items[row], key));
-    run_table_set(&reader->runs, column, row, value, scalar->line);
-    if (span_is(key, "real_time_nsec"))
-        builder_set(&reader->runs.cells, RUNTIME, row, value_divide(value, value_integer(1000000000)));
-    return NULL;
+    return take_count(reader, row, key, scalar);
+}
+
+/* PAPI 6 writes the system's ids, which differ in every run. So threads are numbered as PAPI 7 numbers them.
+ */
+static const char *take_listed_value(Reader *reader, const JsonScalar *scalar)
+{
+    const Span *keys = scalar->keys;
+    if (scalar->depth == KEY_REGIONS + 1 && span_is(keys[KEY_REGIONS], "id")) {
+        reader->listed_threads++;
+        reader->thread_id = number_parse_whole(scalar->text, DECIMAL_POINT);
+        reader->thread_start = reader->regions.count;
+        return NULL;
+    }
+    const size_t key = KEY_NAME + 1;
+    const bool is_value =
+        scalar->depth == key + 1 || (scalar->depth == key + 2 && span_is_among(keys[key + 1], "total avg"));
+    if (!is_value || !span_is(keys[KEY_REGIONS], "regions")) return NULL;
+    if (reader->listed_threads == 0) return "belongs to a thread without an id";
+    const Value name = value_text(intern(reader, keys[KEY_NAME]));
+    const size_t count = reader->regions.count;
+    const bool continues = count > reader->thread_start &&
+                           value_compare(run_table_get(&reader->runs, REGION, count - 1), name) == 0;
+    const size_t row = row_for(reader, value_integer(reader->listed_threads - 1),
+                               value_integer(count - continues - reader->thread_start));
+    builder_set(&reader->runs.cells, REGION, row, name);
+    builder_set(&reader->runs.cells, THREAD_ID, row, reader->thread_id);
+    return take_count(reader, row, keys[key], scalar);
 }
 
 static const char *take_scalar(void *context, const JsonScalar *scalar)
@@ -139,9 +179,11 @@ static const char *take_scalar(void *context, const JsonScalar *scalar)
     Reader *reader = context;
     const Span *keys = scalar->keys;
     if (scalar->depth == 1 && span_is(keys[0], "cpu_info")) reader->processor = intern(reader, scalar->text);
-    if (scalar->depth == 3 && span_is(keys[0], "event_definitions") && span_is(keys[2], "type") &&
-        !span_is(scalar->text, "delta"))
+    if ((scalar->depth == 2 || (scalar->depth == 3 && span_is(keys[2], "type"))) &&
+        span_is(keys[0], "event_definitions") && !span_is(scalar->text, "delta"))
         ARRAY_PUSH(&reader->levels, intern(reader, keys[1]));
+    if (scalar->depth > KEY_REGIONS && span_is(keys[0], "threads") && span_is(keys[KEY_THREAD], "[]"))
+        return take_listed_value(reader, scalar);
     const bool is_value = scalar->depth == KEY_NAME + 1 ||
                           (scalar->depth == KEY_READING + 1 && span_is(keys[KEY_READING], "region_value"));
     return is_value && span_is(keys[0], "threads") && span_is(keys[KEY_REGIONS], "regions")
@@ -149,14 +191,16 @@ static const char *take_scalar(void *context, const JsonScalar *scalar)
                : NULL;
 }
 
-/* PAPI calls the file rank_000003.json. */
+/* PAPI calls the file rank_000003.json. Outside an MPI job, PAPI 6 draws letters too, and they are no rank.
+ */
 static Value rank_of(const Input *input)
 {
     const char *name = strstr(input_base_name(input), "rank_");
     Value rank = value_missing();
     if (name) {
         const char *digits = name + strlen("rank_");
-        number_parse((Span){digits, strspn(digits, "0123456789")}, DECIMAL_POINT, &rank);
+        const size_t length = strspn(digits, "0123456789");
+        if (!is_letter(digits[length])) number_parse((Span){digits, length}, DECIMAL_POINT, &rank);
     }
     return rank;
 }
@@ -214,7 +258,7 @@ static bool publish(Reader *reader, Error *error)
     if (reader->regions.count == 0) return error_input(error, input->path, 0, "PAPI recorded no regions");
     name_rows(reader);
     find_parents(reader);
-    set_depths(reader);
+    if (reader->listed_threads == 0) set_depths(reader);
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->description = reader->processor;
     profile->tables[SUBJECT_RUNS] = run_table_snapshot(&reader->runs, reader->regions.count);
@@ -236,7 +280,9 @@ static bool read_regions(const Input *input, Task *task)
 
 static bool recognises(const Input *input)
 {
-    return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id");
+    return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id") ||
+           (json_has_key(input, "region_count") && json_has_key(input, "threads") &&
+            json_has_key(input, "regions") && json_has_key(input, "cycles"));
 }
 
 const Format papi_json_format = {"PAPI high-level JSON", recognises, read_regions, .writer = "PAPI",

@@ -1,4 +1,5 @@
 /* The perf stat format: tells its lines from the program's own output, and one measurement from the next. */
+#include "log_lines.h"
 #include "perf_rows.h"
 
 #include <countertop/base/number.h>
@@ -11,14 +12,12 @@
 #define BANNER "Performance counter stats for "
 #define STARTED "# started on "
 
-enum { PIECE_BYTES = 256 * 1024, LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
+enum { LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
 
 typedef struct PerfReader {
     const Input *input;
     PerfRows rows;
-    Text pending;  /* the start of a line */
-    bool after_cr; /* so a line feed ends no further line */
-    uint64_t line;
+    LogLines lines;
     Text separator;      /* of the latest line of -x */
     uint64_t block_line; /* of the banner, until the elapsed time closes its block; otherwise 0 */
     bool has_header;     /* of intervals in text */
@@ -32,26 +31,7 @@ typedef struct PerfReader {
     size_t shown_rows;  /* no later snapshot has fewer */
     WallTime wall_time; /* from the first measurement's start to the latest one's end */
     int64_t latest_start_ns;
-    uint64_t offset; /* of the input, up to which it has been fed */
 } PerfReader;
-
-/* The input must outlive it. Only its engine, names and notices are used. */
-static PerfReader *perf_reader_new(const Input *input)
-{
-    PerfReader *reader = memory_zeroed(1, sizeof *reader);
-    reader->input = input;
-    reader->offset = input->head_start;
-    perf_rows_init(&reader->rows, input);
-    return reader;
-}
-
-static void perf_reader_delete(PerfReader *reader)
-{
-    perf_rows_done(&reader->rows);
-    text_done(&reader->pending);
-    text_done(&reader->separator);
-    free(reader);
-}
 
 static const char *find(Span text, const char *part)
 {
@@ -61,7 +41,7 @@ static const char *find(Span text, const char *part)
 static bool is_interval_header(Span line)
 {
     line = span_trim(line);
-    return perf_take(&line, span_of("#")) && span_starts_with(span_trim(line), "time") &&
+    return take_text(&line, span_of("#")) && span_starts_with(span_trim(line), "time") &&
            find(line, "counts") && find(line, "events");
 }
 
@@ -76,7 +56,7 @@ static void close_block(PerfReader *reader)
 static void begin_summary(PerfReader *reader)
 {
     if (!reader->in_summary)
-        notices_add(reader->input->notices, reader->input->path, reader->line,
+        notices_add(reader->input->notices, reader->input->path, reader->lines.number,
                     "the counts after the intervals are taken as their --summary, and are not added to them");
     reader->in_summary = true;
 }
@@ -94,7 +74,7 @@ static Value repeats_of(Span subject)
 static void take_banner(PerfReader *reader, Span subject)
 {
     close_block(reader);
-    reader->block_line = reader->line;
+    reader->block_line = reader->lines.number;
     if (perf_rows_in_intervals(&reader->rows) && !reader->in_summary) {
         begin_summary(reader);
         return;
@@ -199,7 +179,7 @@ static bool parse_text(PerfReader *reader, Span line, PerfReading *reading)
     reader->is_aligned |= reading->is_aligned;
     if (reader->is_finished && reading->event.bytes + reading->event.length == line.bytes + line.length &&
         reading->event.length < reader->event_length && !is_event(reader, reading->event))
-        ending_note_doubt(reader->input->notices, reader->input->path, reader->line);
+        ending_note_doubt(reader->input->notices, reader->input->path, reader->lines.number);
     reader->event_length = reading->event.length;
     return true;
 }
@@ -253,9 +233,9 @@ static bool is_damaged(const PerfReader *reader, Span line)
     return is_digit(word.bytes[0]) || hides_a_count(rest);
 }
 
-static void take_line(PerfReader *reader, Span line)
+static void take_line(void *context, Span line)
 {
-    reader->line++;
+    PerfReader *reader = context;
     if (span_trim(line).length == 0) return;
     PerfReading reading;
     const bool is_frame = take_frame(reader, line);
@@ -276,37 +256,39 @@ static void take_line(PerfReader *reader, Span line)
         } else if (perf_rows_in_intervals(&reader->rows)) {
             begin_summary(reader);
         }
-        if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->line);
+        if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->lines.number);
         reader->awaits_metrics = !reader->in_summary && value_is_number(reading.count);
     } else if (is_damaged(reader, line)) {
         reader->awaits_metrics = false;
-        notices_tally(reader->input->notices,
-                      (Tally){reader->input->path, "damaged line", reader->lines_left_out++, 1, reader->line},
-                      "the line is left out: it resembles a count, but is not as perf writes one");
+        notices_tally(
+            reader->input->notices,
+            (Tally){reader->input->path, "damaged line", reader->lines_left_out++, 1, reader->lines.number},
+            "the line is left out: it resembles a count, but is not as perf writes one");
     }
 }
 
-/* Takes the next bytes, which may end anywhere within a line. */
-static void perf_reader_feed(PerfReader *reader, Span bytes)
+/* The input must outlive it. */
+static PerfReader *perf_reader_new(const Input *input)
 {
-    while (bytes.length > 0) {
-        if (reader->after_cr && bytes.bytes[0] == '\n') bytes = span_after(bytes, 1);
-        size_t length = 0;
-        while (length < bytes.length && bytes.bytes[length] != '\n' && bytes.bytes[length] != '\r') length++;
-        text_append(&reader->pending,
-                    (Span){bytes.bytes, MIN(length, LONGEST_LINE - reader->pending.length)});
-        reader->after_cr = length < bytes.length && bytes.bytes[length] == '\r';
-        if (length == bytes.length) return;
-        take_line(reader, text_span(&reader->pending));
-        text_clear(&reader->pending);
-        bytes = span_after(bytes, length + 1);
-    }
+    PerfReader *reader = memory_zeroed(1, sizeof *reader);
+    reader->input = input;
+    reader->lines = (LogLines){input, LONGEST_LINE, take_line, reader};
+    perf_rows_init(&reader->rows, input);
+    return reader;
+}
+
+static void perf_reader_delete(PerfReader *reader)
+{
+    perf_rows_done(&reader->rows);
+    log_lines_done(&reader->lines);
+    text_done(&reader->separator);
+    free(reader);
 }
 
 /* When nothing has come for a while, the latest interval is taken for complete. */
 static void perf_reader_pause(PerfReader *reader)
 {
-    if (reader->pending.length == 0 && reader->block_line == 0)
+    if (reader->lines.pending.length == 0 && reader->block_line == 0)
         reader->shown_rows = MAX(reader->shown_rows, perf_rows_complete(&reader->rows, true));
 }
 
@@ -314,7 +296,7 @@ static void perf_reader_pause(PerfReader *reader)
 static void perf_reader_finish(PerfReader *reader)
 {
     reader->is_finished = true;
-    take_line(reader, text_span(&reader->pending));
+    log_lines_finish(&reader->lines);
     close_block(reader);
 }
 
@@ -342,33 +324,18 @@ static Profile *perf_reader_snapshot(PerfReader *reader)
     return profile;
 }
 
-static bool feed_until(PerfReader *reader, Task *task, uint64_t end)
-{
-    ByteSource *bytes = reader->input->bytes;
-    char *buffer = memory_new(PIECE_BYTES, 1);
-    bool done = true;
-    for (size_t got = PIECE_BYTES; done && got == PIECE_BYTES; reader->offset += got) {
-        done = task_continues(task) &&
-               bytes_read(bytes, task, reader->offset, buffer, MIN(end - reader->offset, PIECE_BYTES), &got);
-        if (done) perf_reader_feed(reader, (Span){buffer, got});
-        if (task->control) task->control->percent = (unsigned)MAX(bytes_percent(bytes, reader->offset), 0);
-    }
-    free(buffer);
-    return done;
-}
-
 static bool take_arrival(void *context, Task *task, Arrival arrival, bool *has_news)
 {
     PerfReader *reader = context;
     const size_t rows = perf_reader_row_count(reader);
-    const uint64_t line = reader->line;
+    const uint64_t line = reader->lines.number;
     if (arrival.is_pause)
         perf_reader_pause(reader);
-    else if (!feed_until(reader, task, arrival.size))
+    else if (!log_lines_read(&reader->lines, task, arrival.size))
         return false;
     /* A line may also add to rows that were taken for complete, as the user's and system's times do. */
-    *has_news |=
-        perf_reader_row_count(reader) != rows || (reader->line > line && rows == reader->rows.rows.count);
+    *has_news |= perf_reader_row_count(reader) != rows ||
+                 (reader->lines.number > line && rows == reader->rows.rows.count);
     return true;
 }
 
@@ -387,7 +354,7 @@ static bool read_counts(const Input *input, Task *task)
 {
     PerfReader *reader = perf_reader_new(input);
     bool done = input->is_live ? follow_input(input, task, &(Follower){reader, take_arrival, publish_partial})
-                               : feed_until(reader, task, UINT64_MAX);
+                               : log_lines_read(&reader->lines, task, UINT64_MAX);
     if (done) {
         const uint64_t line = reader->block_line;
         perf_reader_finish(reader);
@@ -461,6 +428,7 @@ static bool starts_live(const Input *input)
 const Format perf_format = {"perf stat",
                             recognises,
                             read_counts,
+                            .in_logs = true,
                             .starts_live = starts_live,
                             .resembles = resembles,
                             .follows_script = has_counts,

@@ -7,32 +7,17 @@
 
 enum { TIME_DECIMALS = 9, MOST_TIME_DIGITS = 9, NANOSECONDS_PER_SECOND = 1000000000 };
 
-bool perf_take(Span *rest, Span wanted)
-{
-    if (rest->length < wanted.length || memcmp(rest->bytes, wanted.bytes, wanted.length) != 0) return false;
-    *rest = span_after(*rest, wanted.length);
-    return true;
-}
-
-static bool perf_take_digits(Span *rest, Span *digits)
-{
-    *digits = (Span){rest->bytes, 0};
-    while (digits->length < rest->length && is_digit(rest->bytes[digits->length])) digits->length++;
-    *rest = span_after(*rest, digits->length);
-    return digits->length > 0;
-}
-
 /* A number without grouping, whose decimal mark is a point or a comma. */
 static bool perf_take_decimal(Span *rest, Value *value)
 {
     Span whole = *rest;
     Span digits;
-    perf_take(&whole, span_of("-"));
-    if (!perf_take_digits(&whole, &digits)) return false;
+    take_text(&whole, span_of("-"));
+    if (!take_digits(&whole, &digits)) return false;
     Span fraction = whole;
-    const bool has_comma = perf_take(&fraction, span_of(","));
+    const bool has_comma = take_text(&fraction, span_of(","));
     const bool has_fraction =
-        (has_comma || perf_take(&fraction, span_of("."))) && perf_take_digits(&fraction, &digits);
+        (has_comma || take_text(&fraction, span_of("."))) && take_digits(&fraction, &digits);
     const Span after = has_fraction ? fraction : whole;
     if (!number_parse(span_between(rest->bytes, after.bytes), has_comma ? DECIMAL_COMMA : DECIMAL_POINT,
                       value))
@@ -44,7 +29,7 @@ static bool perf_take_decimal(Span *rest, Value *value)
 /* <not counted> or <not supported>. */
 static bool perf_take_missing(Span *rest)
 {
-    return perf_take(rest, span_of("<not counted>")) || perf_take(rest, span_of("<not supported>"));
+    return take_text(rest, span_of("<not counted>")) || take_text(rest, span_of("<not supported>"));
 }
 
 bool perf_take_time(Span *rest, Value *time_ns)
@@ -52,8 +37,8 @@ bool perf_take_time(Span *rest, Value *time_ns)
     Span after = *rest;
     Span seconds;
     Span fraction;
-    if (!perf_take_digits(&after, &seconds) || seconds.length > MOST_TIME_DIGITS ||
-        !perf_take(&after, span_of(".")) || !perf_take_digits(&after, &fraction) ||
+    if (!take_digits(&after, &seconds) || seconds.length > MOST_TIME_DIGITS ||
+        !take_text(&after, span_of(".")) || !take_digits(&after, &fraction) ||
         fraction.length != TIME_DECIMALS)
         return false;
     *time_ns = value_integer(number_parse_whole(seconds, DECIMAL_POINT).integer * NANOSECONDS_PER_SECOND +
@@ -71,7 +56,7 @@ bool perf_has_usual_unit(const PerfReading *reading)
 static bool matches(Span word, const char *pattern)
 {
     for (Span digits; *pattern; pattern++)
-        if (*pattern == '#' ? !perf_take_digits(&word, &digits) : !perf_take(&word, (Span){pattern, 1}))
+        if (*pattern == '#' ? !take_digits(&word, &digits) : !take_text(&word, (Span){pattern, 1}))
             return false;
     return word.length == 0;
 }
@@ -115,9 +100,9 @@ static Span member(Span line, const char *quoted_key)
     const char *key = memmem(line.bytes, line.length, quoted_key, strlen(quoted_key));
     if (!key) return none;
     Span rest = span_trim(span_between(key + strlen(quoted_key), line.bytes + line.length));
-    if (!perf_take(&rest, span_of(":"))) return none;
+    if (!take_text(&rest, span_of(":"))) return none;
     rest = span_trim(rest);
-    if (!perf_take(&rest, span_of("\""))) return rest;
+    if (!take_text(&rest, span_of("\""))) return rest;
     const char *end = memchr(rest.bytes, '"', rest.length);
     return end ? span_between(rest.bytes, end) : none;
 }
@@ -150,7 +135,7 @@ bool perf_parse_json(Span line, PerfReading *reading)
     }
     for (PerfScope scope = PERF_CPU; scope < PERF_SCOPE_COUNT; scope++) {
         Span place = member(line, keys[scope]);
-        if (scope == PERF_CPU) perf_take_digits(&(Span){place.bytes, place.length}, &place);
+        if (scope == PERF_CPU) take_digits(&(Span){place.bytes, place.length}, &place);
         if (place.length == 0) continue;
         reading->scope = scope;
         reading->place = place;
@@ -172,7 +157,7 @@ static bool take_mark(Span *rest)
 {
     static const char *const marks[] = {",", ".", "'", "\u00A0", "\u202F", "\u2019", "\xA0"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (perf_take(rest, span_of(marks[i]))) return true;
+        if (take_text(rest, span_of(marks[i]))) return true;
     return false;
 }
 
@@ -184,9 +169,9 @@ static bool take_count(Span *rest, Value *count)
     char plain[LONGEST_COUNT + 1];
     Span after = *rest;
     size_t length = 0;
-    if (perf_take(&after, span_of("-"))) plain[length++] = '-';
+    if (take_text(&after, span_of("-"))) plain[length++] = '-';
     Span group;
-    if (!perf_take_digits(&after, &group)) return false;
+    if (!take_digits(&after, &group)) return false;
     size_t groups = 0;
     for (Span next = after;; after = next) {
         if (length + group.length > LONGEST_COUNT) return false;
@@ -194,9 +179,8 @@ static bool take_count(Span *rest, Value *count)
         length += group.length;
         groups++;
         Span more;
-        const bool is_spaced = perf_take(&next, span_of(" "));
-        if (!(is_spaced || take_mark(&next)) || !perf_take_digits(&next, &more) ||
-            (is_spaced && more.length != 3))
+        const bool is_spaced = take_text(&next, span_of(" "));
+        if (!(is_spaced || take_mark(&next)) || !take_digits(&next, &more) || (is_spaced && more.length != 3))
             break;
         group = more;
     }
@@ -243,8 +227,8 @@ static void take_place(Span *rest, PerfReading *reading)
 /* Text that was pasted from a web page has no-break spaces. */
 static void take_spaces(Span *rest)
 {
-    while (perf_take(rest, span_of(" ")) || perf_take(rest, span_of("\t")) ||
-           perf_take(rest, span_of("\u00A0")))
+    while (take_text(rest, span_of(" ")) || take_text(rest, span_of("\t")) ||
+           take_text(rest, span_of("\u00A0")))
         continue;
 }
 
@@ -254,10 +238,10 @@ static void read_percentages(Span remarks, PerfReading *reading)
     span_next_part(&remarks, '(', &part);
     while (span_next_part(&remarks, '(', &part)) {
         take_spaces(&part);
-        Value *target = perf_take(&part, span_of("+-")) ? &reading->stddev : &reading->counted;
+        Value *target = take_text(&part, span_of("+-")) ? &reading->stddev : &reading->counted;
         take_spaces(&part);
         Value percent;
-        if (perf_take_decimal(&part, &percent) && perf_take(&part, span_of("%"))) *target = percent;
+        if (perf_take_decimal(&part, &percent) && take_text(&part, span_of("%"))) *target = percent;
     }
 }
 
@@ -309,7 +293,7 @@ static bool is_only_place(Span text)
     Span word;
     if (!span_next_word(&text, &word) || !perf_name_place(word, &named)) return false;
     text = span_trim(text);
-    return perf_take_digits(&text, &word) && text.length == 0;
+    return take_digits(&text, &word) && text.length == 0;
 }
 
 bool perf_parse_continuation(Span line, PerfReading *reading)
@@ -327,12 +311,12 @@ bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what)
     if (!perf_take_decimal(&rest, seconds)) return false;
     rest = span_trim(rest);
     *error = value_missing();
-    if (perf_take(&rest, span_of("+-"))) {
+    if (take_text(&rest, span_of("+-"))) {
         rest = span_trim(rest);
         if (!perf_take_decimal(&rest, error)) return false;
     }
     rest = span_trim(rest);
-    if (!perf_take(&rest, span_of("seconds"))) return false;
+    if (!take_text(&rest, span_of("seconds"))) return false;
     *what = span_trim(rest);
     return true;
 }
@@ -379,7 +363,7 @@ static bool parse_resaved_share(Span rest, Span separator, Value *share)
         return false;
     const bool has_metric = take_cell(&rest, separator).length > 0;
     const Span unit = take_cell(&rest, separator);
-    while (perf_take(&rest, separator)) continue;
+    while (take_text(&rest, separator)) continue;
     return has_metric == (unit.length > 0 && !is_digit(unit.bytes[0])) && span_trim(rest).length == 0;
 }
 
@@ -388,19 +372,19 @@ static bool parse_tail(Span rest, Span separator, PerfReading *reading)
 {
     Span after = rest;
     Value stddev = value_missing();
-    if (perf_take_decimal(&after, &stddev) && perf_take(&after, span_of("%")) && perf_take(&after, separator))
+    if (perf_take_decimal(&after, &stddev) && take_text(&after, span_of("%")) && take_text(&after, separator))
         rest = after;
     else
         stddev = value_missing();
     reading->stddev = stddev;
     if (reading->is_resaved) return parse_resaved_share(rest, separator, &reading->counted);
     Span runtime;
-    if (!perf_take_digits(&rest, &runtime) || !perf_take(&rest, separator)) return false;
+    if (!take_digits(&rest, &runtime) || !take_text(&rest, separator)) return false;
     const char *share = rest.bytes;
     if (!perf_take_decimal(&rest, &reading->counted) || rest.bytes - share < 4 || is_digit(rest.bytes[-3]) ||
         !is_digit(rest.bytes[-2]))
         return false;
-    return span_trim(rest).length == 0 || perf_take(&rest, separator);
+    return span_trim(rest).length == 0 || take_text(&rest, separator);
 }
 
 /* A separator between slashes, or one that event names have anyway, is part of the name. */
@@ -411,7 +395,7 @@ static void split_cgroup(Span separator, PerfReading *reading)
     for (size_t i = 0; i < reading->event.length; i++) {
         Span rest = span_after(reading->event, i);
         in_slashes ^= rest.bytes[0] == '/';
-        if (in_slashes || !perf_take(&rest, separator)) continue;
+        if (in_slashes || !take_text(&rest, separator)) continue;
         Span word = rest;
         span_next_word(&(Span){rest.bytes, rest.length}, &word);
         if (perf_names_pmu(word)) continue;
@@ -430,9 +414,9 @@ static bool has_letter(Span text)
 static bool take_count_field(Span *rest, Span separator, PerfReading *reading)
 {
     reading->count = value_missing();
-    if (perf_take_missing(rest)) return perf_take(rest, separator);
+    if (perf_take_missing(rest)) return take_text(rest, separator);
     return reading->is_resaved ? take_number_cell(rest, separator, &reading->count)
-                               : perf_take_decimal(rest, &reading->count) && perf_take(rest, separator);
+                               : perf_take_decimal(rest, &reading->count) && take_text(rest, separator);
 }
 
 static bool parse_from_count(Span rest, Span separator, PerfReading *reading)
@@ -463,7 +447,7 @@ static Span from_time(Span line, Span separator)
 {
     for (size_t i = 1; i < line.length; i++) {
         Span after = span_after(line, i);
-        if (line.bytes[i - 1] == ' ' && perf_take_time(&after, &(Value){0}) && perf_take(&after, separator))
+        if (line.bytes[i - 1] == ' ' && perf_take_time(&after, &(Value){0}) && take_text(&after, separator))
             return span_after(line, i);
     }
     return span_between(span_trim(line).bytes, line.bytes + line.length);
@@ -488,9 +472,9 @@ static bool parse_line(Span line, Span separator, bool is_resaved, PerfReading *
     *reading = (PerfReading){.is_resaved = is_resaved};
     Span rest = from_time(line, separator);
     Span after = rest;
-    const bool is_summary = perf_take(&after, span_of("summary"));
+    const bool is_summary = take_text(&after, span_of("summary"));
     Value time_ns = value_missing();
-    if ((is_summary || perf_take_time(&after, &time_ns)) && perf_take(&after, separator)) {
+    if ((is_summary || perf_take_time(&after, &time_ns)) && take_text(&after, separator)) {
         reading->time_ns = time_ns;
         reading->is_summary = is_summary;
         rest = after;

@@ -1,6 +1,8 @@
 /* One line of perf stat's output, in any of its three forms. */
 #pragma once
 
+#include "scanning.h"
+
 #include <countertop/base/value.h>
 
 /* What a count was aggregated over. */
@@ -49,9 +51,6 @@ Span perf_find_separator(Span line);
 /* Reads a line such as "0.5 seconds user", and sets `what` to the words after "seconds". */
 bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what);
 
-/* Each of these two moves `rest` past what it reads, and leaves it alone if it fails. */
-
-bool perf_take(Span *rest, Span wanted);
 /* Seconds with nine decimals, as -I writes them in every locale. */
 bool perf_take_time(Span *rest, Value *time_ns);
 

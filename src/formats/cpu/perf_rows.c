@@ -1,8 +1,9 @@
 #include "perf_rows.h"
 
+#include "intervals.h"
+
 #include <countertop/base/number.h>
 #include <countertop/model/event_names.h>
-#include <countertop/model/sources.h>
 
 #include <math.h>
 
@@ -52,16 +53,11 @@ static void start_runs(RunTable *runs, const Input *input)
     run_table_init(runs, input, identity, COUNT_OF(identity));
 }
 
-static const ColumnId interval_columns[] = {COLUMN_KERNEL, COLUMN_ACTIVITY, COLUMN_LANE,
-                                            COLUMN_START,  COLUMN_END,      COLUMN_DURATION};
-
 void perf_rows_init(PerfRows *rows, const Input *input)
 {
     *rows = (PerfRows){0};
     start_runs(&rows->table, input);
-    for (size_t i = 0; i < COUNT_OF(interval_columns); i++)
-        builder_add_column(&rows->intervals, standard_name(interval_columns[i]),
-                           standard_column(interval_columns[i]).type);
+    intervals_init(&rows->intervals);
 }
 
 void perf_rows_done(PerfRows *rows)
@@ -330,47 +326,9 @@ static void describe_interval(PerfRows *rows, size_t index)
 {
     const PerfRow *row = &rows->rows.items[index];
     StringPool *strings = strings_of(rows);
-    const Value word = value_text(strings_intern_text(strings, "interval"));
     const char *lane = row->lane ? row->lane : strings_intern_text(strings, "all");
     if (rows->measurement > 1) lane = strings_printf(strings, "#%u %s", row->measurement, lane);
-    const Value values[] = {word,          word,        value_text(lane),
-                            row->start_ns, row->end_ns, value_subtract(row->end_ns, row->start_ns)};
-    for (size_t i = 0; i < COUNT_OF(values); i++) builder_set(&rows->intervals, i, index, values[i]);
-}
-
-static Table *interval_table(const PerfRows *rows, const Table *runs)
-{
-    Table *table = table_new(runs->row_count);
-    ColumnSource *source = builder_share(&rows->intervals, runs->row_count);
-    for (uint32_t i = 0; i < COUNT_OF(interval_columns); i++) {
-        Column column = standard_column(interval_columns[i]);
-        column.source = source;
-        column.field = i;
-        table_add(table, column);
-    }
-    source_release(source);
-    for (size_t i = 0; i < runs->columns.count; i++) {
-        Column column = runs->columns.items[i];
-        column.searched = false;
-        if (!table_find(table, column.name)) table_add(table, column);
-    }
-    return table;
-}
-
-/* Takes over the table. */
-static Table *without_totals(const PerfRows *rows, Table *all)
-{
-    IndexArray timed = {0};
-    for (uint32_t row = 0; row < all->row_count; row++)
-        if (value_is_number(rows->rows.items[row].end_ns)) ARRAY_PUSH(&timed, row);
-    Table *table = table_new(timed.count);
-    ColumnSource *source = gathered_source_new(timed.count);
-    const uint32_t *map = gathered_source_adopt_map(source, timed.items);
-    for (size_t i = 0; i < all->columns.count; i++)
-        table_add(table, gathered_source_add(source, all->columns.items[i], map));
-    source_release(source);
-    table_release(all);
-    return table;
+    intervals_set(&rows->intervals, strings, index, lane, row->start_ns, row->end_ns);
 }
 
 void perf_rows_fill(PerfRows *rows, size_t row_count, Profile *profile)
@@ -381,11 +339,10 @@ void perf_rows_fill(PerfRows *rows, size_t row_count, Profile *profile)
         name_row(rows, rows->described_rows, &name);
         if (is_timed) describe_interval(rows, rows->described_rows);
         rows->has_intervals |= is_timed;
-        rows->has_totals |= !is_timed;
     }
     text_done(&name);
     profile->tables[SUBJECT_RUNS] = run_table_snapshot(&rows->table, row_count);
-    if (!rows->has_intervals) return;
-    Table *intervals = interval_table(rows, profile->tables[SUBJECT_RUNS]);
-    profile->tables[SUBJECT_ACTIVITIES] = rows->has_totals ? without_totals(rows, intervals) : intervals;
+    if (rows->has_intervals)
+        profile->tables[SUBJECT_ACTIVITIES] =
+            intervals_table(&rows->intervals, profile->tables[SUBJECT_RUNS]);
 }

@@ -40,7 +40,6 @@ typedef struct PerfRows {
     size_t described_rows;  /* whose names and intervals are up to date */
     size_t gaps;            /* places where intervals were lost */
     bool has_intervals;
-    bool has_totals; /* rows that are no intervals */
 } PerfRows;
 
 void perf_rows_init(PerfRows *rows, const Input *input);
