@@ -10,17 +10,18 @@
 static void the_calls_of_a_kernel_make_one_finding(void **state)
 {
     load(*state, CASE("opening/ncu-log.txt"));
-    assert_findings(
-        *state, "ncu-memory", "severity,subject,at_stake_ns,evidence,advice",
-        "medium|" AXPY "|420000|ncu says: Loads use 16.0 of 32 bytes. That is the costliest of 2 such calls, "
-        "out of 2. By its estimate, a fix saves 21.0 % of the kernel's time.|ncu says: Coalesce them.");
+    assert_findings(*state, "ncu-memory", "severity,subject,at_stake_ns,evidence,advice",
+                    "medium|" AXPY
+                    "|420000|ncu says: Loads use 16.0 of 32 bytes. That is the costliest of 2 such calls, "
+                    "out of 2. By its estimate, a fix saves 21.0 % of the kernel's time.|Coalesce them. (The "
+                    "advice is ncu's.)");
 }
 
 static void the_findings_follow_the_filter(void **state)
 {
     load(*state, CASE("opening/ncu-log.txt"));
     assert_findings(*state, "ncu-memory", "severity,at_stake_ns,advice",
-                    "high|40000|ncu says: Coalesce them. Stores are strided. Pack them.",
+                    "high|40000|Coalesce them. Stores are strided. Pack them. (The advice is ncu's.)",
                     .conditions = LIST("dispatch == 0"));
     assert_quiet(*state, "ncu-memory", .conditions = LIST("dispatch == 2"));
 }

@@ -88,6 +88,28 @@ static void a_value_that_was_cut_off_is_not_read(void **state)
     assert_string_equal(all_notices(*state), "4: row left out: it is cut short\n");
 }
 
+static void ranks_that_print_together_are_told_apart(void **state)
+{
+    const Table *table = load_dispatches(
+        *state, " 9: " OLD_LAUNCH " 9: " OLD_RULE "10: " LAUNCH "10: " OLD_RULE
+                " 9:     \033[1mDuration\033[0m   us   1.50\n"
+                "10:     Duration   us   2.50\n"
+                "[1,11]<stdout>:" LAUNCH "[1,11]<stdout>:" OLD_RULE " 9:     Elapsed Cycles   cycle   7\n"
+                "[1,11]<stdout>:    Duration\u00A0\u00A0us\u00A0\u00A03.50\n");
+    assert_column(table, "kernel", "fill(int *)|fill|fill");
+    assert_column(table, "duration_ns", "1500|2500|3500");
+    assert_column(table, "Elapsed Cycles", "7||");
+}
+
+static void the_output_of_nsys_in_the_same_log_gets_a_notice(void **state)
+{
+    load_dispatches(*state,
+                    "Time (%)  Total Time (ns)  Instances  Name\n--------  ---------------  ---------  ----\n"
+                    "   100.0            3,000          2  fill\n\n" OLD_LAUNCH OLD_RULE
+                    "    Duration   us   1.50\n");
+    assert_contains(all_notices(*state), "3: this output of nsys is not read");
+}
+
 static void a_summary_gives_the_kernel_list(void **state)
 {
     const Table *table = piece_of(*state, "summary.txt",
@@ -124,14 +146,29 @@ static void what_only_mentions_ncu_does_not_open(void **state)
         "created buffer, Context 1, Stream 7\nINF   all is well\nWRN   or not\n",
         "// " LAUNCH "//     Section: Speed\n// " OLD_RULE "//     Duration   us   5\n",
         "#include <stdio.h>\n/*\n" SUMMARY("1", "Duration             us    1.00    1.00    1.00") "*/\n",
-        "# Notes\n\n```\n" SUMMARY("1", "Duration             us    1.00    1.00    1.00") "```\n",
-        "==PROF== Connected to process 9 (app)\n==WARNING== No kernels were profiled.\n"};
+        "# Notes\n\n```\n" SUMMARY("1", "Duration             us    1.00    1.00    1.00") "```\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_contains(load_error(*state, scratch_write(*state, "other.txt", texts[i])), "other.txt");
     assert_contains(
         load_error(*state, scratch_write(*state, "part.txt",
                                          "    Section: Speed\n" OLD_RULE "    Duration  us  5\n")),
         "without the line that names the kernel");
+}
+
+static void a_log_without_results_says_why(void **state)
+{
+    static const char *const cases[][2] = {
+        {"==WARNING== No kernels were profiled.\n", "job.out:2: a log of ncu, which profiled no kernels"},
+        {"==ERROR== ERR_NVGPUCTRPERM - no permission\n==PROF== Disconnected\n", "not allowed to read"},
+        {"==PROF== Report: /home/user/app.ncu-rep\n", "run ncu --import"},
+        {"step 1\n", "job.out:1: a log of ncu without its results"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *log =
+            replaced(*state, "==PROF== Connected to process 9 (app)\nREST", "REST", cases[i][0]);
+        assert_contains(load_error(*state, scratch_write(*state, "job.out", log)), cases[i][1]);
+    }
+    assert_lacks(load_error(*state, scratch_write(*state, "notes.txt", "Skip the ==PROF== lines.\n")),
+                 "a log of ncu");
 }
 
 static void the_text_has_the_columns_of_the_csv(void **state)
@@ -157,9 +194,12 @@ int main(void)
         FIXTURE_TEST(the_raw_page_has_no_sections),
         FIXTURE_TEST(rules_units_and_alignment_may_be_lacking),
         FIXTURE_TEST(a_value_that_was_cut_off_is_not_read),
+        FIXTURE_TEST(ranks_that_print_together_are_told_apart),
+        FIXTURE_TEST(the_output_of_nsys_in_the_same_log_gets_a_notice),
         FIXTURE_TEST(a_summary_gives_the_kernel_list),
         FIXTURE_TEST(a_summary_of_single_launches_has_all_their_metrics),
         FIXTURE_TEST(what_only_mentions_ncu_does_not_open),
+        FIXTURE_TEST(a_log_without_results_says_why),
         FIXTURE_TEST(the_text_has_the_columns_of_the_csv),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

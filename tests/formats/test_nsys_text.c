@@ -36,6 +36,15 @@ static void only_the_kernels_are_taken_from_a_log(void **state)
                   "30000|10000");
 }
 
+static void the_next_report_ends_one_in_csv_whatever_it_is(void **state)
+{
+    assert_column(
+        summaries_of(*state,
+                     "Time (%),Total Time (ns),Instances,Name\n100.0,12,2,fill\n\n"
+                     "Processing [app.sqlite] with [own.py]...\nSize,Bytes,Count,Label\n1,2,3,foreign\n"),
+        "kernel", "fill");
+}
+
 static void a_summary_that_is_printed_twice_counts_once(void **state)
 {
     assert_column(summaries_of(*state, KERNELS CALLS KERNELS), "total_ns", "3000|1000");
@@ -95,14 +104,17 @@ static void a_trace_has_empty_cells(void **state)
 
 static void other_reports_alone_say_what_they_are(void **state)
 {
-    static const char *const cases[][3] = {{"job.out", "step 1\nstep 2\nstep 3\n" CALLS RANGES,
-                                            "report of API, system or MPI calls: for the kernels"},
-                                           {"ranges.txt", RANGES, "report of NVTX ranges: for the kernels"},
-                                           {"queues.csv",
-                                            "PID,Count,QCount,KAvg (ns),Kernel Name\n9,1,1,5.0,fill\n",
-                                            "other than its kernel summary"},
-                                           {"app_cuda_gpu_kern_sum.csv", "", "an empty report of nsys"},
-                                           {"results.csv", "", "the file is empty"}};
+    static const char *const cases[][3] = {
+        {"job.out", "step 1\nstep 2\nstep 3\n" CALLS RANGES,
+         "report of API, system or MPI calls: for the kernels"},
+        {"ranges.txt", RANGES, "report of NVTX ranges: for the kernels"},
+        {"queues.csv", "PID,Count,QCount,KAvg (ns),Kernel Name\n9,1,1,5.0,fill\n",
+         "other than its kernel summary"},
+        {"app_cuda_gpu_kern_sum.csv", "", "an empty report of nsys"},
+        {"job.out", "SKIPPED: app.sqlite does not contain CUDA kernel data.\n", "which recorded no kernels"},
+        {"job.out", "step 1\nGenerating '/tmp/nsys-report-1.qdstrm'\n",
+         "job.out:2: a log of nsys without its results"},
+        {"results.csv", "", "the file is empty"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(load_error(*state, scratch_write(*state, cases[i][0], cases[i][1])), cases[i][2]);
 }
@@ -151,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(only_the_kernels_are_taken_from_a_log),
+        FIXTURE_TEST(the_next_report_ends_one_in_csv_whatever_it_is),
         FIXTURE_TEST(a_summary_that_is_printed_twice_counts_once),
         FIXTURE_TEST(old_versions_write_nanoseconds_without_saying_so),
         FIXTURE_TEST(numbers_follow_the_locale_and_the_unit),

@@ -78,7 +78,9 @@ static void report(Findings *findings, const Column *column, size_t row, const A
     const char *rest = remark->text + length;
     const Topic topic = {
         column->name, "kernels",
-        *rest ? strings_printf(findings->strings, "%s says:%s", column->adviser, rest) : NULL, "metrics"};
+        *rest ? strings_printf(findings->strings, "%s (The advice is %s's.)", rest + 1, column->adviser)
+              : NULL,
+        "metrics"};
     Finding *finding = findings_add_row(findings, &topic, row, kernel->stake);
     Text *evidence = &finding->evidence;
     const size_t calls = findings->listing.grouping->sizes.items[row];

@@ -4,6 +4,8 @@
 #include "ncu_fields.h"
 #include "ncu_metrics.h"
 #include "ncu_text.h"
+#include "nsys_text.h"
+#include "nvidia_refusals.h"
 
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/ending.h>
@@ -405,15 +407,8 @@ static bool recognises_text(const Input *input)
 
 static bool read_text(const Input *input, Task *task)
 {
-    return read_report(input, task, ncu_text_walk, ncu_text_walk);
-}
-
-static bool explains_fragment(const Input *input, Error *error)
-{
-    return ncu_text_has_section(input->head) &&
-           !error_input(error, input->path, 0,
-                        "a part of ncu's report without the line that names the kernel, its context and its "
-                        "stream; save all that ncu prints");
+    return nvidia_note_other_tool(input, task, nsys_text_walk, "nsys") &&
+           read_report(input, task, ncu_text_walk, ncu_text_walk);
 }
 
 const Format ncu_format = {"Nsight Compute CSV",         recognises,      read_csv,       .in_logs = true,
@@ -423,4 +418,4 @@ const Format ncu_text_format = {"Nsight Compute text",
                                 read_text,
                                 .in_logs = true,
                                 .follows_script = recognises_text,
-                                .explains_refusal = explains_fragment};
+                                .explains_refusal = ncu_explains_refusal};

@@ -4,6 +4,8 @@
 #include "nvidia_units.h"
 #include "text_columns.h"
 
+#include <countertop/io/log_lines.h>
+
 typedef enum Place {
     OUTSIDE,      /* no launch is under way */
     BEFORE_TABLE, /* a launch or a section was just named, so a rule starts its table */
@@ -246,7 +248,7 @@ static bool continues_name(const Parser *parser, Span text)
 /* ncu aligns values on the right, so the rule shows whether the file's last line is whole. */
 static bool is_cut_short(const Parser *parser, Span line)
 {
-    return parser->input && parser->is_ruled && !span_ends_with(line, "\n") && !span_ends_with(line, "\r") &&
+    return parser->is_ruled && !span_ends_with(line, "\n") && !span_ends_with(line, "\r") &&
            line.length < parser->columns.items[parser->columns.count - 1].end;
 }
 
@@ -324,9 +326,9 @@ static void take_within_launch(Parser *parser, Span line, Span text, uint64_t nu
     }
 }
 
-/* `line` has its line end, if the file has one there. */
-static void take_line(Parser *parser, Span line, uint64_t number)
+static bool take_line(void *context, Span line, uint64_t number)
 {
+    Parser *parser = context;
     const Span text = span_trim(line);
     if (text.length == 0) {
         if (parser->place == IN_TABLE && !parser->is_ruled && parser->table_rows > 0)
@@ -334,12 +336,14 @@ static void take_line(Parser *parser, Span line, uint64_t number)
     } else if (!take_process(parser, text) && !take_launch(parser, text) && parser->place != OUTSIDE) {
         take_within_launch(parser, line, text, number);
     }
+    /* One row is enough to recognise the text. */
+    return parser->visit ? !parser->failed : parser->held_line == 0;
 }
 
 static bool has_row(Span text, Place start)
 {
     Parser parser = {.place = start, .indent = SIZE_MAX};
-    for (Span line; parser.held_line == 0 && span_next_line(&text, &line);) take_line(&parser, line, 1);
+    log_walk_text(text, take_line, &parser);
     parser_done(&parser);
     return parser.held_line > 0;
 }
@@ -356,18 +360,10 @@ bool ncu_text_has_section(Span text)
     return false;
 }
 
-static bool visit_line(void *context, Task *task, const CsvLine *line)
-{
-    (void)task;
-    Parser *parser = context;
-    take_line(parser, line->text, line->number);
-    return !parser->failed;
-}
-
 bool ncu_text_walk(const Input *input, Task *task, LineVisit visit, void *context)
 {
     Parser parser = {input, visit, context, task};
-    const bool done = csv_walk(input, (Dialect){'\t', scan_path_best()}, task, visit_line, &parser);
+    const bool done = log_walk(input, task, take_line, &parser);
     if (done) release_row(&parser);
     parser_done(&parser);
     return done && !parser.failed;

@@ -1,7 +1,9 @@
 /* The reports of nsys stats that have kernels: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among others.
  */
+#include "ncu_text.h"
 #include "nsys_files.h"
 #include "nsys_text.h"
+#include "nvidia_refusals.h"
 #include "nvidia_rows.h"
 #include "nvidia_units.h"
 
@@ -312,6 +314,8 @@ static bool take_words(Reader *reader, const CsvLine *line, bool is_reading, Err
 static bool take_line(void *context, Task *task, const CsvLine *line)
 {
     Reader *reader = context;
+    if (span_starts_with(line->text, "Processing [") || span_starts_with(line->text, "Exporting ["))
+        return take_header(reader, line, NSYS_NONE, &task->error);
     const bool is_reading = nsys_has_kernels(reader->report);
     size_t filled = 0;
     bool has_number = false;
@@ -417,7 +421,9 @@ static bool weigh_mark(void *context, Task *task, const CsvLine *line)
 static bool read_text(const Input *input, Task *task)
 {
     MarkEvidence evidence = {0};
-    if (!nsys_text_walk(input, task, weigh_mark, &evidence)) return false;
+    if (!nvidia_note_other_tool(input, task, ncu_text_walk, "ncu") ||
+        !nsys_text_walk(input, task, weigh_mark, &evidence))
+        return false;
     Reader reader;
     reader_init(&reader, input, mark_evidence_verdict(&evidence));
     return reader_finish(&reader, nsys_text_walk(input, task, take_line, &reader), &task->error);
@@ -446,4 +452,5 @@ const Format nsys_text_format = {"Nsight Systems text",
                                  read_text,
                                  .in_logs = true,
                                  .resembles = resembles_text,
-                                 .follows_script = recognises_text};
+                                 .follows_script = recognises_text,
+                                 .explains_refusal = nsys_explains_refusal};

@@ -2,11 +2,16 @@
 
 #include "text_columns.h"
 
+#include <countertop/io/log_lines.h>
+
 typedef struct Parser {
-    LineVisit visit;
+    LineVisit visit; /* NULL while recognising */
     void *context;
-    Text above; /* the latest line that was not blank, which is a header if a rule follows */
+    Task *task;
+    NsysReport found; /* the latest report of kernels, or else the first report */
+    Text above;       /* the latest line that was not blank, which is a header if a rule follows */
     uint64_t above_line;
+    bool follows_blank;
     bool in_kernels;
     bool is_full;          /* no cell of a row is empty or has a gap in it, but for the name at its end */
     bool is_double_spaced; /* as text is that was copied from a notebook */
@@ -14,41 +19,26 @@ typedef struct Parser {
     Cells cells;
 } Parser;
 
-/* Leaves the header's names in `cells`. */
-static NsysReport read_header(Span header, const TextColumns *columns, Cells *cells)
+static void parser_done(Parser *parser)
 {
-    cells_split(cells, header, 2, SIZE_MAX);
-    return cells->count == columns->count ? nsys_report_of(cells->items, cells->count) : NSYS_NONE;
+    text_done(&parser->above);
+    free(parser->columns.items);
+    free(parser->cells.items);
 }
 
-NsysReport nsys_text_report(Span text)
+static bool take_rule(Parser *parser)
 {
-    NsysReport first = NSYS_NONE;
-    TextColumns columns = {0};
-    Cells cells = {0};
-    for (Span line, above = span_of(""); !nsys_has_kernels(first) && span_next_line(&text, &line);) {
-        const NsysReport report =
-            text_columns_read(&columns, line) ? read_header(above, &columns, &cells) : NSYS_NONE;
-        if (first == NSYS_NONE || nsys_has_kernels(report)) first = report;
-        if (span_trim(line).length > 0) above = line;
-    }
-    free(columns.items);
-    free(cells.items);
-    return first;
-}
-
-static bool take_rule(Parser *parser, Task *task, uint64_t number)
-{
-    const Span text = text_span(&parser->above);
-    const NsysReport report = read_header(text, &parser->columns, &parser->cells);
-    const CsvLine header = {parser->above_line, text, parser->cells.items, parser->cells.count};
+    Cells *cells = &parser->cells;
+    cells_split(cells, text_span(&parser->above), 2, SIZE_MAX);
+    const CsvLine header = {parser->above_line, text_span(&parser->above), cells->items, cells->count};
+    const NsysReport report =
+        cells->count == parser->columns.count ? nsys_report_of(cells->items, cells->count) : NSYS_NONE;
     parser->in_kernels = nsys_has_kernels(report);
     parser->is_full = report == NSYS_SUMMARY && nsys_find_field(&header, "GridXYZ") == NO_FIELD;
-    parser->is_double_spaced = number > parser->above_line + 1;
-    parser->above_line = number;
-    const bool done = report == NSYS_NONE || parser->visit(parser->context, task, &header);
-    text_clear(&parser->above);
-    return done;
+    parser->is_double_spaced = parser->follows_blank;
+    if (parser->found == NSYS_NONE || parser->in_kernels) parser->found = report;
+    if (!parser->visit) return !parser->in_kernels;
+    return report == NSYS_NONE || parser->visit(parser->context, parser->task, &header);
 }
 
 static bool are_numbers(const Span *cells, size_t count)
@@ -70,30 +60,45 @@ static void split_row(Parser *parser, Span line)
     if (!text_columns_cut(&parser->columns, line, cells)) cells_split(cells, line, 2, 1);
 }
 
-static bool take_line(void *context, Task *task, const CsvLine *line)
+static bool take_row(Parser *parser, Span line, uint64_t number)
+{
+    const Span text = span_trim(line);
+    const bool starts_as_row = is_digit(text.bytes[0]);
+    if (parser->follows_blank && !(parser->is_double_spaced && starts_as_row)) parser->in_kernels = false;
+    if (!parser->in_kernels || !starts_as_row) return true;
+    split_row(parser, line);
+    return parser->visit(parser->context, parser->task,
+                         &(CsvLine){number, text, parser->cells.items, parser->cells.count});
+}
+
+static bool take_line(void *context, Span line, uint64_t number)
 {
     Parser *parser = context;
-    const Span text = span_trim(line->text);
-    if (text.length == 0) return true;
-    if (text_columns_read(&parser->columns, line->text)) return take_rule(parser, task, line->number);
-    const bool starts_as_row = is_digit(text.bytes[0]);
-    const bool follows_blank = line->number > parser->above_line + 1;
-    if (follows_blank && !(parser->is_double_spaced && starts_as_row)) parser->in_kernels = false;
-    parser->above_line = line->number;
-    text_clear(&parser->above);
-    text_append(&parser->above, text);
-    if (!parser->in_kernels || !starts_as_row) return true;
-    split_row(parser, line->text);
-    return parser->visit(parser->context, task,
-                         &(CsvLine){line->number, text, parser->cells.items, parser->cells.count});
+    const Span text = span_trim(line);
+    bool goes_on = true;
+    if (text.length > 0) {
+        goes_on =
+            text_columns_read(&parser->columns, line) ? take_rule(parser) : take_row(parser, line, number);
+        parser->above_line = number;
+        text_clear(&parser->above);
+        text_append(&parser->above, text);
+    }
+    parser->follows_blank = text.length == 0;
+    return goes_on;
+}
+
+NsysReport nsys_text_report(Span text)
+{
+    Parser parser = {0};
+    log_walk_text(text, take_line, &parser);
+    parser_done(&parser);
+    return parser.found;
 }
 
 bool nsys_text_walk(const Input *input, Task *task, LineVisit visit, void *context)
 {
-    Parser parser = {visit, context};
-    const bool done = csv_walk(input, (Dialect){'\t', scan_path_best()}, task, take_line, &parser);
-    text_done(&parser.above);
-    free(parser.columns.items);
-    free(parser.cells.items);
+    Parser parser = {visit, context, task};
+    const bool done = log_walk(input, task, take_line, &parser);
+    parser_done(&parser);
     return done;
 }
