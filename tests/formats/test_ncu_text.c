@@ -101,15 +101,6 @@ static void ranks_that_print_together_are_told_apart(void **state)
     assert_column(table, "Elapsed Cycles", "7||");
 }
 
-static void the_output_of_nsys_in_the_same_log_gets_a_notice(void **state)
-{
-    load_dispatches(*state,
-                    "Time (%)  Total Time (ns)  Instances  Name\n--------  ---------------  ---------  ----\n"
-                    "   100.0            3,000          2  fill\n\n" OLD_LAUNCH OLD_RULE
-                    "    Duration   us   1.50\n");
-    assert_contains(all_notices(*state), "3: this output of nsys is not read");
-}
-
 static void a_summary_gives_the_kernel_list(void **state)
 {
     const Table *table = piece_of(*state, "summary.txt",
@@ -195,7 +186,6 @@ int main(void)
         FIXTURE_TEST(rules_units_and_alignment_may_be_lacking),
         FIXTURE_TEST(a_value_that_was_cut_off_is_not_read),
         FIXTURE_TEST(ranks_that_print_together_are_told_apart),
-        FIXTURE_TEST(the_output_of_nsys_in_the_same_log_gets_a_notice),
         FIXTURE_TEST(a_summary_gives_the_kernel_list),
         FIXTURE_TEST(a_summary_of_single_launches_has_all_their_metrics),
         FIXTURE_TEST(what_only_mentions_ncu_does_not_open),

@@ -102,6 +102,21 @@ static void a_trace_has_empty_cells(void **state)
     assert_contains(all_notices(*state), "5: row left out");
 }
 
+static void a_log_of_several_traces_gives_their_summaries(void **state)
+{
+#define TRACE(start)                                   \
+    " Start (ns)  Duration (ns)  CorrId  GrdX  Name\n" \
+    " ----------  -------------  ------  ----  ----\n" \
+    "        " start "            500       1     1  scan\n\n"
+    const char *log = replaced(*state, KERNELS TRACE("100") KERNELS TRACE("900"), "3,000", "3,001");
+    const Profile *profile = piece_of(*state, "job.out", log);
+    assert_null(profile->tables[SUBJECT_DISPATCHES]);
+    assert_column(profile->tables[SUBJECT_SUMMARIES], "total_ns", "3001|1000|3000|1000");
+    assert_contains(all_notices(*state), "15: a second trace, whose time starts anew, so only the summaries");
+    assert_contains(load_error(*state, scratch_write(*state, "job.out", TRACE("100") CALLS TRACE("900"))),
+                    "job.out:9: a second trace");
+}
+
 static void other_reports_alone_say_what_they_are(void **state)
 {
     static const char *const cases[][3] = {
@@ -168,6 +183,7 @@ int main(void)
         FIXTURE_TEST(old_versions_write_nanoseconds_without_saying_so),
         FIXTURE_TEST(numbers_follow_the_locale_and_the_unit),
         FIXTURE_TEST(a_trace_has_empty_cells),
+        FIXTURE_TEST(a_log_of_several_traces_gives_their_summaries),
         FIXTURE_TEST(other_reports_alone_say_what_they_are),
         FIXTURE_TEST(a_folder_of_reports_is_one_profile),
         FIXTURE_TEST(what_only_mentions_nsys_does_not_open),

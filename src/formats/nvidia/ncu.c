@@ -4,7 +4,6 @@
 #include "ncu_fields.h"
 #include "ncu_metrics.h"
 #include "ncu_text.h"
-#include "nsys_text.h"
 #include "nvidia_refusals.h"
 
 #include <countertop/io/csv/named_csv.h>
@@ -407,8 +406,7 @@ static bool recognises_text(const Input *input)
 
 static bool read_text(const Input *input, Task *task)
 {
-    return nvidia_note_other_tool(input, task, nsys_text_walk, "nsys") &&
-           read_report(input, task, ncu_text_walk, ncu_text_walk);
+    return read_report(input, task, ncu_text_walk, ncu_text_walk);
 }
 
 const Format ncu_format = {"Nsight Compute CSV",         recognises,      read_csv,       .in_logs = true,

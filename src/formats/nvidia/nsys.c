@@ -1,6 +1,5 @@
 /* The reports of nsys stats that have kernels: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among others.
  */
-#include "ncu_text.h"
 #include "nsys_files.h"
 #include "nsys_text.h"
 #include "nvidia_refusals.h"
@@ -41,7 +40,8 @@ typedef struct Reader {
     Scaling scalings[FIELD_COUNT];
     uint64_t header_lines[NSYS_REPORT_COUNT]; /* of the first of each, or 0 */
     uint64_t latest_header;
-    uint64_t repeated_line; /* of a trace's header that was not its first, until a row has followed */
+    uint64_t repeated_line;     /* of a trace's header that was not its first, until a row has followed */
+    uint64_t second_trace_line; /* or 0 */
     Value latest_start;
     bool sums_by_size;
     NvidiaRows kernels; /* after the standard columns, GRID_X to CONTEXT */
@@ -143,7 +143,8 @@ static void end_summary(Reader *reader)
 
 static bool take_header(Reader *reader, const CsvLine *line, NsysReport report, Error *error)
 {
-    if (report == NSYS_TRACE && reader->header_lines[report] > 0) reader->repeated_line = line->number;
+    if (report == NSYS_TRACE && reader->header_lines[report] > 0 && reader->second_trace_line == 0)
+        *(reader->report == NSYS_TRACE ? &reader->repeated_line : &reader->second_trace_line) = line->number;
     if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
     if (reader->first == NSYS_NONE) reader->first = report;
     end_summary(reader);
@@ -274,15 +275,13 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
 }
 
 /* Each trace counts from its own start, so under a repeated header time must go on. */
-static bool check_continuation(Reader *reader, const CsvLine *line, Error *error)
+static void check_continuation(Reader *reader, const CsvLine *line)
 {
-    const uint64_t header = reader->repeated_line;
-    if (header == 0 || reader->report != NSYS_TRACE) return true;
+    if (reader->repeated_line == 0 || reader->report != NSYS_TRACE) return;
+    if (reader->latest_start.tag != VALUE_MISSING &&
+        value_compare(number_at(reader, line, START), reader->latest_start) <= 0)
+        reader->second_trace_line = reader->repeated_line;
     reader->repeated_line = 0;
-    return reader->latest_start.tag == VALUE_MISSING ||
-           value_compare(number_at(reader, line, START), reader->latest_start) > 0 ||
-           error_input(error, reader->input->path, header,
-                       "a second trace, whose time starts anew: split the file here");
 }
 
 /* cuda_gpu_kern_gb_sum has the calls of cuda_gpu_kern_sum, by their sizes. The first of the two counts. */
@@ -330,7 +329,8 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     const bool is_row = has_width && name.length > 0 && !is_digit(name.bytes[0]);
     const bool resembles_row =
         is_digit(line->text.bytes[line->text.bytes[0] == '"']) || (has_number && filled > 2);
-    if (is_row && !check_continuation(reader, line, &task->error)) return false;
+    if (is_row) check_continuation(reader, line);
+    if (reader->report == NSYS_TRACE && reader->second_trace_line > 0) return true;
     reader->row_count += is_row;
     if (is_row && line->may_be_cut && reader->row_count > 1)
         ending_note_doubt(reader->input->notices, reader->input->path, line->number);
@@ -354,9 +354,18 @@ static bool publish(Reader *reader, Error *error)
     if (reader->kernels.cells.row_count + reader->copies.cells.row_count + reader->summaries.row_count == 0)
         return csv_refuse_empty(MAX(lines[NSYS_TRACE], lines[NSYS_SUMMARY]), reader->kernels.left_out, input,
                                 error);
+    if (reader->second_trace_line > 0 && reader->summaries.row_count == 0)
+        return error_input(error, input->path, reader->second_trace_line,
+                           "a second trace, whose time starts anew: split the file here");
     Profile *profile = profile_new(input->name, input->path, input->notices);
-    profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
-    profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
+    if (reader->second_trace_line > 0) {
+        notices_add(input->notices, input->path, reader->second_trace_line,
+                    "a second trace, whose time starts anew, so only the summaries are read; for a timeline, "
+                    "split the file");
+    } else {
+        profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
+        profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
+    }
     if (!profile->tables[SUBJECT_DISPATCHES])
         profile->tables[SUBJECT_SUMMARIES] = nvidia_summaries_finish(&reader->summaries);
     if (reader->model && reader->model[0]) profile->machine.model = reader->model;
@@ -421,9 +430,7 @@ static bool weigh_mark(void *context, Task *task, const CsvLine *line)
 static bool read_text(const Input *input, Task *task)
 {
     MarkEvidence evidence = {0};
-    if (!nvidia_note_other_tool(input, task, ncu_text_walk, "ncu") ||
-        !nsys_text_walk(input, task, weigh_mark, &evidence))
-        return false;
+    if (!nsys_text_walk(input, task, weigh_mark, &evidence)) return false;
     Reader reader;
     reader_init(&reader, input, mark_evidence_verdict(&evidence));
     return reader_finish(&reader, nsys_text_walk(input, task, take_line, &reader), &task->error);

@@ -3,25 +3,6 @@
 #include <countertop/model/activities.h>
 #include <countertop/model/sources.h>
 
-static bool find_first_row(void *context, Task *task, const CsvLine *line)
-{
-    (void)task;
-    uint64_t *first = context;
-    const Span cell = line_cell(line, 0);
-    if (*first == 0 && cell.length > 0 && is_digit(cell.bytes[0])) *first = line->number;
-    return true;
-}
-
-bool nvidia_note_other_tool(const Input *input, Task *task, RowWalk *walk, const char *tool)
-{
-    uint64_t first = 0;
-    if (!walk(input, task, find_first_row, &first)) return false;
-    if (first > 0)
-        notices_add(input->notices, input->path, first,
-                    "this output of %s is not read; to open it, save it as a file of its own", tool);
-    return true;
-}
-
 void nvidia_rows_init(NvidiaRows *rows, const Input *input)
 {
     /* These become second names of the standard columns. */

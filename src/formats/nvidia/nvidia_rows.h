@@ -10,9 +10,6 @@
 /* Visits a report's headers and rows, in one of the syntaxes that its tool writes. */
 typedef bool RowWalk(const Input *input, Task *task, LineVisit visit, void *context);
 
-/* A job may run both tools. Leaves a notice if the walk of the one that is not being read finds a row. */
-bool nvidia_note_other_tool(const Input *input, Task *task, RowWalk *walk, const char *tool);
-
 typedef struct NvidiaRows {
     const Input *input;
     TableBuilder cells;
