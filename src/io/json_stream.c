@@ -101,6 +101,7 @@ typedef struct Stream {
     uint64_t offset; /* of the chunk's start, as is the line */
     uint64_t line;
     bool has_long_token;
+    bool is_excerpt; /* the chunk is the whole document, and its offset is not known */
     Tail tail;
 } Stream;
 
@@ -163,9 +164,11 @@ static uint64_t count_lines(Span text)
 /* Programs write JSON as one line, so the byte is given too. */
 static bool fail_at(const Stream *stream, size_t parsed, const char *subject, const char *fault)
 {
-    return error_input(&stream->task->error, stream->input->path,
-                       stream->line + count_lines((Span){stream->chunk.bytes, parsed}),
-                       "%s %s, at byte %" PRIu64, subject, fault, stream->offset + parsed);
+    const uint64_t line = stream->line + count_lines((Span){stream->chunk.bytes, parsed});
+    if (stream->is_excerpt)
+        return error_input(&stream->task->error, stream->input->path, line, "%s %s", subject, fault);
+    return error_input(&stream->task->error, stream->input->path, line, "%s %s, at byte %" PRIu64, subject,
+                       fault, stream->offset + parsed);
 }
 
 static size_t parsed_length(const Stream *stream)
@@ -344,6 +347,23 @@ static void dispose(void *context, void *memory)
     free(memory);
 }
 
+static void start_parser(Stream *stream, const yajl_callbacks *callbacks)
+{
+    stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
+    yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
+}
+
+static bool parse_excerpt(Stream *stream, const yajl_callbacks *callbacks)
+{
+    start_parser(stream, callbacks);
+    yajl_status status =
+        yajl_parse(stream->parser, (const unsigned char *)stream->chunk.bytes, stream->chunk.length);
+    if (status == yajl_status_ok) status = yajl_complete_parse(stream->parser);
+    const bool done = status == yajl_status_ok || (status == yajl_status_error && refuse_syntax(stream));
+    yajl_free(stream->parser);
+    return done;
+}
+
 /* The callbacks get the stream, which must have its input and task. */
 static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
 {
@@ -353,8 +373,7 @@ static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
     const Span leading = leading_text(input->head);
     stream->offset = input->head_start + leading.length;
     stream->line = 1 + count_lines(leading);
-    stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
-    yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
+    start_parser(stream, callbacks);
     yajl_config(stream->parser, yajl_allow_trailing_garbage, 1);
     const bool done =
         parse_chunks(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);
@@ -424,12 +443,18 @@ static int walk_key(void *context, const unsigned char *bytes, size_t length)
     return true;
 }
 
-bool json_read_scalars(const Input *input, Task *task, JsonVisitor visit, void *context)
+bool json_read_scalars(const Input *input, Task *task, const JsonExcerpt *excerpt, JsonVisitor visit,
+                       void *context)
 {
     static const yajl_callbacks callbacks = {
         NULL, NULL, NULL, NULL, walk_number, walk_string, walk_open, walk_key, on_close, walk_open, on_close};
     Walk walk = {{input, task, context}, visit};
-    const bool done = parse_input(&walk.stream, &callbacks);
+    if (excerpt) {
+        walk.stream.is_excerpt = true;
+        walk.stream.chunk = excerpt->text;
+        walk.stream.line = excerpt->line;
+    }
+    const bool done = (excerpt ? parse_excerpt : parse_input)(&walk.stream, &callbacks);
     for (size_t i = 0; i < DEEPEST; i++) text_done(&walk.texts[i]);
     return done;
 }
@@ -440,9 +465,10 @@ bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t
     return error_input(&task->error, input->path, 0, "it is JSON, which this build cannot read");
 }
 
-bool json_read_scalars(const Input *input, Task *task, JsonVisitor visit, void *context)
+bool json_read_scalars(const Input *input, Task *task, const JsonExcerpt *excerpt, JsonVisitor visit,
+                       void *context)
 {
-    (void)visit;
+    (void)excerpt, (void)visit;
     return json_read(input, task, NULL, 0, context);
 }
 #endif

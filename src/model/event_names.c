@@ -3,21 +3,71 @@
 #include <countertop/model/sources.h>
 
 /* The perf events of the catalog's CPU metrics. Those that every kind of core has come first. */
-static const char *const events[] = {"cycles",
-                                     "cpu-cycles",
-                                     "instructions",
-                                     "branches",
-                                     "branch-instructions",
-                                     "branch-misses",
-                                     "L1-dcache-load-misses",
-                                     "LLC-load-misses",
-                                     "dTLB-load-misses",
-                                     "stalled-cycles-backend",
-                                     "l2_rqsts.miss",
-                                     "cycle_activity.stalls_total",
-                                     "fp_ret_sse_avx_ops.all"};
+static const char *const events[] = {
+    "cycles", "cpu-cycles", "instructions", "cpu_cycles", "inst_retired", "inst_retired.any", "branches",
+    "branch-instructions", "branch-misses", "L1-dcache-load-misses", "LLC-load-misses", "dTLB-load-misses",
+    "stalled-cycles-backend",
+    /* Intel */
+    "cpu_clk_unhalted.thread", "br_inst_retired.all_branches", "br_misp_retired.all_branches",
+    "l2_rqsts.miss", "cycle_activity.stalls_total", "fp_arith_inst_retired.scalar_double",
+    "fp_arith_inst_retired.128b_packed_double", "fp_arith_inst_retired.256b_packed_double",
+    "fp_arith_inst_retired.512b_packed_double", "fp_arith_inst_retired.scalar_single",
+    "fp_arith_inst_retired.128b_packed_single", "fp_arith_inst_retired.256b_packed_single",
+    "fp_arith_inst_retired.512b_packed_single",
+    /* AMD */
+    "ls_not_halted_cyc", "ex_ret_instr", "ex_ret_brn", "ex_ret_brn_misp", "fp_ret_sse_avx_ops.all",
+    /* Arm */
+    "br_retired", "br_mis_pred_retired", "l1d_cache_refill", "l2d_cache_refill", "ll_cache_miss_rd",
+    "dtlb_walk", "stall_backend"};
 
-static const char *const core_kinds[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+/* How the names that Linux gives to the PMUs of cores begin. Other PMUs, such as arm_dsu_0, count `cycles`
+ * too. */
+static const struct {
+    const char *start;
+    bool is_hybrid; /* the processor has other kinds of core, even if the file does not show them */
+} core_pmus[] = {{"cpu_core", true}, {"cpu_atom", true}, {"cpu_lowpower", true}, {"apple_", true}, {"armv7_"},
+                 {"armv8_"},         {"armv9_"}};
+
+enum { MOST_CORE_KINDS = 4 };
+
+typedef struct CoreKinds {
+    const char *names[MOST_CORE_KINDS];
+    size_t count;
+    bool is_hybrid;
+} CoreKinds;
+
+/* The PMU in cpu_core/cycles/ or in `cycles [cpu_core]`; empty if there is none. */
+static Span pmu_of(Span event)
+{
+    const char *slash = memchr(event.bytes, '/', event.length);
+    if (slash) return span_between(event.bytes, slash);
+    const char *bracket = memchr(event.bytes, '[', event.length);
+    if (!bracket || !span_ends_with(event, "]")) return (Span){event.bytes, 0};
+    return span_between(bracket + 1, event.bytes + event.length - 1);
+}
+
+Span hybrid_core_kind(Span event)
+{
+    const Span pmu = pmu_of(event);
+    for (size_t i = 0; i < COUNT_OF(core_pmus); i++)
+        if (core_pmus[i].is_hybrid && span_starts_with(pmu, core_pmus[i].start)) return pmu;
+    return (Span){event.bytes, 0};
+}
+
+static CoreKinds find_core_kinds(const Table *runs, StringPool *strings)
+{
+    CoreKinds kinds = {0};
+    for (size_t column = 0; column < runs->columns.count; column++) {
+        const Span pmu = pmu_of(span_of(runs->columns.items[column].name));
+        for (size_t i = 0; i < COUNT_OF(core_pmus) && kinds.count < MOST_CORE_KINDS; i++) {
+            if (!span_starts_with(pmu, core_pmus[i].start)) continue;
+            const char *name = strings_intern(strings, pmu);
+            if (!names_have(&(NameArray){kinds.names, kinds.count}, name)) kinds.names[kinds.count++] = name;
+            kinds.is_hybrid |= core_pmus[i].is_hybrid || kinds.count > 1;
+        }
+    }
+    return kinds;
+}
 
 /* A hybrid sum has these inputs for each kind of core. The first event that a kind has shows whether the
  * program ran on it at all. */
@@ -26,6 +76,7 @@ enum { INPUT_COUNT, INPUT_SHARE, INPUT_FIRST_EVENT, INPUTS_PER_KIND };
 typedef struct Namer {
     Table *runs;
     StringPool *strings;
+    const CoreKinds *kinds;
     const char *modifier; /* "", "u" or "k" */
 } Namer;
 
@@ -42,11 +93,13 @@ static const Column *find_number(const Table *runs, const char *name)
 
 static const Column *find_on(const Namer *namer, const char *unit, const char *event)
 {
-    const Column *outside =
-        find_number(namer->runs, strings_printf(namer->strings, "%s/%s/%s", unit, event, namer->modifier));
-    return outside ? outside
-                   : find_number(namer->runs,
-                                 strings_printf(namer->strings, "%s/%s/", unit, spell(namer, event)));
+    StringPool *strings = namer->strings;
+    const Column *column =
+        find_number(namer->runs, strings_printf(strings, "%s/%s/%s", unit, event, namer->modifier));
+    if (!column)
+        column = find_number(namer->runs, strings_printf(strings, "%s/%s/", unit, spell(namer, event)));
+    return column ? column
+                  : find_number(namer->runs, strings_printf(strings, "%s [%s]", spell(namer, event), unit));
 }
 
 static const Column *find_first_event(const Namer *namer, const char *unit)
@@ -59,7 +112,8 @@ static const Column *find_first_event(const Namer *namer, const char *unit)
 
 typedef struct HybridSum {
     /* Places among the inputs, or NO_INDEX. */
-    uint32_t inputs[COUNT_OF(core_kinds)][INPUTS_PER_KIND];
+    uint32_t inputs[MOST_CORE_KINDS][INPUTS_PER_KIND];
+    size_t kind_count;
 } HybridSum;
 
 static Value input_value(Block *const *inputs, uint32_t input, size_t row)
@@ -72,7 +126,7 @@ static Value input_value(Block *const *inputs, uint32_t input, size_t row)
 static Value hybrid_total(const HybridSum *sum, Block *const *inputs, size_t row)
 {
     Value total = value_missing();
-    for (size_t kind = 0; kind < COUNT_OF(core_kinds); kind++) {
+    for (size_t kind = 0; kind < sum->kind_count; kind++) {
         const Value count = input_value(inputs, sum->inputs[kind][INPUT_COUNT], row);
         const Value share = input_value(inputs, sum->inputs[kind][INPUT_SHARE], row);
         const Value first_event = input_value(inputs, sum->inputs[kind][INPUT_FIRST_EVENT], row);
@@ -94,17 +148,17 @@ static bool fill_hybrid(Task *task, void *context, size_t first_row, Block *cons
 
 static void add_hybrid(const Namer *namer, const char *event)
 {
-    HybridSum sum;
-    Column inputs[COUNT_OF(core_kinds) * INPUTS_PER_KIND];
+    HybridSum sum = {.kind_count = namer->kinds->count};
+    Column inputs[MOST_CORE_KINDS * INPUTS_PER_KIND];
     uint32_t input_count = 0;
     bool is_counted = false;
-    for (size_t kind = 0; kind < COUNT_OF(core_kinds); kind++) {
-        const Column *count = find_on(namer, core_kinds[kind], event);
+    for (size_t kind = 0; kind < sum.kind_count; kind++) {
+        const Column *count = find_on(namer, namer->kinds->names[kind], event);
         const Column *found[INPUTS_PER_KIND] = {
             count,
             count ? find_number(namer->runs, strings_printf(namer->strings, "%s" COUNTED_SUFFIX, count->name))
                   : NULL,
-            find_first_event(namer, core_kinds[kind])};
+            find_first_event(namer, namer->kinds->names[kind])};
         is_counted |= count != NULL;
         for (size_t i = 0; i < INPUTS_PER_KIND; i++) {
             sum.inputs[kind][i] = found[i] ? input_count : NO_INDEX;
@@ -136,6 +190,8 @@ static void drop_units(const Namer *namer)
         const char *name = spell(namer, events[i]);
         if (table_find(namer->runs, name)) continue;
         const Column *column = find_on(namer, "cpu", events[i]);
+        if (!column && namer->kinds->count == 1 && !namer->kinds->is_hybrid)
+            column = find_on(namer, namer->kinds->names[0], events[i]);
         if (!column) column = find_number(namer->runs, strings_printf(namer->strings, "perf::%s", name));
         if (column)
             add_alias(namer->runs, name, *column, column->name);
@@ -203,9 +259,10 @@ static void add_papi_cycles(Table *runs)
 void event_names_add_plain(Table *runs, StringPool *strings)
 {
     if (table_find(runs, "real_time_nsec") && !table_find(runs, "PAPI_TOT_CYC")) add_papi_cycles(runs);
-    const Namer user = {runs, strings, "u"};
-    const Namer kernel = {runs, strings, "k"};
-    drop_units(&(Namer){runs, strings, ""});
+    const CoreKinds kinds = find_core_kinds(runs, strings);
+    const Namer user = {runs, strings, &kinds, "u"};
+    const Namer kernel = {runs, strings, &kinds, "k"};
+    drop_units(&(Namer){runs, strings, &kinds, ""});
     drop_units(&user);
     drop_units(&kernel);
     if (!add_wholes(&user, &kernel) && !add_one_level(&user)) add_one_level(&kernel);

@@ -115,9 +115,9 @@ static bool read_entry(void *context, CatalogEntry *entry, Error *error)
     Reader *reader = context;
     Schema *schema = reader->schema;
     if (entry_has(entry, "vocabulary")) {
-        reader->vocabulary = (Vocabulary)choose(
-            entry->text,
-            "amd cpu perf-units likwid-counters likwid-metrics ncu-metrics ncu-labels table passes");
+        reader->vocabulary =
+            (Vocabulary)choose(entry->text, "amd cpu perf-units perf-metrics likwid-counters likwid-metrics "
+                                            "ncu-metrics ncu-labels table passes");
         return true;
     }
     const bool has_words = entry_has(entry, "words");

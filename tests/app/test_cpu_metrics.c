@@ -195,6 +195,57 @@ static void real_files_agree_with_perf(void **state)
                 0.005);
 }
 
+static void a_cores_pmu_does_not_change_the_metrics(void **state)
+{
+    static const char *const spellings[][2] = {
+        {"", ""}, {"armv8_pmuv3_0/", "/"}, {"armv8_cortex_a72/", "/u"}, {"", " [armv8_pmuv3_0]"}, {"", ":u"}};
+    static const char *const events[][2] = {{"cpu_cycles", "1000"},       {"inst_retired", "2000"},
+                                            {"l1d_cache_refill", "80"},   {"br_retired", "400"},
+                                            {"br_mis_pred_retired", "4"}, {"stall_backend", "250"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        Text text = {0};
+        for (size_t j = 0; j < COUNT_OF(events); j++)
+            text_printf(&text, "%s,,%s%s%s,9,50.00,,\n", events[j][1], spellings[i][0], events[j][0],
+                        spellings[i][1]);
+        assert_string_equal(
+            metrics_of(*state, text_string(&text), "ipc,l1_mpki,branch_miss_rate,stall_share"),
+            "2,40,1,25\n");
+        text_done(&text);
+    }
+    assert_string_equal(metrics_of(*state, file_content(*state, CASE("opening/perf-hybrid-cpu-cycles.txt")),
+                                   "ipc,ipc_core,ipc_atom"),
+                        ",2,1\n");
+}
+
+static void big_and_little_cores_add_up_and_other_pmus_do_not(void **state)
+{
+    assert_string_equal(
+        metrics_of(*state,
+                   "100,,armv8_cortex_a53/cycles/,9,100.00,,\n60,,armv8_cortex_a72/cycles/,9,100.00,,\n"
+                   "7,,arm_dsu_0/cycles/,9,100.00,,\n320,,instructions,9,100.00,,\n",
+                   "cpu_cycles,ipc"),
+        "160,2\n");
+    assert_string_equal(
+        metrics_of(*state,
+                   "100,,armv8_cortex_a53/cycles/,9,70.00,,\n60,,armv8_cortex_a72/cycles/,9,30.00,,\n",
+                   "cpu_cycles"),
+        "\n");
+}
+
+static void perfs_metrics_follow_the_catalogs(void **state)
+{
+    const char *path = scratch_write(
+        *state, "runs.txt", "3,,cycles,9,100.00,20.0,%  tma_retiring\n4,,instructions,9,100.00,1.3,IPC\n");
+    assert_contains(COMMAND_CSV(*state, path),
+                    "run,cycles,instructions,ipc,tma_retiring,IPC_in_file\n#1,3,4,1.33333");
+}
+
+static void likwids_ranks_are_peers_on_any_cpu(void **state)
+{
+    assert_contains(COMMAND_CSV(*state, CASE("opening/likwid-mpirun.csv"), "--view=findings"),
+                    "than the median of 4");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +256,10 @@ int main(void)
         FIXTURE_TEST(vector_instructions_count_by_width),
         FIXTURE_TEST(privilege_levels_are_never_mixed),
         FIXTURE_TEST(hybrid_counts_add_up_only_unscaled),
+        FIXTURE_TEST(a_cores_pmu_does_not_change_the_metrics),
+        FIXTURE_TEST(big_and_little_cores_add_up_and_other_pmus_do_not),
+        FIXTURE_TEST(perfs_metrics_follow_the_catalogs),
+        FIXTURE_TEST(likwids_ranks_are_peers_on_any_cpu),
         FIXTURE_TEST(papi_timer_ticks_are_no_cycles),
         FIXTURE_TEST(energy_follows_from_power_and_time),
         FIXTURE_TEST(every_alternative_is_a_sound_formula),

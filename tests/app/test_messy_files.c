@@ -209,7 +209,9 @@ static void output_around_json_is_passed_over(void **state)
     scratch_write(*state, "log", strings_printf(strings, report, "900", "[0] done, {ok}\n{'loss': 1}\n$ "));
     const CommandOutcome outcome = COMMAND(*state, path, "--format=csv", "--columns=PAPI_TOT_INS");
     assert_string_equal(outcome.output, "PAPI_TOT_INS\n900\n");
-    assert_contains(outcome.messages, "log: the text after the JSON is left out");
+    assert_string_equal(outcome.messages, "");
+    scratch_write(*state, "log", strstr(strings_printf(strings, report, "900", "[0] done, {ok}\n"), "{\n"));
+    assert_contains(COMMAND(*state, path).messages, "log: the text after the JSON is left out");
     scratch_write(*state, "log", strings_printf(strings, report, "9\"00", ""));
     assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, path), "log:6: not valid JSON");
 }

@@ -194,6 +194,18 @@ static void real_text_has_its_values(void **state)
                     "|saxpy|FLOPS_DP|0|1|0.019639|69339220|48197870|94703030|");
 }
 
+static void a_timeline_without_its_headers_has_numbered_columns(void **state)
+{
+    assert_string_equal(runs_of(*state, "starting\n1 1 2 0.5 5 6\n1 1 2 1.25 7 8\n1 1 2 1.5 9 10\n"),
+                        "run|group|time_s|thread_position|runtime_s|group1_value1\n"
+                        "Group 1 #1 p1|Group 1|0.5|1|0.5|5\nGroup 1 #1 p2|Group 1|0.5|2|0.5|6\n"
+                        "Group 1 #2 p1|Group 1|1.25|1|0.75|7\nGroup 1 #2 p2|Group 1|1.25|2|0.75|8\n"
+                        "Group 1 #3 p1|Group 1|1.5|1|0.25|9\nGroup 1 #3 p2|Group 1|1.5|2|0.25|10\n");
+    assert_contains(runs_notices(*state), "likwid printed their names to standard output");
+    assert_contains(runs_of(*state, "a b c d e\n1 1 1 0.5 5\n1 1 1 1.5 7\n1 1 1 2.5 9\n"), "run|a|b|c|d|e\n");
+    load_error(*state, scratch_write(*state, "log.txt", "1 1 1 0.5 5\n1 1 1 0.25 7\n1 1 1 2.5 9\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +221,7 @@ int main(void)
         FIXTURE_TEST(a_timeline_does_not_guess),
         FIXTURE_TEST(other_programs_tables_are_not_likwids),
         FIXTURE_TEST(real_text_has_its_values),
+        FIXTURE_TEST(a_timeline_without_its_headers_has_numbered_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

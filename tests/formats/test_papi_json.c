@@ -118,6 +118,24 @@ static void a_real_rank_has_its_totals(void **state)
     assert_int_equal(integer_total(*state, runs, "PAPI_TOT_INS"), 104383);
 }
 
+#define REPORT(count)                                                                            \
+    "PAPI-HL Output:\n{\n \"cpu in mhz\":\"2000\",\n \"threads\":[{\"id\":\"9\",\"regions\":[\n" \
+    " {\"a\":{\"region_count\":\"1\",\"cycles\":\"" count "\"}}]}]\n"
+
+static void a_log_may_hold_several_reports(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+    assert_string_equal(
+        runs_of(*state, "step 1\n" REPORT("5") "}\n{\n \"summary\": 1\n}\n" REPORT("7") "}\ndone\n"),
+        "run|measurement|thread|region|region_count|cycles\n#1 a #0 t0|1|0|a|1|5\n#2 a #0 t0|2|0|a|1|7\n");
+    assert_string_equal(runs_notices(*state), "");
+    assert_string_equal(runs_of(*state, REPORT("5") "}\n" REPORT("7")),
+                        "run|thread|region|region_count|cycles\na #0 t0|0|a|1|5\n");
+    assert_contains(runs_notices(*state), "runs.txt:8: this report is cut short");
+    assert_contains(load_error(*state, scratch_write(*state, "runs.txt", "step 1\n" REPORT("x") "}\n")),
+                    "runs.txt:6: the value is not a number");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +146,7 @@ int main(void)
         FIXTURE_TEST(damage_is_refused),
         FIXTURE_TEST(presets_are_explained_in_any_case),
         FIXTURE_TEST(a_real_rank_has_its_totals),
+        FIXTURE_TEST(a_log_may_hold_several_reports),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

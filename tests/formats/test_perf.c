@@ -213,8 +213,10 @@ static void a_summary_is_not_added_to_its_intervals(void **state)
                                         "       0.5 seconds time elapsed\n"),
                         "run|time_s|runtime_s|cs\n"
                         "1 s|1|1|5\n");
-    assert_contains(runs_notices(*state), "runs.txt:2: the counts after the intervals");
+    assert_string_equal(runs_notices(*state), "");
     assert_int_equal(runs_column(*state, "runtime_s")->kind, KIND_COUNT);
+    runs_of(*state, "1.000000000,5,,cs,9,100.00,,\n2.000000000,6,,cs,9,100.00,,\n12,,cs,9,100.00,,\n");
+    assert_contains(runs_notices(*state), "runs.txt:3: the counts after the intervals");
 }
 
 static void a_late_first_interval_has_no_length(void **state)
@@ -258,12 +260,13 @@ static void a_share_may_follow_the_last_line_of_metrics(void **state)
     assert_string_equal(cell_text(*state, runs, "instructions@stddev", 0), "9");
     assert_string_equal(cell_text(*state, runs, "cycles@counted", 0), "50");
     assert_string_equal(
-        runs_of(*state,
-                "#           time socket cpus             counts unit events\n"
-                "     1.000000000 S0        8                600      a  #  1.5 x\n"
-                "     1.000000000 S0        8                            #  0.1 y\n"
-                "     1.000000000 S0        8                            #\u00A00.2 z  (\u00A025.00%)\n"
-                "     1.000000000 S1        8                700      a  #  1.5 x\n"),
+        runs_of(
+            *state,
+            "#           time socket cpus             counts unit events\n"
+            "     1.000000000 S0        8                600      a  #  1.5 x per insn\n"
+            "     1.000000000 S0        8                            #  0.1 y per insn\n"
+            "     1.000000000 S0        8                            #\u00A00.2 z per insn  (\u00A025.00%)\n"
+            "     1.000000000 S1        8                700      a  #  1.5 x per insn\n"),
         "run|time_s|socket|runtime_s|a|a@counted\n1 s S0|1|S0|1|600|25\n1 s S1|1|S1|1|700|100\n");
     assert_string_equal(runs_notices(*state), "");
 }
@@ -271,11 +274,11 @@ static void a_share_may_follow_the_last_line_of_metrics(void **state)
 static void a_groups_share_is_not_that_of_the_count_above(void **state)
 {
     assert_string_equal(runs_of(*state, " Performance counter stats for './a':\n"
-                                        "               600      a        #  1.5 x\n"
+                                        "               600      a        #  1.5 x per insn\n"
                                         "                        TopdownL1   #  35.9 %  tma_backend_bound\n"
                                         "                                 #  20.0 %  tma_retiring  (25.00%)\n"
                                         "       2 seconds time elapsed\n"),
-                        "run|command|runtime_s|a\n#1|./a|2|600\n");
+                        "run|command|runtime_s|a|tma_backend_bound|tma_retiring\n#1|./a|2|600|35.9|20\n");
 }
 
 static void an_unmerged_event_has_a_column_for_each_pmu(void **state)

@@ -48,5 +48,12 @@ typedef struct JsonScalar {
 /* Gives NULL, or what is wrong, in words that follow "the value". */
 typedef const char *(*JsonVisitor)(void *context, const JsonScalar *scalar);
 
-/* Like json_read, for a file whose keys are data. */
-bool json_read_scalars(const Input *input, Task *task, JsonVisitor visit, void *context);
+/* A document that was taken out of a log. */
+typedef struct JsonExcerpt {
+    Span text;
+    uint64_t line; /* on which it starts */
+} JsonExcerpt;
+
+/* Like json_read, for a file whose keys are data. With an excerpt, it reads that in place of the input. */
+bool json_read_scalars(const Input *input, Task *task, const JsonExcerpt *excerpt, JsonVisitor visit,
+                       void *context);

@@ -24,6 +24,7 @@ typedef struct Reader {
     ARRAY(Process) processes;
     HashIndex by_rank;
     DecimalMark csv_mark;
+    bool lacks_headers; /* of its timeline */
     Error *error;
     bool has_failed;
     Ending ending;  /* set for the last line */
@@ -70,7 +71,8 @@ static void take_line(void *context, Span line)
         return;
     }
     /* A program may number its own lines, so a label is kept only once likwid has printed under it. */
-    Process process = {{&reader->rows, rank, reader->csv_mark, reader->error}, {&reader->rows, rank}};
+    Process process = {{&reader->rows, rank, reader->csv_mark, reader->error},
+                       {&reader->rows, rank, reader->lacks_headers}};
     if (give_line(reader, &process, line)) {
         hash_index_add(&reader->by_rank, hash, (uint32_t)reader->processes.count);
         ARRAY_PUSH(&reader->processes, process);
@@ -123,20 +125,6 @@ static bool finish(Reader *reader, Task *task)
                            "likwid's tables name no threads");
     input->publish(input, likwid_rows_profile(&reader->rows));
     return true;
-}
-
-static bool read_results(const Input *input, Task *task)
-{
-    Reader reader = {.csv_mark = find_csv_mark(input->head), .error = &task->error, .delimiter = ','};
-    reader.lines = (LogLines){input, LONGEST_LINE, take_line, &reader};
-    likwid_rows_init(&reader.rows, input);
-    const bool done = log_lines_read(&reader.lines, task, UINT64_MAX) && finish(&reader, task);
-    for (size_t i = 0; i < reader.processes.count; i++) process_done(&reader.processes.items[i]);
-    free(reader.processes.items);
-    hash_index_done(&reader.by_rank);
-    likwid_rows_done(&reader.rows);
-    log_lines_done(&reader.lines);
-    return done;
 }
 
 typedef enum Header { HEADER_NONE, HEADER_OF_STATISTICS, HEADER_OF_ANYONE, HEADER_OF_LIKWID } Header;
@@ -192,6 +180,26 @@ static bool recognises(const Input *input)
            (holds(head, "#") && likwid_timeline_is_in(head));
 }
 
+static bool resembles(const Input *input)
+{
+    return likwid_timeline_lacks_headers(input->head);
+}
+
+static bool read_results(const Input *input, Task *task)
+{
+    Reader reader = {.csv_mark = find_csv_mark(input->head), .error = &task->error, .delimiter = ','};
+    reader.lacks_headers = !recognises(input) && resembles(input);
+    reader.lines = (LogLines){input, LONGEST_LINE, take_line, &reader};
+    likwid_rows_init(&reader.rows, input);
+    const bool done = log_lines_read(&reader.lines, task, UINT64_MAX) && finish(&reader, task);
+    for (size_t i = 0; i < reader.processes.count; i++) process_done(&reader.processes.items[i]);
+    free(reader.processes.items);
+    hash_index_done(&reader.by_rank);
+    likwid_rows_done(&reader.rows);
+    log_lines_done(&reader.lines);
+    return done;
+}
+
 static bool explains_refusal(const Input *input, Error *error)
 {
     return has_table(input->head, HEADER_OF_STATISTICS) &&
@@ -204,6 +212,7 @@ const Format likwid_format = {"likwid",
                               recognises,
                               read_results,
                               .in_logs = true,
+                              .resembles = resembles,
                               .follows_script = recognises,
                               .explains_refusal = explains_refusal,
                               .writer = "likwid",

@@ -2,7 +2,7 @@
 
 #include "intervals.h"
 
-enum { RUN, REGION, GROUP, TIME, HOST, RANK, THREAD, GPU, CALLS, RUNTIME, TABLE, MEASUREMENT };
+enum { RUN, REGION, GROUP, TIME, HOST, RANK, THREAD, GPU, POSITION, CALLS, RUNTIME, TABLE, MEASUREMENT };
 
 void likwid_rows_init(LikwidRows *rows, const Input *input)
 {
@@ -18,6 +18,8 @@ void likwid_rows_init(LikwidRows *rows, const Input *input)
         [THREAD] = {standard_name(COLUMN_THREAD), .unit = UNIT_LABEL, .axis = AXIS_PLACE,
                     .meaning = "The hardware thread."},
         [GPU] = {standard_name(COLUMN_GPU), .unit = UNIT_LABEL, .axis = AXIS_PLACE},
+        [POSITION] = {"thread_position", .unit = UNIT_LABEL, .axis = AXIS_PLACE,
+                      .meaning = "Which of the measured threads, from 1. The file lacks their numbers."},
         [CALLS] = {"call count", .kind = KIND_COUNT, .meaning = "How often the thread entered the region."},
         [RUNTIME] = {standard_name(COLUMN_RUNTIME)},
         [TABLE] = {"event_table", .unit = UNIT_LABEL, .axis = AXIS_PERIOD, .hidden = true,
@@ -73,6 +75,7 @@ static void add_row(LikwidRows *rows, const LikwidBlock *block, const LikwidPlac
     add_numbered(&where, "r", place->rank);
     add_numbered(&where, "t", place->thread);
     add_numbered(&where, "gpu", place->gpu);
+    add_numbered(&where, "p", place->position);
     const char *subject = block->region ? block->region : block->group;
     const Value values[] = {
         [RUN] = value_text(strings_printf(strings, "%s%s#%zu%s", subject ? subject : "", subject ? " " : "",
@@ -84,6 +87,7 @@ static void add_row(LikwidRows *rows, const LikwidBlock *block, const LikwidPlac
         [RANK] = place->rank,
         [THREAD] = place->thread,
         [GPU] = place->gpu,
+        [POSITION] = place->position,
         [TABLE] = value_integer(block->number),
         [MEASUREMENT] = value_integer(block->measurement)};
     for (size_t i = 0; i < COUNT_OF(values); i++)

@@ -11,6 +11,7 @@ typedef struct LikwidPlace {
     Value rank;
     Value thread;
     Value gpu;
+    Value position; /* among the threads, from 1, where a timeline lacks their numbers */
 } LikwidPlace;
 
 /* Rows that were counted side by side: one group's results for a region, an interval or the whole run. */

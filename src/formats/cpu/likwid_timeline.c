@@ -5,6 +5,7 @@
 
 /* The fields that begin the line of an interval. */
 enum { FIELD_GROUP, FIELD_NAMES, FIELD_THREADS, FIELD_SECONDS, FIELD_VALUES };
+enum { LEAST_BARE_INTERVALS = 3 };
 
 typedef ARRAY(Span) Spans;
 
@@ -47,7 +48,7 @@ static bool parse_threads(Span line, Span *prefix, Span *threads)
 }
 
 /* Reads the fields before the values. */
-static bool take_lead(Span *rest, size_t thread_count, Value *lead)
+static bool take_lead(Span *rest, Value *lead)
 {
     for (size_t i = 0; i < FIELD_VALUES; i++) {
         Span field;
@@ -57,7 +58,7 @@ static bool take_lead(Span *rest, size_t thread_count, Value *lead)
             value_to_real(lead[i]) > 1e9)
             return false;
     }
-    return lead[FIELD_THREADS].integer == (Integer)thread_count;
+    return true;
 }
 
 static bool has_all_values(Span values, const Value *lead)
@@ -78,12 +79,33 @@ bool likwid_timeline_is_in(Span text)
         if (parse_threads(line, &before, &threads)) {
             prefix = before;
             thread_count = count_fields(threads);
-        } else if (thread_count > 0 && take_text(&line, prefix) && take_lead(&line, thread_count, lead) &&
-                   has_all_values(line, lead)) {
+        } else if (thread_count > 0 && take_text(&line, prefix) && take_lead(&line, lead) &&
+                   lead[FIELD_THREADS].integer == (Integer)thread_count && has_all_values(line, lead)) {
             return true;
         }
     }
     return false;
+}
+
+/* A line of as many other fields would be the header of someone's table. */
+bool likwid_timeline_lacks_headers(Span text)
+{
+    size_t intervals = 0;
+    size_t fields_above = 0;
+    Value seconds = value_integer(0);
+    for (Span line; intervals < LEAST_BARE_INTERVALS && span_next_line(&text, &line);) {
+        const size_t fields = count_fields(line);
+        Value lead[FIELD_VALUES];
+        if (take_lead(&line, lead) && has_all_values(line, lead)) {
+            if (lead[FIELD_SECONDS].tag != VALUE_REAL || value_compare(lead[FIELD_SECONDS], seconds) <= 0 ||
+                (intervals == 0 && (lead[FIELD_GROUP].integer != 1 || fields == fields_above)))
+                return false;
+            seconds = lead[FIELD_SECONDS];
+            intervals++;
+        }
+        if (fields > 0) fields_above = fields;
+    }
+    return intervals == LEAST_BARE_INTERVALS;
 }
 
 static void drop_groups(LikwidTimeline *timeline)
@@ -153,7 +175,11 @@ static void find_names(const LikwidTimeline *timeline, TimelineGroup *group, siz
     else
         for (Span name; span_next_part(&rest, group->separator, &name);)
             if (span_trim(name).length > 0) ARRAY_PUSH(&names, span_trim(name));
-    if (names.count != count)
+    if (timeline->lacks_headers)
+        notices_add(input->notices, input->path, 0,
+                    "the columns are numbered: likwid printed their names to standard output, so put those "
+                    "lines above these");
+    else if (names.count != count)
         notices_add(input->notices, input->path, line,
                     "the header does not show where each of the %zu names ends, so the columns are numbered; "
                     "likwid-perfctr -O separates the names",
@@ -211,9 +237,29 @@ static void take_interval(LikwidTimeline *timeline, const Value *lead, Span valu
     likwid_rows_default_runtime(timeline->rows, block);
 }
 
+/* Stands in for the headers that the line would need. */
+static bool take_bare_interval(LikwidTimeline *timeline, Span line, uint64_t number)
+{
+    Value lead[FIELD_VALUES];
+    if (!take_lead(&line, lead)) return false;
+    if (timeline->places.count == 0) {
+        if (!has_all_values(line, lead)) return false;
+        for (Integer i = 1; i <= lead[FIELD_THREADS].integer; i++)
+            ARRAY_PUSH(&timeline->places,
+                       (LikwidPlace){.rank = timeline->rank, .position = value_integer(i)});
+        timeline->awaits_groups = true;
+    }
+    if (lead[FIELD_THREADS].integer != (Integer)timeline->places.count) return false;
+    if (lead[FIELD_GROUP].integer == (Integer)timeline->groups.count + 1)
+        ARRAY_PUSH(&timeline->groups, (TimelineGroup){"", '|'});
+    take_interval(timeline, lead, line, number);
+    return true;
+}
+
 bool likwid_timeline_take(LikwidTimeline *timeline, Span line, uint64_t number)
 {
     line = span_trim(line);
+    if (timeline->lacks_headers) return take_bare_interval(timeline, line, number);
     Span prefix;
     Span threads;
     if (parse_threads(line, &prefix, &threads)) {
@@ -227,7 +273,8 @@ bool likwid_timeline_take(LikwidTimeline *timeline, Span line, uint64_t number)
         return true;
     }
     Value lead[FIELD_VALUES];
-    if (!take_lead(&line, timeline->places.count, lead)) return false;
+    if (!take_lead(&line, lead) || lead[FIELD_THREADS].integer != (Integer)timeline->places.count)
+        return false;
     take_interval(timeline, lead, line, number);
     return true;
 }

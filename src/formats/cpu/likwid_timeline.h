@@ -13,10 +13,11 @@ typedef struct TimelineGroup {
     NameArray names; /* empty until a line says how many there must be */
 } TimelineGroup;
 
-/* Set the first two fields, and zero the others. */
+/* Set the first three fields, and zero the others. */
 typedef struct LikwidTimeline {
     LikwidRows *rows;
     Value rank;         /* that labels these lines */
+    bool lacks_headers; /* so any line of the right shape is an interval */
     const char *prefix; /* of every line, from --outprefix; NULL before the first header */
     ARRAY(LikwidPlace) places;
     ARRAY(TimelineGroup) groups;
@@ -31,3 +32,6 @@ void likwid_timeline_done(LikwidTimeline *timeline);
 
 /* Whether the text has the header of threads, and a line of an interval that fits it. */
 bool likwid_timeline_is_in(Span text);
+/* likwid prints the headers to standard output and the intervals to standard error. Whether the text has
+ * several intervals alone. */
+bool likwid_timeline_lacks_headers(Span text);

@@ -1,18 +1,24 @@
 /* The JSON of PAPI's high-level interface: one rank's threads, each with a record for every call of a region.
  * PAPI 6 has one record for all the calls of a region, and lists the threads and regions in arrays. */
+#include "log_lines.h"
 #include "run_table.h"
+#include "scanning.h"
 
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/format.h>
 #include <countertop/io/json_stream.h>
 
-enum { RUN, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
+#define REPORT_TITLE "PAPI-HL Output:" /* above the copy that PAPI_REPORT=1 prints */
+
+enum { LONGEST_LINE = 64 * 1024 };
+enum { RUN, MEASUREMENT, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
 
 static void start_runs(RunTable *runs, const Input *input)
 {
     const Column identity[] = {
         [RUN] = {standard_name(COLUMN_RUN), .type = COLUMN_TEXT,
                  .meaning = "The region, its id, and its rank and thread."},
+        [MEASUREMENT] = {"measurement", .meaning = "Which of PAPI's reports in the log."},
         [RANK] = {standard_name(COLUMN_RANK), .unit = UNIT_LABEL,
                   .meaning = "From the file's name. Outside an MPI job, PAPI draws it at random."},
         [THREAD] = {standard_name(COLUMN_THREAD), .unit = UNIT_LABEL, .axis = AXIS_PLACE},
@@ -36,6 +42,7 @@ static void start_runs(RunTable *runs, const Input *input)
 enum { KEY_THREAD = 1, KEY_REGIONS, KEY_REGION, KEY_NAME, KEY_READING };
 
 typedef struct Region {
+    size_t report;
     Value thread;
     Value id;
     Value parent;
@@ -50,6 +57,7 @@ typedef struct Reader {
     HashIndex by_id;
     NameArray levels; /* the events that are not differences between a region's ends */
     const char *processor;
+    size_t report;         /* which of a log's, from 1; 0 in a file of JSON */
     size_t listed_threads; /* of PAPI 6, so far */
     Value thread_id;       /* of the latest of those */
     size_t thread_start;   /* its first row */
@@ -60,16 +68,17 @@ static const char *intern(const Reader *reader, Span text)
     return strings_intern_repaired(reader->input->engine->strings, text);
 }
 
-static uint64_t hash_region(Value thread, Value id)
+static uint64_t hash_region(size_t report, Value thread, Value id)
 {
-    return hash_mix(hash_mix(0, (uint64_t)thread.integer), (uint64_t)id.integer);
+    return hash_mix(hash_mix(report, (uint64_t)thread.integer), (uint64_t)id.integer);
 }
 
-static uint32_t find_region(const Reader *reader, Value thread, Value id)
+static uint32_t find_region(const Reader *reader, size_t report, Value thread, Value id)
 {
-    HashProbe probe = hash_probe(&reader->by_id, hash_region(thread, id));
+    HashProbe probe = hash_probe(&reader->by_id, hash_region(report, thread, id));
     for (uint32_t row = 0; hash_probe_next(&probe, &row);)
-        if (reader->regions.items[row].thread.integer == thread.integer &&
+        if (reader->regions.items[row].report == report &&
+            reader->regions.items[row].thread.integer == thread.integer &&
             reader->regions.items[row].id.integer == id.integer)
             return row;
     return NO_INDEX;
@@ -77,11 +86,11 @@ static uint32_t find_region(const Reader *reader, Value thread, Value id)
 
 static size_t row_for(Reader *reader, Value thread, Value id)
 {
-    const uint32_t found = find_region(reader, thread, id);
+    const uint32_t found = find_region(reader, reader->report, thread, id);
     if (found != NO_INDEX) return found;
     const size_t row = reader->runs.cells.row_count++;
-    hash_index_add(&reader->by_id, hash_region(thread, id), (uint32_t)row);
-    ARRAY_PUSH(&reader->regions, (Region){thread, id, .parent_row = NO_INDEX});
+    hash_index_add(&reader->by_id, hash_region(reader->report, thread, id), (uint32_t)row);
+    ARRAY_PUSH(&reader->regions, (Region){reader->report, thread, id, .parent_row = NO_INDEX});
     builder_set(&reader->runs.cells, THREAD, row, thread);
     builder_set(&reader->runs.cells, REGION_ID, row, id);
     return row;
@@ -216,6 +225,10 @@ static void name_rows(Reader *reader)
             reader->input->engine->strings, "%s #%s%s%s t%s", name.tag == VALUE_TEXT ? name.text : "region",
             label_number(region->id, UNIT_LABEL, EVERY_DIGIT).text, value_is_number(rank) ? " r" : "",
             rank_label.text, label_number(region->thread, UNIT_LABEL, EVERY_DIGIT).text);
+        if (reader->report > 1) {
+            run = strings_printf(reader->input->engine->strings, "#%zu %s", region->report, run);
+            builder_set(&reader->runs.cells, MEASUREMENT, row, value_integer(region->report));
+        }
         builder_set(&reader->runs.cells, RUN, row, value_text(run));
         builder_set(&reader->runs.cells, RANK, row, rank);
     }
@@ -229,7 +242,7 @@ static void find_parents(Reader *reader)
         Region *region = &reader->regions.items[row];
         if (!value_is_number(region->parent) || region->parent.integer < 0) continue;
         if (region->parent.integer < region->id.integer)
-            region->parent_row = find_region(reader, region->thread, region->parent);
+            region->parent_row = find_region(reader, region->report, region->thread, region->parent);
         if (region->parent_row == NO_INDEX)
             notices_tally(input->notices, (Tally){input->path, "no parent", row, 1, 0},
                           "the parent of %s is not an earlier region, so it is put at the top",
@@ -266,11 +279,81 @@ static bool publish(Reader *reader, Error *error)
     return true;
 }
 
+/* Collects the reports in a job's log. Each ends at the first brace that is not indented. */
+typedef struct Log {
+    LogLines lines;
+    Reader *reader;
+    Task *task;
+    bool has_title; /* since the latest report */
+    bool follows_brace;
+    uint64_t report_line; /* 0 between reports */
+    Text report;
+    bool has_failed;
+} Log;
+
+static void take_log_line(void *context, Span line)
+{
+    Log *log = context;
+    if (log->has_failed) return;
+    if (log->report_line == 0) {
+        const bool follows_brace = log->follows_brace;
+        log->follows_brace = span_is(span_trim(line), "{");
+        log->has_title |= holds(line, REPORT_TITLE);
+        if (!follows_brace ||
+            !(log->has_title || holds(line, "\"papi_version\"") || holds(line, "\"cpu in mhz\"")))
+            return;
+        log->has_title = log->follows_brace = false;
+        log->report_line = log->lines.number - 1;
+        text_add(&log->report, "{\n");
+    }
+    const bool is_last = span_starts_with(line, "}");
+    text_append(&log->report, is_last ? span_of("}") : line);
+    text_add_char(&log->report, '\n');
+    if (!is_last) return;
+    log->reader->report++;
+    log->reader->listed_threads = 0;
+    log->has_failed = !json_read_scalars(log->lines.input, log->task,
+                                         &(JsonExcerpt){text_span(&log->report), log->report_line},
+                                         take_scalar, log->reader);
+    text_clear(&log->report);
+    log->report_line = 0;
+}
+
+static bool read_log(Reader *reader, Task *task)
+{
+    const Input *input = reader->input;
+    Log log = {.reader = reader, .task = task};
+    log.lines = (LogLines){input, LONGEST_LINE, take_log_line, &log};
+    const bool done = log_lines_read(&log.lines, task, UINT64_MAX);
+    if (done) log_lines_finish(&log.lines);
+    if (done && log.report_line > 0)
+        notices_add(input->notices, input->path, log.report_line,
+                    "this report is cut short, and is left out");
+    log_lines_done(&log.lines);
+    text_done(&log.report);
+    return done && !log.has_failed;
+}
+
+static bool has_keys(const Input *input)
+{
+    return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id") ||
+           (json_has_key(input, "region_count") && json_has_key(input, "threads") &&
+            json_has_key(input, "regions") && json_has_key(input, "cycles"));
+}
+
+static bool has_report(const Input *input)
+{
+    return holds(input->head, REPORT_TITLE) && has_keys(input);
+}
+
 static bool read_regions(const Input *input, Task *task)
 {
     Reader reader = {input};
     start_runs(&reader.runs, input);
-    const bool done = json_read_scalars(input, task, take_scalar, &reader) && publish(&reader, &task->error);
+    const bool is_log = has_report(input) || !has_keys(input);
+    const bool done =
+        (is_log ? read_log(&reader, task) : json_read_scalars(input, task, NULL, take_scalar, &reader)) &&
+        publish(&reader, &task->error);
     run_table_done(&reader.runs);
     hash_index_done(&reader.by_id);
     free(reader.regions.items);
@@ -278,12 +361,6 @@ static bool read_regions(const Input *input, Task *task)
     return done;
 }
 
-static bool recognises(const Input *input)
-{
-    return json_has_key(input, "papi_version") || json_has_key(input, "parent_region_id") ||
-           (json_has_key(input, "region_count") && json_has_key(input, "threads") &&
-            json_has_key(input, "regions") && json_has_key(input, "cycles"));
-}
-
-const Format papi_json_format = {"PAPI high-level JSON", recognises, read_regions, .writer = "PAPI",
-                                 .list_order = 6};
+const Format papi_json_format = {
+    "PAPI high-level JSON",       has_keys,         read_regions,   .in_logs = true,
+    .follows_script = has_report, .writer = "PAPI", .list_order = 6};

@@ -1,11 +1,13 @@
 /* The perf stat format: tells its lines from the program's own output, and one measurement from the next. */
 #include "log_lines.h"
+#include "perf_metric_table.h"
 #include "perf_rows.h"
 
 #include <countertop/base/number.h>
 #include <countertop/io/ending.h>
 #include <countertop/io/follow.h>
 #include <countertop/io/format.h>
+#include <countertop/model/event_names.h>
 
 #include <time.h>
 
@@ -13,18 +15,27 @@
 #define STARTED "# started on "
 
 enum { LONGEST_LINE = 64 * 1024, LEAST_FIELDS = 7, MOST_WORDS_BEFORE_COUNT = 32 };
+enum { SUMMARY_COUNTS_CHECKED = 16, TIME_WIDTH = 16 };
 
 typedef struct PerfReader {
     const Input *input;
     PerfRows rows;
     LogLines lines;
-    Text separator;      /* of the latest line of -x */
-    uint64_t block_line; /* of the banner, until the elapsed time closes its block; otherwise 0 */
-    bool has_header;     /* of intervals in text */
-    bool is_aligned;     /* the text has kept perf's columns, so a line that lacks them is the program's */
-    bool has_zeros;      /* a share of 100.00 shows that no spreadsheet has saved it */
-    bool awaits_metrics; /* further lines of metrics belong to the latest count */
+    Text separator;        /* of the latest line of -x */
+    uint64_t block_line;   /* of the banner, until the elapsed time closes its block; otherwise 0 */
+    bool has_header;       /* of intervals in text */
+    bool is_aligned;       /* the text has kept perf's columns, so a line that lacks them is the program's */
+    bool has_zeros;        /* a share of 100.00 shows that no spreadsheet has saved it */
+    bool awaits_metrics;   /* further lines of metrics belong to the latest count */
+    bool follows_banner;   /* directly, so a header of metrics may come */
+    PerfForm form;         /* of the latest count */
+    const char *cgroup;    /* of that count; may be NULL */
+    const char *core_kind; /* that the next metrics are of, on a hybrid processor; otherwise NULL */
+    bool in_group;         /* the next metrics belong to a group such as TopdownL1, and to no count */
+    PerfMetricTable metric_table;
     bool in_summary;
+    uint64_t summary_line;
+    size_t summary_counts;
     bool is_finished;
     size_t event_length; /* of the latest name in text */
     size_t lines_left_out;
@@ -55,10 +66,19 @@ static void close_block(PerfReader *reader)
 
 static void begin_summary(PerfReader *reader)
 {
-    if (!reader->in_summary)
-        notices_add(reader->input->notices, reader->input->path, reader->lines.number,
-                    "the counts after the intervals are taken as their --summary, and are not added to them");
+    if (reader->in_summary) return;
     reader->in_summary = true;
+    reader->summary_line = reader->lines.number;
+    reader->summary_counts = 0;
+}
+
+/* Only its values tell a summary from another call of perf that was appended. */
+static void check_summary(PerfReader *reader, const PerfReading *reading)
+{
+    if (reader->summary_counts++ < SUMMARY_COUNTS_CHECKED && !perf_rows_add_up_to(&reader->rows, reading))
+        notices_add(
+            reader->input->notices, reader->input->path, reader->summary_line,
+            "the counts after the intervals are left out as their --summary, but are not their totals");
 }
 
 /* The number in "(3 runs)", which ends the banner under -r. */
@@ -75,6 +95,8 @@ static void take_banner(PerfReader *reader, Span subject)
 {
     close_block(reader);
     reader->block_line = reader->lines.number;
+    reader->follows_banner = true;
+    text_clear(&reader->metric_table.header);
     if (perf_rows_in_intervals(&reader->rows) && !reader->in_summary) {
         begin_summary(reader);
         return;
@@ -119,6 +141,7 @@ static bool take_seconds(PerfReader *reader, Span line)
         extend_wall_time(reader, 1e9 * value_to_real(seconds) *
                                      (value_is_number(repeats) ? value_to_real(repeats) : 1));
         reader->block_line = 0;
+        text_clear(&reader->metric_table.header);
     } else if (span_is(what, "user") || span_is(what, "sys")) {
         perf_rows_set_time(&reader->rows, span_is(what, "user") ? PERF_USER : PERF_SYSTEM, seconds, error);
     }
@@ -138,8 +161,9 @@ static bool take_frame(PerfReader *reader, Span line)
         perf_rows_announce(&reader->rows, NULL, value_missing());
     } else if (is_interval_header(line)) {
         reader->has_header = true;
+        text_clear(&reader->metric_table.header);
     } else {
-        return take_seconds(reader, line);
+        return take_seconds(reader, line) || perf_lists_one_repeat(line);
     }
     return true;
 }
@@ -221,6 +245,7 @@ static bool hides_a_count(Span rest)
 /* Whether a line that could not be read was meant to hold a count. */
 static bool is_damaged(const PerfReader *reader, Span line)
 {
+    if (find(line, "perf stat ")) return false; /* the command, as a shell echoes it */
     if (find(line, "\"counter-value\"") || ends_in_count(line)) return true;
     if (reader->separator.length > 0) return has_fields_of_count(reader, line);
     Span rest;
@@ -233,37 +258,140 @@ static bool is_damaged(const PerfReader *reader, Span line)
     return is_digit(word.bytes[0]) || hides_a_count(rest);
 }
 
+/* False for a reading that belongs to a summary. */
+static bool is_wanted(PerfReader *reader, const PerfReading *reading)
+{
+    if (reading->is_summary) return false;
+    if (value_is_number(reading->time_ns)) {
+        reader->in_summary = false;
+        extend_wall_time(reader, value_to_real(reading->time_ns));
+    } else if (perf_rows_in_intervals(&reader->rows)) {
+        begin_summary(reader);
+    }
+    return !reader->in_summary;
+}
+
+static void leave_out(PerfReader *reader, const char *why)
+{
+    notices_tally(reader->input->notices,
+                  (Tally){reader->input->path, why, reader->lines_left_out++, 1, reader->lines.number},
+                  "the line is left out: %s", why);
+}
+
+static const char *intern(const PerfReader *reader, Span text)
+{
+    return strings_intern_present(reader->input->engine->strings, text);
+}
+
+static void take_metric(PerfReader *reader, Span line, const PerfReading *reading)
+{
+    PerfMetric metric;
+    if (perf_find_metric(line, reader->form, text_span(&reader->separator), &metric))
+        perf_rows_add_metric(&reader->rows, reading, &metric, reader->core_kind, false, reader->lines.number);
+}
+
+static bool take_count(PerfReader *reader, Span line)
+{
+    PerfReading reading;
+    if (perf_parse_json(line, &reading))
+        reader->form = PERF_JSON;
+    else if (parse_separated(reader, line, &reading))
+        reader->form = PERF_SEPARATED;
+    else if (parse_text(reader, line, &reading))
+        reader->form = PERF_TEXT;
+    else
+        return false;
+    reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
+    reader->awaits_metrics = false;
+    if (!is_wanted(reader, &reading)) {
+        if (!reading.is_summary) check_summary(reader, &reading);
+        return true;
+    }
+    perf_rows_add(&reader->rows, &reading, reader->lines.number);
+    reader->awaits_metrics = value_is_number(reading.count);
+    reader->in_group = false;
+    reader->cgroup = intern(reader, reading.cgroup);
+    reader->core_kind = intern(reader, hybrid_core_kind(reading.event));
+    take_metric(reader, line, &reading);
+    return true;
+}
+
+/* "TopdownL1 (cpu_core)". perf does not say which cgroup a group is of. */
+static void begin_group(PerfReader *reader, Span name)
+{
+    const char *opening = memchr(name.bytes, '(', name.length);
+    reader->core_kind = opening && span_ends_with(name, ")")
+                            ? intern(reader, span_between(opening + 1, name.bytes + name.length - 1))
+                            : NULL;
+    reader->awaits_metrics = false;
+    reader->in_group = !reader->cgroup;
+}
+
+static bool take_metric_line(PerfReader *reader, Span line)
+{
+    PerfReading reading;
+    if (!perf_parse_metric_line(line, reader->form, text_span(&reader->separator), &reading)) return false;
+    const bool is_timed = value_is_number(reading.time_ns);
+    if (reader->form == PERF_TEXT && !is_timed && reader->block_line == 0) return false;
+    if (reading.event.length > 0) begin_group(reader, reading.event);
+    if (reader->awaits_metrics) perf_rows_set_figures(&reader->rows, &reading);
+    if (reader->cgroup) reading.cgroup = span_of(reader->cgroup);
+    if ((reader->awaits_metrics || reader->in_group) && !reading.is_summary && !reader->in_summary &&
+        (is_timed || !perf_rows_in_intervals(&reader->rows)))
+        take_metric(reader, line, &reading);
+    return true;
+}
+
+static bool take_metric_row(PerfReader *reader, Span line)
+{
+    PerfMetricTable *table = &reader->metric_table;
+    PerfReading reading;
+    const PerfRowOutcome outcome = perf_metric_table_take_row(table, line, &reading);
+    const bool is_text = table->header.length > 0 && table->form == PERF_TEXT;
+    if (outcome == PERF_NO_ROW || (is_text && !value_is_number(reading.time_ns) && reader->block_line == 0))
+        return false;
+    if (!is_wanted(reader, &reading)) return true;
+    if (outcome != PERF_ROW) {
+        leave_out(reader,
+                  outcome == PERF_CUT_ROW
+                      ? "perf cut its values off at their decimal commas; run it with LC_NUMERIC=C"
+                      : "its values are not as many as the metrics above it; run perf without --metric-only");
+        return true;
+    }
+    for (size_t i = 0; i < table->row.count; i++)
+        if (table->row.items[i].name.length > 0)
+            perf_rows_add_metric(&reader->rows, &reading, &table->row.items[i], NULL, true,
+                                 reader->lines.number);
+    return true;
+}
+
+/* Under -I, perf repeats the header now and then. Otherwise each call prints one. */
+static bool take_metric_header(PerfReader *reader, Span line, bool follows_banner)
+{
+    if (!perf_metric_table_take_header(&reader->metric_table, line, follows_banner && !hides_a_count(line)))
+        return false;
+    reader->has_header |= reader->metric_table.form == PERF_TEXT && !follows_banner;
+    if (reader->metric_table.form != PERF_TEXT && !perf_rows_in_intervals(&reader->rows))
+        perf_rows_announce(&reader->rows, NULL, value_missing());
+    return true;
+}
+
 static void take_line(void *context, Span line)
 {
     PerfReader *reader = context;
     if (span_trim(line).length == 0) return;
-    PerfReading reading;
-    const bool is_frame = take_frame(reader, line);
-    if (!is_frame && perf_parse_continuation(line, &reading)) {
-        if (reader->awaits_metrics) perf_rows_set_figures(&reader->rows, &reading);
+    const bool follows_banner = reader->follows_banner;
+    reader->follows_banner = false;
+    if (take_frame(reader, line)) {
+        reader->awaits_metrics = reader->in_group = false;
+    } else if (take_metric_row(reader, line) || take_count(reader, line) ||
+               take_metric_header(reader, line, follows_banner) || take_metric_line(reader, line)) {
         return;
-    }
-    /* The metrics of a group, such as TopdownL1, begin on a line without a count. */
-    if (is_frame || find(line, "#")) reader->awaits_metrics = false;
-    if (is_frame) return;
-    if (perf_parse_json(line, &reading) || parse_separated(reader, line, &reading) ||
-        parse_text(reader, line, &reading)) {
-        reader->has_zeros |= !reading.is_resaved && value_compare(reading.counted, value_integer(100)) == 0;
-        if (reading.is_summary) return;
-        if (value_is_number(reading.time_ns)) {
-            reader->in_summary = false;
-            extend_wall_time(reader, value_to_real(reading.time_ns));
-        } else if (perf_rows_in_intervals(&reader->rows)) {
-            begin_summary(reader);
-        }
-        if (!reader->in_summary) perf_rows_add(&reader->rows, &reading, reader->lines.number);
-        reader->awaits_metrics = !reader->in_summary && value_is_number(reading.count);
     } else if (is_damaged(reader, line)) {
-        reader->awaits_metrics = false;
-        notices_tally(
-            reader->input->notices,
-            (Tally){reader->input->path, "damaged line", reader->lines_left_out++, 1, reader->lines.number},
-            "the line is left out: it resembles a count, but is not as perf writes one");
+        reader->awaits_metrics = reader->in_group = false;
+        leave_out(reader, "it resembles a count, but is not as perf writes one");
+    } else if (find(line, "#")) {
+        reader->awaits_metrics = reader->in_group = false;
     }
 }
 
@@ -282,6 +410,7 @@ static void perf_reader_delete(PerfReader *reader)
     perf_rows_done(&reader->rows);
     log_lines_done(&reader->lines);
     text_done(&reader->separator);
+    perf_metric_table_done(&reader->metric_table);
     free(reader);
 }
 
@@ -362,8 +491,8 @@ static bool read_counts(const Input *input, Task *task)
         if (profile)
             input->publish(input, profile);
         else
-            done = error_input(&task->error, input->path, line,
-                               "output of perf stat without counts; --metric-only and --topdown give none");
+            done =
+                error_input(&task->error, input->path, line, "output of perf stat without counts or metrics");
     }
     perf_reader_delete(reader);
     return done;
@@ -389,9 +518,28 @@ static Likeness likeness_of(const Input *input)
     return LIKE_NOTHING;
 }
 
+/* Under the header of intervals, only perf's column of times shows that the table is perf's. */
+static bool has_metric_table(Span text)
+{
+    PerfMetricTable table = {0};
+    PerfReading reading;
+    bool found = false;
+    for (Span line; !found && span_next_line(&text, &line);) {
+        if (perf_metric_table_take_header(&table, line, false) ||
+            perf_metric_table_take_row(&table, line, &reading) == PERF_NO_ROW)
+            continue;
+        found = table.header.length == 0 || table.form != PERF_TEXT ||
+                (value_is_number(reading.time_ns) && line.length > TIME_WIDTH &&
+                 line.bytes[TIME_WIDTH] == ' ' && is_digit(line.bytes[TIME_WIDTH - 1]));
+    }
+    perf_metric_table_done(&table);
+    return found;
+}
+
 static bool recognises(const Input *input)
 {
-    return likeness_of(input) == LIKE_PERF;
+    const Likeness likeness = likeness_of(input);
+    return likeness == LIKE_PERF || (likeness == LIKE_NOTHING && has_metric_table(input->head));
 }
 
 static bool resembles(const Input *input)

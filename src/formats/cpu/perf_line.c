@@ -7,8 +7,7 @@
 
 enum { TIME_DECIMALS = 9, MOST_TIME_DIGITS = 9, NANOSECONDS_PER_SECOND = 1000000000 };
 
-/* A number without grouping, whose decimal mark is a point or a comma. */
-static bool perf_take_decimal(Span *rest, Value *value)
+bool perf_take_decimal(Span *rest, Value *value)
 {
     Span whole = *rest;
     Span digits;
@@ -49,7 +48,8 @@ bool perf_take_time(Span *rest, Value *time_ns)
 
 bool perf_has_usual_unit(const PerfReading *reading)
 {
-    return reading->unit.length == 0 || span_is_among(reading->unit, "msec ns Joules MiB Bytes");
+    return reading->unit.length == 0 ||
+           span_is_among(reading->unit, "msec ns us Joules MiB MB Bytes Watts mWatts MHz 'C W J V A rpm");
 }
 
 /* In a pattern, # stands for digits. */
@@ -94,7 +94,7 @@ static bool perf_name_place(Span word, PerfReading *reading)
 
 /* The lines of -j only resemble JSON: perf escapes nothing, writes numbers in the user's locale, and in some
  * versions leaves a comma before the brace. A JSON parser would refuse them. */
-static Span member(Span line, const char *quoted_key)
+Span perf_json_member(Span line, const char *quoted_key)
 {
     const Span none = {line.bytes, 0};
     const char *key = memmem(line.bytes, line.length, quoted_key, strlen(quoted_key));
@@ -109,38 +109,44 @@ static Span member(Span line, const char *quoted_key)
 
 static Value number_member(Span line, const char *quoted_key)
 {
-    Span text = member(line, quoted_key);
+    Span text = perf_json_member(line, quoted_key);
     Value value = value_missing();
     perf_take_decimal(&text, &value);
     return value;
 }
 
-bool perf_parse_json(Span line, PerfReading *reading)
+bool perf_read_json_lead(Span line, PerfReading *reading)
 {
     static const char *const keys[PERF_SCOPE_COUNT] = {
-        [PERF_CPU] = "\"cpu\"",         [PERF_CORE] = "\"core\"",    [PERF_CACHE] = "\"cache\"",
-        [PERF_CLUSTER] = "\"cluster\"", [PERF_DIE] = "\"die\"",      [PERF_SOCKET] = "\"socket\"",
-        [PERF_NODE] = "\"node\"",       [PERF_THREAD] = "\"thread\""};
-    Span count = member(line, "\"counter-value\"");
-    if (count.length == 0) return false;
-    *reading = (PerfReading){.cgroup = member(line, "\"cgroup\""),
-                             .unit = member(line, "\"unit\""),
-                             .event = member(line, "\"event\""),
-                             .counted = number_member(line, "\"pcnt-running\""),
-                             .stddev = number_member(line, "\"variance\"")};
+        [PERF_CPU] = "\"cpu\"",         [PERF_CORE] = "\"core\"",     [PERF_CACHE] = "\"cache\"",
+        [PERF_CLUSTER] = "\"cluster\"", [PERF_DIE] = "\"die\"",       [PERF_SOCKET] = "\"socket\"",
+        [PERF_NODE] = "\"node\"",       [PERF_THREAD] = "\"thread\"", [PERF_PORT] = "\"port\""};
+    reading->cgroup = perf_json_member(line, "\"cgroup\"");
     const Value seconds = number_member(line, "\"interval\"");
     if (value_is_number(seconds)) {
         if (value_to_real(seconds) < 0 || value_to_real(seconds) >= 1e9) return false;
         reading->time_ns = value_integer((Integer)(value_to_real(seconds) * 1e9 + 0.5));
     }
     for (PerfScope scope = PERF_CPU; scope < PERF_SCOPE_COUNT; scope++) {
-        Span place = member(line, keys[scope]);
+        Span place = perf_json_member(line, keys[scope]);
         if (scope == PERF_CPU) take_digits(&(Span){place.bytes, place.length}, &place);
         if (place.length == 0) continue;
         reading->scope = scope;
         reading->place = place;
     }
-    return (perf_take_missing(&count) || perf_take_decimal(&count, &reading->count)) && count.length == 0 &&
+    return true;
+}
+
+bool perf_parse_json(Span line, PerfReading *reading)
+{
+    Span count = perf_json_member(line, "\"counter-value\"");
+    if (count.length == 0) return false;
+    *reading = (PerfReading){.unit = perf_json_member(line, "\"unit\""),
+                             .event = perf_json_member(line, "\"event\""),
+                             .counted = number_member(line, "\"pcnt-running\""),
+                             .stddev = number_member(line, "\"variance\"")};
+    return perf_read_json_lead(line, reading) &&
+           (perf_take_missing(&count) || perf_take_decimal(&count, &reading->count)) && count.length == 0 &&
            reading->event.length > 0 && value_is_number(reading->counted);
 }
 
@@ -206,6 +212,12 @@ static void take_time(Span *rest, PerfReading *reading)
     }
 }
 
+static bool begins_with_count(Span text)
+{
+    text = span_trim(text);
+    return take_count(&text, &(Value){0});
+}
+
 /* A thread's name may have spaces. */
 static void take_place(Span *rest, PerfReading *reading)
 {
@@ -216,8 +228,9 @@ static void take_place(Span *rest, PerfReading *reading)
         if (!perf_name_place(span_between(start, word.bytes + word.length), &named)) continue;
         Span after = words;
         if (perf_scope_has_size(named.scope)) span_next_word(&after, &word);
-        Span count = span_trim(after);
-        if (!take_count(&count, &(Value){0})) continue;
+        /* An event with the term percore is counted by core, and has no number of CPUs. */
+        if (named.scope == PERF_CORE && !begins_with_count(after)) after = words;
+        if (!begins_with_count(after)) continue;
         *reading = named;
         *rest = after;
         return;
@@ -232,7 +245,7 @@ static void take_spaces(Span *rest)
         continue;
 }
 
-static void read_percentages(Span remarks, PerfReading *reading)
+void perf_read_percentages(Span remarks, PerfReading *reading)
 {
     Span part;
     span_next_part(&remarks, '(', &part);
@@ -266,7 +279,7 @@ static bool parse_names(Span rest, PerfReading *reading)
     reading->cgroup = names[has_unit + 1];
     if (span_is(word, "(msec)")) reading->unit = (Span){word.bytes + 1, word.length - 2};
     reading->counted = value_integer(100);
-    read_percentages(rest, reading);
+    perf_read_percentages(rest, reading);
     return true;
 }
 
@@ -283,26 +296,34 @@ bool perf_parse_text(Span line, PerfReading *reading)
     return parse_names(rest, reading);
 }
 
-/* perf repeats the time and the place, with its number of CPUs. */
-static bool is_only_place(Span text)
+void perf_take_text_lead(Span *rest, PerfReading *reading)
 {
-    PerfReading named = {0};
-    take_time(&text, &named);
-    text = span_trim(text);
-    if (text.length == 0 || perf_name_place(text, &named)) return true;
+    Span words = *rest;
     Span word;
-    if (!span_next_word(&text, &word) || !perf_name_place(word, &named)) return false;
-    text = span_trim(text);
-    return take_digits(&text, &word) && text.length == 0;
+    Value time_ns;
+    if (span_next_word(&words, &word) && perf_take_time(&word, &time_ns) && word.length == 0) {
+        reading->time_ns = time_ns;
+        *rest = words;
+    }
+    words = span_trim(*rest);
+    const char *start = words.bytes;
+    if (perf_take_decimal(&(Span){words.bytes, words.length}, &(Value){0})) return;
+    while (span_next_word(&words, &word)) {
+        if (!perf_name_place(span_between(start, word.bytes + word.length), reading)) continue;
+        *rest = span_between(word.bytes + word.length, rest->bytes + rest->length);
+        if (perf_scope_has_size(reading->scope) && span_next_word(&words, &word) && matches(word, "#"))
+            *rest = span_between(word.bytes + word.length, rest->bytes + rest->length);
+        return;
+    }
 }
 
-bool perf_parse_continuation(Span line, PerfReading *reading)
+bool perf_lists_one_repeat(Span line)
 {
-    *reading = (PerfReading){0};
-    const char *metric = memmem(line.bytes, line.length, " #", strlen(" #"));
-    if (!metric || !is_only_place(span_between(line.bytes, metric))) return false;
-    read_percentages(span_between(metric, line.bytes + line.length), reading);
-    return true;
+    Value seconds;
+    line = span_trim(line);
+    if (!perf_take_decimal(&line, &seconds) || !take_text(&line, span_of(" ("))) return false;
+    take_text(&line, span_of("+"));
+    return perf_take_decimal(&line, &seconds) && take_text(&line, span_of(") #"));
 }
 
 bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what)
@@ -460,26 +481,42 @@ static bool parse_from_place(Span rest, Span separator, PerfReading *reading)
     for (Span field; take_field(&rest, separator, &field);) {
         if (!perf_name_place(span_between(start, field.bytes + field.length), reading)) continue;
         Span after = rest;
-        if (perf_scope_has_size(reading->scope) && !take_number_cell(&after, separator, &(Value){0}))
-            continue;
-        if (parse_from_count(after, separator, reading)) return true;
+        if ((!perf_scope_has_size(reading->scope) || take_number_cell(&after, separator, &(Value){0})) &&
+            parse_from_count(after, separator, reading))
+            return true;
+        if (reading->scope == PERF_CORE && parse_from_count(rest, separator, reading)) return true;
     }
     return false;
+}
+
+static Span after_time(Span line, Span separator, PerfReading *reading)
+{
+    const Span rest = from_time(line, separator);
+    Span after = rest;
+    const bool is_summary = take_text(&after, span_of("summary"));
+    Value time_ns = value_missing();
+    if (!(is_summary || perf_take_time(&after, &time_ns)) || !take_text(&after, separator)) return rest;
+    reading->time_ns = time_ns;
+    reading->is_summary = is_summary;
+    return after;
+}
+
+void perf_take_separated_lead(Span *rest, Span separator, PerfReading *reading)
+{
+    const Span timed = after_time(*rest, separator, reading);
+    if (reading->is_summary || value_is_number(reading->time_ns)) *rest = timed;
+    Span after = *rest;
+    Span field;
+    if (!take_field(&after, separator, &field) || !perf_name_place(span_trim(field), reading)) return;
+    *rest = after;
+    if (perf_scope_has_size(reading->scope) && take_field(&after, separator, &field) && matches(field, "#"))
+        *rest = after;
 }
 
 static bool parse_line(Span line, Span separator, bool is_resaved, PerfReading *reading)
 {
     *reading = (PerfReading){.is_resaved = is_resaved};
-    Span rest = from_time(line, separator);
-    Span after = rest;
-    const bool is_summary = take_text(&after, span_of("summary"));
-    Value time_ns = value_missing();
-    if ((is_summary || perf_take_time(&after, &time_ns)) && take_text(&after, separator)) {
-        reading->time_ns = time_ns;
-        reading->is_summary = is_summary;
-        rest = after;
-    }
-    return parse_from_place(rest, separator, reading);
+    return parse_from_place(after_time(line, separator, reading), separator, reading);
 }
 
 /* Without its point, a time could be a spreadsheet's index column. */

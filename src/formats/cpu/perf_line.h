@@ -16,6 +16,7 @@ typedef enum PerfScope {
     PERF_SOCKET,
     PERF_NODE,
     PERF_THREAD,
+    PERF_PORT,
     PERF_SCOPE_COUNT,
 } PerfScope;
 
@@ -40,17 +41,29 @@ bool perf_parse_text(Span line, PerfReading *reading);
 bool perf_parse_separated(Span line, Span separator, PerfReading *reading);
 bool perf_parse_json(Span line, PerfReading *reading);
 
-/* Whether the line of text only goes on with the metrics of the count above it. perf prints that count's
- * share and deviation after its last metric; each is missing in `reading` if the line lacks it. */
-bool perf_parse_continuation(Span line, PerfReading *reading);
+/* These three read the time and the place that begin a line without a count, where it has them. */
+void perf_take_text_lead(Span *rest, PerfReading *reading);
+void perf_take_separated_lead(Span *rest, Span separator, PerfReading *reading);
+/* False for an impossible time. It also reads the cgroup. */
+bool perf_read_json_lead(Span line, PerfReading *reading);
+
+/* Sets the share and the deviation from the parentheses that end a line of text. */
+void perf_read_percentages(Span remarks, PerfReading *reading);
+/* The text of a member of a line of -j, or all that follows its colon if it has no quotes. Empty if absent.
+ */
+Span perf_json_member(Span line, const char *quoted_key);
 
 /* Whether the count has no unit, or one of those that perf commonly gives. */
 bool perf_has_usual_unit(const PerfReading *reading);
 /* The separator under which the line is a count of -x; empty if there is none. */
 Span perf_find_separator(Span line);
+/* A line of --table, such as "1.900 (-0.100) ##". */
+bool perf_lists_one_repeat(Span line);
 /* Reads a line such as "0.5 seconds user", and sets `what` to the words after "seconds". */
 bool perf_parse_seconds(Span line, Value *seconds, Value *error, Span *what);
 
+/* A number without grouping, whose decimal mark is a point or a comma. */
+bool perf_take_decimal(Span *rest, Value *value);
 /* Seconds with nine decimals, as -I writes them in every locale. */
 bool perf_take_time(Span *rest, Value *time_ns);
 

@@ -44,6 +44,7 @@ static void start_runs(RunTable *runs, const Input *input)
         [PLACES + PERF_SOCKET] = {"socket", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
         [PLACES + PERF_NODE] = {"node", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
         [PLACES + PERF_THREAD] = {standard_name(COLUMN_THREAD), .type = COLUMN_TEXT, .axis = AXIS_PLACE},
+        [PLACES + PERF_PORT] = {"port", .type = COLUMN_TEXT, .axis = AXIS_PLACE},
         [TIMES + PERF_ELAPSED] = {standard_name(COLUMN_RUNTIME)},
         [TIMES + PERF_USER] = {"user_s"},
         [TIMES + PERF_SYSTEM] = {"sys_s"},
@@ -210,14 +211,13 @@ static size_t find_event(PerfRows *rows, const char *name, Span unit)
 {
     const uint32_t known = run_table_find(&rows->table, span_of(name));
     if (known != NO_INDEX && rows->table.columns.items[known].section == RUN_COUNTERS) return known;
-    const size_t index = run_table_column(&rows->table, RUN_COUNTERS, describe_event(rows, name, unit));
-    while (rows->events.count <= index) ARRAY_PUSH(&rows->events, (PerfEvent){0});
-    return index;
+    return run_table_column(&rows->table, RUN_COUNTERS, describe_event(rows, name, unit));
 }
 
 /* False if the row has had this event already. */
 static bool claim(PerfRows *rows, size_t column, size_t row)
 {
+    while (rows->events.count <= column) ARRAY_PUSH(&rows->events, (PerfEvent){0});
     PerfEvent *event = &rows->events.items[column];
     if (event->seen_from != rows->moment_start) event->seen.count = 0;
     event->seen_from = rows->moment_start;
@@ -252,7 +252,8 @@ void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading)
     if (event->stddev && value_is_number(reading->stddev)) set(rows, event->stddev, row, reading->stddev);
 }
 
-void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
+/* Begins the moment of the reading, if that is a new one. */
+static void reach_moment(PerfRows *rows, const PerfReading *reading, uint64_t line)
 {
     const bool is_timed = value_is_number(reading->time_ns);
     if (!rows->is_open || is_timed != perf_rows_in_intervals(rows)) {
@@ -263,6 +264,12 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
     }
     if (is_timed && rows->moment_counts == 0)
         rows->moment_start_ns = start_of_interval(rows, reading->time_ns, line);
+}
+
+void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
+{
+    reach_moment(rows, reading, line);
+    const bool is_timed = value_is_number(reading->time_ns);
     const char *name = strings_intern_repaired(strings_of(rows), reading->event);
     size_t row = find_row(rows, reading);
     size_t column = find_event(rows, name, reading->unit);
@@ -281,8 +288,81 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
     if (value_is_number(reading->count)) perf_rows_set_figures(rows, reading);
 }
 
+static size_t find_metric(PerfRows *rows, const char *name, Span unit)
+{
+    const uint32_t known = run_table_find(&rows->table, span_of(name));
+    if (known != NO_INDEX && rows->table.columns.items[known].section == RUN_FIGURES) return known;
+    const bool is_percent = span_is(unit, "%");
+    Column column = {name, .kind = KIND_LEVEL, .scope = SCOPE_ROW,
+                     .unit = is_percent ? UNIT_PERCENT : UNIT_NONE, .is_supplement = true};
+    column.meaning =
+        strings_printf(strings_of(rows),
+                       "A metric that perf worked out%s%s. The file lacks its formula, so a group has it "
+                       "only if its rows agree.",
+                       unit.length > 0 ? ", in " : "", strings_intern_repaired(strings_of(rows), unit));
+    schema_describe(rows->table.input->engine->schema, VOCABULARY_PERF_METRICS, &column);
+    return run_table_column(&rows->table, RUN_FIGURES, column);
+}
+
+/* perf's rounded figure must not take the place of the catalog's metric of that name. */
+static const char *name_metric(const PerfRows *rows, Span written, const char *core_kind, bool stands_alone)
+{
+    const char *name = strings_intern_repaired(strings_of(rows), written);
+    if (core_kind) return strings_printf(strings_of(rows), "%s [%s]", name, core_kind);
+    return !stands_alone && schema_find(rows->table.input->engine->schema, VOCABULARY_CPU, name)
+               ? strings_printf(strings_of(rows), "%s_in_file", name)
+               : name;
+}
+
+void perf_rows_add_metric(PerfRows *rows, const PerfReading *reading, const PerfMetric *metric,
+                          const char *core_kind, bool stands_alone, uint64_t line)
+{
+    reach_moment(rows, reading, line);
+    const char *name = name_metric(rows, metric->name, core_kind, stands_alone);
+    size_t row = find_row(rows, reading);
+    size_t column = find_metric(rows, name, metric->unit);
+    for (size_t copy = 2; !claim(rows, column, row); copy++) {
+        if (value_is_number(reading->time_ns) || rows->is_announced || !stands_alone) {
+            column = find_metric(rows, strings_printf(strings_of(rows), "%s@%zu", name, copy), metric->unit);
+        } else {
+            begin_moment(rows, true);
+            row = find_row(rows, reading);
+        }
+    }
+    /* perf leaves out some metrics in some intervals, so those beside counts do not tell when one is
+     * complete. */
+    if (stands_alone || rows->moment_counts == 0) rows->moment_counts++;
+    set(rows, column, row, metric->value);
+}
+
+/* perf scales a multiplexed total on its own, and takes its times anew, so these need not add up. Each
+ * interval's count is rounded to two decimals. */
+bool perf_rows_add_up_to(PerfRows *rows, const PerfReading *reading)
+{
+    if (!value_is_number(reading->count) || value_to_real(reading->counted) < 100 ||
+        span_is(reading->unit, "ns"))
+        return true;
+    const uint32_t column = run_table_find(&rows->table, reading->event);
+    if (column == NO_INDEX) return false;
+    const char *lane = lane_of(rows, reading);
+    double excess = value_to_real(reading->count);
+    double tolerance = 0.01 + 1e-9 * excess;
+    for (size_t row = rows->measurement_start; row < rows->rows.count; row++) {
+        const Value count = run_table_get(&rows->table, column, row);
+        if (rows->rows.items[row].lane != lane || !value_is_number(count)) continue;
+        excess -= value_to_real(count);
+        tolerance += 0.01;
+    }
+    return fabs(excess) <= tolerance;
+}
+
 void perf_rows_set_time(PerfRows *rows, PerfTime which, Value seconds, Value error)
 {
+    /* With --null, the times are all that perf prints. */
+    if (!rows->is_open && which == PERF_ELAPSED) {
+        begin_moment(rows, true);
+        find_row(rows, &(PerfReading){0});
+    }
     if (!rows->is_open || perf_rows_in_intervals(rows)) return;
     for (size_t row = rows->moment_start; row < rows->rows.count; row++) {
         if (which == PERF_ELAPSED || !rows->rows.items[row].lane) set(rows, TIMES + which, row, seconds);

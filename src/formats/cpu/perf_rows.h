@@ -2,7 +2,7 @@
  * call of perf stat, of which a file may hold several. */
 #pragma once
 
-#include "perf_line.h"
+#include "perf_metric.h"
 #include "run_table.h"
 
 typedef enum PerfTime { PERF_ELAPSED, PERF_USER, PERF_SYSTEM } PerfTime;
@@ -48,6 +48,13 @@ void perf_rows_done(PerfRows *rows);
 /* The next count starts a measurement. `command` may be NULL, and the repeats of -r missing. */
 void perf_rows_announce(PerfRows *rows, const char *command, Value repeats);
 void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line);
+/* The reading gives the time and the place. `core_kind` is the PMU of a hybrid processor, or NULL. A metric
+ * that `stands_alone` belongs to no count, so it starts the next measurement wherever a repeated event would.
+ */
+void perf_rows_add_metric(PerfRows *rows, const PerfReading *reading, const PerfMetric *metric,
+                          const char *core_kind, bool stands_alone, uint64_t line);
+/* Whether the count may be the total of the latest measurement's intervals, as those of --summary are. */
+bool perf_rows_add_up_to(PerfRows *rows, const PerfReading *reading);
 /* Gives the latest count the reading's share and deviation, where it has them. */
 void perf_rows_set_figures(PerfRows *rows, const PerfReading *reading);
 /* Of the latest measurement. Under -r, `error` is the standard error in seconds; otherwise it is missing. */
