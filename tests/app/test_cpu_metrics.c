@@ -229,7 +229,7 @@ static void big_and_little_cores_add_up_and_other_pmus_do_not(void **state)
         metrics_of(*state,
                    "100,,armv8_cortex_a53/cycles/,9,70.00,,\n60,,armv8_cortex_a72/cycles/,9,30.00,,\n",
                    "cpu_cycles"),
-        "\n");
+        "\"\"\n");
 }
 
 static void perfs_metrics_follow_the_catalogs(void **state)
