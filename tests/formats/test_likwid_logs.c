@@ -206,6 +206,28 @@ static void a_timeline_without_its_headers_has_numbered_columns(void **state)
     load_error(*state, scratch_write(*state, "log.txt", "1 1 1 0.5 5\n1 1 1 0.25 7\n1 1 1 2.5 9\n"));
 }
 
+static void an_event_that_was_counted_twice_alike_keeps_its_name(void **state)
+{
+    assert_string_equal(
+        runs_of(*state, BOX("| Event | core 0 |", "| INSTR_RETIRED_ANY | 5 |\n| INSTR_RETIRED_ANY | 5 |\n")),
+        "run|thread|INSTR_RETIRED_ANY:1|INSTR_RETIRED_ANY:2|INSTR_RETIRED_ANY\n#1 t0|0|5|5|5\n");
+}
+
+static void the_interval_after_a_damaged_time_has_no_length(void **state)
+{
+    assert_string_equal(
+        runs_of(*state, "# Cores: 0\n# A\n1 1 1 1.0 5\n1 1 1 2.x 6\n1 1 1 3.0 7\n"),
+        "run|group|time_s|thread|runtime_s|A\nGroup 1 #1 t0|Group 1|1|0|1|5\nGroup 1 #3 t0|Group 1|3|0||7\n");
+    assert_contains(runs_notices(*state), "runs.txt:4: the line is left out: its time");
+}
+
+static void a_remark_after_a_unit_belongs_to_its_metric(void **state)
+{
+    assert_contains(runs_of(*state, "# Cores 0\n# GID MetricsCount CpuCount Total runtime [s] DP [MFLOP/s] "
+                                    "(assumed) CPI\n1 2 1 1.0 5 6\n"),
+                    "|DP [MFLOP/s] (assumed)|CPI\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +244,9 @@ int main(void)
         FIXTURE_TEST(other_programs_tables_are_not_likwids),
         FIXTURE_TEST(real_text_has_its_values),
         FIXTURE_TEST(a_timeline_without_its_headers_has_numbered_columns),
+        FIXTURE_TEST(an_event_that_was_counted_twice_alike_keeps_its_name),
+        FIXTURE_TEST(the_interval_after_a_damaged_time_has_no_length),
+        FIXTURE_TEST(a_remark_after_a_unit_belongs_to_its_metric),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

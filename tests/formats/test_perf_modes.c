@@ -156,6 +156,22 @@ static void other_tables_are_not_perfs_metrics(void **state)
     load_error(*state, scratch_write(*state, "log.txt", "{\"loss\" : \"0.5\"}\n{\"loss\" : \"0.4\"}\n"));
 }
 
+static void colours_are_no_part_of_a_line(void **state)
+{
+    check(*state,
+          BLOCK(" %  tma_backend_bound      %  tma_retiring\n          \033[31m    30.5\033[m      "
+                "\033[1;32m  20.0\033[m\n"),
+          "run|command|runtime_s|tma_backend_bound|tma_retiring\n#1|./a|2|30.5|20\n");
+}
+
+static void an_older_header_of_intervals_takes_two_lines(void **state)
+{
+    check(*state,
+          "#           time core         cpus\n            retiring      bad speculation\n     1.000000000 "
+          "S0-C0           2     25.5%     4.5%\n",
+          "run|time_s|core|runtime_s|retiring|bad speculation\n1 s S0-C0|1|S0-C0|1|25.5|4.5\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +187,8 @@ int main(void)
         FIXTURE_TEST(topdown_and_iostat_are_tables_of_metrics),
         FIXTURE_TEST(values_that_cannot_be_placed_are_left_out),
         FIXTURE_TEST(other_tables_are_not_perfs_metrics),
+        FIXTURE_TEST(colours_are_no_part_of_a_line),
+        FIXTURE_TEST(an_older_header_of_intervals_takes_two_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -145,10 +145,18 @@ static Header classify_header(const Fields *cells)
                : HEADER_OF_ANYONE;
 }
 
-/* Whether the text has a table of likwid's under the wanted header, or one of a header that anyone might
- * write whose first line is likwid's. */
-static bool has_table(Span text, Header wanted)
+static bool names_result(const Input *input, Span name)
 {
+    const SchemaEntry *entry = schema_find(input->engine->schema, VOCABULARY_CPU,
+                                           strings_intern_repaired(input->engine->strings, name));
+    return span_is(name, LIKWID_RUNTIME) || (entry && entry->column.is_counter && holds(name, "_"));
+}
+
+/* Whether the head has a table of likwid's under the wanted header, or one of a header that anyone might
+ * write whose first line is likwid's. */
+static bool has_table(const Input *input, Header wanted)
+{
+    Span text = input->head;
     Fields cells = {0};
     Header above = HEADER_NONE;
     bool follows_group = false;
@@ -164,7 +172,7 @@ static bool has_table(Span text, Header wanted)
         if (wanted == HEADER_OF_STATISTICS)
             found = above == wanted && span_ends_with(name, " STAT");
         else
-            found = header == wanted || (above == HEADER_OF_ANYONE && span_is(name, LIKWID_RUNTIME));
+            found = header == wanted || (above == HEADER_OF_ANYONE && names_result(input, name));
         above = header;
     }
     fields_done(&cells);
@@ -176,7 +184,7 @@ static bool recognises(const Input *input)
     /* Every file is asked, and most are told from likwid's by a quick look for its words. */
     const Span head = input->head;
     return find_delimiter(head) != '\0' ||
-           ((holds(head, "|") || holds(head, "Event,Counter,")) && has_table(head, HEADER_OF_LIKWID)) ||
+           ((holds(head, "|") || holds(head, "Event,Counter,")) && has_table(input, HEADER_OF_LIKWID)) ||
            (holds(head, "#") && likwid_timeline_is_in(head));
 }
 
@@ -202,7 +210,7 @@ static bool read_results(const Input *input, Task *task)
 
 static bool explains_refusal(const Input *input, Error *error)
 {
-    return has_table(input->head, HEADER_OF_STATISTICS) &&
+    return has_table(input, HEADER_OF_STATISTICS) &&
            !error_input(
                error, input->path, 0,
                "only likwid's STAT tables, which lack the values of each thread; open likwid's whole output");

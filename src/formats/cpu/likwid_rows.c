@@ -194,14 +194,40 @@ static bool are_parts(const LikwidRows *rows, const LikwidLine *a, const LikwidL
            strcmp(options[0], options[1]) == 0;
 }
 
+static bool have_same_values(const LikwidBlock *block, const LikwidLines *lines, const IndexArray *copies)
+{
+    const Value *values = lines->values.items;
+    for (size_t i = 1; i < copies->count; i++)
+        for (size_t row = 0; row < block->row_count; row++)
+            if (value_compare(values[copies->items[0] * block->row_count + row],
+                              values[copies->items[i] * block->row_count + row]) != 0)
+                return false;
+    return true;
+}
+
+/* An event that was asked for twice keeps its plain name, for the metrics, if both counters agree. */
+static void add_common_value(LikwidRows *rows, const LikwidBlock *block, const LikwidLines *lines,
+                             const IndexArray *copies)
+{
+    Column column = describe_event(rows, &lines->lines.items[copies->items[0]]);
+    if (column.scope != SCOPE_OWN || !have_same_values(block, lines, copies)) return;
+    column.is_supplement = true;
+    set_values(rows, block, run_table_column(&rows->table, RUN_COUNTERS, column), lines, copies->items[0]);
+}
+
+static bool are_all_parts(const LikwidRows *rows, const LikwidLines *lines, const IndexArray *alike)
+{
+    for (size_t i = 1; i < alike->count; i++)
+        if (!are_parts(rows, &lines->lines.items[alike->items[i - 1]], &lines->lines.items[alike->items[i]]))
+            return false;
+    return true;
+}
+
 /* likwid shows nan for a channel that the machine lacks, so the total is that of the others. */
 static void add_total(LikwidRows *rows, const LikwidBlock *block, const LikwidLines *lines,
                       const IndexArray *parts)
 {
     const LikwidLine *first = &lines->lines.items[parts->items[0]];
-    for (size_t i = 1; i < parts->count; i++)
-        if (!are_parts(rows, &lines->lines.items[parts->items[i - 1]], &lines->lines.items[parts->items[i]]))
-            return;
     Column described = describe_event(rows, first);
     described.is_supplement = true;
     described.meaning = "The total of the units that counted it, such as the memory channels.";
@@ -236,7 +262,8 @@ static void take_event(LikwidRows *rows, const LikwidBlock *block, const LikwidL
         column.hidden = true;
     }
     set_values(rows, block, run_table_column(&rows->table, RUN_COUNTERS, column), lines, index);
-    if (copy > 1 && copy == alike.count) add_total(rows, block, lines, &alike);
+    if (copy > 1 && copy == alike.count)
+        (are_all_parts(rows, lines, &alike) ? add_total : add_common_value)(rows, block, lines, &alike);
     free(alike.items);
 }
 

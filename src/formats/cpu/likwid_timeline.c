@@ -47,16 +47,16 @@ static bool parse_threads(Span line, Span *prefix, Span *threads)
     return count_fields(*threads) > 0;
 }
 
-/* Reads the fields before the values. */
+/* Reads the fields before the values. The seconds are missing if they are damaged. */
 static bool take_lead(Span *rest, Value *lead)
 {
     for (size_t i = 0; i < FIELD_VALUES; i++) {
         Span field;
-        if (!next_field(rest, &field) || !is_digit(field.bytes[0]) ||
-            !number_parse(field, DECIMAL_POINT, &lead[i]) ||
-            (i != FIELD_SECONDS && (lead[i].tag != VALUE_INTEGER || lead[i].integer < 1)) ||
+        if (!next_field(rest, &field)) return false;
+        if (!is_digit(field.bytes[0]) || !number_parse(field, DECIMAL_POINT, &lead[i]) ||
             value_to_real(lead[i]) > 1e9)
-            return false;
+            lead[i] = value_missing();
+        if (i != FIELD_SECONDS && (lead[i].tag != VALUE_INTEGER || lead[i].integer < 1)) return false;
     }
     return true;
 }
@@ -156,9 +156,9 @@ static void split_spaced_metrics(Span rest, Spans *names)
     for (Span word; span_next_word(&rest, &word);) {
         if (!start) start = word.bytes;
         const Span after = span_trim(rest);
-        if (after.length > 0 && !span_ends_with(word, "]") &&
-            (strchr("[(", after.bytes[0]) || !span_is_among(word, "CPI IPC rate ratio intensity")))
-            continue;
+        const bool may_end = strchr("])", word.bytes[word.length - 1]) || span_ends_with(word, "/s") ||
+                             span_is_among(word, "CPI IPC rate ratio intensity ops");
+        if (after.length > 0 && (!may_end || strchr("[(", after.bytes[0]))) continue;
         ARRAY_PUSH(names, span_between(start, word.bytes + word.length));
         start = NULL;
     }
@@ -195,6 +195,7 @@ static void find_names(const LikwidTimeline *timeline, TimelineGroup *group, siz
 /* Why the values cannot be read; NULL if they are now the timeline's lines. */
 static const char *parse_values(LikwidTimeline *timeline, const Value *lead, Span values, uint64_t line)
 {
+    if (!value_is_number(lead[FIELD_SECONDS])) return "its time is not a number";
     if (!has_all_values(values, lead)) return "it lacks the number of values that it announces";
     if (lead[FIELD_GROUP].integer > (Integer)timeline->groups.count)
         return "no header names its group's values";
@@ -217,7 +218,8 @@ static const char *parse_values(LikwidTimeline *timeline, const Value *lead, Spa
 static void take_interval(LikwidTimeline *timeline, const Value *lead, Span values, uint64_t line)
 {
     LikwidBlock *block = &timeline->block;
-    const bool is_first = timeline->awaits_groups || value_compare(lead[FIELD_SECONDS], block->end_s) < 0;
+    const bool is_first =
+        timeline->awaits_groups || value_or_nan(lead[FIELD_SECONDS]) < value_or_nan(block->end_s);
     const size_t group = (size_t)lead[FIELD_GROUP].integer;
     timeline->awaits_groups = false;
     *block = (LikwidBlock){.group = strings_printf(input_of(timeline)->engine->strings, "Group %zu", group),

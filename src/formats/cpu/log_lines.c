@@ -2,8 +2,26 @@
 
 enum { PIECE_BYTES = 256 * 1024 };
 
+/* perf colours its output on a terminal, and `script` or `srun --pty` keeps the codes. */
+static void drop_colours(Text *line)
+{
+    if (line->length == 0 || !memchr(line->bytes, '\033', line->length)) return;
+    Text plain = {0};
+    const char *rest = text_string(line);
+    for (const char *end = rest + line->length; rest < end;) {
+        const size_t length = rest[0] == '\033' && rest[1] == '[' ? 2 + strspn(rest + 2, "0123456789;") : 0;
+        if (length > 0 && rest[length] == 'm')
+            rest += length + 1;
+        else
+            text_add_char(&plain, *rest++);
+    }
+    text_done(line);
+    *line = plain;
+}
+
 void log_lines_finish(LogLines *lines)
 {
+    drop_colours(&lines->pending);
     lines->number++;
     lines->take(lines->context, text_span(&lines->pending));
     text_clear(&lines->pending);

@@ -1,4 +1,5 @@
-/* Goes through a log of any length line by line, also while it arrives. */
+/* Goes through a log of any length line by line, also while it arrives. It drops a terminal's colour codes.
+ */
 #pragma once
 
 #include <countertop/io/format.h>

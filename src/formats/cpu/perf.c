@@ -27,7 +27,7 @@ typedef struct PerfReader {
     bool is_aligned;       /* the text has kept perf's columns, so a line that lacks them is the program's */
     bool has_zeros;        /* a share of 100.00 shows that no spreadsheet has saved it */
     bool awaits_metrics;   /* further lines of metrics belong to the latest count */
-    bool follows_banner;   /* directly, so a header of metrics may come */
+    bool expects_header;   /* of metrics, as on the line after the banner */
     PerfForm form;         /* of the latest count */
     const char *cgroup;    /* of that count; may be NULL */
     const char *core_kind; /* that the next metrics are of, on a hybrid processor; otherwise NULL */
@@ -95,7 +95,7 @@ static void take_banner(PerfReader *reader, Span subject)
 {
     close_block(reader);
     reader->block_line = reader->lines.number;
-    reader->follows_banner = true;
+    reader->expects_header = true;
     text_clear(&reader->metric_table.header);
     if (perf_rows_in_intervals(&reader->rows) && !reader->in_summary) {
         begin_summary(reader);
@@ -366,11 +366,13 @@ static bool take_metric_row(PerfReader *reader, Span line)
 }
 
 /* Under -I, perf repeats the header now and then. Otherwise each call prints one. */
-static bool take_metric_header(PerfReader *reader, Span line, bool follows_banner)
+static bool take_metric_header(PerfReader *reader, Span line, bool expects_header)
 {
-    if (!perf_metric_table_take_header(&reader->metric_table, line, follows_banner && !hides_a_count(line)))
+    if (!perf_metric_table_take_header(&reader->metric_table, line, expects_header && !hides_a_count(line)))
         return false;
-    reader->has_header |= reader->metric_table.form == PERF_TEXT && !follows_banner;
+    reader->has_header |= reader->metric_table.form == PERF_TEXT && !expects_header;
+    /* Older versions break the header of intervals before the metrics. */
+    reader->expects_header = reader->metric_table.form == PERF_TEXT && reader->metric_table.named.count == 0;
     if (reader->metric_table.form != PERF_TEXT && !perf_rows_in_intervals(&reader->rows))
         perf_rows_announce(&reader->rows, NULL, value_missing());
     return true;
@@ -380,12 +382,12 @@ static void take_line(void *context, Span line)
 {
     PerfReader *reader = context;
     if (span_trim(line).length == 0) return;
-    const bool follows_banner = reader->follows_banner;
-    reader->follows_banner = false;
+    const bool expects_header = reader->expects_header;
+    reader->expects_header = false;
     if (take_frame(reader, line)) {
         reader->awaits_metrics = reader->in_group = false;
     } else if (take_metric_row(reader, line) || take_count(reader, line) ||
-               take_metric_header(reader, line, follows_banner) || take_metric_line(reader, line)) {
+               take_metric_header(reader, line, expects_header) || take_metric_line(reader, line)) {
         return;
     } else if (is_damaged(reader, line)) {
         reader->awaits_metrics = reader->in_group = false;

@@ -114,7 +114,8 @@ static bool parse_text(Span line, PerfReading *reading)
     reading->event = span_trim(rest);
     if (remark) perf_read_percentages(span_between(remark, line.bytes + line.length), reading);
     if (reading->event.length == 0) return remark != NULL;
-    return names_group(reading->event) && reading->event.bytes - rest.bytes >= LEAST_GROUP_INDENT;
+    return names_group(reading->event) &&
+           reading->event.bytes - rest.bytes >= (remark ? 1 : LEAST_GROUP_INDENT);
 }
 
 /* Empty fields stand where the count and its event would be. */
