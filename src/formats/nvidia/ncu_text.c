@@ -301,6 +301,19 @@ static bool take_advice(Parser *parser, Span line, uint64_t number)
     return true;
 }
 
+static void take_within_section(Parser *parser, Span line, uint64_t number)
+{
+    const size_t indent = line_indent(line);
+    if (text_columns_read(&parser->columns, line)) {
+        take_rule(parser, indent);
+        return;
+    }
+    const Span text = span_trim(line);
+    if (take_heading(parser, text, indent) || (indent == parser->indent && take_advice(parser, line, number)))
+        return;
+    if (parser->place == IN_TABLE && !span_starts_with(text, "==")) take_metric(parser, line, number);
+}
+
 /* Whatever is not indented as ncu would have indented it is the program's own output. */
 static void take_within_launch(Parser *parser, Span line, Span text, uint64_t number)
 {
@@ -314,15 +327,8 @@ static void take_within_launch(Parser *parser, Span line, Span text, uint64_t nu
         set_field(parser, NCU_SECTION, text);
         parser->indent = indent;
         parser->is_ruled = false;
-    } else if (parser->place != BEFORE_TABLE && indent != parser->indent) {
-        return;
-    } else if (text_columns_read(&parser->columns, line)) {
-        take_rule(parser, indent);
-    } else if (take_heading(parser, text, indent) ||
-               (indent == parser->indent && take_advice(parser, line, number))) {
-        return;
-    } else if (parser->place == IN_TABLE && !span_starts_with(text, "==")) {
-        take_metric(parser, line, number);
+    } else if (parser->place == BEFORE_TABLE || indent == parser->indent) {
+        take_within_section(parser, line, number);
     }
 }
 

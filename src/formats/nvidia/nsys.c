@@ -246,7 +246,7 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
     builder_set(cells, COLUMN_QUEUE, row, number_at(reader, line, STREAM));
     builder_set(cells, COLUMN_GPU, row, take_device(reader, line));
     if (!is_copy) {
-        if (is_cut_name(name) && count_cut_name(&reader->cut_launches, plain) == 2)
+        if (plain && is_cut_name(name) && count_cut_name(&reader->cut_launches, plain) == 2)
             notices_tally(reader->input->notices,
                           (Tally){reader->input->path, "cut name", row, 1, line->number},
                           "nsys cut this name, so kernels that start alike count as one; use --format csv");
