@@ -172,6 +172,11 @@ static void an_older_header_of_intervals_takes_two_lines(void **state)
           "run|time_s|core|runtime_s|retiring|bad speculation\n1 s S0-C0|1|S0-C0|1|25.5|4.5\n");
 }
 
+static void counts_of_x_below_a_programs_words_are_no_table(void **state)
+{
+    check(*state, "n,ms\n1,5\n2,7\nall done\n4,,cs,9,100.00,,\n", "run|cs\n#1|4\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +194,7 @@ int main(void)
         FIXTURE_TEST(other_tables_are_not_perfs_metrics),
         FIXTURE_TEST(colours_are_no_part_of_a_line),
         FIXTURE_TEST(an_older_header_of_intervals_takes_two_lines),
+        FIXTURE_TEST(counts_of_x_below_a_programs_words_are_no_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
