@@ -71,7 +71,7 @@ static void take_line(void *context, Span line)
         return;
     }
     /* A program may number its own lines, so a label is kept only once likwid has printed under it. */
-    Process process = {{&reader->rows, rank, reader->csv_mark, reader->error},
+    Process process = {{rank, &reader->rows, reader->error, reader->csv_mark},
                        {&reader->rows, rank, reader->lacks_headers}};
     if (give_line(reader, &process, line)) {
         hash_index_add(&reader->by_rank, hash, (uint32_t)reader->processes.count);

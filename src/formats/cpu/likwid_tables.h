@@ -22,24 +22,25 @@ typedef enum LikwidSyntax {
 
 /* Set the first four fields, and zero the others. */
 typedef struct LikwidTables {
-    LikwidRows *rows;
     Value rank; /* that labels these lines */
-    DecimalMark csv_mark;
+    LikwidRows *rows;
     Error *error;
+    DecimalMark csv_mark;
     bool has_failed;
+    bool has_loose_titles; /* its CSV has no lines that begin with TABLE */
+    bool is_titled;        /* so the next table starts a block */
+    uint64_t line;
 
     LikwidSubject title;        /* of the next block */
-    bool is_titled;             /* so the next table starts one */
     uint64_t region_line;       /* where the title's region stood alone; otherwise 0 */
     const char *measured_group; /* likwid 3 names it once, ahead of the program's output */
-    bool has_loose_titles;      /* its CSV has no lines that begin with TABLE */
     LikwidBlock block;
     LikwidSubject subject;         /* of that block */
     ARRAY(LikwidSubject) subjects; /* of the measurement's blocks */
 
     LikwidSyntax syntax;
-    char delimiter;
     LikwidTable table; /* the latest with a header */
+    char delimiter;
     bool has_header;
     size_t name_cells;
     uint64_t start_line;
@@ -47,8 +48,6 @@ typedef struct LikwidTables {
     size_t lines_read;
     size_t rules_read; /* under the header */
     LikwidLines lines;
-
-    uint64_t line;
     Fields cells;
 } LikwidTables;
 

@@ -222,7 +222,7 @@ static bool read_json_values(PerfMetricTable *table, Span line, PerfReading *rea
         const bool is_unnamed = span_is(key, "metric-value");
         *is_named |= !is_unnamed;
         is_perfs |= is_only_perfs(key) || span_is(key, "GHz");
-        if (!push_value(table, value, is_unnamed ? (PerfMetric){0} : metric_named(key))) return false;
+        if (!push_value(table, value, metric_named(is_unnamed ? span_of("") : key))) return false;
     }
     return is_perfs;
 }

@@ -23,25 +23,25 @@ typedef struct PerfReader {
     LogLines lines;
     Text separator;        /* of the latest line of -x */
     uint64_t block_line;   /* of the banner, until the elapsed time closes its block; otherwise 0 */
-    bool has_header;       /* of intervals in text */
-    bool is_aligned;       /* the text has kept perf's columns, so a line that lacks them is the program's */
-    bool has_zeros;        /* a share of 100.00 shows that no spreadsheet has saved it */
-    bool awaits_metrics;   /* further lines of metrics belong to the latest count */
-    bool expects_header;   /* of metrics, as on the line after the banner */
-    PerfForm form;         /* of the latest count */
-    const char *cgroup;    /* of that count; may be NULL */
+    const char *cgroup;    /* of the latest count; may be NULL */
     const char *core_kind; /* that the next metrics are of, on a hybrid processor; otherwise NULL */
-    bool in_group;         /* the next metrics belong to a group such as TopdownL1, and to no count */
     PerfMetricTable metric_table;
-    bool in_summary;
     uint64_t summary_line;
     size_t summary_counts;
-    bool is_finished;
     size_t event_length; /* of the latest name in text */
     size_t lines_left_out;
     size_t shown_rows;  /* no later snapshot has fewer */
     WallTime wall_time; /* from the first measurement's start to the latest one's end */
     int64_t latest_start_ns;
+    PerfForm form;       /* of the latest count */
+    bool has_header;     /* of intervals in text */
+    bool is_aligned;     /* the text has kept perf's columns, so a line that lacks them is the program's */
+    bool has_zeros;      /* a share of 100.00 shows that no spreadsheet has saved it */
+    bool awaits_metrics; /* further lines of metrics belong to the latest count */
+    bool expects_header; /* of metrics, as on the line after the banner */
+    bool in_group;       /* the next metrics belong to a group such as TopdownL1, and to no count */
+    bool in_summary;
+    bool is_finished;
 } PerfReader;
 
 static const char *find(Span text, const char *part)
@@ -386,15 +386,15 @@ static void take_line(void *context, Span line)
     reader->expects_header = false;
     if (take_frame(reader, line)) {
         reader->awaits_metrics = reader->in_group = false;
-    } else if (take_metric_row(reader, line) || take_count(reader, line) ||
-               take_metric_header(reader, line, expects_header) || take_metric_line(reader, line)) {
         return;
-    } else if (is_damaged(reader, line)) {
-        reader->awaits_metrics = reader->in_group = false;
-        leave_out(reader, "it resembles a count, but is not as perf writes one");
-    } else if (find(line, "#")) {
-        reader->awaits_metrics = reader->in_group = false;
     }
+    if (take_metric_row(reader, line) || take_count(reader, line) ||
+        take_metric_header(reader, line, expects_header) || take_metric_line(reader, line)) {
+        return;
+    }
+    const bool is_left_out = is_damaged(reader, line);
+    if (is_left_out) leave_out(reader, "it resembles a count, but is not as perf writes one");
+    if (is_left_out || find(line, "#")) reader->awaits_metrics = reader->in_group = false;
 }
 
 /* The input must outlive it. */
