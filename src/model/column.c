@@ -14,7 +14,6 @@ void source_depend(ColumnSource *source, ColumnSource *dependency)
     const size_t count = source->dependencies.count;
     if (count > 0 && source->dependencies.items[count - 1] == dependency) return;
     ARRAY_PUSH(&source->dependencies, source_retain(dependency));
-    if (source->class->list_inputs) source->depth = MAX(source->depth, dependency->depth + 1);
 }
 
 ColumnSource *source_retain(ColumnSource *source)

@@ -9,13 +9,16 @@ typedef ARRAY(size_t) SlotArray;
 typedef struct Step {
     ColumnSource *source;
     IndexArray fields;
+    size_t listed_fields; /* how many of them `inputs` is for */
+    bool is_ordered;
     size_t first_slot;
     ColumnArray inputs;
     SlotArray input_slots;
 } Step;
 
 struct ReadPlan {
-    ARRAY(Step) steps; /* a source comes before those that it is computed from */
+    ARRAY(Step) steps;
+    IndexArray order; /* of the steps: a source comes after those that it is computed from */
     size_t slot_count;
     size_t most_inputs;
     SlotArray output_slots;
@@ -37,25 +40,29 @@ static void want(ReadPlan *plan, const Column *columns, size_t count)
     }
 }
 
-/* Moves the deepest step that is not final yet to `place`, and adds its inputs. No other step can ask its
- * source for more fields, since only deeper sources read it. */
-static void settle_next(ReadPlan *plan, size_t place)
+/* Adds the inputs of a step that has gained fields, and gives whether it had. */
+static bool add_inputs(ReadPlan *plan, size_t index)
 {
-    Step *steps = plan->steps.items;
-    size_t deepest = place;
-    for (size_t i = place + 1; i < plan->steps.count; i++)
-        if (steps[i].source->depth > steps[deepest].source->depth) deepest = i;
-    Step step = steps[deepest];
-    steps[deepest] = steps[place];
+    Step *step = &plan->steps.items[index];
+    indices_sort_distinct(&step->fields);
+    if (!step->source->class->list_inputs || step->fields.count == step->listed_fields) return false;
+    step->listed_fields = step->fields.count;
+    step->inputs.count = 0;
+    step->source->class->list_inputs(step->source, step->fields.items, step->fields.count, &step->inputs);
+    want(plan, step->inputs.items, step->inputs.count);
+    return true;
+}
 
-    indices_sort_distinct(&step.fields);
-    step.first_slot = plan->slot_count;
-    plan->slot_count += step.fields.count;
-    if (step.source->class->list_inputs)
-        step.source->class->list_inputs(step.source, step.fields.items, step.fields.count, &step.inputs);
-    plan->most_inputs = MAX(plan->most_inputs, step.inputs.count);
-    steps[place] = step;
-    want(plan, step.inputs.items, step.inputs.count);
+static void put_in_order(ReadPlan *plan, Step *step)
+{
+    if (step->is_ordered) return;
+    step->is_ordered = true;
+    for (size_t i = 0; i < step->inputs.count; i++)
+        put_in_order(plan, step_for(plan, step->inputs.items[i].source));
+    step->first_slot = plan->slot_count;
+    plan->slot_count += step->fields.count;
+    plan->most_inputs = MAX(plan->most_inputs, step->inputs.count);
+    ARRAY_PUSH(&plan->order, (uint32_t)(step - plan->steps.items));
 }
 
 static SlotArray find_slots(ReadPlan *plan, const Column *columns, size_t count)
@@ -74,7 +81,11 @@ ReadPlan *read_plan_new(const Column *columns, size_t count)
 {
     ReadPlan *plan = memory_zeroed(1, sizeof *plan);
     want(plan, columns, count);
-    for (size_t i = 0; i < plan->steps.count; i++) settle_next(plan, i);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t i = 0; i < plan->steps.count; i++) has_grown |= add_inputs(plan, i);
+    }
+    for (size_t i = 0; i < plan->steps.count; i++) put_in_order(plan, &plan->steps.items[i]);
     for (size_t i = 0; i < plan->steps.count; i++) {
         const ColumnArray inputs = plan->steps.items[i].inputs;
         const SlotArray slots = find_slots(plan, inputs.items, inputs.count);
@@ -92,6 +103,7 @@ void read_plan_delete(ReadPlan *plan)
         free(plan->steps.items[i].input_slots.items);
     }
     free(plan->steps.items);
+    free(plan->order.items);
     free(plan->output_slots.items);
     free(plan);
 }
@@ -101,8 +113,8 @@ bool read_plan_run(const ReadPlan *plan, Task *task, size_t block, Block **block
     Block **slots = memory_zeroed(plan->slot_count + plan->most_inputs, sizeof *slots);
     Block **inputs = slots + plan->slot_count;
     bool done = true;
-    for (size_t i = plan->steps.count; done && i-- > 0;) {
-        const Step *step = &plan->steps.items[i];
+    for (size_t i = 0; done && i < plan->order.count; i++) {
+        const Step *step = &plan->steps.items[plan->order.items[i]];
         for (size_t k = 0; k < step->input_slots.count; k++) inputs[k] = slots[step->input_slots.items[k]];
         const BlockRequest request = {.first_row = block * BLOCK_ROWS,
                                       .rows = MIN(step->source->row_count - block * BLOCK_ROWS, BLOCK_ROWS),

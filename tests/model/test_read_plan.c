@@ -73,9 +73,59 @@ static void a_failure_leaves_no_blocks(void **state)
     table_release(table);
 }
 
+/* Like a formula's program, it gains fields after other sources were made from it. Each shows one input. */
+typedef struct Echo {
+    ColumnSource base;
+    Column inputs[2];
+} Echo;
+
+static bool read_echo(ColumnSource *source, Task *task, const BlockRequest *request)
+{
+    for (size_t i = 0; i < request->field_count; i++) request->outputs[i] = block_retain(request->inputs[i]);
+    return true;
+}
+
+static void list_echoed(const ColumnSource *source, const uint32_t *fields, size_t count, ColumnArray *inputs)
+{
+    for (size_t i = 0; i < count; i++) ARRAY_PUSH(inputs, ((const Echo *)source)->inputs[fields[i]]);
+}
+
+static void echo_done(ColumnSource *source)
+{
+}
+
+static void add_echo(Table *table, Echo *echo, uint32_t field, const char *name, const char *input)
+{
+    echo->inputs[field] = *table_find(table, input);
+    source_depend(&echo->base, echo->inputs[field].source);
+    table_add(table, (Column){name, &echo->base, field});
+}
+
+static void a_source_may_grow_after_another_was_made_from_it(void **state)
+{
+    static const SourceClass echo_class = {read_echo, list_echoed, echo_done};
+    Table *table = spy_table(ROWS);
+    atomic_size_t calls = 0;
+    Echo *echo = source_new(sizeof *echo, &echo_class, ROWS);
+    add_echo(table, echo, 0, "early", "a");
+    add_sum(table, "twice", "early", "early", &calls);
+    add_sum(table, "bc", "b", "c", &calls);
+    add_sum(table, "bcc", "bc", "c", &calls);
+    add_echo(table, echo, 1, "late", "bcc");
+    source_release(&echo->base);
+    const Column columns[] = {*table_find(table, "twice"), *table_find(table, "late")};
+    Block *blocks[COUNT_OF(columns)];
+    read_blocks(*state, columns, COUNT_OF(columns), 0, blocks);
+    assert_int_equal(integer_at(blocks[0], 0), 2000000);
+    assert_int_equal(integer_at(blocks[1], 0), 8000000);
+    blocks_release(blocks, COUNT_OF(columns));
+    table_release(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_source_may_grow_after_another_was_made_from_it),
         FIXTURE_TEST(several_columns_are_one_request),
         FIXTURE_TEST(a_shared_input_is_read_once_in_any_order),
         FIXTURE_TEST(repeated_doubling_costs_one_block_a_level),

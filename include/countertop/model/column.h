@@ -112,7 +112,6 @@ struct ColumnSource {
     References references;
     const SourceClass *class;
     size_t row_count;
-    unsigned depth; /* greater than that of its inputs' sources, if it lists inputs; otherwise 0 */
     ARRAY(ColumnSource *) dependencies;
 };
 
