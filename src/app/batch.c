@@ -1,4 +1,5 @@
 #include <countertop/app/batch.h>
+#include <countertop/load/choosing.h>
 
 #include "earlier_output.h"
 #include "interruptions.h"

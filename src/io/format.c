@@ -29,6 +29,12 @@ void input_close(Input *input)
     text_done(&input->buffer);
 }
 
+bool input_set_aside(const Input *input, Aside aside)
+{
+    if (input->aside) *input->aside = aside;
+    return false;
+}
+
 bool input_read_all(const Input *input, Task *task, Text *text)
 {
     const size_t limit = (size_t)LARGEST_SMALL_FILE_MIB << 20;

@@ -161,6 +161,19 @@ bool database_accepts(Database *database, const char *format, ...)
     return status == SQLITE_OK;
 }
 
+bool database_list_columns(Database *database, const char *sql, NameArray *names)
+{
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL) != SQLITE_OK) return fail(database);
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        const char *name = sqlite3_column_name(statement, i);
+        if (!name) memory_exhausted();
+        ARRAY_PUSH(names, strings_intern_repaired(database->input->engine->strings, span_of(name)));
+    }
+    sqlite3_finalize(statement);
+    return true;
+}
+
 static Span cell_text(sqlite3_stmt *statement, int column)
 {
     const char *bytes = (const char *)sqlite3_column_text(statement, column);
@@ -230,7 +243,7 @@ Database *database_open(const Input *input, Task *task)
     return NULL;
 }
 
-/* Without a database, nothing reaches these three. */
+/* Without a database, nothing reaches these four. */
 void database_close(Database *database)
 {
     (void)database;
@@ -239,6 +252,12 @@ void database_close(Database *database)
 bool database_accepts(Database *database, const char *format, ...)
 {
     (void)database, (void)format;
+    return false;
+}
+
+bool database_list_columns(Database *database, const char *sql, NameArray *names)
+{
+    (void)database, (void)sql, (void)names;
     return false;
 }
 

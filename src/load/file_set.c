@@ -1,8 +1,16 @@
 #include "file_set.h"
 
+#include "execution.h"
+#include "passes.h"
 #include "processes.h"
 
 #include <countertop/load/recognition.h>
+
+/* The refusal of a file that only matters if its set gives no profile. */
+typedef struct HeldRefusal {
+    const File *file;
+    Error error;
+} HeldRefusal;
 
 typedef struct SetReading {
     FileSet *set;
@@ -13,6 +21,8 @@ typedef struct SetReading {
     const Format *format;
     const File *showing; /* whose snapshots are shown until the set is assembled; may be NULL */
     bool has_snapshots;  /* the file at hand has published one */
+    bool shares_log;     /* another format has read it already */
+    ARRAY(HeldRefusal) held;
 } SetReading;
 
 static bool is_empty(const Profile *profile)
@@ -40,7 +50,8 @@ static void take_snapshot(const Input *input, Profile *profile)
         profile_release(profile);
         return;
     }
-    const Piece piece = {reading->file, profile, input->time_notices, reading->format};
+    const Piece piece = {reading->file, profile, input->time_notices, reading->format,
+                         .shares_log = reading->shares_log};
     if (profile->partial) {
         reading->has_snapshots = true;
         if (!reading->showing) reading->showing = reading->file;
@@ -59,62 +70,120 @@ static void keep_first(Error **kept, const Error *error)
     if (!*kept) *kept = memory_copy(error, 1, sizeof *error);
 }
 
-static bool read_input(SetReading *reading, Input *input, Task *task)
+static bool read_as(SetReading *reading, const Format *format, const Input *input, Task *task)
 {
-    if (!input_recognise(input, &reading->format, &task->error)) return false;
-    const Format *format = reading->format;
-    if (!format) return input_refuse(input, &task->error);
+    reading->format = format;
     reading->bytes = input->bytes;
     if (format->read) return format->read(input, task) && bytes_check_accepted(input->bytes, &task->error);
     Error alone = {0};
     error_input(&alone, input->path, 0, "%s: %s", format->name, format->when_alone);
-    keep_first(&reading->set->refusal, &alone);
+    keep_first(&reading->set->side_refusal, &alone);
     return true;
 }
 
-static void note_fault(const SetReading *reading, Error *error)
+static bool read_input(SetReading *reading, Input *input, Task *task)
+{
+    FormatArray formats = {0};
+    bool done = input_list_formats(input, task, &formats);
+    for (size_t i = 0; done && i < formats.count; i++) {
+        reading->shares_log = i > 0;
+        done = read_as(reading, formats.items[i], input, task);
+    }
+    free(formats.items);
+    return done;
+}
+
+static void note_fault(const SetReading *reading, const File *file, const Error *error)
 {
     FileSet *set = reading->set;
-    const File *file = reading->file;
-    if (file->named || reading->has_snapshots) keep_first(&set->failure, error);
+    if (file->named || (file == reading->file && reading->has_snapshots)) keep_first(&set->failure, error);
     if (!file->beside) keep_first(&set->refusal, error);
     /* An error in another file that this one needs keeps that file's name and line in its message. */
     const bool is_own = error->file == file->path;
     const char *cause =
         strings_intern_text(reading->reader->engine->strings, is_own ? error_cause(error) : error->message);
     ARRAY_PUSH(&set->faults, (Notice){file->path, is_own ? error->line : 0, cause});
-    *error = (Error){0};
 }
 
-static bool assemble(SetReading *reading, Task *task)
+/* A shell's pattern names an execution's side files too, so even those that were named may pass in silence.
+ */
+static void take_refusal(SetReading *reading, Aside aside, const Error *error)
 {
-    StringPool *strings = reading->reader->engine->strings;
-    const size_t earlier = reading->set->profiles.count;
-    bool has_processes = false;
-    bool done = processes_split(&reading->pieces, strings, task, &has_processes);
-    const size_t count = reading->pieces.count;
-    PieceArray left = {memory_copy(reading->pieces.items, count, sizeof(Piece)), count, count};
-    for (bool first = true, are_ordered = false; done && left.count > 0; first = false) {
+    const File *file = reading->file;
+    if (aside == ASIDE_NONE)
+        note_fault(reading, file, error);
+    else if (aside == ASIDE_OTHER_FORM || file->named)
+        ARRAY_PUSH(&reading->held, (HeldRefusal){file, *error});
+    else
+        keep_first(&reading->set->side_refusal, error);
+}
+
+/* Replaces the pieces with one for each execution or workload. */
+static bool put_together(PieceArray *pieces, StringPool *strings, Task *task)
+{
+    PieceArray left = {memory_copy(pieces->items, pieces->count, sizeof(Piece)), pieces->count,
+                       pieces->count};
+    PieceArray wholes = {0};
+    bool done = true;
+    for (bool are_ordered = false; done && left.count > 0;) {
         const bool are_passes = !are_ordered && file_joins_as_pass(left.items[0].file);
         if (!are_passes && !are_ordered) pieces_order(&left);
         are_ordered = !are_passes;
-        const Piece lead = left.items[0];
-        Profile *profile = (are_passes ? assemble_passes : assemble_execution)(&left, strings, task);
-        done = profile != NULL;
-        if (!done) break;
-        const bool by_label =
-            first && (profile->files.count > 1 || (lead.file->role == FILE_JOINED && !lead.file->named));
-        ARRAY_PUSH(&reading->set->profiles,
-                   (Assembled){profile, lead.file, lead.format, by_label, lead.process});
+        Piece lead = left.items[0];
+        lead.profile = (are_passes ? assemble_passes : assemble_execution)(&left, strings, task);
+        done = lead.profile != NULL;
+        if (done) ARRAY_PUSH(&wholes, lead);
     }
     free(left.items);
-    return done && (!has_processes || processes_make_job(reading->set, earlier, strings, task));
+    pieces_done(pieces);
+    *pieces = wholes;
+    return done && executions_join_passes(pieces, strings, task);
+}
+
+/* Statistics add nothing to an earlier profile that reproduces them. Those of a whole job only fit once its
+ * processes are put together. */
+static bool absorb_statistics(FileSet *set, size_t first, Task *task)
+{
+    Assembled *profiles = set->profiles.items;
+    for (size_t i = set->profiles.count; i-- > first;) {
+        Profile *own = profiles[i].profile;
+        bool agree = false;
+        for (size_t k = first; !own->tables[SUBJECT_DISPATCHES] && own->tables[SUBJECT_SUMMARIES] && k < i;
+             k++) {
+            if (!profile_reproduces(profiles[k].profile, own->tables[SUBJECT_SUMMARIES], task, &agree))
+                return false;
+            if (!agree) continue;
+            piece_include(&(Piece){profiles[i].file, own}, profiles[k].profile, STATISTICS_USE);
+            profile_release(own);
+            memmove(&profiles[i], &profiles[i + 1], (--set->profiles.count - i) * sizeof *profiles);
+            break;
+        }
+    }
+    return true;
+}
+
+/* Leaves no pieces. */
+static bool assemble(SetReading *reading, Task *task)
+{
+    FileSet *set = reading->set;
+    StringPool *strings = reading->reader->engine->strings;
+    const size_t earlier = set->profiles.count;
+    const bool done =
+        processes_split(&reading->pieces, strings, task) && put_together(&reading->pieces, strings, task);
+    for (size_t i = 0; done && i < reading->pieces.count; i++) {
+        const Piece *lead = &reading->pieces.items[i];
+        const bool by_label = i == 0 && (lead->profile->files.count > 1 ||
+                                         (lead->file->role == FILE_JOINED && !lead->file->named));
+        ARRAY_PUSH(&set->profiles, (Assembled){profile_retain(lead->profile), lead->file, lead->format,
+                                               by_label, lead->process, lead->shares_log});
+    }
+    pieces_done(&reading->pieces);
+    return done && processes_make_jobs(set, earlier, strings, task) && absorb_statistics(set, earlier, task);
 }
 
 static bool hand_over_early(SetReading *reading, Task *task)
 {
     const bool done = assemble(reading, task);
-    pieces_done(&reading->pieces);
     reading->showing = NULL;
     if (done) reading->reader->take_early(reading->reader->listener, reading->set);
     return done;
@@ -125,9 +194,12 @@ static bool read_file(SetReading *reading, const File *file, Task *task)
     const FileSetReader *reader = reading->reader;
     ReadOptions options = reader->options;
     options.follow &= file == reader->followed;
+    Aside aside = ASIDE_NONE;
     Input input = {.engine = reader->engine,
                    .options = &options,
                    .name = file->stem,
+                   .is_found = !file->named,
+                   .aside = &aside,
                    .notices = notices_new(reader->engine->strings),
                    .time_notices = notices_new(reader->engine->strings),
                    .publish = take_snapshot,
@@ -144,7 +216,8 @@ static bool read_file(SetReading *reading, const File *file, Task *task)
     notices_release(input.time_notices);
     notices_release(input.notices);
     if (done || task->error.kind != ERROR_INPUT) return done;
-    note_fault(reading, &task->error);
+    take_refusal(reading, aside, &task->error);
+    task->error = (Error){0};
     return true;
 }
 
@@ -157,6 +230,9 @@ bool file_set_read(FileSet *set, const FileSetReader *reader, Task *task)
             if (set->files.items[i]->role == role && (reader->goes_on || !set->failure))
                 done = read_file(&reading, set->files.items[i], task);
     done = done && ((set->failure && !reader->goes_on) || assemble(&reading, task));
+    for (size_t i = 0; set->profiles.count == 0 && i < reading.held.count; i++)
+        note_fault(&reading, reading.held.items[i].file, &reading.held.items[i].error);
+    free(reading.held.items);
     pieces_done(&reading.pieces);
     return done;
 }
@@ -169,6 +245,7 @@ void file_set_done(FileSet *set)
     free(set->files.items);
     free(set->faults.items);
     free(set->refusal);
+    free(set->side_refusal);
     free(set->failure);
     *set = (FileSet){0};
 }

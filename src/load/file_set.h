@@ -2,7 +2,7 @@
  * be read at once. */
 #pragma once
 
-#include "assembly.h"
+#include "piece.h"
 
 /* A profile that is still to be named, and given its machine. */
 typedef struct Assembled {
@@ -11,6 +11,7 @@ typedef struct Assembled {
     const Format *format;
     bool by_label;       /* it is named after the label, and not after that file */
     const char *process; /* that of its first piece */
+    bool shares_log;     /* likewise */
 } Assembled;
 
 typedef struct FileSet {
@@ -18,9 +19,10 @@ typedef struct FileSet {
     /* What reading gives: */
     ARRAY(Assembled) profiles;
     PieceArray machines;
-    NoticeArray faults; /* why files could not be read */
-    Error *refusal;     /* the error if no other set gives a profile either; may be NULL */
-    Error *failure;     /* the first fault of a file that was named, or already shown; may be NULL */
+    NoticeArray faults;  /* why files could not be read */
+    Error *refusal;      /* the error if no other set gives a profile either; may be NULL */
+    Error *side_refusal; /* the same, for side files */
+    Error *failure;      /* the first fault of a file that was named, or already shown; may be NULL */
 } FileSet;
 
 typedef struct FileSetReader {

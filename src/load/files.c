@@ -1,9 +1,9 @@
 #include "files.h"
 
-#include <countertop/base/regex.h>
 #include <countertop/load/formats.h>
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -18,7 +18,9 @@ static bool take_ending(Span *name, const char *ending)
 
 static Span without_extension(Span path)
 {
-    static const char *const extensions[] = {".gz", ".zst", ".csv", ".tsv", ".txt", ".md", ".db", ".json"};
+    static const char *const extensions[] = {".gz",       ".zst",   ".csv",    ".tsv",     ".txt",
+                                             ".md",       ".db",    ".json",   ".pftrace", ".otf2",
+                                             ".nsys-rep", ".qdrep", ".sqlite", ".ncu-rep", ".data"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (path_tail(path, 1).length > strlen(extensions[i])) take_ending(&path, extensions[i]);
     return path;
@@ -36,7 +38,7 @@ static Span pass_name(const File *file)
 
 const char *file_pass_name(StringPool *strings, const File *file)
 {
-    return strings_intern_repaired(strings, pass_name(file));
+    return file->pass ? file->pass : strings_intern_repaired(strings, pass_name(file));
 }
 
 /* Walks the rules of all formats. Zero it to start. */
@@ -64,7 +66,9 @@ static bool is_ending(const NameRule *rule)
 static const NameRule *find_folder_rule(Span name)
 {
     for (RuleWalk walk = {0}; next_rule(&walk);) {
-        if (is_ending(walk.rule) || !span_starts_with(name, walk.rule->text)) continue;
+        if (is_ending(walk.rule) || walk.rule->match == NAME_BEGINNING ||
+            !span_starts_with(name, walk.rule->text))
+            continue;
         const Span rest = span_after(name, strlen(walk.rule->text));
         const bool is_number = rest.length > 0 && strspn(rest.bytes, "0123456789") == rest.length;
         if (walk.rule->match == NAME_START || (walk.rule->match == NAME_WHOLE ? rest.length == 0 : is_number))
@@ -98,8 +102,25 @@ static Span apply_endings(File *file)
         if (!take_set_off(&prefix, rule->text) || prefix.length >= shortest.length) continue;
         shortest = prefix;
         file->role = rule->role;
+        file->is_declared = true;
     }
     return shortest;
+}
+
+/* Sets the role and the label, if a rule for beginnings matches. */
+static void apply_beginnings(StringPool *strings, File *file)
+{
+    const Span name = path_tail(span_of(file->stem), 1);
+    for (RuleWalk walk = {0}; !file->is_declared && next_rule(&walk);) {
+        const size_t length = strlen(walk.rule->text);
+        if (walk.rule->match != NAME_BEGINNING || !span_starts_with(name, walk.rule->text) ||
+            name.bytes[length] != '_')
+            continue;
+        file->label =
+            strings_printf(strings, "%s%s%s", file->folder, walk.rule->lead_name, name.bytes + length);
+        file->role = walk.rule->role;
+        file->is_declared = true;
+    }
 }
 
 const char *folder_label(StringPool *strings, const char *folder)
@@ -122,7 +143,9 @@ File file_describe(StringPool *strings, const char *path)
                  strings_intern(strings, without_extension(span_of(path)))};
     const NameRule *rule = find_folder_rule(pass_name(&file));
     file.role = rule ? rule->role : FILE_TRACE;
+    file.is_declared = rule != NULL;
     file.label = rule ? folder_label(strings, file.folder) : strings_intern(strings, apply_endings(&file));
+    apply_beginnings(strings, &file);
     return file;
 }
 
@@ -203,20 +226,30 @@ static void add_file(Walk *walk, const char *path, bool named, bool beside, cons
     ARRAY_PUSH(walk->files, file);
 }
 
-static bool is_named(const FTSENT *entry, const char *pattern)
+static bool matches_any(const char *name, const char *patterns)
 {
-    return *pattern == '*' ? span_ends_with(span_of(entry->fts_name), pattern + 1)
-                           : strcmp(entry->fts_name, pattern) == 0;
+    Text pattern = {0};
+    bool matches = false;
+    Span rest = span_of(patterns);
+    for (Span word; !matches && span_next_word(&rest, &word); text_clear(&pattern)) {
+        text_append(&pattern, word);
+        matches = fnmatch(text_string(&pattern), name, 0) == 0;
+    }
+    text_done(&pattern);
+    return matches;
 }
 
 static bool is_leftover(const WorkloadFolder *folder, const FTSENT *entry)
 {
-    const char *const *pattern = folder->leftovers;
-    while (pattern && *pattern && !is_named(entry, *pattern)) pattern++;
-    if (!pattern || !*pattern) return false;
+    if (!matches_any(entry->fts_name, folder->leftovers)) return false;
     Text marker = {0};
-    text_printf(&marker, "%.*s%s", entry->fts_pathlen - entry->fts_namelen, entry->fts_path, folder->marker);
-    const bool in_workload = access(text_string(&marker), F_OK) == 0;
+    bool in_workload = false;
+    Span rest = span_of(folder->markers);
+    for (Span name; !in_workload && span_next_word(&rest, &name); text_clear(&marker)) {
+        text_append(&marker, (Span){entry->fts_path, entry->fts_pathlen - entry->fts_namelen});
+        text_append(&marker, name);
+        in_workload = access(text_string(&marker), F_OK) == 0;
+    }
     text_done(&marker);
     return in_workload;
 }
@@ -355,108 +388,5 @@ bool files_list(const LoadRequest *request, Task *task, FileArray *files)
     for (size_t i = 0; done && i < request->path_count; i++) done = add_path(&walk, request->paths[i], task);
     if (done && files->count > 0) add_machines_beside(&walk);
     hash_index_done(&walk.seen);
-    return done;
-}
-
-/* Applies --split, --join and --ranks, by which the user overrules what the files' names propose. */
-
-typedef struct Choosing {
-    const LoadRequest *request;
-    FileArray *files;
-    NameArray paths; /* of each file; NULL for one that describes a machine */
-    bool *matches;   /* of the option at hand */
-} Choosing;
-
-static bool match_paths(const Choosing *choosing, const char *option, const char *pattern, Error *error)
-{
-    const LoadRequest *request = choosing->request;
-    const size_t count = choosing->paths.count;
-    memset(choosing->matches, 0, count * sizeof *choosing->matches);
-    if (!pattern) return true;
-    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
-    const bool done =
-        regex && regex_match_names(regex, choosing->paths.items, count, choosing->matches, error);
-    regex_delete(regex);
-    if (!done) return error_quote(error, option, pattern);
-    if (!request->is_baseline && !memchr(choosing->matches, 1, count))
-        notices_add(request->skipped, request->paths[0], 0, "%s '%s' matches the path of no file", option,
-                    pattern);
-    return true;
-}
-
-static bool split_files(const Choosing *choosing, Error *error)
-{
-    if (!match_paths(choosing, "--split", choosing->request->options.split_pattern, error)) return false;
-    for (size_t i = 0; i < choosing->files->count; i++) {
-        File *file = &choosing->files->items[i];
-        if (!choosing->matches[i]) continue;
-        file->choice = FILE_SPLIT_BY_HAND;
-        file->label = file->path;
-        file->role = FILE_TRACE;
-    }
-    return true;
-}
-
-/* Files of one label that are captured as different ranks each stand alone, but for the first. */
-static void separate_ranks(FileArray *files)
-{
-    HashIndex firsts = {0};
-    for (uint32_t i = 0; i < files->count; i++) {
-        File *file = &files->items[i];
-        if (!file->capture) continue;
-        const uint64_t hash = hash_mix(0, string_id(file->label));
-        const File *first = NULL;
-        HashProbe probe = hash_probe(&firsts, hash);
-        for (uint32_t k = 0; !first && hash_probe_next(&probe, &k);)
-            if (files->items[k].label == file->label) first = &files->items[k];
-        if (!first) hash_index_add(&firsts, hash, i);
-        if (first && first->capture != file->capture) file->label = file->path;
-    }
-    hash_index_done(&firsts);
-}
-
-static bool choose_ranks(const Choosing *choosing, Error *error)
-{
-    const char *pattern = choosing->request->options.ranks_pattern;
-    if (!pattern) return true;
-    if (!match_paths(choosing, "--ranks", pattern, error)) return false;
-    const size_t count = choosing->paths.count;
-    const char **captures = memory_copy(choosing->paths.items, count, sizeof *captures);
-    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
-    const bool done =
-        regex && regex_capture_names(regex, choosing->request->engine->strings, captures, count, error);
-    for (size_t i = 0; done && i < count; i++) {
-        choosing->files->items[i].is_rank = choosing->matches[i];
-        choosing->files->items[i].capture = regex_has_group(regex) ? captures[i] : NULL;
-    }
-    separate_ranks(choosing->files);
-    regex_delete(regex);
-    free(captures);
-    return done || error_quote(error, "--ranks", pattern);
-}
-
-/* Each rank's passes are joined on their own. */
-static bool join_files(const Choosing *choosing, Error *error)
-{
-    if (!match_paths(choosing, "--join", choosing->request->options.join_pattern, error)) return false;
-    for (size_t i = 0; i < choosing->files->count; i++) {
-        File *file = &choosing->files->items[i];
-        if (!choosing->matches[i]) continue;
-        file->choice = FILE_JOINED_BY_HAND;
-        file->label = strings_printf(choosing->request->engine->strings, "joined%s%s",
-                                     file->capture ? " " : "", file->capture ? file->capture : "");
-    }
-    return true;
-}
-
-bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error)
-{
-    Choosing choosing = {request, files, .matches = memory_new(files->count, sizeof(bool))};
-    for (size_t i = 0; i < files->count; i++)
-        ARRAY_PUSH(&choosing.paths, files->items[i].role == FILE_MACHINE ? NULL : files->items[i].path);
-    const bool done = files->count == 0 || (split_files(&choosing, error) && choose_ranks(&choosing, error) &&
-                                            join_files(&choosing, error));
-    free(choosing.matches);
-    free(choosing.paths.items);
     return done;
 }

@@ -15,7 +15,9 @@ typedef struct File {
     /* Only files with the same label can be one profile: a workload's folder, an execution's prefix. */
     const char *label;
     FileRole role;
+    bool is_declared;     /* a format declares its name */
     bool describes_label; /* if it describes a machine, that is its own label's and not the whole folder's */
+    const char *pass;     /* the name of its pass, where a pass may have several files; otherwise NULL */
     FileChoice choice;
     bool is_rank;        /* --ranks matches its path */
     const char *capture; /* what the group of --ranks matched; may be NULL */
@@ -30,8 +32,6 @@ typedef struct File {
 typedef ARRAY(File) FileArray;
 
 bool files_list(const LoadRequest *request, Task *task, FileArray *files);
-/* Marks and relabels the files that the request's patterns match. */
-bool files_apply_choices(const LoadRequest *request, FileArray *files, Error *error);
 
 /* Sets the members up to `describes_label` from the path. */
 File file_describe(StringPool *strings, const char *path);

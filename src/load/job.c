@@ -257,7 +257,8 @@ static const char *describe_assumption(RankNaming naming, const Rank *ranks, siz
         [NAMED_BY_NUMBER] = "since they are numbered from 0",
         [NAMED_BY_PROCESS] =
             "since they are named by process and overlap in time; rank is the order of host and process id",
-        [NAMED_IN_FILE] = "since one file holds these processes; rank is their order in it",
+        [NAMED_IN_FILE] =
+            "since one file holds these processes; rank is their order in it, unless it states one",
         [NAMED_BY_HAND] = "since --ranks says so",
     };
     const Profile *first = ranks[0].own.profile;

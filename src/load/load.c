@@ -2,16 +2,17 @@
 #include <countertop/load/load.h>
 
 #include "combination.h"
+#include "file_choices.h"
 #include "file_set.h"
 #include "files.h"
 #include "job.h"
+#include "pass_files.h"
 #include "rank_names.h"
 #include "ranks.h"
 #include "short_names.h"
 #include "stack.h"
 
 #include <countertop/base/host.h>
-#include <countertop/base/regex.h>
 #include <countertop/model/dispatches.h>
 
 #include <inttypes.h>
@@ -33,7 +34,8 @@ typedef struct Loader {
     ARRAY(MachineFile) machines;
     HashIndex machines_by_scope;
     size_t profile_count;
-    Error refusal;
+    Error refusal;      /* the first fault, in case nothing opens */
+    Error side_refusal; /* the same for side files */
 } Loader;
 
 static uint32_t find_machines(const Loader *loader, const char *scope)
@@ -61,6 +63,8 @@ static void loader_take_machines(Loader *loader, FileSet *set)
     }
     set->machines.count = 0;
     if (set->refusal && loader->refusal.kind == ERROR_NONE) loader->refusal = *set->refusal;
+    if (set->side_refusal && loader->side_refusal.kind == ERROR_NONE)
+        loader->side_refusal = *set->side_refusal;
 }
 
 static void include_machines(const Loader *loader, const char *scope, const File *file, Profile *profile)
@@ -89,7 +93,9 @@ static void loader_complete(const Loader *loader, const Assembled *assembled)
 static const char *loader_name(Loader *loader, const Assembled *assembled)
 {
     if (assembled->by_label && assembled->file->choice == FILE_JOINED_BY_HAND) return assembled->file->label;
-    return short_name_of(&loader->names, assembled->file, assembled->by_label);
+    const char *name = short_name_of(&loader->names, assembled->file, assembled->by_label);
+    return assembled->shares_log ? strings_printf(loader->strings, "%s (%s)", name, assembled->format->name)
+                                 : name;
 }
 
 /* Takes over a snapshot. One that is partial will be replaced by the next. */
@@ -359,7 +365,6 @@ static bool load_series(Loader *loader, const RankSeries *series, Task *task)
 }
 
 /* Takes over the profile. */
-
 static void publish_alone(void *listener, const Assembled *assembled)
 {
     Loader *loader = listener;
@@ -542,10 +547,8 @@ static bool load_sets(Loader *loader, Task *task)
 
 static bool refuse_all(const Loader *loader, Error *error)
 {
-    if (loader->refusal.kind != ERROR_NONE) {
-        *error = loader->refusal;
-        return false;
-    }
+    *error = loader->refusal.kind != ERROR_NONE ? loader->refusal : loader->side_refusal;
+    if (error->kind != ERROR_NONE) return false;
     if (loader->machines.count > 0)
         return error_input(error, loader->machines.items[0].piece.profile->path, 0, "%s",
                            loader->machines.items[0].piece.format->when_alone);
@@ -617,6 +620,7 @@ static bool load_each(const LoadRequest *request, Task *task)
     loader.names = (ShortNames){loader.strings, &loader.files};
     bool done =
         files_list(request, task, &loader.files) && files_apply_choices(request, &loader.files, &task->error);
+    if (done) files_pair_passes(loader.strings, &loader.files);
     if (done && request->output) leave_out_output(&loader);
     if (loader.files.count > most_kept_open()) loader.reader.shared_spool = bytes_new_shared_spool();
     done = done && list_sets(&loader, task) && load_sets(&loader, task) &&
@@ -650,18 +654,6 @@ bool load_profiles(const LoadRequest *request, Task *task)
     return request->options.stacks ? load_stack(request, task) : load_each(request, task);
 }
 
-/* Keeping the published profiles, and choosing a baseline among them. */
-
-bool profile_matches(const Profile *profile, StringPool *strings, const char *pattern, bool by_file,
-                     bool *matches, Error *error)
-{
-    bool done = regex_test(pattern, strings, profile->name, matches, error);
-    for (size_t i = 0; done && by_file && !*matches && i < profile->files.count; i++)
-        done = regex_test(pattern, strings, path_tail(span_of(profile->files.items[i].path), 1).bytes,
-                          matches, error);
-    return done || error_quote(error, "--profile", pattern);
-}
-
 void profiles_keep(void *array, size_t index, Profile *profile)
 {
     ProfileArray *profiles = array;
@@ -675,49 +667,4 @@ void profiles_done(ProfileArray *profiles)
     for (size_t i = 0; i < profiles->count; i++) profile_release(profiles->items[i]);
     free(profiles->items);
     *profiles = (ProfileArray){0};
-}
-
-static Profile *choose(const LoadRequest *request, const ProfileArray *loaded, const char *pattern,
-                       Error *error)
-{
-    Profile *chosen = NULL;
-    size_t count = 0;
-    Text names = {0};
-    bool has_more = false; /* than kernel statistics; those then need a pattern to be chosen */
-    for (size_t i = 0; !pattern && i < loaded->count; i++)
-        has_more |= loaded->items[i]->tables[SUBJECT_DISPATCHES] || loaded->items[i]->tables[SUBJECT_RUNS];
-    for (size_t i = 0; i < loaded->count; i++) {
-        Profile *profile = loaded->items[i];
-        bool matches = !pattern;
-        if (pattern) profile_matches(profile, request->engine->strings, pattern, true, &matches, error);
-        if (!matches || (!profile_has_kernels(profile) && !profile->tables[SUBJECT_RUNS])) continue;
-        if (has_more && !profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_RUNS]) continue;
-        text_printf(&names, "%s%s", count++ > 0 ? ", " : "", profile->name);
-        chosen = profile;
-    }
-    if (count == 0 && !pattern)
-        error_input(error, request->paths[0], 0, "the baseline has no kernels or runs to compare with");
-    if (count > 1 && !pattern)
-        error_usage(error, "--baseline holds several profiles; add --stack, or name a file of one: %s",
-                    text_string(&names));
-    text_done(&names);
-    return count == 1 ? profile_retain(chosen) : NULL;
-}
-
-Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *task)
-{
-    ProfileArray loaded = {0};
-    LoadRequest own = {request->engine,  request->paths,      request->path_count,
-                       request->options, request->skipped,    profiles_keep,
-                       &loaded,          .is_baseline = true, .output = request->output};
-    own.options.progressive = own.options.wants_lanes = own.options.follow = false;
-    /* A baseline is one profile, so it is only taken apart where a pattern chooses among the parts. */
-    if (!pattern) own.options.split_pattern = NULL;
-    Profile *baseline = NULL;
-    if (load_profiles(&own, task)) {
-        if (pattern && loaded.count > 1) baseline = choose(request, &loaded, pattern, &(Error){0});
-        if (!baseline) baseline = choose(request, &loaded, NULL, &task->error);
-    }
-    profiles_done(&loaded);
-    return baseline;
 }

@@ -1,5 +1,6 @@
 #include "processes.h"
 
+#include "combination.h"
 #include "job.h"
 
 #include <countertop/model/key_table.h>
@@ -33,7 +34,7 @@ static bool sort_tables(Sorting *sorting, const Profile *profile, Task *task)
     bool done = true;
     for (sorting->subject = 0; done && sorting->subject < SUBJECT_COUNT; sorting->subject++) {
         const Table *table = profile->tables[sorting->subject];
-        if (table && subject_has_times(sorting->subject))
+        if (table)
             done = columns_scan(
                 task, &(Scan){table_find(table, profile->process_column), 1, NULL, true, sorting, sort_rows});
     }
@@ -67,7 +68,9 @@ static bool split_piece(const Piece *piece, StringPool *strings, Task *task, Pie
         part.place = i;
         if (sorting.ids.count > 0) {
             const Value id = key_table_value(&sorting.ids, i, 0);
-            part.process = id.tag == VALUE_TEXT ? id.text : strings_intern_text(strings, "");
+            part.process = id.tag == VALUE_TEXT
+                               ? id.text
+                               : strings_intern_text(strings, label_number(id, UNIT_LABEL, EVERY_DIGIT).text);
         }
         ARRAY_PUSH(parts, part);
     }
@@ -79,7 +82,7 @@ static bool split_piece(const Piece *piece, StringPool *strings, Task *task, Pie
     return done;
 }
 
-bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *any)
+bool processes_split(PieceArray *pieces, StringPool *strings, Task *task)
 {
     PieceArray parts = {0};
     bool done = true;
@@ -92,39 +95,89 @@ bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *
         ARRAY_PUSH(&parts, *piece); /* processes get new ids in each pass, so the join pairs them instead */
         profile_retain(piece->profile);
     }
-    *any = parts.count > pieces->count;
     pieces_done(pieces);
     *pieces = parts;
     return done;
 }
 
-bool processes_make_job(FileSet *set, size_t first, StringPool *strings, Task *task)
+static int compare_numbers(const void *a, const void *b)
 {
-    RankArray ranks = {0};
-    NameArray processes = {0};
+    const Rank *left = a;
+    const Rank *right = b;
+    return (left->number > right->number) - (left->number < right->number);
+}
+
+/* Where the file states each process's rank, that replaces the order. */
+static bool take_stated_ranks(RankArray *ranks, Task *task)
+{
+    Rank *stated = memory_copy(ranks->items, ranks->count, sizeof *stated);
     bool done = true;
-    for (size_t i = first; done && i < set->profiles.count; i++) {
-        const Assembled *own = &set->profiles.items[i];
-        if (!own->process || names_have(&processes, own->process)) continue;
-        dispatches_share_origin(own->profile);
-        done = ranks_describe(NAMED_IN_FILE, &(RankName){.number = (int64_t)processes.count}, own, 1, task,
-                              &ranks);
-        ARRAY_PUSH(&processes, own->process);
+    bool are_stated = true;
+    for (size_t i = 0; done && are_stated && i < ranks->count; i++) {
+        Value rank = value_missing();
+        done = table_common_value(stated[i].own.profile->tables[SUBJECT_SUMMARIES],
+                                  standard_name(COLUMN_RANK), task, &rank);
+        are_stated = rank.tag == VALUE_INTEGER && rank.integer >= 0 && rank.integer <= INT32_MAX;
+        if (are_stated) stated[i].number = (int64_t)rank.integer;
     }
-    Profile *job = done ? job_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
-    if (job) ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
-    size_t kept = first;
-    for (size_t i = first, taken = 0; job && i < set->profiles.count; i++) {
+    qsort(stated, ranks->count, sizeof *stated, compare_numbers);
+    for (size_t i = 1; i < ranks->count; i++) are_stated &= stated[i].number != stated[i - 1].number;
+    if (are_stated) memcpy(ranks->items, stated, ranks->count * sizeof *stated);
+    free(stated);
+    return done;
+}
+
+/* Puts the job in place of the first of its members, whose indices ascend, and removes the others. */
+static void replace_members(FileSet *set, const IndexArray *members, Profile *job)
+{
+    size_t kept = members->items[0];
+    for (size_t i = kept, taken = 0; i < set->profiles.count; i++) {
         Assembled own = set->profiles.items[i];
-        if (taken < ranks.count && own.profile == ranks.items[taken].own.profile) {
+        if (taken < members->count && i == members->items[taken]) {
             profile_release(own.profile);
             if (taken++ > 0) continue;
             own.profile = job;
+            own.process = NULL;
         }
         set->profiles.items[kept++] = own;
     }
-    if (job) set->profiles.count = kept;
+    set->profiles.count = kept;
+}
+
+/* Statistics name their processes in another way than traces do, so each kind makes its own job. */
+static bool make_job(FileSet *set, size_t first, bool of_statistics, StringPool *strings, Task *task)
+{
+    IndexArray members = {0};
+    NameArray processes = {0};
+    for (uint32_t i = (uint32_t)first; i < set->profiles.count; i++) {
+        const Assembled *own = &set->profiles.items[i];
+        if (!own->process || names_have(&processes, own->process) ||
+            (main_subject(own->profile) == SUBJECT_SUMMARIES) != of_statistics)
+            continue;
+        ARRAY_PUSH(&members, i);
+        ARRAY_PUSH(&processes, own->process);
+    }
+    RankArray ranks = {0};
+    bool done = true;
+    for (size_t i = 0; done && members.count > 1 && i < members.count; i++) {
+        const Assembled *own = &set->profiles.items[members.items[i]];
+        dispatches_share_origin(own->profile);
+        done = ranks_describe(NAMED_IN_FILE, &(RankName){.number = (int64_t)i}, own, 1, task, &ranks);
+    }
+    if (done && members.count > 1) {
+        done = !of_statistics || take_stated_ranks(&ranks, task);
+        Profile *job = done ? job_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
+        done = job != NULL;
+        if (done) ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
+        if (done) replace_members(set, &members, job);
+    }
+    free(members.items);
     free(processes.items);
     ranks_done(&ranks);
-    return job != NULL;
+    return done;
+}
+
+bool processes_make_jobs(FileSet *set, size_t first, StringPool *strings, Task *task)
+{
+    return make_job(set, first, false, strings, task) && make_job(set, first, true, strings, task);
 }

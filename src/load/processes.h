@@ -4,8 +4,7 @@
 
 #include "file_set.h"
 
-/* Replaces each piece that holds several processes by a piece for each, and sets the pieces' `process`.
- * Sets `*any` if there was such a piece. */
-bool processes_split(PieceArray *pieces, StringPool *strings, Task *task, bool *any);
+/* Replaces each piece that holds several processes by a piece for each, and sets the pieces' `process`. */
+bool processes_split(PieceArray *pieces, StringPool *strings, Task *task);
 /* Replaces the profiles from `first` on that stand for different processes by their job. */
-bool processes_make_job(FileSet *set, size_t first, StringPool *strings, Task *task);
+bool processes_make_jobs(FileSet *set, size_t first, StringPool *strings, Task *task);

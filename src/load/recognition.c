@@ -1,51 +1,21 @@
 #include <countertop/load/recognition.h>
 
+#include "known_files.h"
 #include "scripts.h"
 
 #include <countertop/io/spacing.h>
 #include <countertop/load/formats.h>
 
-enum { TICK_MS = 50 };
-
-/* "a, b or c", where `last` is " or ". It frees the array. */
-static const char *list_names(StringPool *strings, NameArray names, const char *last)
-{
-    const char *list = "";
-    for (size_t i = 0; i < names.count; i++)
-        list = strings_printf(strings, "%s%s%s", list,
-                              i == 0                ? ""
-                              : i + 1 < names.count ? ", "
-                                                    : last,
-                              names.items[i]);
-    free(names.items);
-    return list;
-}
+enum { TICK_MS = 50, LOG_SEARCH_MIB = 64, FURTHER_SEARCH_MIB = 4 };
 
 static const char *list_live(StringPool *strings)
 {
-    NameArray names = {0};
-    for (size_t i = 0; all_formats[i]; i++)
-        if (all_formats[i]->live_name) ARRAY_PUSH(&names, all_formats[i]->live_name);
-    return list_names(strings, names, " and ");
-}
-
-static void add_writers(NameArray *writers, unsigned list_order)
-{
-    for (size_t i = 0; all_formats[i]; i++)
-        if (all_formats[i]->writer && all_formats[i]->list_order == list_order)
-            ARRAY_PUSH(writers, all_formats[i]->writer);
-}
-
-static const char *list_known(StringPool *strings)
-{
-    NameArray writers = {0};
-    for (unsigned order = 1; all_formats[order - 1]; order++) add_writers(&writers, order);
-    add_writers(&writers, 0);
-    NameArray kinds = {0};
-    ARRAY_PUSH(&kinds, strings_printf(strings, "the output of %s", list_names(strings, writers, " or ")));
-    for (size_t i = 0; all_formats[i]; i++)
-        if (all_formats[i]->listed_as) ARRAY_PUSH(&kinds, all_formats[i]->listed_as);
-    return list_names(strings, kinds, ", or ");
+    const char *list = NULL;
+    for (size_t i = 0; all_formats[i]; i++) {
+        const char *name = all_formats[i]->live_name;
+        if (name) list = list ? strings_printf(strings, "%s, %s", list, name) : name;
+    }
+    return list;
 }
 
 /* A script may name what a profiler prints, so only whole lines of its output show a log. */
@@ -79,13 +49,18 @@ static void try_live(Input *input)
     if (lines.is_live) *input = lines;
 }
 
+static bool is_binary(const Input *input)
+{
+    return memchr(input->head.bytes, '\0', input->head.length) != NULL;
+}
+
 /* Whether waiting for more of a file would be in vain. */
 static bool is_read_once(const Input *input)
 {
     Input whole = *input;
     whole.head_is_all = true;
     const Format *format = format_for(&whole);
-    return format ? !format->starts_live : memchr(input->head.bytes, '\0', input->head.length) != NULL;
+    return format ? !format->starts_live : is_binary(input);
 }
 
 /* Waits until the input is live, or is known to be one that is read in the usual way. */
@@ -115,7 +90,7 @@ bool input_open(Input *input, Task *task, const char *path)
         return false;
     if (input->is_live) return true;
     if (is_watched && input->options->follow && !is_piped)
-        notices_add(input->notices, input->path, 0, "read once: only %s can be followed, uncompressed",
+        notices_add(input->notices, input->path, 0, "read once: only these can be followed, uncompressed: %s",
                     list_live(input->engine->strings));
     return input_read_head(input, task, HEAD_BYTES);
 }
@@ -131,12 +106,9 @@ static const char *number_prefixes(StringPool *strings)
 
 bool input_recognise(Input *input, const Format **format, Error *error)
 {
+    if (!input_check_known(input, error)) return false;
     *format = format_for(input);
-    if (*format || memchr(input->head.bytes, '\0', input->head.length)) return true;
-    if (is_code_or_prose(input->head))
-        return error_input(
-            error, input->path, 1,
-            "source code or prose; to open a profiler's output that it holds, save that alone");
+    if (*format || is_binary(input) || is_code_or_prose(input->head)) return true;
     const Respaced respaced = respace(text_span(&input->buffer), number_prefixes(input->engine->strings));
     Input tabbed = *input;
     tabbed.bytes = NULL;
@@ -151,12 +123,18 @@ bool input_recognise(Input *input, const Format **format, Error *error)
     return is_tabbed || !*format;
 }
 
-bool input_refuse(const Input *input, Error *error)
+static bool refuse(const Input *input, Error *error)
 {
     if (span_trim(input->head).length == 0) return error_input(error, input->path, 0, "the file is empty");
-    if (memchr(input->head.bytes, '\0', input->head.length))
+    if (is_code_or_prose(input->head)) {
+        error_input(error, input->path, 1,
+                    "source code or prose; to open a profiler's output that it holds, save that alone");
+        return input_set_aside(input, ASIDE_SIDE_FILE);
+    }
+    if (is_binary(input))
         return error_input(error, input->path, 0,
                            "not a text file or a database, nor a gzip or zstd copy of one");
+    if (input_explain_known(input, error)) return false;
     if (!input->head_is_all && !memchr(input->head.bytes, '\n', input->head.length) &&
         !memchr(input->head.bytes, '\r', input->head.length))
         return error_input(error, input->path, 1,
@@ -164,6 +142,53 @@ bool input_refuse(const Input *input, Error *error)
                            input->buffer.length / 1024);
     for (size_t i = 0; all_formats[i]; i++)
         if (all_formats[i]->explains_refusal && all_formats[i]->explains_refusal(input, error)) return false;
-    return error_input(error, input->path, 1, "not a known format: expected %s",
-                       list_known(input->engine->strings));
+    return error_input(error, input->path, 1,
+                       "not a known format: it has neither a profiler's measurements nor a table of numbers "
+                       "under a header; countertop --help lists what is read");
+}
+
+static void add_formats_of_log(const Input *stretch, FormatArray *formats)
+{
+    for (size_t i = 0; all_formats[i]; i++) {
+        size_t known = 0;
+        while (known < formats->count && formats->items[known] != all_formats[i]) known++;
+        if (all_formats[i]->in_logs && known == formats->count && all_formats[i]->recognises(stretch))
+            ARRAY_PUSH(formats, all_formats[i]);
+    }
+}
+
+/* Stretches overlap by half, so that no tool's output is seen only in two parts. Once one tool is found, the
+ * file is likelier to be its long output than a log, so the search for others ends sooner. */
+static bool search_log(const Input *input, Task *task, FormatArray *formats)
+{
+    Input stretch = *input;
+    stretch.buffer = (Text){0};
+    text_repeat(&stretch.buffer, '\0', HEAD_BYTES + SCAN_PADDING);
+    add_formats_of_log(input, formats);
+    bool done = true;
+    for (uint64_t offset = HEAD_BYTES / 2; done && !stretch.head_is_all; offset += HEAD_BYTES / 2) {
+        if (offset >> 20 >= (formats->count > 0 ? FURTHER_SEARCH_MIB : LOG_SEARCH_MIB)) break;
+        Text *buffer = &stretch.buffer;
+        done = task_continues(task) &&
+               bytes_read(input->bytes, task, offset, buffer->bytes, HEAD_BYTES, &buffer->length);
+        if (!done) break;
+        memset(buffer->bytes + buffer->length, 0, SCAN_PADDING);
+        stretch.head = text_span(buffer);
+        stretch.head_is_all = buffer->length < HEAD_BYTES;
+        span_next_line(&stretch.head, &(Span){0});
+        if (stretch.head.length > 0) add_formats_of_log(&stretch, formats);
+    }
+    text_done(&stretch.buffer);
+    return done;
+}
+
+bool input_list_formats(Input *input, Task *task, FormatArray *formats)
+{
+    const Format *first = NULL;
+    if (!input_recognise(input, &first, &task->error)) return false;
+    if (first) ARRAY_PUSH(formats, first);
+    const bool may_be_log = first ? first->in_logs && input->spaced_width == 0 : !is_binary(input);
+    if (may_be_log && !input->is_live && !is_code_or_prose(input->head) && !search_log(input, task, formats))
+        return false;
+    return formats->count > 0 || refuse(input, &task->error);
 }

@@ -22,7 +22,7 @@ static bool opens_code(Span line)
     while (count < COUNT_OF(words) && span_next_word(&line, &words[count])) count++;
     if (span_equals(words[0], span_of("from"))) return count == 3 && span_is(words[2], "import");
     return span_equals(words[0], span_of("import")) &&
-           (count == 2 || (count == 3 && span_is(words[2], "as")));
+           (count == 2 || (count == 3 && (span_is(words[2], "as") || span_ends_with(words[1], ","))));
 }
 
 /* A program may print a fence too, so it counts only under Markdown's title. */

@@ -355,7 +355,7 @@ Table *dispatches_select(const Table *table, IndexArray *rows)
         if (!table->columns.items[i].is_sequence)
             table_add(selected, gathered_source_add(source, table->columns.items[i], map));
     source_release(source);
-    dispatches_add_sequence(selected, NULL);
+    if (table_standard(table, COLUMN_START)) dispatches_add_sequence(selected, NULL);
     return selected;
 }
 

@@ -22,6 +22,7 @@
 #include "panes/table_panel.h"
 #include "panes/timeline_pane.h"
 #include "panes/value_names.h"
+#include "profile_list.h"
 #include "profile_page.h"
 
 /* The actions that show the panes come from the table of panes, and are listed between these two. */
@@ -51,6 +52,7 @@ static const Action after_panes[] = {
      ON_TABLE | ON_HEATMAP | ON_METRICS, act_switch_rows},
     {"next-profile", "p", "the next profile", ON_ANY, act_cycle_profile, 1},
     {"previous-profile", "P", "the previous profile", ON_ANY, act_cycle_profile, -1},
+    {"profiles", "Ctrl-P", "choose a profile from a list", ON_ANY, .question = &profile_list_question},
 
     {"filter", "/", "keep rows whose name matches a regex; ! inverts", ON_CONTENT,
      .question = &filter_question, .section = "Filters"},

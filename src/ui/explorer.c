@@ -58,7 +58,7 @@ void explorer_press(Explorer *explorer, Key key)
     else if (action)
         run_action(explorer, action);
     if (!explorer_workspace(explorer)) return;
-    explorer->has_chosen_profile = true;
+    explorer->has_chosen_profile = explorer->keeps_profile = true;
     explorer->seeks_start = false;
 }
 

@@ -46,6 +46,7 @@ struct Explorer {
     bool maximised;
     bool reloading;          /* earlier data is on screen, so a failure to load does not end the program */
     bool has_chosen_profile; /* a profile suits the command line, or the user has pressed a key */
+    bool keeps_profile;      /* the one on screen stays, even if a more informative one arrives */
     bool seeks_start;        /* the first profile that the whole start view fits is still to be shown */
     bool keeps_history;
     bool ended;

@@ -4,6 +4,7 @@
 #include "inspection.h"
 #include "jobs.h"
 
+#include <countertop/load/choosing.h>
 #include <countertop/ui/unused_options.h>
 
 #include <sys/stat.h>
@@ -128,8 +129,8 @@ static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *b
      * earlier one. */
     const bool by_name =
         setup->profile_pattern && strcmp(setup->profile_pattern, profile->name) == 0 && !explorer->reloading;
-    if (wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error) &&
-        (by_name || !explorer->has_chosen_profile)) {
+    workspace->suits_start = wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error);
+    if (workspace->suits_start && (by_name || !explorer->has_chosen_profile)) {
         explorer->has_chosen_profile = true;
         explorer->current = explorer->workspaces.count - 1;
         if (setup->query.view && view_find(setup->query.view)->subject == SUBJECT_COUNT)
@@ -157,6 +158,21 @@ static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *pro
     (*workspace)->is_in_files = true;
 }
 
+/* Among the profiles of the first path, the most informative is shown. The order of the paths is the user's.
+ */
+static void show_most_informative(Explorer *explorer)
+{
+    const ExplorerSetup *setup = &explorer->setup;
+    if (explorer->keeps_profile || explorer->start_view || setup->profile_pattern) return;
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        const Workspace *workspace = explorer->workspaces.items[i];
+        if (workspace->suits_start &&
+            strncmp(workspace->profile->path, setup->paths[0], strlen(setup->paths[0])) == 0 &&
+            profile_shows_more(workspace->profile, explorer_workspace(explorer)->profile))
+            explorer->current = i;
+    }
+}
+
 static void drop_former_workspaces(Explorer *explorer)
 {
     size_t kept = 0;
@@ -174,10 +190,10 @@ static void drop_former_workspaces(Explorer *explorer)
 static void say_how_many(Explorer *explorer)
 {
     Text key = {0};
-    keymap_append_keys(&explorer->keymap, action_named(span_of("next-profile")), 1, &key);
-    explorer_say(explorer, INK_FILTER, "These files are %s separate profiles; %s goes to the next",
+    keymap_append_keys(&explorer->keymap, action_named(span_of("profiles")), 1, &key);
+    explorer_say(explorer, INK_FILTER, "These files are %s separate profiles; %s lists them",
                  label_count(explorer->workspaces.count).text,
-                 key.length > 0 ? text_string(&key) : ":next-profile");
+                 key.length > 0 ? text_string(&key) : ":profiles");
     text_done(&key);
 }
 
@@ -233,6 +249,7 @@ void loading_update(Explorer *explorer)
     for (size_t i = 0; i < arrived.count; i++)
         if (arrived.items[i]) deliver(explorer, job, i, arrived.items[i]);
     free(arrived.items);
+    if (arrived.count > 0) show_most_informative(explorer);
     if (!finished) return;
     finish(explorer, &job->base);
     job_drop(explorer->loader);

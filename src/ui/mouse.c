@@ -51,7 +51,7 @@ void mouse_point(Explorer *explorer, Pointer pointer)
         (pointer.gesture == GESTURE_DRAG && !explorer->dragging))
         return;
     text_clear(&explorer->message);
-    explorer->has_chosen_profile = true;
+    explorer->has_chosen_profile = explorer->keeps_profile = true;
     if (pointer.gesture == GESTURE_PRESS && pointer_is_in(pointer, explorer->layout.tabs))
         click_tab(explorer, pointer);
     else if (explorer->pager.title && wheel)

@@ -52,6 +52,16 @@ void act_cycle_pane(Explorer *explorer, int step)
     }
 }
 
+void show_profile(Explorer *explorer, size_t index)
+{
+    Workspace *workspace = explorer->workspaces.items[index];
+    const Panel *panel = explorer_panel(explorer);
+    const Pane focus = explorer_workspace(explorer)->focus;
+    if (panel && panel_has_flag(panel, PANEL_KEEPS_FOCUS) && workspace_panel(workspace, focus))
+        workspace->focus = focus;
+    show_workspace(explorer, index);
+}
+
 void act_cycle_profile(Explorer *explorer, int step)
 {
     const size_t count = explorer->workspaces.count;
@@ -59,13 +69,7 @@ void act_cycle_profile(Explorer *explorer, int step)
         explorer_say(explorer, INK_FAINT, "No other profile is open");
         return;
     }
-    const size_t next = (explorer->current + (step > 0 ? 1 : count - 1)) % count;
-    Workspace *workspace = explorer->workspaces.items[next];
-    const Panel *panel = explorer_panel(explorer);
-    const Pane focus = explorer_workspace(explorer)->focus;
-    if (panel && panel_has_flag(panel, PANEL_KEEPS_FOCUS) && workspace_panel(workspace, focus))
-        workspace->focus = focus;
-    show_workspace(explorer, next);
+    show_profile(explorer, (explorer->current + (step > 0 ? 1 : count - 1)) % count);
 }
 
 void act_maximise(Explorer *explorer, int unused)

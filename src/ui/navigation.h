@@ -6,6 +6,8 @@
 void act_move(Explorer *explorer, int motion);
 void act_show_pane(Explorer *explorer, int pane);
 void act_cycle_pane(Explorer *explorer, int step);
+/* `index` is that of its workspace. */
+void show_profile(Explorer *explorer, size_t index);
 void act_cycle_profile(Explorer *explorer, int step);
 void act_maximise(Explorer *explorer, int unused);
 void act_open(Explorer *explorer, int unused);

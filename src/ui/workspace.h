@@ -29,6 +29,7 @@ typedef struct Workspace {
     const char *baseline_kernel; /* the one kernel that all others are compared with */
     const char *comparison_per;  /* the `per` of every panel that gives verdicts */
 
+    bool suits_start;     /* the command line's query fits it */
     bool is_in_files;     /* the latest reading of the files gave this profile */
     bool has_started;     /* the explorer's start view has been applied */
     bool has_own_columns; /* the configuration's derived columns have been added */

@@ -73,7 +73,7 @@ static void skipped_files_are_notices_too(void **state)
     scratch_write(*state, "caf\xE9.log", "nothing to see\n");
     assert_contains(COMMAND(*state, folder).messages, ".log:1: skipped: not a known format");
     const CommandOutcome alone = COMMAND(*state, folder, "--view=notices", "--format=csv");
-    assert_contains(alone.output, "/café.log,1,\"skipped: not a known format");
+    assert_contains(alone.output, "/café.log,1,skipped: not a known format");
     assert_string_equal(alone.messages, "");
     assert_string_equal(COMMAND_ERROR(*state, ERROR_INPUT, folder, "--view=notices", "--strict"),
                         "--strict: 1 notice");

@@ -296,8 +296,7 @@ static void a_database_of_another_kind_is_named(void **state)
     static const char *const kinds[][2] = {
         {"CREATE TABLE compute_workload (id)", "rocprof-compute's analysis database"},
         {"CREATE TABLE rocpd_string (id); CREATE TABLE rocpd_op (id)", "rocmProfileData (rpd)"},
-        {"CREATE TABLE HIP (id); CREATE TABLE OPS (id)", "without the table KERN"},
-        {"CREATE TABLE KERN (KernelName)", "KERN has no dispatches"},
+        {"CREATE TABLE KERN (KernelName)", "tables have no dispatches"},
         {"CREATE TABLE books (id); CREATE TABLE loans (id)", "not rocprof's: its tables are books, loans"},
         {"PRAGMA user_version = 1", "without tables"},
         {"CREATE TABLE rocpd_kernel_dispatch$ (id)", "unknown version: rocpd_kernel_dispatch gives no start"},
@@ -325,7 +324,15 @@ static void the_real_databases_have_their_totals(void **state)
     assert_column(table, "duration_ns", durations);
 }
 
+static void older_versions_call_the_table_a(void **state)
+{
+    const char *path = start_anew(
+        *state, "CREATE TABLE A (KernelName, BeginNs, EndNs); INSERT INTO A VALUES ('f', 10, 35);");
+    assert_column(load(*state, path)->tables[SUBJECT_DISPATCHES], "duration_ns", "25");
+}
+
 static const struct CMUnitTest tests[] = {
+    FIXTURE_TEST(older_versions_call_the_table_a),
     FIXTURE_TEST(each_version_of_rocpd_gives_the_same_profile),
     FIXTURE_TEST(nothing_is_written_beside_a_database),
     FIXTURE_TEST(any_path_may_name_a_database),

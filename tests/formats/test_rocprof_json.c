@@ -250,7 +250,18 @@ static void the_real_trace_has_its_totals(void **state)
     assert_string_equal(machine_value(&profile->machine, "arch").text, "gfx950");
 }
 
+static void a_renamed_kernel_goes_by_its_range(void **state)
+{
+    const char *sample = replaced(*state, TRACE, "'external':0", "'external':9");
+    const Table *table = load_json(
+        *state, replaced(*state, sample, "'agents'",
+                         "'strings':{'correlation_id':{'external':[{'key':9,'value':'halo'}]}},'agents'"));
+    assert_column(table, "kernel", "halo|fill");
+    assert_column(load_json(*state, sample), "kernel", "f(int)|fill");
+}
+
 static const struct CMUnitTest tests[] = {
+    FIXTURE_TEST(a_renamed_kernel_goes_by_its_range),
     FIXTURE_TEST(a_trace_is_read_in_any_order_of_keys),
     FIXTURE_TEST(counters_join_their_dispatches_and_keep_their_channels),
     FIXTURE_TEST(doubtful_values_get_no_channel),

@@ -151,7 +151,7 @@ static void a_file_without_rows_is_refused(void **state)
                         "run.csv:2: row left out: 3 fields, where the header has 4; no row could be read, as "
                         "nothing says which values go under which names");
     assert_contains(refusal(*state, "a,b\nc,d\n"), "run.csv:1: not a known format");
-    assert_contains(load_error(*state, scratch_write_bytes(*state, "core", (Span){"\177ELF\0\1", 6})),
+    assert_contains(load_error(*state, scratch_write_bytes(*state, "core", (Span){"\177BIN\0\1", 6})),
                     "core: not a text file");
 }
 

@@ -5,13 +5,6 @@
 
 #include <stdio.h>
 
-static void the_refusal_lists_what_is_read(void **state)
-{
-    assert_contains(load_error(*state, scratch_write(*state, "notes.txt", "some words\n")),
-                    "not a known format: expected the output of rocprof, ncu, nsys, perf stat, likwid, PAPI "
-                    "or MuMMI, POWER groups, or a table of numbers with a header");
-}
-
 static void every_format_has_what_the_loader_will_ask_of_it(void **state)
 {
     (void)state;
@@ -19,7 +12,8 @@ static void every_format_has_what_the_loader_will_ask_of_it(void **state)
         const Format *format = *each;
         assert_true(format->read || format->when_alone);
         assert_true(!format->starts_live == !format->live_name);
-        assert_true(!format->folder || !format->folder->leftovers || format->folder->marker);
+        assert_true(!format->folder || (format->folder->markers && format->folder->leftovers &&
+                                        format->folder->pass_folders && format->folder->process_extension));
         for (const NameRule *rule = format->file_names; rule && rule->text; rule++)
             assert_true(rule->role != FILE_MACHINE || (rule->extension && format->when_alone));
     }
@@ -48,7 +42,6 @@ static void only_declared_names_put_files_together(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(the_refusal_lists_what_is_read),
         cmocka_unit_test(every_format_has_what_the_loader_will_ask_of_it),
         FIXTURE_TEST(only_declared_names_put_files_together),
     };

@@ -13,7 +13,7 @@ static void a_script_beside_a_trace_is_skipped(void **state)
                   "import pandas as pd\ncols = dict(\n    kernel, index,\n    a, b,\n    c, d,\n)\n");
     assert_column(load(fixture, fixture->folder)->tables[SUBJECT_DISPATCHES], "kernel", "k1");
     assert_int_equal(fixture->profiles.count, 1);
-    assert_int_equal(notices_count(fixture->skipped), 1);
+    assert_int_equal(notices_count(fixture->skipped), 0);
 }
 
 static void a_file_that_declares_itself_is_refused(void **state)

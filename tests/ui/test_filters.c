@@ -152,7 +152,7 @@ static void each_profile_keeps_its_filter(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, ALL_SAMPLES);
-    press(screen, "/vec{Enter}p");
+    press(screen, "p/vec{Enter}p");
     assert_line(screen, TITLE, "Kernels 167 kernels");
     press(screen, "/<double{Enter}P");
     assert_line(screen, TITLE, "Kernels /vec 1 kernel");

@@ -6,10 +6,10 @@ static void why_llama_decode_is_slow(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, shared_data(screen->fixture, "rocprofv3/llamacpp"));
-    assert_line(screen, STATUS, "4 separate profiles; p goes to the next");
+    assert_line(screen, STATUS, "4 separate profiles; Ctrl-P lists them");
     press(screen, "8");
     assert_shows(screen, "each is judged apart. p shows the next.");
-    press(screen, "pp");
+    press(screen, "P");
     assert_cursor(screen, "streams-from-memory mul_mat_vec_q");
     assert_shows(screen, "busy for 82.7 % of its time, and only 9.2 %");
 }

@@ -64,9 +64,53 @@ static void strict_finds_a_bad_cell_that_no_pane_shows(void **state)
     assert_contains(error.message, "an error under --strict");
 }
 
+static void write_three_profiles(Screen *screen)
+{
+    scratch_write(screen->fixture, "a_counted.csv", HEADER_LINE ",SQ_WAVES\n1,a,64,100,110,30\n");
+    scratch_write(screen->fixture, "b_traced.csv",
+                  HEADER_LINE "\n1,a,64,10,20\n2,a,64,30,40\n3,a,64,50,60\n");
+    scratch_write(screen->fixture, "c_table.csv",
+                  "threads,cycles,instructions\n1,20,9\n2,11,9\n4,6,9\n8,4,9\n");
+}
+
+static void a_folder_opens_on_its_most_informative_profile(void **state)
+{
+    Screen *screen = *state;
+    write_three_profiles(screen);
+    screen_open(screen, screen->fixture->folder);
+    assert_line(screen, HEADER, "b_traced");
+    screen->setup.query.columns = "kernel,SQ_WAVES";
+    screen_open(screen, screen->fixture->folder);
+    assert_line(screen, HEADER, "a_counted");
+}
+
+static void a_profile_is_chosen_from_a_list(void **state)
+{
+    Screen *screen = *state;
+    write_three_profiles(screen);
+    screen_open(screen, screen->fixture->folder);
+    press(screen, "{Ctrl-P}");
+    assert_shows(screen, "1 dispatch · 1 counter");
+    assert_cursor(screen, "b_traced 3 dispatches");
+    press(screen, "{Down}{Esc}");
+    assert_line(screen, HEADER, "b_traced");
+    press(screen, "{Ctrl-P}{Down}{Enter}");
+    assert_line(screen, HEADER, "c_table");
+    press(screen, "{Ctrl-P}COUNT");
+    assert_hides(screen, "b_traced");
+    press(screen, "x{Enter}");
+    assert_line(screen, STATUS, "no profile's name has 'COUNTx'");
+    press(screen, "{Backspace}{Enter}");
+    assert_line(screen, HEADER, "a_counted");
+    press(screen, ":profiles traced{Enter}");
+    assert_line(screen, HEADER, "b_traced");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCREEN_TEST(a_folder_opens_on_its_most_informative_profile),
+        SCREEN_TEST(a_profile_is_chosen_from_a_list),
         SCREEN_TEST(files_are_joined_and_parted_by_command),
         SCREEN_TEST(ranks_are_chosen_by_command),
         SCREEN_TEST(the_metrics_that_moved_most_come_first),

@@ -209,8 +209,8 @@ static void a_newcomer_finds_three_answers_by_the_keys_on_screen(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, ALL_SAMPLES);
-    assert_line(screen, TABS, "2 Channels 3 Timeline 4 5 6 Metrics 7 8 Findings p 1/6");
-    press(screen, "p");
+    assert_line(screen, TABS, "2 Channels 3 Timeline 4 5 6 Metrics 7 Roofline 8 Findings p 6/6");
+    press(screen, "pp");
     assert_line(screen, HEADER, "mixbench");
     follow_hint(screen, "filter");
     press(screen, "double{Enter}");

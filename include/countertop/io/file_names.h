@@ -22,6 +22,9 @@ typedef enum NameMatch {
     /* The file belongs with those that have the same prefix, which _ or . sets off from the text. */
     NAME_ENDING,          /* the prefix may be empty */
     NAME_PREFIXED_ENDING, /* it may not */
+    /* The file belongs with those that have the same suffix, which _ sets off from the text. They all go by
+     * the name that has `lead_name` in place of the text. */
+    NAME_BEGINNING,
 } NameMatch;
 
 /* Where several match, a rule for folders wins over an ending, and a longer ending over a shorter. */
@@ -30,13 +33,16 @@ typedef struct NameRule {
     NameMatch match;
     FileRole role;
     const char *extension; /* for FILE_MACHINE: the file is looked for beside any that the user names */
+    const char *lead_name; /* for NAME_BEGINNING */
 } NameRule;
 
-/* A folder that a profiler writes for one workload. Each member may be NULL, but leftovers need a marker. */
+/* A folder that a profiler writes for one workload. Lists are separated by spaces. */
 typedef struct WorkloadFolder {
-    const char *marker; /* a file that only such a folder has */
-    const char *const
-        *leftovers;             /* skipped there without a notice; a name may start with *; NULL ends them */
+    const char *markers;        /* files that only such a folder has; any one of them shows it */
+    const char *leftovers;      /* shell patterns for what is skipped there without a notice */
     const char *listed_first;   /* the start of the names that are opened before anything else in a folder */
     const char *optional_start; /* that some versions put before names; it is no part of a pass's name */
+    const char *pass_folders;   /* how the names of folders start that each hold a pass; digits follow */
+    /* A file with this extension holds one process of a pass, and has _PID after the pass's name. */
+    const char *process_extension;
 } WorkloadFolder;

@@ -22,6 +22,13 @@ typedef struct ReadOptions {
 
 enum { HEAD_BYTES = 512 * 1024 };
 
+/* Why a file that is known gives no profile. That decides whether it is worth a notice. */
+typedef enum Aside {
+    ASIDE_NONE,       /* it is unknown or damaged, or its contents must first be unpacked */
+    ASIDE_OTHER_FORM, /* it holds measurements, which other files of its execution may have too */
+    ASIDE_SIDE_FILE,  /* it holds none: a profiler's leftover, a program, a picture or the like */
+} Aside;
+
 typedef struct Input Input;
 
 struct Input {
@@ -36,6 +43,8 @@ struct Input {
     bool head_is_all;
     size_t spaced_width; /* of most lines, if its tabs stand for the file's spaces; else 0 */
     bool is_live;        /* it is to be read as it arrives, and its head has only whole lines */
+    bool is_found;       /* it lies in a folder, and the user did not name it */
+    Aside *aside;        /* set by input_set_aside; may be NULL */
     Notices *notices;
     /* What only matters if the profile takes its start and end times from this file. */
     Notices *time_notices;
@@ -53,6 +62,7 @@ typedef struct Format {
     /* A job's log may hold its output anywhere. `recognises` is then also shown later stretches of whole
      * lines as the head, and `read` must look through the whole text. */
     bool in_logs;
+    bool holds_execution; /* one file has all that was recorded, so other files' activities only repeat it */
     const char *when_alone; /* for a companion, or a description of a machine: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);
@@ -68,11 +78,7 @@ typedef struct Format {
     bool (*explains_refusal)(const Input *input, Error *error);
     const NameRule *file_names;   /* optional; the last is zeroed */
     const WorkloadFolder *folder; /* optional */
-    /* How messages list it. Formats that set neither of the first two are covered by another's entry. */
-    const char *writer;    /* the program, after "the output of" */
-    const char *listed_as; /* a noun, for a format that is no program's output */
-    unsigned list_order;   /* from 1, for the writers that are named first; the others follow */
-    const char *live_name; /* a noun for what can be followed, if it has `starts_live` */
+    const char *live_name;        /* a noun for what can be followed, if it has `starts_live` */
 } Format;
 
 /* For an input that has its engine set. Pair it with input_close, whatever it gives. */
@@ -80,6 +86,9 @@ bool input_open_bytes(Input *input, Task *task, const char *path);
 /* Sets the head to the first `limit` bytes. */
 bool input_read_head(Input *input, Task *task, size_t limit);
 void input_close(Input *input);
+
+/* For an input that has just been refused: says why that is no fault. Gives false. */
+bool input_set_aside(const Input *input, Aside aside);
 
 /* For formats that are always small: appends the whole text, and refuses more than 64 MiB. */
 bool input_read_all(const Input *input, Task *task, Text *text);

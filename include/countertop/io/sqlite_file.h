@@ -26,5 +26,8 @@ bool database_query(Database *database, const DatabaseQuery *query);
 /* Appends the texts that a query of one column gives. */
 bool database_list(Database *database, const char *sql, NameArray *names);
 
+/* Appends the names of the columns that a query gives. */
+bool database_list_columns(Database *database, const char *sql, NameArray *names);
+
 /* Appends the name of a table or column, quoted. */
 void sql_add_name(Text *sql, const char *name);

@@ -8,9 +8,11 @@
 #define EACH_FORMAT(X)           \
     X(database_format)           \
     X(rocprof_json_format)       \
+    X(rocprof_operations_format) \
     X(rocprof_format)            \
     X(rocprof_activities_format) \
     X(rocprof_statistics_format) \
+    X(rocprof_text_format)       \
     X(ncu_format)                \
     X(ncu_text_format)           \
     X(nsys_calls_format)         \

@@ -26,20 +26,11 @@ typedef struct LoadRequest {
 /* Fails if a file that was named cannot be read, or if nothing could be opened. */
 bool load_profiles(const LoadRequest *request, Task *task);
 
-/* For --profile: tries a regex on the name and, `by_file`, on the names of the files. */
-bool profile_matches(const Profile *profile, StringPool *strings, const char *pattern, bool by_file,
-                     bool *matches, Error *error);
-
 typedef ARRAY(Profile *) ProfileArray;
 
 /* A listener that keeps the latest snapshot of each profile in a ProfileArray. */
 void profiles_keep(void *array, size_t index, Profile *profile);
 void profiles_done(ProfileArray *profiles);
-
-/* Loads the request's paths, and gives the one profile among them that can be a baseline: that with
- * dispatches or runs, or among several the one that `pattern`, which may be NULL, matches. NULL after a
- * failure. */
-Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *task);
 
 /* False once its path leads to no file, to another, or to one that was written to. It asks the file system.
  */

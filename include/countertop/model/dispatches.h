@@ -25,7 +25,7 @@ bool dispatches_check_clocks(const DispatchParts *parts, Task *task);
 void dispatches_add_sequence(Table *table, const Table *other);
 /* Adds a `time` that counts from each row's own origin. */
 void dispatches_add_time_since(Table *table, const Column *origin);
-/* Some rows of dispatches or activities, with `time` and `occurrence` computed for those rows. It leaves
+/* Some rows of a table. Where they have times, `time` and `occurrence` are computed anew. It leaves
  * `rows` empty. */
 Table *dispatches_select(const Table *table, IndexArray *rows);
 /* Gives a profile's dispatches and activities one origin of time. */

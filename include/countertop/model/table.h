@@ -39,6 +39,8 @@ void table_add_alias(Table *table, const char *alias, const char *name);
 const Column *table_find(const Table *table, const char *name);
 const Column *table_standard(const Table *table, ColumnId id);
 const ChannelSet *table_find_channels(const Table *table, const char *name);
+/* Without the hidden ones. The channels of one counter count once. */
+size_t table_count_counters(const Table *table);
 bool table_has_axes(const Table *table);
 /* Appends the columns that have the axis. */
 void table_list_axis(const Table *table, Axis axis, ColumnArray *columns);

@@ -1,6 +1,6 @@
 /* SQLite databases: tells the kinds apart by their tables. */
-#include "kern_table.h"
 #include "rocpd.h"
+#include "rocprof_database.h"
 
 #include <countertop/io/format.h>
 
@@ -11,14 +11,18 @@ enum { MOST_TABLES_NAMED = 4 };
 static const struct {
     const char *table; /* how the name of one of its tables starts */
     const char *description;
+    Aside aside;
 } other_kinds[] = {
-    {"compute_", "rocprof-compute's analysis database, which holds its results and not the profile; open the "
-                 "workload folder instead"},
+    {"compute_",
+     "rocprof-compute's analysis database, which holds its results and not the profile; open the "
+     "workload's folder instead",
+     ASIDE_SIDE_FILE},
     {"rocpd_op", "a trace of rocmProfileData (rpd), whose tables differ from those of rocprofv3's rocpd; "
                  "record with rocprofv3 instead"},
-    {"OPS", "rocprof v1's trace of API calls, without the table KERN; record with rocprof --stats instead"},
-    {"HSA", "rocprof v1's trace of API calls, without the table KERN; record with rocprof --stats instead"},
-    {"CUPTI_ACTIVITY_KIND_", "a database of NVIDIA's Nsight Systems or nvprof, which cannot be opened"},
+    {"CUPTI_ACTIVITY_KIND_",
+     "a database of Nsight Systems; run nsys stats --report cuda_gpu_trace --format csv "
+     "--output . on it, and open the CSV file",
+     ASIDE_OTHER_FORM},
 };
 
 static bool recognises(const Input *input)
@@ -37,9 +41,11 @@ static bool has_table(const NameArray *tables, const char *start)
 
 static bool refuse(const NameArray *tables, const Input *input, Error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
-        if (has_table(tables, other_kinds[i].table))
-            return error_input(error, input->path, 0, "it is %s", other_kinds[i].description);
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
+        if (!has_table(tables, other_kinds[i].table)) continue;
+        error_input(error, input->path, 0, "it is %s", other_kinds[i].description);
+        return input_set_aside(input, other_kinds[i].aside);
+    }
     if (tables->count == 0) return error_input(error, input->path, 0, "an SQLite database without tables");
     Text names = {0};
     for (size_t i = 0; i < MIN(tables->count, MOST_TABLES_NAMED); i++)
@@ -70,8 +76,7 @@ static void note_journals(const Input *input)
 static bool read_by_kind(Database *database, const NameArray *tables, const Input *input, Task *task)
 {
     if (has_table(tables, ROCPD_DISPATCH_TABLE)) return rocpd_read(database, tables, input, task);
-    if (has_table(tables, "KERN") && database_accepts(database, "SELECT KernelName FROM KERN"))
-        return kern_table_read(database, input, task);
+    if (rocprof_database_recognises(database)) return rocprof_database_read(database, input, task);
     return refuse(tables, input, &task->error);
 }
 
@@ -95,4 +100,5 @@ static bool read_database(const Input *input, Task *task)
  */
 static const NameRule file_names[] = {{"results", NAME_PREFIXED_ENDING, FILE_COMPANION}, {0}};
 
-const Format database_format = {"SQLite database", recognises, read_database, .file_names = file_names};
+const Format database_format = {"SQLite database", recognises, read_database, .holds_execution = true,
+                                .file_names = file_names};

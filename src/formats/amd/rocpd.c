@@ -207,12 +207,15 @@ enum { DISPATCH_EVENT = TRACE_COLUMN_COUNT, DISPATCH_AGENT_ID };
 static const char *const dispatch_joins[][MOST_SPELLINGS] = {
     TRACK_JOINS,
     {"@info_kernel_symbol S ON S.id = X.kernel_id"},
+    {"@string R ON R.id = X.region_name_id"}, /* the name that --kernel-rename gives */
     {"@info_agent A ON A.id = X.agent_id", "@info_agent A ON A.id = T.agent_id"},
 };
 
 static const SelectedColumn dispatch_columns[] = {
     [COLUMN_DISPATCH] = {{"X.dispatch_id"}, FIELD_WHOLE},
-    [COLUMN_KERNEL] = {{"coalesce(nullif(S.display_name, ''), S.kernel_name)"}, FIELD_KERNEL},
+    [COLUMN_KERNEL] = {{"coalesce(nullif(R.string, ''), nullif(S.display_name, ''), S.kernel_name)",
+                        "coalesce(nullif(S.display_name, ''), S.kernel_name)"},
+                       FIELD_KERNEL},
     [COLUMN_GPU] = {{"coalesce(A.logical_index, A.absolute_index)"}, FIELD_WHOLE},
     [COLUMN_QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE},
     [COLUMN_START] = START_COLUMN,

@@ -148,6 +148,7 @@ static bool open_file(Reader *reader, Error *error)
     }
     find_guids(reader, &layout);
     layout.name_field = reader->fields[COLUMN_KERNEL];
+    layout.dialect.raw_field = layout.name_field + 1;
     if (reader->is_long && reader->fields[COLUMN_COUNTER_VALUE] == reader->fields[COLUMN_COUNTER_NAME] + 1)
         layout.varying_field = reader->fields[COLUMN_COUNTER_NAME];
     const uint64_t line = layout.header_line;
@@ -369,21 +370,23 @@ static const NameRule file_names[] = {
     {"timestamps", NAME_WHOLE, FILE_TIMESTAMPS},
     {"kernel_trace", NAME_ENDING, FILE_TRACE},
     {"counter_collection", NAME_ENDING, FILE_COMPANION},
+    {"counter_collection_trace", NAME_ENDING, FILE_COMPANION},
+    {"pc_sampling_host_trap", NAME_ENDING, FILE_COMPANION},
+    {"pc_sampling_stochastic", NAME_ENDING, FILE_COMPANION},
     {0},
 };
 
-/* rocprof-compute's settings and logs, and the tables that its analysis leaves behind. */
-static const char *const leftovers[] = {"perfmon",
-                                        "log.txt",
-                                        "*_error_log.csv",
-                                        "profiling_config.yaml",
-                                        "prev_analysis",
-                                        "pmc_kernel_top.csv",
-                                        "pmc_dispatch_info.csv",
-                                        NULL};
-
-static const WorkloadFolder workload_folder = {"sysinfo.csv", leftovers, .listed_first = "pmc_perf",
-                                               .optional_start = "results_"};
+static const WorkloadFolder workload_folder = {
+    .markers = "sysinfo.csv pmc_perf.csv",
+    /* rocprof-compute's settings and logs, its copies of a pass, and what its analysis leaves behind. */
+    .leftovers =
+        "perfmon log.txt *_error_log.csv profiling_config.yaml torch_trace* ml_api_trace* prev_analysis "
+        "pmc_kernel_top.csv pmc_dispatch_info.csv empirRoof*",
+    .listed_first = "pmc_perf",
+    .optional_start = "results_",
+    .pass_folders = "pmc_ pass_",
+    .process_extension = ".db",
+};
 
 const Format rocprof_format = {"rocprof CSV",
                                recognises,
@@ -392,6 +395,4 @@ const Format rocprof_format = {"rocprof CSV",
                                .number_prefix = AGENT_PREFIX,
                                .file_names = file_names,
                                .folder = &workload_folder,
-                               .writer = "rocprof",
-                               .list_order = 1,
                                .live_name = "rocprof's dispatches"};

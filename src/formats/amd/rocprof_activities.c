@@ -74,11 +74,12 @@ static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
 static bool read_activities(const Input *input, Task *task)
 {
     const bool calls = csv_has_header(input, &calls_test);
-    if (!calls && !csv_has_header(input, &copies_test))
-        return error_input(
-            &task->error, input->path, 0,
-            "a ROCTx trace of rocprof v2, which has no threads and does not tell marks from the "
-            "starts of ranges, so it gives no ranges; rocprofv3 --marker-trace does");
+    if (!calls && !csv_has_header(input, &copies_test)) {
+        error_input(&task->error, input->path, 0,
+                    "a ROCTx trace of rocprof v2, which has no threads and does not tell marks from the "
+                    "starts of ranges, so it gives no ranges; rocprofv3 --marker-trace does");
+        return input_set_aside(input, ASIDE_SIDE_FILE);
+    }
     const bool lanes = input->options->wants_lanes;
     const WantedField wanted[WANTED_COUNT] = {
         [NAME] = {calls ? "Function" : "Direction|Operation", FIELD_TEXT, true},
@@ -92,7 +93,9 @@ static bool read_activities(const Input *input, Task *task)
     };
     NamedCsv csv;
     const bool done = named_csv_open(
-        &csv, &(NamedCsvForm){calls ? &calls_test : &copies_test, wanted, WANTED_COUNT}, input, task);
+        &csv,
+        &(NamedCsvForm){calls ? &calls_test : &copies_test, wanted, WANTED_COUNT, .has_raw_names = true},
+        input, task);
     if (done) publish(&csv, calls ? ACTIVITY_API : ACTIVITY_COPY, input);
     named_csv_done(&csv);
     return done;
@@ -108,6 +111,9 @@ static const NameRule file_names[] = {
     {"rccl_api_trace", NAME_ENDING, FILE_COMPANION},
     {"rocdecode_api_trace", NAME_ENDING, FILE_COMPANION},
     {"rocjpeg_api_trace", NAME_ENDING, FILE_COMPANION},
+    {"regions_trace", NAME_ENDING, FILE_COMPANION},
+    {"graph_launch_trace", NAME_ENDING, FILE_COMPANION},
+    {"hip_event_trace", NAME_ENDING, FILE_COMPANION},
     {"hip_trace", NAME_ENDING, FILE_COMPANION},
     {"hsa_trace", NAME_ENDING, FILE_COMPANION},
     {0},

@@ -4,6 +4,7 @@
 #include <countertop/model/dispatches.h>
 #include <countertop/model/schema.h>
 
+#define BARRIER_NAME "<barrier packet>"
 #define GUID_COLUMN "Guid"         /* by which rocpd knows a process */
 #define RANGE_DOMAIN "MARKER_CORE" /* is in the name of the domain of ROCTx's ranges */
 

@@ -9,6 +9,8 @@
 /* One process of rocprofv3's JSON. Its records refer to each other by number and may come in any order, so
  * names are looked up at its end. */
 
+enum { DISPATCH_EXTERNAL = TRACE_COLUMN_COUNT, DISPATCH_FIELD_COUNT };
+
 /* A part of `Process.texts`. */
 typedef struct KeptText {
     size_t start;
@@ -55,6 +57,8 @@ typedef struct Process {
     IndexArray kind_ends; /* in `operations` */
     NameArray messages;   /* of ROCTx */
     IdMap messages_by_correlation;
+    IdMap messages_by_external; /* the names that --kernel-rename gives */
+    ARRAY(Value) externals;     /* the external correlation id of each of its dispatches */
     ARRAY(Call) calls;
     ARRAY(Reading) readings; /* that wait for their dispatch's row or their counter's name */
     size_t placed_readings;  /* the first so many have their row */
@@ -90,7 +94,7 @@ static size_t row_for(Process *process, Value id, bool has_counters)
     return row;
 }
 
-/* `values` has TRACE_COLUMN_COUNT. A record of counters takes the readings since the last one. */
+/* `values` has DISPATCH_FIELD_COUNT. A record of counters takes the readings since the last one. */
 static void process_add_dispatch(Process *process, const Value *values, bool has_counters)
 {
     TableBuilder *rows = &process->trace->dispatches;
@@ -102,6 +106,8 @@ static void process_add_dispatch(Process *process, const Value *values, bool has
         if (values[i].tag != VALUE_MISSING &&
             (!has_counters || builder_get(rows, i, row).tag == VALUE_MISSING))
             builder_set(rows, i, row, values[i]);
+    if (row - process->trace->process_start == process->externals.count)
+        ARRAY_PUSH(&process->externals, values[DISPATCH_EXTERNAL]);
     if (!has_counters) return;
     if (process->placed_readings < process->readings.count)
         process->readings.items[process->placed_readings].starts_pass = true;
@@ -120,7 +126,10 @@ static void name_kernel(Process *process, size_t row)
         symbol->name = kernel_name_intern(
             process->trace->input->engine->strings,
             (Span){text_string(&process->texts) + symbol->spelling.start, symbol->spelling.length});
-    builder_set(rows, COLUMN_KERNEL, row, value_text(symbol->name));
+    const uint32_t renamed = id_map_get(&process->messages_by_external,
+                                        process->externals.items[row - process->trace->process_start]);
+    builder_set(rows, COLUMN_KERNEL, row,
+                value_text(renamed == NO_INDEX ? symbol->name : process->messages.items[renamed]));
     static const ColumnId registers[] = {COLUMN_VGPRS, COLUMN_AGPRS, COLUMN_SGPRS};
     for (size_t i = 0; i < COUNT_OF(symbol->registers); i++)
         if (symbol->registers[i].tag != VALUE_MISSING)
@@ -184,6 +193,8 @@ static void process_done(Process *process)
     id_map_done(&process->symbols_by_id);
     id_map_done(&process->agents_by_handle);
     id_map_done(&process->messages_by_correlation);
+    id_map_done(&process->messages_by_external);
+    free(process->externals.items);
     id_map_done(&process->traced);
     id_map_done(&process->counted);
 }
@@ -339,6 +350,7 @@ static void take_reading(void *context, const JsonValue *values)
     [COLUMN_END] = {within "end_timestamp"}, [COLUMN_THREAD] = {"thread_id"},                               \
     [TRACE_STREAM] = {"stream_id.handle"}, [TRACE_KERNEL_ID] = {within "dispatch_info.kernel_id"},          \
     [COLUMN_CORRELATION] = {within "correlation_id.internal"},                                              \
+    [DISPATCH_EXTERNAL] = {within "correlation_id.external", JSON_NUMBER},                                  \
     [COLUMN_LDS] = {within "dispatch_info.group_segment_size"},                                             \
     [COLUMN_SCRATCH] = {within "dispatch_info.private_segment_size"}, [COLUMN_VGPRS] = {"arch_vgpr_count"}, \
     [COLUMN_SGPRS] = {"sgpr_count"}, [COLUMN_WORKGROUP_X] = {within "dispatch_info.workgroup_size.x"},      \
@@ -348,13 +360,13 @@ static void take_reading(void *context, const JsonValue *values)
     [COLUMN_GRID_Y] = {within "dispatch_info.grid_size.y"},                                                 \
     [COLUMN_GRID_Z] = {within "dispatch_info.grid_size.z"}
 
-static const JsonField traced_fields[TRACE_COLUMN_COUNT] = {DISPATCH_FIELDS("")};
-static const JsonField counted_fields[TRACE_COLUMN_COUNT] = {DISPATCH_FIELDS("dispatch_data.")};
+static const JsonField traced_fields[DISPATCH_FIELD_COUNT] = {DISPATCH_FIELDS("")};
+static const JsonField counted_fields[DISPATCH_FIELD_COUNT] = {DISPATCH_FIELDS("dispatch_data.")};
 
 static void take_dispatch(Reader *reader, const JsonValue *fields, bool has_counters)
 {
-    Value values[TRACE_COLUMN_COUNT];
-    for (size_t i = 0; i < TRACE_COLUMN_COUNT; i++) values[i] = fields[i].number;
+    Value values[DISPATCH_FIELD_COUNT];
+    for (size_t i = 0; i < DISPATCH_FIELD_COUNT; i++) values[i] = fields[i].number;
     process_add_dispatch(&reader->process, values, has_counters);
 }
 
@@ -386,7 +398,7 @@ static void take_kind(void *context, const JsonValue *values)
 enum { MESSAGE_CORRELATION, MESSAGE_TEXT };
 
 static const JsonField message_fields[] = {
-    [MESSAGE_CORRELATION] = {"key"}, [MESSAGE_TEXT] = {"value", JSON_TEXT}};
+    [MESSAGE_CORRELATION] = {"key", JSON_NUMBER}, [MESSAGE_TEXT] = {"value", JSON_TEXT}};
 
 static void take_message(void *context, const JsonValue *values)
 {
@@ -394,6 +406,14 @@ static void take_message(void *context, const JsonValue *values)
     id_map_set(&process->messages_by_correlation, values[MESSAGE_CORRELATION].number,
                process->messages.count);
     ARRAY_PUSH(&process->messages, intern(process, values[MESSAGE_TEXT].text));
+}
+
+static void take_new_name(void *context, const JsonValue *values)
+{
+    Process *process = &((Reader *)context)->process;
+    id_map_set(&process->messages_by_external, values[MESSAGE_CORRELATION].number, process->messages.count);
+    ARRAY_PUSH(&process->messages,
+               kernel_name_intern(process->trace->input->engine->strings, values[MESSAGE_TEXT].text));
 }
 
 /* In the order of a Call's members. */
@@ -440,6 +460,7 @@ static const JsonRecord records[] = {
     {ROOT_KEY ".[].strings.buffer_records.[]", NULL, 0, take_kind},
     RECORD(".strings.buffer_records.[].operations.[]", operation_fields, take_operation),
     RECORD(".strings.marker_api.[]", message_fields, take_message),
+    RECORD(".strings.correlation_id.external.[]", message_fields, take_new_name),
     RECORD(".callback_records.counter_collection.[]", counted_fields, take_counted),
     RECORD(".callback_records.counter_collection.[].records.[]", reading_fields, take_reading),
     RECORD(".buffer_records.kernel_dispatch.[]", traced_fields, take_traced),
@@ -465,4 +486,4 @@ static bool read_json(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_json_format = {"rocprofv3 JSON", recognises, read_json};
+const Format rocprof_json_format = {"rocprofv3 JSON", recognises, read_json, .holds_execution = true};

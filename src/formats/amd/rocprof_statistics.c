@@ -1,12 +1,15 @@
 /* Kernel statistics without dispatches: rocprof's, rocpd's summaries, and our own kernel list. All of them
  * divide a deviation by n - 1. */
+#include "rocprof_columns.h"
+
 #include <countertop/base/regex.h>
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/format.h>
+#include <countertop/model/dispatches.h>
 #include <countertop/model/sources.h>
 
-/* In the order of summary_columns. */
-enum { KERNEL, CALLS, TOTAL, LEAST, MOST, DEVIATION, WANTED_COUNT };
+/* The first are in the order of summary_columns. rocpd's summary by rank has the others too. */
+enum { KERNEL, CALLS, TOTAL, LEAST, MOST, DEVIATION, RANK, PROCESS, HOST, WANTED_COUNT };
 
 static const WantedField wanted[WANTED_COUNT] = {
     [KERNEL] = {"kernel|KernelName|Name", FIELD_KERNEL},
@@ -15,6 +18,9 @@ static const WantedField wanted[WANTED_COUNT] = {
     [LEAST] = {"min_ns|MinNs|Min Ns|Min (nsec)"},
     [MOST] = {"max_ns|MaxNs|Max Ns|Max (nsec)"},
     [DEVIATION] = {"stddev_ns|StdDev|Std Dev|Std_Dev"},
+    [RANK] = {"Rank", FIELD_WHOLE},
+    [PROCESS] = {"Process_Id|ProcessID", FIELD_WHOLE},
+    [HOST] = {"Hostname", FIELD_TEXT},
 };
 
 /* What rocprof writes under the same header. */
@@ -26,17 +32,20 @@ typedef struct OtherStatistics {
 } OtherStatistics;
 
 static const OtherStatistics others[] = {
-    {"whole tracing domains", "^([A-Z]+_API|KERNEL_DISPATCH|MEMORY_COPY|MEMORY_ALLOCATION|SCRATCH_MEMORY)$",
+    {"whole tracing domains",
+     "^([A-Z]+_API|KERNEL_DISPATCH|MEMORY_COPY|MEMORY_ALLOCATION|SCRATCH_MEMORY|KERNELS|HIP|HSA|MEMORY_"
+     "COPIES)$",
      "domain_(stats|summary)"},
     {"memory copies", "^(MEMORY_COPY_\\w+|Copy(Host|Device)To\\w+|async-copy)$",
      "cop(y|ies)_(stats|summary)"},
-    {"memory allocations", "^(MEMORY_ALLOCATION|SCRATCH_MEMORY)_\\w+$",
+    {"memory allocations", "^((MEMORY_ALLOCATION|SCRATCH_MEMORY)_\\w+|ALLOC|FREE|REALLOC|RECLAIM)$",
      "(allocations?|memory)_(stats|summary)"},
     {"HIP API calls", "^(__)?hip[A-Z_]\\w*$", "hip_(api_)?(stats|summary)", true},
     {"HSA API calls", "^hsa_\\w+$", "hsa_(api_)?(stats|summary)", true},
     {"RCCL API calls", "^(n|ms)ccl(?!\\w*Kernel)[A-Z]\\w*$", "rccl_(api_)?(stats|summary)", true},
     {"ROCTx ranges", NULL, "markers?_(api_stats|summary)"},
-    {"API calls", NULL, "_api_stats"},
+    {"API calls", NULL, "_api_stats|roc(decode|jpeg)_summary"},
+    {"samples", NULL, "(counter_collection|pc_sampling_\\w+)_stats"},
 };
 
 static bool is_header(const Fields *fields)
@@ -147,9 +156,10 @@ static bool check_rows_are_kernels(const Block *names, size_t rows, const Input 
             return false;
         const bool by_rows = matches == rows && !(other->may_be_kernel && named_for_kernels);
         const bool by_name = named && !named_for_kernels && (matches > 0 || !other->names);
-        if (by_rows || by_name)
-            return error_input(error, input->path, 0, "statistics of %s, not of kernels; open %s instead",
-                               other->holds, file_of_kernels(input));
+        if (!by_rows && !by_name) continue;
+        error_input(error, input->path, 0, "statistics of %s, not of kernels; open %s instead", other->holds,
+                    file_of_kernels(input));
+        return input_set_aside(input, ASIDE_SIDE_FILE);
     }
     return true;
 }
@@ -205,24 +215,74 @@ static Block *checked_values(const NamedCsv *csv, size_t rows, size_t field)
     return values;
 }
 
+static const char process_column[] = "process_key";
+
+/* Two hosts may each have a process with the same id. */
+static void add_processes(const NamedCsv *csv, StringPool *strings, Table *table)
+{
+    Block *keys = block_new(table->row_count);
+    Text key = {0};
+    for (size_t row = 0; row < table->row_count; row++, text_clear(&key)) {
+        for (size_t field = RANK; field < WANTED_COUNT; field++) {
+            value_append_exact(&key, block_get(csv->values[field], row));
+            text_add_char(&key, ' ');
+        }
+        block_set(keys, row, value_text(strings_intern(strings, text_span(&key))));
+    }
+    text_done(&key);
+    table_add_block(table, (Column){process_column, .type = COLUMN_TEXT, .hidden = true}, keys);
+    const ColumnId ids[] = {[RANK] = COLUMN_RANK, [PROCESS] = COLUMN_PROCESS, [HOST] = COLUMN_HOST};
+    for (size_t field = RANK; field < WANTED_COUNT; field++) {
+        Block *values = block_new(table->row_count);
+        for (size_t row = 0; row < table->row_count; row++)
+            block_set(values, row, block_get(csv->values[field], row));
+        Column column = standard_column(ids[field]);
+        column.hidden = true;
+        if (csv->columns[field])
+            table_add_block(table, column, values);
+        else
+            block_release(values);
+    }
+}
+
+/* rocprof v1 lists its barriers among the kernels, though they only wait for other work. Takes over the
+ * table. */
+static Table *without_barriers(const NamedCsv *csv, Table *table)
+{
+    IndexArray kernels = {0};
+    for (uint32_t row = 0; row < table->row_count; row++)
+        if (!span_contains(span_of(csv->values[KERNEL]->cells[row].text), BARRIER_NAME))
+            ARRAY_PUSH(&kernels, row);
+    const bool has_both = kernels.count > 0 && kernels.count < table->row_count;
+    Table *kept = has_both ? dispatches_select(table, &kernels) : table_retain(table);
+    free(kernels.items);
+    table_release(table);
+    return kept;
+}
+
 static void publish(const NamedCsv *csv, size_t rows, const Input *input)
 {
     Table *table = table_new(rows);
-    for (size_t field = 0; field < WANTED_COUNT; field++) {
+    for (size_t field = 0; field < SUMMARY_COLUMN_COUNT; field++) {
         if (csv->columns[field])
             table_add_block(table, standard_column(summary_columns[field]), checked_values(csv, rows, field));
         else
             table_add_standard(table, summary_columns[field], NULL);
     }
     Profile *profile = named_csv_profile(csv, input);
-    profile->tables[SUBJECT_SUMMARIES] = table;
+    if (csv->columns[PROCESS] && csv->columns[HOST]) {
+        add_processes(csv, input->engine->strings, table);
+        profile->process_column = process_column;
+    }
+    profile->tables[SUBJECT_SUMMARIES] = without_barriers(csv, table);
     input->publish(input, profile);
 }
 
 static bool read_statistics(const Input *input, Task *task)
 {
     NamedCsv csv;
-    bool done = named_csv_read(&csv, &(NamedCsvForm){&header_test, wanted, WANTED_COUNT}, input, task);
+    bool done = named_csv_read(
+        &csv, &(NamedCsvForm){&header_test, wanted, WANTED_COUNT, .has_raw_names = true}, input, task);
     const size_t rows = done ? count_named_rows(&csv) : 0;
     done = done && check_rows_are_kernels(csv.values[KERNEL], rows, input, &task->error);
     if (done) publish(&csv, rows, input);
@@ -241,6 +301,12 @@ static const NameRule file_names[] = {
     {"hip_stats", NAME_ENDING, FILE_COMPANION},
     {"hsa_stats", NAME_ENDING, FILE_COMPANION},
     {"copy_stats", NAME_ENDING, FILE_COMPANION},
+    {"scratch_memory_stats", NAME_ENDING, FILE_COMPANION},
+    {"memory_allocation_stats", NAME_ENDING, FILE_COMPANION},
+    {"kernels_summary_by_rank", NAME_ENDING,
+     FILE_TRACE}, /* so that it comes before the summary of all ranks */
+    {"kernels_summary", NAME_ENDING, FILE_COMPANION},
+    {"results.stats", NAME_PREFIXED_ENDING, FILE_COMPANION},
     {"stats", NAME_ENDING, FILE_COMPANION},
     {0},
 };

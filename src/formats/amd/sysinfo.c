@@ -22,7 +22,7 @@ static const struct {
     [CHIP_ID] = {{"gpu_chip_id|chip_id"}},
     [MEMORY_PARTITION] = {{"memory_partition", FIELD_TEXT}},
     [MEMORY_CLOCK] = {{"max_mclk|mclk"}},
-    [MEMORY_CHANNELS] = {{"num_hbm_channels"}},
+    [MEMORY_CHANNELS] = {{"num_hbm_channels|num_memory_channels"}},
     {{"simd_per_cu|numSIMD"}, "simd_per_cu"},
     {{"se_per_gpu|numSE"}, "se_count"},
     {{"num_xcd"}, "xcd_count"},
@@ -68,11 +68,13 @@ static void set_if_missing(Description *description, const char *constant, Value
     if (!machine_find(&description->machine, constant)) description_set(description, constant, value);
 }
 
+/* Every MI300 has the same memory interface. Some versions state its L2 channels instead, which may be fewer.
+ */
 static Value memory_channels(const Description *description, Value stated)
 {
-    if (value_is_number(stated) && value_to_real(stated) > 0) return stated;
     if (arch_is(description, "gfx94"))
         return value_integer(MI300_MEMORY_CHANNELS / MAX(description->memory_partitions, 1));
+    if (value_is_number(stated) && value_to_real(stated) > 0) return stated;
     const bool one_for_each_l2_channel = arch_is(description, "gfx908") || arch_is(description, "gfx90a");
     return one_for_each_l2_channel ? machine_value(&description->machine, "l2_channels") : value_missing();
 }

@@ -1,7 +1,7 @@
 #include "trace.h"
 
-#include "held_dispatches.h"
 #include "rocprof_columns.h"
+#include "rocprof_tables.h"
 
 #include <countertop/model/sources.h>
 

@@ -222,6 +222,4 @@ const Format likwid_format = {"likwid",
                               .in_logs = true,
                               .resembles = resembles,
                               .follows_script = recognises,
-                              .explains_refusal = explains_refusal,
-                              .writer = "likwid",
-                              .list_order = 5};
+                              .explains_refusal = explains_refusal};

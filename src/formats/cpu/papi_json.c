@@ -361,6 +361,5 @@ static bool read_regions(const Input *input, Task *task)
     return done;
 }
 
-const Format papi_json_format = {
-    "PAPI high-level JSON",       has_keys,         read_regions,   .in_logs = true,
-    .follows_script = has_report, .writer = "PAPI", .list_order = 6};
+const Format papi_json_format = {"PAPI high-level JSON", has_keys, read_regions, .in_logs = true,
+                                 .follows_script = has_report};

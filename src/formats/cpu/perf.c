@@ -92,6 +92,4 @@ const Format perf_format = {"perf stat",
                             .starts_live = starts_live,
                             .resembles = resembles,
                             .follows_script = has_counts,
-                            .writer = "perf stat",
-                            .list_order = 4,
                             .live_name = "perf's output"};

@@ -365,4 +365,4 @@ static bool recognises(const Input *input)
     return mummi_has_header(input->head) && !(is_export && span_contains(input->head, "#"));
 }
 
-const Format mummi_format = {"MuMMI page", recognises, read_page, .writer = "MuMMI", .list_order = 7};
+const Format mummi_format = {"MuMMI page", recognises, read_page};

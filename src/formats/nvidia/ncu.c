@@ -409,8 +409,8 @@ static bool read_text(const Input *input, Task *task)
     return read_report(input, task, ncu_text_walk, ncu_text_walk);
 }
 
-const Format ncu_format = {"Nsight Compute CSV",         recognises,      read_csv,       .in_logs = true,
-                           .follows_script = recognises, .writer = "ncu", .list_order = 2};
+const Format ncu_format = {"Nsight Compute CSV", recognises, read_csv, .in_logs = true,
+                           .follows_script = recognises};
 const Format ncu_text_format = {"Nsight Compute text",
                                 recognises_text,
                                 read_text,

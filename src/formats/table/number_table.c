@@ -35,7 +35,7 @@ enum { MOST_TITLE_LINES = 12, SAMPLED_LINES = 200, LONGEST_NAME = 120 };
 /* Tables that have one of these belong to a GPU profiler or describe a machine, and are damaged if they get
  * here. */
 static const char foreign_names[] =
-    "KernelName|Kernel_Name|Kernel Name|Dispatch_ID|Correlation_Id|Agent_Id|GPU_ID|gpu-id|Queue_ID|queue-id|"
+    "Dispatch_ID|Correlation_Id|Agent_Id|GPU_ID|gpu-id|Queue_ID|queue-id|"
     "BeginNs|EndNs|DispatchNs|DurationNs|TotalDurationNs|Start_Timestamp|End_Timestamp|Counter_Name|"
     "Counter_Value|workload_name|gpu_arch|gpu_soc|gpu_model|Agent_Type|HBMBw|L2Bw|total_ns|start_ns";
 
@@ -445,5 +445,4 @@ const Format number_table_format = {"table of numbers",
                                     read_table,
                                     .starts_live = starts_live,
                                     .explains_refusal = explain_widths,
-                                    .listed_as = "a table of numbers with a header",
                                     .live_name = "delimited tables"};

@@ -69,6 +69,7 @@ bool named_csv_open(NamedCsv *csv, const NamedCsvForm *form, const Input *input,
     if (!csv_layout_read(&layout, input, form->test, &task->error)) return false;
     size_t fields[MOST_WANTED_FIELDS];
     choose_fields(csv, &layout, form, input, fields);
+    if (form->has_raw_names) layout.dialect.raw_field = layout.name_field + 1;
     const uint64_t header_line = layout.header_line;
     CsvFile *file = csv_file_new(input, &layout);
     if (csv_file_scan_all(file, task)) csv->records = csv_file_table(file);
@@ -76,7 +77,11 @@ bool named_csv_open(NamedCsv *csv, const NamedCsvForm *form, const Input *input,
     csv->rows_left_out = left_out.count;
     csv_file_release(file);
     if (!csv->records) return false;
-    if (csv->records->row_count == 0) return csv_refuse_empty(header_line, left_out, input, &task->error);
+    if (csv->records->row_count == 0) {
+        /* Profilers write each table that they were asked for, even if nothing of its kind happened. */
+        csv_refuse_empty(header_line, left_out, input, &task->error);
+        return input_set_aside(input, left_out.count == 0 ? ASIDE_OTHER_FORM : ASIDE_NONE);
+    }
     const Column *columns = csv->records->columns.items;
     for (size_t i = 0; i < form->wanted_count; i++)
         csv->columns[i] = fields[i] == NO_FIELD ? NULL : &columns[fields[i]];

@@ -162,6 +162,44 @@ void records_keep_brackets(RecordReader *reader, Record *record)
     text_done(&quoted);
 }
 
+/* Two rows that were written into each other would fit too. But they leave an odd quote, or one that ends a
+ * cell before a number. */
+static bool is_raw_text(Span cell, char delimiter)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (cell.bytes[i] != '"') continue;
+        quotes++;
+        if (i + 2 < cell.length && cell.bytes[i + 1] == delimiter && is_digit(cell.bytes[i + 2]))
+            return false;
+    }
+    return cell.length >= 2 && cell.bytes[0] == '"' && cell.bytes[cell.length - 1] == '"' && quotes % 2 == 0;
+}
+
+/* The fields around the raw one hold no delimiters, so it is what remains between them. */
+static bool split_around_raw(RecordReader *reader, Span line)
+{
+    const Dialect *dialect = &reader->dialect;
+    Span cell = line;
+    for (size_t i = 1; i < dialect->raw_field; i++)
+        if (!span_next_part(&cell, dialect->delimiter, &(Span){0}) || !cell.bytes) return false;
+    for (size_t i = dialect->raw_field; i < dialect->width; i++) {
+        const char *last = memrchr(cell.bytes, dialect->delimiter, cell.length);
+        if (!last) return false;
+        cell = span_between(cell.bytes, last);
+    }
+    if (!is_raw_text(cell, dialect->delimiter)) return false;
+    Text mended = {0};
+    text_append(&mended, span_between(line.bytes, cell.bytes + 1));
+    for (size_t i = 1; i + 1 < cell.length; i++)
+        text_repeat(&mended, cell.bytes[i], cell.bytes[i] == '"' ? 2 : 1);
+    text_append(&mended, span_between(cell.bytes + cell.length - 1, line.bytes + line.length));
+    const bool is_split = fields_split_line(&reader->irregular, text_span(&mended), dialect->delimiter) &&
+                          reader->irregular.spans.count == dialect->width;
+    text_done(&mended);
+    return is_split;
+}
+
 RecordStatus records_next_irregular(RecordReader *reader, Record *record)
 {
     const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
@@ -179,6 +217,7 @@ RecordStatus records_next_irregular(RecordReader *reader, Record *record)
         span_next_line(&(Span){rest.bytes, rest.length}, &line);
         if (line.length == rest.length && !reader->is_last) return RECORD_INCOMPLETE;
         length = MIN(line.length + 1, rest.length);
+        if (reader->dialect.raw_field > 0 && split_around_raw(reader, line)) splitting = SPLIT_DONE;
     }
     for (size_t i = 0; i < length; i++) record->line_ends += ends_a_line(reader->text, reader->position + i);
     reader->position += length;

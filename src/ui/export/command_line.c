@@ -3,50 +3,16 @@
 #include "explorer_state.h"
 #include "export_job.h"
 
-#include <countertop/base/utf8.h>
+#include <countertop/base/shell.h>
 
 #define NO_COMMAND "this view has no command line, since "
-
-static bool is_plain(const char *word)
-{
-    size_t length = 0;
-    while (is_word(word[length]) || (word[length] && strchr("-+./,:@%=", word[length]))) length++;
-    return length > 0 && word[length] == '\0' && word[0] != '='; /* zsh expands a leading = */
-}
-
-/* Control characters and invalid bytes are spelled with printf, because a terminal would act on them when the
- * command is pasted. */
-static void append_word(Text *command, const char *word)
-{
-    if (is_plain(word)) {
-        text_printf(command, " %s", word);
-        return;
-    }
-    text_add(command, " '");
-    for (Span rest = span_of(word); rest.length > 0;) {
-        const char *start = rest.bytes;
-        const uint32_t character = utf8_next(&rest);
-        const Span bytes = span_between(start, rest.bytes);
-        if (character == '\'') {
-            text_add(command, "'\\''");
-        } else if (character == '\n' ||
-                   (character_printable(character) == character && utf8_is_valid(bytes))) {
-            text_append(command, bytes);
-        } else {
-            text_add(command, "'\"$(printf '");
-            for (size_t i = 0; i < bytes.length; i++) text_printf(command, "\\%03o", (unsigned char)start[i]);
-            text_add(command, "')\"'");
-        }
-    }
-    text_add_char(command, '\'');
-}
 
 /* Appends nothing for NULL. */
 static void append_option(Text *command, const char *name, const char *value)
 {
     if (!value) return;
     text_printf(command, " --%s", name);
-    append_word(command, value);
+    shell_add_word(command, value);
 }
 
 static void append_query(Text *command, const Query *query, StringPool *strings)
@@ -55,7 +21,7 @@ static void append_query(Text *command, const Query *query, StringPool *strings)
         const OptionHelp *help = &query_options[id].help;
         for (size_t i = 0; i < query_value_count(query, id); i++) {
             text_printf(command, " --%s", help->name);
-            if (help->argument) append_word(command, query_value(query, id, i, strings));
+            if (help->argument) shell_add_word(command, query_value(query, id, i, strings));
         }
     }
 }
@@ -68,7 +34,8 @@ static void append_inputs(const Explorer *explorer, Text *command)
     for (size_t i = 0; i < setup->path_count; i++) {
         const char *path = setup->paths[i];
         const bool looks_like_option = path[0] == '-' && path[1] != '\0';
-        append_word(command, looks_like_option ? strings_printf(setup->engine->strings, "./%s", path) : path);
+        shell_add_word(command,
+                       looks_like_option ? strings_printf(setup->engine->strings, "./%s", path) : path);
     }
     append_option(command, "join", reading->join_pattern);
     append_option(command, "split", reading->split_pattern);

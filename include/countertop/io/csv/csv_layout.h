@@ -19,6 +19,7 @@ typedef struct Dialect {
      * several lines, and the commas in a kernel's signature from delimiters. */
     size_t width;
     bool has_single_lines; /* a quoted line end is always a fault */
+    size_t raw_field;      /* from 1, a field in which the writer does not double quotes; 0 for none */
 } Dialect;
 
 typedef enum FieldType {

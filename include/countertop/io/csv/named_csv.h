@@ -21,6 +21,7 @@ typedef struct NamedCsvForm {
     const HeaderTest *test;
     const WantedField *wanted; /* the first is text that `test` requires; a row without it is left out */
     size_t wanted_count;
+    bool has_raw_names; /* the writer does not double the quotes within the first wanted field */
 } NamedCsvForm;
 
 typedef struct NamedCsv {

@@ -1,68 +1,10 @@
-#include "assembly.h"
+#include "execution.h"
 
 #include <countertop/model/dispatches.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/repeated_dispatches.h>
 #include <countertop/model/row_set.h>
 #include <countertop/model/sources.h>
-
-void pieces_done(PieceArray *pieces)
-{
-    for (size_t i = 0; i < pieces->count; i++) profile_release(pieces->items[i].profile);
-    free(pieces->items);
-    *pieces = (PieceArray){0};
-}
-
-Profile *piece_begin(const Piece *piece)
-{
-    const Profile *own = piece->profile;
-    Profile *profile = profile_new(own->name, own->path, own->notices);
-    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
-        if (own->tables[subject]) profile->tables[subject] = table_retain(own->tables[subject]);
-    profile->description = own->description;
-    profile->command = own->command;
-    profile->wall_time = own->wall_time;
-    profile->merged = own->merged;
-    profile->value_choices = own->value_choices;
-    profile->partial = own->partial;
-    profile->following = own->following;
-    piece_include(piece, profile, NULL);
-    return profile;
-}
-
-void piece_include(const Piece *piece, Profile *profile, const char *use)
-{
-    ARRAY_PUSH(&profile->files, (ProfileFile){piece->profile->path, use, piece->file->stamp});
-    if (piece->profile->notices != profile->notices)
-        notices_include(profile->notices, piece->profile->notices);
-    machine_merge(&profile->machine, &piece->profile->machine);
-    if (!profile->host) profile->host = piece->profile->host;
-    profile->rows_left_out += piece->profile->rows_left_out;
-}
-
-/* Makes the profile's dispatches those of the join, whose parts are `members`. Their times come from the
- * first of `time_sources` that has any. */
-static void pieces_join(const PieceArray *members, const Join *join, const IndexArray *time_sources,
-                        StringPool *strings, Profile *profile)
-{
-    IndexArray timed = {0};
-    for (size_t i = 0; i < time_sources->count; i++)
-        if (!table_standard(join->parts.items[time_sources->items[i]].table, COLUMN_DURATION)->absent)
-            ARRAY_PUSH(&timed, time_sources->items[i]);
-    if (timed.count == 0) ARRAY_PUSH(&timed, time_sources->items[0]);
-    table_release(profile->tables[SUBJECT_DISPATCHES]);
-    profile->tables[SUBJECT_DISPATCHES] = join_table(join, strings, &timed);
-    const bool one_suffices = join->parts.items[timed.items[0]].table->row_count == join->row_count;
-    for (size_t i = 0; i < members->count; i++) {
-        if (i != timed.items[0] && one_suffices) notices_mute(members->items[i].time_notices);
-        if (i != timed.items[0]) continue;
-        const char **use = &profile->files.items[i].use;
-        *use = strings_printf(strings, "%s%sstart and end times", *use ? *use : "", *use ? ", " : "");
-    }
-    free(timed.items);
-}
-
-/* The files that one execution wrote. They have the same prefix, and their contents must agree. */
 
 enum { KERNEL, START, END, PROCESS, THREAD, IDENTITY_COUNT };
 
@@ -168,14 +110,24 @@ static bool total_of(const Table *table, ColumnId id, Task *task, Integer *total
     return columns_scan(task, &(Scan){table_standard(table, id), 1, NULL, true, total, add_up});
 }
 
-static bool summaries_agree(const Table *dispatches, const Table *summaries, Task *task, bool *agree)
+static bool add_up_kernels(const Table *table, Subject subject, Task *task, Integer *calls, Integer *time)
 {
-    Integer calls = 0;
+    *calls = table->row_count;
+    return subject == SUBJECT_DISPATCHES
+               ? total_of(table, COLUMN_DURATION, task, time)
+               : total_of(table, COLUMN_CALLS, task, calls) && total_of(table, COLUMN_TOTAL, task, time);
+}
+
+bool profile_reproduces(const Profile *profile, const Table *summaries, Task *task, bool *agree)
+{
+    const Subject subject = profile->tables[SUBJECT_DISPATCHES] ? SUBJECT_DISPATCHES : SUBJECT_SUMMARIES;
+    Integer calls[2] = {0};
     Integer times[2] = {0};
-    const bool done = total_of(summaries, COLUMN_CALLS, task, &calls) &&
-                      total_of(summaries, COLUMN_TOTAL, task, &times[0]) &&
-                      total_of(dispatches, COLUMN_DURATION, task, &times[1]);
-    *agree = calls == dispatches->row_count && times[0] == times[1];
+    *agree = false;
+    if (!profile->tables[subject]) return true;
+    const bool done = add_up_kernels(summaries, SUBJECT_SUMMARIES, task, &calls[0], &times[0]) &&
+                      add_up_kernels(profile->tables[subject], subject, task, &calls[1], &times[1]);
+    *agree = calls[0] == calls[1] && times[0] == times[1];
     return done;
 }
 
@@ -184,14 +136,16 @@ static bool belongs_with(const Piece *lead, const Piece *piece, Task *task, bool
     Table *dispatches = piece_table(lead, SUBJECT_DISPATCHES);
     const Table *timed = dispatches ? dispatches : piece_table(lead, SUBJECT_ACTIVITIES);
     *agree = false;
-    if (lead->process && piece->process && lead->process != piece->process) return true;
+    if (lead->file->pass != piece->file->pass ||
+        (lead->process && piece->process && lead->process != piece->process))
+        return true;
     if (piece_table(piece, SUBJECT_DISPATCHES))
         return !dispatches ||
                dispatches_agree(dispatches, piece_table(piece, SUBJECT_DISPATCHES), task, agree);
     if (piece_table(piece, SUBJECT_ACTIVITIES))
         return !timed || activities_agree(timed, piece_table(piece, SUBJECT_ACTIVITIES), task, agree);
     return !dispatches || !piece_table(piece, SUBJECT_SUMMARIES) ||
-           summaries_agree(dispatches, piece_table(piece, SUBJECT_SUMMARIES), task, agree);
+           profile_reproduces(lead->profile, piece_table(piece, SUBJECT_SUMMARIES), task, agree);
 }
 
 /* A replayed dispatch has one row among the counters, so its other rows in the trace are left unmatched. */
@@ -241,7 +195,7 @@ static void merge_activities(const PieceArray *members, Profile *profile)
     for (size_t i = 0; i < members->count; i++) {
         if (!piece_table(&members->items[i], SUBJECT_ACTIVITIES)) continue;
         ARRAY_PUSH(&tables, piece_table(&members->items[i], SUBJECT_ACTIVITIES));
-        if (piece_table(&members->items[i], SUBJECT_DISPATCHES)) break;
+        if (members->items[i].format->holds_execution) break;
     }
     if (tables.count == 0) return;
     table_release(profile->tables[SUBJECT_ACTIVITIES]);
@@ -253,8 +207,7 @@ static void merge_activities(const PieceArray *members, Profile *profile)
 static const char *use_of(const Piece *piece)
 {
     if (piece_table(piece, SUBJECT_DISPATCHES)) return "dispatches";
-    return piece_table(piece, SUBJECT_ACTIVITIES) ? "copies, API calls or ranges"
-                                                  : "statistics that the dispatches reproduce";
+    return piece_table(piece, SUBJECT_ACTIVITIES) ? "copies, API calls or ranges" : STATISTICS_USE;
 }
 
 /* Files with dispatches lead an execution, and statistics come last. */
@@ -306,125 +259,6 @@ Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
         done = done && merge_dispatches(&members, strings, task, profile);
     }
     free(members.items);
-    if (done) return profile;
-    profile_release(profile);
-    return NULL;
-}
-
-/* The passes of a workload: one program, run once for each set of counters. */
-
-/* Unrelated programs share the runtime's own kernels, so a few dispatches in common prove nothing. At least
- * half of the part's dispatches must be shared, or half of the others'. */
-static bool fits_the_others(const Join *join, size_t part)
-{
-    const size_t own = join->parts.items[part].table->row_count;
-    size_t shared = 0;
-    for (size_t row = 0; row < join->row_count; row++) {
-        bool elsewhere = false;
-        for (size_t other = 0; !elsewhere && other < join->parts.count; other++)
-            elsewhere = other != part && join->parts.items[other].rows[row] != NO_ROW;
-        shared += elsewhere && join->parts.items[part].rows[row] != NO_ROW;
-    }
-    return 2 * shared >= MIN(own, join->row_count - own + shared);
-}
-
-static void note_other_program(const Piece *piece)
-{
-    notices_add(piece->profile->notices, piece->profile->path, 0,
-                "too few of its kernels and grids match the other passes', so it is not joined with them");
-}
-
-static bool match(const PieceArray *members, StringPool *strings, Task *task, Join *join)
-{
-    join_done(join);
-    for (size_t i = 0; i < members->count; i++)
-        ARRAY_PUSH(&join->parts, (JoinPart){piece_table(&members->items[i], SUBJECT_DISPATCHES),
-                                            file_pass_name(strings, members->items[i].file)});
-    return join_match(join, JOIN_BY_LAUNCH, task);
-}
-
-/* Moves the files of other programs to `others`. If the first file is the odd one, all the rest move. Gives
- * whether any did. */
-static bool remove_other_programs(PieceArray *members, const Join *join, PieceArray *others)
-{
-    const bool first_fits = fits_the_others(join, 0);
-    if (!first_fits) note_other_program(&members->items[0]);
-    size_t kept = 1;
-    for (size_t i = 1; i < members->count; i++) {
-        if (first_fits && fits_the_others(join, i)) {
-            members->items[kept++] = members->items[i];
-            continue;
-        }
-        if (first_fits) note_other_program(&members->items[i]);
-        ARRAY_PUSH(others, members->items[i]);
-    }
-    const bool any = kept < members->count;
-    members->count = kept;
-    return any;
-}
-
-static bool report_doubts(const Piece *piece, const Join *join, size_t index, const Profile *profile,
-                          Task *task)
-{
-    const Notice place = {piece->profile->path, 0,
-                          piece->file->role == FILE_TIMESTAMPS
-                              ? "their times come from a pass with counters, on another clock"
-                              : COUNTERS_ARE_MISSING};
-    return join_report_doubts(join, index, profile->tables[SUBJECT_DISPATCHES], place, profile->notices,
-                              task);
-}
-
-/* The times in a joined file may be means over the passes, so a single pass is preferred to it. */
-static IndexArray order_time_sources(const PieceArray *members)
-{
-    static const FileRole preferred[] = {FILE_TIMESTAMPS, FILE_PASS,  FILE_JOINED,
-                                         FILE_LEVEL_PASS, FILE_TRACE, FILE_COMPANION};
-    IndexArray time_sources = {0};
-    for (size_t rank = 0; rank < COUNT_OF(preferred); rank++)
-        for (uint32_t i = 0; i < members->count; i++)
-            if (members->items[i].file->role == preferred[rank]) ARRAY_PUSH(&time_sources, i);
-    return time_sources;
-}
-
-static bool join_members(const PieceArray *members, const Join *join, StringPool *strings, Task *task,
-                         Profile *profile)
-{
-    profile->files.items[0].use = "counters";
-    for (size_t i = 1; i < members->count; i++)
-        piece_include(&members->items[i], profile,
-                      members->items[i].file->role == FILE_TIMESTAMPS ? NULL : "counters");
-    const IndexArray time_sources = order_time_sources(members);
-    pieces_join(members, join, &time_sources, strings, profile);
-    free(time_sources.items);
-    profile->assumption =
-        "Taken to be passes of one program, and joined by GPU, kernel, grid and occurrence.";
-    profile->merged = strings_printf(strings, "%s files joined as passes", label_count(members->count).text);
-    bool done = true;
-    for (size_t i = 0; done && i < members->count; i++)
-        done = report_doubts(&members->items[i], join, i, profile, task);
-    return done;
-}
-
-Profile *assemble_passes(PieceArray *pieces, StringPool *strings, Task *task)
-{
-    PieceArray members = {0};
-    PieceArray others = {0};
-    const bool leads = piece_table(&pieces->items[0], SUBJECT_DISPATCHES) != NULL;
-    for (size_t i = 0; i < pieces->count; i++) {
-        PieceArray *side =
-            i == 0 || (leads && piece_table(&pieces->items[i], SUBJECT_DISPATCHES)) ? &members : &others;
-        ARRAY_PUSH(side, pieces->items[i]);
-    }
-    Join join = {0};
-    bool done = members.count == 1 || match(&members, strings, task, &join);
-    if (done && members.count > 1 && remove_other_programs(&members, &join, &others))
-        done = match(&members, strings, task, &join);
-    Profile *profile = piece_begin(&pieces->items[0]);
-    done = done && (members.count == 1 || join_members(&members, &join, strings, task, profile));
-    join_done(&join);
-    free(members.items);
-    free(pieces->items);
-    *pieces = others;
     if (done) return profile;
     profile_release(profile);
     return NULL;

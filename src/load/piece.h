@@ -1,11 +1,11 @@
-/* Makes profiles of what several files hold. docs/formats.md gives the rules. */
+/* The parts from which a profile is put together. */
 #pragma once
 
 #include "files.h"
 
 #include <countertop/model/join.h>
 
-/* The profile of one file, or of one process in it, before it is put together with others. */
+/* The profile of one file, one process in it or one execution, before it is put together with others. */
 typedef struct Piece {
     const File *file;
     Profile *profile;
@@ -13,6 +13,8 @@ typedef struct Piece {
     const Format *format;
     const char *process; /* the id of the one process that it holds; NULL if the file gives none */
     size_t place;        /* the number of that process in the file */
+    const char *pass;    /* its name as a pass, where its file's does not do; may be NULL */
+    bool shares_log;     /* its file also holds the output of another tool, which came first */
 } Piece;
 
 typedef ARRAY(Piece) PieceArray;
@@ -30,9 +32,7 @@ Profile *piece_begin(const Piece *piece);
 /* Counts a file among the profile's, with its notices. `use` says what was taken from it. */
 void piece_include(const Piece *piece, Profile *profile, const char *use);
 
-/* Sorts them so that the piece comes first to which an execution's other files are compared. */
-void pieces_order(PieceArray *pieces);
-/* Each of these makes a profile of the first piece and those that go with it, and leaves the others in
- * `pieces`. NULL after a failure. */
-Profile *assemble_passes(PieceArray *pieces, StringPool *strings, Task *task);
-Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task);
+/* Makes the profile's dispatches those of the join, whose parts are `members`. Their times come from the
+ * first of `time_sources` that has any, and that member is given. */
+const Piece *pieces_join(const PieceArray *members, const Join *join, const IndexArray *time_sources,
+                         StringPool *strings, Profile *profile);

@@ -1,0 +1,15 @@
+/* The files that one execution wrote. They have the same prefix, and their contents must agree.
+ * docs/formats.md gives the rules. */
+#pragma once
+
+#include "piece.h"
+
+/* Sorts them so that the piece comes first to which an execution's other files are compared. */
+void pieces_order(PieceArray *pieces);
+/* Makes a profile of the first piece and those that go with it, and leaves the others in `pieces`. NULL after
+ * a failure. */
+Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task);
+
+/* Sets whether the profile's kernels add up to the calls and the total time of some kernel statistics. */
+bool profile_reproduces(const Profile *profile, const Table *summaries, Task *task, bool *agree);
+#define STATISTICS_USE "statistics that the other files reproduce"
