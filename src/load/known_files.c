@@ -12,7 +12,7 @@ typedef struct KnownFile {
     size_t offset;
     const char
         *columns; /* some of those in its first line, with commas between them and bars between spellings */
-    const char *phrase; /* anywhere in its head */
+    const char *phrase; /* anywhere in its head, or with ^ at the start of a line */
     bool (*fits)(const Input *input);
     bool opens_by_name; /* it is a table too, so a format may read it where the user names it */
 } KnownFile;
@@ -100,7 +100,7 @@ static bool is_counter_list(const Input *input)
 #define OPEN_KERNELS "open the folder with the execution's kernel trace instead"
 #define RECORD_WITH_ROCPROFV3 "record with rocprofv3 --kernel-trace --output-format csv"
 #define COUNT_WITH_PERF "count with perf stat -o counts.txt -- PROGRAM"
-#define IMPORT_NCU(file) "run ncu --import " file " --csv >metrics.csv, and open that"
+#define IMPORT_NCU(file) "run ncu --import " file " >metrics.txt, and open that"
 #define EXPORT_NSYS(file) \
     "run nsys stats --report cuda_gpu_trace --format csv --output . " file ", and open the CSV file"
 #define OPEN_OUTPUT "open a profiler's output instead"
@@ -160,7 +160,7 @@ static const KnownFile known_files[] = {
     {"a picture", OPEN_OUTPUT, ASIDE_SIDE_FILE, MAGIC("\xFF\xD8\xFF")},
 
     /* What a tool prints, where it has no measurements that can be read. */
-    {"a report of rocprof-compute's analysis", OPEN_WORKLOAD, ASIDE_SIDE_FILE, .phrase = "-\n0. Top Stat"},
+    {"a report of rocprof-compute's analysis", OPEN_WORKLOAD, ASIDE_SIDE_FILE, .phrase = "^0. Top Stat"},
     {"rocprofv3's summary as text", RECORD_WITH_ROCPROFV3, ASIDE_OTHER_FORM, .phrase = "ROCPROFV3 SUMMARY"},
     {"a Chrome trace", "open the profiler's CSV file or database instead", ASIDE_OTHER_FORM,
      .phrase = "\"traceEvents\""},
@@ -171,12 +171,17 @@ static const KnownFile known_files[] = {
     {"a log of rocprof", "open the files that it wrote instead", ASIDE_SIDE_FILE, .phrase = "RPL: on '"},
     {"a log of ncu, which was not allowed to read the GPU's counters",
      "ask an administrator to set NVreg_RestrictProfilingToAdminUsers=0, and profile again",
-     .phrase = "ERR_NVGPUCTRPERM"},
-    {"a log of ncu, which wrote its metrics to a report", IMPORT_NCU("REPORT.ncu-rep"),
-     .phrase = "==PROF== Report: "},
-    {"a log of ncu without metrics", "record with ncu --csv --log-file metrics.csv PROGRAM",
-     .phrase = "==PROF== "},
-    {"a log of nsys without a table of kernels", EXPORT_NSYS("REPORT.nsys-rep"), .phrase = "nsys-report-"},
+     .phrase = "^==ERROR== ERR_NVGPUCTRPERM"},
+    {"a log of ncu, which profiled no kernels",
+     "check its filters, and for a program that a script starts, add --target-processes all",
+     .phrase = "^==WARNING== No kernels were profiled"},
+    {"a log of ncu, which saved its results elsewhere", IMPORT_NCU("REPORT.ncu-rep"),
+     .phrase = "^==PROF== Report: "},
+    {"a log of ncu without its results", "save its standard output up to the program's end",
+     .phrase = "^==PROF== "},
+    {"a log of nsys, which recorded no kernels", "record again with nsys profile --trace cuda --stats=true",
+     .phrase = "does not contain CUDA kernel data"},
+    {"a log of nsys without its results", EXPORT_NSYS("REPORT.nsys-rep"), .phrase = ".qdstrm'"},
     {"the output of nvprof", "record with nsys profile --stats=true PROGRAM",
      .phrase = "== NVPROF is profiling"},
     {"the output of nvprof", "record with nsys profile --stats=true PROGRAM",
@@ -191,12 +196,23 @@ static const KnownFile known_files[] = {
      "run the program with PAPI_EVENTS set, and open papi_hl_output", .phrase = "PAPI Preset Events"},
 };
 
+/* The number of the first line that has the phrase; 0 if none has. */
+static uint64_t find_phrase(Span text, const char *phrase)
+{
+    const bool starts_line = *phrase == '^';
+    uint64_t number = 1;
+    for (Span line; span_next_line(&text, &line); number++)
+        if (starts_line ? span_starts_with(line, phrase + 1)
+                        : memmem(line.bytes, line.length, phrase, strlen(phrase)) != NULL)
+            return number;
+    return 0;
+}
+
 static bool fits(const KnownFile *known, const Input *input)
 {
     if (known->fits) return known->fits(input);
     if (known->columns) return has_columns(input, known->columns);
-    if (known->phrase)
-        return memmem(input->head.bytes, input->head.length, known->phrase, strlen(known->phrase));
+    if (known->phrase) return find_phrase(input->head, known->phrase) > 0;
     return input->head.length >= known->offset + known->magic.length &&
            span_equals((Span){input->head.bytes + known->offset, known->magic.length}, known->magic);
 }
@@ -210,7 +226,8 @@ static bool refuse(const KnownFile *known, const Input *input, Error *error)
         shell_add_word(&advice, input->path);
         text_add(&advice, place + strlen(" FILE"));
     }
-    error_input(error, input->path, 0, "it is %s; %s", known->what, text_string(&advice));
+    error_input(error, input->path, known->phrase ? find_phrase(input->head, known->phrase) : 0,
+                "it is %s; %s", known->what, text_string(&advice));
     text_done(&advice);
     return input_set_aside(input, known->aside);
 }

@@ -134,14 +134,14 @@ static bool refuse(const Input *input, Error *error)
     if (is_binary(input))
         return error_input(error, input->path, 0,
                            "not a text file or a database, nor a gzip or zstd copy of one");
+    for (size_t i = 0; all_formats[i]; i++)
+        if (all_formats[i]->explains_refusal && all_formats[i]->explains_refusal(input, error)) return false;
     if (input_explain_known(input, error)) return false;
     if (!input->head_is_all && !memchr(input->head.bytes, '\n', input->head.length) &&
         !memchr(input->head.bytes, '\r', input->head.length))
         return error_input(error, input->path, 1,
                            "not a known format, or a header longer than the limit of %zu KiB",
                            input->buffer.length / 1024);
-    for (size_t i = 0; all_formats[i]; i++)
-        if (all_formats[i]->explains_refusal && all_formats[i]->explains_refusal(input, error)) return false;
     return error_input(error, input->path, 1,
                        "not a known format: it has neither a profiler's measurements nor a table of numbers "
                        "under a header; countertop --help lists what is read");

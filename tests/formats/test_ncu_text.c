@@ -149,10 +149,11 @@ static void what_only_mentions_ncu_does_not_open(void **state)
 static void a_log_without_results_says_why(void **state)
 {
     static const char *const cases[][2] = {
-        {"==WARNING== No kernels were profiled.\n", "job.out:2: a log of ncu, which profiled no kernels"},
+        {"==WARNING== No kernels were profiled.\n",
+         "job.out:2: it is a log of ncu, which profiled no kernels"},
         {"==ERROR== ERR_NVGPUCTRPERM - no permission\n==PROF== Disconnected\n", "not allowed to read"},
         {"==PROF== Report: /home/user/app.ncu-rep\n", "run ncu --import"},
-        {"step 1\n", "job.out:1: a log of ncu without its results"}};
+        {"step 1\n", "job.out:1: it is a log of ncu without its results"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *log =
             replaced(*state, "==PROF== Connected to process 9 (app)\nREST", "REST", cases[i][0]);

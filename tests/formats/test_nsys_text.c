@@ -128,7 +128,7 @@ static void other_reports_alone_say_what_they_are(void **state)
         {"app_cuda_gpu_kern_sum.csv", "", "an empty report of nsys"},
         {"job.out", "SKIPPED: app.sqlite does not contain CUDA kernel data.\n", "which recorded no kernels"},
         {"job.out", "step 1\nGenerating '/tmp/nsys-report-1.qdstrm'\n",
-         "job.out:2: a log of nsys without its results"},
+         "job.out:2: it is a log of nsys without its results"},
         {"results.csv", "", "the file is empty"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(load_error(*state, scratch_write(*state, cases[i][0], cases[i][1])), cases[i][2]);

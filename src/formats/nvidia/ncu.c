@@ -4,7 +4,6 @@
 #include "ncu_fields.h"
 #include "ncu_metrics.h"
 #include "ncu_text.h"
-#include "nvidia_refusals.h"
 
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/ending.h>
@@ -409,6 +408,14 @@ static bool read_text(const Input *input, Task *task)
     return read_report(input, task, ncu_text_walk, ncu_text_walk);
 }
 
+static bool explains_refusal(const Input *input, Error *error)
+{
+    return ncu_text_has_section(input->head) &&
+           !error_input(error, input->path, 0,
+                        "a part of ncu's report without the line that names the kernel, its context and its "
+                        "stream; save all that ncu prints");
+}
+
 const Format ncu_format = {"Nsight Compute CSV", recognises, read_csv, .in_logs = true,
                            .follows_script = recognises};
 const Format ncu_text_format = {"Nsight Compute text",
@@ -416,4 +423,4 @@ const Format ncu_text_format = {"Nsight Compute text",
                                 read_text,
                                 .in_logs = true,
                                 .follows_script = recognises_text,
-                                .explains_refusal = ncu_explains_refusal};
+                                .explains_refusal = explains_refusal};

@@ -2,7 +2,6 @@
  */
 #include "nsys_files.h"
 #include "nsys_text.h"
-#include "nvidia_refusals.h"
 #include "nvidia_rows.h"
 #include "nvidia_units.h"
 
@@ -454,5 +453,4 @@ const Format nsys_text_format = {"Nsight Systems text",
                                  read_text,
                                  .in_logs = true,
                                  .resembles = resembles_text,
-                                 .follows_script = recognises_text,
-                                 .explains_refusal = nsys_explains_refusal};
+                                 .follows_script = recognises_text};
