@@ -24,18 +24,18 @@ static bool read_slot(StringPool *strings, Span slot, Phrase *phrase, Error *err
     return check_formula(strings, phrase->formula, error);
 }
 
-static bool read_sentence(ThresholdRule *rule, StringPool *strings, const char *text, Error *error)
+static bool read_sentence(Sentence *sentence, StringPool *strings, const char *text, Error *error)
 {
-    rule->sentence.count = 0;
+    sentence->count = 0;
     for (const char *open = NULL; (open = strchr(text, '{')) != NULL;) {
         const char *close = strchr(open, '}');
         if (!close) return error_usage(error, "a { has no }");
         Phrase phrase = {strings_intern(strings, span_between(text, open))};
         if (!read_slot(strings, span_between(open + 1, close), &phrase, error)) return false;
-        ARRAY_PUSH(&rule->sentence, phrase);
+        ARRAY_PUSH(sentence, phrase);
         text = close + 1;
     }
-    ARRAY_PUSH(&rule->sentence, (Phrase){strings_intern_text(strings, text)});
+    ARRAY_PUSH(sentence, (Phrase){strings_intern_text(strings, text)});
     return true;
 }
 
@@ -75,11 +75,16 @@ static bool read_line(ThresholdRule *rule, StringPool *strings, Span keyword, Sp
         ARRAY_PUSH(formulas, text);
         return check_formula(strings, text, error);
     }
-    if (rest.length > 0 && span_is(keyword, "says")) return read_sentence(rule, strings, text, error);
+    if (rest.length > 0 && span_is(keyword, "says"))
+        return read_sentence(&rule->sentence, strings, text, error);
+    if (rest.length > 0 && span_is(keyword, "headline"))
+        return read_sentence(&rule->headline, strings, text, error);
     return read_flag(rule, keyword, rest) ||
-           error_usage(error, "in a rule, expected 'when', 'stake', 'says', 'advice', 'over kernels', 'over "
-                              "runs', 'for', 'needs trace', 'collect', 'fallback', 'data', 'view', 'where', "
-                              "'shows' or 'by'");
+           error_usage(
+               error,
+               "in a rule, expected 'when', 'stake', 'says', 'headline', 'advice', 'over kernels', 'over "
+               "runs', 'for', 'needs trace', 'collect', 'fallback', 'data', 'view', 'where', "
+               "'shows' or 'by'");
 }
 
 bool rule_read(ThresholdRule *rule, CatalogEntry *entry, Error *error)
@@ -99,4 +104,5 @@ void rule_done(ThresholdRule *rule)
     free(rule->conditions.items);
     free(rule->stakes.items);
     free(rule->sentence.items);
+    free(rule->headline.items);
 }

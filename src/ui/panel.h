@@ -64,6 +64,13 @@ typedef struct FindingTarget {
     const char *metric;
     const char *across; /* what a heatmap's columns are, if they are not channels */
     Value rank;         /* missing unless the finding is about one rank */
+    const char *kernel;
+    const char *gpu; /* as Lane.gpu has it, for a finding about a GPU's gaps */
+    Value channel;   /* the channel's number; missing unless the finding is about one */
+    uint32_t
+        row;    /* of the dispatch or run that shows it best, or of the dispatch that ends a gap; or NO_ROW */
+    Value from; /* the time of that dispatch or gap, in the units of `time`; both may be missing */
+    Value to;
 } FindingTarget;
 
 /* Picks out a row of a view's table by the text in one column. */

@@ -10,13 +10,16 @@ const PictureType finding_counts_type = {free};
 static void add_row(SmallTable *rows, const Finding *finding, const Profile *profile)
 {
     const Topic *topic = &finding->topic;
+    const FindingPlace *place = &finding->place;
     const char *view = view_fits(view_find(topic->view), profile) ? topic->view : view_default(profile)->name;
-    rows_add(rows, (Value[]){value_text(finding_severity(finding)), value_text(topic->rule),
-                             value_text(finding->subject), value_text(text_string(&finding->evidence)),
-                             value_real(round(finding->stake)), value_text(topic->advice), value_text(view),
-                             value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
-                             value_text(finding->kernel), value_text(finding->metric),
-                             value_text(finding->by), finding->rank});
+    rows_add(rows,
+             (Value[]){value_text(finding_severity(finding)), value_text(topic->rule),
+                       value_text(finding->subject), value_text(text_string(&finding->evidence)),
+                       value_real(round(finding->stake)), value_text(topic->advice), value_text(view),
+                       value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
+                       value_text(finding->kernel), value_text(finding->metric), value_text(finding->by),
+                       place->rank, value_text(text_string(&finding->headline)), place->channel, place->row,
+                       place->gpu, place->from, place->to, value_integer(finding->is_near_roof)});
 }
 
 /* The reason goes in the subject column, because a narrow pane shows only that. */
@@ -24,7 +27,8 @@ static void add_skipped_row(SmallTable *rows, const SkippedRule *skipped)
 {
     const Value none = value_missing();
     rows_add(rows, (Value[]){value_text("not judged"), value_text(skipped->rule), value_text(skipped->reason),
-                             none, none, value_text(skipped->remedy), none, none, none, none, none, none});
+                             none, none, value_text(skipped->remedy), none, none, none, none, none, none,
+                             none, none, none, none, none, none, none});
 }
 
 static Table *tabulate(const FindingsReport *report, const Result *result, Shape shape)
@@ -44,7 +48,17 @@ static Table *tabulate(const FindingsReport *report, const Result *result, Shape
         {"kernel", .type = COLUMN_TEXT, .hidden = true, .meaning = "the kernel to look at there"},
         {"metric", .type = COLUMN_TEXT, .hidden = true, .meaning = "the metric or formula to look at there"},
         {"by", .type = COLUMN_TEXT, .hidden = true, .meaning = "what that view groups by"},
-        {"rank", .unit = UNIT_LABEL, .hidden = true, .meaning = "the rank to look at there"}};
+        {"rank", .unit = UNIT_LABEL, .hidden = true, .meaning = "the rank to look at there"},
+        {"headline", .type = COLUMN_TEXT, .hidden = true,
+         .meaning = "the finding in a few words, with its key figure"},
+        {"channel", .unit = UNIT_LABEL, .hidden = true, .meaning = "the channel to look at"},
+        {"row", .unit = UNIT_LABEL, .hidden = true,
+         .meaning = "the dispatch or run to look at, counted from 0"},
+        {"gpu", .type = COLUMN_TEXT, .hidden = true, .meaning = "the GPU to look at"},
+        {"from_ns", .unit = UNIT_NANOSECONDS, .hidden = true,
+         .meaning = "the `time` at which the plainest evidence begins"},
+        {"to_ns", .unit = UNIT_NANOSECONDS, .hidden = true, .meaning = "the `time` at which it ends"},
+        {"near_roof", .hidden = true, .meaning = "1 if it says only that the kernel is near its roof"}};
     SmallTable rows = {result->engine->strings, heads, COUNT_OF(heads)};
     for (size_t i = 0; i < report->findings.count; i++)
         add_row(&rows, &report->findings.items[i], result->profile);

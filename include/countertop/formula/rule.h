@@ -12,11 +12,14 @@ typedef struct Phrase {
     Unit unit;           /* UNIT_NONE for the formula's own */
 } Phrase;
 
+typedef ARRAY(Phrase) Sentence;
+
 typedef struct ThresholdRule {
     const char *name;
     NameArray conditions; /* all must hold; each is only worked out if the earlier ones hold somewhere */
     NameArray stakes;     /* formulas in nanoseconds; the first whose inputs are known is used */
-    ARRAY(Phrase) sentence;
+    Sentence sentence;
+    Sentence headline;  /* may be empty */
     const char *advice; /* may be NULL, like the next six */
     const char *remedy; /* for a profile that lacks the rule's columns */
     const char *architectures;

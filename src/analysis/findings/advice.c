@@ -63,14 +63,6 @@ static bool gather(Task *task, void *context, size_t first_row, Block *const *bl
     return true;
 }
 
-/* A point within a number, an abbreviation or an address is followed by no capital. */
-static size_t first_sentence_length(const char *text)
-{
-    for (const char *end = strstr(text, ". "); end; end = strstr(end + 1, ". "))
-        if (end[2] >= 'A' && end[2] <= 'Z') return (size_t)(end + 1 - text);
-    return strlen(text);
-}
-
 static void report(Findings *findings, const Column *column, size_t row, const Advised *kernel)
 {
     const Remark *remark = &kernel->foremost;
@@ -82,6 +74,12 @@ static void report(Findings *findings, const Column *column, size_t row, const A
               : NULL,
         "metrics"};
     Finding *finding = findings_add_row(findings, &topic, row, kernel->stake);
+    if (!isnan(kernel->stake) && findings->times[row] > 0)
+        text_printf(&finding->headline, "a fix would save %s of its time, by %s's estimate",
+                    label_share(kernel->stake, findings->times[row]).text, column->adviser);
+    else
+        text_printf(&finding->headline, "%s has advice on %s", column->adviser,
+                    label_plural(kernel->calls, "call", "calls").text);
     Text *evidence = &finding->evidence;
     const size_t calls = findings->listing.grouping->sizes.items[row];
     text_printf(evidence, "%s says: %.*s", column->adviser, (int)length, remark->text);

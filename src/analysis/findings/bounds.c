@@ -55,6 +55,13 @@ static Finding *add_bound(Findings *findings, const char *rule, const Kernel *ke
     Finding *finding = findings_add_row(findings, &(Topic){rule, "kernels", .view = "roofline"}, kernel->row,
                                         findings->times[kernel->row] * MAX(1 - attained, 0));
     const Unit unit = is_under_memory(kernel) ? UNIT_BYTE_RATE : UNIT_FLOP_RATE;
+    finding->is_near_roof = kernel->percent >= NEAR_FROM;
+    text_printf(&finding->headline, "%s, at %s of the %s roof",
+                finding->is_near_roof          ? "near its limit"
+                : kernel->percent < BOUND_FROM ? "far from its limit"
+                : is_under_memory(kernel)      ? "bound by memory"
+                                               : "bound by arithmetic",
+                label_real(kernel->percent, UNIT_PERCENT).text, roof->name);
     Text *text = &finding->evidence;
     text_printf(text, "It %s %s, %s of the %s %s ceiling of %s", is_under_memory(kernel) ? "moves" : "does",
                 label_real(1e7 * kernel->percent * roof->rate, unit).text,

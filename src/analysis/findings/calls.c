@@ -45,6 +45,7 @@ typedef struct Excess {
     size_t count;
     double time; /* beyond their medians */
     double worst;
+    uint32_t row;  /* of the worst one */
     double median; /* of the worst one's peers, like the rest */
     double limit;
     size_t peers;
@@ -52,16 +53,26 @@ typedef struct Excess {
     Value profile; /* missing unless in a stack */
 } Excess;
 
+typedef struct Call {
+    int64_t start;
+    int64_t duration;
+    uint32_t row;
+} Call;
+
+/* The calls of a group that a finding may point at. */
+typedef struct Notable {
+    Call first;
+    Call longest;
+    Call second_longest;
+} Notable;
+
 /* The timed calls of some groups, one group after another. */
 typedef struct Calls {
     Grouping *grouping;
     size_t *starts; /* by group, like the next three */
     uint32_t *counts;
     uint32_t *kernels; /* the listing's row */
-    struct {
-        int64_t start;
-        int64_t duration;
-    } * firsts;
+    Notable *notable;
     int64_t *durations;
     const Grouping *by_kernel;
 } Calls;
@@ -77,10 +88,15 @@ static bool collect_calls(Task *task, void *context, size_t first_row, Block *co
         const int64_t duration = blocks[0]->cells[row].integer;
         const int64_t start =
             blocks[1]->tags[row] == VALUE_INTEGER ? blocks[1]->cells[row].integer : INT64_MAX;
-        if (calls->counts[group] == 0 || start < calls->firsts[group].start) {
-            calls->firsts[group].start = start;
-            calls->firsts[group].duration = duration;
+        const Call call = {start, duration, (uint32_t)(first_row + row)};
+        Notable *notable = &calls->notable[group];
+        if (calls->counts[group] == 0 || start < notable->first.start) {
+            notable->first = call;
             calls->kernels[group] = grouping_id(calls->by_kernel, first_row + row);
+        }
+        if (duration > notable->second_longest.duration) {
+            notable->second_longest = duration > notable->longest.duration ? notable->longest : call;
+            if (duration > notable->longest.duration) notable->longest = call;
         }
         calls->durations[calls->starts[group] + calls->counts[group]++] = duration;
     }
@@ -94,7 +110,7 @@ static bool calls_read(Calls *calls, const Findings *findings, Grouping *groupin
                      memory_new(count, sizeof *calls->starts),
                      memory_zeroed(count, sizeof *calls->counts),
                      memory_zeroed(count, sizeof *calls->kernels),
-                     memory_zeroed(count, sizeof *calls->firsts),
+                     memory_zeroed(count, sizeof *calls->notable),
                      memory_new(grouping->rows->count, sizeof *calls->durations),
                      findings->listing.grouping};
     for (size_t group = 0, next = 0; group < count; next += grouping->sizes.items[group++])
@@ -110,7 +126,7 @@ static void calls_done(const Calls *calls)
     free(calls->starts);
     free(calls->counts);
     free(calls->kernels);
-    free(calls->firsts);
+    free(calls->notable);
     free(calls->durations);
 }
 
@@ -158,10 +174,14 @@ static void judge_group(const Calls *calls, size_t group, bool is_stack, Excess 
                     .grid = key_table_value(&calls->grouping->keys, group, 0)};
     const KeyTable *keys = &calls->grouping->keys;
     peers.profile = is_stack ? key_table_value(keys, group, keys->width - 1) : value_missing();
-    const double first = (double)calls->firsts[group].duration;
+    const Notable *notable = &calls->notable[group];
+    const double first = (double)notable->first.duration;
+    peers.row = notable->first.row;
     bool first_is_slow =
         first > peers.limit && (count_above(durations, count, peers.limit) - 1) * CALLS_PER_OUTLIER <= count;
     if (first_is_slow) add_excess(&firsts[calls->kernels[group]], first, &peers);
+    peers.row = first_is_slow && notable->longest.row == notable->first.row ? notable->second_longest.row
+                                                                            : notable->longest.row;
     peers.limit = MAX(peers.limit, OUTLYING * balance.median);
     const size_t above = count_above(durations, count, peers.limit);
     for (size_t i = count - above; above * CALLS_PER_OUTLIER <= count && i < count; i++) {
@@ -181,8 +201,12 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
     finding_narrow(finding, standard_name(COLUMN_GRID), excess->grid);
     const char *profile = findings->context->profile->stack_column;
     if (profile) finding_narrow(finding, profile, excess->profile);
+    finding->place.row = value_integer(excess->row);
     Text *text = &finding->evidence;
     if (topic == &slow_first) {
+        text_printf(&finding->headline, "its first call takes %s, against the usual %s",
+                    label_real(excess->worst, UNIT_NANOSECONDS).text,
+                    label_real(excess->median, UNIT_NANOSECONDS).text);
         text_printf(text, "The first of %s calls with one grid takes %s, against a median of %s",
                     label_count(excess->peers).text, label_real(excess->worst, UNIT_NANOSECONDS).text,
                     label_real(excess->median, UNIT_NANOSECONDS).text);
@@ -196,6 +220,10 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
         text_add_char(text, '.');
         return;
     }
+    text_printf(&finding->headline, "%s %s, against the usual %s",
+                label_plural(excess->count, "call takes", "calls take up to").text,
+                label_real(excess->worst, UNIT_NANOSECONDS).text,
+                label_real(excess->median, UNIT_NANOSECONDS).text);
     text_printf(&finding->where, " && duration_ns > %.0f", floor(excess->limit));
     text_printf(text,
                 "%s more than twice as long as is usual for the grid; the worst takes %s, against a median "
@@ -269,6 +297,7 @@ typedef struct Longest {
     size_t count;
     double time;
     double shortest;
+    Value row; /* of the longest of all; missing in a file of totals */
 } Longest;
 
 static void report_longest(Findings *findings, size_t kernel, double calls, Longest longest, double explained)
@@ -280,6 +309,10 @@ static void report_longest(Findings *findings, size_t kernel, double calls, Long
     Topic topic = few_calls;
     if (findings->context->subject == SUBJECT_SUMMARIES) topic.view = "kernels";
     Finding *finding = findings_add_row(findings, &topic, kernel, stake);
+    finding->place.row = longest.row;
+    text_printf(&finding->headline, "%s of %s calls %s %s of its time", label_count(longest.count).text,
+                label_real(calls, UNIT_NONE).text, longest.count == 1 ? "takes" : "take",
+                label_share(longest.time, total).text);
     if (finding->where.length > 0) text_printf(&finding->where, " && duration_ns >= %.0f", longest.shortest);
     text_printf(&finding->evidence, "%s of its %s calls %s %s of its %s (%s); the others average %s.",
                 label_count(longest.count).text, label_real(calls, UNIT_NONE).text,
@@ -295,10 +328,12 @@ static int compare_descending(const void *a, const void *b)
 }
 
 /* The fewest calls that take half of the total, but no more than one call in CALLS_PER_DOMINANT. */
-static Longest find_longest(int64_t *durations, size_t count, double total)
+static Longest find_longest(const Calls *calls, size_t kernel, double total)
 {
+    int64_t *durations = calls->durations + calls->starts[kernel];
+    const size_t count = calls->counts[kernel];
     const size_t few = count / CALLS_PER_DOMINANT;
-    Longest longest = {0};
+    Longest longest = {.row = value_integer(calls->notable[kernel].longest.row)};
     if (few == 0) return longest;
     order_select(durations, count, count - few);
     durations += count - few;
@@ -317,8 +352,7 @@ static bool find_in_dispatches(Findings *findings, Task *task)
     const bool done = find_outliers(findings, explained, task) &&
                       calls_read(&calls, findings, findings->listing.grouping, task);
     for (size_t i = 0; done && i < findings->listing.rows->count; i++)
-        report_longest(findings, i, calls.counts[i],
-                       find_longest(calls.durations + calls.starts[i], calls.counts[i], findings->times[i]),
+        report_longest(findings, i, calls.counts[i], find_longest(&calls, i, findings->times[i]),
                        explained[i]);
     calls_done(&calls);
     free(explained);

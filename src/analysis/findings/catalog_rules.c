@@ -13,11 +13,12 @@
  * those may clear every row, and then nothing is left unjudged. */
 typedef struct Check {
     const ThresholdRule *rule;
-    ARRAY(Compiled) formulas; /* the conditions, the stake, and then the sentence's figures */
-    Attempt failure;          /* why the next formula did not compile; METRIC_READY if all did */
-    RowSet *rows;             /* the rows that no condition has cleared so far */
-    RowSet *unknown;          /* the rows on which a condition had no value */
-    size_t first_column;      /* in the pass under way */
+    ARRAY(Compiled)
+        formulas;        /* the conditions, the stake, and the figures of the sentence and the headline */
+    Attempt failure;     /* why the next formula did not compile; METRIC_READY if all did */
+    RowSet *rows;        /* the rows that no condition has cleared so far */
+    RowSet *unknown;     /* the rows on which a condition had no value */
+    size_t first_column; /* in the pass under way */
 } Check;
 
 typedef struct Checking {
@@ -57,6 +58,13 @@ static bool add_formula(const Findings *findings, Check *check, const char *form
     return true;
 }
 
+static bool add_figures(const Findings *findings, Check *check, const Sentence *sentence)
+{
+    for (size_t i = 0; i + 1 < sentence->count; i++)
+        if (!add_formula(findings, check, sentence->items[i].formula, sentence->items[i].unit)) return false;
+    return true;
+}
+
 static bool compile_rule(const Findings *findings, Check *check)
 {
     const ThresholdRule *rule = check->rule;
@@ -71,9 +79,7 @@ static bool compile_rule(const Findings *findings, Check *check)
                          UNIT_NONE) &&
             i == rule->stakes.count)
             return false;
-    for (const Phrase *phrase = rule->sentence.items; phrase->formula; phrase++)
-        if (!add_formula(findings, check, phrase->formula, phrase->unit)) return false;
-    return true;
+    return add_figures(findings, check, &rule->sentence) && add_figures(findings, check, &rule->headline);
 }
 
 static bool applies(const Findings *findings, const ThresholdRule *rule)
@@ -129,6 +135,27 @@ static void append_figure(Text *text, Value value, Unit unit)
         text_add(text, label_number(value, unit, EVERY_DIGIT).text);
 }
 
+/* The figures that a finding's sentences have yet to take, on one row. */
+typedef struct Figures {
+    const Compiled *formula;
+    Block *const *blocks;
+    size_t row;
+    Value channel; /* the last that a figure has named */
+} Figures;
+
+static void append_sentence(Text *text, const Sentence *sentence, Figures *figures)
+{
+    for (size_t i = 0; i < sentence->count; i++) {
+        text_add(text, sentence->items[i].words);
+        if (!sentence->items[i].formula) break;
+        const Compiled *formula = figures->formula++;
+        const Value figure = figure_of(formula, figures->blocks, figures->row);
+        append_figure(text, figure, formula->channels ? UNIT_LABEL : formula->unit);
+        if (formula->channels) figures->channel = figure;
+        figures->blocks += formula->count;
+    }
+}
+
 static void report(Findings *findings, const Check *check, Block *const *blocks, size_t first_row, size_t row)
 {
     const ThresholdRule *rule = check->rule;
@@ -141,14 +168,13 @@ static void report(Findings *findings, const Check *check, Block *const *blocks,
     finding->by = rule->by;
     if (rule->where) text_printf(&finding->where, finding->where.length > 0 ? " && (%s)" : "%s", rule->where);
 
-    for (size_t i = 0; i < rule->sentence.count; i++) {
-        text_add(&finding->evidence, rule->sentence.items[i].words);
-        if (!rule->sentence.items[i].formula) break;
-        const Compiled *formula = &check->formulas.items[rule->conditions.count + 1 + i];
-        append_figure(&finding->evidence, figure_of(formula, blocks, row),
-                      formula->channels ? UNIT_LABEL : formula->unit);
-        blocks += formula->count;
-    }
+    Figures figures = {check->formulas.items + rule->conditions.count + 1, blocks, row};
+    append_sentence(&finding->evidence, &rule->sentence, &figures);
+    append_sentence(&finding->headline, &rule->headline, &figures);
+    finding->place.channel = figures.channel;
+    const char *evidence = text_string(&finding->evidence);
+    if (rule->headline.count == 0)
+        text_printf(&finding->headline, "%.*s", (int)first_sentence_length(evidence), evidence);
 }
 
 static bool takes_step(const Check *check, size_t step)

@@ -15,6 +15,7 @@ enum {
 typedef struct Queues {
     double *shared; /* by kernel: its time on queues that also carry other work */
     double other_work;
+    uint32_t *most_exposed; /* by kernel: the row of its call that is exposed for longest */
 } Queues;
 
 static double other_work_of(const Lane *lane, const double *communicates)
@@ -58,6 +59,29 @@ static bool find_queues(Queues *queues, const Findings *findings, Task *task)
     return lanes != NULL;
 }
 
+static bool find_most_exposed(Queues *queues, const Findings *findings, Task *task)
+{
+    const Grouping *kernels = findings->listing.grouping;
+    Listing calls;
+    listing_init(&calls, findings->selection);
+    double *exposed = findings_evaluate(findings, &calls, "exposed_ns", task);
+    listing_done(&calls);
+    if (!exposed) return false;
+    double *most = memory_zeroed(kernels->count, sizeof *most);
+    for (size_t row = 0, next = 0; row < kernels->rows->row_count; row++) {
+        if (!row_set_has(kernels->rows, row)) continue;
+        const uint32_t kernel = grouping_id(kernels, row);
+        if (exposed[next] > most[kernel]) {
+            most[kernel] = exposed[next];
+            queues->most_exposed[kernel] = (uint32_t)row;
+        }
+        next++;
+    }
+    free(most);
+    free(exposed);
+    return true;
+}
+
 /* The subject of a straggler that costs the others at least half of this time; NULL if there is none. */
 static const char *straggler_behind(const Findings *findings, double exposed)
 {
@@ -78,6 +102,9 @@ static void report(Findings *findings, size_t kernel, double exposed, const Queu
     const bool lacks_work = queues->other_work < exposed / 2;
     Finding *finding =
         findings_add_row(findings, &(Topic){RULE, "kernels", .view = "timeline"}, kernel, exposed);
+    finding->place.row = value_integer(queues->most_exposed[kernel]);
+    text_printf(&finding->headline, "the GPU does nothing but communicate for %s",
+                label_real(exposed, UNIT_NANOSECONDS).text);
     text_printf(&finding->evidence, "For %s of its %s (%s) the GPU runs nothing but communication.",
                 label_real(exposed, UNIT_NANOSECONDS).text, label_real(time, UNIT_NANOSECONDS).text,
                 label_real(100 * exposed / time, UNIT_PERCENT).text);
@@ -115,13 +142,16 @@ static bool judge_kernels(Findings *findings, const double *communicates, Task *
 {
     const size_t count = findings->listing.rows->count;
     double *exposed = findings_evaluate(findings, &findings->listing, "exposed_ns", task);
-    Queues queues = {memory_zeroed(count, sizeof *queues.shared)};
-    const bool done = exposed && find_queues(&queues, findings, task);
+    Queues queues = {memory_zeroed(count, sizeof *queues.shared),
+                     .most_exposed = memory_zeroed(count, sizeof *queues.most_exposed)};
+    const bool done =
+        exposed && find_queues(&queues, findings, task) && find_most_exposed(&queues, findings, task);
     for (size_t i = 0; done && i < count; i++)
         if (communicates[i] == 1 && exposed[i] > 0 &&
             100 * exposed[i] >= LEAST_EXPOSED_PERCENT * findings->times[i])
             report(findings, i, exposed[i], &queues);
     free(queues.shared);
+    free(queues.most_exposed);
     free(exposed);
     return done;
 }

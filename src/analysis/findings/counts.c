@@ -14,6 +14,7 @@ static const struct {
     const char *words; /* between the number of such values and the farthest */
     const char *where; /* follows the counter's name */
     const char *reduction;
+    const char *state; /* for the headline */
 } faults[COUNT_FAULT_COUNT] = {
     [COUNT_NEGATIVE] = {{"negative-count", "counters",
                          "A counter that wrapped or was reset gives this, and totals include it. Leave those "
@@ -21,14 +22,16 @@ static const struct {
                          NULL, true},
                         "negative, down to",
                         "< 0",
-                        "min"},
+                        "min",
+                        "negative"},
     [COUNT_WRAPPED] = {{"wrapped-count", "counters",
                         "A counter that was reset or overflowed while it was read gives this, and totals "
                         "include it. Leave those rows out, or measure again.",
                         NULL, true},
                        "as large as a counter that has wrapped below zero, up to",
                        "> 2.8e14",
-                       "max"},
+                       "max",
+                       "wrapped around"},
 };
 
 /* What one column, or all the channels of a counter, hold on the selected rows. */
@@ -36,6 +39,7 @@ typedef struct CountTally {
     size_t values;
     size_t faulty[COUNT_FAULT_COUNT];
     double farthest[COUNT_FAULT_COUNT]; /* from zero */
+    size_t rows[COUNT_FAULT_COUNT];     /* where that is */
 } CountTally;
 
 typedef struct Counting {
@@ -44,7 +48,8 @@ typedef struct Counting {
     CountTally **tallies; /* by column; NULL for one that is no hardware count */
 } Counting;
 
-static void tally_add(CountTally *tally, const Block *block, const uint16_t *rows, size_t count)
+static void tally_add(CountTally *tally, const Block *block, size_t first_row, const uint16_t *rows,
+                      size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const uint8_t tag = block->tags[rows[i]];
@@ -55,7 +60,9 @@ static void tally_add(CountTally *tally, const Block *block, const uint16_t *row
         tally->values++;
         if (fault == COUNT_SOUND) continue;
         tally->faulty[fault]++;
-        if (fabs(value) > fabs(tally->farthest[fault])) tally->farthest[fault] = value;
+        if (fabs(value) <= fabs(tally->farthest[fault])) continue;
+        tally->farthest[fault] = value;
+        tally->rows[fault] = first_row + rows[i];
     }
 }
 
@@ -66,7 +73,7 @@ static bool count_block(Task *task, void *context, size_t first_row, Block *cons
     uint16_t rows[BLOCK_ROWS];
     const size_t count = row_set_list_block(counting->rows, first_row, rows);
     for (size_t i = 0; i < counting->columns.count; i++)
-        if (counting->tallies[i]) tally_add(counting->tallies[i], blocks[i], rows, count);
+        if (counting->tallies[i]) tally_add(counting->tallies[i], blocks[i], first_row, rows, count);
     return true;
 }
 
@@ -78,6 +85,9 @@ static void report_faults(Findings *findings, const CountTally *tally, const cha
         Finding *finding = findings_add_counter(findings, &faults[fault].topic,
                                                 strings_intern_text(findings->strings, name));
         finding->share = (double)count / (double)tally->values;
+        finding->place.row = value_integer(tally->rows[fault]);
+        text_printf(&finding->headline, "%s in %s of %s", faults[fault].state, label_count(count).text,
+                    label_plural(tally->values, "value", "values").text);
         if (has_channels)
             text_printf(&finding->where, "%s(%s[*]) %s", faults[fault].reduction, finding->metric,
                         faults[fault].where);

@@ -22,10 +22,12 @@ Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, do
     text_done(&name);
     finding->row = row;
     finding->subject_share = findings->times[row] / findings->total;
-    if (findings->context->subject == SUBJECT_RUNS)
+    if (findings->context->subject == SUBJECT_RUNS) {
         finding_narrow(finding, standard_name(COLUMN_RUN), block_get(findings->names, row));
-    else
+        finding->place.row = value_integer(row);
+    } else {
         finding->kernel = finding->subject;
+    }
     if (finding->kernel && findings->views->lists_dispatches(topic->view))
         finding_narrow(finding, standard_name(COLUMN_KERNEL), value_text(finding->kernel));
     return finding;
@@ -46,6 +48,14 @@ Label label_rough(double real)
     Label label;
     snprintf(label.text, sizeof label.text, "%.3g", real);
     return label;
+}
+
+/* A point within a number, an abbreviation or an address is followed by no capital. */
+size_t first_sentence_length(const char *text)
+{
+    for (const char *end = strstr(text, ". "); end; end = strstr(end + 1, ". "))
+        if (end[2] >= 'A' && end[2] <= 'Z') return (size_t)(end + 1 - text);
+    return strlen(text);
 }
 
 Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name)

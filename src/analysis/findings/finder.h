@@ -22,6 +22,7 @@ typedef struct Findings {
     Block *names;    /* by row of the listing's table, like the next */
     double *times;   /* in nanoseconds; NaN where not known, like their total */
     double total;
+    int64_t origin; /* of the column `time` on the lanes' clock, once the gaps are being judged */
     ARRAY(Finding) list;
 } Findings;
 
@@ -68,8 +69,17 @@ static inline Label label_real(double real, Unit unit)
     return label_number(value_real(real), unit, EVERY_DIGIT);
 }
 
+/* A part of a whole, in percent. */
+static inline Label label_share(double part, double whole)
+{
+    return label_real(100 * part / whole, UNIT_PERCENT);
+}
+
 /* Three digits of a ratio or a mean, which is all that a sentence needs. */
 Label label_rough(double real);
+
+/* The length of a text's first sentence. */
+size_t first_sentence_length(const char *text);
 
 typedef bool Finder(Findings *findings, Task *task);
 

@@ -118,6 +118,7 @@ static void summarise_others(Finding *finding, size_t others, bool some_are_name
     }
     finding->subject = strings_printf(strings, "%s %s%s", label_count(others + 1).text,
                                       some_are_named ? "more " : "", finding->topic.subjects);
+    text_splice(&finding->headline, 0, 0, span_of("the foremost: "));
     text_splice(&finding->evidence, 0, 0, span_of(strings_printf(strings, "The foremost is %s. ", name)));
 }
 
@@ -134,6 +135,7 @@ static size_t condense_rule(Finding *findings, size_t count, Finding **kept, Str
             rest = finding;
         } else {
             others++;
+            rest->is_near_roof &= finding->is_near_roof;
             rest->stake = add_known(rest->stake, finding->stake);
             rest->subject_share += finding->subject_share;
             /* Doubts about different counters may be about the same time. */
@@ -204,6 +206,7 @@ static void findings_sum_up(const Findings *findings)
 
 static void finding_done(Finding *finding)
 {
+    text_done(&finding->headline);
     text_done(&finding->evidence);
     text_done(&finding->where);
 }
@@ -228,6 +231,26 @@ static void choose_findings(Findings *findings)
     free(kept);
 }
 
+/* Gives a finding that points at one dispatch the time in which that ran, unless it has a time already. */
+static bool find_time(const Findings *findings, FindingPlace *place, Task *task)
+{
+    if (findings->context->subject != SUBJECT_DISPATCHES || place->row.tag == VALUE_MISSING ||
+        place->from.tag != VALUE_MISSING)
+        return true;
+    const Table *table = findings->selection->table;
+    const Column columns[] = {*table_standard(table, COLUMN_TIME), *table_standard(table, COLUMN_DURATION)};
+    Block *blocks[COUNT_OF(columns)];
+    if (!columns_gather(task, columns, COUNT_OF(columns), &(uint32_t){(uint32_t)place->row.integer}, 1,
+                        blocks))
+        return false;
+    if (blocks[0]->tags[0] == VALUE_INTEGER && blocks[1]->tags[0] == VALUE_INTEGER) {
+        place->from = block_get(blocks[0], 0);
+        place->to = value_integer(place->from.integer + blocks[1]->cells[0].integer);
+    }
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_release(blocks[i]);
+    return true;
+}
+
 bool findings_report(FindingsReport *report, const QueryContext *context, Selection *selection,
                      const ViewQuestions *views, Task *task)
 {
@@ -240,6 +263,8 @@ bool findings_report(FindingsReport *report, const QueryContext *context, Select
         choose_findings(&findings);
         findings_sum_up(&findings);
     }
+    for (size_t i = 0; done && i < report->findings.count; i++)
+        done = find_time(&findings, &report->findings.items[i].place, task);
     for (size_t i = 0; i < findings.list.count; i++) finding_done(&findings.list.items[i]);
     free(findings.list.items);
     free(findings.times);

@@ -51,6 +51,7 @@ typedef struct Stretch {
     int64_t end;
     int64_t idle;
     int64_t work; /* the time in which its kernels ran */
+    uint32_t row; /* of its last dispatch */
 } Stretch;
 
 /* Stretches of one kind, added up. */
@@ -80,10 +81,10 @@ static void add_stretch(Idling *idling, Stretch stretch)
     idling->idle += stretch.idle;
     idling->work += stretch.work;
     const Stretch latest = idling->latest;
-    idling->latest =
-        latest.count > 0 && latest.end == stretch.start
-            ? (Stretch){latest.count + stretch.count, latest.start, stretch.end, latest.idle + stretch.idle}
-            : stretch;
+    idling->latest = latest.count > 0 && latest.end == stretch.start
+                         ? (Stretch){latest.count + stretch.count, latest.start, stretch.end,
+                                     latest.idle + stretch.idle, .row = stretch.row}
+                         : stretch;
     if (idling->latest.idle > idling->worst.idle) idling->worst = idling->latest;
 }
 
@@ -94,13 +95,14 @@ static bool is_first_call(const Lane *lane, const Activity *call)
 }
 
 /* Gives the part of the gap in which no copy ran either. */
-static int64_t add_gap(Survey *survey, const Lane *copies, int64_t from, int64_t to)
+static int64_t add_gap(Survey *survey, const Lane *copies, int64_t from, const Activity *next)
 {
+    const int64_t to = next->start;
     const int64_t copied = copies->activities.count > 0 ? lane_busy_between(copies, from, to) : 0;
     const int64_t idle = to - from - copied;
     survey->gaps += to - from;
-    if (copied > 0) add_stretch(&survey->copies, (Stretch){1, from, to, copied});
-    if (idle >= PAUSE_NS) add_stretch(&survey->pauses, (Stretch){1, from, to, idle});
+    if (copied > 0) add_stretch(&survey->copies, (Stretch){1, from, to, copied, .row = next->row});
+    if (idle >= PAUSE_NS) add_stretch(&survey->pauses, (Stretch){1, from, to, idle, .row = next->row});
     return idle;
 }
 
@@ -122,13 +124,13 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
         survey.dispatches += counts;
         survey.length += counts ? latest_end - from : 0;
         survey.unrecorded += is_known ? 0 : gap;
-        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call->start) : 0;
+        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call) : 0;
         if (!counts || !is_known || gap >= PAUSE_NS) {
             stretch = (Stretch){0};
             continue;
         }
-        stretch = (Stretch){stretch.count + 1, stretch.count > 0 ? stretch.start : from, latest_end,
-                            stretch.idle + idle, stretch.work + (latest_end - from - gap)};
+        stretch = (Stretch){stretch.count + 1,   stretch.count > 0 ? stretch.start : from, latest_end,
+                            stretch.idle + idle, stretch.work + (latest_end - from - gap), call->row};
         if (stretch.count < STRETCH_DISPATCHES) continue;
         if (stretch.idle > stretch.end - stretch.start - stretch.idle) add_stretch(&survey.launches, stretch);
         stretch = (Stretch){0};
@@ -138,9 +140,17 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
 }
 
 static Finding *add_idling(Findings *findings, const Topic *topic, const Lanes *lanes, const Device *device,
-                           const Idling *idling)
+                           const Survey *survey, const Idling *idling, const char *state)
 {
     Finding *finding = findings_add(findings, topic, device->lanes[0].gpu, (double)idling->idle);
+    finding->place =
+        (FindingPlace){.rank = lanes->of_job ? value_integer(device->lanes->rank) : value_missing(),
+                       .row = value_integer(idling->worst.row),
+                       .gpu = value_text(device->lanes[0].gpu),
+                       .from = value_integer((Integer)idling->worst.start - findings->origin),
+                       .to = value_integer((Integer)idling->worst.end - findings->origin)};
+    text_printf(&finding->headline, "%s for %s of its time", state,
+                label_share((double)idling->idle, (double)survey->length).text);
     const Integer margin = (idling->worst.end - idling->worst.start) / 4;
     if (lanes->of_job)
         text_printf(&finding->where, "%s == %" PRId64 " && ", lanes->rank_column, device->lanes->rank);
@@ -167,15 +177,17 @@ static void report(Findings *findings, const Lanes *lanes, const Device *device,
     }
     const Idling *copies = &survey->copies;
     if (copies->idle >= LEAST_PAUSED_NS && is_material(copies->idle, survey, LEAST_PERCENT))
-        text_printf(&add_idling(findings, &exposed_copies, lanes, device, copies)->evidence,
-                    "Copies fill %s of the %s between its kernels, which is %s of its %s after start-up.",
-                    label_duration(copies->idle).text, label_duration(survey->gaps).text,
-                    label_real(100 * (double)copies->idle / (double)survey->length, UNIT_PERCENT).text,
-                    label_duration(survey->length).text);
+        text_printf(
+            &add_idling(findings, &exposed_copies, lanes, device, survey, copies, "waiting for copies")
+                 ->evidence,
+            "Copies fill %s of the %s between its kernels, which is %s of its %s after start-up.",
+            label_duration(copies->idle).text, label_duration(survey->gaps).text,
+            label_real(100 * (double)copies->idle / (double)survey->length, UNIT_PERCENT).text,
+            label_duration(survey->length).text);
     const Idling *pauses = &survey->pauses;
     if (pauses->idle >= LEAST_PAUSED_NS && is_material(pauses->idle, survey, LEAST_PERCENT))
         text_printf(
-            &add_idling(findings, &idle, lanes, device, pauses)->evidence,
+            &add_idling(findings, &idle, lanes, device, survey, pauses, "idle in long pauses")->evidence,
             "Start-up and first calls aside, it runs no kernel%s for %s of %s (%s), in %s of 100 µs or "
             "more; the longest lasts %s.",
             copies->count > 0 ? " or copy" : "", label_duration(pauses->idle).text,
@@ -184,11 +196,13 @@ static void report(Findings *findings, const Lanes *lanes, const Device *device,
             label_plural(pauses->count, "pause", "pauses").text, label_duration(pauses->worst.idle).text);
     const Idling *launches = &survey->launches;
     if (is_material(launches->idle, survey, LEAST_PERCENT))
-        text_printf(&add_idling(findings, &launch, lanes, device, launches)->evidence,
-                    "For %s it waits more than it works: %s dispatches run %s each, with %s between them.",
-                    label_duration(launches->length).text, label_count(launches->count).text,
-                    label_duration(launches->work / (int64_t)launches->count).text,
-                    label_duration(launches->idle / (int64_t)launches->count).text);
+        text_printf(
+            &add_idling(findings, &launch, lanes, device, survey, launches, "waiting between short kernels")
+                 ->evidence,
+            "For %s it waits more than it works: %s dispatches run %s each, with %s between them.",
+            label_duration(launches->length).text, label_count(launches->count).text,
+            label_duration(launches->work / (int64_t)launches->count).text,
+            label_duration(launches->idle / (int64_t)launches->count).text);
 }
 
 static bool gather_others(const Lanes *lanes, Others *others, Task *task)
@@ -230,13 +244,26 @@ static void judge_devices(Findings *findings, const Lanes *lanes, const Others *
                       "Trace more iterations, or select more of them.");
 }
 
+/* Sets what the lanes' clock reads where the column `time` is zero. */
+static bool find_origin(Findings *findings, const Lanes *lanes, Task *task)
+{
+    const Activity *any = lanes->devices.items[0].lanes->activities.items;
+    Block *time = NULL;
+    if (!columns_gather(task, table_standard(findings->selection->table, COLUMN_TIME), 1, &any->row, 1,
+                        &time))
+        return false;
+    findings->origin = time->tags[0] == VALUE_INTEGER ? any->start - time->cells[0].integer : lanes->start;
+    block_release(time);
+    return true;
+}
+
 bool find_idling(Findings *findings, Task *task)
 {
     bool traced = false;
     if (!findings_require_trace(findings, RULES, task, &traced)) return false;
     if (!traced) return true;
     const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
-    if (!lanes) return false;
+    if (!lanes || !find_origin(findings, lanes, task)) return false;
     Others others = {memory_zeroed(lanes->recordings.count, sizeof(Lane))};
     const bool done = gather_others(lanes, &others, task);
     if (done) judge_devices(findings, lanes, &others, task);

@@ -12,6 +12,7 @@ typedef struct Breach {
     size_t rows;
     double time; /* that they took, in nanoseconds */
     Value first; /* the value in doubt on the first of them */
+    size_t first_row;
 } Breach;
 
 typedef struct Search {
@@ -35,7 +36,10 @@ static bool search_block(Task *task, void *context, size_t first_row, Block *con
             while (bound < breach->bound_count && !value_is_true(block_get(blocks[2 * bound], rows[k])))
                 bound++;
             if (bound == breach->bound_count) continue;
-            if (breach->rows++ == 0) breach->first = block_get(blocks[2 * bound + 1], rows[k]);
+            if (breach->rows++ == 0) {
+                breach->first = block_get(blocks[2 * bound + 1], rows[k]);
+                breach->first_row = first_row + rows[k];
+            }
             if (durations && durations->tags[rows[k]] == VALUE_INTEGER)
                 breach->time += (double)durations->cells[rows[k]].integer;
         }
@@ -74,6 +78,9 @@ static void report(Findings *findings, const Breach *breach)
     finding->share =
         breach->time > 0 ? breach->time / findings->total : (double)breach->rows / (double)selected;
     if (breach->time > 0) finding->subject_share = finding->share;
+    finding->place.row = value_integer(breach->first_row);
+    text_printf(&finding->headline, "not to be trusted in %s of %s", label_count(breach->rows).text,
+                label_plural(selected, words->one, words->many).text);
     text_add(&finding->where, bound->condition);
     if (catalog_find(findings->selection->catalog, bound->name) && findings->context->subject != SUBJECT_RUNS)
         finding->topic.view = "metrics";

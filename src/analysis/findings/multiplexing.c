@@ -69,6 +69,8 @@ bool find_multiplexing(Findings *findings, Task *task)
         Finding *finding =
             findings_add_counter(findings, &multiplexing, strings_intern_text(findings->strings, rarest));
         finding->share = 1 - least / 100;
+        text_printf(&finding->headline, "counted for only %s of the time, and scaled up",
+                    label_real(least, UNIT_PERCENT).text);
         text_printf(&finding->evidence, "%s scaled up from less than half of the time; this one from %s.",
                     label_plural(heavy, "event's count is", "events' counts are").text,
                     label_real(least, UNIT_PERCENT).text);

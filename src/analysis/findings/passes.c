@@ -27,6 +27,7 @@ typedef struct Disagreement {
     const Pair *pair;
     double values[2];
     Value dispatch;
+    size_t row;
 } Disagreement;
 
 enum { DISPATCH, DURATION, FIRST_PAIR };
@@ -53,7 +54,7 @@ static void find_pairs(Comparing *comparing, const Table *table, const Engine *e
     }
 }
 
-static void compare_row(const Comparing *comparing, Block *const *blocks, size_t row,
+static void compare_row(const Comparing *comparing, Block *const *blocks, size_t first_row, size_t row,
                         Disagreement *disagreement)
 {
     bool differs = false;
@@ -73,7 +74,8 @@ static void compare_row(const Comparing *comparing, Block *const *blocks, size_t
                                            ratio,
                                            pair,
                                            {a, b},
-                                           block_get(blocks[DISPATCH], row)};
+                                           block_get(blocks[DISPATCH], row),
+                                           first_row + row};
     }
     const Value duration = block_get(blocks[DURATION], row);
     disagreement->count += differs;
@@ -86,7 +88,7 @@ static bool compare_block(Task *task, void *context, size_t first_row, Block *co
     const Comparing *comparing = context;
     for (size_t row = 0; row < blocks[0]->rows; row++)
         if (row_set_has(comparing->kernels->rows, first_row + row))
-            compare_row(comparing, blocks, row,
+            compare_row(comparing, blocks, first_row, row,
                         &comparing->disagreements[grouping_id(comparing->kernels, first_row + row)]);
     return true;
 }
@@ -96,6 +98,14 @@ static void report(Findings *findings, size_t kernel, const Disagreement *disagr
     Finding *finding = findings_add_row(findings, &passes_disagree, kernel, disagreement->time);
     finding->subject_share = finding->share;
     finding_narrow(finding, standard_name(COLUMN_DISPATCH), disagreement->dispatch);
+    finding->place.row = value_integer(disagreement->row);
+    Text formula = {0};
+    formula_append_name(&formula, disagreement->pair->names[0]);
+    finding->metric = strings_intern(findings->strings, text_span(&formula));
+    text_done(&formula);
+    text_printf(&finding->headline, "the passes did different work in %s of %s",
+                label_count(disagreement->count).text,
+                label_plural(findings->listing.grouping->sizes.items[kernel], "call", "calls").text);
     text_printf(&finding->evidence, "The passes disagree on %s of its %s; at worst %s is %s, but %s is %s.",
                 label_count(disagreement->count).text,
                 label_plural(findings->listing.grouping->sizes.items[kernel], "call", "calls").text,

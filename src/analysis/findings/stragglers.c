@@ -141,9 +141,11 @@ static void report(const Job *job, const Lag *lag)
     if (!of_runs) finding->topic.view = "ranks";
     const Column *keys = job->listing.own->columns.items;
     const size_t member = job->listing.key_count - 1;
-    if (column_is(&keys[member], COLUMN_RANK)) finding->rank = key_of(job, row, member);
+    if (column_is(&keys[member], COLUMN_RANK)) finding->place.rank = key_of(job, row, member);
     if (of_runs && !column_is(&keys[member], COLUMN_RUN)) finding->by = keys[member].name;
     for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
+    text_printf(&finding->headline, "%s slower than its peers, which wait for it",
+                label_share(job->values[row] - lag->usual, lag->usual).text);
     append_evidence(&finding->evidence, job, lag, of_hosts);
 }
 

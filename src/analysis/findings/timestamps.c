@@ -88,6 +88,9 @@ bool find_odd_times(Findings *findings, Task *task)
             findings_add(findings, &flaws[flaw].topic, timing_file(findings->context->profile), NAN);
         finding->share = (double)timing.counts[flaw] / (double)timing.rows->count;
         if (flaws[flaw].where) text_add(&finding->where, flaws[flaw].where);
+        text_printf(&finding->headline, "no usable duration for %s of %s",
+                    label_count(timing.counts[flaw]).text,
+                    label_plural(timing.rows->count, "dispatch", "dispatches").text);
         text_printf(&finding->evidence, "In %s of %s %s.", label_count(timing.counts[flaw]).text,
                     label_plural(timing.rows->count, "dispatch", "dispatches").text, flaws[flaw].predicate);
     }

@@ -79,8 +79,16 @@ static void draw_footer(const Explorer *explorer, const Panel *panel, Canvas can
 /* What the cursor's finding asks for, after the panel of its view has had the chance to redirect it. */
 static FindingTarget cursor_target(const Panel *panel, const Profile *profile)
 {
-    FindingTarget target = {panel_text(panel, "view"), panel_text(panel, "metric"), NULL,
-                            panel_value(panel, standard_name(COLUMN_RANK))};
+    const Value row = panel_value(panel, "row");
+    FindingTarget target = {.view = panel_text(panel, "view"),
+                            .metric = panel_text(panel, "metric"),
+                            .rank = panel_value(panel, "rank"),
+                            .kernel = panel_text(panel, "kernel"),
+                            .gpu = panel_text(panel, "gpu"),
+                            .channel = panel_value(panel, "channel"),
+                            .row = row.tag == VALUE_INTEGER ? (uint32_t)row.integer : NO_ROW,
+                            .from = panel_value(panel, "from_ns"),
+                            .to = panel_value(panel, "to_ns")};
     const PanelClass *class = target.view ? pane_for_view(target.view, profile).class : NULL;
     if (class && class->redirect) class->redirect(&target, profile);
     return target;
@@ -100,7 +108,7 @@ static void follow_finding(Explorer *explorer, Panel *panel)
         open_record(explorer, panel);
         return;
     }
-    workspace->cursor = (DispatchKey){panel_text(panel, standard_name(COLUMN_KERNEL)), NO_ROW};
+    workspace->cursor = (DispatchKey){target.kernel, target.kernel ? target.row : NO_ROW};
     workspace->cursor_level = workspace->cursor.kernel ? CURSOR_ON_KERNEL : CURSOR_ON_ALL;
     Panel *shown = workspace_go_to_view(workspace, target.view);
     /* The finding's rows get a panel of their own, so that Esc removes their condition. A panel that derives
@@ -128,13 +136,14 @@ const PanelClass findings_panel = {
     "Findings",
     ON_LIST,
     PANEL_KEEPS_FOCUS,
-    .columns = "severity,at_stake_ns,rule,subject,evidence,advice,view,where,kernel,metric,by,rank",
+    .columns = "severity,at_stake_ns,rule,subject,evidence,advice,view,where,kernel,metric,by,rank,channel,"
+               "row,gpu,from_ns,to_ns",
     TABLE_PANEL_CURSOR,
     .adopt = table_panel_adopt,
     .scroll = table_panel_scroll,
     .draw = draw,
     .style = {"severity at_stake_ns rule subject evidence", 50, true,
-              "advice view where kernel metric by rank"},
+              "advice view where kernel metric by rank channel row gpu from_ns to_ns"},
     .hints = hints,
     .detail_rows = DETAIL_ROWS,
     .draw_detail = draw_finding,

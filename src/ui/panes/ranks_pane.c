@@ -22,8 +22,10 @@ static const char *tab(const Profile *profile)
 /* A finding about a rank opens the heatmap, which shows in which kernels the rank loses its time. */
 static void redirect(FindingTarget *target, const Profile *profile)
 {
-    if (profile->tables[SUBJECT_DISPATCHES])
-        *target = (FindingTarget){channels_panel.view, NULL, standard_name(COLUMN_RANK), target->rank};
+    if (!profile->tables[SUBJECT_DISPATCHES]) return;
+    target->view = channels_panel.view;
+    target->metric = NULL;
+    target->across = standard_name(COLUMN_RANK);
 }
 
 static const Hint rank_hints[] = {{"open", "its kernels"}, {"sort-ascending sort-descending", "sort"},

@@ -13,6 +13,16 @@ typedef struct Topic {
     bool about_data;
 } Topic;
 
+/* Where the evidence of a finding is plainest. Any member may be missing. */
+typedef struct FindingPlace {
+    Value rank;
+    Value channel;
+    Value row;  /* in the table of dispatches or runs */
+    Value gpu;  /* its name, as lanes have it */
+    Value from; /* in the units of the column `time`, like the next */
+    Value to;
+} FindingPlace;
+
 typedef struct Finding {
     Topic topic;
     const char *subject; /* interned or static, like the next three, which may be NULL */
@@ -20,12 +30,14 @@ typedef struct Finding {
     const char *metric;
     const char *by;
     size_t row;   /* the listing's row, for a finding about one kernel or run */
-    Value rank;   /* missing unless the subject is a rank */
     double stake; /* in nanoseconds; NaN where it is not known */
     /* The share of all the time that is at stake or in doubt; it ranks findings, and may be NaN. */
     double share;
     /* The subject's share of all the time; with too little it gets no row, but with NaN it does. */
     double subject_share;
+    bool is_near_roof; /* so it says only that the kernel does well */
+    FindingPlace place;
+    Text headline; /* a few words with the key figure, to follow the subject and a colon */
     Text evidence;
     Text where;
 } Finding;
