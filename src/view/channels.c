@@ -296,6 +296,7 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
 
 const View channels_view = {
     .name = "channels",
+    .report = {"Heatmap", 24, "A cell that stands out from its row is an uneven load.", .by = "kernel"},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_RUNS),
     .fits = heatmap_fits,

@@ -247,6 +247,8 @@ static bool picture_changes(Result *result, Selection *selection, Task *task)
 
 const View compare_view = {
     .name = "compare",
+    .report = {"Against the baseline", 15, "What changed, with the greatest change first.", -2,
+               .needs_baseline = true},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = COMPARED_FALLBACKS,
     .rows = list_changes,

@@ -217,6 +217,8 @@ static bool picture_kernels(Result *result, Selection *selection, Task *task)
 
 const View kernels_view = {
     .name = "kernels",
+    .report = {"Kernels", 25,
+               "Where the GPU's time goes. Shares are of the summed time of the selected kernels.", -1},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_SUMMARIES),
     .rows = list_kernels,

@@ -466,6 +466,7 @@ static bool has_counters(const Table *table)
 
 const View metrics_view = {
     .name = "metrics",
+    .report = {"Key metrics", 48, NULL, 1},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_RUNS),
     .fits = has_counters,

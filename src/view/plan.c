@@ -15,6 +15,7 @@ static bool list_plan(Result *result, Selection *selection, Task *task)
 
 const View plan_view = {
     .name = "plan",
+    .report = {"Measurement plan", 100, "The fewest runs that count what was asked for.", -2},
     .subject = SUBJECT_GROUPS,
     .rows = list_plan,
     .takes = TAKES(QUERY_PLAN),

@@ -27,6 +27,7 @@ static Table *presets_table(const QueryContext *context, const char **faulty, Er
 
 const View presets_view = {
     .name = "presets",
+    .report = {"Presets and metrics", 100},
     .subject = SUBJECT_GROUPS,
     .table = presets_table,
     .rows = list_selected_rows,

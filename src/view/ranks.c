@@ -123,6 +123,7 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
 
 const View ranks_view = {
     .name = "ranks",
+    .report = {"Ranks", 32, "Ranks are compared by their time outside communication."},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_SUMMARIES),
     .fits = has_ranks,

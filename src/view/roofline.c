@@ -68,6 +68,7 @@ static bool counts_flops(const Table *table)
 
 const View roofline_view = {
     .name = "roofline",
+    .report = {"Roofline", 25, "A point near a line is limited by that bandwidth or arithmetic unit."},
     .subject = SUBJECT_DISPATCHES,
     .fits = counts_flops,
     .needs = "a workload with floating-point counters (SQ_INSTS_VALU_FMA_F32), from an MI200 or later",

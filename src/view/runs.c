@@ -72,6 +72,7 @@ static bool picture_runs(Result *result, Selection *selection, Task *task)
 
 const View runs_view = {
     .name = "runs",
+    .report = {"Runs", 32, NULL, -1},
     .subject = SUBJECT_RUNS,
     .rows = list_runs,
     .picture = picture_runs,

@@ -510,6 +510,7 @@ const PictureType timeline_type = {timeline_delete};
 
 const View timeline_view = {
     .name = "timeline",
+    .report = {"Timeline"},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_ACTIVITIES),
     .fits = has_times,

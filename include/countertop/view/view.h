@@ -8,6 +8,16 @@
 /* Fills in the result, from a selection that has run. */
 typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);
 
+/* A view's section in the report. A view with a title is in every report whose profile it fits. */
+typedef struct ReportEntry {
+    const char *title;
+    size_t rows;         /* the most that the section shows, unless --limit says otherwise */
+    const char *about;   /* a sentence for a reader who has never seen the view; may be NULL */
+    int place;           /* lower ones come first, and equal ones in the order of VIEWS */
+    const char *by;      /* what dispatches are grouped by unless --by says; may be NULL */
+    bool needs_baseline; /* it is left out without one */
+} ReportEntry;
+
 /* Only the name, the subject and `rows` are required. */
 struct View {
     const char *name;
@@ -16,6 +26,8 @@ struct View {
     bool (*fits)(const Table *table); /* whether the subject's table has what the view needs */
     const char *needs;                /* what `fits` looks for, in words for the user */
     TableGetter *table;               /* what it selects from, if that is not the subject's table */
+
+    ReportEntry report;
 
     ViewBuilder rows;
     ViewBuilder picture; /* for the screen and for pictures, where those differ from `rows` */
