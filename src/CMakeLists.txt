@@ -83,6 +83,7 @@ embed_text(draw built_in_theme ${PROJECT_SOURCE_DIR}/themes/default.theme)
 
 target_link_libraries(base PRIVATE library::pcre2)
 target_link_libraries(io PRIVATE library::csv)
+embed_text(export html_style ${CMAKE_CURRENT_SOURCE_DIR}/export/html/style.css)
 target_link_libraries(export PRIVATE library::csv)
 target_include_directories(term SYSTEM PRIVATE ${CURSES_INCLUDE_DIRS})
 target_link_libraries(term PRIVATE ${CURSES_LIBRARIES})

@@ -6,6 +6,8 @@
 
 #include <countertop/analysis/compare/gate.h>
 #include <countertop/base/utf8.h>
+#include <countertop/export/report.h>
+#include <countertop/ui/command.h>
 #include <countertop/ui/unused_options.h>
 #include <countertop/view/findings.h>
 
@@ -19,7 +21,8 @@ typedef struct Batch {
     ProfileArray loaded;
     ProfileArray named;  /* those that --profile matches; borrowed from `loaded` */
     ProfileArray chosen; /* those of `named` with data for the view; borrowed too */
-    ARRAY(Result *) results;
+    ResultArray results; /* for each of `chosen`; in a report, that of its main view */
+    Report *report;      /* NULL for the other formats */
     bool has_headings;
     ExportSetup export;
     PlannedOutput output;
@@ -39,7 +42,8 @@ static bool load(Batch *batch)
                                "--follow needs the explorer: a file never ends, so no view could be printed");
     }
     request.options.follow = false; /* a pipe is read to its end anyway */
-    request.options.wants_lanes = options->query.view && view_find(options->query.view)->uses_lanes;
+    request.options.wants_lanes =
+        options->query.view ? view_find(options->query.view)->uses_lanes : batch->report != NULL;
     return load_profiles(&request, &batch->task);
 }
 
@@ -98,6 +102,11 @@ static bool is_text(const Options *options)
     return !options->format || options->format == export_format_named("text");
 }
 
+static const View *main_view(const Batch *batch, const Profile *profile)
+{
+    return (batch->report ? report_main_view : view_for_query)(&batch->options->query, profile);
+}
+
 static bool has_data(const View *view, Profile *profile)
 {
     return view_fits(view, profile) &&
@@ -108,19 +117,19 @@ static bool choose_profiles(Batch *batch)
 {
     const Options *options = batch->options;
     Error *error = &batch->task.error;
-    const View *view = view_for_query(&options->query, batch->named.items[0]);
+    const View *view = main_view(batch, batch->named.items[0]);
     const bool checks = options->strict || view->subject == SUBJECT_COUNT;
     for (size_t i = 0; i < batch->named.count; i++) {
         Profile *profile = batch->named.items[i];
         if (checks && !profile_check(profile, &batch->task)) return false;
-        if (has_data(view_for_query(&options->query, profile), profile)) ARRAY_PUSH(&batch->chosen, profile);
+        if (has_data(main_view(batch, profile), profile)) ARRAY_PUSH(&batch->chosen, profile);
     }
     if (batch->chosen.count == 0 && view->subject == SUBJECT_COUNT)
         ARRAY_PUSH(&batch->chosen, batch->named.items[0]);
     if (batch->chosen.count == 0)
         return error_input(error, batch->named.count == 1 ? batch->named.items[0]->path : NULL, 0,
                            "nothing for the %s view, which needs %s", view->name, view_needs(view));
-    return batch->chosen.count == 1 || is_text(options) ||
+    return batch->chosen.count == 1 || is_text(options) || batch->report ||
            refuse_with_names(
                error, "several profiles have data for this view; choose one with --profile", &batch->chosen,
                options->reading.stacks ? "" : ". --stack makes them one, and --ranks REGEX one job");
@@ -132,9 +141,7 @@ static void list_skipped_files(Batch *batch)
 {
     const Options *options = batch->options;
     Profile *first = batch->chosen.items[0];
-    if (view_for_query(&options->query, first)->subject != SUBJECT_COUNT ||
-        notices_count(batch->skipped) == 0)
-        return;
+    if (main_view(batch, first)->subject != SUBJECT_COUNT || notices_count(batch->skipped) == 0) return;
     if (batch->chosen.count > 1) {
         Profile *owner = profile_new("skipped files", first->path, batch->skipped);
         ARRAY_PUSH(&batch->loaded, owner);
@@ -153,13 +160,17 @@ static void list_skipped_files(Batch *batch)
 
 static Result *run_query(Batch *batch, Profile *profile)
 {
-    const View *view = view_for_query(&batch->options->query, profile);
-    Query query = batch->options->query;
+    const View *view = main_view(batch, profile);
+    const Options *options = batch->options;
+    Query query = options->query;
     query.view = view->name;
-    if (!view_accepts(view, &query, &batch->task.error)) return NULL;
-    configuration_derive(&batch->options->configuration, WANTED_IF_NAMED, batch->options->engine, profile,
-                         &query, batch->faults);
-    return export_query(&batch->export, batch->options->engine, profile, &query, &batch->task);
+    const bool is_whole_report = batch->report && !options->query.view;
+    if (!is_whole_report && !view_accepts(view, &query, &batch->task.error)) return NULL;
+    configuration_derive(&options->configuration, WANTED_IF_NAMED, options->engine, profile, &query,
+                         batch->faults);
+    if (is_whole_report) query.view = NULL;
+    return batch->report ? report_add(batch->report, options->engine, profile, &query, &batch->task)
+                         : export_query(&batch->export, options->engine, profile, &query, &batch->task);
 }
 
 /* Among several profiles, one that lacks what the query names is left out, unless they all do. */
@@ -212,6 +223,25 @@ static void write_heading(const Profile *profile, bool is_first, FILE *stream)
     text_done(&name);
 }
 
+/* It spells out what a saved view or the configuration gave, since the reader has neither. */
+static const char *reproducing_command(const Batch *batch)
+{
+    const Options *options = batch->options;
+    const Result *first = batch->results.items[0];
+    const bool is_one_of_several = batch->loaded.count > 1 && batch->chosen.count == 1;
+    const CommandInputs inputs = {
+        options->paths.items, options->paths.count,
+        &options->reading,    is_one_of_several ? first->profile->name : options->profile_pattern,
+        options->baseline,    export_format_name(batch->export.format)};
+    Query query = batch->report ? options->query : first->query;
+    query.criteria.derived = first->query.criteria.derived;
+    Text text = {0};
+    command_append(&text, &inputs, &query, options->engine->strings);
+    const char *command = strings_intern(options->engine->strings, text_span(&text));
+    text_done(&text);
+    return command;
+}
+
 static bool write_results(Batch *batch)
 {
     const Options *options = batch->options;
@@ -221,8 +251,10 @@ static bool write_results(Batch *batch)
     if (options->output && !output_spares(options->output, &sources, error)) return false;
     Output output;
     if (!output_open(&output, options->output, error)) return false;
-    bool done = true;
-    for (size_t i = 0; done && i < batch->results.count; i++) {
+    batch->export.command = reproducing_command(batch);
+    bool done =
+        !batch->report || report_write(batch->report, &batch->export, batch->skipped, &output, &batch->task);
+    for (size_t i = 0; done && !batch->report && i < batch->results.count; i++) {
         Result *result = batch->results.items[i];
         if (needs_heading(batch, result->profile)) write_heading(result->profile, i == 0, output.stream);
         done = export_result(result, NULL, &batch->export, &output, &batch->task);
@@ -295,8 +327,11 @@ static void note_unused_options(const Batch *batch)
     query.criteria.derived = batch->results.items[0]->query.criteria.derived;
     note_unused_by_profiles(options->engine, batch->loaded.items, batch->loaded.count, &options->reading,
                             &query, batch->skipped);
-    note_unused_by_results(batch->results.items, batch->results.count, options->fail_over > 0,
-                           batch->skipped);
+    ResultArray sections = {0};
+    if (batch->report) report_list_results(batch->report, &sections);
+    const ResultArray *results = batch->report ? &sections : &batch->results;
+    note_unused_by_results(results->items, results->count, options->fail_over > 0, batch->skipped);
+    free(sections.items);
     const char *path = batch->chosen.items[0]->path;
     if (options->theme) notices_add(batch->skipped, path, 0, "--theme is not used: it is for the explorer");
     if (options->mouse) notices_add(batch->skipped, path, 0, "--mouse is not used: it is for the explorer");
@@ -324,8 +359,7 @@ static bool report_and_write(Batch *batch, FILE *messages)
                             batch->skipped, &batch->task);
     }
     /* The notices come last, because writing reads columns, and reading may add notices. */
-    print_notices(batch, messages,
-                  view_for_query(&options->query, batch->chosen.items[0])->subject != SUBJECT_COUNT);
+    print_notices(batch, messages, main_view(batch, batch->chosen.items[0])->subject != SUBJECT_COUNT);
     return passed;
 }
 
@@ -336,6 +370,7 @@ bool batch_run(const Options *options, FILE *messages, Error *error)
     batch.output.path = options->output ? options->output : "/dev/stdout";
     batch.export =
         export_setup(options->format ? options->format : export_format_named("text"), options->ascii);
+    if (export_format_is_report(batch.export.format)) batch.report = report_new();
     const bool done =
         (!options->query.view || export_accepts(batch.export.format, &options->query, &batch.task.error)) &&
         load(&batch) && attach_baseline(&batch) && apply_profile_pattern(&batch) && choose_profiles(&batch) &&
@@ -347,6 +382,7 @@ bool batch_run(const Options *options, FILE *messages, Error *error)
     notices_release(batch.faults);
     for (size_t i = 0; i < batch.results.count; i++) result_release(batch.results.items[i]);
     free(batch.results.items);
+    report_delete(batch.report);
     free(batch.chosen.items);
     free(batch.named.items);
     profiles_done(&batch.loaded);

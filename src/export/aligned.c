@@ -1,4 +1,5 @@
 /* Text and Markdown: tables for people, with rounded values, units and aligned columns. */
+#include "heading.h"
 #include "writer.h"
 
 #include <countertop/base/utf8.h>
@@ -138,8 +139,40 @@ static void write_markdown(Writer *writer, Block *const *blocks, size_t row)
     write_line(writer, blocks, row, &markdown);
 }
 
+/* The command is an indented block, since nothing in it can end one, as a line of backticks would end a
+ * fence. */
+static void write_command(Writer *writer)
+{
+    text_add(&writer->out,
+             writer->only ? "These rows were picked from the output of:\n\n" : "To reproduce this:\n\n");
+    Span rest = span_of(writer->setup->command);
+    for (Span line; span_next_line(&rest, &line);)
+        text_printf(&writer->out, "    %.*s\n", (int)line.length, line.bytes);
+    text_add_char(&writer->out, '\n');
+}
+
+/* No line of it starts with a bar, so a script can still pick out the table. */
+static void write_heading(Writer *writer)
+{
+    const Result *result = writer->result;
+    Text *out = &writer->out;
+    text_add(out, "### ");
+    append_escaped(out, span_of(result->profile->name), &markdown);
+    text_printf(out, ": %s\n\n", result->view->name);
+    Heading heading = heading_of(result);
+    for (size_t i = 0; i < heading.count; i++) {
+        text_printf(out, "- **%s:** ", heading.items[i].label);
+        append_escaped(out, text_span(&heading.items[i].text), &markdown);
+        text_add_char(out, '\n');
+    }
+    heading_done(&heading);
+    text_add_char(out, '\n');
+    if (writer->setup->command) write_command(writer);
+}
+
 static void begin_markdown(Writer *writer)
 {
+    write_heading(writer);
     measure_markdown(writer, NULL, 0);
     write_markdown(writer, NULL, 0);
     for (size_t i = 0; i < writer->columns->count; i++) {

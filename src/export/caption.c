@@ -11,7 +11,7 @@ Page *read_leading(Result *result, size_t first, size_t rows, size_t columns, Ta
 
 void caption_add_part(Text *text, const char *part)
 {
-    text_printf(text, "%s%s", text->length > 0 ? " · " : "", part);
+    text_printf(text, "%s%s", text->length > 0 ? CAPTION_DOT : "", part);
 }
 
 static void describe_filter(Text *text, const Result *result)

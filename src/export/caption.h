@@ -5,8 +5,10 @@
 
 #include <countertop/view/page.h>
 
+#define CAPTION_DOT " · "
+
 typedef struct Caption {
-    Text title;   /* the profile, and what is shown of it */
+    Text title;   /* the profile's name, and after a dot what is shown of it */
     Text details; /* the main figures */
     Text filter;  /* what chose the rows, and what else a reader must know; may be empty */
     Text doubt;   /* which values are in doubt, and why; may be empty */

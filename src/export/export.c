@@ -7,12 +7,12 @@
 
 enum { USUAL_COLUMNS = 120, FEWEST_COLUMNS = 40, MOST_COLUMNS = 1000 };
 
-static const ExportFormat *const formats[] = {&text_export,     &csv_export, &tsv_export,  &json_export,
-                                              &markdown_export, &svg_export, &trace_export};
+static const ExportFormat *const formats[] = {&text_export,     &csv_export,  &tsv_export, &json_export,
+                                              &markdown_export, &html_export, &svg_export, &trace_export};
 
 static const ViewExport *const view_exports[VIEW_COUNT] = {
-    [VIEW_CHANNELS] = &heatmap_export,
-    [VIEW_TIMELINE] = &timeline_export,
+    [VIEW_KERNELS] = &kernels_export,   [VIEW_COMPARE] = &compare_export,  [VIEW_FINDINGS] = &findings_export,
+    [VIEW_METRICS] = &metrics_export,   [VIEW_CHANNELS] = &heatmap_export, [VIEW_TIMELINE] = &timeline_export,
     [VIEW_ROOFLINE] = &roofline_export,
 };
 
@@ -72,6 +72,11 @@ bool export_format_rounds(const ExportFormat *format)
     return format->rounds;
 }
 
+bool export_format_is_report(const ExportFormat *format)
+{
+    return format->is_report;
+}
+
 static const Document *find_document(const ExportFormat *format, ViewId view)
 {
     const Document *document = view_exports[view] ? &view_exports[view]->documents[format->documents] : NULL;
@@ -109,9 +114,16 @@ static const Document *export_document(const ExportSetup *setup, const Query *qu
     return document && setup->format->row && (setup->wants_rows || table_option(query)) ? NULL : document;
 }
 
+const Document *export_section_document(const Query *query)
+{
+    const Document *document = find_document(&html_export, view_id(query->view));
+    if (!document) document = find_document(&svg_export, view_id(query->view));
+    return document && !table_option(query) ? document : NULL;
+}
+
 bool export_accepts(const ExportFormat *format, const Query *query, Error *error)
 {
-    if (format->row) return true;
+    if (format->row || format->is_report) return true;
     const Document *document = find_document(format, view_id(query->view));
     if (document)
         return document->shape == SHAPE_ROWS || !table_option(query) ||

@@ -177,9 +177,8 @@ static void draw_row(HeatPicture *picture, const Page *page, size_t position, do
     svg->y += height;
 }
 
-static bool draw_rows(HeatPicture *picture, Task *task)
+static bool draw_rows(HeatPicture *picture, size_t rows, Task *task)
 {
-    const size_t rows = picture->result->sheet.row_count;
     Page *page = read_leading(picture->result, 0, rows,
                               picture->heatmap->first_column + picture->heatmap->channels.count, task);
     if (!page) return false;
@@ -313,15 +312,18 @@ static bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
 {
     const Heatmap *heatmap = result_heatmap(writer->result);
     const size_t count = heatmap->channels.count;
-    const size_t rows = writer->result->sheet.row_count;
-    const size_t lines = MAX(MIN(MOST_CELLS / count, MOST_LINES), 1);
+    const size_t lines = MAX(MIN(MOST_CELLS / svg->coarseness / count, MOST_LINES), 1);
+    size_t rows = writer->result->sheet.row_count;
+    /* Among other sections, the leading rows with their names say more than an overview of all. */
+    if (svg->placement && !svg->placement->is_alone) rows = MIN(rows, MIN(svg->placement->rows, lines));
+    svg->rows_left_out = writer->result->sheet.row_count - rows;
     HeatPicture picture = {svg, writer->result, heatmap, .values = memory_new(count, sizeof(double)),
                            .scores = memory_new(count, sizeof(double))};
-    const bool done = rows > lines ? draw_overview(&picture, lines, task) : draw_rows(&picture, task);
+    const bool done = rows > lines ? draw_overview(&picture, lines, task) : draw_rows(&picture, rows, task);
     if (done && rows > lines && heatmap->totals)
         draw_figures(&picture, svg->y + 24, "faint end",
                      (const char *[]){"max/mean", "variation", "hottest"});
-    if (done && (heatmap->totals || rows == 1)) draw_bars(&picture);
+    if (done && (heatmap->totals || (rows == 1 && svg->rows_left_out == 0))) draw_bars(&picture);
     if (done) draw_legend(&picture, rows > lines);
     free(picture.values);
     free(picture.scores);

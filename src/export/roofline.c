@@ -277,6 +277,7 @@ static void draw_points(RoofPlot *plot)
 static bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
 {
     Result *result = writer->result;
+    if (svg->placement && result->sheet.row_count == 0) return true; /* the caption says why */
     Page *page = read_leading(result, 0, result->sheet.row_count, MAX(result->sheet.key_count, 1), task);
     if (!page) return false;
     RoofPlot plot = {svg, page, result_roofline(result), writer->setup->level, svg->y + 4};

@@ -1,44 +1,39 @@
 /* A standalone SVG document: its frame, its shapes and its colours. */
 #include "svg.h"
 
-#include <countertop/base/utf8.h>
+#include "markup.h"
+
 #include <countertop/draw/theme.h>
 
 #include <math.h>
 
-enum { LONGEST_TIP = 600, TITLE_COLUMNS = 110, CAPTION_COLUMNS = 180 };
+enum { TITLE_COLUMNS = 110, CAPTION_COLUMNS = 180 };
 
 /* The first eight are the default theme's for kernels. */
 static const Colour palette[DISTINCT_COLOURS] = {0x5FAFD7, 0xD7875F, 0x5FAF87, 0xAF87D7, 0xD7AF5F, 0xD75F87,
                                                  0x5F87D7, 0x87AF5F, 0xF2A7C3, 0x7FDBD4, 0xE6DC6A, 0xB08F80};
 _Static_assert((int)KERNEL_INKS <= (int)DISTINCT_COLOURS, "each kernel ink has a colour");
 
-static const char definitions[] =
-    "<style>\n"
+const char svg_style[] =
     "text{font:12px 'Helvetica Neue',Arial,'DejaVu Sans',sans-serif;fill:#1f2933;pointer-events:none}\n"
     ".title{font-size:18px}.name{font:11px 'DejaVu Sans Mono',Menlo,Consolas,monospace}\n"
     ".faint{fill:#616e7c}.warning{fill:#b4480a}.bold{font-weight:bold}\n"
     ".middle{text-anchor:middle}.end{text-anchor:end}\n"
-    "line.bold{stroke-width:2;stroke-linecap:round}.dashed{stroke-dasharray:5 4}circle{stroke:#fff}\n"
-    "</style>\n"
-    "<defs><pattern id=\"hatch\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">"
-    "<path d=\"M-1 7L7-1M-1 1L1-1M5 7L7 5\" stroke=\"#aab2bd\"/></pattern></defs>\n"
-    "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
+    "line.bold{stroke-width:2;stroke-linecap:round}.dashed{stroke-dasharray:5 4}circle{stroke:#fff}\n";
 
-/* Cuts the text to `columns`. XML has no way to write most control characters, so they are dropped. */
-static void append_escaped(Text *out, const char *text, size_t columns)
+/* Each picture on a page needs an id of its own. */
+static void append_hatch_id(Text *out, const Svg *svg)
 {
-    const bool fits = utf8_head(span_of(text), columns).length == strlen(text);
-    for (Span rest = fits ? span_of(text) : utf8_head(span_of(text), MAX(columns, 1) - 1); rest.length > 0;) {
-        const uint32_t character = utf8_next(&rest);
-        if (character == '&' || character == '<' || character == '>')
-            text_add(out, character == '&' ? "&amp;" : character == '<' ? "&lt;" : "&gt;");
-        else if (character == '\n' || character == '\t')
-            text_add_char(out, (char)character);
-        else if (character_printable(character) == character && character != 0xFFFE && character != 0xFFFF)
-            utf8_append(out, character);
-    }
-    if (!fits) text_add(out, "…");
+    text_add(out, "hatch");
+    if (svg->placement) text_printf(out, "-%zu", svg->placement->number);
+}
+
+static void append_definitions(Text *out, const Svg *svg)
+{
+    text_add(out, "<defs><pattern id=\"");
+    append_hatch_id(out, svg);
+    text_add(out, "\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">"
+                  "<path d=\"M-1 7L7-1M-1 1L1-1M5 7L7 5\" stroke=\"#aab2bd\"/></pattern></defs>\n");
 }
 
 static void add_number(Text *out, const char *attribute, double number)
@@ -48,16 +43,20 @@ static void add_number(Text *out, const char *attribute, double number)
 
 static void end_shape(Svg *svg, const char *element, Colour fill)
 {
-    if (fill == COLOUR_HATCHED)
-        text_add(&svg->body, " fill=\"url(#hatch)\"");
-    else
+    if (fill == COLOUR_HATCHED) {
+        text_add(&svg->body, " fill=\"url(#");
+        append_hatch_id(&svg->body, svg);
+        text_add(&svg->body, ")\"");
+    } else {
         text_printf(&svg->body, " fill=\"#%06x\"", fill);
+    }
+    if (svg->omits_tips) text_clear(&svg->tip);
     if (svg->tip.length == 0) {
         text_add(&svg->body, "/>\n");
         return;
     }
     text_add(&svg->body, "><title>");
-    append_escaped(&svg->body, text_string(&svg->tip), LONGEST_TIP);
+    markup_append(&svg->body, text_string(&svg->tip), LONGEST_TIP);
     text_printf(&svg->body, "</title></%s>\n", element);
     text_clear(&svg->tip);
 }
@@ -106,7 +105,7 @@ static void add_text(Svg *svg, double x, double y, const char *classes, const ch
     add_number(&svg->body, "y", y + MIDDLE_TO_BASELINE);
     add_classes(&svg->body, classes);
     text_add_char(&svg->body, '>');
-    append_escaped(&svg->body, text, columns);
+    markup_append(&svg->body, text, columns);
     text_add(&svg->body, "</text>\n");
 }
 
@@ -169,26 +168,100 @@ static void draw_caption(Svg *svg, const Caption *caption)
     svg->y += SVG_MARGIN;
 }
 
-bool svg_write(Writer *writer, Describer *describe, SvgDrawer *draw, Task *task)
+static void svg_done(Svg *svg)
 {
-    Svg svg = {0};
-    Caption caption;
-    bool done = caption_init(&caption, writer->result, writer->setup, describe, task);
-    draw_caption(&svg, &caption);
-    done = done && draw(&svg, writer, task);
+    text_done(&svg->body);
+    text_done(&svg->tip);
+}
+
+static bool write_document(Writer *writer, const Caption *caption, SvgDrawer *draw, Task *task)
+{
+    Svg svg = {.coarseness = 1};
+    draw_caption(&svg, caption);
+    const bool done = draw(&svg, writer, task);
     const int height = (int)ceil(svg.y) + SVG_MARGIN;
     text_printf(&writer->out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d "
                 "%d\">\n<title>",
                 SVG_WIDTH, height, SVG_WIDTH, height);
-    append_escaped(&writer->out, text_string(&caption.title), LONGEST_TIP);
-    text_printf(&writer->out, "</title>\n%s", definitions);
+    markup_append(&writer->out, text_string(&caption->title), LONGEST_TIP);
+    text_printf(&writer->out, "</title>\n<style>\n%s</style>\n", svg_style);
+    append_definitions(&writer->out, &svg);
+    text_add(&writer->out, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
     text_append(&writer->out, text_span(&svg.body));
     text_add(&writer->out, "</svg>\n");
+    svg_done(&svg);
+    return done;
+}
+
+/* Draws with less and less detail, until the picture fits its share of the page. The last try may not. */
+static bool draw_to_fit(Svg *svg, const Writer *writer, SvgDrawer *draw, Task *task)
+{
+    static const struct {
+        size_t coarseness;
+        bool omits_tips;
+    } tries[] = {{1, false}, {4, false}, {4, true}, {16, true}, {64, true}};
+    for (size_t i = 0; i < COUNT_OF(tries); i++) {
+        svg_done(svg);
+        *svg = (Svg){.y = SVG_LINE,
+                     .placement = writer->placement,
+                     .coarseness = tries[i].coarseness,
+                     .omits_tips = tries[i].omits_tips};
+        if (!draw(svg, writer, task)) return false;
+        if (svg->body.length <= writer->placement->bytes) break;
+    }
+    return true;
+}
+
+/* The page's heading has the profile's name and the filter, so the caption leaves them out. */
+static bool write_figure(Writer *writer, const Caption *caption, SvgDrawer *draw, Task *task)
+{
+    Text *out = &writer->out;
+    Svg svg = {0};
+    const bool done = draw_to_fit(&svg, writer, draw, task);
+    text_add(out, "<figure><figcaption>");
+    const char *shown = text_string(&caption->title) + strlen(writer->result->profile->name);
+    if (span_starts_with(span_of(shown), CAPTION_DOT)) shown += strlen(CAPTION_DOT);
+    if (strcmp(shown, writer->result->view->name) != 0) {
+        markup_append(out, shown, LONGEST_TIP);
+        text_add(out, CAPTION_DOT);
+    }
+    markup_append(out, text_string(&caption->details), LONGEST_TIP);
+    text_add(out, "</figcaption>\n");
+    if (svg.body.length > writer->placement->bytes) {
+        text_printf(out,
+                    "<p class=\"note cut\">The picture is too large for this page. <code>--view %s --format "
+                    "svg</code> writes it to a file of its own.</p>\n",
+                    writer->result->view->name);
+    } else if (svg.body.length > 0) {
+        text_printf(out,
+                    "<div class=\"scroll\"><svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" "
+                    "role=\"img\"",
+                    SVG_WIDTH, (int)ceil(svg.y) + SVG_LINE);
+        markup_append_attribute(out, "aria-label", text_string(&caption->title));
+        text_add(out, ">\n");
+        append_definitions(out, &svg);
+        text_append(out, text_span(&svg.body));
+        text_add(out, "</svg></div>\n");
+        writer->rows_left_out = svg.rows_left_out;
+    }
+    if (caption->doubt.length > 0) {
+        text_add(out, "<p class=\"note doubt\">");
+        markup_append(out, text_string(&caption->doubt), LONGEST_TIP);
+        text_add(out, "</p>\n");
+    }
+    text_add(out, "</figure>\n");
+    svg_done(&svg);
+    return done;
+}
+
+bool svg_write(Writer *writer, Describer *describe, SvgDrawer *draw, Task *task)
+{
+    Caption caption;
+    const bool done = caption_init(&caption, writer->result, writer->setup, describe, task) &&
+                      (writer->placement ? write_figure : write_document)(writer, &caption, draw, task);
     caption_done(&caption);
-    text_done(&svg.body);
-    text_done(&svg.tip);
     return done;
 }
 

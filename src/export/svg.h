@@ -26,8 +26,12 @@ typedef struct Box {
 
 typedef struct Svg {
     Text body;
-    double y; /* how far down the page is used */
-    Text tip; /* the tooltip of the next shape, which clears it */
+    double y;                   /* how far down the page is used */
+    Text tip;                   /* the tooltip of the next shape, which clears it */
+    const Placement *placement; /* in the report; NULL for a file of its own */
+    size_t coarseness;          /* what a picture divides its greatest number of shapes by */
+    bool omits_tips;
+    size_t rows_left_out; /* of the sheet, to keep to the placement */
 } Svg;
 
 void svg_box(Svg *svg, Box box, Colour fill);
@@ -51,5 +55,8 @@ Colour svg_blend(Colour from, Colour to, double share);
 
 /* Draws from `y` down, and moves it past what it drew. */
 typedef bool SvgDrawer(Svg *svg, const Writer *writer, Task *task);
-/* Writes a whole document: the caption, and the picture under it. */
+/* Writes the caption and the picture under it, as a whole document or as a figure in the report. */
 bool svg_write(Writer *writer, Describer *describe, SvgDrawer *draw, Task *task);
+
+/* The CSS for the classes above. The report has it once, for all its pictures. */
+extern const char svg_style[];

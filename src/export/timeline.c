@@ -293,7 +293,7 @@ static void lay_out(Chart *chart)
             const size_t starts = lane_count_before(band, chart->to) - lane_count_before(band, chart->from);
             shapes += MIN(starts, (size_t)chart->columns);
         }
-        if (shapes <= MOST_SHAPES) break;
+        if (shapes <= MOST_SHAPES / chart->svg->coarseness) break;
     }
 }
 

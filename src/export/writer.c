@@ -35,7 +35,7 @@ static size_t window_rows(const Writer *writer)
     return MAX(bytes / (width * (sizeof(Cell) + 1)) / BLOCK_ROWS, 2) * BLOCK_ROWS;
 }
 
-static void tally_doubt(Writer *writer, const char *reason, const char *column)
+void writer_tally_doubt(Writer *writer, const char *reason, const char *column)
 {
     size_t place = 0;
     while (place < MIN(writer->tally_count, MOST_REASONS) && writer->tallies[place].reason != reason) place++;
@@ -53,7 +53,7 @@ static void tally_doubts(Writer *writer)
     for (size_t i = 0; i < writer->columns->count; i++)
         for (size_t row = 0; writer->doubts[i] && row < writer->doubts[i]->rows; row++)
             if (doubt_at(writer->doubts[i], row))
-                tally_doubt(writer, doubt_at(writer->doubts[i], row), writer->columns->items[i].name);
+                writer_tally_doubt(writer, doubt_at(writer->doubts[i], row), writer->columns->items[i].name);
 }
 
 void doubt_tally_append(Text *text, const DoubtTally *tally)

@@ -14,6 +14,15 @@ typedef struct DoubtTally {
 
 enum { MOST_REASONS = 10 };
 
+/* What a view may take up as a section of the report. */
+typedef struct Placement {
+    size_t number; /* unique on the page, for ids */
+    size_t rows;
+    size_t bytes;
+    bool has_limit; /* --limit gave `rows`, so they are written whatever their size */
+    bool is_alone;  /* --view asked for it */
+} Placement;
+
 typedef struct Writer {
     Result *result;
     const RowSet *only; /* of the sheet's table; NULL for all */
@@ -30,6 +39,8 @@ typedef struct Writer {
     bool *has_marks;            /* likewise: whether any of its values is in doubt */
     const Abbreviations *names; /* for such a format, and kernels */
     void *own;                  /* a document's, for its RowWriter */
+    const Placement *placement; /* NULL outside the report */
+    size_t rows_left_out;       /* by a picture in the report */
 } Writer;
 
 typedef void (*RowWriter)(Writer *writer, Block *const *blocks, size_t row);
@@ -40,6 +51,7 @@ typedef enum DocumentKind {
     DOCUMENT_TEXT,
     DOCUMENT_SVG,
     DOCUMENT_TRACE,
+    DOCUMENT_HTML, /* a section of the report; without one, the SVG or else a table is */
     DOCUMENT_KINDS
 } DocumentKind;
 
@@ -65,7 +77,8 @@ struct ExportFormat {
     RowWriter row;               /* NULL for a format that has only documents */
     void (*end)(Writer *writer); /* optional */
     DocumentKind documents;
-    bool rounds; /* its tables are for people */
+    bool rounds;    /* its tables are for people */
+    bool is_report; /* report.h writes it, and not export_result */
 };
 
 /* Shows `visit` the writer's columns for each of the chosen rows in order, and passes on what it writes. */
@@ -74,6 +87,10 @@ bool writer_write_table(Writer *writer, Task *task);
 /* Passes what was written on to the output. */
 bool writer_flush(Writer *writer, Error *error);
 
+/* How the query's view is written in the report; NULL for a table. */
+const Document *export_section_document(const Query *query);
+
+void writer_tally_doubt(Writer *writer, const char *reason, const char *column);
 /* "3 figures in NAME are in doubt: REASON". */
 void doubt_tally_append(Text *text, const DoubtTally *tally);
 
@@ -82,9 +99,14 @@ extern const ExportFormat markdown_export;
 extern const ExportFormat csv_export;
 extern const ExportFormat tsv_export;
 extern const ExportFormat json_export;
+extern const ExportFormat html_export;
 extern const ExportFormat svg_export;
 extern const ExportFormat trace_export;
 
+extern const ViewExport kernels_export;
+extern const ViewExport compare_export;
+extern const ViewExport findings_export;
+extern const ViewExport metrics_export;
 extern const ViewExport heatmap_export;
 extern const ViewExport timeline_export;
 extern const ViewExport roofline_export;

@@ -157,7 +157,8 @@ static bool list_balances(Result *result, Selection *selection, Task *task)
 
 const View balance_view = {
     .name = "balance",
-    .report = {"Balance", 24, "How evenly each counter is spread over the runs."},
+    .report = {"Balance", 24, "How evenly each counter is spread over the runs.", .omitted = "histogram",
+               .needs_several = true},
     .subject = SUBJECT_RUNS,
     .rows = list_balances,
     .takes = TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD),

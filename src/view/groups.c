@@ -3,7 +3,8 @@
 
 const View groups_view = {
     .name = "groups",
-    .report = {"Counter groups", 200, "The events of one group can be counted together, in one run.", -1},
+    .report = {"Counter groups", 200, "The events of one group can be counted together, in one run.", -1,
+               .omitted = "mmcr0 mmcr1 mmcra"},
     .subject = SUBJECT_GROUPS,
     .rows = list_selected_rows,
     .shows_table_columns = true,

@@ -62,11 +62,12 @@ static void no_format_for_reading_has_control_characters(void **state)
     static const char *const outputs[][2] = {
         {"kernels", "text"}, {"dispatches", "text"},     {"channels", "text"},   {"timeline", "text"},
         {"notices", "text"}, {"dispatches", "markdown"}, {"dispatches", "json"}, {"channels", "svg"},
-        {"timeline", "svg"}, {"timeline", "trace"}};
+        {"timeline", "svg"}, {"timeline", "trace"},      {"dispatches", "html"}, {"notices", "html"}};
     const char *path = scratch_write(*state, "c\033[1m\302\233.csv", controls);
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         assert_harmless(COMMAND_OUTPUT(*state, path, "--filter=k|\033", "--view", outputs[i][0], "--format",
                                        outputs[i][1]));
+    assert_harmless(COMMAND_OUTPUT(*state, path, "--filter=k|\033", "--baseline", path, "--format=html"));
     assert_contains(COMMAND_OUTPUT(*state, path, "--format=json"), "\"k\\u001b[1m\\u0007\\u009b1m\"");
     assert_harmless(COMMAND_OUTPUT(*state, path, SAMPLE("mi100-vcopy-channels.txt"), "--format=text"));
 }

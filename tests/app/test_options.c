@@ -46,6 +46,7 @@ static void the_outputs_extension_implies_its_format(void **state)
                                            {"in --output a.tsv", "tsv"},
                                            {"in --output a.json", "json"},
                                            {"in --output a.md", "markdown"},
+                                           {"in --output a.html", "html"},
                                            {"in --output a.txt", "text"},
                                            {"in --output ./a.d/plain", "text"},
                                            {"in --output a.csv --format json", "json"},

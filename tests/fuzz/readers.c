@@ -4,7 +4,7 @@
 #include <countertop/load/formats.h>
 
 #include <countertop/base/utf8.h>
-#include <countertop/export/export.h>
+#include <countertop/export/report.h>
 #include <countertop/load/recognition.h>
 
 #include <fcntl.h>
@@ -80,11 +80,15 @@ void trial_export(const Trial *trial, Profile *profile, const Query *query, uint
     for (size_t i = 0; i < formats.count; i++) {
         if (!trial->thorough && i != choice % formats.count) continue;
         const ExportSetup setup = export_setup(formats.items[i], choice >> 8 & 1);
-        Result *result = export_query(&setup, trial->engine, profile, query, &task);
-        if (!result) break;
+        Report *report = export_format_is_report(setup.format) ? report_new() : NULL;
+        Result *result = report ? report_add(report, trial->engine, profile, query, &task)
+                                : export_query(&setup, trial->engine, profile, query, &task);
         const Output output = {fopencookie(NULL, "w", (cookie_io_functions_t){.write = discard}), "nowhere"};
-        export_result(result, NULL, &setup, &output, &task);
+        if (result && report) report_write(report, &setup, NULL, &output, &task);
+        if (result && !report) export_result(result, NULL, &setup, &output, &task);
         fclose(output.stream);
+        report_delete(report);
+        if (!result) break;
         result_release(result);
     }
     free(formats.items);

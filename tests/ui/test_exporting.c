@@ -30,6 +30,12 @@ static const char *exported(Screen *screen, const char *extension)
     return file_content(screen->fixture, name);
 }
 
+/* Markdown's heading spells the explorer's own query, which may say the same in other words. */
+static const char *without_heading(const char *output)
+{
+    return span_starts_with(span_of(output), "###") ? strstr(output, "\n|") : output;
+}
+
 static void every_view_and_format_matches_batch_mode(void **state)
 {
     static const char *const views[][3] = {
@@ -50,8 +56,8 @@ static void every_view_and_format_matches_batch_mode(void **state)
         screen_open(screen, views[view][0]);
         press(screen, views[view][1]);
         for (size_t i = 0; i < COUNT_OF(formats); i++)
-            assert_string_equal(exported(screen, formats[i][1]),
-                                batch_output(screen, views[view][2], formats[i][0]));
+            assert_string_equal(without_heading(exported(screen, formats[i][1])),
+                                without_heading(batch_output(screen, views[view][2], formats[i][0])));
     }
 }
 
@@ -72,20 +78,50 @@ static void a_zoomed_timeline_exports_its_window(void **state)
             batch_output(screen, "--view timeline --where 'time < 53267046 / 2'", rows[i][0]));
 }
 
+static void the_report_is_of_the_selection_whatever_the_pane(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "/<double{Enter}");
+    assert_string_equal(exported(screen, "md"), batch_output(screen, "--filter '<double'", "markdown"));
+    press(screen, "{Enter}{Space}");
+    assert_string_equal(exported(screen, "html"), batch_output(screen, "--filter '<double'", "html"));
+    assert_line(screen, STATUS, "Wrote the report to out.html");
+    press(screen, "{Esc}!");
+    assert_string_equal(exported(screen, "html"), batch_output(screen, "--filter '<double'", "html"));
+}
+
+static void the_report_can_be_of_one_view_or_of_a_zoomed_window(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, MIXBENCH);
+    press(screen, "eone.html");
+    assert_string_equal(screen_line(screen, ROWS), "views [the whole report] only this view");
+    press(screen, "{Up}{Right}{Enter}");
+    assert_string_equal(file_content(screen->fixture, "one.html"),
+                        batch_output(screen, "--view kernels", "html"));
+    press(screen, "3gw");
+    const char *zoomed = exported(screen, "html");
+    assert_contains(zoomed, " of 167 dispatches");
+    assert_contains(zoomed, "--where 'end_ns &gt;= ");
+}
+
 static void the_dialog_offers_the_formats_that_suit_the_view(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, SAMPLE("synthetic-mi300x"));
     press(screen, "1ea.md");
-    assert_string_equal(screen_line(screen, FORMATS), "format text csv tsv json [markdown]");
+    assert_string_equal(screen_line(screen, FORMATS), "format text csv tsv json [markdown] html");
     press(screen, "{Up}{Right}");
+    assert_string_equal(screen_line(screen, PATH), "export to a.html");
+    press(screen, "{Right}");
     assert_string_equal(screen_line(screen, PATH), "export to a.txt");
     press(screen, "{Ctrl-U}a.svg{Enter}");
     assert_line(screen, STATUS, "not for kernels");
     press(screen, "{Esc}3ea.svg{Up}{Right}");
-    assert_string_equal(screen_line(screen, FORMATS), "format text csv tsv json markdown svg [trace]");
+    assert_string_equal(screen_line(screen, FORMATS), "format text csv tsv json markdown html svg [trace]");
     assert_string_equal(screen_line(screen, PATH), "export to a.trace.json");
-    press(screen, "{Left}{Left}");
+    press(screen, "{Left}{Left}{Left}");
     assert_string_equal(screen_line(screen, PATH), "export to a.md");
     press(screen, "{Esc}7m");
     assert_contains(exported(screen, "svg"), "roofline against L2");
@@ -247,6 +283,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(every_view_and_format_matches_batch_mode),
         SCREEN_TEST(a_zoomed_timeline_exports_its_window),
+        SCREEN_TEST(the_report_is_of_the_selection_whatever_the_pane),
+        SCREEN_TEST(the_report_can_be_of_one_view_or_of_a_zoomed_window),
         SCREEN_TEST(the_dialog_offers_the_formats_that_suit_the_view),
         SCREEN_TEST(the_whole_view_can_be_chosen_in_spite_of_marks),
         SCREEN_TEST(tab_completes_folders_and_files),

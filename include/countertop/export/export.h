@@ -16,6 +16,8 @@ const char *export_format_name(const ExportFormat *format);
 const char *export_format_extension(const ExportFormat *format);
 /* Whether its tables are for people, with rounded values. */
 bool export_format_rounds(const ExportFormat *format);
+/* Whether report.h writes it, in place of export_query and export_result. */
+bool export_format_is_report(const ExportFormat *format);
 /* The path without the extension that implies its format. */
 Span export_path_stem(const char *path);
 /* The one view that the format is for; NULL if it takes several. */
@@ -31,7 +33,8 @@ typedef struct ExportSetup {
     bool wants_rows; /* a table, even where the format could draw the view */
     int64_t from;    /* the timeline's window; with no span, the whole run */
     int64_t span;
-    MemoryLevel level; /* of the roofline */
+    MemoryLevel level;   /* of the roofline */
+    const char *command; /* that writes the same, for a heading; NULL if none does */
 } ExportSetup;
 
 /* Text is as wide as $COLUMNS says, and in ASCII also where the locale is not UTF-8. */

@@ -11,11 +11,14 @@ typedef bool (*ViewBuilder)(Result *result, Selection *selection, Task *task);
 /* A view's section in the report. A view with a title is in every report whose profile it fits. */
 typedef struct ReportEntry {
     const char *title;
-    size_t rows;         /* the most that the section shows, unless --limit says otherwise */
-    const char *about;   /* a sentence for a reader who has never seen the view; may be NULL */
-    int place;           /* lower ones come first, and equal ones in the order of VIEWS */
-    const char *by;      /* what dispatches are grouped by unless --by says; may be NULL */
+    size_t rows;       /* the most that the section shows, unless --limit says otherwise */
+    const char *about; /* a sentence for a reader who has never seen the view; may be NULL */
+    int place;         /* lower ones come first, and equal ones in the order of VIEWS */
+    const char *by;    /* what dispatches are grouped by unless --by says; may be NULL */
+    const char
+        *omitted; /* columns that only a report of this view alone shows, between spaces; may be NULL */
     bool needs_baseline; /* it is left out without one */
+    bool needs_several;  /* it is left out where the profile has one row of its subject */
 } ReportEntry;
 
 /* Only the name, the subject and `rows` are required. */

@@ -92,7 +92,8 @@ static bool copy_view(Explorer *explorer, Error *error)
 static bool copy_command(Explorer *explorer, Error *error)
 {
     Text command = {0};
-    const bool done = command_line_append(explorer, &command, error);
+    const Query query = exported_rows_query(explorer);
+    const bool done = command_line_append(explorer, &query, NULL, &command, error);
     if (done) explorer_copy(explorer, text_span(&command), "the command line");
     text_done(&command);
     return done;

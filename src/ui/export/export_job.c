@@ -1,8 +1,10 @@
 #include "export_job.h"
 
+#include "command_line.h"
 #include "explorer_state.h"
 #include "panes/table_panel.h"
 
+#include <countertop/export/report.h>
 #include <countertop/term/clipboard.h>
 
 typedef struct ExportJob {
@@ -11,7 +13,9 @@ typedef struct ExportJob {
     Profile *profile;
     Query query;
     Notices *notices; /* those of the page, which are written in place of the profile's; may be NULL */
+    Notices *others;  /* that a report lists beside the profile's; may be NULL */
     Result *shown;    /* the result on screen, if it is written in place of running the query */
+    Report *report;   /* NULL for the other formats */
     ExportSetup setup;
     const char *path; /* NULL for the clipboard */
     Extent extent;
@@ -67,8 +71,9 @@ static bool write_file(const ExportJob *job, Result *result, const RowSet *only,
 {
     Output output;
     if (!output_open_for_explorer(&output, job->path, task)) return false;
-    if (output_close(&output, export_result(result, only, &job->setup, &output, task), &task->error))
-        return true;
+    const bool written = job->report ? report_write(job->report, &job->setup, job->others, &output, task)
+                                     : export_result(result, only, &job->setup, &output, task);
+    if (output_close(&output, written, &task->error)) return true;
     task_continues(task); /* if it was cancelled, that is why the write failed */
     return false;
 }
@@ -88,13 +93,21 @@ static bool write_copy(ExportJob *job, Result *result, const RowSet *only, Task 
     return done || length > CLIPBOARD_MOST_BYTES;
 }
 
+static Result *run_query(const ExportJob *job, Profile *profile, Task *task)
+{
+    return job->report ? report_add(job->report, job->engine, profile, &job->query, task)
+                       : export_query(&job->setup, job->engine, profile, &job->query, task);
+}
+
 static Result *find_result(const ExportJob *job, Task *task)
 {
     if (job->shown) return result_retain(job->shown);
-    if (!job->notices) return export_query(&job->setup, job->engine, job->profile, &job->query, task);
+    if (!job->notices) return run_query(job, job->profile, task);
     if (!profile_check(job->profile, task)) return NULL;
-    Profile *owner = profile_new(job->profile->name, job->profile->path, job->notices);
-    Result *result = export_query(&job->setup, job->engine, owner, &job->query, task);
+    Profile *owner = profile_against(job->profile, job->profile->baseline, job->profile->baseline_kernel);
+    notices_release(owner->notices);
+    owner->notices = notices_retain(job->notices);
+    Result *result = run_query(job, owner, task);
     profile_release(owner);
     return result;
 }
@@ -104,7 +117,8 @@ static bool run_export(Job *base, Task *task)
     ExportJob *job = (ExportJob *)base;
     Result *result = find_result(job, task);
     if (!result) return false;
-    RowSet *only = job->extent == EXTENT_VIEW ? NULL : row_set_none(result->sheet.table->row_count);
+    RowSet *only =
+        job->extent == EXTENT_VIEW || job->report ? NULL : row_set_none(result->sheet.table->row_count);
     const bool found = !only || (job->extent == EXTENT_ROW ? find_row(job, &result->sheet, task, only)
                                                            : find_marked(job, result, task, only));
     const bool done =
@@ -119,7 +133,9 @@ static void export_job_done(Job *base)
 {
     ExportJob *job = (ExportJob *)base;
     result_release(job->shown);
+    report_delete(job->report);
     notices_release(job->notices);
+    notices_release(job->others);
     profile_release(job->profile);
     free(job->marks);
     text_done(&job->copied);
@@ -147,16 +163,31 @@ Query exported_query(const Explorer *explorer)
     return (Query){"dispatches", query.criteria, .limit = SIZE_MAX};
 }
 
-Query exported_rows_query(const Explorer *explorer)
+static void add_zoom(const Explorer *explorer, Query *query)
 {
     const Panel *panel = explorer_panel(explorer);
-    Query query = exported_query(explorer);
-    if (explorer->pager.title || !panel->class->zoom) return query;
+    if (explorer->pager.title || !panel->class->zoom) return;
     Text in_view = {0};
     Error full; /* cannot happen: there is room for a scope, and a panel that zooms has none */
     if (panel->class->zoom(panel, &in_view))
-        text_list_add(&query.criteria.conditions, explorer_intern(explorer, text_span(&in_view)), &full);
+        text_list_add(&query->criteria.conditions, explorer_intern(explorer, text_span(&in_view)), &full);
     text_done(&in_view);
+}
+
+Query exported_rows_query(const Explorer *explorer)
+{
+    Query query = exported_query(explorer);
+    add_zoom(explorer, &query);
+    return query;
+}
+
+/* The filters and the zoom, without the panel's scope, grouping or order. */
+static Query selection_query(const Explorer *explorer)
+{
+    const Panel *panel = explorer_panel(explorer);
+    Query query = {.criteria = explorer_workspace(explorer)->criteria, .limit = SIZE_MAX};
+    if (panel) query.criteria = panel_choices(panel).criteria;
+    if (panel) add_zoom(explorer, &query);
     return query;
 }
 
@@ -200,6 +231,26 @@ static void choose_from_panel(const Explorer *explorer, ExportJob *job, Extent e
     qsort(job->marks, job->mark_count, sizeof *job->marks, compare_marks);
 }
 
+/* The report takes nothing from the panel that its command could not say. */
+static void choose_report(const Explorer *explorer, ExportJob *job, Extent extent)
+{
+    job->profile = profile_retain(explorer_workspace(explorer)->profile);
+    job->query = extent == EXTENT_REPORT ? selection_query(explorer) : exported_rows_query(explorer);
+    job->others = notices_retain(explorer->skipped);
+}
+
+static const char *reproducing_command(const Explorer *explorer, const ExportJob *job)
+{
+    Text text = {0};
+    Error none; /* the heading then has no command */
+    const char *command =
+        command_line_append(explorer, &job->query, export_format_name(job->setup.format), &text, &none)
+            ? explorer_intern(explorer, text_span(&text))
+            : NULL;
+    text_done(&text);
+    return command;
+}
+
 void export_start(Explorer *explorer, const char *path, const ExportFormat *format, Extent extent)
 {
     ExportJob *job = job_new(explorer->jobs, sizeof *job, &export_class);
@@ -207,10 +258,14 @@ void export_start(Explorer *explorer, const char *path, const ExportFormat *form
     job->query = exported_query(explorer);
     job->path = path;
     job->setup = export_setup(format, explorer->ascii);
-    if (explorer->pager.shows_notices)
+    if (export_format_is_report(format)) job->report = report_new();
+    if (explorer->pager.shows_notices && extent != EXTENT_REPORT)
         choose_notices(explorer, job);
+    else if (job->report)
+        choose_report(explorer, job, extent);
     else
         choose_from_panel(explorer, job, extent);
+    job->setup.command = reproducing_command(explorer, job);
     job_start(explorer->exporter = &job->base);
 }
 
@@ -218,7 +273,9 @@ static void report(Explorer *explorer, const ExportJob *job)
 {
     Text what = {0};
     text_printf(&what, "%s%s",
-                job->is_picture ? "the picture" : label_plural(job->written, "row", "rows").text,
+                job->report       ? "the report"
+                : job->is_picture ? "the picture"
+                                  : label_plural(job->written, "row", "rows").text,
                 job->profile->partial ? " of a partly loaded profile" : "");
     if (job->path)
         explorer_say(explorer, INK_SUCCESS, "Wrote %s to %s", text_string(&what), job->path);

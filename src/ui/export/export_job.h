@@ -6,6 +6,7 @@
 
 typedef enum Extent {
     EXTENT_VIEW,
+    EXTENT_REPORT, /* every view of the selection; the report takes only this and EXTENT_VIEW */
     EXTENT_MARKED,
     EXTENT_ROW, /* the row that the page shows, or else the cursor's; the panel must have a result */
 } Extent;

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 /* The dialog's fields, from the bottom up. The choice in FIELD_ROWS is 1 to write the whole view in spite of
- * marks. The choice in FIELD_FORMAT is the format's index plus 1, and applies if the path implies
- * no format. */
+ * marks, or in place of the whole report. The choice in FIELD_FORMAT is the format's index plus 1, and
+ * applies if the path implies no format. */
 enum { FIELD_PATH, FIELD_ROWS, FIELD_FORMAT, FIELD_COUNT };
 enum { DIALOG_ROWS = FIELD_COUNT + 1, CHOICES_X = 10 };
 
@@ -17,10 +17,17 @@ static bool has_marks(const Explorer *explorer)
     return !explorer->pager.title && explorer_panel(explorer)->marks.count > 0;
 }
 
-static Extent chosen_extent(const Explorer *explorer)
+static Extent chosen_extent(const Explorer *explorer, const ExportFormat *format)
 {
+    const bool wants_view = explorer->prompt.dialog.choices[FIELD_ROWS];
+    if (export_format_is_report(format)) return wants_view ? EXTENT_VIEW : EXTENT_REPORT;
     if (explorer->pager.shows_record) return EXTENT_ROW;
-    return has_marks(explorer) && !explorer->prompt.dialog.choices[FIELD_ROWS] ? EXTENT_MARKED : EXTENT_VIEW;
+    return has_marks(explorer) && !wants_view ? EXTENT_MARKED : EXTENT_VIEW;
+}
+
+static bool has_choice_of_rows(const Explorer *explorer, const ExportFormat *format)
+{
+    return has_marks(explorer) || export_format_is_report(format);
 }
 
 static const char *typed_path(const Explorer *explorer)
@@ -65,7 +72,7 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
     if (exists && S_ISDIR(status.st_mode)) return error_usage(error, "that is a folder; add a name");
     if (!spares_inputs(explorer, path, error)) return false;
     if (!export_format_for_path(path) && (!exists || S_ISREG(status.st_mode)))
-        return error_usage(error, "end the name in .txt, .csv, .tsv, .json, .md, .svg or .trace");
+        return error_usage(error, "end the name in .txt, .csv, .tsv, .json, .md, .html, .svg or .trace");
     const ExportFormat *format = chosen_format(explorer, path);
     const Query query = exported_query(explorer);
     if (!export_accepts(format, &query, error)) return false;
@@ -74,7 +81,7 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
         return error_usage(error, "that file exists; Enter again overwrites it");
     }
     explorer->overwrite_path = NULL;
-    export_start(explorer, path, format, chosen_extent(explorer));
+    export_start(explorer, path, format, chosen_extent(explorer, format));
     return true;
 }
 
@@ -123,7 +130,8 @@ static bool press_in_dialog(Explorer *explorer, Key key)
     const bool sideways = key == PRESS_LEFT || key == PRESS_RIGHT;
     if (key == PRESS_UP || key == PRESS_DOWN) {
         do *field = (*field + (key == PRESS_UP ? 1 : FIELD_COUNT - 1)) % FIELD_COUNT;
-        while (*field == FIELD_ROWS && !has_marks(explorer));
+        while (*field == FIELD_ROWS &&
+               !has_choice_of_rows(explorer, chosen_format(explorer, typed_path(explorer))));
     } else if (sideways && *field == FIELD_FORMAT) {
         step_format(explorer, key == PRESS_RIGHT);
     } else if (sideways && *field == FIELD_ROWS) {
@@ -172,12 +180,17 @@ static bool is_zoomed(const Panel *panel)
     return zoomed;
 }
 
-static void draw_rows(const Explorer *explorer, Canvas dialog)
+static void draw_rows(const Explorer *explorer, Canvas dialog, const ExportFormat *format)
 {
     const Panel *panel = explorer_panel(explorer);
-    const Extent extent = chosen_extent(explorer);
+    const Extent extent = chosen_extent(explorer, format);
     const bool has_keyboard = explorer->prompt.dialog.field == FIELD_ROWS;
-    Pen pen = start_field(explorer, dialog, FIELD_ROWS, "rows");
+    Pen pen = start_field(explorer, dialog, FIELD_ROWS, export_format_is_report(format) ? "views" : "rows");
+    if (export_format_is_report(format)) {
+        draw_choice(&pen, "the whole report", extent == EXTENT_REPORT, has_keyboard);
+        draw_choice(&pen, "only this view", extent == EXTENT_VIEW, has_keyboard);
+        return;
+    }
     if (has_marks(explorer))
         draw_choice(&pen, label_plural(panel->marks.count, "marked row", "marked rows").text,
                     extent == EXTENT_MARKED, has_keyboard);
@@ -194,9 +207,11 @@ static void draw_rows(const Explorer *explorer, Canvas dialog)
 
 static const char *about_format(const Explorer *explorer, const ExportFormat *format)
 {
-    ExportSetup setup = {format, .wants_rows = chosen_extent(explorer) != EXTENT_VIEW};
+    ExportSetup setup = {format, .wants_rows = chosen_extent(explorer, format) != EXTENT_VIEW};
     const Query query = exported_query(explorer);
     if (!suits(explorer, format)) return "That format does not suit this view.";
+    if (export_format_is_report(format))
+        return "One page about the selection, for any browser, to send or to print.";
     if (export_is_picture(&setup, &query)) return "A picture of the view.";
     if (export_format_view(format)) return "A Chrome trace, for Perfetto.";
     return export_format_rounds(format) ? "A table for people: short names, and rounded values with units."
@@ -223,15 +238,16 @@ static void draw_path(const Explorer *explorer, Canvas line, const ExportFormat 
     line.grid->caret_x = -1;
 }
 
-static void draw_keys(const Explorer *explorer, Grid *grid)
+static void draw_keys(const Explorer *explorer, Grid *grid, const ExportFormat *format)
 {
     const bool on_path = explorer->prompt.dialog.field == FIELD_PATH;
     const char *const keys[][2] = {
         {"Enter", "write"},
         {"Esc", "cancel"},
-        {"Up Down", !on_path              ? "field"
-                    : has_marks(explorer) ? "rows, format"
-                                          : "format"},
+        {"Up Down", !on_path                          ? "field"
+                    : export_format_is_report(format) ? "views, format"
+                    : has_marks(explorer)             ? "rows, format"
+                                                      : "format"},
         {on_path ? "Tab" : "Left Right", on_path ? "complete the path" : "choose"}};
     Pen pen = pen_at((Canvas){grid, explorer->layout.hints}, 1, 0);
     for (size_t i = 0; i < COUNT_OF(keys); i++, pen.x += 2) {
@@ -261,9 +277,9 @@ static void draw_dialog(const Explorer *explorer, Grid *grid)
     const ExportFormat *format = chosen_format(explorer, text_string(&path));
     text_done(&path);
     draw_formats(explorer, dialog, format);
-    draw_rows(explorer, dialog);
+    draw_rows(explorer, dialog, format);
     draw_path(explorer, (Canvas){grid, rect_take_bottom(&dialog.area, 1)}, format);
-    draw_keys(explorer, grid);
+    draw_keys(explorer, grid, format);
 }
 
 const Question export_question = {.label = "export to",
