@@ -36,10 +36,18 @@ static void describe_time(Text *text, WallTime wall_time)
         text_add(text, label.text);
 }
 
+/* Several files are named by the folder that holds them all, where their paths have one. */
 static void describe_files(Text *text, const Profile *profile)
 {
-    text_add(text, profile->path);
-    if (profile->files.count > 1) text_add(text, " and others");
+    const char *path = profile->path;
+    size_t shared = strlen(path);
+    for (size_t i = 0; i < profile->files.count; i++)
+        while (strncmp(profile->files.items[i].path, path, shared) != 0) shared--;
+    while (shared > 0 && path[shared - 1] != '/') shared--;
+    if (profile->files.count > 1 && shared > 1)
+        text_append(text, (Span){path, shared});
+    else
+        text_printf(text, "%s%s", path, profile->files.count > 1 ? " and others" : "");
     if (profile->merged) text_printf(text, " (%s)", profile->merged);
 }
 
