@@ -104,6 +104,12 @@ static void the_report_can_be_of_one_view_or_of_a_zoomed_window(void **state)
     const char *zoomed = exported(screen, "html");
     assert_contains(zoomed, " of 167 dispatches");
     assert_contains(zoomed, "--where 'end_ns &gt;= ");
+    screen_open(
+        screen,
+        scratch_write(screen->fixture, "intervals.txt",
+                      "1.000000000,100,,cycles,1000,100.00,,\n2.000000000,300,,cycles,1000,100.00,,\n"));
+    press(screen, "3w");
+    assert_string_equal(exported(screen, "html"), batch_output(screen, "", "html"));
 }
 
 static void the_dialog_offers_the_formats_that_suit_the_view(void **state)

@@ -181,13 +181,17 @@ Query exported_rows_query(const Explorer *explorer)
     return query;
 }
 
-/* The filters and the zoom, without the panel's scope, grouping or order. */
+/* The filters and the zoom, without the panel's scope, grouping or order. A zoom on perf's intervals is left
+ * out too, since the rows of the other views have no start and end. */
 static Query selection_query(const Explorer *explorer)
 {
+    const Workspace *workspace = explorer_workspace(explorer);
     const Panel *panel = explorer_panel(explorer);
-    Query query = {.criteria = explorer_workspace(explorer)->criteria, .limit = SIZE_MAX};
-    if (panel) query.criteria = panel_choices(panel).criteria;
-    if (panel) add_zoom(explorer, &query);
+    Query query = {.criteria = panel ? panel_choices(panel).criteria : workspace->criteria,
+                   .limit = SIZE_MAX};
+    if (panel &&
+        subject_has_times(view_subject(report_main_view(&query, workspace->profile), workspace->profile)))
+        add_zoom(explorer, &query);
     return query;
 }
 
