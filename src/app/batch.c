@@ -293,7 +293,7 @@ static void print_footnotes(const Batch *batch, FILE *messages)
     Text text = {0};
     for (size_t i = 0; !export_format_rounds(batch->export.format) && i < batch->results.count; i++) {
         const Result *result = batch->results.items[i];
-        const FindingCounts *counts = result_finding_counts(result);
+        const FindingList *counts = result_findings(result);
         Span rest = span_of(counts && counts->skipped > 0 ? result->footnote : "");
         for (Span line; span_next_line(&rest, &line); text_add_char(&text, '\n')) {
             text_add(&text, "countertop: ");

@@ -204,15 +204,30 @@ void draw_meter(Canvas canvas, Rect row, double share, Ink ink, Ink track)
         canvas_put(canvas, row.x + halves / 2, row.y, (Glyph){U'╸', (uint8_t)ink});
 }
 
+/* The words at the start of a text that fit on one line. */
+static Span first_line(Span text, int width)
+{
+    Span line = utf8_head(text, (size_t)width);
+    size_t end = line.length;
+    while (line.length < text.length && end > 0 && text.bytes[end] != ' ') end--;
+    if (end > 0) line.length = end;
+    return line;
+}
+
+int wrapped_height(const char *text, int width)
+{
+    int height = 0;
+    for (Span rest = span_of(text); width > 1 && rest.length > 0; height++)
+        rest = span_trim(span_after(rest, first_line(rest, width).length));
+    return height;
+}
+
 int draw_wrapped(Canvas canvas, Ink ink, const char *text)
 {
     Span rest = span_of(text);
     int y = 0;
     for (; y < canvas.area.height && canvas.area.width > 0 && rest.length > 0; y++) {
-        Span line = y + 1 < canvas.area.height ? utf8_head(rest, (size_t)canvas.area.width) : rest;
-        size_t end = line.length;
-        while (line.length < rest.length && end > 0 && rest.bytes[end] != ' ') end--;
-        if (end > 0) line.length = end;
+        const Span line = y + 1 < canvas.area.height ? first_line(rest, canvas.area.width) : rest;
         Pen pen = pen_at(canvas, 0, y);
         pen_span(&pen, ink, line);
         rest = span_trim(span_after(rest, line.length));

@@ -32,6 +32,12 @@ static const struct {
      "instruction_cache_l2_bandwidth"},
 };
 
+static bool has_value(const Metrics *metrics, const char *name)
+{
+    const MetricRow *row = metrics_find(metrics, name);
+    return row && row->figures[FIGURE_VALUE].tag != VALUE_MISSING;
+}
+
 static int column_x(const Chart *chart, int column)
 {
     return chart->left + column * (chart->box_width + chart->arrow_width) +
@@ -124,6 +130,17 @@ static void draw_far_side(const Chart *chart)
     rect_take_top(&inside, 1);
     draw_captioned_share(chart, &inside, "HBM", "hbm_bandwidth");
     write_figure(chart, rect_take_top(&inside, 1), "hbm_bandwidth", FIGURE_VALUE, NULL);
+}
+
+bool memory_chart_has_values(const Metrics *metrics)
+{
+    static const char *const far_side[] = {"l2_bandwidth", "l2_hit_rate", "hbm_bandwidth",
+                                           "fabric_read_bandwidth", "fabric_write_bandwidth"};
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(far_side); i++) any |= has_value(metrics, far_side[i]);
+    for (size_t i = 0; i < COUNT_OF(caches); i++)
+        any |= has_value(metrics, caches[i].bandwidth) || has_value(metrics, caches[i].quality);
+    return any;
 }
 
 void draw_memory_chart(Canvas canvas, const Metrics *metrics)

@@ -1,24 +1,21 @@
 #include <countertop/draw/metrics.h>
 
+#include <countertop/view/metric_summary.h>
+
 enum {
-    SUMMARY_ROWS = 16,
-    FEW_IN_SUMMARY = 8,
+    MOST_MOVED = 8,
     NAME_X = 3,
     VALUE_END = 44,
     BAR_X = 46,
     BAR_WIDTH = 10,
-    PERCENT_WIDTH = 8,
-    SPREAD_X = 88, /* where mean, min and max start on a wide screen */
+    PERCENT_WIDTH = 9,
+    SPREAD_X = 81, /* where mean, min and max start on a wide screen */
     FIGURE_WIDTH = 14,
+    SPREAD_FIGURES = 3,
 };
 
 static const char summary[] = "Summary";
 static const char moved_most[] = "Moved most";
-
-static bool has_counters(const MetricRow *row)
-{
-    return row->availability != METRIC_LACKS_COUNTER;
-}
 
 static void add_section(Outline *outline, const char *section, bool folded)
 {
@@ -33,20 +30,14 @@ static void add_row(Outline *outline, size_t heading, const MetricRow *row)
     if (!outline->items[heading].folded) ARRAY_PUSH(outline, line);
 }
 
-/* A file with few counters has few of the summary's usual metrics, so its other metrics fill the space. */
 static void add_summary(Outline *outline, const Metrics *metrics, bool folded)
 {
     const size_t heading = outline->count;
+    MetricRows rows = {0};
+    metrics_summarise(metrics, &rows);
     add_section(outline, summary, folded);
-    for (size_t i = 0; i < metrics->rows.count; i++) {
-        const MetricRow *row = &metrics->rows.items[i];
-        if (row->metric->in_summary && has_counters(row)) add_row(outline, heading, row);
-    }
-    if (outline->items[heading].count >= FEW_IN_SUMMARY) return;
-    for (size_t i = 0; i < metrics->rows.count && outline->items[heading].count < SUMMARY_ROWS; i++) {
-        const MetricRow *row = &metrics->rows.items[i];
-        if (!row->metric->in_summary && has_counters(row) && row->depth == 0) add_row(outline, heading, row);
-    }
+    for (size_t i = 0; i < rows.count; i++) add_row(outline, heading, rows.items[i]);
+    free(rows.items);
 }
 
 static int compare_movements(const void *a, const void *b)
@@ -60,19 +51,19 @@ static int compare_movements(const void *a, const void *b)
 
 static void add_moved(Outline *outline, const Metrics *metrics, bool folded)
 {
-    ARRAY(const MetricRow *) moved = {0};
+    MetricRows moved = {0};
     for (size_t i = 0; i < metrics->rows.count; i++)
         if (metric_movement(&metrics->rows.items[i]) > 0) ARRAY_PUSH(&moved, &metrics->rows.items[i]);
     if (moved.count > 0) qsort(moved.items, moved.count, sizeof *moved.items, compare_movements);
     add_section(outline, moved_most, folded);
-    for (size_t i = 0; i < MIN(moved.count, FEW_IN_SUMMARY); i++) add_row(outline, 0, moved.items[i]);
+    for (size_t i = 0; i < MIN(moved.count, MOST_MOVED); i++) add_row(outline, 0, moved.items[i]);
     free(moved.items);
 }
 
 static bool section_has_counters(const Metrics *metrics, const char *section)
 {
     for (size_t i = 0; i < metrics->rows.count; i++)
-        if (metrics->rows.items[i].metric->section == section && has_counters(&metrics->rows.items[i]))
+        if (metrics->rows.items[i].metric->section == section && metric_has_counters(&metrics->rows.items[i]))
             return true;
     return false;
 }
@@ -86,6 +77,7 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
     if (!searching) add_summary(outline, metrics, names_have(toggled, summary));
     size_t heading = 0;
     outline->compared = metrics->compared;
+    outline->of_several = result->selected > 1;
     for (size_t i = 0; i < metrics->rows.count; i++) {
         const MetricRow *row = &metrics->rows.items[i];
         const char *section = row->metric->section ? row->metric->section : "Other";
@@ -124,6 +116,7 @@ typedef struct LinePen {
     bool current;
     Ink cursor_ink;
     bool compared;
+    int spread_count; /* how many of mean, min and max fit; the mean is the first to go */
 } LinePen;
 
 static Ink ink_on(const LinePen *line, Ink plain)
@@ -139,7 +132,7 @@ static void mark_doubt(const LinePen *line, const MetricRow *row, Figure figure,
                    (Glyph){(uint8_t)DOUBT_MARK[0], (uint8_t)ink_on(line, INK_WARNING)});
 }
 
-static void draw_heading(const LinePen *line, const OutlineLine *heading, bool spread)
+static void draw_heading(const LinePen *line, const OutlineLine *heading)
 {
     static const char *const figures[] = {"mean", "min", "max"};
     Pen pen = pen_at(line->canvas, 1, line->y);
@@ -150,7 +143,6 @@ static void draw_heading(const LinePen *line, const OutlineLine *heading, bool s
     else if (heading->folded)
         pen_printf(&pen, ink_on(line, INK_FAINT), "  %zu", heading->count);
     if (heading->folded) return;
-    if (heading->section == summary) pen_write(&pen, ink_on(line, INK_FAINT), "  every section follows");
     pen = pen_within(line->canvas, 0, line->y, VALUE_END);
     if (heading->section == summary || heading->section == moved_most)
         pen_write_last(&pen, ink_on(line, INK_FAINT), "value");
@@ -158,9 +150,9 @@ static void draw_heading(const LinePen *line, const OutlineLine *heading, bool s
     if (heading->section == summary || heading->section == moved_most)
         pen_write_whole(&pen, ink_on(line, INK_FAINT),
                         line->compared ? "against the baseline" : "against its peak");
-    for (int i = 0; spread && i < (int)COUNT_OF(figures); i++) {
+    for (int i = 0; i < line->spread_count; i++) {
         pen = pen_within(line->canvas, SPREAD_X, line->y, (i + 1) * FIGURE_WIDTH);
-        pen_write_last(&pen, ink_on(line, INK_FAINT), figures[i]);
+        pen_write_last(&pen, ink_on(line, INK_FAINT), figures[SPREAD_FIGURES - line->spread_count + i]);
     }
 }
 
@@ -193,7 +185,7 @@ static void draw_change(const LinePen *line, const MetricRow *row, Pen *pen)
     text_done(&before);
 }
 
-static void draw_metric(const LinePen *line, const MetricRow *row, bool spread)
+static void draw_metric(const LinePen *line, const MetricRow *row)
 {
     const bool known = row->figures[FIGURE_VALUE].tag != VALUE_MISSING;
     Pen pen = pen_within(line->canvas, 0, line->y, VALUE_END);
@@ -213,31 +205,35 @@ static void draw_metric(const LinePen *line, const MetricRow *row, bool spread)
         draw_change(line, row, &pen);
     else if (value_is_number(row->figures[FIGURE_PERCENT]))
         draw_against_peak(line, row, &pen);
+    else if (row->metric->peaks.count > 0 && row->note && !rest_of_unit(row)[0])
+        pen_write(&pen, ink_on(line, INK_FAINT), "its peak is not known");
     else
         pen_write(&pen, ink_on(line, INK_FAINT), rest_of_unit(row));
-    for (int i = 0; spread && i < 3; i++) {
+    for (int i = 0; i < line->spread_count; i++) {
+        const Figure figure = (Figure)(FIGURE_MEAN + SPREAD_FIGURES - line->spread_count + i);
         pen = pen_within(line->canvas, SPREAD_X, line->y, (i + 1) * FIGURE_WIDTH);
-        pen_write_last(&pen, ink_on(line, INK_TEXT), metric_label(row, (Figure)(FIGURE_MEAN + i)).text);
-        mark_doubt(line, row, (Figure)(FIGURE_MEAN + i), SPREAD_X + (i + 1) * FIGURE_WIDTH);
+        pen_write_last(&pen, ink_on(line, INK_TEXT), metric_label(row, figure).text);
+        mark_doubt(line, row, figure, SPREAD_X + (i + 1) * FIGURE_WIDTH);
     }
 }
 
 void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, bool focused)
 {
-    const bool spread = viewport->area.width > SPREAD_X + 3 * FIGURE_WIDTH;
+    const int fitting = MIN((viewport->area.width - SPREAD_X - 1) / FIGURE_WIDTH, SPREAD_FIGURES);
     for (int y = 0; y < viewport->area.height && viewport->top + (size_t)y < outline->count; y++) {
         const OutlineLine *item = &outline->items[viewport->top + (size_t)y];
         const LinePen line = {{grid, viewport->area},
                               y,
                               viewport->top + (size_t)y == viewport->cursor,
                               focused ? INK_CURSOR : INK_CURSOR_IDLE,
-                              outline->compared};
+                              outline->compared,
+                              outline->of_several && fitting > 1 ? fitting : 0};
         if (line.current)
             canvas_fill(line.canvas, 0, y, viewport->area.width, (Glyph){' ', (uint8_t)line.cursor_ink});
         if (item->row)
-            draw_metric(&line, item->row, spread);
+            draw_metric(&line, item->row);
         else
-            draw_heading(&line, item, spread);
+            draw_heading(&line, item);
     }
 }
 

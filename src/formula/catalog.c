@@ -11,6 +11,7 @@ typedef struct Reader {
     Catalog *catalog;
     const char *section;
     bool checks_formulas; /* of metrics; tests compile the built-in ones, so start-up need not parse them */
+    unsigned hardware;
 } Reader;
 
 /* Whether a formula has a NAME[*] and no reduction. The text must tell, because a metric whose counters a
@@ -25,9 +26,10 @@ static bool reads_as_per_channel(const char *formula)
 
 static bool refuse_line(Error *error)
 {
-    return error_usage(
-        error, "expected 'section NAME', 'rule NAME', 'limit NAME', or 'metric NAME' or 'part NAME' "
-               "and then 'unit', 'about', 'under', 'for', 'formula', 'peak', 'summary' or 'per dispatch'");
+    return error_usage(error, "expected 'section NAME', 'hardware KIND', 'rule NAME', 'limit NAME', or "
+                              "'metric NAME' or 'part NAME' "
+                              "and then 'unit', 'about', 'under', 'for', 'formula', 'peak', 'resource', "
+                              "'summary' or 'per dispatch'");
 }
 
 /* Reads "FORMULA" or "for ARCHITECTURE...: FORMULA". */
@@ -77,8 +79,12 @@ static bool read_metric_line(const Catalog *catalog, Metric *metric, const Catal
         return read_parent(catalog, metric, entry, error);
     } else if (entry_has(entry, "per") && span_is(entry->text, "dispatch")) {
         metric->per_dispatch = true;
-    } else if (span_is(entry->keyword, "summary") && entry->text.length == 0) {
+    } else if (entry_has(entry, "resource")) {
+        metric->resource = entry_text(entry);
+    } else if (span_is(entry->keyword, "summary") &&
+               (entry->text.length == 0 || span_starts_with(entry->text, "among "))) {
         metric->in_summary = true;
+        if (entry->text.length > 0) metric->rivals = entry_text(entry);
     } else {
         return refuse_line(error);
     }
@@ -118,7 +124,8 @@ static void metric_done(Metric *metric)
 static bool add_metric(const Reader *reader, CatalogEntry *entry, Error *error)
 {
     Catalog *catalog = reader->catalog;
-    Metric metric = {entry_text(entry), reader->section, .is_part = span_is(entry->keyword, "part")};
+    Metric metric = {entry_text(entry), reader->section, .is_part = span_is(entry->keyword, "part"),
+                     .hardware = reader->hardware};
     if (!fill_metric(reader, &metric, entry, error)) {
         metric_done(&metric);
         return false;
@@ -129,8 +136,9 @@ static bool add_metric(const Reader *reader, CatalogEntry *entry, Error *error)
     return true;
 }
 
-static bool add_rule(Catalog *catalog, CatalogEntry *entry, Error *error)
+static bool add_rule(const Reader *reader, CatalogEntry *entry, Error *error)
 {
+    Catalog *catalog = reader->catalog;
     ThresholdRule rule;
     if (!rule_read(&rule, entry, error)) {
         rule_done(&rule);
@@ -141,6 +149,7 @@ static bool add_rule(Catalog *catalog, CatalogEntry *entry, Error *error)
         place++;
     if (place == catalog->rules.count) ARRAY_PUSH(&catalog->rules, (ThresholdRule){0});
     rule_done(&catalog->rules.items[place]);
+    rule.hardware = reader->hardware;
     catalog->rules.items[place] = rule;
     return true;
 }
@@ -161,18 +170,37 @@ static bool add_limit(Catalog *catalog, CatalogEntry *entry, Error *error)
     return true;
 }
 
+static bool read_hardware(Reader *reader, CatalogEntry *entry, Error *error)
+{
+    static const struct {
+        const char *name;
+        unsigned hardware;
+    } kinds[] = {{"any", 0},
+                 {"cpu", HARDWARE_CPU},
+                 {"amd-gpu", HARDWARE_AMD_GPU},
+                 {"nvidia-gpu", HARDWARE_NVIDIA_GPU}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!span_is(entry->text, kinds[i].name)) continue;
+        reader->hardware = kinds[i].hardware;
+        return !entry_next_line(entry) || refuse_line(error);
+    }
+    return error_usage(error, "after 'hardware' comes cpu, amd-gpu, nvidia-gpu or any");
+}
+
 static bool read_entry(void *context, CatalogEntry *entry, Error *error)
 {
     Reader *reader = context;
     if (entry_has(entry, "metric") || entry_has(entry, "part")) return add_metric(reader, entry, error);
-    if (entry_has(entry, "rule")) return add_rule(reader->catalog, entry, error);
+    if (entry_has(entry, "rule")) return add_rule(reader, entry, error);
     if (entry_has(entry, "limit")) return add_limit(reader->catalog, entry, error);
+    if (entry_has(entry, "hardware")) return read_hardware(reader, entry, error);
     if (!entry_has(entry, "section")) return refuse_line(error);
     reader->section = entry_text(entry);
     return !entry_next_line(entry) || refuse_line(error);
 }
 
-static const CatalogForm form = {"metrics", CATALOG_VERSION, "metric part section rule limit", read_entry};
+static const CatalogForm form = {"metrics", CATALOG_VERSION, "metric part section hardware rule limit",
+                                 read_entry};
 
 void catalog_read(Catalog *catalog, StringPool *strings, CatalogFile file, Notices *faults)
 {

@@ -50,6 +50,7 @@ static void take_snapshot(const Input *input, Profile *profile)
         profile_release(profile);
         return;
     }
+    profile->machine.hardware |= reading->format->hardware;
     const Piece piece = {reading->file, profile, input->time_notices, reading->format,
                          .shares_log = reading->shares_log};
     if (profile->partial) {

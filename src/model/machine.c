@@ -64,6 +64,7 @@ void machine_put(Machine *machine, Constant constant)
 void machine_merge(Machine *machine, const Machine *other)
 {
     if (!machine->model) machine->model = other->model;
+    machine->hardware |= other->hardware;
     for (size_t i = 0; i < MOST_CONSTANTS; i++) {
         Constant *own = &machine->constants[i];
         const Constant *offered = &other->constants[i];

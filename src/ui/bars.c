@@ -266,7 +266,8 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     const bool of_runs = panel && panel->result && panel->result->subject == SUBJECT_RUNS;
     const bool has_baseline = panel && explorer_workspace(explorer)->baseline;
     for (; hints->actions; hints++) {
-        const bool applies = !(hints->needs_kernels && of_runs) && (!hints->needs_baseline || has_baseline);
+        const bool applies = !(hints->needs_kernels && of_runs) && (!hints->needs_baseline || has_baseline) &&
+                             (!hints->applies || hints->applies(panel));
         if (applies && (!cancels || strcmp(hints->actions, "back") != 0))
             draw_hint(explorer, &pen, *hints, false);
     }

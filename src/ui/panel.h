@@ -32,6 +32,7 @@ typedef struct Hint {
     const char *label;
     bool needs_kernels; /* so it is left out for CPU runs */
     bool needs_baseline;
+    bool (*applies)(const Panel *panel); /* may be NULL */
 } Hint;
 
 /* A kernel, and perhaps one of its dispatches. Either value may be missing. */
@@ -62,6 +63,7 @@ typedef struct Companion {
 typedef struct FindingTarget {
     const char *view;
     const char *metric;
+    const char *column; /* the name of that metric in a table, without a formula's quotes */
     const char *across; /* what a heatmap's columns are, if they are not channels */
     Value rank;         /* missing unless the finding is about one rank */
     const char *kernel;
@@ -71,6 +73,7 @@ typedef struct FindingTarget {
         row;    /* of the dispatch or run that shows it best, or of the dispatch that ends a gap; or NO_ROW */
     Value from; /* the time of that dispatch or gap, in the units of `time`; both may be missing */
     Value to;
+    const char *sort; /* the order of a table that brings the evidence to the top */
 } FindingTarget;
 
 /* Picks out a row of a view's table by the text in one column. */
@@ -146,6 +149,7 @@ typedef struct PanelClass {
     size_t (*column)(const Panel *panel);           /* in the sheet; by default, the first */
     bool (*cell)(const Panel *panel, Value *value); /* false if the cursor is on no row */
     RowKey (*row_key)(const Panel *panel);          /* for a cursor that does not count the sheet's rows */
+    bool (*covers)(const Panel *panel, size_t position); /* for a cursor that may stand for several rows */
     Companion (*companion)(const Panel *panel, StringPool *strings);
 
     /* A panel with `kernel` shares its cursor with the other panes, and `follow` moves it to theirs. */
@@ -189,6 +193,7 @@ struct Panel {
     /* For every panel that is a table. */
     TableLayout layout;
     const char *column_name; /* the cursor's column, or the one that it should go to */
+    Value sought_row;        /* of the table, for the cursor to go to in the next result; may be missing */
     ARRAY(uint64_t) marks;   /* the row_identity of each marked row */
 };
 

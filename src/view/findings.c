@@ -1,37 +1,69 @@
 #include <countertop/view/findings.h>
 
-#include <countertop/analysis/findings/findings.h>
-#include <countertop/view/view.h>
-
 #include <math.h>
 
-const PictureType finding_counts_type = {free};
-
-static void add_row(SmallTable *rows, const Finding *finding, const Profile *profile)
+static void list_delete(void *picture)
 {
+    FindingList *list = picture;
+    free(list->rows.items);
+    free(list);
+}
+
+const PictureType finding_list_type = {list_delete};
+
+static const char *intern_unless_empty(StringPool *strings, const Text *text)
+{
+    return text->length > 0 ? strings_intern(strings, text_span(text)) : NULL;
+}
+
+static FindingRow row_of_finding(const Finding *finding, double total, const Result *result)
+{
+    StringPool *strings = result->engine->strings;
     const Topic *topic = &finding->topic;
-    const FindingPlace *place = &finding->place;
-    const char *view = view_fits(view_find(topic->view), profile) ? topic->view : view_default(profile)->name;
-    rows_add(rows,
-             (Value[]){value_text(finding_severity(finding)), value_text(topic->rule),
-                       value_text(finding->subject), value_text(text_string(&finding->evidence)),
-                       value_real(round(finding->stake)), value_text(topic->advice), value_text(view),
-                       value_text(finding->where.length > 0 ? text_string(&finding->where) : NULL),
-                       value_text(finding->kernel), value_text(finding->metric), value_text(finding->by),
-                       place->rank, value_text(text_string(&finding->headline)), place->channel, place->row,
-                       place->gpu, place->from, place->to, value_integer(finding->is_near_roof)});
+    const bool fits = view_fits(view_find(topic->view), result->profile);
+    return (FindingRow){.severity = severity_name(finding_severity(finding)),
+                        .rule = topic->rule,
+                        .subject = strings_intern_text(strings, finding->subject),
+                        .headline = intern_unless_empty(strings, &finding->headline),
+                        .evidence = strings_intern(strings, text_span(&finding->evidence)),
+                        .advice = topic->advice,
+                        .view = fits ? topic->view : view_default(result->profile)->name,
+                        .where = intern_unless_empty(strings, &finding->where),
+                        .kernel = finding->kernel,
+                        .metric = finding->metric,
+                        .column = finding->column ? finding->column : finding->metric,
+                        .by = finding->by,
+                        .sort = finding->sort,
+                        .place = finding->place,
+                        .near_roof = finding->near_roof,
+                        .level = finding_severity(finding),
+                        .stake = round(finding->stake),
+                        .share = finding->stake / total};
 }
 
-/* The reason goes in the subject column, because a narrow pane shows only that. */
-static void add_skipped_row(SmallTable *rows, const SkippedRule *skipped)
+/* The reason goes in the subject column, because a narrow table shows only that. */
+static FindingRow row_of_skipped(const SkippedRule *skipped, StringPool *strings)
 {
-    const Value none = value_missing();
-    rows_add(rows, (Value[]){value_text("not judged"), value_text(skipped->rule), value_text(skipped->reason),
-                             none, none, value_text(skipped->remedy), none, none, none, none, none, none,
-                             none, none, none, none, none, none, none});
+    return (FindingRow){"not judged",
+                        skipped->rule,
+                        strings_intern_text(strings, skipped->reason),
+                        .advice = strings_intern_text(strings, skipped->remedy),
+                        .stake = NAN,
+                        .share = NAN};
 }
 
-static Table *tabulate(const FindingsReport *report, const Result *result, Shape shape)
+static void add_row(SmallTable *rows, const FindingRow *row)
+{
+    const FindingPlace *place = &row->place;
+    rows_add(rows, (Value[]){value_text(row->severity), value_text(row->rule), value_text(row->subject),
+                             value_text(row->evidence), value_real(row->stake), value_text(row->advice),
+                             value_text(row->view), value_text(row->where), value_text(row->kernel),
+                             value_text(row->metric), value_text(row->by), place->rank,
+                             value_text(row->headline), place->channel, place->row, place->gpu, place->from,
+                             place->to, value_integer(row->near_roof > 0)});
+}
+
+static Table *tabulate(const FindingList *list, const Result *result)
 {
     static const Column heads[] = {
         {"severity", .type = COLUMN_TEXT,
@@ -60,10 +92,7 @@ static Table *tabulate(const FindingsReport *report, const Result *result, Shape
         {"to_ns", .unit = UNIT_NANOSECONDS, .hidden = true, .meaning = "the `time` at which it ends"},
         {"near_roof", .hidden = true, .meaning = "1 if it says only that the kernel is near its roof"}};
     SmallTable rows = {result->engine->strings, heads, COUNT_OF(heads)};
-    for (size_t i = 0; i < report->findings.count; i++)
-        add_row(&rows, &report->findings.items[i], result->profile);
-    for (size_t i = 0; shape == SHAPE_PICTURE && i < report->skipped.count; i++)
-        add_skipped_row(&rows, &report->skipped.items[i]);
+    for (size_t i = 0; i < list->rows.count; i++) add_row(&rows, &list->rows.items[i]);
     return rows_finish(&rows);
 }
 
@@ -81,10 +110,15 @@ static bool build(Result *result, Selection *selection, Task *task, Shape shape)
 {
     static const ViewQuestions views = {view_exists, view_lists_dispatches};
     FindingsReport report;
-    const bool done = findings_report(&report, &result->context, selection, &views, task) &&
-                      list_table(result, tabulate(&report, result, shape), 3, NULL, task);
-    const FindingCounts counts = {report.findings.count, report.skipped_rules};
-    result_set_picture(result, &finding_counts_type, memory_copy(&counts, 1, sizeof counts));
+    bool done = findings_report(&report, &result->context, selection, &views, task);
+    FindingList *list = result_set_picture(result, &finding_list_type, memory_zeroed(1, sizeof *list));
+    list->findings = report.findings.count;
+    list->skipped = report.skipped_rules;
+    for (size_t i = 0; i < report.findings.count; i++)
+        ARRAY_PUSH(&list->rows, row_of_finding(&report.findings.items[i], report.total, result));
+    for (size_t i = 0; shape == SHAPE_PICTURE && i < report.skipped.count; i++)
+        ARRAY_PUSH(&list->rows, row_of_skipped(&report.skipped.items[i], selection->strings));
+    done = done && list_table(result, tabulate(list, result), 3, NULL, task);
     result->total_ns = report.total_ns;
     result->remark = report.remark;
     result->footnote = report.footnote;

@@ -130,6 +130,7 @@ static void metrics_delete(void *picture)
 {
     Metrics *metrics = picture;
     free(metrics->rows.items);
+    free(metrics->divisors.items);
     free(metrics);
 }
 
@@ -168,6 +169,7 @@ typedef struct Builder {
     const char *per;
     const char *row_name;
     bool of_runs;
+    const QueryContext *context;
     const Attempt *divisor; /* NULL for the dispatch */
     ColumnArray columns;
     ARRAY(Wanted) wanted; /* by column */
@@ -247,6 +249,7 @@ static void add_metric(Builder *builder, const Metric *metric)
     Compiler *compiler = builder->selection->compiler;
     const Attempt *attempt = compile_metric(compiler, metric);
     const bool compiled = attempt->availability == METRIC_READY || attempt->availability == METRIC_WITHHELD;
+    if (attempt->availability != METRIC_READY && context_excludes(builder->context, metric->hardware)) return;
     /* Those with a value per channel belong to the heatmap. */
     if (attempt->availability == METRIC_FOREIGN ||
         (compiled ? attempt->compiled.channels || attempt->compiled.type == COLUMN_TEXT
@@ -329,16 +332,21 @@ static bool read_figures(const Builder *builder, Task *task)
 
 static bool measure(const Result *result, Selection *selection, Task *task, Metrics *metrics)
 {
-    Builder builder = {selection, .metrics = metrics, .per = result->query.per,
+    Builder builder = {selection,
+                       .metrics = metrics,
+                       .per = result->query.per,
                        .row_name = subject_words(result->subject)->one,
-                       .of_runs = result->subject == SUBJECT_RUNS};
+                       .of_runs = result->subject == SUBJECT_RUNS,
+                       .context = &result->context};
     builder.doubt_builder.listing = &builder.listing;
-    for (size_t i = 0; builder.per && i < COUNT_OF(normalisations); i++) {
+    for (size_t i = 0; i < COUNT_OF(normalisations); i++) {
         const Metric *part = catalog_find(selection->catalog, result->subject == SUBJECT_RUNS
                                                                   ? normalisations[i].divisor_of_runs
                                                                   : normalisations[i].divisor);
-        if (part && strcmp(builder.per, normalisations[i].name) == 0)
-            builder.divisor = compile_metric(selection->compiler, part);
+        const Attempt *divisor = compile_metric(selection->compiler, part);
+        if (divisor->availability == METRIC_READY || !context_excludes(&result->context, part->hardware))
+            ARRAY_PUSH(&metrics->divisors, strings_intern_text(selection->strings, normalisations[i].name));
+        if (builder.per && strcmp(builder.per, normalisations[i].name) == 0) builder.divisor = divisor;
     }
     bool done = listing_init_grouped(&builder.listing, selection, NULL, task) &&
                 add_matching(&builder, result->query.metric_pattern, &task->error) &&
@@ -387,6 +395,7 @@ static bool build_metrics(Result *result, Selection *selection, Task *task)
     }
     result_metrics(result)->compared = true;
     free(theirs.rows.items);
+    free(theirs.divisors.items);
     selection_done(&base);
     return done;
 }

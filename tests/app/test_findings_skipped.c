@@ -64,7 +64,7 @@ static void they_are_listed_beside_findings_too(void **state)
     const char *output =
         COMMAND_OUTPUT(*state, CASE("findings/copies-fill-gaps.csv"), FINDINGS, "--format=markdown");
     assert_contains(output, "| exposed-copies |");
-    assert_contains(output, " rules could not run.\n- not judged: ");
+    assert_contains(output, "1 rule could not run.\n- not judged: low-throughput");
     assert_lacks(output, "No finding");
 }
 

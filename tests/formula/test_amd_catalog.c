@@ -97,9 +97,9 @@ static void every_entry_has_a_unit_and_a_sentence(void **state)
         if (is_of_other_hardware(metric)) continue;
         if (metric->in_summary && metric->peaks.count == 0)
             fail_msg("%s has no peak for its bar", metric->name);
-        in_summary += metric->in_summary;
+        in_summary += metric->in_summary && !metric->rivals;
     }
-    assert_in_range(in_summary, 1, 16);
+    assert_in_range(in_summary, 1, 15); /* and the operation rate that is in use */
 }
 
 /* Counters start with a capital. Each is added once, as " NAME=1". */

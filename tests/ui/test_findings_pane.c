@@ -7,11 +7,11 @@ static void rules_that_could_not_run_follow_the_findings(void **state)
     screen_open(screen, CASE("findings/copies-fill-gaps.csv"));
     press(screen, "8");
     assert_line(screen, TITLE, "Findings 1 · ");
-    assert_line(screen, TITLE, " rules could not run");
+    assert_line(screen, TITLE, "1 rule could not run");
     assert_cursor(screen, "exposed-copies");
     press(screen, "j");
-    assert_cursor(screen, "not judged – channel-imbalance");
-    assert_shows(screen, "Try: On an AMD GPU");
+    assert_cursor(screen, "not judged low-throughput");
+    assert_shows(screen, "Try: Profile with ncu");
     press(screen, "{Enter}");
     assert_shows(screen, "Every field");
 }

@@ -40,11 +40,11 @@ static void sections_fold_and_names_filter(void **state)
 {
     Screen *screen = open_sample(state, true);
     press(screen, "6");
-    assert_line(screen, HEADINGS, "▾ Summary");
-    assert_cursor(screen, "valu_flop_rate 107 GFLOP/s");
+    assert_line(screen, FIRST_ROW, "▾ Summary");
+    assert_cursor(screen, "hbm_bandwidth");
     press(screen, " ");
     assert_cursor(screen, "▸ Summary");
-    assert_hides(screen, "valu_flop_rate");
+    assert_hides(screen, "hbm_bandwidth");
     press(screen, "j j");
     assert_cursor(screen, "flop_rate 1.81 TFLOP/s");
     press(screen, "/no such{Enter}");

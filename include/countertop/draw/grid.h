@@ -79,6 +79,8 @@ bool pen_write_last(Pen *pen, Ink ink, const char *text);
 
 /* Fills the canvas with text, broken between words. Gives the rows that it took. */
 int draw_wrapped(Canvas canvas, Ink ink, const char *text);
+/* The rows that it would take for all of the text. */
+int wrapped_height(const char *text, int width);
 int text_width(const char *text);
 
 /* A horizontal bar, `share` of `width` cells long, to an eighth of a cell. Only zero is invisible. */

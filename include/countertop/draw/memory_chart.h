@@ -6,3 +6,5 @@
 enum { MEMORY_CHART_ROWS = 13 };
 
 void draw_memory_chart(Canvas canvas, const Metrics *metrics);
+/* Whether any part of the memory system has a figure to show. */
+bool memory_chart_has_values(const Metrics *metrics);

@@ -16,7 +16,8 @@ typedef struct Outline {
     OutlineLine *items;
     size_t count;
     size_t capacity;
-    bool compared; /* changes then take the place of the peaks */
+    bool compared;   /* changes then take the place of the peaks */
+    bool of_several; /* dispatches or runs, so the metrics have a spread */
 } Outline;
 
 /* A summary, and then the sections that have counters, folded unless they are a tree. Those in `toggled` are

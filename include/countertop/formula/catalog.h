@@ -7,6 +7,7 @@
 #include <countertop/formula/limit.h>
 #include <countertop/formula/rule.h>
 #include <countertop/model/engine.h>
+#include <countertop/model/machine.h>
 
 typedef struct Alternative {
     const char *formula;
@@ -22,7 +23,10 @@ typedef struct Metric {
     const char *unit_name;
     const char *about;
     const char *architectures;
-    const char *parent; /* the metric that this is a share of, which is listed before it; may be NULL */
+    const char *parent;   /* the metric that this is a share of, which is listed before it; may be NULL */
+    const char *resource; /* that it keeps busy, and so may limit a kernel; may be NULL, like the next */
+    const char *rivals;   /* a word for the summary's metrics of which only those in use are shown */
+    unsigned hardware;    /* of Hardware: on any other it is listed only if it can be computed; 0 for any */
     Unit unit;
     Alternatives formulas;
     Alternatives peaks;

@@ -27,8 +27,9 @@ typedef struct ThresholdRule {
     const char *where;
     const char *metric;
     const char *by;
-    bool over_runs;  /* and not over kernels */
-    bool about_data; /* and not about the program */
+    unsigned hardware; /* as a metric has it */
+    bool over_runs;    /* and not over kernels */
+    bool about_data;   /* and not about the program */
     bool needs_trace;
     bool is_fallback; /* it stands in for another, so the lack of its counters is not worth telling */
 } ThresholdRule;

@@ -76,6 +76,7 @@ typedef struct Format {
     const char *number_prefix;
     /* Optional, for an input that no format takes: sets the error if it can say what is wrong with it. */
     bool (*explains_refusal)(const Input *input, Error *error);
+    Hardware hardware;            /* whose kernels its writer profiles; 0 if it has none */
     const NameRule *file_names;   /* optional; the last is zeroed */
     const WorkloadFolder *folder; /* optional */
     const char *live_name;        /* a noun for what can be followed, if it has `starts_live` */

@@ -27,10 +27,24 @@ typedef struct Constant {
     bool from_catalog;  /* and not from the profile's files or --set */
 } Constant;
 
+/* The kinds of processor, as bits, since a stack may have several. */
+typedef enum Hardware {
+    HARDWARE_CPU = 1 << 0,
+    HARDWARE_AMD_GPU = 1 << 1,
+    HARDWARE_NVIDIA_GPU = 1 << 2
+} Hardware;
+
+/* Whether two sets of Hardware exclude each other. An empty one stands for any. */
+static inline bool hardware_differs(unsigned a, unsigned b)
+{
+    return a && b && !(a & b);
+}
+
 /* A zeroed one describes nothing. What it points to lives as long as the engine. */
 typedef struct Machine {
     const char *model; /* such as MI300X; may be NULL */
     Constant constants[MOST_CONSTANTS];
+    unsigned hardware; /* the GPUs that the formats of its files are for */
 } Machine;
 
 /* A constant's name without any leading $. */

@@ -23,3 +23,10 @@ static inline Subject first_subject(const Profile *profile, Subject usual, const
         if (profile->tables[*fallbacks]) return *fallbacks;
     return usual;
 }
+
+/* Whether a metric or rule that is declared for some hardware is for other hardware than the query's rows. */
+static inline bool context_excludes(const QueryContext *context, unsigned hardware)
+{
+    return hardware_differs(hardware, context->subject == SUBJECT_RUNS ? HARDWARE_CPU
+                                                                       : context->profile->machine.hardware);
+}

@@ -53,6 +53,7 @@ static inline bool metric_is_doubted(const MetricRow *row)
  * them out. */
 typedef struct Metrics {
     ARRAY(MetricRow) rows;
+    NameArray divisors;         /* the values of --per that fit the hardware */
     bool compared;              /* with a baseline */
     const Abbreviations *names; /* of the kernels, in a picture */
 } Metrics;

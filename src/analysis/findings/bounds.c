@@ -8,7 +8,7 @@
 /* In percent of a roof, or of the time. */
 #define ATTAINABLE_OF_THEORETICAL 80.0
 #define BOUND_FROM 50.0
-#define NEAR_FROM 75.0
+#define NEAR_FROM ((double)NEAR_ROOF_PERCENT)
 
 /* Of the highest clock. */
 #define SLOWED_BELOW 0.85
@@ -55,9 +55,9 @@ static Finding *add_bound(Findings *findings, const char *rule, const Kernel *ke
     Finding *finding = findings_add_row(findings, &(Topic){rule, "kernels", .view = "roofline"}, kernel->row,
                                         findings->times[kernel->row] * MAX(1 - attained, 0));
     const Unit unit = is_under_memory(kernel) ? UNIT_BYTE_RATE : UNIT_FLOP_RATE;
-    finding->is_near_roof = kernel->percent >= NEAR_FROM;
+    finding->near_roof = kernel->percent >= NEAR_FROM;
     text_printf(&finding->headline, "%s, at %s of the %s roof",
-                finding->is_near_roof          ? "near its limit"
+                finding->near_roof             ? "near its limit"
                 : kernel->percent < BOUND_FROM ? "far from its limit"
                 : is_under_memory(kernel)      ? "bound by memory"
                                                : "bound by arithmetic",
@@ -268,6 +268,8 @@ static bool judge_kernels(Findings *findings, const Roofline *roofline, bool cou
 
 bool find_bounds(Findings *findings, Task *task)
 {
+    const Metric *bandwidth = catalog_find(findings->selection->catalog, formulas[BANDWIDTH]);
+    if (context_excludes(findings->context, bandwidth->hardware)) return true;
     const bool counts_flops = require_flops(findings);
     const char *rules = counts_flops ? ALL_RULES : MEMORY_BOUND;
     if (!findings_require(

@@ -202,6 +202,7 @@ static void report_excess(Findings *findings, const Topic *topic, size_t kernel,
     const char *profile = findings->context->profile->stack_column;
     if (profile) finding_narrow(finding, profile, excess->profile);
     finding->place.row = value_integer(excess->row);
+    finding->metric = standard_name(COLUMN_DURATION);
     Text *text = &finding->evidence;
     if (topic == &slow_first) {
         text_printf(&finding->headline, "its first call takes %s, against the usual %s",
@@ -310,6 +311,8 @@ static void report_longest(Findings *findings, size_t kernel, double calls, Long
     if (findings->context->subject == SUBJECT_SUMMARIES) topic.view = "kernels";
     Finding *finding = findings_add_row(findings, &topic, kernel, stake);
     finding->place.row = longest.row;
+    finding->metric =
+        standard_name(findings->context->subject == SUBJECT_SUMMARIES ? COLUMN_MAX : COLUMN_DURATION);
     text_printf(&finding->headline, "%s of %s calls %s %s of its time", label_count(longest.count).text,
                 label_real(calls, UNIT_NONE).text, longest.count == 1 ? "takes" : "take",
                 label_share(longest.time, total).text);

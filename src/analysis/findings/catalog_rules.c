@@ -14,7 +14,7 @@
 typedef struct Check {
     const ThresholdRule *rule;
     ARRAY(Compiled)
-        formulas;        /* the conditions, the stake, and the figures of the sentence and the headline */
+    formulas;            /* the conditions, the stake, and the figures of the sentence and the headline */
     Attempt failure;     /* why the next formula did not compile; METRIC_READY if all did */
     RowSet *rows;        /* the rows that no condition has cleared so far */
     RowSet *unknown;     /* the rows on which a condition had no value */
@@ -89,10 +89,11 @@ static bool applies(const Findings *findings, const ThresholdRule *rule)
 }
 
 /* Whether to list a rule as not judged. Rules about the data and fallbacks are not listed for lack of
- * counters, since counters that were not collected cannot be wrong. */
-static bool is_worth_reporting(const Check *check)
+ * counters, since counters that were not collected cannot be wrong. Nor is a rule for other hardware. */
+static bool is_worth_reporting(const Findings *findings, const Check *check)
 {
     const Availability cause = check->failure.availability;
+    if (cause != METRIC_FAULTY && context_excludes(findings->context, check->rule->hardware)) return false;
     return !(check->rule->about_data || check->rule->is_fallback) || cause == METRIC_WITHHELD ||
            cause == METRIC_FAULTY;
 }
@@ -101,7 +102,8 @@ static void prepare(Checking *checking, const ThresholdRule *rule)
 {
     const Findings *findings = checking->findings;
     Check check = {rule};
-    if (!applies(findings, rule) || (!compile_rule(findings, &check) && !is_worth_reporting(&check))) {
+    if (!applies(findings, rule) ||
+        (!compile_rule(findings, &check) && !is_worth_reporting(findings, &check))) {
         free(check.formulas.items);
         return;
     }
@@ -303,7 +305,8 @@ static double unjudged_share(const Findings *findings, const Check *check)
 
 static bool skip_the_rest(Findings *findings, const Check *check, Task *task)
 {
-    if (unjudged_share(findings, check) < LEAST_TIME_SHARE || !is_worth_reporting(check)) return true;
+    if (unjudged_share(findings, check) < LEAST_TIME_SHARE || !is_worth_reporting(findings, check))
+        return true;
     if (check->failure.availability != METRIC_READY) {
         findings_skip_attempt(findings, check->rule->name, &check->failure, check->rule->remedy);
         return true;

@@ -58,13 +58,19 @@ size_t first_sentence_length(const char *text)
     return strlen(text);
 }
 
+void finding_point_at(Finding *finding, const char *name, StringPool *strings)
+{
+    Text formula = {0};
+    formula_append_name(&formula, name);
+    finding->metric = strings_intern(strings, text_span(&formula));
+    finding->column = name;
+    text_done(&formula);
+}
+
 Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name)
 {
     Finding *finding = findings_add(findings, topic, name, NAN);
-    Text formula = {0};
-    formula_append_name(&formula, name);
-    finding->metric = strings_intern(findings->strings, text_span(&formula));
-    text_done(&formula);
+    finding_point_at(finding, name, findings->strings);
     const Subject subject = findings->context->subject;
     finding->topic.view = subject == SUBJECT_RUNS         ? "runs"
                           : subject == SUBJECT_DISPATCHES ? "dispatches"

@@ -32,6 +32,8 @@ Finding *findings_add(Findings *findings, const Topic *topic, const char *subjec
 Finding *findings_add_row(Findings *findings, const Topic *topic, size_t row, double stake);
 /* The same about a counter or metric, which leads to the rows that have it. The name is interned. */
 Finding *findings_add_counter(Findings *findings, const Topic *topic, const char *name);
+/* Makes a column or metric the one to look at. Its name is interned. */
+void finding_point_at(Finding *finding, const char *name, StringPool *strings);
 /* Adds NAME == VALUE to the condition for the view that the finding leads to. */
 void finding_narrow(Finding *finding, const char *name, Value value);
 

@@ -135,7 +135,7 @@ static size_t condense_rule(Finding *findings, size_t count, Finding **kept, Str
             rest = finding;
         } else {
             others++;
-            rest->is_near_roof &= finding->is_near_roof;
+            if (rest->near_roof > 0) rest->near_roof += finding->near_roof;
             rest->stake = add_known(rest->stake, finding->stake);
             rest->subject_share += finding->subject_share;
             /* Doubts about different counters may be about the same time. */
@@ -231,23 +231,28 @@ static void choose_findings(Findings *findings)
     free(kept);
 }
 
-/* Gives a finding that points at one dispatch the time in which that ran, unless it has a time already. */
-static bool find_time(const Findings *findings, FindingPlace *place, Task *task)
+/* Tells which dispatch a finding points at, and when it ran. A finding about a gap has its time already. */
+static bool describe_dispatch(const Findings *findings, FindingPlace *place, Task *task)
 {
+    enum { KERNEL, DISPATCH, START, TIME, DURATION, INPUT_COUNT };
+    static const ColumnId ids[] = {COLUMN_KERNEL, COLUMN_DISPATCH, COLUMN_START, COLUMN_TIME,
+                                   COLUMN_DURATION};
     if (findings->context->subject != SUBJECT_DISPATCHES || place->row.tag == VALUE_MISSING ||
         place->from.tag != VALUE_MISSING)
         return true;
-    const Table *table = findings->selection->table;
-    const Column columns[] = {*table_standard(table, COLUMN_TIME), *table_standard(table, COLUMN_DURATION)};
-    Block *blocks[COUNT_OF(columns)];
-    if (!columns_gather(task, columns, COUNT_OF(columns), &(uint32_t){(uint32_t)place->row.integer}, 1,
-                        blocks))
-        return false;
-    if (blocks[0]->tags[0] == VALUE_INTEGER && blocks[1]->tags[0] == VALUE_INTEGER) {
-        place->from = block_get(blocks[0], 0);
-        place->to = value_integer(place->from.integer + blocks[1]->cells[0].integer);
+    Column columns[INPUT_COUNT];
+    for (size_t i = 0; i < INPUT_COUNT; i++) columns[i] = *table_standard(findings->selection->table, ids[i]);
+    Block *blocks[INPUT_COUNT];
+    const uint32_t row = (uint32_t)place->row.integer;
+    if (!columns_gather(task, columns, INPUT_COUNT, &row, 1, blocks)) return false;
+    place->kernel = block_get(blocks[KERNEL], 0);
+    place->dispatch = block_get(blocks[DISPATCH], 0);
+    place->start = block_get(blocks[START], 0);
+    if (blocks[TIME]->tags[0] == VALUE_INTEGER && blocks[DURATION]->tags[0] == VALUE_INTEGER) {
+        place->from = block_get(blocks[TIME], 0);
+        place->to = value_integer(place->from.integer + blocks[DURATION]->cells[0].integer);
     }
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) block_release(blocks[i]);
+    blocks_release(blocks, INPUT_COUNT);
     return true;
 }
 
@@ -260,11 +265,12 @@ bool findings_report(FindingsReport *report, const QueryContext *context, Select
     for (size_t i = 0; done && i < COUNT_OF(finders); i++)
         done = !(finders[i].subjects & OF(context->subject)) || finders[i].find(&findings, task);
     if (done) {
+        report->total = findings.total;
         choose_findings(&findings);
         findings_sum_up(&findings);
     }
     for (size_t i = 0; done && i < report->findings.count; i++)
-        done = find_time(&findings, &report->findings.items[i].place, task);
+        done = describe_dispatch(&findings, &report->findings.items[i].place, task);
     for (size_t i = 0; i < findings.list.count; i++) finding_done(&findings.list.items[i]);
     free(findings.list.items);
     free(findings.times);
@@ -280,10 +286,16 @@ void findings_report_done(FindingsReport *report)
     free(report->skipped.items);
 }
 
-const char *finding_severity(const Finding *finding)
+Severity finding_severity(const Finding *finding)
 {
-    return finding->topic.about_data        ? "data"
-           : finding->share >= HIGH_SHARE   ? "high"
-           : finding->share >= MEDIUM_SHARE ? "medium"
-                                            : "low";
+    return finding->topic.about_data        ? SEVERITY_DATA
+           : finding->share >= HIGH_SHARE   ? SEVERITY_HIGH
+           : finding->share >= MEDIUM_SHARE ? SEVERITY_MEDIUM
+                                            : SEVERITY_LOW;
+}
+
+const char *severity_name(Severity severity)
+{
+    static const char *const names[] = {"high", "medium", "low", "data"};
+    return names[severity];
 }

@@ -78,6 +78,9 @@ static void report(Findings *findings, const Breach *breach)
     finding->share =
         breach->time > 0 ? breach->time / findings->total : (double)breach->rows / (double)selected;
     if (breach->time > 0) finding->subject_share = finding->share;
+    /* No rule reads an attribute that is in doubt, and no rate comes from one, so it puts no time in doubt.
+     */
+    if (bound->is_attribute) finding->share = NAN;
     finding->place.row = value_integer(breach->first_row);
     text_printf(&finding->headline, "not to be trusted in %s of %s", label_count(breach->rows).text,
                 label_plural(selected, words->one, words->many).text);

@@ -99,10 +99,7 @@ static void report(Findings *findings, size_t kernel, const Disagreement *disagr
     finding->subject_share = finding->share;
     finding_narrow(finding, standard_name(COLUMN_DISPATCH), disagreement->dispatch);
     finding->place.row = value_integer(disagreement->row);
-    Text formula = {0};
-    formula_append_name(&formula, disagreement->pair->names[0]);
-    finding->metric = strings_intern(findings->strings, text_span(&formula));
-    text_done(&formula);
+    finding_point_at(finding, disagreement->pair->names[0], findings->strings);
     text_printf(&finding->headline, "the passes did different work in %s of %s",
                 label_count(disagreement->count).text,
                 label_plural(findings->listing.grouping->sizes.items[kernel], "call", "calls").text);

@@ -105,16 +105,17 @@ static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_
     const Unit unit = job->measure->unit;
     const bool of_runs = job->findings->context->subject == SUBJECT_RUNS;
     const double most = job->values[lag->slowest];
+    const bool is_far = most >= 10 * lag->usual; /* a percentage would be hard to read */
     if (of_hosts)
         text_printf(text, "All %s ranks there lag. %s", label_count(lag->slow_count).text,
                     of_runs ? "The slowest takes"
                             : "Apart from communication, the slowest one's kernels take");
     else
         text_add(text, of_runs ? "It takes" : "Apart from communication, its kernels take");
-    text_printf(text, " %s%s, %s more than the median of %s%s (%s)", label_real(most, unit).text,
+    text_printf(text, " %s%s, %s %s the median of %s%s (%s)", label_real(most, unit).text,
                 unit == UNIT_NONE ? " cycles" : "",
-                label_real(100 * (most / lag->usual - 1), UNIT_PERCENT).text,
-                lag->of_half ? "the faster " : "",
+                (is_far ? label_rough(most / lag->usual) : label_share(most - lag->usual, lag->usual)).text,
+                is_far ? "times" : "more than", lag->of_half ? "the faster " : "",
                 label_count(lag->rows->count - (lag->of_half ? lag->slow_count : 0)).text,
                 label_real(lag->usual, unit).text);
     if (lag->slow_count > 1 && !of_hosts)
@@ -139,13 +140,20 @@ static void report(const Job *job, const Lag *lag)
     finding->subject_share = finding->share;
     finding->metric = job->measure->metric;
     if (!of_runs) finding->topic.view = "ranks";
+    finding->sort =
+        of_runs ? strings_printf(job->findings->strings, "-%s", finding->metric) : "-above_median";
     const Column *keys = job->listing.own->columns.items;
     const size_t member = job->listing.key_count - 1;
     if (column_is(&keys[member], COLUMN_RANK)) finding->place.rank = key_of(job, row, member);
     if (of_runs && !column_is(&keys[member], COLUMN_RUN)) finding->by = keys[member].name;
     for (size_t i = 0; i < member; i++) finding_narrow(finding, keys[i].name, key_of(job, row, i));
-    text_printf(&finding->headline, "%s slower than its peers, which wait for it",
-                label_share(job->values[row] - lag->usual, lag->usual).text);
+    const double ratio = job->values[row] / lag->usual;
+    if (ratio < 2)
+        text_printf(&finding->headline, "%s slower than its peers, which wait for it",
+                    label_share(ratio - 1, 1).text);
+    else
+        text_printf(&finding->headline, "%s times as slow as its peers, which wait for it",
+                    label_rough(ratio).text);
     append_evidence(&finding->evidence, job, lag, of_hosts);
 }
 

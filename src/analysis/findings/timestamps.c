@@ -87,6 +87,7 @@ bool find_odd_times(Findings *findings, Task *task)
         Finding *finding =
             findings_add(findings, &flaws[flaw].topic, timing_file(findings->context->profile), NAN);
         finding->share = (double)timing.counts[flaw] / (double)timing.rows->count;
+        finding->metric = standard_name(COLUMN_END);
         if (flaws[flaw].where) text_add(&finding->where, flaws[flaw].where);
         text_printf(&finding->headline, "no usable duration for %s of %s",
                     label_count(timing.counts[flaw]).text,

@@ -100,5 +100,6 @@ static bool read_database(const Input *input, Task *task)
  */
 static const NameRule file_names[] = {{"results", NAME_PREFIXED_ENDING, FILE_COMPANION}, {0}};
 
-const Format database_format = {"SQLite database", recognises, read_database, .holds_execution = true,
-                                .file_names = file_names};
+const Format database_format = {
+    "SQLite database",           recognises, read_database, .holds_execution = true, .file_names = file_names,
+    .hardware = HARDWARE_AMD_GPU};

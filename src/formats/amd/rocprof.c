@@ -395,4 +395,5 @@ const Format rocprof_format = {"rocprof CSV",
                                .number_prefix = AGENT_PREFIX,
                                .file_names = file_names,
                                .folder = &workload_folder,
-                               .live_name = "rocprof's dispatches"};
+                               .live_name = "rocprof's dispatches",
+                               .hardware = HARDWARE_AMD_GPU};

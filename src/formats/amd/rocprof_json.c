@@ -486,4 +486,5 @@ static bool read_json(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_json_format = {"rocprofv3 JSON", recognises, read_json, .holds_execution = true};
+const Format rocprof_json_format = {"rocprofv3 JSON", recognises, read_json, .holds_execution = true,
+                                    .hardware = HARDWARE_AMD_GPU};

@@ -63,4 +63,4 @@ static const NameRule file_names[] = {
 };
 
 const Format rocprof_operations_format = {"rocprof v2 operations", recognises, read_operations,
-                                          .file_names = file_names};
+                                          .file_names = file_names, .hardware = HARDWARE_AMD_GPU};

@@ -312,4 +312,4 @@ static const NameRule file_names[] = {
 };
 
 const Format rocprof_statistics_format = {"kernel statistics", recognises, read_statistics,
-                                          .file_names = file_names};
+                                          .file_names = file_names, .hardware = HARDWARE_AMD_GPU};

@@ -445,12 +445,17 @@ static bool resembles_text(const Input *input)
     return nsys_text_report(input->head) != NSYS_NONE;
 }
 
-const Format nsys_format = {
-    "Nsight Systems CSV",         recognises, read_csv, .in_logs = true, .follows_script = recognises,
-    .file_names = nsys_file_names};
+const Format nsys_format = {"Nsight Systems CSV",
+                            recognises,
+                            read_csv,
+                            .in_logs = true,
+                            .follows_script = recognises,
+                            .file_names = nsys_file_names,
+                            .hardware = HARDWARE_NVIDIA_GPU};
 const Format nsys_text_format = {"Nsight Systems text",
                                  recognises_text,
                                  read_text,
                                  .in_logs = true,
                                  .resembles = resembles_text,
-                                 .follows_script = recognises_text};
+                                 .follows_script = recognises_text,
+                                 .hardware = HARDWARE_NVIDIA_GPU};

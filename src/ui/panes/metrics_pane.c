@@ -8,12 +8,17 @@
 #include <countertop/draw/memory_chart.h>
 #include <countertop/draw/metrics.h>
 #include <countertop/formula/compile.h>
+#include <countertop/view/metric_summary.h>
 
 enum { DETAIL_ROWS = 2, ROOMY_ROWS = 32 };
 
 typedef struct MetricsState {
     Outline outline;
     NameArray toggled_sections; /* those that the user has opened or closed */
+    Text limit;                 /* the sentence above the outline; may be empty */
+    const char *sought;         /* a metric for the cursor to go to, once the result is there; may be NULL */
+    bool seeks;
+    bool has_chart;
     bool chart_toggled;
 } MetricsState;
 
@@ -26,6 +31,7 @@ static void done(Panel *panel)
 {
     free(state_of(panel)->outline.items);
     free(state_of(panel)->toggled_sections.items);
+    text_done(&state_of(panel)->limit);
 }
 
 static void append_dispatch_test(const DispatchKey *key, Text *scope, Text *title)
@@ -106,15 +112,17 @@ static bool navigate(Explorer *explorer, Motion motion)
 
 static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
 {
-    (void)panel;
-    choices->metric_pattern = target->metric;
+    choices->metric_pattern = NULL;
+    state_of(panel)->sought = target->column;
+    state_of(panel)->seeks = true;
+    if (panel->area.height < ROOMY_ROWS) state_of(panel)->chart_toggled = false;
 }
 
 /* A tall pane shows the chart under the outline. A low pane has room for only one of them, and starts with
  * the outline. */
 static bool shows_chart(const Panel *panel)
 {
-    return !panel->result->query.metric_pattern && panel->result->subject == SUBJECT_DISPATCHES &&
+    return !panel->result->query.metric_pattern && state_of(panel)->has_chart &&
            (panel->area.height >= ROOMY_ROWS) != state_of(panel)->chart_toggled;
 }
 
@@ -123,9 +131,72 @@ static bool shows_outline(const Panel *panel)
     return state_of(panel)->outline.count > 0 && (!shows_chart(panel) || panel->area.height >= ROOMY_ROWS);
 }
 
+/* NULL on a heading. */
+static const MetricRow *cursor_metric(const Panel *panel)
+{
+    const Outline *outline = &state_of(panel)->outline;
+    return panel->viewport.cursor < outline->count ? outline->items[panel->viewport.cursor].row : NULL;
+}
+
+/* Goes to the metric's line in a section, or with NULL to its first. False if it has none. */
+static bool go_to_metric(Panel *panel, const Metric *metric, const char *section)
+{
+    const Outline *outline = &state_of(panel)->outline;
+    for (size_t i = 0; i < outline->count; i++) {
+        const OutlineLine *line = &outline->items[i];
+        if (!line->row || line->row->metric != metric || (section && line->section != section)) continue;
+        panel->viewport.cursor = i;
+        return true;
+    }
+    return false;
+}
+
+static void toggle_section(Panel *panel, const char *section)
+{
+    NameArray *toggled = &state_of(panel)->toggled_sections;
+    size_t place = 0;
+    while (place < toggled->count && toggled->items[place] != section) place++;
+    if (place < toggled->count)
+        toggled->items[place] = toggled->items[--toggled->count];
+    else
+        ARRAY_PUSH(toggled, section);
+    outline_build(&state_of(panel)->outline, panel->result, toggled);
+}
+
+/* A finding's metric is shown among its neighbours, which explain it. Without one, the summary is shown. */
+static void seek_metric(Panel *panel)
+{
+    MetricsState *state = state_of(panel);
+    const MetricRow *row = state->sought ? metrics_find(result_metrics(panel->result), state->sought) : NULL;
+    state->seeks = false;
+    panel->viewport.cursor = 1;
+    panel->viewport.top = 0;
+    if (!row || !row->metric->section || go_to_metric(panel, row->metric, NULL)) return;
+    toggle_section(panel, row->metric->section);
+    if (!go_to_metric(panel, row->metric, NULL)) return;
+    for (panel->viewport.top = panel->viewport.cursor; state->outline.items[panel->viewport.top].row;)
+        panel->viewport.top--;
+}
+
+static int limit_rows(const Panel *panel)
+{
+    return state_of(panel)->limit.length > 0 && shows_outline(panel) && panel->area.height > 4 * DETAIL_ROWS;
+}
+
 static void adopt(Panel *panel, const Result *previous)
 {
-    outline_build(&state_of(panel)->outline, panel->result, &state_of(panel)->toggled_sections);
+    MetricsState *state = state_of(panel);
+    const MetricRow *before = previous ? cursor_metric(panel) : NULL;
+    const char *section = before ? state->outline.items[panel->viewport.cursor].section : NULL;
+    const Metric *metric = before && panel->viewport.cursor > 1 ? before->metric : NULL;
+    outline_build(&state->outline, panel->result, &state->toggled_sections);
+    state->has_chart = memory_chart_has_values(result_metrics(panel->result));
+    text_clear(&state->limit);
+    if (!panel->result->query.metric_pattern)
+        metrics_describe_limit(result_metrics(panel->result), &state->limit);
+    /* The summary's order depends on the kernel. The cursor keeps to its metric, unless it is on the first.
+     */
+    if (metric) go_to_metric(panel, metric, section);
     if (!previous || previous->query.metric_pattern != panel->result->query.metric_pattern) {
         panel->viewport.cursor = 1;
         panel->viewport.top = 0;
@@ -134,6 +205,8 @@ static void adopt(Panel *panel, const Result *previous)
 
 static void scroll(Panel *panel)
 {
+    if (state_of(panel)->seeks && !panel_is_outdated(panel)) seek_metric(panel);
+    rect_take_top(&panel->viewport.area, limit_rows(panel));
     rect_take_bottom(&panel->viewport.area, shows_chart(panel) ? MEMORY_CHART_ROWS + 1 : 0);
     rect_take_bottom(&panel->viewport.area, panel->viewport.area.height > 2 * DETAIL_ROWS ? DETAIL_ROWS : 0);
     keep_in_view(&panel->viewport.cursor, &panel->viewport.top, state_of(panel)->outline.count,
@@ -150,6 +223,8 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
 {
     Rect rest = panel->area;
     rect_take_top(&rest, 1);
+    Pen limit = pen_at((Canvas){grid, rect_take_top(&rest, limit_rows(panel))}, 1, 0);
+    pen_span(&limit, INK_HEADING, text_span(&state_of(panel)->limit));
     if (shows_outline(panel)) {
         draw_outline(grid, &state_of(panel)->outline, &panel->viewport, focused);
         rect_take_top(&rest, panel->viewport.area.height);
@@ -188,13 +263,6 @@ static void click(Panel *panel, int x, int y)
     if (line < state_of(panel)->outline.count) panel->viewport.cursor = line;
 }
 
-/* NULL on a heading. */
-static const MetricRow *cursor_metric(const Panel *panel)
-{
-    const Outline *outline = &state_of(panel)->outline;
-    return panel->viewport.cursor < outline->count ? outline->items[panel->viewport.cursor].row : NULL;
-}
-
 static bool cursor_cell(const Panel *panel, Value *value)
 {
     const MetricRow *row = cursor_metric(panel);
@@ -226,15 +294,7 @@ void act_fold(Explorer *explorer, int unused)
     Panel *panel = explorer_panel(explorer);
     if (!cursor_line(panel) || panel->own.metric_pattern) return;
     while (cursor_line(panel)->row) panel->viewport.cursor--;
-    NameArray *toggled = &state_of(panel)->toggled_sections;
-    const char *section = cursor_line(panel)->section;
-    size_t place = 0;
-    while (place < toggled->count && toggled->items[place] != section) place++;
-    if (place < toggled->count)
-        toggled->items[place] = toggled->items[--toggled->count];
-    else
-        ARRAY_PUSH(toggled, section);
-    outline_build(&state_of(panel)->outline, panel->result, toggled);
+    toggle_section(panel, cursor_line(panel)->section);
     if (!cursor_line(panel)->folded) panel->viewport.top = panel->viewport.cursor;
 }
 
@@ -251,6 +311,10 @@ void act_toggle_chart(Explorer *explorer, int unused)
     (void)unused;
     Panel *panel = explorer_panel(explorer);
     Query choices = panel_choices(panel);
+    if (panel->result && !choices.metric_pattern && !state_of(panel)->has_chart) {
+        explorer_say(explorer, INK_FAINT, "The chart needs counters of an AMD GPU's caches or memory");
+        return;
+    }
     state_of(panel)->chart_toggled =
         choices.metric_pattern ? panel->area.height < ROOMY_ROWS : !state_of(panel)->chart_toggled;
     choices.metric_pattern = NULL;
@@ -260,10 +324,14 @@ void act_toggle_chart(Explorer *explorer, int unused)
 void act_cycle_normalisation(Explorer *explorer, int unused)
 {
     (void)unused;
-    Query choices = panel_choices(explorer_panel(explorer));
+    const Panel *panel = explorer_panel(explorer);
+    Query choices = panel_choices(panel);
     size_t place = 0;
     while (choices.per && strcmp(normalisation_at(place), choices.per) != 0) place++;
-    choices.per = normalisation_at(place + 1);
+    do choices.per = normalisation_at(++place);
+    while (choices.per && panel->result &&
+           !names_have(&result_metrics(panel->result)->divisors,
+                       explorer_intern(explorer, span_of(choices.per))));
     change_choices(explorer, &choices);
 }
 
@@ -311,11 +379,16 @@ void act_add_metric_column(Explorer *explorer, int unused)
     explorer_say(explorer, INK_SUCCESS, "%s is now a column of the kernel list", name);
 }
 
+static bool offers_chart(const Panel *panel)
+{
+    return state_of(panel)->has_chart;
+}
+
 static const Hint hints[] = {
     {"switch-rows", "all/kernel/call", true},
     {"filter", "find"},
     {"explain", "formula"},
-    {"memory-chart", "memory", true},
+    {"memory-chart", "memory", .applies = offers_chart},
     {"per", "per"},
     {"add-column", "column"},
     {"fold", "fold"},

@@ -97,6 +97,14 @@ static void open_point(Explorer *explorer, Panel *panel)
     if (panel->result->sheet.row_count > 0) open_members(explorer, panel, &dispatches_panel);
 }
 
+/* Findings judge each kernel against HBM. The cursor follows the shared one to that kernel. */
+static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
+{
+    (void)target;
+    choices->by = NULL;
+    state_of(panel)->level = LEVEL_HBM;
+}
+
 void act_cycle_level(Explorer *explorer, int unused)
 {
     (void)unused;
@@ -126,4 +134,5 @@ const PanelClass roofline_panel = {"roofline",
                                    .explain = open_record,
                                    .kernel = panel_kernel,
                                    .follow = panel_follow_kernel,
+                                   .show_finding = show_finding,
                                    .prepare_export = prepare_export};

@@ -12,12 +12,34 @@ static const char *name_at(const Panel *panel, size_t place)
     return panel->result->sheet.table->columns.items[panel->layout.order.items[place]].name;
 }
 
+/* A standard column such as `grid` is listed under the name that the file gives it. */
+static const char *name_in_sheet(const Result *result, const char *name)
+{
+    const Table *table = result->subject < SUBJECT_COUNT ? result->profile->tables[result->subject] : NULL;
+    const Column *own = table && !table_find(result->sheet.table, name) ? table_find(table, name) : NULL;
+    for (size_t i = 0; own && i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (!column->hidden && column->source == own->source && column->field == own->field)
+            return column->name;
+    }
+    return name;
+}
+
+static void seek_row(Panel *panel)
+{
+    const Sheet *sheet = &panel->result->sheet;
+    if (panel->sought_row.tag == VALUE_MISSING || result_is_grouped(panel->result)) return;
+    for (size_t position = 0; position < sheet->row_count; position++)
+        if (sheet_row(sheet, position) == panel->sought_row.integer) panel->viewport.cursor = position;
+}
+
 /* Columns keep their widths, and the cursor its column, from one result to the next. */
 void table_panel_adopt(Panel *panel, const Result *previous)
 {
     TableLayout old = panel->layout;
     table_layout_init(&panel->layout, &panel->result->sheet, &panel->class->style);
-    const char *wanted = panel->column_name ? panel->column_name : panel->result->sheet.sort_column;
+    const char *wanted = panel->column_name ? name_in_sheet(panel->result, panel->column_name)
+                                            : panel->result->sheet.sort_column;
     for (size_t i = 0; i < panel->layout.order.count; i++) {
         if (previous && i < old.order.count &&
             strcmp(previous->sheet.table->columns.items[old.order.items[i]].name, name_at(panel, i)) == 0)
@@ -25,6 +47,8 @@ void table_panel_adopt(Panel *panel, const Result *previous)
         if (wanted && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
     }
     table_layout_done(&old);
+    seek_row(panel);
+    panel->sought_row = value_missing();
     /* Marks identify rows by their keys, so they mean nothing once the grouping has changed. */
     if (previous &&
         (previous->query.by != panel->result->query.by ||
@@ -57,8 +81,13 @@ size_t table_panel_column(const Panel *panel)
 
 void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *choices)
 {
-    (void)choices;
-    panel->column_name = target->metric;
+    /* A finding is about one kernel or run, which a group would hide. */
+    choices->by = NULL;
+    if (target->sort) choices->sort = target->sort;
+    if (target->row != NO_ROW) panel->sought_row = value_integer(target->row);
+    if (target->sort) panel->viewport.cursor = 0;
+    panel->column_name = target->column;
+    if (panel->result && query_equals(choices, &panel->settled)) table_panel_adopt(panel, panel->result);
 }
 
 uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position)
@@ -77,7 +106,7 @@ uint64_t row_identity(const Result *result, Block *const *keys, size_t index, si
 static bool identify(const Panel *panel, size_t position, uint64_t *identity)
 {
     Value value;
-    for (size_t i = 0; i < MAX(panel->result->sheet.key_count, 1); i++)
+    for (size_t i = 0; result_is_grouped(panel->result) && i < MAX(panel->result->sheet.key_count, 1); i++)
         if (!page_value(panel->page, position, i, &value) &&
             !panel->result->sheet.table->columns.items[i].absent)
             return false;
@@ -93,12 +122,21 @@ static size_t find_mark(const Panel *panel, uint64_t identity)
     return index;
 }
 
-static bool is_marked(const void *context, size_t position)
+bool table_panel_is_marked(const void *context, size_t position)
 {
     const Panel *panel = context;
     uint64_t identity = 0;
     return panel->marks.count > 0 && identify(panel, position, &identity) &&
            find_mark(panel, identity) < panel->marks.count;
+}
+
+static void set_mark(Panel *panel, uint64_t identity, bool marked)
+{
+    const size_t index = find_mark(panel, identity);
+    if (index < panel->marks.count && !marked)
+        panel->marks.items[index] = panel->marks.items[--panel->marks.count];
+    else if (index == panel->marks.count && marked)
+        ARRAY_PUSH(&panel->marks, identity);
 }
 
 void act_mark(Explorer *explorer, int unused)
@@ -107,20 +145,20 @@ void act_mark(Explorer *explorer, int unused)
     Panel *panel = explorer_panel(explorer);
     uint64_t identity = 0;
     if (panel->result->sheet.row_count == 0 || !identify(panel, panel->viewport.cursor, &identity)) return;
-    const size_t index = find_mark(panel, identity);
-    if (index < panel->marks.count)
-        panel->marks.items[index] = panel->marks.items[--panel->marks.count];
-    else
-        ARRAY_PUSH(&panel->marks, identity);
-    table_panel_move(panel, MOVE_DOWN);
+    const bool marks = find_mark(panel, identity) == panel->marks.count;
+    set_mark(panel, identity, marks);
+    for (size_t position = 0; panel->class->covers && position < panel->result->sheet.row_count; position++)
+        if (panel->class->covers(panel, position))
+            set_mark(panel, sheet_row(&panel->result->sheet, position), marks);
+    panel->class->move(panel, MOVE_DOWN);
 }
 
 void table_panel_draw(const Panel *panel, Grid *grid, bool focused)
 {
     Viewport viewport = panel->viewport;
     if (panel->is_companion) viewport.cursor = SIZE_MAX;
-    const TablePicture picture = {
-        &panel->result->sheet, panel->page, &panel->layout, &viewport, focused, is_marked, panel};
+    const TablePicture picture = {&panel->result->sheet, panel->page, &panel->layout, &viewport, focused,
+                                  table_panel_is_marked, panel};
     draw_table(grid, &picture);
 }
 

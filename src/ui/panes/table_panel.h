@@ -9,6 +9,8 @@ void table_panel_scroll(Panel *panel);
 void table_panel_draw(const Panel *panel, Grid *grid, bool focused);
 void table_panel_move(Panel *panel, Motion motion);
 void table_panel_click(Panel *panel, int x, int y);
+/* `context` is the panel. */
+bool table_panel_is_marked(const void *context, size_t position);
 size_t table_panel_column(const Panel *panel);
 void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *choices);
 
