@@ -2,6 +2,7 @@
 #include "html.h"
 
 #include <countertop/draw/metrics.h>
+#include <countertop/view/metric_summary.h>
 
 /* What a value is set against. */
 typedef enum Beside { BESIDE_NOTHING, BESIDE_PEAK, BESIDE_BASELINE } Beside;
@@ -70,6 +71,14 @@ static void unfold_every_section(Outline *outline, const Result *result)
     free(folded.items);
 }
 
+static void write_limit(Text *out, const Metrics *metrics)
+{
+    Text limit = {0};
+    metrics_describe_limit(metrics, &limit);
+    if (limit.length > 0) html_element(out, "p", "limit", text_string(&limit));
+    text_done(&limit);
+}
+
 static bool write_metrics(Writer *writer, Task *task)
 {
     (void)task;
@@ -79,6 +88,7 @@ static bool write_metrics(Writer *writer, Task *task)
     outline_build(&outline, writer->result, &(NameArray){0});
     if (writer->placement->is_alone) unfold_every_section(&outline, writer->result);
     bool *is_shown = memory_zeroed(metrics->rows.count, sizeof *is_shown);
+    if (!writer->result->query.metric_pattern) write_limit(out, metrics);
     const Beside beside = choose_beside(&outline);
     text_printf(out,
                 "<div class=\"scroll\"><table class=\"metrics\">\n<thead><tr><th class=\"words\">metric</th>"
@@ -101,7 +111,7 @@ static bool write_metrics(Writer *writer, Task *task)
     size_t total = 0;
     for (size_t i = 0; i < metrics->rows.count; i++) {
         shown += is_shown[i];
-        total += is_shown[i] || metrics->rows.items[i].availability != METRIC_LACKS_COUNTER;
+        total += is_shown[i] || metric_has_counters(&metrics->rows.items[i]);
     }
     if (total == 0) {
         text_clear(out);
