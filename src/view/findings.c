@@ -138,7 +138,8 @@ static bool show_findings(Result *result, Selection *selection, Task *task)
 
 const View findings_view = {
     .name = "findings",
-    .report = {"Findings", 12, "What costs time and what to try, with the most time at stake first.", -3},
+    .report = {"Findings", 12, "Any doubts about the data come first, and then what costs the most time.",
+               -3},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_RUNS, SUBJECT_SUMMARIES),
     .rows = list_findings,

@@ -149,6 +149,14 @@ class Report(unittest.TestCase):
         self.assertEqual(shown, {"run": "b", **{name: str(300 + i) for i, name in enumerate(names[:59])}})
         self.assertIn("11 of 71 columns are left out.", text(runs))
 
+    def test_constant_and_empty_columns_are_stated_once(self) -> None:
+        names = [f"c{i}" for i in range(9)]
+        lines = [f"r{run},7,,{run}," + ",".join(str(run + i) for i in range(9)) for run in range(1, 4)]
+        runs = section(self.page(self.write("r.csv", "run,nodes,cycles,size," + ",".join(names), lines)), "runs")
+        self.assertEqual([name for name in rows(runs)[0] if name], ["run", "size", *names])
+        self.assertEqual([text(each) for each in find(runs, "dl")[1]], ["nodes", "7"])
+        self.assertIn("No row above has a value for cycles.", text(runs))
+
     def test_doubts_keep_their_mark_and_reason_and_notices_appear(self) -> None:
         header = TIMED + ",TCC_REQ_sum,TCC_HIT_sum,TCC_MISS_sum"
         path = self.write("h.csv", header, ["odd,1000,4000,1000,2000,500", "fine,5000,7000,1000,900,100", "x,9,bad,1,1,0"])
@@ -230,6 +238,12 @@ class Report(unittest.TestCase):
         self.assertGreater(len(self.run_program(path, "--view=timeline", "--format=svg").stdout), 1_000_000)
         self.assertGreater(len(find(section(self.page(path), "timeline"), f".//{SVG}svg")), 1000)
         self.assertLess(len(self.source.encode()), 500_000)
+
+    def test_a_picture_that_cannot_fit_is_named_instead(self) -> None:
+        lines = [f"k,{1000 * i + 1},{1000 * i + 700},{i}" for i in range(1000)]
+        timeline = section(self.page(self.write("t.csv", TIMED + ",Queue_Id", lines)), "timeline")
+        self.assertIsNone(timeline.find(f".//{SVG}svg"))
+        self.assertIn("--view timeline --format svg", text(timeline))
 
 
 if __name__ == "__main__":

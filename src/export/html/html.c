@@ -23,8 +23,9 @@ void html_name(Text *out, const char *shortened, const char *full)
 void html_bar(Text *out, double share)
 {
     if (isnan(share)) return;
-    text_printf(out, "<span class=\"bar\"><span style=\"width:%.1f%%\"></span></span>",
-                100 * fmin(fmax(share, 0), 1));
+    text_add(out, "<span class=\"bar\">");
+    if (share > 0) text_printf(out, "<span style=\"width:%.1f%%\"></span>", 100 * fmin(share, 1));
+    text_add(out, "</span>");
 }
 
 void html_mark_doubt(Writer *writer, const char *reason, const char *column)

@@ -48,7 +48,11 @@ static void write_metric(Writer *writer, const MetricRow *row, Beside beside)
     text_add(out, "</td>");
     write_figure(writer, row, FIGURE_VALUE);
     html_element(out, "td", "words unit", known ? unit_beyond_label(row) : "");
-    if (beside != BESIDE_NOTHING) {
+    const bool is_own_share =
+        row->metric->unit == UNIT_PERCENT && value_or_nan(row->figures[FIGURE_PEAK]) == 100;
+    if (beside == BESIDE_PEAK && is_own_share) {
+        text_add(out, "<td></td><td></td>");
+    } else if (beside != BESIDE_NOTHING) {
         write_figure(writer, row, beside == BESIDE_BASELINE ? FIGURE_BASELINE : FIGURE_PEAK);
         write_figure(writer, row, beside == BESIDE_BASELINE ? FIGURE_CHANGE : FIGURE_PERCENT);
     }

@@ -28,6 +28,7 @@ typedef struct HtmlTable {
     IndexArray keys; /* of the sheet's columns, like the next three */
     IndexArray others;
     IndexArray constants;
+    IndexArray empty;
     uint32_t barred; /* NO_INDEX for none */
     double longest;  /* the value that fills a bar */
 } HtmlTable;
@@ -68,6 +69,13 @@ static size_t column_width(const HtmlTable *table, uint32_t index)
     return MAX(MIN(values, most), heading) + GAP_WIDTH + (index == table->barred ? BAR_WIDTH : 0);
 }
 
+static size_t total_width(const HtmlTable *table, const IndexArray *columns)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < columns->count; i++) width += column_width(table, columns->items[i]);
+    return width;
+}
+
 static bool is_constant(const HtmlTable *table, uint32_t index)
 {
     const Value first = value_at(table, index, 0);
@@ -84,7 +92,6 @@ static bool is_constant(const HtmlTable *table, uint32_t index)
  * the first column that says how long the work took. */
 static void choose_bar(HtmlTable *table)
 {
-    table->barred = NO_INDEX;
     for (size_t i = 0; i < table->others.count; i++) {
         const Column *column = column_at(table, table->others.items[i]);
         if (column_is(column, COLUMN_PERCENT) || (table->barred == NO_INDEX && table->rows > 1 &&
@@ -109,15 +116,17 @@ static void sort_columns(HtmlTable *table)
 {
     const Result *result = table->page->result;
     const IndexArray *read = &table->page->request.columns;
-    const bool is_crowded = read->count > FEW_COLUMNS && table->rows >= FEW_ROWS;
+    const bool is_crowded =
+        table->rows >= FEW_ROWS && (read->count > FEW_COLUMNS || total_width(table, read) > DENSE_LINE_WIDTH);
     for (size_t i = 0; i < read->count; i++) {
         const uint32_t index = read->items[i];
         const bool stays =
             result->query.columns || column_at(table, index)->derived || !is_constant(table, index);
-        if (!stays && index > 0 && value_at(table, index, 0).tag == VALUE_MISSING) continue;
-        IndexArray *kind = !stays && is_crowded && index > 0         ? &table->constants
-                           : index < MAX(result->sheet.key_count, 1) ? &table->keys
-                                                                     : &table->others;
+        IndexArray *kind = index < MAX(result->sheet.key_count, 1) ? &table->keys : &table->others;
+        if (!stays && index > 0 && value_at(table, index, 0).tag == VALUE_MISSING)
+            kind = &table->empty;
+        else if (!stays && index > 0 && is_crowded)
+            kind = &table->constants;
         ARRAY_PUSH(kind, index);
     }
     choose_bar(table);
@@ -189,13 +198,6 @@ static void write_part(const HtmlTable *table, const IndexArray *columns, bool i
     text_add(out, "</tbody></table></div>\n");
 }
 
-static size_t total_width(const HtmlTable *table, const IndexArray *columns)
-{
-    size_t width = 0;
-    for (size_t i = 0; i < columns->count; i++) width += column_width(table, columns->items[i]);
-    return width;
-}
-
 /* The parts are about equally wide, so that the last is no stub. */
 static void write_parts(const HtmlTable *table)
 {
@@ -250,6 +252,24 @@ static void write_sheet(const HtmlTable *table)
     write_parts(table);
 }
 
+/* A counter without values was asked for and not counted, which the reader should know. An empty column of
+ * remarks needs no word. */
+static void write_empty_columns(const HtmlTable *table)
+{
+    Text names = {0};
+    for (size_t i = 0; i < table->empty.count; i++) {
+        const Column *column = column_at(table, table->empty.items[i]);
+        if (column->type == COLUMN_TEXT) continue;
+        text_add(&names, names.length == 0 ? "No row above has a value for " : ", ");
+        text_append(&names, column_heading(column));
+    }
+    if (names.length > 0) {
+        text_add_char(&names, '.');
+        html_element(&table->writer->out, "p", "note", text_string(&names));
+    }
+    text_done(&names);
+}
+
 /* Gives the number of columns that it leaves out. */
 static size_t request_columns(const Result *result, const Placement *placement, IndexArray *wanted)
 {
@@ -282,10 +302,11 @@ bool html_write_table(Writer *writer, Task *task)
     Page *page = page_read(result, &request, task);
     free(request.columns.items);
     if (!page) return false;
-    HtmlTable table = {writer, page, request.rows};
+    HtmlTable table = {writer, page, request.rows, .barred = NO_INDEX};
     if (table.rows > 0) {
         sort_columns(&table);
         write_sheet(&table);
+        write_empty_columns(&table);
     }
     if (sheet->row_count == 0) html_element(&writer->out, "p", "note", "There are no rows.");
     html_rows_left_out(writer, table.rows, sheet->row_count, "row", "rows");
@@ -294,6 +315,7 @@ bool html_write_table(Writer *writer, Task *task)
     free(table.keys.items);
     free(table.others.items);
     free(table.constants.items);
+    free(table.empty.items);
     page_delete(page);
     return true;
 }
