@@ -4,11 +4,13 @@
 
 enum {
     MOST_MOVED = 8,
+    MOST_LINES_IN_BRIEF = 17, /* which fit the smallest screen, and need no summary */
     NAME_X = 3,
     VALUE_END = 44,
     BAR_X = 46,
-    BAR_WIDTH = 10,
+    BAR_WIDTH = 9,
     PERCENT_WIDTH = 9,
+    CHANGE_WIDTH = 10,
     SPREAD_X = 81, /* where mean, min and max start on a wide screen */
     FIGURE_WIDTH = 14,
     SPREAD_FIGURES = 3,
@@ -63,9 +65,22 @@ static void add_moved(Outline *outline, const Metrics *metrics, bool folded)
 static bool section_has_counters(const Metrics *metrics, const char *section)
 {
     for (size_t i = 0; i < metrics->rows.count; i++)
-        if (metrics->rows.items[i].metric->section == section && metric_has_counters(&metrics->rows.items[i]))
+        if (metrics->rows.items[i].section == section && metric_has_counters(&metrics->rows.items[i]))
             return true;
     return false;
+}
+
+/* Of all the sections that have counters, if they were open. */
+static size_t count_lines(const Metrics *metrics)
+{
+    size_t count = 0;
+    bool is_listed = false;
+    for (size_t i = 0; i < metrics->rows.count; i++) {
+        const bool starts = i == 0 || metrics->rows.items[i].section != metrics->rows.items[i - 1].section;
+        if (starts) is_listed = section_has_counters(metrics, metrics->rows.items[i].section);
+        if (is_listed) count += starts ? 2 : 1;
+    }
+    return count;
 }
 
 void outline_build(Outline *outline, const Result *result, const NameArray *toggled)
@@ -74,18 +89,20 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
     const bool searching = result->query.metric_pattern != NULL;
     outline->count = 0;
     if (!searching && metrics->compared) add_moved(outline, metrics, names_have(toggled, moved_most));
-    if (!searching) add_summary(outline, metrics, names_have(toggled, summary));
+    const bool is_brief = count_lines(metrics) <= MOST_LINES_IN_BRIEF;
+    if (!searching && !is_brief) add_summary(outline, metrics, names_have(toggled, summary));
     size_t heading = 0;
     outline->compared = metrics->compared;
     outline->of_several = result->selected > 1;
     for (size_t i = 0; i < metrics->rows.count; i++) {
         const MetricRow *row = &metrics->rows.items[i];
-        const char *section = row->metric->section ? row->metric->section : "Other";
+        const char *section = row->section ? row->section : "Other";
         if (outline->count == 0 || section != outline->items[heading].section) {
-            if (!searching && !section_has_counters(metrics, row->metric->section)) continue;
+            if (!searching && !section_has_counters(metrics, row->section)) continue;
             heading = outline->count;
             const bool is_tree = i + 1 < metrics->rows.count && row[1].depth > 0;
-            add_section(outline, section, !searching && is_tree == names_have(toggled, section));
+            add_section(outline, section,
+                        !searching && (is_tree || is_brief) == names_have(toggled, section));
         }
         add_row(outline, heading, row);
     }
@@ -173,11 +190,11 @@ static void draw_against_peak(const LinePen *line, const MetricRow *row, Pen *pe
 
 static void draw_change(const LinePen *line, const MetricRow *row, Pen *pen)
 {
-    Pen change = pen_within(line->canvas, BAR_X, line->y, BAR_WIDTH);
+    Pen change = pen_within(line->canvas, BAR_X, line->y, CHANGE_WIDTH);
     pen_write_last(&change, ink_on(line, metric_movement(row) >= 0.1 ? INK_WARNING : INK_TEXT),
                    metric_label(row, FIGURE_CHANGE).text);
-    mark_doubt(line, row, FIGURE_CHANGE, BAR_X + BAR_WIDTH);
-    pen->x += BAR_WIDTH + 2;
+    mark_doubt(line, row, FIGURE_CHANGE, BAR_X + CHANGE_WIDTH);
+    pen->x += CHANGE_WIDTH + 2;
     Text before = {0};
     text_printf(&before, "from %s%s", metric_label(row, FIGURE_BASELINE).text,
                 row->doubts[FIGURE_BASELINE] ? DOUBT_MARK : "");
@@ -190,7 +207,9 @@ static void draw_metric(const LinePen *line, const MetricRow *row)
     const bool known = row->figures[FIGURE_VALUE].tag != VALUE_MISSING;
     Pen pen = pen_within(line->canvas, 0, line->y, VALUE_END);
     pen.x = NAME_X + 2 * (int)row->depth;
-    const Ink ink = row->doubts[FIGURE_VALUE] ? INK_WARNING : known ? INK_HEADING : INK_FAINT;
+    const Ink ink = row->doubts[FIGURE_VALUE] || metric_overshoots(row, FIGURE_VALUE) ? INK_WARNING
+                    : known                                                           ? INK_HEADING
+                                                                                      : INK_FAINT;
     pen_write_last(&pen, ink_on(line, ink), metric_label(row, FIGURE_VALUE).text);
     mark_doubt(line, row, FIGURE_VALUE, VALUE_END);
     pen.end--;
@@ -205,21 +224,29 @@ static void draw_metric(const LinePen *line, const MetricRow *row)
         draw_change(line, row, &pen);
     else if (value_is_number(row->figures[FIGURE_PERCENT]))
         draw_against_peak(line, row, &pen);
-    else if (row->metric->peaks.count > 0 && row->note && !rest_of_unit(row)[0])
+    else if (row->metric->peaks.count > 0 && row->note && !metric_is_doubted(row) && !rest_of_unit(row)[0])
         pen_write(&pen, ink_on(line, INK_FAINT), "its peak is not known");
     else
         pen_write(&pen, ink_on(line, INK_FAINT), rest_of_unit(row));
     for (int i = 0; i < line->spread_count; i++) {
         const Figure figure = (Figure)(FIGURE_MEAN + SPREAD_FIGURES - line->spread_count + i);
         pen = pen_within(line->canvas, SPREAD_X, line->y, (i + 1) * FIGURE_WIDTH);
-        pen_write_last(&pen, ink_on(line, INK_TEXT), metric_label(row, figure).text);
+        pen_write_last(&pen, ink_on(line, metric_overshoots(row, figure) ? INK_WARNING : INK_TEXT),
+                       metric_label(row, figure).text);
         mark_doubt(line, row, figure, SPREAD_X + (i + 1) * FIGURE_WIDTH);
     }
 }
 
+/* The least and the greatest go together. */
+static int count_spread_figures(int width)
+{
+    if (width > SPREAD_X + SPREAD_FIGURES * FIGURE_WIDTH) return SPREAD_FIGURES;
+    return width > SPREAD_X + 2 * FIGURE_WIDTH ? 2 : 0;
+}
+
 void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, bool focused)
 {
-    const int fitting = MIN((viewport->area.width - SPREAD_X - 1) / FIGURE_WIDTH, SPREAD_FIGURES);
+    const int spread_count = outline->of_several ? count_spread_figures(viewport->area.width) : 0;
     for (int y = 0; y < viewport->area.height && viewport->top + (size_t)y < outline->count; y++) {
         const OutlineLine *item = &outline->items[viewport->top + (size_t)y];
         const LinePen line = {{grid, viewport->area},
@@ -227,7 +254,7 @@ void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, 
                               viewport->top + (size_t)y == viewport->cursor,
                               focused ? INK_CURSOR : INK_CURSOR_IDLE,
                               outline->compared,
-                              outline->of_several && fitting > 1 ? fitting : 0};
+                              spread_count};
         if (line.current)
             canvas_fill(line.canvas, 0, y, viewport->area.width, (Glyph){' ', (uint8_t)line.cursor_ink});
         if (item->row)

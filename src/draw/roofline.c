@@ -174,9 +174,8 @@ static void draw_point(const Plot *plot, size_t position, uint32_t character, In
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     if (point->intensities[plot->level] <= 0) return;
     if (point_may_be_packed(point)) character = U'▲';
-    Value name;
-    if (ink == INK_TEXT && page_value(plot->page, position, 0, &name) && name.tag == VALUE_TEXT)
-        ink = kernel_ink(name.text);
+    /* The points under the same ceiling as the cursor's have the colour of that ceiling and its label. */
+    if (ink == INK_TEXT && point->pipe == plot->pipe) ink = INK_ACCENT;
     canvas_put(plot->canvas, dot_x(plot, log10(point->intensities[plot->level])) / DOTS_ACROSS,
                dot_y(plot, log10(point->gflops)) / DOTS_DOWN, (Glyph){character, (uint8_t)ink});
 }

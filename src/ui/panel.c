@@ -69,6 +69,7 @@ Panel *panel_new(const PanelClass *class, Criteria *shared)
 {
     Panel *panel = memory_zeroed(1, sizeof *panel);
     panel->class = class;
+    panel->sought_row = NO_ROW;
     panel->own = (Query){.view = class->view, .columns = class->columns, .limit = SIZE_MAX};
     panel->criteria = shared ? shared : &panel->own.criteria;
     if (class->state_size > 0) panel->state = memory_zeroed(1, class->state_size);

@@ -186,6 +186,7 @@ struct Panel {
 
     Rect area;
     Viewport viewport;
+    uint32_t sought_row;  /* of the table, for the cursor to go to in the next result; or NO_ROW */
     bool is_companion;    /* so it shows no cursor and no detail */
     DispatchKey followed; /* the shared cursor, as this panel last saw it */
     size_t most_rows;     /* in any result so far, so that filtering does not resize the pane */
@@ -193,7 +194,6 @@ struct Panel {
     /* For every panel that is a table. */
     TableLayout layout;
     const char *column_name; /* the cursor's column, or the one that it should go to */
-    Value sought_row;        /* of the table, for the cursor to go to in the next result; may be missing */
     ARRAY(uint64_t) marks;   /* the row_identity of each marked row */
 };
 

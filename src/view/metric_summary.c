@@ -53,6 +53,7 @@ static int compare_rows(const void *a, const void *b)
     const MetricRow *left = *(const MetricRow *const *)a;
     const MetricRow *right = *(const MetricRow *const *)b;
     if (tier_of(left) != tier_of(right)) return tier_of(left) < tier_of(right) ? -1 : 1;
+    if (left->metric->in_summary != right->metric->in_summary) return left->metric->in_summary ? -1 : 1;
     const double loads[] = {fmax(load_of(left), -1), fmax(load_of(right), -1)};
     return loads[0] != loads[1] ? (loads[0] < loads[1] ? 1 : -1) : (left > right) - (left < right);
 }

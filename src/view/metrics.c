@@ -244,12 +244,15 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
     want_doubted_extremes(builder, each, node);
 }
 
+static const char general[] = "General";
+
 static void add_metric(Builder *builder, const Metric *metric)
 {
     Compiler *compiler = builder->selection->compiler;
     const Attempt *attempt = compile_metric(compiler, metric);
     const bool compiled = attempt->availability == METRIC_READY || attempt->availability == METRIC_WITHHELD;
-    if (attempt->availability != METRIC_READY && context_excludes(builder->context, metric->hardware)) return;
+    const bool is_borrowed = context_excludes(builder->context, metric->hardware);
+    if (is_borrowed && attempt->availability != METRIC_READY) return;
     /* Those with a value per channel belong to the heatmap. */
     if (attempt->availability == METRIC_FOREIGN ||
         (compiled ? attempt->compiled.channels || attempt->compiled.type == COLUMN_TEXT
@@ -257,6 +260,7 @@ static void add_metric(Builder *builder, const Metric *metric)
         return;
     Metrics *metrics = builder->metrics;
     ARRAY_PUSH(&metrics->rows, (MetricRow){.metric = metric,
+                                           .section = is_borrowed ? general : metric->section,
                                            .availability = attempt->availability,
                                            .unit = metric->unit_name ? metric->unit_name : "",
                                            .note = attempt->reason});
@@ -293,6 +297,21 @@ static bool add_matching(Builder *builder, const char *pattern, Error *error)
     return done || error_quote(error, "--match-metrics", pattern);
 }
 
+/* Adds the share of the peak, and the note. */
+static void finish_row(MetricRow *row, size_t selected)
+{
+    Value *figures = row->figures;
+    figures[FIGURE_PERCENT] =
+        value_divide(value_multiply(value_integer(100), figures[FIGURE_VALUE]), figures[FIGURE_PEAK]);
+    if (value_is_number(figures[FIGURE_PERCENT])) row->doubts[FIGURE_PERCENT] = row->doubts[FIGURE_VALUE];
+    for (size_t k = FIGURE_COUNT; k-- > 0;)
+        if (row->doubts[k]) row->note = row->doubts[k];
+    if (!row->note && metric_overshoots(row, FIGURE_MAX))
+        row->note = "it passes 100 %, so it is not an exact share";
+    if (row->availability == METRIC_READY && figures[FIGURE_VALUE].tag == VALUE_MISSING)
+        row->note = selected == 0 ? "nothing is selected" : "zero divisor or missing input";
+}
+
 static bool read_figures(const Builder *builder, Task *task)
 {
     const size_t count = builder->columns.count;
@@ -315,18 +334,8 @@ static bool read_figures(const Builder *builder, Task *task)
     }
     blocks_release(blocks, 2 * count);
     free(blocks);
-    for (size_t i = 0; done && i < builder->metrics->rows.count; i++) {
-        Value *figures = rows[i].figures;
-        figures[FIGURE_PERCENT] =
-            value_divide(value_multiply(value_integer(100), figures[FIGURE_VALUE]), figures[FIGURE_PEAK]);
-        if (value_is_number(figures[FIGURE_PERCENT]))
-            rows[i].doubts[FIGURE_PERCENT] = rows[i].doubts[FIGURE_VALUE];
-        for (size_t k = FIGURE_COUNT; k-- > 0;)
-            if (rows[i].doubts[k]) rows[i].note = rows[i].doubts[k];
-        if (rows[i].availability == METRIC_READY && figures[FIGURE_VALUE].tag == VALUE_MISSING)
-            rows[i].note = builder->selection->rows->count == 0 ? "nothing is selected"
-                                                                : "zero divisor or missing input";
-    }
+    for (size_t i = 0; done && i < builder->metrics->rows.count; i++)
+        finish_row(&rows[i], builder->selection->rows->count);
     return done;
 }
 

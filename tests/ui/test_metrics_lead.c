@@ -73,6 +73,7 @@ static void an_nvidia_file_has_no_memory_chart_and_nothing_of_amd(void **state)
     press(screen, "6");
     assert_line(screen, LEAD, "Nothing is near its peak. Busiest: the SMs, at 20.0 %");
     assert_hides(screen, "Fabric");
+    assert_hides(screen, "Wavefronts");
     assert_hides(screen, "m memory");
     press(screen, "m");
     assert_line(screen, STATUS, "The chart needs");
@@ -131,6 +132,30 @@ static void the_l2_is_busy_for_a_share_of_its_own_cycles(void **state)
     assert_cursor(screen, "l2_utilization 80.0 %");
 }
 
+static void a_share_above_the_whole_is_never_silent(void **state)
+{
+    Screen *screen = *state;
+    screen_open(
+        screen,
+        scratch_write(
+            screen->fixture, "gpu.csv",
+            "Dispatch_ID,Kernel_Name,GRBM_GUI_ACTIVE,GRBM_COUNT\n1,fill,1040,1000\n2,sum,900,1000\n"));
+    press(screen, "6/^gpu_utilization{Enter}");
+    assert_line(screen, STATUS, "it passes 100 %");
+    press(screen, "&dispatch == 2{Enter}");
+    assert_hides(screen, "it passes");
+}
+
+static void a_few_metrics_are_all_shown_and_none_twice(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, scratch_write(screen->fixture, "runs.csv", "cycles,instructions\n1000,2500\n"));
+    press(screen, "6");
+    assert_cursor(screen, "ipc 2.5");
+    assert_hides(screen, "Summary");
+    assert_shows(screen, "branch_miss_rate");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +165,8 @@ int main(void)
         SCREEN_TEST(an_nvidia_file_has_no_memory_chart_and_nothing_of_amd),
         SCREEN_TEST(a_busy_nvidia_kernel_has_a_limit_and_no_finding),
         SCREEN_TEST(an_amd_file_is_not_asked_for_nvidias_metrics),
+        SCREEN_TEST(a_share_above_the_whole_is_never_silent),
+        SCREEN_TEST(a_few_metrics_are_all_shown_and_none_twice),
         SCREEN_TEST(a_cpu_file_has_no_waves),
         SCREEN_TEST(the_l2_is_busy_for_a_share_of_its_own_cycles),
     };

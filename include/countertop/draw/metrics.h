@@ -21,7 +21,7 @@ typedef struct Outline {
 } Outline;
 
 /* A summary, and then the sections that have counters, folded unless they are a tree. Those in `toggled` are
- * the other way. With a regex there is no summary, and the sections start open. */
+ * the other way. With a regex, or with few metrics, there is no summary, and the sections start open. */
 void outline_build(Outline *outline, const Result *result, const NameArray *toggled);
 
 void draw_outline(Grid *grid, const Outline *outline, const Viewport *viewport, bool focused);

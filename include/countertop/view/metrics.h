@@ -24,6 +24,7 @@ static inline bool figure_is_percent(Figure figure)
 typedef struct MetricRow {
     Value figures[FIGURE_COUNT];
     const Metric *metric;
+    const char *section;              /* the metric's, unless that is named for other hardware */
     const char *unit;                 /* with any normalisation: "requests per wave" */
     size_t depth;                     /* in a tree of metrics */
     const char *note;                 /* why a figure is missing or in doubt; may be NULL */
@@ -39,6 +40,13 @@ typedef struct MetricRow {
 static inline bool metric_has_scale(const MetricRow *row)
 {
     return row->metric->unit == UNIT_PERCENT || value_is_number(row->figures[FIGURE_PEAK]);
+}
+
+/* Whether a share of a GPU's cycles or requests is above 100 %, by enough to show. */
+static inline bool metric_overshoots(const MetricRow *row, Figure figure)
+{
+    return row->metric->unit == UNIT_PERCENT && row->metric->hardware == HARDWARE_AMD_GPU &&
+           value_or_nan(row->figures[figure]) >= 100.05;
 }
 
 /* Whether any of its figures is. The note then gives the reason. */

@@ -171,8 +171,8 @@ static void seek_metric(Panel *panel)
     state->seeks = false;
     panel->viewport.cursor = 1;
     panel->viewport.top = 0;
-    if (!row || !row->metric->section || go_to_metric(panel, row->metric, NULL)) return;
-    toggle_section(panel, row->metric->section);
+    if (!row || !row->section || go_to_metric(panel, row->metric, NULL)) return;
+    toggle_section(panel, row->section);
     if (!go_to_metric(panel, row->metric, NULL)) return;
     for (panel->viewport.top = panel->viewport.cursor; state->outline.items[panel->viewport.top].row;)
         panel->viewport.top--;

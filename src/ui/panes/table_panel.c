@@ -28,9 +28,9 @@ static const char *name_in_sheet(const Result *result, const char *name)
 static void seek_row(Panel *panel)
 {
     const Sheet *sheet = &panel->result->sheet;
-    if (panel->sought_row.tag == VALUE_MISSING || result_is_grouped(panel->result)) return;
+    if (panel->sought_row == NO_ROW || result_is_grouped(panel->result)) return;
     for (size_t position = 0; position < sheet->row_count; position++)
-        if (sheet_row(sheet, position) == panel->sought_row.integer) panel->viewport.cursor = position;
+        if (sheet_row(sheet, position) == panel->sought_row) panel->viewport.cursor = position;
 }
 
 /* Columns keep their widths, and the cursor its column, from one result to the next. */
@@ -48,7 +48,7 @@ void table_panel_adopt(Panel *panel, const Result *previous)
     }
     table_layout_done(&old);
     seek_row(panel);
-    panel->sought_row = value_missing();
+    panel->sought_row = NO_ROW;
     /* Marks identify rows by their keys, so they mean nothing once the grouping has changed. */
     if (previous &&
         (previous->query.by != panel->result->query.by ||
@@ -84,7 +84,7 @@ void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *
     /* A finding is about one kernel or run, which a group would hide. */
     choices->by = NULL;
     if (target->sort) choices->sort = target->sort;
-    if (target->row != NO_ROW) panel->sought_row = value_integer(target->row);
+    panel->sought_row = target->row;
     if (target->sort) panel->viewport.cursor = 0;
     panel->column_name = target->column;
     if (panel->result && query_equals(choices, &panel->settled)) table_panel_adopt(panel, panel->result);
