@@ -26,7 +26,7 @@ static size_t escape_length(Span text)
     return length < text.length && is_letter(text.bytes[length]) ? length + 1 : 0;
 }
 
-static Span make_plain(Text *plain, Span line)
+Span log_line_make_plain(Text *plain, Span line, bool keeps_no_break_spaces)
 {
     static const char no_break_space[] = "\u00A0";
     if (!memchr(line.bytes, '\033', line.length) && !memchr(line.bytes, no_break_space[0], line.length))
@@ -34,7 +34,7 @@ static Span make_plain(Text *plain, Span line)
     text_clear(plain);
     while (line.length > 0) {
         const size_t escape = escape_length(line);
-        const bool is_space = span_starts_with(line, no_break_space);
+        const bool is_space = !keeps_no_break_spaces && span_starts_with(line, no_break_space);
         if (escape == 0) text_add_char(plain, (char)(is_space ? ' ' : line.bytes[0]));
         line = span_after(line, is_space ? strlen(no_break_space) : MAX(escape, 1));
     }
@@ -57,8 +57,7 @@ static bool take_text(Span *text, const char *start)
     return true;
 }
 
-/* " 2: " or "[1,2]<stdout>:" */
-static bool take_rank(Span *line, uint64_t *rank)
+bool log_line_take_rank(Span *line, uint64_t *rank)
 {
     Span rest = *line;
     while (take_text(&rest, " ")) continue;
@@ -74,9 +73,9 @@ static bool take_rank(Span *line, uint64_t *rank)
 
 static bool take_line(Walk *walk, Span line, uint64_t number)
 {
-    line = make_plain(&walk->plain, line);
+    line = log_line_make_plain(&walk->plain, line, false);
     uint64_t rank = 0;
-    if (!take_rank(&line, &rank)) return walk->visit(walk->context, line, number);
+    if (!log_line_take_rank(&line, &rank)) return walk->visit(walk->context, line, number);
     ARRAY_PUSH(&walk->held, (HeldLine){rank, number, walk->held_text.length, line.length});
     text_append(&walk->held_text, line);
     return true;

@@ -228,6 +228,14 @@ static void a_remark_after_a_unit_belongs_to_its_metric(void **state)
                     "|DP [MFLOP/s] (assumed)|CPI\n");
 }
 
+static void no_break_spaces_are_spaces(void **state)
+{
+    const char *path = scratch_write(*state, "pasted.txt",
+                                     "Region\u00A0loop,\u00A0Group\u00A01:\u00A0MEM\n" BOX(
+                                         "| Event | Counter | HWThread\u00A00 |", "| A | PMC0 |\u00A07 |\n"));
+    assert_string_equal(runs_of_case(*state, path), "run|region|group|thread|A\nloop #1 t0|loop|MEM|0|7\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +255,7 @@ int main(void)
         FIXTURE_TEST(an_event_that_was_counted_twice_alike_keeps_its_name),
         FIXTURE_TEST(the_interval_after_a_damaged_time_has_no_length),
         FIXTURE_TEST(a_remark_after_a_unit_belongs_to_its_metric),
+        FIXTURE_TEST(no_break_spaces_are_spaces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -177,6 +177,26 @@ static void counts_of_x_below_a_programs_words_are_no_table(void **state)
     check(*state, "n,ms\n1,5\n2,7\nall done\n4,,cs,9,100.00,,\n", "run|cs\n#1|4\n");
 }
 
+static void cpu_time_is_in_msec_whatever_the_version(void **state)
+{
+    static const char *const forms[] = {
+        "2.50,msec,task-clock,2500000,100.00,,\n",
+        "2500000,,task-clock,2500000,100.00,,\n",
+        "2500000,ns,task-clock,2500000,100.00,,\n",
+        "2.500000,,task-clock,2500000,100.00,,\n",
+        " Performance counter stats for 'a':\n\n         2,500,000      task-clock   # 0.9 CPUs utilized\n",
+        "{\"counter-value\" : \"2500000.000000\", \"unit\" : \"\", \"event\" : \"task-clock\", "
+        "\"event-runtime\" : 2500000, \"pcnt-running\" : 100.00}\n"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const Table *runs = load(*state, scratch_write(*state, "counts", forms[i]))->tables[SUBJECT_RUNS];
+        assert_string_equal(cell_text(*state, runs, "task-clock", 0), "2.5");
+        assert_string_equal(table_find(runs, "task-clock")->meaning, "In ms.");
+    }
+    const char *path = scratch_write(
+        *state, "old", "2.500000,,cpu-clock,2500000,100.00,,\n3.000000,,cpu-clock,3000000,100.00,,\n");
+    assert_string_equal(cell_text(*state, load(*state, path)->tables[SUBJECT_RUNS], "cpu-clock", 1), "3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +215,7 @@ int main(void)
         FIXTURE_TEST(colours_are_no_part_of_a_line),
         FIXTURE_TEST(an_older_header_of_intervals_takes_two_lines),
         FIXTURE_TEST(counts_of_x_below_a_programs_words_are_no_table),
+        FIXTURE_TEST(cpu_time_is_in_msec_whatever_the_version),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

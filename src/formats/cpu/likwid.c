@@ -7,6 +7,7 @@
 #include "scanning.h"
 
 #include <countertop/io/ending.h>
+#include <countertop/io/log_lines.h>
 
 enum { LONGEST_LINE = 16 << 20 }; /* likwid-mpirun has a column for every thread of the job */
 
@@ -161,7 +162,9 @@ static bool has_table(const Input *input, Header wanted)
     Header above = HEADER_NONE;
     bool follows_group = false;
     bool found = false;
+    Text plain = {0};
     for (Span line; !found && span_next_line(&text, &line);) {
+        line = log_line_make_plain(&plain, line, false);
         likwid_take_label(&line);
         const bool is_split =
             likwid_split_boxed(&cells, line) || (follows_group && likwid_split_csv(&cells, line, ','));
@@ -175,6 +178,7 @@ static bool has_table(const Input *input, Header wanted)
             found = header == wanted || (above == HEADER_OF_ANYONE && names_result(input, name));
         above = header;
     }
+    text_done(&plain);
     fields_done(&cells);
     return found;
 }

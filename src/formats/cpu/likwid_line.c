@@ -2,6 +2,8 @@
 
 #include "scanning.h"
 
+#include <countertop/io/log_lines.h>
+
 static Value take_whole(Span *rest)
 {
     Span digits;
@@ -144,18 +146,14 @@ bool likwid_parse_heading(Span heading, LikwidPlace *place, Span *host)
     return true;
 }
 
+/* MPICH's label, "[2] ", is not among the shared ones, because ncu writes a process's id in the same way. */
 Value likwid_take_label(Span *line)
 {
-    static const char *const forms[][2] = {
-        {"", ": "}, {"[", "] "}, {"[1,", "]<stdout>:"}, {"[1,", "]<stderr>:"}};
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        Span rest = *line;
-        while (take_text(&rest, span_of(" "))) continue;
-        if (!take_text(&rest, span_of(forms[i][0]))) continue;
-        const Value rank = take_whole(&rest);
-        if (!value_is_number(rank) || !take_text(&rest, span_of(forms[i][1]))) continue;
-        *line = rest;
-        return rank;
-    }
-    return value_missing();
+    uint64_t shared = 0;
+    if (log_line_take_rank(line, &shared)) return value_integer(shared);
+    Span rest = *line;
+    const Value rank = take_text(&rest, span_of("[")) ? take_whole(&rest) : value_missing();
+    if (!value_is_number(rank) || !take_text(&rest, span_of("] "))) return value_missing();
+    *line = rest;
+    return rank;
 }

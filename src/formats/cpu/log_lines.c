@@ -1,29 +1,14 @@
 #include "log_lines.h"
 
-enum { PIECE_BYTES = 256 * 1024 };
+#include <countertop/io/log_lines.h>
 
-/* perf colours its output on a terminal, and `script` or `srun --pty` keeps the codes. */
-static void drop_colours(Text *line)
-{
-    if (line->length == 0 || !memchr(line->bytes, '\033', line->length)) return;
-    Text plain = {0};
-    const char *rest = text_string(line);
-    for (const char *end = rest + line->length; rest < end;) {
-        const size_t length = rest[0] == '\033' && rest[1] == '[' ? 2 + strspn(rest + 2, "0123456789;") : 0;
-        if (length > 0 && rest[length] == 'm')
-            rest += length + 1;
-        else
-            text_add_char(&plain, *rest++);
-    }
-    text_done(line);
-    *line = plain;
-}
+enum { PIECE_BYTES = 256 * 1024 };
 
 void log_lines_finish(LogLines *lines)
 {
-    drop_colours(&lines->pending);
     lines->number++;
-    lines->take(lines->context, text_span(&lines->pending));
+    lines->take(lines->context,
+                log_line_make_plain(&lines->plain, text_span(&lines->pending), lines->keeps_no_break_spaces));
     text_clear(&lines->pending);
 }
 
@@ -62,4 +47,5 @@ bool log_lines_read(LogLines *lines, Task *task, uint64_t end)
 void log_lines_done(LogLines *lines)
 {
     text_done(&lines->pending);
+    text_done(&lines->plain);
 }

@@ -1,4 +1,5 @@
-/* Goes through a log of any length line by line, also while it arrives. It drops a terminal's colour codes.
+/* Goes through a log of any length line by line, also while it arrives. It drops a terminal's colour codes,
+ * and makes no-break spaces plain.
  */
 #pragma once
 
@@ -11,8 +12,10 @@ typedef struct LogLines {
     void *context;
     uint64_t number; /* of the line that is being taken */
     uint64_t bytes_read;
-    Text pending;  /* the start of a line */
-    bool after_cr; /* so a line feed ends no further line */
+    Text pending; /* the start of a line */
+    Text plain;
+    bool keeps_no_break_spaces; /* with which some locales group digits */
+    bool after_cr;              /* so a line feed ends no further line */
 } LogLines;
 
 /* Takes the whole lines before that offset of the input, or before its end. */

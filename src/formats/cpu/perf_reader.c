@@ -402,7 +402,7 @@ static PerfReader *perf_reader_new(const Input *input)
 {
     PerfReader *reader = memory_zeroed(1, sizeof *reader);
     reader->input = input;
-    reader->lines = (LogLines){input, LONGEST_LINE, take_line, reader};
+    reader->lines = (LogLines){input, LONGEST_LINE, take_line, reader, .keeps_no_break_spaces = true};
     perf_rows_init(&reader->rows, input);
     return reader;
 }

@@ -266,7 +266,22 @@ static void reach_moment(PerfRows *rows, const PerfReading *reading, uint64_t li
         rows->moment_start_ns = start_of_interval(rows, reading->time_ns, line);
 }
 
-void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
+/* Most versions give CPU time in msec. Old ones leave that unit out, and always write a fraction. Some new
+ * ones write whole nanoseconds, also without a unit. */
+static PerfReading with_clock_in_msec(PerfRows *rows, const PerfReading *written)
+{
+    PerfReading reading = *written;
+    const bool lacks_unit = reading.unit.length == 0;
+    if (!(lacks_unit || span_is(reading.unit, "ns")) ||
+        !span_is_among(plain_event(reading.event), "task-clock cpu-clock"))
+        return reading;
+    rows->omits_msec |= lacks_unit && reading.count.tag == VALUE_REAL;
+    if (!lacks_unit || !rows->omits_msec) reading.count = value_divide(reading.count, value_integer(1000000));
+    reading.unit = span_of("msec");
+    return reading;
+}
+
+static void add_count(PerfRows *rows, const PerfReading *reading, uint64_t line)
 {
     reach_moment(rows, reading, line);
     const bool is_timed = value_is_number(reading->time_ns);
@@ -286,6 +301,12 @@ void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
     rows->latest_column = column;
     rows->latest_row = row;
     if (value_is_number(reading->count)) perf_rows_set_figures(rows, reading);
+}
+
+void perf_rows_add(PerfRows *rows, const PerfReading *reading, uint64_t line)
+{
+    const PerfReading converted = with_clock_in_msec(rows, reading);
+    add_count(rows, &converted, line);
 }
 
 static size_t find_metric(PerfRows *rows, const char *name, Span unit)
@@ -345,7 +366,7 @@ bool perf_rows_add_up_to(PerfRows *rows, const PerfReading *reading)
     const uint32_t column = run_table_find(&rows->table, reading->event);
     if (column == NO_INDEX) return false;
     const char *lane = lane_of(rows, reading);
-    double excess = value_to_real(reading->count);
+    double excess = value_to_real(with_clock_in_msec(rows, reading).count);
     double tolerance = 0.01 + 1e-9 * excess;
     for (size_t row = rows->measurement_start; row < rows->rows.count; row++) {
         const Value count = run_table_get(&rows->table, column, row);

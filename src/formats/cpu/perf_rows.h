@@ -39,6 +39,7 @@ typedef struct PerfRows {
     TableBuilder intervals; /* the columns of activities, for the same rows */
     size_t described_rows;  /* whose names and intervals are up to date */
     size_t gaps;            /* places where intervals were lost */
+    bool omits_msec;        /* a clock without a unit has had a fraction */
     bool has_intervals;
 } PerfRows;
 
