@@ -274,6 +274,11 @@ NodeId program_divide(Program *program, NodeId dividend, NodeId divisor)
     return program_add(program, (Node){OP_DIVIDE}, (NodeId[]){dividend, divisor}, 2);
 }
 
+NodeId program_differ(Program *program, NodeId left, NodeId right)
+{
+    return program_add(program, (Node){OP_NOT_EQUAL}, (NodeId[]){left, right}, 2);
+}
+
 Column program_column(Program *program, NodeId id)
 {
     static const ColumnKind kinds[] = {

@@ -201,6 +201,23 @@ static Column condition_on_groups(DoubtBuilder *doubt_builder, NodeId node)
     return column;
 }
 
+/* A region's counts include those of the regions inside it, so a group of regions whose nesting is unknown
+ * may have some twice. */
+static void check_nesting(const Listing *listing, CheckArray *checks)
+{
+    const Column *regions = table_standard(listing->selection->table, COLUMN_UNPLACED_REGION);
+    if (!regions) return;
+    const Lifting *lifting = &listing->lifting;
+    Column ends[2];
+    lifting->fold(lifting->context, (Part[]){{*regions, FOLD_LEAST}, {*regions, FOLD_MOST}}, 2, ends);
+    const NodeId first = program_input(lifting->groups, ends[0]);
+    const NodeId are_several =
+        program_differ(lifting->groups, first, program_input(lifting->groups, ends[1]));
+    ARRAY_PUSH(checks, (Check){CHECK_CONDITION, program_column(lifting->groups, are_several),
+                               "The file does not say which regions lie inside others, so some may count "
+                               "twice; group by region"});
+}
+
 /* The checks to make on each group. One wrapped count or wrong attribute puts its group in doubt. Other
  * limits apply to the group's totals, because noise that takes one short dispatch past a limit does not harm
  * those. */
@@ -243,6 +260,7 @@ Doubt doubt_of_column(DoubtBuilder *doubt_builder, const Column *column, NodeId 
     drop_costly_bounds(doubt_builder, &sources.bounds);
     CheckArray checks =
         listing->grouping ? group_checks(doubt_builder, &sources) : row_checks(listing, &sources, true);
+    if (listing->grouping && (sources.counts.count > 0 || column->is_time)) check_nesting(listing, &checks);
     doubt_sources_done(&sources);
     if (column->doubt.source) ARRAY_PUSH(&checks, (Check){CHECK_REASON, column_doubts(column)});
     return add_field(listing->grouping ? &doubt_builder->of_groups : &doubt_builder->of_rows,

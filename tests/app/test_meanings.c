@@ -225,6 +225,26 @@ static void the_machine_reaches_a_baseline_of_the_same_description(void **state)
                         "1,104\n");
 }
 
+static void regions_of_unknown_nesting_are_added_in_doubt(void **state)
+{
+    if (!COUNTERTOP_WITH_YAJL) skip();
+#define REGION(name, count) \
+    "{\"" name "\":{\"region_count\":\"1\",\"cycles\":\"9\",\"PAPI_TOT_INS\":\"" count "\"}}"
+    const char *path = scratch_write(
+        *state, "rank_0000",
+        "{\"cpu in mhz\":\"2000\",\"threads\":[{\"id\":\"1\",\"regions\":[" REGION("a", "100") "," REGION(
+            "b", "30") "]},\n"
+                       "{\"id\":\"2\",\"regions\":[" REGION("b", "5") "]}]}\n");
+    const char *by_thread = COMMAND_OUTPUT(*state, path, "--format", "text", "--by", "thread", "--columns",
+                                           "thread,PAPI_TOT_INS");
+    assert_contains(by_thread, "130?");
+    assert_lacks(by_thread, "5?");
+    const char *by_region = COMMAND_OUTPUT(*state, path, "--format", "text", "--by", "region", "--columns",
+                                           "region,PAPI_TOT_INS");
+    assert_contains(by_region, "35");
+    assert_lacks(by_region, "?");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +262,7 @@ int main(void)
         FIXTURE_TEST(papis_timer_and_an_event_of_its_name_stay_apart),
         FIXTURE_TEST(percentages_change_in_points_and_tiny_counts_do_not_lead),
         FIXTURE_TEST(the_machine_reaches_a_baseline_of_the_same_description),
+        FIXTURE_TEST(regions_of_unknown_nesting_are_added_in_doubt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,7 @@ NodeId program_input(Program *program, Column column);
 NodeId program_match_any(Program *program, const NodeId *subjects, size_t count, Regex *regex);
 NodeId program_not(Program *program, NodeId operand);
 NodeId program_divide(Program *program, NodeId dividend, NodeId divisor);
+NodeId program_differ(Program *program, NodeId left, NodeId right);
 
 /* The node as a column, with its type and kind set. A plain input gives that column itself. */
 Column program_column(Program *program, NodeId id);

@@ -73,6 +73,7 @@
     /* The runs of a CPU profile */ \
     X(COLUMN_RUN, "run", .type = COLUMN_TEXT) \
     X(COLUMN_PARENT_RUN, "parent_run", .type = COLUMN_TEXT, .hidden = true) \
+    X(COLUMN_UNPLACED_REGION, "unplaced_region", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_REGION, "region", .type = COLUMN_TEXT) \
     X(COLUMN_RUNTIME, "runtime_s") \
     /* A processor's groups and events */ \

@@ -11,7 +11,7 @@
 #define REPORT_TITLE "PAPI-HL Output:" /* above the copy that PAPI_REPORT=1 prints */
 
 enum { LONGEST_LINE = 64 * 1024 };
-enum { RUN, MEASUREMENT, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, RUNTIME };
+enum { RUN, MEASUREMENT, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, UNPLACED, RUNTIME };
 
 static void start_runs(RunTable *runs, const Input *input)
 {
@@ -31,6 +31,8 @@ static void start_runs(RunTable *runs, const Input *input)
                    .meaning = "How many regions enclose this one. Their values include its own."},
         [PARENT_RUN] = {standard_name(COLUMN_PARENT_RUN), .type = COLUMN_TEXT, .hidden = true,
                         .meaning = "The enclosing region's run."},
+        [UNPLACED] = {standard_name(COLUMN_UNPLACED_REGION), .type = COLUMN_TEXT, .hidden = true,
+                      .meaning = "The region, if it may enclose another or lie inside one."},
         [RUNTIME] = {standard_name(COLUMN_RUNTIME)},
     };
     run_table_init(runs, input, identity, COUNT_OF(identity));
@@ -180,6 +182,10 @@ static const char *take_listed_value(Reader *reader, const JsonScalar *scalar)
                                value_integer(count - continues - reader->thread_start));
     builder_set(&reader->runs.cells, REGION, row, name);
     builder_set(&reader->runs.cells, THREAD_ID, row, reader->thread_id);
+    if (row > reader->thread_start) {
+        builder_set(&reader->runs.cells, UNPLACED, row - 1, run_table_get(&reader->runs, REGION, row - 1));
+        builder_set(&reader->runs.cells, UNPLACED, row, name);
+    }
     return take_count(reader, row, keys[key], scalar);
 }
 
