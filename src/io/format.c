@@ -5,8 +5,7 @@ enum { MOST_BUILT_COLUMNS = 20000 }; /* each holds a block from its first value 
 
 bool input_open_bytes(Input *input, Task *task, const char *path)
 {
-    input->path =
-        strings_intern_text(input->engine->strings, strcmp(path, "-") == 0 ? "standard input" : path);
+    input->path = strings_intern_text(input->engine->strings, strcmp(path, "-") == 0 ? STANDARD_INPUT : path);
     input->bytes = bytes_open(task, path, input->path, input->notices);
     return input->bytes != NULL;
 }

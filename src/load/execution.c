@@ -136,7 +136,7 @@ static bool belongs_with(const Piece *lead, const Piece *piece, Task *task, bool
     Table *dispatches = piece_table(lead, SUBJECT_DISPATCHES);
     const Table *timed = dispatches ? dispatches : piece_table(lead, SUBJECT_ACTIVITIES);
     *agree = false;
-    if (lead->file->pass != piece->file->pass ||
+    if (lead->file->pass != piece->file->pass || (lead->file == piece->file && lead->part != piece->part) ||
         (lead->process && piece->process && lead->process != piece->process))
         return true;
     if (piece_table(piece, SUBJECT_DISPATCHES))
@@ -221,6 +221,7 @@ static int compare_pieces(const void *a, const void *b)
     const Piece *left = a;
     const Piece *right = b;
     if (precedence_of(left) != precedence_of(right)) return precedence_of(left) - precedence_of(right);
+    if (left->file == right->file && left->part != right->part) return left->part < right->part ? -1 : 1;
     if (left->file == right->file) return left->place < right->place ? -1 : 1;
     if (left->file->role != right->file->role) return left->file->role < right->file->role ? -1 : 1;
     return compare_naturally(left->file->path, right->file->path);

@@ -88,7 +88,10 @@ static bool read_input(SetReading *reading, Input *input, Task *task)
     bool done = input_list_formats(input, task, &formats);
     for (size_t i = 0; done && i < formats.count; i++) {
         reading->shares_log = i > 0;
+        const size_t first = reading->pieces.count;
         done = read_as(reading, formats.items[i], input, task);
+        const size_t count = reading->pieces.count - first;
+        for (size_t k = 0; count > 1 && k < count; k++) reading->pieces.items[first + k].part = k + 1;
     }
     free(formats.items);
     return done;
@@ -106,17 +109,18 @@ static void note_fault(const SetReading *reading, const File *file, const Error 
     ARRAY_PUSH(&set->faults, (Notice){file->path, is_own ? error->line : 0, cause});
 }
 
-/* A shell's pattern names an execution's side files too, so even those that were named may pass in silence.
- */
+/* A shell's pattern names side files too, so even those that were named pass in silence if anything opens. An
+ * empty file is only missed where the user, or its name, promises measurements. */
 static void take_refusal(SetReading *reading, Aside aside, const Error *error)
 {
     const File *file = reading->file;
-    if (aside == ASIDE_NONE)
-        note_fault(reading, file, error);
-    else if (aside == ASIDE_OTHER_FORM || file->named)
+    const bool is_missed = file->named || file->is_declared || reading->reader->is_in_series;
+    if (aside == ASIDE_SIDE_FILE || file_is_about_folder(file->path) || (aside == ASIDE_EMPTY && !is_missed))
+        keep_first(&reading->set->side_refusal, error);
+    else if (aside == ASIDE_OTHER_FORM)
         ARRAY_PUSH(&reading->held, (HeldRefusal){file, *error});
     else
-        keep_first(&reading->set->side_refusal, error);
+        note_fault(reading, file, error);
 }
 
 /* Replaces the pieces with one for each execution or workload. */
@@ -176,7 +180,7 @@ static bool assemble(SetReading *reading, Task *task)
         const bool by_label = i == 0 && (lead->profile->files.count > 1 ||
                                          (lead->file->role == FILE_JOINED && !lead->file->named));
         ARRAY_PUSH(&set->profiles, (Assembled){profile_retain(lead->profile), lead->file, lead->format,
-                                               by_label, lead->process, lead->shares_log});
+                                               by_label, lead->process, lead->part, lead->shares_log});
     }
     pieces_done(&reading->pieces);
     return done && processes_make_jobs(set, earlier, strings, task) && absorb_statistics(set, earlier, task);
@@ -228,9 +232,9 @@ bool file_set_read(FileSet *set, const FileSetReader *reader, Task *task)
     bool done = true;
     for (FileRole role = FILE_MACHINE; role <= FILE_COMPANION; role++)
         for (size_t i = 0; done && i < set->files.count; i++)
-            if (set->files.items[i]->role == role && (reader->goes_on || !set->failure))
+            if (set->files.items[i]->role == role && (reader->is_in_series || !set->failure))
                 done = read_file(&reading, set->files.items[i], task);
-    done = done && ((set->failure && !reader->goes_on) || assemble(&reading, task));
+    done = done && ((set->failure && !reader->is_in_series) || assemble(&reading, task));
     for (size_t i = 0; set->profiles.count == 0 && i < reading.held.count; i++)
         note_fault(&reading, reading.held.items[i].file, &reading.held.items[i].error);
     free(reading.held.items);

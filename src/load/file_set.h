@@ -11,6 +11,7 @@ typedef struct Assembled {
     const Format *format;
     bool by_label;       /* it is named after the label, and not after that file */
     const char *process; /* that of its first piece */
+    size_t part;         /* likewise */
     bool shares_log;     /* likewise */
 } Assembled;
 
@@ -30,7 +31,8 @@ typedef struct FileSetReader {
     ReadOptions options;
     const File *followed;     /* the only one that `options.follow` is for; may be NULL */
     ByteSource *shared_spool; /* for decompressed text; NULL if all files can stay open */
-    bool goes_on;             /* to the set's other files after a `failure` */
+    /* The set is named like a rank of a job. Reading then goes on to its other files after a `failure`. */
+    bool is_in_series;
     /* Takes over a partial snapshot of the first file that has any. Needed under `options.progressive`. */
     void (*show)(void *listener, const Assembled *snapshot);
     /* Takes the profiles so far before a live file is read, since that may never end. */

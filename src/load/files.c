@@ -239,28 +239,52 @@ static bool matches_any(const char *name, const char *patterns)
     return matches;
 }
 
-static bool is_leftover(const WorkloadFolder *folder, const FTSENT *entry)
+typedef bool PathTest(const Walk *walk, const char *path);
+
+static bool exists(const Walk *walk, const char *path)
 {
-    if (!matches_any(entry->fts_name, folder->leftovers)) return false;
+    (void)walk;
+    return access(path, F_OK) == 0;
+}
+
+static bool is_named(const Walk *walk, const char *path)
+{
+    for (size_t i = 0; i < walk->request->path_count; i++)
+        if (strcmp(walk->request->paths[i], path) == 0) return true;
+    return false;
+}
+
+/* Whether a profiler leaves that name in a workload, and one of the workload's own files passes the test. */
+static bool is_leftover(const Walk *walk, const char *path, PathTest *shows_workload)
+{
+    const char *name = path_tail(span_of(path), 1).bytes;
     Text marker = {0};
     bool in_workload = false;
-    Span rest = span_of(folder->markers);
-    for (Span name; !in_workload && span_next_word(&rest, &name); text_clear(&marker)) {
-        text_append(&marker, (Span){entry->fts_path, entry->fts_pathlen - entry->fts_namelen});
-        text_append(&marker, name);
-        in_workload = access(text_string(&marker), F_OK) == 0;
+    for (size_t i = 0; all_formats[i]; i++) {
+        const WorkloadFolder *folder = all_formats[i]->folder;
+        if (!folder || !matches_any(name, folder->leftovers)) continue;
+        Span rest = span_of(folder->markers);
+        for (Span word; !in_workload && span_next_word(&rest, &word); text_clear(&marker)) {
+            text_append(&marker, span_between(path, name));
+            text_append(&marker, word);
+            in_workload = shows_workload(walk, text_string(&marker));
+        }
     }
     text_done(&marker);
     return in_workload;
 }
 
-/* Nobody expects these files to be opened, so they are skipped without a notice. */
-static bool is_ignored(const FTSENT *entry)
+bool file_is_about_folder(const char *path)
 {
-    const Span name = span_of(entry->fts_name);
-    for (size_t i = 0; all_formats[i]; i++)
-        if (all_formats[i]->folder && is_leftover(all_formats[i]->folder, entry)) return true;
-    return name.bytes[0] == '.' || span_starts_with(name, "readme") || span_starts_with(name, "licen");
+    const Span name = path_tail(span_of(path), 1);
+    return span_starts_with(name, "readme") || span_starts_with(name, "licen");
+}
+
+/* Nobody expects these files to be opened, so they are skipped without a notice. */
+static bool is_ignored(const Walk *walk, const FTSENT *entry)
+{
+    return entry->fts_name[0] == '.' || file_is_about_folder(entry->fts_name) ||
+           is_leftover(walk, entry->fts_path, exists);
 }
 
 static bool is_listed_first(const FTSENT *entry)
@@ -322,7 +346,7 @@ static void note_skipped(const Walk *walk, const FTSENT *entry)
 static bool add_entry(Walk *walk, FolderSet *listed, const char *root, const FTSENT *entry)
 {
     const bool is_inner = entry->fts_level > FTS_ROOTLEVEL;
-    if (entry->fts_info == FTS_DP || (is_inner && is_ignored(entry))) return false;
+    if (entry->fts_info == FTS_DP || (is_inner && is_ignored(walk, entry))) return false;
     if (entry->fts_info == FTS_D && !(is_inner && is_above(entry->fts_path, root)))
         return is_first_visit(listed, entry->fts_statp);
     if (entry->fts_info == FTS_F)
@@ -360,6 +384,7 @@ static bool add_path(Walk *walk, const char *path, Task *task)
 {
     struct stat status = {0};
     if (strcmp(path, "-") != 0 && stat(path, &status) != 0) return error_system(&task->error, path, "open");
+    if (is_leftover(walk, path, is_named)) return true; /* a shell's pattern named it with its workload */
     if (S_ISDIR(status.st_mode)) return add_folder(walk, path, task);
     add_file(walk, path, true, false, &status);
     return true;

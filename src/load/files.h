@@ -39,6 +39,8 @@ File file_describe(StringPool *strings, const char *path);
 const char *file_scope(const File *machine);
 /* Whether a FILE_MACHINE is that of another file. */
 bool file_describes(const File *machine, const File *file);
+/* Whether it is a README or a licence. */
+bool file_is_about_folder(const char *path);
 /* What follows the @ in the name of a pass's counters. */
 const char *file_pass_name(StringPool *strings, const File *file);
 

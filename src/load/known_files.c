@@ -73,10 +73,11 @@ static bool is_analysis_table(const Input *input)
     span_next_line(&(Span){input->head.bytes, input->head.length}, &line);
     Span cell = {0};
     span_next_part(&(Span){line.bytes, line.length}, ',', &cell);
-    bool only_lists = true;
+    if (span_is(line, "Type,Count") || span_is(cell, "L1I Metric")) return true;
+    bool only_lists = line.length > 0;
     for (Span other; span_next_part(&line, ',', &other);)
         only_lists &= span_is_among(other, "Index Dispatch_ID KernelName Kernel_Name gpu-id GPU_ID PID Node");
-    return only_lists || span_is_among(cell, "Metric Channel Info");
+    return only_lists || span_is_among(cell, "Metric Channel Info Xfer");
 }
 
 static bool is_counter_list(const Input *input)
@@ -219,7 +220,8 @@ static bool fits(const KnownFile *known, const Input *input)
 
 static bool refuse(const KnownFile *known, const Input *input, Error *error)
 {
-    const char *place = bytes_are_piped(input->bytes) ? NULL : strstr(known->advice, " FILE");
+    const bool lacks_path = bytes_are_piped(input->bytes) || strcmp(input->path, STANDARD_INPUT) == 0;
+    const char *place = lacks_path ? NULL : strstr(known->advice, " FILE");
     Text advice = {0};
     text_append(&advice, place ? span_between(known->advice, place) : span_of(known->advice));
     if (place) {

@@ -94,8 +94,9 @@ static const char *loader_name(Loader *loader, const Assembled *assembled)
 {
     if (assembled->by_label && assembled->file->choice == FILE_JOINED_BY_HAND) return assembled->file->label;
     const char *name = short_name_of(&loader->names, assembled->file, assembled->by_label);
-    return assembled->shares_log ? strings_printf(loader->strings, "%s (%s)", name, assembled->format->name)
-                                 : name;
+    if (assembled->shares_log)
+        name = strings_printf(loader->strings, "%s (%s)", name, assembled->format->name);
+    return assembled->part > 0 ? strings_printf(loader->strings, "%s #%zu", name, assembled->part) : name;
 }
 
 /* Takes over a snapshot. One that is partial will be replaced by the next. */
@@ -208,7 +209,7 @@ static bool read_member(Task *task, void *context, size_t step, void **product)
     SeriesLoad *load = context;
     FileSetReader reader = load->loader->reader;
     reader.options.progressive &= step == 0;
-    reader.goes_on = true;
+    reader.is_in_series = true;
     reader.show = show_first;
     reader.listener = load;
     TaskControl own = {.whole = task->control};

@@ -14,6 +14,7 @@ typedef struct Piece {
     const char *process; /* the id of the one process that it holds; NULL if the file gives none */
     size_t place;        /* the number of that process in the file */
     const char *pass;    /* its name as a pass, where its file's does not do; may be NULL */
+    size_t part;         /* from 1, if one tool's output in the file has several executions; otherwise 0 */
     bool shares_log;     /* its file also holds the output of another tool, which came first */
 } Piece;
 

@@ -125,7 +125,10 @@ bool input_recognise(Input *input, const Format **format, Error *error)
 
 static bool refuse(const Input *input, Error *error)
 {
-    if (span_trim(input->head).length == 0) return error_input(error, input->path, 0, "the file is empty");
+    if (span_trim(input->head).length == 0) {
+        error_input(error, input->path, 0, "the file is empty");
+        return input_set_aside(input, ASIDE_EMPTY);
+    }
     if (is_code_or_prose(input->head)) {
         error_input(error, input->path, 1,
                     "source code or prose; to open a profiler's output that it holds, save that alone");

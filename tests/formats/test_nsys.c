@@ -90,7 +90,6 @@ static void other_reports_say_what_they_are(void **state)
         {COPY_SUMMARY, "report of memory operations"},
         {"Total (MB),Count,Avg (MB),StdDev (MB),Operation\n8.0,2,4.0,0.0,[CUDA memset]\n",
          "report of memory operations"},
-        {TRACE_HEADER FILL TRACE_HEADER FILL, "other.csv:3: a second trace, whose time starts anew"},
         {TRACE_HEADER, "other.csv:1: a header with no rows"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(load_error(*state, scratch_write(*state, "other.csv", cases[i][0])), cases[i][1]);
@@ -146,7 +145,7 @@ static void names_that_were_cut_alike_stay_apart(void **state)
     assert_column(table, "total_ns", "30000|10000");
     table = piece_of(*state, "twice.csv", replaced(*state, KERNEL_SUMMARY KERNEL_SUMMARY, "0.900", "0.901"))
                 ->tables[SUBJECT_SUMMARIES];
-    assert_column(table, "kernel", "scale(int, int)|fill|scale(int, int)|fill");
+    assert_column(table, "kernel", "scale(int, int)|fill");
     load_dispatches(*state, "Start (ns),Duration (ns),CorrId,GrdX,Name\n10,5,1,1,f(...)\n20,5,2,1,g<\u2026\n"
                             "30,5,3,1,h<\u2026\n40,5,4,1,g<\u2026\n");
     assert_string_equal(

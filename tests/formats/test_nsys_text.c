@@ -48,9 +48,37 @@ static void the_next_report_ends_one_in_csv_whatever_it_is(void **state)
 static void a_summary_that_is_printed_twice_counts_once(void **state)
 {
     assert_column(summaries_of(*state, KERNELS CALLS KERNELS), "total_ns", "3000|1000");
-    const Profile *profile = piece_of(*state, "two.txt", replaced(*state, KERNELS KERNELS, "3,000", "3,001"));
-    assert_column(profile->tables[SUBJECT_SUMMARIES], "total_ns", "3001|1000|3000|1000");
-    assert_contains(all_notices(*state), "6: this summary is added to those above");
+    assert_int_equal(((Fixture *)*state)->profiles.count, 1);
+}
+
+/* "name=totals" for each profile of a log. */
+static const char *executions_of(Fixture *fixture, const char *log)
+{
+    load(fixture, scratch_write(fixture, "job.out", log));
+    assert_string_equal(all_notices(fixture), "");
+    const char *list = "";
+    for (size_t i = 0; i < fixture->profiles.count; i++) {
+        const Profile *profile = fixture->profiles.items[i];
+        const Table *trace = profile->tables[SUBJECT_DISPATCHES];
+        list = strings_printf(fixture->engine->strings, "%s%s=%s;", list, profile->name,
+                              trace ? column_text(fixture, trace, "start_ns")
+                                    : column_text(fixture, profile->tables[SUBJECT_SUMMARIES], "total_ns"));
+    }
+    return list;
+}
+
+static void each_execution_in_a_log_is_a_profile(void **state)
+{
+#define HEADER "Time (%),Total Time (ns),Instances,Name\n"
+    assert_string_equal(executions_of(*state, replaced(*state, KERNELS KERNELS, "3,000", "3,001")),
+                        "job.out #1=3001|1000;job.out #2=3000|1000;");
+    assert_string_equal(executions_of(*state, HEADER "100.0,7,1,a\n" HEADER "100.0,9,1,b\n"),
+                        "job.out #1=7;job.out #2=9;");
+    /* The first was cut short. */
+    assert_string_equal(executions_of(*state, HEADER "70.0,7,1,a\n" HEADER "100.0,9,1,b\n"),
+                        "job.out #1=7;job.out #2=9;");
+    /* One summary under a repeated header. */
+    assert_string_equal(executions_of(*state, HEADER "70.0,7,1,a\n" HEADER "30.0,3,1,b\n"), "job.out=7|3;");
 }
 
 static void old_versions_write_nanoseconds_without_saying_so(void **state)
@@ -102,19 +130,17 @@ static void a_trace_has_empty_cells(void **state)
     assert_contains(all_notices(*state), "5: row left out");
 }
 
-static void a_log_of_several_traces_gives_their_summaries(void **state)
+static void each_trace_in_a_log_is_a_profile(void **state)
 {
 #define TRACE(start)                                   \
     " Start (ns)  Duration (ns)  CorrId  GrdX  Name\n" \
     " ----------  -------------  ------  ----  ----\n" \
     "        " start "            500       1     1  scan\n\n"
     const char *log = replaced(*state, KERNELS TRACE("100") KERNELS TRACE("900"), "3,000", "3,001");
-    const Profile *profile = piece_of(*state, "job.out", log);
-    assert_null(profile->tables[SUBJECT_DISPATCHES]);
-    assert_column(profile->tables[SUBJECT_SUMMARIES], "total_ns", "3001|1000|3000|1000");
-    assert_contains(all_notices(*state), "15: a second trace, whose time starts anew, so only the summaries");
-    assert_contains(load_error(*state, scratch_write(*state, "job.out", TRACE("100") CALLS TRACE("900"))),
-                    "job.out:9: a second trace");
+    assert_string_equal(executions_of(*state, log), "job.out #1=100;job.out #2=900;");
+    assert_string_equal(executions_of(*state, TRACE("100") CALLS TRACE("900")),
+                        "job.out #1=100;job.out #2=900;");
+    assert_string_equal(executions_of(*state, TRACE_CSV TRACE_CSV), "job.out #1=10|20;job.out #2=10|20;");
 }
 
 static void other_reports_alone_say_what_they_are(void **state)
@@ -180,10 +206,11 @@ int main(void)
         FIXTURE_TEST(only_the_kernels_are_taken_from_a_log),
         FIXTURE_TEST(the_next_report_ends_one_in_csv_whatever_it_is),
         FIXTURE_TEST(a_summary_that_is_printed_twice_counts_once),
+        FIXTURE_TEST(each_execution_in_a_log_is_a_profile),
         FIXTURE_TEST(old_versions_write_nanoseconds_without_saying_so),
         FIXTURE_TEST(numbers_follow_the_locale_and_the_unit),
         FIXTURE_TEST(a_trace_has_empty_cells),
-        FIXTURE_TEST(a_log_of_several_traces_gives_their_summaries),
+        FIXTURE_TEST(each_trace_in_a_log_is_a_profile),
         FIXTURE_TEST(other_reports_alone_say_what_they_are),
         FIXTURE_TEST(a_folder_of_reports_is_one_profile),
         FIXTURE_TEST(what_only_mentions_nsys_does_not_open),

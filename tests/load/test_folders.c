@@ -110,6 +110,39 @@ static void the_samples_folder_gives_six_profiles(void **state)
     assert_string_equal(skipped(*state), "");
 }
 
+static void a_shells_pattern_opens_like_the_folder(void **state)
+{
+    Fixture *fixture = *state;
+    const char *const paths[] = {
+        scratch_write(fixture, "README", "What we ran.\n"),
+        scratch_write(fixture, "log.txt", "Profiling pass 1\n"),
+        scratch_write(fixture, "plot.py", "import sys\n"),
+        scratch_write(fixture, "pmc_dispatch_info.csv", "Dispatch_ID,Kernel_Name,GPU_ID\n0,k,1\n"),
+        scratch_write(fixture, "pmc_perf.csv", rows)};
+    assert_true(load_all(fixture, paths, COUNT_OF(paths)));
+    assert_string_equal(profile_names(fixture), "pmc_perf");
+    assert_int_equal(notices_count(fixture->skipped), 0);
+    /* Without the workload, each is what the user asked for. */
+    assert_true(load_all(fixture, &paths[3], 1));
+    assert_string_equal(profile_names(fixture), "pmc_dispatch_info");
+    assert_contains(load_error(fixture, paths[0]), "README:1: not a known format");
+    assert_contains(load_error(fixture, paths[2]), "plot.py:1: source code or prose");
+}
+
+static void an_empty_file_is_missed_only_if_its_name_promises_measurements(void **state)
+{
+    Fixture *fixture = *state;
+    const char *const paths[] = {scratch_write(fixture, "a.csv", rows),
+                                 scratch_write(fixture, "job.err", "")};
+    load(fixture, fixture->folder);
+    assert_int_equal(notices_count(fixture->skipped), 0);
+    scratch_write(fixture, "7_kernel_trace.csv", "");
+    load(fixture, fixture->folder);
+    assert_int_equal(notices_count(fixture->skipped), 1);
+    assert_false(load_all(fixture, paths, COUNT_OF(paths)));
+    assert_contains(fixture->task.error.message, "job.err: the file is empty");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +153,8 @@ int main(void)
         FIXTURE_TEST(a_file_that_was_named_must_open),
         FIXTURE_TEST(a_folder_with_nothing_to_open_says_why),
         FIXTURE_TEST(the_samples_folder_gives_six_profiles),
+        FIXTURE_TEST(a_shells_pattern_opens_like_the_folder),
+        FIXTURE_TEST(an_empty_file_is_missed_only_if_its_name_promises_measurements),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

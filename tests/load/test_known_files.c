@@ -108,8 +108,14 @@ static void a_users_table_is_not_taken_for_a_saved_analysis(void **state)
     scratch_write(fixture, "channels.csv", "Channel,Min,Max\n0,1,2\n1,3,4\n");
     scratch_write(fixture, "2.5_threads.csv", "threads,cycles\n1,20\n2,11\n");
     scratch_write(fixture, "201.csv", TRACE);
+    scratch_write(fixture, "4_threads.txt", "\n" PERF);
+    scratch_write(fixture, "1003.csv", "Type,Count\nINT32,4\nINT64,5\n");
+    scratch_write(fixture, "1302.csv", "L1I Metric,Mean,Min,Max,Unit\nReq,4,4,4,Req\nHits,3,3,3,Hits\n");
+    scratch_write(fixture, "1604.csv", "Xfer,Mean,Min,Max,Unit\nRead,4,4,4,Req\nWrite,3,3,3,Req\n");
     load(fixture, fixture->folder);
-    assert_int_equal(fixture->profiles.count, 3);
+    assert_int_equal(fixture->profiles.count, 4);
+    assert_non_null(table_find(fixture->profiles.items[1]->tables[SUBJECT_RUNS], "instructions"));
+    assert_int_equal(notices_count(fixture->skipped), 0);
 }
 
 static void text_that_only_starts_like_a_known_file_is_read(void **state)

@@ -20,6 +20,8 @@ typedef struct ReadOptions {
     bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */
 } ReadOptions;
 
+#define STANDARD_INPUT "standard input" /* in place of its path */
+
 enum { HEAD_BYTES = 512 * 1024 };
 
 /* Why a file that is known gives no profile. That decides whether it is worth a notice. */
@@ -27,6 +29,7 @@ typedef enum Aside {
     ASIDE_NONE,       /* it is unknown or damaged, or its contents must first be unpacked */
     ASIDE_OTHER_FORM, /* it holds measurements, which other files of its execution may have too */
     ASIDE_SIDE_FILE,  /* it holds none: a profiler's leftover, a program, a picture or the like */
+    ASIDE_EMPTY,      /* as the standard error of a job that went well is */
 } Aside;
 
 typedef struct Input Input;

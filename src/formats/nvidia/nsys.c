@@ -1,5 +1,5 @@
-/* The reports of nsys stats that have kernels: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among others.
- */
+/* The reports of nsys stats that have kernels: cuda_gpu_trace and cuda_gpu_kern_sum, alone or among others. A
+ * log may hold those of several executions, and each gives a profile. */
 #include "nsys_files.h"
 #include "nsys_text.h"
 #include "nvidia_rows.h"
@@ -27,6 +27,8 @@ static const char *const stems[FIELD_COUNT] = {
 
 #define ROUNDED_BYTES "In bytes. nsys writes megabytes with three decimals unless told otherwise."
 
+#define MOST_ROUNDING_PERCENT 10.0 /* by which a summary's rounded shares may exceed 100 */
+
 typedef struct Reader {
     const Input *input;
     DecimalMark mark;
@@ -38,18 +40,18 @@ typedef struct Reader {
     size_t fields[FIELD_COUNT];
     Scaling scalings[FIELD_COUNT];
     uint64_t header_lines[NSYS_REPORT_COUNT]; /* of the first of each, or 0 */
-    uint64_t latest_header;
-    uint64_t repeated_line;     /* of a trace's header that was not its first, until a row has followed */
-    uint64_t second_trace_line; /* or 0 */
+    bool repeats_header;                      /* of a trace, and no row has followed yet */
     Value latest_start;
     bool sums_by_size;
     NvidiaRows kernels; /* after the standard columns, GRID_X to CONTEXT */
     NvidiaRows copies;  /* after the standard columns, BYTES */
     TableBuilder summaries;
-    IdMap summary_rows;      /* the latest row of each name, by its string id */
+    size_t percent_field;
+    double percent;          /* of the rows under the latest header */
+    double earlier_percent;  /* of the summary before those */
     IndexArray summary_ends; /* the row after each summary so far */
-    IdMap cut_names;         /* how often each has come in summaries, by its string id */
-    IdMap cut_launches;      /* the same in the trace */
+    IdMap cut_launches;      /* how often each cut name has come in the trace, by its string id */
+    ARRAY(Profile *) traces; /* those that have ended */
     const char *model;       /* NULL before the first device, and empty once two differ */
 } Reader;
 
@@ -84,6 +86,7 @@ static bool take_fields(Reader *reader, const CsvLine *line, Error *error)
     const Input *input = reader->input;
     /* Those versions also leave out units, as they write all times of a summary in nanoseconds. */
     const bool is_old = line_find(line, "Minimum") != NO_FIELD;
+    reader->percent_field = nsys_find_field(line, "Time (%)|Time(%)");
     for (size_t i = 0; i < FIELD_COUNT; i++) {
         reader->fields[i] = find_field(line, i);
         Span name = line_cell(line, reader->fields[i]);
@@ -112,42 +115,76 @@ static bool have_same_figures(const TableBuilder *cells, size_t first, size_t se
 }
 
 /* nsys profile --stats=true and nsys stats print the same summary. Two executions never agree in every
- * figure, so such a repeat is dropped. */
+ * figure, so such a repeat is dropped. Rows whose shares still fit into the 100 % of the summary above are
+ * the rest of that one, under a repeated header. */
 static void end_summary(Reader *reader)
 {
     TableBuilder *cells = &reader->summaries;
     IndexArray *ends = &reader->summary_ends;
     const size_t start = ends->count > 0 ? ends->items[ends->count - 1] : 0;
     const size_t count = cells->row_count - start;
+    const double percent = reader->percent;
+    reader->percent = 0;
     if (count == 0) return;
     for (size_t i = 0, first = 0; i < ends->count; first = ends->items[i++]) {
         if (ends->items[i] - first != count || !have_same_figures(cells, first, start, count)) continue;
         cells->row_count = start;
         return;
     }
+    const double rounding =
+        0.05 * (double)(cells->row_count - (ends->count > 1 ? ends->items[ends->count - 2] : 0));
+    const bool continues = ends->count > 0 && percent > 0 &&
+                           reader->earlier_percent + percent <= 100 + MIN(rounding, MOST_ROUNDING_PERCENT);
+    ends->count -= continues;
     ARRAY_PUSH(ends, (uint32_t)cells->row_count);
-    bool recurs = false;
-    for (size_t row = start; row < cells->row_count; row++) {
-        const char *name = builder_get(cells, 0, row).text;
-        const Value id = name ? value_integer(string_id(name)) : value_missing();
-        recurs |= id_map_get(&reader->summary_rows, id) < start;
-        id_map_set(&reader->summary_rows, id, row);
+    reader->earlier_percent = percent + (continues ? reader->earlier_percent : 0);
+}
+
+static void start_trace(Reader *reader)
+{
+    nvidia_rows_init(&reader->kernels, reader->input);
+    nvidia_rows_init(&reader->copies, reader->input);
+    for (size_t field = GRID_X; field <= CONTEXT; field++) {
+        const bool is_size = field == STATIC_SHARED || field == DYNAMIC_SHARED;
+        nvidia_rows_add_column(&reader->kernels,
+                               is_size ? (Column){stems[field], .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES}
+                                       : (Column){stems[field]});
     }
-    if (recurs)
-        notices_tally(
-            reader->input->notices,
-            (Tally){reader->input->path, "further summary", start, 1, reader->latest_header},
-            "this summary is added to those above; to see one execution alone, split the file here");
+    nvidia_rows_add_column(&reader->copies, (Column){standard_name(COLUMN_BYTES), .kind = KIND_COUNT,
+                                                     .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
+    reader->cut_launches = (IdMap){0};
+    reader->latest_start = value_missing();
+    reader->model = NULL;
+}
+
+static void trace_done(Reader *reader)
+{
+    id_map_done(&reader->cut_launches);
+    nvidia_rows_done(&reader->copies);
+    nvidia_rows_done(&reader->kernels);
+}
+
+static void end_trace(Reader *reader)
+{
+    if (reader->kernels.cells.row_count + reader->copies.cells.row_count == 0) return;
+    const Input *input = reader->input;
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
+    profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
+    if (reader->model && reader->model[0]) profile->machine.model = reader->model;
+    profile->rows_left_out = reader->kernels.left_out.count;
+    ARRAY_PUSH(&reader->traces, profile);
+    trace_done(reader);
+    start_trace(reader);
 }
 
 static bool take_header(Reader *reader, const CsvLine *line, NsysReport report, Error *error)
 {
-    if (report == NSYS_TRACE && reader->header_lines[report] > 0 && reader->second_trace_line == 0)
-        *(reader->report == NSYS_TRACE ? &reader->repeated_line : &reader->second_trace_line) = line->number;
+    reader->repeats_header = report == NSYS_TRACE && reader->report == NSYS_TRACE;
+    if (report == NSYS_TRACE && !reader->repeats_header) end_trace(reader);
     if (reader->header_lines[report] == 0) reader->header_lines[report] = line->number;
     if (reader->first == NSYS_NONE) reader->first = report;
     end_summary(reader);
-    reader->latest_header = line->number;
     reader->report = report;
     reader->foreign_width = reader->row_count = 0;
     reader->width = line_filled(line);
@@ -216,12 +253,27 @@ static uint32_t count_cut_name(IdMap *counts, const char *name)
 }
 
 /* A summary has a row for each kernel, so rows whose names were cut to the same text are different ones. */
-static const char *summary_name(Reader *reader, Span spelled)
+static Table *summary_table(const Reader *reader, size_t index)
 {
-    StringPool *strings = reader->input->engine->strings;
-    const char *name = kernel_name_intern(strings, spelled);
-    const uint32_t number = is_cut_name(spelled) ? count_cut_name(&reader->cut_names, name) : 1;
-    return number == 1 ? name : strings_printf(strings, "%s #%u", name, number);
+    const TableBuilder *all = &reader->summaries;
+    const uint32_t *ends = reader->summary_ends.items;
+    TableBuilder own = {0};
+    nvidia_summaries_init(&own);
+    IdMap cut_names = {0};
+    for (size_t row = index > 0 ? ends[index - 1] : 0; row < ends[index]; row++) {
+        const size_t own_row = own.row_count++;
+        for (size_t column = 0; column < all->columns.count; column++)
+            builder_set(&own, column, own_row, builder_get(all, column, row));
+        const char *name = builder_get(all, 0, row).text;
+        const uint32_t number = name && is_cut_name(span_of(name)) ? count_cut_name(&cut_names, name) : 1;
+        if (number > 1)
+            builder_set(&own, 0, own_row,
+                        value_text(strings_printf(reader->input->engine->strings, "%s #%u", name, number)));
+    }
+    Table *table = nvidia_summaries_finish(&own);
+    builder_done(&own);
+    id_map_done(&cut_names);
+    return table;
 }
 
 static void take_event(Reader *reader, const CsvLine *line, Span name)
@@ -266,7 +318,10 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
     }
     TableBuilder *cells = &reader->summaries;
     const size_t row = cells->row_count++;
-    builder_set(cells, 0, row, value_text(summary_name(reader, name)));
+    builder_set(cells, 0, row, value_text(kernel_name_intern(reader->input->engine->strings, name)));
+    Value percent;
+    number_parse(line_cell(line, reader->percent_field), reader->mark, &percent);
+    reader->percent += value_is_number(percent) ? value_to_real(percent) : 100;
     for (size_t field = CALLS; field <= DEVIATION; field++)
         builder_set(cells, 1 + field - CALLS, row,
                     field == DEVIATION && calls.integer == 1 ? value_missing()
@@ -276,11 +331,10 @@ static void take_summary(Reader *reader, const CsvLine *line, Span name)
 /* Each trace counts from its own start, so under a repeated header time must go on. */
 static void check_continuation(Reader *reader, const CsvLine *line)
 {
-    if (reader->repeated_line == 0 || reader->report != NSYS_TRACE) return;
-    if (reader->latest_start.tag != VALUE_MISSING &&
+    if (reader->repeats_header && reader->latest_start.tag != VALUE_MISSING &&
         value_compare(number_at(reader, line, START), reader->latest_start) <= 0)
-        reader->second_trace_line = reader->repeated_line;
-    reader->repeated_line = 0;
+        end_trace(reader);
+    reader->repeats_header = false;
 }
 
 /* cuda_gpu_kern_gb_sum has the calls of cuda_gpu_kern_sum, by their sizes. The first of the two counts. */
@@ -329,7 +383,6 @@ static bool take_line(void *context, Task *task, const CsvLine *line)
     const bool resembles_row =
         is_digit(line->text.bytes[line->text.bytes[0] == '"']) || (has_number && filled > 2);
     if (is_row) check_continuation(reader, line);
-    if (reader->report == NSYS_TRACE && reader->second_trace_line > 0) return true;
     reader->row_count += is_row;
     if (is_row && line->may_be_cut && reader->row_count > 1)
         ending_note_doubt(reader->input->notices, reader->input->path, line->number);
@@ -350,42 +403,32 @@ static bool publish(Reader *reader, Error *error)
         return error_input(error, input->path, lines[reader->first], "%s: " NSYS_REMEDY,
                            nsys_report_name(reader->first));
     end_summary(reader);
-    if (reader->kernels.cells.row_count + reader->copies.cells.row_count + reader->summaries.row_count == 0)
+    end_trace(reader);
+    const size_t trace_count = reader->traces.count;
+    size_t summary_count = reader->summary_ends.count;
+    if (trace_count + summary_count == 0)
         return csv_refuse_empty(MAX(lines[NSYS_TRACE], lines[NSYS_SUMMARY]), reader->kernels.left_out, input,
                                 error);
-    if (reader->second_trace_line > 0 && reader->summaries.row_count == 0)
-        return error_input(error, input->path, reader->second_trace_line,
-                           "a second trace, whose time starts anew: split the file here");
-    Profile *profile = profile_new(input->name, input->path, input->notices);
-    if (reader->second_trace_line > 0) {
-        notices_add(input->notices, input->path, reader->second_trace_line,
-                    "a second trace, whose time starts anew, so only the summaries are read; for a timeline, "
-                    "split the file");
-    } else {
-        profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
-        profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
+    /* Where each trace has its summary, the summaries add nothing. Of more, the loader drops those that a
+     * trace reproduces. */
+    Profile **traces = reader->traces.items;
+    if (trace_count == 1 && summary_count == 1 && !traces[0]->tables[SUBJECT_DISPATCHES])
+        traces[0]->tables[SUBJECT_SUMMARIES] = summary_table(reader, 0);
+    if (summary_count == trace_count) summary_count = 0;
+    for (size_t i = 0; i < trace_count; i++) input->publish(input, profile_retain(traces[i]));
+    for (size_t i = 0; i < summary_count; i++) {
+        Profile *profile = profile_new(input->name, input->path, input->notices);
+        profile->tables[SUBJECT_SUMMARIES] = summary_table(reader, i);
+        if (i == 0) profile->rows_left_out = reader->kernels.left_out.count;
+        input->publish(input, profile);
     }
-    if (!profile->tables[SUBJECT_DISPATCHES])
-        profile->tables[SUBJECT_SUMMARIES] = nvidia_summaries_finish(&reader->summaries);
-    if (reader->model && reader->model[0]) profile->machine.model = reader->model;
-    profile->rows_left_out = reader->kernels.left_out.count;
-    input->publish(input, profile);
     return true;
 }
 
 static void reader_init(Reader *reader, const Input *input, DecimalMark mark)
 {
     *reader = (Reader){input, mark};
-    nvidia_rows_init(&reader->kernels, input);
-    nvidia_rows_init(&reader->copies, input);
-    for (size_t field = GRID_X; field <= CONTEXT; field++) {
-        const bool is_size = field == STATIC_SHARED || field == DYNAMIC_SHARED;
-        nvidia_rows_add_column(&reader->kernels,
-                               is_size ? (Column){stems[field], .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES}
-                                       : (Column){stems[field]});
-    }
-    nvidia_rows_add_column(&reader->copies, (Column){standard_name(COLUMN_BYTES), .kind = KIND_COUNT,
-                                                     .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
+    start_trace(reader);
     nvidia_summaries_init(&reader->summaries);
 }
 
@@ -393,13 +436,11 @@ static void reader_init(Reader *reader, const Input *input, DecimalMark mark)
 static bool reader_finish(Reader *reader, bool done, Error *error)
 {
     done = done && publish(reader, error);
-    id_map_done(&reader->summary_rows);
-    id_map_done(&reader->cut_names);
-    id_map_done(&reader->cut_launches);
+    for (size_t i = 0; i < reader->traces.count; i++) profile_release(reader->traces.items[i]);
+    free(reader->traces.items);
     free(reader->summary_ends.items);
     builder_done(&reader->summaries);
-    nvidia_rows_done(&reader->copies);
-    nvidia_rows_done(&reader->kernels);
+    trace_done(reader);
     return done;
 }
 
