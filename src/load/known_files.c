@@ -8,13 +8,13 @@ typedef struct KnownFile {
     const char *what;
     const char *advice; /* " FILE" stands for the file's path */
     Aside aside;
-    Span magic; /* at `offset` */
+    bool opens_by_name; /* it is a table too, so a format may read it where the user names it */
+    Span magic;         /* at `offset` */
     size_t offset;
     const char
         *columns; /* some of those in its first line, with commas between them and bars between spellings */
     const char *phrase; /* anywhere in its head, or with ^ at the start of a line */
     bool (*fits)(const Input *input);
-    bool opens_by_name; /* it is a table too, so a format may read it where the user names it */
 } KnownFile;
 
 static bool has_columns(const Input *input, const char *columns)

@@ -216,12 +216,12 @@ static void output_around_json_is_passed_over(void **state)
     assert_contains(COMMAND_ERROR(*state, ERROR_INPUT, path), "log:6: not valid JSON");
 }
 
-static void concatenated_summaries_add_up(void **state)
+static void concatenated_summaries_add_up_in_a_stack(void **state)
 {
     const char *path = scratch_write(*state, "sum.csv",
                                      "Time (%),Total Time (ns),Instances,Name\n100,900,3,fill\nTime "
                                      "(%),Total Time (ns),Instances,Name\n100,100,1,fill\n");
-    assert_string_equal(COMMAND_CSV(*state, path, "--columns=kernel,calls,mean_ns"),
+    assert_string_equal(COMMAND_CSV(*state, path, "--stack", "--columns=kernel,calls,mean_ns"),
                         "kernel,calls,mean_ns\nfill,4,250\n");
 }
 
@@ -265,7 +265,7 @@ int main(void)
         FIXTURE_TEST(a_rule_under_the_header_is_no_row),
         FIXTURE_TEST(a_pasted_name_is_the_same_kernel),
         FIXTURE_TEST(output_around_json_is_passed_over),
-        FIXTURE_TEST(concatenated_summaries_add_up),
+        FIXTURE_TEST(concatenated_summaries_add_up_in_a_stack),
         FIXTURE_TEST(a_late_number_that_reads_both_ways_is_missing),
         FIXTURE_TEST(likwid_takes_its_decimal_mark_from_the_whole_file),
     };
