@@ -28,6 +28,7 @@ static void add_row(Outline *outline, size_t heading, const MetricRow *row)
 {
     outline->items[heading].count++;
     outline->items[heading].with_values += row->figures[FIGURE_VALUE].tag != VALUE_MISSING;
+    outline->items[heading].has_peaks |= value_is_number(row->figures[FIGURE_PERCENT]);
     const OutlineLine line = {outline->items[heading].section, row};
     if (!outline->items[heading].folded) ARRAY_PUSH(outline, line);
 }
@@ -70,6 +71,22 @@ static bool section_has_counters(const Metrics *metrics, const char *section)
     return false;
 }
 
+static bool lacks_counters(const OutlineLine *line)
+{
+    return line->row && !metric_has_counters(line->row);
+}
+
+/* Moves the last line above those before it that lack counters. A tree keeps its order. */
+static void raise_above_unknown(Outline *outline)
+{
+    const OutlineLine last = outline->items[outline->count - 1];
+    size_t place = outline->count - 1;
+    if (lacks_counters(&last) || last.row->depth > 0) return;
+    for (; lacks_counters(&outline->items[place - 1]); place--)
+        outline->items[place] = outline->items[place - 1];
+    outline->items[place] = last;
+}
+
 /* Of all the sections that have counters, if they were open. */
 static size_t count_lines(const Metrics *metrics)
 {
@@ -105,6 +122,7 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
                         !searching && (is_tree || is_brief) == names_have(toggled, section));
         }
         add_row(outline, heading, row);
+        if (is_brief && !searching && !outline->items[heading].folded) raise_above_unknown(outline);
     }
 }
 
@@ -164,7 +182,8 @@ static void draw_heading(const LinePen *line, const OutlineLine *heading)
     if (heading->section == summary || heading->section == moved_most)
         pen_write_last(&pen, ink_on(line, INK_FAINT), "value");
     pen = pen_at(line->canvas, BAR_X, line->y);
-    if (heading->section == summary || heading->section == moved_most)
+    if ((heading->section == summary && (heading->has_peaks || line->compared)) ||
+        heading->section == moved_most)
         pen_write_whole(&pen, ink_on(line, INK_FAINT),
                         line->compared ? "against the baseline" : "against its peak");
     for (int i = 0; i < line->spread_count; i++) {

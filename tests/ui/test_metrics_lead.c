@@ -149,11 +149,13 @@ static void a_share_above_the_whole_is_never_silent(void **state)
 static void a_few_metrics_are_all_shown_and_none_twice(void **state)
 {
     Screen *screen = *state;
-    screen_open(screen, scratch_write(screen->fixture, "runs.csv", "cycles,instructions\n1000,2500\n"));
+    screen_open(screen, scratch_write(screen->fixture, "runs.csv",
+                                      "cycles,instructions,branches,branch-misses\n1000,2500,100,5\n"));
     press(screen, "6");
     assert_cursor(screen, "ipc 2.5");
     assert_hides(screen, "Summary");
-    assert_shows(screen, "branch_miss_rate");
+    assert_line(screen, HEADINGS + 4, "branch_miss_rate 5.0 %");
+    assert_shows(screen, "l1_mpki");
 }
 
 int main(void)

@@ -8,6 +8,7 @@ typedef struct OutlineLine {
     const char *section;
     const MetricRow *row; /* NULL for the section's heading, which has the rest */
     bool folded;
+    bool has_peaks;
     size_t count;
     size_t with_values;
 } OutlineLine;
