@@ -2,8 +2,14 @@
 
 #include <countertop/model/sources.h>
 
-static const char *const kind_names[] = {
-    [ACTIVITY_COPY] = "copy", [ACTIVITY_API] = "api", [ACTIVITY_RANGE] = "range"};
+static const char *const kind_names[ACTIVITY_KIND_COUNT] = {
+    [ACTIVITY_COPY] = "copy",         [ACTIVITY_API] = "api",   [ACTIVITY_RANGE] = "range",
+    [ACTIVITY_OPERATOR] = "operator", [ACTIVITY_FILL] = "fill", [ACTIVITY_GRAPH] = "graph"};
+
+const char *activity_kind_name(ActivityKind kind)
+{
+    return kind_names[kind];
+}
 
 static const struct {
     const char *spellings[3]; /* how the profilers' names for it end */
@@ -119,8 +125,9 @@ static void add_labels(Table *table, ColumnId id, const ActivityParts *parts, co
 
 Table *activities_assemble(const ActivityParts *parts)
 {
-    static const ColumnId optional[] = {COLUMN_PROCESS, COLUMN_THREAD, COLUMN_CORRELATION,
-                                        COLUMN_BYTES,   COLUMN_GPU,    COLUMN_QUEUE};
+    static const ColumnId optional[] = {
+        COLUMN_PROCESS, COLUMN_THREAD,     COLUMN_CORRELATION, COLUMN_BYTES,       COLUMN_GPU,
+        COLUMN_QUEUE,   COLUMN_INNER_CALL, COLUMN_SHAPES,      COLUMN_INPUT_TYPES, COLUMN_ARGUMENTS};
     const Column *const *own = parts->standard;
     const bool copies = parts->kind == ACTIVITY_COPY;
     Table *table = table_new(own[COLUMN_KERNEL]->source->row_count);
@@ -129,8 +136,11 @@ Table *activities_assemble(const ActivityParts *parts)
     else
         table_add_standard(table, COLUMN_KERNEL, own[COLUMN_KERNEL]);
     add_labels(table, COLUMN_ACTIVITY, parts, NULL, label_of_kind);
-    add_labels(table, COLUMN_LANE, parts, own[copies ? COLUMN_KERNEL : COLUMN_THREAD],
-               copies ? lane_of_copy : lane_of_thread);
+    if (activity_is_gpu_work(parts->kind))
+        add_labels(table, COLUMN_LANE, parts, copies ? own[COLUMN_KERNEL] : NULL,
+                   copies ? lane_of_copy : label_of_kind);
+    else
+        add_labels(table, COLUMN_LANE, parts, own[COLUMN_THREAD], lane_of_thread);
     table_add_standard(table, COLUMN_START, own[COLUMN_START]);
     table_add_standard(table, COLUMN_END, own[COLUMN_END]);
     const Timing timing = {own[COLUMN_START], own[COLUMN_END],

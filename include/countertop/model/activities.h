@@ -3,7 +3,24 @@
 
 #include <countertop/model/dispatches.h>
 
-typedef enum ActivityKind { ACTIVITY_COPY, ACTIVITY_API, ACTIVITY_RANGE } ActivityKind;
+typedef enum ActivityKind {
+    ACTIVITY_COPY,
+    ACTIVITY_API,
+    ACTIVITY_RANGE,    /* the user's own: an annotation, or a range of NVTX or ROCTx */
+    ACTIVITY_OPERATOR, /* a framework's, such as aten::mm */
+    ACTIVITY_FILL,
+    ACTIVITY_GRAPH, /* a whole replay, whose kernels the trace does not have */
+    ACTIVITY_KIND_COUNT
+} ActivityKind;
+
+/* What the column `activity` has for it. */
+const char *activity_kind_name(ActivityKind kind);
+
+/* Whether it runs on a GPU, and so has a launch. The others run on a thread of the host. */
+static inline bool activity_is_gpu_work(ActivityKind kind)
+{
+    return kind == ACTIVITY_COPY || kind == ACTIVITY_FILL || kind == ACTIVITY_GRAPH;
+}
 
 /* The columns are those of one table. */
 typedef struct ActivityParts {

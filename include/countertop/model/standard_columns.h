@@ -22,6 +22,22 @@
     X(COLUMN_ACTIVITY, "activity", .type = COLUMN_TEXT) \
     X(COLUMN_LANE, "lane", .type = COLUMN_TEXT) \
     X(COLUMN_BYTES, "bytes", .kind = KIND_COUNT) \
+    X(COLUMN_INNER_CALL, "inner_call", .hidden = true, \
+      .meaning = "1 for a call of the layer under the runtime, such as HSA under HIP") \
+    /* An operator's inputs: each a list in JSON without spaces, with an entry for each argument */ \
+    X(COLUMN_SHAPES, "shapes", .type = COLUMN_TEXT, .hidden = true, .meaning = "the operator's input shapes") \
+    X(COLUMN_INPUT_TYPES, "input_types", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the types of the operator's inputs") \
+    X(COLUMN_ARGUMENTS, "arguments", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the values of the operator's scalar inputs") \
+    /* The kernel of a collective */ \
+    X(COLUMN_COLLECTIVE_NAME, "collective_name", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the collective operation, as the framework names it") \
+    X(COLUMN_MESSAGE_BYTES, "message_bytes", .kind = KIND_COUNT, .unit = UNIT_BYTES, .hidden = true, \
+      .meaning = "the collective's output for an all-gather, and otherwise its input") \
+    X(COLUMN_GROUP_SIZE, "group_size", .hidden = true, .meaning = "the ranks in the collective's process group") \
+    X(COLUMN_PROCESS_GROUP, "process_group", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the name of the collective's process group") \
     /* A dispatch's launch */ \
     X(COLUMN_LDS, "lds_per_workgroup", .hidden = true, .meaning = "bytes of LDS for each workgroup") \
     X(COLUMN_SCRATCH, "scratch_per_workitem", .hidden = true, \
