@@ -12,22 +12,31 @@ const char *activity_kind_name(ActivityKind kind)
 }
 
 static const struct {
-    const char *spellings[3]; /* how the profilers' names for it end */
     const char *name;
     const char *lane;
+    const char *spellings[4]; /* one of which is in each profiler's name for it */
 } directions[] = {
-    {{"HOST_TO_DEVICE", "HostToDevice", "HtoD"}, "copy host to device", "copy h2d"},
-    {{"DEVICE_TO_HOST", "DeviceToHost", "DtoH"}, "copy device to host", "copy d2h"},
-    {{"DEVICE_TO_DEVICE", "DeviceToDevice", "DtoD"}, "copy device to device", "copy d2d"},
-    {{"HOST_TO_HOST", "HostToHost", "HtoH"}, "copy host to host", "copy h2h"},
+    {"copy host to device", "copy h2d", {"HOST_TO_DEVICE", "HostToDevice", "HtoD", "Host-to-Device"}},
+    {"copy device to host", "copy d2h", {"DEVICE_TO_HOST", "DeviceToHost", "DtoH", "Device-to-Host"}},
+    {"copy device to device", "copy d2d", {"DEVICE_TO_DEVICE", "DeviceToDevice", "DtoD", "Device-to-Device"}},
+    {"copy host to host", "copy h2h", {"HOST_TO_HOST", "HostToHost", "HtoH", "Host-to-Host"}},
+    {"copy peer to peer", "copy p2p", {"PEER_TO_PEER", "PeerToPeer", "PtoP", "Peer-to-Peer"}},
 };
+
+/* Memory that makes a copy slow: the driver stages pageable memory, and unified memory moves on a fault. */
+static const struct {
+    const char *name;
+    const char *spelling;
+} slow_memories[] = {{"pageable", "Pageable"}, {"unified", "Unified"}};
 
 /* COUNT_OF(directions) for a name that gives none. */
 static size_t direction_of(Value name)
 {
-    for (size_t i = 0; name.tag == VALUE_TEXT && i < COUNT_OF(directions); i++)
+    for (size_t i = 0; name.tag == VALUE_TEXT && i < COUNT_OF(directions); i++) {
+        if (strstr(name.text, directions[i].name)) return i;
         for (size_t k = 0; k < COUNT_OF(directions[i].spellings); k++)
-            if (span_ends_with(span_of(name.text), directions[i].spellings[k])) return i;
+            if (strstr(name.text, directions[i].spellings[k])) return i;
+    }
     return COUNT_OF(directions);
 }
 
@@ -43,8 +52,12 @@ static const char *label_of_kind(StringPool *strings, const char *kind, Value in
 static const char *name_of_copy(StringPool *strings, const char *kind, Value name)
 {
     const size_t direction = direction_of(name);
-    if (direction < COUNT_OF(directions)) return strings_intern_text(strings, directions[direction].name);
-    return name.tag == VALUE_TEXT ? name.text : strings_intern_text(strings, kind);
+    if (direction == COUNT_OF(directions))
+        return name.tag == VALUE_TEXT ? name.text : strings_intern_text(strings, kind);
+    for (size_t i = 0; i < COUNT_OF(slow_memories); i++)
+        if (strstr(name.text, slow_memories[i].spelling) || strstr(name.text, slow_memories[i].name))
+            return strings_printf(strings, "%s (%s)", directions[direction].name, slow_memories[i].name);
+    return strings_intern_text(strings, directions[direction].name);
 }
 
 static const char *lane_of_copy(StringPool *strings, const char *kind, Value name)
@@ -149,5 +162,13 @@ Table *activities_assemble(const ActivityParts *parts)
     table_add_duration(table, &timing, &parts->origin);
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         if (own[optional[i]]) table_add_standard(table, optional[i], own[optional[i]]);
+    return table;
+}
+
+Table *activities_concatenate(Table *const *parts, size_t count)
+{
+    if (count <= 1) return count == 1 ? parts[0] : NULL;
+    Table *table = table_concatenate(parts, count);
+    for (size_t i = 0; i < count; i++) table_release(parts[i]);
     return table;
 }

@@ -37,5 +37,8 @@ typedef struct ActivityParts {
     bool (*is_range)(const char *domain);
 } ActivityParts;
 
-/* Join the tables of several kinds with table_concatenate. */
+/* A copy is named by its direction, as "copy host to device", followed by " (pageable)" or " (unified)" where
+ * the profiler's name says that of its memory. */
 Table *activities_assemble(const ActivityParts *parts);
+/* Takes over the tables of several kinds, and gives them as one. NULL if there are none. */
+Table *activities_concatenate(Table *const *parts, size_t count);

@@ -327,7 +327,7 @@ static const SelectedColumn activity_columns[] = {
 
 static void take_copy(void *context, Value *row)
 {
-    trace_add_activity(&((Reader *)context)->trace, ACTIVITY_COPY, row);
+    activity_rows_add(&((Reader *)context)->trace.activities, ACTIVITY_COPY, row);
 }
 
 static void take_region(void *context, Value *row)
@@ -335,7 +335,7 @@ static void take_region(void *context, Value *row)
     const Value category = row[REGION_CATEGORY];
     const bool marked = category.tag == VALUE_TEXT && span_contains(span_of(category.text), RANGE_DOMAIN);
     if (marked && row[REGION_MESSAGE].tag == VALUE_TEXT) row[COLUMN_KERNEL] = row[REGION_MESSAGE];
-    trace_add_activity(&((Reader *)context)->trace, marked ? ACTIVITY_RANGE : ACTIVITY_API, row);
+    activity_rows_add(&((Reader *)context)->trace.activities, marked ? ACTIVITY_RANGE : ACTIVITY_API, row);
 }
 
 static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};

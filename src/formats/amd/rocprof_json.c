@@ -177,7 +177,7 @@ static void add_call(const Process *process, const Call *call)
         [COLUMN_BYTES] = unpacked(call->bytes),
     };
     const bool is_plain_call = call->activity == ACTIVITY_RANGE && message == NO_INDEX;
-    trace_add_activity(process->trace, is_plain_call ? ACTIVITY_API : call->activity, values);
+    activity_rows_add(&process->trace->activities, is_plain_call ? ACTIVITY_API : call->activity, values);
 }
 
 static void process_done(Process *process)

@@ -35,9 +35,6 @@ static const struct {
     {COLUMN_GRID_Z, "Grid_Size_Z"},
 };
 
-static const ColumnId activity_columns[] = {COLUMN_KERNEL, COLUMN_START,       COLUMN_END,  COLUMN_PROCESS,
-                                            COLUMN_THREAD, COLUMN_CORRELATION, COLUMN_BYTES};
-
 void trace_init(Trace *trace, const Input *input)
 {
     *trace = (Trace){input, .counters = {input, &trace->dispatches}};
@@ -46,29 +43,16 @@ void trace_init(Trace *trace, const Input *input)
                            i == COLUMN_KERNEL || i == TRACE_GUID ? COLUMN_TEXT : COLUMN_NUMBER);
     for (size_t i = 0; i < COUNT_OF(dispatch_columns); i++)
         trace->dispatches.columns.items[dispatch_columns[i].index].name = dispatch_columns[i].name;
-    for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++)
-        for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++)
-            builder_add_column(&trace->activities[kind], standard_name(id), standard_column(id).type);
+    activity_rows_init(&trace->activities, input->engine->strings);
 }
 
 void trace_done(Trace *trace)
 {
     builder_done(&trace->dispatches);
     counter_set_done(&trace->counters);
-    for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++) builder_done(&trace->activities[kind]);
+    activity_rows_done(&trace->activities);
     free(trace->agents.items);
     free(trace->processes.items);
-}
-
-void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values)
-{
-    TableBuilder *rows = &trace->activities[kind];
-    const size_t row = rows->row_count++;
-    for (size_t i = 0; i < COUNT_OF(activity_columns); i++)
-        builder_set(rows, activity_columns[i], row, values[activity_columns[i]]);
-    if (values[COLUMN_KERNEL].tag == VALUE_MISSING)
-        builder_set(rows, COLUMN_KERNEL, row,
-                    value_text(strings_intern_text(trace->input->engine->strings, "unnamed")));
 }
 
 /* Its time was still spent, so the dispatch keeps its row. */
@@ -106,8 +90,8 @@ void trace_end_process(Trace *trace)
         guid.tag == VALUE_TEXT ? guid.text
                                : strings_printf(trace->input->engine->strings, "%zu", trace->processes.count),
         trace->host, end};
-    for (size_t kind = 0; kind < COUNT_OF(trace->activities); kind++)
-        process.activity_ends[kind] = trace->activities[kind].row_count;
+    for (size_t kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
+        process.activity_ends[kind] = trace->activities.kinds[kind].row_count;
     ARRAY_PUSH(&trace->processes, process);
     trace->host = NULL;
     trace->process_start = end;
@@ -116,18 +100,23 @@ void trace_end_process(Trace *trace)
 
 static const char process_column[] = "process_key";
 
-/* Says of each row which process it is from. `kind` is that of the activities, or NULL for the dispatches. */
-static void add_processes(const Trace *trace, const ActivityKind *kind, Table *table)
+/* Says of each row which process it is from. */
+static void add_processes(const Trace *trace, Subject subject, Table *table)
 {
     if (trace->processes.count < 2) return;
     Block *keys = block_new(table->row_count);
     Block *hosts = block_new(table->row_count);
     size_t row = 0;
-    for (const TraceProcess *process = trace->processes.items;
-         process < trace->processes.items + trace->processes.count; process++) {
-        for (; row < (kind ? process->activity_ends[*kind] : process->dispatch_end); row++) {
-            block_set(keys, row, value_text(process->key));
-            block_set(hosts, row, value_text(process->host));
+    for (size_t kind = 0; kind < (subject == SUBJECT_ACTIVITIES ? ACTIVITY_KIND_COUNT : 1); kind++) {
+        const size_t first = row;
+        for (size_t i = 0; i < trace->processes.count; i++) {
+            const TraceProcess *process = &trace->processes.items[i];
+            const size_t end =
+                subject == SUBJECT_ACTIVITIES ? process->activity_ends[kind] : process->dispatch_end;
+            for (; row < first + end; row++) {
+                block_set(keys, row, value_text(process->key));
+                block_set(hosts, row, value_text(process->host));
+            }
         }
     }
     table_add_block(table,
@@ -138,32 +127,6 @@ static void add_processes(const Trace *trace, const ActivityKind *kind, Table *t
     host.hidden = true;
     host.meaning = "where its process ran";
     table_add_block(table, host, hosts);
-}
-
-static Table *finish_kind(Trace *trace, ActivityKind kind)
-{
-    const Input *input = trace->input;
-    Table *rows = builder_finish(&trace->activities[kind]);
-    ActivityParts parts = {input->engine->strings, kind, .origin = {input->path, input->notices}};
-    for (size_t i = 0; i < COUNT_OF(activity_columns); i++)
-        parts.standard[activity_columns[i]] = table_standard(rows, activity_columns[i]);
-    Table *table = activities_assemble(&parts);
-    table_release(rows);
-    add_processes(trace, &kind, table);
-    return table;
-}
-
-/* NULL if there are none. */
-static Table *finish_activities(Trace *trace)
-{
-    Table *parts[COUNT_OF(trace->activities)];
-    size_t count = 0;
-    for (ActivityKind kind = 0; kind < COUNT_OF(parts); kind++)
-        if (trace->activities[kind].row_count > 0) parts[count++] = finish_kind(trace, kind);
-    if (count <= 1) return count == 1 ? parts[0] : NULL;
-    Table *table = table_concatenate(parts, count);
-    for (size_t i = 0; i < count; i++) table_release(parts[i]);
-    return table;
 }
 
 /* The counters come last. Takes over the table. */
@@ -188,7 +151,7 @@ static Table *finish_dispatches(Trace *trace, Task *task)
     counter_set_finish(&trace->counters);
     Table *rows = in_order_of_csv(builder_finish(&trace->dispatches));
     Table *table = dispatches_from_table(input, rows, task);
-    if (table) add_processes(trace, NULL, table);
+    if (table) add_processes(trace, SUBJECT_DISPATCHES, table);
     table_release(rows);
     return table;
 }
@@ -202,7 +165,8 @@ bool trace_publish(Trace *trace, Task *task)
         dispatches = finish_dispatches(trace, task);
         if (!dispatches) return false;
     }
-    Table *activities = finish_activities(trace);
+    Table *activities = activity_rows_finish(&trace->activities, (Origin){input->path, input->notices});
+    if (activities) add_processes(trace, SUBJECT_ACTIVITIES, activities);
     if (!dispatches && !activities)
         return error_input(&task->error, input->path, 0,
                            "it holds no dispatches, copies, API calls or ranges; record with rocprofv3 "

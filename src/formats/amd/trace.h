@@ -4,7 +4,7 @@
 #include "agents.h"
 #include "counter_set.h"
 
-#include <countertop/model/activities.h>
+#include <countertop/model/activity_rows.h>
 
 /* A record's values, and the columns of the builders, are indexed by ColumnId. A dispatch also has these. */
 enum { TRACE_GUID = STANDARD_COLUMN_COUNT, TRACE_STREAM, TRACE_KERNEL_ID, TRACE_COLUMN_COUNT };
@@ -14,14 +14,14 @@ typedef struct TraceProcess {
     const char *key;  /* its Guid, or else its number */
     const char *host; /* may be NULL */
     size_t dispatch_end;
-    size_t activity_ends[ACTIVITY_RANGE + 1];
+    size_t activity_ends[ACTIVITY_KIND_COUNT];
 } TraceProcess;
 
 typedef struct Trace {
     const Input *input;
     TableBuilder dispatches;
     CounterSet counters;
-    TableBuilder activities[ACTIVITY_RANGE + 1];
+    ActivityRows activities;
     AgentArray agents;             /* of every process */
     ARRAY(TraceProcess) processes; /* that have ended */
     const char *host;              /* of the process at hand; NULL if the file does not say */
@@ -32,8 +32,6 @@ typedef struct Trace {
 void trace_init(Trace *trace, const Input *input);
 void trace_done(Trace *trace);
 
-/* `values` has STANDARD_COLUMN_COUNT. */
-void trace_add_activity(Trace *trace, ActivityKind kind, const Value *values);
 /* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
  * replay runs it once for each group of counters. `values` has TRACE_COLUMN_COUNT. */
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
