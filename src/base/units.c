@@ -64,8 +64,16 @@ static Label duration(Value value)
     return scaled(value, prefixes, COUNT_OF(prefixes), "s");
 }
 
+Label label_fixed(double real, int decimals)
+{
+    const Label plain = label_printf("%.*f", decimals, real == 0 ? 0 : real);
+    if (real == 0 || strpbrk(plain.text, "123456789")) return with_thousands(plain);
+    return label_printf("%s%.*f", real > 0 ? "<" : ">-", decimals, pow(10, -decimals));
+}
+
 static Label percentage(double percent)
 {
+    if (percent != 0 && fabs(percent) < 0.001) return label_printf("%s0.001 %%", percent > 0 ? "<" : ">-");
     const bool tiny = percent != 0 && fabs(percent) < 0.095;
     if (tiny || fabs(percent) >= 1e18) return label_printf("%s %%", significant(percent, 2).text);
     return label_printf("%.1f %%", percent);
@@ -83,12 +91,9 @@ static const struct {
     const char *name;
     const char *symbol; /* that takes a decimal prefix */
 } units[] = {
-    [UNIT_NANOSECONDS] = {"ns"},
-    [UNIT_PERCENT] = {"percent"},
-    [UNIT_BYTES] = {"bytes", "B"},
-    [UNIT_BYTE_RATE] = {"bytes/s", "B/s"},
-    [UNIT_FLOP_RATE] = {"FLOP/s", "FLOP/s"},
-    [UNIT_OPERATION_RATE] = {"op/s", "op/s"},
+    [UNIT_NANOSECONDS] = {"ns", "s"},        [UNIT_PERCENT] = {"percent"},
+    [UNIT_BYTES] = {"bytes", "B"},           [UNIT_BYTE_RATE] = {"bytes/s", "B/s"},
+    [UNIT_FLOP_RATE] = {"FLOP/s", "FLOP/s"}, [UNIT_OPERATION_RATE] = {"op/s", "op/s"},
 };
 
 Unit unit_named(Span name)
@@ -96,6 +101,20 @@ Unit unit_named(Span name)
     for (size_t unit = 0; unit < COUNT_OF(units); unit++)
         if (units[unit].name && span_is(name, units[unit].name)) return (Unit)unit;
     return UNIT_NONE;
+}
+
+const char *unit_symbol(Unit unit)
+{
+    return units[unit].symbol;
+}
+
+/* A percentage with its sign, and with `symbol` in place of its own. */
+static Label change(double real, const char *symbol)
+{
+    const Label percent = percentage(real);
+    const int bound = percent.text[0] == '<';
+    return label_printf("%.*s%s%.*s%s", bound, percent.text, real > 0 ? "+" : "",
+                        (int)strlen(percent.text) - 1 - bound, percent.text + bound, symbol);
 }
 
 static Label measure(Value value, const char *symbol)
@@ -111,11 +130,7 @@ Label label_number(Value value, Unit unit, Brevity brevity)
     if (unit == UNIT_LABEL) return exactly(value);
     if (unit == UNIT_NANOSECONDS) return duration(value);
     if (unit == UNIT_PERCENT) return percentage(real);
-    if (unit == UNIT_CHANGE) return label_printf("%s%s", real > 0 ? "+" : "", percentage(real).text);
-    if (unit == UNIT_POINTS) {
-        const Label percent = percentage(real);
-        return label_printf("%s%.*spt", real > 0 ? "+" : "", (int)strlen(percent.text) - 1, percent.text);
-    }
+    if (unit == UNIT_CHANGE || unit == UNIT_POINTS) return change(real, unit == UNIT_CHANGE ? "%" : "pt");
     if (units[unit].symbol) return measure(value, units[unit].symbol);
     if (brevity == SHORTEN_LARGE && fabs(real) >= 1e9 && fabs(real) < 1e21) return with_prefix(real);
     return value.tag == VALUE_INTEGER ? with_thousands(exactly(value)) : significant(real, 4);

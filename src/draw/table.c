@@ -1,105 +1,13 @@
-#include <countertop/draw/table.h>
+#include "table_layout.h"
 
-#include <countertop/base/utf8.h>
 #include <countertop/view/balance.h>
 
-enum { GUTTER = 1, COLUMN_GAP = 2, BAR_WIDTH = 6 };
-
-enum { WIDEST_NAME = 64, WIDEST_TEXT = 48, DURATION_WIDTH = 7, FROZEN_PERCENT = 60 };
-
-/* The share of time gets a bar beside its number. */
-static bool column_has_bar(const Column *column)
-{
-    return column->unit == UNIT_PERCENT && column_is(column, COLUMN_PERCENT);
-}
-
-static bool is_kernel(const Column *column)
-{
-    return column_is(column, COLUMN_KERNEL);
-}
+enum { GUTTER = 1, COLUMN_GAP = 2, WIDEST_NAME = 64, FROZEN_PERCENT = 60 };
 
 const char *cell_spelling(const Page *page, const Column *column, Value value, Label *label)
 {
-    if (value.tag == VALUE_MISSING) return "–";
-    if (value.tag == VALUE_TEXT) return page->names ? abbreviation_of(page->names, value.text) : value.text;
-    *label = label_number(value, column->unit, SHORTEN_LARGE);
-    return label->text;
-}
-
-static uint32_t least_width(const Column *column)
-{
-    const size_t heading = utf8_width(column_heading(column)) +
-                           (column->type == COLUMN_TEXT); /* a number's sort arrow goes in the gap */
-    if (column_has_bar(column)) return (uint32_t)heading + 1 + BAR_WIDTH;
-    return (uint32_t)MAX(heading, column->unit == UNIT_NANOSECONDS ? DURATION_WIDTH : 0);
-}
-
-static void place_column(TableLayout *layout, const Sheet *sheet, bool *placed, size_t index)
-{
-    const Column *column = &sheet->table->columns.items[index];
-    if (placed[index] || (column->absent && index > 0)) return;
-    placed[index] = true;
-    ARRAY_PUSH(&layout->order, (uint32_t)index);
-    ARRAY_PUSH(&layout->widths, least_width(column));
-}
-
-static bool is_meant(const Column *column, Span name, const char *leading)
-{
-    if (span_is(name, "?")) return !span_contains(span_of(leading), column->name);
-    return span_is(name, column->derived ? "*" : column->name) ||
-           (span_is(name, "+") && column->kind == KIND_COUNT);
-}
-
-void table_layout_init(TableLayout *layout, const Sheet *sheet, const TableStyle *style)
-{
-    *layout = (TableLayout){0};
-    const ColumnArray *columns = &sheet->table->columns;
-    bool *placed = memory_zeroed(columns->count, sizeof *placed);
-    Span omitted = span_of(style->omitted ? style->omitted : "");
-    for (Span name; span_next_word(&omitted, &name);)
-        for (size_t i = 1; i < columns->count; i++) placed[i] |= span_is(name, columns->items[i].name);
-    for (size_t i = 0; i < MAX(sheet->key_count, 1); i++) place_column(layout, sheet, placed, i);
-    layout->frozen = layout->order.count;
-    const char *names = style->leading ? style->leading : "";
-    Span leading = span_of(names);
-    for (Span name; span_next_word(&leading, &name);)
-        for (size_t i = 0; i < columns->count; i++)
-            if (is_meant(&columns->items[i], name, names)) place_column(layout, sheet, placed, i);
-    for (size_t i = 0; i < columns->count; i++) place_column(layout, sheet, placed, i);
-    free(placed);
-}
-
-static size_t widest_on_page(const Page *page, const Column *column, const Block *block)
-{
-    if (is_kernel(column) && page->names) return abbreviations_widest(page->names);
-    size_t widest = 0;
-    for (size_t row = 0; row < block->rows; row++) {
-        Label label;
-        const size_t width = utf8_width(span_of(cell_spelling(page, column, block_get(block, row), &label)));
-        widest = MAX(widest, width);
-    }
-    return widest;
-}
-
-void table_layout_fit(TableLayout *layout, const Page *page)
-{
-    for (size_t i = 0; i < layout->order.count; i++) {
-        const Column *column = &page->result->sheet.table->columns.items[layout->order.items[i]];
-        const Block *block = page->blocks[layout->order.items[i]];
-        if (!block) continue;
-        size_t width = widest_on_page(page, column, block);
-        const bool capped = column->type == COLUMN_TEXT && !is_kernel(column) && i + 1 < layout->order.count;
-        if (capped) width = MIN(width, WIDEST_TEXT);
-        const size_t floor = is_kernel(column) ? least_width(column) : layout->widths.items[i];
-        layout->widths.items[i] = (uint32_t)MAX(width, floor);
-    }
-}
-
-void table_layout_done(TableLayout *layout)
-{
-    free(layout->order.items);
-    free(layout->widths.items);
-    *layout = (TableLayout){0};
+    const Magnitudes *magnitudes = &page->magnitudes[column - page->result->sheet.table->columns.items];
+    return look_spelling(&(ColumnLook){.notation = notation_for(column, magnitudes)}, page, value, label);
 }
 
 /* A column's width in this viewport: frozen ones leave room for others, and none is wider than the screen. */
@@ -132,7 +40,8 @@ void table_scroll(Viewport *viewport, const Sheet *sheet, const TableLayout *lay
     keep_in_view(&viewport->cursor, &viewport->top, sheet->row_count, visible_rows(viewport));
     viewport->column = MIN(viewport->column, layout->order.count - 1);
     viewport->left = MAX(MIN(viewport->left, viewport->column), layout->frozen);
-    const int room = viewport->area.width - width_between(layout, viewport, sheet, 0, layout->frozen);
+    const int room =
+        viewport->area.width - GUTTER - width_between(layout, viewport, sheet, 0, layout->frozen);
     while (viewport->left < viewport->column &&
            width_between(layout, viewport, sheet, viewport->left, viewport->column + 1) > room)
         viewport->left++;
@@ -141,11 +50,12 @@ void table_scroll(Viewport *viewport, const Sheet *sheet, const TableLayout *lay
         viewport->left--;
 }
 
-PageRequest table_page_request(const Viewport *viewport, const Sheet *sheet, const TableStyle *style)
+PageRequest table_page_request(const Viewport *viewport, const Result *result, const TableStyle *style)
 {
     enum { SPARE_ROWS = 3 };
+    const Sheet *sheet = &result->sheet;
     TableLayout narrowest;
-    table_layout_init(&narrowest, sheet, style);
+    table_layout_init(&narrowest, result, style, viewport);
     Viewport rows = *viewport;
     keep_in_view(&rows.cursor, &rows.top, sheet->row_count, visible_rows(viewport));
     const size_t shown = MIN(visible_rows(viewport), sheet->row_count - rows.top);
@@ -159,8 +69,13 @@ PageRequest table_page_request(const Viewport *viewport, const Sheet *sheet, con
         ARRAY_PUSH(&request.columns, narrowest.order.items[i]);
         used += (int)narrowest.widths.items[i] + COLUMN_GAP;
     }
-    for (uint32_t i = 0; style->omitted && i < sheet->table->columns.count; i++)
-        ARRAY_PUSH(&request.columns, i);
+    for (uint32_t i = 0; i < sheet->table->columns.count; i++) {
+        const Column *column = &sheet->table->columns.items[i];
+        const bool is_wanted =
+            style->omitted ||
+            (!column->absent && (i < sheet->key_count || column_is_listed(column, style->trailing)));
+        if (is_wanted) ARRAY_PUSH(&request.columns, i);
+    }
     if (table_standard(sheet->table, COLUMN_KERNEL))
         request.name_width =
             (size_t)MAX(MIN(viewport->area.width * style->name_percent / 100, WIDEST_NAME), 1);
@@ -173,9 +88,15 @@ typedef struct Strip {
     size_t place; /* in the layout's order */
     size_t index; /* in the sheet */
     const Column *column;
+    const ColumnLook *look;
     int x;
     int width;
 } Strip;
+
+static int width_without_bar(const Strip *strip)
+{
+    return strip->width - (strip->look->has_bar ? BAR_WIDTH + 1 : 0);
+}
 
 static Ink row_ink(const TablePicture *picture, size_t position, Ink plain)
 {
@@ -198,11 +119,11 @@ static void draw_heading(Canvas canvas, const TablePicture *picture, const Strip
     Text text = {0};
     text_printf(&text, "%s%.*s%s", is_text ? "" : arrow, (int)heading.length, heading.bytes,
                 is_text ? arrow : "");
-    Pen pen =
-        pen_within(canvas, strip->x, 0, strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0));
+    Pen pen = pen_within(canvas, strip->x, 0, width_without_bar(strip));
     pen.x -= sorted && !is_text;
     if (is_text || !pen_write_last(&pen, ink, text_string(&text))) pen_write(&pen, ink, text_string(&text));
-    if (strip->column->unconfirmed) canvas_put(canvas, strip->x + strip->width, 0, (Glyph){'?', INK_WARNING});
+    if (strip->column->unconfirmed)
+        canvas_put(canvas, strip->x + width_without_bar(strip), 0, (Glyph){'?', INK_WARNING});
     text_done(&text);
 }
 
@@ -213,8 +134,13 @@ static void draw_share(Canvas canvas, const TablePicture *picture, const Strip *
     const int x = strip->x + strip->width - BAR_WIDTH;
     Value name;
     const bool named = page_value(picture->page, position, 0, &name) && name.tag == VALUE_TEXT;
+    const ColumnSurvey *survey = result_survey(picture->page->result, strip->index);
     const Value longest = picture->page->result->longest_percent;
-    if (value_is_number(share) && value_is_number(longest))
+    if (!value_is_number(share)) return;
+    if (survey)
+        draw_meter(canvas, (Rect){x, y, BAR_WIDTH, 1}, value_to_real(share) / survey->magnitudes.most,
+                   INK_BAR, INK_RULE);
+    else if (value_is_number(longest))
         draw_bar(canvas, x, y, BAR_WIDTH, value_to_real(share) / value_to_real(longest),
                  named ? kernel_ink(name.text) : INK_BAR);
 }
@@ -257,21 +183,21 @@ static void draw_cell(Canvas canvas, const TablePicture *picture, const Strip *s
     Ink ink =
         row_ink(picture, position, stands_out || in_doubt ? INK_WARNING : plain_ink(strip->column, value));
     if (stands_out || in_doubt)
-        canvas_put(canvas, strip->x + strip->width, y,
+        canvas_put(canvas, strip->x + width_without_bar(strip), y,
                    (Glyph){in_doubt ? (uint8_t)DOUBT_MARK[0] : '!', (uint8_t)ink});
-    const int width = strip->width - (column_has_bar(strip->column) ? BAR_WIDTH + 1 : 0);
+    const int width = width_without_bar(strip);
     if (ink == INK_CURSOR_ROW && strip->place == picture->viewport->column) {
         ink = INK_CURSOR_CELL;
         canvas_fill(canvas, strip->x, y, width, (Glyph){' ', INK_CURSOR_CELL});
     }
     Label label;
-    const char *text = known ? cell_spelling(picture->page, strip->column, value, &label) : "…";
+    const char *text = known ? look_spelling(strip->look, picture->page, value, &label) : "…";
     Pen pen = pen_within(canvas, strip->x, y, width);
     if (strip->column->type == COLUMN_TEXT)
         pen_write(&pen, ink, text);
     else
         pen_write_last(&pen, ink, text);
-    if (known && column_has_bar(strip->column)) draw_share(canvas, picture, strip, position, value);
+    if (known && strip->look->has_bar) draw_share(canvas, picture, strip, position, value);
 }
 
 static size_t end_position(const TablePicture *picture)
@@ -292,32 +218,76 @@ static void draw_rows_behind(Canvas canvas, const TablePicture *picture)
     }
 }
 
-void draw_table(Grid *grid, const TablePicture *picture)
+static void draw_rows(Canvas canvas, const TablePicture *picture, const Strip *strip)
+{
+    draw_heading(canvas, picture, strip);
+    for (size_t position = picture->viewport->top; position < end_position(picture); position++)
+        draw_cell(canvas, picture, strip, position);
+}
+
+typedef void StripDrawer(Canvas canvas, const TablePicture *picture, const Strip *strip);
+
+/* Draws each column that is in view, and returns whether more lie to the right. Text may be cut short, but a
+ * number is whole or not there. The last two cells are for the mark that says so, and a space before it. */
+static bool draw_strips(Canvas canvas, const TablePicture *picture, StripDrawer *draw)
 {
     enum { LEAST_CUT_TEXT = 10 };
     const TableLayout *layout = picture->layout;
     const Viewport *viewport = picture->viewport;
-    const Canvas canvas = {grid, viewport->area};
-    draw_rows_behind(canvas, picture);
     int x = GUTTER;
     for (size_t place = 0; place < layout->order.count;
          place = place + 1 == layout->frozen ? viewport->left : place + 1) {
         const size_t index = layout->order.items[place];
-        Strip strip = {place, index, &picture->sheet->table->columns.items[index], x,
+        Strip strip = {place,
+                       index,
+                       &picture->sheet->table->columns.items[index],
+                       &layout->looks.items[place],
+                       x,
                        table_column_width(layout, viewport, picture->sheet, place)};
-        const int room = canvas.area.width - 1 - x;
-        if (place == viewport->left && place > layout->frozen)
-            canvas_put(canvas, x - COLUMN_GAP, 0, (Glyph){U'‹', INK_ACCENT});
-        if (strip.width > room) {
-            canvas_put(canvas, canvas.area.width - 1, 0, (Glyph){U'›', INK_ACCENT});
-            if (strip.column->type != COLUMN_TEXT || room < LEAST_CUT_TEXT) break;
-            strip.width = room;
-        }
-        draw_heading(canvas, picture, &strip);
-        for (size_t position = viewport->top; position < end_position(picture); position++)
-            draw_cell(canvas, picture, &strip, position);
+        const int room = canvas.area.width - x - (place + 1 < layout->order.count ? 2 : 1);
+        const bool is_cut = strip.width > room;
+        if (is_cut) strip.width = room;
+        if (!is_cut || (strip.column->type == COLUMN_TEXT && room >= LEAST_CUT_TEXT))
+            draw(canvas, picture, &strip);
+        if (is_cut) return true;
         x += strip.width + COLUMN_GAP;
     }
+    return false;
+}
+
+void draw_table(Grid *grid, const TablePicture *picture)
+{
+    const TableLayout *layout = picture->layout;
+    const Viewport *viewport = picture->viewport;
+    const Canvas canvas = {grid, viewport->area};
+    draw_rows_behind(canvas, picture);
+    if (viewport->left > layout->frozen)
+        canvas_put(canvas,
+                   GUTTER + width_between(layout, viewport, picture->sheet, 0, layout->frozen) - COLUMN_GAP,
+                   0, (Glyph){U'‹', INK_ACCENT});
+    if (draw_strips(canvas, picture, draw_rows))
+        canvas_put(canvas, canvas.area.width - 1, 0, (Glyph){U'›', INK_ACCENT});
+}
+
+static void draw_total(Canvas canvas, const TablePicture *picture, const Strip *strip)
+{
+    Block *const *totals = picture->page->result->totals;
+    Pen pen = pen_within(canvas, strip->x, 0, width_without_bar(strip));
+    if (strip->place == 0) pen_write(&pen, INK_HEADING, TOTAL_LABEL);
+    if (strip->place == 0 || !totals[strip->index] || !picture->page->blocks[strip->index]) return;
+    const bool in_doubt = doubt_at(totals[picture->sheet->table->columns.count + strip->index], 0) != NULL;
+    Label label;
+    pen_write_last(&pen, in_doubt ? INK_WARNING : INK_HEADING,
+                   look_spelling(strip->look, picture->page, block_get(totals[strip->index], 0), &label));
+    if (in_doubt)
+        canvas_put(canvas, strip->x + width_without_bar(strip), 0,
+                   (Glyph){(uint8_t)DOUBT_MARK[0], INK_WARNING});
+}
+
+void draw_table_totals(Grid *grid, const TablePicture *picture, int y)
+{
+    const Rect area = picture->viewport->area;
+    draw_strips((Canvas){grid, {area.x, y, area.width, 1}}, picture, draw_total);
 }
 
 void table_point(Viewport *viewport, const Sheet *sheet, const TableLayout *layout, int x, int y)

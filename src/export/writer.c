@@ -119,17 +119,22 @@ static bool measure(Writer *writer, const ExportFormat *format, Task *task)
     return writer_visit_rows(writer, format->measure, task);
 }
 
+static bool write_rows(Writer *writer, Task *task)
+{
+    const ExportFormat *format = writer->setup->format;
+    format->begin(writer);
+    const bool done = writer_visit_rows(writer, format->row, task);
+    if (done && format->end) format->end(writer);
+    return done;
+}
+
 bool writer_write_table(Writer *writer, Task *task)
 {
     const ExportFormat *format = writer->setup->format;
-    writer->widths = memory_zeroed(writer->columns->count, sizeof *writer->widths);
-    writer->has_marks = memory_zeroed(writer->columns->count, sizeof *writer->has_marks);
-    bool done = measure(writer, format, task);
-    if (done) format->begin(writer);
-    done = done && writer_visit_rows(writer, format->row, task);
-    if (done && format->end) format->end(writer);
+    writer->fits = memory_zeroed(writer->columns->count, sizeof *writer->fits);
+    const bool done =
+        measure(writer, format, task) && (format->table ? format->table : write_rows)(writer, task);
     if (done && !format->rounds) notify_of_doubts(writer);
-    free(writer->has_marks);
-    free(writer->widths);
+    free(writer->fits);
     return done;
 }

@@ -23,6 +23,17 @@ typedef struct Placement {
     bool is_alone;  /* --view asked for it */
 } Placement;
 
+/* How a column is written for people. */
+typedef struct ColumnFit {
+    Magnitudes magnitudes;
+    Notation notation;
+    size_t width;
+    size_t band;     /* of a text table that is too wide: which of its parts has the column */
+    bool has_marks;  /* some of its values are in doubt */
+    bool is_key;     /* so every band has it */
+    bool goes_below; /* it is prose, on lines of its own under its row */
+} ColumnFit;
+
 typedef struct Writer {
     Result *result;
     const RowSet *only; /* of the sheet's table; NULL for all */
@@ -35,8 +46,7 @@ typedef struct Writer {
     size_t tally_count;
     Text out;
     size_t rows_written;
-    size_t *widths;             /* of each column, for a format that measures */
-    bool *has_marks;            /* likewise: whether any of its values is in doubt */
+    ColumnFit *fits;            /* by column, for a format that measures */
     const Abbreviations *names; /* for such a format, and kernels */
     void *own;                  /* a document's, for its RowWriter */
     const Placement *placement; /* NULL outside the report */
@@ -77,8 +87,9 @@ struct ExportFormat {
     RowWriter row;               /* NULL for a format that has only documents */
     void (*end)(Writer *writer); /* optional */
     DocumentKind documents;
-    bool rounds;    /* its tables are for people */
-    bool is_report; /* report.h writes it, and not export_result */
+    bool rounds;                               /* its tables are for people */
+    bool is_report;                            /* report.h writes it, and not export_result */
+    bool (*table)(Writer *writer, Task *task); /* optional: after measuring, it does all the rest */
 };
 
 /* Shows `visit` the writer's columns for each of the chosen rows in order, and passes on what it writes. */

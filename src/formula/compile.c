@@ -4,6 +4,7 @@
  * missing value that carries the reason, so that it can be listed and no later alternative stands in for it.
  */
 #include "compiler.h"
+#include "formula_units.h"
 #include "syntax.h"
 
 /* Compiling and lifting recurse, and derived columns can stack formulas that are each shallow enough. */
@@ -532,7 +533,10 @@ static bool compile_syntax(Compiler *compiler, const Syntax *syntax, Compiled *c
     } while (++count < syntax->operand_count);
     compiler->failure.only_lacks = lacks;
     if (lacks) return false;
-    return check_types(syntax, operands, error) && apply(compiler, syntax, operands, compiled, error);
+    if (!check_types(syntax, operands, error) || !apply(compiler, syntax, operands, compiled, error))
+        return false;
+    compiled->unit = unit_of_operation(compiler->program, syntax, operands);
+    return true;
 }
 
 bool compile_formula(Compiler *compiler, const char *text, Compiled *compiled, Error *error)

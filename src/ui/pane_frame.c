@@ -116,7 +116,11 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
         draw_remark(canvas, INK_ERROR, panel->failure.message,
                     panel->failure.kind == ERROR_INPUT ? "Reload reads the files again." : "");
     if (!panel->result) return;
-    const bool is_empty = panel->result->selected == 0 && !panel_has_flag(panel, PANEL_DRAWS_UNSELECTED);
+    /* A comparison may have rows that only its baseline has, and a filter of its own. */
+    const bool is_empty =
+        panel->result->view->gives_verdicts && panel_is_table(panel)
+            ? panel->result->sheet.row_count == 0
+            : panel->result->selected == 0 && !panel_has_flag(panel, PANEL_DRAWS_UNSELECTED);
     if (!is_empty || panel_is_table(panel)) panel->class->draw(panel, grid, focused);
     if (is_empty) draw_remark(canvas, INK_TEXT, "Nothing matches.", advice_on_no_match(panel));
     if (panel_is_table(panel) && panel->result->query.column_pattern &&
@@ -126,6 +130,7 @@ void draw_panel(const Panel *panel, Grid *grid, bool focused)
     }
     Rect below = panel->area;
     rect_take_top(&below, 1 + panel->viewport.area.height);
+    if (panel->result->totals) rect_take_top(&below, 1);
     if (below.height > 0 && panel->class->draw_detail)
         panel->class->draw_detail(panel, (Canvas){grid, below});
 }

@@ -110,6 +110,7 @@ typedef struct RunComparison {
     Method method;
     Shape shape;
     const char *by;
+    const char *pattern; /* that the counters' names must match; may be NULL */
     RunSamples by_run;
     RunSamples by_row;
     SmallTable rows;
@@ -179,11 +180,31 @@ static bool has_counter(const ColumnArray *counters, const char *name)
     return false;
 }
 
+static bool keep_matching(const RunComparison *comparison, ColumnArray *counters, Error *error)
+{
+    if (!comparison->pattern || filter_is_blank(comparison->pattern)) return true;
+    bool inverted = false;
+    Regex *regex = regex_new_filter(comparison->pattern, &inverted, error);
+    bool done = regex != NULL;
+    size_t kept = 0;
+    for (size_t i = 0; done && i < counters->count; i++) {
+        const char *name = strings_intern_text(comparison->rows.strings, counters->items[i].name);
+        bool matches = false;
+        done = regex_match_names(regex, &name, 1, &matches, error);
+        if (matches != inverted) counters->items[kept++] = counters->items[i];
+    }
+    counters->count = kept;
+    regex_delete(regex);
+    return done || error_quote(error, "--match-metrics", comparison->pattern);
+}
+
 static bool compare_counters(RunComparison *comparison, Selection *const *selections, Task *task)
 {
     ColumnArray counters[SIDE_COUNT] = {{0}};
     for (size_t side = 0; side < SIDE_COUNT; side++) numbers_list(selections[side], &counters[side]);
-    bool done = run_samples_init_whole(&comparison->by_run, selections, comparison->by, false, task) &&
+    bool done = keep_matching(comparison, &counters[NOW], &task->error) &&
+                keep_matching(comparison, &counters[BEFORE], &task->error) &&
+                run_samples_init_whole(&comparison->by_run, selections, comparison->by, false, task) &&
                 run_samples_init_whole(&comparison->by_row, selections, comparison->by, true, task);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; done && i < counters[side].count; i++) {
@@ -204,8 +225,8 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
 {
     static const Column heads[] = {
         {"counter", .type = COLUMN_TEXT},
-        {"baseline", .meaning = "the median run of the baseline"},
-        {"median"},
+        {"baseline", .is_mixed = true, .meaning = "the median run of the baseline"},
+        {"median", .is_mixed = true},
         {"change_percent", .unit = UNIT_CHANGE,
          .meaning = "the change of the mean run; of a percentage, in points"},
         {"verdict", .type = COLUMN_TEXT},
@@ -219,6 +240,7 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
          .meaning = "better or worse, where the counter is known to have such a side"},
         {"moved", .hidden = true}};
     RunComparison comparison = {comparison_method(&result->query), shape, result->query.by,
+                                result->query.metric_pattern,
                                 .rows = {selection->strings, heads, COUNT_OF(heads)}};
     Selection base;
     const bool done = baseline_select(&base, &result->context, task) &&
@@ -230,6 +252,9 @@ static bool compare_runs(Result *result, Selection *selection, Shape shape, Task
 static bool compare(Result *result, Selection *selection, Shape shape, Task *task)
 {
     result->is_grouped = result->subject != SUBJECT_RUNS;
+    if (result->query.metric_pattern && result->subject != SUBJECT_RUNS)
+        return error_usage(&task->error,
+                           "the compare view takes --match-metrics only for the counters of runs");
     return baseline_require(&result->context, &task->error) &&
            (result->subject == SUBJECT_RUNS ? compare_runs(result, selection, shape, task)
                                             : compare_kernels(result, selection, shape, task));
@@ -253,7 +278,7 @@ const View compare_view = {
     .fallbacks = COMPARED_FALLBACKS,
     .rows = list_changes,
     .picture = picture_changes,
-    .takes = TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD),
+    .takes = TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD) | TAKES(QUERY_MATCH_METRICS),
     .shows_changes = true,
     .gives_verdicts = true,
     .opens_with_baseline = true,

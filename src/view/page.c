@@ -28,12 +28,37 @@ static PageRequest page_request_copy(const PageRequest *request)
     return copy;
 }
 
+/* A column of one block is read whole in any case, so its scale need not depend on the rows in view. */
+static bool find_magnitudes(Page *page, const Column *columns, Task *task)
+{
+    const Result *result = page->result;
+    const Sheet *sheet = &result->sheet;
+    const IndexArray *wanted = &page->request.columns;
+    const bool reads_whole = sheet->table->row_count <= BLOCK_ROWS && page->request.rows < sheet->row_count;
+    for (size_t i = 0; i < sheet->table->columns.count; i++)
+        if (result_survey(result, i)) page->magnitudes[i] = result_survey(result, i)->magnitudes;
+    Block **whole = memory_zeroed(wanted->count, sizeof *whole);
+    const bool done =
+        !reads_whole || sheet_read(sheet, task, columns, wanted->count, 0, sheet->row_count, whole);
+    for (size_t i = 0; done && i < wanted->count; i++) {
+        const size_t column = wanted->items[i];
+        Magnitudes *magnitudes = &page->magnitudes[column];
+        if (result->totals && result->totals[column])
+            magnitudes_add_block(magnitudes, result->totals[column]);
+        magnitudes_add_block(magnitudes, reads_whole ? whole[i] : page->blocks[column]);
+    }
+    blocks_release(whole, wanted->count);
+    free(whole);
+    return done;
+}
+
 Page *page_read(Result *result, const PageRequest *request, Task *task)
 {
     const ColumnArray *all = &result->sheet.table->columns;
     Page *page = memory_new(1, sizeof *page);
-    *page = (Page){result_retain(result), page_request_copy(request),
-                   memory_zeroed(all->count, sizeof(Block *)), memory_zeroed(all->count, sizeof(Block *))};
+    *page =
+        (Page){result_retain(result), page_request_copy(request), memory_zeroed(all->count, sizeof(Block *)),
+               memory_zeroed(all->count, sizeof(Block *)), memory_zeroed(all->count, sizeof(Magnitudes))};
     const size_t count = request->columns.count;
     Column *columns = memory_new(count, sizeof *columns);
     Block **blocks = memory_new(2 * count, sizeof *blocks);
@@ -47,6 +72,7 @@ Page *page_read(Result *result, const PageRequest *request, Task *task)
         page->blocks[column] = blocks[i];
         page->doubts[column] = blocks[count + i];
     }
+    done = done && find_magnitudes(page, columns, task);
     free(columns);
     free(blocks);
     if (done && request->name_width > 0) {
@@ -67,6 +93,7 @@ void page_delete(Page *page)
     blocks_release(page->doubts, page->result->sheet.table->columns.count);
     free(page->blocks);
     free(page->doubts);
+    free(page->magnitudes);
     free(page->request.columns.items);
     result_release(page->result);
     free(page);

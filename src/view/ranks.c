@@ -96,6 +96,11 @@ static bool add_excess(Listing *listing, const Column *compute, const Query *que
     return true;
 }
 
+static bool is_time(const Column *column)
+{
+    return column->unit == UNIT_NANOSECONDS;
+}
+
 static bool list_ranks(Result *result, Selection *selection, Task *task)
 {
     result->is_grouped = true;
@@ -117,8 +122,9 @@ static bool list_ranks(Result *result, Selection *selection, Task *task)
             listing_add(&listing, standard_name(COLUMN_HOST), &task->error));
     if (done) table_add(listing.own, compute);
     done = done && listing_shape(&listing, &result->query, task, &result->sheet);
+    if (done) result->surveys = sheet_survey(&result->sheet, listing.rows, is_time, task);
     listing_done(&listing);
-    return done;
+    return done && result->surveys;
 }
 
 const View ranks_view = {

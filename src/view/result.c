@@ -11,6 +11,9 @@ Result *result_retain(Result *result)
 void result_release(Result *result)
 {
     if (!result || !references_drop(&result->references)) return;
+    if (result->totals) blocks_release(result->totals, 2 * result->sheet.table->columns.count);
+    free(result->totals);
+    free(result->surveys);
     sheet_done(&result->sheet);
     block_release(result->kernels);
     if (result->picture) result->picture_type->release(result->picture);
@@ -50,10 +53,25 @@ bool list_rows(Result *result, SmallTable *rows, bool filled, size_t key_count, 
 
 bool list_selected_rows(Result *result, Selection *selection, Task *task)
 {
+    return list_selected_rows_of(result, selection, table_retain(selection->table), task);
+}
+
+bool list_selected_rows_with(Result *result, Selection *selection, const ColumnId *revealed, Task *task)
+{
+    Table *table = table_copy(selection->table);
+    for (; *revealed != COLUMN_NONE; revealed++) {
+        const Column *column = table_standard(table, *revealed);
+        if (column) table->columns.items[column - table->columns.items].hidden = false;
+    }
+    return list_selected_rows_of(result, selection, table, task);
+}
+
+bool list_selected_rows_of(Result *result, Selection *selection, Table *table, Task *task)
+{
     Listing listing;
     listing_init(&listing, selection);
     table_release(listing.own);
-    listing.own = table_retain(selection->table);
+    listing.own = table;
     /* The key columns, which say which row this is, end with the first column that the name filter
      * searches. */
     while (!listing.own->columns.items[listing.key_count++].searched) continue;

@@ -5,6 +5,11 @@
 #include <countertop/view/balance.h>
 #include <countertop/view/view.h>
 
+#define GROUP_SIZE "runs"
+
+/* A larger list shows its first rows at once, rather than its total. */
+enum { MOST_SURVEYED_CELLS = 20000000 };
+
 static bool begin(Listing *listing, Selection *selection, const char *by, Task *task)
 {
     if (!by) {
@@ -15,7 +20,8 @@ static bool begin(Listing *listing, Selection *selection, const char *by, Task *
     if (!listing_init_grouped(listing, selection, by, task)) return false;
     table_add_block(
         listing->own,
-        (Column){"runs", .meaning = "the number of runs, less those that lie inside another of the group"},
+        (Column){GROUP_SIZE,
+                 .meaning = "the number of runs, less those that lie inside another of the group"},
         grouping_sizes(listing->grouping));
     return true;
 }
@@ -65,9 +71,63 @@ static bool list_runs(Result *result, Selection *selection, Task *task)
     return done;
 }
 
+/* Adds the sheet's counts and levels to a listing of one group. `places` gets the sheet's column for each. */
+static bool add_totals(Listing *listing, const Result *result, IndexArray *places, Error *error)
+{
+    const Sheet *sheet = &result->sheet;
+    const Table *runs = listing->selection->table;
+    for (uint32_t i = (uint32_t)MAX(sheet->key_count, 1); i < sheet->table->columns.count; i++) {
+        const Column *column = &sheet->table->columns.items[i];
+        const Column *own = table_find(runs, column->name);
+        const bool is_count_of_runs = result_is_grouped(result) && strcmp(column->name, GROUP_SIZE) == 0;
+        if (column->type == COLUMN_TEXT || column->is_annotation || (own && own->kind == KIND_ATTRIBUTE) ||
+            is_count_of_runs)
+            continue;
+        const bool is_divided = result->query.per && own && own->kind == KIND_COUNT && !own->hidden;
+        if (!(is_divided ? add_divided(listing, own, result->query.per, error)
+                         : listing_add(listing, column->name, error)))
+            return false;
+        ARRAY_PUSH(places, i);
+    }
+    return true;
+}
+
+/* The total is the group of all the selected runs, so it folds each column by its kind and scope: threads
+ * share their elapsed time, and a region inside another is not counted twice. */
+static bool total_runs(Result *result, Selection *selection, Task *task)
+{
+    const size_t width = result->sheet.table->columns.count;
+    Listing listing;
+    IndexArray places = {0};
+    Sheet sheet = {0};
+    bool done = listing_init_grouped(&listing, selection, NULL, task) &&
+                add_totals(&listing, result, &places, &task->error) &&
+                listing_shape(&listing, &(Query){.limit = SIZE_MAX}, task, &sheet);
+    Block **blocks = memory_zeroed(2 * places.count, sizeof *blocks);
+    done =
+        done && sheet_read_with_doubts(&sheet, task, sheet.table->columns.items, places.count, 0, 1, blocks);
+    if (done && places.count > 0) result->totals = memory_zeroed(2 * width, sizeof *result->totals);
+    for (size_t i = 0; done && i < places.count; i++) {
+        result->totals[places.items[i]] = blocks[i];
+        result->totals[width + places.items[i]] = blocks[places.count + i];
+    }
+    free(blocks);
+    free(places.items);
+    sheet_done(&sheet);
+    listing_done(&listing);
+    return done;
+}
+
 static bool picture_runs(Result *result, Selection *selection, Task *task)
 {
-    return list_runs(result, selection, task) && (result->query.by || balance_sheet(result, selection, task));
+    if (!list_runs(result, selection, task) || (!result->query.by && !balance_sheet(result, selection, task)))
+        return false;
+    const Sheet *sheet = &result->sheet;
+    if (sheet->row_count * sheet->table->columns.count > MOST_SURVEYED_CELLS) return true;
+    RowSet *rows = result->query.by ? row_set_all(sheet->table->row_count) : row_set_retain(selection->rows);
+    result->surveys = sheet_survey(sheet, rows, NULL, task);
+    row_set_release(rows);
+    return result->surveys && (sheet->row_count < 2 || total_runs(result, selection, task));
 }
 
 const View runs_view = {
@@ -77,7 +137,7 @@ const View runs_view = {
     .rows = list_runs,
     .picture = picture_runs,
     .takes = TAKES(QUERY_BY) | TAKES(QUERY_PER) | TAKES(QUERY_THRESHOLD),
-    .own_group_column = "runs",
+    .own_group_column = GROUP_SIZE,
     .shows_table_columns = true,
     .divides_counts = true,
     .marks_outliers_in_picture = true,

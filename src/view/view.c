@@ -62,7 +62,7 @@ static bool can_divide(const View *view, const Profile *profile)
 const View *view_for_query(const Query *query, const Profile *profile)
 {
     if (query->view) return view_find(query->view);
-    for (ViewId id = 0; profile->baseline && id < VIEW_COUNT; id++)
+    for (ViewId id = 0; profile->baseline && !query->metric_pattern && id < VIEW_COUNT; id++)
         if (views[id]->opens_with_baseline && view_fits(views[id], profile) &&
             !unwanted_option(views[id], query))
             return views[id];

@@ -15,6 +15,8 @@ static size_t check_width(Fixture *fixture, const NameArray *names, size_t width
         const char *form = abbreviation_of(all, names->items[i]);
         assert_true(form[0] && utf8_is_valid(span_of(form)));
         widest = MAX(widest, utf8_width(span_of(form)));
+        const char *ellipsis = strstr(names->items[i], "…") ? NULL : strstr(form, "…");
+        assert_true(!ellipsis || !strstr(ellipsis + 1, "…"));
         numbered += strchr(form, '#') && !strchr(names->items[i], '#');
         for (size_t k = 0; k < i; k++) assert_string_not_equal(form, abbreviation_of(all, names->items[k]));
     }
@@ -95,6 +97,19 @@ static void overloads_and_namesakes_keep_what_differs(void **state)
     assert_contains(forms, "second");
 }
 
+static void the_function_outlasts_its_return_type_and_arguments(void **state)
+{
+    assert_string_equal(
+        shorten(*state, "std::enable_if<!T7, void>::type lib::mv::kernel<(bool)0, (int)7>(T1)", 20),
+        "mv::kernel<0, 7>");
+    assert_string_equal(shorten(*state, "copy to device (pinned)", 20), "copy to device");
+    assert_string_equal(
+        shorten(*state,
+                "void elementwise<4, Wrapper<float, Mul>>(int)|void elementwise<4, Wrapper<float, Add>>(int)",
+                20),
+        "elementwise<4…Mul>>|elementwise<4…Add>>");
+}
+
 static void characters_are_never_split(void **state)
 {
     const char *forms = shorten(*state,
@@ -135,6 +150,7 @@ int main(void)
         FIXTURE_TEST(long_real_names_stay_distinct),
         FIXTURE_TEST(signatures_go_first_and_then_namespaces),
         FIXTURE_TEST(overloads_and_namesakes_keep_what_differs),
+        FIXTURE_TEST(the_function_outlasts_its_return_type_and_arguments),
         FIXTURE_TEST(characters_are_never_split),
         FIXTURE_TEST(random_names_stay_distinct),
     };

@@ -128,7 +128,7 @@ static void ipc_cannot_pass_the_issue_width(void **state)
 {
     const char *path =
         scratch_write(*state, "runs.csv", "size,PAPI_TOT_CYC,PAPI_TOT_INS\n1,1000,40000\n2,1000,8000\n");
-    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=ipc,cpi"), " 40?  0.02500?\n  8    0.1250\n");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=ipc,cpi"), " 40?  0.0250?\n  8   0.1250\n");
     assert_string_equal(doubted_rules(*state, path), "above-peak,ipc");
     const char *output = COMMAND_OUTPUT(*state, path, "--columns=cpi");
     assert_contains(output, "cpi is well below what the hardware can reach");
@@ -255,7 +255,7 @@ static void a_wrapped_register_number_limits_no_occupancy(void **state)
     assert_string_equal(
         COMMAND_CSV(*state, path, "--view=findings", "--columns=rule,subject", "--machine=MI300X"),
         "rule,subject\nwrapped-registers,agprs\n");
-    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=vgprs,agprs"), "12  4,294,967,292?");
+    assert_contains(COMMAND_OUTPUT(*state, path, "--columns=vgprs,agprs"), "12  4.2950 G?");
 }
 
 /* At the MI210's 1.7 GHz, 10 µs have 17,000 cycles. */

@@ -142,5 +142,6 @@ int main(void)
         FIXTURE_TEST(a_heatmap_across_ranks_gives_the_reason),
         FIXTURE_TEST(every_form_of_the_roofline_gives_the_reason),
     };
+    setenv("COLUMNS", "1000", true); /* so that no sentence is wrapped */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,14 +64,14 @@ static void text_and_markdown_align_and_show_no_control_characters(void **state)
 {
     assert_string_equal(in_format(*state, "text", "--columns=kernel,duration_ns,gpu"),
                         "kernel    duration  gpu\n"
-                        "f<1, 2>    1.50 µs    -\n"
+                        "f<1, 2>   1,500 ns    -\n"
                         "say \"é\"\\      1 ns    -\n"
                         "a b|c         2 ns    -\n"
                         "x y?z         3 ns    -\n");
     assert_string_equal(strchr(in_format(*state, "markdown", "--columns=kernel,duration_ns"), '|'),
                         "| kernel    | duration |\n"
                         "|-----------|---------:|\n"
-                        "| f\\<1, 2\\> |  1.50 µs |\n"
+                        "| f\\<1, 2\\> | 1,500 ns |\n"
                         "| say \"é\"\\\\ |     1 ns |\n"
                         "| a b\\|c    |     2 ns |\n"
                         "| x y?z     |     3 ns |\n");

@@ -124,5 +124,6 @@ int main(void)
         FIXTURE_TEST(a_machine_in_doubt_gives_no_all_clear),
         FIXTURE_TEST(a_cpu_run_is_not_called_efficient),
     };
+    setenv("COLUMNS", "1000", true); /* so that no sentence is wrapped */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,7 +127,7 @@ static void the_screen_follows_a_resize(void **state)
 static void check_ascii(Fixture *fixture, const char *command)
 {
     start(fixture, command);
-    const char *screen = await(fixture, "885 us    2.1 % ##");
+    const char *screen = await(fixture, "885.1 us    2.1 % ##");
     for (const char *c = screen; *c; c++) assert_in_range(*c, '\n', '~');
 }
 

@@ -75,7 +75,8 @@ static void only_zero_reads_as_zero_percent(void **state)
     assert_label(percent(100), "100.0 %");
     assert_label(percent(0.0715683), "0.072 %");
     assert_label(percent(-0.004), "-0.0040 %");
-    assert_label(percent(1e-9), "1e-09 %");
+    assert_label(percent(1e-9), "<0.001 %");
+    assert_label(percent(-9.72e-05), ">-0.001 %");
 }
 
 static void a_huge_percentage_is_not_cut_short(void **state)

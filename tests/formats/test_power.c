@@ -84,7 +84,7 @@ static void columns_know_whether_they_are_shown_and_searched(void **state)
     assert_string_equal(
         text_string(&flags),
         "group /name /description /pmc1 /pmc2 mmcr0 mmcr1 mmcra -/code1 -/code2 -about1 -about2 "
-        "-/words1 -/words2 -processor "
+        "-/words1 -/words2 -events -processor "
         "/event counters /codes groups /description -details -/words ");
     text_done(&flags);
 }

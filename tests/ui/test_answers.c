@@ -21,7 +21,7 @@ static void marked_events_become_a_plan(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, GROUPS);
-    assert_line(screen, TITLE, "Events of group 0");
+    assert_line(screen, TITLE, "Groups 145 groups");
     press(screen, "v/^PM_(LD|ST)_MISS_L1${Enter}  L");
     assert_line(screen, PROMPT, "PM_LD_MISS_L1,PM_ST_MISS_L1");
     press(screen, "{Enter}");
@@ -40,7 +40,8 @@ static void runs_show_their_balance_and_their_rates(void **state)
     assert_shows(screen, "papi_tot_cyc across 64 runs");
     assert_shows(screen, "balanced: all within 5 % of the median");
     press(screen, "n");
-    assert_cursor(screen, "sp-mz #1 1.297 2.400 1 1.297");
+    assert_cursor(screen, "2.400 1.297");
+    assert_lacks(screen_line(screen, HEADINGS), "papi_tot_cyc"); /* it is 1 in every row now */
     press(screen, "n%{Ctrl-U}ipc{Enter}");
     assert_cursor(screen, "papi_tot_ins 0.9686 64");
     press(screen, "2");
@@ -94,7 +95,7 @@ static void a_finding_leads_to_the_straggler(void **state)
     Screen *screen = *state;
     open_job(screen);
     press(screen, "5");
-    assert_line(screen, FIRST_ROW + 5, "5 12 18.0 ms 50.0 % high");
+    assert_line(screen, FIRST_ROW + 5, "5 12 18.0 ms ━━━━━━ 50.0 % high");
     press(screen, "8");
     assert_cursor(screen, "straggler rank 5");
     press(screen, "{Enter}");

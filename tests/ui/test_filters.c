@@ -46,7 +46,7 @@ static void every_table_filters_and_derives(void **state)
     static const struct {
         const char *path, *keys, *regex, *after_regex, *where, *after_where, *formula, *value;
     } tables[] = {
-        {MIXBENCH, "", "<double", "1/33", "duration_ns > 800us", "1/2", "duration_ns * 2", "3,433,568"},
+        {MIXBENCH, "", "<double", "1/33", "duration_ns > 800us", "1/2", "duration_ns * 2", "3.43 ms"},
         {VCOPY, "{Enter}", "vec", "1/3", "sum(TCC_HIT[*]) > 100", "1/1", "sum(TCC_MISS[*])", "262,498"},
         {GROUPS, "", "PM_LD_MISS_L1$", "1/3", "group > 100", "1/2", "group * 2", "262"},
         {GROUPS, "v", "^PM_LD_MISS_L1$", "1/1", "groups ~ \"131\"", "1/1", "codes == \"C1088\"", "1"},

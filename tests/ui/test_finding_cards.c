@@ -114,11 +114,11 @@ static void enter_goes_to_the_worst_call(void **state)
     assert_cursor(screen, "outlying-dispatches");
     press(screen, "{Enter}");
     assert_line(screen, TITLE, "for outlying-dispatches");
-    assert_string_equal(cursor_cell(screen), "1.50 ms");
+    assert_string_equal(cursor_cell(screen), "1.500 ms");
     press(screen, "8j");
     assert_cursor(screen, "slow-first-dispatch");
     press(screen, "{Enter}");
-    assert_string_equal(cursor_cell(screen), "2.00 ms");
+    assert_string_equal(cursor_cell(screen), "2.000 ms");
 }
 
 static void enter_goes_to_the_cell_in_doubt(void **state)

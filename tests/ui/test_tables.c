@@ -43,10 +43,10 @@ static void names_stay_while_the_rest_scrolls_sideways(void **state)
     Screen *screen = *state;
     screen_open(screen, MIXBENCH);
     press(screen, "$");
-    assert_string_equal(screen_line(screen, HEADINGS), "kernel ‹ median min max stddev");
-    assert_string_equal(cursor_line(screen), "benchmark_func<int, 256, 8u, 512u> 3.36 ms 3.36 ms 3.36 ms –");
+    assert_string_equal(screen_line(screen, HEADINGS), "kernel ‹ min max stddev");
+    assert_string_equal(cursor_line(screen), "benchmark_func<int, 256, 8u, 512u> 3,358.8 µs 3,358.8 µs –");
     press(screen, "^l");
-    assert_string_equal(screen_line(screen, HEADINGS), "kernel calls ▼total percent mean›");
+    assert_string_equal(screen_line(screen, HEADINGS), "kernel calls ▼total percent ›");
     assert_string_equal(cursor_cell(screen), "1");
 }
 
@@ -96,7 +96,7 @@ static void enter_leads_to_the_calls_and_their_fields_and_escape_back(void **sta
     press(screen, "{Enter}");
     const char *calls = screen_text(screen);
     assert_line(screen, TITLE, "Dispatches of benchmark_func<double, 256, 8u, 512u> 1 of 167");
-    assert_cursor(screen, "164 benchmark_func<double");
+    assert_cursor(screen, "164 46.338 ms 1.72 ms 4,194,304 256");
     press(screen, "{Enter}");
     assert_line(screen, TITLE, "Every field");
     assert_shows(screen, "1,716,784");
@@ -131,7 +131,7 @@ static void kernels_group_by_another_column(void **state)
     screen_open(screen, MIXBENCH);
     press(screen, "bgrid{Enter}");
     assert_line(screen, TITLE, "3 groups");
-    assert_cursor(screen, "4,194,304 165 42.6 ms");
+    assert_cursor(screen, "4,194,304 165 42,571.6 µs");
     press(screen, "{Enter}");
     assert_line(screen, TITLE, "165 of 167 dispatches");
 }
@@ -161,8 +161,10 @@ static void a_run_shows_its_ipc_power_and_energy(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, STREAM);
-    assert_line(screen, HEADINGS, "run ipc runtime_s power_sys energy_j");
-    assert_cursor(screen, "0.2600 1,579 54.93 86,733");
+    assert_line(screen, FIRST_ROW, "ipc 0.2600");
+    assert_line(screen, FIRST_ROW + 1, "runtime_s 1,579");
+    assert_line(screen, FIRST_ROW + 2, "power_sys 54.93");
+    assert_line(screen, FIRST_ROW + 3, "energy_j 86,733");
     press(screen, "{Enter}/unplaced{Enter}");
     assert_shows(screen, "unplaced_17 ");
     assert_hides(screen, "unplaced_18");
@@ -214,7 +216,7 @@ static void a_newcomer_finds_three_answers_by_the_keys_on_screen(void **state)
     assert_line(screen, HEADER, "mixbench");
     follow_hint(screen, "filter");
     press(screen, "double{Enter}");
-    assert_cursor(screen, "benchmark_func<double, 256, 8u, 512u> 1 1.72 ms");
+    assert_cursor(screen, "benchmark_func<double, 256, 8u, 512u> 1 1.717 ms");
 
     press(screen, "P2");
     assert_shows(screen, "highest: channel 1 with 8,430");

@@ -31,6 +31,10 @@ typedef struct Label {
 
 /* A number or missing, which gives an empty label. Only zero ever reads as zero. */
 Label label_number(Value value, Unit unit, Brevity brevity);
+/* With `decimals` decimals, and its thousands grouped. A value that would round to zero reads as <0.01. */
+Label label_fixed(double real, int decimals);
+/* What takes a decimal prefix, such as s or B/s; NULL for a unit that has none. */
+const char *unit_symbol(Unit unit);
 Label label_count(uint64_t count);
 Label label_duration(Integer nanoseconds);
 /* "1 kernel", "1,024 kernels". */

@@ -58,6 +58,7 @@ typedef struct Column {
     Axis axis;
     Better better;
     bool is_time;       /* it says how long the work took, in seconds or cycles */
+    bool is_mixed;      /* each row measures something else, so its values share no scale */
     bool is_annotation; /* it says how well another column was measured */
     bool is_counter;    /* hardware counted it, or a profiler derived it from what hardware counted */
     bool hidden;        /* formulas and --columns may name it, but views leave it out */

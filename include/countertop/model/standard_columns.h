@@ -21,7 +21,7 @@
     X(COLUMN_CORRELATION, "correlation", .unit = UNIT_LABEL) \
     X(COLUMN_ACTIVITY, "activity", .type = COLUMN_TEXT) \
     X(COLUMN_LANE, "lane", .type = COLUMN_TEXT) \
-    X(COLUMN_BYTES, "bytes", .kind = KIND_COUNT) \
+    X(COLUMN_BYTES, "bytes", .kind = KIND_COUNT, .unit = UNIT_BYTES) \
     X(COLUMN_INNER_CALL, "inner_call", .hidden = true, \
       .meaning = "1 for a call of the layer under the runtime, such as HSA under HIP") \
     /* An operator's inputs: each a list in JSON without spaces, with an entry for each argument */ \
@@ -96,6 +96,8 @@
     X(COLUMN_GROUP, "group", .unit = UNIT_LABEL) \
     X(COLUMN_PROCESSOR, "processor", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_EVENT, "event", .type = COLUMN_TEXT, .searched = true) \
+    X(COLUMN_COUNTERS, "counters", .type = COLUMN_TEXT) \
+    X(COLUMN_EVENTS, "events", .type = COLUMN_TEXT) \
     X(COLUMN_GROUPS, "groups", .type = COLUMN_TEXT) \
     /* Jobs and stacks */ \
     X(COLUMN_RANK, "rank", .unit = UNIT_LABEL, .axis = AXIS_PLACE) \

@@ -22,6 +22,7 @@ typedef struct Page {
     PageRequest request;
     Block **blocks;             /* by column of the sheet; NULL for one that was not asked for */
     Block **doubts;             /* likewise, and NULL for one with nothing in doubt */
+    Magnitudes *magnitudes;     /* likewise: of the whole column where that is known, or else of the page */
     const Abbreviations *names; /* may be NULL */
     RangeSummary range;
 } Page;

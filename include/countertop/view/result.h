@@ -5,6 +5,7 @@
 #include <countertop/query/selection.h>
 #include <countertop/query/sheet.h>
 #include <countertop/query/small_table.h>
+#include <countertop/view/survey.h>
 
 typedef struct View View;
 
@@ -35,6 +36,9 @@ typedef struct Result {
     const char *remark;    /* an interned sentence that must be read with the rows; may be NULL */
     const char *footnote;  /* interned lines on what the rows leave out, which are no notice; may be NULL */
     Block *kernels;        /* in a picture with a row per kernel, the kernel at each position */
+    ColumnSurvey *surveys; /* in a picture, by column of the sheet; may be NULL */
+    Block *
+        *totals; /* likewise: one row for all the sheet's, and then its doubts. Any may be NULL, as may all */
 } Result;
 
 Result *result_retain(Result *result);
@@ -43,6 +47,12 @@ void result_release(Result *result);
 static inline bool result_is_grouped(const Result *result)
 {
     return result->is_grouped;
+}
+
+/* NULL if that column of the sheet was not surveyed. */
+static inline const ColumnSurvey *result_survey(const Result *result, size_t column)
+{
+    return result->surveys && result->surveys[column].is_done ? &result->surveys[column] : NULL;
 }
 
 /* NULL unless the result has a picture of that type. */
@@ -59,3 +69,7 @@ bool list_table(Result *result, Table *table, size_t key_count, const char *sort
 bool list_rows(Result *result, SmallTable *rows, bool filled, size_t key_count, const char *sort, Task *task);
 /* Makes the sheet from the selected rows with all their columns. */
 bool list_selected_rows(Result *result, Selection *selection, Task *task);
+/* The same with some hidden columns too, whose list ends with COLUMN_NONE. */
+bool list_selected_rows_with(Result *result, Selection *selection, const ColumnId *revealed, Task *task);
+/* The same with the columns of a changed copy of the selection's table, which it takes over. */
+bool list_selected_rows_of(Result *result, Selection *selection, Table *table, Task *task);

@@ -1,10 +1,10 @@
 #include <countertop/analysis/names/abbreviations.h>
 
+#include "elision.h"
+
 #include <countertop/base/utf8.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
-
-enum { LONGEST_TOKEN = 12, TOKEN_LEAD = 6 };
 
 struct Abbreviations {
     NameArray by_id; /* NULL for a string that is not among the names */
@@ -18,13 +18,27 @@ typedef struct Entry {
     size_t shared; /* bytes in common with the previous form, while eliding; otherwise a scratch number */
 } Entry;
 
+/* Only a template's name has a return type. It ends at the last space outside all brackets. */
+static Span without_return_type(Span name)
+{
+    size_t start = 0;
+    int depth = 0;
+    for (size_t i = 0; span_ends_with(name, ">") && i < name.length; i++) {
+        depth +=
+            (name.bytes[i] == '<' || name.bytes[i] == '(') - (name.bytes[i] == '>' || name.bytes[i] == ')');
+        if (depth == 0 && name.bytes[i] == ' ' && name.bytes[i + 1] != '<') start = i + 1;
+    }
+    return depth == 0 ? span_after(name, start) : name;
+}
+
 Span kernel_without_signature(Span name)
 {
     if (span_starts_with(name, "void ")) name = span_after(name, strlen("void "));
     size_t depth = 0;
     for (size_t i = name.length; span_ends_with(name, ")") && i-- > 1;) {
         depth += name.bytes[i] == ')';
-        if (name.bytes[i] == '(' && --depth == 0) return span_trim((Span){name.bytes, i});
+        if (name.bytes[i] == '(' && --depth == 0)
+            return without_return_type(span_trim((Span){name.bytes, i}));
     }
     return name;
 }
@@ -45,15 +59,34 @@ const char *kernel_family(StringPool *strings, const char *name)
     return interned;
 }
 
+/* The length of what `rest` starts with and says nothing: a namespace without a name, or the cast that ncu
+ * puts before a number, as in (int)128. */
+static size_t noise_length(Span rest)
+{
+    static const char *const unnamed[] = {"(anonymous namespace)::", "<unnamed>::"};
+    for (size_t i = 0; i < COUNT_OF(unnamed); i++)
+        if (span_starts_with(rest, unnamed[i])) return strlen(unnamed[i]);
+    if (rest.bytes[0] != '(') return 0;
+    size_t end = 1;
+    while (end < rest.length && (is_word(rest.bytes[end]) || rest.bytes[end] == ' ')) end++;
+    return end + 1 < rest.length && rest.bytes[end] == ')' && is_digit(rest.bytes[end + 1]) ? end + 1 : 0;
+}
+
+/* Libraries call many functions just "kernel", and leave it to the namespace to say which. */
+static bool needs_its_namespace(Span rest)
+{
+    return span_starts_with(rest, "::kernel<") || span_starts_with(rest, "::Kernel<");
+}
+
 static void append_without_namespaces(Text *text, Span name)
 {
-    static const char anonymous[] = "(anonymous namespace)::";
     size_t word = 0;
     for (size_t i = 0; i < name.length; i++) {
         const Span rest = span_after(name, i);
-        if (span_starts_with(rest, anonymous)) {
-            i += strlen(anonymous) - 1;
-        } else if (word > 0 && span_starts_with(rest, "::")) {
+        const size_t noise = noise_length(rest);
+        if (noise > 0) {
+            i += noise - 1;
+        } else if (word > 0 && span_starts_with(rest, "::") && !needs_its_namespace(rest)) {
             text_splice(text, text->length - word, word, span_of(""));
             word = 0;
             i++;
@@ -99,87 +132,23 @@ static void simplify(StringPool *strings, Entry *entries, size_t count, size_t w
     free(tried);
 }
 
-/* Which bytes of an abbreviation stay. Each gap between them costs an ellipsis. */
-typedef struct Mask {
-    Span form;
-    bool *kept;
-    size_t cost;
-    size_t width;
-} Mask;
-
-static size_t cost_of_keeping(const Mask *mask, size_t from, size_t to)
-{
-    size_t cost = mask->cost;
-    for (size_t i = from; i < to; i++) {
-        if (mask->kept[i]) continue;
-        const bool gap_before = i == from && i > 0 && !mask->kept[i - 1];
-        const bool gap_after = i + 1 < mask->form.length && !mask->kept[i + 1];
-        cost += (size_t)gap_before + gap_after;
-    }
-    return cost;
-}
-
-/* Keeps whole characters from `from` to `to`, if the width allows. */
-static bool keep(Mask *mask, size_t from, size_t to)
-{
-    while (from > 0 && (mask->form.bytes[from] & 0xC0) == 0x80) from--;
-    while (to < mask->form.length && (mask->form.bytes[to] & 0xC0) == 0x80) to++;
-    const size_t cost = cost_of_keeping(mask, from, to);
-    if (cost > mask->width) return false;
-    mask->cost = cost;
-    memset(mask->kept + from, true, to - from);
-    return true;
-}
-
-static bool joins_token(char c)
-{
-    return is_word(c) && c != '_';
-}
-
-/* Keeps the word in which the form parts from another, or failing that its first differing byte. */
-static void keep_difference(Mask *mask, size_t position)
-{
-    const Span form = mask->form;
-    position = MIN(position, form.length - 1);
-    size_t from = position;
-    size_t to = position + 1;
-    while (from > 0 && position - from < TOKEN_LEAD && joins_token(form.bytes[from - 1])) from--;
-    while (to < form.length && to - from < LONGEST_TOKEN && joins_token(form.bytes[to])) to++;
-    if (to + 1 == form.length) to++;
-    if (!keep(mask, from, to)) keep(mask, position, position + 1);
-}
-
 /* Entries are sorted, so the places where one parts from the others are the successive minima of `shared`
  * on either side. `lower` links each entry to the nearest one before it, and after it, that shares less. */
-static void keep_differences(Mask *mask, const Entry *entries, size_t count, size_t index,
-                             size_t *const lower[2])
+static void list_differences(const Entry *entries, size_t count, size_t index, size_t *const lower[2],
+                             IndexArray *places)
 {
     size_t before = index;
     size_t after = index + 1;
+    places->count = 0;
     while (before > 0 || after < count) {
         const bool backward =
             after == count || (before > 0 && entries[before].shared >= entries[after].shared);
-        keep_difference(mask, entries[backward ? before : after].shared);
+        ARRAY_PUSH(places, (uint32_t)entries[backward ? before : after].shared);
         if (backward)
             before = lower[0][before];
         else
             after = lower[1][after];
     }
-}
-
-static const char *render(StringPool *strings, Mask *mask)
-{
-    for (size_t i = 0; i < mask->form.length && keep(mask, i, i + 1); i++) continue;
-    Text text = {0};
-    for (size_t i = 0; i < mask->form.length; i++) {
-        if (mask->kept[i])
-            text_add_char(&text, mask->form.bytes[i]);
-        else if (i == 0 || mask->kept[i - 1])
-            text_add(&text, "…");
-    }
-    const char *rendered = strings_intern(strings, text_span(&text));
-    text_done(&text);
-    return rendered;
 }
 
 static void link_lower(Entry *entries, size_t count, size_t *const lower[2])
@@ -205,38 +174,54 @@ static void elide(StringPool *strings, Entry *entries, size_t count, size_t widt
     qsort(entries, count, sizeof *entries, compare_forms);
     size_t *const lower[2] = {memory_zeroed(count, sizeof(size_t)), memory_zeroed(count, sizeof(size_t))};
     link_lower(entries, count, lower);
+    IndexArray places = {0};
+    Text text = {0};
     for (size_t i = 0; i < count; i++) {
         const Span form = span_of(entries[i].form);
         if (utf8_width(form) <= width) continue;
-        Mask mask = {form, memory_zeroed(form.length, sizeof(bool)), 1, width};
-        keep(&mask, 0, MIN(width / 4, form.length));
-        keep_differences(&mask, entries, count, i, lower);
-        entries[i].form = render(strings, &mask);
-        free(mask.kept);
+        list_differences(entries, count, i, lower, &places);
+        text_clear(&text);
+        append_elided(&text, form, &places, width);
+        entries[i].form = strings_intern(strings, text_span(&text));
     }
+    text_done(&text);
+    free(places.items);
     free(lower[0]);
     free(lower[1]);
 }
 
-static int compare_with_form(const void *form, const void *entry)
+/* Gives false if the interned form was taken already. `taken` is by the strings' ids. */
+static bool take_form(NameArray *taken, const char *form)
 {
-    return strcmp(form, ((const Entry *)entry)->form);
+    while (taken->count <= string_id(form)) ARRAY_PUSH(taken, NULL);
+    const bool is_free = !taken->items[string_id(form)];
+    taken->items[string_id(form)] = form;
+    return is_free;
 }
 
-/* The last resort, when the differences do not fit. The numbers differ across all names, and pass over a form
- * that is taken, as by a name that ends in a lambda's own #1. */
+/* The last resort, when the differences do not fit. The numbers pass over a form that is taken, as by a name
+ * that ends in a lambda's own #1. */
 static void number_repeats(StringPool *strings, Entry *entries, size_t count, size_t width)
 {
     qsort(entries, count, sizeof *entries, compare_forms);
     Entry *plain = memory_copy(entries, count, sizeof *plain);
+    NameArray taken = {0};
+    for (size_t i = 0; i < count; i++) take_form(&taken, plain[i].form);
+    Text text = {0};
+    Span stem = span_of("");
     for (size_t i = 0, number = 0; i < count; i++) {
         if (!form_is_shared(plain, count, i)) continue;
+        const Span own = utf8_head(span_of(plain[i].form), width - MIN(strlen("#1"), width));
+        if (!span_equals(own, stem)) number = 0;
+        stem = own;
         do {
-            const char *suffix = strings_printf(strings, "#%zu", ++number);
-            const Span head = utf8_head(span_of(plain[i].form), width - MIN(strlen(suffix), width));
-            entries[i].form = strings_printf(strings, "%.*s%s", (int)head.length, head.bytes, suffix);
-        } while (bsearch(entries[i].form, plain, count, sizeof *plain, compare_with_form));
+            text_clear(&text);
+            append_numbered(&text, span_of(plain[i].form), ++number, width);
+            entries[i].form = strings_intern(strings, text_span(&text));
+        } while (!take_form(&taken, entries[i].form));
     }
+    text_done(&text);
+    free(taken.items);
     free(plain);
 }
 

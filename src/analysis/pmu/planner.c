@@ -19,6 +19,7 @@ typedef struct Planner {
     NameArray uncounted; /* events that no group has */
     NameArray ruled_out; /* and those that only groups outside the selection have */
     NameArray scattered; /* metrics whose events belong together, but share no group */
+    Shape shape;
     bool has_metrics;
 } Planner;
 
@@ -148,28 +149,53 @@ static IndexLists share_out(const Planner *planner, const IndexArray *chosen)
     return shares;
 }
 
+static bool is_in_every_share(const IndexLists *shares, uint32_t event)
+{
+    for (size_t row = 0; row < shares->count; row++)
+        if (!indices_have(&shares->items[row], event)) return false;
+    return shares->count > 1;
+}
+
+typedef enum EventChoice { ALL_EVENTS, OWN_EVENTS, COMMON_EVENTS } EventChoice;
+
+static Block *list_events(const Planner *planner, const IndexLists *shares, EventChoice choice)
+{
+    Block *events = block_new(shares->count);
+    Text list = {0};
+    for (size_t row = 0; row < shares->count; row++) {
+        text_clear(&list);
+        for (size_t i = 0; i < shares->items[row].count; i++) {
+            const uint32_t event = shares->items[row].items[i];
+            if (choice == ALL_EVENTS || is_in_every_share(shares, event) == (choice == COMMON_EVENTS))
+                text_printf(&list, "%s%s", list.length > 0 ? " " : "", pmu_events_name(&planner->pmu, event));
+        }
+        if (list.length > 0)
+            block_set(events, row, value_text(strings_intern(planner->pmu.strings, text_span(&list))));
+    }
+    text_done(&list);
+    return events;
+}
+
 static Table *tabulate(const Planner *planner, const IndexArray *chosen)
 {
     Block *numbers = block_new(chosen->count);
     Block *names = block_new(chosen->count);
-    Block *events = block_new(chosen->count);
-    IndexLists shares = share_out(planner, chosen);
-    Text list = {0};
     for (size_t row = 0; row < chosen->count; row++) {
         block_copy_cell(numbers, row, planner->groups[NUMBERS], chosen->items[row]);
         block_copy_cell(names, row, planner->groups[NAMES], chosen->items[row]);
-        text_clear(&list);
-        for (size_t i = 0; i < shares.items[row].count; i++)
-            text_printf(&list, "%s%s", i > 0 ? " " : "",
-                        pmu_events_name(&planner->pmu, shares.items[row].items[i]));
-        block_set(events, row, value_text(strings_intern(planner->pmu.strings, text_span(&list))));
     }
-    text_done(&list);
-    index_lists_done(&shares);
+    IndexLists shares = share_out(planner, chosen);
+    const bool for_screen = planner->shape == SHAPE_PICTURE;
     Table *table = table_new(chosen->count);
     table_add_block(table, (Column){"group", .unit = UNIT_LABEL}, numbers);
     table_add_block(table, (Column){"name", .type = COLUMN_TEXT}, names);
-    table_add_block(table, (Column){"events", .type = COLUMN_TEXT}, events);
+    table_add_block(table, (Column){"events", .type = COLUMN_TEXT},
+                    list_events(planner, &shares, for_screen ? OWN_EVENTS : ALL_EVENTS));
+    table_add_block(table,
+                    (Column){PLAN_COMMON_EVENTS, .type = COLUMN_TEXT, .hidden = !for_screen,
+                             .meaning = "the events that every run of the plan needs"},
+                    list_events(planner, &shares, COMMON_EVENTS));
+    index_lists_done(&shares);
     return table;
 }
 
@@ -223,9 +249,10 @@ static Table *solve(const Planner *planner, Task *task, const char **remark)
     return plan;
 }
 
-Table *plan_groups(const QueryContext *context, const Selection *selection, Task *task, const char **remark)
+Table *plan_groups(const QueryContext *context, const Selection *selection, Shape shape, Task *task,
+                   const char **remark)
 {
-    Planner planner = {0};
+    Planner planner = {.shape = shape};
     const char *wanted = context->query->plan;
     const bool done = pmu_events_open(&planner.pmu, context->engine, context->profile, task) &&
                       read_groups(&planner, selection, task) &&

@@ -129,6 +129,23 @@ static void add_spelled_slots(Table *table, StringPool *strings, const PowerGrou
     text_done(&words);
 }
 
+/* A group's events in one cell, each once. */
+static void add_event_lists(Table *table, StringPool *strings, const PowerGroups *groups)
+{
+    Block *block = add_text(table, (Column){standard_name(COLUMN_EVENTS), .hidden = true});
+    Text list = {0};
+    for (size_t row = 0; row < table->row_count; row++) {
+        text_clear(&list);
+        for (uint32_t i = 0; i < groups->counters; i++) {
+            const char *name = slot_name(&groups->list.items[row].slots[i]);
+            if (name && !span_is_among(span_of(name), text_string(&list)))
+                text_printf(&list, "%s%s", list.length > 0 ? " " : "", name);
+        }
+        block_set(block, row, value_text(strings_intern_present(strings, text_span(&list))));
+    }
+    text_done(&list);
+}
+
 static void add_registers(Table *table, StringPool *strings, const PowerGroups *groups)
 {
     Block *mmcr0 = add_text(table, (Column){"mmcr0"});
@@ -152,6 +169,7 @@ Table *power_groups_table(StringPool *strings, const PowerGroups *groups, const 
     add_slots(table, strings, groups, (Column){"code", .hidden = true, .searched = true}, slot_code);
     add_slots(table, strings, groups, (Column){"about", .hidden = true}, slot_description);
     add_spelled_slots(table, strings, groups);
+    add_event_lists(table, strings, groups);
     Block *processors = add_text(table, (Column){"processor", .hidden = true});
     for (size_t row = 0; processor && row < table->row_count; row++)
         block_set(processors, row, value_text(strings_intern_text(strings, processor)));

@@ -51,3 +51,21 @@ const PanelClass compare_panel = {"compare",
                                   .switch_rows = close_panel,
                                   .kernel = panel_kernel,
                                   .follow = panel_follow_kernel};
+
+static const Hint counter_hints[] = {
+    {"switch-rows", "runs"},    {"filter", "find a counter"}, {"sort-ascending sort-descending", "sort"},
+    {"per-call", "row by row"}, {"open", "every field"},      {"explain", "explain"},
+    {"export", "export"},       {"baseline", "no baseline"},  {0}};
+
+const PanelClass counter_changes_panel = {
+    "compare",
+    "Changes",
+    ON_COMPARISON,
+    PANEL_NEEDS_BASELINE | PANEL_FILTERS_METRICS,
+    TABLE_PANEL_FUNCTIONS,
+    .style = {"baseline median change_percent verdict outcome", .reads_all = true},
+    .hints = counter_hints,
+    .describe = describe,
+    .draw_status = draw_own_status,
+    .open = open_record,
+    .switch_rows = close_panel};

@@ -25,19 +25,18 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
 
 static void draw_shapes(const Panel *panel, Canvas canvas)
 {
-    static const int ends[SHAPE_COLUMNS] = {13, 20, 29, SHAPES_WIDTH - 1};
+    static const int ends[SHAPE_COLUMNS] = {12, 18, 26, SHAPES_WIDTH - 1};
     static const char *const headings[SHAPE_COLUMNS] = {"grid", "group", "calls", "median"};
     for (size_t column = 0; column < SHAPE_COLUMNS; column++) {
         Pen pen = pen_within(canvas, 0, 0, ends[column]);
         pen_write_last(&pen, INK_HEADING, headings[column]);
+        const Notation notation = notation_for(&panel->result->sheet.table->columns.items[column],
+                                               &panel->page->magnitudes[column]);
         Value value;
         for (size_t row = 0; page_value(panel->page, row, column, &value); row++) {
             pen = pen_within(canvas, 0, (int)row + 1, ends[column]);
-            pen_write_last(
-                &pen, INK_TEXT,
-                value_is_number(value)
-                    ? label_number(value, column == MEDIAN ? UNIT_NANOSECONDS : UNIT_NONE, SHORTEN_LARGE).text
-                    : "–");
+            pen_write_last(&pen, INK_TEXT,
+                           value_is_number(value) ? notation_label(&notation, value).text : "–");
         }
     }
 }
@@ -92,8 +91,10 @@ static const Hint dispatch_hints[] = {
 const PanelClass dispatches_panel = {"dispatches",
                                      "Dispatches",
                                      ON_LIST,
+                                     PANEL_PARTIAL_SHEET,
                                      TABLE_PANEL_FUNCTIONS,
-                                     .style = {"duration_ns *", 40},
+                                     .style = {"time duration_ns * grid workgroup queue gpu", 40,
+                                               .trailing = "start_ns end_ns", .bars = "duration_ns"},
                                      .hints = dispatch_hints,
                                      .open = open_record,
                                      .dispatch = panel_dispatch,

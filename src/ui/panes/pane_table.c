@@ -30,7 +30,7 @@ static const PaneInfo panes[] = {
     PANE(3, "pmu", "4", "POWER groups and events", "PMU", {&groups_panel, &events_panel, &presets_panel},
          {&plan_panel}, PLACE_BESIDE_COMPANION),
     PANE(4, "runs", "5", "CPU counters by process, or the ranks of a job", "Runs",
-         {&runs_panel, &ranks_panel}, {&compare_panel, &correlate_panel, &balance_panel}),
+         {&runs_panel, &ranks_panel}, {&counter_changes_panel, &correlate_panel, &balance_panel}),
     PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel}),
     PANE(6, "roofline", "7", "kernels under the machine's ceilings", "Roofline", {&roofline_panel},
          .placement = PLACE_UNDER_KERNELS),

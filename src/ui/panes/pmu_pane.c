@@ -28,15 +28,6 @@ static void next_list(Explorer *explorer, Panel *panel)
     workspace_next_root(explorer_workspace(explorer));
 }
 
-static Companion events_of_group(const Panel *panel, StringPool *strings)
-{
-    const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
-    if (group.tag != VALUE_INTEGER) return (Companion){&events_panel};
-    const Label id = label_number(group, UNIT_LABEL, EVERY_DIGIT);
-    return (Companion){&events_panel, strings_printf(strings, "groups ~ \"\\b%s\\b\"", id.text),
-                       strings_printf(strings, "of group %s", id.text), "event,codes"};
-}
-
 static Companion groups_of_event(const Panel *panel, StringPool *strings)
 {
     const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
@@ -57,9 +48,13 @@ static Companion groups_of_event(const Panel *panel, StringPool *strings)
 
 static void open_events(Explorer *explorer, Panel *panel)
 {
-    const Companion events = events_of_group(panel, explorer->setup.engine->strings);
-    if (events.scope)
-        workspace_push(explorer_workspace(explorer), events.class, events.scope, events.title);
+    StringPool *strings = explorer->setup.engine->strings;
+    const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
+    const Label id = label_number(group, UNIT_LABEL, EVERY_DIGIT);
+    if (group.tag == VALUE_INTEGER)
+        workspace_push(explorer_workspace(explorer), &events_panel,
+                       strings_printf(strings, "groups ~ \"\\b%s\\b\"", id.text),
+                       strings_printf(strings, "of group %s", id.text));
     else
         explorer_say(explorer, INK_FAINT, "That needs the columns that say which group this is");
 }
@@ -141,7 +136,9 @@ static void draw_group(const Panel *panel, Canvas canvas)
 
 static void draw_event(const Panel *panel, Canvas canvas)
 {
-    const char *const columns[] = {"description", standard_name(COLUMN_GROUPS), "counters", "codes"};
+    const char *const columns[] = {"description", standard_name(COLUMN_GROUPS),
+                                   standard_name(COLUMN_COUNTERS), "codes"};
+    static const char *const labels[] = {"description", "in groups", "counted on", "codes"};
     const char *name = panel_text(panel, standard_name(COLUMN_EVENT));
     if (!name) return;
     draw_title_rule(canvas, name, false);
@@ -150,7 +147,7 @@ static void draw_event(const Panel *panel, Canvas canvas)
         if (!table_find(panel->result->sheet.table, columns[i])) continue;
         const char *text = panel_text(panel, columns[i]);
         Pen pen = pen_at(canvas, 2, y++);
-        pen_printf(&pen, INK_FAINT, "%-13s", columns[i]);
+        pen_printf(&pen, INK_FAINT, "%-13s", labels[i]);
         pen_write(&pen, text ? INK_TEXT : INK_FAINT, text ? text : "none");
     }
 }
@@ -173,7 +170,13 @@ static void draw_planned(const Panel *panel, Canvas canvas)
     draw_title_rule(canvas, panel_text(panel, "name") ? panel_text(panel, "name") : "Plan", false);
     if (remark) draw_wrapped((Canvas){canvas.grid, rect_take_bottom(&below, 2)}, INK_WARNING, remark);
     if (panel_text(panel, "events"))
-        draw_wrapped((Canvas){canvas.grid, below}, INK_TEXT, panel_text(panel, "events"));
+        rect_take_top(&below,
+                      draw_wrapped((Canvas){canvas.grid, below}, INK_TEXT, panel_text(panel, "events")));
+    if (!panel_text(panel, PLAN_COMMON_EVENTS)) return;
+    Text common = {0};
+    text_printf(&common, "and in every run: %s", panel_text(panel, PLAN_COMMON_EVENTS));
+    draw_wrapped((Canvas){canvas.grid, below}, INK_FAINT, text_string(&common));
+    text_done(&common);
 }
 
 static void describe_plan(const Panel *panel, Text *text)
@@ -196,23 +199,24 @@ static const Hint group_hints[] = {
     {0},
 };
 
-const PanelClass groups_panel = {"groups",
-                                 "Groups",
-                                 ON_LIST,
-                                 TABLE_PANEL_CURSOR,
-                                 .state_size = sizeof(GroupsState),
-                                 .adopt = adopt_groups,
-                                 .scroll = table_panel_scroll,
-                                 .draw = table_panel_draw,
-                                 .draw_status = draw_advice,
-                                 .style = {"*", .reads_all = true},
-                                 .hints = group_hints,
-                                 .detail_rows = DETAIL_ROWS,
-                                 .draw_detail = draw_group,
-                                 .open = open_events,
-                                 .switch_rows = next_list,
-                                 .explain = explain_registers,
-                                 .companion = events_of_group};
+const PanelClass groups_panel = {
+    "groups",
+    "Groups",
+    ON_LIST,
+    PANEL_PARTIAL_SHEET,
+    TABLE_PANEL_CURSOR,
+    .state_size = sizeof(GroupsState),
+    .adopt = adopt_groups,
+    .scroll = table_panel_scroll,
+    .draw = table_panel_draw,
+    .draw_status = draw_advice,
+    .style = {"* description events", .reads_all = true, .wide_leading = "* events description"},
+    .hints = group_hints,
+    .detail_rows = DETAIL_ROWS,
+    .draw_detail = draw_group,
+    .open = open_events,
+    .switch_rows = next_list,
+    .explain = explain_registers};
 
 static const Hint event_hints[] = {
     {"filter", "find"},         {"open", "its groups"},
@@ -225,6 +229,7 @@ static const Hint event_hints[] = {
 const PanelClass events_panel = {"events",
                                  "Events",
                                  ON_LIST,
+                                 PANEL_PARTIAL_SHEET,
                                  TABLE_PANEL_FUNCTIONS,
                                  .style = {"* description groups", .reads_all = true},
                                  .hints = event_hints,
@@ -265,16 +270,16 @@ static const Hint plan_hints[] = {{"back", "back"},
 const PanelClass plan_panel = {"plan",
                                "Plan",
                                ON_LIST,
+                               PANEL_PARTIAL_SHEET,
                                TABLE_PANEL_FUNCTIONS,
-                               .style = {"*", .reads_all = true},
+                               .style = {"*", .reads_all = true, .omitted = PLAN_COMMON_EVENTS},
                                .hints = plan_hints,
                                .detail_rows = DETAIL_ROWS,
                                .draw_detail = draw_planned,
                                .describe = describe_plan,
                                .open = open_events,
                                .switch_rows = next_list,
-                               .explain = explain_registers,
-                               .companion = events_of_group};
+                               .explain = explain_registers};
 
 /* The column that names what a plan can ask for: an event, or a preset or metric. NULL in a list
  * of groups. */

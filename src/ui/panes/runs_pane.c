@@ -8,6 +8,87 @@
 #include "table_panel.h"
 
 #include <countertop/draw/balance.h>
+#include <countertop/draw/record.h>
+
+/* A single run is laid out down the page, so the cursor moves over its columns as it would over rows. */
+static bool is_single(const Result *result)
+{
+    return result->sheet.row_count == 1 && result->available == 1;
+}
+
+static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
+{
+    TableStyle style = class->style;
+    style.reads_all = is_single(result);
+    return table_page_request(viewport, result, &style);
+}
+
+static void scroll(Panel *panel)
+{
+    Viewport *viewport = &panel->viewport;
+    if (!is_single(panel->result)) {
+        if (!result_balances(panel->result)) table_panel_drop_detail(panel);
+        table_panel_scroll(panel);
+        return;
+    }
+    viewport->cursor = viewport->top = 0;
+    keep_in_view(&viewport->column, &viewport->left, panel->layout.order.count,
+                 (size_t)MAX(viewport->area.height, 0));
+}
+
+static void move(Panel *panel, Motion motion)
+{
+    if (is_single(panel->result)) {
+        size_t place = panel->viewport.column;
+        move_vertically(&place, panel->layout.order.count, (size_t)MAX(panel->viewport.area.height, 1),
+                        motion);
+        table_panel_go_to_column(panel, place);
+    }
+    table_panel_move(panel, motion);
+}
+
+static void click(Panel *panel, int x, int y)
+{
+    if (!is_single(panel->result))
+        table_panel_click(panel, x, y);
+    else if (y >= 0 && panel->viewport.left + (size_t)y < panel->layout.order.count)
+        table_panel_go_to_column(panel, panel->viewport.left + (size_t)y);
+}
+
+static void draw(const Panel *panel, Grid *grid, bool focused)
+{
+    if (is_single(panel->result))
+        draw_record(grid, &(TablePicture){&panel->result->sheet, panel->page, &panel->layout,
+                                          &panel->viewport, focused});
+    else
+        table_panel_draw(panel, grid, focused);
+}
+
+/* Says what the columns that stepped aside hold, or in a single run where the cursor is. */
+static bool draw_status(const Panel *panel, Pen *pen)
+{
+    const TableLayout *layout = &panel->layout;
+    const bool single = is_single(panel->result);
+    if (panel->result->sheet.row_count == 0) return false;
+    Text text = {0};
+    text_printf(&text, "  %s/%s",
+                label_count((single ? panel->viewport.column : panel->viewport.cursor) + 1).text,
+                label_count(single ? layout->order.count : panel->result->sheet.row_count).text);
+    pen_write_last(pen, INK_FAINT, text_string(&text));
+    const char *lead = "in every row: ";
+    for (size_t place = layout->first_aside; place < layout->order.count; place++) {
+        const Column *column = &panel->result->sheet.table->columns.items[layout->order.items[place]];
+        const Value value = result_survey(panel->result, layout->order.items[place])->first;
+        Label label;
+        if (value.tag == VALUE_MISSING) continue;
+        text_clear(&text);
+        text_printf(&text, "%s%s %s", lead, column->name, cell_spelling(panel->page, column, value, &label));
+        if (!pen_write_whole(pen, INK_FAINT, text_string(&text))) break;
+        lead = " · ";
+    }
+    text_done(&text);
+    return true;
+}
 
 static void open_run(Explorer *explorer, Panel *panel)
 {
@@ -17,10 +98,26 @@ static void open_run(Explorer *explorer, Panel *panel)
         open_record(explorer, panel);
 }
 
+/* What the cursor's line of a single run has too little room for. */
+static void draw_meaning(const Panel *panel, Canvas canvas)
+{
+    const Column *column = &panel->result->sheet.table->columns.items[panel_column(panel)];
+    const char *text = page_doubt(panel->page, 0, panel_column(panel));
+    if (!text) text = panel_text(panel, column->name);
+    if (!text) text = column->meaning;
+    draw_title_rule(canvas, column->name, false);
+    const Rect below = {canvas.area.x + 2, canvas.area.y + 1, canvas.area.width - 3, canvas.area.height - 1};
+    if (text) draw_wrapped((Canvas){canvas.grid, below}, INK_TEXT, text);
+}
+
 /* If the cursor's column is no counter, the next counter to its right is drawn. */
 static void draw_spread(const Panel *panel, Canvas canvas)
 {
     const Result *result = panel->result;
+    if (is_single(result)) {
+        draw_meaning(panel, canvas);
+        return;
+    }
     for (size_t i = 0; i < panel->layout.order.count; i++) {
         const size_t column =
             panel->layout.order.items[(panel->viewport.column + i) % panel->layout.order.count];
@@ -70,7 +167,7 @@ static void describe(const Panel *panel, Text *text)
 static void switch_rows(Explorer *explorer, Panel *list)
 {
     Workspace *workspace = explorer_workspace(explorer);
-    workspace_push(workspace, workspace->baseline ? &compare_panel : &balance_panel, list->scope,
+    workspace_push(workspace, workspace->baseline ? &counter_changes_panel : &balance_panel, list->scope,
                    list->scope_title);
     if (list->own.per && workspace->baseline)
         explorer_say(explorer, INK_WARNING, "This compares whole counts, not counts per %s", list->own.per);
@@ -103,10 +200,19 @@ const PanelClass runs_panel = {
     "runs",
     "Runs",
     ON_LIST,
-    TABLE_PANEL_FUNCTIONS,
+    .request = request,
+    .adopt = table_panel_adopt,
+    .scroll = scroll,
+    .draw = draw,
+    .draw_status = draw_status,
+    .move = move,
+    .click = click,
+    .column = table_panel_column,
+    .show_finding = table_panel_show_finding,
     .style = {"runs ipc ipc_core ipc_atom * runtime_s power_sys energy_j frequency papi_tot_cyc papi_tot_ins "
               "power_cpu power_mem l1_mpki l2_mpki llc_mpki tlb_mpki branch_miss_rate stall_share "
-              "cpu_flop_rate cpu_power_share memory_power_share energy_delay +"},
+              "cpu_flop_rate cpu_power_share memory_power_share energy_delay +",
+              .bars = "* ipc runtime_s +"},
     .hints = hints,
     .detail_rows = BALANCE_ROWS + 1,
     .draw_detail = draw_spread,

@@ -4,7 +4,7 @@
 
 PageRequest table_panel_request(const PanelClass *class, const Result *result, const Viewport *viewport)
 {
-    return table_page_request(viewport, &result->sheet, &class->style);
+    return table_page_request(viewport, result, &class->style);
 }
 
 static const char *name_at(const Panel *panel, size_t place)
@@ -33,18 +33,22 @@ static void seek_row(Panel *panel)
         if (sheet_row(sheet, position) == panel->sought_row) panel->viewport.cursor = position;
 }
 
-/* Columns keep their widths, and the cursor its column, from one result to the next. */
+/* Columns keep their widths, and the cursor its column unless that steps aside, from one result to the next.
+ */
 void table_panel_adopt(Panel *panel, const Result *previous)
 {
     TableLayout old = panel->layout;
-    table_layout_init(&panel->layout, &panel->result->sheet, &panel->class->style);
+    table_layout_init(&panel->layout, panel->result, &panel->class->style, &panel->viewport);
     const char *wanted = panel->column_name ? name_in_sheet(panel->result, panel->column_name)
                                             : panel->result->sheet.sort_column;
     for (size_t i = 0; i < panel->layout.order.count; i++) {
         if (previous && i < old.order.count &&
+            old.looks.items[i].has_bar == panel->layout.looks.items[i].has_bar &&
             strcmp(previous->sheet.table->columns.items[old.order.items[i]].name, name_at(panel, i)) == 0)
             panel->layout.widths.items[i] = old.widths.items[i];
-        if (wanted && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
+        const bool has_left =
+            previous && panel->viewport.column < old.first_aside && i >= panel->layout.first_aside;
+        if (wanted && !has_left && span_is(span_of(wanted), name_at(panel, i))) panel->viewport.column = i;
     }
     table_layout_done(&old);
     seek_row(panel);
@@ -56,9 +60,31 @@ void table_panel_adopt(Panel *panel, const Result *previous)
         panel->marks.count = 0;
 }
 
+static bool has_totals(const Panel *panel)
+{
+    enum { LEAST_HEIGHT = 6 };
+    return panel->result->totals && panel->area.height >= LEAST_HEIGHT;
+}
+
 void table_panel_scroll(Panel *panel)
 {
+    if (panel->class->style.wide_leading && panel->layout.is_wide != table_is_wide(&panel->viewport)) {
+        table_panel_adopt(panel, NULL);
+        table_layout_fit(&panel->layout, panel->page);
+    }
+    rect_take_bottom(&panel->viewport.area, has_totals(panel));
     table_scroll(&panel->viewport, &panel->result->sheet, &panel->layout);
+}
+
+void table_panel_drop_detail(Panel *panel)
+{
+    panel->viewport.area.height = MAX(panel->area.y + panel->area.height - panel->viewport.area.y, 0);
+}
+
+void table_panel_go_to_column(Panel *panel, size_t place)
+{
+    panel->viewport.column = place;
+    panel->column_name = name_at(panel, place);
 }
 
 void table_panel_move(Panel *panel, Motion motion)
@@ -160,6 +186,8 @@ void table_panel_draw(const Panel *panel, Grid *grid, bool focused)
     const TablePicture picture = {&panel->result->sheet, panel->page, &panel->layout, &viewport, focused,
                                   table_panel_is_marked, panel};
     draw_table(grid, &picture);
+    const int rows = (int)MIN(panel->result->sheet.row_count, (size_t)MAX(viewport.area.height - 1, 0));
+    if (has_totals(panel)) draw_table_totals(grid, &picture, viewport.area.y + 1 + rows);
 }
 
 void append_test(Text *scope, const char *name, Value value)

@@ -7,6 +7,9 @@ PageRequest table_panel_request(const PanelClass *class, const Result *result, c
 void table_panel_adopt(Panel *panel, const Result *previous);
 void table_panel_scroll(Panel *panel);
 void table_panel_draw(const Panel *panel, Grid *grid, bool focused);
+/* For a `scroll` hook: gives the rows the room of the strip below them. */
+void table_panel_drop_detail(Panel *panel);
+void table_panel_go_to_column(Panel *panel, size_t place);
 void table_panel_move(Panel *panel, Motion motion);
 void table_panel_click(Panel *panel, int x, int y);
 /* `context` is the panel. */

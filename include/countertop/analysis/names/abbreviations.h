@@ -7,7 +7,7 @@
 typedef struct Abbreviations Abbreviations;
 
 /* `names` are distinct and interned. The return type and parameters are dropped first, then namespaces, and
- * then whatever does not tell the name from the others. */
+ * then, behind one ellipsis, what is neither the function's name nor tells it from the others. */
 Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width);
 void abbreviations_delete(Abbreviations *abbreviations);
 
