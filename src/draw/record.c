@@ -42,42 +42,44 @@ static Ruling rule_lines(const TablePicture *picture)
     return ruling;
 }
 
-static void draw_line(Canvas canvas, const TablePicture *picture, Ruling ruling, size_t place)
+static void draw_name(Canvas canvas, const TablePicture *picture, Ruling ruling, size_t place)
 {
     const Column *column = column_at(picture, place);
-    const int y = (int)(place - picture->viewport->left);
-    const bool has_cursor = place == picture->viewport->column;
-    const Ink cursor = picture->focused ? INK_CURSOR_ROW : INK_CURSOR_IDLE;
-    if (has_cursor) canvas_fill(canvas, 0, y, canvas.area.width, (Glyph){' ', (uint8_t)cursor});
-    if (has_cursor && picture->focused) canvas_put(canvas, 0, y, (Glyph){' ', INK_CURSOR});
-    Pen pen = pen_within(canvas, 1, y, ruling.name_width + 1);
-    pen_span(&pen,
-             has_cursor        ? (picture->focused ? INK_CURSOR_CELL : cursor)
-             : column->derived ? INK_DERIVED
-                               : INK_HEADING,
-             column_heading(column));
+    Ink ink = column->derived ? INK_DERIVED : INK_HEADING;
+    if (place == picture->viewport->column) {
+        ink = picture->focused ? INK_CURSOR_CELL : INK_CURSOR_IDLE;
+        canvas_fill(canvas, 0, 0, canvas.area.width,
+                    (Glyph){' ', picture->focused ? INK_CURSOR_ROW : INK_CURSOR_IDLE});
+        if (picture->focused) canvas_put(canvas, 0, 0, (Glyph){' ', INK_CURSOR});
+    }
+    Pen pen = pen_within(canvas, 1, 0, ruling.name_width + 1);
+    pen_span(&pen, ink, column_heading(column));
     if (column->unconfirmed) pen_write(&pen, INK_WARNING, DOUBT_MARK);
+}
 
+static Ink line_ink(const TablePicture *picture, size_t place, Ink plain)
+{
+    if (place != picture->viewport->column) return plain;
+    return picture->focused ? INK_CURSOR_ROW : INK_CURSOR_IDLE;
+}
+
+static void draw_value(Canvas canvas, const TablePicture *picture, Ruling ruling, size_t place)
+{
+    const Column *column = column_at(picture, place);
     Value value = value_missing();
     Label label;
     const char *text = spelling_at(picture, place, &value, &label);
     const char *doubt = page_doubt(picture->page, 0, picture->layout->order.items[place]);
-    const Ink ink = has_cursor                   ? cursor
-                    : doubt                      ? INK_WARNING
-                    : value.tag == VALUE_MISSING ? INK_FAINT
-                                                 : INK_TEXT;
-    pen = pen_at(canvas, 1 + ruling.name_width + GAP + MAX(ruling.value_width - text_width(text), 0), y);
+    const Ink faint = line_ink(picture, place, doubt ? INK_WARNING : INK_FAINT);
+    const Ink ink = doubt || value.tag == VALUE_MISSING ? faint : line_ink(picture, place, INK_TEXT);
+    Pen pen = pen_at(canvas, 1 + ruling.name_width + GAP + MAX(ruling.value_width - text_width(text), 0), 0);
     if (column->type == COLUMN_TEXT)
         pen_write(&pen, ink, text);
     else if (!pen_write_whole(&pen, ink, text))
         return;
+    if (!doubt && !column->meaning) return;
     pen_write(&pen, ink, doubt ? DOUBT_MARK "  " : "   ");
-    if (doubt || column->meaning)
-        pen_write(&pen,
-                  has_cursor ? cursor
-                  : doubt    ? INK_WARNING
-                             : INK_FAINT,
-                  doubt ? doubt : column->meaning);
+    pen_write(&pen, faint, doubt ? doubt : column->meaning);
 }
 
 void draw_record(Grid *grid, const TablePicture *picture)
@@ -86,6 +88,10 @@ void draw_record(Grid *grid, const TablePicture *picture)
     const Ruling ruling = rule_lines(picture);
     const size_t end =
         MIN(viewport->left + (size_t)MAX(viewport->area.height, 0), picture->layout->order.count);
-    for (size_t place = viewport->left; place < end; place++)
-        draw_line((Canvas){grid, viewport->area}, picture, ruling, place);
+    Rect rest = viewport->area;
+    for (size_t place = viewport->left; place < end; place++) {
+        const Canvas line = {grid, rect_take_top(&rest, 1)};
+        draw_name(line, picture, ruling, place);
+        draw_value(line, picture, ruling, place);
+    }
 }

@@ -261,12 +261,12 @@ void draw_table(Grid *grid, const TablePicture *picture)
     const Viewport *viewport = picture->viewport;
     const Canvas canvas = {grid, viewport->area};
     draw_rows_behind(canvas, picture);
-    if (viewport->left > layout->frozen)
-        canvas_put(canvas,
-                   GUTTER + width_between(layout, viewport, picture->sheet, 0, layout->frozen) - COLUMN_GAP,
-                   0, (Glyph){U'‹', INK_ACCENT});
     if (draw_strips(canvas, picture, draw_rows))
         canvas_put(canvas, canvas.area.width - 1, 0, (Glyph){U'›', INK_ACCENT});
+    if (viewport->left <= layout->frozen) return;
+    /* The mark keeps its distance from the keys, unless a sort arrow has its place. */
+    const int x = GUTTER + width_between(layout, viewport, picture->sheet, 0, layout->frozen) - 1;
+    canvas_put(canvas, x - (canvas_get(canvas, x, 0).character != ' '), 0, (Glyph){U'‹', INK_ACCENT});
 }
 
 static void draw_total(Canvas canvas, const TablePicture *picture, const Strip *strip)

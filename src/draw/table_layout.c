@@ -111,7 +111,8 @@ void table_layout_init(TableLayout *layout, const Result *result, const TableSty
     for (size_t i = 0; i < columns->count; i++) placing.standings[i] = standing_of(result, style, i);
     for (size_t i = 0; i < MAX(result->sheet.key_count, 1); i++) place_column(&placing, i, STANDS_IN_LINE);
     layout->frozen = layout->order.count;
-    const char *names = layout->is_wide ? style->wide_leading : style->leading ? style->leading : "";
+    const char *names = layout->is_wide ? style->wide_leading : style->leading;
+    if (!names) names = "";
     Span leading = span_of(names);
     for (Span name; span_next_word(&leading, &name);)
         for (size_t i = 0; i < columns->count; i++)

@@ -198,27 +198,25 @@ static bool write_text_table(Writer *writer, Task *task)
 {
     settle_widths(writer, &plain);
     if (!text_fit(writer, task)) return false;
-    const Writer whole = *writer;
     ColumnArray columns = {0};
-    writer->columns = &columns;
-    writer->fits = memory_new(whole.columns->count, sizeof *writer->fits);
+    Writer part = *writer; /* which leaves the writer the doubts of all the columns */
+    part.columns = &columns;
+    part.fits = memory_new(writer->columns->count, sizeof *part.fits);
     bool done = true;
-    for (size_t band = 0; done && band < text_band_count(&whole); band++) {
+    for (size_t band = 0; done && band < text_band_count(writer); band++) {
         columns.count = 0;
-        for (size_t i = 0; i < whole.columns->count; i++) {
-            if (whole.fits[i].band != band && !whole.fits[i].is_key) continue;
-            writer->fits[columns.count] = whole.fits[i];
-            ARRAY_PUSH(&columns, whole.columns->items[i]);
+        for (size_t i = 0; i < writer->columns->count; i++) {
+            if (writer->fits[i].band != band && !writer->fits[i].is_key) continue;
+            part.fits[columns.count] = writer->fits[i];
+            ARRAY_PUSH(&columns, writer->columns->items[i]);
         }
-        text_add(&writer->out, band > 0 ? "\n" : "");
-        write_cells(writer, NULL, 0);
-        done = writer_visit_rows(writer, write_text, task);
+        text_add(&part.out, band > 0 ? "\n" : "");
+        write_cells(&part, NULL, 0);
+        done = writer_visit_rows(&part, write_text, task);
     }
-    free(writer->fits);
+    writer->out = part.out;
+    free(part.fits);
     free(columns.items);
-    const Text out = writer->out;
-    *writer = whole; /* with the doubts of all the columns */
-    writer->out = out;
     if (done) write_notes(writer, &plain);
     return done;
 }

@@ -91,10 +91,12 @@ bool text_fit(Writer *writer, Task *task)
 {
     const Result *result = writer->result;
     const size_t room = text_columns(writer) + TEXT_GAP;
-    const Column *kernel = table_standard(result->sheet.table, COLUMN_KERNEL);
-    ColumnFit *names = kernel ? &writer->fits[kernel - writer->columns->items] : NULL;
+    ColumnFit *names = NULL;
+    for (size_t i = 0; i < writer->columns->count; i++) {
+        writer->fits[i].is_key = i < MAX(result->sheet.key_count, 1);
+        if (column_is(&writer->columns->items[i], COLUMN_KERNEL)) names = &writer->fits[i];
+    }
     const size_t full_width = names ? names->width : 0;
-    for (size_t i = 0; i < MAX(result->sheet.key_count, 1); i++) writer->fits[i].is_key = true;
     move_prose_below(writer, room);
     narrow_names(writer, room, false, LEAST_TEXT);
     if (room_taken(writer, false) > room) {

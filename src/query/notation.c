@@ -99,13 +99,13 @@ static Notation of_plain_numbers(const Magnitudes *magnitudes)
 {
     const int most = exponent_of(magnitudes->most);
     const int least = exponent_of(magnitudes->least);
-    const int coarse = resolution(magnitudes, (Digits){4, PREFIXED_DIGITS, 7});
+    const Digits prefixed = {4, PREFIXED_DIGITS, 7};
+    const Digits plain = {3, 4, 6};
+    const int coarse = resolution(magnitudes, prefixed);
     if (most >= BILLION && least > coarse) return shared(UNIT_NONE, thousands_for(least, coarse), coarse);
-    if (!magnitudes->has_fractions)
-        return most < MOST_PLAIN_DIGITS ? shared(UNIT_NONE, 0, 0) : (Notation){UNIT_NONE};
-    const int last = MIN(resolution(magnitudes, (Digits){3, 4, 6}), least - 1);
-    return last < FINEST || most - last >= MOST_PLAIN_DIGITS ? (Notation){UNIT_NONE}
-                                                             : shared(UNIT_NONE, 0, last);
+    const int last = magnitudes->has_fractions ? MIN(resolution(magnitudes, plain), least - 1) : 0;
+    if (last < FINEST || most - last >= MOST_PLAIN_DIGITS) return (Notation){UNIT_NONE};
+    return shared(UNIT_NONE, 0, last);
 }
 
 Notation notation_for(const Column *column, const Magnitudes *magnitudes)

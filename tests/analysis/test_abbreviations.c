@@ -110,6 +110,16 @@ static void the_function_outlasts_its_return_type_and_arguments(void **state)
         "elementwise<4…Mul>>|elementwise<4…Add>>");
 }
 
+static void a_word_is_not_shown_twice(void **state)
+{
+    const char *forms = shorten(
+        *state,
+        "apply<4, halfway_copy<int, int>>|apply<4, halfwaytofloat_copy<int>>|apply<8, fill<int, int, int>>",
+        13);
+    assert_contains(forms, "apply…halfw");
+    assert_lacks(forms, "4…4");
+}
+
 static void characters_are_never_split(void **state)
 {
     const char *forms = shorten(*state,
@@ -151,6 +161,7 @@ int main(void)
         FIXTURE_TEST(signatures_go_first_and_then_namespaces),
         FIXTURE_TEST(overloads_and_namesakes_keep_what_differs),
         FIXTURE_TEST(the_function_outlasts_its_return_type_and_arguments),
+        FIXTURE_TEST(a_word_is_not_shown_twice),
         FIXTURE_TEST(characters_are_never_split),
         FIXTURE_TEST(random_names_stay_distinct),
     };

@@ -7,7 +7,7 @@
 
 #define ELLIPSIS "…"
 
-enum { LONGEST_LEAD = 12, MOST_WORDS = 32, NUMBER_ROOM = 2, LEAST_READABLE = 4 };
+enum { LONGEST_LEAD = 12, MOST_WORDS = 32, NUMBER_ROOM = 2, LEAST_READABLE = 4, WHOLE_WORD = 9 };
 
 /* A word in which the name parts from another, at the byte `place`. */
 typedef struct Word {
@@ -90,8 +90,9 @@ static void find_words(Elision *elision, const IndexArray *differences)
 static size_t merit_of_word(const Word *word, Cut cut)
 {
     const size_t end = word->from >= cut.from && word->from < cut.to ? cut.to : cut.head;
-    if (word->to <= end) return 4;
-    return (end >= word->from + LEAST_READABLE ? 2U : 0U) + (word->place < end);
+    if (word->to <= end) return WHOLE_WORD;
+    const size_t shown = end >= word->from + LEAST_READABLE ? MIN(end - word->from, WHOLE_WORD - 2) : 0;
+    return shown + (word->place < end);
 }
 
 /* The first word that is no number says what sort of kernel it is, and the last tells it from the one most
@@ -138,12 +139,14 @@ static Cut tidy(const Elision *elision, Cut cut)
     const Span name = elision->name;
     size_t needed = cut.from;
     for (size_t i = 0; i < elision->word_count; i++)
-        if (elision->words[i].place < cut.to || elision->words[i].from == cut.from)
+        if (merit_of_word(&elision->words[i], cut) > 0)
             needed = MAX(needed, MIN(elision->words[i].to, cut.to));
     if (cut.to > cut.from && cut.to < name.length) cut.to = end_of_words(name, needed, needed);
     const size_t end = elision->room - (cut.to - cut.from);
     const size_t least = cut.to > cut.from ? cut.head : end;
     cut.head = end_of_words(name, least, end);
+    if (cut.to > cut.from && cut.head >= cut.from)
+        return (Cut){end_of_words(name, elision->room, elision->room)};
     if (cut.to > cut.from && !is_inside_word(name, cut.to))
         cut.to = end_of_words(name, cut.to, cut.from + elision->room - cut.head);
     return cut;
