@@ -138,8 +138,7 @@ static bool show_findings(Result *result, Selection *selection, Task *task)
 
 const View findings_view = {
     .name = "findings",
-    .report = {"Findings", 12, "Any doubts about the data come first, and then what costs the most time.",
-               -3},
+    .report = {"Findings", 12, "What costs time or is in doubt, and what to try.", -3},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_RUNS, SUBJECT_SUMMARIES),
     .rows = list_findings,
