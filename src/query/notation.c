@@ -102,7 +102,9 @@ static Notation of_plain_numbers(const Magnitudes *magnitudes)
     const Digits prefixed = {4, PREFIXED_DIGITS, 7};
     const Digits plain = {3, 4, 6};
     const int coarse = resolution(magnitudes, prefixed);
-    if (most >= BILLION && least > coarse) return shared(UNIT_NONE, thousands_for(least, coarse), coarse);
+    const int thousands = thousands_for(least, coarse);
+    if (most >= BILLION && least > coarse && 3 * thousands >= MILLION)
+        return shared(UNIT_NONE, thousands, coarse);
     const int last = magnitudes->has_fractions ? MIN(resolution(magnitudes, plain), least - 1) : 0;
     if (last < FINEST || most - last >= MOST_PLAIN_DIGITS) return (Notation){UNIT_NONE};
     return shared(UNIT_NONE, 0, last);

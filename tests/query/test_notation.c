@@ -29,6 +29,7 @@ static void counts_share_a_prefix_or_have_none(void **state)
     const Column count = {"count"};
     assert_column(count, "115.9 M|28,540.0 M", 115867300, 28.54e9);
     assert_column(count, "7|28,540,000,000", 7, 28.54e9);
+    assert_column(count, "247,000|1,004,789,000", 247000, 1004789000);
     assert_column(count, "0|115,867,300", 0, 115867300);
     assert_column(count, "0.500|1.297|-12.000", 0.5, 1.297, -12);
     assert_column(count, "0.000046|4,103.000000", 4.6e-5, 4103);
