@@ -71,7 +71,13 @@ static bool list_runs(Result *result, Selection *selection, Task *task)
     return done;
 }
 
-/* Adds the sheet's counts and levels to a listing of one group. `places` gets the sheet's column for each. */
+/* A group gives a level its mean, which under the word "total" would be a wrong number. */
+static bool has_total(const Column *column)
+{
+    return column->kind == KIND_COUNT || column->scope == SCOPE_ADDITIVE || column->group_formula;
+}
+
+/* Adds the sheet's counts and ratios to a listing of one group. `places` gets the sheet's column for each. */
 static bool add_totals(Listing *listing, const Result *result, IndexArray *places, Error *error)
 {
     const Sheet *sheet = &result->sheet;
@@ -80,7 +86,7 @@ static bool add_totals(Listing *listing, const Result *result, IndexArray *place
         const Column *column = &sheet->table->columns.items[i];
         const Column *own = table_find(runs, column->name);
         const bool is_count_of_runs = result_is_grouped(result) && strcmp(column->name, GROUP_SIZE) == 0;
-        if (column->type == COLUMN_TEXT || column->is_annotation || (own && own->kind == KIND_ATTRIBUTE) ||
+        if (column->type == COLUMN_TEXT || column->is_annotation || (own && !has_total(own)) ||
             is_count_of_runs)
             continue;
         const bool is_divided = result->query.per && own && own->kind == KIND_COUNT && !own->hidden;

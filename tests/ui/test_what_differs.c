@@ -23,8 +23,8 @@ static void ranks_share_their_time_in_the_total(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, scratch_write(screen->fixture, "ranks.csv",
-                                      "rank,runtime_s,PAPI_TOT_CYC\n0,2,100\n1,3,300\n"));
-    assert_line(screen, FIRST_ROW + 2, "total 3 400");
+                                      "rank,runtime_s,PAPI_TOT_CYC,warmth\n0,2,100,50.5\n1,3,300,70.5\n"));
+    assert_string_equal(screen_line(screen, FIRST_ROW + 2), "total 3 400");
 }
 
 static void a_single_run_goes_down_the_page(void **state)
