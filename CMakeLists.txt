@@ -4,7 +4,10 @@ project(countertop VERSION 0.2.0 LANGUAGES C DESCRIPTION "A terminal explorer fo
 option(COUNTERTOP_WITH_ZLIB "Read gzip input" ON)
 option(COUNTERTOP_WITH_ZSTD "Read zstd input" ON)
 option(COUNTERTOP_WITH_SQLITE "Read rocpd and rocprof databases" ON)
-option(COUNTERTOP_WITH_YAJL "Read JSON input" ON)
+option(COUNTERTOP_WITH_JSON "Read JSON input" ON)
+if(DEFINED COUNTERTOP_WITH_YAJL AND NOT COUNTERTOP_WITH_YAJL) # the option's earlier name
+    set(COUNTERTOP_WITH_JSON OFF)
+endif()
 option(COUNTERTOP_WITH_DEMANGLER "Demangle C++ kernel names" ON)
 option(COUNTERTOP_STATIC "Link one file that needs no libraries" OFF)
 option(COUNTERTOP_TESTS "Build the tests, where cmocka is installed" ON)

@@ -67,7 +67,7 @@ missing_packages() {
     switched_off COUNTERTOP_WITH_ZLIB || libraries+=(zlib.h:zlib1g-dev)
     switched_off COUNTERTOP_WITH_ZSTD || libraries+=(zstd.h:libzstd-dev)
     switched_off COUNTERTOP_WITH_SQLITE || libraries+=(sqlite3.h:libsqlite3-dev)
-    switched_off COUNTERTOP_WITH_YAJL || libraries+=(yajl/yajl_parse.h:libyajl-dev)
+    switched_off COUNTERTOP_WITH_JSON || libraries+=(jsmn.h:libjsmn-dev)
     [[ $command != test && $command != coverage ]] || libraries+=(cmocka.h:libcmocka-dev)
 
     compiler=$(find_compiler)

@@ -1,462 +1,438 @@
+/* jsmn turns text in memory into a tree of tokens. It is given the members of one array or object at a time,
+ * in batches that stay in the processor's cache. A member that is too large for a batch is entered in its
+ * turn. */
 #include <countertop/io/json_stream.h>
 
-#include <countertop/base/number.h>
+#if COUNTERTOP_WITH_JSON
+#include "json_margins.h"
+#include "json_paths.h"
+#include "json_window.h"
 
-#include <inttypes.h>
+#define JSMN_STATIC
+#define JSMN_PARENT_LINKS
+#include <jsmn.h>
 
-bool json_has_key(const Input *input, const char *key)
-{
-    /* Every file is asked, and most tables are told from JSON by this quick look. */
-    if (!memchr(input->head.bytes, '{', input->head.length)) return false;
-    Text quoted = {0};
-    text_printf(&quoted, "\"%s\"", key);
-    const char *place = memmem(input->head.bytes, input->head.length, quoted.bytes, quoted.length);
-    Span before = place ? span_between(input->head.bytes, place) : span_of("");
-    bool found = false;
-    for (Span line; !found && span_next_line(&before, &line);) found = span_starts_with(span_trim(line), "{");
-    text_done(&quoted);
-    return found;
-}
+enum { BATCH_TOKENS = 2048, MOST_TOKENS = 1 << 20, DEEPEST = 64, NONE = -1 };
 
-#if COUNTERTOP_WITH_YAJL
-#include <yajl/yajl_parse.h>
+#define NOT_VALID "not valid JSON:"
+#define ELEMENTS ((Span){"[]", 2})
 
-enum { CHUNK_BYTES = 256 * 1024, DEEPEST = 64, LONGEST_TOKEN_MIB = 16 };
-
-/* Whether the text starts like a JSON object, which {rank 0} and Python's {'step': 1} do not. */
-static bool opens_object(Span text)
-{
-    Span line;
-    if (!span_next_line(&text, &line) || !span_starts_with(span_trim(line), "{")) return false;
-    const Span inside = span_trim(span_after(span_trim(line), 1));
-    return inside.length == 0 || inside.bytes[0] == '"' || inside.bytes[0] == '}';
-}
-
-/* A whole object on one line with nothing nested in it, as loggers write them and no profiler does. */
-static bool is_log_entry(Span line)
-{
-    const Span inside = span_after(span_trim(line), 1);
-    return span_ends_with(inside, "}") && !memchr(inside.bytes, '{', inside.length);
-}
-
-/* What a program or a shell printed before the document: the lines before the first that opens an object.
- * Empty if there is no such line. */
-static Span leading_text(Span head)
-{
-    Span rest = head;
-    for (Span line; span_next_line(&rest, &line);)
-        if (opens_object(line) && !(is_log_entry(line) && memchr(rest.bytes, '{', rest.length)))
-            return span_between(head.bytes, line.bytes);
-    return (Span){head.bytes, 0};
-}
-
-/* How far the text after the document has been read. Zeroed, it is at the document's end. */
-typedef struct Tail {
-    bool is_in_text; /* of the current line */
-    bool has_text;
-} Tail;
-
-/* Gives how many of the bytes precede one that looks like more JSON, or else all. A stray bracket may have
- * closed the document early, and its remainder must not pass for a program's output. */
-static size_t tail_take(Tail *tail, Span bytes)
-{
-    for (size_t i = 0; i < bytes.length; i++) {
-        const char byte = bytes.bytes[i];
-        if (byte == '\n' || byte == '\r') {
-            tail->is_in_text = false;
-        } else if (!tail->is_in_text && byte != ' ' && byte != '\t') {
-            if ((byte != '\0' && strchr("}]\",", byte)) || opens_object(span_after(bytes, i))) return i;
-            tail->is_in_text = tail->has_text = true;
-        }
-    }
-    return bytes.length;
-}
-
-/* A step of the paths, which form a tree. */
-typedef struct Node Node;
-struct Node {
-    Span step;
-    Node *first_child;
-    Node *next_sibling;
-    const JsonRecord *record; /* that starts here; may be NULL */
-    JsonValue *values;        /* that record's fields so far */
-    const JsonField *field;   /* that lies here; may be NULL */
-    JsonValue *value;         /* that field's place among its record's values */
-    Text text;                /* room for that field's text */
-};
-
-typedef struct Level {
-    Node *container; /* NULL within what is skipped */
-    Node *next;      /* where its next value belongs; NULL if that is skipped */
-} Level;
+/* The tokens of some members. Those before `sound` have no fault. */
+typedef struct Batch {
+    const char *text; /* from which their positions count */
+    bool is_of_object;
+    ARRAY(jsmntok_t) tokens;
+    ARRAY(uint8_t) depths; /* how many containers lie around each */
+    int count;
+    int sound;
+    const char *fault; /* that ends the batch; NULL if the window, the tokens or the container did */
+    size_t fault_at;
+    bool is_full; /* there was no room for more tokens */
+} Batch;
 
 typedef struct Stream {
-    const Input *input;
-    Task *task;
+    Window window;
     void *context;
-    yajl_handle parser;
-    Level levels[DEEPEST + 1];
+    JsonVisitor visit; /* NULL where records are read */
+    Batch batch;
     size_t depth;
-    Span chunk;      /* that is being parsed */
-    uint64_t offset; /* of the chunk's start, as is the line */
-    uint64_t line;
-    bool has_long_token;
-    bool is_excerpt; /* the chunk is the whole document, and its offset is not known */
-    Tail tail;
+    Span keys[DEEPEST + 1]; /* for the visitor */
+    Text key_texts[DEEPEST + 1];
+    Text text;
 } Stream;
 
-static Node *descend(Node *node, const char *path)
+static bool is_container(const jsmntok_t *token)
 {
-    Span rest = span_of(path);
-    for (Span step; path[0] && span_next_part(&rest, '.', &step);) {
-        Node **link = &node->first_child;
-        while (*link && !span_equals((*link)->step, step)) link = &(*link)->next_sibling;
-        if (!*link) *link = memory_copy(&(Node){step}, 1, sizeof(Node));
-        node = *link;
+    return token->type == JSMN_OBJECT || token->type == JSMN_ARRAY;
+}
+
+/* With the quotes of a string, like the next. */
+static int start_of(const jsmntok_t *token)
+{
+    return token->start - (token->type == JSMN_STRING);
+}
+
+static int end_of(const jsmntok_t *token)
+{
+    return token->end + (token->type == JSMN_STRING);
+}
+
+static Span text_of(const Batch *batch, const jsmntok_t *token)
+{
+    return (Span){batch->text + token->start, (size_t)(token->end - token->start)};
+}
+
+static bool is_key(const Batch *batch, const jsmntok_t *token)
+{
+    return token->parent == NONE ? batch->is_of_object
+                                 : batch->tokens.items[token->parent].type == JSMN_OBJECT;
+}
+
+/* C's printf and Python's json module write numbers that are not finite as words. */
+static bool is_literal(Span word)
+{
+    if (word.bytes[0] == '-') word = span_after(word, 1);
+    return word.length > 0 &&
+           (is_digit(word.bytes[0]) || span_is_among(word, "true false null nan inf infinity"));
+}
+
+/* jsmn matches brackets and quotes, but takes colons and commas on trust. Gives what is wrong, or NULL. */
+static const char *check_token(const Batch *batch, int index)
+{
+    const jsmntok_t *token = &batch->tokens.items[index];
+    const jsmntok_t *parent = token->parent == NONE ? NULL : &batch->tokens.items[token->parent];
+    if (token->type != JSMN_STRING && is_key(batch, token)) return "a key lacks its quotes";
+    if (token->type == JSMN_PRIMITIVE && !is_literal(text_of(batch, token))) return "a word lacks its quotes";
+    if (index == 0) return NULL;
+    const char *mark = batch->text + start_of(token) - 1;
+    while (is_json_space(*mark)) mark--;
+    if (token[-1].type == JSMN_STRING && is_key(batch, token - 1))
+        return parent == token - 1 && *mark == ':' ? NULL : "a key lacks its colon or its value";
+    const bool is_first = parent == token - 1;
+    const bool is_set_off = is_first ? mark == batch->text + parent->start : *mark == ',';
+    return is_set_off && (!parent || is_container(parent)) ? NULL
+                                                           : "a comma is missing or a quote is misplaced";
+}
+
+static void check_tokens(Batch *batch, size_t depth)
+{
+    const jsmntok_t *tokens = batch->tokens.items;
+    uint8_t *depths = batch->depths.items;
+    int i = batch->sound;
+    const char *fault = NULL;
+    for (; i < batch->count; i++) {
+        depths[i] = (uint8_t)((tokens[i].parent == NONE ? depth : depths[tokens[i].parent]) +
+                              is_container(&tokens[i]));
+        fault = depths[i] > DEEPEST ? "it nests deeper than 64 levels" : check_token(batch, i);
+        if (fault) break;
     }
-    return node;
+    batch->sound = i;
+    batch->fault = fault;
+    if (fault) batch->fault_at = (size_t)start_of(&tokens[i]);
 }
 
-static void add_record(Node *root, const JsonRecord *record)
+/* Tokenises from the window's position. With `whole`, the batch grows until it has all of the first member.
+ */
+static void read_batch(Stream *stream, bool is_of_object, bool whole)
 {
-    Node *node = descend(root, record->path);
-    node->record = record;
-    node->values = memory_zeroed(record->field_count, sizeof *node->values);
-    for (size_t i = 0; i < record->field_count; i++) {
-        if (!record->fields[i].path) continue;
-        Node *leaf = descend(node, record->fields[i].path);
-        leaf->field = &record->fields[i];
-        leaf->value = &node->values[i];
-    }
+    const Window *window = &stream->window;
+    Batch *batch = &stream->batch;
+    *batch = (Batch){window->bytes + window->at, is_of_object, batch->tokens, batch->depths};
+    jsmn_parser parser;
+    jsmn_init(&parser);
+    int status = 0;
+    unsigned room = 0;
+    do {
+        room += BATCH_TOKENS;
+        ARRAY_RESERVE(&batch->tokens, room);
+        ARRAY_RESERVE(&batch->depths, room);
+        status = jsmn_parse(&parser, batch->text, window->length - window->at, batch->tokens.items, room);
+        batch->count = (int)parser.toknext;
+        batch->is_full = status == JSMN_ERROR_NOMEM;
+        const jsmntok_t *last = &batch->tokens.items[MAX(batch->count, 1) - 1];
+        /* The window may end within a number. */
+        if (batch->count > 0 && last->type == JSMN_PRIMITIVE && batch->text[last->end] == '\0')
+            batch->count--;
+        check_tokens(batch, stream->depth);
+    } while (whole && batch->is_full && !batch->fault && batch->tokens.items[0].end == NONE &&
+             room < MOST_TOKENS);
+    if (batch->fault || status != JSMN_ERROR_INVAL) return;
+    batch->fault =
+        batch->text[parser.pos] == '"' ? "a string has a lone backslash" : "a character is misplaced";
+    batch->fault_at = parser.pos;
 }
 
-static void delete_nodes(Node *node)
+static size_t position_of(const Stream *stream, int offset)
 {
-    if (!node) return;
-    delete_nodes(node->first_child);
-    delete_nodes(node->next_sibling);
-    free(node->values);
-    text_done(&node->text);
-    free(node);
+    return (size_t)(stream->batch.text + offset - stream->window.bytes);
 }
 
-static Node *child_for(const Node *node, Span key)
+static bool fail(Stream *stream, const jsmntok_t *token, const char *subject, const char *fault)
 {
-    Node *starred = NULL;
-    for (Node *child = node ? node->first_child : NULL; child; child = child->next_sibling) {
-        if (span_equals(child->step, key)) return child;
-        const size_t ending = child->step.length - 1;
-        if (child->step.bytes[0] == '*' && key.length >= ending &&
-            memcmp(key.bytes + key.length - ending, child->step.bytes + 1, ending) == 0)
-            starred = child;
-    }
-    return starred;
+    return window_fail(&stream->window, position_of(stream, start_of(token)), subject, fault);
 }
 
-static uint64_t count_lines(Span text)
+/* Handing over the values of a batch. */
+
+static bool has_escapes(const Batch *batch, const jsmntok_t *token)
 {
-    uint64_t count = 0;
-    const char *end = text.bytes + text.length;
-    for (const char *at = text.bytes; (at = memchr(at, '\n', (size_t)(end - at))) != NULL; at++) count++;
-    return count;
+    return token->type == JSMN_STRING &&
+           memchr(batch->text + token->start, '\\', text_of(batch, token).length);
 }
 
-/* Programs write JSON as one line, so the byte is given too. */
-static bool fail_at(const Stream *stream, size_t parsed, const char *subject, const char *fault)
+static Span copy_text(const Batch *batch, const jsmntok_t *token, Text *copy)
 {
-    const uint64_t line = stream->line + count_lines((Span){stream->chunk.bytes, parsed});
-    if (stream->is_excerpt)
-        return error_input(&stream->task->error, stream->input->path, line, "%s %s", subject, fault);
-    return error_input(&stream->task->error, stream->input->path, line, "%s %s, at byte %" PRIu64, subject,
-                       fault, stream->offset + parsed);
+    text_clear(copy);
+    (token->type == JSMN_STRING ? json_unescape : text_append)(copy, text_of(batch, token));
+    return text_span(copy);
 }
 
-static size_t parsed_length(const Stream *stream)
+/* The token after a value and all that it holds. */
+static const jsmntok_t *skip_value(const Batch *batch, const jsmntok_t *value)
 {
-    return MIN(yajl_get_bytes_consumed(stream->parser), stream->chunk.length);
+    const jsmntok_t *next = value + 1;
+    while (next < batch->tokens.items + batch->count && next->start < value->end) next++;
+    return next;
 }
 
-static bool fail(const Stream *stream, const char *subject, const char *fault)
-{
-    return fail_at(stream, parsed_length(stream), subject, fault);
-}
-
-static bool refuse_type(const Stream *stream, const Node *node)
+static bool refuse_type(Stream *stream, const Node *node, const jsmntok_t *token)
 {
     static const char *const faults[] = {[JSON_WHOLE] = "is not a whole 64-bit number",
                                          [JSON_NUMBER] = "is not a number",
                                          [JSON_TEXT] = "is not text"};
-    return fail(stream, node->record ? node->record->path : node->field->path, faults[node->field->type]);
+    return fail(stream, token, node->record ? node->record->path : node->field->path,
+                faults[node->field->type]);
 }
 
-static bool end_value(const Stream *stream, const Node *node)
+static bool set_field(Stream *stream, Node *node, const jsmntok_t *token)
 {
-    if (node && node->record) {
-        node->record->take(stream->context, node->values);
-        memset(node->values, 0, node->record->field_count * sizeof *node->values);
+    const Batch *batch = &stream->batch;
+    const Span text = text_of(batch, token);
+    if (token->type == JSMN_PRIMITIVE && span_equals(text, span_of("null"))) return true;
+    if (node->field->type != JSON_ANY && (node->field->type != JSON_TEXT || token->type != JSMN_STRING))
+        return (token->type == JSMN_PRIMITIVE && node_set_number(node, text)) ||
+               refuse_type(stream, node, token);
+    /* The window may move on before any other record ends. */
+    const bool stays = node->is_in_sifted && !has_escapes(batch, token);
+    node->value->text = stays ? text : copy_text(batch, token, &node->text);
+    return true;
+}
+
+static void end_record(const Stream *stream, const Node *node)
+{
+    if (!node || !node->record || !node->record->take) return;
+    node->record->take(stream->context, node->values);
+    node_clear(node);
+}
+
+/* Gives the token after the value, or NULL after an error. */
+static const jsmntok_t *take_value(Stream *stream, Node *node, const jsmntok_t *value)
+{
+    const Batch *batch = &stream->batch;
+    if (!node) return skip_value(batch, value);
+    if (node->field && !set_field(stream, node, value)) return NULL;
+    if (!is_container(value) && !node->field) {
+        if (!node->record || node->record->sift || span_is(text_of(batch, value), "null")) return value + 1;
+        fail(stream, value, node->record->path, "is neither an object nor an array");
+        return NULL;
+    }
+    const jsmntok_t *next = value + 1;
+    Node *element = value->type == JSMN_ARRAY ? node_child(node, ELEMENTS) : NULL;
+    for (int i = 0; next && i < value->size; i++) {
+        if (value->type == JSMN_ARRAY)
+            next = take_value(stream, element, next);
+        else if (next->size > 0)
+            next = take_value(stream, node_child(node, text_of(batch, next)), next + 1);
+        else
+            next = fail(stream, next, NOT_VALID, "a key lacks its value") ? next : NULL;
+    }
+    if (next) end_record(stream, node);
+    return next;
+}
+
+static void set_key(Stream *stream, const jsmntok_t *key)
+{
+    const size_t level = stream->depth - 1;
+    stream->keys[level] = key ? copy_text(&stream->batch, key, &stream->key_texts[level]) : ELEMENTS;
+}
+
+/* Like take_value, for the visitor. */
+static const jsmntok_t *visit_value(Stream *stream, const jsmntok_t *value)
+{
+    const jsmntok_t *next = value + 1;
+    if (is_container(value)) {
+        stream->depth++;
+        for (int i = 0; next && i < value->size; i++) {
+            const jsmntok_t *key = value->type == JSMN_OBJECT ? next++ : NULL;
+            set_key(stream, key);
+            if (!key || key->size > 0) next = visit_value(stream, next);
+        }
+        stream->depth--;
+        return next;
+    }
+    const Span text = copy_text(&stream->batch, value, &stream->text);
+    if (value->type == JSMN_PRIMITIVE && span_is_among(text, "true false null")) return next;
+    const uint64_t line = window_line(&stream->window, position_of(stream, value->start));
+    const char *fault =
+        stream->visit(stream->context, &(JsonScalar){stream->keys, stream->depth, text, line});
+    return !fault || fail(stream, value, "the value", fault) ? next : NULL;
+}
+
+/* Going through the members of a container. */
+
+static bool is_sifted(const Node *node)
+{
+    return node && node->record && node->record->sift;
+}
+
+static void sift_value(Stream *stream, Node *node, const jsmntok_t *value)
+{
+    const bool is_sound = take_value(stream, node, value) != NULL;
+    if (!is_sound) stream->window.task->error = (Error){0};
+    if (!is_sound || !node->record->sift(stream->context, node->values))
+        node->record->lose(stream->context, window_line(&stream->window, position_of(stream, value->start)));
+    node_clear(node);
+}
+
+static bool read_container(Stream *stream, Node *node);
+
+static bool enter(Stream *stream, Node *node, const jsmntok_t *value)
+{
+    if (node && node->field && node->field->type != JSON_ANY) return refuse_type(stream, node, value);
+    stream->window.at = position_of(stream, value->start);
+    return read_container(stream, node);
+}
+
+/* Takes the members at the batch's start that are whole and sound, or else enters the first. If it can do
+ * neither, the window's position stays. */
+static bool take_members(Stream *stream, const Node *container)
+{
+    const Batch *batch = &stream->batch;
+    const jsmntok_t *sound = batch->tokens.items + batch->sound;
+    Node *element = node_child(container, ELEMENTS);
+    for (const jsmntok_t *member = batch->tokens.items; member + batch->is_of_object < sound;) {
+        const jsmntok_t *value = member + batch->is_of_object;
+        Node *node = batch->is_of_object ? node_child(container, text_of(batch, member)) : element;
+        const jsmntok_t *next = skip_value(batch, value);
+        const bool is_whole = value->end != NONE && next <= sound;
+        if (stream->visit) set_key(stream, batch->is_of_object ? member : NULL);
+        if (is_container(value) && (!is_whole || (node && node->leads_to_sifted)))
+            return member > batch->tokens.items || is_sifted(node) || enter(stream, node, value);
+        if (is_sifted(node))
+            sift_value(stream, node, value);
+        else if (!(stream->visit ? visit_value(stream, value) : take_value(stream, node, value)))
+            return false;
+        stream->window.at = position_of(stream, end_of(value));
+        member = next;
     }
     return true;
 }
 
-/* Gives the field that a number, text or truth value belongs to, if any. */
-static bool start_scalar(const Stream *stream, Node **field)
+static bool refuse_end(Stream *stream)
 {
-    Node *node = stream->levels[stream->depth].next;
-    *field = node && node->field ? node : NULL;
-    return !node || !node->record || node->field ||
-           fail(stream, node->record->path, "is neither an object nor an array");
+    return window_fail(&stream->window, stream->window.length, "the JSON",
+                       "is cut short, as when its writer is stopped");
 }
 
-static int on_null(void *context)
+/* Writers that are careless with an element's name are so with a Windows path in their metadata too. Its
+ * backslashes become slashes. False if the fault is another. */
+static bool mend_path(Stream *stream)
 {
-    const Stream *stream = context;
-    const Node *node = stream->levels[stream->depth].next;
-    return !node || !node->field || end_value(stream, node);
+    char *text = stream->window.bytes + stream->window.at + stream->batch.fault_at;
+    bool is_mended = false;
+    if (*text != '"') return false;
+    while (*++text != '"' && *text != '\0') {
+        is_mended |= *text == '\\';
+        if (*text == '\\') *text = '/';
+    }
+    return is_mended;
 }
 
-static bool parse_number(Span spelling, Value *number)
+/* Reads at least one member, from its start. */
+static bool read_members(Stream *stream, const Node *container, bool is_object)
 {
-    char padded[32] = {0};
-    int64_t digits = 0;
-    memcpy(padded, spelling.bytes, MIN(spelling.length, sizeof padded));
-    if (!number_parse_digits((Span){padded, spelling.length}, &digits))
-        return number_parse(spelling, DECIMAL_POINT, number);
-    *number = value_integer(digits);
+    Window *window = &stream->window;
+    const Batch *batch = &stream->batch;
+    const Node *element = is_object ? NULL : node_child(container, ELEMENTS);
+    for (const uint64_t start = window->offset + window->at;;) {
+        read_batch(stream, is_object, is_sifted(element));
+        if (!take_members(stream, container)) return false;
+        if (window->offset + window->at > start) return true;
+        const bool is_long = batch->is_full || (window->length - window->at) >> 20 >= LONGEST_VALUE_MIB;
+        if (!batch->fault && !is_long && !window->has_end) {
+            if (!window_extend(window)) return false;
+        } else if (is_sifted(element)) {
+            element->record->lose(stream->context, window_line(window, window->at));
+            return window_skip_element(window) && (window->at < window->length || refuse_end(stream));
+        } else if (!batch->fault) {
+            return is_long ? window_fail(window, window->at, "a string or number", "is longer than 16 MiB")
+                           : refuse_end(stream);
+        } else if (!container || !container->leads_to_sifted || !mend_path(stream)) {
+            return window_fail(window, window->at + batch->fault_at, NOT_VALID, batch->fault);
+        }
+    }
+}
+
+/* A program that appends elements to a file may never close their array. */
+static bool accept_end(Stream *stream, const Node *node, bool is_object)
+{
+    const Input *input = stream->window.input;
+    if (is_object || stream->depth > 1 || !is_sifted(node_child(node, ELEMENTS))) return refuse_end(stream);
+    notices_add(input->notices, input->path, window_line(&stream->window, stream->window.length),
+                "the list lacks its closing bracket; if the file was cut off, the rest is missing");
     return true;
 }
 
-static int on_number(void *context, const char *bytes, size_t length)
+/* From its opening bracket to after its closing one. */
+static bool read_container(Stream *stream, Node *node)
 {
-    Node *node = NULL;
-    if (!start_scalar(context, &node)) return false;
-    if (!node) return true;
-    Value *number = &node->value->number;
-    const JsonType type = node->field->type;
-    const bool fits =
-        type != JSON_TEXT && parse_number((Span){bytes, length}, number) &&
-        (type == JSON_NUMBER || (number->tag == VALUE_INTEGER && integer_fits_64(number->integer)));
-    return fits ? end_value(context, node) : refuse_type(context, node);
-}
-
-static int on_boolean(void *context, int truth)
-{
-    Node *node = NULL;
-    (void)truth;
-    return start_scalar(context, &node) && (!node || refuse_type(context, node));
-}
-
-static int on_string(void *context, const unsigned char *bytes, size_t length)
-{
-    Node *node = NULL;
-    if (!start_scalar(context, &node)) return false;
-    if (!node) return true;
-    if (node->field->type != JSON_TEXT) return refuse_type(context, node);
-    text_clear(&node->text);
-    text_append(&node->text, (Span){(const char *)bytes, length});
-    node->value->text = text_span(&node->text);
-    return end_value(context, node);
-}
-
-/* Expects an array's elements. In an object, on_key sets `next` before any value comes. */
-static int on_open(void *context)
-{
-    Stream *stream = context;
-    Node *node = stream->levels[stream->depth].next;
-    if (node && node->field) return refuse_type(stream, node);
-    if (stream->depth == DEEPEST) return fail(stream, "the JSON", "nests deeper than 64 levels");
-    stream->levels[++stream->depth] = (Level){node, child_for(node, span_of("[]"))};
-    return true;
-}
-
-static int on_key(void *context, const unsigned char *bytes, size_t length)
-{
-    Stream *stream = context;
-    Level *level = &stream->levels[stream->depth];
-    level->next = child_for(level->container, (Span){(const char *)bytes, length});
-    return true;
-}
-
-static int on_close(void *context)
-{
-    Stream *stream = context;
-    return end_value(stream, stream->levels[stream->depth--].container);
-}
-
-static bool refuse_syntax(const Stream *stream)
-{
-    unsigned char *message = yajl_get_error(stream->parser, false, NULL, 0);
-    char *cause = strchr((char *)message, ':'); /* after "lexical error" or "parse error" */
-    cause = cause ? cause + 2 : (char *)message;
-    cause[strcspn(cause, ".\n")] = '\0';
-    fail(stream, "not valid JSON:", cause);
-    yajl_free_error(stream->parser, message);
-    return false;
-}
-
-/* yajl stops at the document's end, and leaves the rest. */
-static bool take_tail(Stream *stream)
-{
-    const size_t parsed = parsed_length(stream);
-    const size_t taken = parsed + tail_take(&stream->tail, span_after(stream->chunk, parsed));
-    if (taken == stream->chunk.length) return true;
-    return stream->chunk.bytes[taken] == '{'
-               ? fail_at(stream, taken, "a second JSON document", "needs a file of its own")
-               : fail_at(stream, taken, "not valid JSON:", "it goes on after its closing bracket");
-}
-
-static bool parse_chunks(Stream *stream, char *buffer)
-{
-    ByteSource *bytes = stream->input->bytes;
-    Task *task = stream->task;
-    do {
-        stream->line += count_lines(stream->chunk);
-        stream->offset += stream->chunk.length;
-        if (!task_continues(task) ||
-            !bytes_read_once(bytes, task, stream->offset, buffer, CHUNK_BYTES, &stream->chunk.length))
+    Window *window = &stream->window;
+    const bool is_object = window->bytes[window->at++] == '{';
+    stream->depth++;
+    for (bool needs_comma = false;; needs_comma = !needs_comma) {
+        if (!window_skip_space(window)) return false;
+        const char next = window->bytes[window->at];
+        if (next == '\0') return accept_end(stream, node, is_object);
+        if (next == (is_object ? '}' : ']')) break;
+        if (needs_comma != (next == ',') || next == ':')
+            return window_fail(window, window->at, NOT_VALID, "a comma or a bracket is missing or misplaced");
+        if (needs_comma)
+            window->at++;
+        else if (!read_members(stream, node, is_object))
             return false;
-        const yajl_status status = yajl_parse(stream->parser, (unsigned char *)buffer, stream->chunk.length);
-        if (status != yajl_status_ok) return status == yajl_status_error && refuse_syntax(stream);
-        if (stream->has_long_token) return fail(stream, "a string or number", "is longer than 16 MiB");
-        if (!take_tail(stream)) return false;
-        const int percent = bytes_percent(bytes, stream->offset + stream->chunk.length);
-        if (task->control && percent >= 0) task->control->percent = (unsigned)percent;
-    } while (stream->chunk.length > 0);
-    if (stream->tail.has_text)
-        notices_add(stream->input->notices, stream->input->path, 0, "the text after the JSON is left out");
-    return yajl_complete_parse(stream->parser) == yajl_status_ok ||
-           fail(stream, "the JSON", "is cut short, as when its writer is stopped");
+    }
+    window->at++;
+    stream->depth--;
+    end_record(stream, node);
+    return true;
 }
 
-/* yajl scans an unfinished token again with each chunk, so tokens need a limit. Only they make its buffers
- * grow. */
-static void *resize(void *context, void *memory, size_t size)
+static bool read_tail(Window *window)
 {
-    Stream *stream = context;
-    stream->has_long_token |= size > (size_t)LONGEST_TOKEN_MIB << 20;
-    return memory_resize(memory, size, 1);
+    for (Tail tail = {0};;) {
+        window->at += tail_take(&tail, (Span){window->bytes + window->at, window->length - window->at});
+        if (window->bytes[window->at] == '{')
+            return window_fail(window, window->at, "a second JSON document", "needs a file of its own");
+        if (window->at < window->length)
+            return window_fail(window, window->at, NOT_VALID, "it goes on after its closing bracket");
+        if (window->has_end && tail.has_text)
+            notices_add(window->input->notices, window->input->path, 0,
+                        "the text after the JSON is left out");
+        if (window->has_end) return true;
+        if (!window_extend(window)) return false;
+    }
 }
 
-static void *allocate(void *context, size_t size)
+/* Disposes of the stream. */
+static bool read_document(Stream *stream, Node *root)
 {
-    return resize(context, NULL, size);
-}
-
-static void dispose(void *context, void *memory)
-{
-    (void)context;
-    free(memory);
-}
-
-static void start_parser(Stream *stream, const yajl_callbacks *callbacks)
-{
-    stream->parser = yajl_alloc(callbacks, &(yajl_alloc_funcs){allocate, resize, dispose, stream}, stream);
-    yajl_config(stream->parser, yajl_dont_validate_strings, 1); /* text is repaired when it is interned */
-}
-
-static bool parse_excerpt(Stream *stream, const yajl_callbacks *callbacks)
-{
-    start_parser(stream, callbacks);
-    yajl_status status =
-        yajl_parse(stream->parser, (const unsigned char *)stream->chunk.bytes, stream->chunk.length);
-    if (status == yajl_status_ok) status = yajl_complete_parse(stream->parser);
-    const bool done = status == yajl_status_ok || (status == yajl_status_error && refuse_syntax(stream));
-    yajl_free(stream->parser);
-    return done;
-}
-
-/* The callbacks get the stream, which must have its input and task. */
-static bool parse_input(Stream *stream, const yajl_callbacks *callbacks)
-{
-    const Input *input = stream->input;
-    char *buffer = memory_new(CHUNK_BYTES, 1);
-    stream->chunk = (Span){buffer, 0};
-    const Span leading = leading_text(input->head);
-    stream->offset = input->head_start + leading.length;
-    stream->line = 1 + count_lines(leading);
-    start_parser(stream, callbacks);
-    yajl_config(stream->parser, yajl_allow_trailing_garbage, 1);
-    const bool done =
-        parse_chunks(stream, buffer) && bytes_check_unchanged(input->bytes, &stream->task->error);
-    yajl_free(stream->parser);
-    free(buffer);
+    Window *window = &stream->window;
+    bool done = window_skip_space(window);
+    const char first = window->bytes[window->at];
+    done = done && (first == '{' || first == '[' ||
+                    window_fail(window, window->at, NOT_VALID, "it does not start with a bracket"));
+    done = done && read_container(stream, root) && read_tail(window) &&
+           (window->is_excerpt || bytes_check_unchanged(window->input->bytes, &window->task->error));
+    for (size_t i = 0; i < COUNT_OF(stream->key_texts); i++) text_done(&stream->key_texts[i]);
+    text_done(&stream->text);
+    free(stream->batch.tokens.items);
+    free(stream->batch.depths.items);
+    window_done(window);
     return done;
 }
 
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context)
 {
-    static const yajl_callbacks callbacks = {on_null, on_boolean, NULL,     NULL,    on_number, on_string,
-                                             on_open, on_key,     on_close, on_open, on_close};
-    Node *root = memory_zeroed(1, sizeof *root);
-    for (size_t i = 0; i < count; i++) add_record(root, &records[i]);
-    Stream stream = {input, task, context, .levels = {{NULL, root}}};
-    const bool done = parse_input(&stream, &callbacks);
-    delete_nodes(root);
+    Node *root = nodes_new(records, count);
+    const bool done = read_document(&(Stream){window_open(input, task, NULL), context}, root);
+    nodes_delete(root);
     return done;
-}
-
-typedef struct Walk {
-    Stream stream;
-    JsonVisitor visit;
-    Text texts[DEEPEST];
-    Span keys[DEEPEST];
-    uint64_t counted; /* the offset up to which lines were counted */
-    uint64_t line;    /* at that offset */
-} Walk;
-
-static int walk_number(void *context, const char *bytes, size_t length)
-{
-    Walk *walk = context;
-    const Stream *stream = &walk->stream;
-    if (walk->counted <= stream->offset) {
-        walk->counted = stream->offset;
-        walk->line = stream->line;
-    }
-    const size_t parsed = parsed_length(stream);
-    const size_t start = MIN(walk->counted - stream->offset, parsed);
-    walk->line += count_lines((Span){stream->chunk.bytes + start, parsed - start});
-    walk->counted = stream->offset + parsed;
-    const char *fault =
-        walk->visit(stream->context, &(JsonScalar){walk->keys, stream->depth, {bytes, length}, walk->line});
-    return !fault || fail(stream, "the value", fault);
-}
-
-static int walk_string(void *context, const unsigned char *bytes, size_t length)
-{
-    return walk_number(context, (const char *)bytes, length);
-}
-
-static int walk_open(void *context)
-{
-    Walk *walk = context;
-    if (!on_open(&walk->stream)) return false;
-    walk->keys[walk->stream.depth - 1] = span_of("[]");
-    return true;
-}
-
-static int walk_key(void *context, const unsigned char *bytes, size_t length)
-{
-    Walk *walk = context;
-    Text *text = &walk->texts[walk->stream.depth - 1];
-    text_clear(text);
-    text_append(text, (Span){(const char *)bytes, length});
-    walk->keys[walk->stream.depth - 1] = text_span(text);
-    return true;
 }
 
 bool json_read_scalars(const Input *input, Task *task, const JsonExcerpt *excerpt, JsonVisitor visit,
                        void *context)
 {
-    static const yajl_callbacks callbacks = {
-        NULL, NULL, NULL, NULL, walk_number, walk_string, walk_open, walk_key, on_close, walk_open, on_close};
-    Walk walk = {{input, task, context}, visit};
-    if (excerpt) {
-        walk.stream.is_excerpt = true;
-        walk.stream.chunk = excerpt->text;
-        walk.stream.line = excerpt->line;
-    }
-    const bool done = (excerpt ? parse_excerpt : parse_input)(&walk.stream, &callbacks);
-    for (size_t i = 0; i < DEEPEST; i++) text_done(&walk.texts[i]);
-    return done;
+    return read_document(&(Stream){window_open(input, task, excerpt), context, visit}, NULL);
 }
 #else
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context)

@@ -23,6 +23,8 @@ typedef struct SetReading {
     bool has_snapshots;  /* the file at hand has published one */
     bool shares_log;     /* another format has read it already */
     ARRAY(HeldRefusal) held;
+    ARRAY(const File *) derived; /* files of a derived format, which wait for the others */
+    bool reads_derived;
 } SetReading;
 
 static bool is_empty(const Profile *profile)
@@ -86,6 +88,10 @@ static bool read_input(SetReading *reading, Input *input, Task *task)
 {
     FormatArray formats = {0};
     bool done = input_list_formats(input, task, &formats);
+    if (done && formats.items[0]->is_derived && !reading->reads_derived && reading->file->is_regular) {
+        ARRAY_PUSH(&reading->derived, reading->file);
+        formats.count = 0;
+    }
     for (size_t i = 0; done && i < formats.count; i++) {
         reading->shares_log = i > 0;
         const size_t first = reading->pieces.count;
@@ -226,18 +232,31 @@ static bool read_file(SetReading *reading, const File *file, Task *task)
     return true;
 }
 
+static bool read_derived(SetReading *reading, Task *task)
+{
+    for (size_t i = 0; i < reading->pieces.count; i++)
+        if (piece_table(&reading->pieces.items[i], SUBJECT_DISPATCHES)) return true;
+    reading->reads_derived = true;
+    bool done = true;
+    for (size_t i = 0; done && i < reading->derived.count; i++)
+        done = read_file(reading, reading->derived.items[i], task);
+    return done;
+}
+
 bool file_set_read(FileSet *set, const FileSetReader *reader, Task *task)
 {
-    SetReading reading = {set, reader};
+    SetReading reading = {set, reader, .reads_derived = set->files.count == 1};
     bool done = true;
     for (FileRole role = FILE_MACHINE; role <= FILE_COMPANION; role++)
         for (size_t i = 0; done && i < set->files.count; i++)
             if (set->files.items[i]->role == role && (reader->is_in_series || !set->failure))
                 done = read_file(&reading, set->files.items[i], task);
+    done = done && read_derived(&reading, task);
     done = done && ((set->failure && !reader->is_in_series) || assemble(&reading, task));
     for (size_t i = 0; set->profiles.count == 0 && i < reading.held.count; i++)
         note_fault(&reading, reading.held.items[i].file, &reading.held.items[i].error);
     free(reading.held.items);
+    free(reading.derived.items);
     pieces_done(&reading.pieces);
     return done;
 }

@@ -163,8 +163,6 @@ static const KnownFile known_files[] = {
     /* What a tool prints, where it has no measurements that can be read. */
     {"a report of rocprof-compute's analysis", OPEN_WORKLOAD, ASIDE_SIDE_FILE, .phrase = "^0. Top Stat"},
     {"rocprofv3's summary as text", RECORD_WITH_ROCPROFV3, ASIDE_OTHER_FORM, .phrase = "ROCPROFV3 SUMMARY"},
-    {"a Chrome trace", "open the profiler's CSV file or database instead", ASIDE_OTHER_FORM,
-     .phrase = "\"traceEvents\""},
     {"a log of likwid", "open its standard output instead", ASIDE_SIDE_FILE,
      .phrase = "Running without Marker API."},
     {"a log of rocprofv3", "open the files that it wrote instead", ASIDE_SIDE_FILE,

@@ -18,6 +18,8 @@ Profile *piece_begin(const Piece *piece)
     profile->description = own->description;
     profile->command = own->command;
     profile->wall_time = own->wall_time;
+    profile->stated_rank = own->stated_rank;
+    profile->has_calendar_clock = own->has_calendar_clock;
     profile->merged = own->merged;
     profile->assumption = own->assumption;
     profile->value_choices = own->value_choices;

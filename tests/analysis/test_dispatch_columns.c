@@ -64,7 +64,7 @@ static void a_gap_across_missing_ids_is_unrecorded(void **state)
 /* The figures of the real traces are from a sweep over their timestamps in Python. */
 static void communication_is_mostly_exposed_in_the_json_trace(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     if (!COUNTERTOP_WITH_ZLIB) skip();
     load(*state, shared_data(*state, "rocprofv3/json/908_results.json.gz"));
     assert_answer(*state, "communication 4158756678 3951430401", "kernels", .by = "category",

@@ -94,7 +94,7 @@ static void steady_and_trimmed_traces_are_quiet(void **state)
 /* The hybrid processor's small cores count for 1 % of the time, but that is where the program was not. */
 static void only_one_cpu_profile_is_heavily_multiplexed(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     static const char *const cases[][2] = {{"cpu/perf/life_v4_2.txt", "multiplexing"},
                                            {"cpu/perf/german-hybrid.txt", ""},
                                            {"cpu/perf/interval.txt", ""},

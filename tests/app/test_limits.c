@@ -129,7 +129,7 @@ static void the_depth_of_a_formula(void **state)
 
 static void the_depth_and_strings_of_json(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     write_input(*state, "{\"rocprofiler-sdk-tool\":", "[", MIB, "");
     assert_refused(*state, "input", FAILED, "nests deeper than 64 levels");
     write_input(*state, "{\"papi_version\":\"7\",\"threads\":", "{\"a\":", MIB, "");
@@ -164,7 +164,7 @@ static void the_expansion_of_gzip(void **state)
     write_bomb(*state, pack_gzip, pack_gzip, HEADER "\n",
                "a_kernel_with_a_name_so_long_that_gzip_needs_some_bits_to_find_it_again,1,2\n");
     assert_refused(*state, "input", FAILED, "expands past the limit of 500 times");
-    if (!COUNTERTOP_WITH_YAJL) return;
+    if (!COUNTERTOP_WITH_JSON) return;
     write_bomb(*state, pack_gzip, NULL, "{\"rocprofiler-sdk-tool\":[", "        ");
     assert_refused(*state, "input", FAILED, "expands past the limit of 500 times");
 }

@@ -181,7 +181,7 @@ static void rows_of_a_users_table_are_runs_of_their_own(void **state)
 
 static void papis_timer_and_an_event_of_its_name_stay_apart(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     assert_string_equal(LAST_LINE(CASE("values/papi-cycles"), "--columns=cycles,perf::CYCLES,ipc"),
                         "9000000,2000000,2\n");
 }
@@ -227,7 +227,7 @@ static void the_machine_reaches_a_baseline_of_the_same_description(void **state)
 
 static void regions_of_unknown_nesting_are_added_in_doubt(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
 #define REGION(name, count) \
     "{\"" name "\":{\"region_count\":\"1\",\"cycles\":\"9\",\"PAPI_TOT_INS\":\"" count "\"}}"
     const char *path = scratch_write(

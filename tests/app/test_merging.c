@@ -217,7 +217,7 @@ static void the_guids_of_passes_make_no_ranks(void **state)
 
 static void a_replayed_dispatch_is_one_call(void **state)
 {
-    const char *paths[] = {CASE("joins/replay/csv"), COUNTERTOP_WITH_YAJL ? CASE("joins/replay/json") : NULL,
+    const char *paths[] = {CASE("joins/replay/csv"), COUNTERTOP_WITH_JSON ? CASE("joins/replay/json") : NULL,
                            COUNTERTOP_WITH_SQLITE ? CASE("joins/replay/db") : NULL};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i])

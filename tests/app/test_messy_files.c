@@ -197,7 +197,7 @@ static void a_pasted_name_is_the_same_kernel(void **state)
 
 static void output_around_json_is_passed_over(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     static const char report[] =
         "Starting\n{'steps': 3}\n\nPAPI-HL Output:\n{\n\"papi_version\": \"7\", \"threads\": {\"0\": "
         "{\"regions\": "

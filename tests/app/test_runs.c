@@ -57,7 +57,7 @@ static void counts_per_cycle_give_the_files_own_second_table(void **state)
 
 static void a_region_inside_another_is_not_counted_twice(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     const char *path =
         scratch_write(*state, "regions.json",
                       "{\"papi_version\":\"7.0.0.0\",\"threads\":{\"0\":{\"regions\":{"

@@ -92,7 +92,7 @@ test_a_format_that_is_switched_off_needs_no_library() {
     expect_in "$messages" "installing libsqlite3-dev libyajl-dev"$'\n'
     try CMAKE_ARGS=-DCOUNTERTOP_WITH_SQLITE=OFF run x
     expect_in "$messages" "installing libyajl-dev"$'\n'
-    try CMAKE_ARGS=-DCOUNTERTOP_WITH_YAJL=OFF run x
+    try CMAKE_ARGS=-DCOUNTERTOP_WITH_JSON=OFF run x
     expect_in "$messages" "installing libsqlite3-dev"$'\n'
 }
 

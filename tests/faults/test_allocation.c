@@ -166,9 +166,9 @@ static void in_zstd(void **state)
     starve(*state, ".trace.zst", NULL);
 }
 
-static void in_yajl(void **state)
+static void in_json(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     starve(*state, "'" INPUT("rocprof.json") "' --view dispatches", NULL);
     starve(*state, "'" INPUT("papi.json") "' --by thread", NULL);
 }
@@ -239,7 +239,7 @@ int main(void)
         cmocka_unit_test(in_every_view),
         cmocka_unit_test(in_zlib),
         cmocka_unit_test(in_zstd),
-        cmocka_unit_test(in_yajl),
+        cmocka_unit_test(in_json),
         cmocka_unit_test(in_sqlite),
         cmocka_unit_test(in_the_explorer),
         cmocka_unit_test(in_the_users_own_files),

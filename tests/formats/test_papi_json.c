@@ -2,7 +2,7 @@
 
 static void regions_know_their_rank_depth_and_parent(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     const Table *runs =
         load(*state, scratch_write(*state, "rank_000007.json",
                                    "{\"papi_version\":\"7.1.0.0\",\"cpu_info\":\"Some CPU\",\n"
@@ -36,7 +36,7 @@ static void regions_know_their_rank_depth_and_parent(void **state)
 
 static void a_file_of_another_name_has_no_rank(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     assert_string_equal(
         runs_of(*state, "{\"papi_version\":\"7\",\n"
                         "\"threads\":{\"0\":{\"regions\":{\"0\":{\"name\":\"a\",\"PAPI_BR_CN\":\"1\"}}}}}"),
@@ -46,7 +46,7 @@ static void a_file_of_another_name_has_no_rank(void **state)
 
 static void papi_6_has_a_row_for_all_calls_of_a_region(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     assert_string_equal(
         table_text(*state, load(*state, CASE("opening/papi6.json"))->tables[SUBJECT_RUNS]),
         "run|thread|region|region_count|cycles|PAPI_L1_TCM\nloop #0 t0|0|loop|1|2000000|5000\n");
@@ -82,7 +82,7 @@ static void other_json_with_threads_is_not_papis(void **state)
 
 static void damage_is_refused(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     assert_contains(load_error(*state, scratch_write(*state, "runs.txt",
                                                      "{\"papi_version\":\"7\",\n"
                                                      "\"threads\":{\"0\":{\"regions\":{\"0\":{\n"
@@ -111,7 +111,7 @@ static void presets_are_explained_in_any_case(void **state)
 
 static void a_real_rank_has_its_totals(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     const Table *runs =
         load(*state, shared_data(*state, "cpu/papi-4-ranks/rank_000001.json"))->tables[SUBJECT_RUNS];
     assert_int_equal(runs->row_count, 10);
@@ -124,7 +124,7 @@ static void a_real_rank_has_its_totals(void **state)
 
 static void a_log_may_hold_several_reports(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     assert_string_equal(
         runs_of(*state, "step 1\n" REPORT("5") "}\n{\n \"summary\": 1\n}\n" REPORT("7") "}\ndone\n"),
         "run|measurement|thread|region|region_count|cycles\n#1 a #0 t0|1|0|a|1|5\n#2 a #0 t0|2|0|a|1|7\n");

@@ -58,7 +58,7 @@ static const char *write_json(Fixture *fixture, const char *sample)
     return path;
 }
 
-#if COUNTERTOP_WITH_YAJL
+#if COUNTERTOP_WITH_JSON
 #define WITH_COUNTERS PROCESSES("{" SYMBOLS "," COUNTERS "," COUNTED "}")
 
 static const Table *load_json(Fixture *fixture, const char *sample)
@@ -198,7 +198,7 @@ static void faults_are_refused_with_their_line(void **state)
     Text deep = {0};
     text_add(&deep, "{'rocprofiler-sdk-tool':[{'summary':");
     text_repeat(&deep, '[', 100000);
-    assert_contains(json_error(*state, text_string(&deep)), "deeper than 64 levels, at byte 98");
+    assert_contains(json_error(*state, text_string(&deep)), "deeper than 64 levels, at byte 97");
     text_done(&deep);
 }
 

@@ -217,7 +217,7 @@ static void a_tables_own_host_column_gives_the_host(void **state)
 
 static void nested_regions_keep_their_parents(void **state)
 {
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     static const char regions[] = "{\"papi_version\":\"7\",\"threads\":{\"0\":{\"regions\":{"
                                   "\"0\":{\"name\":\"all\",\"parent_region_id\":\"-1\",\"cycles\":\"9\"},"
                                   "\"1\":{\"name\":\"step\",\"parent_region_id\":\"0\",\"cycles\":\"4\"}}}}}";
@@ -236,7 +236,7 @@ static void nested_regions_keep_their_parents(void **state)
 static void real_files_give_ranks_and_hosts(void **state)
 {
     Fixture *fixture = *state;
-    if (COUNTERTOP_WITH_YAJL + COUNTERTOP_WITH_SQLITE + COUNTERTOP_WITH_ZLIB < 3) skip();
+    if (COUNTERTOP_WITH_JSON + COUNTERTOP_WITH_SQLITE + COUNTERTOP_WITH_ZLIB < 3) skip();
     const Profile *job = load(fixture, shared_data(fixture, "cpu/papi-4-ranks"));
     assert_int_equal(fixture->profiles.count, 1);
     assert_string_equal(job->name, "papi-4-ranks");

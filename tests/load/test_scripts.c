@@ -73,7 +73,7 @@ static void a_log_may_hold_code_and_comments(void **state)
 
 static void a_log_entry_in_json_is_not_the_document(void **state)
 {
-#if COUNTERTOP_WITH_YAJL
+#if COUNTERTOP_WITH_JSON
     const char *path =
         scratch_write(*state, "papi.json",
                       "{\"level\": \"info\", \"step\": 1}\n"

@@ -17,7 +17,7 @@ static void why_llama_decode_is_slow(void **state)
 static void how_much_communication_is_exposed(void **state)
 {
     Screen *screen = *state;
-    if (!COUNTERTOP_WITH_YAJL) skip();
+    if (!COUNTERTOP_WITH_JSON) skip();
     if (!COUNTERTOP_WITH_ZLIB) skip();
     screen_open(screen, shared_data(screen->fixture, "rocprofv3/json"));
     assert_shows(screen, "communication 93.6 % (3.95 s exposed)");

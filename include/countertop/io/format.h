@@ -66,6 +66,9 @@ typedef struct Format {
      * lines as the head, and `read` must look through the whole text. */
     bool in_logs;
     bool holds_execution; /* one file has all that was recorded, so other files' activities only repeat it */
+    /* Its writers convert it from files that they leave under the same name, which have more detail. It is
+     * read only where those give no dispatches. */
+    bool is_derived;
     const char *when_alone; /* for a companion, or a description of a machine: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);

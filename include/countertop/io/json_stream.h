@@ -1,5 +1,5 @@
 /* Reads JSON of any size in one pass, and hands over the records that a format asks for. The only user of
- * yajl.
+ * jsmn.
  *
  * A path is steps joined by dots: a key, "[]" for each element of an array, or a star with an optional ending
  * ("*_api") for any such key that no other path spells out. Whatever no path leads to is skipped. */
@@ -11,6 +11,7 @@ typedef enum JsonType {
     JSON_WHOLE, /* an integer that fits 64 bits */
     JSON_NUMBER,
     JSON_TEXT,
+    JSON_ANY, /* as text: a string's contents, or else the value as it is spelled */
 } JsonType;
 
 typedef struct JsonField {
@@ -30,10 +31,17 @@ typedef struct JsonRecord {
     size_t field_count;
     /* Called at the record's end, and so after that of any record within it, with a value for each field. */
     void (*take)(void *context, const JsonValue *values);
+    /* In place of `take`, for the elements of an array that can do without some. One that is not valid JSON,
+     * or that `sift` gives false for, is reported to `lose`. Only these may have arrays and objects as
+     * JSON_ANY. */
+    bool (*sift)(void *context, const JsonValue *values);
+    void (*lose)(void *context, uint64_t line);
 } JsonRecord;
 
 /* Whether an object starts on one of the first lines, and has this key near its start. */
 bool json_has_key(const Input *input, const char *key);
+/* Whether the text starts like an array of objects. */
+bool json_opens_array(Span text);
 /* Uses up the input (see bytes_read_once). No two records or fields may have the same path. */
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context);
 

@@ -8,6 +8,8 @@
 #define EACH_FORMAT(X)           \
     X(database_format)           \
     X(rocprof_json_format)       \
+    X(kineto_format)             \
+    X(chrome_trace_format)       \
     X(rocprof_operations_format) \
     X(rocprof_format)            \
     X(rocprof_activities_format) \

@@ -47,6 +47,13 @@ typedef struct WallTime {
     int64_t end;
 } WallTime;
 
+/* What a file says of its place in a job. Zeroed where it says nothing. */
+typedef struct StatedRank {
+    bool is_stated;
+    int64_t rank;
+    int64_t world_size; /* 0 if it is not known */
+} StatedRank;
+
 typedef struct Profile {
     References references;
     const char *name; /* short, and unique among those open */
@@ -63,6 +70,7 @@ typedef struct Profile {
     const char
         *value_choices; /* for each unplaced value a line, with the names that it may have and commas */
     Machine machine;
+    StatedRank stated_rank;
     struct Profile *baseline;    /* that views compare with; may be NULL */
     const char *baseline_kernel; /* the one of its kernels that stands for all; may be NULL */
     Notices *notices;
@@ -72,6 +80,7 @@ typedef struct Profile {
     size_t rows_left_out;     /* records that could not be read */
     bool partial;             /* more rows are coming, or loading was stopped */
     bool following;           /* it is partial, but has all that its input holds so far */
+    bool has_calendar_clock;  /* its times count from 1970, so those of other hosts compare with them */
     Once subjects;            /* the tables with the columns that views add, for the views */
     Once names;               /* the distinct kernel names, for the views */
     Once timeline;            /* the lanes, for the views */

@@ -1,0 +1,270 @@
+/* Chrome's Trace Event Format, as PyTorch's profiler and other programs write it. */
+#include "devices.h"
+#include "kineto.h"
+#include "rows.h"
+#include "tracks.h"
+
+/* An event that has begun, and waits for its end. */
+typedef struct OpenEvent {
+    Event event;
+    uint32_t outer; /* the one that it lies in, or once it has ended the next free one; may be NO_INDEX */
+} OpenEvent;
+
+typedef struct Reader {
+    const Input *input;
+    Spellings *spellings;
+    Tracks tracks;
+    Rows rows;
+    ARRAY(OpenEvent) open;
+    IdMap innermost; /* in `open`, by thread or by id */
+    uint32_t first_free;
+    size_t unpaired; /* beginnings and ends */
+    size_t lost;
+    uint64_t first_lost_line;
+    DeviceArray devices;
+    IdMap work_item_launches; /* their correlations */
+    unsigned hardware;        /* 0 until something shows it */
+    bool has_kineto_work;
+    bool is_kineto;
+    int64_t base; /* of the times */
+    StatedRank rank;
+} Reader;
+
+static void note_call(Reader *reader, const Event *call)
+{
+    if (!call->name) return;
+    if (kineto_launches_work_items(call->name))
+        id_map_set(&reader->work_item_launches, value_of(call->correlation), 0);
+    if (strcmp(call->name, "hipLaunchKernel") == 0 || reader->work_item_launches.entries.count > 0)
+        reader->hardware = HARDWARE_AMD_GPU;
+    else if (strcmp(call->name, "cudaLaunchKernel") == 0)
+        reader->hardware = HARDWARE_NVIDIA_GPU;
+}
+
+/* Sets all but the times. */
+static void describe(Reader *reader, const JsonValue *fields, Event *event)
+{
+    if (event->kind == EVENT_UNKNOWN) {
+        tracks_describe(&reader->tracks, fields, event);
+        return;
+    }
+    kineto_describe(reader->spellings, fields, event);
+    reader->has_kineto_work |= event->kind == EVENT_KERNEL;
+    reader->is_kineto |= event->kind == EVENT_KERNEL || field_is(&fields[FIELD_CATEGORY], "cpu_op");
+    if (event->kind == ACTIVITY_API) note_call(reader, event);
+    if (event->kind != ACTIVITY_API && event->kind != ACTIVITY_OPERATOR && event->kind != ACTIVITY_RANGE)
+        return;
+    event->process = tracks_number(&reader->tracks, fields[FIELD_PID].text);
+    event->thread = tracks_number(&reader->tracks, fields[FIELD_TID].text);
+}
+
+static bool take_complete(Reader *reader, const JsonValue *fields)
+{
+    const unsigned kind = kineto_kind(fields);
+    if (kind == EVENT_SKIPPED) return true;
+    Event event = event_blank();
+    event.kind = kind;
+    describe(reader, fields, &event);
+    if (kind == EVENT_COUNTERS) { /* Kineto spreads these evenly over the trace, so their times are made up */
+        event.queue = ABSENT;
+        rows_add(&reader->rows, &event);
+        rows_add_counters(&reader->rows, fields[FIELD_ARGS].text);
+        return true;
+    }
+    event.start = parse_whole(fields[FIELD_BEGIN_NS].text); /* rocprof cuts ts and dur to microseconds */
+    event.end = parse_whole(fields[FIELD_END_NS].text);
+    if (event.start == ABSENT || event.end == ABSENT) {
+        event.start = parse_microseconds(fields[FIELD_TS].text);
+        event.end = add_numbers(event.start, parse_microseconds(fields[FIELD_DUR].text));
+    }
+    if (event.end != ABSENT) rows_add(&reader->rows, &event);
+    return event.end != ABSENT;
+}
+
+static void take_beginning(Reader *reader, const JsonValue *fields, Value key, int64_t time)
+{
+    OpenEvent open = {event_blank(), id_map_get(&reader->innermost, key)};
+    open.event.kind = kineto_kind(fields);
+    if (open.event.kind == EVENT_COUNTERS) open.event.kind = EVENT_SKIPPED;
+    if (open.event.kind != EVENT_SKIPPED) describe(reader, fields, &open.event);
+    open.event.start = time;
+    if (reader->first_free == NO_INDEX) {
+        reader->first_free = (uint32_t)reader->open.count;
+        ARRAY_PUSH(&reader->open, (OpenEvent){.outer = NO_INDEX});
+    }
+    const uint32_t index = reader->first_free;
+    reader->first_free = reader->open.items[index].outer;
+    reader->open.items[index] = open;
+    id_map_set(&reader->innermost, key, index);
+    reader->unpaired++;
+}
+
+/* Gives the event that ends, which stays valid until another begins; NULL if none is open. */
+static Event *take_end(Reader *reader, Value key, int64_t time)
+{
+    const uint32_t index = id_map_get(&reader->innermost, key);
+    reader->unpaired = index == NO_INDEX ? reader->unpaired + 1 : reader->unpaired - 1;
+    if (index == NO_INDEX) return NULL;
+    OpenEvent *open = &reader->open.items[index];
+    id_map_set(&reader->innermost, key, open->outer);
+    open->outer = reader->first_free;
+    reader->first_free = index;
+    open->event.end = time;
+    return &open->event;
+}
+
+/* B and E pair on their thread. The asynchronous b and e pair by id, and need not nest, so they are read only
+ * in the categories of this program's export. */
+static bool take_half(Reader *reader, const JsonValue *fields, char phase)
+{
+    const bool is_asynchronous = phase == 'b' || phase == 'e';
+    if (is_asynchronous && (!fields[FIELD_ID].text.bytes || !tracks_know_category(&fields[FIELD_CATEGORY])))
+        return true;
+    const int64_t time = parse_microseconds(fields[FIELD_TS].text);
+    if (time == ABSENT) return false;
+    const Value key = value_integer(is_asynchronous ? (int64_t)hash_span(fields[FIELD_ID].text)
+                                                    : tracks_thread_key(&reader->tracks, fields));
+    if (to_lower(phase) == 'b') {
+        take_beginning(reader, fields, key, time);
+        return true;
+    }
+    const Event *event = take_end(reader, key, time);
+    if (event && event->kind != EVENT_SKIPPED) rows_add(&reader->rows, event);
+    return true;
+}
+
+static bool sift_event(void *context, const JsonValue *fields)
+{
+    Reader *reader = context;
+    if (fields[FIELD_PHASE].text.length != 1) return true;
+    const char phase = fields[FIELD_PHASE].text.bytes[0];
+    if (phase == 'X') return take_complete(reader, fields);
+    if (phase == 'M') tracks_take_name(&reader->tracks, fields);
+    return (to_lower(phase) != 'b' && to_lower(phase) != 'e') || take_half(reader, fields, phase);
+}
+
+static void lose_event(void *context, uint64_t line)
+{
+    Reader *reader = context;
+    if (reader->lost++ == 0) reader->first_lost_line = line;
+}
+
+enum { DEVICE_ID, DEVICE_NAME, DEVICE_SMS, DEVICE_WARP };
+
+static const JsonField device_fields[] = {[DEVICE_ID] = {"id", JSON_ANY},
+                                          [DEVICE_NAME] = {"name", JSON_ANY},
+                                          [DEVICE_SMS] = {"numSms", JSON_ANY},
+                                          [DEVICE_WARP] = {"warpSize", JSON_ANY}};
+
+static void take_device(void *context, const JsonValue *fields)
+{
+    Reader *reader = context;
+    ARRAY_PUSH(&reader->devices,
+               (Device){value_of(parse_whole(fields[DEVICE_ID].text)),
+                        spellings_intern(reader->spellings, TEXT_PLAIN, fields[DEVICE_NAME].text),
+                        value_of(parse_whole(fields[DEVICE_SMS].text)),
+                        value_of(parse_whole(fields[DEVICE_WARP].text))});
+}
+
+enum { ROOT_SCHEMA, ROOT_BASE, ROOT_ORIGIN, ROOT_RANK, ROOT_WORLD_SIZE, ROOT_HIP };
+
+static const JsonField root_fields[] = {[ROOT_SCHEMA] = {"schemaVersion", JSON_ANY},
+                                        [ROOT_BASE] = {"baseTimeNanoseconds", JSON_ANY},
+                                        [ROOT_ORIGIN] = {"otherData.origin_ns", JSON_ANY},
+                                        [ROOT_RANK] = {"distributedInfo.rank", JSON_ANY},
+                                        [ROOT_WORLD_SIZE] = {"distributedInfo.world_size", JSON_ANY},
+                                        [ROOT_HIP] = {"hip_runtime_version", JSON_ANY}};
+
+static void take_root(void *context, const JsonValue *fields)
+{
+    Reader *reader = context;
+    reader->is_kineto |= fields[ROOT_SCHEMA].text.bytes != NULL;
+    const int64_t base = parse_whole(fields[fields[ROOT_BASE].text.bytes ? ROOT_BASE : ROOT_ORIGIN].text);
+    reader->base = base == ABSENT ? 0 : base;
+    const int64_t rank = parse_whole(fields[ROOT_RANK].text);
+    const int64_t world_size = parse_whole(fields[ROOT_WORLD_SIZE].text);
+    if (rank >= 0 && rank <= INT32_MAX)
+        reader->rank = (StatedRank){true, rank, world_size > rank ? world_size : 0};
+    if (fields[ROOT_HIP].text.bytes) reader->hardware = HARDWARE_AMD_GPU;
+}
+
+#define AS_FIELD(id, path) {path, JSON_ANY},
+static const JsonField event_fields[] = {EVENT_FIELDS(AS_FIELD)};
+
+static const JsonRecord records[] = {
+    {"", root_fields, COUNT_OF(root_fields), take_root},
+    {"deviceProperties.[]", device_fields, COUNT_OF(device_fields), take_device},
+    {"traceEvents.[]", event_fields, COUNT_OF(event_fields), .sift = sift_event, .lose = lose_event},
+    {"[]", event_fields, COUNT_OF(event_fields), .sift = sift_event, .lose = lose_event},
+};
+
+static void note_losses(const Reader *reader)
+{
+    const Input *input = reader->input;
+    if (reader->lost > 0)
+        notices_tally(
+            input->notices, (Tally){input->path, "events", 0, reader->lost, reader->first_lost_line},
+            "event left out: it is not valid JSON, as when a name holds a bare quote or backslash, or it "
+            "lacks its times");
+    if (reader->unpaired > 0)
+        notices_add(input->notices, input->path, 0, "%s left out, for lack of a beginning or an end",
+                    label_plural(reader->unpaired, "event is", "events are").text);
+}
+
+static bool publish(Reader *reader, Task *task)
+{
+    const Input *input = reader->input;
+    if (!reader->is_kineto) rows_keep_unknown(&reader->rows);
+    if (reader->has_kineto_work) rows_scale_grids(&reader->rows, &reader->work_item_launches);
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    rows_finish(&reader->rows, reader->base, profile);
+    if (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_ACTIVITIES]) {
+        profile_release(profile);
+        return error_input(&task->error, input->path, reader->first_lost_line,
+                           "the trace holds no %skernels, copies, calls, operators or ranges; check that the "
+                           "profiler was active while the program worked",
+                           reader->lost > 0 ? "readable " : "");
+    }
+    note_losses(reader);
+    profile->rows_left_out = reader->lost + reader->unpaired;
+    profile->machine =
+        devices_describe(&reader->devices, &reader->rows.gpus,
+                         reader->tracks.is_of_rocm ? HARDWARE_AMD_GPU : reader->hardware, input);
+    profile->stated_rank = reader->rank;
+    profile->has_calendar_clock = reader->is_kineto;
+    input->publish(input, profile);
+    return true;
+}
+
+static bool read_trace(const Input *input, Task *task)
+{
+    Spellings *spellings = spellings_new(input->engine->strings);
+    Reader reader = {input, spellings, {spellings}, .first_free = NO_INDEX};
+    rows_init(&reader.rows, input);
+    const bool done = json_read(input, task, records, COUNT_OF(records), &reader) && publish(&reader, task);
+    rows_done(&reader.rows);
+    tracks_done(&reader.tracks);
+    spellings_delete(spellings);
+    free(reader.open.items);
+    id_map_done(&reader.innermost);
+    free(reader.devices.items);
+    id_map_done(&reader.work_item_launches);
+    return done;
+}
+
+/* Metadata may push the events out of the head. */
+static bool recognises_kineto(const Input *input)
+{
+    return json_has_key(input, "deviceProperties") ||
+           (json_has_key(input, "traceEvents") && json_has_key(input, "schemaVersion"));
+}
+
+static bool recognises_chrome(const Input *input)
+{
+    return json_has_key(input, "traceEvents") ||
+           (json_opens_array(input->head) && span_contains(input->head, "\"ph\""));
+}
+
+const Format kineto_format = {"PyTorch trace", recognises_kineto, read_trace, .holds_execution = true};
+const Format chrome_trace_format = {"Chrome trace", recognises_chrome, read_trace, .holds_execution = true,
+                                    .is_derived = true};
