@@ -413,11 +413,6 @@ int bytes_percent(const ByteSource *source, uint64_t offset)
     return source->complete ? (int)(MIN(offset, source->size) * 100 / MAX(source->size, 1)) : -1;
 }
 
-const char *bytes_path(const ByteSource *source)
-{
-    return source->has_path ? source->name : NULL;
-}
-
 bool bytes_are_plain(const ByteSource *source)
 {
     return !source->encoded;

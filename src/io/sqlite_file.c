@@ -1,25 +1,32 @@
 #include <countertop/io/sqlite_file.h>
 
-#include <countertop/base/drafts.h>
-#include <countertop/base/host.h>
 #include <countertop/io/csv/cells.h>
 
 #if COUNTERTOP_WITH_SQLITE
-#include <errno.h>
-#include <inttypes.h>
-#include <sqlite3.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "sqlite_pages.h"
 
-enum { STEPS_BETWEEN_CHECKS = 10000, BUFFER_BYTES = 256 * 1024, NUMBER_PADDING = 8 };
+#include <errno.h>
+#include <pthread.h>
+
+enum { STEPS_BETWEEN_CHECKS = 10000, NUMBER_PADDING = 8 };
+
+struct DatabaseFile {
+    References references;
+    StringPool *strings;
+    const char *path;
+    Notices *notices;
+    ByteSource *bytes;
+    uint64_t size;
+    pthread_mutex_t lock; /* of `idle` */
+    ARRAY(Database *) idle;
+};
 
 struct Database {
-    const Input *input;
+    DatabaseFile *file;
     Task *task;
+    Pages pages;
     sqlite3 *handle;
-    uint64_t page_count;
+    uint64_t page_count; /* 0 for a borrowed one, whose scan reports the progress */
     size_t query_count;
     CellReader cells;
     Text padded;
@@ -29,7 +36,7 @@ struct Database {
 static bool may_go_on(const Database *database)
 {
     return task_continues(database->task) &&
-           bytes_check_accepted(database->input->bytes, &database->task->error);
+           bytes_check_accepted(database->file->bytes, &database->task->error);
 }
 
 /* Gives true to make SQLite stop. */
@@ -38,9 +45,9 @@ static int report_progress(void *context)
     const Database *database = context;
     int pages_read = 0;
     sqlite3_db_status(database->handle, SQLITE_DBSTATUS_CACHE_MISS, &pages_read, &(int){0}, false);
-    if (database->task->control)
+    if (database->task->control && database->page_count > 0)
         database->task->control->percent =
-            (unsigned)MIN((uint64_t)pages_read * 100 / MAX(database->page_count, 1), 99);
+            (unsigned)MIN((uint64_t)pages_read * 100 / database->page_count, 99);
     return !may_go_on(database);
 }
 
@@ -48,68 +55,18 @@ static bool fail(const Database *database)
 {
     Task *task = database->task;
     const int code = sqlite3_errcode(database->handle);
+    if (database->pages.has_failed) return false;
     if (code == SQLITE_NOMEM) memory_check_errno();
-    if (!may_go_on(database) || !bytes_check_unchanged(database->input->bytes, &task->error)) return false;
+    if (!may_go_on(database) || !bytes_check_unchanged(database->file->bytes, &task->error)) return false;
     /* SQLite also reports a lack of memory where a damaged record claims gigabytes, without asking for them.
      */
     if (code == SQLITE_NOMEM)
-        return error_input(&task->error, database->input->path, 0,
+        return error_input(&task->error, database->file->path, 0,
                            "the database is damaged (a record has an impossible size)");
-    return error_input(&task->error, database->input->path, 0, "the database %s (%s)",
+    return error_input(&task->error, database->file->path, 0, "the database %s (%s)",
                        code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? "is damaged or cut short"
                                                                        : "cannot be read",
                        sqlite3_errmsg(database->handle));
-}
-
-/* SQLite takes no lock on an immutable file, and neither reads nor makes a journal beside it. */
-static bool open_path(Database *database, const char *path)
-{
-    Text uri = {0};
-    text_add(&uri, path[0] == '/' ? "file:" : "file:./"); /* or a file called :memory: would not be one */
-    for (; *path; path++) text_printf(&uri, "%%%02X", (unsigned char)*path);
-    text_add(&uri, "?mode=ro&immutable=1");
-    sqlite3_close(database->handle);
-    errno = 0;
-    const int status = sqlite3_open_v2(text_string(&uri), &database->handle,
-                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    text_done(&uri);
-    return status == SQLITE_OK;
-}
-
-/* Takes over the file. */
-static bool copy_input(const Input *input, Task *task, int file)
-{
-    FILE *copy = fdopen(file, "w");
-    if (!copy) memory_exhausted();
-    char *buffer = memory_new(BUFFER_BYTES, 1);
-    bool done = true;
-    size_t got = 1;
-    for (uint64_t offset = 0; done && got > 0; offset += got)
-        done = task_continues(task) &&
-               bytes_read_once(input->bytes, task, offset, buffer, BUFFER_BYTES, &got) &&
-               (fwrite(buffer, 1, got, copy) == got ||
-                error_system(&task->error, input->path, "write its temporary copy"));
-    if (fclose(copy) != 0 && done) done = error_system(&task->error, input->path, "write its temporary copy");
-    free(buffer);
-    return done;
-}
-
-/* SQLite needs a path, which a pipe or decompressed data lacks. The copy has one until SQLite has opened it.
- */
-static bool open_copy(Database *database)
-{
-    Text path = {0};
-    text_printf(&path, "%s/countertop-%d-%d-%" PRId64, host_temporary_folder(), getpid(),
-                (int)syscall(SYS_gettid), host_clock());
-    const int file = draft_create(path.bytes, S_IRUSR | S_IWUSR);
-    const bool done = file < 0 ? error_system(&database->task->error, database->input->path,
-                                              "make a temporary file in $TMPDIR or /tmp")
-                               : copy_input(database->input, database->task, file) &&
-                                     (open_path(database, path.bytes) || fail(database));
-    if (file >= 0) unlink(path.bytes);
-    draft_forget(path.bytes);
-    text_done(&path);
-    return done;
 }
 
 static int take_page_count(void *database, int count, char **cells, char **names)
@@ -119,31 +76,105 @@ static int take_page_count(void *database, int count, char **cells, char **names
     return 0;
 }
 
-Database *database_open(const Input *input, Task *task)
+static void disconnect(Database *database)
+{
+    pages_close(&database->pages, database->handle);
+    cell_reader_done(&database->cells);
+    text_done(&database->padded);
+    free(database);
+}
+
+static Database *connect_to(DatabaseFile *file, Task *task)
 {
     static const char start[] =
         "PRAGMA temp_store = MEMORY; SELECT 1 FROM sqlite_master LIMIT 0; PRAGMA page_count";
     Database *database = memory_new(1, sizeof *database);
-    *database = (Database){input, task, .cells = {input->engine->strings}};
-    /* SQLite cannot open a path of over 512 bytes, so such a file is copied too. */
-    const char *path = bytes_path(input->bytes);
-    if (((path && open_path(database, path)) || open_copy(database)) &&
-        (sqlite3_exec(database->handle, start, take_page_count, database, NULL) == SQLITE_OK ||
-         fail(database))) {
+    *database = (Database){
+        file, task, {.bytes = file->bytes, .size = file->size, .task = task}, .cells = {file->strings}};
+    errno = 0;
+    if (pages_open(&database->pages, &database->handle) == SQLITE_OK &&
+        sqlite3_exec(database->handle, start, take_page_count, database, NULL) == SQLITE_OK) {
         sqlite3_progress_handler(database->handle, STEPS_BETWEEN_CHECKS, report_progress, database);
         return database;
     }
-    database_close(database);
+    fail(database);
+    disconnect(database);
     return NULL;
+}
+
+DatabaseFile *database_file_retain(Database *database)
+{
+    references_add(&database->file->references);
+    return database->file;
+}
+
+void database_file_release(DatabaseFile *file)
+{
+    if (!references_drop(&file->references)) return;
+    for (size_t i = 0; i < file->idle.count; i++) disconnect(file->idle.items[i]);
+    free(file->idle.items);
+    pthread_mutex_destroy(&file->lock);
+    bytes_release(file->bytes);
+    notices_release(file->notices);
+    free(file);
+}
+
+Database *database_open(const Input *input, Task *task)
+{
+    uint64_t size = 0;
+    if (!pages_measure(input->bytes, task, &size)) return NULL;
+    DatabaseFile *file = memory_new(1, sizeof *file);
+    *file = (DatabaseFile){1,
+                           input->engine->strings,
+                           input->path,
+                           notices_retain(input->notices),
+                           bytes_retain(input->bytes),
+                           size,
+                           PTHREAD_MUTEX_INITIALIZER};
+    Database *database = connect_to(file, task);
+    if (!database) database_file_release(file);
+    return database;
 }
 
 void database_close(Database *database)
 {
-    if (!database) return;
-    sqlite3_close(database->handle);
-    cell_reader_done(&database->cells);
-    text_done(&database->padded);
-    free(database);
+    DatabaseFile *file = database->file;
+    disconnect(database);
+    database_file_release(file);
+}
+
+Database *database_borrow(DatabaseFile *file, Task *task)
+{
+    if (!bytes_pin(file->bytes, &task->error)) return NULL;
+    pthread_mutex_lock(&file->lock);
+    Database *database = file->idle.count > 0 ? file->idle.items[--file->idle.count] : NULL;
+    pthread_mutex_unlock(&file->lock);
+    if (!database) database = connect_to(file, task);
+    if (!database) {
+        bytes_unpin(file->bytes);
+        return NULL;
+    }
+    database->task = database->pages.task = task;
+    database->pages.has_failed = false;
+    database->page_count = 0;
+    return database;
+}
+
+/* A job may have a thousand files, so an idle connection keeps no pages. */
+void database_give_back(Database *database)
+{
+    DatabaseFile *file = database->file;
+    sqlite3_db_release_memory(database->handle);
+    pthread_mutex_lock(&file->lock);
+    ARRAY_PUSH(&file->idle, database);
+    pthread_mutex_unlock(&file->lock);
+    bytes_unpin(file->bytes);
+}
+
+bool database_refuse_table(Database *database, const char *table)
+{
+    return error_input(&database->task->error, database->file->path, 0,
+                       "a database of an unknown version: its table %s lacks names or times", table);
 }
 
 bool database_accepts(Database *database, const char *format, ...)
@@ -168,7 +199,7 @@ bool database_list_columns(Database *database, const char *sql, NameArray *names
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         const char *name = sqlite3_column_name(statement, i);
         if (!name) memory_exhausted();
-        ARRAY_PUSH(names, strings_intern_repaired(database->input->engine->strings, span_of(name)));
+        ARRAY_PUSH(names, strings_intern_repaired(database->file->strings, span_of(name)));
     }
     sqlite3_finalize(statement);
     return true;
@@ -182,12 +213,16 @@ static Span cell_text(sqlite3_stmt *statement, int column)
 }
 
 /* Any column may hold any type of value. */
-static bool read_cell(Database *database, sqlite3_stmt *statement, int column, FieldType type, Value *value)
+static bool read_cell(Database *database, sqlite3_stmt *statement, int column, FieldType type, TextPart part,
+                      Value *value)
 {
     const int stored = sqlite3_column_type(statement, column);
     *value = value_missing();
     if (stored == SQLITE_NULL) return true;
-    if (field_is_text(type)) return cell_read(&database->cells, type, cell_text(statement, column), value);
+    if (field_is_text(type)) {
+        const Span whole = cell_text(statement, column);
+        return cell_read(&database->cells, type, part ? part(whole) : whole, value);
+    }
     if (stored == SQLITE_INTEGER) {
         *value = value_integer(sqlite3_column_int64(statement, column));
         return true;
@@ -206,7 +241,7 @@ static bool read_cell(Database *database, sqlite3_stmt *statement, int column, F
 
 bool database_query(Database *database, const DatabaseQuery *query)
 {
-    const Input *input = database->input;
+    const DatabaseFile *file = database->file;
     sqlite3_stmt *statement = NULL;
     if (!may_go_on(database) ||
         sqlite3_prepare_v2(database->handle, query->sql, -1, &statement, NULL) != SQLITE_OK)
@@ -217,7 +252,8 @@ bool database_query(Database *database, const DatabaseQuery *query)
     int status = SQLITE_OK;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; i < width; i++)
-            if (!read_cell(database, statement, i, query->types[i], &row[i]))
+            if (!read_cell(database, statement, i, query->types[i], query->parts ? query->parts[i] : NULL,
+                           &row[i]))
                 misfits_add(&misfits[i], &database->cells, cell_text(statement, i), 0);
         query->take(query->context, row);
     }
@@ -226,15 +262,15 @@ bool database_query(Database *database, const DatabaseQuery *query)
         if (misfits[i].count == 0) continue;
         const char *own = sqlite3_column_name(statement, i);
         if (!own) memory_exhausted();
-        const char *name = strings_intern_text(input->engine->strings, own);
-        misfits_report(&misfits[i], input->notices, input->path, &(CsvField){name, query->types[i]},
-                       database->query_count);
+        const char *name = strings_intern_text(file->strings, own);
+        misfits_report(&misfits[i], file->notices, file->path, &(CsvField){name, query->types[i]},
+                       query->block > 0 ? query->block : database->query_count);
     }
     database->query_count++;
     sqlite3_finalize(statement);
     free(misfits);
     free(row);
-    return done && may_go_on(database) && bytes_check_unchanged(input->bytes, &database->task->error);
+    return done && may_go_on(database) && bytes_check_unchanged(file->bytes, &database->task->error);
 }
 #else
 Database *database_open(const Input *input, Task *task)
@@ -243,7 +279,35 @@ Database *database_open(const Input *input, Task *task)
     return NULL;
 }
 
-/* Without a database, nothing reaches these four. */
+/* Without a database, nothing reaches these. */
+DatabaseFile *database_file_retain(Database *database)
+{
+    (void)database;
+    return NULL;
+}
+
+void database_file_release(DatabaseFile *file)
+{
+    (void)file;
+}
+
+Database *database_borrow(DatabaseFile *file, Task *task)
+{
+    (void)file, (void)task;
+    return NULL;
+}
+
+void database_give_back(Database *database)
+{
+    (void)database;
+}
+
+bool database_refuse_table(Database *database, const char *table)
+{
+    (void)database, (void)table;
+    return false;
+}
+
 void database_close(Database *database)
 {
     (void)database;
@@ -267,6 +331,30 @@ bool database_query(Database *database, const DatabaseQuery *query)
     return false;
 }
 #endif
+
+typedef struct LastRow {
+    Value *values;
+    size_t width;
+} LastRow;
+
+static void take_last(void *context, const Value *row)
+{
+    const LastRow *last = context;
+    memcpy(last->values, row, last->width * sizeof *row);
+}
+
+bool database_get(Database *database, const char *sql, const FieldType *types, size_t width, Value *row)
+{
+    for (size_t i = 0; i < width; i++) row[i] = value_missing();
+    return database_query(database, &(DatabaseQuery){sql, types, width, take_last, &(LastRow){row, width}});
+}
+
+bool tables_have_prefix(const NameArray *tables, const char *prefix)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        if (strncmp(tables->items[i], prefix, strlen(prefix)) == 0) return true;
+    return false;
+}
 
 static void take_name(void *names, const Value *row)
 {

@@ -1,6 +1,7 @@
 #include "execution.h"
 
 #include <countertop/model/dispatches.h>
+#include <countertop/model/process_columns.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/repeated_dispatches.h>
 #include <countertop/model/row_set.h>
@@ -128,6 +129,20 @@ bool profile_reproduces(const Profile *profile, const Table *summaries, Task *ta
     const bool done = add_up_kernels(summaries, SUBJECT_SUMMARIES, task, &calls[0], &times[0]) &&
                       add_up_kernels(profile->tables[subject], subject, task, &calls[1], &times[1]);
     *agree = calls[0] == calls[1] && times[0] == times[1];
+    return done;
+}
+
+bool profile_repeats(const Profile *profile, const Profile *whole, Task *task, bool *agree)
+{
+    const Table *tables[] = {profile->tables[SUBJECT_DISPATCHES], whole->tables[SUBJECT_DISPATCHES]};
+    *agree = false;
+    if (!tables[0] || !tables[1] || tables[0]->row_count != tables[1]->row_count ||
+        !table_standard(tables[0], COLUMN_DISPATCH)->absent || table_count_counters(tables[0]) > 0)
+        return true;
+    Integer times[2] = {0};
+    const bool done = total_of(tables[0], COLUMN_DURATION, task, &times[0]) &&
+                      total_of(tables[1], COLUMN_DURATION, task, &times[1]);
+    *agree = times[0] == times[1] && times[0] > 0;
     return done;
 }
 
@@ -259,6 +274,7 @@ Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
         merge_activities(&members, profile);
         done = done && merge_dispatches(&members, strings, task, profile);
     }
+    if (done && !members.items[0].format->holds_execution) profile_share_process(profile);
     free(members.items);
     if (done) return profile;
     profile_release(profile);

@@ -13,3 +13,6 @@ Profile *assemble_execution(PieceArray *pieces, StringPool *strings, Task *task)
 /* Sets whether the profile's kernels add up to the calls and the total time of some kernel statistics. */
 bool profile_reproduces(const Profile *profile, const Table *summaries, Task *task, bool *agree);
 #define STATISTICS_USE "statistics that the other files reproduce"
+/* Whether a trace without dispatch ids, such as nsys's CSV, has just the kernels of `whole`: as many, and to
+ * the nanosecond as long. */
+bool profile_repeats(const Profile *profile, const Profile *whole, Task *task, bool *agree);

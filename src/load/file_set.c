@@ -151,21 +151,32 @@ static bool put_together(PieceArray *pieces, StringPool *strings, Task *task)
     return done && executions_join_passes(pieces, strings, task);
 }
 
-/* Statistics add nothing to an earlier profile that reproduces them. Those of a whole job only fit once its
- * processes are put together. */
-static bool absorb_statistics(FileSet *set, size_t first, Task *task)
+/* Sets what `own` would be listed as among the files of `other`, or NULL if it has something to add. */
+static bool find_repetition(const Assembled *own, const Assembled *other, Task *task, const char **use)
+{
+    Table *const *tables = own->profile->tables;
+    bool agree = false;
+    bool done = true;
+    if (tables[SUBJECT_DISPATCHES] && other->format->holds_execution && !own->format->holds_execution)
+        done = profile_repeats(own->profile, other->profile, task, &agree);
+    else if (!tables[SUBJECT_DISPATCHES] && tables[SUBJECT_SUMMARIES] && other < own)
+        done = profile_reproduces(other->profile, tables[SUBJECT_SUMMARIES], task, &agree);
+    *use = !agree ? NULL : tables[SUBJECT_DISPATCHES] ? "nothing: it repeats the database" : STATISTICS_USE;
+    return done;
+}
+
+/* Statistics add nothing to an earlier profile that reproduces them, nor does a trace to the database that it
+ * was made from. Those of a whole job only fit once its processes are put together. */
+static bool absorb_repetitions(FileSet *set, size_t first, Task *task)
 {
     Assembled *profiles = set->profiles.items;
     for (size_t i = set->profiles.count; i-- > first;) {
-        Profile *own = profiles[i].profile;
-        bool agree = false;
-        for (size_t k = first; !own->tables[SUBJECT_DISPATCHES] && own->tables[SUBJECT_SUMMARIES] && k < i;
-             k++) {
-            if (!profile_reproduces(profiles[k].profile, own->tables[SUBJECT_SUMMARIES], task, &agree))
-                return false;
-            if (!agree) continue;
-            piece_include(&(Piece){profiles[i].file, own}, profiles[k].profile, STATISTICS_USE);
-            profile_release(own);
+        for (size_t k = first; k < set->profiles.count; k++) {
+            const char *use = NULL;
+            if (!find_repetition(&profiles[i], &profiles[k], task, &use)) return false;
+            if (!use) continue;
+            piece_include(&(Piece){profiles[i].file, profiles[i].profile}, profiles[k].profile, use);
+            profile_release(profiles[i].profile);
             memmove(&profiles[i], &profiles[i + 1], (--set->profiles.count - i) * sizeof *profiles);
             break;
         }
@@ -189,7 +200,7 @@ static bool assemble(SetReading *reading, Task *task)
                                                by_label, lead->process, lead->part, lead->shares_log});
     }
     pieces_done(&reading->pieces);
-    return done && processes_make_jobs(set, earlier, strings, task) && absorb_statistics(set, earlier, task);
+    return done && processes_make_jobs(set, earlier, strings, task) && absorb_repetitions(set, earlier, task);
 }
 
 static bool hand_over_early(SetReading *reading, Task *task)

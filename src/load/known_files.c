@@ -102,8 +102,7 @@ static bool is_counter_list(const Input *input)
 #define RECORD_WITH_ROCPROFV3 "record with rocprofv3 --kernel-trace --output-format csv"
 #define COUNT_WITH_PERF "count with perf stat -o counts.txt -- PROGRAM"
 #define IMPORT_NCU(file) "run ncu --import " file " >metrics.txt, and open that"
-#define EXPORT_NSYS(file) \
-    "run nsys stats --report cuda_gpu_trace --format csv --output . " file ", and open the CSV file"
+#define EXPORT_NSYS(file) "run nsys export --type sqlite " file ", and open the .sqlite file"
 #define OPEN_OUTPUT "open a profiler's output instead"
 
 static const KnownFile known_files[] = {

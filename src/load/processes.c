@@ -68,6 +68,7 @@ static bool split_piece(const Piece *piece, StringPool *strings, Task *task, Pie
         part.place = i;
         if (sorting.ids.count > 0) {
             const Value id = key_table_value(&sorting.ids, i, 0);
+            if (piece->profile->ranks_follow_ids) part.place = (size_t)id.integer;
             part.process = id.tag == VALUE_TEXT
                                ? id.text
                                : strings_intern_text(strings, label_number(id, UNIT_LABEL, EVERY_DIGIT).text);

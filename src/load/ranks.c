@@ -312,6 +312,7 @@ static bool measure_process(Rank *rank, const RankName *name, Task *task)
 {
     const Profile *profile = rank->own.profile;
     const Column *column = table_standard(profile->tables[main_subject(profile)], COLUMN_PROCESS);
+    if (column && column->is_borrowed) column = NULL;
     Block *first = NULL;
     bool done = !column || columns_gather(task, column, 1, &(uint32_t){0}, 1, &first);
     const bool is_process = first && first->tags[0] == VALUE_INTEGER
@@ -340,6 +341,10 @@ static bool measure(RankNaming naming, const RankName *name, Rank *rank, Task *t
         rank->span = span_of_wall_time(rank->own.profile->wall_time);
         return true;
     }
+    /* The processes of one file are a job in any case, which is no reason to read their host events. */
+    const Table *dispatches = rank->own.profile->tables[SUBJECT_DISPATCHES];
+    if (naming == NAMED_IN_FILE && dispatches)
+        return read_kernels(rank, task) && dispatches_span(dispatches, task, &rank->span);
     return read_kernels(rank, task) &&
            (naming == NAMED_BY_PROCESS ? measure_process(rank, name, task)
                                        : profile_span(rank->own.profile, task, &rank->span));

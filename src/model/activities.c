@@ -11,16 +11,28 @@ const char *activity_kind_name(ActivityKind kind)
     return kind_names[kind];
 }
 
+typedef enum CopyEnd { END_NEITHER, END_SOURCE, END_DESTINATION } CopyEnd;
+
 static const struct {
     const char *name;
     const char *lane;
+    CopyEnd gpu;
     const char *spellings[4]; /* one of which is in each profiler's name for it */
 } directions[] = {
-    {"copy host to device", "copy h2d", {"HOST_TO_DEVICE", "HostToDevice", "HtoD", "Host-to-Device"}},
-    {"copy device to host", "copy d2h", {"DEVICE_TO_HOST", "DeviceToHost", "DtoH", "Device-to-Host"}},
-    {"copy device to device", "copy d2d", {"DEVICE_TO_DEVICE", "DeviceToDevice", "DtoD", "Device-to-Device"}},
-    {"copy host to host", "copy h2h", {"HOST_TO_HOST", "HostToHost", "HtoH", "Host-to-Host"}},
-    {"copy peer to peer", "copy p2p", {"PEER_TO_PEER", "PeerToPeer", "PtoP", "Peer-to-Peer"}},
+    {"copy host to device",
+     "copy h2d",
+     END_DESTINATION,
+     {"HOST_TO_DEVICE", "HostToDevice", "HtoD", "Host-to-Device"}},
+    {"copy device to host",
+     "copy d2h",
+     END_SOURCE,
+     {"DEVICE_TO_HOST", "DeviceToHost", "DtoH", "Device-to-Host"}},
+    {"copy device to device",
+     "copy d2d",
+     END_SOURCE,
+     {"DEVICE_TO_DEVICE", "DeviceToDevice", "DtoD", "Device-to-Device"}},
+    {"copy host to host", "copy h2h", END_NEITHER, {"HOST_TO_HOST", "HostToHost", "HtoH", "Host-to-Host"}},
+    {"copy peer to peer", "copy p2p", END_SOURCE, {"PEER_TO_PEER", "PeerToPeer", "PtoP", "Peer-to-Peer"}},
 };
 
 /* Memory that makes a copy slow: the driver stages pageable memory, and unified memory moves on a fault. */
@@ -38,6 +50,13 @@ static size_t direction_of(Value name)
             if (strstr(name.text, directions[i].spellings[k])) return i;
     }
     return COUNT_OF(directions);
+}
+
+Value copy_gpu(Value name, Value source, Value destination)
+{
+    const size_t direction = direction_of(name);
+    const CopyEnd end = direction < COUNT_OF(directions) ? directions[direction].gpu : END_NEITHER;
+    return end == END_SOURCE ? source : end == END_DESTINATION ? destination : value_missing();
 }
 
 /* Gives the interned text of a cell from the row's kind and one of its values. */
@@ -77,8 +96,8 @@ typedef struct Labelling {
     StringPool *strings;
     ActivityKind kind;
     Labeller label;
-    bool has_input;                       /* the first of the computation's inputs */
-    bool (*is_range)(const char *domain); /* NULL unless the next input is the domain */
+    bool has_input;        /* the first of the computation's inputs */
+    DomainMeaning domains; /* NULL unless the next input is the domain */
 } Labelling;
 
 /* A block has few distinct labels, so each is worked out once. */
@@ -100,9 +119,9 @@ static const char *label_for(const Labelling *labelling, RecentLabel *recent, Va
     size_t i = 0;
     for (; i < RECENT_LABELS && recent[i].label; i++)
         if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].label;
-    const bool is_range = domain.tag == VALUE_TEXT && labelling->is_range(domain.text);
-    const char *label =
-        labelling->label(labelling->strings, kind_names[is_range ? ACTIVITY_RANGE : labelling->kind], input);
+    const ActivityKind kind =
+        domain.tag == VALUE_TEXT ? labelling->domains(domain.text).kind : labelling->kind;
+    const char *label = labelling->label(labelling->strings, kind_names[kind], input);
     recent[MIN(i, RECENT_LABELS - 1)] = (RecentLabel){domain, input, label};
     return label;
 }
@@ -115,7 +134,7 @@ static bool fill_labels(Task *task, void *context, size_t first_row, Block *cons
     for (size_t row = 0; row < output->rows; row++) {
         const Value input = labelling->has_input ? block_get(inputs[0], row) : value_missing();
         const Value domain =
-            labelling->is_range ? block_get(inputs[labelling->has_input], row) : value_missing();
+            labelling->domains ? block_get(inputs[labelling->has_input], row) : value_missing();
         block_set(output, row, value_text(label_for(labelling, recent, domain, input)));
     }
     return true;
@@ -126,7 +145,7 @@ static void add_labels(Table *table, ColumnId id, const ActivityParts *parts, co
                        Labeller label)
 {
     const Labelling labelling = {parts->strings, parts->kind, label, input != NULL,
-                                 parts->domain ? parts->is_range : NULL};
+                                 parts->domain ? parts->domains : NULL};
     Column inputs[2];
     size_t count = 0;
     if (input) inputs[count++] = *input;
@@ -134,6 +153,16 @@ static void add_labels(Table *table, ColumnId id, const ActivityParts *parts, co
     table_add_computed(
         table, standard_column(id),
         &(Computation){inputs, count, fill_labels, memory_copy(&labelling, 1, sizeof labelling), free});
+}
+
+static bool fill_inner_calls(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    const DomainMeaning *domains = context;
+    for (size_t row = 0; row < output->rows; row++)
+        if (inputs[0]->tags[row] == VALUE_TEXT && (*domains)(inputs[0]->cells[row].text).is_inner)
+            block_set_integer(output, row, 1);
+    return true;
 }
 
 Table *activities_assemble(const ActivityParts *parts)
@@ -162,13 +191,18 @@ Table *activities_assemble(const ActivityParts *parts)
     table_add_duration(table, &timing, &parts->origin);
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         if (own[optional[i]]) table_add_standard(table, optional[i], own[optional[i]]);
+    if (parts->domain)
+        table_add_computed(table, standard_column(COLUMN_INNER_CALL),
+                           &(Computation){parts->domain, 1, fill_inner_calls,
+                                          memory_copy(&parts->domains, 1, sizeof parts->domains), free});
     return table;
 }
 
-Table *activities_concatenate(Table *const *parts, size_t count)
+void activities_append(Table **activities, Table *more)
 {
-    if (count <= 1) return count == 1 ? parts[0] : NULL;
-    Table *table = table_concatenate(parts, count);
-    for (size_t i = 0; i < count; i++) table_release(parts[i]);
-    return table;
+    Table *const parts[] = {*activities, more};
+    if (!more) return;
+    *activities = parts[0] ? table_concatenate(parts, COUNT_OF(parts)) : table_retain(more);
+    table_release(parts[0]);
+    table_release(more);
 }

@@ -27,7 +27,7 @@ size_t activity_rows_add(ActivityRows *rows, ActivityKind kind, const Value *val
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (values[kept[i]].tag != VALUE_MISSING) builder_set(builder, kept[i], row, values[kept[i]]);
     if (values[COLUMN_KERNEL].tag == VALUE_MISSING)
-        builder_set(builder, COLUMN_KERNEL, row, value_text(strings_intern_text(rows->strings, "unnamed")));
+        builder_set(builder, COLUMN_KERNEL, row, value_text(strings_intern_text(rows->strings, UNNAMED)));
     return row;
 }
 
@@ -43,9 +43,8 @@ static Table *finish_kind(ActivityRows *rows, ActivityKind kind, Origin origin)
 
 Table *activity_rows_finish(ActivityRows *rows, Origin origin)
 {
-    Table *parts[ACTIVITY_KIND_COUNT];
-    size_t count = 0;
+    Table *table = NULL;
     for (ActivityKind kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
-        if (rows->kinds[kind].row_count > 0) parts[count++] = finish_kind(rows, kind, origin);
-    return activities_concatenate(parts, count);
+        if (rows->kinds[kind].row_count > 0) activities_append(&table, finish_kind(rows, kind, origin));
+    return table;
 }

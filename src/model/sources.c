@@ -83,6 +83,19 @@ void table_add_computed(Table *table, Column column, const Computation *computat
     source_release(&computed->base);
 }
 
+static bool repeat_value(Task *task, void *value, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row, (void)inputs;
+    for (size_t row = 0; row < output->rows; row++) block_set(output, row, *(const Value *)value);
+    return true;
+}
+
+void table_add_constant(Table *table, Column column, Value value)
+{
+    table_add_computed(table, column,
+                       &(Computation){NULL, 0, repeat_value, memory_copy(&value, 1, sizeof value), free});
+}
+
 static bool leave_missing(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task, (void)context, (void)first_row, (void)inputs, (void)output;

@@ -17,7 +17,8 @@ static const Target targets[] = {
     {"database",
      fuzz_reader,
      "files",
-     "formats/amd/{database,rocpd*,rocprof_database}.c",
+     "load/databases.c formats/amd/{rocpd,rpd,rocprof_database}.c formats/nvidia/nsys_database.c "
+     "model/range_names.c",
      {&database_format}},
     {"json",
      fuzz_reader,

@@ -39,8 +39,6 @@ bool bytes_read_once(ByteSource *source, Task *task, uint64_t offset, char *buff
 /* Appends up to `limit` bytes from the start of the input, and leaves SCAN_PADDING zeros after the text. */
 bool bytes_read_head(ByteSource *source, Task *task, size_t limit, Text *head);
 
-/* The regular file that has just these bytes; NULL for standard input, a pipe and decoded text. */
-const char *bytes_path(const ByteSource *source);
 /* False for compressed or UTF-16 input, which cannot be read while it arrives. */
 bool bytes_are_plain(const ByteSource *source);
 bool bytes_are_piped(const ByteSource *source);

@@ -22,6 +22,16 @@ static inline bool activity_is_gpu_work(ActivityKind kind)
     return kind == ACTIVITY_COPY || kind == ACTIVITY_FILL || kind == ACTIVITY_GRAPH;
 }
 
+#define UNNAMED "unnamed" /* the name of an event to which the file gives none */
+
+/* What a file's domain, such as HSA_CORE_API, says of its host events. */
+typedef struct Domain {
+    ActivityKind kind;
+    bool is_inner; /* for COLUMN_INNER_CALL */
+} Domain;
+
+typedef Domain (*DomainMeaning)(const char *domain);
+
 /* The columns are those of one table. */
 typedef struct ActivityParts {
     StringPool *strings;
@@ -31,14 +41,17 @@ typedef struct ActivityParts {
     const Column *standard[STANDARD_COLUMN_COUNT];
     Origin origin;
     bool times_are_rounded; /* too coarsely for a duration to be taken from them */
-    /* For API calls and ranges in one table: a text column, and which of its values mark a range. Else NULL.
-     */
+    /* For host events of several kinds in one table: a text column, and what its values mean. Else NULL. */
     const Column *domain;
-    bool (*is_range)(const char *domain);
+    DomainMeaning domains;
 } ActivityParts;
 
 /* A copy is named by its direction, as "copy host to device", followed by " (pageable)" or " (unified)" where
  * the profiler's name says that of its memory. */
 Table *activities_assemble(const ActivityParts *parts);
-/* Takes over the tables of several kinds, and gives them as one. NULL if there are none. */
-Table *activities_concatenate(Table *const *parts, size_t count);
+/* Takes over `more`, and puts its rows after those of `*activities`. Either may be NULL. */
+void activities_append(Table **activities, Table *more);
+
+/* Which of its two ends a copy of this name counts for: the GPU, and the source if both are GPUs. Missing if
+ * neither is, or the name gives no direction. */
+Value copy_gpu(Value name, Value source, Value destination);

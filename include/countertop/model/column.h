@@ -65,6 +65,7 @@ typedef struct Column {
     bool is_supplement; /* a list of runs shows it last, after the catalog's metrics */
     bool searched;      /* the name filter looks here */
     bool absent;        /* a standard column that this file lacks: every value is missing */
+    bool is_borrowed;   /* its own file lacks it, and another file of the execution gives it */
     bool derived;       /* by the user */
     bool unconfirmed;   /* the user named it, and the file does not confirm the name */
     bool is_sequence;   /* `time` or `occurrence`: it depends on all rows, so a table with other rows computes

@@ -62,6 +62,7 @@ typedef struct Profile {
     const char *assumption;       /* a sentence on why they are one profile; may be NULL */
     const char *merged;           /* what it is made of, such as "8 ranks on 2 hosts"; NULL for a lone file */
     const char *process_column;   /* whose values tell apart the processes of one file; may be NULL */
+    bool ranks_follow_ids;        /* those values are numbers, whose order is that of the ranks */
     const char *description;      /* what the file says of itself; may be NULL */
     const char *command;          /* that was measured, if the file names exactly one; may be NULL */
     WallTime wall_time;           /* when it was taken, if the file says */

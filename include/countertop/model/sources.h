@@ -23,6 +23,9 @@ typedef struct Computation {
 /* Adds a column that is computed a block at a time, when it is read. */
 void table_add_computed(Table *table, Column column, const Computation *computation);
 
+/* Adds a column that has one value in every row. */
+void table_add_constant(Table *table, Column column, Value value);
+
 /* Shows a file's own column under another description, or missing values if `own` is NULL. */
 void table_add_as(Table *table, Column description, const Column *own);
 /* The same, as a standard column. */

@@ -1,9 +1,11 @@
-#include "rocpd.h"
-
+/* rocpd, the database that rocprofv3 writes. */
 #include "rocprof_columns.h"
 #include "trace.h"
 
-#include <countertop/io/sqlite_file.h>
+#include <countertop/io/sqlite_rows.h>
+
+/* Each process has a table of this name, followed by the process's own suffix. */
+#define ROCPD_DISPATCH_TABLE "rocpd_kernel_dispatch"
 
 /* Queries that hold for every version of rocpd's schema. Each join and column lists its spellings, and the
  * first that a database accepts is used. In all of them @name is one process's table rocpd_name.
@@ -11,7 +13,7 @@
  * They read the tables and not the file's views, whose names and units differ between versions, and whose
  * inner joins drop rows without a word. */
 
-enum { MOST_SPELLINGS = 2 };
+enum { MOST_SPELLINGS = 3 };
 
 typedef struct SelectedColumn {
     const char *spellings[MOST_SPELLINGS];
@@ -59,16 +61,19 @@ static void add_join(Text *tables, const RocpdProcess *process, const char *cons
     }
 }
 
-static bool add_column(Text *sql, const RocpdProcess *process, const SelectedColumn *column,
-                       const char *tables)
+/* Sets the first spelling that the database accepts, or NULL. Fails if that leaves out a required column. */
+static bool spell_column(const RocpdProcess *process, const Selection *selection, size_t index,
+                         const char *tables, const char **sql)
 {
+    const SelectedColumn *column = &selection->columns[index];
     for (size_t i = 0; i < MOST_SPELLINGS && column->spellings[i]; i++) {
-        if (!database_accepts(process->database, "SELECT %s FROM %s", column->spellings[i], tables)) continue;
-        text_add(sql, column->spellings[i]);
-        return true;
+        *sql = column->spellings[i];
+        if (database_accepts(process->database, "SELECT %s FROM %s", *sql, tables)) return true;
     }
-    text_add(sql, "NULL");
-    return !column->required;
+    *sql = NULL;
+    return !column->required || error_input(&process->task->error, process->input->path, 0,
+                                            "a rocpd database of an unknown version: rocpd_%s gives no %s",
+                                            selection->table + 1, strchr(column->spellings[0], '.') + 1);
 }
 
 /* Puts the values of a query's row at the indices of their columns. */
@@ -100,10 +105,9 @@ static bool select_from(const RocpdProcess *process, const Selection *selection,
         types[spreading.columns.count] = column->type;
         text_add(&sql, spreading.columns.count == 0 ? "SELECT " : ", ");
         ARRAY_PUSH(&spreading.columns, i);
-        done = add_column(&sql, process, column, tables) ||
-               error_input(&process->task->error, process->input->path, 0,
-                           "a rocpd database of an unknown version: rocpd_%s gives no %s",
-                           selection->table + 1, strchr(column->spellings[0], '.') + 1);
+        const char *spelling = NULL;
+        done = spell_column(process, selection, i, tables, &spelling);
+        text_add(&sql, spelling ? spelling : "NULL");
     }
     text_printf(&sql, " FROM %s ORDER BY X.rowid", tables);
     done = done && database_query(process->database,
@@ -116,19 +120,46 @@ static bool select_from(const RocpdProcess *process, const Selection *selection,
     return done;
 }
 
-/* Gives the rows in the order in which they were written. */
-static bool rocpd_select(const RocpdProcess *process, const Selection *selection, void *context)
+/* What follows FROM. NULL if the process has no such table. */
+static const char *spell_tables(const RocpdProcess *process, const Selection *selection, Span *own)
 {
     Text tables = {0};
     add_expanded(&tables, process, selection->table);
+    const size_t length = tables.length;
     text_add(&tables, " X");
-    bool done = true;
-    if (database_accepts(process->database, "SELECT 1 FROM %s", text_string(&tables))) {
-        for (size_t i = 0; i < selection->join_count; i++) add_join(&tables, process, selection->joins[i]);
-        done = select_from(process, selection, text_string(&tables), context);
-    }
+    const bool exists = database_accepts(process->database, "SELECT 1 FROM %s", text_string(&tables));
+    for (size_t i = 0; exists && i < selection->join_count; i++)
+        add_join(&tables, process, selection->joins[i]);
+    const char *spelled = strings_intern(process->input->engine->strings, text_span(&tables));
     text_done(&tables);
-    return done;
+    *own = (Span){spelled, length};
+    return exists ? spelled : NULL;
+}
+
+/* Gives the rows in the order in which they were written. */
+static bool rocpd_select(const RocpdProcess *process, const Selection *selection, void *context)
+{
+    const char *tables = spell_tables(process, selection, &(Span){0});
+    return !tables || select_from(process, selection, tables, context);
+}
+
+/* Only counts the rows. Their columns are read when a view needs them. */
+static bool add_activities(const RocpdProcess *process, const Selection *selection, ActivityKind kind,
+                           Table **activities)
+{
+    Span own;
+    const char *tables = spell_tables(process, selection, &own);
+    if (!tables) return true;
+    SqlColumn columns[STANDARD_COLUMN_COUNT] = {0};
+    for (size_t i = 0; i < selection->column_count; i++) {
+        columns[i].type = selection->columns[i].type;
+        if (!spell_column(process, selection, i, tables, &columns[i].sql)) return false;
+    }
+    if (!columns[COLUMN_KERNEL].sql) columns[COLUMN_KERNEL].sql = "NULL";
+    const SqlRows rows = {strings_intern(process->input->engine->strings, own),
+                          tables + own.length + strlen(" X"), NULL, columns, COUNT_OF(columns)};
+    return database_add_activities(process->database, process->input, &rows, kind, rocprof_domain,
+                                   activities);
 }
 
 typedef struct Reader {
@@ -172,6 +203,7 @@ typedef struct Reader {
     }
 #define FROM_JSON(column, key) \
     "CASE WHEN json_valid(" column ") THEN json_extract(" column ", '$." key "') END"
+#define NUMBER_OF(agent) "coalesce(" agent ".logical_index, " agent ".absolute_index)"
 #define AGENT_NUMBER(key)                          \
     {                                              \
         {FROM_JSON("X.extdata", key)}, FIELD_WHOLE \
@@ -216,7 +248,7 @@ static const SelectedColumn dispatch_columns[] = {
     [COLUMN_KERNEL] = {{"coalesce(nullif(R.string, ''), nullif(S.display_name, ''), S.kernel_name)",
                         "coalesce(nullif(S.display_name, ''), S.kernel_name)"},
                        FIELD_KERNEL},
-    [COLUMN_GPU] = {{"coalesce(A.logical_index, A.absolute_index)"}, FIELD_WHOLE},
+    [COLUMN_GPU] = {{NUMBER_OF("A")}, FIELD_WHOLE},
     [COLUMN_QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE},
     [COLUMN_START] = START_COLUMN,
     [COLUMN_END] = END_COLUMN,
@@ -304,39 +336,48 @@ static void take_reading(void *context, Value *values)
                     "counter values that were sampled over time, or belong to no dispatch, are left out");
 }
 
-enum { REGION_MESSAGE = STANDARD_COLUMN_COUNT, REGION_CATEGORY };
-
-static const char *const activity_joins[][MOST_SPELLINGS] = {
+static const char *const copy_joins[][MOST_SPELLINGS] = {
     TRACK_JOINS,
     {"@string N ON N.id = X.name_id"},
-    {"@info_category C ON C.id = E.category_id", "@string C ON C.id = E.category_id"},
+    {"@info_agent S ON S.id = X.src_agent_id"},
+    {"@info_agent D ON D.id = X.dst_agent_id"},
 };
 
-/* Copies have the first STANDARD_COLUMN_COUNT. */
-static const SelectedColumn activity_columns[] = {
+/* A copy between two GPUs counts for its source. */
+static const SelectedColumn copy_columns[] = {
     [COLUMN_KERNEL] = {{"N.string"}, FIELD_TEXT},
+    [COLUMN_GPU] = {{"CASE 'GPU' WHEN S.type THEN " NUMBER_OF("S") " WHEN D.type THEN " NUMBER_OF(
+                        "D") " END"},
+                    FIELD_WHOLE},
+    [COLUMN_QUEUE] = {{"nullif(X.queue_id, 0)", "nullif(T.queue_id, 0)"}, FIELD_WHOLE},
     [COLUMN_START] = START_COLUMN,
     [COLUMN_END] = END_COLUMN,
     [COLUMN_PROCESS] = PROCESS_COLUMN,
     [COLUMN_THREAD] = THREAD_COLUMN,
     [COLUMN_CORRELATION] = CORRELATION_COLUMN,
     [COLUMN_BYTES] = {{"X.size"}, FIELD_WHOLE},
-    [REGION_MESSAGE] = {{FROM_JSON("nullif(E.extdata, '{}')", "message")}, FIELD_TEXT},
-    [REGION_CATEGORY] = {{"C.string", "C.name"}, FIELD_TEXT},
 };
 
-static void take_copy(void *context, Value *row)
-{
-    activity_rows_add(&((Reader *)context)->trace.activities, ACTIVITY_COPY, row);
-}
+static const char *const region_joins[][MOST_SPELLINGS] = {
+    TRACK_JOINS,
+    {"@string N ON N.id = X.name_id"},
+    {"@info_category C ON C.id = E.category_id", "@string C ON C.id = E.category_id"},
+};
 
-static void take_region(void *context, Value *row)
-{
-    const Value category = row[REGION_CATEGORY];
-    const bool marked = category.tag == VALUE_TEXT && span_contains(span_of(category.text), RANGE_DOMAIN);
-    if (marked && row[REGION_MESSAGE].tag == VALUE_TEXT) row[COLUMN_KERNEL] = row[REGION_MESSAGE];
-    activity_rows_add(&((Reader *)context)->trace.activities, marked ? ACTIVITY_RANGE : ACTIVITY_API, row);
-}
+/* A range goes by its message, and a call by its function. */
+#define REGION_NAME(category)                               \
+    "coalesce(CASE WHEN instr(" category ", '" RANGE_DOMAIN \
+    "') THEN nullif(" FROM_JSON("E.extdata", "message") ", '') END, N.string)"
+
+static const SelectedColumn region_columns[] = {
+    [COLUMN_KERNEL] = {{REGION_NAME("C.string"), REGION_NAME("C.name"), "N.string"}, FIELD_TEXT},
+    [COLUMN_START] = START_COLUMN,
+    [COLUMN_END] = END_COLUMN,
+    [COLUMN_PROCESS] = PROCESS_COLUMN,
+    [COLUMN_THREAD] = THREAD_COLUMN,
+    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
+    [COLUMN_ACTIVITY] = {{"C.string", "C.name"}, FIELD_TEXT},
+};
 
 static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};
 
@@ -354,16 +395,20 @@ static const Selection selections[] = {
     {"@kernel_dispatch", LIST(dispatch_joins), LIST(dispatch_columns), take_dispatch},
     {"@info_pmc", NULL, 0, LIST(counter_columns), take_counter},
     {"@pmc_event", NULL, 0, LIST(reading_columns), take_reading},
-    {"@memory_copy", LIST(activity_joins), activity_columns, STANDARD_COLUMN_COUNT, take_copy},
-    {"@region", LIST(activity_joins), LIST(activity_columns), take_region},
 };
+
+static const Selection copies = {"@memory_copy", LIST(copy_joins), LIST(copy_columns)};
+static const Selection regions = {"@region", LIST(region_joins), LIST(region_columns)};
 
 static bool read_process(Reader *reader, const RocpdProcess *process)
 {
     bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(selections); i++)
         done = rocpd_select(process, &selections[i], reader);
-    trace_end_process(&reader->trace);
+    Table *activities = NULL;
+    done = done && add_activities(process, &copies, ACTIVITY_COPY, &activities) &&
+           add_activities(process, &regions, ACTIVITY_API, &activities);
+    trace_end_process(&reader->trace, activities);
     id_map_done(&reader->agents);
     id_map_done(&reader->dispatches);
     id_map_done(&reader->by_dispatch_id);
@@ -371,7 +416,7 @@ static bool read_process(Reader *reader, const RocpdProcess *process)
     return done;
 }
 
-bool rocpd_read(Database *database, const NameArray *tables, const Input *input, Task *task)
+static bool read_rocpd(Database *database, const NameArray *tables, const Input *input, Task *task)
 {
     Reader reader = {0};
     trace_init(&reader.trace, input);
@@ -389,3 +434,11 @@ bool rocpd_read(Database *database, const NameArray *tables, const Input *input,
     trace_done(&reader.trace);
     return done;
 }
+
+static bool recognises(Database *database, const NameArray *tables)
+{
+    (void)database;
+    return tables_have_prefix(tables, ROCPD_DISPATCH_TABLE);
+}
+
+const DatabaseKind rocpd_database = {recognises, read_rocpd};

@@ -67,7 +67,6 @@ static void find_standard_fields(Reader *reader, const CsvLayout *layout)
 }
 
 /* rocprofv3 writes a GPU as 2 or as Agent 2. */
-#define AGENT_PREFIX "Agent"
 
 static FieldType type_for(ColumnId id, const CsvField *field)
 {

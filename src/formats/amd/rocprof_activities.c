@@ -1,12 +1,13 @@
 /* The CSV traces of rocprofv3 and rocprof v2 that hold copies, API calls and ROCTx ranges. */
 #include "rocprof_columns.h"
 
+#include <countertop/io/csv/cells.h>
 #include <countertop/io/csv/named_csv.h>
 #include <countertop/io/format.h>
 #include <countertop/model/activities.h>
 #include <countertop/model/sources.h>
 
-enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, WANTED_COUNT };
+enum { NAME, START, END, DOMAIN_NAME, PROCESS, THREAD, CORRELATION, GUID, SOURCE, DESTINATION, WANTED_COUNT };
 
 #define END_SPELLINGS "End_Timestamp|Stop_Timestamp"
 
@@ -42,9 +43,30 @@ static bool recognises(const Input *input)
            csv_has_header(input, &instants_test);
 }
 
-static bool is_range(const char *domain)
+/* Newer versions write "Agent 4". */
+static Value agent_number(Value cell)
 {
-    return span_starts_with(span_of(domain), RANGE_DOMAIN);
+    return cell.tag == VALUE_TEXT
+               ? number_parse_whole(cell_without_prefix(span_of(cell.text), AGENT_PREFIX), DECIMAL_POINT)
+               : cell;
+}
+
+static bool fill_gpus(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)context, (void)first_row;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set(output, row,
+                  agent_number(copy_gpu(block_get(inputs[0], row), block_get(inputs[1], row),
+                                        block_get(inputs[2], row))));
+    return true;
+}
+
+static void add_gpus(Table *copies, const NamedCsv *csv)
+{
+    if (!csv->columns[SOURCE] || !csv->columns[DESTINATION]) return;
+    const Column inputs[] = {*csv->columns[NAME], *csv->columns[SOURCE], *csv->columns[DESTINATION]};
+    table_add_computed(copies, standard_column(COLUMN_GPU),
+                       &(Computation){inputs, COUNT_OF(inputs), fill_gpus});
 }
 
 static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
@@ -58,11 +80,12 @@ static void publish(const NamedCsv *csv, ActivityKind kind, const Input *input)
                                               [COLUMN_THREAD] = csv->columns[THREAD],
                                               [COLUMN_CORRELATION] = csv->columns[CORRELATION]},
                                  .origin = csv->origin,
-                                 .domain = csv->columns[DOMAIN_NAME],
-                                 .is_range = is_range,
+                                 .domain = kind == ACTIVITY_API ? csv->columns[DOMAIN_NAME] : NULL,
+                                 .domains = rocprof_domain,
                                  .times_are_rounded = csv->times_are_rounded};
     Profile *profile = named_csv_profile(csv, input);
     profile->tables[SUBJECT_ACTIVITIES] = activities_assemble(&parts);
+    add_gpus(profile->tables[SUBJECT_ACTIVITIES], csv);
     if (csv->columns[GUID]) {
         profile->process_column = GUID_COLUMN;
         table_add_as(profile->tables[SUBJECT_ACTIVITIES], (Column){GUID_COLUMN, .hidden = true},
@@ -90,6 +113,8 @@ static bool read_activities(const Input *input, Task *task)
         [THREAD] = {"Thread_Id", FIELD_WHOLE, lanes},
         [CORRELATION] = {"Correlation_Id", FIELD_WHOLE},
         [GUID] = {GUID_COLUMN, FIELD_TEXT, true},
+        [SOURCE] = {"Source_Agent_Id", FIELD_TEXT},
+        [DESTINATION] = {"Destination_Agent_Id", FIELD_TEXT},
     };
     NamedCsv csv;
     const bool done = named_csv_open(

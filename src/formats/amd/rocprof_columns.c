@@ -74,6 +74,12 @@ ColumnId rocprof_column_id(Span name)
     return id;
 }
 
+Domain rocprof_domain(const char *name)
+{
+    return (Domain){span_contains(span_of(name), RANGE_DOMAIN) ? ACTIVITY_RANGE : ACTIVITY_API,
+                    span_contains(span_of(name), "HSA_")};
+}
+
 /* Joining passes leaves copies such as Wave_Size_3. */
 static Span without_copy_number(Span name)
 {

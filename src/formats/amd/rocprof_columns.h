@@ -1,12 +1,17 @@
 /* What the column names of rocprof's generations mean. Names match whatever their case and punctuation. */
 #pragma once
 
-#include <countertop/model/dispatches.h>
+#include <countertop/model/activities.h>
 #include <countertop/model/schema.h>
 
 #define BARRIER_NAME "<barrier packet>"
 #define GUID_COLUMN "Guid"         /* by which rocpd knows a process */
 #define RANGE_DOMAIN "MARKER_CORE" /* is in the name of the domain of ROCTx's ranges */
+
+#define AGENT_PREFIX "Agent" /* stands before an agent's number in newer CSV files */
+
+/* For the domains of every generation, such as HSA_CORE_API or ACTIVITY_DOMAIN_HSA_API. */
+Domain rocprof_domain(const char *name);
 
 /* The standard column that a name stands for, or COLUMN_NONE. */
 ColumnId rocprof_column_id(Span name);

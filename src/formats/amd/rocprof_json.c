@@ -4,6 +4,7 @@
 #include <countertop/io/csv/packed.h>
 #include <countertop/io/format.h>
 #include <countertop/io/json_stream.h>
+#include <countertop/model/activity_rows.h>
 #include <countertop/model/kernel_name.h>
 
 /* One process of rocprofv3's JSON. Its records refer to each other by number and may come in any order, so
@@ -40,7 +41,9 @@ typedef struct Call {
     int64_t thread;
     int64_t correlation;
     int64_t bytes;
-    ActivityKind activity; /* ACTIVITY_RANGE for any call of ROCTx */
+    int64_t source; /* the handles of a copy's agents */
+    int64_t destination;
+    Domain domain; /* ACTIVITY_RANGE for any call of ROCTx */
 } Call;
 
 /* Zero it and set `trace`. Until the end, the trace's column of agents holds their handles. */
@@ -161,12 +164,20 @@ static const char *operation_name(const Process *process, const Call *call)
     return index < process->kind_ends.items[call->kind] ? process->operations.items[index] : NULL;
 }
 
-static void add_call(const Process *process, const Call *call)
+static Value agent_number(const Process *process, int64_t handle)
 {
-    const uint32_t message = call->activity == ACTIVITY_RANGE
+    const uint32_t index = id_map_get(&process->agents_by_handle, unpacked(handle));
+    return index == NO_INDEX || process->agent_numbers.items[index].tag == VALUE_MISSING
+               ? unpacked(handle)
+               : process->agent_numbers.items[index];
+}
+
+static void add_call(const Process *process, const Call *call, ActivityRows *rows)
+{
+    const uint32_t message = call->domain.kind == ACTIVITY_RANGE
                                  ? id_map_get(&process->messages_by_correlation, unpacked(call->correlation))
                                  : NO_INDEX;
-    const Value values[STANDARD_COLUMN_COUNT] = {
+    Value values[STANDARD_COLUMN_COUNT] = {
         [COLUMN_KERNEL] = value_text(message == NO_INDEX ? operation_name(process, call)
                                                          : process->messages.items[message]),
         [COLUMN_START] = unpacked(call->start),
@@ -175,9 +186,13 @@ static void add_call(const Process *process, const Call *call)
         [COLUMN_THREAD] = unpacked(call->thread),
         [COLUMN_CORRELATION] = unpacked(call->correlation),
         [COLUMN_BYTES] = unpacked(call->bytes),
+        [COLUMN_INNER_CALL] = call->domain.is_inner ? value_integer(1) : value_missing(),
     };
-    const bool is_plain_call = call->activity == ACTIVITY_RANGE && message == NO_INDEX;
-    activity_rows_add(&process->trace->activities, is_plain_call ? ACTIVITY_API : call->activity, values);
+    if (call->domain.kind == ACTIVITY_COPY)
+        values[COLUMN_GPU] = copy_gpu(values[COLUMN_KERNEL], agent_number(process, call->source),
+                                      agent_number(process, call->destination));
+    const bool is_plain_call = call->domain.kind == ACTIVITY_RANGE && message == NO_INDEX;
+    activity_rows_add(rows, is_plain_call ? ACTIVITY_API : call->domain.kind, values);
 }
 
 static void process_done(Process *process)
@@ -209,8 +224,12 @@ static void process_end(Process *process)
         number_agent(process, row);
     }
     add_readings(process);
-    for (size_t i = 0; i < process->calls.count; i++) add_call(process, &process->calls.items[i]);
-    trace_end_process(trace);
+    ActivityRows rows;
+    activity_rows_init(&rows, trace->input->engine->strings);
+    for (size_t i = 0; i < process->calls.count; i++) add_call(process, &process->calls.items[i], &rows);
+    trace_end_process(trace,
+                      activity_rows_finish(&rows, (Origin){trace->input->path, trace->input->notices}));
+    activity_rows_done(&rows);
     process_done(process);
     *process = (Process){trace, .first_agent = trace->agents.count};
 }
@@ -417,33 +436,39 @@ static void take_new_name(void *context, const JsonValue *values)
 }
 
 /* In the order of a Call's members. */
-static const JsonField call_fields[] = {{"kind"},          {"operation"}, {"start_timestamp"},
-                                        {"end_timestamp"}, {"thread_id"}, {"correlation_id.internal"},
-                                        {"bytes"}};
+static const JsonField call_fields[] = {
+    {"kind"},          {"operation"},           {"start_timestamp"},
+    {"end_timestamp"}, {"thread_id"},           {"correlation_id.internal"},
+    {"bytes"},         {"src_agent_id.handle"}, {"dst_agent_id.handle"}};
 
-static void take_call(Reader *reader, const JsonValue *values, ActivityKind activity)
+static void take_call(Reader *reader, const JsonValue *values, Domain domain)
 {
     int64_t numbers[COUNT_OF(call_fields)];
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         numbers[i] =
             values[i].number.tag == VALUE_INTEGER ? (int64_t)values[i].number.integer : PACKED_MISSING;
     ARRAY_PUSH(&reader->process.calls, (Call){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4],
-                                              numbers[5], numbers[6], activity});
+                                              numbers[5], numbers[6], numbers[7], numbers[8], domain});
 }
 
 static void take_copy(void *context, const JsonValue *values)
 {
-    take_call(context, values, ACTIVITY_COPY);
+    take_call(context, values, (Domain){ACTIVITY_COPY});
 }
 
 static void take_api_call(void *context, const JsonValue *values)
 {
-    take_call(context, values, ACTIVITY_API);
+    take_call(context, values, (Domain){ACTIVITY_API});
+}
+
+static void take_hsa_call(void *context, const JsonValue *values)
+{
+    take_call(context, values, (Domain){ACTIVITY_API, .is_inner = true});
 }
 
 static void take_marker(void *context, const JsonValue *values)
 {
-    take_call(context, values, ACTIVITY_RANGE);
+    take_call(context, values, (Domain){ACTIVITY_RANGE});
 }
 
 #define RECORD(path, fields, take)                          \
@@ -466,6 +491,7 @@ static const JsonRecord records[] = {
     RECORD(".buffer_records.kernel_dispatch.[]", traced_fields, take_traced),
     RECORD(".buffer_records.memory_copy.[]", call_fields, take_copy),
     RECORD(".buffer_records.marker_api.[]", call_fields, take_marker),
+    RECORD(".buffer_records.hsa_api.[]", call_fields, take_hsa_call),
     RECORD(".buffer_records.*_api.[]", call_fields, take_api_call),
 };
 

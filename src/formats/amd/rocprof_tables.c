@@ -44,10 +44,14 @@ Table *dispatches_from_table(const Input *input, const Table *rows, Task *task)
 
 Table *activities_from_table(const Input *input, const Table *rows, const Column *name, ActivityKind kind)
 {
-    static const ColumnId kept[] = {COLUMN_START, COLUMN_END, COLUMN_PROCESS, COLUMN_THREAD,
-                                    COLUMN_CORRELATION};
-    ActivityParts parts = {
-        input->engine->strings, kind, {[COLUMN_KERNEL] = name}, {input->path, input->notices}};
+    static const ColumnId kept[] = {COLUMN_START,       COLUMN_END, COLUMN_PROCESS, COLUMN_THREAD,
+                                    COLUMN_CORRELATION, COLUMN_GPU, COLUMN_QUEUE};
+    ActivityParts parts = {input->engine->strings,
+                           kind,
+                           {[COLUMN_KERNEL] = name},
+                           {input->path, input->notices},
+                           .domains = rocprof_domain};
+    if (kind == ACTIVITY_API) parts.domain = table_find(rows, "Domain");
     for (const Column *column = rows->columns.items; column < rows->columns.items + rows->columns.count;
          column++)
         for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -56,21 +60,12 @@ Table *activities_from_table(const Input *input, const Table *rows, const Column
     return activities_assemble(&parts);
 }
 
-void profile_add_activities(Profile *profile, Table *more)
-{
-    Table **own = &profile->tables[SUBJECT_ACTIVITIES];
-    Table *const parts[] = {*own, more};
-    if (!more) return;
-    *own = *own ? table_concatenate(parts, COUNT_OF(parts)) : table_retain(more);
-    table_release(parts[0]);
-    table_release(more);
-}
-
 enum { OPERATION, KERNEL_NAME, OPERATION_INPUT_COUNT };
 
 typedef struct Operations {
     IndexArray kernels;
     IndexArray copies;
+    IndexArray fills;
 } Operations;
 
 /* HIP calls a barrier a Marker. It only waits for other work, so it is neither a kernel nor a copy. */
@@ -81,11 +76,15 @@ static bool sort_operations(Task *task, void *context, size_t first_row, Block *
     for (size_t row = 0; row < blocks[OPERATION]->rows; row++) {
         const Value value = block_get(blocks[OPERATION], row);
         const Span operation = span_of(value.tag == VALUE_TEXT ? value.text : "");
-        const bool is_copy = span_contains(operation, "Copy") || span_starts_with(operation, "Fill");
+        const bool is_copy = span_contains(operation, "Copy");
+        const bool is_fill = span_starts_with(operation, "Fill");
         const bool is_kernel =
             blocks[KERNEL_NAME]->tags[row] == VALUE_TEXT || span_is_among(operation, "KernelExecution Task");
-        if (is_copy || is_kernel)
-            ARRAY_PUSH(is_copy ? &operations->copies : &operations->kernels, (uint32_t)(first_row + row));
+        if (is_copy || is_fill || is_kernel)
+            ARRAY_PUSH(is_copy   ? &operations->copies
+                       : is_fill ? &operations->fills
+                                 : &operations->kernels,
+                       (uint32_t)(first_row + row));
     }
     return true;
 }
@@ -99,6 +98,16 @@ static bool fill_names(Task *task, void *context, size_t first_row, Block *const
             output, row,
             block_get(inputs[inputs[KERNEL_NAME]->tags[row] == VALUE_TEXT ? KERNEL_NAME : OPERATION], row));
     return true;
+}
+
+/* `name` is the column of `all` with the operation. */
+static void add_transfers(Profile *profile, const Input *input, const Table *all, const Column *name,
+                          ActivityKind kind, IndexArray *rows)
+{
+    if (rows->count == 0) return;
+    Table *activities = activities_from_table(input, all, name, kind);
+    activities_append(&profile->tables[SUBJECT_ACTIVITIES], dispatches_select(activities, rows));
+    table_release(activities);
 }
 
 bool profile_add_operations(Profile *profile, const Input *input, const Table *rows, Task *task)
@@ -127,13 +136,13 @@ bool profile_add_operations(Profile *profile, const Input *input, const Table *r
         done = (profile->tables[SUBJECT_DISPATCHES] = dispatches_from_table(input, kernels, task)) != NULL;
         table_release(kernels);
     }
-    if (done && operations.copies.count > 0) {
-        Table *activities = activities_from_table(input, all, &inputs[OPERATION], ACTIVITY_COPY);
-        profile_add_activities(profile, dispatches_select(activities, &operations.copies));
-        table_release(activities);
+    if (done) {
+        add_transfers(profile, input, all, &inputs[OPERATION], ACTIVITY_COPY, &operations.copies);
+        add_transfers(profile, input, all, &inputs[OPERATION], ACTIVITY_FILL, &operations.fills);
     }
     free(operations.kernels.items);
     free(operations.copies.items);
+    free(operations.fills.items);
     table_release(all);
     table_release(named);
     return done;

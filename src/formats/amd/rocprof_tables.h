@@ -9,8 +9,6 @@
 Table *dispatches_from_table(const Input *input, const Table *rows, Task *task);
 /* `name` is the column of `rows` with the function, the message or the copy's direction. */
 Table *activities_from_table(const Input *input, const Table *rows, const Column *name, ActivityKind kind);
-/* Takes over `more`, which may be NULL, and puts its rows after the profile's activities. */
-void profile_add_activities(Profile *profile, Table *more);
 
 #define OPERATION_COLUMN "Operation"
 

@@ -238,8 +238,8 @@ static bool publish(Reader *reader, Table *const *tables, Task *task)
                     profile_add_operations(profile, input, tables[RECORD_OPERATION], task));
     const Column *function = table_find(tables[RECORD_CALL], "Function");
     if (function)
-        profile_add_activities(profile,
-                               activities_from_table(input, tables[RECORD_CALL], function, ACTIVITY_API));
+        activities_append(&profile->tables[SUBJECT_ACTIVITIES],
+                          activities_from_table(input, tables[RECORD_CALL], function, ACTIVITY_API));
     const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
     /* Passes and ranks print to one terminal. Only the records of dispatches say whose they are. */
     if (dispatches && !profile->tables[SUBJECT_ACTIVITIES] && table_standard(dispatches, COLUMN_PROCESS))

@@ -3,6 +3,7 @@
 #include "rocprof_columns.h"
 #include "rocprof_tables.h"
 
+#include <countertop/model/process_columns.h>
 #include <countertop/model/sources.h>
 
 /* The columns of a dispatch, in the order and under the names that rocprofv3's CSV has. */
@@ -43,14 +44,13 @@ void trace_init(Trace *trace, const Input *input)
                            i == COLUMN_KERNEL || i == TRACE_GUID ? COLUMN_TEXT : COLUMN_NUMBER);
     for (size_t i = 0; i < COUNT_OF(dispatch_columns); i++)
         trace->dispatches.columns.items[dispatch_columns[i].index].name = dispatch_columns[i].name;
-    activity_rows_init(&trace->activities, input->engine->strings);
 }
 
 void trace_done(Trace *trace)
 {
     builder_done(&trace->dispatches);
     counter_set_done(&trace->counters);
-    activity_rows_done(&trace->activities);
+    for (size_t i = 0; i < trace->processes.count; i++) table_release(trace->processes.items[i].activities);
     free(trace->agents.items);
     free(trace->processes.items);
 }
@@ -78,7 +78,7 @@ bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
     return is_replay;
 }
 
-void trace_end_process(Trace *trace)
+void trace_end_process(Trace *trace, Table *activities)
 {
     const size_t end = trace->dispatches.row_count;
     for (size_t row = trace->process_start; row < end; row++)
@@ -89,44 +89,58 @@ void trace_end_process(Trace *trace)
     TraceProcess process = {
         guid.tag == VALUE_TEXT ? guid.text
                                : strings_printf(trace->input->engine->strings, "%zu", trace->processes.count),
-        trace->host, end};
-    for (size_t kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
-        process.activity_ends[kind] = trace->activities.kinds[kind].row_count;
+        trace->host, end, activities};
     ARRAY_PUSH(&trace->processes, process);
     trace->host = NULL;
     trace->process_start = end;
     counter_set_end_process(&trace->counters);
 }
 
-static const char process_column[] = "process_key";
+static const Column key_column = {PROCESS_KEY, .type = COLUMN_TEXT, .hidden = true,
+                                  .meaning = "tells the file's processes apart"};
 
-/* Says of each row which process it is from. */
-static void add_processes(const Trace *trace, Subject subject, Table *table)
+static Column host_column(void)
+{
+    Column host = standard_column(COLUMN_HOST);
+    host.hidden = true;
+    host.meaning = "where its process ran";
+    return host;
+}
+
+/* Says of each dispatch which process it is from. */
+static void add_processes(const Trace *trace, Table *table)
 {
     if (trace->processes.count < 2) return;
     Block *keys = block_new(table->row_count);
     Block *hosts = block_new(table->row_count);
-    size_t row = 0;
-    for (size_t kind = 0; kind < (subject == SUBJECT_ACTIVITIES ? ACTIVITY_KIND_COUNT : 1); kind++) {
-        const size_t first = row;
-        for (size_t i = 0; i < trace->processes.count; i++) {
-            const TraceProcess *process = &trace->processes.items[i];
-            const size_t end =
-                subject == SUBJECT_ACTIVITIES ? process->activity_ends[kind] : process->dispatch_end;
-            for (; row < first + end; row++) {
-                block_set(keys, row, value_text(process->key));
-                block_set(hosts, row, value_text(process->host));
-            }
+    for (size_t i = 0, row = 0; i < trace->processes.count; i++) {
+        const TraceProcess *process = &trace->processes.items[i];
+        for (; row < process->dispatch_end; row++) {
+            block_set(keys, row, value_text(process->key));
+            block_set(hosts, row, value_text(process->host));
         }
     }
-    table_add_block(table,
-                    (Column){process_column, .type = COLUMN_TEXT, .hidden = true,
-                             .meaning = "tells the file's processes apart"},
-                    keys);
-    Column host = standard_column(COLUMN_HOST);
-    host.hidden = true;
-    host.meaning = "where its process ran";
-    table_add_block(table, host, hosts);
+    table_add_block(table, key_column, keys);
+    table_add_block(table, host_column(), hosts);
+}
+
+/* NULL if there are none. */
+static Table *finish_activities(const Trace *trace)
+{
+    ARRAY(Table *) parts = {0};
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const TraceProcess *process = &trace->processes.items[i];
+        if (!process->activities) continue;
+        ARRAY_PUSH(&parts, process->activities);
+        if (trace->processes.count < 2) continue;
+        table_add_constant(process->activities, key_column, value_text(process->key));
+        table_add_constant(process->activities, host_column(), value_text(process->host));
+    }
+    Table *table = parts.count > 1    ? table_concatenate(parts.items, parts.count)
+                   : parts.count == 1 ? table_retain(parts.items[0])
+                                      : NULL;
+    free(parts.items);
+    return table;
 }
 
 /* The counters come last. Takes over the table. */
@@ -151,7 +165,7 @@ static Table *finish_dispatches(Trace *trace, Task *task)
     counter_set_finish(&trace->counters);
     Table *rows = in_order_of_csv(builder_finish(&trace->dispatches));
     Table *table = dispatches_from_table(input, rows, task);
-    if (table) add_processes(trace, SUBJECT_DISPATCHES, table);
+    if (table) add_processes(trace, table);
     table_release(rows);
     return table;
 }
@@ -165,8 +179,7 @@ bool trace_publish(Trace *trace, Task *task)
         dispatches = finish_dispatches(trace, task);
         if (!dispatches) return false;
     }
-    Table *activities = activity_rows_finish(&trace->activities, (Origin){input->path, input->notices});
-    if (activities) add_processes(trace, SUBJECT_ACTIVITIES, activities);
+    Table *activities = finish_activities(trace);
     if (!dispatches && !activities)
         return error_input(&task->error, input->path, 0,
                            "it holds no dispatches, copies, API calls or ranges; record with rocprofv3 "
@@ -175,8 +188,9 @@ bool trace_publish(Trace *trace, Task *task)
     profile->tables[SUBJECT_DISPATCHES] = dispatches;
     profile->tables[SUBJECT_ACTIVITIES] = activities;
     profile->host = trace->processes.count == 1 ? trace->processes.items[0].host : NULL;
-    profile->process_column = trace->processes.count > 1 ? process_column : NULL;
+    profile->process_column = trace->processes.count > 1 ? PROCESS_KEY : NULL;
     profile->machine = agents_describe(trace->agents.items, trace->agents.count, input);
+    profile->machine.hardware = HARDWARE_AMD_GPU;
     input->publish(input, profile);
     return true;
 }

@@ -4,7 +4,7 @@
 #include "agents.h"
 #include "counter_set.h"
 
-#include <countertop/model/activity_rows.h>
+#include <countertop/model/activities.h>
 
 /* A record's values, and the columns of the builders, are indexed by ColumnId. A dispatch also has these. */
 enum { TRACE_GUID = STANDARD_COLUMN_COUNT, TRACE_STREAM, TRACE_KERNEL_ID, TRACE_COLUMN_COUNT };
@@ -14,14 +14,13 @@ typedef struct TraceProcess {
     const char *key;  /* its Guid, or else its number */
     const char *host; /* may be NULL */
     size_t dispatch_end;
-    size_t activity_ends[ACTIVITY_KIND_COUNT];
+    Table *activities; /* may be NULL */
 } TraceProcess;
 
 typedef struct Trace {
     const Input *input;
     TableBuilder dispatches;
     CounterSet counters;
-    ActivityRows activities;
     AgentArray agents;             /* of every process */
     ARRAY(TraceProcess) processes; /* that have ended */
     const char *host;              /* of the process at hand; NULL if the file does not say */
@@ -35,7 +34,8 @@ void trace_done(Trace *trace);
 /* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
  * replay runs it once for each group of counters. `values` has TRACE_COLUMN_COUNT. */
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
-/* Call it after each process, whose ids mean nothing in the next. */
-void trace_end_process(Trace *trace);
+/* Call it after each process, whose ids mean nothing in the next. Takes over its activities, which may be
+ * NULL. */
+void trace_end_process(Trace *trace, Table *activities);
 /* Fails if there are neither dispatches nor activities. */
 bool trace_publish(Trace *trace, Task *task);

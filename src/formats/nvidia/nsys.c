@@ -45,6 +45,7 @@ typedef struct Reader {
     bool sums_by_size;
     NvidiaRows kernels; /* after the standard columns, GRID_X to CONTEXT */
     NvidiaRows copies;  /* after the standard columns, BYTES */
+    NvidiaRows fills;   /* likewise */
     TableBuilder summaries;
     size_t percent_field;
     double percent;          /* of the rows under the latest header */
@@ -144,14 +145,17 @@ static void start_trace(Reader *reader)
 {
     nvidia_rows_init(&reader->kernels, reader->input);
     nvidia_rows_init(&reader->copies, reader->input);
+    nvidia_rows_init(&reader->fills, reader->input);
     for (size_t field = GRID_X; field <= CONTEXT; field++) {
         const bool is_size = field == STATIC_SHARED || field == DYNAMIC_SHARED;
         nvidia_rows_add_column(&reader->kernels,
                                is_size ? (Column){stems[field], .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES}
                                        : (Column){stems[field]});
     }
-    nvidia_rows_add_column(&reader->copies, (Column){standard_name(COLUMN_BYTES), .kind = KIND_COUNT,
-                                                     .unit = UNIT_BYTES, .meaning = ROUNDED_BYTES});
+    const Column bytes = {standard_name(COLUMN_BYTES), .kind = KIND_COUNT, .unit = UNIT_BYTES,
+                          .meaning = ROUNDED_BYTES};
+    nvidia_rows_add_column(&reader->copies, bytes);
+    nvidia_rows_add_column(&reader->fills, bytes);
     reader->cut_launches = (IdMap){0};
     reader->latest_start = value_missing();
     reader->model = NULL;
@@ -160,17 +164,21 @@ static void start_trace(Reader *reader)
 static void trace_done(Reader *reader)
 {
     id_map_done(&reader->cut_launches);
+    nvidia_rows_done(&reader->fills);
     nvidia_rows_done(&reader->copies);
     nvidia_rows_done(&reader->kernels);
 }
 
 static void end_trace(Reader *reader)
 {
-    if (reader->kernels.cells.row_count + reader->copies.cells.row_count == 0) return;
+    if (reader->kernels.cells.row_count + reader->copies.cells.row_count + reader->fills.cells.row_count == 0)
+        return;
     const Input *input = reader->input;
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->tables[SUBJECT_DISPATCHES] = nvidia_rows_to_dispatches(&reader->kernels);
-    profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_copies(&reader->copies);
+    profile->tables[SUBJECT_ACTIVITIES] = nvidia_rows_to_activities(&reader->copies, ACTIVITY_COPY);
+    activities_append(&profile->tables[SUBJECT_ACTIVITIES],
+                      nvidia_rows_to_activities(&reader->fills, ACTIVITY_FILL));
     if (reader->model && reader->model[0]) profile->machine.model = reader->model;
     profile->rows_left_out = reader->kernels.left_out.count;
     ARRAY_PUSH(&reader->traces, profile);
@@ -288,7 +296,10 @@ static void take_event(Reader *reader, const CsvLine *line, Span name)
     const char *plain = kernel_name_intern(reader->input->engine->strings, name);
     const bool is_copy =
         plain && span_starts_with(span_of(plain), "[CUDA ") && span_ends_with(span_of(plain), "]");
-    TableBuilder *cells = is_copy ? &reader->copies.cells : &reader->kernels.cells;
+    const bool is_fill = is_copy && span_is(span_of(plain), "[CUDA memset]");
+    TableBuilder *cells = is_fill   ? &reader->fills.cells
+                          : is_copy ? &reader->copies.cells
+                                    : &reader->kernels.cells;
     const size_t row = cells->row_count++;
     builder_set(cells, COLUMN_KERNEL, row, value_text(is_copy ? copy_name(reader, span_of(plain)) : plain));
     builder_set(cells, COLUMN_START, row, start);

@@ -1,6 +1,5 @@
 #include "nvidia_rows.h"
 
-#include <countertop/model/activities.h>
 #include <countertop/model/sources.h>
 
 void nvidia_rows_init(NvidiaRows *rows, const Input *input)
@@ -91,14 +90,14 @@ Table *nvidia_rows_to_dispatches(NvidiaRows *rows)
     return table;
 }
 
-Table *nvidia_rows_to_copies(NvidiaRows *rows)
+Table *nvidia_rows_to_activities(NvidiaRows *rows, ActivityKind kind)
 {
     if (rows->cells.row_count == 0) return NULL;
     DispatchParts parts;
     Table *held = finish(rows, &parts);
-    ActivityParts copies = {parts.strings, ACTIVITY_COPY, .origin = parts.origin};
-    memcpy(copies.standard, parts.standard, sizeof copies.standard);
-    Table *table = activities_assemble(&copies);
+    ActivityParts work = {parts.strings, kind, .origin = parts.origin};
+    memcpy(work.standard, parts.standard, sizeof work.standard);
+    Table *table = activities_assemble(&work);
     for (size_t i = 0; i < parts.others.count; i++) table_add(table, parts.others.items[i]);
     free(parts.others.items);
     table_release(held);

@@ -4,7 +4,7 @@
 
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/csv_walk.h>
-#include <countertop/model/dispatches.h>
+#include <countertop/model/activities.h>
 #include <countertop/model/table_builder.h>
 
 /* Visits a report's headers and rows, in one of the syntaxes that its tool writes. */
@@ -31,9 +31,9 @@ void nvidia_rows_misfit(const NvidiaRows *rows, const CsvLine *line, const char 
 /* Sets the workgroup, and the grid in work-items, where CUDA's counts blocks. */
 void nvidia_rows_set_launch(NvidiaRows *rows, size_t row, Value block_size, Value blocks);
 
-/* Each uses up the rows, and gives NULL if there are none. Those of copies need names and times. */
+/* Each uses up the rows, and gives NULL if there are none. Those of activities need names and times. */
 Table *nvidia_rows_to_dispatches(NvidiaRows *rows);
-Table *nvidia_rows_to_copies(NvidiaRows *rows);
+Table *nvidia_rows_to_activities(NvidiaRows *rows, ActivityKind kind);
 
 /* A kernel list under way. Its columns are those of `summary_columns`. */
 void nvidia_summaries_init(TableBuilder *summaries);

@@ -1,29 +1,15 @@
 /* SQLite databases: tells the kinds apart by their tables. */
-#include "rocpd.h"
-#include "rocprof_database.h"
-
-#include <countertop/io/format.h>
+#include <countertop/io/sqlite_file.h>
+#include <countertop/load/formats.h>
 
 #include <sys/stat.h>
 
 enum { MOST_TABLES_NAMED = 4 };
 
-static const struct {
-    const char *table; /* how the name of one of its tables starts */
-    const char *description;
-    Aside aside;
-} other_kinds[] = {
-    {"compute_",
-     "rocprof-compute's analysis database, which holds its results and not the profile; open the "
-     "workload's folder instead",
-     ASIDE_SIDE_FILE},
-    {"rocpd_op", "a trace of rocmProfileData (rpd), whose tables differ from those of rocprofv3's rocpd; "
-                 "record with rocprofv3 instead"},
-    {"CUPTI_ACTIVITY_KIND_",
-     "a database of Nsight Systems; run nsys stats --report cuda_gpu_trace --format csv "
-     "--output . on it, and open the CSV file",
-     ASIDE_OTHER_FORM},
-};
+/* Each is defined in a folder of src/formats/. The first that recognises a database reads it. */
+extern const DatabaseKind rocpd_database, rpd_database, nsys_database, rocprof_database;
+static const DatabaseKind *const kinds[] = {&rocpd_database, &rpd_database, &nsys_database,
+                                            &rocprof_database};
 
 static bool recognises(const Input *input)
 {
@@ -32,19 +18,13 @@ static bool recognises(const Input *input)
            memcmp(input->head.bytes, magic, sizeof magic) == 0;
 }
 
-static bool has_table(const NameArray *tables, const char *start)
-{
-    for (size_t i = 0; i < tables->count; i++)
-        if (strncmp(tables->items[i], start, strlen(start)) == 0) return true;
-    return false;
-}
-
 static bool refuse(const NameArray *tables, const Input *input, Error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
-        if (!has_table(tables, other_kinds[i].table)) continue;
-        error_input(error, input->path, 0, "it is %s", other_kinds[i].description);
-        return input_set_aside(input, other_kinds[i].aside);
+    if (tables_have_prefix(tables, "compute_")) {
+        error_input(error, input->path, 0,
+                    "it is rocprof-compute's analysis database, which holds its results and not the profile; "
+                    "open the workload's folder instead");
+        return input_set_aside(input, ASIDE_SIDE_FILE);
     }
     if (tables->count == 0) return error_input(error, input->path, 0, "an SQLite database without tables");
     Text names = {0};
@@ -52,7 +32,7 @@ static bool refuse(const NameArray *tables, const Input *input, Error *error)
         text_printf(&names, "%s%s", i > 0 ? ", " : "", tables->items[i]);
     if (tables->count > MOST_TABLES_NAMED)
         text_printf(&names, " and %zu more", tables->count - MOST_TABLES_NAMED);
-    error_input(error, input->path, 0, "an SQLite database, but not rocprof's: its tables are %s",
+    error_input(error, input->path, 0, "an SQLite database, but not a known profiler's: its tables are %s",
                 text_string(&names));
     text_done(&names);
     return false;
@@ -75,8 +55,8 @@ static void note_journals(const Input *input)
 
 static bool read_by_kind(Database *database, const NameArray *tables, const Input *input, Task *task)
 {
-    if (has_table(tables, ROCPD_DISPATCH_TABLE)) return rocpd_read(database, tables, input, task);
-    if (rocprof_database_recognises(database)) return rocprof_database_read(database, input, task);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->recognises(database, tables)) return kinds[i]->read(database, tables, input, task);
     return refuse(tables, input, &task->error);
 }
 
@@ -100,6 +80,5 @@ static bool read_database(const Input *input, Task *task)
  */
 static const NameRule file_names[] = {{"results", NAME_PREFIXED_ENDING, FILE_COMPANION}, {0}};
 
-const Format database_format = {
-    "SQLite database",           recognises, read_database, .holds_execution = true, .file_names = file_names,
-    .hardware = HARDWARE_AMD_GPU};
+const Format database_format = {"SQLite database", recognises, read_database, .holds_execution = true,
+                                .file_names = file_names};
