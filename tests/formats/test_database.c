@@ -101,12 +101,12 @@ static void check_sample(void **state, const Profile *profile)
         {"sgprs", "32|16"},       {"SQ_WAVES", "30|"},
         {"TCC_HIT[0]", "2|30"},   {"TCC_HIT[1]", "1|5"},
         {"TCC_HIT_sum", "3|35"},  {"TCC_REQ[3]", "6|"}};
-    static const char *const activities[][2] = {{"kernel", "copy device to host|hipMalloc|step"},
-                                                {"activity", "copy|api|range"},
-                                                {"duration_ns", "5|20|90"},
+    static const char *const activities[][2] = {{"kernel", "copy device to host|step|hipMalloc"},
+                                                {"activity", "copy|range|api"},
+                                                {"duration_ns", "5|90|20"},
                                                 {"bytes", "4096||"},
                                                 {"thread", "78|78|78"},
-                                                {"correlation", "15|13|14"}};
+                                                {"correlation", "15|14|13"}};
     for (size_t i = 0; i < COUNT_OF(dispatches); i++)
         assert_column(profile->tables[SUBJECT_DISPATCHES], dispatches[i][0], dispatches[i][1]);
     for (size_t i = 0; i < COUNT_OF(activities); i++)
@@ -161,9 +161,6 @@ static void any_path_may_name_a_database(void **state)
     check_sample(state, load(fixture, odd));
     check_sample(state, load(fixture, strings_printf(fixture->engine->strings, "/%s", odd)));
 
-    const char *temporary = scratch_path(fixture, "temporary");
-    assert_int_equal(mkdir(temporary, S_IRWXU), 0);
-    setenv("TMPDIR", temporary, true);
     const char *deep = "";
     for (int level = 0; level < 3; level++) {
         deep = strings_printf(fixture->engine->strings, "%s%0200d/", deep, level);
@@ -172,7 +169,6 @@ static void any_path_may_name_a_database(void **state)
     deep = strings_printf(fixture->engine->strings, "%srun.db", deep);
     check_sample(state, load(fixture, scratch_write_bytes(fixture, deep, text_span(&bytes))));
     unsetenv("TMPDIR");
-    assert_int_equal(rmdir(temporary), 0);
     text_done(&bytes);
 }
 
@@ -195,6 +191,19 @@ static void a_record_of_an_impossible_size_is_damage(void **state)
     assert_contains(load_error(*state, scratch_write_bytes(*state, "huge.db", text_span(&bytes))),
                     "huge.db: the database is damaged");
     text_done(&bytes);
+}
+
+static void a_copy_has_its_gpu_and_hsas_calls_are_marked(void **state)
+{
+    const char *path = write_rocpd(
+        *state, version_3,
+        "ALTER TABLE rocpd_info_agent$ ADD type; UPDATE rocpd_info_agent$ SET type = 'GPU' WHERE id > 0;"
+        "ALTER TABLE rocpd_memory_copy$ ADD src_agent_id DEFAULT 0;"
+        "ALTER TABLE rocpd_memory_copy$ ADD dst_agent_id DEFAULT 5;"
+        "UPDATE rocpd_string$ SET string = 'HSA_CORE_API' WHERE id = 1");
+    const Table *table = load(*state, path)->tables[SUBJECT_ACTIVITIES];
+    assert_column(table, "gpu", "2||");
+    assert_column(table, "inner_call", "||1");
 }
 
 static void the_ids_of_one_run_mean_nothing_in_the_next(void **state)
@@ -297,7 +306,8 @@ static void a_database_of_another_kind_is_named(void **state)
         {"CREATE TABLE compute_workload (id)", "rocprof-compute's analysis database"},
         {"CREATE TABLE rocpd_string (id); CREATE TABLE rocpd_op (id)", "rocmProfileData (rpd)"},
         {"CREATE TABLE KERN (KernelName)", "tables have no dispatches"},
-        {"CREATE TABLE books (id); CREATE TABLE loans (id)", "not rocprof's: its tables are books, loans"},
+        {"CREATE TABLE books (id); CREATE TABLE loans (id)",
+         "not a known profiler's: its tables are books, loans"},
         {"PRAGMA user_version = 1", "without tables"},
         {"CREATE TABLE rocpd_kernel_dispatch$ (id)", "unknown version: rocpd_kernel_dispatch gives no start"},
     };
@@ -339,6 +349,7 @@ static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(a_writers_lock_does_not_stop_the_reader),
     FIXTURE_TEST(a_database_may_come_through_a_pipe),
     FIXTURE_TEST(a_record_of_an_impossible_size_is_damage),
+    FIXTURE_TEST(a_copy_has_its_gpu_and_hsas_calls_are_marked),
     FIXTURE_TEST(the_ids_of_one_run_mean_nothing_in_the_next),
     FIXTURE_TEST(replay_passes_are_told_from_instances),
     FIXTURE_TEST(odd_values_are_missing_with_a_notice),

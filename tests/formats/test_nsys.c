@@ -47,10 +47,10 @@ static void copies_are_activities_with_bytes(void **state)
 {
     const Profile *profile = piece_of(*state, "trace.csv", trace);
     const Table *table = profile->tables[SUBJECT_ACTIVITIES];
-    assert_column(table, "kernel", "copy host to device|memset|copy device to host");
-    assert_column(table, "lane", "copy h2d|copy|copy d2h");
-    assert_column(table, "duration_ns", "50|5|10");
-    assert_column(table, "bytes", "4194000||1000000");
+    assert_column(table, "kernel", "copy host to device|copy device to host|memset");
+    assert_column(table, "lane", "copy h2d|copy d2h|fill");
+    assert_column(table, "duration_ns", "50|10|5");
+    assert_column(table, "bytes", "4194000|1000000|");
     assert_string_equal(profile->machine.model, "Model 9");
 }
 
