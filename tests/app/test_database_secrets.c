@@ -12,8 +12,8 @@ static void no_view_or_export_has_the_environment(void **state)
     size_t written = 0;
     for (size_t i = 0; view_at(i); i++) {
         for (size_t k = 0; export_format_at(k); k++) {
-            const CommandOutcome outcome =
-                COMMAND(*state, path, "--view", view_at(i)->name, "--format", export_format_at(k)->name);
+            const CommandOutcome outcome = COMMAND(*state, path, "--view", view_at(i)->name, "--format",
+                                                   export_format_name(export_format_at(k)));
             assert_lacks(outcome.output, NSYS_SECRET);
             assert_lacks(outcome.messages, NSYS_SECRET);
             written += strstr(outcome.output, "scale") != NULL;

@@ -3,6 +3,8 @@
 #include "support/nsys_sample.h"
 #include "support/packing.h"
 
+#include <countertop/model/reading.h>
+
 static Profile *load_sample(Fixture *fixture, const char *changes)
 {
     return load(fixture, write_nsys_sample(fixture, "report.db", changes));
@@ -180,6 +182,14 @@ static void some_databases_must_not_open(void **state)
             cases[i][1]);
 }
 
+static bool count_work(Task *task, void *count, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        *(size_t *)count += span_is_among(span_of(blocks[0]->cells[row].text), "copy fill graph");
+    return true;
+}
+
 static void the_real_databases_have_their_totals(void **state)
 {
     static const struct {
@@ -198,8 +208,9 @@ static void the_real_databases_have_their_totals(void **state)
         assert_int_equal(column_total(*state, table, "duration_ns").integer, files[i].kernel_ns);
         assert_int_equal(profile->rank_count, files[i].ranks);
         size_t work = table->row_count;
-        Span rest = span_of(column_text(*state, profile->tables[SUBJECT_ACTIVITIES], "activity"));
-        for (Span kind; span_next_part(&rest, '|', &kind);) work += span_is_among(kind, "copy fill graph");
+        const Column *kinds = table_standard(profile->tables[SUBJECT_ACTIVITIES], COLUMN_ACTIVITY);
+        assert_true(
+            columns_scan(&((Fixture *)*state)->task, &(Scan){kinds, 1, NULL, true, &work, count_work}));
         assert_int_equal(work, files[i].work);
         assert_string_equal(all_notices(*state), "");
     }

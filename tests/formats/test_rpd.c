@@ -82,9 +82,9 @@ static void the_newer_back_end_counts_work_items(void **state)
 static void the_pieces_of_a_copy_do_not_each_have_its_size(void **state)
 {
     const char *path = write_sample(*state, "UPDATE rocpd_api_ops SET api_id = 3 WHERE op_id = 6");
-    assert_int_equal(
-        column_total(*state, load(*state, path)->tables[SUBJECT_ACTIVITIES], "correlation").integer, 16);
-    assert_string_equal(cell_text(*state, load(*state, path)->tables[SUBJECT_ACTIVITIES], "bytes", 0), "");
+    const Table *table = load(*state, path)->tables[SUBJECT_ACTIVITIES];
+    assert_column(table, "correlation", "3|3|1|2|3|4||");
+    assert_null(table_find(table, "bytes"));
 }
 
 static void processes_are_ranks_even_for_work_without_a_launch(void **state)
