@@ -35,6 +35,19 @@ static void copies_get_a_lane_for_each_direction(void **state)
     assert_string_equal(all_notices(*state), "");
 }
 
+static void a_copy_keeps_that_its_memory_was_slow(void **state)
+{
+    const Table *table =
+        activities(*state, "Direction,Start_Timestamp,End_Timestamp\n"
+                           "Memcpy HtoD (Pageable -> Device),1,2\nMemcpy HtoD (Host -> Device),1,2\n"
+                           "Memcpy PtoP (Device -> Device),1,2\ncopy device to host (unified),1,2\n"
+                           "Pageable,1,2\n");
+    assert_column(table, "kernel",
+                  "copy host to device (pageable)|copy host to device|copy peer to peer|"
+                  "copy device to host (unified)|Pageable");
+    assert_column(table, "lane", "copy h2d|copy h2d|copy p2p|copy d2h|copy");
+}
+
 static void calls_and_ranges_may_share_a_file(void **state)
 {
     const Table *table =
@@ -140,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(copies_get_a_lane_for_each_direction),
+        FIXTURE_TEST(a_copy_keeps_that_its_memory_was_slow),
         FIXTURE_TEST(calls_and_ranges_may_share_a_file),
         FIXTURE_TEST(version_2_has_calls_and_copies_but_no_ranges),
         FIXTURE_TEST(faults_are_named_by_line),

@@ -71,6 +71,19 @@ static const char *json_error(Fixture *fixture, const char *sample)
     return load_error(fixture, write_json(fixture, sample));
 }
 
+#define COPY_TO_GPU CALL(2, 1, 22, ",'src_agent_id':{'handle':900},'dst_agent_id':{'handle':902}")
+#define LAYERED_CALLS "'hip_api':[" CALL(1, 1, 21, "") "],'hsa_api':[" CALL(1, 0, 22, "") "]"
+
+static void a_copy_has_its_gpu_and_hsas_calls_are_marked(void **state)
+{
+    const char *path =
+        write_json(*state, PROCESSES("{" AGENTS "," STRINGS ",'buffer_records':{'memory_copy':[" COPY_TO_GPU
+                                     "]," LAYERED_CALLS "}}"));
+    const Table *table = load(*state, path)->tables[SUBJECT_ACTIVITIES];
+    assert_column(table, "gpu", "2||");
+    assert_column(table, "inner_call", "||1");
+}
+
 static void a_trace_is_read_in_any_order_of_keys(void **state)
 {
     static const char *const samples[] = {
@@ -262,6 +275,7 @@ static void a_renamed_kernel_goes_by_its_range(void **state)
 
 static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(a_renamed_kernel_goes_by_its_range),
+    FIXTURE_TEST(a_copy_has_its_gpu_and_hsas_calls_are_marked),
     FIXTURE_TEST(a_trace_is_read_in_any_order_of_keys),
     FIXTURE_TEST(counters_join_their_dispatches_and_keep_their_channels),
     FIXTURE_TEST(doubtful_values_get_no_channel),
