@@ -103,7 +103,7 @@ bool pages_measure(ByteSource *bytes, Task *task, uint64_t *size)
 int pages_open(Pages *pages, sqlite3 **handle)
 {
     const sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
-    if (!usual) memory_exhausted();
+    if (!usual) return SQLITE_NOMEM;
     snprintf(pages->name, sizeof pages->name, "%p", (void *)pages);
     pages->system = (sqlite3_vfs){.iVersion = 1,
                                   .szOsFile = sizeof(PageFile),

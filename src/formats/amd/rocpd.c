@@ -152,6 +152,7 @@ static bool add_activities(const RocpdProcess *process, const Selection *selecti
     if (!tables) return true;
     SqlColumn columns[STANDARD_COLUMN_COUNT] = {0};
     for (size_t i = 0; i < selection->column_count; i++) {
+        if (!selection->columns[i].spellings[0]) continue;
         columns[i].type = selection->columns[i].type;
         if (!spell_column(process, selection, i, tables, &columns[i].sql)) return false;
     }
