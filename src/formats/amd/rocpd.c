@@ -66,14 +66,16 @@ static bool spell_column(const RocpdProcess *process, const Selection *selection
                          const char *tables, const char **sql)
 {
     const SelectedColumn *column = &selection->columns[index];
+    const char *first = column->spellings[0];
     for (size_t i = 0; i < MOST_SPELLINGS && column->spellings[i]; i++) {
         *sql = column->spellings[i];
         if (database_accepts(process->database, "SELECT %s FROM %s", *sql, tables)) return true;
     }
     *sql = NULL;
-    return !column->required || error_input(&process->task->error, process->input->path, 0,
-                                            "a rocpd database of an unknown version: rocpd_%s gives no %s",
-                                            selection->table + 1, strchr(column->spellings[0], '.') + 1);
+    return !first || !column->required ||
+           error_input(&process->task->error, process->input->path, 0,
+                       "a rocpd database of an unknown version: rocpd_%s gives no %s", selection->table + 1,
+                       strchr(first, '.') + 1);
 }
 
 /* Puts the values of a query's row at the indices of their columns. */
@@ -152,7 +154,6 @@ static bool add_activities(const RocpdProcess *process, const Selection *selecti
     if (!tables) return true;
     SqlColumn columns[STANDARD_COLUMN_COUNT] = {0};
     for (size_t i = 0; i < selection->column_count; i++) {
-        if (!selection->columns[i].spellings[0]) continue;
         columns[i].type = selection->columns[i].type;
         if (!spell_column(process, selection, i, tables, &columns[i].sql)) return false;
     }
