@@ -7,7 +7,7 @@ build=$(readlink -f "$1")
 packages=$build/packages
 read -ra options <<<"${CMAKE_ARGS-}"
 
-# The copyright file of the Debian package that each linked archive came from.
+# The copyright file of the Debian package that each linked archive, or header, came from.
 library_notices() {
     local library package
     for library in "$@"; do
@@ -28,7 +28,8 @@ make_static() {
     mkdir -p "$folder/source"
     strip -o "$folder/countertop" "$build/static/countertop"
     mapfile -t libraries < <(sed -nE 's/^[A-Za-z0-9_]+_LIBRARY:FILEPATH=(.*\.a)$/\1/p' "$build/static/CMakeCache.txt" |
-        grep -Ev 'cmocka|libform' | sort -u)
+        grep -Ev 'cmocka|libform' | sort -u
+        sed -nE 's|^jsmn_INCLUDE_DIR:PATH=(.*)|\1/jsmn.h|p' "$build/static/CMakeCache.txt")
     {
         cat "$root/packaging/NOTICE" "$root/LICENSE"
         library_notices "${libraries[@]}" "$("${CC:-cc}" -print-file-name=libc.a)"

@@ -179,8 +179,11 @@ static void write_event(Writer *writer, Block *const *blocks, size_t row)
  * files and whatever else the view shows. */
 static Table *choose_arguments(const Result *result)
 {
-    static const ColumnId details[] = {COLUMN_DISPATCH,  COLUMN_CORRELATION, COLUMN_GRID,
-                                       COLUMN_WORKGROUP, COLUMN_BYTES,       COLUMN_CLOCK_ORIGIN};
+    static const ColumnId details[] = {COLUMN_DISPATCH,   COLUMN_CORRELATION,     COLUMN_GRID,
+                                       COLUMN_WORKGROUP,  COLUMN_BYTES,           COLUMN_CLOCK_ORIGIN,
+                                       COLUMN_PROCESS,    COLUMN_SHAPES,          COLUMN_INPUT_TYPES,
+                                       COLUMN_ARGUMENTS,  COLUMN_COLLECTIVE_NAME, COLUMN_MESSAGE_BYTES,
+                                       COLUMN_GROUP_SIZE, COLUMN_PROCESS_GROUP,   COLUMN_INNER_CALL};
     static const ColumnId in_event[] = {COLUMN_LANE, COLUMN_START, COLUMN_END, COLUMN_DURATION,
                                         COLUMN_KERNEL};
     Table *own = result->sheet.table;
@@ -195,6 +198,11 @@ static Table *choose_arguments(const Result *result)
     for (size_t i = 0; i < COUNT_OF(details); i++)
         if (table_standard(files, details[i]) && !table_standard(own, details[i]))
             table_add(arguments, *table_standard(files, details[i]));
+    /* A kernel's lane is named after these, but a copy's is not. */
+    static const ColumnId places[] = {COLUMN_GPU, COLUMN_QUEUE};
+    for (size_t i = 0; tables[SUBJECT_ACTIVITIES] && i < COUNT_OF(places); i++)
+        if (table_standard(tables[SUBJECT_ACTIVITIES], places[i]) && !table_standard(own, places[i]))
+            table_add(arguments, *table_standard(files, places[i]));
     table_release(files);
     for (size_t i = 0; i < own->columns.count; i++) {
         size_t k = 0;

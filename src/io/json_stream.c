@@ -62,6 +62,11 @@ static Span text_of(const Batch *batch, const jsmntok_t *token)
     return (Span){batch->text + token->start, (size_t)(token->end - token->start)};
 }
 
+static const jsmntok_t *parent_of(const Batch *batch, const jsmntok_t *token)
+{
+    return token->parent == NONE ? NULL : &batch->tokens.items[token->parent];
+}
+
 static bool is_key(const Batch *batch, const jsmntok_t *token)
 {
     return token->parent == NONE ? batch->is_of_object
@@ -80,12 +85,15 @@ static bool is_literal(Span word)
 static const char *check_token(const Batch *batch, int index)
 {
     const jsmntok_t *token = &batch->tokens.items[index];
-    const jsmntok_t *parent = token->parent == NONE ? NULL : &batch->tokens.items[token->parent];
+    const jsmntok_t *parent = parent_of(batch, token);
     if (token->type != JSMN_STRING && is_key(batch, token)) return "a key lacks its quotes";
     if (token->type == JSMN_PRIMITIVE && !is_literal(text_of(batch, token))) return "a word lacks its quotes";
     if (index == 0) return NULL;
     const char *mark = batch->text + start_of(token) - 1;
     while (is_json_space(*mark)) mark--;
+    /* After a stray colon, jsmn puts tokens into a container that has ended. */
+    const jsmntok_t *around = parent && !is_container(parent) ? parent_of(batch, parent) : parent;
+    if (around && around->end != NONE && around->end <= token->start) return "a colon is misplaced";
     if (token[-1].type == JSMN_STRING && is_key(batch, token - 1))
         return parent == token - 1 && *mark == ':' ? NULL : "a key lacks its colon or its value";
     const bool is_first = parent == token - 1;

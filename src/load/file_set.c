@@ -207,8 +207,7 @@ static bool hand_over_early(SetReading *reading, Task *task)
 {
     const bool done = assemble(reading, task);
     reading->showing = NULL;
-    if (done) reading->reader->take_early(reading->reader->listener, reading->set);
-    return done;
+    return done && reading->reader->take_early(reading->reader->listener, reading->set, task);
 }
 
 static bool read_file(SetReading *reading, const File *file, Task *task)

@@ -36,7 +36,7 @@ typedef struct FileSetReader {
     /* Takes over a partial snapshot of the first file that has any. Needed under `options.progressive`. */
     void (*show)(void *listener, const Assembled *snapshot);
     /* Takes the profiles so far before a live file is read, since that may never end. */
-    void (*take_early)(void *listener, FileSet *set);
+    bool (*take_early)(void *listener, FileSet *set, Task *task);
     void *listener;
 } FileSetReader;
 

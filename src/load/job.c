@@ -40,9 +40,10 @@ static bool find_start(Task *task, void *context, size_t step, void **product)
     return done;
 }
 
-/* The first of the ranks on this one's host. */
-static uint32_t find_host(HashIndex *hosts, const RankRows *ranks, uint32_t index)
+/* The first of the ranks that have this one's clock. */
+static uint32_t find_clock(HashIndex *hosts, const RankRows *ranks, uint32_t index)
 {
+    if (ranks[0].profile->has_calendar_clock && ranks[index].profile->has_calendar_clock) return 0;
     if (!ranks[index].host) return index;
     const uint64_t hash = hash_mix(0, string_id(ranks[index].host));
     HashProbe probe = hash_probe(hosts, hash);
@@ -63,11 +64,11 @@ static void *find_origins(Task *task, const void *context)
     }
     HashIndex hosts = {0};
     for (uint32_t i = 0; i < count; i++) {
-        int64_t *start = &origins.starts[find_host(&hosts, origins.ranks, i)];
+        int64_t *start = &origins.starts[find_clock(&hosts, origins.ranks, i)];
         *start = MIN(*start, origins.starts[i]);
     }
     for (uint32_t i = 0; i < count; i++)
-        origins.starts[i] = origins.starts[find_host(&hosts, origins.ranks, i)];
+        origins.starts[i] = origins.starts[find_clock(&hosts, origins.ranks, i)];
     hash_index_done(&hosts);
     return origins.starts;
 }
@@ -139,7 +140,9 @@ static Table *describe_ranks(const Rank *ranks, size_t count, Subject subject)
     Column columns[] = {[FIELD_RANK] = standard_column(COLUMN_RANK),
                         [FIELD_HOST] = standard_column(COLUMN_HOST),
                         [FIELD_ORIGIN] = standard_column(COLUMN_CLOCK_ORIGIN)};
-    columns[FIELD_RANK].meaning = "from the name of the rank's file or folder";
+    columns[FIELD_RANK].meaning = ranks->own.profile->stated_rank.is_stated
+                                      ? "as the rank's file states it"
+                                      : "from the name of the rank's file or folder";
     columns[FIELD_HOST].meaning = "from the rank's file, or else the name of its folder";
     columns[FIELD_HOST].absent = !has_hosts;
     for (uint32_t field = 0; field < COUNT_OF(columns); field++) {
@@ -259,12 +262,14 @@ static const char *describe_assumption(RankNaming naming, const Rank *ranks, siz
             "since they are named by process and overlap in time; rank is the order of host and process id",
         [NAMED_IN_FILE] =
             "since one file holds these processes; rank is their order in it, unless it states one",
+        [NAMED_BY_CONTENT] = "since they state their ranks and overlap in time",
         [NAMED_BY_HAND] = "since --ranks says so",
     };
     const Profile *first = ranks[0].own.profile;
     const bool has_times = first->tables[SUBJECT_DISPATCHES] || first->tables[SUBJECT_ACTIVITIES];
-    const char *clocks = ranks[0].host ? " Time counts from each host's own first start."
-                                       : " Time counts from each rank's own first start.";
+    const char *clocks = first->has_calendar_clock ? " Time counts from the job's first start."
+                         : ranks[0].host           ? " Time counts from each host's own first start."
+                                                   : " Time counts from each rank's own first start.";
     return strings_printf(strings, "Taken to be %s of one job, %s.%s%s%s",
                           label_plural(count, "rank", "ranks").text, reasons[naming], has_times ? clocks : "",
                           first->assumption ? " Each rank's files: " : "",
@@ -288,8 +293,13 @@ static const char *describe_merged(const Rank *ranks, size_t count, StringPool *
     const char *each = ranks[0].own.profile->merged;
     for (size_t i = 1; i < count; i++)
         if (ranks[i].own.profile->merged != each) each = NULL;
-    return strings_printf(strings, "%s%s%s%s%s", label_plural(count, "rank", "ranks").text,
-                          hosts > 0 ? " on " : "", hosts > 0 ? label_plural(hosts, "host", "hosts").text : "",
+    const int64_t world_size = ranks[0].own.profile->stated_rank.world_size;
+    const char *held = world_size > (int64_t)count
+                           ? strings_printf(strings, "%s of %s ranks", label_count(count).text,
+                                            label_count((uint64_t)world_size).text)
+                           : strings_intern_text(strings, label_plural(count, "rank", "ranks").text);
+    return strings_printf(strings, "%s%s%s%s%s", held, hosts > 0 ? " on " : "",
+                          hosts > 0 ? label_plural(hosts, "host", "hosts").text : "",
                           each ? ", each from " : "", each ? each : "");
 }
 
@@ -301,6 +311,8 @@ Profile *job_assemble(RankNaming naming, const Rank *ranks, size_t count, String
                               ranks[i].host, naming == NAMED_IN_FILE};
     Profile *job = combination_begin(members, count, strings);
     job->rank_count = count;
+    job->has_calendar_clock = true;
+    for (size_t i = 0; i < count; i++) job->has_calendar_clock &= ranks[i].own.profile->has_calendar_clock;
     job->assumption = describe_assumption(naming, ranks, count, strings);
     job->merged = describe_merged(ranks, count, strings);
     bool done = true;

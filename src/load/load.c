@@ -11,6 +11,7 @@
 #include "ranks.h"
 #include "short_names.h"
 #include "stack.h"
+#include "stated_ranks.h"
 
 #include <countertop/base/host.h>
 #include <countertop/model/dispatches.h>
@@ -34,6 +35,9 @@ typedef struct Loader {
     ARRAY(MachineFile) machines;
     HashIndex machines_by_scope;
     size_t profile_count;
+    /* Any later file may be of the same job as one that states its rank, so from the first such file on the
+     * profiles wait, in their order. Only those that state a rank have their `file`. */
+    ARRAY(Assembled) waiting;
     Error refusal;      /* the first fault, in case nothing opens */
     Error side_refusal; /* the same for side files */
 } Loader;
@@ -102,6 +106,11 @@ static const char *loader_name(Loader *loader, const Assembled *assembled)
 /* Takes over a snapshot. One that is partial will be replaced by the next. */
 static void loader_publish(Loader *loader, Profile *profile)
 {
+    if (loader->waiting.count > 0) {
+        if (!profile->partial) ARRAY_PUSH(&loader->waiting, (Assembled){profile_retain(profile)});
+        profile_release(profile);
+        return;
+    }
     const size_t index = loader->profile_count;
     loader->profile_count += !profile->partial;
     loader->request->publish(loader->request->listener, index, profile);
@@ -116,6 +125,78 @@ static bool loader_report(const Loader *loader, const FileSet *set, Error *error
         notices_add(loader->request->skipped, fault->file, fault->line, "skipped: %s", fault->message);
     }
     return !set->failure;
+}
+
+/* Publishing the profiles that state their ranks. */
+
+static bool states_rank(const Assembled *assembled)
+{
+    return assembled->profile->stated_rank.is_stated && assembled->file->choice == FILE_LEFT_TO_ITS_NAME;
+}
+
+/* After the folder that holds all its files, or after its one file. `taken` has the earlier such names. */
+static const char *name_stated_job(Loader *loader, const Rank *ranks, size_t count, NameArray *taken)
+{
+    if (ranks->own.part > 0) return short_name_of(&loader->names, ranks->own.file, false);
+    Span folder = span_of(ranks->own.file->folder);
+    for (size_t i = 1; i < count; i++)
+        while (folder.length > 0 && (folder.bytes[folder.length - 1] != '/' ||
+                                     strncmp(ranks[i].own.file->folder, folder.bytes, folder.length) != 0))
+            folder.length--;
+    const Span label = span_of(folder_label(loader->strings, strings_intern(loader->strings, folder)));
+    const char *name = NULL;
+    for (size_t steps = 1; steps <= 2 && (!name || names_have(taken, name)); steps++)
+        name = strings_intern_repaired(loader->strings, path_tail(label, steps));
+    if (names_have(taken, name))
+        name =
+            strings_printf(loader->strings, "%s #%zu",
+                           strings_intern_repaired(loader->strings, path_tail(label, 1)), taken->count + 1);
+    ARRAY_PUSH(taken, name);
+    return name;
+}
+
+static Profile *assemble_stated(Loader *loader, const Rank *ranks, size_t count, NameArray *names, Task *task)
+{
+    Profile *profile = count == 1 ? profile_retain(ranks->own.profile)
+                                  : job_assemble(NAMED_BY_CONTENT, ranks, count, loader->strings, task);
+    if (!profile) return NULL;
+    profile->name =
+        count == 1 ? loader_name(loader, &ranks->own) : name_stated_job(loader, ranks, count, names);
+    if (count > 1 && ranks->own.part == 0) ranks_note_doubts(NAMED_BY_CONTENT, ranks, count, profile);
+    return profile;
+}
+
+/* Each job takes the place of the first of its files. */
+static bool publish_waiting(Loader *loader, Task *task)
+{
+    const Assembled *waiting = loader->waiting.items;
+    const size_t total = loader->waiting.count;
+    loader->waiting.count = 0;
+    RankArray ranks = {0};
+    bool done = true;
+    for (size_t i = 0; done && i < total; i++) {
+        if (!waiting[i].file) continue;
+        const RankName name = {.number = waiting[i].profile->stated_rank.rank};
+        done = ranks_describe(total == 1 ? NAMED_BY_HAND : NAMED_BY_CONTENT, &name, &waiting[i], 1, task,
+                              &ranks);
+        if (done) ranks.items[ranks.count - 1].position = i;
+    }
+    if (done) stated_ranks_group(&ranks);
+    if (done && !loader->request->options.stacks) ranks_note_separations(&ranks, loader->request->skipped);
+    NameArray names = {0};
+    for (size_t i = 0, next = 0; done && i < total; i++) {
+        if (!waiting[i].file) loader_publish(loader, profile_retain(waiting[i].profile));
+        if (next == ranks.count || ranks.items[next].group != i) continue;
+        const size_t count = ranks_in_group(ranks.items + next, ranks.count - next);
+        Profile *profile = assemble_stated(loader, ranks.items + next, count, &names, task);
+        done = profile != NULL;
+        if (done) loader_publish(loader, profile);
+        next += count;
+    }
+    free(names.items);
+    ranks_done(&ranks);
+    for (size_t i = 0; i < total; i++) profile_release(waiting[i].profile);
+    return done;
 }
 
 /* Loading the sets that are named like the ranks of a job. */
@@ -243,6 +324,11 @@ static bool collect_member(Task *task, void *context, size_t step, void *product
     loader_take_machines(load->loader, set_of(load, step));
     for (size_t i = 0; i < ranks->count; i++) {
         loader_complete(load->loader, &ranks->items[i].own);
+        if (load->series->naming != NAMED_BY_HAND && states_rank(&ranks->items[i].own)) {
+            profile_retain(ranks->items[i].own.profile);
+            ARRAY_PUSH(&load->loader->waiting, ranks->items[i].own);
+            continue;
+        }
         ARRAY_PUSH(&load->ranks, ranks->items[i]);
         ranks->items[i].kernels.items = NULL;
     }
@@ -370,6 +456,10 @@ static void publish_alone(void *listener, const Assembled *assembled)
 {
     Loader *loader = listener;
     loader_complete(loader, assembled);
+    if (states_rank(assembled)) {
+        ARRAY_PUSH(&loader->waiting, *assembled);
+        return;
+    }
     assembled->profile->name = loader_name(loader, assembled);
     loader_publish(loader, assembled->profile);
 }
@@ -379,6 +469,13 @@ static void publish_set(void *listener, FileSet *set)
     loader_take_machines(listener, set);
     for (size_t i = 0; i < set->profiles.count; i++) publish_alone(listener, &set->profiles.items[i]);
     set->profiles.count = 0;
+}
+
+/* A live input may never end, so nothing waits for it. */
+static bool publish_before_live(void *listener, FileSet *set, Task *task)
+{
+    publish_set(listener, set);
+    return publish_waiting(listener, task);
 }
 
 static bool load_alone(Loader *loader, FileSet *set, Task *task)
@@ -541,6 +638,7 @@ static bool load_sets(Loader *loader, Task *task)
         if (set->files.count == 0) continue;
         done = series_of[i] ? load_series(loader, series_of[i], task) : load_alone(loader, set, task);
     }
+    done = done && publish_waiting(loader, task);
     free(series_of);
     rank_series_done(&all_series);
     return done;
@@ -560,6 +658,8 @@ static void loader_done(Loader *loader)
 {
     for (size_t i = 0; i < loader->sets.count; i++) file_set_done(&loader->sets.items[i]);
     free(loader->sets.items);
+    for (size_t i = 0; i < loader->waiting.count; i++) profile_release(loader->waiting.items[i].profile);
+    free(loader->waiting.items);
     for (size_t i = 0; i < loader->machines.count; i++)
         profile_release(loader->machines.items[i].piece.profile);
     free(loader->machines.items);
@@ -617,7 +717,7 @@ static bool load_each(const LoadRequest *request, Task *task)
 {
     Loader loader = {request, request->engine->strings};
     loader.reader = (FileSetReader){request->engine, request->options, .show = publish_alone,
-                                    .take_early = publish_set, .listener = &loader};
+                                    .take_early = publish_before_live, .listener = &loader};
     loader.names = (ShortNames){loader.strings, &loader.files};
     bool done =
         files_list(request, task, &loader.files) && files_apply_choices(request, &loader.files, &task->error);

@@ -10,6 +10,7 @@ typedef enum RankNaming {
     NAMED_BY_NUMBER,  /* 3.csv, out.3.txt, 3/ */
     NAMED_BY_PROCESS, /* HOST/4711_kernel_trace.csv */
     NAMED_IN_FILE,    /* the processes that one file holds */
+    NAMED_BY_CONTENT, /* each file states its rank */
     NAMED_BY_HAND,    /* --ranks */
 } RankNaming;
 

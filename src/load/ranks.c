@@ -373,8 +373,6 @@ bool ranks_describe(RankNaming naming, const RankName *name, const Assembled *pr
     return true;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_hosts(const Rank *left, const Rank *right)
 {
     return compare_naturally(left->host ? left->host : "", right->host ? right->host : "");
@@ -597,6 +595,12 @@ static const struct {
         {"named like a process of a job, but the times do not say which ran together, so they are "
          "several profiles",
          "--ranks REGEX chooses the files of one job"},
+    [APART_BY_REPEATS] =
+        {"it states its rank, but is kept apart, since several traces of that time have the same rank",
+         "open the files of one job alone"},
+    [APART_BY_CLOCK] =
+        {"it states its rank, but is kept apart, since it was not recorded while the other ranks were",
+         TAKES_ALL},
 };
 
 static void note_separation(const RankArray *ranks, Separation separation, Notices *notices)

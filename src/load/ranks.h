@@ -7,6 +7,8 @@
 
 #include <countertop/model/dispatches.h>
 
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 typedef struct KernelTime {
     uint32_t kernel; /* its name's string id */
     double time;     /* more than 0, even where the file has no durations */
@@ -19,10 +21,12 @@ typedef enum Separation {
     APART_BY_COLUMNS,
     APART_BY_KERNELS,
     APART_BY_COMMAND,
-    APART_IN_TURN,  /* numbered files ran one after the other */
-    APART_BY_PAUSE, /* it ran long after other ranks on its host */
-    APART_ALONE,    /* it ran at another time than a job on its host */
-    APART_UNPAIRED, /* nothing says which processes of one host or clock go with which of another */
+    APART_IN_TURN,    /* numbered files ran one after the other */
+    APART_BY_PAUSE,   /* it ran long after other ranks on its host */
+    APART_ALONE,      /* it ran at another time than a job on its host */
+    APART_UNPAIRED,   /* nothing says which processes of one host or clock go with which of another */
+    APART_BY_REPEATS, /* it states a rank, but several files state the same one */
+    APART_BY_CLOCK,   /* it states a rank, but ran at another time than the others */
     SEPARATION_COUNT,
 } Separation;
 

@@ -25,6 +25,7 @@ static const Target targets[] = {
      "files",
      "{io,formats/*}/*json*.c formats/amd/agents.c",
      {&rocprof_json_format, &papi_json_format}},
+    {"trace", fuzz_reader, "files", "formats/pytorch/*.[ch]", {&kineto_format, &chrome_trace_format}},
     {"power",
      fuzz_reader,
      "files",

@@ -10,11 +10,21 @@ typedef struct OpenEvent {
     uint32_t outer; /* the one that it lies in, or once it has ended the next free one; may be NO_INDEX */
 } OpenEvent;
 
+enum { MOST_RECORDINGS = 10000 };
+
+/* An export of a job or of a stack has one for each rank and profile. Any other trace has one. */
+typedef struct Recording {
+    Rows rows;
+    int64_t rank;   /* in the export of a job; otherwise ABSENT, like the next */
+    int64_t origin; /* of its times */
+} Recording;
+
 typedef struct Reader {
     const Input *input;
     Spellings *spellings;
     Tracks tracks;
-    Rows rows;
+    ARRAY(Recording) recordings;
+    IdMap recordings_by_key;
     ARRAY(OpenEvent) open;
     IdMap innermost; /* in `open`, by thread or by id */
     uint32_t first_free;
@@ -24,6 +34,7 @@ typedef struct Reader {
     DeviceArray devices;
     IdMap work_item_launches; /* their correlations */
     unsigned hardware;        /* 0 until something shows it */
+    bool origins_agree;       /* those of an exported job's ranks */
     bool has_kineto_work;
     bool is_kineto;
     int64_t base; /* of the times */
@@ -41,11 +52,48 @@ static void note_call(Reader *reader, const Event *call)
         reader->hardware = HARDWARE_NVIDIA_GPU;
 }
 
+static void add_recording(Reader *reader, int64_t rank, int64_t origin)
+{
+    ARRAY_PUSH(&reader->recordings, (Recording){.rank = rank, .origin = origin});
+    rows_init(&reader->recordings.items[reader->recordings.count - 1].rows, reader->input);
+}
+
+static uint32_t find_recording(Reader *reader, const JsonValue *fields)
+{
+    const Span profile = fields[FIELD_PROFILE].text;
+    const int64_t rank = parse_whole(fields[FIELD_RANK].text);
+    if (!fields[FIELD_CLOCK_ORIGIN].text.bytes) return 0;
+    const Value key =
+        value_integer((int64_t)hash_mix(profile.length > 0 ? hash_span(profile) : 0, (uint64_t)rank));
+    const uint32_t known = id_map_get(&reader->recordings_by_key, key);
+    if (known != NO_INDEX) return known;
+    if (reader->recordings.count > MOST_RECORDINGS) {
+        Error error = {0};
+        error_input(&error, reader->input->path, 0,
+                    "it has more than the limit of 10,000 ranks and profiles");
+        bytes_refuse(reader->input->bytes, &error);
+        return 0;
+    }
+    id_map_set(&reader->recordings_by_key, key, reader->recordings.count);
+    add_recording(reader, profile.length > 0 ? ABSENT : rank, parse_whole(fields[FIELD_CLOCK_ORIGIN].text));
+    const Recording *recordings = reader->recordings.items;
+    const uint32_t index = (uint32_t)reader->recordings.count - 1;
+    reader->origins_agree =
+        index == 1 || (reader->origins_agree && recordings[index].origin == recordings[1].origin);
+    return index;
+}
+
+static Rows *rows_of(const Reader *reader, const Event *event)
+{
+    return &reader->recordings.items[event->recording].rows;
+}
+
 /* Sets all but the times. */
 static void describe(Reader *reader, const JsonValue *fields, Event *event)
 {
     if (event->kind == EVENT_UNKNOWN) {
-        tracks_describe(&reader->tracks, fields, event);
+        if (tracks_describe(&reader->tracks, fields, event))
+            event->recording = find_recording(reader, fields);
         return;
     }
     kineto_describe(reader->spellings, fields, event);
@@ -67,8 +115,8 @@ static bool take_complete(Reader *reader, const JsonValue *fields)
     describe(reader, fields, &event);
     if (kind == EVENT_COUNTERS) { /* Kineto spreads these evenly over the trace, so their times are made up */
         event.queue = ABSENT;
-        rows_add(&reader->rows, &event);
-        rows_add_counters(&reader->rows, fields[FIELD_ARGS].text);
+        rows_add(rows_of(reader, &event), &event);
+        rows_add_counters(rows_of(reader, &event), fields[FIELD_ARGS].text);
         return true;
     }
     event.start = parse_whole(fields[FIELD_BEGIN_NS].text); /* rocprof cuts ts and dur to microseconds */
@@ -77,7 +125,7 @@ static bool take_complete(Reader *reader, const JsonValue *fields)
         event.start = parse_microseconds(fields[FIELD_TS].text);
         event.end = add_numbers(event.start, parse_microseconds(fields[FIELD_DUR].text));
     }
-    if (event.end != ABSENT) rows_add(&reader->rows, &event);
+    if (event.end != ABSENT && event.kind != EVENT_SKIPPED) rows_add(rows_of(reader, &event), &event);
     return event.end != ABSENT;
 }
 
@@ -129,7 +177,7 @@ static bool take_half(Reader *reader, const JsonValue *fields, char phase)
         return true;
     }
     const Event *event = take_end(reader, key, time);
-    if (event && event->kind != EVENT_SKIPPED) rows_add(&reader->rows, event);
+    if (event && event->kind != EVENT_SKIPPED) rows_add(rows_of(reader, event), event);
     return true;
 }
 
@@ -211,38 +259,57 @@ static void note_losses(const Reader *reader)
                     label_plural(reader->unpaired, "event is", "events are").text);
 }
 
-static bool publish(Reader *reader, Task *task)
+/* False if it has no rows. */
+static bool publish_recording(const Reader *reader, Recording *recording, bool is_first)
 {
     const Input *input = reader->input;
-    if (!reader->is_kineto) rows_keep_unknown(&reader->rows);
-    if (reader->has_kineto_work) rows_scale_grids(&reader->rows, &reader->work_item_launches);
+    Rows *rows = &recording->rows;
+    if (!reader->is_kineto) rows_keep_unknown(rows);
+    if (reader->has_kineto_work) rows_scale_grids(rows, &reader->work_item_launches);
     Profile *profile = profile_new(input->name, input->path, input->notices);
-    rows_finish(&reader->rows, reader->base, profile);
+    rows_finish(rows, recording->origin == ABSENT ? reader->base : recording->origin, profile);
     if (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_ACTIVITIES]) {
         profile_release(profile);
-        return error_input(&task->error, input->path, reader->first_lost_line,
-                           "the trace holds no %skernels, copies, calls, operators or ranges; check that the "
-                           "profiler was active while the program worked",
-                           reader->lost > 0 ? "readable " : "");
+        return false;
     }
-    note_losses(reader);
-    profile->rows_left_out = reader->lost + reader->unpaired;
+    profile->rows_left_out = is_first ? reader->lost + reader->unpaired : 0;
     profile->machine =
-        devices_describe(&reader->devices, &reader->rows.gpus,
+        devices_describe(&reader->devices, &rows->gpus,
                          reader->tracks.is_of_rocm ? HARDWARE_AMD_GPU : reader->hardware, input);
-    profile->stated_rank = reader->rank;
-    profile->has_calendar_clock = reader->is_kineto;
+    const bool is_of_job =
+        recording->rank >= 0 && recording->rank <= INT32_MAX && reader->recordings.count > 2;
+    profile->stated_rank = is_of_job ? (StatedRank){true, recording->rank} : reader->rank;
+    profile->has_calendar_clock = reader->is_kineto || (is_of_job && reader->origins_agree);
     input->publish(input, profile);
     return true;
+}
+
+static bool publish(const Reader *reader, Task *task)
+{
+    size_t published = 0;
+    for (size_t i = 0; i < reader->recordings.count; i++)
+        published += publish_recording(reader, &reader->recordings.items[i], published == 0);
+    if (published > 0) {
+        note_losses(reader);
+        return true;
+    }
+    error_input(
+        &task->error, reader->input->path, reader->first_lost_line,
+        "the trace holds no %skernels, copies, calls, operators or ranges; check that the profiler was "
+        "active while the program worked",
+        reader->lost > 0 ? "readable " : "");
+    return input_set_aside(reader->input, reader->lost > 0 ? ASIDE_NONE : ASIDE_OTHER_FORM);
 }
 
 static bool read_trace(const Input *input, Task *task)
 {
     Spellings *spellings = spellings_new(input->engine->strings);
     Reader reader = {input, spellings, {spellings}, .first_free = NO_INDEX};
-    rows_init(&reader.rows, input);
+    add_recording(&reader, ABSENT, ABSENT);
     const bool done = json_read(input, task, records, COUNT_OF(records), &reader) && publish(&reader, task);
-    rows_done(&reader.rows);
+    for (size_t i = 0; i < reader.recordings.count; i++) rows_done(&reader.recordings.items[i].rows);
+    free(reader.recordings.items);
+    id_map_done(&reader.recordings_by_key);
     tracks_done(&reader.tracks);
     spellings_delete(spellings);
     free(reader.open.items);

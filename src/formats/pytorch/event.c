@@ -7,11 +7,12 @@
 
 Event event_blank(void)
 {
-    return (Event){
-        EVENT_SKIPPED,       .start = ABSENT,         .end = ABSENT,           .process = ABSENT,
-        .thread = ABSENT,    .correlation = ABSENT,   .gpu = ABSENT,           .queue = ABSENT,
-        .bytes = ABSENT,     .dispatch = ABSENT,      .grid = ABSENT,          .workgroup = ABSENT,
-        .registers = ABSENT, .shared_memory = ABSENT, .message_bytes = ABSENT, .group_size = ABSENT};
+    return (Event){EVENT_SKIPPED,           .start = ABSENT,     .end = ABSENT,
+                   .process = ABSENT,       .thread = ABSENT,    .correlation = ABSENT,
+                   .inner_call = ABSENT,    .gpu = ABSENT,       .queue = ABSENT,
+                   .bytes = ABSENT,         .dispatch = ABSENT,  .grid = ABSENT,
+                   .workgroup = ABSENT,     .registers = ABSENT, .shared_memory = ABSENT,
+                   .message_bytes = ABSENT, .group_size = ABSENT};
 }
 
 int64_t add_numbers(int64_t a, int64_t b)

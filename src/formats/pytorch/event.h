@@ -20,9 +20,14 @@
     X(LABEL, "args.name") \
     /* rocprof and RPD */ \
     X(BEGIN_NS, "args.BeginNs") X(END_NS, "args.EndNs") X(QUEUE_ID, "args.queue-id") X(OWN_PID, "args.pid") \
-    X(DESCRIPTION, "args.desc") \
+    X(DEV_ID, "args.dev-id") X(DESCRIPTION, "args.desc") \
     /* This program's export */ \
-    X(DISPATCH, "args.dispatch") X(WORKGROUP, "args.workgroup")
+    X(DISPATCH, "args.dispatch") X(WORKGROUP, "args.workgroup") X(GPU, "args.gpu") X(QUEUE, "args.queue") \
+    X(PROCESS, "args.process") X(INNER_CALL, "args.inner_call") X(SHAPES, "args.shapes") \
+    X(INPUT_TYPES, "args.input_types") X(ARGUMENTS, "args.arguments") X(COLLECTIVE_NAME, "args.collective_name") \
+    X(MESSAGE_BYTES, "args.message_bytes") X(RANKS_IN_GROUP, "args.group_size") \
+    X(PROCESS_GROUP, "args.process_group") X(RANK, "args.rank") X(PROFILE, "args.profile") \
+    X(CLOCK_ORIGIN, "args.clock_origin_ns")
 // clang-format on
 
 typedef enum EventField {
@@ -48,7 +53,8 @@ typedef struct Event {
     unsigned kind;
     const char *name;
     int64_t start, end;
-    int64_t process, thread, correlation;
+    uint32_t recording; /* its place among the ranks or the stacked profiles of an export */
+    int64_t process, thread, correlation, inner_call;
     int64_t gpu, queue, bytes;
     int64_t dispatch, grid, workgroup, registers, shared_memory;
     const char *shapes, *input_types, *arguments;

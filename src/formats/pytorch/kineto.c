@@ -47,8 +47,10 @@ unsigned kineto_kind(const JsonValue *fields)
     /* Other writers call their category "kernel" too. */
     if (!fields[FIELD_DEVICE].text.bytes && !fields[FIELD_STREAM].text.bytes) return EVENT_UNKNOWN;
     /* Some versions of ROCm file copies as kernels. */
-    return span_is_among(name,
-                         "MEMORY_COPY_HOST_TO_DEVICE MEMORY_COPY_DEVICE_TO_HOST MEMORY_COPY_DEVICE_TO_DEVICE")
+    return name.length > 0 &&
+                   span_is_among(
+                       name,
+                       "MEMORY_COPY_HOST_TO_DEVICE MEMORY_COPY_DEVICE_TO_HOST MEMORY_COPY_DEVICE_TO_DEVICE")
                ? ACTIVITY_COPY
                : EVENT_KERNEL;
 }

@@ -68,6 +68,7 @@ static void add_activity(Rows *rows, const Event *event)
     values[COLUMN_PROCESS] = value_of(event->process);
     values[COLUMN_THREAD] = value_of(event->thread);
     values[COLUMN_CORRELATION] = value_of(event->correlation);
+    values[COLUMN_INNER_CALL] = value_of(event->inner_call);
     values[COLUMN_BYTES] = value_of(event->bytes);
     values[COLUMN_GPU] = value_of(event->gpu);
     values[COLUMN_QUEUE] = value_of(event->queue);

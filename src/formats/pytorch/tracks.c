@@ -28,29 +28,39 @@ int64_t tracks_thread_key(Tracks *tracks, const JsonValue *fields)
     return (int64_t)hash_mix(process, (uint64_t)tracks_number(tracks, fields[FIELD_TID].text));
 }
 
-/* The number in a name such as GPU2 or "queue 7 +1", which starts with that word; ABSENT in any other name.
- */
-static int64_t number_after(Span name, const char *word)
+/* The number in a word such as GPU2; ABSENT in any other word. */
+static int64_t number_after(Span word, const char *start)
 {
-    if (name.length == 0 || !span_starts_with(name, word)) return ABSENT;
-    Span rest = span_after(name, strlen(word));
-    Span number;
-    return span_next_word(&rest, &number) ? parse_whole(number) : ABSENT;
+    return span_starts_with(word, start) ? parse_whole(span_after(word, strlen(start))) : ABSENT;
 }
 
-/* As rocprof, RPD and this program name them. */
+static unsigned kind_by_name(Span name)
+{
+    for (ActivityKind kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
+        if (span_equals(name, span_of(activity_kind_name(kind)))) return kind;
+    return span_equals(name, span_of("kernel")) ? EVENT_KERNEL : EVENT_UNKNOWN;
+}
+
+/* As rocprof, RPD and this program name them: "COPY", "GPU2", "r3 gpu2". */
 static Track describe_process(Span name)
 {
     if (span_is(name, "COPY")) return (Track){ACTIVITY_COPY, ABSENT};
     if (span_is(name, "CPU HIP API") || span_is(name, "CPU HSA API")) return (Track){ACTIVITY_API, ABSENT};
-    const int64_t gpu = number_after(name, "GPU");
-    return (Track){gpu == ABSENT ? EVENT_UNKNOWN : EVENT_KERNEL, gpu};
+    Track track = {number_after(name, "GPU") == ABSENT ? EVENT_UNKNOWN : EVENT_KERNEL, ABSENT};
+    for (Span word; span_next_word(&name, &word);) track.number = number_after(word, "GPU");
+    return track;
 }
 
+/* RPD's "Hip 4711", and this program's lanes: "gpu2 q7", "r3 api 4711 +1", "fill". */
 static Track describe_thread(Span name)
 {
-    if (number_after(name, "Hip ") != ABSENT) return (Track){ACTIVITY_API, ABSENT};
-    return (Track){EVENT_UNKNOWN, ABSENT};
+    Track track = {number_after(name, "Hip ") == ABSENT ? EVENT_UNKNOWN : ACTIVITY_API, ABSENT};
+    track.is_of_rpd = track.kind == ACTIVITY_API;
+    for (Span word; !track.is_of_rpd && span_next_word(&name, &word) && word.bytes[0] != '+';) {
+        if (kind_by_name(word) != EVENT_UNKNOWN) track.kind = kind_by_name(word);
+        track.number = number_after(word, is_digit(word.bytes[0]) ? "" : "q");
+    }
+    return track;
 }
 
 void tracks_take_name(Tracks *tracks, const JsonValue *fields)
@@ -62,6 +72,7 @@ void tracks_take_name(Tracks *tracks, const JsonValue *fields)
         is_of_thread ? tracks_thread_key(tracks, fields) : tracks_number(tracks, fields[FIELD_PID].text);
     id_map_set(is_of_thread ? &tracks->threads : &tracks->processes, value_integer(key), tracks->named.count);
     ARRAY_PUSH(&tracks->named, is_of_thread ? describe_thread(name) : describe_process(name));
+    tracks->named.items[tracks->named.count - 1].is_named = true;
 }
 
 static Track find_track(const Tracks *tracks, const IdMap *map, int64_t key)
@@ -70,54 +81,75 @@ static Track find_track(const Tracks *tracks, const IdMap *map, int64_t key)
     return index == NO_INDEX ? (Track){EVENT_UNKNOWN, ABSENT} : tracks->named.items[index];
 }
 
-/* The categories of this program's export. */
-static unsigned kind_by_category(const JsonValue *category)
-{
-    if (field_is(category, "kernel")) return EVENT_KERNEL;
-    for (ActivityKind kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
-        if (field_is(category, activity_kind_name(kind))) return kind;
-    return EVENT_UNKNOWN;
-}
-
 bool tracks_know_category(const JsonValue *category)
 {
-    return kind_by_category(category) != EVENT_UNKNOWN;
+    return category->text.length > 0 && kind_by_name(category->text) != EVENT_UNKNOWN;
 }
 
 /* rocprof and RPD write no categories, and name a GPU's other work as roctracer does. */
 static unsigned kind_by_track(const JsonValue *fields, Track process, Track thread)
 {
-    if (fields[FIELD_CATEGORY].text.length > 0) return EVENT_UNKNOWN;
     if (field_is(&fields[FIELD_DESCRIPTION], "UserMarker")) return ACTIVITY_RANGE;
-    if (process.kind != EVENT_KERNEL) return process.kind == EVENT_UNKNOWN ? thread.kind : process.kind;
+    if (thread.is_of_rpd) return ACTIVITY_API;
     const Span name = fields[FIELD_NAME].text;
+    if (process.kind != EVENT_KERNEL || name.length == 0) return process.kind;
     if (span_is_among(name, "CopyHostToDevice CopyDeviceToHost CopyDeviceToDevice CopyHostToHost"))
         return ACTIVITY_COPY;
+    if (span_contains(name, "<barrier packet>")) return EVENT_SKIPPED; /* it only waits */
     return span_is(name, "FillBuffer") ? ACTIVITY_FILL : EVENT_KERNEL;
 }
 
-void tracks_describe(Tracks *tracks, const JsonValue *fields, Event *event)
+static int64_t first_present(int64_t number, int64_t otherwise)
+{
+    return number == ABSENT ? otherwise : number;
+}
+
+static void describe_exported(Spellings *spellings, const JsonValue *fields, Event *event)
+{
+    event->process = parse_whole(fields[FIELD_PROCESS].text);
+    event->gpu = first_present(parse_whole(fields[FIELD_GPU].text), event->gpu);
+    event->queue = first_present(parse_whole(fields[FIELD_QUEUE].text), event->queue);
+    event->inner_call = parse_whole(fields[FIELD_INNER_CALL].text);
+    event->dispatch = parse_whole(fields[FIELD_DISPATCH].text);
+    event->grid = parse_whole(fields[FIELD_GRID].text);
+    event->workgroup = parse_whole(fields[FIELD_WORKGROUP].text);
+    event->shapes = spellings_intern(spellings, TEXT_LIST, fields[FIELD_SHAPES].text);
+    event->input_types = spellings_intern(spellings, TEXT_LIST, fields[FIELD_INPUT_TYPES].text);
+    event->arguments = spellings_intern(spellings, TEXT_LIST, fields[FIELD_ARGUMENTS].text);
+    event->collective = spellings_intern(spellings, TEXT_PLAIN, fields[FIELD_COLLECTIVE_NAME].text);
+    event->message_bytes = parse_whole(fields[FIELD_MESSAGE_BYTES].text);
+    event->group_size = parse_whole(fields[FIELD_RANKS_IN_GROUP].text);
+    event->process_group = spellings_intern(spellings, TEXT_PLAIN, fields[FIELD_PROCESS_GROUP].text);
+}
+
+bool tracks_describe(Tracks *tracks, const JsonValue *fields, Event *event)
 {
     const int64_t pid = tracks_number(tracks, fields[FIELD_PID].text);
     const int64_t tid = tracks_number(tracks, fields[FIELD_TID].text);
     const Track process = find_track(tracks, &tracks->processes, pid);
     const Track thread = find_track(tracks, &tracks->threads, tracks_thread_key(tracks, fields));
-    event->kind = kind_by_category(&fields[FIELD_CATEGORY]);
-    if (event->kind == EVENT_UNKNOWN) event->kind = kind_by_track(fields, process, thread);
-    tracks->is_of_rocm |= fields[FIELD_BEGIN_NS].text.bytes || thread.kind == ACTIVITY_API;
+    const Span category = fields[FIELD_CATEGORY].text;
+    event->kind = category.length > 0 ? kind_by_name(category) : kind_by_track(fields, process, thread);
     const bool is_kernel = event->kind == EVENT_KERNEL;
+    const bool is_exported = tracks_know_category(&fields[FIELD_CATEGORY]) &&
+                             (is_kernel ? thread.is_named : thread.kind < ACTIVITY_KIND_COUNT);
+    if (is_exported && !is_kernel) event->kind = thread.kind;
+    tracks->is_of_rocm |= fields[FIELD_BEGIN_NS].text.bytes || thread.is_of_rpd;
     event->name =
         spellings_intern(tracks->spellings, is_kernel ? TEXT_KERNEL : TEXT_PLAIN, fields[FIELD_NAME].text);
     event->correlation = parse_whole(fields[FIELD_CORRELATION].text);
     event->bytes = parse_whole(fields[FIELD_BYTES].text);
-    if (is_kernel || activity_is_gpu_work((ActivityKind)event->kind)) {
-        event->gpu = process.number == ABSENT && is_kernel ? pid : process.number;
-        event->queue = fields[FIELD_QUEUE_ID].text.bytes ? parse_whole(fields[FIELD_QUEUE_ID].text) : tid;
-        event->dispatch = parse_whole(fields[FIELD_DISPATCH].text);
-        event->grid = parse_whole(fields[FIELD_GRID].text);
-        event->workgroup = parse_whole(fields[FIELD_WORKGROUP].text);
-    } else {
+    if (!is_kernel && !activity_is_gpu_work((ActivityKind)event->kind)) {
         event->process = fields[FIELD_BEGIN_NS].text.bytes ? parse_whole(fields[FIELD_OWN_PID].text) : pid;
-        event->thread = tid;
+        event->thread = is_exported ? thread.number : tid;
+    } else if (is_exported) {
+        event->gpu = process.number;
+        event->queue = is_kernel ? thread.number : ABSENT;
+    } else {
+        event->gpu =
+            first_present(process.number, first_present(parse_whole(fields[FIELD_DEV_ID].text), pid));
+        event->queue = first_present(parse_whole(fields[FIELD_QUEUE_ID].text), tid);
     }
+    if (is_exported) describe_exported(tracks->spellings, fields, event);
+    return is_exported;
 }

@@ -10,6 +10,8 @@
 typedef struct Track {
     unsigned kind;  /* of its events */
     int64_t number; /* of its GPU, queue or thread; may be ABSENT */
+    bool is_named;
+    bool is_of_rpd;
 } Track;
 
 /* Zero it and set `spellings`. */
@@ -32,5 +34,5 @@ int64_t tracks_thread_key(Tracks *tracks, const JsonValue *fields);
 void tracks_take_name(Tracks *tracks, const JsonValue *fields);
 /* Whether this program's export has the category. */
 bool tracks_know_category(const JsonValue *category);
-/* Fills in all but the times, for an event that is not Kineto's. */
-void tracks_describe(Tracks *tracks, const JsonValue *fields, Event *event);
+/* Fills in all but the times, for an event that is not Kineto's. True if this program exported it. */
+bool tracks_describe(Tracks *tracks, const JsonValue *fields, Event *event);
