@@ -80,7 +80,8 @@ bool window_extend(Window *window)
     window->offset += window->at;
     memmove(window->bytes, window->bytes + window->at, window->length + 1);
     window->at = window->counted = 0;
-    const size_t wanted = window->length + MAX(window->length, CHUNK_BYTES);
+    const size_t doubled = MIN(2 * window->length, (size_t)LONGEST_VALUE_MIB << 20);
+    const size_t wanted = MAX(doubled, window->length + CHUNK_BYTES);
     window->bytes = array_reserve(window->bytes, &window->capacity, wanted + 1, 1);
     while (!window->has_end && window->length < wanted) {
         size_t got = 0;

@@ -23,8 +23,8 @@ static void no_view_or_export_shows_a_secret(void **state)
     for (size_t view = 0; view_at(view); view++) {
         const char *name = view_at(view)->name;
         for (size_t format = 0; export_format_at(format); format++)
-            shown += keeps_secret(
-                COMMAND(*state, JOB, "--view", name, "--format", export_format_at(format)->name));
+            shown += keeps_secret(COMMAND(*state, JOB, "--view", name, "--format",
+                                          export_format_name(export_format_at(format))));
         shown += keeps_secret(COMMAND(*state, RANK, "--view", name, "--columns", "/./"));
     }
     assert_true(shown > 30);

@@ -1,6 +1,6 @@
 /* Chrome traces that Kineto did not write. */
+#include "support/dispatch_text.h"
 #include "support/json_text.h"
-#include "support/table_text.h"
 
 #define PROCESS(pid, name) ",{'ph':'M','name':'process_name','pid':" pid ",'args':{'name':'" name "'}}\n"
 #define OF_ROCPROF(pid, name, begin, end)                                                                 \
@@ -54,7 +54,7 @@ static void rpd_writes_an_array(void **state)
 {
 #define OF_RPD(pid, name, desc)                                                                              \
     ",{'pid':'" pid "','tid':'5','name':'" name "','ts':'10','dur':'2','ph':'X','args':{'desc':'" desc "'}}" \
-                                                                                                       "\n"
+    "\n"
     const Profile *profile = load_trace(
         *state,
         "[ {}\n" PROCESS("'2'", "GPU2")

@@ -1,6 +1,6 @@
 /* The traces of PyTorch's profiler. */
+#include "support/dispatch_text.h"
 #include "support/json_text.h"
-#include "support/table_text.h"
 
 #define EVENT(cat, name, place, ts, dur, args)                                               \
     "{'ph': 'X', 'cat': '" cat "', 'name': '" name "', " place ", 'ts': " ts ", 'dur': " dur \

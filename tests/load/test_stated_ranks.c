@@ -1,6 +1,6 @@
 /* Jobs whose files state their ranks. */
+#include "support/dispatch_text.h"
 #include "support/json_text.h"
-#include "support/table_text.h"
 
 /* Its kernel starts so many milliseconds after the first possible one, and takes 100 ms. */
 static void put_rank(Fixture *fixture, const char *name, int rank, int world_size, int start_ms)

@@ -1,7 +1,7 @@
 /* Chrome's Trace Event Format, as PyTorch's profiler and other programs write it. */
 #include "devices.h"
+#include "event_rows.h"
 #include "kineto.h"
-#include "rows.h"
 #include "tracks.h"
 
 /* An event that has begun, and waits for its end. */
@@ -14,7 +14,7 @@ enum { MOST_RECORDINGS = 10000 };
 
 /* An export of a job or of a stack has one for each rank and profile. Any other trace has one. */
 typedef struct Recording {
-    Rows rows;
+    EventRows rows;
     int64_t rank;   /* in the export of a job; otherwise ABSENT, like the next */
     int64_t origin; /* of its times */
 } Recording;
@@ -55,7 +55,7 @@ static void note_call(Reader *reader, const Event *call)
 static void add_recording(Reader *reader, int64_t rank, int64_t origin)
 {
     ARRAY_PUSH(&reader->recordings, (Recording){.rank = rank, .origin = origin});
-    rows_init(&reader->recordings.items[reader->recordings.count - 1].rows, reader->input);
+    event_rows_init(&reader->recordings.items[reader->recordings.count - 1].rows, reader->input);
 }
 
 static uint32_t find_recording(Reader *reader, const JsonValue *fields)
@@ -83,7 +83,7 @@ static uint32_t find_recording(Reader *reader, const JsonValue *fields)
     return index;
 }
 
-static Rows *rows_of(const Reader *reader, const Event *event)
+static EventRows *rows_of(const Reader *reader, const Event *event)
 {
     return &reader->recordings.items[event->recording].rows;
 }
@@ -115,8 +115,8 @@ static bool take_complete(Reader *reader, const JsonValue *fields)
     describe(reader, fields, &event);
     if (kind == EVENT_COUNTERS) { /* Kineto spreads these evenly over the trace, so their times are made up */
         event.queue = ABSENT;
-        rows_add(rows_of(reader, &event), &event);
-        rows_add_counters(rows_of(reader, &event), fields[FIELD_ARGS].text);
+        event_rows_add(rows_of(reader, &event), &event);
+        event_rows_add_counters(rows_of(reader, &event), fields[FIELD_ARGS].text);
         return true;
     }
     event.start = parse_whole(fields[FIELD_BEGIN_NS].text); /* rocprof cuts ts and dur to microseconds */
@@ -125,7 +125,7 @@ static bool take_complete(Reader *reader, const JsonValue *fields)
         event.start = parse_microseconds(fields[FIELD_TS].text);
         event.end = add_numbers(event.start, parse_microseconds(fields[FIELD_DUR].text));
     }
-    if (event.end != ABSENT && event.kind != EVENT_SKIPPED) rows_add(rows_of(reader, &event), &event);
+    if (event.end != ABSENT && event.kind != EVENT_SKIPPED) event_rows_add(rows_of(reader, &event), &event);
     return event.end != ABSENT;
 }
 
@@ -177,7 +177,7 @@ static bool take_half(Reader *reader, const JsonValue *fields, char phase)
         return true;
     }
     const Event *event = take_end(reader, key, time);
-    if (event && event->kind != EVENT_SKIPPED) rows_add(rows_of(reader, event), event);
+    if (event && event->kind != EVENT_SKIPPED) event_rows_add(rows_of(reader, event), event);
     return true;
 }
 
@@ -263,11 +263,11 @@ static void note_losses(const Reader *reader)
 static bool publish_recording(const Reader *reader, Recording *recording, bool is_first)
 {
     const Input *input = reader->input;
-    Rows *rows = &recording->rows;
-    if (!reader->is_kineto) rows_keep_unknown(rows);
-    if (reader->has_kineto_work) rows_scale_grids(rows, &reader->work_item_launches);
+    EventRows *rows = &recording->rows;
+    if (!reader->is_kineto) event_rows_keep_unknown(rows);
+    if (reader->has_kineto_work) event_rows_scale_grids(rows, &reader->work_item_launches);
     Profile *profile = profile_new(input->name, input->path, input->notices);
-    rows_finish(rows, recording->origin == ABSENT ? reader->base : recording->origin, profile);
+    event_rows_finish(rows, recording->origin == ABSENT ? reader->base : recording->origin, profile);
     if (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_ACTIVITIES]) {
         profile_release(profile);
         return false;
@@ -307,7 +307,7 @@ static bool read_trace(const Input *input, Task *task)
     Reader reader = {input, spellings, {spellings}, .first_free = NO_INDEX};
     add_recording(&reader, ABSENT, ABSENT);
     const bool done = json_read(input, task, records, COUNT_OF(records), &reader) && publish(&reader, task);
-    for (size_t i = 0; i < reader.recordings.count; i++) rows_done(&reader.recordings.items[i].rows);
+    for (size_t i = 0; i < reader.recordings.count; i++) event_rows_done(&reader.recordings.items[i].rows);
     free(reader.recordings.items);
     id_map_done(&reader.recordings_by_key);
     tracks_done(&reader.tracks);

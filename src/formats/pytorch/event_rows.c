@@ -1,4 +1,4 @@
-#include "rows.h"
+#include "event_rows.h"
 
 #include <countertop/base/number.h>
 #include <countertop/model/schema.h>
@@ -10,15 +10,15 @@ static void add_standard_columns(TableBuilder *builder)
         builder_add_column(builder, standard_name(id), standard_column(id).type);
 }
 
-void rows_init(Rows *rows, const Input *input)
+void event_rows_init(EventRows *rows, const Input *input)
 {
-    *rows = (Rows){input};
+    *rows = (EventRows){input};
     add_standard_columns(&rows->kernels);
     add_standard_columns(&rows->counted);
     activity_rows_init(&rows->activities, input->engine->strings);
 }
 
-void rows_done(Rows *rows)
+void event_rows_done(EventRows *rows)
 {
     builder_done(&rows->kernels);
     builder_done(&rows->counted);
@@ -28,7 +28,7 @@ void rows_done(Rows *rows)
     id_map_done(&rows->gpus);
 }
 
-static void add_kernel(Rows *rows, TableBuilder *builder, const Event *event)
+static void add_kernel(EventRows *rows, TableBuilder *builder, const Event *event)
 {
     const char *name =
         event->name ? event->name : strings_intern_text(rows->input->engine->strings, "unnamed");
@@ -59,7 +59,7 @@ static void add_kernel(Rows *rows, TableBuilder *builder, const Event *event)
     id_map_set(&rows->gpus, value_of(event->gpu), 0);
 }
 
-static void add_activity(Rows *rows, const Event *event)
+static void add_activity(EventRows *rows, const Event *event)
 {
     Value *values = rows->values;
     values[COLUMN_KERNEL] = value_text(event->name);
@@ -78,7 +78,7 @@ static void add_activity(Rows *rows, const Event *event)
     activity_rows_add(&rows->activities, (ActivityKind)event->kind, values);
 }
 
-void rows_add(Rows *rows, const Event *event)
+void event_rows_add(EventRows *rows, const Event *event)
 {
     if (event->kind == EVENT_KERNEL || event->kind == EVENT_COUNTERS)
         add_kernel(rows, event->kind == EVENT_KERNEL ? &rows->kernels : &rows->counted, event);
@@ -97,7 +97,7 @@ static bool is_counter(Span name)
     return name.length > 0 && is_letter(name.bytes[0]) && span_contains(name, "__");
 }
 
-static void set_counter(Rows *rows, Span name, Value value)
+static void set_counter(EventRows *rows, Span name, Value value)
 {
     TableBuilder *counted = &rows->counted;
     const char *interned = strings_intern(rows->input->engine->strings, name);
@@ -118,13 +118,13 @@ static const char *visit_argument(void *rows, const JsonScalar *scalar)
     return NULL;
 }
 
-void rows_add_counters(Rows *rows, Span arguments)
+void event_rows_add_counters(EventRows *rows, Span arguments)
 {
     if (span_starts_with(arguments, "{"))
         json_read_scalars(rows->input, &(Task){0}, &(JsonExcerpt){arguments}, visit_argument, rows);
 }
 
-void rows_keep_unknown(Rows *rows)
+void event_rows_keep_unknown(EventRows *rows)
 {
     Event event = event_blank();
     event.kind = ACTIVITY_RANGE;
@@ -145,7 +145,7 @@ static int64_t number_at(const TableBuilder *builder, ColumnId id, size_t row)
     return value.tag == VALUE_INTEGER ? (int64_t)value.integer : ABSENT;
 }
 
-void rows_scale_grids(Rows *rows, const IdMap *exceptions)
+void event_rows_scale_grids(EventRows *rows, const IdMap *exceptions)
 {
     TableBuilder *kernels = &rows->kernels;
     for (size_t row = 0; row < kernels->row_count; row++) {
@@ -192,7 +192,7 @@ static Table *finish_dispatches(const Input *input, TableBuilder *builder)
     return table;
 }
 
-void rows_finish(Rows *rows, int64_t base, Profile *profile)
+void event_rows_finish(EventRows *rows, int64_t base, Profile *profile)
 {
     const Input *input = rows->input;
     shift_times(&rows->kernels, base);

@@ -11,7 +11,7 @@ typedef struct UnknownEvent {
     int64_t start, end, process, thread;
 } UnknownEvent;
 
-typedef struct Rows {
+typedef struct EventRows {
     const Input *input;
     TableBuilder kernels; /* its columns are indexed by ColumnId */
     TableBuilder counted; /* the same for kernels with counters, which follow those columns */
@@ -20,18 +20,18 @@ typedef struct Rows {
     ARRAY(UnknownEvent) unknown;
     IdMap gpus;                          /* that ran kernels */
     Value values[STANDARD_COLUMN_COUNT]; /* room for an activity */
-} Rows;
+} EventRows;
 
-void rows_init(Rows *rows, const Input *input);
-void rows_done(Rows *rows);
+void event_rows_init(EventRows *rows, const Input *input);
+void event_rows_done(EventRows *rows);
 
-void rows_add(Rows *rows, const Event *event);
+void event_rows_add(EventRows *rows, const Event *event);
 /* For the latest event of the kind EVENT_COUNTERS. `arguments` is its JSON object. */
-void rows_add_counters(Rows *rows, Span arguments);
+void event_rows_add_counters(EventRows *rows, Span arguments);
 /* Makes ranges of the events of unknown kind. */
-void rows_keep_unknown(Rows *rows);
+void event_rows_keep_unknown(EventRows *rows);
 /* Turns grids from blocks into work-items, but for kernels whose correlation is in `exceptions`. */
-void rows_scale_grids(Rows *rows, const IdMap *exceptions);
+void event_rows_scale_grids(EventRows *rows, const IdMap *exceptions);
 
 /* Gives the profile its tables, with `base` added to every time. */
-void rows_finish(Rows *rows, int64_t base, Profile *profile);
+void event_rows_finish(EventRows *rows, int64_t base, Profile *profile);
