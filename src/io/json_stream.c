@@ -97,8 +97,8 @@ static const char *check_token(const Batch *batch, int index)
     if (token[-1].type == JSMN_STRING && is_key(batch, token - 1))
         return parent == token - 1 && *mark == ':' ? NULL : "a key lacks its colon or its value";
     const bool is_first = parent == token - 1;
-    const bool is_set_off = is_first ? mark == batch->text + parent->start : *mark == ',';
-    return is_set_off && (!parent || is_container(parent)) ? NULL
+    const bool has_mark = is_first ? mark == batch->text + parent->start : *mark == ',';
+    return has_mark && (!parent || is_container(parent)) ? NULL
                                                            : "a comma is missing or a quote is misplaced";
 }
 
@@ -273,6 +273,17 @@ static bool is_sifted(const Node *node)
     return node && node->record && node->record->sift;
 }
 
+/* A brace after a bare quote closes an element early, which only what follows shows. */
+static bool is_set_off(Stream *stream, const jsmntok_t *value)
+{
+    const char *next = stream->batch.text + end_of(value);
+    while (is_json_space(*next)) next++;
+    if (*next == '\0') return stream->window.has_end;
+    if (*next == ',' || *next == ']' || *next == '{') return true;
+    stream->batch.fault = "a quote is misplaced";
+    return false;
+}
+
 static void sift_value(Stream *stream, Node *node, const jsmntok_t *value)
 {
     const bool is_sound = take_value(stream, node, value) != NULL;
@@ -306,6 +317,7 @@ static bool take_members(Stream *stream, const Node *container)
         if (stream->visit) set_key(stream, batch->is_of_object ? member : NULL);
         if (is_container(value) && (!is_whole || (node && node->leads_to_sifted)))
             return member > batch->tokens.items || is_sifted(node) || enter(stream, node, value);
+        if (is_sifted(node) && !is_set_off(stream, value)) return true;
         if (is_sifted(node))
             sift_value(stream, node, value);
         else if (!(stream->visit ? visit_value(stream, value) : take_value(stream, node, value)))

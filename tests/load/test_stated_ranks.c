@@ -2,6 +2,8 @@
 #include "support/dispatch_text.h"
 #include "support/json_text.h"
 
+#include <sys/stat.h>
+
 /* Its kernel starts so many milliseconds after the first possible one, and takes 100 ms. */
 static void put_rank(Fixture *fixture, const char *name, int rank, int world_size, int start_ms)
 {
@@ -94,6 +96,8 @@ static void each_turn_of_a_schedule_is_a_job(void **state)
 static void only_folders_tell_simultaneous_jobs_apart(void **state)
 {
     Fixture *fixture = *state;
+    assert_int_equal(mkdir(scratch_path(fixture, "x"), 0700), 0);
+    assert_int_equal(mkdir(scratch_path(fixture, "y"), 0700), 0);
     put_rank(fixture, "x/a.json", 0, 2, 0);
     put_rank(fixture, "x/b.json", 1, 2, 30);
     put_rank(fixture, "y/a.json", 0, 2, 20);
