@@ -99,7 +99,7 @@ static const char *check_token(const Batch *batch, int index)
     const bool is_first = parent == token - 1;
     const bool has_mark = is_first ? mark == batch->text + parent->start : *mark == ',';
     return has_mark && (!parent || is_container(parent)) ? NULL
-                                                           : "a comma is missing or a quote is misplaced";
+                                                         : "a comma is missing or a quote is misplaced";
 }
 
 static void check_tokens(Batch *batch, size_t depth)
@@ -119,35 +119,46 @@ static void check_tokens(Batch *batch, size_t depth)
     if (fault) batch->fault_at = (size_t)start_of(&tokens[i]);
 }
 
-/* Tokenises from the window's position. With `whole`, the batch grows until it has all of the first member.
+typedef enum Extent { SOME_TOKENS, FIRST_MEMBER, ALL_MEMBERS } Extent;
+
+/* The text starts with a member of a container at that depth. Gives whether it is nothing but sound members.
  */
-static void read_batch(Stream *stream, bool is_of_object, bool whole)
+static bool tokenise(Batch *batch, Span text, bool is_of_object, size_t depth, Extent extent)
 {
-    const Window *window = &stream->window;
-    Batch *batch = &stream->batch;
-    *batch = (Batch){window->bytes + window->at, is_of_object, batch->tokens, batch->depths};
+    *batch = (Batch){text.bytes, is_of_object, batch->tokens, batch->depths};
     jsmn_parser parser;
     jsmn_init(&parser);
     int status = 0;
     unsigned room = 0;
-    do {
+    bool wants_more = true;
+    while (wants_more) {
         room += BATCH_TOKENS;
         ARRAY_RESERVE(&batch->tokens, room);
         ARRAY_RESERVE(&batch->depths, room);
-        status = jsmn_parse(&parser, batch->text, window->length - window->at, batch->tokens.items, room);
+        status = jsmn_parse(&parser, text.bytes, text.length, batch->tokens.items, room);
         batch->count = (int)parser.toknext;
         batch->is_full = status == JSMN_ERROR_NOMEM;
         const jsmntok_t *last = &batch->tokens.items[MAX(batch->count, 1) - 1];
-        /* The window may end within a number. */
-        if (batch->count > 0 && last->type == JSMN_PRIMITIVE && batch->text[last->end] == '\0')
+        /* The text may end within a number. */
+        if (batch->count > 0 && last->type == JSMN_PRIMITIVE && (size_t)last->end == text.length)
             batch->count--;
-        check_tokens(batch, stream->depth);
-    } while (whole && batch->is_full && !batch->fault && batch->tokens.items[0].end == NONE &&
-             room < MOST_TOKENS);
-    if (batch->fault || status != JSMN_ERROR_INVAL) return;
-    batch->fault =
-        batch->text[parser.pos] == '"' ? "a string has a lone backslash" : "a character is misplaced";
-    batch->fault_at = parser.pos;
+        check_tokens(batch, depth);
+        wants_more =
+            batch->is_full && !batch->fault && room < MOST_TOKENS &&
+            (extent == ALL_MEMBERS || (extent == FIRST_MEMBER && batch->tokens.items[0].end == NONE));
+    }
+    if (!batch->fault && status == JSMN_ERROR_INVAL) {
+        batch->fault =
+            text.bytes[parser.pos] == '"' ? "a string has a lone backslash" : "a character is misplaced";
+        batch->fault_at = parser.pos;
+    }
+    return status > 0 && !batch->fault;
+}
+
+static void batch_done(Batch *batch)
+{
+    free(batch->tokens.items);
+    free(batch->depths.items);
 }
 
 static size_t position_of(const Stream *stream, int offset)
@@ -355,7 +366,8 @@ static bool read_members(Stream *stream, const Node *container, bool is_object)
     const Batch *batch = &stream->batch;
     const Node *element = is_object ? NULL : node_child(container, ELEMENTS);
     for (const uint64_t start = window->offset + window->at;;) {
-        read_batch(stream, is_object, is_sifted(element));
+        tokenise(&stream->batch, window_rest(window), is_object, stream->depth,
+                 is_sifted(element) ? FIRST_MEMBER : SOME_TOKENS);
         if (!take_members(stream, container)) return false;
         if (window->offset + window->at > start) return true;
         const bool is_long = batch->is_full || (window->length - window->at) >> 20 >= LONGEST_VALUE_MIB;
@@ -373,6 +385,81 @@ static bool read_members(Stream *stream, const Node *container, bool is_object)
     }
 }
 
+/* Tokenising takes half of the time, so other threads do it for the coming stretches of a long array. Where
+ * one element ends and the next starts is only a guess, which holds if the stretch before it is whole. */
+
+enum { STRETCH_BYTES = 24 * 1024, STRETCHES = 64, LONG_ARRAY_BYTES = 256 * 1024 };
+
+typedef struct Stretches {
+    Stream *stream;
+    const Node *container;
+    size_t depth;
+    Span texts[STRETCHES];
+    atomic_bool has_failed; /* one was not whole, so the later ones are in doubt */
+} Stretches;
+
+static void delete_batch(void *context, void *batch)
+{
+    (void)context;
+    if (batch) batch_done(batch);
+    free(batch);
+}
+
+static bool tokenise_stretch(Task *task, void *context, size_t step, void **product)
+{
+    (void)task;
+    Stretches *stretches = context;
+    Batch *batch = memory_zeroed(1, sizeof *batch);
+    if (!stretches->has_failed &&
+        tokenise(batch, stretches->texts[step], false, stretches->depth, ALL_MEMBERS))
+        *product = batch;
+    else
+        delete_batch(NULL, batch);
+    return true;
+}
+
+static bool take_stretch(Task *task, void *context, size_t step, void *product)
+{
+    Stretches *stretches = context;
+    if (!product) stretches->has_failed = true;
+    if (stretches->has_failed) return true;
+    Stream *stream = stretches->stream;
+    const Batch own = stream->batch;
+    stream->batch = *(Batch *)product;
+    stream->window.task = task;
+    const bool done = take_members(stream, stretches->container);
+    stream->batch = own;
+    const Span text = stretches->texts[step];
+    stretches->has_failed = window_rest(&stream->window).bytes != text.bytes + text.length;
+    return done;
+}
+
+/* Like read_members, for an array. After a wrong guess, it puts the offset for the next try further on. */
+static bool read_stretches(Stream *stream, const Node *container, uint64_t *next_try)
+{
+    Window *window = &stream->window;
+    Task *task = window->task;
+    while (!window->has_end && window_rest(window).length < (size_t)STRETCHES * STRETCH_BYTES / 2)
+        if (!window_extend(window)) return false;
+    Stretches stretches = {stream, container, stream->depth};
+    const size_t count = window_divide(window, STRETCH_BYTES, stretches.texts, STRETCHES);
+    const size_t start = window->at;
+    Task part = {task->workers, task->control, .nested = true};
+    const bool done =
+        task_run(&part, &(Pipeline){count, &stretches, tokenise_stretch, take_stretch, delete_batch});
+    window->task = task;
+    if (!done) task->error = part.error;
+    if (count == 0 || stretches.has_failed) *next_try = window->offset + window->length;
+    return done && (window->at > start || read_members(stream, container, false));
+}
+
+static bool may_stretch(const Stream *stream, const Node *container)
+{
+    const Workers *workers = stream->window.task->workers;
+    const Node *element = node_child(container, ELEMENTS);
+    return workers && workers->idle > 0 && !stream->visit && !(element && element->leads_to_sifted);
+}
+
 /* A program that appends elements to a file may never close their array. */
 static bool accept_end(Stream *stream, const Node *node, bool is_object)
 {
@@ -388,6 +475,7 @@ static bool read_container(Stream *stream, Node *node)
 {
     Window *window = &stream->window;
     const bool is_object = window->bytes[window->at++] == '{';
+    uint64_t next_try = is_object ? UINT64_MAX : window->offset + window->at + LONG_ARRAY_BYTES;
     stream->depth++;
     for (bool needs_comma = false;; needs_comma = !needs_comma) {
         if (!window_skip_space(window)) return false;
@@ -398,7 +486,9 @@ static bool read_container(Stream *stream, Node *node)
             return window_fail(window, window->at, NOT_VALID, "a comma or a bracket is missing or misplaced");
         if (needs_comma)
             window->at++;
-        else if (!read_members(stream, node, is_object))
+        else if (window->offset + window->at >= next_try && may_stretch(stream, node)
+                     ? !read_stretches(stream, node, &next_try)
+                     : !read_members(stream, node, is_object))
             return false;
     }
     window->at++;
@@ -410,7 +500,7 @@ static bool read_container(Stream *stream, Node *node)
 static bool read_tail(Window *window)
 {
     for (Tail tail = {0};;) {
-        window->at += tail_take(&tail, (Span){window->bytes + window->at, window->length - window->at});
+        window->at += tail_take(&tail, window_rest(window));
         if (window->bytes[window->at] == '{')
             return window_fail(window, window->at, "a second JSON document", "needs a file of its own");
         if (window->at < window->length)
@@ -435,8 +525,7 @@ static bool read_document(Stream *stream, Node *root)
            (window->is_excerpt || bytes_check_unchanged(window->input->bytes, &window->task->error));
     for (size_t i = 0; i < COUNT_OF(stream->key_texts); i++) text_done(&stream->key_texts[i]);
     text_done(&stream->text);
-    free(stream->batch.tokens.items);
-    free(stream->batch.depths.items);
+    batch_done(&stream->batch);
     window_done(window);
     return done;
 }

@@ -116,6 +116,20 @@ static bool has_marks(const char *text, const char *marks)
     return true;
 }
 
+size_t window_divide(const Window *window, size_t length, Span *parts, size_t most)
+{
+    const char *end = window->bytes + window->length;
+    size_t count = 0;
+    for (const char *start = window->bytes + window->at; count < most && (size_t)(end - start) > length;) {
+        const char *brace = strchr(start + length, '}');
+        while (brace && !has_marks(brace, "},{\"")) brace = strchr(brace + 1, '}');
+        if (!brace) break;
+        parts[count++] = span_between(start, brace + 1);
+        start = brace + strcspn(brace, "{");
+    }
+    return count;
+}
+
 /* The quotes of a damaged element say nothing of what is in a string, so only punctuation shows its end. */
 bool window_skip_element(Window *window)
 {

@@ -23,6 +23,16 @@ typedef struct Window {
 Window window_open(const Input *input, Task *task, const JsonExcerpt *excerpt);
 void window_done(Window *window);
 
+/* What is not used up. */
+static inline Span window_rest(const Window *window)
+{
+    return (Span){window->bytes + window->at, window->length - window->at};
+}
+
+/* Cuts the rest into up to `most` parts of at least `length` bytes, at commas that seem to lie between two
+ * objects of an array. Gives how many. What follows the last such comma is in no part. */
+size_t window_divide(const Window *window, size_t length, Span *parts, size_t most);
+
 /* Drops what is used up and reads on, so positions change. */
 bool window_extend(Window *window);
 /* Moves `at` to the next byte that is no space, or to the NUL at the input's end. */

@@ -277,6 +277,37 @@ static void a_long_trace_loses_only_its_broken_events(void **state)
                      4 * COUNT + 4);
 }
 
+/* Threads divide a long list where an event seems to end, which here is mostly within a name or an argument.
+ */
+static void a_long_trace_is_the_same_on_any_number_of_threads(void **state)
+{
+    enum { COUNT = 12000 };
+    Fixture *fixture = *state;
+    Text text = {0};
+    text_add(&text, "{'schemaVersion': 1, 'traceEvents': [\n");
+    for (int i = 1; i <= COUNT; i++)
+        text_printf(&text, WORK("kernel", "%s", "%d", "1", "1", "%s") ",\n",
+                    i == COUNT / 2      ? "a'b"
+                    : i > COUNT * 3 / 4 ? "},{"
+                                        : "k",
+                    i, i > COUNT * 3 / 4 ? ", 'list': [{'a': 1}, {'ph': 'X'}]" : "");
+    text_add(&text, "{}]}");
+    Workers workers;
+    fixture->task.workers = &workers;
+    for (size_t threads = 1; threads <= 4; threads += 3) {
+        workers_init(&workers, threads);
+        const Profile *profile = load_trace(fixture, text_string(&text));
+        const Table *table = profile->tables[SUBJECT_DISPATCHES];
+        assert_int_equal(table->row_count, COUNT - 1);
+        for (size_t row = 0; row < table->row_count; row += 97)
+            assert_int_equal(cell(fixture, table, "start_ns", row).integer,
+                             (row + 1 + (row + 1 >= COUNT / 2)) * 1000);
+        assert_contains(notices_text(fixture, profile), "trace.json:6001: event left out");
+    }
+    fixture->task.workers = NULL;
+    text_done(&text);
+}
+
 static void a_trace_that_is_cut_anywhere_is_refused(void **state)
 {
     static const char whole[] =
@@ -349,6 +380,7 @@ int main(void)
         FIXTURE_TEST(the_machine_is_known_only_by_name_and_size),
         FIXTURE_TEST(a_broken_name_costs_at_most_its_event),
         FIXTURE_TEST(a_long_trace_loses_only_its_broken_events),
+        FIXTURE_TEST(a_long_trace_is_the_same_on_any_number_of_threads),
         FIXTURE_TEST(a_trace_that_is_cut_anywhere_is_refused),
         FIXTURE_TEST(other_json_does_not_open),
         FIXTURE_TEST(the_real_traces_agree_with_the_reference),

@@ -59,22 +59,35 @@ static void add_kernel(EventRows *rows, TableBuilder *builder, const Event *even
     id_map_set(&rows->gpus, value_of(event->gpu), 0);
 }
 
+/* These two write the members in place, since copying whole values costs a tenth of the time of reading. */
+static void set_number(Value *value, int64_t number)
+{
+    value->tag = number == ABSENT ? VALUE_MISSING : VALUE_INTEGER;
+    value->integer = number;
+}
+
+static void set_text(Value *value, const char *text)
+{
+    value->tag = text ? VALUE_TEXT : VALUE_MISSING;
+    value->text = text;
+}
+
 static void add_activity(EventRows *rows, const Event *event)
 {
     Value *values = rows->values;
-    values[COLUMN_KERNEL] = value_text(event->name);
-    values[COLUMN_START] = value_of(event->start);
-    values[COLUMN_END] = value_of(event->end);
-    values[COLUMN_PROCESS] = value_of(event->process);
-    values[COLUMN_THREAD] = value_of(event->thread);
-    values[COLUMN_CORRELATION] = value_of(event->correlation);
-    values[COLUMN_INNER_CALL] = value_of(event->inner_call);
-    values[COLUMN_BYTES] = value_of(event->bytes);
-    values[COLUMN_GPU] = value_of(event->gpu);
-    values[COLUMN_QUEUE] = value_of(event->queue);
-    values[COLUMN_SHAPES] = value_text(event->shapes);
-    values[COLUMN_INPUT_TYPES] = value_text(event->input_types);
-    values[COLUMN_ARGUMENTS] = value_text(event->arguments);
+    set_text(&values[COLUMN_KERNEL], event->name);
+    set_number(&values[COLUMN_START], event->start);
+    set_number(&values[COLUMN_END], event->end);
+    set_number(&values[COLUMN_PROCESS], event->process);
+    set_number(&values[COLUMN_THREAD], event->thread);
+    set_number(&values[COLUMN_CORRELATION], event->correlation);
+    set_number(&values[COLUMN_INNER_CALL], event->inner_call);
+    set_number(&values[COLUMN_BYTES], event->bytes);
+    set_number(&values[COLUMN_GPU], event->gpu);
+    set_number(&values[COLUMN_QUEUE], event->queue);
+    set_text(&values[COLUMN_SHAPES], event->shapes);
+    set_text(&values[COLUMN_INPUT_TYPES], event->input_types);
+    set_text(&values[COLUMN_ARGUMENTS], event->arguments);
     activity_rows_add(&rows->activities, (ActivityKind)event->kind, values);
 }
 
