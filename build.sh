@@ -166,7 +166,7 @@ run_program() {
     prepare run countertop
     if (($# == 0)); then
         local files=("${samples[@]/%/.txt}")
-        set -- "${files[@]/#/$root/samples/}" "$root/samples/synthetic-mi300x"
+        set -- "$root/samples/synthetic-mi300x" "${files[@]/#/$root/samples/}"
     fi
     exec "$(built "$build" countertop)" "$@"
 }

@@ -3,21 +3,35 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FOOTER_ROWS = 2, MARGIN_WIDTH = 19 };
+enum { FOOTER_ROWS = 2 };
+
+/* The widths of the figures in the margin, each with the space before it. */
+enum {
+    IMBALANCE_WIDTH = 8,
+    VARIATION_WIDTH = 7,
+    HOTTEST_WIDTH = 4,
+    LOAD_WIDTH = 8,
+    LEAST_LOAD_BAR = 3,
+    WIDEST_LOAD_BAR = 16
+};
 
 /* A channel's slot is its number, so that gaps in the numbering show, unless those are most of it. */
 typedef struct HeatLayout {
     const Heatmap *heatmap;
     bool by_number;
     int slots_per_line;
-    int halves;        /* half cells for a slot: 1, or an even number */
+    int halves;        /* half cells for a slot */
     int lines;         /* that a row folds over */
     int heading_lines; /* as many, or one, and then each line of a row is numbered */
     int pitch;         /* from one row to the next */
+    int thickness;     /* the lines that a cell is high */
     bool spaced;       /* between XCDs */
     int cells_x;
     int cells_width;
-    bool has_margin;
+    bool has_margin; /* with the imbalance and the hottest channel */
+    bool has_variation;
+    bool has_load;
+    int verdict_lines;
     bool has_totals;
     size_t rows_in_view;
     bool binned; /* it is an overview, and needs to be */
@@ -28,32 +42,6 @@ typedef struct HeatSpot {
     int line;
     bool right_half;
 } HeatSpot;
-
-void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label)
-{
-    if (heatmap->label_count == 0) text_add(label, "selection");
-    for (size_t i = 0; i < heatmap->label_count; i++) {
-        Value value;
-        if (!page_value(page, position, i, &value)) break;
-        if (i > 0) text_add_char(label, ' ');
-        if (value.tag == VALUE_TEXT && page->names) value.text = abbreviation_of(page->names, value.text);
-        value_append_exact(label, value);
-    }
-}
-
-const char *channel_word(const Heatmap *heatmap)
-{
-    if (heatmap->axis) return heatmap->axis;
-    return !heatmap->folded ? "channel" : heatmap->has_xcds ? "XCD" : "group";
-}
-
-Label imbalance_label(double imbalance)
-{
-    Label label = {"–"};
-    if (!isnan(imbalance))
-        snprintf(label.text, sizeof label.text, imbalance < 9.995 ? "%.2f×" : "%.1f×", imbalance);
-    return label;
-}
 
 Label heat_label(const Heatmap *heatmap, double place)
 {
@@ -82,7 +70,13 @@ const char *heat_caption(ScaleKind kind)
 }
 
 enum {
-    WIDEST_HALVES = 8,
+    WIDEST_HALVES = 24,
+    THICKEST_ROW = 4,
+    LEAST_HEAVIEST_WIDTH = 30,
+    LEAST_CHART_ROWS = 6,
+    MOST_CHART_ROWS = 14,
+    LEAST_WIDTH_WITH_VARIATION = 100,
+    MOST_ODD_HALVES = 5,
     WIDEST_NAME = 40,
     MOST_HEADING_LINES = 2,
     NARROWEST_LABEL = 9,
@@ -107,8 +101,8 @@ static int width_of(const HeatLayout *layout)
            (layout->spaced ? (layout->slots_per_line - 1) / CHANNELS_PER_XCD : 0);
 }
 
-/* Takes the fewest lines, and then the widest cells, that fit. */
-static void pack(HeatLayout *layout, int room, int least_halves)
+/* Takes the fewest lines, and then the widest cells, that fit. Cells that end in a half need colours. */
+static void pack(HeatLayout *layout, int room, int least_halves, bool few_colours)
 {
     const int slots = slot_of(layout, layout->heatmap->channels.count - 1) + 1;
     for (int parts = 1;; parts *= 2) {
@@ -120,14 +114,16 @@ static void pack(HeatLayout *layout, int room, int least_halves)
         layout->heading_lines = layout->lines > MOST_HEADING_LINES ? 1 : layout->lines;
         layout->halves = WIDEST_HALVES;
         while (width_of(layout) > room && layout->halves > least_halves)
-            layout->halves -= layout->halves > 2 ? 2 : 1;
+            layout->halves -=
+                layout->halves > 2 && (few_colours || layout->halves > MOST_ODD_HALVES + 1) ? 2 : 1;
         if (width_of(layout) <= room || layout->slots_per_line == 1) return;
     }
 }
 
 static int lines_around(const HeatLayout *layout)
 {
-    return layout->heading_lines + (layout->has_totals ? layout->lines : 0) + FOOTER_ROWS;
+    return layout->verdict_lines + layout->heading_lines + (layout->has_totals ? layout->lines : 0) +
+           FOOTER_ROWS;
 }
 
 static int lines_for_all(const HeatLayout *layout, size_t rows)
@@ -144,23 +140,32 @@ static int label_width(const Viewport *viewport, const Result *result)
                NARROWEST_LABEL);
 }
 
-static int room_for_cells(const HeatLayout *layout, const Viewport *viewport)
+static int margin_width(const HeatLayout *layout)
 {
-    return viewport->area.width - layout->cells_x - (layout->has_margin ? MARGIN_WIDTH : 0) - 1;
+    return !layout->has_margin
+               ? 0
+               : IMBALANCE_WIDTH + HOTTEST_WIDTH + (layout->has_variation ? VARIATION_WIDTH : 0) +
+                     (layout->has_load ? LOAD_WIDTH : 0);
 }
 
-/* Where not all rows fit, uses half cells and a narrower label if each row then takes fewer lines. An
- * overview names only the cursor's row, so it also gives up the margin and the spaces between XCDs. */
+static int room_for_cells(const HeatLayout *layout, const Viewport *viewport)
+{
+    return viewport->area.width - layout->cells_x - margin_width(layout) - 1;
+}
+
+/* Where not all rows fit, uses half cells, a narrower label and no load if each row then takes fewer lines.
+ * An overview names only the cursor's row, so it also gives up the margin and the spaces between XCDs. */
 static void save_lines(HeatLayout *layout, const Viewport *viewport)
 {
     const int least_halves = viewport->few_colours ? 2 : 1;
-    pack(layout, room_for_cells(layout, viewport), least_halves);
-    for (int thrift = 0; thrift < (viewport->overview ? 3 : 1); thrift++) {
+    pack(layout, room_for_cells(layout, viewport), least_halves, viewport->few_colours);
+    for (int thrift = 0; thrift < (viewport->overview ? 4 : 2); thrift++) {
         HeatLayout tight = *layout;
-        tight.cells_x = MIN(layout->cells_x, (thrift == 0 ? SQUEEZED_LABEL : NARROWEST_LABEL) + 2);
-        tight.has_margin &= thrift == 0;
-        tight.spaced &= thrift < 2;
-        pack(&tight, room_for_cells(&tight, viewport), least_halves);
+        tight.cells_x = MIN(layout->cells_x, (thrift < 2 ? SQUEEZED_LABEL : NARROWEST_LABEL) + 2);
+        tight.has_margin &= thrift < 2;
+        tight.has_load &= thrift == 0;
+        tight.spaced &= thrift < 3;
+        pack(&tight, room_for_cells(&tight, viewport), least_halves, viewport->few_colours);
         if (tight.lines == layout->lines) continue;
         tight.cells_x =
             MIN(layout->cells_x, tight.cells_x + room_for_cells(&tight, viewport) - width_of(&tight));
@@ -179,14 +184,25 @@ static HeatLayout heat_layout(const Viewport *viewport, const Result *result)
         heatmap->channels.items[count - 1] >= (heatmap->has_xcds ? CHANNELS_PER_XCD : 2 * CHANNELS_PER_XCD);
     layout.cells_x = label_width(viewport, result) + 2;
     layout.has_margin = viewport->area.width >= LEAST_WIDTH_WITH_MARGIN && !heatmap->is_change;
+    layout.has_load = heatmap->weights && rows > 1;
+    layout.has_variation = viewport->area.width >= LEAST_WIDTH_WITH_VARIATION || !layout.has_load;
+    layout.verdict_lines = heatmap->verdict != NULL;
     layout.has_totals = heatmap->totals != NULL;
-    pack(&layout, room_for_cells(&layout, viewport), 2);
+    pack(&layout, room_for_cells(&layout, viewport), 2, viewport->few_colours);
     if (lines_for_all(&layout, rows) > viewport->area.height) save_lines(&layout, viewport);
     if (lines_for_all(&layout, rows) > viewport->area.height)
         layout.has_totals &=
             lines_around(&layout) + LEAST_ROWS_WITH_TOTALS * layout.lines <= viewport->area.height;
+    if (lines_around(&layout) + (int)MIN(rows, 2) * layout.lines > viewport->area.height)
+        layout.verdict_lines = 0;
     layout.cells_width = width_of(&layout);
+    layout.has_variation |= room_for_cells(&layout, viewport) - layout.cells_width >= VARIATION_WIDTH;
     layout.pitch = layout.lines + (layout.lines > 1 && lines_for_all(&layout, rows) <= viewport->area.height);
+    const int spare = viewport->area.height - lines_for_all(&layout, rows) -
+                      (heatmap->is_change ? 1 : LEAST_CHART_ROWS + 3);
+    layout.thickness =
+        layout.lines > 1 ? 1 : MIN(1 + MAX(spare, 0) / (int)MIN(MAX(rows, 1), INT16_MAX), THICKEST_ROW);
+    layout.pitch += layout.thickness - 1;
     layout.rows_in_view =
         MIN((size_t)MAX((viewport->area.height - lines_around(&layout)) / layout.pitch, 1), rows);
     layout.binned = viewport->overview && layout.rows_in_view < rows;
@@ -284,15 +300,19 @@ static Glyph glyph_at(const Grid *grid, ScaleKind kind, double place)
 
 static const Glyph missing_glyph = {U'×', INK_RULE};
 
-/* The left half is drawn first. Beside a missing one, a half stands on the terminal's own background. */
-static void draw_half(Canvas canvas, HeatSpot spot, int y, Ink ink)
+/* Paints a slot's half cells, from the left. A cell whose halves differ shows the right one as its
+ * background, and beside a missing one a half stands on the terminal's own. */
+static void draw_halves(Canvas canvas, HeatSpot spot, int y, int halves, Ink ink)
 {
-    Glyph glyph = canvas_get(canvas, spot.x, y);
-    if (spot.right_half && glyph.character == U'▌')
+    int x = spot.x;
+    if (spot.right_half) {
+        Glyph glyph = canvas_get(canvas, x, y);
         glyph.paper = (uint8_t)ink;
-    else
-        glyph = (Glyph){spot.right_half ? U'▐' : U'▌', (uint8_t)ink};
-    canvas_put(canvas, spot.x, y, glyph);
+        canvas_put(canvas, x++, y, glyph.character == U'▌' ? glyph : (Glyph){U'▐', (uint8_t)ink});
+        halves--;
+    }
+    canvas_fill(canvas, x, y, halves / 2, (Glyph){U'█', (uint8_t)ink});
+    if (halves % 2 == 1) canvas_put(canvas, x + halves / 2, y, (Glyph){U'▌', (uint8_t)ink});
 }
 
 /* If all of a row's scores lie within half a step of the ramp, the one score to paint it with, and otherwise
@@ -309,7 +329,7 @@ static double even_score(const Heatmap *heatmap, const double *scores)
 /* Rows that touch are told apart by a thin line, which only a cell of one colour can have. */
 static void rule_off(Canvas canvas, const HeatLayout *layout, int y)
 {
-    if (canvas.grid->few_colours || layout->pitch > layout->lines ||
+    if (canvas.grid->few_colours || layout->pitch > layout->lines * layout->thickness ||
         (layout->halves == 1 && layout->lines == 1))
         return;
     for (int x = layout->cells_x; x < layout->cells_x + layout->cells_width; x++) {
@@ -319,24 +339,48 @@ static void rule_off(Canvas canvas, const HeatLayout *layout, int y)
     }
 }
 
-/* Paints a row from `y` down. */
-static void draw_heat_cells(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
+/* Wide cells leave their last column empty, so that each can be told from the next. */
+static int painted_width(const HeatLayout *layout)
+{
+    return MAX(layout->halves / 2 - (layout->halves > MOST_ODD_HALVES), 1);
+}
+
+static void paint_line(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
 {
     const Scale *scale = &layout->heatmap->scale;
     const double even = even_score(layout->heatmap, scores);
     for (size_t i = 0; i < layout->heatmap->channels.count; i++) {
         const HeatSpot spot = heat_spot(layout, i);
         const double score = isnan(even) ? scores[i] : even;
-        if (layout->halves > 1)
-            canvas_fill(canvas, spot.x, y + spot.line, layout->halves / 2,
+        if (layout->halves % 2 == 0)
+            canvas_fill(canvas, spot.x, y + spot.line, painted_width(layout),
                         isnan(scores[i]) ? missing_glyph
                                          : glyph_at(canvas.grid, scale->kind, scale_place(scale, score)));
         else if (!isnan(scores[i]))
-            draw_half(canvas, spot, y + spot.line, heat_ink(scale, score));
-        else if (canvas_get(canvas, spot.x, y + spot.line).character == ' ')
-            canvas_put(canvas, spot.x, y + spot.line, missing_glyph);
+            draw_halves(canvas, spot, y + spot.line, layout->halves, heat_ink(scale, score));
+        else if (canvas_get(canvas, spot.x + (spot.right_half && layout->halves > 1), y + spot.line)
+                     .character == ' ')
+            canvas_put(canvas, spot.x + (spot.right_half && layout->halves > 1), y + spot.line,
+                       missing_glyph);
     }
+}
+
+/* Paints a row from `y` down. */
+static void draw_heat_cells(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
+{
+    for (int line = 0; line < layout->thickness; line++) paint_line(canvas, layout, y + line, scores);
     rule_off(canvas, layout, y);
+}
+
+static const Glyph light_glyph = {U'·', INK_RULE};
+
+static void draw_light_cells(Canvas canvas, const HeatLayout *layout, int y, const double *values)
+{
+    for (size_t i = 0; i < layout->heatmap->channels.count; i++) {
+        const HeatSpot spot = heat_spot(layout, i);
+        canvas_put(canvas, spot.x + (painted_width(layout) - 1) / 2, y + spot.line,
+                   isnan(values[i]) ? missing_glyph : light_glyph);
+    }
 }
 
 static bool stands_out(uint8_t ink)
@@ -378,8 +422,6 @@ static int draw_heat_legend(Canvas canvas, const Heatmap *heatmap, int y)
     pen_write(&pen, INK_FAINT, heat_caption(heatmap->scale.kind));
     return pen.x;
 }
-
-enum { LEAST_CHART_ROWS = 6, MOST_CHART_ROWS = 14, IMBALANCE_END = 7, VARIATION_END = 15 };
 
 typedef struct Picture {
     Canvas canvas;
@@ -437,16 +479,45 @@ static void write_margin(const Picture *picture, int y, int end, Ink ink, const 
     if (picture->layout.has_margin) pen_write_last(&pen, ink, text);
 }
 
+static int hottest_end(const HeatLayout *layout)
+{
+    return IMBALANCE_WIDTH + (layout->has_variation ? VARIATION_WIDTH : 0) + HOTTEST_WIDTH;
+}
+
 static void draw_margin_headings(const Picture *picture, int y)
 {
+    const HeatLayout *layout = &picture->layout;
     const char *sort = picture->result->sheet.sort_column;
     const bool sorted = sort && strcmp(sort, "imbalance") == 0;
-    write_margin(picture, y, IMBALANCE_END + 2, sorted ? INK_ACCENT : INK_FAINT,
-                 !sorted                             ? "max/mean"
-                 : picture->result->sheet.descending ? "▼max/mean"
-                                                     : "▲max/mean");
-    write_margin(picture, y, VARIATION_END, INK_FAINT, "var.");
-    write_margin(picture, y, MARGIN_WIDTH, INK_FAINT, "top");
+    const int x = layout->cells_x + layout->cells_width;
+    Pen pen = pen_within(picture->canvas, x - 1, y, IMBALANCE_WIDTH + 1);
+    if (layout->has_margin)
+        pen_write_last(&pen, sorted ? INK_ACCENT : INK_FAINT,
+                       !sorted                             ? "max/mean"
+                       : picture->result->sheet.descending ? "▼max/mean"
+                                                           : "▲max/mean");
+    if (layout->has_variation) write_margin(picture, y, IMBALANCE_WIDTH + VARIATION_WIDTH, INK_FAINT, "var.");
+    write_margin(picture, y, hottest_end(layout), INK_FAINT, "top");
+    if (layout->has_load) write_margin(picture, y, margin_width(layout), INK_FAINT, "load");
+}
+
+/* The row's share of all the rows' load, and a bar in the room that the cells leave. */
+static void draw_load(const Picture *picture, size_t row, int y, Ink ink)
+{
+    const HeatLayout *layout = &picture->layout;
+    const LoadSurvey *loads = &picture->heatmap->loads;
+    if (!layout->has_margin || !layout->has_load || !(loads->total > 0) || isnan(loads->rows[row].sum))
+        return;
+    const double sum = loads->rows[row].sum;
+    const double percent = 100 * sum / loads->total;
+    write_margin(picture, y, margin_width(layout), ink,
+                 percent > 0 && percent < 0.05
+                     ? "<0.1 %"
+                     : label_number(value_real(percent), UNIT_PERCENT, EVERY_DIGIT).text);
+    const int x = layout->cells_x + layout->cells_width + margin_width(layout) + 1;
+    const int room = MIN(picture->canvas.area.width - x - 1, WIDEST_LOAD_BAR);
+    if (room >= LEAST_LOAD_BAR)
+        draw_meter(picture->canvas, (Rect){x, y, room, 1}, sum / loads->most, INK_BAR, INK_RULE);
 }
 
 /* Draws the imbalance, variation and hottest channel of the row whose cells are in `values`. */
@@ -457,11 +528,16 @@ static void draw_margin(const Picture *picture, size_t row, int y, Ink ink)
     if (!isnan(spread.variation))
         snprintf(variation.text, sizeof variation.text, spread.variation < 99.95 ? "%.1f %%" : "%.0f %%",
                  spread.variation);
-    if (spread.imbalance >= NOTABLE_IMBALANCE) ink = INK_WARNING;
-    write_margin(picture, y, IMBALANCE_END + 1, ink,
+    const bool is_total = row == picture->result->sheet.table->row_count;
+    if (!is_total) draw_load(picture, row, y, ink);
+    const LoadSurvey *loads = &picture->heatmap->loads;
+    const bool is_light = loads->rows && (is_total ? loads->heavy_rows == 0 : loads->rows[row].is_light);
+    if (spread.imbalance >= NOTABLE_IMBALANCE && !is_light) ink = INK_WARNING;
+    write_margin(picture, y, IMBALANCE_WIDTH, ink,
                  spread.least == 0 && spread.most == 0 ? "all 0" : imbalance_label(spread.imbalance).text);
-    write_margin(picture, y, VARIATION_END, ink, variation.text);
-    write_margin(picture, y, MARGIN_WIDTH, ink,
+    if (picture->layout.has_variation)
+        write_margin(picture, y, IMBALANCE_WIDTH + VARIATION_WIDTH, ink, variation.text);
+    write_margin(picture, y, hottest_end(&picture->layout), ink,
                  spread.most > spread.least ? label_count(spread.hottest).text : "–");
 }
 
@@ -496,7 +572,10 @@ static void draw_cursor(const Picture *picture, int y)
 {
     const HeatSpot spot = heat_spot(&picture->layout, picture->viewport->column);
     if (picture->focused)
-        draw_heat_cursor(picture->canvas, spot.x + MAX(picture->layout.halves / 2 - 1, 0) / 2, y + spot.line);
+        draw_heat_cursor(picture->canvas,
+                         spot.x + (spot.right_half && picture->layout.halves > 1) +
+                             (painted_width(&picture->layout) - 1) / 2,
+                         y + spot.line + (picture->layout.thickness - 1) / 2);
 }
 
 static void draw_row(const Picture *picture, size_t position, int y)
@@ -507,9 +586,11 @@ static void draw_row(const Picture *picture, size_t position, int y)
     draw_label(picture, y, current, text_span(&label));
     text_done(&label);
     if (!read_row(picture, position)) return;
-    draw_margin(picture, sheet_row(&picture->result->sheet, position), y, current ? INK_TEXT : INK_FAINT);
+    const size_t row = sheet_row(&picture->result->sheet, position);
+    draw_margin(picture, row, y, current ? INK_TEXT : INK_FAINT);
     scale_score(picture->heatmap->scale.kind, picture->values, picture->heatmap->channels.count);
-    draw_heat_cells(picture->canvas, &picture->layout, y, picture->values);
+    (heatmap_mutes(picture->heatmap, row) ? draw_light_cells : draw_heat_cells)(
+        picture->canvas, &picture->layout, y, picture->values);
     if (current) draw_cursor(picture, y);
 }
 
@@ -548,13 +629,17 @@ static void draw_bars(const Picture *picture, int y, int height, Ink ink)
 {
     const size_t count = picture->heatmap->channels.count;
     const Spread spread = spread_of(picture->values, count);
-    const int cell = MAX(picture->layout.halves / 2, 1);
+    const int halves = picture->layout.halves;
+    const int width = MAX(halves / 2 - (halves % 2 == 0), 1);
     for (size_t i = 0; spread.least >= 0 && i < count; i++) {
         const HeatSpot spot = heat_spot(&picture->layout, i);
-        const bool hidden = spot.right_half && i > 0 && heat_spot(&picture->layout, i - 1).x == spot.x &&
+        const bool hidden = halves == 1 && spot.right_half && i > 0 &&
+                            heat_spot(&picture->layout, i - 1).x == spot.x &&
                             picture->values[i - 1] > picture->values[i];
         if (!hidden && picture->values[i] > 0)
-            draw_column(picture->canvas, (Rect){spot.x, y + spot.line, MAX(cell - (height > 1), 1), height},
+            draw_column(picture->canvas,
+                        (Rect){spot.x + (spot.right_half && halves > 1), y + spot.line,
+                               width + (halves % 2 == 1 && halves > 1 && !spot.right_half), height},
                         picture->values[i] / spread.most * (height > 1 ? 1 : 0.625),
                         i == picture->viewport->column && picture->focused ? INK_ACCENT : ink);
     }
@@ -627,6 +712,8 @@ static void draw_legend(const Picture *picture, int y)
     if (heatmap->stretch > 1) {
         write_figure(&pen, INK_WARNING, "   the highest of each ", label_count(heatmap->stretch).text);
     }
+    if (heatmap->mutes_light_rows && heatmap->loads.light_rows > 0 && !picture->layout.binned)
+        pen_write_whole(&pen, INK_FAINT, "   · too light");
     if (heatmap->has_missing)
         pen_write_whole(&pen, INK_FAINT,
                         picture->layout.halves > 1 ? "   × missing" : "   × or hole: missing");
@@ -659,6 +746,16 @@ static void draw_chart(const Picture *picture, Rect area)
     draw_bars(picture, area.y, area.height, INK_RULE);
 }
 
+static void draw_verdict(const Picture *picture, int y)
+{
+    const Heatmap *heatmap = picture->heatmap;
+    Pen pen = pen_at(picture->canvas, 1, y);
+    pen_write(&pen, heatmap->loads.hot_rows > 0 ? INK_WARNING : INK_TEXT, heatmap->verdict);
+    pen.x++;
+    if (heatmap->heaviest && pen.end - pen.x > LEAST_HEAVIEST_WIDTH)
+        pen_write(&pen, INK_TEXT, heatmap->heaviest);
+}
+
 void draw_heatmap(Grid *grid, const Result *result, const Page *page, const Viewport *viewport, bool focused)
 {
     const Picture picture = {{grid, viewport->area},
@@ -671,8 +768,9 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
                              memory_new(result_heatmap(result)->channels.count, sizeof(double))};
     const HeatLayout *layout = &picture.layout;
     Rect rest = {0, 0, viewport->area.width, viewport->area.height};
-    draw_channel_numbers(&picture, 0);
-    draw_margin_headings(&picture, layout->heading_lines - 1);
+    if (layout->verdict_lines > 0) draw_verdict(&picture, rect_take_top(&rest, 1).y);
+    draw_channel_numbers(&picture, rest.y);
+    draw_margin_headings(&picture, rest.y + layout->heading_lines - 1);
     rect_take_top(&rest, layout->heading_lines);
     for (size_t row = 0; row < layout->rows_in_view; row++) {
         const int y = rect_take_top(&rest, layout->pitch).y;
@@ -682,7 +780,8 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
             draw_row(&picture, viewport->top + row, y);
     }
     if (layout->has_totals) draw_totals(&picture, rect_take_top(&rest, layout->lines).y);
-    if (rest.height > FOOTER_ROWS && (layout->pitch == layout->lines || layout->has_totals))
+    if (rest.height > FOOTER_ROWS &&
+        (layout->pitch == layout->lines * layout->thickness || layout->has_totals))
         rect_take_top(&rest, 1);
     draw_legend(&picture, rect_take_top(&rest, 1).y);
     draw_readout(&picture, rect_take_top(&rest, 1).y);
@@ -695,7 +794,7 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
 void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
 {
     const HeatLayout layout = heat_layout(viewport, result);
-    const int below_numbers = y - layout.heading_lines;
+    const int below_numbers = y - layout.heading_lines - layout.verdict_lines;
     if (below_numbers < 0 || (size_t)(below_numbers / layout.pitch) >= layout.rows_in_view) return;
     const int row = below_numbers / layout.pitch;
     if (layout.binned) {
@@ -708,8 +807,8 @@ void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
     const size_t before = viewport->column;
     for (size_t i = 0; i < result_heatmap(result)->channels.count; i++) {
         const HeatSpot spot = heat_spot(&layout, i);
-        if (i != before && spot.line == below_numbers % layout.pitch && x >= spot.x &&
-            x < spot.x + MAX(layout.halves / 2, 1)) {
+        if (i != before && (layout.lines == 1 || spot.line == below_numbers % layout.pitch) &&
+            x >= spot.x + (spot.right_half && layout.halves > 1) && x < spot.x + (layout.halves + 1) / 2) {
             viewport->column = i;
             return;
         }

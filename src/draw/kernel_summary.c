@@ -2,56 +2,22 @@
 
 #include <math.h>
 
-/* A built-in category keeps its colour whatever its rank. */
-static Ink category_ink(const CategoryShare *shares, size_t place)
+size_t kernel_swatches(const Result *result, Swatch *swatches)
 {
-    const char *name = shares[place].name;
-    if (strcmp(name, CATEGORY_OTHER) == 0) return INK_FAINT;
-    size_t rule = 0;
-    for (; built_in_category(rule); rule++)
-        if (span_is((Span){built_in_category(rule), strcspn(built_in_category(rule), "=")}, name))
-            return (Ink)(INK_KERNEL + rule);
-    return (Ink)(INK_KERNEL + rule + place % (KERNEL_INKS - rule));
-}
-
-static void describe_share(Text *text, const CategoryShare *share, double total)
-{
-    text_clear(text);
-    text_printf(
-        text, " %s %s", share->name,
-        label_number(value_real(100 * (double)share->total_ns / total), UNIT_PERCENT, EVERY_DIGIT).text);
-    if (share->exposed_ns.tag != VALUE_MISSING)
-        text_printf(text, " (%s exposed)", label_duration(share->exposed_ns.integer).text);
-    text_add(text, "  ");
-}
-
-void draw_category_split(Canvas canvas, const KernelSummary *summary)
-{
-    enum { LEAST_BAR = 10, WIDEST_BAR = 30 };
-    const CategoryShare *shares = summary->categories.items;
+    const KernelSummary *summary = result_kernel_summary(result);
     double total = 0;
-    for (size_t i = 0; i < summary->categories.count; i++) total += (double)shares[i].total_ns;
-    if (total <= 0) return;
-    Pen pen = pen_at(canvas, 1, 0);
-    Text text = {0};
-    for (size_t i = 0; i < summary->categories.count; i++) {
-        describe_share(&text, &shares[i], total);
-        if (text_width(text_string(&text)) - 1 > pen.end - pen.x) break;
-        pen_write(&pen, category_ink(shares, i), "■");
-        pen_span(&pen, INK_TEXT, (Span){text.bytes, text.length - 2});
-        pen.x += 2;
+    for (LegendEntry entry = 0; entry < LEGEND_ENTRY_COUNT; entry++)
+        total += (double)summary->totals_ns[entry];
+    size_t count = 0;
+    for (LegendEntry entry = 0; entry < LEGEND_ENTRY_COUNT; entry++) {
+        if (!summary->has_entry[entry]) continue;
+        const double percent = total > 0 ? 100 * (double)summary->totals_ns[entry] / total : NAN;
+        size_t place = count++;
+        for (; entry != LEGEND_OTHER && place > 0 && swatches[place - 1].percent < percent; place--)
+            swatches[place] = swatches[place - 1];
+        swatches[place] = (Swatch){legend_ink(entry), result->legend->names[entry], percent};
     }
-    text_done(&text);
-    const int room = pen.end - pen.x - 1;
-    if (room < LEAST_BAR) return;
-    const int width = MIN(room, WIDEST_BAR);
-    double before = 0;
-    for (size_t i = 0; i < summary->categories.count; i++) {
-        const int x = (int)lround(before / total * width);
-        before += (double)shares[i].total_ns;
-        canvas_fill(canvas, pen.end - 1 - width + x, 0, (int)lround(before / total * width) - x,
-                    (Glyph){U'━', (uint8_t)category_ink(shares, i)});
-    }
+    return count;
 }
 
 static void draw_histogram(Canvas canvas, Rect area, const Distribution *all, Ink ink)

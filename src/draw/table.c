@@ -1,5 +1,6 @@
 #include "table_layout.h"
 
+#include <countertop/draw/legend.h>
 #include <countertop/view/balance.h>
 
 enum { GUTTER = 1, COLUMN_GAP = 2, WIDEST_NAME = 64, FROZEN_PERCENT = 60 };
@@ -142,7 +143,7 @@ static void draw_share(Canvas canvas, const TablePicture *picture, const Strip *
                    INK_BAR, INK_RULE);
     else if (value_is_number(longest))
         draw_bar(canvas, x, y, BAR_WIDTH, value_to_real(share) / value_to_real(longest),
-                 named ? kernel_ink(name.text) : INK_BAR);
+                 named ? kernel_ink(picture->page->result->legend, name.text) : INK_BAR);
 }
 
 static bool is_outlier(const TablePicture *picture, const Strip *strip, size_t position, Value value)

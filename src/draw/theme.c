@@ -19,14 +19,6 @@ void ink_append_name(Text *text, Ink ink)
         text_printf(text, "kernel%u", ink - INK_KERNEL + 1);
 }
 
-/* FNV-1a, since the hash of our tables may differ from one host or version to the next. */
-Ink kernel_ink(const char *name)
-{
-    uint32_t hash = 2166136261U;
-    for (const char *c = name; *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619U;
-    return (Ink)(INK_KERNEL + (hash >> 16) % KERNEL_INKS);
-}
-
 static Ink find_ink(Span name)
 {
     Text own = {0};

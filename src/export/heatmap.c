@@ -20,6 +20,7 @@ enum {
     CROWDED_ROW_HEIGHT = 14,
     FEW_ROWS = 32,
     BIN_HEIGHT = 4,
+    LIGHT_ROW_HEIGHT = 4,
     WIDEST_SLOT = 64,
     GROUP_GAP = 4,
     FIGURE_WIDTH = 70,
@@ -139,7 +140,9 @@ static void draw_margin(const HeatPicture *picture, size_t row, double y)
         variation = label_number(value_real(spread.variation), UNIT_PERCENT, EVERY_DIGIT);
     if (spread.most > spread.least) hottest = label_count(spread.hottest);
     if (spread.least != 0 || spread.most != 0) imbalance = imbalance_label(spread.imbalance);
-    draw_figures(picture, y, spread.imbalance >= NOTABLE_IMBALANCE ? "warning bold end" : "faint end",
+    const bool muted = row < picture->result->sheet.table->row_count && heatmap_mutes(picture->heatmap, row);
+    draw_figures(picture, y,
+                 spread.imbalance >= NOTABLE_IMBALANCE && !muted ? "warning bold end" : "faint end",
                  (const char *[]){imbalance.text, variation.text, hottest.text});
 }
 
@@ -171,7 +174,10 @@ static void draw_row(HeatPicture *picture, const Page *page, size_t position, do
         describe_cell(picture, i, block_get(cells[i], position));
         const char *doubt = page_doubt(page, position, heatmap->first_column + i);
         if (doubt) text_printf(&svg->tip, DOUBT_MARK " %s", doubt);
-        svg_box(svg, cell_box(picture, i, height - 1), cell_colour(picture, i));
+        const bool muted = heatmap_mutes(heatmap, sheet_row(&picture->result->sheet, position)) &&
+                           !isnan(picture->scores[i]);
+        svg_box(svg, cell_box(picture, i, muted ? LIGHT_ROW_HEIGHT : height - 1),
+                muted ? COLOUR_GRID : cell_colour(picture, i));
     }
     draw_margin(picture, sheet_row(&picture->result->sheet, position), svg->y + height / 2);
     svg->y += height;
@@ -299,6 +305,8 @@ static void draw_legend(HeatPicture *picture, bool binned)
         text_printf(text, " · values from %s to %s",
                     label_number(heatmap->least, heatmap->unit, SHORTEN_LARGE).text,
                     label_number(heatmap->most, heatmap->unit, SHORTEN_LARGE).text);
+    if (heatmap->mutes_light_rows && heatmap->loads.light_rows > 0 && !binned)
+        text_add(text, " · a thin row is too light to colour");
     if (binned) text_add(text, " · a line shows the highest of its rows");
     svg_text(svg, picture->left + width + 48, svg->y + 6, "", text_string(text));
     if (heatmap->has_missing) {
@@ -319,6 +327,12 @@ static bool svg_draw_heatmap(Svg *svg, const Writer *writer, Task *task)
     svg->rows_left_out = writer->result->sheet.row_count - rows;
     HeatPicture picture = {svg, writer->result, heatmap, .values = memory_new(count, sizeof(double)),
                            .scores = memory_new(count, sizeof(double))};
+    if (heatmap->verdict) {
+        text_printf(&picture.label, "%s %s", heatmap->verdict, heatmap->heaviest ? heatmap->heaviest : "");
+        svg_text(svg, SVG_MARGIN, svg->y, heatmap->loads.hot_rows > 0 ? "warning" : "",
+                 text_string(&picture.label));
+        svg->y += SVG_LINE;
+    }
     const bool done = rows > lines ? draw_overview(&picture, lines, task) : draw_rows(&picture, rows, task);
     if (done && rows > lines && heatmap->totals)
         draw_figures(&picture, svg->y + 24, "faint end",

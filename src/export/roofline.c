@@ -244,20 +244,20 @@ static void draw_numbered_points(const RoofPlot *plot, const size_t *positions, 
 
 static void draw_points(RoofPlot *plot)
 {
-    enum { NAME_WIDTH = 360, KEY_HEIGHT = 20 };
+    enum { MOST_NUMBERED = 12, NAME_WIDTH = 360, KEY_HEIGHT = 20 };
     Svg *svg = plot->svg;
-    size_t positions[DISTINCT_COLOURS];
-    const char *names[DISTINCT_COLOURS];
-    Colour colours[DISTINCT_COLOURS];
+    size_t positions[MOST_NUMBERED];
+    Colour colours[MOST_NUMBERED];
     size_t count = 0;
     size_t position = 0;
-    for (; position < plot->page->result->sheet.row_count && count < DISTINCT_COLOURS; position++) {
+    for (; position < plot->page->result->sheet.row_count && count < MOST_NUMBERED; position++) {
         if (roofline_point(plot->page->result, position)->intensities[plot->level] <= 0) continue;
         const Value key = block_get(plot->page->blocks[0], position);
-        names[count] = key.tag == VALUE_TEXT ? key.text : "";
+        colours[count] = svg_legend_colour(key.tag == VALUE_TEXT
+                                               ? legend_entry(plot->page->result->legend, string_id(key.text))
+                                               : LEGEND_OTHER);
         positions[count++] = position;
     }
-    svg_choose_colours(names, count, colours);
     const size_t others = draw_other_points(plot, position);
     draw_numbered_points(plot, positions, colours, count);
     for (size_t i = 0; i < count; i++) {

@@ -3,16 +3,9 @@
 
 #include "markup.h"
 
-#include <countertop/draw/theme.h>
-
 #include <math.h>
 
 enum { TITLE_COLUMNS = 110, CAPTION_COLUMNS = 180 };
-
-/* The first eight are the default theme's for kernels. */
-static const Colour palette[DISTINCT_COLOURS] = {0x5FAFD7, 0xD7875F, 0x5FAF87, 0xAF87D7, 0xD7AF5F, 0xD75F87,
-                                                 0x5F87D7, 0x87AF5F, 0xF2A7C3, 0x7FDBD4, 0xE6DC6A, 0xB08F80};
-_Static_assert((int)KERNEL_INKS <= (int)DISTINCT_COLOURS, "each kernel ink has a colour");
 
 const char svg_style[] =
     "text{font:12px 'Helvetica Neue',Arial,'DejaVu Sans',sans-serif;fill:#1f2933;pointer-events:none}\n"
@@ -128,24 +121,12 @@ void svg_turned_text(Svg *svg, double x, double y, double degrees, const char *c
     text_add(&svg->body, "</g>\n");
 }
 
-Colour svg_kernel_colour(const char *name)
+Colour svg_legend_colour(LegendEntry entry)
 {
-    return palette[kernel_ink(name) - INK_KERNEL];
-}
-
-void svg_choose_colours(const char *const *names, size_t count, Colour *colours)
-{
-    bool taken[DISTINCT_COLOURS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const size_t own = kernel_ink(names[i]) - INK_KERNEL;
-        colours[i] = taken[own] ? COLOUR_OTHER : palette[own];
-        taken[own] = true;
-    }
-    for (size_t i = 0, spare = DISTINCT_COLOURS; i < count; i++) {
-        if (colours[i] != COLOUR_OTHER) continue;
-        while (taken[--spare]) continue;
-        colours[i] = palette[spare];
-    }
+    /* The default theme's for kernels. */
+    static const Colour palette[LEGEND_ENTRY_COUNT] = {0x5FAFD7, 0xD7875F, 0x5FAF87, 0xAF87D7, 0xD7AF5F,
+                                                       0xD75F87, 0x87AF00, 0xAFAFD7, 0xA0A6AE};
+    return palette[entry];
 }
 
 Colour svg_blend(Colour from, Colour to, double share)

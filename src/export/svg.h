@@ -45,11 +45,7 @@ void svg_name(Svg *svg, double x, double y, double width, const char *classes, c
 /* Text that is turned anticlockwise about its anchor. */
 void svg_turned_text(Svg *svg, double x, double y, double degrees, const char *classes, const char *text);
 
-/* Gives each of a few names a colour of its own: that which it has on screen, unless an earlier name took
- * it. */
-enum { DISTINCT_COLOURS = 12 };
-void svg_choose_colours(const char *const *names, size_t count, Colour *colours);
-Colour svg_kernel_colour(const char *name);
+Colour svg_legend_colour(LegendEntry entry);
 /* From one colour at 0 to the other at 1. */
 Colour svg_blend(Colour from, Colour to, double share);
 

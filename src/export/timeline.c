@@ -12,7 +12,7 @@
 /* For the picture in text. */
 enum { MOST_SPACED_LANES = 12 };
 
-enum { COLOUR_DIMMED = 0xD0D5DC, COLOUR_CROWD = 0x2A9D9A };
+enum { COLOUR_DIMMED = 0xD0D5DC };
 
 typedef struct Chart {
     Svg *svg;
@@ -21,12 +21,8 @@ typedef struct Chart {
     int64_t to;
     double left; /* of the time axis */
     int width;
-    int columns;        /* that time is cut into, where activities are too close to draw one by one */
-    size_t named_count; /* the kernels with most time, which have a colour of their own */
-    const char *named[DISTINCT_COLOURS];
-    Colour colours[DISTINCT_COLOURS];
-    bool has_others; /* these say what the legend must explain */
-    bool has_pixel_columns;
+    int columns; /* that time is cut into, where activities are too close to draw one by one */
+    bool drawn[LEGEND_ENTRY_COUNT];
 } Chart;
 
 enum {
@@ -54,17 +50,12 @@ static Box box_between(const Chart *chart, int64_t from, int64_t to, double heig
     return (Box){x, chart->svg->y, MAX(chart_x(chart, to) - x, NARROWEST_BAR), height};
 }
 
-/* The host's calls and the copies are paler than the kernels, which the legend lists. */
 static Colour colour_of(Chart *chart, Spot spot)
 {
-    const Timeline *timeline = chart->timeline;
-    const char *name = timeline_kernel(timeline, timeline_activity(timeline, spot));
-    if (!timeline_is_chosen(timeline, spot)) return COLOUR_DIMMED;
-    if (!timeline_band(timeline, spot.band)->gpu) return svg_blend(svg_kernel_colour(name), 0xFFFFFF, 0.45);
-    for (size_t i = 0; i < chart->named_count; i++)
-        if (chart->named[i] == name) return chart->colours[i];
-    chart->has_others = true;
-    return COLOUR_OTHER;
+    if (!timeline_is_chosen(chart->timeline, spot)) return COLOUR_DIMMED;
+    const LegendEntry entry = timeline_entry(chart->timeline, spot);
+    chart->drawn[entry] = true;
+    return svg_legend_colour(entry);
 }
 
 static void draw_activity(Chart *chart, Spot spot, double height)
@@ -75,16 +66,17 @@ static void draw_activity(Chart *chart, Spot spot, double height)
     text_printf(tip, "%s\n%s, from ", timeline_short_name(timeline, activity, LONGEST_TIP_NAME),
                 label_duration(activity->end - activity->start).text);
     append_time(tip, activity->start - timeline->origin, chart->to - timeline->origin, 1);
-    if (timeline->track && value_is_number(value_real(timeline->track->values[activity->row])))
-        text_printf(tip, "\ntrack: %s",
-                    label_number(value_real(timeline->track->values[activity->row]), timeline->track->unit,
-                                 EVERY_DIGIT)
-                        .text);
+    for (size_t i = 0; i < timeline->tracks.count; i++) {
+        const Track *track = &timeline->tracks.items[i];
+        const Value value = value_real(track->values[activity->row]);
+        if (value_is_number(value))
+            text_printf(tip, "\n%s: %s", track->metric, label_number(value, track->unit, EVERY_DIGIT).text);
+    }
     Box box = box_between(chart, activity->start, activity->end, height);
     if (box.width >= 4 * NARROWEST_BAR) box.width -= NARROWEST_BAR / 2.0; /* parts it from the next */
     svg_box(chart->svg, box, colour_of(chart, spot));
     const double room = box.width - 6;
-    if (room >= LEAST_NAMED_COLUMNS * SVG_NAME_ADVANCE)
+    if (room >= LEAST_NAMED_COLUMNS * SVG_NAME_ADVANCE && !timeline_is_of_intervals(timeline))
         svg_name(chart->svg, box.x + 3, box.y + height / 2, room,
                  timeline_is_chosen(timeline, spot) ? "" : "faint",
                  timeline_short_name(timeline, activity, (size_t)(room / SVG_NAME_ADVANCE)));
@@ -94,8 +86,7 @@ static void draw_activity(Chart *chart, Spot spot, double height)
 typedef struct PixelColumn {
     size_t count;
     double time;
-    size_t leader; /* one of the kernel that has more than half of that time, if any kernel has */
-    bool is_led;
+    size_t leader; /* the longest of those with the colour that has most of that time */
 } PixelColumn;
 
 static double time_within(const Activity *activity, int64_t from, int64_t to)
@@ -103,31 +94,25 @@ static double time_within(const Activity *activity, int64_t from, int64_t to)
     return (double)MAX(MIN(activity->end, to) - MAX(activity->start, from), 0);
 }
 
-/* Finds the leader by Boyer and Moore's majority vote, with times for weights. */
 static PixelColumn survey_pixel_column(const Timeline *timeline, size_t band, int64_t from, int64_t to)
 {
     const Lane *lane = timeline_band(timeline, band);
     const Activity *activities = lane->activities.items;
-    const size_t first = lane_count_before(lane, from);
     const size_t end = lane_count_before(lane, to);
-    PixelColumn pixel_column = {.leader = first};
-    double lead = 0;
-    for (size_t i = first; i < end; i++) {
-        if (!timeline_is_chosen(timeline, (Spot){band, i})) continue;
-        const double time = time_within(&activities[i], from, to);
-        lead += activities[i].kernel == activities[pixel_column.leader].kernel ? time : -time;
-        if (lead < 0 || pixel_column.count == 0) pixel_column.leader = i;
-        lead = fabs(lead);
-        pixel_column.count++;
-        pixel_column.time += time;
+    PixelColumn all = {0};
+    PixelColumn by_entry[LEGEND_ENTRY_COUNT] = {0};
+    const PixelColumn *most = NULL;
+    for (Spot spot = {band, lane_count_before(lane, from)}; spot.index < end; spot.index++) {
+        if (!timeline_is_chosen(timeline, spot)) continue;
+        const double time = time_within(&activities[spot.index], from, to);
+        PixelColumn *own = &by_entry[timeline_entry(timeline, spot)];
+        if (own->count++ == 0 || time > time_within(&activities[own->leader], from, to))
+            own->leader = spot.index;
+        own->time += time;
+        if (!most || own->time > most->time) most = own;
+        all = (PixelColumn){all.count + 1, all.time + time, most->leader};
     }
-    double led = 0;
-    for (size_t i = first; i < end; i++)
-        if (activities[i].kernel == activities[pixel_column.leader].kernel &&
-            timeline_is_chosen(timeline, (Spot){band, i}))
-            led += time_within(&activities[i], from, to);
-    pixel_column.is_led = 2 * led > pixel_column.time;
-    return pixel_column;
+    return all;
 }
 
 static void draw_share(const Chart *chart, Box column, double share, Colour colour)
@@ -152,16 +137,12 @@ static void draw_pixel_column(Chart *chart, size_t band, int64_t from, int64_t t
     if (pixel_column.count < starts) draw_share(chart, column, busy, COLOUR_DIMMED);
     if (pixel_column.count == 0) return;
     if (pixel_column.count < starts) text_printf(tip, "%s selected", label_count(pixel_column.count).text);
-    if (pixel_column.is_led)
-        text_printf(
-            tip, "\nmostly %s",
-            timeline_short_name(timeline, &lane->activities.items[pixel_column.leader], MARGIN_NAME_WIDTH));
-    chart->has_pixel_columns |= !pixel_column.is_led && lane->gpu;
+    text_printf(
+        tip, "\nsuch as %s",
+        timeline_short_name(timeline, &lane->activities.items[pixel_column.leader], MARGIN_NAME_WIDTH));
     draw_share(chart, column,
                pixel_column.count < starts ? MIN(pixel_column.time / (double)(to - from), busy) : busy,
-               pixel_column.is_led ? colour_of(chart, (Spot){band, pixel_column.leader})
-               : lane->gpu         ? COLOUR_CROWD
-                                   : COLOUR_AXIS);
+               colour_of(chart, (Spot){band, pixel_column.leader}));
 }
 
 /* Draws the activity that ends last among those before `end`, unless it comes before `first` or ends before
@@ -228,50 +209,21 @@ enum {
     COLOUR_TRACK = 0x8B5FBF,
 };
 
-typedef struct KernelTime {
-    const Activity *sample; /* NULL for a kernel that does not show */
-    Integer time;
-} KernelTime;
-
-typedef ARRAY(KernelTime) KernelTimes;
-
-static void add_times(const Chart *chart, size_t band, KernelTimes *kernels)
+/* Adds the time of the selected kernels in the window to their entries in the legend, and gives the sum. */
+static double time_entries(const Chart *chart, double *times)
 {
-    const Lane *lane = timeline_band(chart->timeline, band);
-    const IndexArray *chosen = chart->timeline->chosen ? &chart->timeline->chosen[band] : NULL;
-    for (size_t i = 0; lane->gpu && i < (chosen ? chosen->count : lane->activities.count); i++) {
-        const Activity *activity = &lane->activities.items[chosen ? chosen->items[i] : i];
-        const int64_t time = MIN(activity->end, chart->to) - MAX(activity->start, chart->from);
-        if (time <= 0) continue;
-        while (kernels->count <= activity->kernel) ARRAY_PUSH(kernels, (KernelTime){0});
-        KernelTime *kernel = &kernels->items[activity->kernel];
-        *kernel = (KernelTime){kernel->sample ? kernel->sample : activity, kernel->time + time};
-    }
-}
-
-/* Finds the selected kernels with most time in the window. Gives the time of all. */
-static Integer name_kernels(Chart *chart, KernelTime *named)
-{
-    KernelTimes kernels = {0};
-    for (size_t band = 0; band < chart->timeline->lanes->bands.count; band++)
-        add_times(chart, band, &kernels);
-    Integer total = 0;
-    for (size_t i = 0; i < kernels.count; i++) total += kernels.items[i].time;
-    for (; chart->named_count < DISTINCT_COLOURS; chart->named_count++) {
-        KernelTime *best = NULL;
-        for (size_t i = 0; i < kernels.count; i++) {
-            KernelTime *kernel = &kernels.items[i];
-            if (kernel->sample && (!best || kernel->time > best->time ||
-                                   (kernel->time == best->time && kernel->sample->row < best->sample->row)))
-                best = kernel;
+    const Timeline *timeline = chart->timeline;
+    double total = 0;
+    for (size_t band = 0; band < timeline->lanes->bands.count && timeline_band(timeline, band)->gpu; band++) {
+        const IndexArray *chosen = timeline->chosen ? &timeline->chosen[band] : NULL;
+        for (size_t i = 0; i < (chosen ? chosen->count : timeline_band(timeline, band)->activities.count);
+             i++) {
+            const Spot spot = {band, chosen ? chosen->items[i] : i};
+            const double time = time_within(timeline_activity(timeline, spot), chart->from, chart->to);
+            times[timeline_entry(timeline, spot)] += time;
+            total += time;
         }
-        if (!best) break;
-        named[chart->named_count] = *best;
-        chart->named[chart->named_count] = timeline_kernel(chart->timeline, best->sample);
-        best->sample = NULL;
     }
-    svg_choose_colours(chart->named, chart->named_count, chart->colours);
-    free(kernels.items);
     return total;
 }
 
@@ -349,18 +301,17 @@ static bool draw_bands(Chart *chart, Task *task)
     return true;
 }
 
-static double column_peak(const Chart *chart, int column)
+static double column_peak(const Chart *chart, const Track *track, int column)
 {
     const int64_t from = chart_column_time(chart, column);
-    return track_peak(chart->timeline, from, MAX(chart_column_time(chart, column + 1), from + 1));
+    return track_peak(track, from, MAX(chart_column_time(chart, column + 1), from + 1));
 }
 
 /* Each column reaches from zero to the greatest value in it. */
-static void draw_track(const Chart *chart)
+static void draw_track(const Chart *chart, const Track *track)
 {
     Svg *svg = chart->svg;
-    const Track *track = chart->timeline->track;
-    const double peak = track_peak(chart->timeline, chart->from, chart->to);
+    const double peak = track_peak(track, chart->from, chart->to);
     svg->y += SVG_LINE;
     svg_name(svg, chart->left, svg->y, chart->width, "bold", track->metric);
     svg->y += SVG_LINE - 6;
@@ -376,9 +327,9 @@ static void draw_track(const Chart *chart)
                  label_number(value_real(ends[i]), track->unit, SHORTEN_LARGE).text);
     const double step = (double)chart->width / chart->columns;
     for (int first = 0, end = 1; first < chart->columns; first = end++) {
-        const double value = column_peak(chart, first);
+        const double value = column_peak(chart, track, first);
         if (isnan(value)) continue;
-        while (end < chart->columns && column_peak(chart, end) == value) end++;
+        while (end < chart->columns && column_peak(chart, track, end) == value) end++;
         text_add(&svg->tip, label_number(value_real(value), track->unit, EVERY_DIGIT).text);
         svg_box(svg,
                 (Box){chart->left + first * step, zero - MAX(value, 0) * unit, (end - first) * step,
@@ -402,23 +353,22 @@ static void draw_key(const Chart *chart, size_t *place, Colour colour, const cha
         svg_text(svg, x + 20, svg->y, "", name);
 }
 
-static void draw_legend(const Chart *chart, const KernelTime *named, Integer total)
+static void draw_legend(const Chart *chart)
 {
     const Timeline *timeline = chart->timeline;
+    double times[LEGEND_ENTRY_COUNT] = {0};
+    const double total = time_entries(chart, times);
     size_t place = 0;
-    if (chart->named_count > 0)
+    if (total > 0)
         svg_text(chart->svg, chart->left - 10, chart->svg->y + SVG_LINE, "faint end", "kernel time");
-    for (size_t i = 0; i < chart->named_count; i++) {
-        text_add(&chart->svg->tip, chart->named[i]);
-        draw_key(
-            chart, &place, chart->colours[i],
-            label_number(value_real(100 * (double)named[i].time / (double)total), UNIT_PERCENT, EVERY_DIGIT)
-                .text,
-            timeline_short_name(timeline, named[i].sample, MARGIN_NAME_WIDTH + 2));
-    }
-    if (chart->has_others) draw_key(chart, &place, COLOUR_OTHER, "", "other kernels");
-    if (chart->has_pixel_columns)
-        draw_key(chart, &place, COLOUR_CROWD, "", "a mix of kernels, as high as it was busy");
+    for (LegendEntry entry = 0; !timeline_is_of_intervals(timeline) && entry < LEGEND_ENTRY_COUNT; entry++)
+        if (chart->drawn[entry] || times[entry] > 0)
+            draw_key(
+                chart, &place, svg_legend_colour(entry),
+                times[entry] > 0
+                    ? label_number(value_real(100 * times[entry] / total), UNIT_PERCENT, EVERY_DIGIT).text
+                    : "",
+                timeline->legend->names[entry]);
     if (timeline->chosen) draw_key(chart, &place, COLOUR_DIMMED, "", "not selected");
     if (lanes_unrecorded_between(timeline->lanes, chart->from, chart->to) > 0)
         draw_key(chart, &place, COLOUR_HATCHED, "", "not recorded");
@@ -427,9 +377,9 @@ static void draw_legend(const Chart *chart, const KernelTime *named, Integer tot
 /* The part of the run to draw, without a cursor. */
 static TimeWindow exported_window(const Timeline *timeline, const ExportSetup *setup)
 {
-    const Lanes *lanes = timeline->lanes;
+    const TimeRange opening = timeline->opening;
     return setup->span > 0 ? (TimeWindow){setup->from, setup->span}
-                           : (TimeWindow){lanes->start, MAX(lanes->end - lanes->start, 1)};
+                           : (TimeWindow){opening.from, MAX(opening.to - opening.from, 1)};
 }
 
 static bool svg_draw_timeline(Svg *svg, const Writer *writer, Task *task)
@@ -438,16 +388,14 @@ static bool svg_draw_timeline(Svg *svg, const Writer *writer, Task *task)
     if (timeline->lanes->bands.count == 0) return true;
     const TimeWindow window = exported_window(timeline, writer->setup);
     Chart chart = {svg, timeline, window.from, window.from + window.span};
-    KernelTime named[DISTINCT_COLOURS] = {0};
-    const Integer total = name_kernels(&chart, named);
     lay_out(&chart);
     if (!draw_bands(&chart, task)) return false;
-    if (timeline->track) draw_track(&chart);
+    for (size_t i = 0; i < timeline->tracks.count; i++) draw_track(&chart, &timeline->tracks.items[i]);
     svg->y += LANE_GAP;
     svg_line(svg, (Box){chart.left, svg->y + 0.5, chart.width, 0}, COLOUR_AXIS, "");
     draw_times(&chart, 0);
     svg->y += SVG_MARGIN + 6;
-    draw_legend(&chart, named, total);
+    draw_legend(&chart);
     return true;
 }
 

@@ -14,6 +14,7 @@ Profile *profile_new(const char *name, const char *path, Notices *notices)
     profile->notices = notices_retain(notices);
     once_init(&profile->subjects);
     once_init(&profile->names);
+    once_init(&profile->kernel_times);
     once_init(&profile->timeline);
     once_init(&profile->selection);
     return profile;
@@ -45,6 +46,7 @@ void profile_release(Profile *profile)
     profile_release(profile->baseline);
     once_done(&profile->subjects);
     once_done(&profile->names);
+    once_done(&profile->kernel_times);
     once_done(&profile->timeline);
     once_done(&profile->selection);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) table_release(profile->tables[i]);

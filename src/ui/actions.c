@@ -111,7 +111,7 @@ static const Action after_panes[] = {
     {"mark-range", "v", "mark from here to where the cursor goes; Enter filters", ON_TIMELINE,
      act_mark_range},
     {"mark-window", "V", "mark all that is in view", ON_TIMELINE, act_mark_window},
-    {"track", "F m", "plot a formula under the lanes", ON_TIMELINE, .question = &track_question},
+    {"track", "F m", "plot formulas under the lanes", ON_TIMELINE, .question = &track_question},
     {"fold", "Space", "open or close this section", ON_METRICS, act_fold, .needs_rows = true,
      .section = "Metrics and roofline"},
     {"per", "n", "counts per dispatch, wave, cycle or second", ON_METRICS, act_cycle_normalisation},

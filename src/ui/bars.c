@@ -1,7 +1,6 @@
 #include "bars.h"
 
 #include "explorer_state.h"
-#include "panes/pane_table.h"
 
 enum { PROGRESS_WIDTH = 10, HINT_GAP = 2 };
 
@@ -58,11 +57,27 @@ static void write_fact(Pen *pen, const char *fact, const char *ending)
     text_done(&text);
 }
 
+static void draw_profile_number(const Explorer *explorer, Pen *pen)
+{
+    enum { ROOMY_WIDTH = 104 };
+    if (explorer->workspaces.count < 2) return;
+    Text text = {0};
+    text_printf(&text, pen->canvas.area.width >= ROOMY_WIDTH ? " profile %zu of %zu" : " %zu/%zu",
+                explorer->current + 1, explorer->workspaces.count);
+    const bool written = pen_write_last(pen, INK_TEXT, text_string(&text));
+    text_clear(&text);
+    text_add(&text, "  ");
+    append_key(explorer, span_of("next-profile"), &text);
+    if (written) pen_write_last(pen, INK_KEY, text_string(&text));
+    text_done(&text);
+}
+
 void draw_header(const Explorer *explorer, Grid *grid)
 {
     const Canvas canvas = {grid, explorer->layout.header};
     Pen pen = pen_within(canvas, 0, 0, canvas.area.width - 1);
     pen_write(&pen, INK_BRAND, " countertop ");
+    draw_profile_number(explorer, &pen);
     if (explorer_is_following(explorer))
         pen_write_last(&pen, INK_SUCCESS, " following");
     else if (explorer->loader)
@@ -82,7 +97,9 @@ void draw_header(const Explorer *explorer, Grid *grid)
     if (hardware) write_fact(&pen, hardware, "");
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         const SubjectWords *words = subject_words(subject);
-        if (profile->tables[subject])
+        const bool repeats_runs =
+            subject == SUBJECT_ACTIVITIES && profile->tables[SUBJECT_RUNS] && !profile_has_kernels(profile);
+        if (profile->tables[subject] && !repeats_runs)
             write_fact(&pen, label_plural(profile->tables[subject]->row_count, words->one, words->many).text,
                        profile->partial ? " so far" : "");
     }
@@ -91,103 +108,6 @@ void draw_header(const Explorer *explorer, Grid *grid)
     else if (profile->assumption)
         write_fact(&pen, label_plural(profile->files.count, "file", "files").text, " joined");
     if (profile->description) write_fact(&pen, profile->description, "");
-}
-
-static bool any_workspace_has(const Explorer *explorer, Pane pane)
-{
-    for (size_t i = 0; i < explorer->workspaces.count; i++)
-        if (workspace_panel(explorer->workspaces.items[i], pane)) return true;
-    return false;
-}
-
-/* What the tabs leave out on a narrow screen. Each step includes those before it. */
-typedef enum Omission {
-    OMIT_NOTHING,
-    OMIT_SPACES,
-    OMIT_NAMES_WITHOUT_DATA,
-    OMIT_NAMES_OF_OTHER_PROFILES
-} Omission;
-
-/* Where the parts of the line of tabs lie. */
-typedef struct TabMap {
-    int ends[MOST_PANES];
-    int counter_start; /* of the profile's number, which is against the right edge */
-} TabMap;
-
-/* The first tab, the active one and the one after it keep the space before them. */
-static bool is_set_off(const Workspace *workspace, Pane pane)
-{
-    return pane == 0 || (workspace && (workspace->focus == pane || workspace->focus + 1 == pane));
-}
-
-/* Returns the width of the tabs, so a pen with no room measures them. */
-static int write_tabs(const Explorer *explorer, Omission omission, Pen pen, TabMap *map)
-{
-    const Workspace *workspace = explorer_workspace(explorer);
-    Text key = {0};
-    int width = 0;
-    for (Pane pane = 0; pane < pane_count(); pane++) {
-        const bool active = workspace && workspace->focus == pane;
-        const bool here = workspace && workspace_panel(workspace, pane);
-        const bool anywhere = any_workspace_has(explorer, pane);
-        const bool named =
-            active || here || omission < (anywhere ? OMIT_NAMES_OF_OTHER_PROFILES : OMIT_NAMES_WITHOUT_DATA);
-        text_clear(&key);
-        if (omission == OMIT_NOTHING || is_set_off(workspace, pane)) text_add(&key, " ");
-        keymap_append_keys(&explorer->keymap, &pane_info(pane)->action, 1, &key);
-        pen_printf(&pen, active ? INK_TAB : anywhere ? INK_KEY : INK_RULE, "%s ", text_string(&key));
-        const Ink idle = here ? INK_TEXT : anywhere ? INK_FAINT : INK_RULE;
-        width += text_width(text_string(&key)) + 1;
-        if (named) {
-            pen_printf(&pen, active ? INK_TAB : idle, "%s ", workspace_pane_name(workspace, pane));
-            width += text_width(workspace_pane_name(workspace, pane)) + 1;
-        }
-        map->ends[pane] = width;
-    }
-    text_done(&key);
-    return width;
-}
-
-static TabMap draw_tab_line(const Explorer *explorer, Grid *grid)
-{
-    enum { ROOMY_WIDTH = 104 };
-    const Canvas canvas = {grid, explorer->layout.tabs};
-    Pen pen = pen_within(canvas, 0, 0, canvas.area.width - 1);
-    if (explorer->workspaces.count > 1) {
-        Text text = {0};
-        text_printf(&text, pen.end >= ROOMY_WIDTH ? " profile %zu of %zu" : " %zu/%zu", explorer->current + 1,
-                    explorer->workspaces.count);
-        const bool written = pen_write_last(&pen, INK_TEXT, text_string(&text));
-        text_clear(&text);
-        append_key(explorer, span_of("next-profile"), &text);
-        if (written) pen_write_last(&pen, INK_KEY, text_string(&text));
-        text_done(&text);
-    }
-    TabMap map = {.counter_start = pen.end};
-    Omission omission = OMIT_NOTHING;
-    while (omission < OMIT_NAMES_OF_OTHER_PROFILES &&
-           write_tabs(explorer, omission, pen_within(canvas, 0, 0, 0), &map) > pen.end)
-        omission++;
-    write_tabs(explorer, omission, pen, &map);
-    return map;
-}
-
-void draw_tabs(const Explorer *explorer, Grid *grid)
-{
-    draw_tab_line(explorer, grid);
-}
-
-const Action *tab_action_at(const Explorer *explorer, int x)
-{
-    Grid scratch = {0};
-    grid_reset(&scratch, explorer->width, explorer->height);
-    const TabMap map = draw_tab_line(explorer, &scratch);
-    grid_done(&scratch);
-    if (x >= map.counter_start)
-        return explorer->workspaces.count > 1 ? action_named(span_of("next-profile")) : NULL;
-    for (Pane pane = 0; pane < pane_count(); pane++)
-        if (x < map.ends[pane]) return &pane_info(pane)->action;
-    return NULL;
 }
 
 static void write_meaning(Pen *pen, const Column *column)
@@ -263,10 +183,12 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     const Hint *hints = !paging   ? (panel ? panel->class->hints : on_nothing)
                         : exports ? on_exportable_page
                                   : on_pager;
-    const bool of_runs = panel && panel->result && panel->result->subject == SUBJECT_RUNS;
+    const bool has_kernels = panel && profile_has_kernels(explorer_workspace(explorer)->profile) &&
+                             (!panel->result || panel->result->subject != SUBJECT_RUNS);
     const bool has_baseline = panel && explorer_workspace(explorer)->baseline;
     for (; hints->actions; hints++) {
-        const bool applies = !(hints->needs_kernels && of_runs) && (!hints->needs_baseline || has_baseline) &&
+        const bool applies = (!hints->needs_kernels || has_kernels) &&
+                             (!hints->needs_baseline || has_baseline) &&
                              (!hints->applies || hints->applies(panel));
         if (applies && (!cancels || strcmp(hints->actions, "back") != 0))
             draw_hint(explorer, &pen, *hints, false);

@@ -3,6 +3,7 @@
 #include "choices.h"
 #include "explorer_state.h"
 
+#include <countertop/analysis/names/categories.h>
 #include <countertop/view/kernels.h>
 
 /* A prompt edits only the last entry of a list. Earlier ones come from the command line, a saved view or

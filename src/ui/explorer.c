@@ -6,6 +6,7 @@
 #include "loading.h"
 #include "mouse.h"
 #include "pane_frame.h"
+#include "tabs.h"
 
 Explorer *explorer_new(const ExplorerSetup *setup)
 {

@@ -1,9 +1,9 @@
 #include "mouse.h"
 
-#include "bars.h"
 #include "commands.h"
 #include "explorer_state.h"
 #include "navigation.h"
+#include "tabs.h"
 
 enum { WHEEL_ROWS = 3 };
 
@@ -11,6 +11,14 @@ static void click_tab(Explorer *explorer, Pointer pointer)
 {
     const Action *action = tab_action_at(explorer, pointer.x - explorer->layout.tabs.x);
     if (action) run_action(explorer, action);
+}
+
+/* The profile's number is at the right end. */
+static void click_header(Explorer *explorer, Pointer pointer)
+{
+    enum { NUMBER_WIDTH = 18 };
+    if (explorer->workspaces.count > 1 && pointer.x >= explorer->width - NUMBER_WIDTH)
+        run_action(explorer, action_named(span_of("next-profile")));
 }
 
 static void click_rows(Panel *panel, Pointer pointer)
@@ -54,6 +62,8 @@ void mouse_point(Explorer *explorer, Pointer pointer)
     explorer->has_chosen_profile = explorer->keeps_profile = true;
     if (pointer.gesture == GESTURE_PRESS && pointer_is_in(pointer, explorer->layout.tabs))
         click_tab(explorer, pointer);
+    else if (pointer.gesture == GESTURE_PRESS && pointer_is_in(pointer, explorer->layout.header))
+        click_header(explorer, pointer);
     else if (explorer->pager.title && wheel)
         scroll_rows(explorer, pointer);
     else if (!explorer->pager.title && (explorer->dragging || pointer_is_in(pointer, explorer->layout.body)))

@@ -1,5 +1,6 @@
 #include "update.h"
 
+#include "band.h"
 #include "config/startup.h"
 #include "explorer_state.h"
 #include "export/export_job.h"
@@ -91,6 +92,30 @@ static void update_watch(Explorer *explorer)
                  slash ? slash + 1 : explorer->watch.changed);
 }
 
+static bool any_visible_panel(const Explorer *explorer, bool (*test)(const Panel *panel))
+{
+    const Workspace *workspace = explorer_workspace(explorer);
+    for (Pane pane = 0; workspace && pane < MOST_PANES; pane++)
+        if (workspace_panel(workspace, pane) && explorer->layout.panes[pane].height > 0 &&
+            test(workspace_panel(workspace, pane)))
+            return true;
+    return workspace && workspace->companion && explorer->layout.companion.height > 0 &&
+           test(workspace->companion);
+}
+
+static bool has_job(const Panel *panel)
+{
+    return panel->query_job || panel->page_job;
+}
+
+static bool band_has_job(const Explorer *explorer)
+{
+    const Workspace *workspace = explorer_workspace(explorer);
+    for (BandQuery query = 0; workspace && query < BAND_QUERY_COUNT; query++)
+        if (workspace->band[query] && has_job(workspace->band[query])) return true;
+    return false;
+}
+
 static void update_once(Explorer *explorer)
 {
     loading_update(explorer);
@@ -113,29 +138,16 @@ static void update_once(Explorer *explorer)
             if (pane != workspace->focus)
                 update_panel(explorer, workspace, pane, !focused || !panel_is_outdated(focused));
         update_companion(explorer, workspace);
+        band_update(workspace, explorer->jobs, explorer->setup.engine,
+                    i == explorer->current && explorer->layout.panes[KERNEL_PANE].height > 0,
+                    !any_visible_panel(explorer, panel_is_outdated));
     }
-}
-
-static bool any_visible_panel(const Explorer *explorer, bool (*test)(const Panel *panel))
-{
-    const Workspace *workspace = explorer_workspace(explorer);
-    for (Pane pane = 0; workspace && pane < MOST_PANES; pane++)
-        if (workspace_panel(workspace, pane) && explorer->layout.panes[pane].height > 0 &&
-            test(workspace_panel(workspace, pane)))
-            return true;
-    return workspace && workspace->companion && explorer->layout.companion.height > 0 &&
-           test(workspace->companion);
-}
-
-static bool has_job(const Panel *panel)
-{
-    return panel->query_job || panel->page_job;
 }
 
 bool explorer_is_busy(const Explorer *explorer)
 {
     return (explorer->loader && !explorer_is_following(explorer)) || explorer->exporter ||
-           explorer->pager.job || any_visible_panel(explorer, has_job);
+           explorer->pager.job || any_visible_panel(explorer, has_job) || band_has_job(explorer);
 }
 
 static bool focus_is_waiting(const Explorer *explorer)

@@ -128,6 +128,7 @@ void workspace_delete(Workspace *workspace)
     }
     profile_release(workspace->baseline);
     panel_delete(workspace->companion);
+    for (BandQuery query = 0; query < BAND_QUERY_COUNT; query++) panel_delete(workspace->band[query]);
     free(workspace->undo.items);
     profile_release(workspace->profile);
     free(workspace);
@@ -149,6 +150,8 @@ void workspace_renew(Workspace *workspace, Profile *profile)
         profile_release(profile);
     }
     for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
+    for (BandQuery query = 0; query < BAND_QUERY_COUNT; query++)
+        if (workspace->band[query]) workspace->band[query]->failure.kind = ERROR_NONE;
     /* A failed query may work on the new snapshot. One that the user cancelled waits for the
      * last snapshot. */
     for (size_t i = 0; panel_at(workspace, i); i++) {

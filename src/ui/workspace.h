@@ -14,14 +14,17 @@ typedef struct Undo {
     bool joins_previous; /* it is taken back together with the record before it */
 } Undo;
 
+typedef enum BandQuery { BAND_BREAKDOWN, BAND_FINDINGS, BAND_QUERY_COUNT } BandQuery;
+
 typedef struct Workspace {
     Profile *profile;
     Criteria criteria;                  /* shared by the panels of dispatches and runs */
     PanelStack panes[MOST_PANES];       /* empty for a pane with no data */
     PanelStack other_roots[MOST_PANES]; /* the roots that each pane can switch to, the next one first */
     Pane focus;
-    Panel *companion;   /* may be NULL */
-    DispatchKey cursor; /* that of the focused pane; the other panes follow it */
+    Panel *companion;              /* may be NULL */
+    Panel *band[BAND_QUERY_COUNT]; /* each NULL until the band first needs it */
+    DispatchKey cursor;            /* that of the focused pane; the other panes follow it */
     CursorLevel cursor_level;
     ARRAY(Undo) undo;
 

@@ -1,5 +1,6 @@
 /* The heatmap's view: a metric by channel as a picture, or a row for each cell as a table. */
 #include "across.h"
+#include "heat_load.h"
 #include "unpivot.h"
 
 #include <countertop/analysis/compare/baseline.h>
@@ -189,9 +190,11 @@ static bool begin_channels(Listing *listing, Result *result, Selection *selectio
     if (heatmap_is_by(query, "counter")) return begin_by_counter(listing, result, selection, task);
     const bool wants_change =
         query->scale ? scale_named(query->scale) == SCALE_CHANGE : shape == SHAPE_PICTURE;
-    return begin_by_rows(listing, result, selection, &compiled, task) &&
-           (!listing->grouping || !has_baseline(&result->context) ||
-            compare_cells(listing, result, &compiled, wants_change, task));
+    const bool done = begin_by_rows(listing, result, selection, &compiled, task) &&
+                      (!listing->grouping || !has_baseline(&result->context) ||
+                       compare_cells(listing, result, &compiled, wants_change, task));
+    if (done && shape == SHAPE_PICTURE) heatmap_add_weights(heatmap, listing);
+    return done;
 }
 
 static const char *why_no_change(const Result *result)
@@ -258,19 +261,40 @@ static const char *sort_of_rows(const Query *query)
                                                                                           : NULL;
 }
 
-/* Without --scale, counts are coloured against their row's median. That needs values of at least 0, so
- * negative ones get the linear scale. */
-static bool survey(Result *result, bool sums, Task *task)
+/* A light row has low counts, so a scale of the counts themselves shows it dim already. */
+static bool survey_with(Result *result, ScaleKind kind, bool may_mute, bool sums, Task *task)
 {
     Heatmap *heatmap = result_heatmap(result);
+    heatmap->mutes_light_rows =
+        may_mute && heatmap->weights && !(heatmap->is_count && (kind == SCALE_LINEAR || kind == SCALE_LOG));
+    return heatmap_survey(result, kind, sums, task);
+}
+
+/* Against their medians, even rows would all have one colour. Their loads then make a better picture. */
+static bool rows_differ_only_in_load(const Heatmap *heatmap)
+{
+    const LoadSurvey *loads = &heatmap->loads;
+    return heatmap->is_count && loads->heavy_rows > 1 && heatmap->scale.is_flat &&
+           loads->most >= NOTABLE_IMBALANCE * loads->least;
+}
+
+/* Without --scale, counts are coloured against their row's median. That needs values of at least 0, so
+ * negative ones get the linear scale. Where all rows are light, they are all that there is to show. */
+static bool survey(Result *result, bool sums, Task *task)
+{
+    const Heatmap *heatmap = result_heatmap(result);
     const Query *query = &result->query;
-    const ScaleKind usual = heatmap->is_change                                           ? SCALE_CHANGE
-                            : heatmap->is_count || heatmap->rows_differ || heatmap->axis ? SCALE_MEDIAN
-                                                                                         : SCALE_LINEAR;
-    if (!heatmap_survey(result, query->scale ? scale_named(query->scale) : usual, sums, task)) return false;
-    const bool unsuited = !query->scale && !heatmap->rows_differ && usual == SCALE_MEDIAN &&
-                          value_is_number(heatmap->least) && value_to_real(heatmap->least) < 0;
-    return !unsuited || heatmap_survey(result, SCALE_LINEAR, sums, task);
+    const ScaleKind kind = query->scale         ? scale_named(query->scale)
+                           : heatmap->is_change ? SCALE_CHANGE
+                           : heatmap->is_count || heatmap->rows_differ || heatmap->axis ? SCALE_MEDIAN
+                                                                                        : SCALE_LINEAR;
+    if (!survey_with(result, kind, true, sums, task)) return false;
+    const bool is_negative = value_is_number(heatmap->least) && value_to_real(heatmap->least) < 0;
+    if (!query->scale && !heatmap->rows_differ && kind == SCALE_MEDIAN &&
+        (is_negative || rows_differ_only_in_load(heatmap)))
+        return survey_with(result, SCALE_LINEAR, true, sums, task);
+    return !heatmap->mutes_light_rows || heatmap->loads.heavy_rows > 0 ||
+           survey_with(result, kind, false, sums, task);
 }
 
 static bool build_heatmap(Result *result, Selection *selection, Task *task)
@@ -282,7 +306,9 @@ static bool build_heatmap(Result *result, Selection *selection, Task *task)
     const bool is_count = heatmap->is_count;
     const bool has_totals = result->sheet.row_count > 1 && !heatmap->rows_differ && !heatmap->is_change &&
                             (!heatmap->axis || (is_count && result->subject == SUBJECT_DISPATCHES));
-    if (!survey(result, has_totals && is_count, task) || !heatmap_measure_labels(result, task)) return false;
+    if (!survey(result, has_totals && is_count, task) || !heatmap_measure_labels(result, task) ||
+        !heatmap_sum_up(result, task))
+        return false;
     if (!has_totals || is_count) return true;
     Listing all;
     Compiled compiled;

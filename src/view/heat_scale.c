@@ -51,6 +51,7 @@ void scale_settle(Scale *scale, size_t channel_count)
 {
     if (scale->low > scale->high) scale->low = scale->high = 0;
     if (scale_diverges(scale->kind)) {
+        scale->is_flat = MAX(scale->high, -scale->low) < log2(NARROWEST_RATIO) / 2;
         scale->high = MIN(MAX(MAX(scale->high, -scale->low), log2(NARROWEST_RATIO)), log2(WIDEST_RATIO));
         scale->low = -scale->high;
     } else if (scale->kind == SCALE_LOG) {

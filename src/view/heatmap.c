@@ -6,6 +6,7 @@
 #include <countertop/model/sources.h>
 
 #include <math.h>
+#include <stdio.h>
 
 enum { MOST_BINS = 512 };
 
@@ -44,6 +45,8 @@ static void heatmap_forget_survey(Heatmap *heatmap)
     heatmap->bins.count = 0;
     block_release(heatmap->totals);
     heatmap->totals = NULL;
+    free(heatmap->loads.rows);
+    heatmap->loads = (LoadSurvey){.least = INFINITY};
 }
 
 static void heatmap_delete(void *picture)
@@ -52,6 +55,7 @@ static void heatmap_delete(void *picture)
     heatmap_forget_survey(heatmap);
     free(heatmap->bins.items);
     free(heatmap->margins);
+    table_release(heatmap->weights);
     block_release(heatmap->run_names);
     free(heatmap->channels.items);
     free(heatmap);
@@ -132,6 +136,37 @@ Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values)
     Spread spread = spread_of(values, heatmap->channels.count);
     if (spread.count > 0) spread.hottest = heatmap->channels.items[spread.hottest];
     return spread;
+}
+
+bool heatmap_mutes(const Heatmap *heatmap, size_t row)
+{
+    return heatmap->mutes_light_rows && heatmap->loads.rows[row].is_light;
+}
+
+void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label)
+{
+    if (heatmap->label_count == 0) text_add(label, "selection");
+    for (size_t i = 0; i < heatmap->label_count; i++) {
+        Value value;
+        if (!page_value(page, position, i, &value)) break;
+        if (i > 0) text_add_char(label, ' ');
+        if (value.tag == VALUE_TEXT && page->names) value.text = abbreviation_of(page->names, value.text);
+        value_append_exact(label, value);
+    }
+}
+
+const char *channel_word(const Heatmap *heatmap)
+{
+    if (heatmap->axis) return heatmap->axis;
+    return !heatmap->folded ? "channel" : heatmap->has_xcds ? "XCD" : "group";
+}
+
+Label imbalance_label(double imbalance)
+{
+    Label label = {"–"};
+    if (!isnan(imbalance))
+        snprintf(label.text, sizeof label.text, imbalance < 9.995 ? "%.2f×" : "%.1f×", imbalance);
+    return label;
 }
 
 typedef struct Margin {
@@ -272,6 +307,38 @@ static void widen_range(Heatmap *heatmap, Block *const *blocks, size_t row, cons
     }
 }
 
+static RowLoad row_load(const Heatmap *heatmap, Block *const *weights, size_t row)
+{
+    double own[WEIGHT_COUNT] = {[WEIGHT_CALLS] = 1, [WEIGHT_BASELINE_PEAK] = NAN};
+    for (size_t i = 0; i < heatmap->weights->columns.count; i++)
+        own[i] = value_or_nan(block_get(weights[i], row));
+    const double peak =
+        fmax(own[WEIGHT_PEAK] / own[WEIGHT_CALLS], own[WEIGHT_BASELINE_PEAK] / own[WEIGHT_BASELINE_CALLS]);
+    return (RowLoad){(float)own[WEIGHT_SUM], peak < LEAST_CHANNEL_LOAD};
+}
+
+static void weigh_row(Heatmap *heatmap, RowLoad load, size_t row, size_t position, const double *values)
+{
+    LoadSurvey *loads = &heatmap->loads;
+    loads->rows[row] = load;
+    if (isnan(load.sum)) return;
+    loads->total += load.sum;
+    if (load.sum > loads->most || (load.sum == loads->most && position < loads->heaviest_position)) {
+        loads->most = load.sum;
+        loads->heaviest_position = position;
+    }
+    loads->light_rows += load.is_light;
+    if (load.is_light) return;
+    loads->heavy_rows++;
+    loads->least = MIN(loads->least, load.sum);
+    const Spread spread = heatmap_margin(heatmap, row, values);
+    loads->hot_rows += spread.imbalance >= NOTABLE_IMBALANCE;
+    if (spread.imbalance > loads->worst.imbalance) {
+        loads->worst = spread;
+        loads->worst_position = position;
+    }
+}
+
 static bool survey_block(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
@@ -285,8 +352,17 @@ static bool survey_block(Task *task, void *context, size_t first_row, Block *con
         widen_range(heatmap, blocks, row, survey->values);
         if (heatmap->margins) include_margin(heatmap, &heatmap->margins[first_row + row]);
         count_doubts(survey, blocks, row, position);
+        if (heatmap->weights)
+            weigh_row(heatmap, row_load(heatmap, blocks + count + survey->doubted.count, row),
+                      first_row + row, position, survey->values);
         scale_score(heatmap->scale.kind, survey->values, count);
-        for (size_t i = 0; i < count; i++) scale_widen(&heatmap->scale, survey->values[i]);
+        const bool muted = heatmap_mutes(heatmap, first_row + row);
+        for (size_t i = 0; i < count; i++) {
+            if (!muted)
+                scale_widen(&heatmap->scale, survey->values[i]);
+            else if (!isnan(survey->values[i]))
+                survey->values[i] = scale_diverges(heatmap->scale.kind) ? 0 : -INFINITY;
+        }
         raise_bin(&heatmap->bins.items[position * heatmap->bins.count / survey->row_count], survey->values,
                   count, position);
     }
@@ -303,6 +379,9 @@ static bool scan_cells(Survey *survey, const Column *cells, const RowSet *rows, 
         ARRAY_PUSH(&columns, column_doubts(&cells[i]));
         ARRAY_PUSH(&survey->doubted, i);
     }
+    const Table *weights = survey->heatmap->weights;
+    for (size_t i = 0; weights && i < weights->columns.count; i++)
+        ARRAY_PUSH(&columns, weights->columns.items[i]);
     const bool done =
         columns_scan(task, &(Scan){columns.items, columns.count, rows, true, survey, survey_block});
     free(survey->doubted.items);
@@ -330,6 +409,7 @@ bool heatmap_survey(Result *result, ScaleKind kind, bool sums, Task *task)
         ARRAY_PUSH(&heatmap->bins, empty_bin((i * sheet->row_count + bins - 1) / bins,
                                              memory_new(count, sizeof(double)), count));
     heatmap->scale = scale_empty(kind);
+    if (heatmap->weights) heatmap->loads.rows = memory_zeroed(sheet->table->row_count, sizeof(RowLoad));
     if (sums) heatmap->totals = block_new(count);
     const bool done = scan_cells(&survey, sheet->table->columns.items + heatmap->first_column, rows, task);
     heatmap->doubt = describe_doubts(&survey, result->engine->strings);

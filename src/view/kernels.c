@@ -2,7 +2,6 @@
 
 #include <countertop/analysis/compare/baseline.h>
 #include <countertop/analysis/compare/verdicts.h>
-#include <countertop/analysis/names/name_columns.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/listing.h>
 #include <countertop/view/view.h>
@@ -14,93 +13,35 @@ enum { LEAST_LOGARITHMIC_RATIO = 20 };
 static void kernel_summary_delete(void *picture)
 {
     KernelSummary *summary = picture;
-    free(summary->categories.items);
     free(summary->distribution);
     free(summary);
 }
 
 const PictureType kernel_summary_type = {kernel_summary_delete};
 
-static CategoryShare *share_named(KernelSummary *summary, const char *name)
-{
-    for (size_t i = 0; i < summary->categories.count; i++)
-        if (summary->categories.items[i].name == name) return &summary->categories.items[i];
-    ARRAY_PUSH(&summary->categories, (CategoryShare){name});
-    return &summary->categories.items[summary->categories.count - 1];
-}
-
-static bool add_totals(Task *task, void *summary, size_t first_row, Block *const *blocks)
+static bool add_totals(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task, (void)first_row;
-    for (size_t row = 0; row < blocks[0]->rows; row++)
-        if (block_get(blocks[1], row).tag == VALUE_INTEGER && blocks[0]->tags[row] == VALUE_TEXT)
-            share_named(summary, blocks[0]->cells[row].text)->total_ns += block_get(blocks[1], row).integer;
-    return true;
-}
-
-static bool add_exposed(Task *task, void *context, size_t first_row, Block *const *blocks)
-{
-    (void)task, (void)first_row;
-    CategoryShare *share = context;
-    for (size_t row = 0; row < blocks[0]->rows; row++)
-        if (blocks[0]->cells[row].text == share->name && blocks[1]->tags[row] != VALUE_MISSING)
-            share->exposed_ns = share->exposed_ns.tag == VALUE_MISSING
-                                    ? block_get(blocks[1], row)
-                                    : value_add(share->exposed_ns, block_get(blocks[1], row));
-    return true;
-}
-
-static int compare_shares(const void *a, const void *b)
-{
-    const CategoryShare *left = a;
-    const CategoryShare *right = b;
-    return left->total_ns != right->total_ns ? (left->total_ns < right->total_ns ? 1 : -1)
-                                             : compare_naturally(left->name, right->name);
-}
-
-/* A single category is not worth a bar, except for communication, whose exposed time is shown there. */
-static bool is_worth_showing(const KernelSummary *summary)
-{
-    if (summary->categories.count == 1)
-        return strcmp(summary->categories.items[0].name, CATEGORY_COMMUNICATION) == 0;
-    Integer all = 0;
-    Integer named = 0;
-    for (size_t i = 0; i < summary->categories.count; i++) {
-        all += summary->categories.items[i].total_ns;
-        if (strcmp(summary->categories.items[i].name, CATEGORY_OTHER) != 0)
-            named += summary->categories.items[i].total_ns;
+    const Result *result = context;
+    KernelSummary *summary = result_kernel_summary(result);
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        if (blocks[0]->tags[row] != VALUE_TEXT) continue;
+        const LegendEntry entry = legend_entry(result->legend, string_id(blocks[0]->cells[row].text));
+        summary->has_entry[entry] = true;
+        if (block_get(blocks[1], row).tag == VALUE_INTEGER)
+            summary->totals_ns[entry] += block_get(blocks[1], row).integer;
     }
-    return named > 0 && named * 100 >= all;
+    return true;
 }
 
-/* The listing is by kernel, so a category is looked up once for each and not once for each dispatch. */
+/* The listing is by kernel, so an entry is looked up once for each and not once for each dispatch. */
 static bool split_kernels(Result *result, const Listing *listing, Task *task)
 {
-    KernelSummary *summary = result_kernel_summary(result);
-    Table *kernels = table_copy(listing->own);
-    bool done = names_add_category(kernels, listing->strings, &result->query.criteria.categories,
-                                   &(const char *){NULL}, &task->error);
-    Column columns[] = {kernels->columns.items[kernels->columns.count - 1],
-                        *table_standard(kernels, COLUMN_TOTAL)};
-    done = done && columns_scan(task, &(Scan){columns, 2, NULL, true, summary, add_totals});
-    if (!is_worth_showing(summary)) summary->categories.count = 0;
-    for (size_t i = 0; done && i < summary->categories.count; i++) {
-        CategoryShare *share = &summary->categories.items[i];
-        Compiled exposed;
-        Error no_dispatches;
-        if (strcmp(share->name, CATEGORY_COMMUNICATION) != 0 || result->profile->partial ||
-            !compile_name(listing->selection->compiler, "exposed_ns", &exposed, &no_dispatches))
-            continue;
-        columns[1] = listing_column(listing, exposed.nodes[0]);
-        done = columns_scan(task, &(Scan){columns, 2, NULL, true, share, add_exposed});
-    }
-    if (summary->categories.count > 0)
-        qsort(summary->categories.items, summary->categories.count, sizeof(CategoryShare), compare_shares);
-    table_release(kernels);
-    return done;
+    const Column columns[] = {listing->own->columns.items[0], *table_standard(listing->own, COLUMN_TOTAL)};
+    return columns_scan(task, &(Scan){columns, COUNT_OF(columns), NULL, true, result, add_totals});
 }
 
-static bool split_by_category(Result *result, const Listing *listing, Task *task)
+static bool split_by_legend(Result *result, const Listing *listing, Task *task)
 {
     if (listing->key_count == 1 && column_is(&listing->own->columns.items[0], COLUMN_KERNEL))
         return split_kernels(result, listing, task);
@@ -153,7 +94,7 @@ static Distribution *distribute(const int64_t *values, size_t count)
 static bool summarise_kernels(Result *result, const Listing *listing, Task *task)
 {
     result_set_picture(result, &kernel_summary_type, memory_zeroed(1, sizeof(KernelSummary)));
-    if (!result->query.detailed) return split_by_category(result, listing, task);
+    if (!result->query.detailed) return split_by_legend(result, listing, task);
     Durations durations = {listing->selection->rows};
     const bool done = columns_scan(task, &(Scan){selection_durations(listing->selection), 1, durations.rows,
                                                  true, &durations, collect_durations});
@@ -225,6 +166,7 @@ const View kernels_view = {
     .picture = picture_kernels,
     .takes = TAKES(QUERY_BY) | TAKES(QUERY_THRESHOLD),
     .shows_table_columns = true,
+    .colours_kernels = true,
     .shows_changes = true,
     .gives_verdicts = true,
 };

@@ -18,6 +18,7 @@ void result_release(Result *result)
     block_release(result->kernels);
     if (result->picture) result->picture_type->release(result->picture);
     profile_release(result->profile);
+    legend_delete(result->legend);
     free(result);
 }
 

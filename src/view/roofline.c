@@ -73,6 +73,7 @@ const View roofline_view = {
     .fits = counts_flops,
     .needs = "a workload with floating-point counters (SQ_INSTS_VALU_FMA_F32), from an MI200 or later",
     .rows = list_points,
+    .colours_kernels = true,
     .picture = plot_points,
     .takes = TAKES(QUERY_BY),
 };

@@ -1,185 +1,11 @@
 #include <countertop/view/timeline.h>
 
-#include <countertop/analysis/time/lanes.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/listing.h>
 #include <countertop/view/view.h>
 
-#include <math.h>
-
-enum { FAN = 64, LEVELS = 2 };
-
-/* The metric's greatest value in every 64 of a band's activities, and in every 64 of those, so that a wide
- * range is answered quickly. */
-typedef struct Peaks {
-    double *levels[LEVELS];
-    int64_t *ends[LEVELS]; /* the latest of the same; NULL unless some overlap, as in a lane's last tier */
-} Peaks;
-
-static bool timeline_compile_metric(Selection *selection, const Query *query, const char **metric,
-                                    Compiled *compiled, Error *error)
-{
-    *metric = query->metric;
-    if (!compile_formula(selection->compiler, *metric, compiled, error)) return false;
-    return (!compiled->channels && compiled->type == COLUMN_NUMBER) ||
-           error_at_column(error, 1,
-                           "the track needs one number for each dispatch; sum or max reduces channels");
-}
-
-typedef struct Filling {
-    Track *track;
-    const RowSet *rows;
-    size_t end; /* of the rows that the track is of */
-} Filling;
-
-static bool fill_values(Task *task, void *context, size_t first_row, Block *const *blocks)
-{
-    (void)task;
-    const Filling *filling = context;
-    Track *track = filling->track;
-    for (size_t row = 0; row < blocks[0]->rows && first_row + row < filling->end; row++) {
-        const Value value = block_get(blocks[0], row);
-        if (!value_is_number(value) || !row_set_has(filling->rows, first_row + row)) continue;
-        const double real = track->values[first_row + row] = value_to_real(value);
-        if (!(real >= track->least)) track->least = real;
-        if (!(real <= track->most)) track->most = real;
-    }
-    return true;
-}
-
-static double *missing_values(size_t count)
-{
-    double *values = memory_new(count, sizeof *values);
-    for (size_t i = 0; i < count; i++) values[i] = NAN;
-    return values;
-}
-
-static void find_ends(Peaks *peaks, const Lane *band)
-{
-    for (size_t level = 0, size = FAN; level < LEVELS; level++, size *= FAN) {
-        int64_t *ends = peaks->ends[level] = memory_new(band->activities.count / size + 1, sizeof *ends);
-        for (size_t i = 0; i < band->activities.count; i++) {
-            const int64_t end = band->activities.items[i].end;
-            if (i % size == 0 || end > ends[i / size]) ends[i / size] = end;
-        }
-    }
-}
-
-static Peaks find_peaks(const Track *track, const Lane *band)
-{
-    const size_t count = band->activities.count;
-    Peaks peaks = {{missing_values(count / FAN + 1), missing_values(count / FAN / FAN + 1)}};
-    for (size_t i = 0; i < count; i++)
-        peaks.levels[0][i / FAN] =
-            fmax(peaks.levels[0][i / FAN], track->values[band->activities.items[i].row]);
-    for (size_t i = 0; i <= count / FAN; i++)
-        peaks.levels[1][i / FAN] = fmax(peaks.levels[1][i / FAN], peaks.levels[0][i]);
-    if (lane_has_overlaps(band)) find_ends(&peaks, band);
-    return peaks;
-}
-
-static void track_delete(Track *track)
-{
-    if (!track) return;
-    for (size_t i = 0; i < track->peaks.count; i++)
-        for (size_t level = 0; level < LEVELS; level++) {
-            free(track->peaks.items[i].levels[level]);
-            free(track->peaks.items[i].ends[level]);
-        }
-    free(track->peaks.items);
-    free(track->values);
-    free(track);
-}
-
-/* Of the dispatches, or of the other activities where there are only those. NULL after a failure. */
-static Track *track_new(const Profile *profile, const Lanes *lanes, Selection *selection, const Query *query,
-                        Task *task)
-{
-    Compiled compiled;
-    const char *metric = NULL;
-    if (!timeline_compile_metric(selection, query, &metric, &compiled, &task->error)) {
-        error_quote(&task->error, "--metric", metric);
-        return NULL;
-    }
-    Track *track = memory_copy(
-        &(Track){query->metric, compiled.unit, missing_values(selection->table->row_count), NAN, NAN}, 1,
-        sizeof *track);
-    const Column column = program_column(compiler_program(selection->compiler), compiled.nodes[0]);
-    if (!columns_scan(task, &(Scan){&column, 1, selection->rows, true,
-                                    &(Filling){track, selection->rows,
-                                               profile->tables[SUBJECT_DISPATCHES]
-                                                   ? profile->tables[SUBJECT_DISPATCHES]->row_count
-                                                   : SIZE_MAX},
-                                    fill_values})) {
-        track_delete(track);
-        return NULL;
-    }
-    for (size_t i = 0; i < lanes->bands.count; i++)
-        ARRAY_PUSH(&track->peaks, find_peaks(track, lanes->bands.items[i].own));
-    return track;
-}
-
-static double peak_among(const Track *track, const Lane *band, const Peaks *peaks, size_t first, size_t end)
-{
-    double peak = NAN;
-    for (size_t i = first, step = 1; i < end; i += step) {
-        step = i % ((size_t)FAN * FAN) == 0 && end - i >= (size_t)FAN * FAN ? (size_t)FAN * FAN
-               : i % FAN == 0 && end - i >= FAN                             ? FAN
-                                                                            : 1;
-        peak = fmax(peak, step == 1 ? track->values[band->activities.items[i].row]
-                                    : peaks->levels[step != FAN][i / step]);
-    }
-    return peak;
-}
-
-/* How many activities from `index` on can be passed over, since they end by `time` or stay below `peak`. */
-static size_t count_irrelevant(const Peaks *peaks, size_t index, int64_t time, double peak)
-{
-    for (size_t level = LEVELS, size = (size_t)FAN * FAN; level-- > 0; size /= FAN) {
-        if (index % size != 0) continue;
-        const double greatest = peaks->levels[level][index / size];
-        if (peaks->ends[level][index / size] <= time || isnan(greatest) || greatest <= peak) return size;
-    }
-    return 0;
-}
-
-/* The greatest value among the first `count` activities that are still running at `time`. */
-static double peak_still_running(const Track *track, const Lane *band, const Peaks *peaks, size_t count,
-                                 int64_t time)
-{
-    const Activity *activities = band->activities.items;
-    const size_t furthest = lane_coverage(band, count).furthest;
-    if (furthest == SIZE_MAX || activities[furthest].end <= time) return NAN;
-    double peak = track->values[activities[furthest].row];
-    for (size_t i = 0; peaks->ends[0] && i < count;) {
-        const size_t irrelevant = count_irrelevant(peaks, i, time, peak);
-        if (irrelevant == 0 && activities[i].end > time) peak = fmax(peak, track->values[activities[i].row]);
-        i += MAX(irrelevant, 1);
-    }
-    return peak;
-}
-
-double track_peak(const Timeline *timeline, int64_t from, int64_t to)
-{
-    return track_peak_of(timeline, (BandRange){0, timeline->track->peaks.count}, from, to);
-}
-
-double track_peak_of(const Timeline *timeline, BandRange bands, int64_t from, int64_t to)
-{
-    const Track *track = timeline->track;
-    double peak = NAN;
-    for (size_t i = bands.first; i < bands.first + bands.count; i++) {
-        const Lane *band = timeline_band(timeline, i);
-        const size_t first = lane_count_before(band, from);
-        peak = fmax(peak, peak_still_running(track, band, &track->peaks.items[i], first, from));
-        peak =
-            fmax(peak, peak_among(track, band, &track->peaks.items[i], first, lane_count_before(band, to)));
-    }
-    return peak;
-}
-
-enum { SAMPLED_ACTIVITIES = 8 };
+enum { SAMPLED_ACTIVITIES = 8, MOST_COUNTER_TRACKS = 16 };
 
 const char *timeline_kernel(const Timeline *timeline, const Activity *activity)
 {
@@ -282,8 +108,12 @@ BandSlice timeline_slice(const Timeline *timeline, size_t band, int64_t from, in
     for (size_t i = 0; i < COUNT_OF(running); i++)
         if (running[i] != SIZE_MAX && lane->activities.items[running[i]].end > from)
             nominate(timeline, (Spot){band, running[i]}, from, to, &slice, &longest);
-    for (size_t i = first; i < MIN(end, first + SAMPLED_ACTIVITIES); i++)
+    /* In a crowd, an activity that fills most of the slice is the one that runs at its middle. */
+    const size_t stride = (slice.starts + SAMPLED_ACTIVITIES - 1) / SAMPLED_ACTIVITIES;
+    for (size_t i = first; i < end; i += stride)
         nominate(timeline, (Spot){band, i}, from, to, &slice, &longest);
+    const size_t middle = stride > 1 ? lane_count_before(lane, from + (to - from) / 2) : first;
+    if (middle > first) nominate(timeline, (Spot){band, middle - 1}, from, to, &slice, &longest);
     Spot chosen = {band, first};
     if (!slice.chosen && timeline_seek_forward(timeline, &chosen) && chosen.index < end)
         nominate(timeline, chosen, from, to, &slice, &longest);
@@ -307,12 +137,24 @@ static size_t count_preceding(const Timeline *timeline, size_t band, Spot spot, 
     return lane_count_before(timeline_band(timeline, band), start + (band < spot.band && start < INT64_MAX));
 }
 
-bool timeline_seek_anywhere(const Timeline *timeline, bool forward, bool same_kernel, Spot *spot)
+/* The tiers of a band's lane. */
+static BandRange tiers_of(const Lanes *lanes, size_t band)
+{
+    const Band *own = &lanes->bands.items[band];
+    const size_t tiers = own->whole->tiers.count;
+    return tiers > 0 ? (BandRange){band - (size_t)(own->own - own->whole->tiers.items), tiers}
+                     : (BandRange){band, 1};
+}
+
+bool timeline_step(const Timeline *timeline, bool forward, StepAmong among, Spot *spot)
 {
     const Spot from = *spot;
+    const bool same_kernel = among == AMONG_SAME_NAME;
+    const BandRange bands = among == AMONG_SAME_LANE ? tiers_of(timeline->lanes, from.band)
+                                                     : (BandRange){0, timeline->lanes->bands.count};
     const uint32_t kernel = timeline_activity(timeline, from)->kernel;
     bool found = false;
-    for (size_t band = 0; band < timeline->lanes->bands.count; band++) {
+    for (size_t band = bands.first; band < bands.first + bands.count; band++) {
         if (same_kernel && lane_first_call(timeline_band(timeline, band), kernel) == NO_INDEX) continue;
         Spot next = {band};
         size_t rank =
@@ -326,6 +168,22 @@ bool timeline_seek_anywhere(const Timeline *timeline, bool forward, bool same_ke
         }
     }
     return found;
+}
+
+LegendEntry timeline_entry(const Timeline *timeline, Spot spot)
+{
+    switch (timeline_band(timeline, spot.band)->kind) {
+    case LANE_KERNELS: return legend_entry(timeline->legend, timeline_activity(timeline, spot)->kernel);
+    case LANE_COPIES: return LEGEND_COPY;
+    case LANE_OTHER: return LEGEND_OTHER;
+    default: return LEGEND_HOST;
+    }
+}
+
+bool timeline_is_of_intervals(const Timeline *timeline)
+{
+    const Lanes *lanes = timeline->lanes;
+    return lanes->lanes.count > 0 && lanes->lanes.items[0].kind == LANE_OTHER;
 }
 
 static void offer_kernel(RangeSummary *summary, const Activity *sample, int64_t total)
@@ -375,21 +233,38 @@ RangeSummary timeline_summarise(const Timeline *timeline, int64_t from, int64_t 
 
 static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
 
-static bool has_times(const Table *table)
+/* Checks each of the query's tracks. */
+static bool compile_tracks(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
+                           Error *error)
 {
-    return !table_standard(table, COLUMN_START)->absent && !table_standard(table, COLUMN_DURATION)->absent;
+    NameArray formulas = {0};
+    track_formulas(selection->strings, query->metric, &formulas);
+    bool done = true;
+    for (size_t i = 0; done && i < formulas.count; i++)
+        done = track_compile(selection, *metric = formulas.items[i], compiled, error);
+    free(formulas.items);
+    return done;
 }
 
-static bool add_metric_column(Listing *listing, const Query *query, Error *error)
+/* The tracks are the columns metric, metric2 and so on. */
+static bool add_metric_columns(Listing *listing, const Query *query, Error *error)
 {
-    Compiled compiled;
-    const char *metric = NULL;
-    if (!timeline_compile_metric(listing->selection, query, &metric, &compiled, error))
-        return error_quote(error, "--metric", metric);
-    Column column = listing_column(listing, compiled.nodes[0]);
-    table_add(listing->own, (Column){"metric", column.source, column.field, .kind = column.kind,
-                                     .unit = compiled.unit, .meaning = query->metric});
-    return true;
+    NameArray formulas = {0};
+    track_formulas(listing->strings, query->metric, &formulas);
+    bool done = true;
+    for (size_t i = 0; done && i < formulas.count; i++) {
+        Compiled compiled;
+        done = track_compile(listing->selection, formulas.items[i], &compiled, error) ||
+               error_quote(error, "--metric", formulas.items[i]);
+        if (!done) break;
+        const Column column = listing_column(listing, compiled.nodes[0]);
+        table_add(listing->own,
+                  (Column){i == 0 ? "metric" : strings_printf(listing->strings, "metric%zu", i + 1),
+                           column.source, column.field, .kind = column.kind, .unit = compiled.unit,
+                           .meaning = formulas.items[i]});
+    }
+    free(formulas.items);
+    return done;
 }
 
 static bool list_activities(Result *result, Selection *selection, Task *task)
@@ -411,7 +286,7 @@ static bool list_activities(Result *result, Selection *selection, Task *task)
     done = lanes &&
            (lanes_unrecorded_between(lanes, lanes->start, lanes->end) == 0 ||
             listing_add(&listing, standard_name(COLUMN_UNRECORDED), &task->error)) &&
-           (!result->query.metric || add_metric_column(&listing, &result->query, &task->error)) &&
+           add_metric_columns(&listing, &result->query, &task->error) &&
            listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
     return done;
@@ -470,27 +345,96 @@ static bool find_origin(Timeline *timeline, const Table *table, Task *task)
     return true;
 }
 
+/* The usual metrics of runs, and then the counts that they are made of. */
+static void list_counters(Selection *selection, NameArray *formulas)
+{
+    Compiled compiled;
+    Error lacking;
+    for (size_t i = 0; runs_metric_at(i); i++)
+        if (track_compile(selection, runs_metric_at(i), &compiled, &lacking))
+            ARRAY_PUSH(formulas, runs_metric_at(i));
+    Text formula = {0};
+    for (size_t i = 0; i < selection->table->columns.count; i++) {
+        const Column *column = &selection->table->columns.items[i];
+        if (column->kind != KIND_COUNT || column->hidden || column->is_annotation ||
+            column_is(column, COLUMN_DURATION) || column_is(column, COLUMN_RUNTIME))
+            continue;
+        text_clear(&formula);
+        formula_append_name(&formula, column->name);
+        ARRAY_PUSH(formulas, strings_intern(selection->strings, text_span(&formula)));
+    }
+    text_done(&formula);
+}
+
+/* Tracks are of the dispatches, or of the other activities where there are only those. A counter that never
+ * counted gets none. */
+static bool add_tracks(Timeline *timeline, const Result *result, Selection *selection, Task *task)
+{
+    const Table *dispatches = result->profile->tables[SUBJECT_DISPATCHES];
+    NameArray formulas = {0};
+    track_formulas(selection->strings, result->query.metric, &formulas);
+    const bool of_counters = formulas.count == 0 && timeline_is_of_intervals(timeline);
+    if (of_counters) list_counters(selection, &formulas);
+    Tracks *tracks = &timeline->tracks;
+    bool done = true;
+    for (size_t i = 0; done && i < formulas.count && (!of_counters || tracks->count < MOST_COUNTER_TRACKS);
+         i++) {
+        done = tracks_add(tracks, timeline->lanes, selection, formulas.items[i],
+                          dispatches ? dispatches->row_count : SIZE_MAX, task);
+        if (done && of_counters && !(tracks->items[tracks->count - 1].most > 0))
+            track_done(&tracks->items[--tracks->count]);
+    }
+    free(formulas.items);
+    return done;
+}
+
+/* From the first start to the last end of the selected kernels, or of the other activities if no kernel is
+ * selected. It is empty if nothing is. */
+static TimeRange find_selected_span(const Timeline *timeline)
+{
+    TimeRange span = {INT64_MAX, 0};
+    for (size_t band = 0; band < timeline->lanes->bands.count; band++) {
+        const Lane *lane = timeline_band(timeline, band);
+        if (!lane->gpu && band > 0 && timeline_band(timeline, band - 1)->gpu && span.from <= span.to) break;
+        Spot first = {band};
+        if (!timeline_seek_forward(timeline, &first)) continue;
+        const size_t last = timeline->chosen ? furthest_chosen(timeline, (Spot){band, SIZE_MAX})
+                                             : lane_coverage(lane, lane->activities.count).furthest;
+        span.from = MIN(span.from, timeline_activity(timeline, first)->start);
+        span.to = MAX(span.to, lane->activities.items[last].end);
+    }
+    return span;
+}
+
+static bool choose_activities(Timeline *timeline, const RowSet *rows, Task *task)
+{
+    if (rows->count == rows->row_count) return true;
+    const size_t bands = timeline->lanes->bands.count;
+    timeline->chosen = memory_zeroed(bands, sizeof(IndexArray));
+    timeline->furthest = memory_zeroed(bands, sizeof(IndexArray));
+    return task_run(task, &(Pipeline){bands, &(Overlay){timeline, rows}, .produce = choose_in_band});
+}
+
 static bool build_timeline(Result *result, Selection *selection, Task *task)
 {
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
     if (!lanes) return false;
     Timeline *timeline = result_set_picture(
         result, &timeline_type,
-        memory_copy(&(Timeline){lanes, .strings = result->engine->strings}, 1, sizeof(Timeline)));
+        memory_copy(&(Timeline){lanes, .strings = result->engine->strings, .legend = result->legend}, 1,
+                    sizeof(Timeline)));
     for (size_t i = 0; i < NAME_WIDTHS; i++) {
         timeline->names[i] = profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
         if (!timeline->names[i]) return false;
     }
     list_details(selection->table, &result->sheet);
-    if (!find_origin(timeline, selection->table, task) ||
-        (result->query.metric &&
-         !(timeline->track = track_new(result->profile, lanes, selection, &result->query, task))))
+    if (!find_origin(timeline, selection->table, task) || !add_tracks(timeline, result, selection, task) ||
+        !choose_activities(timeline, selection->rows, task))
         return false;
-    if (selection->rows->count == selection->rows->row_count) return true;
-    timeline->chosen = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
-    timeline->furthest = memory_zeroed(lanes->bands.count, sizeof(IndexArray));
-    Overlay overlay = {timeline, selection->rows};
-    return task_run(task, &(Pipeline){lanes->bands.count, &overlay, .produce = choose_in_band});
+    if (result->query.criteria.conditions.count > 0) timeline->opening = find_selected_span(timeline);
+    if (timeline->opening.from >= timeline->opening.to)
+        timeline->opening = lanes_find_work(lanes, result->legend);
+    return true;
 }
 
 static void timeline_delete(void *picture)
@@ -500,7 +444,8 @@ static void timeline_delete(void *picture)
         free(timeline->chosen[i].items);
         free(timeline->furthest[i].items);
     }
-    track_delete(timeline->track);
+    for (size_t i = 0; i < timeline->tracks.count; i++) track_done(&timeline->tracks.items[i]);
+    free(timeline->tracks.items);
     free(timeline->chosen);
     free(timeline->furthest);
     free(timeline);
@@ -513,13 +458,14 @@ const View timeline_view = {
     .report = {"Timeline"},
     .subject = SUBJECT_DISPATCHES,
     .fallbacks = SUBJECTS(SUBJECT_ACTIVITIES),
-    .fits = has_times,
+    .fits = table_has_times,
     .needs = "dispatches or intervals with usable timestamps",
     .table = timeline_table,
     .rows = list_activities,
     .picture = build_timeline,
     .takes = TAKES(QUERY_METRIC),
-    .compile_metric = timeline_compile_metric,
+    .compile_metric = compile_tracks,
     .shows_table_columns = true,
+    .colours_kernels = true,
     .uses_lanes = true,
 };

@@ -120,6 +120,8 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
 
     Selection selection;
     bool done = select_rows(&selection, &result->context, table_getter(view), task);
+    if (done && shape == SHAPE_PICTURE && view->colours_kernels)
+        done = (result->legend = legend_new(&result->context, task)) != NULL;
     if (done) {
         result->selected = selection.rows->count;
         result->available = selection.rows->row_count;

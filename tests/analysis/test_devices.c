@@ -94,7 +94,9 @@ static void tiers_hold_each_dispatch_once_and_as_low_as_it_fits(void **state)
         for (size_t i = 0; i < band->own->activities.count; i++) {
             const Activity *activity = &band->own->activities.items[i];
             seen[activity->row]++;
-            assert_true(i == 0 || activity[-1].end <= activity->start);
+            const int64_t overlap = i == 0 ? 0 : activity[-1].end - activity->start;
+            assert_true(overlap <= 0 || (2 * overlap < activity->end - activity->start &&
+                                         2 * overlap < activity[-1].end - activity[-1].start));
             for (const Lane *lower = band->whole->tiers.items; lower && lower < band->own; lower++)
                 assert_int_equal(lane_busy_between(lower, activity->start, activity->start + 1), 1);
         }
@@ -176,7 +178,7 @@ static void the_track_has_the_peak_of_what_is_selected(void **state)
         for (const Dispatch *own = trace->rows; own < trace->rows + ROWS; own++)
             if (is_chosen(own) && own->start < probe.to && own->end > probe.from)
                 peak = fmax(peak, (double)(own->end - own->start - 20));
-        const double actual = track_peak(trace->timeline, probe.from, probe.to);
+        const double actual = track_peak(trace->timeline->tracks.items, probe.from, probe.to);
         assert_true(isnan(peak) ? isnan(actual) : actual == peak);
     }
     close_trace(trace);
@@ -191,10 +193,10 @@ static void the_track_finds_one_peak_among_many_dispatches(void **state)
         text_printf(&csv, "k,%d,%d\n", STEP * (i + 1), STEP * (i + 1) + (i == HOT ? 9 : 2));
     load_generated(*state, &csv);
     Result *result = run_query(*state, (Query){"timeline", .metric = "duration_ns"}, SHAPE_PICTURE);
-    assert_true(track_peak(result_timeline(result), 0, END) == 9);
-    assert_true(track_peak(result_timeline(result), 0, HOT_START) == 2);
-    assert_true(track_peak(result_timeline(result), HOT_START + 8, END) == 9);
-    assert_true(track_peak(result_timeline(result), HOT_START + 9, END) == 2);
+    assert_true(track_peak(result_timeline(result)->tracks.items, 0, END) == 9);
+    assert_true(track_peak(result_timeline(result)->tracks.items, 0, HOT_START) == 2);
+    assert_true(track_peak(result_timeline(result)->tracks.items, HOT_START + 8, END) == 9);
+    assert_true(track_peak(result_timeline(result)->tracks.items, HOT_START + 9, END) == 2);
     result_release(result);
 }
 
@@ -229,7 +231,8 @@ static void a_range_sums_what_starts_in_it(void **state)
 static void check_walk(const Trace *trace, Spot spot, bool forward, bool same_kernel)
 {
     const size_t kernel = trace->rows[timeline_activity(trace->timeline, spot)->row].kernel;
-    while (timeline_seek_anywhere(trace->timeline, !forward, same_kernel, &spot)) continue;
+    while (timeline_step(trace->timeline, !forward, same_kernel ? AMONG_SAME_NAME : AMONG_ALL, &spot))
+        continue;
     int seen[ROWS] = {0};
     int64_t before = forward ? 0 : SPAN;
     do {
@@ -237,7 +240,7 @@ static void check_walk(const Trace *trace, Spot spot, bool forward, bool same_ke
         assert_true(forward ? activity->start >= before : activity->start <= before);
         assert_int_equal(seen[activity->row]++, 0);
         before = activity->start;
-    } while (timeline_seek_anywhere(trace->timeline, forward, same_kernel, &spot));
+    } while (timeline_step(trace->timeline, forward, same_kernel ? AMONG_SAME_NAME : AMONG_ALL, &spot));
     for (size_t row = 0; row < ROWS; row++)
         assert_int_equal(seen[row],
                          is_chosen(&trace->rows[row]) && (!same_kernel || trace->rows[row].kernel == kernel));

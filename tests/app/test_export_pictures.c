@@ -77,7 +77,7 @@ static void bars_lie_where_their_times_say(void **state)
     const char *lane = line_with(*state, svg, "#f6f7f9");
     const double left = attribute(lane, " x=\"");
     const double width = attribute(lane, "width=\"");
-    const char *a = line_with(*state, svg, "<title>a\n200 ns, from 0\ntrack: 200 ns<");
+    const char *a = line_with(*state, svg, "<title>a\n200 ns, from 0\nduration_ns: 200 ns<");
     const char *b = line_with(*state, svg, "<title>b\n500 ns, from 0.500 µs<");
     assert_near(attribute(a, " x=\""), left, 0.01);
     assert_near(attribute(a, "width=\""), width / 5, 1);
@@ -104,7 +104,7 @@ static void names_are_escaped_and_lose_their_control_characters(void **state)
 {
     const char *path = scratch_write(*state, "a&b.csv", TIMED "1,x<y>&\033\xEF\xBF\xBFz,0,1,1000,2000\n");
     const char *svg = SVG(*state, path, "--view=timeline");
-    assert_contains(svg, "<title>x&lt;y&gt;&amp;z<");
+    assert_contains(svg, "<title>x&lt;y&gt;&amp;z\n");
     assert_contains(svg, "<title>a&amp;b · timeline<");
     assert_lacks(COMMAND_OUTPUT(*state, path, "--view=timeline"), "\033");
 }
@@ -118,9 +118,9 @@ static void one_dispatch_shows_among_very_many(void **state)
     const char *path = write_and_free(*state, &text);
     const char *svg = SVG(*state, path, "--view=timeline");
     assert_in_range(strlen(svg), 1, 300000);
-    assert_contains(svg, "% busy\nmostly hay<");
+    assert_contains(svg, "% busy\nsuch as hay<");
     assert_contains(SVG(*state, path, "--view=timeline", "--filter=needle"),
-                    "<title>1 selected\nmostly needle<");
+                    "<title>1 selected\nsuch as needle<");
 }
 
 static void cells_have_their_values_and_missing_is_not_zero(void **state)
@@ -149,7 +149,7 @@ static void an_overview_keeps_the_hot_row(void **state)
     assert_contains(line_with(*state, svg, "channel 2\nhottest: 12345 k<"), "#8a2a06");
     const char *log = COMMAND_OUTPUT(*state, path, "--view=channels", "--by=dispatch");
     assert_contains(log, "channel 2 with 80 in 12345 k");
-    assert_contains(line_with(*state, log, "█"), " 12,3");
+    assert_contains(line_with(*state, log, "█"), " 12,189…");
     assert_in_range(strlen(log), 1, 10000);
 }
 

@@ -76,7 +76,7 @@ static void it_starts_filters_and_quits_cleanly(void **state)
     tmux(*state, "send-keys / '<double' Enter");
     await(*state, "33 kernels · 8.93 ms");
     tmux(*state, "send-keys Down NPage");
-    await(*state, "20/33");
+    await(*state, "16/33");
     tmux(*state, "send-keys Escape");
     await(*state, "Filters cleared");
     tmux(*state, "send-keys q");
@@ -159,7 +159,7 @@ static void it_is_usable_on_every_common_terminal(void **state)
         tmux(*state, "send-keys End Up");
         await(*state, "166/167");
         tmux(*state, "send-keys Home NPage Down");
-        await(*state, " 20/167");
+        await(*state, " 16/167");
         tmux(*state, "send-keys / '<doublex' BSpace Enter");
         await(*state, "33 kernels");
         tmux(*state, "send-keys q");
@@ -230,7 +230,7 @@ static void wide_and_combining_characters_keep_columns_aligned(void **state)
                   "Index,KernelName,BeginNs,EndNs\n0,abcdef,1000,5000\n1,行列積,6000,9000\n"
                   "2,re\u0301sume\u0301,10000,12000\n3,ab\u200D\u202Ecd\uFE0Fef,13000,14000\n");
     start(*state, PROGRAM " trace.csv");
-    const char *row = strstr(await(*state, "10.0 %"), "abcdef");
+    const char *row = strstr(await(*state, "10.0 % █"), "\n abcdef") + 2;
     Fixture *fixture = *state;
     const int gap = (int)strspn(row + 6, " ");
     const char *const names[] = {"行列積", "re\u0301sume\u0301", "abcdef"};

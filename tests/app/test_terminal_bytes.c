@@ -51,8 +51,8 @@ static void colours_fit_the_terminal(void **state)
 static void the_background_is_the_terminals_unless_a_theme_has_its_own(void **state)
 {
     link_start(*state, "", "'" MIXBENCH "'");
-    link_await(*state, "2 Channels");
-    link_await(*state, " 3 ");
+    link_await(*state, "Channels");
+    link_await(*state, "m3\033");
     assert_lacks(link_await(*state, "Timeline"), "8;5;");
     assert_contains(first_screen(*state, "", "--theme light"), "\033[38;5;235m\033[48;5;231mTimeline");
     assert_contains(first_screen(*state, "TERM=screen", ""), ";7m");

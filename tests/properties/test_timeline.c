@@ -113,11 +113,11 @@ static void check_peak(const Generated *generated, const Timeline *timeline, con
 {
     double peak = NAN;
     for (const Interval *own = intervals->items; own < intervals->items + intervals->count; own++) {
-        const Value value = expected_cell(generated, own->row, timeline->track->metric);
+        const Value value = expected_cell(generated, own->row, timeline->tracks.items->metric);
         const bool runs = own->start < window.to && (own->start >= window.from || own->end > window.from);
         if (own->chosen && runs && value.tag != VALUE_MISSING) peak = fmax(peak, value_to_real(value));
     }
-    const double actual = track_peak(timeline, window.from, window.to);
+    const double actual = track_peak(timeline->tracks.items, window.from, window.to);
     if (actual != peak && !(isnan(actual) && isnan(peak)))
         fail_msg("the peak is %g and not %g", actual, peak);
 }

@@ -106,15 +106,34 @@ const char *screen_text(const Screen *screen)
     return keep(screen, &text, text_span(&text));
 }
 
-static int from_top(const Screen *screen, int y)
-{
-    return y < 0 ? screen->grid.height + y : y;
-}
-
-const char *screen_line(const Screen *screen, int y)
+static bool line_starts_with(const Screen *screen, int y, const char *text)
 {
     Text cells = {0};
-    append_cells(&screen->grid, 0, from_top(screen, y), &cells);
+    if (y < screen->grid.height) append_cells(&screen->grid, 0, y, &cells);
+    const bool starts = span_starts_with(text_span(&cells), text);
+    text_done(&cells);
+    return starts;
+}
+
+int screen_y(const Screen *screen, int y)
+{
+    static const char *const preambles[] = {" GPU time  ",        " kernels   ", " finding   ",
+                                            " No channel is hot", " Hot: ",      " Too light"};
+    if (y < HEADINGS) return y < 0 ? screen->grid.height + y : y;
+    int skipped = 0;
+    for (size_t i = 0; i < COUNT_OF(preambles); i++) {
+        if (!line_starts_with(screen, HEADINGS + skipped, preambles[i])) continue;
+        skipped++;
+        skipped +=
+            strstr(preambles[i], "finding") && line_starts_with(screen, HEADINGS + skipped, "           ");
+    }
+    return y + skipped;
+}
+
+static const char *line_at(const Screen *screen, int y)
+{
+    Text cells = {0};
+    append_cells(&screen->grid, 0, y, &cells);
     Text words = {0};
     Span rest = text_span(&cells);
     for (Span word; span_next_word(&rest, &word);) text_printf(&words, "%.*s ", (int)word.length, word.bytes);
@@ -122,10 +141,15 @@ const char *screen_line(const Screen *screen, int y)
     return keep(screen, &words, span_trim(text_span(&words)));
 }
 
+const char *screen_line(const Screen *screen, int y)
+{
+    return line_at(screen, screen_y(screen, y));
+}
+
 const char *cursor_line(const Screen *screen)
 {
     for (int y = 0; y < screen->grid.height; y++)
-        if (grid_at(&screen->grid, 0, y).ink == INK_CURSOR) return screen_line(screen, y);
+        if (grid_at(&screen->grid, 0, y).ink == INK_CURSOR) return line_at(screen, y);
     return "no line has the cursor";
 }
 
@@ -141,7 +165,7 @@ const char *cursor_cell(const Screen *screen)
 
 Glyph glyph_of(const Screen *screen, int y, const char *text)
 {
-    y = from_top(screen, y);
+    y = screen_y(screen, y);
     for (int x = 0; x < screen->grid.width; x++) {
         Text rest = {0};
         append_cells(&screen->grid, x, y, &rest);
@@ -149,6 +173,6 @@ Glyph glyph_of(const Screen *screen, int y, const char *text)
         text_done(&rest);
         if (found) return grid_at(&screen->grid, x, y);
     }
-    fail_msg("\"%s\" is not in: %s", text, screen_line(screen, y));
+    fail_msg("\"%s\" is not in: %s", text, line_at(screen, y));
     return (Glyph){0};
 }

@@ -12,7 +12,8 @@
 #define GROUPS SAMPLE("power5-groups.txt")
 #define ALL_SAMPLES PROJECT_FOLDER "/samples"
 
-/* Lines of a screen with one pane. A negative one counts from the bottom. */
+/* Lines of a screen with one pane. A negative one counts from the bottom. From HEADINGS on, they count as if
+ * the band above the kernels, or the sentence above a heatmap, were not there. */
 enum { HEADER = 0, TABS = 1, TITLE = 2, HEADINGS = 3, FIRST_ROW = 4, STATUS = -2, HINTS = -1, PROMPT = -1 };
 
 /* The `*state` of a SCREEN_TEST, which runs in its scratch folder, at 80x24, with inline jobs. */
@@ -40,6 +41,8 @@ void press(Screen *screen, const char *keys);
 /* The same with no frames between, as when keys are typed ahead. */
 void press_at_once(Screen *screen, const char *keys);
 
+/* The grid's row for one of those lines. */
+int screen_y(const Screen *screen, int y);
 /* The strings that these give live as long as the fixture. */
 const char *screen_text(const Screen *screen);
 /* One line, trimmed, with each run of spaces cut to one. */

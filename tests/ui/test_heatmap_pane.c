@@ -67,7 +67,8 @@ static void the_camping_kernel_is_found_in_two_keys(void **state)
     Screen *screen = *state;
     open_wide(screen, (Wide){128, 40, 37, 5, NO_CHANNEL});
     press(screen, "2");
-    assert_hides(screen, "kernel_37");
+    assert_shows(screen, "Hot: channel 5 has 7.59× the mean in kernel_37.");
+    assert_hides(screen, "\n kernel_37");
     press(screen, "]");
     assert_cursor(screen, "kernel_37");
     assert_cursor(screen, "7.59× 58.7 % 5"); /* 8 / (135 / 128), and 7 / sqrt(128) over the same mean */

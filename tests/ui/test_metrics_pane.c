@@ -82,8 +82,8 @@ static void c_makes_a_metric_a_column_of_the_kernel_list(void **state)
     press(screen, "6/^gpu_ipc${Enter}c");
     assert_shows(screen, "gpu_ipc needs SQ_INSTS");
     press(screen, "/{Ctrl-U}^l2_hit_rate${Enter}c1");
-    assert_line(screen, HEADINGS + 1, "l2_hit_rate"); /* under the split by category */
-    assert_line(screen, FIRST_ROW + 2, "90.0 %");
+    assert_line(screen, HEADINGS, "l2_hit_rate");
+    assert_line(screen, FIRST_ROW + 1, "90.0 %");
 }
 
 static void m_shows_the_memory_chart(void **state)

@@ -82,7 +82,7 @@ static void a_click_chooses_a_cell_of_the_heatmap(void **state)
     Screen *screen = *state;
     screen_open(screen, VCOPY);
     press(screen, "2");
-    click(screen, "20  24", 1, 3);
+    click(screen, "20 22", 2, 3); /* a channel is a cell and a half wide */
     assert_shows(screen, "channel 21:");
     assert_line(screen, STATUS, "3/3");
 }
@@ -102,7 +102,7 @@ static void a_click_chooses_a_cell_of_a_folded_row(void **state)
     screen_open(screen, scratch_write(screen->fixture, "wide.csv", text_string(&text)));
     text_done(&text);
     press(screen, "2");
-    click(screen, "second", 8, 1);
+    click(screen, "second  ", 8, 1);
     assert_line(screen, STATUS, "2/2");
     assert_shows(screen, "channel 32: 1,032");
 }

@@ -20,7 +20,7 @@ static void how_much_communication_is_exposed(void **state)
     if (!COUNTERTOP_WITH_JSON) skip();
     if (!COUNTERTOP_WITH_ZLIB) skip();
     screen_open(screen, shared_data(screen->fixture, "rocprofv3/json"));
-    assert_shows(screen, "communication 93.6 % (3.95 s exposed)");
+    assert_shows(screen, "exposed communication 26.1 %");
 }
 
 static void where_mixbench_turns_compute_bound(void **state)

@@ -1,6 +1,8 @@
 /* The heatmap, the timeline, and the screen that they share with the kernel list. */
 #include "screen.h"
 
+#include <countertop/analysis/names/legend.h>
+
 enum { LEGEND = 9, READOUT = 10 }; /* under the three rows of the vcopy sample, and their totals */
 
 static void the_heatmap_gives_the_value_under_its_cursor(void **state)
@@ -35,7 +37,7 @@ static void the_legend_has_the_real_range_of_each_metric(void **state)
     assert_line(screen, LEGEND, "0 ████████████ 4,336 linear values: 4,096 to 4,336");
     press(screen, "mm");
     assert_line(screen, TITLE, "l2_channel_hit_rate");
-    assert_line(screen, READOUT, "channel 0: 0.6 %"); /* 47 of 8,240 */
+    assert_shows(screen, "channel 0: 0.6 %"); /* 47 of 8,240 */
     press(screen, "m");
     assert_line(screen, LEGEND, "0 ████████████ 141");
 }
@@ -50,7 +52,7 @@ static void a_formula_can_be_the_metric(void **state)
     press(screen, "{Ctrl-U}TCC_REQ[*] - TCC_READ[*]{Enter}");
     assert_line(screen, LEGEND, "every value is 4,096");
     press(screen, "F{Ctrl-U}TCC_MISS[*] / TCC_HIT[*]{Enter}l");
-    assert_line(screen, READOUT, "channel 1: missing");
+    assert_shows(screen, "channel 1: missing");
     assert_ink(screen, FIRST_ROW, "×", INK_RULE);
 }
 
@@ -176,7 +178,7 @@ static void a_pane_without_data_says_what_would_fill_it(void **state)
     assert_line(screen, STATUS, "has no use here");
 }
 
-static void crowded_cells_take_no_kernel_colour_and_hidden_lanes_are_counted(void **state)
+static void crowded_cells_keep_their_colour_and_hidden_lanes_are_counted(void **state)
 {
     enum { LANES = 30, CALLS = 1000 };
     Screen *screen = *state;
@@ -187,18 +189,18 @@ static void crowded_cells_take_no_kernel_colour_and_hidden_lanes_are_counted(voi
     screen_open(screen, scratch_write(screen->fixture, "crowd.csv", text_string(&csv)));
     text_done(&csv);
     press(screen, "3");
-    assert_ink(screen, FIRST_ROW + 1, "█", INK_BAR);
+    assert_ink(screen, FIRST_ROW + 1, "█", INK_KERNEL + LEGEND_FIRST_FREE);
     assert_shows(screen, "gpu0 q13");
     assert_hides(screen, "gpu0 q14");
     assert_shows(screen, "16 more");
     press(screen, "ww");
-    assert_ink(screen, FIRST_ROW + 1, "█", kernel_ink("k"));
+    assert_ink(screen, FIRST_ROW + 1, "█", INK_KERNEL + LEGEND_FIRST_FREE);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCREEN_TEST(crowded_cells_take_no_kernel_colour_and_hidden_lanes_are_counted),
+        SCREEN_TEST(crowded_cells_keep_their_colour_and_hidden_lanes_are_counted),
         SCREEN_TEST(the_heatmap_gives_the_value_under_its_cursor),
         SCREEN_TEST(the_legend_has_the_real_range_of_each_metric),
         SCREEN_TEST(a_formula_can_be_the_metric),

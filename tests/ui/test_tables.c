@@ -52,8 +52,8 @@ static void names_stay_while_the_rest_scrolls_sideways(void **state)
 
 static void the_cursor_moves_by_rows_and_pages(void **state)
 {
-    static const char *const steps[][2] = {{"k", " 1/"},         {"j{Down}", " 3/"},   {"{PgDn}", " 21/"},
-                                           {"{Ctrl-D}", " 30/"}, {"{Ctrl-U}", " 21/"}, {"{PgUp}{Up}", " 2/"},
+    static const char *const steps[][2] = {{"k", " 1/"},         {"j{Down}", " 3/"},   {"{PgDn}", " 17/"},
+                                           {"{Ctrl-D}", " 24/"}, {"{Ctrl-U}", " 17/"}, {"{PgUp}{Up}", " 2/"},
                                            {"Gj", " 167/167"},   {"g", " 1/"},         {"{End}", " 167/167"}};
     Screen *screen = *state;
     screen_open(screen, MIXBENCH);
@@ -192,8 +192,8 @@ static void wide_and_control_characters_in_names_keep_the_columns_straight(void 
     assert_cursor(screen, "計算 1 800 ns");
     assert_hides(screen, "\033");
     for (int x = 0; x < screen->grid.width; x++)
-        if (grid_at(&screen->grid, x, FIRST_ROW).character == '%')
-            assert_int_equal(grid_at(&screen->grid, x, FIRST_ROW + 1).character, '%');
+        if (grid_at(&screen->grid, x, screen_y(screen, FIRST_ROW)).character == '%')
+            assert_int_equal(grid_at(&screen->grid, x, screen_y(screen, FIRST_ROW + 1)).character, '%');
 }
 
 /* Presses the key that the hint bar shows just before the label. */
@@ -211,7 +211,8 @@ static void a_newcomer_finds_three_answers_by_the_keys_on_screen(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, ALL_SAMPLES);
-    assert_line(screen, TABS, "2 Channels 3 Timeline 4 5 6 Metrics 7 Roofline 8 Findings p 6/6");
+    assert_line(screen, TABS, "1 Kernels 2 Channels 3 Timeline 4 PMU 5 Runs 6 Metrics 7 Roofline 8 Findings");
+    assert_line(screen, HEADER, "p 6/6");
     press(screen, "pp");
     assert_line(screen, HEADER, "mixbench");
     follow_hint(screen, "filter");

@@ -85,7 +85,7 @@ static void a_track_gives_its_range_and_the_cursors_value(void **state)
     Screen *screen = *state;
     open_trace(screen);
     press(screen, "3Fdispatch * 111{Enter}");
-    assert_shows(screen, "from 0 to 999");
+    assert_shows(screen, "██████     999\n");
     assert_shows(screen, "222");
     press(screen, "F{Ctrl-U}{Enter}");
     assert_hides(screen, "999");
@@ -116,11 +116,14 @@ static void the_kernel_list_splits_time_by_category(void **state)
     Screen *screen = *state;
     screen_resize(screen, 110, 24);
     open_trace(screen);
-    assert_line(screen, HEADINGS, "other 50.0 % ■ GEMM 30.0 % ■ communication 20.0 % (500 ns exposed)");
+    /* Of 10 µs, kernels compute for 4, only communicate for 0.5, and 3 are not recorded. */
+    assert_shows(screen,
+                 "■ compute 40.0 %  ■ exposed communication 5.0 %  ■ idle 25.0 %  ■ not recorded 30.0 %");
+    assert_shows(screen, "■ solve 50.0 %  ■ GEMM 30.0 %  ■ communication 20.0 %");
     press(screen, "Csolver=solve{Enter}");
-    assert_line(screen, HEADINGS, "solver 50.0 %");
+    assert_shows(screen, "■ solver 50.0 %");
     press(screen, "/gemm{Enter}");
-    assert_line(screen, HEADINGS, "kernel calls");
+    assert_shows(screen, "kernels   ■ GEMM 100.0 %\n");
 }
 
 static void a_kernels_detail_has_its_launch_shapes(void **state)

@@ -23,12 +23,3 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
 Label heat_label(const Heatmap *heatmap, double place);
 /* What the colours stand for: "around the row's median". */
 const char *heat_caption(ScaleKind kind);
-/* What names a row, as far as the page has it. */
-void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label);
-/* "channel", or what they are folded into. */
-const char *channel_word(const Heatmap *heatmap);
-/* "1.25×", or a dash for NaN. */
-Label imbalance_label(double imbalance);
-
-/* From this imbalance on a row's margin stands out. */
-#define NOTABLE_IMBALANCE 1.5

@@ -1,10 +1,11 @@
 /* The pictures that go with a kernel list. */
 #pragma once
 
-#include <countertop/draw/grid.h>
+#include <countertop/draw/legend.h>
 #include <countertop/view/kernels.h>
 
-/* One row: each category's share of the time, and how much communication is exposed. */
-void draw_category_split(Canvas canvas, const KernelSummary *summary);
+/* Sets a swatch for each entry of the legend that the list has, with its share of the time, and gives their
+ * number. The longest come first, and the other kernels last. */
+size_t kernel_swatches(const Result *result, Swatch *swatches);
 /* A histogram of the durations over a sparkline of them, call by call. */
 void draw_distribution(Canvas canvas, const Distribution *distribution, Ink ink);

@@ -64,8 +64,6 @@ bool theme_set(Theme *theme, Span words, Error *error);
 /* Whether the ends of each ramp differ in colour. If not, heat must be drawn by glyph. */
 bool theme_has_ramps(const Theme *theme);
 void ink_append_name(Text *text, Ink ink);
-/* It depends on the name alone, so a kernel keeps its colour across panes and runs. */
-Ink kernel_ink(const char *name);
 
 /* The text of themes/default.theme. */
 extern const char built_in_theme[];

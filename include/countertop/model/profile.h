@@ -84,6 +84,7 @@ typedef struct Profile {
     bool has_calendar_clock;  /* its times count from 1970, so those of other hosts compare with them */
     Once subjects;            /* the tables with the columns that views add, for the views */
     Once names;               /* the distinct kernel names, for the views */
+    Once kernel_times;        /* the time of each kernel, for the legend */
     Once timeline;            /* the lanes, for the views */
     Once selection;           /* the last one of dispatches, for the views */
 } Profile;

@@ -20,6 +20,7 @@ typedef struct Scale {
     ScaleKind kind;
     double low;
     double high;
+    bool is_flat; /* it diverges, and every score lies near its middle */
 } Scale;
 
 /* Start with scale_empty, show it every score, and settle it. */

@@ -4,7 +4,7 @@
 
 #include <countertop/query/samples.h>
 #include <countertop/view/heat_scale.h>
-#include <countertop/view/view.h>
+#include <countertop/view/page.h>
 
 enum { CHANNELS_PER_XCD = 16 };
 enum { MARGIN_IMBALANCE, MARGIN_VARIATION, MARGIN_HOTTEST, MARGIN_COUNT };
@@ -16,6 +16,33 @@ typedef struct HeatBin {
     double top;
     double *scores;
 } HeatBin;
+
+/* From this imbalance on a row has a hot channel. */
+#define NOTABLE_IMBALANCE 1.5
+/* A row is light if no channel counts this much a call. Its cells then differ widely, and it does not matter.
+ */
+enum { LEAST_CHANNEL_LOAD = 1000 };
+
+/* The columns of a heatmap's `weights`. A row has a peak and calls for each side of a comparison. */
+enum { WEIGHT_SUM, WEIGHT_PEAK, WEIGHT_CALLS, WEIGHT_BASELINE_PEAK, WEIGHT_BASELINE_CALLS, WEIGHT_COUNT };
+
+typedef struct RowLoad {
+    float sum; /* over its channels */
+    bool is_light;
+} RowLoad;
+
+typedef struct LoadSurvey {
+    RowLoad *rows; /* by row of the sheet's table; NULL where rows are not weighed */
+    double total;
+    double most;
+    double least; /* of the rows that are not light, like the rest */
+    size_t heaviest_position;
+    size_t light_rows;
+    size_t heavy_rows;
+    size_t hot_rows;
+    Spread worst; /* of the most uneven row */
+    size_t worst_position;
+} LoadSurvey;
 
 typedef struct Heatmap {
     const char *metric; /* NULL for runs with a row for every counter */
@@ -45,6 +72,12 @@ typedef struct Heatmap {
     ARRAY(HeatBin) bins;
     const char *doubt;    /* a sentence on the cells that are in doubt; NULL if none is */
     size_t first_doubted; /* the position of the row whose reason `doubt` gives */
+    const char *load;     /* the count that weighs the rows; NULL, like `weights`, for none */
+    Table *weights;
+    LoadSurvey loads;
+    bool mutes_light_rows; /* they do not set the scale, and are drawn without its colours */
+    const char *verdict;   /* a sentence on whether any channel is hot; may be NULL */
+    const char *heaviest;  /* one on the row with most load; may be NULL */
 } Heatmap;
 
 extern const PictureType heatmap_type;
@@ -68,6 +101,13 @@ void heatmap_row_values(const Heatmap *heatmap, Block *const *channels, size_t r
 /* The spread of a row of the sheet's table; the totals count as the row after its last. It covers every rank,
  * even those that the picture leaves out, and its `hottest` is a channel's number. */
 Spread heatmap_margin(const Heatmap *heatmap, size_t row, const double *values);
+bool heatmap_mutes(const Heatmap *heatmap, size_t row);
+/* What names a row, as far as the page has it. */
+void heat_append_label(const Heatmap *heatmap, const Page *page, size_t position, Text *label);
+/* "channel", or what they are folded into. */
+const char *channel_word(const Heatmap *heatmap);
+/* "1.25×", or a dash for NaN. */
+Label imbalance_label(double imbalance);
 /* Merges the bins from `first` up to `end`. The caller gives room for the scores. */
 HeatBin heatmap_merge_bins(const Heatmap *heatmap, size_t first, size_t end, double *scores);
 

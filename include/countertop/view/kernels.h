@@ -1,14 +1,7 @@
 /* What the picture of a kernel list has beside its rows. */
 #pragma once
 
-#include <countertop/analysis/names/name_columns.h>
 #include <countertop/view/view.h>
-
-typedef struct CategoryShare {
-    const char *name;
-    Integer total_ns;
-    Value exposed_ns; /* only worked out for communication */
-} CategoryShare;
 
 enum { HISTOGRAM_BINS = 240, SPARKLINE_POINTS = 240 };
 
@@ -24,8 +17,9 @@ typedef struct Distribution {
 } Distribution;
 
 typedef struct KernelSummary {
-    ARRAY(CategoryShare) categories; /* longest first; none where the split would say nothing */
-    Distribution *distribution;      /* only if the query asks for detail */
+    Integer totals_ns[LEGEND_ENTRY_COUNT]; /* of the selected kernels, by their entry in the legend */
+    bool has_entry[LEGEND_ENTRY_COUNT];    /* some selected kernel has it, perhaps without a time */
+    Distribution *distribution;            /* only if the query asks for detail */
 } KernelSummary;
 
 extern const PictureType kernel_summary_type;

@@ -1,6 +1,7 @@
 /* A view's answer to a query: a sheet, and the data of its picture if it has one. */
 #pragma once
 
+#include <countertop/analysis/names/legend.h>
 #include <countertop/query/context.h>
 #include <countertop/query/selection.h>
 #include <countertop/query/sheet.h>
@@ -27,6 +28,7 @@ typedef struct Result {
     bool is_grouped;      /* each row of the sheet stands for a group of rows */
     void *picture;        /* may be NULL */
     const PictureType *picture_type;
+    Legend *legend;  /* only with the picture of a view that colours kernels */
     size_t selected; /* the rows that meet the criteria */
     size_t available;
     size_t undivided;      /* the selected rows that lack what `per` divides their counts by */

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <countertop/analysis/names/abbreviations.h>
-#include <countertop/analysis/time/lanes.h>
+#include <countertop/analysis/time/work.h>
+#include <countertop/view/track.h>
 #include <countertop/view/view.h>
 
 enum { NAME_WIDTHS = 5 };
-
-typedef struct Track Track;
 
 typedef struct Timeline {
     const Lanes *lanes;
@@ -17,7 +16,9 @@ typedef struct Timeline {
     const StringPool *strings;
     IndexArray *furthest; /* for each entry of `chosen`, the activity that ends last among those up to it */
     int64_t origin;       /* where `time` is 0 */
-    Track *track;         /* NULL unless the query has a metric */
+    Tracks tracks;        /* of the query's metrics, or else of the counters of intervals */
+    const Legend *legend;
+    TimeRange opening; /* what to show first: what the query's conditions select, or else where the work is */
 } Timeline;
 
 extern const PictureType timeline_type;
@@ -53,8 +54,17 @@ bool timeline_seek_forward(const Timeline *timeline, Spot *spot);
 bool timeline_seek_back(const Timeline *timeline, Spot *spot);
 /* Moves to the band's selected activity that starts nearest to `time`. False if it has none. */
 bool timeline_seek_near(const Timeline *timeline, int64_t time, Spot *spot);
-/* Moves to the next or previous selected activity by start, in any band; with `same_kernel`, of its name. */
-bool timeline_seek_anywhere(const Timeline *timeline, bool forward, bool same_kernel, Spot *spot);
+
+/* Which activities a step may go to. */
+typedef enum StepAmong { AMONG_ALL, AMONG_SAME_NAME, AMONG_SAME_LANE } StepAmong;
+
+/* Moves to the next or previous selected activity by start, in whichever band or tier it is. */
+bool timeline_step(const Timeline *timeline, bool forward, StepAmong among, Spot *spot);
+/* The legend's entry for an activity's colour. */
+LegendEntry timeline_entry(const Timeline *timeline, Spot spot);
+/* Whether the lanes hold only the intervals in which counters were read, so that the tracks are the picture.
+ */
+bool timeline_is_of_intervals(const Timeline *timeline);
 
 /* What one band has between two times, which is what a cell of the timeline shows. */
 typedef struct BandSlice {
@@ -65,26 +75,6 @@ typedef struct BandSlice {
 } BandSlice;
 
 BandSlice timeline_slice(const Timeline *timeline, size_t band, int64_t from, int64_t to);
-
-typedef struct BandRange {
-    size_t first;
-    size_t count;
-} BandRange;
-
-/* The metric of the selected rows. NaN stands for missing. */
-struct Track {
-    const char *metric;
-    Unit unit;
-    double *values; /* by row */
-    double least;
-    double most;
-    ARRAY(struct Peaks) peaks; /* by band */
-};
-
-/* The greatest value of the activities that run between two times. */
-double track_peak(const Timeline *timeline, int64_t from, int64_t to);
-/* The same for some neighbouring bands. */
-double track_peak_of(const Timeline *timeline, BandRange bands, int64_t from, int64_t to);
 
 enum { RANGE_KERNELS = 3 };
 

@@ -50,6 +50,7 @@ struct View {
     bool divides_only_runs; /* it refuses --per for any other subject */
     bool uses_lanes;        /* so readers should keep each dispatch's GPU and queue as they index a file */
     bool marks_outliers_in_picture; /* so its plain rows have no use for --threshold */
+    bool colours_kernels;           /* so its picture has a legend */
     bool shows_changes;             /* it has a use for a baseline */
     /* It judges its groups against a baseline. So it takes --per dispatch, and --fail-over follows its
      * --by. */
@@ -77,6 +78,7 @@ struct View {
     ROW(VIEW_RANKS, ranks_view) \
     ROW(VIEW_BALANCE, balance_view) \
     ROW(VIEW_CORRELATE, correlate_view) \
+    ROW(VIEW_BREAKDOWN, breakdown_view) \
     ROW(VIEW_NOTICES, notices_view)
 
 #define VIEW_ID(id, view) id,

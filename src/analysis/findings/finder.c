@@ -233,35 +233,6 @@ void findings_skip_unknown(Findings *findings, const char *rules, double share)
         "Collect the same counters and times for all of them.");
 }
 
-static bool has_counters(const Table *table)
-{
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].is_counter) return true;
-    return false;
-}
-
-static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
-{
-    double summed = 0;
-    double busy = 0;
-    for (const Device *device = devices; device < devices + count; device++) {
-        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
-            for (size_t k = 0; k < lane->activities.count; k++)
-                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
-        busy += (double)device_busy_between(device, lanes->start, lanes->end);
-    }
-    return summed > 1.01 * busy;
-}
-
-/* In a stack, the overlap in one profile says nothing of how another was recorded. */
-static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
-{
-    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
-    for (size_t i = 0; i < lanes->devices.count; i++)
-        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
-    return false;
-}
-
 bool findings_require_trace(Findings *findings, const char *rules, Task *task, bool *traced)
 {
     const Table *table = findings->selection->table;
@@ -288,7 +259,7 @@ bool findings_require_trace(Findings *findings, const char *rules, Task *task, b
         findings_skip(findings, rules,
                       "Not every rank has a timeline of its own, so their clocks may be mixed.",
                       "Open a folder with a kernel trace for each rank.");
-    else if (has_counters(table) && ran_one_at_a_time(lanes, is_stack))
+    else if (lanes_are_serialised(lanes, findings->context->profile))
         findings_skip(findings, rules, "Collecting counters makes kernels run one at a time, with gaps.",
                       "Open a kernel trace without counters, such as a workload's timestamps.csv alone.");
     else

@@ -39,14 +39,15 @@ static bool tables_init(Tables *tables, const QueryContext *context, const char 
         done = subject == SUBJECT_ACTIVITIES ||
                names_add_category(table, strings, &context->query->criteria.categories, faulty, error);
         if (subject != SUBJECT_SUMMARIES) lanes_add_columns(table, owner, subject);
-        if (subject == SUBJECT_DISPATCHES) lanes_add_exposure(table, owner);
+        if (done && subject == SUBJECT_DISPATCHES) lanes_add_exposure(table, owner);
     }
+    if (!done) return false;
     Table *timed[] = {tables->by_subject[SUBJECT_DISPATCHES], tables->by_subject[SUBJECT_ACTIVITIES]};
     if (timed[0] && timed[1])
         tables->timeline = table_concatenate(timed, COUNT_OF(timed));
     else if (timed[0] || timed[1])
         tables->timeline = table_retain(timed[0] ? timed[0] : timed[1]);
-    return done;
+    return true;
 }
 
 static void *table_cache_new(Task *task, const void *context)

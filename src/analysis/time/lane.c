@@ -129,19 +129,35 @@ bool lane_has_overlaps(const Lane *lane)
     return false;
 }
 
+/* A kernel often starts just before the last one of its queue has ended. That is no second piece of work. */
+static bool follows(const Activity *before, const Activity *next)
+{
+    enum { LONGEST_HANDOVER_NS = 5000 };
+    const int64_t overlap = before->end - next->start;
+    return overlap <= 0 || (overlap <= LONGEST_HANDOVER_NS && overlap < (before->end - before->start) / 2 &&
+                            overlap < (next->end - next->start) / 2);
+}
+
+static bool needs_tiers(const Lane *lane)
+{
+    for (size_t i = 1; i < lane->activities.count; i++)
+        if (!follows(&lane->activities.items[i - 1], &lane->activities.items[i])) return true;
+    return false;
+}
+
 /* Each activity takes the first tier that is free by then. The last takes whatever is left. */
 bool lane_stack(Lane *lane, Task *task)
 {
-    if (!lane_has_overlaps(lane)) return true;
-    int64_t free_from[MOST_TIERS] = {0};
+    if (!needs_tiers(lane)) return true;
+    const Activity *last[MOST_TIERS] = {0};
     for (size_t i = 0; i < lane->activities.count; i++) {
         const Activity *activity = &lane->activities.items[i];
         size_t tier = 0;
-        while (tier + 1 < MOST_TIERS && free_from[tier] > activity->start) tier++;
+        while (tier + 1 < MOST_TIERS && last[tier] && !follows(last[tier], activity)) tier++;
         if (tier == lane->tiers.count)
             ARRAY_PUSH(&lane->tiers, (Lane){lane->name, lane->gpu, lane->kind, lane->rank, lane->recording});
         ARRAY_PUSH(&lane->tiers.items[tier].activities, *activity);
-        free_from[tier] = activity->end;
+        last[tier] = activity;
     }
     bool done = true;
     for (size_t i = 0; done && i < lane->tiers.count; i++) done = lane_summarise(&lane->tiers.items[i], task);

@@ -141,6 +141,41 @@ static bool lanes_find_devices(Lanes *lanes, Task *task)
     return task_continues(task);
 }
 
+static bool has_counters(const Table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].is_counter) return true;
+    return false;
+}
+
+static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
+{
+    double summed = 0;
+    double busy = 0;
+    for (const Device *device = devices; device < devices + count; device++) {
+        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
+            for (size_t k = 0; k < lane->activities.count; k++)
+                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
+        busy += (double)device_busy_between(device, lanes->start, lanes->end);
+    }
+    return summed > 1.01 * busy;
+}
+
+/* In a stack, the overlap in one profile says nothing of how another was recorded. */
+static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
+{
+    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
+    for (size_t i = 0; i < lanes->devices.count; i++)
+        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
+    return false;
+}
+
+bool lanes_are_serialised(const Lanes *lanes, const Profile *profile)
+{
+    const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
+    return dispatches && has_counters(dispatches) && ran_one_at_a_time(lanes, profile->is_stack);
+}
+
 enum { MOST_ASKED = 32, SLICES = 1000 };
 
 /* In a profile without dispatches, each lane counts as a GPU. */
@@ -508,6 +543,10 @@ static void assign_recordings(Lanes *lanes)
         Recording *own = bsearch(&lane->rank, lanes->recordings.items, count, sizeof *own, compare_ranks);
         lane->recording = own ? own : &lanes->recordings.items[count];
         if (own && lane->gpu && own->lane_count++ == 0) own->lanes = lane;
+        if (lane->gpu) lane->works_on = lane->gpu;
+        if (own && lane->kind == LANE_COPIES && own->lane_count > 0 &&
+            own->lanes[0].gpu == own->lanes[own->lane_count - 1].gpu)
+            lane->works_on = own->lanes[0].gpu;
     }
 }
 
@@ -597,6 +636,11 @@ static void *build_lanes(Task *task, const void *context)
     }
     lanes_delete(lanes);
     return NULL;
+}
+
+bool table_has_times(const Table *table)
+{
+    return !table_standard(table, COLUMN_START)->absent && !table_standard(table, COLUMN_DURATION)->absent;
 }
 
 Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task)

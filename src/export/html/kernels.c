@@ -1,7 +1,7 @@
 /* The kernel list in the report: how the time divides, and then the table. */
 #include "html.h"
 
-#include <countertop/view/kernels.h>
+#include <countertop/draw/kernel_summary.h>
 
 static void write_figure(Text *out, const char *name, const char *figure, const char *detail)
 {
@@ -12,23 +12,9 @@ static void write_figure(Text *out, const char *name, const char *figure, const 
     text_add(out, "</div>\n");
 }
 
-static void write_category(Text *out, const CategoryShare *share, double total_ns)
-{
-    Text detail = {0};
-    text_add(&detail, label_duration(share->total_ns).text);
-    if (value_is_number(share->exposed_ns))
-        text_printf(&detail, ", %s exposed",
-                    label_number(share->exposed_ns, UNIT_NANOSECONDS, SHORTEN_LARGE).text);
-    const Value percent = value_real(100 * (double)share->total_ns / total_ns);
-    write_figure(out, share->name, label_number(percent, UNIT_PERCENT, EVERY_DIGIT).text,
-                 text_string(&detail));
-    text_done(&detail);
-}
-
 static bool write_kernels(Writer *writer, Task *task)
 {
     const Result *result = writer->result;
-    const KernelSummary *summary = result_kernel_summary(result);
     const double total_ns = value_or_nan(result->total_ns);
     if (total_ns > 0) {
         const SubjectWords *words = subject_words(result->subject);
@@ -36,8 +22,14 @@ static bool write_kernels(Writer *writer, Task *task)
         write_figure(&writer->out, "kernel time",
                      label_number(result->total_ns, UNIT_NANOSECONDS, SHORTEN_LARGE).text,
                      label_plural(result->selected, words->one, words->many).text);
-        for (size_t i = 0; i < summary->categories.count; i++)
-            write_category(&writer->out, &summary->categories.items[i], total_ns);
+        Swatch shares[LEGEND_ENTRY_COUNT];
+        const size_t count = kernel_swatches(result, shares);
+        for (size_t i = 0; count > 1 && i < count; i++)
+            write_figure(
+                &writer->out, shares[i].name,
+                label_number(value_real(shares[i].percent), UNIT_PERCENT, EVERY_DIGIT).text,
+                label_number(value_real(total_ns * shares[i].percent / 100), UNIT_NANOSECONDS, SHORTEN_LARGE)
+                    .text);
         text_add(&writer->out, "</dl>\n");
     }
     return html_write_table(writer, task);

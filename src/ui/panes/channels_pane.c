@@ -47,8 +47,9 @@ static void show_finding(Panel *panel, const FindingTarget *target, Query *choic
     choices->metric = target->metric;
     choices->across = target->across;
     choices->fold_xcds = false;
-    *state_of(panel) =
-        (ChannelsState){true, target->rank.tag == VALUE_INTEGER ? (uint32_t)target->rank.integer : NO_INDEX};
+    const Value place =
+        target->channel.tag == VALUE_INTEGER && !target->across ? target->channel : target->rank;
+    *state_of(panel) = (ChannelsState){true, place.tag == VALUE_INTEGER ? (uint32_t)place.integer : NO_INDEX};
 }
 
 static PageRequest request(const PanelClass *class, const Result *result, const Viewport *viewport)
@@ -371,14 +372,30 @@ const Question metric_question = {"metric",
                                   list_formula_names,
                                   answer_metric};
 
+static bool is_of_channels(const Panel *panel)
+{
+    return !panel->result || !result_heatmap(panel->result)->axis;
+}
+
+static bool has_xcds(const Panel *panel)
+{
+    return panel->result && result_heatmap(panel->result)->has_xcds;
+}
+
+static bool has_more_rows(const Panel *panel)
+{
+    return panel->result &&
+           heatmap_rows_in_view(&panel->viewport, panel->result) < panel->result->sheet.row_count;
+}
+
 static const Hint hints[] = {
-    {"next-metric", "metric"},
+    {"next-metric", "metric", .applies = is_of_channels},
     {"most-uneven", "uneven"},
     {"scale", "scale"},
-    {"switch-rows", "rows"},
-    {"counters", "counters"},
-    {"overview", "overview"},
-    {"fold-xcds", "XCDs"},
+    {"switch-rows", "rows", true},
+    {"counters", "counters", .applies = is_of_channels},
+    {"overview", "overview", .applies = has_more_rows},
+    {"fold-xcds", "XCDs", .applies = has_xcds},
     {"metric", "formula"},
     {"export", "export"},
     {"filter", "filter"},

@@ -49,7 +49,8 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
     left.width = distribution && left.width >= LEAST_WIDTH_WITH_PICTURES ? left.width - SHAPES_WIDTH : 0;
     if (left.width > 0)
         draw_distribution((Canvas){grid, left}, distribution,
-                          panel->followed.kernel ? kernel_ink(panel->followed.kernel) : INK_BAR);
+                          panel->followed.kernel ? kernel_ink(panel->result->legend, panel->followed.kernel)
+                                                 : INK_BAR);
     draw_shapes(panel, (Canvas){grid,
                                 {left.x + left.width, left.y, MIN(SHAPES_WIDTH, panel->viewport.area.width),
                                  left.height}});

@@ -1,11 +1,10 @@
 #include "kernels_pane.h"
 
+#include "band.h"
 #include "compare_pane.h"
 #include "dispatches_pane.h"
 #include "explorer_state.h"
 #include "table_panel.h"
-
-#include <countertop/draw/kernel_summary.h>
 
 static void open_kernel(Explorer *explorer, Panel *panel)
 {
@@ -15,24 +14,16 @@ static void open_kernel(Explorer *explorer, Panel *panel)
         explorer_say(explorer, INK_FAINT, "A statistics file has no single calls");
 }
 
-static bool has_split(const Panel *panel)
-{
-    enum { LEAST_HEIGHT = 6 };
-    return result_kernel_summary(panel->result)->categories.count > 0 && panel->area.height >= LEAST_HEIGHT;
-}
-
 static void scroll_kernels(Panel *panel)
 {
-    rect_take_top(&panel->viewport.area, has_split(panel));
+    rect_take_top(&panel->viewport.area, band_rows(panel));
     table_panel_scroll(panel);
 }
 
-static void draw_kernels(const Panel *panel, Grid *grid, bool focused)
+static int rows_wanted(const Panel *panel)
 {
-    if (has_split(panel))
-        draw_category_split((Canvas){grid, {panel->area.x, panel->area.y + 1, panel->area.width, 1}},
-                            result_kernel_summary(panel->result));
-    table_panel_draw(panel, grid, focused);
+    enum { ROWS_AROUND = 2 };
+    return (int)MIN(panel->most_rows, INT16_MAX) + ROWS_AROUND + band_rows_wanted(panel);
 }
 
 static void show_changes(Explorer *explorer, Panel *list)
@@ -70,7 +61,9 @@ const PanelClass kernels_panel = {"kernels",
                                   TABLE_PANEL_CURSOR,
                                   .adopt = table_panel_adopt,
                                   .scroll = scroll_kernels,
-                                  .draw = draw_kernels,
+                                  .draw = table_panel_draw,
+                                  .draw_footer = band_draw,
+                                  .rows_wanted = rows_wanted,
                                   .style = {"calls total_ns change_percent verdict percent * ? baseline_ns "
                                             "mean_ns median_ns min_ns max_ns stddev_ns",
                                             47},

@@ -13,6 +13,7 @@
 #include "timeline_pane.h"
 
 /* The classes whose files define nothing else, and so have no header. */
+extern const PanelClass breakdown_panel;
 extern const PanelClass findings_panel;
 extern const PanelClass ranks_panel;
 
@@ -24,16 +25,16 @@ static const PaneInfo panes[] = {
     PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel},
          {&dispatches_panel, &compare_panel, &correlate_panel}, PLACE_STACKED),
     PANE(1, "channels", "2", "the channel heatmap", "Channels", {&channels_panel},
-         .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS),
-    PANE(2, "timeline", "3", "the timeline", "Timeline", {&timeline_panel},
-         .placement = PLACE_STACKED | PLACE_GROWS_WITH_FOCUS),
+         .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS, .short_title = "L2"),
+    PANE(2, "timeline", "3", "the timeline", "Timeline", {&timeline_panel}, {&breakdown_panel},
+         .placement = PLACE_STACKED | PLACE_GROWS_WITH_FOCUS, .short_title = "Time"),
     PANE(3, "pmu", "4", "POWER groups and events", "PMU", {&groups_panel, &events_panel, &presets_panel},
          {&plan_panel}, PLACE_BESIDE_COMPANION),
     PANE(4, "runs", "5", "CPU counters by process, or the ranks of a job", "Runs",
          {&runs_panel, &ranks_panel}, {&counter_changes_panel, &correlate_panel, &balance_panel}),
     PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel}),
     PANE(6, "roofline", "7", "kernels under the machine's ceilings", "Roofline", {&roofline_panel},
-         .placement = PLACE_UNDER_KERNELS),
+         .placement = PLACE_UNDER_KERNELS, .short_title = "Roof"),
     PANE(7, "findings", "8", "what deserves attention", "Findings", {&findings_panel}),
 };
 

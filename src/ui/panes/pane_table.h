@@ -16,7 +16,8 @@ typedef struct PaneInfo {
     const PanelClass *roots[MOST_CLASSES_IN_A_LIST + 1];
     /* The panels that open on top of a root when --view, a saved view or a finding names their view. */
     const PanelClass *on_top[MOST_CLASSES_IN_A_LIST + 1];
-    unsigned placement; /* flags of Placement */
+    unsigned placement;      /* flags of Placement */
+    const char *short_title; /* for a crowded line of tabs; may be NULL */
 } PaneInfo;
 
 size_t pane_count(void);

@@ -17,7 +17,9 @@ typedef struct TimelineState {
     bool zoomed;
     bool is_marking; /* the marked range follows the cursor, from `anchor` */
     Activity anchor;
-    size_t gap_number;  /* the gap that it last went to: 1 for the longest, 0 for none */
+    size_t gap_number; /* the gap that it last went to: 1 for the longest, 0 for none */
+    bool is_seeking;   /* it has yet to go to `sought` */
+    FindingTarget sought;
     int64_t drag_start; /* the time of the cell where the mouse button went down */
 } TimelineState;
 
@@ -97,18 +99,79 @@ static bool seek_band(Panel *panel, size_t band, int direction, int64_t time)
     return false;
 }
 
+static bool shows_opening(const Panel *panel, const Timeline *timeline)
+{
+    const TimeWindow *window = window_of(panel);
+    const TimeRange opening = timeline->opening;
+    return state_of(panel)->zoomed
+               ? window->from == opening.from && window->span == opening.to - opening.from
+               : opening.from == timeline->lanes->start && opening.to == timeline->lanes->end;
+}
+
+/* The window that the user chose stays, until the conditions change. */
 static void adopt(Panel *panel, const Result *previous)
 {
-    const bool had_cursor = previous && window_of(panel)->has_cursor;
-    const int64_t time =
-        had_cursor ? timeline_activity(result_timeline(previous), window_of(panel)->cursor)->start : 0;
-    const size_t band = had_cursor ? window_of(panel)->cursor.band : 0;
-    window_of(panel)->cursor = (Spot){0};
-    window_of(panel)->has_cursor = seek_band(panel, band, 1, time) || seek_band(panel, 0, 1, time);
+    TimeWindow *window = window_of(panel);
+    const bool had_cursor = previous && window->has_cursor;
+    int64_t time = had_cursor ? timeline_activity(result_timeline(previous), window->cursor)->start : 0;
+    const size_t band = had_cursor ? window->cursor.band : 0;
+    if (!previous || shows_opening(panel, result_timeline(previous)) ||
+        memcmp(&previous->query.criteria.conditions, &panel->result->query.criteria.conditions,
+               sizeof(TextList)) != 0) {
+        const TimeRange opening = timeline_of(panel)->opening;
+        window->from = opening.from;
+        window->span = MAX(opening.to - opening.from, 1);
+        state_of(panel)->zoomed = window->span < whole_span(panel);
+        time = time < opening.from || time > opening.to ? opening.from : time;
+    }
+    window->cursor = (Spot){0};
+    window->has_cursor = seek_band(panel, band, 1, time) || seek_band(panel, 0, 1, time);
+    Spot later = window->cursor;
+    if (window->has_cursor && !had_cursor && !cursor_is_in_view(panel) &&
+        timeline_step(timeline_of(panel), true, AMONG_SAME_LANE, &later))
+        window->cursor = later;
+}
+
+static void fit(Panel *panel, int64_t from, int64_t to, int margins_in_it)
+{
+    const Integer margin = ((Integer)to - from) / margins_in_it;
+    set_window(panel, from - margin, to - from + 2 * margin);
+}
+
+/* Puts the cursor on the row, if the filter keeps it and it starts between the two times. */
+static bool seek_row(Panel *panel, uint32_t row, int64_t from, int64_t to)
+{
+    const Timeline *timeline = timeline_of(panel);
+    for (Spot spot = {0}; spot.band < timeline->lanes->bands.count; spot.band++) {
+        const Lane *lane = timeline_band(timeline, spot.band);
+        for (spot.index = lane_count_before(lane, from);
+             spot.index < lane->activities.count && lane->activities.items[spot.index].start <= to;
+             spot.index++) {
+            if (lane->activities.items[spot.index].row != row || !timeline_is_chosen(timeline, spot))
+                continue;
+            window_of(panel)->cursor = spot;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Zooms to a finding's evidence. */
+static void seek_evidence(Panel *panel)
+{
+    const FindingTarget *target = &state_of(panel)->sought;
+    state_of(panel)->is_seeking = false;
+    if (target->from.tag != VALUE_INTEGER || target->to.tag != VALUE_INTEGER || !window_of(panel)->has_cursor)
+        return;
+    const int64_t from = (int64_t)(target->from.integer + timeline_of(panel)->origin);
+    const int64_t to = (int64_t)(target->to.integer + timeline_of(panel)->origin);
+    fit(panel, from, to, 1);
+    if (!seek_row(panel, target->row, from, to)) seek_band(panel, window_of(panel)->cursor.band, 1, from);
 }
 
 static void scroll(Panel *panel)
 {
+    if (state_of(panel)->is_seeking && !panel_is_outdated(panel)) seek_evidence(panel);
     set_window(panel, window_of(panel)->from,
                state_of(panel)->zoomed ? window_of(panel)->span : whole_span(panel));
     if (!window_of(panel)->has_cursor) return;
@@ -131,11 +194,8 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
 
 static void step(Panel *panel, bool forward, size_t times)
 {
-    for (size_t i = 0; i < times; i++) {
-        Spot spot = {window_of(panel)->cursor.band, window_of(panel)->cursor.index + forward};
-        if ((forward ? timeline_seek_forward : timeline_seek_back)(timeline_of(panel), &spot))
-            window_of(panel)->cursor = spot;
-    }
+    for (size_t i = 0; i < times; i++)
+        timeline_step(timeline_of(panel), forward, AMONG_SAME_LANE, &window_of(panel)->cursor);
 }
 
 static void move(Panel *panel, Motion motion)
@@ -151,9 +211,15 @@ static void move(Panel *panel, Motion motion)
     case MOVE_HALF_UP:
     case MOVE_HALF_DOWN: step(panel, motion == MOVE_HALF_DOWN, PAGE_OF_DISPATCHES / 2); break;
     case MOVE_FIRST:
-    case MOVE_LEFTMOST: seek_band(panel, band, 1, 0); break;
+    case MOVE_LEFTMOST:
+        seek_band(panel, band, 1, 0);
+        while (timeline_step(timeline_of(panel), false, AMONG_SAME_LANE, &window_of(panel)->cursor)) continue;
+        break;
     case MOVE_LAST:
-    case MOVE_RIGHTMOST: seek_band(panel, band, 1, INT64_MAX); break;
+    case MOVE_RIGHTMOST:
+        seek_band(panel, band, 1, INT64_MAX);
+        while (timeline_step(timeline_of(panel), true, AMONG_SAME_LANE, &window_of(panel)->cursor)) continue;
+        break;
     default: {
         /* With only one band, up and down move along it, since the list under the axis then
          * looks vertical. */
@@ -213,7 +279,8 @@ static bool draw_own_status(const Panel *panel, Pen *pen)
     write_detail(panel, pen, standard_name(COLUMN_WAIT), "waited ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_BYTES), "", UNIT_BYTES);
     write_detail(panel, pen, standard_name(COLUMN_DISPATCH), "dispatch ", UNIT_LABEL);
-    pen_write(pen, INK_FAINT, timeline_kernel(timeline_of(panel), cursor_activity(panel)));
+    if (!timeline_is_of_intervals(timeline_of(panel)))
+        pen_write(pen, INK_FAINT, timeline_kernel(timeline_of(panel), cursor_activity(panel)));
     return true;
 }
 
@@ -266,25 +333,53 @@ static DispatchKey cursor_dispatch(const Panel *panel)
                          value_integer((Integer)cursor_activity(panel)->start + origin)};
 }
 
-/* Goes to the dispatch, or else to the kernel's first call, provided that the filter keeps it. */
+static void follow_dispatch(Panel *panel, const DispatchKey *key)
+{
+    const Lanes *lanes = timeline_of(panel)->lanes;
+    for (const Recording *own = lanes->recordings.items;
+         own < lanes->recordings.items + lanes->recordings.count; own++) {
+        const int64_t start = (int64_t)(key->start.integer - own->clock_origin);
+        if (key->row >= own->first_row && key->row < own->end_row) seek_row(panel, key->row, start, start);
+    }
+}
+
+/* The band's first selected call of the kernel between two times. The search is bounded, as a key waits for
+ * it. */
+static bool find_call(const Timeline *timeline, uint32_t kernel, TimeRange span, Spot *spot)
+{
+    enum { MOST_SEARCHED = 100000 };
+    const Lane *lane = timeline_band(timeline, spot->band);
+    const size_t first = MAX(lane_first_call(lane, kernel), lane_count_before(lane, span.from));
+    const size_t end = MIN(lane_count_before(lane, span.to), first + MOST_SEARCHED);
+    for (spot->index = first; spot->index < end; spot->index++)
+        if (lane->activities.items[spot->index].kernel == kernel && timeline_is_chosen(timeline, *spot))
+            return true;
+    return false;
+}
+
+static bool follow_kernel(Panel *panel, const char *kernel, TimeRange span)
+{
+    const Timeline *timeline = timeline_of(panel);
+    bool found = false;
+    for (Spot spot = {0}; spot.band < timeline->lanes->bands.count; spot.band++) {
+        if (!find_call(timeline, string_id(kernel), span, &spot)) continue;
+        window_of(panel)->cursor = spot;
+        span.to = cursor_activity(panel)->start;
+        found = true;
+    }
+    return found;
+}
+
+/* Goes to the dispatch, or else to the kernel's first call in view, or else to its first of all. */
 static void follow(Panel *panel, const DispatchKey *key)
 {
+    const TimeWindow *window = window_of(panel);
     const bool exact = key->start.tag == VALUE_INTEGER;
-    if (!window_of(panel)->has_cursor || (!exact && cursor_kernel(panel) == key->kernel)) return;
-    const Timeline *timeline = timeline_of(panel);
-    for (size_t band = 0; band < timeline->lanes->bands.count; band++) {
-        const Lane *lane = timeline_band(timeline, band);
-        if (exact && (key->row < lane->recording->first_row || key->row >= lane->recording->end_row))
-            continue;
-        const Spot spot = {
-            band,
-            exact ? lane_find(lane, (int64_t)(key->start.integer - lane->recording->clock_origin), key->row)
-                  : lane_first_call(lane, string_id(key->kernel))};
-        if (spot.index >= NO_INDEX || !timeline_is_chosen(timeline, spot)) continue;
-        if (exact || cursor_kernel(panel) != key->kernel ||
-            timeline_activity(timeline, spot)->start < cursor_activity(panel)->start)
-            window_of(panel)->cursor = spot;
-    }
+    if (!window->has_cursor || (!exact && cursor_kernel(panel) == key->kernel)) return;
+    if (exact)
+        follow_dispatch(panel, key);
+    else if (!follow_kernel(panel, key->kernel, (TimeRange){window->from, window->from + window->span}))
+        follow_kernel(panel, key->kernel, (TimeRange){0, INT64_MAX});
     reveal_cursor(panel);
 }
 
@@ -319,12 +414,6 @@ void act_pan(Explorer *explorer, int direction)
     if (!cursor_is_in_view(panel)) window->cursor = before;
 }
 
-static void fit(Panel *panel, int64_t from, int64_t to, int margins_in_it)
-{
-    const Integer margin = ((Integer)to - from) / margins_in_it;
-    set_window(panel, from - margin, to - from + 2 * margin);
-}
-
 void act_fit(Explorer *explorer, int unused)
 {
     (void)unused;
@@ -345,7 +434,8 @@ static void jump(Explorer *explorer, bool forward, bool same_kernel)
 {
     Panel *panel = with_cursor(explorer);
     if (!panel) return;
-    if (!timeline_seek_anywhere(timeline_of(panel), forward, same_kernel, &window_of(panel)->cursor))
+    if (!timeline_step(timeline_of(panel), forward, same_kernel ? AMONG_SAME_NAME : AMONG_ALL,
+                       &window_of(panel)->cursor))
         explorer_say(explorer, INK_FAINT, "This is the %s %s", forward ? "last" : "first",
                      same_kernel ? "call of its name" : "match");
     reveal_cursor(panel);
@@ -459,7 +549,8 @@ static TimeMap map_timeline(const Panel *panel, Pointer pointer)
     TimeMap map = {find_axis(&grid, area, timeline_axis_width(timeline_of(panel), area))};
     map.band = find_band(&grid, panel, map.axis, pointer.y);
     const bool listed = pointer_is_in(pointer, area) && pointer.y > map.axis.y + 1 &&
-                        !is_blank(&grid, area.x, pointer.y, area.width);
+                        !is_blank(&grid, area.x, pointer.y, area.width) &&
+                        grid_at(&grid, area.x + 1, pointer.y).character != U'■';
     for (int y = map.axis.y; listed && y < area.y + area.height; y++)
         if (grid_at(&grid, area.x, y).ink == INK_CURSOR) map.list_step = pointer.y - y;
     grid_done(&grid);
@@ -531,20 +622,20 @@ static bool cursor_cell(const Panel *panel, Value *value)
 
 static void show_finding(Panel *panel, const FindingTarget *target, Query *choices)
 {
-    (void)panel;
+    state_of(panel)->is_seeking = true;
+    state_of(panel)->sought = *target;
     choices->metric = target->metric;
 }
 
 static void prepare_export(const Panel *panel, ExportSetup *setup)
 {
-    if (!state_of(panel)->zoomed) return;
     setup->from = window_of(panel)->from;
     setup->span = window_of(panel)->span;
 }
 
 static bool zoom_condition(const Panel *panel, Text *condition)
 {
-    if (!state_of(panel)->zoomed || !panel->result) return false;
+    if (!state_of(panel)->zoomed || !panel->result || shows_opening(panel, timeline_of(panel))) return false;
     const Lanes *lanes = timeline_of(panel)->lanes;
     text_printf(condition, "%s >= %" PRId64 " && %s < %" PRId64, lanes_end_formula(lanes),
                 window_of(panel)->from, lanes_start_formula(lanes),
@@ -554,13 +645,19 @@ static bool zoom_condition(const Panel *panel, Text *condition)
 
 static void initial_track(const Explorer *explorer, Text *text)
 {
-    const char *track = explorer_panel(explorer)->own.metric;
-    text_add(text, track ? track : "");
+    NameArray formulas = {0};
+    track_formulas(explorer->setup.engine->strings, explorer_panel(explorer)->own.metric, &formulas);
+    for (size_t i = 0; i < formulas.count; i++) text_printf(text, "%s, ", formulas.items[i]);
+    free(formulas.items);
 }
 
 const Question track_question = {
-    "track", "A formula to plot under the lanes, such as duration_ns. Empty removes it.",
-    .initial = initial_track, .candidates = list_formula_names, .answer = answer_metric};
+    "track",
+    "Formulas to plot, such as duration_ns, gap_ns. Commas stack them; empty removes all.",
+    .initial = initial_track,
+    .candidates = list_formula_names,
+    .answer = answer_metric,
+    .keeps_initial = true};
 
 static const Hint hints[] = {
     {"zoom-in zoom-out", "zoom"},
@@ -568,12 +665,12 @@ static const Hint hints[] = {
     {"fit", "fit"},
     {"reset", "all"},
     {"mark-range", "range"},
-    {"next-gap", "gaps"},
-    {"next-call", "same"},
+    {"next-gap", "gaps", true},
+    {"next-call", "same", true},
     {"track", "track"},
     {"filter", "filter"},
     {"next-match", "match"},
-    {"skip", "skip"},
+    {"skip", "skip", true},
     {"open", "every field"},
     {"export", "export"},
     {0},

@@ -41,6 +41,7 @@ typedef struct Lane {
     const Recording *recording;
     ARRAY(Activity) activities; /* by start */
     Coverage *checkpoints;
+    const char *works_on;  /* as `gpu`, but also for copies, where their GPU is known */
     HashIndex first_calls; /* of each kernel */
     /* If some activities overlap: all the activities again, spread over lanes so that few overlap. */
     ARRAY(struct Lane) tiers;

@@ -47,6 +47,8 @@ typedef struct Lanes {
     Once by_row;
 } Lanes;
 
+/* Whether a table of dispatches or activities has what lanes are made from. */
+bool table_has_times(const Table *table);
 /* Built once per snapshot, which owns them. A dispatch without a duration is in no lane. */
 Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task);
 
@@ -62,6 +64,8 @@ int64_t lanes_unrecorded_between(const Lanes *lanes, int64_t from, int64_t to);
 /* For an overview: the share of the time, from 0 to 1, in which the busiest GPU was busy, or the busiest lane
  * if there is no GPU. With very many GPUs it is the mean over precomputed thousandths of the profile. */
 double lanes_busiest_share(const Lanes *lanes, int64_t from, int64_t to);
+/* Whether counters were collected for kernels that ran one at a time, so that the gaps are the profiler's. */
+bool lanes_are_serialised(const Lanes *lanes, const Profile *profile);
 /* Formulas for a row's start and end, in the lanes' time. */
 const char *lanes_start_formula(const Lanes *lanes);
 const char *lanes_end_formula(const Lanes *lanes);

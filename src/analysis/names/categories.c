@@ -1,0 +1,78 @@
+#include <countertop/analysis/names/categories.h>
+
+#include <countertop/base/regex.h>
+
+typedef struct Rule {
+    const char *name;
+    Regex *regex;
+} Rule;
+
+struct Categories {
+    ARRAY(Rule) rules;
+    const char *other;
+};
+
+const char *built_in_category(size_t index)
+{
+    static const char *const rules[] = {
+        CATEGORY_COMMUNICATION
+        "=[nr]ccl|msccl|rocshmem|nvshmem|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device",
+        CATEGORY_GEMM "=gemm|gemv|^cijk_|mat_?mul|mul_mat|cutlass",
+        CATEGORY_COPY "=copy|memcpy|memset|cpy_|(?<![a-z])fill",
+    };
+    return index < COUNT_OF(rules) ? rules[index] : NULL;
+}
+
+static bool add_rule(Categories *categories, StringPool *strings, const char *rule, Error *error)
+{
+    const char *equals = strchr(rule, '=');
+    const Span name = span_trim(span_between(rule, equals ? equals : rule));
+    if (!equals || name.length == 0)
+        return error_at_column(error, 1, "write NAME=REGEX, such as attention=flash|attn");
+    for (size_t i = 0; i < categories->rules.count; i++)
+        if (span_is(name, categories->rules.items[i].name)) return true;
+    const char *pattern = equals + 1 + strspn(equals + 1, " ");
+    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
+    if (regex)
+        ARRAY_PUSH(&categories->rules, (Rule){strings_intern_repaired(strings, name), regex});
+    else
+        error->column += (size_t)(pattern - rule);
+    return regex != NULL;
+}
+
+Categories *categories_new(StringPool *strings, const TextList *rules, const char **faulty, Error *error)
+{
+    Categories *categories = memory_zeroed(1, sizeof *categories);
+    categories->other = strings_intern_text(strings, CATEGORY_OTHER);
+    bool done = true;
+    for (size_t i = 0; done && i < rules->count; i++)
+        done = add_rule(categories, strings, *faulty = rules->items[i], error);
+    for (size_t i = 0; done && built_in_category(i); i++)
+        done = add_rule(categories, strings, built_in_category(i), error);
+    if (done) return categories;
+    categories_delete(categories);
+    return NULL;
+}
+
+void categories_delete(Categories *categories)
+{
+    if (!categories) return;
+    for (size_t i = 0; i < categories->rules.count; i++) regex_delete(categories->rules.items[i].regex);
+    free(categories->rules.items);
+    free(categories);
+}
+
+const char *category_at(const Categories *categories, size_t index)
+{
+    return index < categories->rules.count ? categories->rules.items[index].name : NULL;
+}
+
+const char *category_of(const Categories *categories, const char *kernel, Error *error)
+{
+    for (size_t i = 0; i < categories->rules.count; i++) {
+        bool matches = false;
+        if (!regex_match_names(categories->rules.items[i].regex, &kernel, 1, &matches, error)) return NULL;
+        if (matches) return categories->rules.items[i].name;
+    }
+    return categories->other;
+}
