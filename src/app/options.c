@@ -138,11 +138,12 @@ static void append_machines(Text *text, const Engine *engine)
 
 static void append_help(Text *text, const Option *all, const Engine *engine)
 {
-    text_add(text, "Usage: countertop [OPTION]... PATH...\n"
-                   "Explore hardware performance counter files. A PATH is a file, a folder, or -.\n"
-                   "It reads the output of rocprof, rocprof-compute, ncu, nsys, perf stat, likwid and PAPI,\n"
-                   "MuMMI's pages, POWER's groups, and any table of numbers under a header.\n"
-                   "With --format, --output, or no terminal, it prints the view and exits.\n\n");
+    text_add(text,
+             "Usage: countertop [OPTION]... PATH...\n"
+             "Explore hardware performance counter files. A PATH is a file, a folder, or -.\n"
+             "It reads the output of rocprof, rocprof-compute, ncu, nsys, perf stat, likwid and PAPI,\n"
+             "PyTorch's traces, MuMMI's pages, POWER's groups, and any table of numbers under a header.\n"
+             "With --format, --output, or no terminal, it prints the view and exits.\n\n");
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const OptionHelp *help = all[i].help;
         text_printf(text, "  --%s %-*s %s\n", help->name, 20 - (int)strlen(help->name),

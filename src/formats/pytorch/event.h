@@ -20,7 +20,7 @@
     X(LABEL, "args.name") \
     /* rocprof and RPD */ \
     X(BEGIN_NS, "args.BeginNs") X(END_NS, "args.EndNs") X(QUEUE_ID, "args.queue-id") X(OWN_PID, "args.pid") \
-    X(DEV_ID, "args.dev-id") X(DESCRIPTION, "args.desc") \
+    X(DEV_ID, "args.dev-id") X(DESCRIPTION, "args.desc") X(GRAPH_KERNELS, "args.kernels") \
     /* This program's export */ \
     X(DISPATCH, "args.dispatch") X(WORKGROUP, "args.workgroup") X(GPU, "args.gpu") X(QUEUE, "args.queue") \
     X(PROCESS, "args.process") X(INNER_CALL, "args.inner_call") X(SHAPES, "args.shapes") \

@@ -86,6 +86,17 @@ bool tracks_know_category(const JsonValue *category)
     return category->text.length > 0 && kind_by_name(category->text) != EVENT_UNKNOWN;
 }
 
+/* A barrier only waits. RPD also draws ranges and graphs on a GPU's queue, around the kernels that they hold.
+ */
+static bool is_no_work(const JsonValue *fields)
+{
+    const Span description = fields[FIELD_DESCRIPTION].text;
+    return span_contains(fields[FIELD_NAME].text, "<barrier packet>") ||
+           fields[FIELD_GRAPH_KERNELS].text.bytes ||
+           (description.length > 0 && (span_is_among(description, "Barrier Marker") ||
+                                       span_starts_with(description, "UserMarker frame:")));
+}
+
 /* rocprof and RPD write no categories, and name a GPU's other work as roctracer does. */
 static unsigned kind_by_track(const JsonValue *fields, Track process, Track thread)
 {
@@ -95,7 +106,7 @@ static unsigned kind_by_track(const JsonValue *fields, Track process, Track thre
     if (process.kind != EVENT_KERNEL || name.length == 0) return process.kind;
     if (span_is_among(name, "CopyHostToDevice CopyDeviceToHost CopyDeviceToDevice CopyHostToHost"))
         return ACTIVITY_COPY;
-    if (span_contains(name, "<barrier packet>")) return EVENT_SKIPPED; /* it only waits */
+    if (is_no_work(fields)) return EVENT_SKIPPED;
     return span_is(name, "FillBuffer") ? ACTIVITY_FILL : EVENT_KERNEL;
 }
 
