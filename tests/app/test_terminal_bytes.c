@@ -54,7 +54,7 @@ static void the_background_is_the_terminals_unless_a_theme_has_its_own(void **st
     link_await(*state, "Channels");
     link_await(*state, "m3\033");
     assert_lacks(link_await(*state, "Timeline"), "8;5;");
-    assert_contains(first_screen(*state, "", "--theme light"), "\033[38;5;235m\033[48;5;231mTimeline");
+    assert_contains(first_screen(*state, "", "--theme light"), "\033[38;5;235m\033[48;5;231m Timeline");
     assert_contains(first_screen(*state, "TERM=screen", ""), ";7m");
     assert_contains(first_screen(*state, "NO_COLOR=", ""), "8;5;");
 }
