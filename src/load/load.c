@@ -134,34 +134,17 @@ static bool states_rank(const Assembled *assembled)
     return assembled->profile->stated_rank.is_stated && assembled->file->choice == FILE_LEFT_TO_ITS_NAME;
 }
 
-/* After the folder that holds all its files, or after its one file. `taken` has the earlier such names. */
-static const char *name_stated_job(Loader *loader, const Rank *ranks, size_t count, NameArray *taken)
-{
-    if (ranks->own.part > 0) return short_name_of(&loader->names, ranks->own.file, false);
-    Span folder = span_of(ranks->own.file->folder);
-    for (size_t i = 1; i < count; i++)
-        while (folder.length > 0 && (folder.bytes[folder.length - 1] != '/' ||
-                                     strncmp(ranks[i].own.file->folder, folder.bytes, folder.length) != 0))
-            folder.length--;
-    const Span label = span_of(folder_label(loader->strings, strings_intern(loader->strings, folder)));
-    const char *name = NULL;
-    for (size_t steps = 1; steps <= 2 && (!name || names_have(taken, name)); steps++)
-        name = strings_intern_repaired(loader->strings, path_tail(label, steps));
-    if (names_have(taken, name))
-        name =
-            strings_printf(loader->strings, "%s #%zu",
-                           strings_intern_repaired(loader->strings, path_tail(label, 1)), taken->count + 1);
-    ARRAY_PUSH(taken, name);
-    return name;
-}
-
 static Profile *assemble_stated(Loader *loader, const Rank *ranks, size_t count, NameArray *names, Task *task)
 {
     Profile *profile = count == 1 ? profile_retain(ranks->own.profile)
                                   : job_assemble(NAMED_BY_CONTENT, ranks, count, loader->strings, task);
     if (!profile) return NULL;
-    profile->name =
-        count == 1 ? loader_name(loader, &ranks->own) : name_stated_job(loader, ranks, count, names);
+    if (count == 1)
+        profile->name = loader_name(loader, &ranks->own);
+    else if (ranks->own.part > 0)
+        profile->name = short_name_of(&loader->names, ranks->own.file, false);
+    else
+        profile->name = stated_job_name(loader->strings, ranks, count, names);
     if (count > 1 && ranks->own.part == 0) ranks_note_doubts(NAMED_BY_CONTENT, ranks, count, profile);
     return profile;
 }

@@ -111,3 +111,21 @@ void stated_ranks_group(RankArray *ranks)
     }
     qsort(items, ranks->count, sizeof *items, compare_groups);
 }
+
+const char *stated_job_name(StringPool *strings, const Rank *ranks, size_t count, NameArray *taken)
+{
+    Span folder = span_of(ranks->own.file->folder);
+    for (size_t i = 1; i < count; i++)
+        while (folder.length > 0 && (folder.bytes[folder.length - 1] != '/' ||
+                                     strncmp(ranks[i].own.file->folder, folder.bytes, folder.length) != 0))
+            folder.length--;
+    const Span label = span_of(folder_label(strings, strings_intern(strings, folder)));
+    const char *name = NULL;
+    for (size_t steps = 1; steps <= 2 && (!name || names_have(taken, name)); steps++)
+        name = strings_intern_repaired(strings, path_tail(label, steps));
+    if (names_have(taken, name))
+        name = strings_printf(strings, "%s #%zu", strings_intern_repaired(strings, path_tail(label, 1)),
+                              taken->count + 1);
+    ARRAY_PUSH(taken, name);
+    return name;
+}

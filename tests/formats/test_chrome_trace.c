@@ -57,11 +57,12 @@ static void rpd_writes_an_array(void **state)
     "\n"
     const Profile *profile = load_trace(
         *state,
-        "[ {}\n" PROCESS("'2'", "GPU2")
-            PROCESS("'3'", "GPU manager") ",{'name':'thread_name','ph':'M','pid':'70','tid':'5','args':{'"
-                                          "name':'Hip 5'}}\n" OF_RPD("2", "k", "KernelExecution") OF_RPD(
-                                              "2", "FillBuffer", "FillBuffer") OF_RPD("70", "hipFree", "")
-                                              OF_RPD("70", "step", "UserMarker")
+        "[ {}\n" PROCESS("'2'", "GPU2") PROCESS(
+            "'3'", "GPU manager") ",{'name':'thread_name','ph':'M','pid':'70','tid':'5','args':{'"
+                                  "name':'Hip 5'}}\n" OF_RPD("2", "k", "KernelExecution")
+                                      OF_RPD("2", "FillBuffer", "FillBuffer") OF_RPD("70", "hipFree", "")
+                                          OF_RPD("70", "step", "UserMarker")
+                                              OF_RPD("2", "step", "UserMarker frame: 1 ops")
                                                   OF_RPD("3", "poll",
                                                          "") ",{'pid':'2','name':'Idle','ph':'C','ts':1}]\n");
     assert_column(profile->tables[SUBJECT_DISPATCHES], "kernel", "k");

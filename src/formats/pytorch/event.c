@@ -89,5 +89,5 @@ int64_t parse_product(Span list)
     Span rest = {list.bytes + 1, list.length - 2};
     for (Span factor; span_next_part(&rest, ',', &factor);)
         product = multiply_numbers(product, parse_whole(span_trim(factor)));
-    return product;
+    return product > 0 ? product : ABSENT;
 }

@@ -80,7 +80,7 @@ static inline bool field_is(const JsonValue *field, const char *word)
 int64_t parse_whole(Span text);
 /* Microseconds as nanoseconds, without passing through a double, which is 256 ns coarse at today's date. */
 int64_t parse_microseconds(Span text);
-/* The product of a list such as [4, 2, 1]. */
+/* The product of a list such as [4, 2, 1]. A size of 0 was not recorded. */
 int64_t parse_product(Span list);
 int64_t add_numbers(int64_t a, int64_t b);
 int64_t multiply_numbers(int64_t a, int64_t b);
