@@ -422,7 +422,7 @@ static bool take_stretch(Task *task, void *context, size_t step, void *product)
 {
     Stretches *stretches = context;
     if (!product) stretches->has_failed = true;
-    if (stretches->has_failed) return true;
+    if (!product || stretches->has_failed) return true;
     Stream *stream = stretches->stream;
     const Batch own = stream->batch;
     stream->batch = *(Batch *)product;

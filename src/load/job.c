@@ -140,7 +140,8 @@ static Table *describe_ranks(const Rank *ranks, size_t count, Subject subject)
     Column columns[] = {[FIELD_RANK] = standard_column(COLUMN_RANK),
                         [FIELD_HOST] = standard_column(COLUMN_HOST),
                         [FIELD_ORIGIN] = standard_column(COLUMN_CLOCK_ORIGIN)};
-    columns[FIELD_RANK].meaning = ranks->own.profile->stated_rank.is_stated
+    const StatedRank stated = ranks->own.profile->stated_rank;
+    columns[FIELD_RANK].meaning = stated.is_stated && stated.rank == ranks->number
                                       ? "as the rank's file states it"
                                       : "from the name of the rank's file or folder";
     columns[FIELD_HOST].meaning = "from the rank's file, or else the name of its folder";

@@ -48,53 +48,28 @@ static void times_are_exact_and_count_from_the_base(void **state)
     }
 }
 
+// clang-format off
+static const char every_category[] = TRACE("",
+    KERNEL("k", "10", "1") ","
+    WORK("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", "11", "1", "2", ", 'bytes': 64, 'bandwidth': inf") ","
+    WORK("gpu_memset", "Memset (Device)", "12", "1", "3", ", 'bytes': 8") ","
+    WORK("gpu_user_annotation", "ProfilerStep#3", "10", "3", "4", "") ","
+    WORK("cuda_sync", "Stream Sync", "10", "3", "5", "") ","
+    EVENT("python_function", "train.py(3): f", HOST, "1", "9", "") ","
+    EVENT("Trace", "PyTorch Profiler (0)", "'pid': 'Spans', 'tid': 'PyTorch Profiler'", "1", "99", "") ","
+    "{'ph': 's', 'cat': 'ac2g', 'id': 1, 'ts': 5}, {'ph': 'i', 'name': '[memory]', 'ts': 5},"
+    EVENT("cuda_driver", "cuLaunchKernel", HOST, "5", "1", "'correlation': 1, 'bytes': '9'") ","
+    EVENT("user_annotation", "forward", HOST, "2", "8", "") ","
+    EVENT("cpu_op", "ProfilerStep#3", HOST, "1", "9", "") ","
+    EVENT("cpu_op", "ProfilerStep#x", HOST, "1", "9", "") ","
+    EVENT("cpu_op", "aten::mm", HOST, "4", "3",
+          "'Input Dims': [[8, 4],\n [4, 2]], 'Input type': ['long int', 'float'], 'Concrete Inputs': ['', '1']"),
+    "");
+// clang-format on
+
 static void each_category_has_its_kind_or_is_left_out(void **state)
 {
-    const Profile *profile = load_trace(
-        *state,
-        TRACE(
-            "",
-            KERNEL("k", "10", "1") "," WORK("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", "11", "1", "2", ", 'bytes': 64, 'memory bandwidth (GB/s)': inf") "," WORK(
-                "gpu_memset", "Memset (Device)", "12", "1",
-                "3", ", 'bytes': 8") "," WORK("gpu_user_annotation", "ProfilerStep#3", "10", "3", "4",
-                                              "") "," WORK("cuda_sync", "Stream Sync", "10", "3", "5",
-                                                           "") "," EVENT("python_function", "train.py(3): f",
-                                                                         HOST, "1", "9",
-                                                                         "") "," EVENT("Trace",
-                                                                                       "PyTorch Profiler (0)",
-                                                                                       "'pid': 'Spans', "
-                                                                                       "'tid': 'PyTorch "
-                                                                                       "Profiler'",
-                                                                                       "1", "99",
-                                                                                       "") ","
-                                                                                           "{'ph': 's', "
-                                                                                           "'cat': 'ac2g', "
-                                                                                           "'id': 1, 'ts': "
-                                                                                           "5}, {'ph': 'i', "
-                                                                                           "'name': "
-                                                                                           "'[memory]', "
-                                                                                           "'ts': 5}," EVENT("cuda_driver", "cuLaunchKernel", HOST, "5", "1", "'correlation': 1, 'bytes': '9'") "," EVENT(
-                                                                                               "user_"
-                                                                                               "annotation",
-                                                                                               "forward",
-                                                                                               HOST, "2", "8",
-                                                                                               "") "," EVENT("cpu_op",
-                                                                                                             "ProfilerStep#3",
-                                                                                                             HOST,
-                                                                                                             "1",
-                                                                                                             "9",
-                                                                                                             "") "," EVENT("cpu_op",
-                                                                                                                           "ProfilerStep#x",
-                                                                                                                           HOST,
-                                                                                                                           "1",
-                                                                                                                           "9",
-                                                                                                                           "") "," EVENT("cpu_op",
-                                                                                                                                         "aten::mm",
-                                                                                                                                         HOST,
-                                                                                                                                         "4",
-                                                                                                                                         "3",
-                                                                                                                                         "'Input Dims': [[8, 4],\n [4, 2]], 'Input type': ['long int', 'float'], 'Concrete Inputs': ['', '1']"),
-            ""));
+    const Profile *profile = load_trace(*state, every_category);
     const Table *kernels = profile->tables[SUBJECT_DISPATCHES];
     assert_column(kernels, "dispatch", "");
     assert_column(kernels, "gpu", "2");
@@ -114,25 +89,21 @@ static void each_category_has_its_kind_or_is_left_out(void **state)
     assert_string_equal(notices_text(*state, profile), "");
 }
 
+#define OLD(cat, name) EVENT(cat, name, "'pid': 0, 'tid': 'stream 7'", "9", "0", "'device': 0, 'stream': 7")
+// clang-format off
+static const char of_2021[] = TRACE("",
+    OLD("Kernel", "k") "," OLD("Memset", "m") ","
+    EVENT("Runtime", "cudaLaunchKernel", "'pid': 5, 'tid': '55'", "3", "1", "") ","
+    EVENT("Operator", "ProfilerStep#6", "'pid': 5, 'tid': 55", "1", "9", "") ","
+    EVENT("Operator", "a", "'pid': 5, 'tid': 'main'", "1", "9", "") ","
+    EVENT("Operator", "b", "'pid': 5, 'tid': 'loader'", "1", "9", "") ","
+    EVENT("Operator", "c", "'pid': 5, 'tid': -2", "1", "9", "") ","
+    EVENT("Operator", "d", "'pid': 5, 'tid': 'main'", "1", "9", ""), "");
+// clang-format on
+
 static void the_dialect_of_2021_is_read(void **state)
 {
-#define OLD(cat, name) EVENT(cat, name, "'pid': 0, 'tid': 'stream 7'", "9", "0", "'device': 0, 'stream': 7")
-    const Profile *profile = load_trace(
-        *state,
-        TRACE("",
-              OLD("Kernel", "k") "," OLD("Memset", "m") "," EVENT(
-                  "Runtime", "cudaLaunchKernel", "'pid': 5, 'tid': '55'", "3", "1",
-                  "") "," EVENT("Operator", "ProfilerStep#6", "'pid': 5, 'tid': 55", "1", "9",
-                                "") "," EVENT("Operator", "a", "'pid': 5, 'tid': 'main'", "1", "9",
-                                              "") "," EVENT("Operator", "b", "'pid': 5, 'tid': 'loader'", "1",
-                                                            "9", "") "," EVENT("Operator", "c",
-                                                                               "'pid': 5, 'tid': -2", "1",
-                                                                               "9",
-                                                                               "") "," EVENT("Operator", "d",
-                                                                                             "'pid': 5, "
-                                                                                             "'tid': 'main'",
-                                                                                             "1", "9", ""),
-              ""));
+    const Profile *profile = load_trace(*state, of_2021);
     assert_column(profile->tables[SUBJECT_DISPATCHES], "queue", "7");
     assert_column(profile->tables[SUBJECT_DISPATCHES], "duration_ns", "0");
     const Table *others = profile->tables[SUBJECT_ACTIVITIES];
@@ -341,7 +312,7 @@ static int64_t truth_number(Span line, const char *key)
 static void the_real_traces_agree_with_the_reference(void **state)
 {
     static const char start[] = "{\"file\": \"";
-    if (!COUNTERTOP_WITH_JSON || !COUNTERTOP_WITH_ZLIB) skip();
+    if (COUNTERTOP_WITH_JSON + COUNTERTOP_WITH_ZLIB < 2) skip();
     Fixture *fixture = *state;
     Span rest = span_of(file_content(fixture, shared_data(fixture, "traces/expected/truth.jsonl")));
     size_t checked = 0;

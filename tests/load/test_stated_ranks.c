@@ -111,7 +111,7 @@ static void only_folders_tell_simultaneous_jobs_apart(void **state)
 
 static void the_real_jobs_open_whole(void **state)
 {
-    if (!COUNTERTOP_WITH_JSON || !COUNTERTOP_WITH_ZLIB) skip();
+    if (COUNTERTOP_WITH_JSON + COUNTERTOP_WITH_ZLIB < 2) skip();
     Fixture *fixture = *state;
     assert_int_equal(load(fixture, shared_data(fixture, "traces/kineto/dlrm-8-ranks"))->rank_count, 8);
     assert_string_equal(load(fixture, shared_data(fixture, "traces/kineto/2-of-128-ranks"))->merged,

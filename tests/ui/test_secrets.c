@@ -16,8 +16,8 @@ static void no_pane_or_page_shows_a_secret(void **state)
         press(screen, "I");
         assert_shows(screen, "NVIDIA Z9");
         press(screen, "{Esc}");
-        for (char pane = '1'; pane <= '9'; pane++) {
-            press(screen, (char[]){pane, '\0'});
+        for (int pane = '1'; pane <= '9'; pane++) {
+            press(screen, (char[]){(char)pane, '\0'});
             for (size_t k = 0; k < COUNT_OF(keys); k++) {
                 press(screen, keys[k]);
                 assert_hides(screen, SECRET);
