@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds in build/, and then runs the program, its tests or its benchmark, packs it,
-# or measures what the tests cover.
+# redraws the documents' pictures, or measures what the tests cover.
 # Standard input and output belong to what is run, so every step before that keeps away from them.
 set -euo pipefail
 
@@ -15,6 +15,7 @@ usage: ./build.sh run [ARGS]     build countertop and start it; without ARGS it 
        ./build.sh test [ARGS]    build and run the tests; ARGS go to ctest
        ./build.sh bench [ARGS]   build and run the benchmark; see ./build.sh bench --help
        ./build.sh coverage       run the tests in build-coverage, and print the share of src/ that they reach
+       ./build.sh pictures       redraw the pictures of the README and the documents
        ./build.sh package        make a .deb and a static program in build/packages
 CMAKE_ARGS in the environment holds further options for CMake, such as -DCOUNTERTOP_WITH_ZSTD=OFF.
 END
@@ -68,7 +69,7 @@ missing_packages() {
     switched_off COUNTERTOP_WITH_ZSTD || libraries+=(zstd.h:libzstd-dev)
     switched_off COUNTERTOP_WITH_SQLITE || libraries+=(sqlite3.h:libsqlite3-dev)
     switched_off COUNTERTOP_WITH_JSON || libraries+=(jsmn.h:libjsmn-dev)
-    [[ $command != test && $command != coverage ]] || libraries+=(cmocka.h:libcmocka-dev)
+    [[ $command != test && $command != coverage && $command != pictures ]] || libraries+=(cmocka.h:libcmocka-dev)
 
     compiler=$(find_compiler)
     if [[ -z $compiler ]] || { [[ $command == coverage ]] && ! { has gcc && has gcov; }; }; then echo gcc; fi
@@ -233,11 +234,19 @@ run_benchmark() {
         --tools "$(built "$tools" "")" --data "$build/bench-data" "$@"
 }
 
+draw_pictures() {
+    prepare pictures countertop draw_screens
+    cd "$root"
+    "$(built "$build/tests" draw_screens)" docs
+    "$(built "$build" countertop)" samples/synthetic-mi300x --no-config --view timeline --output docs/timeline.svg
+}
+
 case ${1-} in
 run) run_program "${@:2}" ;;
 test) prepare test all; run_tests "${@:2}" ;;
 coverage) measure_coverage "${@:2}" ;;
 bench) run_benchmark "${@:2}" ;;
+pictures) draw_pictures ;;
 package) prepare package countertop; exec bash "$root/packaging/package.sh" "$build" ;;
 -h | --help | help) usage ;;
 *) usage >&2; exit 2 ;;

@@ -51,13 +51,18 @@ add_test_folder(app app)
 add_test_folder(properties export)
 target_compile_definitions(test_support PUBLIC COUNTERTOP_PROGRAM="${PROJECT_BINARY_DIR}/countertop")
 
+add_executable(draw_screens pictures/draw_screens.c pictures/grid_svg.c)
+target_include_directories(draw_screens PRIVATE ${PROJECT_SOURCE_DIR}/src/term)
+target_link_libraries(draw_screens PRIVATE ui_helpers)
+
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 
 add_test(NAME build_script COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_build_script.sh)
 
 add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_install.sh ${PROJECT_BINARY_DIR})
-add_test(NAME docs COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_docs.sh ${PROJECT_BINARY_DIR})
+add_test(NAME docs COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build/test_docs.sh ${PROJECT_BINARY_DIR}
+    $<TARGET_FILE:draw_screens>)
 
 # Of the generated profile's 400 kernels, one overloads a channel, and nothing else is wrong.
 add_test(NAME findings_wide COMMAND sh -c "\"$0\" wide 5000 | \"$1\" - --view findings --format tsv --columns rule,subject,evidence 2>/dev/null"

@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
 # Runs each "$ countertop" line of the documents' console blocks, and compares what it prints, and any picture
-# that it draws, with what the document has. Then checks that every relative link leads somewhere.
+# that it draws, with what the document has. Then checks that every relative link leads somewhere, and that the
+# pictures of the explorer show today's screens.
+#
+#   test_docs.sh BUILD_FOLDER DRAW_SCREENS
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
 PATH=$(realpath "$1"):$PATH
+draw_screens=$(realpath "$2")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -30,8 +34,9 @@ for document in "$root/README.md" "$root"/docs/*.md; do
     done < <(grep -oE '\]\([^)#:]+[)#]' "$document" | sed -E 's/^..|.$//g')
 done
 
+"$draw_screens" docs
 for picture in "$root"/docs/*.svg; do
-    cmp "$picture" "docs/${picture##*/}" || fail "$picture is not what its command draws"
+    cmp "$picture" "docs/${picture##*/}" || fail "$picture is stale: run ./build.sh pictures"
 done
 ((count >= 3)) || fail "only $count commands were found"
 exit "$status"
