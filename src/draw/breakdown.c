@@ -1,7 +1,5 @@
 #include <countertop/draw/breakdown.h>
 
-#include <countertop/draw/legend.h>
-
 #include <math.h>
 
 enum { LEAST_BAR = 10, WIDEST_BAR = 60, BAR_GAP = 2 };
@@ -17,7 +15,7 @@ static void draw_shares_bar(Canvas row, int x, int width, const Swatch *swatches
     }
 }
 
-static size_t list_parts(const TimeShares *shares, bool briefly, Swatch *swatches)
+size_t time_swatches(const TimeShares *shares, bool briefly, Swatch *swatches)
 {
     const struct {
         Ink ink;
@@ -38,8 +36,8 @@ static size_t list_parts(const TimeShares *shares, bool briefly, Swatch *swatche
 void draw_time_shares(Canvas row, const TimeShares *shares)
 {
     Swatch swatches[PART_COUNT];
-    size_t count = list_parts(shares, false, swatches);
-    if (swatches_width(swatches, count) > row.area.width) count = list_parts(shares, true, swatches);
+    size_t count = time_swatches(shares, false, swatches);
+    if (swatches_width(swatches, count) > row.area.width) count = time_swatches(shares, true, swatches);
     const int room = row.area.width - draw_swatches(row, swatches, count) - BAR_GAP;
     if (count > 0 && room >= LEAST_BAR)
         draw_shares_bar(row, row.area.width - MIN(room, WIDEST_BAR), MIN(room, WIDEST_BAR), swatches, count);

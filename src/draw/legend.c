@@ -1,7 +1,5 @@
 #include <countertop/draw/legend.h>
 
-#include <countertop/base/units.h>
-
 #include <math.h>
 
 enum { SWATCH_GAP = 2, WIDEST_NAME = 32, NARROWEST_NAME = 13 };
@@ -24,11 +22,10 @@ typedef struct Wording {
     size_t shares; /* so many of the first swatches have theirs */
 } Wording;
 
-static Label share_label(const Swatch *swatches, size_t index, Wording wording)
+Label share_label(double percent)
 {
-    const double percent = swatches[index].percent;
-    if (index >= wording.shares || isnan(percent)) return (Label){""};
-    if (percent > 0 && percent < 0.05) return (Label){"<0.1 %"};
+    if (isnan(percent)) return (Label){""};
+    if (percent > 0 && percent < 0.1) return (Label){"<0.1 %"};
     return label_number(value_real(percent), UNIT_PERCENT, EVERY_DIGIT);
 }
 
@@ -39,7 +36,7 @@ static int write_swatches(Canvas canvas, const Swatch *swatches, size_t count, W
     int y = 0;
     *end = 0;
     for (size_t i = 0; i < count; i++) {
-        const Label share = share_label(swatches, i, wording);
+        const Label share = share_label(i < wording.shares ? swatches[i].percent : NAN);
         const int name_width = MIN(text_width(swatches[i].name), wording.name_width);
         const int width = 2 + name_width + (share.text[0] ? 1 + text_width(share.text) : 0);
         int x = i == 0 ? 0 : *end + SWATCH_GAP;

@@ -11,9 +11,10 @@ static const ExportFormat *const formats[] = {&text_export,     &csv_export,  &t
                                               &markdown_export, &html_export, &svg_export, &trace_export};
 
 static const ViewExport *const view_exports[VIEW_COUNT] = {
-    [VIEW_KERNELS] = &kernels_export,   [VIEW_COMPARE] = &compare_export,  [VIEW_FINDINGS] = &findings_export,
-    [VIEW_METRICS] = &metrics_export,   [VIEW_CHANNELS] = &heatmap_export, [VIEW_TIMELINE] = &timeline_export,
-    [VIEW_ROOFLINE] = &roofline_export,
+    [VIEW_KERNELS] = &kernels_export,   [VIEW_COMPARE] = &compare_export,
+    [VIEW_FINDINGS] = &findings_export, [VIEW_METRICS] = &metrics_export,
+    [VIEW_CHANNELS] = &heatmap_export,  [VIEW_TIMELINE] = &timeline_export,
+    [VIEW_ROOFLINE] = &roofline_export, [VIEW_BREAKDOWN] = &breakdown_export,
 };
 
 const ExportFormat *export_format_at(size_t index)

@@ -39,6 +39,7 @@ static TimeShares share_out(const Breakdown *breakdown)
     double spans = 0;
     for (size_t i = 0; i < breakdown->gpus.count; i++)
         spans += (double)(breakdown->gpus.items[i].to - breakdown->gpus.items[i].from);
+    shares.spans_ns = spans;
     for (size_t i = 0; spans > 0 && i < breakdown->gpus.count; i++)
         for (TimePart part = 0; part < PART_COUNT; part++)
             shares.percents[part] += 100 * (double)breakdown->gpus.items[i].parts[part] / spans;

@@ -127,7 +127,11 @@ class Report(unittest.TestCase):
             [("long", "2", "3.00 ms", "75.0 %"), ("short", "1", "1.00 ms", "25.0 %")],
         )
         bars = [bar.get("style") for bar in kernels.findall(".//span[@class='bar']/span")]
-        self.assertEqual(bars, ["width:100.0%", "width:33.3%"])
+        self.assertEqual(bars, ["width:100.0%;background:#af87d7", "width:33.3%;background:#d7af5f"])
+        swatches = [swatch.get("style") for swatch in kernels.findall(".//span[@class='swatch']")]
+        self.assertEqual(swatches, ["background:#af87d7", "background:#d7af5f"])
+        parts = [part.get("style") for part in kernels.findall(".//div[@class='shares']/span")]
+        self.assertEqual(parts, ["width:75.0%;background:#af87d7", "width:25.0%;background:#d7af5f"])
         self.assertNotIn("left out", text(kernels))
 
     def test_cut_rows_are_counted(self) -> None:

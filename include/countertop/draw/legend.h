@@ -2,6 +2,7 @@
 #pragma once
 
 #include <countertop/analysis/names/legend.h>
+#include <countertop/base/units.h>
 #include <countertop/draw/grid.h>
 
 Ink legend_ink(LegendEntry entry);
@@ -15,6 +16,8 @@ typedef struct Swatch {
     double percent; /* NaN for none */
 } Swatch;
 
+/* With one decimal, and empty for NaN. Only none at all reads as zero. */
+Label share_label(double percent);
 /* The width of the swatches in one row, with nothing cut but very long names. */
 int swatches_width(const Swatch *swatches, size_t count);
 /* The rows that they need in a width. */

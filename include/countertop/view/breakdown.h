@@ -7,6 +7,7 @@
 /* All the GPUs together. */
 typedef struct TimeShares {
     size_t gpu_count;
+    double spans_ns;
     double percents[PART_COUNT]; /* of their spans; all 0 where those are */
     bool is_serialised;          /* counters were collected, so the idle time is the profiler's */
 } TimeShares;

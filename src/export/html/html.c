@@ -1,5 +1,7 @@
 #include "html.h"
 
+#include "svg.h"
+
 #include <math.h>
 
 void html_element(Text *out, const char *tag, const char *classes, const char *text)
@@ -20,11 +22,25 @@ void html_name(Text *out, const char *shortened, const char *full)
     text_add(out, "</code>");
 }
 
-void html_bar(Text *out, double share)
+void html_append_colour(Text *out, Ink ink)
+{
+    for (LegendEntry entry = 0; entry < LEGEND_ENTRY_COUNT; entry++) {
+        if (legend_ink(entry) != ink) continue;
+        text_printf(out, "background:#%06x", svg_legend_colour(entry));
+        return;
+    }
+    text_add(out, ink == INK_RULE ? "background:var(--rule)" : "background:var(--faint)");
+}
+
+void html_bar(Text *out, double share, Ink ink)
 {
     if (isnan(share)) return;
     text_add(out, "<span class=\"bar\">");
-    if (share > 0) text_printf(out, "<span style=\"width:%.1f%%\"></span>", 100 * fmin(share, 1));
+    if (share > 0) {
+        text_printf(out, "<span style=\"width:%.1f%%%s", 100 * fmin(share, 1), ink == INK_BAR ? "" : ";");
+        if (ink != INK_BAR) html_append_colour(out, ink);
+        text_add(out, "\"></span>");
+    }
     text_add(out, "</span>");
 }
 

@@ -58,7 +58,7 @@ static void write_metric(Writer *writer, const MetricRow *row, Beside beside)
     }
     if (beside == BESIDE_PEAK) {
         text_add(out, "<td class=\"bars\">");
-        html_bar(out, value_or_nan(row->figures[FIGURE_PERCENT]) / 100);
+        html_bar(out, value_or_nan(row->figures[FIGURE_PERCENT]) / 100, INK_BAR);
         text_add(out, "</td>");
     }
     const char *about = !known && row->note ? row->note : row->metric->about;

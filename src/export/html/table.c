@@ -161,6 +161,14 @@ static void write_value(const HtmlTable *table, uint32_t index, size_t row)
     html_mark_doubt(table->writer, page_doubt(table->page, row, index), column->name);
 }
 
+static Ink bar_ink(const HtmlTable *table, size_t row)
+{
+    if (table->keys.count == 0 || !column_is(column_at(table, table->keys.items[0]), COLUMN_KERNEL))
+        return INK_BAR;
+    const Value name = value_at(table, table->keys.items[0], row);
+    return name.tag == VALUE_TEXT ? kernel_ink(table->page->result->legend, name.text) : INK_BAR;
+}
+
 /* The style sheet colours the words that judge a row. */
 static void write_cell(const HtmlTable *table, uint32_t index, size_t row)
 {
@@ -175,7 +183,7 @@ static void write_cell(const HtmlTable *table, uint32_t index, size_t row)
     text_add(out, "</td>");
     if (index != table->barred) return;
     text_add(out, "<td class=\"bars\">");
-    html_bar(out, value_or_nan(value) / table->longest);
+    html_bar(out, value_or_nan(value) / table->longest, bar_ink(table, row));
     text_add(out, "</td>");
 }
 
