@@ -120,6 +120,16 @@ static void a_word_is_not_shown_twice(void **state)
     assert_lacks(forms, "4…4");
 }
 
+static void a_word_that_breaks_off_is_marked_and_a_number_is_whole(void **state)
+{
+    assert_string_equal(
+        shorten(*state, "apply<int, int, multiplication>|apply<int, int, subtraction, int>", 14),
+        "apply…multipl›|apply…subtrac›");
+    assert_contains(
+        shorten(*state, "run<double, 256, 8, 512>|run<double, 256, 8, 128>|run<int, 256, 8, 512>", 13),
+        "run<doubl…512|run<doubl…128|");
+}
+
 static void characters_are_never_split(void **state)
 {
     const char *forms = shorten(*state,
@@ -162,6 +172,7 @@ int main(void)
         FIXTURE_TEST(overloads_and_namesakes_keep_what_differs),
         FIXTURE_TEST(the_function_outlasts_its_return_type_and_arguments),
         FIXTURE_TEST(a_word_is_not_shown_twice),
+        FIXTURE_TEST(a_word_that_breaks_off_is_marked_and_a_number_is_whole),
         FIXTURE_TEST(characters_are_never_split),
         FIXTURE_TEST(random_names_stay_distinct),
     };

@@ -208,12 +208,14 @@ static void number_repeats(StringPool *strings, Entry *entries, size_t count, si
     NameArray taken = {0};
     for (size_t i = 0; i < count; i++) take_form(&taken, plain[i].form);
     Text text = {0};
-    Span stem = span_of("");
+    const char *first = NULL; /* the form with #1 of those that are being counted */
     for (size_t i = 0, number = 0; i < count; i++) {
         if (!form_is_shared(plain, count, i)) continue;
-        const Span own = utf8_head(span_of(plain[i].form), width - MIN(strlen("#1"), width));
-        if (!span_equals(own, stem)) number = 0;
-        stem = own;
+        text_clear(&text);
+        append_numbered(&text, span_of(plain[i].form), 1, width);
+        const char *own = strings_intern(strings, text_span(&text));
+        if (own != first) number = 0;
+        first = own;
         do {
             text_clear(&text);
             append_numbered(&text, span_of(plain[i].form), ++number, width);

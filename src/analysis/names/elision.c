@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define ELLIPSIS "…"
+#define BREAK_MARK "›"
 
 enum { LONGEST_LEAD = 12, MOST_WORDS = 32, NUMBER_ROOM = 2, LEAST_READABLE = 4, WHOLE_WORD = 9 };
 
@@ -164,27 +165,71 @@ static bool append_closed_up(Text *text, Span name, size_t width)
     return fits;
 }
 
-void append_elided(Text *text, Span name, const IndexArray *differences, size_t width)
+/* A number means nothing unless it is whole, whereas the word before the ellipsis can spare its last letters.
+ */
+static Cut complete_number(const Elision *elision, Cut cut)
 {
-    if (append_closed_up(text, name, width)) return;
-    Elision elision = {name, MAX(width, 1) - 1};
+    if (cut.to == cut.from || !is_digit(elision->name.bytes[cut.from])) return cut;
+    Cut whole = cut;
+    while (is_inside_word(elision->name, whole.to)) whole.to++;
+    if (elision->least_head + LEAST_READABLE + whole.to - whole.from > elision->room) return cut;
+    whole.head = MIN(cut.head, elision->room - (whole.to - whole.from));
+    return continues_character(elision->name, whole.head) ? cut : whole;
+}
+
+static Cut cut_to_fit(Span name, const IndexArray *differences, size_t room)
+{
+    Elision elision = {name, room};
     size_t function = 0;
     while (function < name.length && name.bytes[function] != '<' && name.bytes[function] != '(') function++;
     elision.least_head =
-        function + NUMBER_ROOM <= elision.room ? function : end_of_words(name, width / 4, width * 2 / 5);
+        function + NUMBER_ROOM <= room ? function : end_of_words(name, (room + 1) / 4, (room + 1) * 2 / 5);
     find_words(&elision, differences);
-    const Cut cut = tidy(&elision, best_cut(&elision));
+    return complete_number(&elision, tidy(&elision, best_cut(&elision)));
+}
+
+/* Whether what follows the ellipsis stops within a word or within brackets that it opens. Without a mark, 51
+ * would then pass for a number that is 512. */
+static bool breaks_off(Span name, Cut cut)
+{
+    if (cut.to == cut.from || cut.to == name.length) return false;
+    int depth = 0;
+    for (size_t i = cut.from; i < cut.to; i++)
+        depth = MAX(depth + (name.bytes[i] == '<') - (name.bytes[i] == '>'), 0);
+    return depth > 0 || is_inside_word(name, cut.to);
+}
+
+void append_elided(Text *text, Span name, const IndexArray *differences, size_t width)
+{
+    if (append_closed_up(text, name, width)) return;
+    const size_t room = MAX(width, 1) - 1;
+    Cut cut = cut_to_fit(name, differences, room);
+    if (breaks_off(name, cut) && cut.head + cut.to - cut.from >= room)
+        cut = cut_to_fit(name, differences, room - 1);
+    const Span rest = {name.bytes + cut.from, cut.to - cut.from};
     text_append(text, (Span){name.bytes, cut.head});
-    text_add(text, ELLIPSIS);
-    text_append(text, (Span){name.bytes + cut.from, cut.to - cut.from});
+    if (!span_starts_with(rest, ELLIPSIS))
+        text_add(text, ELLIPSIS); /* a profiler may have cut the name already */
+    text_append(text, rest);
+    if (breaks_off(name, cut)) text_add(text, BREAK_MARK);
 }
 
 void append_numbered(Text *text, Span form, size_t number, size_t width)
 {
     char suffix[24];
-    const size_t room = width - MIN((size_t)snprintf(suffix, sizeof suffix, "#%zu", number), width);
-    const Span head = utf8_head(form, room);
-    const bool loses_ellipsis = head.length < form.length && room > 0 && !span_contains(head, ELLIPSIS);
-    text_append(text, loses_ellipsis ? utf8_head(form, room - 1) : head);
-    text_printf(text, "%s%s", loses_ellipsis ? ELLIPSIS : "", suffix);
+    const size_t room = width - MIN((size_t)snprintf(suffix, sizeof suffix, " #%zu", number), width);
+    Span head = utf8_head(form, room);
+    const bool is_cut = head.length < form.length;
+    const char *ellipsis = memmem(head.bytes, head.length, ELLIPSIS, strlen(ELLIPSIS));
+    if (is_cut && ellipsis) {
+        const size_t after = (size_t)(ellipsis - form.bytes) + strlen(ELLIPSIS);
+        const bool is_readable =
+            head.length >= after + LEAST_READABLE && is_letter(form.bytes[head.length - 1]);
+        while (!is_readable && head.length > after &&
+               (is_inside_word(form, head.length) || !joins_word(form.bytes[head.length - 1])))
+            head.length--;
+    }
+    const bool needs_ellipsis = is_cut && !ellipsis && room > 0;
+    text_append(text, needs_ellipsis ? utf8_head(form, room - 1) : head);
+    text_printf(text, "%s%s", needs_ellipsis ? ELLIPSIS : "", suffix + (room == 0));
 }
