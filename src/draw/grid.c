@@ -25,8 +25,8 @@ void grid_done(Grid *grid)
 
 char ascii_for(uint32_t character)
 {
-    static const uint32_t drawn[] = U"µ…·–×─━│┬▲▼‹›●◆█▉▊▋▌▍▎▏▇▆▅▄▃▂▁░▒▓←→↑↓╭╮╰╯└┤◀▶▸▾•╸╱↳■▐";
-    static const char plain[] = "u~--x-=|+^v<>*X#####|||###==__:+%<>^v++++++<>>vo-/+#|";
+    static const uint32_t drawn[] = U"µ…·–×─━│┬▲▼‹›●◆█▉▊▋▌▍▎▏▇▆▅▄▃▂▁░▒▓←→↑↓╭╮╰╯└┤◀▶▸▾•╸╱↳■▐▮";
+    static const char plain[] = "u~--x-=|+^v<>*X#####|||###==__:+%<>^v++++++<>>vo-/+#|#";
     _Static_assert(COUNT_OF(drawn) == COUNT_OF(plain), "each drawn character has a plain one");
     if (character < 0x80) return (char)character;
     for (size_t i = 0; drawn[i]; i++)
@@ -204,12 +204,22 @@ void draw_meter(Canvas canvas, Rect row, double share, Ink ink, Ink track)
         canvas_put(canvas, row.x + halves / 2, row.y, (Glyph){U'╸', (uint8_t)ink});
 }
 
+/* Whether the space at `place` stands between a number and its unit. */
+static bool binds_unit(Span text, size_t place)
+{
+    Span rest = span_after(text, place);
+    Span unit;
+    if (!is_digit(text.bytes[place - 1]) || !span_next_word(&rest, &unit)) return false;
+    while (unit.length > 0 && strchr(".,;:)", unit.bytes[unit.length - 1])) unit.length--;
+    return span_is_among(unit, "% ns µs ms s");
+}
+
 /* The words at the start of a text that fit on one line. */
 static Span first_line(Span text, int width)
 {
     Span line = utf8_head(text, (size_t)width);
     size_t end = line.length;
-    while (line.length < text.length && end > 0 && text.bytes[end] != ' ') end--;
+    while (line.length < text.length && end > 0 && (text.bytes[end] != ' ' || binds_unit(text, end))) end--;
     if (end > 0) line.length = end;
     return line;
 }

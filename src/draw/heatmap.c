@@ -1,5 +1,7 @@
 #include <countertop/draw/heatmap.h>
 
+#include <countertop/draw/legend.h>
+
 #include <math.h>
 #include <stdio.h>
 
@@ -326,23 +328,42 @@ static double even_score(const Heatmap *heatmap, const double *scores)
                                                                                                 : NAN;
 }
 
-/* Rows that touch are told apart by a thin line, which only a cell of one colour can have. */
+static bool has_one_colour(Glyph glyph)
+{
+    return glyph.character == U'█' || (glyph.character == U'▌' && glyph.paper == glyph.ink);
+}
+
+/* Rows that touch are told apart by a thin line, which only a cell of one colour can have. In a row with few
+ * of those it would look ragged. */
 static void rule_off(Canvas canvas, const HeatLayout *layout, int y)
 {
-    if (canvas.grid->few_colours || layout->pitch > layout->lines * layout->thickness ||
-        (layout->halves == 1 && layout->lines == 1))
-        return;
-    for (int x = layout->cells_x; x < layout->cells_x + layout->cells_width; x++) {
+    if (canvas.grid->few_colours || layout->pitch > layout->lines * layout->thickness) return;
+    const int end = layout->cells_x + layout->cells_width;
+    int plain = 0;
+    for (int x = layout->cells_x; x < end; x++) plain += has_one_colour(canvas_get(canvas, x, y));
+    if (layout->halves % 2 == 1 && layout->lines == 1 && plain < layout->cells_width * 3 / 4) return;
+    for (int x = layout->cells_x; x < end; x++) {
         const Glyph glyph = canvas_get(canvas, x, y);
-        if (glyph.character == U'█' || (glyph.character == U'▌' && glyph.paper == glyph.ink))
-            canvas_put(canvas, x, y, (Glyph){U'▇', glyph.ink});
+        if (has_one_colour(glyph)) canvas_put(canvas, x, y, (Glyph){U'▇', glyph.ink});
     }
 }
 
 /* Wide cells leave their last column empty, so that each can be told from the next. */
 static int painted_width(const HeatLayout *layout)
 {
-    return MAX(layout->halves / 2 - (layout->halves > MOST_ODD_HALVES), 1);
+    const bool leaves_gap =
+        layout->halves > MOST_ODD_HALVES || (layout->halves % 2 == 0 && !layout->heatmap->axis);
+    return MAX(layout->halves / 2 - leaves_gap, 1);
+}
+
+/* A channel that is one character in size has no room for a gap, so its glyph brings one. */
+static Glyph cell_glyph(const Grid *grid, const HeatLayout *layout, double score)
+{
+    const Scale *scale = &layout->heatmap->scale;
+    Glyph glyph = glyph_at(grid, scale->kind, scale_place(scale, score));
+    if (!grid->few_colours && layout->halves == 2 && !layout->heatmap->axis && !layout->spaced)
+        glyph.character = layout->thickness == 1 ? U'▮' : U'▊';
+    return glyph;
 }
 
 static void paint_line(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
@@ -354,10 +375,11 @@ static void paint_line(Canvas canvas, const HeatLayout *layout, int y, const dou
         const double score = isnan(even) ? scores[i] : even;
         if (layout->halves % 2 == 0)
             canvas_fill(canvas, spot.x, y + spot.line, painted_width(layout),
-                        isnan(scores[i]) ? missing_glyph
-                                         : glyph_at(canvas.grid, scale->kind, scale_place(scale, score)));
+                        isnan(scores[i]) ? missing_glyph : cell_glyph(canvas.grid, layout, score));
         else if (!isnan(scores[i]))
-            draw_halves(canvas, spot, y + spot.line, layout->halves, heat_ink(scale, score));
+            draw_halves(canvas, spot, y + spot.line,
+                        layout->halves - (layout->halves > 1 && !layout->heatmap->axis),
+                        heat_ink(scale, score));
         else if (canvas_get(canvas, spot.x + (spot.right_half && layout->halves > 1), y + spot.line)
                      .character == ' ')
             canvas_put(canvas, spot.x + (spot.right_half && layout->halves > 1), y + spot.line,
@@ -509,11 +531,7 @@ static void draw_load(const Picture *picture, size_t row, int y, Ink ink)
     if (!layout->has_margin || !layout->has_load || !(loads->total > 0) || isnan(loads->rows[row].sum))
         return;
     const double sum = loads->rows[row].sum;
-    const double percent = 100 * sum / loads->total;
-    write_margin(picture, y, margin_width(layout), ink,
-                 percent > 0 && percent < 0.05
-                     ? "<0.1 %"
-                     : label_number(value_real(percent), UNIT_PERCENT, EVERY_DIGIT).text);
+    write_margin(picture, y, margin_width(layout), ink, share_label(100 * sum / loads->total).text);
     const int x = layout->cells_x + layout->cells_width + margin_width(layout) + 1;
     const int room = MIN(picture->canvas.area.width - x - 1, WIDEST_LOAD_BAR);
     if (room >= LEAST_LOAD_BAR)
@@ -655,6 +673,30 @@ static void draw_totals(const Picture *picture, int y)
     draw_bars(picture, y, 1, INK_RULE);
 }
 
+/* A pane without the focus cannot be scrolled to the hot row, so the last row in view that is not the
+ * cursor's makes way for it. SIZE_MAX if none does. */
+static size_t place_of_hot_row(const Picture *picture)
+{
+    const size_t position = picture->heatmap->loads.worst_position;
+    const size_t top = picture->viewport->top;
+    const size_t rows = picture->layout.rows_in_view;
+    if (picture->focused || !picture->heatmap->hot_values || rows < 2 ||
+        (position >= top && position < top + rows))
+        return SIZE_MAX;
+    return picture->viewport->cursor == top + rows - 1 ? rows - 2 : rows - 1;
+}
+
+static void draw_hot_row(const Picture *picture, int y)
+{
+    const Heatmap *heatmap = picture->heatmap;
+    memcpy(picture->values, heatmap->hot_values, heatmap->channels.count * sizeof *picture->values);
+    Pen pen = pen_within(picture->canvas, 1, y, picture->layout.cells_x - 2);
+    pen_write(&pen, INK_WARNING, heatmap->hot_name);
+    draw_margin(picture, sheet_row(&picture->result->sheet, heatmap->loads.worst_position), y, INK_FAINT);
+    scale_score(heatmap->scale.kind, picture->values, heatmap->channels.count);
+    draw_heat_cells(picture->canvas, &picture->layout, y, picture->values);
+}
+
 static Label spelled(const Picture *picture, Value value)
 {
     return value_is_number(value) ? label_number(value, picture->heatmap->unit, SHORTEN_LARGE)
@@ -713,7 +755,7 @@ static void draw_legend(const Picture *picture, int y)
         write_figure(&pen, INK_WARNING, "   the highest of each ", label_count(heatmap->stretch).text);
     }
     if (heatmap->mutes_light_rows && heatmap->loads.light_rows > 0 && !picture->layout.binned)
-        pen_write_whole(&pen, INK_FAINT, "   · too light");
+        pen_write_whole(&pen, INK_FAINT, "   ··· too light");
     if (heatmap->has_missing)
         pen_write_whole(&pen, INK_FAINT,
                         picture->layout.halves > 1 ? "   × missing" : "   × or hole: missing");
@@ -776,6 +818,8 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
         const int y = rect_take_top(&rest, layout->pitch).y;
         if (layout->binned)
             draw_bin(&picture, row, y);
+        else if (row == place_of_hot_row(&picture))
+            draw_hot_row(&picture, y);
         else
             draw_row(&picture, viewport->top + row, y);
     }

@@ -83,6 +83,12 @@ static void draw_idle_cell(const TimePicture *picture, Canvas canvas, size_t ban
     for (int y = 0; y < canvas.area.height; y++) canvas_put(canvas, x, y, (Glyph){U'╱', INK_RULE});
 }
 
+/* What a filter excludes is grey, so the other kernels that it keeps cannot be. */
+static Ink entry_ink(const Timeline *timeline, LegendEntry entry)
+{
+    return entry == LEGEND_OTHER && timeline->chosen ? INK_BAR : legend_ink(entry);
+}
+
 static Ink ink_of(const TimePicture *picture, size_t band, const BandSlice *slice)
 {
     const TimeWindow *window = picture->window;
@@ -92,7 +98,7 @@ static Ink ink_of(const TimePicture *picture, size_t band, const BandSlice *slic
         return INK_TEXT;
     const LegendEntry entry = timeline_entry(picture->timeline, (Spot){band, slice->activity});
     picture->drawn[entry] = true;
-    return legend_ink(entry);
+    return entry_ink(picture->timeline, entry);
 }
 
 /* A cell is as high as its time was busy, so that short dispatches and short gaps both show. */
@@ -235,7 +241,7 @@ static void draw_dispatch(const TimePicture *picture, Canvas canvas, int y, Spot
     Pen pen = pen_at(canvas, draw_track_figures(picture, canvas, y, activity, ink) + 3, y);
     if (timeline_is_of_intervals(timeline)) return;
     draw_figure(canvas, tracks_start(picture), y, ink, gap_label(timeline, spot).text);
-    pen_write(&pen, legend_ink(timeline_entry(timeline, spot)), "█");
+    pen_write(&pen, entry_ink(timeline, timeline_entry(timeline, spot)), "█");
     pen.x++;
     write_activity_name(&pen, ink, timeline, activity);
 }
@@ -277,7 +283,8 @@ static void draw_top_kernels(const Timeline *timeline, Canvas canvas, const Rang
     while (count < RANGE_KERNELS && range->top[count].total_ns > 0) count++;
     for (int i = 0, x = 1; i < count; i++) {
         Pen pen = pen_within(canvas, x, 1, (canvas.area.width - x) / (count - i) - 2);
-        pen_write(&pen, legend_ink(legend_entry(timeline->legend, range->top[i].sample.kernel)), "█");
+        pen_write(&pen, entry_ink(timeline, legend_entry(timeline->legend, range->top[i].sample.kernel)),
+                  "█");
         pen_printf(&pen, INK_HEADING, " %.0f %% ",
                    100 * (double)range->top[i].total_ns / (double)range->total_ns);
         write_activity_name(&pen, INK_TEXT, timeline, &range->top[i].sample);
@@ -511,8 +518,9 @@ static int legend_rows(const Timeline *timeline, int width)
 static void draw_legend(const TimePicture *picture, Grid *grid, Rect rows)
 {
     Swatch swatches[LEGEND_ENTRY_COUNT];
-    draw_swatches((Canvas){grid, {rows.x + 1, rows.y, rows.width - 2, rows.height}}, swatches,
-                  legend_swatches(picture->timeline->legend, picture->drawn, swatches));
+    const size_t count = legend_swatches(picture->timeline->legend, picture->drawn, swatches);
+    if (picture->drawn[LEGEND_OTHER]) swatches[count - 1].ink = entry_ink(picture->timeline, LEGEND_OTHER);
+    draw_swatches((Canvas){grid, {rows.x + 1, rows.y, rows.width - 2, rows.height}}, swatches, count);
 }
 
 /* How the rows above the axis are shared. */

@@ -1,6 +1,7 @@
 /* The heatmap in SVG and in text. Each row has a line, unless they are too many: a line then shows the
  * highest scores of several. */
 #include "svg.h"
+#include "text_fit.h"
 #include "text_picture.h"
 
 #include <countertop/base/utf8.h>
@@ -422,7 +423,7 @@ static Viewport heatmap_viewport(const Result *result, int width)
 static bool print_heatmap(Writer *writer, Task *task)
 {
     Result *result = writer->result;
-    Viewport viewport = heatmap_viewport(result, writer->setup->columns);
+    Viewport viewport = heatmap_viewport(result, (int)text_columns(writer));
     PageRequest request = heatmap_page_request(&viewport, result);
     Page *page =
         print_caption(writer, result, describe_heatmap, task) ? page_read(result, &request, task) : NULL;

@@ -1,5 +1,7 @@
 #include "text_picture.h"
 
+#include "text_fit.h"
+
 #include <countertop/base/utf8.h>
 
 enum { CAPTION_LINES = 4 };
@@ -7,7 +9,7 @@ enum { CAPTION_LINES = 4 };
 Grid blank_grid(const Writer *writer, int height)
 {
     Grid grid = {.few_colours = true, .ascii = writer->setup->ascii};
-    grid_reset(&grid, writer->setup->columns, height);
+    grid_reset(&grid, (int)text_columns(writer), height);
     return grid;
 }
 

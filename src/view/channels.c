@@ -261,12 +261,13 @@ static const char *sort_of_rows(const Query *query)
                                                                                           : NULL;
 }
 
-/* A light row has low counts, so a scale of the counts themselves shows it dim already. */
+/* A user who asks for a scale of the counts themselves wants every count, and light rows are dim on it. */
 static bool survey_with(Result *result, ScaleKind kind, bool may_mute, bool sums, Task *task)
 {
     Heatmap *heatmap = result_heatmap(result);
     heatmap->mutes_light_rows =
-        may_mute && heatmap->weights && !(heatmap->is_count && (kind == SCALE_LINEAR || kind == SCALE_LOG));
+        may_mute && heatmap->weights &&
+        !(result->query.scale && heatmap->is_count && (kind == SCALE_LINEAR || kind == SCALE_LOG));
     return heatmap_survey(result, kind, sums, task);
 }
 

@@ -47,17 +47,33 @@ void heatmap_add_weights(Heatmap *heatmap, const Listing *listing)
                baseline_column(listing, calls, *table_standard(before->own, COLUMN_CALLS), false));
 }
 
-static bool append_row_name(Text *text, Result *result, size_t position, Task *task)
+/* Also sets the row's `values`, unless that is NULL. */
+static bool append_row_name(Text *text, Result *result, size_t position, double *values, Task *task)
 {
     enum { NAME_WIDTH = 32 };
     const Heatmap *heatmap = result_heatmap(result);
     PageRequest request = {position, 1, .name_width = NAME_WIDTH};
     for (uint32_t i = 0; i < heatmap->label_count; i++) ARRAY_PUSH(&request.columns, i);
+    for (size_t i = 0; values && i < heatmap->channels.count; i++)
+        ARRAY_PUSH(&request.columns, (uint32_t)(heatmap->first_column + i));
     Page *page = page_read(result, &request, task);
     free(request.columns.items);
     if (page) heat_append_label(heatmap, page, position, text);
+    if (page && values) heatmap_row_values(heatmap, page->blocks + heatmap->first_column, 0, values);
     page_delete(page);
     return page != NULL;
+}
+
+static bool read_hot_row(Result *result, Task *task)
+{
+    Heatmap *heatmap = result_heatmap(result);
+    heatmap->hot_values = memory_new(heatmap->channels.count, sizeof *heatmap->hot_values);
+    Text name = {0};
+    const bool done =
+        append_row_name(&name, result, heatmap->loads.worst_position, heatmap->hot_values, task);
+    heatmap->hot_name = strings_intern_text(result->engine->strings, text_string(&name));
+    text_done(&name);
+    return done;
 }
 
 static bool describe_evenness(Text *text, Result *result, Task *task)
@@ -77,9 +93,10 @@ static bool describe_evenness(Text *text, Result *result, Task *task)
     }
     text_printf(text, "Hot: %s %zu has %s the mean", word, loads->worst.hottest,
                 imbalance_label(loads->worst.imbalance).text);
-    if (result->sheet.row_count > 1) text_add(text, " in ");
-    if (result->sheet.row_count > 1 && !append_row_name(text, result, loads->worst_position, task))
-        return false;
+    if (result->sheet.row_count > 1) {
+        if (!read_hot_row(result, task)) return false;
+        text_printf(text, " in %s", heatmap->hot_name);
+    }
     if (loads->hot_rows > 1)
         text_printf(text, ", and %s too",
                     label_plural(loads->hot_rows - 1, "more row is uneven", "more rows are uneven").text);
@@ -102,7 +119,7 @@ bool heatmap_sum_up(Result *result, Task *task)
         text_printf(
             &text, "Most load: %s in ",
             label_number(value_real(100 * loads->most / loads->total), UNIT_PERCENT, EVERY_DIGIT).text);
-        done = append_row_name(&text, result, loads->heaviest_position, task);
+        done = append_row_name(&text, result, loads->heaviest_position, NULL, task);
         heatmap->heaviest = strings_intern(result->engine->strings, text_span(&text));
     }
     text_done(&text);

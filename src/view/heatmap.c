@@ -55,6 +55,7 @@ static void heatmap_delete(void *picture)
     heatmap_forget_survey(heatmap);
     free(heatmap->bins.items);
     free(heatmap->margins);
+    free(heatmap->hot_values);
     table_release(heatmap->weights);
     block_release(heatmap->run_names);
     free(heatmap->channels.items);

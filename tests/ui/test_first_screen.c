@@ -146,7 +146,7 @@ static void a_light_row_neither_sets_the_scale_nor_is_hot(void **state)
     Screen *screen = *state;
     open_channels(screen, (const int[][4]){{5000, 5000, 5000, 6000}, {4, 4, 4, 400}}, 2);
     assert_shows(screen, "No channel is hot (at most 1.14× the mean). Most load: 98.1 % in 0 k0");
-    assert_shows(screen, "+20 % against the row's median   · too light");
+    assert_shows(screen, "+20 % against the row's median   ··· too light");
     open_channels(screen, (const int[][4]){{5000, 5000, 5000, 6000}, {40, 40, 40, 4000}}, 2);
     assert_shows(screen, "Hot: channel 3 has 3.88× the mean in 1 k1.");
     assert_hides(screen, "too light");
@@ -161,6 +161,38 @@ static void even_rows_are_coloured_by_their_load(void **state)
     assert_shows(screen, "against the row's median");
 }
 
+static void a_heatmap_without_the_focus_shows_the_hot_row(void **state)
+{
+    Screen *screen = *state;
+    screen_resize(screen, 120, 35);
+    screen_open(screen, SAMPLE("synthetic-mi300x"));
+    assert_shows(screen, "12.7×  104 %  37");
+}
+
+static void a_filter_sets_the_other_kernels_apart_from_what_it_dims(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, SAMPLE("synthetic-mi300x"));
+    press(screen, "/unpack_halo{Enter}3");
+    int y = FIRST_ROW;
+    while (y < screen->grid.height - 1 && strcmp(screen_line(screen, y), "■ other") != 0) y++;
+    assert_ink(screen, y, "■ other", INK_BAR);
+}
+
+static void hints_offer_only_what_the_data_allows(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, SPMZ);
+    assert_line(screen, HINTS, "b group");
+    screen_open(screen, STREAM);
+    assert_lacks(screen_line(screen, HINTS), "b group");
+    screen_open(screen, VCOPY);
+    press(screen, "1");
+    assert_line(screen, HINTS, "* counters");
+    screen_open(screen, MIXBENCH);
+    assert_lacks(screen_line(screen, HINTS), "* counters");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +204,9 @@ int main(void)
         SCREEN_TEST(the_counters_of_intervals_are_the_picture),
         SCREEN_TEST(a_kernel_has_one_colour_in_the_legend_its_bar_and_the_timeline),
         SCREEN_TEST(the_band_has_the_top_finding_and_the_tabs_stay_put),
+        SCREEN_TEST(a_heatmap_without_the_focus_shows_the_hot_row),
+        SCREEN_TEST(a_filter_sets_the_other_kernels_apart_from_what_it_dims),
+        SCREEN_TEST(hints_offer_only_what_the_data_allows),
         SCREEN_TEST(a_light_row_neither_sets_the_scale_nor_is_hot),
         SCREEN_TEST(even_rows_are_coloured_by_their_load),
     };

@@ -143,7 +143,7 @@ static void cursors_and_filters_follow_across_panes(void **state)
     press(screen, "jj3");
     assert_cursor(screen, "46.338 ms 1.72 ms 88.2 µs █ benchmark_func<double, 256, 8u, 512u>");
     press(screen, ".1");
-    assert_cursor(screen, "benchmark_func<__half2,256,8u,512u> 1 1,674.5 µs");
+    assert_cursor(screen, "benchmark_func<__half2, 256, 8u, 512u> 1 1,674.5 µs");
     press(screen, "/<double{Enter}3");
     assert_line(screen, TITLE, "33 of 167 dispatches");
 }

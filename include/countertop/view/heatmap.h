@@ -78,6 +78,8 @@ typedef struct Heatmap {
     bool mutes_light_rows; /* they do not set the scale, and are drawn without its colours */
     const char *verdict;   /* a sentence on whether any channel is hot; may be NULL */
     const char *heaviest;  /* one on the row with most load; may be NULL */
+    const char *hot_name;  /* of the row that the verdict calls hot */
+    double *hot_values;    /* that row's, by channel; NULL if it names none */
 } Heatmap;
 
 extern const PictureType heatmap_type;

@@ -39,14 +39,24 @@ static void show_changes(Explorer *explorer, Panel *list)
     changes->own.per = changes->settled.per = list->own.per;
 }
 
+static bool has_calls(const Panel *list)
+{
+    return !list->result || list->result->subject == SUBJECT_DISPATCHES;
+}
+
+static bool has_counters(const Panel *list)
+{
+    return list->result && table_count_counters(list->result->profile->tables[list->result->subject]) > 0;
+}
+
 static const Hint kernel_hints[] = {
     {"filter", "filter"},
-    {"open", "calls"},
+    {"open", "calls", .applies = has_calls},
     {"per-call", "by the call", .needs_baseline = true},
     {"sort-ascending sort-descending", "sort"},
     {"explain", "name"},
     {"export", "export"},
-    {"match-columns", "counters"},
+    {"match-columns", "counters", .applies = has_counters},
     {"derive", "derive"},
     {"where", "where"},
     {"by", "group"},
@@ -66,7 +76,7 @@ const PanelClass kernels_panel = {"kernels",
                                   .rows_wanted = rows_wanted,
                                   .style = {"calls total_ns change_percent verdict percent * ? baseline_ns "
                                             "mean_ns median_ns min_ns max_ns stddev_ns",
-                                            47},
+                                            49},
                                   .hints = kernel_hints,
                                   .open = open_kernel,
                                   .switch_rows = show_changes,

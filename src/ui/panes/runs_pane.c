@@ -187,13 +187,24 @@ void act_toggle_per_cycle(Explorer *explorer, int unused)
         explorer_say(explorer, INK_FAINT, "Only the counts of CPU runs can be divided by cycles here");
 }
 
+static bool has_several(const Panel *panel)
+{
+    return !panel->result || !is_single(panel->result);
+}
+
 static const Hint hints[] = {
-    {"left right", "counter"}, {"per-cycle", "per cycle"},
-    {"by", "group"},           {"sort-ascending sort-descending", "sort"},
-    {"name-value", "name"},    {"correlate", "correlate"},
-    {"open", "open"},          {"where", "where"},
-    {"derive", "derive"},      {"export", "export"},
-    {"explain", "explain"},    {0},
+    {"left right", "counter", .applies = has_several},
+    {"per-cycle", "per cycle"},
+    {"by", "group", .applies = has_several},
+    {"sort-ascending sort-descending", "sort", .applies = has_several},
+    {"name-value", "name"},
+    {"correlate", "correlate", .applies = has_several},
+    {"open", "open"},
+    {"where", "where", .applies = has_several},
+    {"derive", "derive"},
+    {"export", "export"},
+    {"explain", "explain"},
+    {0},
 };
 
 const PanelClass runs_panel = {
