@@ -83,6 +83,7 @@ enum {
     MOST_HEADING_LINES = 2,
     NARROWEST_LABEL = 9,
     SQUEEZED_LABEL = 18,
+    READABLE_LABEL = 24,
     LEAST_WIDTH_WITH_MARGIN = 60,
     LEAST_ROWS_WITH_TOTALS = 3
 };
@@ -175,6 +176,18 @@ static void save_lines(HeatLayout *layout, const Viewport *viewport)
     }
 }
 
+/* Cells of three halves leave no line between the rows, and cost more bytes whenever those scroll. So a long
+ * list takes a fourth half from its variation and its names, if those stay readable. */
+static void prefer_whole_cells(HeatLayout *layout, const Viewport *viewport)
+{
+    if (layout->halves != 3 || layout->heatmap->axis) return;
+    HeatLayout wide = *layout;
+    wide.halves = 4;
+    wide.has_variation = false;
+    wide.cells_x += MIN(room_for_cells(&wide, viewport) - width_of(&wide), 0);
+    if (wide.cells_x >= MIN(layout->cells_x, READABLE_LABEL + 2)) *layout = wide;
+}
+
 static HeatLayout heat_layout(const Viewport *viewport, const Result *result)
 {
     const Heatmap *heatmap = result_heatmap(result);
@@ -191,7 +204,10 @@ static HeatLayout heat_layout(const Viewport *viewport, const Result *result)
     layout.verdict_lines = heatmap->verdict != NULL;
     layout.has_totals = heatmap->totals != NULL;
     pack(&layout, room_for_cells(&layout, viewport), 2, viewport->few_colours);
-    if (lines_for_all(&layout, rows) > viewport->area.height) save_lines(&layout, viewport);
+    if (lines_for_all(&layout, rows) > viewport->area.height) {
+        save_lines(&layout, viewport);
+        prefer_whole_cells(&layout, viewport);
+    }
     if (lines_for_all(&layout, rows) > viewport->area.height)
         layout.has_totals &=
             lines_around(&layout) + LEAST_ROWS_WITH_TOTALS * layout.lines <= viewport->area.height;
@@ -387,11 +403,22 @@ static void paint_line(Canvas canvas, const HeatLayout *layout, int y, const dou
     }
 }
 
+/* A gap takes the ink of the cell before it, so that the terminal is not sent two changes of colour for each
+ * cell. */
+static void ink_gaps(Canvas canvas, const HeatLayout *layout, int y)
+{
+    for (int x = layout->cells_x + 1; x < layout->cells_x + layout->cells_width; x++) {
+        const Glyph before = canvas_get(canvas, x - 1, y);
+        if (canvas_get(canvas, x, y).character == ' ') canvas_put(canvas, x, y, (Glyph){' ', before.ink});
+    }
+}
+
 /* Paints a row from `y` down. */
 static void draw_heat_cells(Canvas canvas, const HeatLayout *layout, int y, const double *scores)
 {
     for (int line = 0; line < layout->thickness; line++) paint_line(canvas, layout, y + line, scores);
     rule_off(canvas, layout, y);
+    for (int line = 0; line < layout->lines * layout->thickness; line++) ink_gaps(canvas, layout, y + line);
 }
 
 static const Glyph light_glyph = {U'·', INK_RULE};
@@ -403,6 +430,7 @@ static void draw_light_cells(Canvas canvas, const HeatLayout *layout, int y, con
         canvas_put(canvas, spot.x + (painted_width(layout) - 1) / 2, y + spot.line,
                    isnan(values[i]) ? missing_glyph : light_glyph);
     }
+    for (int line = 0; line < layout->lines; line++) ink_gaps(canvas, layout, y + line);
 }
 
 static bool stands_out(uint8_t ink)
@@ -605,7 +633,7 @@ static void draw_row(const Picture *picture, size_t position, int y)
     text_done(&label);
     if (!read_row(picture, position)) return;
     const size_t row = sheet_row(&picture->result->sheet, position);
-    draw_margin(picture, row, y, current ? INK_TEXT : INK_FAINT);
+    draw_margin(picture, row, y, current && picture->focused ? INK_TEXT : INK_FAINT);
     scale_score(picture->heatmap->scale.kind, picture->values, picture->heatmap->channels.count);
     (heatmap_mutes(picture->heatmap, row) ? draw_light_cells : draw_heat_cells)(
         picture->canvas, &picture->layout, y, picture->values);

@@ -138,9 +138,11 @@ static void update_once(Explorer *explorer)
             if (pane != workspace->focus)
                 update_panel(explorer, workspace, pane, !focused || !panel_is_outdated(focused));
         update_companion(explorer, workspace);
+        /* Findings take many times as long as the list, so they are not sought for each letter of a filter.
+         */
         band_update(workspace, explorer->jobs, explorer->setup.engine,
                     i == explorer->current && explorer->layout.panes[KERNEL_PANE].height > 0,
-                    !any_visible_panel(explorer, panel_is_outdated));
+                    !explorer->prompt.question && !any_visible_panel(explorer, panel_is_outdated));
     }
 }
 

@@ -193,6 +193,16 @@ static void hints_offer_only_what_the_data_allows(void **state)
     assert_lacks(screen_line(screen, HINTS), "* counters");
 }
 
+static void the_band_waits_until_a_filter_is_typed(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, SAMPLE("synthetic-mi300x"));
+    press(screen, "/transpose");
+    assert_shows(screen, "finding   …");
+    press(screen, "{Enter}");
+    assert_shows(screen, "finding   transpose_naive<float>");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +217,7 @@ int main(void)
         SCREEN_TEST(a_heatmap_without_the_focus_shows_the_hot_row),
         SCREEN_TEST(a_filter_sets_the_other_kernels_apart_from_what_it_dims),
         SCREEN_TEST(hints_offer_only_what_the_data_allows),
+        SCREEN_TEST(the_band_waits_until_a_filter_is_typed),
         SCREEN_TEST(a_light_row_neither_sets_the_scale_nor_is_hot),
         SCREEN_TEST(even_rows_are_coloured_by_their_load),
     };

@@ -35,6 +35,7 @@ static int halves_in(const Screen *screen, int ink)
     for (int y = HEADINGS; y < screen->grid.height && !strstr(screen_line(screen, y), "against"); y++) {
         for (int x = 0; x < screen->grid.width; x++) {
             const Glyph glyph = grid_at(&screen->grid, x, y);
+            if (glyph.character == ' ') continue;
             const bool half = glyph.character == U'▌' || glyph.character == U'▐';
             count += (glyph.ink == ink) * (half ? 1 : 2) + (glyph.paper == ink) * (half ? 1 : 2);
         }
