@@ -33,12 +33,31 @@ size_t time_swatches(const TimeShares *shares, bool briefly, Swatch *swatches)
     return count;
 }
 
+/* Where the idle time is the last part, what the host caused of it follows. */
+static void describe_host_share(Text *text, const TimeShares *shares, bool briefly)
+{
+    text_clear(text);
+    if (shares->idle_host_percent >= 1 && shares->percents[PART_UNRECORDED] == 0)
+        text_printf(text, briefly ? " (host %s)" : " (%s waiting for the host)",
+                    label_number(value_real(shares->idle_host_percent), UNIT_PERCENT, EVERY_DIGIT).text);
+}
+
 void draw_time_shares(Canvas row, const TimeShares *shares)
 {
     Swatch swatches[PART_COUNT];
-    size_t count = time_swatches(shares, false, swatches);
-    if (swatches_width(swatches, count) > row.area.width) count = time_swatches(shares, true, swatches);
-    const int room = row.area.width - draw_swatches(row, swatches, count) - BAR_GAP;
+    size_t count = 0;
+    Text host = {0};
+    for (int brevity = 0;
+         brevity < 3 &&
+         (brevity == 0 || swatches_width(swatches, count) + text_width(text_string(&host)) > row.area.width);
+         brevity++) {
+        count = time_swatches(shares, brevity > 1, swatches);
+        describe_host_share(&host, shares, brevity > 0);
+    }
+    Pen pen = pen_at(row, draw_swatches(row, swatches, count), 0);
+    pen_write_whole(&pen, INK_TEXT, text_string(&host));
+    text_done(&host);
+    const int room = row.area.width - pen.x - BAR_GAP;
     if (count > 0 && room >= LEAST_BAR)
         draw_shares_bar(row, row.area.width - MIN(room, WIDEST_BAR), MIN(room, WIDEST_BAR), swatches, count);
 }

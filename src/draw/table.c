@@ -77,7 +77,7 @@ PageRequest table_page_request(const Viewport *viewport, const Result *result, c
             (!column->absent && (i < sheet->key_count || column_is_listed(column, style->trailing)));
         if (is_wanted) ARRAY_PUSH(&request.columns, i);
     }
-    if (table_standard(sheet->table, COLUMN_KERNEL))
+    if (table_names_kernels(sheet->table))
         request.name_width =
             (size_t)MAX(MIN(viewport->area.width * style->name_percent / 100, WIDEST_NAME), 1);
     table_layout_done(&narrowest);

@@ -7,7 +7,7 @@ enum { WIDEST_TEXT = 48, DURATION_WIDTH = 7, LEAST_WIDE_TABLE = 110, MOST_BARS =
 
 static bool is_kernel(const Column *column)
 {
-    return column_is(column, COLUMN_KERNEL);
+    return column_names_kernels(column);
 }
 
 static size_t bar_room(const ColumnLook *look)

@@ -36,8 +36,7 @@ static size_t room_taken(const Writer *writer, bool by_keys_alone)
 
 static bool is_name(const Writer *writer, size_t index)
 {
-    return index == 0 || writer->fits[index].is_key ||
-           column_is(&writer->columns->items[index], COLUMN_KERNEL);
+    return index == 0 || writer->fits[index].is_key || column_names_kernels(&writer->columns->items[index]);
 }
 
 /* The widest column of text that is still in line, among the names or among the others; NULL for none. */
@@ -94,7 +93,7 @@ bool text_fit(Writer *writer, Task *task)
     ColumnFit *names = NULL;
     for (size_t i = 0; i < writer->columns->count; i++) {
         writer->fits[i].is_key = i < MAX(result->sheet.key_count, 1);
-        if (column_is(&writer->columns->items[i], COLUMN_KERNEL)) names = &writer->fits[i];
+        if (column_names_kernels(&writer->columns->items[i])) names = &writer->fits[i];
     }
     const size_t full_width = names ? names->width : 0;
     move_prose_below(writer, room);

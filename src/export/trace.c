@@ -33,7 +33,7 @@ typedef ARRAY(int64_t) OpenEnds;
 
 static const char *process_name(const Lane *lane)
 {
-    return lane->gpu ? lane->gpu : lane->kind == LANE_COPIES ? "copies" : "host";
+    return lane->gpu ? lane->gpu : lane_is_gpu_work(lane) ? "copies" : "host";
 }
 
 /* Viewers treat the id 0 specially, and a thread with its process's id as the main one, so thread ids avoid
@@ -80,7 +80,7 @@ static bool fits_thread(OpenEnds *open, const Activity *activity, bool nests)
 static size_t assign_threads(const Trace *trace, uint32_t index, const RowSet *chosen)
 {
     const Lane *lane = &trace->lanes->lanes.items[index];
-    const bool nests = lane->kind != LANE_KERNELS && lane->kind != LANE_COPIES;
+    const bool nests = !lane_is_gpu_work(lane);
     OpenEnds open[THREADS_PER_LANE] = {0};
     size_t threads = 0;
     for (size_t i = 0; i < lane->activities.count; i++) {

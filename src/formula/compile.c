@@ -345,6 +345,7 @@ static bool resolve_any(Compiler *compiler, const char *name, bool prefers_chann
     const Column *summary = scope->summary ? table_find(scope->summary, name) : NULL;
     const Column *column = table_find(scope->table, name);
     const ChannelSet *family = table_find_channels(scope->table, name);
+    if (column && column->yields && (family || metric)) column = NULL;
     if (family && (prefers_channels || !column)) {
         *compiled = from_family(compiler, family);
         return true;

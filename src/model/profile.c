@@ -16,6 +16,7 @@ Profile *profile_new(const char *name, const char *path, Notices *notices)
     once_init(&profile->names);
     once_init(&profile->kernel_times);
     once_init(&profile->timeline);
+    once_init(&profile->links);
     once_init(&profile->selection);
     return profile;
 }
@@ -48,6 +49,7 @@ void profile_release(Profile *profile)
     once_done(&profile->names);
     once_done(&profile->kernel_times);
     once_done(&profile->timeline);
+    once_done(&profile->links);
     once_done(&profile->selection);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) table_release(profile->tables[i]);
     notices_release(profile->notices);

@@ -158,6 +158,13 @@ size_t table_count_counters(const Table *table)
     return count;
 }
 
+bool table_names_kernels(const Table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (column_names_kernels(&table->columns.items[i])) return true;
+    return false;
+}
+
 bool table_has_axes(const Table *table)
 {
     for (size_t i = 0; i < table->columns.count; i++)

@@ -54,7 +54,8 @@ static bool is_taken(const Selection *selection, const char *name)
 {
     for (size_t i = 0; i < selection->derived.count; i++)
         if (span_is(span_of(name), selection->derived.items[i].name)) return true;
-    return table_find(selection->table, name) || table_find_channels(selection->table, name) ||
+    const Column *column = table_find(selection->table, name);
+    return (column && !column->yields) || table_find_channels(selection->table, name) ||
            (selection->summary && table_find(selection->summary, name));
 }
 

@@ -15,10 +15,12 @@
 #include "panes/channels_pane.h"
 #include "panes/correlate_pane.h"
 #include "panes/metrics_pane.h"
+#include "panes/operators_pane.h"
 #include "panes/pane_table.h"
 #include "panes/pmu_pane.h"
 #include "panes/roofline_pane.h"
 #include "panes/runs_pane.h"
+#include "panes/steps_pane.h"
 #include "panes/table_panel.h"
 #include "panes/timeline_pane.h"
 #include "panes/value_names.h"
@@ -74,6 +76,7 @@ static const Action after_panes[] = {
     {"hide", "-", "hide this column", ON_TABLE, act_hide, .needs_rows = true},
     {"category", "C", "put the kernels that match in a category: NAME=REGEX", ON_ROWS,
      .question = &category_question},
+    {"steps", "T", "name the range or kernel that begins a step", ON_ROWS, .question = &steps_question},
     {"kind", "", "group a column as a count, a level or an attribute", ON_ROWS, .question = &kind_question},
     {"explain", "i", "the full name, exact value, formula and inputs", ON_ROWS, act_explain,
      .needs_rows = true},
@@ -105,6 +108,8 @@ static const Action after_panes[] = {
     {"previous-call", "<", "its previous call", ON_TIMELINE, act_next_call, false},
     {"next-match", "n", "the next that the filter keeps, in any lane", ON_TIMELINE, act_next_match, true},
     {"previous-match", "N", "the previous one", ON_TIMELINE, act_next_match, false},
+    {"launch", "J", "jump from a dispatch to the call that launched it, and back",
+     ON_TIMELINE | ON_TABLE | ON_HEATMAP, act_launch, .needs_rows = true},
     {"next-gap", "o", "the longest idle time of a GPU, and then the next longest", ON_TIMELINE, act_next_gap,
      1},
     {"previous-gap", "O", "back to a longer one", ON_TIMELINE, act_next_gap, -1},
@@ -124,6 +129,7 @@ static const Action after_panes[] = {
     {"name-value", "N", "name an unplaced value of a MuMMI page", ON_TABLE, .question = &name_value_question},
     {"correlate", "%", "rank the counters by how they move with a metric", ON_TABLE,
      .question = &correlate_question},
+    {"changes", "D", "the operators that differ from the baseline", ON_OPERATORS, act_changes},
     {"plan", "L", "the fewest POWER groups for the marked events", ON_TABLE, .question = &plan_question},
     {"profile", "I", "the files and the machine behind this profile", ON_ANY, act_show_profile,
      .section = "Profiles"},

@@ -165,6 +165,13 @@ static void draw_hint(const Explorer *explorer, Pen *pen, Hint hint, bool last)
     text_done(&keys);
 }
 
+/* NULL if the focused pane has only one. */
+static const char *next_root_name(const Workspace *workspace)
+{
+    const PanelStack *others = &workspace->other_roots[workspace->focus];
+    return others->count > 0 ? others->items[0]->class->view : NULL;
+}
+
 void draw_hints(const Explorer *explorer, Grid *grid)
 {
     static const Hint on_pager[] = {{"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {0}};
@@ -190,7 +197,9 @@ void draw_hints(const Explorer *explorer, Grid *grid)
         const bool applies = (!hints->needs_kernels || has_kernels) &&
                              (!hints->needs_baseline || has_baseline) &&
                              (!hints->applies || hints->applies(panel));
-        if (applies && (!cancels || strcmp(hints->actions, "back") != 0))
-            draw_hint(explorer, &pen, *hints, false);
+        Hint hint = *hints;
+        if (!hint.label) hint.label = next_root_name(explorer_workspace(explorer));
+        if (applies && hint.label && (!cancels || strcmp(hints->actions, "back") != 0))
+            draw_hint(explorer, &pen, hint, false);
     }
 }

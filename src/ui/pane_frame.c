@@ -16,7 +16,9 @@ static void append_figures(const Panel *panel, Text *text)
         if (result->total_ns.tag != VALUE_MISSING)
             text_printf(text, " · %s", label_duration(result->total_ns.integer).text);
     }
-    if (text->length > 0 && (result->selected == result->available || result->query.detailed)) return;
+    if (text->length > 0 && (result->selected == result->available || result->query.detailed ||
+                             panel_has_flag(panel, PANEL_COUNTS_OWN_ROWS)))
+        return;
     text_add(text, text->length > 0 ? " · " : "");
     if (result->selected != result->available)
         text_printf(text, "%s of ", label_count(result->selected).text);

@@ -29,7 +29,7 @@ typedef enum Motion {
  * hints ends with an empty one. */
 typedef struct Hint {
     const char *actions;
-    const char *label;
+    const char *label;  /* NULL for the name of the pane's next root, if it has one */
     bool needs_kernels; /* so it is left out for CPU runs */
     bool needs_baseline;
     bool (*applies)(const Panel *panel); /* may be NULL */
@@ -90,7 +90,8 @@ typedef enum PanelFlag {
     PANEL_COUNTS_ACTIVITIES = 1 << 4, /* its rows include copies and other activities */
     PANEL_PARTIAL_SHEET =
         1 << 5, /* its sheet has only the columns that it draws, so exporting a row runs the query again */
-    PANEL_KEEPS_FOCUS = 1 << 6, /* going to another profile stays in its pane */
+    PANEL_KEEPS_FOCUS = 1 << 6,     /* going to another profile stays in its pane */
+    PANEL_COUNTS_OWN_ROWS = 1 << 7, /* its title leaves out how many dispatches are selected */
 } PanelFlag;
 
 /* A kind of panel. Every class needs `view`, `title` and `draw`. One that can have the keyboard also needs

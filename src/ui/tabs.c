@@ -3,11 +3,12 @@
 #include "explorer_state.h"
 #include "panes/pane_table.h"
 
-/* What the tabs leave out on a narrow screen. Each step includes those before it. */
+/* What the tabs leave out on a narrow screen. The third has the spaces again. */
 typedef enum Omission {
     OMIT_NOTHING,
     OMIT_SPACES,
     OMIT_PANES_WITHOUT_DATA,
+    OMIT_THOSE_AND_SPACES,
     OMIT_LONG_NAMES,
     OMIT_NAMES
 } Omission;
@@ -41,7 +42,7 @@ static int place_tabs(const Explorer *explorer, Omission omission, Tab *tabs)
     Text key = {0};
     int end = 0;
     for (Pane pane = 0; pane < pane_count(); pane++) {
-        tabs[pane] = (Tab){end - (end > 0 && omission >= OMIT_SPACES)};
+        tabs[pane] = (Tab){end - (end > 0 && omission >= OMIT_SPACES && omission != OMIT_PANES_WITHOUT_DATA)};
         if (omission >= OMIT_PANES_WITHOUT_DATA && !any_workspace_has(explorer, pane)) continue;
         int name = explorer->workspaces.count > 0 ? 0 : text_width(tab_name(NULL, pane, omission));
         for (size_t i = 0; i < explorer->workspaces.count; i++)

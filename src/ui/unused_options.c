@@ -64,6 +64,7 @@ void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, siz
         note(notices, profiles[0], "--name-values", "no file has unplaced values");
     if (has_kernels) return;
     static const char no_kernels[] = "there are no GPU kernels here";
+    if (query->criteria.steps) note(notices, profiles[0], "--steps", no_kernels);
     if (query->criteria.categories.count > 0) note(notices, profiles[0], "--category", no_kernels);
     if (formulas_contain(query, '$') || !describes_only_a_gpu(engine, &query->criteria)) return;
     if (query->criteria.machine) note(notices, profiles[0], "--machine", no_kernels);

@@ -20,16 +20,18 @@ static Table *tabulate(const Breakdown *breakdown, const Lanes *lanes, const Res
         TIME_COLUMN("exposed_copy_ns", "a copy ran, and nothing else"),
         TIME_COLUMN("idle_ns", "nothing ran"),
         TIME_COLUMN("unrecorded_ns", "the profiler left out what ran, as missing dispatch ids show"),
+        TIME_COLUMN("idle_host_ns", "the idle time in gaps whose next work was launched after the gap began"),
         {lanes->rank_column, .unit = UNIT_LABEL}};
     SmallTable rows = {result->engine->strings, heads, COUNT_OF(heads) - !lanes->of_job};
     for (const GpuTime *gpu = breakdown->gpus.items;
          gpu && gpu < breakdown->gpus.items + breakdown->gpus.count; gpu++)
-        rows_add(&rows,
-                 (Value[]){value_text(gpu->lane->works_on), value_integer(gpu->to - gpu->from),
-                           value_integer(gpu->parts[PART_COMPUTE]),
-                           value_integer(gpu->parts[PART_COMMUNICATION]),
-                           value_integer(gpu->parts[PART_COPY]), value_integer(gpu->parts[PART_IDLE]),
-                           value_integer(gpu->parts[PART_UNRECORDED]), value_integer(gpu->lane->rank)});
+        rows_add(&rows, (Value[]){value_text(gpu->lane->works_on), value_integer(gpu->to - gpu->from),
+                                  value_integer(gpu->parts[PART_COMPUTE]),
+                                  value_integer(gpu->parts[PART_COMMUNICATION]),
+                                  value_integer(gpu->parts[PART_COPY]), value_integer(gpu->parts[PART_IDLE]),
+                                  value_integer(gpu->parts[PART_UNRECORDED]),
+                                  gpu->has_launches ? value_integer(gpu->idle_host) : value_missing(),
+                                  value_integer(gpu->lane->rank)});
     return rows_finish(&rows);
 }
 
@@ -43,6 +45,8 @@ static TimeShares share_out(const Breakdown *breakdown)
     for (size_t i = 0; spans > 0 && i < breakdown->gpus.count; i++)
         for (TimePart part = 0; part < PART_COUNT; part++)
             shares.percents[part] += 100 * (double)breakdown->gpus.items[i].parts[part] / spans;
+    for (size_t i = 0; spans > 0 && i < breakdown->gpus.count; i++)
+        shares.idle_host_percent += 100 * (double)breakdown->gpus.items[i].idle_host / spans;
     return shares;
 }
 
@@ -50,8 +54,13 @@ static bool list_gpus(Result *result, Selection *selection, Task *task)
 {
     const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
     Breakdown breakdown = {0};
-    const bool done = lanes && breakdown_find(&breakdown, lanes, selection->table, selection->rows, task) &&
-                      list_table(result, tabulate(&breakdown, lanes, result), 1, NULL, task);
+    const bool done =
+        lanes &&
+        breakdown_find(
+            &breakdown,
+            &(BreakdownRequest){{result->engine, result->profile}, selection->table, selection->rows},
+            task) &&
+        list_table(result, tabulate(&breakdown, lanes, result), 1, NULL, task);
     TimeShares shares = share_out(&breakdown);
     shares.is_serialised = done && lanes_are_serialised(lanes, result->profile);
     result_set_picture(result, &time_shares_type, memory_copy(&shares, 1, sizeof shares));
@@ -63,7 +72,7 @@ static bool list_gpus(Result *result, Selection *selection, Task *task)
         result->footnote =
             strings_printf(selection->strings, "The trace names no GPU for %s, whose time may count as idle.",
                            label_plural(breakdown.unplaced_copies, "copy", "copies").text);
-    free(breakdown.gpus.items);
+    breakdown_done(&breakdown);
     return done;
 }
 

@@ -21,7 +21,7 @@ static bool survey_blocks(Task *task, void *context, size_t first_row, Block *co
     const Surveying *surveying = context;
     for (size_t i = 0; i < surveying->wanted.count; i++)
         for (size_t row = 0; row < blocks[i]->rows; row++)
-            if (row_set_has(surveying->rows, first_row + row))
+            if (!surveying->rows || row_set_has(surveying->rows, first_row + row))
                 survey_add(&surveying->surveys[surveying->wanted.items[i]], block_get(blocks[i], row));
     return true;
 }

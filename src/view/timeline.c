@@ -1,5 +1,6 @@
 #include <countertop/view/timeline.h>
 
+#include <countertop/analysis/host/host_columns.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/listing.h>
@@ -174,7 +175,9 @@ LegendEntry timeline_entry(const Timeline *timeline, Spot spot)
 {
     switch (timeline_band(timeline, spot.band)->kind) {
     case LANE_KERNELS: return legend_entry(timeline->legend, timeline_activity(timeline, spot)->kernel);
-    case LANE_COPIES: return LEGEND_COPY;
+    case LANE_COPIES:
+    case LANE_FILLS: return LEGEND_COPY;
+    case LANE_GRAPHS:
     case LANE_OTHER: return LEGEND_OTHER;
     default: return LEGEND_HOST;
     }
@@ -324,13 +327,19 @@ static bool choose_in_band(Task *task, void *context, size_t step, void **produc
     return true;
 }
 
-static void list_details(const Table *table, Sheet *sheet)
+static void list_details(const Table *table, Result *result)
 {
+    Sheet *sheet = &result->sheet;
     static const ColumnId names[] = {COLUMN_DISPATCH, COLUMN_WAIT, COLUMN_LAG, COLUMN_BYTES};
     *sheet = (Sheet){table_new(table->row_count), .row_count = table->row_count};
     table_add(sheet->table, *table_standard(table, COLUMN_START));
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (table_standard(table, names[i])) table_add(sheet->table, *table_standard(table, names[i]));
+    if (!profile_has_host_events(result->profile)) return;
+    table_add(sheet->table, *table_standard(table, COLUMN_OPERATOR));
+    table_add(sheet->table, *table_standard(table, COLUMN_LAUNCH_DELAY));
+    host_add_counterpart(sheet->table, (LaneOwner){result->engine, result->profile},
+                         table_standard(table, COLUMN_START));
 }
 
 static bool find_origin(Timeline *timeline, const Table *table, Task *task)
@@ -427,7 +436,7 @@ static bool build_timeline(Result *result, Selection *selection, Task *task)
         timeline->names[i] = profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
         if (!timeline->names[i]) return false;
     }
-    list_details(selection->table, &result->sheet);
+    list_details(selection->table, result);
     if (!find_origin(timeline, selection->table, task) || !add_tracks(timeline, result, selection, task) ||
         !choose_activities(timeline, selection->rows, task))
         return false;

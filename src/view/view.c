@@ -44,7 +44,8 @@ bool view_fits(const View *view, const Profile *profile)
 {
     if (view->subject == SUBJECT_COUNT) return true;
     const Table *table = profile->tables[view_subject(view, profile)];
-    return table && (!view->fits || view->fits(table));
+    return table && (!view->fits || view->fits(table)) &&
+           (!view->fits_profile || view->fits_profile(profile));
 }
 
 const View *view_default(const Profile *profile)
@@ -128,6 +129,8 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
         done =
             (shape == SHAPE_PICTURE && view->picture ? view->picture : view->rows)(result, &selection, task);
     }
+    if (done && shape == SHAPE_PICTURE && view->is_surveyed)
+        done = (result->surveys = sheet_survey(&result->sheet, NULL, NULL, task)) != NULL;
     if (done && view->divides_counts) done = divisor_count_lacking(result, &selection, task);
     selection_done(&selection);
     if (done && (shape == SHAPE_ROWS || note_kernels(result, task))) return result;

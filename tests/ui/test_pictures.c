@@ -168,6 +168,7 @@ static void a_large_screen_is_shared_until_maximised(void **state)
 static void a_pane_without_data_says_what_would_fill_it(void **state)
 {
     Screen *screen = *state;
+    screen_resize(screen, 110, 24);
     screen_open(screen, MIXBENCH);
     assert_ink(screen, TABS, "Channels", INK_RULE);
     press(screen, "{Tab}");

@@ -64,6 +64,8 @@ typedef struct Column {
     bool hidden;        /* formulas and --columns may name it, but views leave it out */
     bool is_supplement; /* a list of runs shows it last, after the catalog's metrics */
     bool searched;      /* the name filter looks here */
+    bool names_kernels; /* it is not `kernel`, but has names that are shortened likewise */
+    bool yields;        /* a built-in one whose name a derived column or a metric of the user's may take */
     bool absent;        /* a standard column that this file lacks: every value is missing */
     bool is_borrowed;   /* its own file lacks it, and another file of the execution gives it */
     bool derived;       /* by the user */

@@ -86,6 +86,7 @@ typedef struct Profile {
     Once names;               /* the distinct kernel names, for the views */
     Once kernel_times;        /* the time of each kernel, for the legend */
     Once timeline;            /* the lanes, for the views */
+    Once links;               /* the host's events, for the views */
     Once selection;           /* the last one of dispatches, for the views */
 } Profile;
 
@@ -99,6 +100,13 @@ void profile_release(Profile *profile);
 static inline bool profile_has_kernels(const Profile *profile)
 {
     return profile->tables[SUBJECT_DISPATCHES] || profile->tables[SUBJECT_SUMMARIES];
+}
+
+/* The dispatches and the other activities together. */
+static inline size_t profile_timeline_rows(const Profile *profile)
+{
+    const Table *const tables[] = {profile->tables[SUBJECT_DISPATCHES], profile->tables[SUBJECT_ACTIVITIES]};
+    return (tables[0] ? tables[0]->row_count : 0) + (tables[1] ? tables[1]->row_count : 0);
 }
 
 /* Reads every column, so that the notices are complete. */

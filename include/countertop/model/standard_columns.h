@@ -72,11 +72,24 @@
     X(COLUMN_UNRECORDED, "unrecorded_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
       .meaning = "how much of the gap lies across missing dispatch ids") \
     X(COLUMN_STARTUP, "startup", .hidden = true, \
-      .meaning = "1 until every kernel that recurs, and takes 1 % of the time, has run once") \
+      .meaning = "1 until each main kernel has run once, and any repeating steps have begun") \
     X(COLUMN_FAMILY, "family", .type = COLUMN_TEXT, .hidden = true, \
       .meaning = "the kernel without its template arguments") \
     X(COLUMN_CATEGORY, "category", .type = COLUMN_TEXT, .hidden = true, \
       .meaning = "the first rule whose regex matches the kernel, or else other") \
+    /* From a row's place on the host */ \
+    X(COLUMN_LAUNCH, "launch", .type = COLUMN_TEXT, .hidden = true, .meaning = "the host call that launched it") \
+    X(COLUMN_LAUNCH_DELAY, "launch_delay_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "from the end of that call to its start, at least 0") \
+    X(COLUMN_OPERATOR, "operator", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the innermost operator around its launch; without operators the range; or else the launch") \
+    X(COLUMN_RANGE, "range", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the innermost of your own ranges around its launch") \
+    X(COLUMN_OPERATOR_FLOPS, "operator_flops", .hidden = true, \
+      .meaning = "the FLOPs that the shapes imply, for the operator's whole call") \
+    X(COLUMN_STEP, "step", .unit = UNIT_LABEL, .hidden = true, .meaning = "the number of its step, from 0") \
+    X(COLUMN_SELF, "self_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .hidden = true, \
+      .meaning = "a host event's time outside the events within it") \
     /* A kernel's statistics */ \
     X(COLUMN_CALLS, "calls", .kind = KIND_COUNT) \
     X(COLUMN_TOTAL, "total_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS) \
@@ -125,3 +138,8 @@ const char *standard_name(ColumnId id);
 /* Whether a name that the user wrote, which may be NULL, is exactly this column's. */
 bool name_is(const char *name, ColumnId id);
 bool column_is(const Column *column, ColumnId id);
+
+static inline bool column_names_kernels(const Column *column)
+{
+    return column->names_kernels || column_is(column, COLUMN_KERNEL);
+}

@@ -41,6 +41,8 @@ const Column *table_standard(const Table *table, ColumnId id);
 const ChannelSet *table_find_channels(const Table *table, const char *name);
 /* Without the hidden ones. The channels of one counter count once. */
 size_t table_count_counters(const Table *table);
+/* Whether any column has the names of kernels. */
+bool table_names_kernels(const Table *table);
 bool table_has_axes(const Table *table);
 /* Appends the columns that have the axis. */
 void table_list_axis(const Table *table, Axis axis, ColumnArray *columns);

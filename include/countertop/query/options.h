@@ -84,6 +84,8 @@ typedef struct QueryOption {
         {"kind", "NAME=KIND", "group a column as a count, level or attribute", 60}, SYNTAX_COLUMN) \
     ROW(QUERY_CATEGORY, criteria.categories, OPTION_LIST, SCOPE_DEFINITIONS, \
         {"category", "NAME=REGEX", "a rule for the category column; repeatable", 130}, SYNTAX_REGEX) \
+    ROW(QUERY_STEPS, criteria.steps, OPTION_TEXT, SCOPE_DEFINITIONS, \
+        {"steps", "REGEX", "the range or kernel that begins a step", 135}, SYNTAX_REGEX) \
     ROW(QUERY_MACHINE, criteria.machine, OPTION_TEXT, SCOPE_MACHINE, \
         {"machine", "NAME", "a known GPU, over what the files say", 220}, .is_unsaved = true) \
     ROW(QUERY_SET, criteria.constants, OPTION_LIST, SCOPE_MACHINE, \

@@ -25,6 +25,7 @@ typedef struct Criteria {
     TextList kinds;      /* NAME=count, level or attribute */
     TextList categories; /* NAME=REGEX */
     TextList constants;  /* NAME=VALUE, over the machine's */
+    const char *steps;   /* a regex for the range or kernel that begins a step */
     const char *machine; /* a known GPU, over what the files say */
 } Criteria;
 
@@ -48,6 +49,7 @@ typedef struct Query {
     const char *scale;          /* of a heatmap */
     size_t fold_xcds;           /* a flag */
     size_t detailed;            /* a flag: the kernel list also computes the distribution of durations */
+    const char *toggled;        /* the nodes of the tree that the user has folded or unfolded */
     const char *across;         /* the column that stands in for a heatmap's channels: rank or run */
     double threshold;           /* the least difference that matters, in percent; 0 for the view's own */
     size_t limit;               /* SIZE_MAX for none */

@@ -9,14 +9,15 @@
 typedef enum Surface {
     ON_NOTHING = 1 << 0, /* no profile has loaded, or the pane has no data */
     ON_PAGER = 1 << 1,
-    ON_LIST = 1 << 2,       /* any table but the next */
+    ON_LIST = 1 << 2,       /* any table without a surface of its own */
     ON_COMPARISON = 1 << 3, /* a table that gives verdicts when there is a baseline */
     ON_HEATMAP = 1 << 4,
     ON_TIMELINE = 1 << 5,
     ON_METRICS = 1 << 6,
     ON_ROOFLINE = 1 << 7,
+    ON_OPERATORS = 1 << 8,
 
-    ON_TABLE = ON_LIST | ON_COMPARISON,
+    ON_TABLE = ON_LIST | ON_COMPARISON | ON_OPERATORS,
     ON_ANY = 0xffff,
     ON_CONTENT = ON_ANY & ~ON_NOTHING,
     ON_ROWS = ON_CONTENT & ~ON_PAGER, /* every panel */

@@ -17,5 +17,6 @@ typedef struct ColumnSurvey {
 typedef bool ColumnTest(const Column *column);
 
 /* Gives a survey for each of the sheet's columns, and fills in those that `is_wanted`, or all if it is NULL.
- * `rows` are those of the sheet's table that it shows. The caller frees the result; NULL after a failure. */
+ * `rows` are those of the sheet's table that it shows, or NULL for all. The caller frees the result; NULL
+ * after a failure. */
 ColumnSurvey *sheet_survey(const Sheet *sheet, const RowSet *rows, ColumnTest *is_wanted, Task *task);

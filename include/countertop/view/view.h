@@ -24,11 +24,12 @@ typedef struct ReportEntry {
 /* Only the name, the subject and `rows` are required. */
 struct View {
     const char *name;
-    Subject subject;                  /* SUBJECT_COUNT for the notices, which every profile has */
-    const Subject *fallbacks;         /* SUBJECTS(...) to show where the profile lacks that one */
-    bool (*fits)(const Table *table); /* whether the subject's table has what the view needs */
-    const char *needs;                /* what `fits` looks for, in words for the user */
-    TableGetter *table;               /* what it selects from, if that is not the subject's table */
+    Subject subject;                              /* SUBJECT_COUNT for the notices, which every profile has */
+    const Subject *fallbacks;                     /* SUBJECTS(...) to show where the profile lacks that one */
+    bool (*fits)(const Table *table);             /* whether the subject's table has what the view needs */
+    bool (*fits_profile)(const Profile *profile); /* likewise for the rest of the profile */
+    const char *needs;                            /* what `fits` looks for, in words for the user */
+    TableGetter *table; /* what it selects from, if that is not the subject's table */
 
     ReportEntry report;
 
@@ -56,6 +57,7 @@ struct View {
      * --by. */
     bool gives_verdicts;
     bool opens_with_baseline; /* it is the default for a profile that has a baseline */
+    bool is_surveyed;         /* its picture has a survey of every column, for their bars and scales */
     bool reads_every_column;  /* before it runs, so that the notices are complete */
 };
 
@@ -79,6 +81,13 @@ struct View {
     ROW(VIEW_BALANCE, balance_view) \
     ROW(VIEW_CORRELATE, correlate_view) \
     ROW(VIEW_BREAKDOWN, breakdown_view) \
+    ROW(VIEW_OPERATORS, operators_view) \
+    ROW(VIEW_HOST, host_view) \
+    ROW(VIEW_TREE, tree_view) \
+    ROW(VIEW_STEPS, steps_view) \
+    ROW(VIEW_STEP_CHANGES, step_changes_view) \
+    ROW(VIEW_SEQUENCES, sequences_view) \
+    ROW(VIEW_COLLECTIVES, collectives_view) \
     ROW(VIEW_NOTICES, notices_view)
 
 #define VIEW_ID(id, view) id,

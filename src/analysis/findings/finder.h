@@ -4,6 +4,7 @@
 
 #include <countertop/analysis/findings/findings.h>
 #include <countertop/analysis/names/name_columns.h>
+#include <countertop/analysis/time/lanes.h>
 #include <countertop/query/listing.h>
 #include <countertop/query/numbers.h>
 
@@ -22,7 +23,8 @@ typedef struct Findings {
     Block *names;    /* by row of the listing's table, like the next */
     double *times;   /* in nanoseconds; NaN where not known, like their total */
     double total;
-    int64_t origin; /* of the column `time` on the lanes' clock, once the gaps are being judged */
+    int64_t origin;      /* of the column `time` on the lanes' clock, once the gaps are being judged */
+    const char *warm_up; /* a sentence on what was left out as such; may be NULL */
     ARRAY(Finding) list;
 } Findings;
 
@@ -82,6 +84,12 @@ Label label_rough(double real);
 
 /* The length of a text's first sentence. */
 size_t first_sentence_length(const char *text);
+
+/* Sets the selected rows after the warm-up, and the sentence on it. They are NULL where there is none to
+ * speak of. */
+bool findings_find_steady_rows(Findings *findings, RowSet **steady, Task *task);
+/* Part of find_idling, which has set the origin. Appends the name of each GPU that it reports. */
+bool find_host_bound(Findings *findings, const Lanes *lanes, NameArray *gpus, Task *task);
 
 typedef bool Finder(Findings *findings, Task *task);
 

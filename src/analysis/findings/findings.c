@@ -19,12 +19,13 @@ enum { NAMED_PER_RULE = 3, NAME_WIDTH = 60 };
 static const struct {
     Finder *find;
     unsigned subjects;
+    bool doubts; /* it judges the data, and so sees the warm-up too. These come first */
 } finders[] = {
-    {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS)},
-    {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS)},
-    {find_odd_times, OF(SUBJECT_DISPATCHES)},
-    {find_disagreements, OF(SUBJECT_DISPATCHES)},
-    {find_multiplexing, OF(SUBJECT_RUNS)},
+    {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS), true},
+    {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS), true},
+    {find_odd_times, OF(SUBJECT_DISPATCHES), true},
+    {find_disagreements, OF(SUBJECT_DISPATCHES), true},
+    {find_multiplexing, OF(SUBJECT_RUNS), true},
     {find_by_catalog, OF_KERNELS | OF(SUBJECT_RUNS)},
     {find_advice, OF(SUBJECT_DISPATCHES)},
     {find_bounds, OF_KERNELS},
@@ -256,26 +257,55 @@ static bool describe_dispatch(const Findings *findings, FindingPlace *place, Tas
     return true;
 }
 
+static void forget_subjects(Findings *findings)
+{
+    free(findings->times);
+    block_release(findings->names);
+    listing_done(&findings->listing);
+    findings->times = NULL;
+    findings->names = NULL;
+}
+
+static bool run_finders(Findings *findings, bool doubts, Task *task)
+{
+    bool done = true;
+    for (size_t i = 0; done && i < COUNT_OF(finders); i++)
+        done = finders[i].doubts != doubts || !(finders[i].subjects & OF(findings->context->subject)) ||
+               finders[i].find(findings, task);
+    return done;
+}
+
+static bool leave_out_warm_up(Findings *findings, Task *task)
+{
+    RowSet *steady = NULL;
+    if (!findings_find_steady_rows(findings, &steady, task)) return false;
+    if (!steady) return true;
+    forget_subjects(findings);
+    row_set_release(findings->selection->rows);
+    findings->selection->rows = steady;
+    return list_subjects(findings, task);
+}
+
 bool findings_report(FindingsReport *report, const QueryContext *context, Selection *selection,
                      const ViewQuestions *views, Task *task)
 {
     *report = (FindingsReport){0};
     Findings findings = {context, views, report, selection, selection->strings, .total = NAN};
-    bool done = list_subjects(&findings, task);
-    for (size_t i = 0; done && i < COUNT_OF(finders); i++)
-        done = !(finders[i].subjects & OF(context->subject)) || finders[i].find(&findings, task);
+    bool done = list_subjects(&findings, task) && run_finders(&findings, true, task) &&
+                leave_out_warm_up(&findings, task) && run_finders(&findings, false, task);
     if (done) {
         report->total = findings.total;
         choose_findings(&findings);
         findings_sum_up(&findings);
+        if (findings.warm_up)
+            report->footnote = strings_printf(findings.strings, "%s\n%s", findings.warm_up,
+                                              report->footnote ? report->footnote : "");
     }
     for (size_t i = 0; done && i < report->findings.count; i++)
         done = describe_dispatch(&findings, &report->findings.items[i].place, task);
     for (size_t i = 0; i < findings.list.count; i++) finding_done(&findings.list.items[i]);
     free(findings.list.items);
-    free(findings.times);
-    block_release(findings.names);
-    listing_done(&findings.listing);
+    forget_subjects(&findings);
     return done;
 }
 

@@ -41,7 +41,9 @@ static const char launches_beside_calls[] =
 /* What the trace has beside its kernels. */
 typedef struct Others {
     Lane *copies; /* by recording, since traces do not say which GPU a copy belongs to */
+    Lane *work;   /* likewise the fills and whole graphs, which are computing */
     bool has_api_calls;
+    NameArray host_bound; /* the GPUs whose gaps that finding explains */
 } Others;
 
 /* Dispatches in a row, with the gaps before them. */
@@ -95,19 +97,21 @@ static bool is_first_call(const Lane *lane, const Activity *call)
 }
 
 /* Gives the part of the gap in which no copy ran either. */
-static int64_t add_gap(Survey *survey, const Lane *copies, int64_t from, const Activity *next)
+static int64_t add_gap(Survey *survey, const Lane *copies, const Lane *work, int64_t from,
+                       const Activity *next)
 {
     const int64_t to = next->start;
     const int64_t copied = copies->activities.count > 0 ? lane_busy_between(copies, from, to) : 0;
-    const int64_t idle = to - from - copied;
-    survey->gaps += to - from;
+    const int64_t worked = work->activities.count > 0 ? lane_busy_between(work, from, to) : 0;
+    const int64_t idle = MAX(to - from - copied - worked, 0);
+    survey->gaps += to - from - worked;
     if (copied > 0) add_stretch(&survey->copies, (Stretch){1, from, to, copied, .row = next->row});
     if (idle >= PAUSE_NS) add_stretch(&survey->pauses, (Stretch){1, from, to, idle, .row = next->row});
     return idle;
 }
 
 /* A gap belongs to the dispatch that ends it, and counts if that is selected. */
-static Survey survey_device(const Device *device, const Lane *copies, const RowSet *rows)
+static Survey survey_device(const Device *device, const Lane *copies, const Lane *work, const RowSet *rows)
 {
     const Recording *recording = device->lanes->recording;
     Survey survey = {0};
@@ -124,7 +128,7 @@ static Survey survey_device(const Device *device, const Lane *copies, const RowS
         survey.dispatches += counts;
         survey.length += counts ? latest_end - from : 0;
         survey.unrecorded += is_known ? 0 : gap;
-        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, from, call) : 0;
+        const int64_t idle = is_known && gap > 0 ? add_gap(&survey, copies, work, from, call) : 0;
         if (!counts || !is_known || gap >= PAUSE_NS) {
             stretch = (Stretch){0};
             continue;
@@ -167,11 +171,11 @@ static bool is_material(int64_t part, const Survey *survey, int percent)
 }
 
 static void report(Findings *findings, const Lanes *lanes, const Device *device, const Survey *survey,
-                   bool has_api_calls)
+                   const Others *others)
 {
     Topic idle = idle_gpu;
     Topic launch = launch_bound;
-    if (has_api_calls) {
+    if (others->has_api_calls) {
         idle.advice = idle_beside_calls;
         launch.advice = launches_beside_calls;
     }
@@ -184,6 +188,8 @@ static void report(Findings *findings, const Lanes *lanes, const Device *device,
             label_duration(copies->idle).text, label_duration(survey->gaps).text,
             label_real(100 * (double)copies->idle / (double)survey->length, UNIT_PERCENT).text,
             label_duration(survey->length).text);
+    for (size_t i = 0; i < others->host_bound.count; i++)
+        if (others->host_bound.items[i] == device->lanes->gpu) return;
     const Idling *pauses = &survey->pauses;
     if (pauses->idle >= LEAST_PAUSED_NS && is_material(pauses->idle, survey, LEAST_PERCENT))
         text_printf(
@@ -211,13 +217,14 @@ static bool gather_others(const Lanes *lanes, Others *others, Task *task)
     for (size_t i = 0; i < lanes->lanes.count; i++) {
         const Lane *lane = &lanes->lanes.items[i];
         others->has_api_calls |= lane->kind == LANE_API_CALLS;
-        if (lane->kind != LANE_COPIES) continue;
-        Lane *own = &copies[lane->recording - lanes->recordings.items];
+        if (lane->gpu || !lane_is_gpu_work(lane)) continue;
+        Lane *own =
+            &(lane->kind == LANE_COPIES ? copies : others->work)[lane->recording - lanes->recordings.items];
         for (size_t k = 0; k < lane->activities.count; k++)
             ARRAY_PUSH(&own->activities, lane->activities.items[k]);
     }
     bool done = true;
-    for (size_t i = 0; done && i < lanes->recordings.count; i++)
+    for (size_t i = 0; done && i < 2 * lanes->recordings.count; i++)
         done = copies[i].activities.count == 0 || lane_summarise(&copies[i], task);
     return done;
 }
@@ -227,9 +234,9 @@ static void judge_devices(Findings *findings, const Lanes *lanes, const Others *
     size_t most_dispatches = 0;
     for (size_t i = 0; i < lanes->devices.count && task_continues(task); i++) {
         const Device *device = &lanes->devices.items[i];
-        const Survey survey =
-            survey_device(device, &others->copies[device->lanes->recording - lanes->recordings.items],
-                          findings->selection->rows);
+        const size_t recording = (size_t)(device->lanes->recording - lanes->recordings.items);
+        const Survey survey = survey_device(device, &others->copies[recording], &others->work[recording],
+                                            findings->selection->rows);
         most_dispatches = MAX(most_dispatches, survey.dispatches);
         if (survey.dispatches < LEAST_DISPATCHES) continue;
         if (is_material(survey.unrecorded, &survey, MOST_UNRECORDED_PERCENT))
@@ -237,7 +244,7 @@ static void judge_devices(Findings *findings, const Lanes *lanes, const Others *
                           "Dispatches are missing from the trace, so its gaps are not known to be idle.",
                           "Trace all kernels, and open the whole file.");
         else
-            report(findings, lanes, device, &survey, others->has_api_calls);
+            report(findings, lanes, device, &survey, others);
     }
     if (most_dispatches < LEAST_DISPATCHES)
         findings_skip(findings, RULES, "Too few dispatches follow start-up and the kernels' first calls.",
@@ -264,10 +271,13 @@ bool find_idling(Findings *findings, Task *task)
     if (!traced) return true;
     const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
     if (!lanes || !find_origin(findings, lanes, task)) return false;
-    Others others = {memory_zeroed(lanes->recordings.count, sizeof(Lane))};
-    const bool done = gather_others(lanes, &others, task);
+    Others others = {memory_zeroed(2 * lanes->recordings.count, sizeof(Lane))};
+    others.work = others.copies + lanes->recordings.count;
+    const bool done =
+        gather_others(lanes, &others, task) && find_host_bound(findings, lanes, &others.host_bound, task);
     if (done) judge_devices(findings, lanes, &others, task);
-    for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&others.copies[i]);
+    for (size_t i = 0; i < 2 * lanes->recordings.count; i++) lane_done(&others.copies[i]);
+    free(others.host_bound.items);
     free(others.copies);
     return done && task_continues(task);
 }

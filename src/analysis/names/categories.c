@@ -9,6 +9,7 @@ typedef struct Rule {
 
 struct Categories {
     ARRAY(Rule) rules;
+    size_t users_count; /* the first rules */
     const char *other;
 };
 
@@ -47,6 +48,7 @@ Categories *categories_new(StringPool *strings, const TextList *rules, const cha
     bool done = true;
     for (size_t i = 0; done && i < rules->count; i++)
         done = add_rule(categories, strings, *faulty = rules->items[i], error);
+    categories->users_count = categories->rules.count;
     for (size_t i = 0; done && built_in_category(i); i++)
         done = add_rule(categories, strings, built_in_category(i), error);
     if (done) return categories;
@@ -65,6 +67,13 @@ void categories_delete(Categories *categories)
 const char *category_at(const Categories *categories, size_t index)
 {
     return index < categories->rules.count ? categories->rules.items[index].name : NULL;
+}
+
+bool category_is_users(const Categories *categories, const char *name)
+{
+    for (size_t i = 0; i < categories->users_count; i++)
+        if (categories->rules.items[i].name == name) return true;
+    return false;
 }
 
 const char *category_of(const Categories *categories, const char *kernel, Error *error)

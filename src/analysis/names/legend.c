@@ -10,6 +10,7 @@ enum { LEAST_PERCENT = 1 };
 typedef struct NamedTime {
     const char *name; /* NULL where the string is no kernel's or family's name */
     double time;
+    bool is_collective; /* some call has a collective's arguments */
 } NamedTime;
 
 /* By string id. */
@@ -19,7 +20,7 @@ static void add_time(NamedTimes *times, const char *name, double time)
 {
     while (times->count <= string_id(name)) ARRAY_PUSH(times, (NamedTime){0});
     NamedTime *own = &times->items[string_id(name)];
-    *own = (NamedTime){name, own->time + time};
+    *own = (NamedTime){name, own->time + time, own->is_collective};
 }
 
 /* Without a duration a call counts for a nanosecond, so that a profile without times has colours too. */
@@ -30,6 +31,16 @@ static bool add_block(Task *task, void *times, size_t first_row, Block *const *b
         if (blocks[0]->tags[row] == VALUE_TEXT)
             add_time(times, blocks[0]->cells[row].text,
                      blocks[1]->tags[row] == VALUE_INTEGER ? (double)blocks[1]->cells[row].integer : 1);
+    return true;
+}
+
+static bool mark_collectives(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    const NamedTimes *times = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        if (blocks[0]->tags[row] == VALUE_TEXT && blocks[1]->tags[row] == VALUE_TEXT)
+            times->items[string_id(blocks[0]->cells[row].text)].is_collective = true;
     return true;
 }
 
@@ -48,7 +59,11 @@ static void *time_kernels(Task *task, const void *context)
     if (!table) return times;
     const Column columns[] = {*table_standard(table, COLUMN_KERNEL),
                               *table_standard(table, dispatches ? COLUMN_DURATION : COLUMN_TOTAL)};
-    if (columns_scan(task, &(Scan){columns, COUNT_OF(columns), NULL, true, times, add_block})) return times;
+    const Column *collective = table_standard(table, COLUMN_COLLECTIVE_NAME);
+    if (columns_scan(task, &(Scan){columns, COUNT_OF(columns), NULL, true, times, add_block}) &&
+        (!collective || columns_scan(task, &(Scan){(Column[]){columns[0], *collective}, 2, NULL, true, times,
+                                                   mark_collectives})))
+        return times;
     times_delete(times);
     return NULL;
 }
@@ -98,6 +113,8 @@ static bool enter_kernels(Legend *legend, const NamedTimes *kernels, const Categ
         const NamedTime *kernel = &kernels->items[id];
         const char *category = kernel->name ? category_of(categories, kernel->name, error) : CATEGORY_OTHER;
         done = category != NULL;
+        if (done && kernel->is_collective && !category_is_users(categories, category))
+            category = CATEGORY_COMMUNICATION;
         const bool is_other = !category || strcmp(category, CATEGORY_OTHER) == 0;
         ARRAY_PUSH(&legend->entries, (uint8_t)(is_other ? LEGEND_OTHER : entry_named(legend, category)));
         if (legend->entries.items[id] != LEGEND_COMMUNICATION) computing += kernel->time;

@@ -7,7 +7,8 @@
 
 typedef struct NameMap {
     StringPool *strings;
-    Categories *categories; /* NULL for a map to families */
+    Categories *categories;    /* NULL for a map to families */
+    const char *communication; /* NULL unless the second input names a row's collective */
     pthread_mutex_t lock;
     NameArray by_id; /* NULL where it is not known yet */
 } NameMap;
@@ -26,7 +27,9 @@ static bool map_names(Task *task, void *context, size_t first_row, Block *const 
         if (!*known)
             *known = map->categories ? category_of(map->categories, name, &task->error)
                                      : kernel_family(map->strings, name);
-        block_set(output, row, value_text(*known));
+        const bool is_collective = map->communication && inputs[1]->tags[row] == VALUE_TEXT && *known &&
+                                   !category_is_users(map->categories, *known);
+        block_set(output, row, value_text(is_collective ? map->communication : *known));
         done = *known != NULL;
     }
     pthread_mutex_unlock(&map->lock);
@@ -44,9 +47,15 @@ static void map_delete(void *context)
 
 static void add_map(Table *table, StringPool *strings, ColumnId id, Categories *categories)
 {
-    NameMap *map = memory_copy(&(NameMap){strings, categories, PTHREAD_MUTEX_INITIALIZER}, 1, sizeof *map);
+    const Column *collective = categories ? table_standard(table, COLUMN_COLLECTIVE_NAME) : NULL;
+    const Column inputs[] = {*table_standard(table, COLUMN_KERNEL), collective ? *collective : (Column){0}};
+    NameMap *map =
+        memory_copy(&(NameMap){strings, categories,
+                               collective ? strings_intern_text(strings, CATEGORY_COMMUNICATION) : NULL,
+                               PTHREAD_MUTEX_INITIALIZER},
+                    1, sizeof *map);
     table_add_computed(table, standard_column(id),
-                       &(Computation){table_standard(table, COLUMN_KERNEL), 1, map_names, map, map_delete});
+                       &(Computation){inputs, collective ? 2 : 1, map_names, map, map_delete});
 }
 
 void names_add_family(Table *table, StringPool *strings)

@@ -1,5 +1,6 @@
 #include <countertop/analysis/tables/tables.h>
 
+#include <countertop/analysis/host/host_columns.h>
 #include <countertop/analysis/names/abbreviations.h>
 #include <countertop/analysis/names/name_columns.h>
 #include <countertop/analysis/time/lane_columns.h>
@@ -11,11 +12,12 @@ typedef struct Tables {
     Table *timeline;
 } Tables;
 
-/* A profile keeps the tables for the categories that were last asked for, because exposed_ns depends on those
- * and is slow to compute. */
+/* A profile keeps the tables for the categories and steps that were last asked for, because exposed_ns
+ * depends on those and is slow to compute. */
 typedef struct TableCache {
     pthread_mutex_t lock;
     TextList categories;
+    const char *steps;
     bool filled;
     Tables tables;
 } TableCache;
@@ -39,6 +41,8 @@ static bool tables_init(Tables *tables, const QueryContext *context, const char 
         done = subject == SUBJECT_ACTIVITIES ||
                names_add_category(table, strings, &context->query->criteria.categories, faulty, error);
         if (subject != SUBJECT_SUMMARIES) lanes_add_columns(table, owner, subject);
+        if (subject != SUBJECT_SUMMARIES && !context->profile->tables[SUBJECT_RUNS])
+            host_add_columns(table, owner, subject, context->query->criteria.steps);
         if (done && subject == SUBJECT_DISPATCHES) lanes_add_exposure(table, owner);
     }
     if (!done) return false;
@@ -71,9 +75,11 @@ static Table *cached_table(const QueryContext *context, bool of_timeline, const 
         once_get(&context->profile->subjects, &(Task){0}, table_cache_new, NULL, table_cache_delete);
     Tables *tables = &cache->tables;
     pthread_mutex_lock(&cache->lock);
-    if (!cache->filled || memcmp(&cache->categories, categories, sizeof *categories) != 0) {
+    if (!cache->filled || cache->steps != context->query->criteria.steps ||
+        memcmp(&cache->categories, categories, sizeof *categories) != 0) {
         tables_done(tables);
         cache->categories = *categories;
+        cache->steps = context->query->criteria.steps;
         cache->filled = tables_init(tables, context, faulty, error);
     }
     Table *table = cache->filled
@@ -97,6 +103,9 @@ Table *timeline_table(const QueryContext *context, const char **faulty, Error *e
 
 bool open_selection(Selection *selection, const QueryContext *context, TableGetter *get_table, Error *error)
 {
+    const char *steps = context->query->criteria.steps;
+    *selection = (Selection){.faulty_option = "--steps", .faulty_text = steps};
+    if (steps && !steps_check_pattern(steps, error)) return false;
     *selection = (Selection){.faulty_option = "--category"};
     Table *table = get_table(context, &selection->faulty_text, error);
     if (!table) return false;

@@ -3,12 +3,14 @@
 #include <countertop/base/order.h>
 #include <countertop/model/row_set.h>
 
-enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 6 };
+enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 12 };
 
 const char *lane_kind_name(LaneKind kind)
 {
     static const char *const names[LANE_KIND_COUNT] = {
-        [LANE_KERNELS] = "kernel", [LANE_COPIES] = "copy", [LANE_API_CALLS] = "api", [LANE_RANGES] = "range"};
+        [LANE_KERNELS] = "kernel", [LANE_COPIES] = "copy",        [LANE_API_CALLS] = "api",
+        [LANE_RANGES] = "range",   [LANE_OPERATORS] = "operator", [LANE_FILLS] = "fill",
+        [LANE_GRAPHS] = "graph"};
     return names[kind];
 }
 

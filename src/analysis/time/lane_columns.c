@@ -20,8 +20,7 @@ static void *find_places(Task *task, const void *context)
     const LaneOwner *owner = context;
     const Lanes *lanes = profile_lanes(owner->engine, owner->profile, task);
     if (!lanes) return NULL;
-    const size_t rows =
-        rows_of(owner->profile, SUBJECT_DISPATCHES) + rows_of(owner->profile, SUBJECT_ACTIVITIES);
+    const size_t rows = profile_timeline_rows(owner->profile);
     Place *places = memory_new(rows, sizeof *places);
     memset(places, 0xFF, rows * sizeof *places);
     for (uint32_t lane = 0; lane < lanes->lanes.count; lane++)

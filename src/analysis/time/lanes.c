@@ -1,5 +1,6 @@
 #include <countertop/analysis/time/lanes.h>
 
+#include <countertop/analysis/time/repetition.h>
 #include <countertop/base/order.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/key_table.h>
@@ -371,7 +372,10 @@ static void lanes_delete(void *value)
     Lanes *lanes = value;
     for (size_t i = 0; i < lanes->lanes.count; i++) lane_done(&lanes->lanes.items[i]);
     for (size_t i = 0; i < lanes->devices.count; i++) free(lanes->devices.items[i].marks.items);
-    for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&lanes->recordings.items[i].unrecorded);
+    for (size_t i = 0; i < lanes->recordings.count; i++) {
+        lane_done(&lanes->recordings.items[i].unrecorded);
+        free(lanes->recordings.items[i].step_starts.items);
+    }
     free(lanes->recordings.items);
     free(lanes->busiest);
     free(lanes->lanes.items);
@@ -387,6 +391,7 @@ typedef struct Builder {
     KeyTable keys;
     Lanes *lanes;
     bool of_dispatches; /* the table at hand, whose lanes and rows follow so many others: */
+    bool has_devices;   /* a table of activities that says which GPU each is on, in place of a queue */
     size_t first_lane;
     size_t first_row;
 } Builder;
@@ -402,10 +407,13 @@ static Lane name_lane(const Builder *builder, size_t id)
         text_printf(&name, "%s ", key_table_value(&builder->keys, id, RANK_NAME).text);
     else if (of_job)
         text_printf(&name, "r%" PRId64 " ", lane.rank);
+    const Value device = builder->of_dispatches ? gpu : queue;
+    text_add(&name, device.tag == VALUE_TEXT ? "" : "gpu");
+    value_append_exact(&name, device);
+    if (builder->of_dispatches || (builder->has_devices && device.tag != VALUE_MISSING))
+        lane.works_on = strings_intern(builder->strings, text_span(&name));
     if (builder->of_dispatches) {
-        text_add(&name, gpu.tag == VALUE_TEXT ? "" : "gpu");
-        value_append_exact(&name, gpu);
-        lane.gpu = strings_intern(builder->strings, text_span(&name));
+        lane.gpu = lane.works_on;
         if (queue.tag != VALUE_MISSING) text_add(&name, queue.tag == VALUE_TEXT ? " " : " q");
         value_append_exact(&name, queue);
     }
@@ -457,7 +465,7 @@ static bool collect_block(Task *task, void *context, size_t first_row, Block *co
     return true;
 }
 
-/* Sets the kind of each lane of the activities' table from the lane's first row. */
+/* Sets the kind and the thread of each lane of the activities' table from the lane's first row. */
 static bool find_kinds(const Builder *builder, const Table *activities, Task *task)
 {
     Lane *lanes = builder->lanes->lanes.items;
@@ -467,17 +475,20 @@ static bool find_kinds(const Builder *builder, const Table *activities, Task *ta
         if (lanes[i].activities.count > 0)
             ARRAY_PUSH(&rows, lanes[i].activities.items[0].row - (uint32_t)builder->first_row);
     if (rows.count == 0) return true;
-    Block *names = NULL;
-    const bool done =
-        columns_gather(task, table_standard(activities, COLUMN_ACTIVITY), 1, rows.items, rows.count, &names);
+    const Column *thread = table_standard(activities, COLUMN_THREAD);
+    const Column columns[] = {*table_standard(activities, COLUMN_ACTIVITY),
+                              thread ? *thread : *table_standard(activities, COLUMN_ACTIVITY)};
+    Block *blocks[COUNT_OF(columns)] = {0};
+    const bool done = columns_gather(task, columns, COUNT_OF(columns), rows.items, rows.count, blocks);
     for (size_t i = builder->first_lane, place = 0; done && i < end; i++) {
         if (lanes[i].activities.count == 0) continue;
-        const Value name = block_get(names, place++);
+        if (blocks[1]->tags[place] == VALUE_INTEGER) lanes[i].thread = blocks[1]->cells[place].integer;
+        const Value name = block_get(blocks[0], place++);
         lanes[i].kind = LANE_OTHER;
         for (LaneKind kind = 0; name.tag == VALUE_TEXT && kind < LANE_KIND_COUNT; kind++)
             if (lane_kind_name(kind) && strcmp(name.text, lane_kind_name(kind)) == 0) lanes[i].kind = kind;
     }
-    block_release(names);
+    blocks_release(blocks, COUNT_OF(blocks));
     free(rows.items);
     return done;
 }
@@ -488,10 +499,13 @@ static bool collect_table(Builder *builder, const Profile *profile, Subject subj
     if (!table) return true;
     const bool of_job = builder->lanes->of_job;
     builder->of_dispatches = subject == SUBJECT_DISPATCHES;
+    builder->has_devices = table_standard(table, COLUMN_GPU) && !profile->tables[SUBJECT_RUNS];
     builder->first_lane = builder->lanes->lanes.count;
     builder->keys.width = profile->is_stack ? RANK_NAME + 1 : of_job ? RANK + 1 : RANK;
     const ColumnId ids[INPUT_COUNT] = {[GPU] = builder->of_dispatches ? COLUMN_GPU : COLUMN_LANE,
-                                       [QUEUE] = builder->of_dispatches ? COLUMN_QUEUE : COLUMN_LANE,
+                                       [QUEUE] = builder->of_dispatches ? COLUMN_QUEUE
+                                                 : builder->has_devices ? COLUMN_GPU
+                                                                        : COLUMN_LANE,
                                        [RANK] = profile->is_stack ? COLUMN_RECORDING
                                                 : of_job          ? COLUMN_RANK
                                                                   : COLUMN_KERNEL,
@@ -517,15 +531,42 @@ static bool summarise_lane(Task *task, void *context, size_t step, void **produc
     return lane_summarise(lane, task) && lane_stack(lane, task);
 }
 
-/* Kernels, then copies, then the host's calls and ranges. */
+/* The lanes of a thread stack as its events nest. */
+static int depth_on_host(const Lane *lane)
+{
+    return lane->kind == LANE_RANGES ? 0 : lane->kind == LANE_OPERATORS ? 1 : 2;
+}
+
+/* Kernels, then the GPUs' other work, then the host's threads. */
 static int compare_lanes(const void *a, const void *b)
 {
     const Lane *lanes[] = {a, b};
     int kinds[2];
-    for (size_t i = 0; i < 2; i++) kinds[i] = lanes[i]->gpu ? 0 : lanes[i]->kind == LANE_COPIES ? 1 : 2;
+    for (size_t i = 0; i < 2; i++) kinds[i] = lanes[i]->gpu ? 0 : lane_is_gpu_work(lanes[i]) ? 1 : 2;
     if (kinds[0] != kinds[1]) return kinds[0] - kinds[1];
-    return lanes[0]->gpu == lanes[1]->gpu ? compare_naturally(lanes[0]->name, lanes[1]->name)
-                                          : compare_naturally(lanes[0]->gpu, lanes[1]->gpu);
+    if (lanes[0]->gpu != lanes[1]->gpu) return compare_naturally(lanes[0]->gpu, lanes[1]->gpu);
+    if (kinds[0] == 2 && lanes[0]->rank != lanes[1]->rank) return lanes[0]->rank > lanes[1]->rank ? 1 : -1;
+    if (kinds[0] == 2 && lanes[0]->thread != lanes[1]->thread)
+        return lanes[0]->thread > lanes[1]->thread ? 1 : -1;
+    if (kinds[0] == 2 && lanes[0]->kind != lanes[1]->kind)
+        return depth_on_host(lanes[0]) - depth_on_host(lanes[1]);
+    if (lanes[0]->name != lanes[1]->name) return compare_naturally(lanes[0]->name, lanes[1]->name);
+    return compare_naturally(lanes[0]->works_on ? lanes[0]->works_on : "",
+                             lanes[1]->works_on ? lanes[1]->works_on : "");
+}
+
+/* Several GPUs each have a lane for one direction of copies. */
+static void tell_lanes_apart(Lanes *lanes, StringPool *strings)
+{
+    const char *before = NULL;
+    for (size_t i = 0; i < lanes->lanes.count; i++) {
+        Lane *lane = &lanes->lanes.items[i];
+        const bool is_shared =
+            lane->name == before || (i + 1 < lanes->lanes.count && lane[1].name == lane->name);
+        before = lane->name;
+        if (is_shared && !lane->gpu && lane->works_on)
+            lane->name = strings_printf(strings, "%s %s", lane->name, lane->works_on);
+    }
 }
 
 static int compare_ranks(const void *rank, const void *recording)
@@ -543,14 +584,14 @@ static void assign_recordings(Lanes *lanes)
         Recording *own = bsearch(&lane->rank, lanes->recordings.items, count, sizeof *own, compare_ranks);
         lane->recording = own ? own : &lanes->recordings.items[count];
         if (own && lane->gpu && own->lane_count++ == 0) own->lanes = lane;
-        if (lane->gpu) lane->works_on = lane->gpu;
-        if (own && lane->kind == LANE_COPIES && own->lane_count > 0 &&
+        if (!lane_is_gpu_work(lane)) lane->works_on = NULL;
+        if (own && !lane->works_on && lane_is_gpu_work(lane) && own->lane_count > 0 &&
             own->lanes[0].gpu == own->lanes[own->lane_count - 1].gpu)
             lane->works_on = own->lanes[0].gpu;
     }
 }
 
-static bool finish_lanes(Task *task, Lanes *lanes)
+static bool finish_lanes(Task *task, Lanes *lanes, StringPool *strings)
 {
     size_t kept = 0;
     for (size_t i = 0; i < lanes->lanes.count; i++)
@@ -558,6 +599,7 @@ static bool finish_lanes(Task *task, Lanes *lanes)
     lanes->lanes.count = kept;
     if (kept > 0) qsort(lanes->lanes.items, kept, sizeof(Lane), compare_lanes);
     assign_recordings(lanes);
+    tell_lanes_apart(lanes, strings);
     if (!task_run(task, &(Pipeline){kept, lanes, .produce = summarise_lane})) return false;
     for (size_t i = 0; i < kept; i++) {
         const Lane *lane = &lanes->lanes.items[i];
@@ -609,12 +651,30 @@ static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, 
     return end;
 }
 
+/* Steps end the start-up only where they have nearly all the dispatches: what precedes a later phase is no
+ * warm-up. */
+static bool steps_are_the_run(const Recording *recording)
+{
+    enum { LEAST_PERCENT = 80 };
+    size_t all = 0;
+    size_t earlier = 0;
+    for (size_t i = 0; recording->step_starts.count > 0 && i < recording->lane_count; i++) {
+        all += recording->lanes[i].activities.count;
+        earlier += lane_count_before(&recording->lanes[i], recording->step_starts.items[0]);
+    }
+    return all > 0 && 100 * (all - earlier) >= LEAST_PERCENT * all;
+}
+
 static void find_startups(const Lanes *lanes)
 {
     CallsArray kernels = {0};
-    for (size_t i = 0; i < lanes->recordings.count; i++)
-        lanes->recordings.items[i].startup_end =
-            find_startup_end(lanes, &lanes->recordings.items[i], &kernels);
+    for (Recording *own = lanes->recordings.items; own < lanes->recordings.items + lanes->recordings.count;
+         own++) {
+        own->startup_end = find_startup_end(lanes, own, &kernels);
+        recording_find_repetition(own);
+        own->steady_from = steps_are_the_run(own) ? own->step_starts.items[0] : 0;
+        own->startup_end = MAX(own->startup_end, own->steady_from);
+    }
     free(kernels.items);
 }
 
@@ -628,7 +688,8 @@ static void *build_lanes(Task *task, const void *context)
         owner->profile->is_stack ? standard_name(COLUMN_RECORDING) : standard_name(COLUMN_RANK);
     once_init(&lanes->by_row);
     if (collect_table(&builder, owner->profile, SUBJECT_DISPATCHES, task) &&
-        collect_table(&builder, owner->profile, SUBJECT_ACTIVITIES, task) && finish_lanes(task, lanes) &&
+        collect_table(&builder, owner->profile, SUBJECT_ACTIVITIES, task) &&
+        finish_lanes(task, lanes, builder.strings) &&
         lanes_find_unrecorded(lanes, owner->profile->tables[SUBJECT_DISPATCHES], task) &&
         lanes_find_devices(lanes, task) && lanes_find_busiest(lanes, task)) {
         find_startups(lanes);

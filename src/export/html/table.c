@@ -65,7 +65,7 @@ static size_t column_width(const HtmlTable *table, uint32_t index)
     const Column *column = column_at(table, index);
     const size_t values = values_width(table, index);
     const size_t heading = utf8_width(column_heading(column));
-    const size_t most = column_is(column, COLUMN_KERNEL) ? NAME_WIDTH : WRAPPED_WIDTH;
+    const size_t most = column_names_kernels(column) ? NAME_WIDTH : WRAPPED_WIDTH;
     return MAX(MIN(values, most), heading) + GAP_WIDTH + (index == table->barred ? BAR_WIDTH : 0);
 }
 
@@ -154,7 +154,7 @@ static void write_value(const HtmlTable *table, uint32_t index, size_t row)
     Text *out = &table->writer->out;
     Label label;
     const char *spelling = spelling_at(table, index, row, &label);
-    if (value.tag == VALUE_TEXT && column_is(column, COLUMN_KERNEL))
+    if (value.tag == VALUE_TEXT && column_names_kernels(column))
         html_name(out, spelling, value.text);
     else
         markup_append(out, spelling, LONGEST_TIP);
@@ -300,7 +300,7 @@ bool html_write_table(Writer *writer, Task *task)
     Result *result = writer->result;
     const Placement *placement = writer->placement;
     const Sheet *sheet = &result->sheet;
-    const bool has_names = table_standard(sheet->table, COLUMN_KERNEL) != NULL;
+    const bool has_names = table_names_kernels(sheet->table);
     PageRequest request = {.rows = MIN(sheet->row_count, placement->rows),
                            .name_width = has_names ? NAME_WIDTH : 0};
     const size_t columns_left_out = request_columns(result, placement, &request.columns);

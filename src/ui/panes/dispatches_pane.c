@@ -2,6 +2,7 @@
 
 #include "inspection.h"
 #include "table_panel.h"
+#include "timeline_pane.h"
 
 #include <countertop/draw/kernel_summary.h>
 
@@ -78,6 +79,7 @@ static Companion durations_of(const Panel *panel, StringPool *strings)
 static const Hint dispatch_hints[] = {
     {"open", "every field"},
     {"back", "back"},
+    {"launch", "launch", .applies = has_launches},
     {"sort-ascending sort-descending", "sort"},
     {"where", "where"},
     {"export", "export"},

@@ -29,6 +29,6 @@ typedef struct PanelPlace {
     bool is_root;
 } PanelPlace;
 
-/* Where the view of that name opens. Of several panes that list the view, it takes the one whose root shows
+/* Where the view of that name opens. Of several panes that list the view, it takes the first whose root shows
  * the same table of the profile. */
 PanelPlace pane_for_view(const char *view, const Profile *profile);

@@ -28,9 +28,13 @@ static void redirect(FindingTarget *target, const Profile *profile)
     target->across = standard_name(COLUMN_RANK);
 }
 
-static const Hint rank_hints[] = {{"open", "its kernels"}, {"sort-ascending sort-descending", "sort"},
-                                  {"filter", "kernels"},   {"where", "where"},
-                                  {"export", "export"},    {0}};
+static const Hint rank_hints[] = {{"open", "its kernels"},
+                                  {"switch-rows"},
+                                  {"sort-ascending sort-descending", "sort"},
+                                  {"filter", "kernels"},
+                                  {"where", "where"},
+                                  {"export", "export"},
+                                  {0}};
 
 const PanelClass ranks_panel = {"ranks",
                                 "Ranks",
@@ -41,4 +45,5 @@ const PanelClass ranks_panel = {"ranks",
                                 .describe = describe_ranks,
                                 .tab = tab,
                                 .open = open_rank,
+                                .switch_rows = table_panel_next_root,
                                 .redirect = redirect};

@@ -116,6 +116,16 @@ void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *
     if (panel->result && query_equals(choices, &panel->settled)) table_panel_adopt(panel, panel->result);
 }
 
+void table_panel_next_root(Explorer *explorer, Panel *panel)
+{
+    (void)panel;
+    Workspace *workspace = explorer_workspace(explorer);
+    if (workspace->other_roots[workspace->focus].count > 0)
+        workspace_next_root(workspace);
+    else
+        explorer_say(explorer, INK_FAINT, "This pane has no other rows to switch to");
+}
+
 uint64_t row_identity(const Result *result, Block *const *keys, size_t index, size_t position)
 {
     if (!result_is_grouped(result) || result->sheet.key_count == 0)

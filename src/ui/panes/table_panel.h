@@ -16,6 +16,8 @@ void table_panel_click(Panel *panel, int x, int y);
 bool table_panel_is_marked(const void *context, size_t position);
 size_t table_panel_column(const Panel *panel);
 void table_panel_show_finding(Panel *panel, const FindingTarget *target, Query *choices);
+/* A `switch_rows` hook that goes to the pane's next root. */
+void table_panel_next_root(Explorer *explorer, Panel *panel);
 
 /* Members for a PanelClass. A class with its own `adopt`, `scroll` or `draw` takes only the first set. */
 #define TABLE_PANEL_CURSOR                                                                \

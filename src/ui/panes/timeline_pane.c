@@ -4,6 +4,7 @@
 #include "explorer_state.h"
 #include "inspection.h"
 
+#include <countertop/analysis/host/host_columns.h>
 #include <countertop/draw/time_axis.h>
 #include <countertop/draw/timeline.h>
 
@@ -11,6 +12,9 @@
 #include <wchar.h>
 
 enum { PAGE_OF_DISPATCHES = 20 };
+
+/* A jump between work and its launch waits for the cursor to follow another pane's, and then for its page. */
+typedef enum Jump { JUMP_NONE, JUMP_AFTER_FOLLOWING, JUMP_READY } Jump;
 
 typedef struct TimelineState {
     TimeWindow window;
@@ -20,6 +24,11 @@ typedef struct TimelineState {
     size_t gap_number; /* the gap that it last went to: 1 for the longest, 0 for none */
     bool is_seeking;   /* it has yet to go to `sought` */
     FindingTarget sought;
+    Jump jump;
+    bool lacks_counterpart; /* the last jump had nowhere to go, and the cursor has not moved since */
+    uint32_t return_row;    /* the work that the last jump left, which a jump from its launch goes back to */
+    int64_t return_start;
+    uint32_t launch_row;
     int64_t drag_start; /* the time of the cell where the mouse button went down */
 } TimelineState;
 
@@ -138,8 +147,8 @@ static void fit(Panel *panel, int64_t from, int64_t to, int margins_in_it)
     set_window(panel, from - margin, to - from + 2 * margin);
 }
 
-/* Puts the cursor on the row, if the filter keeps it and it starts between the two times. */
-static bool seek_row(Panel *panel, uint32_t row, int64_t from, int64_t to)
+/* Puts the cursor on the row, if it starts between the two times. */
+static bool seek_row(Panel *panel, uint32_t row, int64_t from, int64_t to, bool only_selected)
 {
     const Timeline *timeline = timeline_of(panel);
     for (Spot spot = {0}; spot.band < timeline->lanes->bands.count; spot.band++) {
@@ -147,7 +156,8 @@ static bool seek_row(Panel *panel, uint32_t row, int64_t from, int64_t to)
         for (spot.index = lane_count_before(lane, from);
              spot.index < lane->activities.count && lane->activities.items[spot.index].start <= to;
              spot.index++) {
-            if (lane->activities.items[spot.index].row != row || !timeline_is_chosen(timeline, spot))
+            if (lane->activities.items[spot.index].row != row ||
+                (only_selected && !timeline_is_chosen(timeline, spot)))
                 continue;
             window_of(panel)->cursor = spot;
             return true;
@@ -166,11 +176,39 @@ static void seek_evidence(Panel *panel)
     const int64_t from = (int64_t)(target->from.integer + timeline_of(panel)->origin);
     const int64_t to = (int64_t)(target->to.integer + timeline_of(panel)->origin);
     fit(panel, from, to, 1);
-    if (!seek_row(panel, target->row, from, to)) seek_band(panel, window_of(panel)->cursor.band, 1, from);
+    if (!seek_row(panel, target->row, from, to, true))
+        seek_band(panel, window_of(panel)->cursor.band, 1, from);
+}
+
+/* One launch may bring a whole graph, so the way back is remembered. Both ends come into view. */
+static void jump_to_counterpart(Panel *panel)
+{
+    TimelineState *state = state_of(panel);
+    const Activity here = *cursor_activity(panel);
+    if (panel->viewport.cursor != here.row || !page_value(panel->page, here.row, 0, &(Value){0})) return;
+    const Lane *lane = timeline_band(timeline_of(panel), state->window.cursor.band);
+    const Value row = panel_value(panel, COUNTERPART_ROW);
+    const Value start = panel_value(panel, COUNTERPART_START);
+    state->jump = JUMP_NONE;
+    state->lacks_counterpart = row.tag != VALUE_INTEGER || start.tag != VALUE_INTEGER;
+    if (state->lacks_counterpart) return;
+    const bool returns = here.row == state->launch_row && !lane_is_gpu_work(lane);
+    const int64_t time =
+        returns ? state->return_start : (int64_t)(start.integer - lane->recording->clock_origin);
+    if (!seek_row(panel, returns ? state->return_row : (uint32_t)row.integer, time, time, false)) return;
+    const Activity *there = cursor_activity(panel);
+    if (!returns) fit(panel, MIN(here.start, there->start), MAX(here.end, there->end), 1);
+    if (lane_is_gpu_work(lane)) {
+        state->launch_row = there->row;
+        state->return_row = here.row;
+        state->return_start = here.start;
+    }
+    reveal_cursor(panel);
 }
 
 static void scroll(Panel *panel)
 {
+    if (state_of(panel)->jump == JUMP_READY && window_of(panel)->has_cursor) jump_to_counterpart(panel);
     if (state_of(panel)->is_seeking && !panel_is_outdated(panel)) seek_evidence(panel);
     set_window(panel, window_of(panel)->from,
                state_of(panel)->zoomed ? window_of(panel)->span : whole_span(panel));
@@ -200,6 +238,7 @@ static void step(Panel *panel, bool forward, size_t times)
 
 static void move(Panel *panel, Motion motion)
 {
+    state_of(panel)->lacks_counterpart = false;
     if (!window_of(panel)->has_cursor) return;
     const size_t band = window_of(panel)->cursor.band;
     const int64_t time = cursor_activity(panel)->start;
@@ -275,10 +314,21 @@ static void write_detail(const Panel *panel, Pen *pen, const char *name, const c
 static bool draw_own_status(const Panel *panel, Pen *pen)
 {
     if (!window_of(panel)->has_cursor) return true;
+    if (state_of(panel)->lacks_counterpart) {
+        pen_write(pen, INK_WARNING,
+                  lane_is_gpu_work(timeline_band(timeline_of(panel), window_of(panel)->cursor.band))
+                      ? "The trace has no launch for this"
+                      : "This launched no work");
+        return true;
+    }
+    write_detail(panel, pen, standard_name(COLUMN_LAUNCH_DELAY), "queued ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_LAG), "lag ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_WAIT), "waited ", UNIT_NANOSECONDS);
     write_detail(panel, pen, standard_name(COLUMN_BYTES), "", UNIT_BYTES);
     write_detail(panel, pen, standard_name(COLUMN_DISPATCH), "dispatch ", UNIT_LABEL);
+    const char *owner = panel_text(panel, standard_name(COLUMN_OPERATOR));
+    if (owner && owner != timeline_kernel(timeline_of(panel), cursor_activity(panel)))
+        pen_printf(pen, INK_TEXT, "%s › ", owner);
     if (!timeline_is_of_intervals(timeline_of(panel)))
         pen_write(pen, INK_FAINT, timeline_kernel(timeline_of(panel), cursor_activity(panel)));
     return true;
@@ -339,7 +389,8 @@ static void follow_dispatch(Panel *panel, const DispatchKey *key)
     for (const Recording *own = lanes->recordings.items;
          own < lanes->recordings.items + lanes->recordings.count; own++) {
         const int64_t start = (int64_t)(key->start.integer - own->clock_origin);
-        if (key->row >= own->first_row && key->row < own->end_row) seek_row(panel, key->row, start, start);
+        if (key->row >= own->first_row && key->row < own->end_row)
+            seek_row(panel, key->row, start, start, true);
     }
 }
 
@@ -375,6 +426,7 @@ static void follow(Panel *panel, const DispatchKey *key)
 {
     const TimeWindow *window = window_of(panel);
     const bool exact = key->start.tag == VALUE_INTEGER;
+    if (state_of(panel)->jump == JUMP_AFTER_FOLLOWING) state_of(panel)->jump = JUMP_READY;
     if (!window->has_cursor || (!exact && cursor_kernel(panel) == key->kernel)) return;
     if (exact)
         follow_dispatch(panel, key);
@@ -450,6 +502,31 @@ void act_next_match(Explorer *explorer, int forward)
 void act_next_call(Explorer *explorer, int forward)
 {
     jump(explorer, forward, true);
+}
+
+bool has_launches(const Panel *panel)
+{
+    return panel->result && profile_has_host_events(panel->result->profile) &&
+           profile_has_kernels(panel->result->profile);
+}
+
+void act_launch(Explorer *explorer, int unused)
+{
+    (void)unused;
+    Workspace *workspace = explorer_workspace(explorer);
+    Panel *panel = explorer_panel(explorer);
+    const bool is_here = panel->class->surface == ON_TIMELINE;
+    if (!has_launches(panel) || !view_fits(view_find(timeline_panel.view), workspace->profile)) {
+        explorer_say(explorer, INK_FAINT, "That needs a trace with the host's API calls");
+    } else if (is_here) {
+        state_of(panel)->jump = JUMP_READY;
+    } else if (!panel->class->kernel || !panel->class->kernel(panel)) {
+        explorer_say(explorer, INK_FAINT, "The cursor is on no kernel or dispatch");
+    } else {
+        panel = workspace_go_to_view(workspace, timeline_panel.view);
+        panel->followed.kernel = NULL;
+        state_of(panel)->jump = JUMP_AFTER_FOLLOWING;
+    }
 }
 
 void act_next_gap(Explorer *explorer, int step)
@@ -662,6 +739,7 @@ const Question track_question = {
 static const Hint hints[] = {
     {"zoom-in zoom-out", "zoom"},
     {"pan-left pan-right", "pan"},
+    {"launch", "launch", .applies = has_launches},
     {"fit", "fit"},
     {"reset", "all"},
     {"mark-range", "range"},

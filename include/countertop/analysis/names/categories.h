@@ -21,5 +21,7 @@ void categories_delete(Categories *categories);
 
 /* The name of each rule in turn; NULL past the last. */
 const char *category_at(const Categories *categories, size_t index);
+/* Whether a name that category_of gave is that of a rule of the user's. */
+bool category_is_users(const Categories *categories, const char *name);
 /* The interned name of the first rule that matches, or else of CATEGORY_OTHER. NULL if a regex fails. */
 const char *category_of(const Categories *categories, const char *kernel, Error *error);

@@ -23,12 +23,14 @@ typedef enum LaneKind {
     LANE_COPIES,
     LANE_API_CALLS,
     LANE_RANGES,
+    LANE_OPERATORS,
+    LANE_FILLS,
+    LANE_GRAPHS,
     LANE_OTHER, /* such as perf's intervals */
     LANE_KIND_COUNT
 } LaneKind;
 
-/* "kernel", or what the column `activity` has for the others: "copy", "api" or "range". NULL for LANE_OTHER.
- */
+/* "kernel", or what the column `activity` has for the others. NULL for LANE_OTHER. */
 const char *lane_kind_name(LaneKind kind);
 
 typedef struct Recording Recording;
@@ -41,7 +43,8 @@ typedef struct Lane {
     const Recording *recording;
     ARRAY(Activity) activities; /* by start */
     Coverage *checkpoints;
-    const char *works_on;  /* as `gpu`, but also for copies, where their GPU is known */
+    const char *works_on;  /* as `gpu`, but also for other GPU work, where their GPU is known */
+    int64_t thread;        /* of a lane of the host; 0 where it is not known */
     HashIndex first_calls; /* of each kernel */
     /* If some activities overlap: all the activities again, spread over lanes so that few overlap. */
     ARRAY(struct Lane) tiers;
@@ -55,9 +58,26 @@ struct Recording {
     size_t end_row;
     const Lane *lanes; /* of those */
     size_t lane_count;
-    Lane unrecorded;     /* the gaps across missing dispatch ids, which are not known to be idle */
-    int64_t startup_end; /* by when every kernel that recurs, and takes 1 % of the time, has run once */
+    Lane unrecorded; /* the gaps across missing dispatch ids, which are not known to be idle */
+    /* By when every kernel that recurs, and takes 1 % of the time, has run once, or if later, when the steps
+     * begin that repeat through nearly all of the trace. */
+    int64_t startup_end;
+    int64_t steady_from;        /* the latter alone; 0 without such steps */
+    ARRAY(int64_t) step_starts; /* by the kernels' repetition, and then the last step's end; empty for none */
+    size_t step_period;         /* the dispatches of a step on the queue that showed it */
 };
+
+static inline bool lane_is_gpu_work(const Lane *lane)
+{
+    return lane->kind == LANE_KERNELS || lane->kind == LANE_COPIES || lane->kind == LANE_FILLS ||
+           lane->kind == LANE_GRAPHS;
+}
+
+/* The sum of two times, which stops at the greatest that there is. */
+static inline int64_t time_sum(int64_t a, int64_t b)
+{
+    return a + MIN(b, INT64_MAX - a);
+}
 
 /* Sorts a lane's activities, and sets what is looked up in it. */
 bool lane_summarise(Lane *lane, Task *task);

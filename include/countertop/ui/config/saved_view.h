@@ -4,7 +4,7 @@
 #include <countertop/base/array.h>
 #include <countertop/query/query.h>
 
-enum { MOST_OTHER_PANES = 12 };
+enum { MOST_OTHER_PANES = 24 };
 
 /* The file keeps every option of its queries that the table does not mark `is_unsaved`. */
 typedef struct SavedView {

@@ -1,0 +1,71 @@
+#include <countertop/analysis/host/step_figures.h>
+
+#include <countertop/analysis/host/breakdown.h>
+#include <countertop/base/order.h>
+
+/* Where each of a step's three unions ends so far. */
+typedef struct Reach {
+    int64_t ends[PART_IDLE];
+} Reach;
+
+static void add_work(StepFigures *step, Reach *reach, const Activity *work, TimePart own)
+{
+    if (!step->has_work) {
+        step->has_work = true;
+        step->from = step->to = work->start;
+        *reach = (Reach){{work->start, work->start, work->start}};
+    }
+    step->to = MAX(step->to, work->end);
+    int64_t *const unions[PART_IDLE] = {&step->computing, &step->communicating, &step->busy};
+    for (TimePart part = own; part < PART_IDLE; part++) {
+        *unions[part] += MAX(work->end - MAX(work->start, reach->ends[part]), 0);
+        reach->ends[part] = MAX(reach->ends[part], work->end);
+    }
+}
+
+static bool find_medians(const Steps *steps, StepFigures *figures, Task *task)
+{
+    const Step *all = steps->steps.items;
+    uint64_t *keys = memory_new(steps->steps.count, sizeof *keys);
+    uint32_t *order = indices_in_order(steps->steps.count);
+    bool done = true;
+    for (size_t first = 0, end = 0; done && first < steps->steps.count; first = end) {
+        for (; end < steps->steps.count && all[end].recording == all[first].recording; end++)
+            keys[end] = key_of_integer(all[end].duration);
+        done = order_by_keys(task, keys + first, order + first, end - first);
+        for (size_t i = first; i < end; i++) figures[i].median = order[first + (end - first - 1) / 2];
+    }
+    free(order);
+    free(keys);
+    return done;
+}
+
+StepFigures *steps_measure(const Steps *steps, const Lanes *lanes, const Table *table, const RowSet *rows,
+                           Task *task)
+{
+    RowSet *communication = communication_rows(table, task);
+    if (!communication) return NULL;
+    StepFigures *figures = memory_zeroed(steps->steps.count + 1, sizeof *figures);
+    Reach *reaches = memory_new(steps->steps.count, sizeof *reaches);
+    WorkHeads all = work_heads(lanes, false);
+    for (size_t first = 0, end = 0; steps->steps.count > 0 && first < all.count; first = end) {
+        while (end < all.count && all.items[end].lane->recording == all.items[first].lane->recording) end++;
+        WorkHeads own = {all.items + first, end - first};
+        const Lane *lane = NULL;
+        for (const Activity *work = NULL; (work = work_take_first(&own, &lane)) != NULL;) {
+            const uint32_t step = steps->by_row[work->row];
+            if (step == NO_INDEX) continue;
+            add_work(&figures[step], &reaches[step], work, work_part(lane, work, communication));
+            figures[step].dispatches += lane->kind == LANE_KERNELS;
+            figures[step].is_selected |= row_set_has(rows, work->row);
+        }
+    }
+    for (size_t i = 0; rows->count == rows->row_count && i < steps->steps.count; i++)
+        figures[i].is_selected = true;
+    free(all.items);
+    free(reaches);
+    row_set_release(communication);
+    if (find_medians(steps, figures, task)) return figures;
+    free(figures);
+    return NULL;
+}

@@ -1,0 +1,247 @@
+/* The GPU's work by the operator that launched it. */
+#include "host_table.h"
+
+#include <countertop/analysis/host/breakdown.h>
+#include <countertop/analysis/host/call_tree.h>
+#include <countertop/analysis/host/flops.h>
+#include <countertop/analysis/host/host_columns.h>
+#include <countertop/formula/bounds.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+
+#include <math.h>
+
+typedef struct Figures {
+    int64_t calls;
+    int64_t gpu;
+    int64_t communication;
+    int64_t dispatches;
+    double flops; /* NaN unless it is known for every call, and the group has all of each one's work */
+    const char *peak;
+    bool peaks_differ;
+} Figures;
+
+/* One call of an operator within one group. */
+typedef struct Call {
+    uint32_t event;
+    uint32_t group;
+} Call;
+
+typedef struct Attribution {
+    const Links *links;
+    const Listing *listing;
+    Figures *groups;
+    uint32_t *first_groups; /* by event: the first group that has some of its work, or NO_INDEX */
+    bool *is_split;         /* by event: some of its work is in another group, or not selected */
+    ARRAY(Call) calls;
+    HashIndex later_calls; /* those in another than the event's first group */
+} Attribution;
+
+/* Returns whether the call is new to the group. */
+static bool note_call(Attribution *attribution, Call call)
+{
+    uint32_t *first = &attribution->first_groups[call.event];
+    if (*first == call.group) return false;
+    if (*first == NO_INDEX) {
+        *first = call.group;
+    } else {
+        attribution->is_split[call.event] = true;
+        HashProbe probe = hash_probe(&attribution->later_calls, hash_mix(call.event, call.group));
+        for (uint32_t index = 0; hash_probe_next(&probe, &index);)
+            if (attribution->calls.items[index].event == call.event &&
+                attribution->calls.items[index].group == call.group)
+                return false;
+        hash_index_add(&attribution->later_calls, hash_mix(call.event, call.group),
+                       (uint32_t)attribution->calls.count);
+    }
+    ARRAY_PUSH(&attribution->calls, call);
+    return true;
+}
+
+static void add_lane(Attribution *attribution, const Lane *lane, const RowSet *communication)
+{
+    for (const Activity *work = lane->activities.items;
+         work < lane->activities.items + lane->activities.count; work++) {
+        const HostEvent *owner = links_operator(attribution->links, work->row);
+        const uint32_t event = owner ? (uint32_t)(owner - attribution->links->events.items) : NO_INDEX;
+        if (!row_set_has(attribution->listing->selection->rows, work->row)) {
+            if (owner) attribution->is_split[event] = true;
+            continue;
+        }
+        const uint32_t group = grouping_id(attribution->listing->grouping, work->row);
+        Figures *own = &attribution->groups[group];
+        int64_t *time =
+            work_part(lane, work, communication) == PART_COMMUNICATION ? &own->communication : &own->gpu;
+        *time = time_sum(*time, work->end - work->start);
+        own->dispatches += lane->kind == LANE_KERNELS;
+        own->calls += !owner || note_call(attribution, (Call){event, group});
+        if (!owner) own->flops = NAN;
+    }
+}
+
+static bool add_flops(Attribution *attribution, const Profile *profile, Task *task)
+{
+    for (size_t first = 0; first < attribution->calls.count; first += BLOCK_ROWS) {
+        const Call *calls = attribution->calls.items + first;
+        const size_t count = MIN(attribution->calls.count - first, BLOCK_ROWS);
+        uint32_t rows[BLOCK_ROWS];
+        for (size_t i = 0; i < count; i++) rows[i] = attribution->links->events.items[calls[i].event].row;
+        Block *inputs[OPERATOR_INPUT_COUNT];
+        const bool done = gather_operator_inputs(profile, task, rows, count, inputs);
+        for (size_t i = 0; done && i < count; i++) {
+            Figures *own = &attribution->groups[calls[i].group];
+            if (isnan(own->flops)) continue;
+            const Value flops = operator_flops(
+                event_name(attribution->links, &attribution->links->events.items[calls[i].event]),
+                operator_input(inputs, INPUT_SHAPES, i), operator_input(inputs, INPUT_ARGUMENTS, i));
+            const char *peak = operator_peak(operator_input(inputs, INPUT_TYPES, i));
+            own->peaks_differ |= own->flops > 0 && peak != own->peak;
+            own->peak = peak;
+            own->flops += attribution->is_split[calls[i].event] ? NAN : value_or_nan(flops);
+        }
+        blocks_release(inputs, OPERATOR_INPUT_COUNT);
+        if (!done) return false;
+    }
+    return true;
+}
+
+/* One of the catalog's ceilings on this machine; NaN where it is not known. */
+static bool read_peak(const Selection *selection, const char *name, Task *task, double *peak)
+{
+    *peak = NAN;
+    const Attempt attempt =
+        compile_peak(selection->compiler, &(Metric){name, .peaks = {&(Alternative){name}, 1}});
+    if (attempt.availability != METRIC_READY) return true;
+    const Column column = program_column(compiler_program(selection->compiler), attempt.compiled.nodes[0]);
+    Block *value = NULL;
+    if (!columns_gather(task, &column, 1, (uint32_t[]){0}, 1, &value)) return false;
+    *peak = value_or_nan(block_get(value, 0));
+    block_release(value);
+    return true;
+}
+
+static bool add_rates(Listing *listing, const Figures *groups, Task *task)
+{
+    const size_t count = listing->own->row_count;
+    Block *flops = block_new(count);
+    Block *rates = block_new(count);
+    Block *shares = block_new(count);
+    const char *known = NULL;
+    double peak = NAN;
+    bool done = true;
+    bool has_rates = false;
+    bool has_peaks = false;
+    for (size_t i = 0; done && i < count; i++) {
+        if (!(groups[i].flops > 0) || groups[i].gpu == 0) continue;
+        const double rate = groups[i].flops * 1e9 / (double)groups[i].gpu;
+        block_set(flops, i, value_real(groups[i].flops));
+        block_set(rates, i, value_real(rate));
+        has_rates = true;
+        if (!groups[i].peak || groups[i].peaks_differ) continue;
+        if (groups[i].peak != known)
+            done = read_peak(listing->selection, known = groups[i].peak, task, &peak);
+        block_set(shares, i, value_real(100 * rate / peak));
+        has_peaks |= !isnan(peak);
+    }
+    table_add_block(listing->own,
+                    (Column){"flops_per_s", .unit = UNIT_FLOP_RATE, .hidden = !has_rates,
+                             .meaning = "the FLOPs that the inputs' shapes imply, over the GPU time"},
+                    rates);
+    table_add_block(
+        listing->own,
+        (Column){"percent_of_peak", .unit = UNIT_PERCENT, .hidden = !has_peaks,
+                 .meaning = "that rate against the machine's matrix ceiling for the inputs' type"},
+        shares);
+    table_add_block(listing->own,
+                    (Column){"flops", .kind = KIND_COUNT, .hidden = true, .meaning = "of all its calls"},
+                    flops);
+    return done;
+}
+
+/* Names the group without an operator, and adds the times. */
+static void add_times(Listing *listing, const Figures *groups, Result *result)
+{
+    const size_t count = listing->own->row_count;
+    Block *names = grouping_key_values(listing->grouping, 0);
+    Block *shares = block_new(count);
+    Integer total = 0;
+    for (size_t i = 0; i < count; i++) total += groups[i].gpu;
+    for (size_t i = 0; i < count; i++) {
+        if (names->tags[i] == VALUE_MISSING)
+            block_set(names, i, value_text(strings_intern_text(listing->strings, NO_LAUNCH)));
+        block_set(shares, i, value_real(100 * (double)groups[i].gpu / (double)total));
+        if (total > 0 && !(value_or_nan(result->longest_percent) >= value_to_real(block_get(shares, i))))
+            result->longest_percent = block_get(shares, i);
+    }
+    result->total_ns = value_integer(total);
+    Table *table = table_new(count);
+    table_add_block(table, listing->own->columns.items[0], names);
+    for (size_t i = 1; i < listing->key_count; i++) table_add(table, listing->own->columns.items[i]);
+    ADD_FIGURES(table, groups, calls, "calls", .kind = KIND_COUNT,
+                .meaning = "those that launched work; without a launch, the pieces of work");
+    ADD_FIGURES(table, groups, gpu, "gpu_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS,
+                .meaning = "its own kernels, copies and fills, without communication");
+    ADD_FIGURES(table, groups, communication, "communication_ns", .kind = KIND_COUNT,
+                .unit = UNIT_NANOSECONDS);
+    table_add_block(table, standard_column(COLUMN_PERCENT), shares);
+    ADD_FIGURES(table, groups, dispatches, "dispatches", .kind = KIND_COUNT);
+    table_release(listing->own);
+    listing->lifting.summary = listing->own = table;
+}
+
+static bool attribute_work(Listing *listing, Result *result, Task *task)
+{
+    const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
+    const Links *links = lanes ? profile_links(result->engine, result->profile, task) : NULL;
+    RowSet *communication = links ? communication_rows(listing->selection->table, task) : NULL;
+    if (!communication) return false;
+    Attribution attribution = {links, listing, memory_zeroed(listing->grouping->count + 1, sizeof(Figures)),
+                               memory_new(links->events.count, sizeof(uint32_t)),
+                               memory_zeroed(links->events.count + 1, sizeof(bool))};
+    memset(attribution.first_groups, 0xFF, links->events.count * sizeof *attribution.first_groups);
+    for (size_t i = 0; i < lanes->lanes.count; i++)
+        if (lane_is_gpu_work(&lanes->lanes.items[i]))
+            add_lane(&attribution, &lanes->lanes.items[i], communication);
+    add_times(listing, attribution.groups, result);
+    const bool done =
+        add_flops(&attribution, result->profile, task) && add_rates(listing, attribution.groups, task);
+    row_set_release(communication);
+    hash_index_done(&attribution.later_calls);
+    free(attribution.calls.items);
+    free(attribution.is_split);
+    free(attribution.first_groups);
+    free(attribution.groups);
+    return done;
+}
+
+static bool list_operators(Result *result, Selection *selection, Task *task)
+{
+    result->is_grouped = true;
+    const char *by = result->query.by;
+    const char *key = standard_name(COLUMN_OPERATOR);
+    Listing listing = {0};
+    bool done =
+        keep_rows_of(false, result, selection, task) &&
+        listing_init_grouped(
+            &listing, selection,
+            by && strcmp(by, key) != 0 ? strings_printf(selection->strings, "%s,%s", key, by) : key, task) &&
+        attribute_work(&listing, result, task) && keep_matching_names(&listing, &result->query, task);
+    listing.default_sort = "-gpu_ns";
+    done = done && listing_shape(&listing, &result->query, task, &result->sheet);
+    listing_done(&listing);
+    return done;
+}
+
+const View operators_view = {
+    .name = "operators",
+    .report = {"Operators", 15, "The GPU's time by the operator, range or API call that launched the work.",
+               -1},
+    .subject = SUBJECT_DISPATCHES,
+    .fits = table_has_times,
+    .fits_profile = profile_has_host_events,
+    .needs = NEEDS_HOST_EVENTS ", and its kernels",
+    .table = operator_table,
+    .rows = list_operators,
+    .takes = TAKES(QUERY_BY) | TAKES(QUERY_MATCH_METRICS),
+    .uses_lanes = true,
+};
