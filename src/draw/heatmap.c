@@ -561,9 +561,10 @@ static void draw_load(const Picture *picture, size_t row, int y, Ink ink)
     const double sum = loads->rows[row].sum;
     write_margin(picture, y, margin_width(layout), ink, share_label(100 * sum / loads->total).text);
     const int x = layout->cells_x + layout->cells_width + margin_width(layout) + 1;
-    const int room = MIN(picture->canvas.area.width - x - 1, WIDEST_LOAD_BAR);
+    const int room = picture->canvas.area.width - x - 1;
     if (room >= LEAST_LOAD_BAR)
-        draw_meter(picture->canvas, (Rect){x, y, room, 1}, sum / loads->most, INK_BAR, INK_RULE);
+        draw_meter(picture->canvas, (Rect){x, y, MIN(room, WIDEST_LOAD_BAR), 1}, sum / loads->most, INK_BAR,
+                   INK_RULE);
 }
 
 /* Draws the imbalance, variation and hottest channel of the row whose cells are in `values`. */

@@ -36,8 +36,8 @@ static Rect shape_of(uint32_t character)
         Rect shape;
     } shapes[] = {{U'─', {0, 8, 8, 1}},  {U'┬', {0, 8, 8, 1}},  {U'━', {0, 7, 8, 3}}, {U'╸', {0, 7, 4, 3}},
                   {U'│', {3, 0, 1, 16}}, {U'▐', {4, 0, 4, 16}}, {U'■', {0, 4, 7, 8}}};
-    const int eighths_high = (int)character - U'▁' + 1;
-    const int eighths_wide = U'▏' - (int)character + 1;
+    const int eighths_high = (int)character - (int)U'▁' + 1;
+    const int eighths_wide = (int)U'▏' - (int)character + 1;
     if (eighths_high >= 1 && eighths_high <= 8)
         return (Rect){0, CELL_HEIGHT - eighths_high * CELL_HEIGHT / 8, CELL_WIDTH,
                       eighths_high * CELL_HEIGHT / 8};
