@@ -72,8 +72,9 @@ test_arguments_folder_and_streams_reach_the_program() {
 
 test_without_arguments_the_samples_open() {
     try run
-    expect_equal "$output" "$(printf '%s\n' "$scratch" "$project"/samples/{mi200-mixbench-timestamps,\
-mi100-vcopy-channels,power5-groups,mummi-spmz-systemg,mummi-stream-mira}.txt "$project"/samples/synthetic-mi300x)"
+    expect_equal "$output" "$(printf '%s\n' "$scratch" "$project"/samples/synthetic-mi300x \
+        "$project"/samples/{mi200-mixbench-timestamps,\
+mi100-vcopy-channels,power5-groups,mummi-spmz-systemg,mummi-stream-mira}.txt)"
 }
 
 test_root_installs_only_what_is_missing() {
@@ -87,11 +88,11 @@ test_root_installs_only_what_is_missing() {
 }
 
 test_a_format_that_is_switched_off_needs_no_library() {
-    lacking_headers sqlite3.h yajl/yajl_parse.h
+    lacking_headers sqlite3.h jsmn.h
     try run x
-    expect_in "$messages" "installing libsqlite3-dev libyajl-dev"$'\n'
+    expect_in "$messages" "installing libsqlite3-dev libjsmn-dev"$'\n'
     try CMAKE_ARGS=-DCOUNTERTOP_WITH_SQLITE=OFF run x
-    expect_in "$messages" "installing libyajl-dev"$'\n'
+    expect_in "$messages" "installing libjsmn-dev"$'\n'
     try CMAKE_ARGS=-DCOUNTERTOP_WITH_JSON=OFF run x
     expect_in "$messages" "installing libsqlite3-dev"$'\n'
 }
