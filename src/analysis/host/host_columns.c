@@ -89,6 +89,19 @@ static bool compute_from_inputs(Task *task, void *context, size_t first_row, Blo
     return done;
 }
 
+/* The input is the activities' own shapes, which the host's events keep. */
+static bool compute_activity_shapes(Task *task, void *context, size_t first_row, Block *const *inputs,
+                                    Block *output)
+{
+    const HostColumn *column = context;
+    if (!compute_from_inputs(task, context, first_row, NULL, output)) return false;
+    const Links *links = links_of(column, task);
+    for (size_t i = 0; i < output->rows; i++)
+        if (inputs[0]->tags[i] == VALUE_TEXT || links_is_host_row(links, column->first_row + first_row + i))
+            block_copy_cell(output, i, inputs[0], i);
+    return true;
+}
+
 static void *find_steps(Task *task, const void *context)
 {
     const HostColumn *column = context;
@@ -147,6 +160,18 @@ static void add_column(Table *table, Column description, HostColumn column, cons
                        &(Computation){input, input != NULL, function, own, host_column_delete});
 }
 
+/* Readers give shapes only to operators, but a copy or a fill has its operator's, as a kernel does. */
+static void widen_shapes(Table *table, HostColumn column)
+{
+    Column *own = &table->columns.items[table_standard(table, COLUMN_SHAPES) - table->columns.items];
+    const Column written = *own;
+    Table *spare = table_new(table->row_count);
+    add_column(spare, written, column, &written, compute_activity_shapes);
+    *own = spare->columns.items[0];
+    spare->columns.items[0] = written;
+    table_release(spare);
+}
+
 void host_add_columns(Table *table, LaneOwner owner, Subject subject, const char *steps)
 {
     static const struct {
@@ -158,6 +183,8 @@ void host_add_columns(Table *table, LaneOwner owner, Subject subject, const char
                    {COLUMN_STEP, compute_step},          {COLUMN_SELF, compute_self}};
     const size_t first_row = subject == SUBJECT_DISPATCHES ? 0 : count_dispatches(owner.profile);
     const Column start = *table_standard(table, COLUMN_START);
+    if (subject == SUBJECT_ACTIVITIES && table_standard(table, COLUMN_SHAPES))
+        widen_shapes(table, (HostColumn){owner, first_row, COLUMN_SHAPES});
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         const ColumnId id = columns[i].id;
         if (table_standard(table, id) || (id == COLUMN_SELF && subject == SUBJECT_DISPATCHES)) continue;
