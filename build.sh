@@ -167,7 +167,7 @@ run_program() {
     prepare run countertop
     if (($# == 0)); then
         local files=("${samples[@]/%/.txt}")
-        set -- "$root/samples/synthetic-mi300x" "${files[@]/#/$root/samples/}"
+        set -- "$root/samples/synthetic-mi300x" "${files[@]/#/$root/samples/}" "$root/samples/synthetic-pytorch"
     fi
     exec "$(built "$build" countertop)" "$@"
 }

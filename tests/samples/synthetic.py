@@ -222,12 +222,12 @@ def files() -> dict[str, str]:
     }
 
 
-def main(arguments: list[str]) -> int:
+def write_or_check(arguments: list[str], texts: dict[str, str], usage: str) -> int:
     if not arguments or arguments[:-1] not in ([], ["--check"]) or arguments[-1].startswith("-"):
-        print(__doc__, file=sys.stderr)
+        print(usage, file=sys.stderr)
         return 2
     folder = Path(arguments[-1])
-    wanted = {folder / f"{PREFIX}_{kind}.csv": text.encode() for kind, text in files().items()}
+    wanted = {folder / name: text.encode() for name, text in texts.items()}
     if len(arguments) == 1:
         folder.mkdir(exist_ok=True)
         for path, content in wanted.items():
@@ -241,4 +241,4 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(write_or_check(sys.argv[1:], {f"{PREFIX}_{kind}.csv": text for kind, text in files().items()}, __doc__))
