@@ -106,7 +106,7 @@ bool subject_is_measured(Subject subject)
 Subject main_subject(const Profile *profile)
 {
     static const Subject preferred[] = {SUBJECT_DISPATCHES, SUBJECT_ACTIVITIES, SUBJECT_SUMMARIES,
-                                        SUBJECT_RUNS, SUBJECT_GROUPS};
+                                        SUBJECT_OPERATORS,  SUBJECT_RUNS,       SUBJECT_GROUPS};
     for (size_t i = 0; i < COUNT_OF(preferred); i++)
         if (profile->tables[preferred[i]]) return preferred[i];
     return SUBJECT_EVENTS;
@@ -122,6 +122,7 @@ const Column *table_last_leading(const Table *table, Subject subject)
     static const ColumnId ids[SUBJECT_COUNT] = {[SUBJECT_DISPATCHES] = COLUMN_DURATION,
                                                 [SUBJECT_ACTIVITIES] = COLUMN_DURATION,
                                                 [SUBJECT_SUMMARIES] = COLUMN_STDDEV,
+                                                [SUBJECT_OPERATORS] = COLUMN_DISPATCHES,
                                                 [SUBJECT_RUNS] = COLUMN_RUN};
     return table_standard(table, ids[subject]);
 }

@@ -2,6 +2,10 @@
 
 #include <countertop/model/reading.h>
 
+const ColumnId operator_list_columns[LISTED_COUNT] = {
+    COLUMN_CALLS,      COLUMN_GPU_TIME,  COLUMN_COMMUNICATION_TIME,
+    COLUMN_DISPATCHES, COLUMN_FLOP_RATE, COLUMN_SHARE_OF_PEAK};
+
 const ColumnId summary_columns[SUMMARY_COLUMN_COUNT] = {COLUMN_KERNEL, COLUMN_CALLS, COLUMN_TOTAL,
                                                         COLUMN_MIN,    COLUMN_MAX,   COLUMN_STDDEV};
 
@@ -84,6 +88,7 @@ const SubjectWords *subject_words(Subject subject)
                                 "a file with a row for each dispatch, such as a kernel trace"},
         [SUBJECT_ACTIVITIES] = {"activity", "activities", "a trace of copies or API calls"},
         [SUBJECT_SUMMARIES] = {"kernel summary", "kernel summaries", "a file of kernel statistics"},
+        [SUBJECT_OPERATORS] = {"operator summary", "operator summaries", "the CSV of the operators view"},
         [SUBJECT_RUNS] = {"run", "runs", "CPU counters from PAPI, MuMMI, perf stat or likwid"},
         [SUBJECT_GROUPS] = {"group", "groups", "a POWER groups file"},
         [SUBJECT_EVENTS] = {"event", "events", "a POWER groups file"},

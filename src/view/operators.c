@@ -19,6 +19,7 @@ typedef struct Figures {
     double flops; /* NaN unless it is known for every call, and the group has all of each one's work */
     const char *peak;
     bool peaks_differ;
+    double time_at_peak; /* of merged lists, which name no ceiling; NaN unless each has a share of it */
 } Figures;
 
 /* One call of an operator within one group. */
@@ -137,6 +138,10 @@ static bool add_rates(Listing *listing, const Figures *groups, Task *task)
         block_set(flops, i, value_real(groups[i].flops));
         block_set(rates, i, value_real(rate));
         has_rates = true;
+        if (groups[i].time_at_peak > 0) {
+            block_set(shares, i, value_real(100 * groups[i].time_at_peak / (double)groups[i].gpu));
+            has_peaks = true;
+        }
         if (!groups[i].peak || groups[i].peaks_differ) continue;
         if (groups[i].peak != known)
             done = read_peak(listing->selection, known = groups[i].peak, task, &peak);
@@ -214,22 +219,75 @@ static bool attribute_work(Listing *listing, Result *result, Task *task)
     return done;
 }
 
+typedef struct Merging {
+    const Grouping *grouping;
+    Figures *groups;
+} Merging;
+
+static bool merge_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const Merging *merging = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        if (!row_set_has(merging->grouping->rows, first_row + row)) continue;
+        Figures *own = &merging->groups[grouping_id(merging->grouping, first_row + row)];
+        int64_t *const sums[] = {[LISTED_CALLS] = &own->calls,
+                                 [LISTED_GPU] = &own->gpu,
+                                 [LISTED_COMMUNICATION] = &own->communication,
+                                 [LISTED_DISPATCHES] = &own->dispatches};
+        for (size_t i = 0; i < COUNT_OF(sums); i++)
+            *sums[i] = time_sum(*sums[i], blocks[i]->cells[row].integer);
+        const double time = (double)blocks[LISTED_GPU]->cells[row].integer;
+        own->flops += round(value_or_nan(block_get(blocks[LISTED_RATE], row)) * time / 1e9);
+        own->time_at_peak += value_or_nan(block_get(blocks[LISTED_SHARE_OF_PEAK], row)) * time / 100;
+    }
+    return true;
+}
+
+/* The same figures from lists that this view wrote. */
+static bool merge_lists(Listing *listing, Result *result, Task *task)
+{
+    Column columns[LISTED_COUNT];
+    for (size_t i = 0; i < LISTED_COUNT; i++)
+        columns[i] = *table_standard(listing->selection->table, operator_list_columns[i]);
+    Merging merging = {listing->grouping, memory_zeroed(listing->grouping->count + 1, sizeof(Figures))};
+    bool done = columns_scan(
+        task, &(Scan){columns, LISTED_COUNT, listing->selection->rows, true, &merging, merge_block});
+    if (done) add_times(listing, merging.groups, result);
+    done = done && add_rates(listing, merging.groups, task);
+    free(merging.groups);
+    return done;
+}
+
 static bool list_operators(Result *result, Selection *selection, Task *task)
 {
     result->is_grouped = true;
     const char *by = result->query.by;
     const char *key = standard_name(COLUMN_OPERATOR);
+    const bool of_lists = result->subject == SUBJECT_OPERATORS;
     Listing listing = {0};
     bool done =
-        keep_rows_of(false, result, selection, task) &&
+        (of_lists || keep_rows_of(false, result, selection, task)) &&
         listing_init_grouped(
             &listing, selection,
             by && strcmp(by, key) != 0 ? strings_printf(selection->strings, "%s,%s", key, by) : key, task) &&
-        attribute_work(&listing, result, task) && keep_matching_names(&listing, &result->query, task);
+        (of_lists ? merge_lists : attribute_work)(&listing, result, task) &&
+        keep_matching_names(&listing, &result->query, task);
     listing.default_sort = "-gpu_ns";
     done = done && listing_shape(&listing, &result->query, task, &result->sheet);
     listing_done(&listing);
     return done;
+}
+
+static bool fits_profile(const Profile *profile)
+{
+    const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
+    return !dispatches || (table_has_times(dispatches) && profile_has_host_events(profile));
+}
+
+static Table *get_table(const QueryContext *context, const char **faulty, Error *error)
+{
+    return (context->subject == SUBJECT_OPERATORS ? subject_table : operator_table)(context, faulty, error);
 }
 
 const View operators_view = {
@@ -237,10 +295,10 @@ const View operators_view = {
     .report = {"Operators", 15, "The GPU's time by the operator, range or API call that launched the work.",
                -1},
     .subject = SUBJECT_DISPATCHES,
-    .fits = table_has_times,
-    .fits_profile = profile_has_host_events,
+    .fallbacks = SUBJECTS(SUBJECT_OPERATORS),
+    .fits_profile = fits_profile,
     .needs = NEEDS_HOST_EVENTS ", and its kernels",
-    .table = operator_table,
+    .table = get_table,
     .rows = list_operators,
     .takes = TAKES(QUERY_BY) | TAKES(QUERY_MATCH_METRICS),
     .uses_lanes = true,

@@ -59,7 +59,11 @@ static const Target targets[] = {
      "files",
      "formats/amd/rocprof_{activities,operations,statistics,tables}.c model/activities.c",
      {&rocprof_activities_format, &rocprof_operations_format, &rocprof_statistics_format}},
-    {"table", fuzz_reader, "files", "formats/table/*.c catalog/schema/table.txt", {&number_table_format}},
+    {"table",
+     fuzz_reader,
+     "files",
+     "formats/table/*.c catalog/schema/table.txt",
+     {&operator_list_format, &number_table_format}},
     {"stream", fuzz_stream, "files", "io/{bytes,decoder}.c"},
     {"folder", fuzz_folder, "folders", "load/*.c"},
 };

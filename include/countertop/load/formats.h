@@ -33,6 +33,7 @@
     X(papi_json_format)          \
     X(likwid_format)             \
     X(perf_format)               \
+    X(operator_list_format)      \
     X(number_table_format)
 
 #define DECLARE_FORMAT(name) extern const Format name;

@@ -17,6 +17,8 @@ typedef enum Subject {
     SUBJECT_ACTIVITIES,
     /* A kernel list without its dispatches: kernel, calls, total_ns, min_ns, max_ns and stddev_ns. */
     SUBJECT_SUMMARIES,
+    /* A list of operators without its trace: operator, perhaps shapes, and operator_list_columns. */
+    SUBJECT_OPERATORS,
     SUBJECT_RUNS,   /* leads with run */
     SUBJECT_GROUPS, /* group, name, description, pmc1..., mmcr0, mmcr1, mmcra; hidden: processor, codeK,
                        aboutK, wordsK */
@@ -27,6 +29,18 @@ typedef enum Subject {
 /* The columns of SUBJECT_SUMMARIES, in their order. */
 enum { SUMMARY_COLUMN_COUNT = 6 };
 extern const ColumnId summary_columns[SUMMARY_COLUMN_COUNT];
+
+/* The figures of SUBJECT_OPERATORS. Those before the rate are integers, and never missing or negative. */
+enum {
+    LISTED_CALLS,
+    LISTED_GPU,
+    LISTED_COMMUNICATION,
+    LISTED_DISPATCHES,
+    LISTED_RATE,
+    LISTED_SHARE_OF_PEAK,
+    LISTED_COUNT
+};
+extern const ColumnId operator_list_columns[LISTED_COUNT];
 
 /* Whether each row has a start and an end. */
 static inline bool subject_has_times(Subject subject)

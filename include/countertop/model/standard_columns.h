@@ -99,6 +99,12 @@
     X(COLUMN_MAX, "max_ns", .unit = UNIT_NANOSECONDS) \
     X(COLUMN_STDDEV, "stddev_ns", .unit = UNIT_NANOSECONDS) \
     X(COLUMN_PERCENT, "percent", .unit = UNIT_PERCENT) \
+    /* An operator's figures */ \
+    X(COLUMN_GPU_TIME, "gpu_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_COMMUNICATION_TIME, "communication_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS) \
+    X(COLUMN_DISPATCHES, "dispatches", .kind = KIND_COUNT) \
+    X(COLUMN_FLOP_RATE, "flops_per_s", .unit = UNIT_FLOP_RATE) \
+    X(COLUMN_SHARE_OF_PEAK, "percent_of_peak", .unit = UNIT_PERCENT) \
     /* The runs of a CPU profile */ \
     X(COLUMN_RUN, "run", .type = COLUMN_TEXT) \
     X(COLUMN_PARENT_RUN, "parent_run", .type = COLUMN_TEXT, .hidden = true) \

@@ -2,6 +2,7 @@
 
 #include "compare_pane.h"
 #include "explorer_state.h"
+#include "inspection.h"
 #include "kernels_pane.h"
 #include "table_panel.h"
 #include "timeline_pane.h"
@@ -11,7 +12,9 @@
 static void open_operator(Explorer *explorer, Panel *panel)
 {
     const char *name = panel_text(panel, standard_name(COLUMN_OPERATOR));
-    if (name && strcmp(name, NO_LAUNCH) == 0)
+    if (panel->result->subject == SUBJECT_OPERATORS)
+        open_record(explorer, panel);
+    else if (name && strcmp(name, NO_LAUNCH) == 0)
         workspace_push(explorer_workspace(explorer), &kernels_panel,
                        explorer_intern(explorer, span_of("missing(operator)")),
                        explorer_intern(explorer, span_of("without a launch")));
@@ -45,13 +48,18 @@ static void describe_operators(const Panel *panel, Text *text)
                 label_duration(result->total_ns.integer).text);
 }
 
+static bool has_kernels(const Panel *panel)
+{
+    return panel->result && panel->result->subject != SUBJECT_OPERATORS;
+}
+
 static bool lacks_baseline(const Panel *panel)
 {
-    return panel->result && !panel->result->profile->baseline;
+    return has_kernels(panel) && !panel->result->profile->baseline;
 }
 
 static const Hint operator_hints[] = {{"changes", "changes", .needs_baseline = true},
-                                      {"open", "kernels"},
+                                      {"open", "kernels", .applies = has_kernels},
                                       {"switch-rows"},
                                       {"filter", "filter"},
                                       {"baseline", "baseline", .applies = lacks_baseline},
