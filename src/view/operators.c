@@ -82,9 +82,9 @@ static void add_lane(Attribution *attribution, const Lane *lane, const RowSet *c
 
 static bool add_flops(Attribution *attribution, const Profile *profile, Task *task)
 {
-    for (size_t first = 0; first < attribution->calls.count; first += BLOCK_ROWS) {
-        const Call *calls = attribution->calls.items + first;
-        const size_t count = MIN(attribution->calls.count - first, BLOCK_ROWS);
+    for (size_t left = attribution->calls.count, count = 0; left > 0; left -= count) {
+        const Call *calls = attribution->calls.items + attribution->calls.count - left;
+        count = MIN(left, BLOCK_ROWS);
         uint32_t rows[BLOCK_ROWS];
         for (size_t i = 0; i < count; i++) rows[i] = attribution->links->events.items[calls[i].event].row;
         Block *inputs[OPERATOR_INPUT_COUNT];

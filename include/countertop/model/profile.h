@@ -76,7 +76,6 @@ typedef struct Profile {
     const char *assumption;       /* a sentence on why they are one profile; may be NULL */
     const char *merged;           /* what it is made of, such as "8 ranks on 2 hosts"; NULL for a lone file */
     const char *process_column;   /* whose values tell apart the processes of one file; may be NULL */
-    bool ranks_follow_ids;        /* those values are numbers, whose order is that of the ranks */
     const char *description;      /* what the file says of itself; may be NULL */
     const char *command;          /* that was measured, if the file names exactly one; may be NULL */
     WallTime wall_time;           /* when it was taken, if the file says */
@@ -93,6 +92,7 @@ typedef struct Profile {
     bool is_stack; /* of profiles: its tables have `profile`, and those with times ascend by `recording` */
     const char *stack_column; /* in a stack, the name that `profile` has; otherwise NULL */
     size_t rows_left_out;     /* records that could not be read */
+    bool ranks_follow_ids;    /* the values of process_column are numbers, in the order of the ranks */
     bool partial;             /* more rows are coming, or loading was stopped */
     bool following;           /* it is partial, but has all that its input holds so far */
     bool has_calendar_clock;  /* its times count from 1970, so those of other hosts compare with them */
