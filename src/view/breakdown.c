@@ -1,14 +1,9 @@
 /* A row for each GPU, with the parts of its time. */
 #include <countertop/view/breakdown.h>
 
-#include <countertop/query/listing.h>
+#include "host_table.h"
 
 const PictureType time_shares_type = {free};
-
-#define TIME_COLUMN(name, about)                                               \
-    {                                                                          \
-        name, .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .meaning = (about) \
-    }
 
 static Table *tabulate(const Breakdown *breakdown, const Lanes *lanes, const Result *result)
 {

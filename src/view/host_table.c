@@ -11,7 +11,8 @@ Table *operator_table(const QueryContext *context, const char **faulty, Error *e
     if (!shared) return NULL;
     Table *table = table_copy(shared);
     table_release(shared);
-    table->columns.items[table_standard(table, COLUMN_OPERATOR) - table->columns.items].searched = true;
+    Column *owners = &table->columns.items[table_standard(table, COLUMN_OPERATOR) - table->columns.items];
+    owners->searched = owners->type == COLUMN_TEXT;
     return table;
 }
 

@@ -6,6 +6,11 @@
 
 #define NEEDS_HOST_EVENTS "a trace with API calls, operators or ranges, such as rocprofv3 --hip-trace records"
 
+#define TIME_COLUMN(name, about)                                               \
+    {                                                                          \
+        name, .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS, .meaning = (about) \
+    }
+
 /* The timeline's table, in which a name filter also matches a row's operator. */
 TableGetter operator_table;
 /* Narrows a selection of the timeline's table to the host's events, or to the GPU's work. */

@@ -33,7 +33,7 @@ typedef struct Attribution {
     const Listing *listing;
     Figures *groups;
     uint32_t *first_groups; /* by event: the first group that has some of its work, or NO_INDEX */
-    bool *is_split;         /* by event: some of its work is in another group, or not selected */
+    bool *is_split; /* by event: some of its work is in another group, unselected or an inner operator's */
     ARRAY(Call) calls;
     HashIndex later_calls; /* those in another than the event's first group */
 } Attribution;
@@ -78,6 +78,21 @@ static void add_lane(Attribution *attribution, const Lane *lane, const RowSet *c
         own->calls += !owner || note_call(attribution, (Call){event, group});
         if (!owner) own->flops = NAN;
     }
+}
+
+/* An operator that leaves its arithmetic to one within it would get all the FLOPs for little of the time. */
+static void split_wrappers(const Attribution *attribution)
+{
+    const Links *links = attribution->links;
+    bool *wraps = memory_zeroed(links->events.count + 1, sizeof *wraps);
+    for (size_t i = links->events.count; i-- > 0;) {
+        const HostEvent *event = &links->events.items[i];
+        const bool has_work = attribution->first_groups[i] != NO_INDEX || attribution->is_split[i];
+        if (event->parent != NO_INDEX)
+            wraps[event->parent] |= wraps[i] || (has_work && operator_has_flops(event_name(links, event)));
+        attribution->is_split[i] |= wraps[i];
+    }
+    free(wraps);
 }
 
 static bool add_flops(Attribution *attribution, const Profile *profile, Task *task)
@@ -172,7 +187,7 @@ static void add_times(Listing *listing, const Figures *groups, Result *result)
     Integer total = 0;
     for (size_t i = 0; i < count; i++) total += groups[i].gpu;
     for (size_t i = 0; i < count; i++) {
-        if (names->tags[i] == VALUE_MISSING)
+        if (names->tags[i] == VALUE_MISSING && listing->own->columns.items[0].type == COLUMN_TEXT)
             block_set(names, i, value_text(strings_intern_text(listing->strings, NO_LAUNCH)));
         block_set(shares, i, value_real(100 * (double)groups[i].gpu / (double)total));
         if (total > 0 && !(value_or_nan(result->longest_percent) >= value_to_real(block_get(shares, i))))
@@ -208,6 +223,7 @@ static bool attribute_work(Listing *listing, Result *result, Task *task)
         if (lane_is_gpu_work(&lanes->lanes.items[i]))
             add_lane(&attribution, &lanes->lanes.items[i], communication);
     add_times(listing, attribution.groups, result);
+    split_wrappers(&attribution);
     const bool done =
         add_flops(&attribution, result->profile, task) && add_rates(listing, attribution.groups, task);
     row_set_release(communication);

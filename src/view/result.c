@@ -72,7 +72,11 @@ bool list_selected_rows_of(Result *result, Selection *selection, Table *table, T
     Listing listing;
     listing_init(&listing, selection);
     table_release(listing.own);
-    listing.own = table;
+    listing.own = table_new(table->row_count);
+    /* The compiler resolves a column that yields its name, since it knows the user's own. */
+    for (const Column *own = table->columns.items; own < table->columns.items + table->columns.count; own++)
+        if (!own->yields || !own->hidden) table_add(listing.own, *own);
+    table_release(table);
     /* The key columns, which say which row this is, end with the first column that the name filter
      * searches. */
     while (!listing.own->columns.items[listing.key_count++].searched) continue;

@@ -24,7 +24,7 @@ static const Column heads[HEAD_COUNT] = {
     {"self_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS,
      .meaning = "on the host, outside the rows under it"},
     {"gpu_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS,
-     .meaning = "all the work launched within it, without communication"},
+     .meaning = "the selected work launched within it, without communication"},
     {"communication_ns", .kind = KIND_COUNT, .unit = UNIT_NANOSECONDS}};
 
 static void tree_rows_delete(void *rows)
@@ -122,6 +122,7 @@ typedef struct Walk {
     Shape shape;
     size_t measure; /* the column that decides what is open at first */
     double whole;
+    bool has_work; /* some is selected */
     SmallTable rows;
     TreeRows *shown;
 } Walk;
@@ -150,11 +151,12 @@ static bool add_row(Walk *walk, uint32_t index, size_t depth, size_t parent)
         ARRAY_PUSH(walk->shown, row);
     }
     const bool on_host = node->kind != EVENT_WORK;
-    rows_add(&walk->rows,
-             (Value[]){value_text(name), value_text(kinds[node->kind]), value_integer(depth),
-                       value_integer(node->calls), on_host ? value_integer(node->total) : value_missing(),
-                       on_host ? value_integer(node->self) : value_missing(), value_integer(node->gpu),
-                       value_integer(node->communication)});
+    const Value none = value_missing();
+    rows_add(&walk->rows, (Value[]){value_text(name), value_text(kinds[node->kind]), value_integer(depth),
+                                    value_integer(node->calls), on_host ? value_integer(node->total) : none,
+                                    on_host ? value_integer(node->self) : none,
+                                    walk->has_work ? value_integer(node->gpu) : none,
+                                    walk->has_work ? value_integer(node->communication) : none});
     return row.has_children && row.is_open;
 }
 
@@ -202,6 +204,7 @@ static bool build(Result *result, Selection *selection, Task *task, Shape shape)
     for (size_t i = 0; i < tree.count; i++)
         for (size_t column = CALLS; tree.items[i].parent == NO_INDEX && column < HEAD_COUNT; column++)
             wholes[column] += (double)figure_of(&tree.items[i], column);
+    walk.has_work = wholes[GPU] + wholes[COMMUNICATION] > 0;
     size_t column = wholes[GPU] > 0 ? GPU : TOTAL;
     bool descending = true;
     done = done && choose_order(result->query.sort, &column, &descending, &task->error) &&
@@ -247,7 +250,7 @@ const View tree_view = {
     .fits_profile = profile_has_host_events,
     .is_surveyed = true,
     .needs = NEEDS_HOST_EVENTS,
-    .table = timeline_table,
+    .table = operator_table,
     .rows = list_tree,
     .picture = picture_tree,
     .takes = TAKES(QUERY_MATCH_METRICS),

@@ -8,8 +8,7 @@ enum { LEAST_PERCENT = 20, LEAST_WAITED_NS = 1000000 };
 static const Topic host_bound = {
     "host-bound", "GPUs",
     "The host and operators views show where its time goes. Launch fewer and larger kernels, replay them as "
-    "a graph, and "
-    "keep synchronising calls and data loading off this thread. Tracing itself slows the host.",
+    "a graph, and keep synchronising calls and data loading off this thread. Tracing itself slows the host.",
     "timeline"};
 
 static void report(Findings *findings, const Lanes *lanes, const Links *links, GpuTime *gpu)
@@ -37,8 +36,8 @@ static void report(Findings *findings, const Lanes *lanes, const Links *links, G
     if (cover.name) {
         text_printf(&finding->headline, ", %s of that in %s", label_share((double)cover.named, waited).text,
                     cover.name);
-        text_printf(&finding->evidence, " No call or operator covers more of them than %s, with %s.",
-                    cover.name, label_share((double)cover.named, waited).text);
+        text_printf(&finding->evidence, " For %s of them the host is in %s.",
+                    label_share((double)cover.named, waited).text, cover.name);
     }
     text_printf(&finding->evidence,
                 " For %s of them the host runs its own code, outside any traced call or operator.",

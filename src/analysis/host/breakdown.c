@@ -34,6 +34,24 @@ TimePart work_part(const Lane *lane, const Activity *work, const RowSet *communi
     return lane->kind == LANE_COPIES ? PART_COPY : PART_COMPUTE;
 }
 
+WorkUnions work_unions(int64_t from)
+{
+    return (WorkUnions){.ends = {from, from, from}};
+}
+
+void work_unions_add(WorkUnions *unions, TimePart part, int64_t start, int64_t end)
+{
+    for (; part < PART_IDLE; part++) {
+        unions->covered[part] += MAX(end - MAX(start, unions->ends[part]), 0);
+        unions->ends[part] = MAX(unions->ends[part], end);
+    }
+}
+
+int64_t work_exposed(const WorkUnions *unions, TimePart part)
+{
+    return unions->covered[part] - (part > 0 ? unions->covered[part - 1] : 0);
+}
+
 static int compare_heads(const void *a, const void *b)
 {
     const Lane *left = ((const WorkHead *)a)->lane;
@@ -105,23 +123,17 @@ static void add_gap(GpuTime *gpu, int64_t from, const Activity *next, const Divi
                              launch->thread, next->row});
 }
 
-/* Takes the union of the computing, then of that and the communication, and then of all the work. */
 static void divide_span(GpuTime *gpu, WorkHeads *heads, const Divider *divider)
 {
-    int64_t covered[PART_IDLE] = {0};
-    int64_t reach[PART_IDLE] = {gpu->from, gpu->from, gpu->from};
+    WorkUnions unions = work_unions(gpu->from);
     const Lane *lane = NULL;
     for (const Activity *work = NULL; (work = work_take_first(heads, &lane)) && work->start <= gpu->to;) {
-        if (work->start > reach[PART_COPY]) add_gap(gpu, reach[PART_COPY], work, divider);
+        if (work->start > unions.ends[PART_COPY]) add_gap(gpu, unions.ends[PART_COPY], work, divider);
         gpu->has_launches |= links_launch(divider->links, work->row) != NULL;
-        const int64_t end = MIN(work->end, gpu->to);
-        for (TimePart part = work_part(lane, work, divider->communication); part < PART_IDLE; part++) {
-            covered[part] += MAX(end - MAX(work->start, reach[part]), 0);
-            reach[part] = MAX(reach[part], end);
-        }
+        work_unions_add(&unions, work_part(lane, work, divider->communication), work->start,
+                        MIN(work->end, gpu->to));
     }
-    for (TimePart part = 0; part < PART_IDLE; part++)
-        gpu->parts[part] = covered[part] - (part > 0 ? covered[part - 1] : 0);
+    for (TimePart part = 0; part < PART_IDLE; part++) gpu->parts[part] = work_exposed(&unions, part);
 }
 
 bool breakdown_find(Breakdown *breakdown, const BreakdownRequest *request, Task *task)

@@ -98,17 +98,27 @@ static Value attention_flops(const char *shapes, size_t length_axis, Span causal
     return as_count(scores * (query.sizes[3] + value.sizes[3]) * (span_is_among(causal, "False 0") ? 2 : 1));
 }
 
+/* Past the table for any other operator. */
+static size_t find_operator(const char *name)
+{
+    size_t index = 0;
+    while (index < COUNT_OF(operators) && strcmp(name, operators[index].name) != 0) index++;
+    return index;
+}
+
+bool operator_has_flops(const char *name)
+{
+    return find_operator(name) < COUNT_OF(operators);
+}
+
 Value operator_flops(const char *name, const char *shapes, const char *arguments)
 {
-    for (size_t i = 0; shapes && i < COUNT_OF(operators); i++) {
-        if (strcmp(name, operators[i].name) != 0) continue;
-        const Form form = operators[i].form;
-        if (form == PRODUCT || form == PRODUCT_WITH_BIAS)
-            return product_flops(shapes, form == PRODUCT_WITH_BIAS);
-        return attention_flops(shapes, form == ATTENTION_BY_HEAD ? 2 : 1,
-                               entry_of(arguments, operators[i].causal));
-    }
-    return value_missing();
+    const size_t index = shapes ? find_operator(name) : COUNT_OF(operators);
+    if (index == COUNT_OF(operators)) return value_missing();
+    const Form form = operators[index].form;
+    if (form == PRODUCT || form == PRODUCT_WITH_BIAS) return product_flops(shapes, form == PRODUCT_WITH_BIAS);
+    return attention_flops(shapes, form == ATTENTION_BY_HEAD ? 2 : 1,
+                           entry_of(arguments, operators[index].causal));
 }
 
 const char *operator_peak(const char *input_types)

@@ -30,22 +30,25 @@ static int64_t gap_time(ThreadGaps own, int64_t from, int64_t to)
 typedef struct NameCover {
     int64_t time;
     double length; /* of the events that cover it, which is less for an inner one */
-    int64_t
-        reach; /* the end of its last event on the thread at hand, so that one within another counts once */
+    int64_t reach; /* the end of its last event on the thread, so that one within another counts once */
     uint32_t thread;
 } NameCover;
 
 typedef ARRAY(NameCover) NameCovers; /* by string id */
 
-/* Gives the time that any call or operator covers. */
-static int64_t cover_thread(const Links *links, ThreadGaps own, NameCovers *names)
+/* Gives the time that any call or operator covers. Unless `outer` is NO_INDEX, only the events of that name
+ * and those within them count. */
+static int64_t cover_thread(const Links *links, ThreadGaps own, uint32_t outer, NameCovers *names)
 {
     const uint32_t thread = own.gaps[0].thread;
     int64_t traced = 0;
     int64_t reach = INT64_MIN;
+    int64_t outer_end = outer == NO_INDEX ? INT64_MAX : INT64_MIN;
     for (size_t i = links->threads.items[thread].first; i < links->threads.items[thread].end; i++) {
         const HostEvent *event = &links->events.items[i];
         if (event->kind != EVENT_CALL && event->kind != EVENT_OPERATOR) continue;
+        if (event->name == outer) outer_end = MAX(outer_end, event->end);
+        if (event->end > outer_end) continue;
         traced += gap_time(own, MAX(event->start, reach), event->end);
         reach = MAX(reach, event->end);
         while (names->count <= event->name) ARRAY_PUSH(names, (NameCover){.thread = NO_INDEX});
@@ -66,29 +69,42 @@ static int compare_gaps(const void *a, const void *b)
                                          : (left->from > right->from) - (left->from < right->from);
 }
 
-GapCover host_cover_gaps(const Links *links, HostGaps *gaps)
+/* Does that for each thread. The gaps are in order. */
+static int64_t cover_threads(const Links *links, const HostGaps *gaps, uint32_t outer, NameCovers *names)
 {
-    GapCover cover = {0};
-    if (gaps->count == 0) return cover;
-    qsort(gaps->items, gaps->count, sizeof(HostGap), compare_gaps);
     int64_t *before = memory_zeroed(gaps->count + 1, sizeof *before);
     for (size_t i = 0; i < gaps->count; i++)
         before[i + 1] = before[i] + gaps->items[i].to - gaps->items[i].from;
-    NameCovers names = {0};
+    int64_t traced = 0;
+    names->count = 0;
     for (size_t first = 0, end = 0; first < gaps->count; first = end) {
         while (end < gaps->count && gaps->items[end].thread == gaps->items[first].thread) end++;
-        cover.traced +=
-            cover_thread(links, (ThreadGaps){gaps->items + first, before + first, end - first}, &names);
+        traced +=
+            cover_thread(links, (ThreadGaps){gaps->items + first, before + first, end - first}, outer, names);
     }
-    int64_t most = 0;
-    for (size_t id = 0; id < names.count; id++) most = MAX(most, names.items[id].time);
-    const NameCover *best = NULL;
-    for (const NameCover *name = names.items; most > 0 && name < names.items + names.count; name++)
-        if ((Integer)100 * name->time >= (Integer)NEARLY_AS_MUCH_PERCENT * most &&
-            (!best || name->length < best->length))
-            best = name;
-    if (best) cover = (GapCover){strings_by_id(links->strings)[best - names.items], best->time, cover.traced};
-    free(names.items);
     free(before);
+    return traced;
+}
+
+GapCover host_cover_gaps(const Links *links, HostGaps *gaps)
+{
+    if (gaps->count == 0) return (GapCover){0};
+    qsort(gaps->items, gaps->count, sizeof(HostGap), compare_gaps);
+    NameCovers names = {0};
+    GapCover cover = {.traced = cover_threads(links, gaps, NO_INDEX, &names)};
+    uint32_t best = NO_INDEX;
+    int64_t most = 0;
+    for (uint32_t id = 0; id < names.count; id++)
+        if (names.items[id].time > most) most = names.items[best = id].time;
+    if (best != NO_INDEX) {
+        cover_threads(links, gaps, best, &names);
+        for (uint32_t id = 0; id < names.count; id++)
+            if ((Integer)100 * names.items[id].time >= (Integer)NEARLY_AS_MUCH_PERCENT * most &&
+                names.items[id].length < names.items[best].length)
+                best = id;
+        cover.name = strings_by_id(links->strings)[best];
+        cover.named = names.items[best].time;
+    }
+    free(names.items);
     return cover;
 }

@@ -11,8 +11,8 @@ enum { RANK, PROCESS, THREAD, CORRELATION, START, DURATION, NAME, ACTIVITY, INNE
 
 /* More calls than this with one id show that the id links nothing. */
 enum { MOST_CALLS_WITH_ID = 8 };
-/* How far outwards a holder is looked for, so that the time stays in proportion to the events. */
-enum { MOST_OVERLAPS = 64 };
+/* How far outwards the runtime's call is looked for, so that the time stays in proportion to the events. */
+enum { MOST_INNER_CALLS = 64 };
 
 typedef struct CallId {
     int64_t correlation;
@@ -111,18 +111,28 @@ static bool collect_events(Task *task, void *context, size_t first_row, Block *c
     return true;
 }
 
-/* An id is unique only in its process, where both sides say which that is. */
+static bool are_other_processes(Value a, Value b)
+{
+    return a.tag != VALUE_MISSING && b.tag != VALUE_MISSING && value_compare(a, b) != 0;
+}
+
+/* An id is unique only in its process. Work that does not say which that is has no call if several processes
+ * use its id. */
 static uint32_t find_call(const Builder *builder, int64_t rank, Value process, int64_t correlation)
 {
     HashProbe probe = hash_probe(&builder->calls_by_id, hash_id(rank, correlation));
     uint32_t found = NO_INDEX;
+    Value caller = value_missing();
     size_t alike = 0;
     for (uint32_t index = 0; hash_probe_next(&probe, &index); alike++) {
         const CallId *call = &builder->calls.items[index];
+        if (call->correlation != correlation || builder->links->threads.items[call->thread].rank != rank)
+            continue;
         const Value own = key_table_value(&builder->threads, call->thread, PROCESS);
-        if (call->correlation == correlation && builder->links->threads.items[call->thread].rank == rank &&
-            (own.tag == VALUE_MISSING || process.tag == VALUE_MISSING || value_compare(own, process) == 0))
-            found = MIN(found, call->row);
+        if (are_other_processes(own, process)) continue;
+        if (are_other_processes(own, caller)) return NO_INDEX;
+        if (own.tag != VALUE_MISSING) caller = own;
+        found = MIN(found, call->row);
     }
     return alike > MOST_CALLS_WITH_ID ? NO_INDEX : found;
 }
@@ -262,10 +272,17 @@ static bool sort_events(Links *links, Task *task)
 static uint32_t holder(IndexArray *open, const HostEvent *events, const HostEvent *event)
 {
     while (open->count > 0 && events[open->items[open->count - 1]].end < event->start) open->count--;
-    /* One that ends a little early, as rounded times do, may still hold the events after this one. */
-    for (size_t i = open->count; i-- > 0 && open->count - i <= MOST_OVERLAPS;)
-        if (events[open->items[i]].end >= event->end) return open->items[i];
-    return NO_INDEX;
+    /* One that ends a little early, as rounded times do, may still hold the events after this one. The
+     * open events end in order from the innermost outwards. */
+    size_t low = 0;
+    for (size_t high = open->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (events[open->items[middle]].end >= event->end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? open->items[low - 1] : NO_INDEX;
 }
 
 /* An event that this one outlasts can be the innermost holder of no later one. */
@@ -303,7 +320,7 @@ static void place_work(Links *links, const uint32_t *call_rows, size_t rows)
         if (call_rows[row] == NO_INDEX) continue;
         const HostEvent *call = links_site(links, call_rows[row]);
         const HostEvent *outer = call;
-        for (size_t depth = 0; outer && outer->kind == EVENT_INNER_CALL && depth < MOST_OVERLAPS; depth++)
+        for (size_t depth = 0; outer && outer->kind == EVENT_INNER_CALL && depth < MOST_INNER_CALLS; depth++)
             outer = links_event(links, outer->parent);
         links->sites[row] =
             (uint32_t)((outer && outer->kind == EVENT_CALL ? outer : call) - links->events.items);

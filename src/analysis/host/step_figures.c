@@ -3,24 +3,17 @@
 #include <countertop/analysis/host/breakdown.h>
 #include <countertop/base/order.h>
 
-/* Where each of a step's three unions ends so far. */
-typedef struct Reach {
-    int64_t ends[PART_IDLE];
-} Reach;
-
-static void add_work(StepFigures *step, Reach *reach, const Activity *work, TimePart own)
+static void add_work(StepFigures *step, WorkUnions *unions, const Activity *work, TimePart part)
 {
     if (!step->has_work) {
         step->has_work = true;
-        step->from = step->to = work->start;
-        *reach = (Reach){{work->start, work->start, work->start}};
+        step->from = work->start;
+        *unions = work_unions(work->start);
     }
-    step->to = MAX(step->to, work->end);
-    int64_t *const unions[PART_IDLE] = {&step->computing, &step->communicating, &step->busy};
-    for (TimePart part = own; part < PART_IDLE; part++) {
-        *unions[part] += MAX(work->end - MAX(work->start, reach->ends[part]), 0);
-        reach->ends[part] = MAX(reach->ends[part], work->end);
-    }
+    work_unions_add(unions, part, work->start, work->end);
+    step->to = unions->ends[PART_COPY];
+    step->busy = unions->covered[PART_COPY];
+    step->exposed_communication = work_exposed(unions, PART_COMMUNICATION);
 }
 
 static bool find_medians(const Steps *steps, StepFigures *figures, Task *task)
@@ -46,7 +39,7 @@ StepFigures *steps_measure(const Steps *steps, const Lanes *lanes, const Table *
     RowSet *communication = communication_rows(table, task);
     if (!communication) return NULL;
     StepFigures *figures = memory_zeroed(steps->steps.count + 1, sizeof *figures);
-    Reach *reaches = memory_new(steps->steps.count, sizeof *reaches);
+    WorkUnions *unions = memory_new(steps->steps.count, sizeof *unions);
     WorkHeads all = work_heads(lanes, false);
     for (size_t first = 0, end = 0; steps->steps.count > 0 && first < all.count; first = end) {
         while (end < all.count && all.items[end].lane->recording == all.items[first].lane->recording) end++;
@@ -55,7 +48,7 @@ StepFigures *steps_measure(const Steps *steps, const Lanes *lanes, const Table *
         for (const Activity *work = NULL; (work = work_take_first(&own, &lane)) != NULL;) {
             const uint32_t step = steps->by_row[work->row];
             if (step == NO_INDEX) continue;
-            add_work(&figures[step], &reaches[step], work, work_part(lane, work, communication));
+            add_work(&figures[step], &unions[step], work, work_part(lane, work, communication));
             figures[step].dispatches += lane->kind == LANE_KERNELS;
             figures[step].is_selected |= row_set_has(rows, work->row);
         }
@@ -63,7 +56,7 @@ StepFigures *steps_measure(const Steps *steps, const Lanes *lanes, const Table *
     for (size_t i = 0; rows->count == rows->row_count && i < steps->steps.count; i++)
         figures[i].is_selected = true;
     free(all.items);
-    free(reaches);
+    free(unions);
     row_set_release(communication);
     if (find_medians(steps, figures, task)) return figures;
     free(figures);

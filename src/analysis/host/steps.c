@@ -172,7 +172,9 @@ static bool mark_by_rules(Finder *finder, Regex *const *regexes, Error *error)
         if (!mark_matches(finder, LANE_RANGES, regexes[i], error)) return false;
         finder->membership = BY_LAUNCH_WITHIN;
         finder->origin = "annotations";
-        if (finder->marks.count > 0) return true;
+        /* People also call the optimiser's part of a step so. */
+        if (finder->marks.count > 0 && (i + 1 < COUNT_OF(annotations) || marks_hold_work(finder)))
+            return true;
     }
     if (!mark_matches(finder, LANE_API_CALLS, regexes[COUNT_OF(annotations)], error)) return false;
     finder->membership = BY_LAUNCH_AFTER;

@@ -2,12 +2,13 @@
 
 #include <countertop/base/order.h>
 
+#include <math.h>
+
 enum {
     LEAST_STEPS = 3,
     MOST_CANDIDATES = 24,
     MOST_SAMPLES = 20000,
-    LEAST_PERCENT =
-        60, /* of the compared places that must match, and of the queue that the steps must hold */
+    LEAST_PERCENT = 60, /* of the compared places that must match, and of the queue that steps must hold */
     WARM_UP_FACTOR = 3,
     MOST_CALLS_A_STEP = 8 /* of the kernel that gives a candidate */
 };
@@ -50,13 +51,12 @@ static int compare_counts(const void *a, const void *b)
                                        : compare_indices(&left->kernel, &right->kernel);
 }
 
-/* Adds the distances between neighbouring calls of a kernel, around its middle one. */
-static void add_distances(Sequence sequence, KernelCount kernel, IndexArray *periods)
+/* Adds the distances from one call of a kernel to its next few. */
+static void add_distances(Sequence sequence, uint32_t kernel, size_t from, IndexArray *periods)
 {
     size_t first = SIZE_MAX;
-    for (size_t i = 0, call = 0, middle = (kernel.count - 1) / 2;
-         i < sequence.count && call <= middle + MOST_CALLS_A_STEP; i++) {
-        if (sequence.calls[i].kernel != kernel.kernel || call++ < middle) continue;
+    for (size_t i = 0, call = 0; i < sequence.count && call <= from + MOST_CALLS_A_STEP; i++) {
+        if (sequence.calls[i].kernel != kernel || call++ < from) continue;
         if (first == SIZE_MAX)
             first = i;
         else if ((i - first) * LEAST_STEPS <= sequence.count)
@@ -65,8 +65,9 @@ static void add_distances(Sequence sequence, KernelCount kernel, IndexArray *per
 }
 
 /* A kernel that runs once a step, or a few times, is among the rarest that recur. Candidates come from
- * kernels of different counts, since many kernels share each. */
-static void list_periods(const Lane *lane, Sequence sequence, IndexArray *periods)
+ * kernels of different counts, since many kernels share each. Gives the chance that any two calls are of one
+ * kernel. */
+static double list_periods(const Lane *lane, Sequence sequence, IndexArray *periods)
 {
     ARRAY(KernelCount) kernels = {0};
     uint32_t *places = memory_new(sequence.count, sizeof *places); /* by a kernel's first call */
@@ -82,20 +83,28 @@ static void list_periods(const Lane *lane, Sequence sequence, IndexArray *period
         if (kernels.items[i].count < LEAST_STEPS ||
             (i > 0 && kernels.items[i].count == kernels.items[i - 1].count))
             continue;
-        add_distances(sequence, kernels.items[i], periods);
+        /* In two places, as the step at either may be an odd one. */
+        const size_t middle = (kernels.items[i].count - 1) / 2;
+        add_distances(sequence, kernels.items[i].kernel, middle, periods);
+        add_distances(sequence, kernels.items[i].kernel, middle + (middle + 1) / 2, periods);
         tried++;
     }
     indices_sort_distinct(periods);
+    double chance = 0;
+    for (size_t i = 0; i < kernels.count; i++)
+        chance += pow(kernels.items[i].count / (double)sequence.count, 2);
     free(places);
     free(kernels.items);
+    return chance;
 }
 
 /* The shortest period that repeats about as well as any; 0 for none. A model's layers repeat too, but less
- * well than its steps. One kernel over and over has no steps. */
+ * well than its steps. One kernel over and over has no steps, nor has an order that is little better than
+ * chance. */
 static size_t find_period(const Lane *lane, Sequence sequence)
 {
     IndexArray periods = {0};
-    list_periods(lane, sequence, &periods);
+    const double chance = list_periods(lane, sequence, &periods);
     size_t period = 0;
     double best = LEAST_PERCENT / 100.0;
     for (size_t i = 0; i < periods.count; i++) {
@@ -105,7 +114,7 @@ static size_t find_period(const Lane *lane, Sequence sequence)
         period = periods.items[i];
     }
     free(periods.items);
-    return period > 1 ? period : 0;
+    return period > 1 && 1 - best < (1 - chance) / 3 ? period : 0;
 }
 
 static int64_t gap_before(Sequence sequence, size_t place)
@@ -166,6 +175,26 @@ static void list_steps(Sequence sequence, size_t model, size_t period, IndexArra
     }
 }
 
+/* The last step ends with its work on the other queues, as far as that repeats the step before. */
+static int64_t find_last_end(const Recording *recording, const Lane *busiest, const uint32_t *last_two,
+                             size_t period)
+{
+    const Activity *calls = busiest->activities.items;
+    const size_t next = last_two[1] + period;
+    const int64_t limit = next < busiest->activities.count ? calls[next].start : INT64_MAX;
+    int64_t end = calls[lane_coverage(busiest, next).furthest].end;
+    for (const Lane *lane = recording->lanes; lane < recording->lanes + recording->lane_count; lane++) {
+        const Activity *own = lane->activities.items;
+        size_t before = lane_count_before(lane, calls[last_two[0]].start);
+        const size_t first = lane_count_before(lane, calls[last_two[1]].start);
+        for (size_t i = first; lane != busiest && before < first && i < lane->activities.count &&
+                               own[i].kernel == own[before].kernel && own[i].start < limit;
+             i++, before++)
+            end = MAX(end, own[i].end);
+    }
+    return end;
+}
+
 static size_t count_warm_up(const int64_t *times, size_t steps)
 {
     int64_t *durations = memory_new(steps, sizeof *durations);
@@ -192,7 +221,7 @@ void recording_find_repetition(Recording *recording)
     if (steps >= LEAST_STEPS && 100 * steps * period >= LEAST_PERCENT * sequence.count) {
         int64_t *times = memory_new(starts.count, sizeof *times);
         for (size_t i = 0; i < steps; i++) times[i] = sequence.calls[starts.items[i]].start;
-        times[steps] = sequence.calls[lane_coverage(lane, starts.items[steps]).furthest].end;
+        times[steps] = find_last_end(recording, lane, starts.items + steps - 2, period);
         for (size_t i = count_warm_up(times, steps); i <= steps; i++)
             ARRAY_PUSH(&recording->step_starts, times[i]);
         recording->step_period = period;

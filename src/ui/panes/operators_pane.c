@@ -148,7 +148,7 @@ const PanelClass tree_panel = {
     ON_LIST,
     PANEL_FILTERS_METRICS | PANEL_COUNTS_OWN_ROWS,
     TABLE_PANEL_FUNCTIONS,
-    .style = {"calls gpu_ns total_ns self_ns communication_ns *", .bars = "gpu_ns"},
+    .style = {"gpu_ns total_ns calls self_ns communication_ns *", .bars = "gpu_ns"},
     .hints = tree_hints,
     .describe = describe_tree,
     .open = fold,

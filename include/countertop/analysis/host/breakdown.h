@@ -59,6 +59,20 @@ void breakdown_done(Breakdown *breakdown);
 RowSet *communication_rows(const Table *table, Task *task);
 TimePart work_part(const Lane *lane, const Activity *work, const RowSet *communication);
 
+/* Three unions of work, each in the place of its last part: of the computing, of that and the communication,
+ * and of all. */
+typedef struct WorkUnions {
+    int64_t covered[PART_IDLE];
+    int64_t ends[PART_IDLE];
+} WorkUnions;
+
+/* Empty ones, which leave out the time before `from`. */
+WorkUnions work_unions(int64_t from);
+/* Work comes in the order of its starts. */
+void work_unions_add(WorkUnions *unions, TimePart part, int64_t start, int64_t end);
+/* The time in which that part ran, and none before it. */
+int64_t work_exposed(const WorkUnions *unions, TimePart part);
+
 /* The next activity of a lane. */
 typedef struct WorkHead {
     const Lane *lane;

@@ -3,6 +3,8 @@
 
 #include <countertop/base/value.h>
 
+/* Whether it is one of those operators. */
+bool operator_has_flops(const char *name);
 /* The operator's name, and its `shapes` and `arguments`, of which either may be NULL. Missing for another
  * operator, or where an input that decides the count was not recorded. */
 Value operator_flops(const char *name, const char *shapes, const char *arguments);

@@ -11,8 +11,7 @@ typedef struct StepFigures {
     bool is_selected; /* some of its work is, or the selection has every row */
     int64_t from;
     int64_t to;
-    int64_t computing;     /* the union of its fills, graphs and kernels that are no communication */
-    int64_t communicating; /* the union of those and its communication */
+    int64_t exposed_communication;
     int64_t busy;
     size_t median; /* the step of its recording that has the median duration; the lower of two */
 } StepFigures;
