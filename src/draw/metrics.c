@@ -76,12 +76,12 @@ static bool lacks_counters(const OutlineLine *line)
     return line->row && !metric_has_counters(line->row);
 }
 
-/* Moves the last line above those before it that lack counters. A tree keeps its order. */
+/* Moves the last line above those before it that lack counters. */
 static void raise_above_unknown(Outline *outline)
 {
     const OutlineLine last = outline->items[outline->count - 1];
     size_t place = outline->count - 1;
-    if (lacks_counters(&last) || last.row->depth > 0) return;
+    if (lacks_counters(&last)) return;
     for (; lacks_counters(&outline->items[place - 1]); place--)
         outline->items[place] = outline->items[place - 1];
     outline->items[place] = last;
@@ -109,6 +109,7 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
     const bool is_brief = count_lines(metrics) <= MOST_LINES_IN_BRIEF;
     if (!searching && !is_brief) add_summary(outline, metrics, names_have(toggled, summary));
     size_t heading = 0;
+    bool is_tree = false;
     outline->compared = metrics->compared;
     outline->of_several = result->selected > 1;
     for (size_t i = 0; i < metrics->rows.count; i++) {
@@ -117,12 +118,13 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
         if (outline->count == 0 || section != outline->items[heading].section) {
             if (!searching && !section_has_counters(metrics, row->section)) continue;
             heading = outline->count;
-            const bool is_tree = i + 1 < metrics->rows.count && row[1].depth > 0;
+            is_tree = i + 1 < metrics->rows.count && row[1].depth > 0;
             add_section(outline, section,
                         !searching && (is_tree || is_brief) == names_have(toggled, section));
         }
         add_row(outline, heading, row);
-        if (is_brief && !searching && !outline->items[heading].folded) raise_above_unknown(outline);
+        if (is_brief && !searching && !is_tree && !outline->items[heading].folded)
+            raise_above_unknown(outline);
     }
 }
 

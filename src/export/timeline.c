@@ -132,8 +132,9 @@ static void draw_pixel_column(Chart *chart, size_t band, int64_t from, int64_t t
     const PixelColumn pixel_column = survey_pixel_column(timeline, band, from, to);
     const Box column = box_between(chart, from, to, height);
     Text *tip = &chart->svg->tip;
-    text_printf(tip, "%s start, %s busy", label_count(starts).text,
-                label_number(value_real(100 * busy), UNIT_PERCENT, EVERY_DIGIT).text);
+    text_printf(tip, "%s start", label_count(starts).text);
+    if (!timeline_is_of_intervals(chart->timeline))
+        text_printf(tip, ", %s busy", label_number(value_real(100 * busy), UNIT_PERCENT, EVERY_DIGIT).text);
     if (pixel_column.count < starts) draw_share(chart, column, busy, COLOUR_DIMMED);
     if (pixel_column.count == 0) return;
     if (pixel_column.count < starts) text_printf(tip, "%s selected", label_count(pixel_column.count).text);
@@ -275,6 +276,7 @@ static void draw_lane_margins(const Chart *chart, const Lane *lane, double y)
     const Value share = lane_busy_percent(lane, chart->from, chart->to);
     svg_name(chart->svg, chart->left - 10, y, chart->left - 10 - SVG_MARGIN, lane->gpu ? "end" : "faint end",
              lane->name);
+    if (timeline_is_of_intervals(chart->timeline)) return;
     svg_text(chart->svg, chart->left + chart->width + BUSY_WIDTH, y, "faint end",
              label_number(share, UNIT_PERCENT, EVERY_DIGIT).text);
 }
@@ -283,7 +285,8 @@ static bool draw_bands(Chart *chart, Task *task)
 {
     Svg *svg = chart->svg;
     const Lanes *lanes = chart->timeline->lanes;
-    svg_text(svg, chart->left + chart->width + BUSY_WIDTH, svg->y - 8, "faint end", "busy");
+    if (!timeline_is_of_intervals(chart->timeline))
+        svg_text(svg, chart->left + chart->width + BUSY_WIDTH, svg->y - 8, "faint end", "busy");
     for (size_t i = 0; i < lanes->bands.count; i++) {
         if (!task_continues(task)) return false;
         const Lane *lane = lanes->bands.items[i].whole;
@@ -440,7 +443,10 @@ static bool print_timeline(Writer *writer, Task *task)
         draw_timeline(&grid, page, &(Viewport){whole_of(&grid)}, &window, false);
         print_grid(writer, &grid);
         Text legend = {0};
-        text_printf(&legend, "▁▄█ how busy a cell was%s%s", timeline->chosen ? "   ░ not selected" : "",
+        text_printf(&legend, "%s%s%s",
+                    timeline_is_of_intervals(timeline) ? "█ an interval of counting"
+                                                       : "▁▄█ how busy a cell was",
+                    timeline->chosen ? "   ░ not selected" : "",
                     lanes_unrecorded_between(lanes, lanes->start, lanes->end) > 0 ? "   ╱ not recorded" : "");
         text_add_char(&writer->out, '\n');
         print_words(writer, text_string(&legend));

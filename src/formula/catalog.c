@@ -79,6 +79,8 @@ static bool read_metric_line(const Catalog *catalog, Metric *metric, const Catal
         return read_parent(catalog, metric, entry, error);
     } else if (entry_has(entry, "per") && span_is(entry->text, "dispatch")) {
         metric->per_dispatch = true;
+    } else if (entry_has(entry, "unless")) {
+        metric->unless = entry_text(entry);
     } else if (entry_has(entry, "resource")) {
         metric->resource = entry_text(entry);
     } else if (span_is(entry->keyword, "summary") &&

@@ -106,6 +106,14 @@ static bool resolve_constant(Compiler *compiler, const char *name, Compiled *com
     return true;
 }
 
+static bool has_any_column(const Compiler *compiler, const char *names)
+{
+    Span rest = span_of(names);
+    for (Span name; span_next_word(&rest, &name);)
+        if (table_find(compiler->scope.table, strings_intern(compiler->strings, name))) return true;
+    return false;
+}
+
 static Attempt try_alternatives(Compiler *compiler, const Metric *metric, const Alternatives *alternatives,
                                 Lack *lack)
 {
@@ -114,6 +122,7 @@ static Attempt try_alternatives(Compiler *compiler, const Metric *metric, const 
     Attempt result = {.availability = METRIC_FOREIGN};
     if (architecture && metric->architectures && !architectures_include(metric->architectures, architecture))
         return result;
+    if (metric->unless && has_any_column(compiler, metric->unless)) return result;
     for (size_t i = 0; i < alternatives->count; i++) {
         const Alternative *alternative = &alternatives->items[i];
         if (architecture && alternative->architectures &&

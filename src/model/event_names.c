@@ -18,7 +18,12 @@ static const char *const events[] = {
     "ls_not_halted_cyc", "ex_ret_instr", "ex_ret_brn", "ex_ret_brn_misp", "fp_ret_sse_avx_ops.all",
     /* Arm */
     "br_retired", "br_mis_pred_retired", "l1d_cache_refill", "l2d_cache_refill", "ll_cache_miss_rd",
-    "dtlb_walk", "stall_backend"};
+    "dtlb_walk", "stall_backend",
+    /* Intel's top-down events */
+    "slots", "topdown.slots", "topdown-retiring", "topdown-bad-spec", "topdown-fe-bound", "topdown-be-bound",
+    "topdown-heavy-ops", "topdown-br-mispredict", "topdown-fetch-lat", "topdown-mem-bound",
+    "topdown-total-slots", "topdown-slots-issued", "topdown-slots-retired", "topdown-fetch-bubbles",
+    "topdown-recovery-bubbles"};
 
 /* How the names that Linux gives to the PMUs of cores begin. Other PMUs, such as arm_dsu_0, count `cycles`
  * too. */

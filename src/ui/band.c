@@ -179,7 +179,8 @@ void band_update(Workspace *workspace, Jobs *jobs, const Engine *engine, bool is
 {
     const Panel *list = workspace_panel(workspace, KERNEL_PANE);
     const bool is_shown = is_in_view && list && list == workspace_root(workspace, KERNEL_PANE) &&
-                          list->result && (!workspace->profile->partial || workspace->profile->following);
+                          list->result && list->result->legend &&
+                          (!workspace->profile->partial || workspace->profile->following);
     const BandRows rows = is_shown ? given_rows(list) : (BandRows){0};
     for (BandQuery query = 0; query < BAND_QUERY_COUNT; query++) {
         Panel **panel = &workspace->band[query];

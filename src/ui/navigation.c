@@ -114,7 +114,7 @@ static void clear_filters(Explorer *explorer, const Panel *panel)
         change_choices(explorer, &choices);
         return;
     }
-    if (panel->class->rescope && panel->scope) {
+    if (panel_follows_cursor(panel->class, explorer_workspace(explorer)->profile) && panel->scope) {
         explorer_workspace(explorer)->cursor_level = CURSOR_ON_ALL;
         return;
     }

@@ -248,3 +248,9 @@ void move_vertically(size_t *cursor, size_t count, size_t page, Motion motion);
 void move_in_viewport(Viewport *viewport, size_t rows, size_t columns, Motion motion);
 
 bool pointer_is_in(Pointer pointer, Rect rect);
+
+/* Whether the kernel under the shared cursor sets the panel's scope. CPU runs have no kernels. */
+static inline bool panel_follows_cursor(const PanelClass *class, const Profile *profile)
+{
+    return class->rescope && view_subject(view_find(class->view), profile) != SUBJECT_RUNS;
+}

@@ -38,7 +38,7 @@ static void lay_out(Explorer *explorer)
 
 static void rescope(const Explorer *explorer, const Workspace *workspace, Panel *panel)
 {
-    if (panel->class->rescope)
+    if (panel_follows_cursor(panel->class, workspace->profile))
         panel->class->rescope(panel, &workspace->cursor, workspace->cursor_level,
                               explorer->setup.engine->strings);
 }

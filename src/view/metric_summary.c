@@ -68,11 +68,13 @@ void metrics_summarise(const Metrics *metrics, MetricRows *summary)
         if (row != limit && row->metric->in_summary && metric_has_counters(row) &&
             (!row->metric->rivals || is_in_use(metrics, row)))
             ARRAY_PUSH(summary, row);
-    /* A file with few counters has few of the usual metrics, so its others fill the space. */
+    /* A file with few counters has few of the usual metrics, so its others fill the space. Trees are open
+     * anyway. */
     const bool has_few = summary->count < FEW_ROWS;
     for (const MetricRow *row = metrics->rows.items; has_few && row < end && summary->count < MOST_ROWS;
          row++)
-        if (row != limit && !row->metric->in_summary && metric_has_counters(row) && row->depth == 0)
+        if (row != limit && !row->metric->in_summary && metric_has_counters(row) && row->depth == 0 &&
+            (row + 1 == end || row[1].depth == 0))
             ARRAY_PUSH(summary, row);
     if (summary->count > first)
         qsort(summary->items + first, summary->count - first, sizeof *summary->items, compare_rows);

@@ -227,6 +227,7 @@ static void want_figures(Builder *builder, MetricRow *row, NodeId node)
     builder->nodes.items[builder->nodes.count - 1] = node;
     if (row->normalised) node = program_divide(program, node, builder->divisor->compiled.nodes[0]);
     const Column each = program_column(program, node);
+    row->is_of_rows = each.scope == SCOPE_ROW;
     Column folded[3];
     aggregate_source_fold(builder->listing.aggregates,
                           (Part[]){{each, FOLD_MEAN}, {each, FOLD_LEAST}, {each, FOLD_MOST}},
@@ -309,7 +310,10 @@ static void finish_row(MetricRow *row, size_t selected)
     if (!row->note && metric_overshoots(row, FIGURE_MAX))
         row->note = "it passes 100 %, so it is not an exact share";
     if (row->availability == METRIC_READY && figures[FIGURE_VALUE].tag == VALUE_MISSING)
-        row->note = selected == 0 ? "nothing is selected" : "zero divisor or missing input";
+        row->note = selected == 0 ? "nothing is selected"
+                    : row->is_of_rows && value_is_number(figures[FIGURE_MEAN])
+                        ? "the runs differ, and there are no cycles to weigh them by"
+                        : "zero divisor or missing input";
 }
 
 static bool read_figures(const Builder *builder, Task *task)

@@ -92,13 +92,15 @@ static void steady_and_trimmed_traces_are_quiet(void **state)
 }
 
 /* The hybrid processor's small cores count for 1 % of the time, but that is where the program was not. */
-static void only_one_cpu_profile_is_heavily_multiplexed(void **state)
+/* interval.txt fills its memory for a second before it prefetches, and the mpirun of perf.txt has 0.417 s of
+ * CPU time in 0.548 s. */
+static void cpu_profiles_raise_only_what_is_true(void **state)
 {
     if (!COUNTERTOP_WITH_JSON) skip();
     static const char *const cases[][2] = {{"cpu/perf/life_v4_2.txt", "multiplexing"},
                                            {"cpu/perf/german-hybrid.txt", ""},
-                                           {"cpu/perf/interval.txt", ""},
-                                           {"cpu/perf/perf.txt", ""},
+                                           {"cpu/perf/interval.txt", "phase-change"},
+                                           {"cpu/perf/perf.txt", "off-cpu"},
                                            {"cpu/likwid", ""},
                                            {"cpu/papi-4-ranks", ""},
                                            {"cpu/papi-serial", ""}};
@@ -115,7 +117,7 @@ int main(void)
         FIXTURE_TEST(tuned_matrix_kernels_are_only_compute_bound),
         FIXTURE_TEST(a_few_uneven_requests_are_no_camping),
         FIXTURE_TEST(steady_and_trimmed_traces_are_quiet),
-        FIXTURE_TEST(only_one_cpu_profile_is_heavily_multiplexed),
+        FIXTURE_TEST(cpu_profiles_raise_only_what_is_true),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,7 +109,7 @@ static void a_machine_in_doubt_gives_no_all_clear(void **state)
 static void a_cpu_run_is_not_called_efficient(void **state)
 {
     assert_contains(COMMAND_OUTPUT(*state, SAMPLE("mummi-stream-mira.txt"), FINDINGS),
-                    "do not judge how well a CPU is used");
+                    "not judged: top-down");
 }
 
 int main(void)

@@ -31,7 +31,7 @@ complete_in_bash() {
 # shellcheck source=/dev/null
 source share/bash-completion/completions/countertop
 expect "$(complete_in_bash --ba)" --baseline
-expect "$(complete_in_bash --view r)" "runs roofline ranks"
+expect "$(complete_in_bash --view r)" "runs roofline regions ranks"
 expect "$(complete_in_bash --format = t)" "text tsv trace"
 expect "$(complete_in_bash --scale l)" "linear log"
 expect "$(complete_in_bash --machine MI10)" MI100

@@ -80,7 +80,8 @@ static bool is_of_other_hardware(const Metric *metric)
 {
     const Span section = span_of(metric->section ? metric->section : "");
     return span_starts_with(span_of(metric->name), "cpu_") || span_is(section, "PAPI presets") ||
-           span_is(section, "Processor") || span_is(section, "Energy") || span_starts_with(section, "NVIDIA");
+           span_is(section, "Processor") || span_is(section, "Top-down") || span_is(section, "Energy") ||
+           span_starts_with(section, "NVIDIA");
 }
 
 static void every_entry_has_a_unit_and_a_sentence(void **state)
@@ -124,6 +125,7 @@ static void check_alternatives(const Bench *benches, const Metric *metric, const
 {
     for (size_t i = 0; i < alternatives->count; i++) {
         Metric alone = *metric;
+        alone.unless = NULL; /* the bench has the counters of every processor */
         alone.peaks = (Alternatives){.items = &alternatives->items[i], .count = 1};
         const char *claimed =
             alone.peaks.items->architectures ? alone.peaks.items->architectures : metric->architectures;

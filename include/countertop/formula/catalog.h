@@ -23,6 +23,7 @@ typedef struct Metric {
     const char *unit_name;
     const char *about;
     const char *architectures;
+    const char *unless;   /* columns, between spaces, that show other hardware; may be NULL */
     const char *parent;   /* the metric that this is a share of, which is listed before it; may be NULL */
     const char *resource; /* that it keeps busy, and so may limit a kernel; may be NULL, like the next */
     const char *rivals;   /* a word for the summary's metrics of which only those in use are shown */

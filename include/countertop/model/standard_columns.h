@@ -110,6 +110,7 @@
     X(COLUMN_PARENT_RUN, "parent_run", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_UNPLACED_REGION, "unplaced_region", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_REGION, "region", .type = COLUMN_TEXT) \
+    X(COLUMN_REGION_PATH, "region_path", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_RUNTIME, "runtime_s") \
     /* A processor's groups and events */ \
     X(COLUMN_GROUP, "group", .unit = UNIT_LABEL) \
@@ -149,3 +150,6 @@ static inline bool column_names_kernels(const Column *column)
 {
     return column->names_kernels || column_is(column, COLUMN_KERNEL);
 }
+
+/* Stands between the names in `region_path`. */
+#define REGION_SEPARATOR " > "

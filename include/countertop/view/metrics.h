@@ -33,6 +33,7 @@ typedef struct MetricRow {
     double weight;
     Availability availability;
     bool normalised;
+    bool is_of_rows; /* the profiler worked it out for each row, so a group has it only if they agree */
     bool lacks_rows; /* no row has all of its inputs */
 } MetricRow;
 

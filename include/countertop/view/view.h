@@ -77,6 +77,7 @@ struct View {
     ROW(VIEW_ROOFLINE, roofline_view) \
     ROW(VIEW_FINDINGS, findings_view) \
     ROW(VIEW_COMPARE, compare_view) \
+    ROW(VIEW_REGIONS, regions_view) \
     ROW(VIEW_RANKS, ranks_view) \
     ROW(VIEW_BALANCE, balance_view) \
     ROW(VIEW_CORRELATE, correlate_view) \

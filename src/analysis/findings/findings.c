@@ -32,6 +32,9 @@ static const struct {
     {find_idling, OF_KERNELS},
     {find_odd_calls, OF_KERNELS},
     {find_stragglers, OF_KERNELS | OF(SUBJECT_RUNS)},
+    {find_pipeline_bounds, OF(SUBJECT_RUNS)},
+    {find_time_off_cpu, OF(SUBJECT_RUNS)},
+    {find_phases, OF(SUBJECT_RUNS)},
     {find_exposed_communication, OF_KERNELS}, /* after the stragglers, which may explain it */
 };
 
@@ -194,10 +197,6 @@ static void findings_sum_up(const Findings *findings)
                     label_plural(report->skipped_rules, "rule", "rules").text);
     else if (findings->selection->rows->count == 0)
         text_add(&text, "Nothing is selected, so nothing was judged.");
-    else if (report->findings.count == 0 && findings->context->subject == SUBJECT_RUNS)
-        text_add(&text,
-                 "No finding. The built-in rules check the counts and compare ranks or threads; they do "
-                 "not judge how well a CPU is used.");
     else if (report->findings.count == 0)
         text_add(&text, "No finding, and every rule that applies could run.");
     append_causes(&text, findings->report->skipped.items, findings->report->skipped.count);

@@ -1,5 +1,7 @@
 /* Ranks, threads or processes that take longer than their peers, which then wait. */
-#include "finder.h"
+#include "contrast.h"
+#include "populations.h"
+#include "run_groups.h"
 
 #include <countertop/analysis/time/peers.h>
 #include <countertop/model/reading.h>
@@ -42,6 +44,7 @@ typedef struct Job {
     double *values;
     Block *hosts; /* by row, like the values; NULL if the job has none */
     double total;
+    Counts counts; /* of runs */
 } Job;
 
 /* One set of peers, of which some are slow. */
@@ -123,6 +126,24 @@ static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_
     text_add_char(text, '.');
 }
 
+/* What the counters say of a slow run, against the peers that do not lag. */
+static void explain(Finding *finding, const Job *job, const Lag *lag, bool of_hosts)
+{
+    IndexArray others = {0};
+    for (size_t i = 0; i < lag->rows->count; i++)
+        if (job->values[lag->rows->items[i]] <= lag->limit) ARRAY_PUSH(&others, lag->rows->items[i]);
+    uint32_t slowest = (uint32_t)lag->slowest;
+    const Contrast contrast = contrast_rows(&job->counts, &(IndexArray){&slowest, 1}, &others, NULL);
+    free(others.items);
+    contrast_append(&finding->evidence, &contrast, "Against its peers, it has");
+    if (contrast.count > 0) {
+        text_add(&finding->headline, "; ");
+        difference_append(&finding->headline, &contrast.differences[0]);
+    }
+    const char *advice = contrast_advice(&contrast, job->values[lag->slowest] / lag->usual);
+    if (advice && !of_hosts) finding->topic.advice = advice;
+}
+
 static void report(const Job *job, const Lag *lag)
 {
     const Unit unit = job->measure->unit;
@@ -155,6 +176,7 @@ static void report(const Job *job, const Lag *lag)
         text_printf(&finding->headline, "%s times as slow as its peers, which wait for it",
                     label_rough(ratio).text);
     append_evidence(&finding->evidence, job, lag, of_hosts);
+    if (of_runs) explain(finding, job, lag, of_hosts);
 }
 
 static void judge_peers(const Job *job, const IndexArray *rows)
@@ -170,7 +192,12 @@ static void judge_peers(const Job *job, const IndexArray *rows)
     lag.of_half = lag.usual < balance.median;
     lag.limit = MAX(balance.high, lag.usual + job->measure->least_excess);
     for (size_t i = 0; i < rows->count; i++) lag.slow_count += values[i] > lag.limit;
-    if (rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0) report(job, &lag);
+    if (rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0)
+        report(job, &lag);
+    else if (job->findings->context->subject == SUBJECT_RUNS && balance.most > job->measure->least_excess)
+        judge_populations(job->findings,
+                          &(Peers){&job->listing, &job->counts, rows, job->values, job->measure->metric,
+                                   job->measure->unit, job->measure->least_excess});
     if (rows->count < LEAST_PEERS &&
         balance.most - balance.least >
             MAX(balance.least * STRAGGLER_PERCENT / 100, job->measure->least_excess))
@@ -197,7 +224,9 @@ static bool judge_job(Job *job, Task *task)
     const Listing *listing = &job->listing;
     job->values = findings_evaluate(job->findings, listing, job->measure->formula, task);
     Grouping *sets =
-        job->values && read_hosts(job, task)
+        job->values && read_hosts(job, task) &&
+                (job->findings->context->subject != SUBJECT_RUNS ||
+                 counts_read(&job->counts, job->findings, listing, task))
             ? grouping_new(task, listing->rows, listing->own->columns.items, listing->key_count - 1)
             : NULL;
     if (!sets) return false;
@@ -232,8 +261,6 @@ static const char *member_column(const Table *runs)
 
 bool find_stragglers(Findings *findings, Task *task)
 {
-    static const char *const alike[] = {"region",     "group",     "application", "system",
-                                        "processors", "frequency", "measurement"};
     const Table *table = findings->selection->table;
     const Subject subject = findings->context->subject;
     const char *member = subject == SUBJECT_RUNS              ? member_column(table)
@@ -245,8 +272,7 @@ bool find_stragglers(Findings *findings, Task *task)
                          : isnan(findings->total)       ? &by_cycles
                                                         : &by_time};
     Text by = {0};
-    for (size_t i = 0; subject == SUBJECT_RUNS && i < COUNT_OF(alike); i++)
-        if (table_find(table, alike[i]) && strcmp(alike[i], member) != 0) text_printf(&by, "%s,", alike[i]);
+    if (subject == SUBJECT_RUNS) append_keys_of_like_runs(&by, table);
     /* Beside a host, a thread is a CPU of that host, and ranks on different CPUs are still peers. */
     if (subject == SUBJECT_RUNS && table_standard(table, COLUMN_RANK) &&
         table_standard(table, COLUMN_THREAD) && !table_standard(table, COLUMN_HOST))
@@ -258,6 +284,7 @@ bool find_stragglers(Findings *findings, Task *task)
                       judge_job(&job, task);
     text_done(&by);
     free(job.values);
+    counts_done(&job.counts);
     block_release(job.hosts);
     listing_done(&job.listing);
     return done;

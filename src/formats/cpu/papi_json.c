@@ -10,8 +10,21 @@
 
 #define REPORT_TITLE "PAPI-HL Output:" /* above the copy that PAPI_REPORT=1 prints */
 
-enum { LONGEST_LINE = 64 * 1024 };
-enum { RUN, MEASUREMENT, RANK, THREAD, THREAD_ID, REGION, REGION_ID, DEPTH, PARENT_RUN, UNPLACED, RUNTIME };
+enum { LONGEST_LINE = 64 * 1024, LONGEST_PATH = 4096 };
+enum {
+    RUN,
+    MEASUREMENT,
+    RANK,
+    THREAD,
+    THREAD_ID,
+    REGION,
+    REGION_ID,
+    DEPTH,
+    PARENT_RUN,
+    PATH,
+    UNPLACED,
+    RUNTIME
+};
 
 static void start_runs(RunTable *runs, const Input *input)
 {
@@ -31,6 +44,8 @@ static void start_runs(RunTable *runs, const Input *input)
                    .meaning = "How many regions enclose this one. Their values include its own."},
         [PARENT_RUN] = {standard_name(COLUMN_PARENT_RUN), .type = COLUMN_TEXT, .hidden = true,
                         .meaning = "The enclosing region's run."},
+        [PATH] = {standard_name(COLUMN_REGION_PATH), .type = COLUMN_TEXT, .hidden = true,
+                  .meaning = "The enclosing regions, from the outermost, and then this one."},
         [UNPLACED] = {standard_name(COLUMN_UNPLACED_REGION), .type = COLUMN_TEXT, .hidden = true,
                       .meaning = "The region, if it may enclose another or lie inside one."},
         [RUNTIME] = {standard_name(COLUMN_RUNTIME)},
@@ -259,16 +274,34 @@ static void find_parents(Reader *reader)
     }
 }
 
-static void set_depths(Reader *reader)
+/* A region that calls itself keeps its path, as does one that is nested too deep to show. */
+static void place_under_parent(Reader *reader, uint32_t row)
 {
-    for (size_t row = 0; row < reader->regions.count; row++) {
-        Integer depth = 0;
-        size_t at = row;
-        for (; at >= row && reader->regions.items[at].parent_row != NO_INDEX; depth++)
-            at = reader->regions.items[at].parent_row;
-        if (at < row) depth += run_table_get(&reader->runs, DEPTH, at).integer;
-        builder_set(&reader->runs.cells, DEPTH, row, value_integer(depth));
+    RunTable *runs = &reader->runs;
+    const uint32_t parent = reader->regions.items[row].parent_row;
+    const Value name = run_table_get(runs, REGION, row);
+    Value path = parent == NO_INDEX ? name : run_table_get(runs, PATH, parent);
+    if (parent != NO_INDEX && path.tag == VALUE_TEXT && name.tag == VALUE_TEXT &&
+        value_compare(name, run_table_get(runs, REGION, parent)) != 0 && strlen(path.text) < LONGEST_PATH)
+        path = value_text(
+            strings_printf(reader->input->engine->strings, "%s" REGION_SEPARATOR "%s", path.text, name.text));
+    builder_set(&runs->cells, PATH, row, path);
+    builder_set(&runs->cells, DEPTH, row,
+                value_integer(parent == NO_INDEX ? 0 : run_table_get(runs, DEPTH, parent).integer + 1));
+}
+
+/* The file may list a region before its parent. */
+static void place_regions(Reader *reader)
+{
+    IndexArray waiting = {0};
+    for (uint32_t row = 0; row < reader->regions.count; row++) {
+        for (uint32_t at = row;
+             at != NO_INDEX && run_table_get(&reader->runs, DEPTH, at).tag == VALUE_MISSING;
+             at = reader->regions.items[at].parent_row)
+            ARRAY_PUSH(&waiting, at);
+        while (waiting.count > 0) place_under_parent(reader, waiting.items[--waiting.count]);
     }
+    free(waiting.items);
 }
 
 static bool publish(Reader *reader, Error *error)
@@ -277,7 +310,7 @@ static bool publish(Reader *reader, Error *error)
     if (reader->regions.count == 0) return error_input(error, input->path, 0, "PAPI recorded no regions");
     name_rows(reader);
     find_parents(reader);
-    if (reader->listed_threads == 0) set_depths(reader);
+    if (reader->listed_threads == 0) place_regions(reader);
     Profile *profile = profile_new(input->name, input->path, input->notices);
     profile->description = reader->processor;
     profile->tables[SUBJECT_RUNS] = run_table_snapshot(&reader->runs, reader->regions.count);

@@ -63,8 +63,17 @@ static bool find_in_text(Span line, PerfMetric *metric)
     if (!remark) return false;
     Span rest = span_trim(span_between(remark + strlen(" #"), line.bytes + line.length));
     if (!perf_take_decimal(&rest, &metric->value)) return false;
+    const char *next = find_remark(rest);
+    if (next) rest = span_between(rest.bytes, next);
     const char *share = memmem(rest.bytes, rest.length, " (", strlen(" ("));
     return name_metric(share ? span_between(rest.bytes, share) : rest, metric);
+}
+
+bool perf_skip_remark(Span *line)
+{
+    const char *remark = find_remark(*line);
+    if (remark) *line = span_between(remark + strlen(" #"), line->bytes + line->length);
+    return remark && find_remark(*line);
 }
 
 /* Takes the last field off the line. */

@@ -15,6 +15,8 @@ typedef struct PerfMetric {
  * that perf only describes, such as "insn per cycle", are left to the catalog, which has them to more digits.
  */
 bool perf_find_metric(Span line, PerfForm form, Span separator, PerfMetric *metric);
+/* Goes past the first metric of a line of text. False unless another follows, as it does in some versions. */
+bool perf_skip_remark(Span *line);
 /* perf puts two spaces between a metric's unit and its name. False if there is no such gap. */
 bool perf_split_metric_name(Span text, PerfMetric *metric);
 /* The length of the words that begin the text, if they are how perf describes a metric; otherwise 0. */

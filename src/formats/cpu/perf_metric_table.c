@@ -52,13 +52,16 @@ static Span take_text_heading(Span *rest)
     Span last = {first.bytes, MAX(first.length, perf_phrase_length(span_after(*rest, padding)))};
     Span after = after_word(*rest, last);
     const Span next = word_at(after);
-    if (take_text(&after, span_of(" of all "))) {
+    if (take_text(&after, span_of(" of slots  ")) || take_text(&after, span_of(" of cycles  "))) {
+        last = word_at(after);
+    } else if (take_text(&after, span_of(" of all "))) {
         last = word_at(after);
         const Span more = word_at(after_word(after, last));
         if (span_is_among(more, "accesses hits refs")) last = more;
     } else if (last.length == first.length && next.length > 0) {
         const bool fills_cell = padding + first.length > CELL_WIDTH && next.length == CELL_WIDTH - 1;
-        if (span_is(first, "%") || (next.bytes == after.bytes + 2 && !fills_cell)) last = next;
+        if (span_is_among(first, "% %slots %ops") || (next.bytes == after.bytes + 2 && !fills_cell))
+            last = next;
     }
     *rest = after_word(*rest, last);
     return span_between(first.bytes, rest->bytes);

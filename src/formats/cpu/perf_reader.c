@@ -286,8 +286,11 @@ static const char *intern(const PerfReader *reader, Span text)
 static void take_metric(PerfReader *reader, Span line, const PerfReading *reading)
 {
     PerfMetric metric;
-    if (perf_find_metric(line, reader->form, text_span(&reader->separator), &metric))
-        perf_rows_add_metric(&reader->rows, reading, &metric, reader->core_kind, false, reader->lines.number);
+    do {
+        if (perf_find_metric(line, reader->form, text_span(&reader->separator), &metric))
+            perf_rows_add_metric(&reader->rows, reading, &metric, reader->core_kind, false,
+                                 reader->lines.number);
+    } while (reader->form == PERF_TEXT && perf_skip_remark(&line));
 }
 
 static bool take_count(PerfReader *reader, Span line)

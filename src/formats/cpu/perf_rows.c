@@ -266,11 +266,20 @@ static void reach_moment(PerfRows *rows, const PerfReading *reading, uint64_t li
         rows->moment_start_ns = start_of_interval(rows, reading->time_ns, line);
 }
 
+/* A clock needs no counter. So if it was not counted in an interval, and not for being multiplexed, the
+ * program did not run. */
+static bool shows_sleep(const PerfReading *reading)
+{
+    return !value_is_number(reading->count) && value_is_number(reading->time_ns) &&
+           value_or_nan(reading->counted) == 100 && span_is(plain_event(reading->event), "task-clock");
+}
+
 /* Most versions give CPU time in msec. Old ones leave that unit out, and always write a fraction. Some new
  * ones write whole nanoseconds, also without a unit. */
 static PerfReading with_clock_in_msec(PerfRows *rows, const PerfReading *written)
 {
     PerfReading reading = *written;
+    if (shows_sleep(written)) reading.count = value_integer(0);
     const bool lacks_unit = reading.unit.length == 0;
     if (!(lacks_unit || span_is(reading.unit, "ns")) ||
         !span_is_among(plain_event(reading.event), "task-clock cpu-clock"))
@@ -313,7 +322,7 @@ static size_t find_metric(PerfRows *rows, const char *name, Span unit)
 {
     const uint32_t known = run_table_find(&rows->table, span_of(name));
     if (known != NO_INDEX && rows->table.columns.items[known].section == RUN_FIGURES) return known;
-    const bool is_percent = span_is(unit, "%");
+    const bool is_percent = span_starts_with(unit, "%") || span_starts_with(unit, "percent");
     Column column = {name, .kind = KIND_LEVEL, .scope = SCOPE_ROW,
                      .unit = is_percent ? UNIT_PERCENT : UNIT_NONE, .is_supplement = true};
     column.meaning =

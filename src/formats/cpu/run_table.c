@@ -1,5 +1,7 @@
 #include "run_table.h"
 
+#include "topdown_names.h"
+
 #include <countertop/model/column_kinds.h>
 #include <countertop/model/event_names.h>
 
@@ -84,6 +86,7 @@ Table *run_table_snapshot(const RunTable *runs, size_t row_count)
         }
     }
     source_release(source);
+    topdown_add_names(table, runs->input->engine->strings);
     event_names_add_plain(table, runs->input->engine->strings);
     return table;
 }

@@ -38,7 +38,7 @@ uint32_t run_table_find(const RunTable *runs, Span name);
 /* Leaves a notice if a count is negative. */
 void run_table_set(RunTable *runs, size_t column, size_t row, Value value, uint64_t line);
 
-/* A copy of the first rows, with the columns of event_names_add_plain. */
+/* A copy of the first rows, with the columns of topdown_add_names and event_names_add_plain. */
 Table *run_table_snapshot(const RunTable *runs, size_t row_count);
 
 static inline Value run_table_get(const RunTable *runs, size_t column, size_t row)

@@ -261,7 +261,7 @@ static void follow_finding(Explorer *explorer, Panel *panel)
     Panel *shown = workspace_go_to_view(workspace, target.view);
     /* The finding's rows get a panel of their own, so that Esc removes their condition. A panel that derives
      * its scope from the cursor needs none. */
-    if (finding->where && !place.class->rescope) {
+    if (finding->where && !panel_follows_cursor(place.class, workspace->profile)) {
         if (place.is_root) workspace_push(workspace, place.class, NULL, NULL);
         shown = explorer_panel(explorer);
         shown->scope = finding->where;

@@ -3,6 +3,7 @@
 #include "choices.h"
 #include "explorer_state.h"
 #include "inspection.h"
+#include "kernels_pane.h"
 #include "table_panel.h"
 
 #include <countertop/draw/memory_chart.h>
@@ -360,7 +361,7 @@ void act_add_metric_column(Explorer *explorer, int unused)
         return;
     }
     Workspace *workspace = explorer_workspace(explorer);
-    Panel *list = workspace_root(workspace, KERNEL_PANE);
+    Panel *list = workspace_root_of(workspace, kernels_panel.view);
     if (!list) {
         explorer_say(explorer, INK_FAINT, "In the list of runs, c chooses the columns");
         return;

@@ -17,13 +17,14 @@
 /* The classes whose files define nothing else, and so have no header. */
 extern const PanelClass findings_panel;
 extern const PanelClass ranks_panel;
+extern const PanelClass regions_panel;
 
 #define PANE(place, name, key, help, ...)                                                                 \
     [place] = {{name, key, help, ON_ANY, act_show_pane, place, .section = (place) == 0 ? "Panes" : NULL}, \
                __VA_ARGS__}
 
 static const PaneInfo panes[] = {
-    PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel},
+    PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel, &regions_panel},
          {&dispatches_panel, &compare_panel, &correlate_panel}, PLACE_STACKED),
     PANE(1, "channels", "2", "the channel heatmap", "Channels", {&channels_panel},
          .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS, .short_title = "L2"),
@@ -79,7 +80,8 @@ PanelPlace pane_for_view(const char *view, const Profile *profile)
         const PanelClass *on_top = class_of_view(panes[pane].on_top, view);
         const View *below = on_top ? first_view(pane, profile) : NULL;
         const bool matches = below && view_subject(below, profile) == view_subject(wanted, profile);
-        if (below && (!found.class || (matches && !found_matches))) found = (PanelPlace){on_top, pane, false};
+        if (below && (!found.class || (matches && (!found_matches || below == view_default(profile)))))
+            found = (PanelPlace){on_top, pane, false};
         found_matches |= matches;
     }
     return found;
