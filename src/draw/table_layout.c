@@ -97,15 +97,22 @@ static void give_bar(TableLayout *layout, const Result *result, const char *list
     }
 }
 
-bool table_is_wide(const Viewport *viewport)
+static TableLayout empty_layout(const TableStyle *style, const Viewport *viewport)
 {
-    return viewport->area.width >= LEAST_WIDE_TABLE;
+    return (TableLayout){.is_wide = style->wide_leading && viewport->area.width >= LEAST_WIDE_TABLE,
+                         .key_room = (size_t)MAX(viewport->area.width * style->key_percent / 100, 0)};
+}
+
+bool table_layout_is_outdated(const TableLayout *layout, const TableStyle *style, const Viewport *viewport)
+{
+    const TableLayout wanted = empty_layout(style, viewport);
+    return layout->is_wide != wanted.is_wide || layout->key_room != wanted.key_room;
 }
 
 void table_layout_init(TableLayout *layout, const Result *result, const TableStyle *style,
                        const Viewport *viewport)
 {
-    *layout = (TableLayout){.is_wide = style->wide_leading && table_is_wide(viewport)};
+    *layout = empty_layout(style, viewport);
     const ColumnArray *columns = &result->sheet.table->columns;
     Placing placing = {layout, columns, memory_new(columns->count, sizeof(Standing))};
     for (size_t i = 0; i < columns->count; i++) placing.standings[i] = standing_of(result, style, i);
@@ -172,7 +179,9 @@ void table_layout_fit(TableLayout *layout, const Page *page)
         size_t width = widest_cell(page, index, look) + bar_room(look);
         const bool capped = column->type == COLUMN_TEXT && !is_kernel(column) && !layout->is_wide &&
                             i + 1 < layout->first_aside;
-        if (capped) width = MIN(width, WIDEST_TEXT);
+        if (capped)
+            width = MIN(width, layout->key_room > 0 && i < layout->frozen ? layout->key_room / layout->frozen
+                                                                          : WIDEST_TEXT);
         const size_t floor = is_kernel(column) ? least_width(column, look) : layout->widths.items[i];
         layout->widths.items[i] = (uint32_t)MAX(width, floor);
     }

@@ -2,6 +2,8 @@
 #include "host_table.h"
 #include "measured_steps.h"
 
+#include <math.h>
+
 enum { THESE, MEDIANS, SIDE_COUNT };
 
 /* The work of one name, in the chosen steps and in their median ones. */
@@ -42,7 +44,7 @@ static void add_change(SmallTable *rows, const Work *work, bool has_calls)
                              value_real(work->times[MEDIANS]),
                              has_calls ? value_real(work->calls[THESE]) : value_missing(),
                              has_calls ? value_real(work->calls[MEDIANS]) : value_missing(),
-                             value_real(MAX(change, -change))});
+                             value_real(fabs(change))});
 }
 
 static void add_changes(SmallTable *rows, const MeasuredSteps *measured, const double *weights)

@@ -2,7 +2,7 @@
 #include "findings_text.h"
 #include "support/torch_trace.h"
 
-static const int64_t MS = 1000000;
+enum { MS = 1000000 };
 
 static void the_parts_are_exposed_in_order(void **state)
 {

@@ -1,4 +1,5 @@
 /* From GPU work to its launch, operator and range, and the lists that follow from that. */
+#include "support/json_text.h"
 #include "support/torch_trace.h"
 #include "view/answers.h"
 
@@ -140,6 +141,25 @@ static void the_launch_is_the_hip_call_around_an_hsa_call(void **state)
                        "HSA_CORE_API,hsa_signal_store,7,7,5,50,55\n",
                  KERNELS "\n" DISPATCH "1,a,4,100,110\n" DISPATCH "2,b,5,110,120\n");
     assert_owners(*state, "a hipLaunchKernel solve solve; b - solve solve");
+}
+
+static void rocprofv3s_json_links_by_the_internal_id(void **state)
+{
+    if (!COUNTERTOP_WITH_JSON) skip();
+    load(*state,
+         scratch_write_json(
+             *state, "run.json",
+             "{'rocprofiler-sdk-tool':[{'kernel_symbols':[{'kernel_id':3,'formatted_kernel_name':'k'}],"
+             "'strings':{'buffer_records':[{'operations':['hipLaunchKernel']},{'operations':['"
+             "roctxThreadRangeA']}],"
+             "'marker_api':[{'key':1,'value':'solve'}]},'buffer_records':{"
+             "'marker_api':[{'kind':1,'operation':0,'thread_id':7,'correlation_id':{'internal':1},"
+             "'start_timestamp':5,'end_timestamp':50}],"
+             "'hip_api':[{'kind':0,'operation':0,'thread_id':7,'correlation_id':{'internal':2},"
+             "'start_timestamp':10,'end_timestamp':20}],"
+             "'kernel_dispatch':[{'correlation_id':{'internal':2},'start_timestamp':100,'end_timestamp':110,"
+             "'dispatch_info':{'kernel_id':3,'dispatch_id':1}}]}}]}"));
+    assert_owners(*state, "k hipLaunchKernel solve solve");
 }
 
 static void each_rank_has_its_own_ids(void **state)
@@ -303,6 +323,7 @@ int main(void)
         FIXTURE_TEST(a_long_call_finds_its_holder_behind_any_number_of_others),
         FIXTURE_TEST(work_without_a_launch_has_a_range_only_if_one_thread_has_them),
         FIXTURE_TEST(the_launch_is_the_hip_call_around_an_hsa_call),
+        FIXTURE_TEST(rocprofv3s_json_links_by_the_internal_id),
         FIXTURE_TEST(each_rank_has_its_own_ids),
         FIXTURE_TEST(an_id_of_two_processes_links_no_work_that_names_neither),
         FIXTURE_TEST(a_users_column_wins_over_a_built_in),

@@ -27,6 +27,18 @@ static void why_berts_gpu_is_idle(void **state)
     assert_shows(screen, "aten::linear");
 }
 
+static void long_names_leave_room_for_the_times(void **state)
+{
+    Screen *screen = *state;
+    screen_open(screen, real_trace(screen, "traces/kineto/mi300x-bert.json.gz"));
+    press(screen, "9bshapes{Enter}");
+    assert_line(screen, HEADINGS, "shapes calls ▼gpu");
+    press(screen, "vv");
+    assert_line(screen, HEADINGS, "▼gpu total");
+    screen_resize(screen, 140, 40);
+    assert_shows(screen, "aten::_scaled_dot_product_flash_attention");
+}
+
 static void which_operator_differs_most_between_two_gpus(void **state)
 {
     Screen *screen = *state;
@@ -159,6 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(why_berts_gpu_is_idle),
+        SCREEN_TEST(long_names_leave_room_for_the_times),
         SCREEN_TEST(which_operator_differs_most_between_two_gpus),
         SCREEN_TEST(which_step_is_slowest_and_why),
         SCREEN_TEST(which_rank_holds_up_the_job),

@@ -14,6 +14,8 @@ typedef struct TableStyle {
     const char *trailing;     /* columns that come last, and are read even when out of view */
     const char *wide_leading; /* stands for `leading` in a wide table */
     const char *bars;         /* the first two of these whose surveyed values differ get bars */
+    int key_percent; /* of the width, that keys of other text than kernel names share; 0 for the usual limit
+                      */
 } TableStyle;
 
 /* How one column is shown. */
@@ -31,9 +33,11 @@ typedef struct TableLayout {
     size_t frozen;
     size_t first_aside; /* the columns from here on are the same in every row, or empty */
     bool is_wide;
+    size_t key_room; /* what the style's key_percent comes to */
 } TableLayout;
 
-bool table_is_wide(const Viewport *viewport);
+/* Whether the viewport's width has changed so that the layout must be made anew. */
+bool table_layout_is_outdated(const TableLayout *layout, const TableStyle *style, const Viewport *viewport);
 void table_layout_init(TableLayout *layout, const Result *result, const TableStyle *style,
                        const Viewport *viewport);
 /* Widens the columns and their scales for the page's values. They never narrow, so scrolling does not make

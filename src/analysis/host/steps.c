@@ -53,7 +53,7 @@ static bool mark_matches(Finder *finder, LaneKind kind, Regex *regex, Error *err
         const Lane *lane = finder->lanes[i];
         for (size_t first = 0; lane->kind == kind && first < lane->activities.count; first += BLOCK_ROWS) {
             const Activity *own = lane->activities.items + first;
-            const size_t count = MIN(lane->activities.count - first, BLOCK_ROWS);
+            const size_t count = MIN(first + BLOCK_ROWS, lane->activities.count) - first;
             const char *names[BLOCK_ROWS];
             bool matches[BLOCK_ROWS];
             for (size_t k = 0; k < count; k++) names[k] = strings_by_id(finder->strings)[own[k].kernel];

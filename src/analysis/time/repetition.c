@@ -28,11 +28,12 @@ static double repeated_share(Sequence sequence, size_t period)
 {
     const size_t first = MIN(sequence.count / 3, sequence.count - 2 * period);
     const size_t places = sequence.count - period - first;
-    const size_t samples = MIN(places, MOST_SAMPLES);
+    const bool is_long = places > MOST_SAMPLES;
+    const size_t samples = is_long ? MOST_SAMPLES : places;
     size_t matches = 0;
     for (size_t i = 0; i < samples; i++) {
         /* A fixed stride could fall in with the period, so the samples of a long sequence are scattered. */
-        const size_t place = first + (samples == places ? i : hash_mix(1, i) % places);
+        const size_t place = first + (is_long ? hash_mix(1, i) % places : i);
         matches += same(sequence, place, place + period);
     }
     return (double)matches / (double)samples;
@@ -73,8 +74,10 @@ static double list_periods(const Lane *lane, Sequence sequence, IndexArray *peri
     uint32_t *places = memory_new(sequence.count, sizeof *places); /* by a kernel's first call */
     for (size_t i = 0; i < sequence.count; i++) {
         const uint32_t first = lane_first_call(lane, sequence.calls[i].kernel);
-        if (first == i) places[i] = (uint32_t)kernels.count;
-        if (first == i) ARRAY_PUSH(&kernels, (KernelCount){sequence.calls[i].kernel});
+        if (first == i) {
+            places[i] = (uint32_t)kernels.count;
+            ARRAY_PUSH(&kernels, (KernelCount){sequence.calls[i].kernel});
+        }
         kernels.items[places[first]].count++;
     }
     qsort(kernels.items, kernels.count, sizeof(KernelCount), compare_counts);

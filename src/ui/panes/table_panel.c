@@ -68,7 +68,7 @@ static bool has_totals(const Panel *panel)
 
 void table_panel_scroll(Panel *panel)
 {
-    if (panel->class->style.wide_leading && panel->layout.is_wide != table_is_wide(&panel->viewport)) {
+    if (table_layout_is_outdated(&panel->layout, &panel->class->style, &panel->viewport)) {
         table_panel_adopt(panel, NULL);
         table_layout_fit(&panel->layout, panel->page);
     }
