@@ -125,7 +125,6 @@ static void check_alternatives(const Bench *benches, const Metric *metric, const
 {
     for (size_t i = 0; i < alternatives->count; i++) {
         Metric alone = *metric;
-        alone.unless = NULL; /* the bench has the counters of every processor */
         alone.peaks = (Alternatives){.items = &alternatives->items[i], .count = 1};
         const char *claimed =
             alone.peaks.items->architectures ? alone.peaks.items->architectures : metric->architectures;
@@ -150,7 +149,9 @@ static void every_alternative_compiles_where_it_claims_to(void **state)
     text_add(&counters, "Grid_Size=1 Workgroup_Size=1 LDS_Per_Workgroup=1 Scratch_Per_Workitem=1 Arch_VGPR=1 "
                         "Accum_VGPR=1 SGPR=1 PAPI_TOT_INS=1 PAPI_TOT_CYC=1");
     for (size_t i = 0; i < catalog->metrics.count; i++) {
-        if (span_starts_with(span_of(catalog->metrics.items[i].name), "ncu_")) continue;
+        if (span_starts_with(span_of(catalog->metrics.items[i].name), "ncu_") ||
+            is_of_other_hardware(&catalog->metrics.items[i]))
+            continue;
         add_counters(&counters, &catalog->metrics.items[i].formulas);
         add_counters(&counters, &catalog->metrics.items[i].peaks);
     }
