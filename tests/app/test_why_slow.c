@@ -73,6 +73,27 @@ static void level_2_comes_from_events_or_from_two_metrics_on_a_line(void **state
     assert_string_equal(columns_of(*state, path, "memory_bound_share,core_bound_share"), "31,9\n");
 }
 
+/* likwid's events have the names of Arm's metrics, but are fractions. */
+static void likwids_figures_are_taken_and_not_its_events(void **state)
+{
+    const char *path = written(
+        *state, "TABLE,Group 1 Raw,TMA,3\nEvent,Counter,HWThread 0\nCPU_CLK_UNHALTED_CORE,FIXC1,1000\n"
+                "RETIRING,TMA0,0.25\nBACKEND_BOUND,TMA3,0.5\nTABLE,Group 1 Metric,TMA,2\nMetric,HWThread 0\n"
+                "Retiring [%],25\nBack End [%],50\n");
+    assert_string_equal(columns_of(*state, path, "retiring_share,backend_bound_share"), "25,50\n");
+}
+
+static void intervals_without_counts_are_judged_by_their_mean(void **state)
+{
+    const char *path = written(
+        *state,
+        "{\"interval\" : 1.000000000, \"%  tma_retiring\" : \"30.0\", \"%  tma_backend_bound\" : \"60.0\"}\n"
+        "{\"interval\" : 2.000000000, \"%  tma_retiring\" : \"10.0\", \"%  tma_backend_bound\" : "
+        "\"80.0\"}\n");
+    assert_contains(findings_of(*state, path, "evidence"),
+                    "as a mean over the runs: retiring 20.0 %, back-end stalls 70.0 %.");
+}
+
 static void a_users_column_is_no_top_down_figure(void **state)
 {
     assert_contains(COMMAND_ERROR(*state, ERROR_USAGE, written(*state, "cycles,retiring\n5,0.5\n"),
@@ -229,6 +250,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(every_spelling_gives_the_tree),
         FIXTURE_TEST(level_2_comes_from_events_or_from_two_metrics_on_a_line),
+        FIXTURE_TEST(likwids_figures_are_taken_and_not_its_events),
+        FIXTURE_TEST(intervals_without_counts_are_judged_by_their_mean),
         FIXTURE_TEST(a_users_column_is_no_top_down_figure),
         FIXTURE_TEST(a_group_weighs_its_rows_by_their_cycles),
         FIXTURE_TEST(the_greatest_stall_is_a_finding),

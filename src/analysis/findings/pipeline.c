@@ -80,10 +80,16 @@ typedef struct Judgement {
     double *coverage; /* the part of the time that the tree is about */
 } Judgement;
 
+static bool is_weighed(const Judgement *judgement, size_t portion, size_t group)
+{
+    return judgement->percents[portion] && !isnan(judgement->percents[portion][group]);
+}
+
 static double percent_of(const Judgement *judgement, size_t portion, size_t group)
 {
-    const double percent = judgement->percents[portion][group];
-    return isnan(percent) ? judgement->means[portion][group] : percent;
+    const double *percents =
+        (is_weighed(judgement, portion, group) ? judgement->percents : judgement->means)[portion];
+    return percents ? percents[group] : NAN;
 }
 
 static bool lies_under(const Judgement *judgement, size_t portion, const char *parent)
@@ -152,7 +158,7 @@ static void judge_group(const Judgement *judgement, size_t group)
                     label_real(percent_of(judgement, below, group), UNIT_PERCENT).text, cause->words);
     text_printf(&finding->evidence, "The core loses most to %s. Of the %s%s%s: ", cause->words,
                 coverage < 1 ? "performance cores' " : "", tree->whole,
-                isnan(judgement->percents[top][group]) ? ", as a mean over the runs" : "");
+                is_weighed(judgement, top, group) ? "" : ", as a mean over the runs");
     append_portions(&finding->evidence, judgement, tree->root, group);
     if (below == SIZE_MAX) return;
     text_printf(&finding->evidence, " Within %s: ", outer->words);

@@ -24,8 +24,8 @@ static const Topic by_instructions = {
     "runs"};
 
 /* Divides the rows at the widest gap in their values. False unless that leaves two tight groups far apart. */
-static bool split(const double *values, const IndexArray *rows, double noise, IndexArray *low,
-                  IndexArray *high)
+static bool split(const double *values, const IndexArray *rows, double noise, IndexArray *lesser,
+                  IndexArray *greater)
 {
     const size_t count = rows->count;
     double *sorted = memory_new(count, sizeof *sorted);
@@ -45,7 +45,7 @@ static bool split(const double *values, const IndexArray *rows, double noise, In
         gap > noise && sorted[cut] >= LEAST_RATIO * sorted[cut - 1] &&
         gap > GAP_PER_RANGE * fmax(sorted[cut - 1] - sorted[0], sorted[count - 1] - sorted[cut]);
     for (size_t i = 0; is_split && i < count; i++) {
-        IndexArray *side = values[rows->items[i]] < sorted[cut] ? low : high;
+        IndexArray *side = values[rows->items[i]] < sorted[cut] ? lesser : greater;
         ARRAY_PUSH(side, rows->items[i]);
     }
     free(sorted);
@@ -65,45 +65,45 @@ static void append_members(Text *text, const Listing *listing, const IndexArray 
         text_printf(text, " and %s more", label_count(rows->count - MOST_NAMED).text);
 }
 
-static void report(Findings *findings, const Peers *peers, bool of_time, const IndexArray *low,
-                   const IndexArray *high)
+static void report(Findings *findings, const Peers *peers, bool of_time, const IndexArray *lesser,
+                   const IndexArray *greater)
 {
     const Listing *listing = peers->listing;
     const double *values = of_time ? peers->times : peers->counts->instructions;
     const Unit unit = of_time ? peers->unit : UNIT_NONE;
-    const double less = median_at(values, low);
-    const double more = median_at(values, high);
+    const double less = median_at(values, lesser);
+    const double more = median_at(values, greater);
     const Column *member = &listing->own->columns.items[listing->key_count - 1];
     Finding *finding = findings_add_group(
-        findings, of_time ? &by_time : &by_instructions, listing, low->items[0], listing->key_count - 1,
-        unit == UNIT_NANOSECONDS ? (more - less) * (double)low->count : NAN);
+        findings, of_time ? &by_time : &by_instructions, listing, lesser->items[0], listing->key_count - 1,
+        unit == UNIT_NANOSECONDS ? (more - less) * (double)lesser->count : NAN);
     finding->subject_share = finding->share;
     finding->metric = of_time ? peers->metric : "cpu_instructions";
     finding->sort = strings_printf(findings->strings, "-%s", finding->metric);
     if (!column_is(member, COLUMN_RUN)) finding->by = member->name;
     const char *measure = !of_time ? "instructions" : unit == UNIT_NONE ? "cycles" : "time";
     text_printf(&finding->headline, "%s %ss %s %s times the %s of the other %s",
-                label_count(high->count).text, member->name, of_time ? "take" : "run",
-                label_rough(more / less).text, measure, label_count(low->count).text);
+                label_count(greater->count).text, member->name, of_time ? "take" : "run",
+                label_rough(more / less).text, measure, label_count(lesser->count).text);
     Text *evidence = &finding->evidence;
     text_printf(evidence, "The median %s: %s for ", measure,
                 label_number(value_real(more), unit, SHORTEN_LARGE).text);
-    append_members(evidence, listing, high);
+    append_members(evidence, listing, greater);
     text_printf(evidence, ", but %s for ", label_number(value_real(less), unit, SHORTEN_LARGE).text);
-    append_members(evidence, listing, low);
+    append_members(evidence, listing, lesser);
     text_add(evidence, ". None lies between.");
-    const Contrast contrast = contrast_rows(peers->counts, high, low, NULL);
+    const Contrast contrast = contrast_rows(peers->counts, greater, lesser, NULL);
     if (of_time || contrast.count > 0) contrast_append(evidence, &contrast, "The first group has");
 }
 
 void judge_populations(Findings *findings, const Peers *peers)
 {
     if (peers->rows->count < (size_t)2 * LEAST_MEMBERS) return;
-    IndexArray low = {0};
-    IndexArray high = {0};
-    const bool of_time = split(peers->times, peers->rows, peers->noise, &low, &high);
-    if (of_time || split(peers->counts->instructions, peers->rows, 0, &low, &high))
-        report(findings, peers, of_time, &low, &high);
-    free(low.items);
-    free(high.items);
+    IndexArray lesser = {0};
+    IndexArray greater = {0};
+    const bool of_time = split(peers->times, peers->rows, peers->noise, &lesser, &greater);
+    if (of_time || split(peers->counts->instructions, peers->rows, 0, &lesser, &greater))
+        report(findings, peers, of_time, &lesser, &greater);
+    free(lesser.items);
+    free(greater.items);
 }

@@ -21,11 +21,11 @@ bool list_like_runs(Listing *listing, const Findings *findings, const char *more
     return listing_init_grouped(listing, findings->selection, keys, task);
 }
 
-static bool key_differs(const Grouping *grouping, size_t key)
+static bool key_differs(const Grouping *grouping, size_t column)
 {
     for (size_t group = 1; group < grouping->count; group++)
-        if (value_compare(key_table_value(&grouping->keys, group, key),
-                          key_table_value(&grouping->keys, 0, key)) != 0)
+        if (value_compare(key_table_value(&grouping->keys, group, column),
+                          key_table_value(&grouping->keys, 0, column)) != 0)
             return true;
     return false;
 }
