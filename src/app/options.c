@@ -1,4 +1,5 @@
 #include <countertop/app/options.h>
+#include <countertop/load/experiment.h>
 
 #include <countertop/base/host.h>
 #include <countertop/base/number.h>
@@ -39,6 +40,11 @@ static bool read_fail_over(Options *options, const char *value, Error *error)
     return option_read_percent("fail-over", value, &options->fail_over, error);
 }
 
+static bool read_parameter(Options *options, const char *value, Error *error)
+{
+    return options_add_parameter(&options->reading, options->engine->strings, span_of(value), error);
+}
+
 static bool read_threads(Options *options, const char *value, Error *error)
 {
     uint64_t number = 0;
@@ -77,6 +83,8 @@ static const ProgramOption program_options[] = {
     {{"ranks", "REGEX", "take the files whose path matches as one job's ranks", 270},
      FIELD(reading.ranks_pattern)},
     {{"stack", NULL, "make the profiles one, with a profile column", 280}, FIELD(reading.stacks)},
+    {{"parameter", "NAME=REGEX", "stack, with a column from each name; repeatable", 285},
+     .read = read_parameter},
     {{"name-values", "A,B,...", "names for a MuMMI table's unplaced values", 290},
      FIELD(reading.value_names)},
     {{"events", "FILE", "a PAPI events file for POWER groups", 300, .is_path = true},
@@ -325,6 +333,8 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         return error_usage(error, "--fail-over needs --baseline");
     if (options->reading.stacks && options->reading.follow)
         return error_usage(error, "--stack needs every profile to its end, so it cannot go with --follow");
+    options->reading.stacks_repeats = options->baseline && !options->profile_pattern &&
+                                      !options->reading.split_pattern && !options->reading.follow;
     if (!choose_format(options, error)) return false;
     if (options->format && !options->query.view) options->query.view = export_format_view(options->format);
     options->start.query = options->query;

@@ -1,22 +1,20 @@
 #include <countertop/draw/roofline.h>
 
+#include <countertop/draw/plot.h>
 #include <countertop/draw/table.h>
 
 #include <math.h>
-#include <stdio.h>
 
-enum { AXIS_WIDTH = 8, AXIS_ROWS = 2, READOUT_ROWS = 2, DOTS_ACROSS = 2, DOTS_DOWN = 4, BRAILLE = 0x2800 };
+enum { READOUT_ROWS = 2 };
 
-typedef struct Plot {
-    Canvas canvas; /* of the plot alone */
+typedef struct RoofPlot {
+    Plot axes;
     const Page *page;
     const Roofline *roofline;
     MemoryLevel level;
     RooflineExtent extent;
-    Decades x;
-    Decades y;
     size_t pipe; /* the cursor's */
-} Plot;
+} RoofPlot;
 
 static void include(Decades *range, double value)
 {
@@ -42,66 +40,33 @@ RooflineExtent roofline_extent(const Result *result, MemoryLevel level)
     return extent;
 }
 
-static void fit_ranges(Plot *plot)
+static void fit_ranges(RoofPlot *plot)
 {
     plot->extent = roofline_extent(plot->page->result, plot->level);
     const Decades x = plot->extent.x.low > plot->extent.x.high ? (Decades){0, 1} : plot->extent.x;
     const Decades y = plot->extent.y.low > plot->extent.y.high ? (Decades){2, 4} : plot->extent.y;
-    plot->x = (Decades){floor(MIN(x.low - 0.1, x.high - 1)), x.high + 0.5};
-    plot->y = (Decades){floor(MIN(y.low - 0.05, y.high - 1)), y.high + (y.high - y.low + 1) * 0.12};
-}
-
-static int dot_x(const Plot *plot, double power)
-{
-    return (int)floor((power - plot->x.low) / (plot->x.high - plot->x.low) * plot->canvas.area.width *
-                      DOTS_ACROSS);
-}
-
-static int dot_y(const Plot *plot, double power)
-{
-    const int dots = plot->canvas.area.height * DOTS_DOWN;
-    return dots - 1 - (int)floor((power - plot->y.low) / (plot->y.high - plot->y.low) * dots);
-}
-
-/* A cell has one colour, so a line takes a cell over from any other. `plain` stands in without braille. */
-static void put_dot(const Plot *plot, int x, int y, Ink ink, char plain)
-{
-    static const uint32_t bits[DOTS_DOWN][DOTS_ACROSS] = {
-        {0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}};
-    if (y < 0) return;
-    const Glyph old = canvas_get(plot->canvas, x / DOTS_ACROSS, y / DOTS_DOWN);
-    const uint32_t kept = old.ink == ink && old.character >> 8 == BRAILLE >> 8 ? old.character : BRAILLE;
-    canvas_put(
-        plot->canvas, x / DOTS_ACROSS, y / DOTS_DOWN,
-        (Glyph){plot->canvas.grid->ascii ? (uint32_t)plain : kept | bits[y % DOTS_DOWN][x % DOTS_ACROSS],
-                (uint8_t)ink});
+    plot->axes.x = (PlotAxis){floor(MIN(x.low - 0.1, x.high - 1)), x.high + 0.5, 10, .title = "FLOP/byte"};
+    plot->axes.y = (PlotAxis){floor(MIN(y.low - 0.05, y.high - 1)), y.high + (y.high - y.low + 1) * 0.12, 10,
+                              9, .title = "FLOP/s"};
 }
 
 /* The slope of a bandwidth up to `rate`, and with `flat` the ceiling from there on. Either may be unknown. */
-static void draw_roof(const Plot *plot, double bandwidth, double rate, bool sloped, bool flat, Ink ink)
+static void draw_roof(const RoofPlot *plot, double bandwidth, double rate, bool sloped, bool flat, Ink ink)
 {
-    const int dots = plot->canvas.area.width * DOTS_ACROSS;
+    const int dots = plot->axes.canvas.area.width * DOTS_ACROSS;
     const bool chosen = ink == INK_ACCENT;
     for (int x = 0; x < dots; x++) {
-        const double slope =
-            bandwidth > 0 ? plot->x.low + (x + 0.5) / dots * (plot->x.high - plot->x.low) + log10(bandwidth)
-                          : INFINITY;
+        const double slope = bandwidth > 0 ? plot->axes.x.low +
+                                                 (x + 0.5) / dots * (plot->axes.x.high - plot->axes.x.low) +
+                                                 log10(bandwidth)
+                                           : INFINITY;
         const double top = rate > 0 ? log10(rate) : INFINITY;
         if (slope < top ? sloped : flat && rate > 0)
-            put_dot(plot, x, dot_y(plot, MIN(slope, top)), ink,
-                    (char)(!chosen       ? '.'
-                           : slope < top ? '/'
-                                         : '-'));
+            plot_put_dot(&plot->axes, x, plot_dot_y(&plot->axes, MIN(slope, top)), ink,
+                         (char)(!chosen       ? '.'
+                                : slope < top ? '/'
+                                              : '-'));
     }
-}
-
-/* Writes a label where nothing else is, and gives whether it could. */
-static bool place_label(const Plot *plot, int x, int y, Ink ink, const char *text)
-{
-    for (int i = -1; i < text_width(text); i++)
-        if (canvas_get(plot->canvas, x + i, y).character != ' ') return false;
-    Pen pen = pen_at(plot->canvas, x, y);
-    return pen_write_whole(&pen, ink, text);
 }
 
 void describe_ceiling(Text *text, const Ceiling *ceiling, Unit unit)
@@ -112,28 +77,30 @@ void describe_ceiling(Text *text, const Ceiling *ceiling, Unit unit)
                 ceiling->measured ? "" : " (theoretical)");
 }
 
-static void label_pipe(const Plot *plot, size_t pipe, Ink ink)
+static void label_pipe(const RoofPlot *plot, size_t pipe, Ink ink)
 {
     const Ceiling *ceiling = &plot->roofline->pipes[pipe];
     if (ceiling->rate <= 0) return;
     Text text = {0};
     describe_ceiling(&text, ceiling, UNIT_FLOP_RATE);
-    const int x = plot->canvas.area.width - text_width(text_string(&text));
-    const int y = dot_y(plot, log10(ceiling->rate)) / DOTS_DOWN;
-    const int chosen_y = plot->pipe < PIPE_COUNT && plot->roofline->pipes[plot->pipe].rate > 0
-                             ? dot_y(plot, log10(plot->roofline->pipes[plot->pipe].rate)) / DOTS_DOWN
-                             : -1;
+    const int x = plot->axes.canvas.area.width - text_width(text_string(&text));
+    const int y = plot_dot_y(&plot->axes, log10(ceiling->rate)) / DOTS_DOWN;
+    const int chosen_y =
+        plot->pipe < PIPE_COUNT && plot->roofline->pipes[plot->pipe].rate > 0
+            ? plot_dot_y(&plot->axes, log10(plot->roofline->pipes[plot->pipe].rate)) / DOTS_DOWN
+            : -1;
     /* A label in the same row as the cursor's roof would be mistaken for that roof's. */
     const bool is_chosen = pipe == plot->pipe;
-    bool is_done = (!is_chosen && y == chosen_y) || place_label(plot, x, y - 1, ink, text_string(&text));
-    if (!is_done &&
-        (is_chosen || canvas_get(plot->canvas, plot->canvas.area.width - 1, y + 2).character == ' '))
-        is_done = place_label(plot, x, y + 1, ink, text_string(&text));
-    if (!is_done && is_chosen) place_label(plot, x, y + 2, ink, text_string(&text));
+    bool is_done =
+        (!is_chosen && y == chosen_y) || plot_place_label(&plot->axes, x, y - 1, ink, text_string(&text));
+    if (!is_done && (is_chosen ||
+                     canvas_get(plot->axes.canvas, plot->axes.canvas.area.width - 1, y + 2).character == ' '))
+        is_done = plot_place_label(&plot->axes, x, y + 1, ink, text_string(&text));
+    if (!is_done && is_chosen) plot_place_label(&plot->axes, x, y + 2, ink, text_string(&text));
     text_done(&text);
 }
 
-static void label_memory(const Plot *plot, MemoryLevel level)
+static void label_memory(const RoofPlot *plot, MemoryLevel level)
 {
     const Ceiling *ceiling = &plot->roofline->memories[level];
     if (ceiling->rate <= 0) return;
@@ -143,19 +110,20 @@ static void label_memory(const Plot *plot, MemoryLevel level)
         text_splice(&text, strlen(ceiling->name), text.length - strlen(ceiling->name), span_of(""));
     /* From the bottom up, the first place beside the slope that is free. */
     bool placed = false;
-    for (int y = plot->canvas.area.height - 1; y >= 0 && !placed; y--) {
-        const double power =
-            plot->y.high - (double)y / plot->canvas.area.height * (plot->y.high - plot->y.low);
-        const int x = dot_x(plot, power - log10(ceiling->rate)) / DOTS_ACROSS + 2;
+    for (int y = plot->axes.canvas.area.height - 1; y >= 0 && !placed; y--) {
+        const double power = plot->axes.y.high - (double)y / plot->axes.canvas.area.height *
+                                                     (plot->axes.y.high - plot->axes.y.low);
+        const int x = plot_dot_x(&plot->axes, power - log10(ceiling->rate)) / DOTS_ACROSS + 2;
         placed = x >= 2 &&
                  power < log10(MAX(plot->extent.highest_roof, 1)) +
-                             (plot->extent.highest_roof > 0 ? 0 : plot->y.high) &&
-                 place_label(plot, x, y, level == plot->level ? INK_ACCENT : INK_FAINT, text_string(&text));
+                             (plot->extent.highest_roof > 0 ? 0 : plot->axes.y.high) &&
+                 plot_place_label(&plot->axes, x, y, level == plot->level ? INK_ACCENT : INK_FAINT,
+                                  text_string(&text));
     }
     text_done(&text);
 }
 
-static void draw_roofs(const Plot *plot)
+static void draw_roofs(const RoofPlot *plot)
 {
     const Roofline *roofline = plot->roofline;
     const double bandwidth = roofline->memories[plot->level].rate;
@@ -169,56 +137,18 @@ static void draw_roofs(const Plot *plot)
               true, INK_ACCENT);
 }
 
-static void draw_point(const Plot *plot, size_t position, uint32_t character, Ink ink)
+static void draw_point(const RoofPlot *plot, size_t position, uint32_t character, Ink ink)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     if (point->intensities[plot->level] <= 0) return;
     if (point_may_be_packed(point)) character = U'▲';
     /* The points under the same ceiling as the cursor's have the colour of that ceiling and its label. */
     if (ink == INK_TEXT && point->pipe == plot->pipe) ink = INK_ACCENT;
-    canvas_put(plot->canvas, dot_x(plot, log10(point->intensities[plot->level])) / DOTS_ACROSS,
-               dot_y(plot, log10(point->gflops)) / DOTS_DOWN, (Glyph){character, (uint8_t)ink});
+    plot_put_mark(&plot->axes, log10(point->intensities[plot->level]), log10(point->gflops),
+                  (Glyph){character, (uint8_t)ink});
 }
 
-Label decade_label(int power, int shift)
-{
-    static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
-    const int whole = power + shift;
-    Label label;
-    if (whole >= 0 && whole / 3 < (int)COUNT_OF(prefixes))
-        snprintf(label.text, sizeof label.text, "%.*s%s", whole % 3 + 1, "100", prefixes[whole / 3]);
-    else
-        snprintf(label.text, sizeof label.text, "%g", pow(10, whole));
-    return label;
-}
-
-static void draw_axes(const Plot *plot, Canvas frame)
-{
-    const int rows = plot->canvas.area.height;
-    for (int y = 0; y < rows; y++) canvas_put(frame, AXIS_WIDTH - 1, y, (Glyph){U'│', INK_RULE});
-    canvas_fill(frame, AXIS_WIDTH, rows, plot->canvas.area.width, (Glyph){U'─', INK_RULE});
-    canvas_put(frame, AXIS_WIDTH - 1, rows, (Glyph){U'└', INK_RULE});
-    Pen pen = pen_within(frame, 1, 0, AXIS_WIDTH - 2);
-    pen_write_whole(&pen, INK_FAINT, "FLOP/s");
-    for (int power = (int)ceil(plot->y.low), last = rows; power < plot->y.high; power++) {
-        const int y = dot_y(plot, power) / DOTS_DOWN;
-        if (y == last || y == 0) continue;
-        pen = pen_within(frame, 0, last = y, AXIS_WIDTH - 2);
-        pen_write_last(&pen, INK_FAINT, decade_label(power, 9).text);
-        canvas_put(frame, AXIS_WIDTH - 1, y, (Glyph){U'┤', INK_RULE});
-    }
-    pen = pen_within(frame, 0, rows + 1, frame.area.width - 1);
-    pen_write_last(&pen, INK_FAINT, " FLOP/byte");
-    for (int power = (int)ceil(plot->x.low); power < plot->x.high; power++) {
-        const int x = AXIS_WIDTH + dot_x(plot, power) / DOTS_ACROSS;
-        canvas_put(frame, x, rows, (Glyph){U'┬', INK_RULE});
-        if (x <= pen.x) continue;
-        pen.x = x;
-        pen_write_whole(&pen, INK_FAINT, decade_label(power, 0).text);
-    }
-}
-
-static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
+static void draw_readout(const RoofPlot *plot, Canvas canvas, size_t position)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     const RooflineVerdict verdict = roofline_verdict(plot->roofline, point, plot->level);
@@ -246,7 +176,7 @@ static void draw_readout(const Plot *plot, Canvas canvas, size_t position)
 
 /* Of the points under the same roof as the cursor's, the leftmost that is compute-bound; SIZE_MAX if none
  * is. */
-static size_t first_past_ridge(const Plot *plot)
+static size_t first_past_ridge(const RoofPlot *plot)
 {
     size_t first = SIZE_MAX;
     for (size_t position = 0; position < plot->page->result->sheet.row_count; position++) {
@@ -260,7 +190,7 @@ static size_t first_past_ridge(const Plot *plot)
     return first;
 }
 
-static void draw_ridge(const Plot *plot, Canvas canvas)
+static void draw_ridge(const RoofPlot *plot, Canvas canvas)
 {
     const double bandwidth = plot->roofline->memories[plot->level].rate;
     if (plot->pipe == PIPE_COUNT || bandwidth <= 0 || plot->roofline->pipes[plot->pipe].rate <= 0) return;
@@ -309,11 +239,7 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
         grid, rect_take_bottom(&frame, READOUT_ROWS + leaves_out_kernels(result_roofline(page->result)) +
                                            (result_roofline(page->result)->note != NULL) +
                                            (result_roofline(page->result)->maybe_packed > 0))};
-    Plot plot = {
-        {grid, {frame.x + AXIS_WIDTH, frame.y, frame.width - AXIS_WIDTH - 1, frame.height - AXIS_ROWS}},
-        page,
-        result_roofline(page->result),
-        level};
+    RoofPlot plot = {plot_within((Canvas){grid, frame}), page, result_roofline(page->result), level};
     plot.pipe = count > 0 ? roofline_point(page->result, viewport->cursor)->pipe : 0;
     if (count > 0) {
         draw_readout(&plot, below, viewport->cursor);
@@ -323,9 +249,9 @@ void draw_roofline(Grid *grid, const Page *page, const Viewport *viewport, Memor
         pen_write(&pen, INK_TEXT, "For integer work, see the columns hbm_bandwidth and valu_utilization.");
     }
     draw_notes(plot.roofline, below);
-    if (plot.canvas.area.width <= 0 || plot.canvas.area.height <= 0) return;
+    if (plot.axes.canvas.area.width <= 0 || plot.axes.canvas.area.height <= 0) return;
     fit_ranges(&plot);
-    draw_axes(&plot, (Canvas){grid, frame});
+    plot_draw_axes(&plot.axes);
     draw_roofs(&plot);
     for (size_t position = count; position-- > 0;) draw_point(&plot, position, U'•', INK_TEXT);
     if (count > 0) draw_point(&plot, viewport->cursor, U'◆', focused ? INK_CURSOR_CELL : INK_CURSOR_IDLE);

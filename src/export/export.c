@@ -11,10 +11,12 @@ static const ExportFormat *const formats[] = {&text_export,     &csv_export,  &t
                                               &markdown_export, &html_export, &svg_export, &trace_export};
 
 static const ViewExport *const view_exports[VIEW_COUNT] = {
-    [VIEW_KERNELS] = &kernels_export,   [VIEW_COMPARE] = &compare_export,
-    [VIEW_FINDINGS] = &findings_export, [VIEW_METRICS] = &metrics_export,
-    [VIEW_CHANNELS] = &heatmap_export,  [VIEW_TIMELINE] = &timeline_export,
-    [VIEW_ROOFLINE] = &roofline_export, [VIEW_BREAKDOWN] = &breakdown_export,
+    [VIEW_SCALING] = &scatter_export,     [VIEW_MODEL] = &scatter_export,
+    [VIEW_PLOT] = &plot_export,           [VIEW_KERNELS] = &kernels_export,
+    [VIEW_COMPARE] = &compare_export,     [VIEW_FINDINGS] = &findings_export,
+    [VIEW_METRICS] = &metrics_export,     [VIEW_CHANNELS] = &heatmap_export,
+    [VIEW_TIMELINE] = &timeline_export,   [VIEW_ROOFLINE] = &roofline_export,
+    [VIEW_BREAKDOWN] = &breakdown_export,
 };
 
 const ExportFormat *export_format_at(size_t index)
@@ -134,7 +136,8 @@ bool export_accepts(const ExportFormat *format, const Query *query, Error *error
     Text views = {0};
     for (size_t i = 0; i < count; i++)
         text_printf(&views, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " or ", names[i]);
-    error_usage(error, "%s is for the %s view, not for %s", format->name, text_string(&views), query->view);
+    error_usage(error, "%s is not for %s, but for the %s view", format->name, query->view,
+                text_string(&views));
     text_done(&views);
     return false;
 }

@@ -1,6 +1,6 @@
 /* The roofline in SVG and in text. In SVG the points with most time are numbered, and listed under the
  * plot. */
-#include "svg.h"
+#include "svg_plot.h"
 #include "text_picture.h"
 
 #include <countertop/draw/roofline.h>
@@ -11,13 +11,9 @@
 enum { ROOFLINE_LINES = 26 };
 
 enum {
-    PLOT_LEFT = 96,
-    PLOT_WIDTH = 890,
-    PLOT_HEIGHT = 470,
     DOT_PITCH = 6, /* the other points that lie this close together are drawn as one */
-    DOTS_ACROSS = PLOT_WIDTH / DOT_PITCH + 1,
-    DOTS_DOWN = PLOT_HEIGHT / DOT_PITCH + 1,
-    MOST_DECADES = 24,
+    PLACES_ACROSS = PLOT_WIDTH / DOT_PITCH + 1,
+    PLACES_DOWN = PLOT_HEIGHT / DOT_PITCH + 1,
     COLOUR_ROOF = 0x323F4B,
 };
 
@@ -26,17 +22,16 @@ typedef struct RoofPlot {
     const Page *page;
     const Roofline *roofline;
     MemoryLevel level;
-    double top;
+    SvgPlot axes;
     RooflineExtent extent;
-    Decades x;
-    Decades y;
     Text text;
 } RoofPlot;
 
 /* Whole decades, with some room around what they hold. */
-static Decades settle(Decades axis, Decades otherwise)
+static PlotAxis settle(Decades axis, Decades otherwise)
 {
-    return axis.low > axis.high ? otherwise : (Decades){floor(axis.low - 0.15), ceil(axis.high + 0.15)};
+    return axis.low > axis.high ? (PlotAxis){otherwise.low, otherwise.high, 10}
+                                : (PlotAxis){floor(axis.low - 0.15), ceil(axis.high + 0.15), 10};
 }
 
 static void fit_axes(RoofPlot *plot)
@@ -46,40 +41,12 @@ static void fit_axes(RoofPlot *plot)
         plot->extent.x.high += log10(2);
         plot->extent.y.high += log10(2);
     }
-    plot->x = settle(plot->extent.x, (Decades){-1, 2});
-    plot->y = settle(plot->extent.y, (Decades){2, 5});
-}
-
-static double x_of(const RoofPlot *plot, double power)
-{
-    return PLOT_LEFT + (power - plot->x.low) / (plot->x.high - plot->x.low) * PLOT_WIDTH;
-}
-
-static double y_of(const RoofPlot *plot, double power)
-{
-    return plot->top + (plot->y.high - power) / (plot->y.high - plot->y.low) * PLOT_HEIGHT;
-}
-
-static void draw_axes(RoofPlot *plot)
-{
-    Svg *svg = plot->svg;
-    const double bottom = plot->top + PLOT_HEIGHT;
-    for (int power = (int)plot->x.low; power <= plot->x.high;
-         power += 1 + (int)(plot->x.high - plot->x.low) / MOST_DECADES) {
-        svg_line(svg, (Box){floor(x_of(plot, power)) + 0.5, plot->top, 0, PLOT_HEIGHT},
-                 power == plot->x.low ? COLOUR_AXIS : COLOUR_GRID, "");
-        svg_text(svg, x_of(plot, power), bottom + 14, "faint middle", decade_label(power, 0).text);
-    }
-    for (int power = (int)plot->y.low; power <= plot->y.high;
-         power += 1 + (int)(plot->y.high - plot->y.low) / MOST_DECADES) {
-        svg_line(svg, (Box){PLOT_LEFT, floor(y_of(plot, power)) + 0.5, PLOT_WIDTH, 0},
-                 power == plot->y.low ? COLOUR_AXIS : COLOUR_GRID, "");
-        svg_text(svg, PLOT_LEFT - 8, y_of(plot, power), "faint end", decade_label(power, 9).text);
-    }
-    text_clear(&plot->text);
-    text_printf(&plot->text, "FLOP per byte of %s traffic", plot->roofline->memories[plot->level].name);
-    svg_text(svg, PLOT_LEFT + PLOT_WIDTH / 2.0, bottom + 36, "middle", text_string(&plot->text));
-    svg_turned_text(svg, SVG_MARGIN + 8, plot->top + PLOT_HEIGHT / 2.0, 90, "middle", "FLOP/s");
+    plot->axes.x = settle(plot->extent.x, (Decades){-1, 2});
+    plot->axes.y = settle(plot->extent.y, (Decades){2, 5});
+    plot->axes.x.title = strings_printf(plot->page->result->engine->strings, "FLOP per byte of %s traffic",
+                                        plot->roofline->memories[plot->level].name);
+    plot->axes.y.title = "FLOP/s";
+    plot->axes.y.shift = 9;
 }
 
 /* A bandwidth's slope, from where it enters the plot up to the highest ceiling. */
@@ -89,13 +56,14 @@ static void draw_slope(RoofPlot *plot, MemoryLevel level)
     const Ceiling *ceiling = &plot->roofline->memories[level];
     if (ceiling->rate <= 0) return;
     const double lift = log10(ceiling->rate);
-    const double from = MAX(plot->x.low, plot->y.low - lift);
+    const double from = MAX(plot->axes.x.low, plot->axes.y.low - lift);
     const double to =
-        MIN(plot->x.high,
-            (plot->extent.highest_roof > 0 ? log10(plot->extent.highest_roof) : plot->y.high) - lift);
+        MIN(plot->axes.x.high,
+            (plot->extent.highest_roof > 0 ? log10(plot->extent.highest_roof) : plot->axes.y.high) - lift);
     if (from >= to) return;
-    const Box line = {x_of(plot, from), y_of(plot, from + lift), x_of(plot, to) - x_of(plot, from),
-                      y_of(plot, to + lift) - y_of(plot, from + lift)};
+    const Box line = {svg_plot_x(&plot->axes, from), svg_plot_y(&plot->axes, from + lift),
+                      svg_plot_x(&plot->axes, to) - svg_plot_x(&plot->axes, from),
+                      svg_plot_y(&plot->axes, to + lift) - svg_plot_y(&plot->axes, from + lift)};
     const bool own = level == plot->level;
     svg_line(plot->svg, line, own ? COLOUR_ROOF : COLOUR_AXIS, own ? "bold" : "dashed");
     describe_ceiling(&plot->text, ceiling, UNIT_BYTE_RATE);
@@ -113,7 +81,7 @@ static void draw_ceilings(RoofPlot *plot)
 {
     const Ceiling *pipes = plot->roofline->pipes;
     const double bandwidth = plot->roofline->memories[plot->level].rate;
-    double free_y = plot->top;
+    double free_y = plot->axes.top;
     for (size_t round = 0; round < PIPE_COUNT; round++) {
         size_t next = PIPE_COUNT;
         for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
@@ -121,8 +89,9 @@ static void draw_ceilings(RoofPlot *plot)
                 next = pipe;
         if (next == PIPE_COUNT) return;
         plot->extent.used[next] = false;
-        const double x = bandwidth > 0 ? x_of(plot, log10(pipes[next].rate / bandwidth)) : PLOT_LEFT;
-        const double y = y_of(plot, log10(pipes[next].rate));
+        const double x =
+            bandwidth > 0 ? svg_plot_x(&plot->axes, log10(pipes[next].rate / bandwidth)) : PLOT_LEFT;
+        const double y = svg_plot_y(&plot->axes, log10(pipes[next].rate));
         const double label_y = MAX(y, free_y);
         svg_line(plot->svg, (Box){x, y, PLOT_LEFT + PLOT_WIDTH - x, 0}, COLOUR_ROOF, "bold");
         svg_line(plot->svg, (Box){PLOT_LEFT + PLOT_WIDTH + 3, y, 9, label_y - y}, COLOUR_AXIS, "");
@@ -163,7 +132,8 @@ static void append_figures(const RoofPlot *plot, size_t position, Text *text)
 static Box place_of(const RoofPlot *plot, size_t position)
 {
     const RooflinePoint *point = roofline_point(plot->page->result, position);
-    return (Box){x_of(plot, log10(point->intensities[plot->level])), y_of(plot, log10(point->gflops))};
+    return (Box){svg_plot_x(&plot->axes, log10(point->intensities[plot->level])),
+                 svg_plot_y(&plot->axes, log10(point->gflops))};
 }
 
 /* A line to where the point would lie if all that can be packed were. */
@@ -172,8 +142,8 @@ static void draw_packing(const RoofPlot *plot, size_t position)
     const RooflinePoint *point = roofline_point(plot->page->result, position);
     if (!point_may_be_packed(point)) return;
     Box line = place_of(plot, position);
-    line.width = x_of(plot, log10(point->packing * point->intensities[plot->level])) - line.x;
-    line.height = y_of(plot, log10(point->packing * point->gflops)) - line.y;
+    line.width = svg_plot_x(&plot->axes, log10(point->packing * point->intensities[plot->level])) - line.x;
+    line.height = svg_plot_y(&plot->axes, log10(point->packing * point->gflops)) - line.y;
     svg_line(plot->svg, line, COLOUR_AXIS, "");
 }
 
@@ -192,17 +162,17 @@ static size_t draw_other_points(const RoofPlot *plot, size_t first)
     struct {
         size_t position;
         size_t count;
-    } *dots = memory_zeroed((size_t)DOTS_ACROSS * DOTS_DOWN, sizeof *dots);
+    } *dots = memory_zeroed((size_t)PLACES_ACROSS * PLACES_DOWN, sizeof *dots);
     size_t total = 0;
     for (size_t position = first; position < plot->page->result->sheet.row_count; position++) {
         if (roofline_point(plot->page->result, position)->intensities[plot->level] <= 0) continue;
         const Box place = place_of(plot, position);
-        const size_t dot = (size_t)(place.y - plot->top) / DOT_PITCH * DOTS_ACROSS +
+        const size_t dot = (size_t)(place.y - plot->axes.top) / DOT_PITCH * PLACES_ACROSS +
                            (size_t)(place.x - PLOT_LEFT) / DOT_PITCH;
         if (dots[dot].count++ == 0) dots[dot].position = position;
         total++;
     }
-    for (size_t dot = 0; dot < (size_t)DOTS_ACROSS * DOTS_DOWN; dot++) {
+    for (size_t dot = 0; dot < (size_t)PLACES_ACROSS * PLACES_DOWN; dot++) {
         if (dots[dot].count == 0) continue;
         const Box place = place_of(plot, dots[dot].position);
         draw_packing(plot, dots[dot].position);
@@ -280,12 +250,11 @@ static bool svg_draw_roofline(Svg *svg, const Writer *writer, Task *task)
     if (svg->placement && result->sheet.row_count == 0) return true; /* the caption says why */
     Page *page = read_leading(result, 0, result->sheet.row_count, MAX(result->sheet.key_count, 1), task);
     if (!page) return false;
-    RoofPlot plot = {svg, page, result_roofline(result), writer->setup->level, svg->y + 4};
+    RoofPlot plot = {svg, page, result_roofline(result), writer->setup->level, {svg->y + 4}};
     fit_axes(&plot);
-    draw_axes(&plot);
+    svg_draw_axes(svg, &plot.axes);
     for (MemoryLevel level = 0; level < LEVEL_COUNT; level++) draw_slope(&plot, level);
     draw_ceilings(&plot);
-    svg->y = plot.top + PLOT_HEIGHT + 48;
     draw_points(&plot);
     if (plot.roofline->maybe_packed > 0)
         svg_text(svg, PLOT_LEFT, svg->y += SVG_MARGIN, "faint",

@@ -121,6 +121,8 @@ extern const ViewExport metrics_export;
 extern const ViewExport heatmap_export;
 extern const ViewExport timeline_export;
 extern const ViewExport roofline_export;
+extern const ViewExport scatter_export;
+extern const ViewExport plot_export;
 extern const ViewExport breakdown_export;
 
 enum { LONGEST_WRITTEN_NAME = 100 };

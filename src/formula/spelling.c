@@ -19,6 +19,24 @@ bool formula_next_name(Span *rest, Span *name)
     return span_next_part(rest, ',', name);
 }
 
+void formula_split_list(StringPool *strings, const char *list, NameArray *formulas)
+{
+    int depth = 0;
+    char quote = 0;
+    for (const char *start = list, *c = list; start; c++) {
+        if (quote && *c) {
+            quote = *c == quote ? 0 : quote;
+        } else if (*c == 0 || (*c == ',' && depth <= 0)) {
+            const Span formula = span_trim(span_between(start, c));
+            if (formula.length > 0) ARRAY_PUSH(formulas, strings_intern(strings, formula));
+            start = *c ? c + 1 : NULL;
+        } else {
+            quote = strchr("'\"`", *c) ? *c : 0;
+            depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
+        }
+    }
+}
+
 bool definition_parse(StringPool *strings, const char *text, Definition *definition, Error *error)
 {
     const char *equals = strchr(text, '=');

@@ -1,4 +1,5 @@
 /* Sorts the files into sets and series, reads them, and publishes the profiles that they make. */
+#include <countertop/load/experiment.h>
 #include <countertop/load/load.h>
 
 #include "combination.h"
@@ -723,9 +724,13 @@ static bool load_stack(const LoadRequest *request, Task *task)
     each.publish = profiles_keep;
     each.listener = &profiles;
     const char *name = request->path_count == 1 ? folder_label(strings, request->paths[0]) : "stack";
-    const bool done = load_each(&each, task) &&
-                      stack_profiles(&profiles, strings_intern_repaired(strings, path_tail(span_of(name), 1)),
-                                     strings, task, &stacked);
+    bool done = load_each(&each, task);
+    if (done && (request->options.stacks || profiles_are_alike(profiles.items, profiles.count)))
+        done = stack_profiles(&profiles, strings_intern_repaired(strings, path_tail(span_of(name), 1)),
+                              request, task, &stacked);
+    else
+        for (size_t i = 0; done && i < profiles.count; i++)
+            ARRAY_PUSH(&stacked, profile_retain(profiles.items[i]));
     for (size_t i = 0; done && i < stacked.count; i++)
         request->publish(request->listener, i, profile_retain(stacked.items[i]));
     profiles_done(&stacked);
@@ -735,7 +740,10 @@ static bool load_stack(const LoadRequest *request, Task *task)
 
 bool load_profiles(const LoadRequest *request, Task *task)
 {
-    return request->options.stacks ? load_stack(request, task) : load_each(request, task);
+    struct stat status;
+    const bool may_repeat = request->options.stacks_repeats && request->path_count == 1 &&
+                            stat(request->paths[0], &status) == 0 && S_ISDIR(status.st_mode);
+    return request->options.stacks || may_repeat ? load_stack(request, task) : load_each(request, task);
 }
 
 void profiles_keep(void *array, size_t index, Profile *profile)

@@ -1,6 +1,7 @@
 #include "stack.h"
 
 #include "combination.h"
+#include "parameters.h"
 
 #include <countertop/model/dispatches.h>
 #include <countertop/model/reading.h>
@@ -12,7 +13,9 @@ typedef struct Layer {
     const char *name;
     const char *column;      /* the name of the column that holds `name` */
     int64_t first_recording; /* a job has one for each rank */
-    Value origin;            /* of its clock, unless it is a job */
+    const Parameters *parameters;
+    size_t index; /* among their values */
+    Value origin; /* of its clock, unless it is a job */
 } Layer;
 
 static bool fill_constant(Task *task, void *value, size_t first_row, Block *const *inputs, Block *output)
@@ -103,6 +106,9 @@ static Table *layer_table(const Profile *profile, Subject subject, const Layer *
                      (Column){layer->column, .type = COLUMN_TEXT, .axis = axis,
                               .meaning = "the name of the profile that the row is from"},
                      value_text(layer->name));
+        for (size_t k = 0; k < layer->parameters->count; k++)
+            add_constant(table, layer->parameters->items[k].column,
+                         layer->parameters->items[k].values[layer->index]);
         if (subject_has_times(subject)) add_recording(table, profile, subject, layer);
     }
     return table;
@@ -139,15 +145,21 @@ static const char *name_column(const ProfileArray *profiles)
     return standard_name(COLUMN_PROFILE);
 }
 
-static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task *task, Profile *stack)
+static bool stack_tables(const ProfileArray *profiles, const LoadRequest *request, Task *task, Profile *stack)
 {
+    StringPool *strings = request->engine->strings;
+    Parameters parameters = {0};
     ARRAY(Table *) parts[SUBJECT_COUNT] = {{0}};
-    Layer layer = {strings, .column = name_column(profiles)};
+    Layer layer = {strings, .column = name_column(profiles), .parameters = &parameters};
     stack->stack_column = layer.column;
-    bool done = true;
+    bool done = parameters_capture(&parameters, request, profiles, &task->error);
+    for (size_t i = parameters.count; i-- > 0;)
+        if (parameters.items[i].column.type == COLUMN_NUMBER)
+            stack->first_parameter = parameters.items[i].column.name;
     for (size_t i = 0; done && i < profiles->count; i++) {
         const Profile *profile = profiles->items[i];
         int64_t recordings = 0;
+        layer.index = i;
         layer.name = strings_intern_text(strings, profile->name);
         done = measure_layer(profile, task, &layer, &recordings);
         for (Subject subject = 0; done && subject < SUBJECT_COUNT; subject++)
@@ -161,12 +173,14 @@ static bool stack_tables(const ProfileArray *profiles, StringPool *strings, Task
         for (size_t i = 0; i < parts[subject].count; i++) table_release(parts[subject].items[i]);
         free(parts[subject].items);
     }
+    parameters_done(&parameters);
     return done;
 }
 
-static bool add_stack(const ProfileArray *profiles, const char *name, StringPool *strings, Task *task,
+static bool add_stack(const ProfileArray *profiles, const char *name, const LoadRequest *request, Task *task,
                       ProfileArray *stacked)
 {
+    StringPool *strings = request->engine->strings;
     if (profiles->count == 0) return true;
     Member *members = memory_new(profiles->count, sizeof *members);
     for (size_t i = 0; i < profiles->count; i++)
@@ -177,16 +191,21 @@ static bool add_stack(const ProfileArray *profiles, const char *name, StringPool
     stack->is_stack = true;
     stack->merged =
         strings_printf(strings, "%s stacked", label_plural(profiles->count, "profile", "profiles").text);
-    stack->assumption = "Stacked, since --stack says so. Each profile keeps its own clock, ids and GPUs.";
-    const bool done = stack_tables(profiles, strings, task, stack) &&
+    stack->assumption =
+        request->options.stacks
+            ? "Stacked, since --stack says so. Each profile keeps its own clock, ids and GPUs."
+            : "Stacked as repeats for the comparison, since their names differ only in numbers. --profile "
+              "keeps them apart.";
+    const bool done = stack_tables(profiles, request, task, stack) &&
                       combination_check(stack, members, profiles->count, "profile", &task->error);
     free(members);
     return done;
 }
 
-bool stack_profiles(const ProfileArray *profiles, const char *name, StringPool *strings, Task *task,
+bool stack_profiles(const ProfileArray *profiles, const char *name, const LoadRequest *request, Task *task,
                     ProfileArray *stacked)
 {
+    StringPool *strings = request->engine->strings;
     bool has_dispatches = false;
     for (size_t i = 0; i < profiles->count; i++)
         has_dispatches |= profiles->items[i]->tables[SUBJECT_DISPATCHES] != NULL;
@@ -198,8 +217,8 @@ bool stack_profiles(const ProfileArray *profiles, const char *name, StringPool *
         if (can_be_combined(profile)) ARRAY_PUSH(stack, profile);
     }
     const bool done =
-        add_stack(&layers, name, strings, task, stacked) &&
-        add_stack(&lists, strings_printf(strings, "%s statistics", name), strings, task, stacked);
+        add_stack(&layers, name, request, task, stacked) &&
+        add_stack(&lists, strings_printf(strings, "%s statistics", name), request, task, stacked);
     for (size_t i = 0; i < profiles->count; i++)
         if (!can_be_combined(profiles->items[i])) ARRAY_PUSH(stacked, profile_retain(profiles->items[i]));
     free(layers.items);

@@ -75,13 +75,14 @@ static void set_property(SchemaEntry *entry, StringPool *strings, Span keyword, 
         WHOLE,
         RATIO,
         DIFFERENCE,
+        OUTCOME,
         ABOUT,
         FORMULA
     };
     Column *column = &entry->column;
-    switch (
-        choose(keyword,
-               "kind unit scope axis better counter time annotation whole ratio difference about formula")) {
+    switch (choose(
+        keyword,
+        "kind unit scope axis better counter time annotation whole ratio difference outcome about formula")) {
     case KIND: column->kind = (ColumnKind)choose(text, "attribute count level"); break;
     case UNIT:
         column->unit = span_is(text, "label") ? UNIT_LABEL : unit_named(text);
@@ -97,6 +98,7 @@ static void set_property(SchemaEntry *entry, StringPool *strings, Span keyword, 
         column->better = BETTER_LOWER;
         break;
     case ANNOTATION: column->is_annotation = true; break;
+    case OUTCOME: column->outcome = (OutcomeKind)choose(text, "none time power other"); break;
     case WHOLE: entry->is_whole = true; break;
     case RATIO: entry->tolerance.ratio = strtod(strings_intern(strings, text), NULL) / 100; break;
     case DIFFERENCE: entry->tolerance.difference = strtod(strings_intern(strings, text), NULL); break;
@@ -257,6 +259,7 @@ void schema_apply(const SchemaEntry *entry, Column *column)
     column->scope = declared->scope;
     column->axis = declared->axis;
     column->better = declared->better;
+    column->outcome = declared->outcome;
     column->is_counter = declared->is_counter;
     column->is_time = declared->is_time;
     column->is_annotation = declared->is_annotation;

@@ -68,6 +68,11 @@ static bool rank_paired(Task *task, const double *values, const double *others, 
     return done;
 }
 
+void ranks_of(const double *values, size_t count, double *ranks)
+{
+    rank_paired(&(Task){0}, values, values, count, ranks, &(size_t){0});
+}
+
 bool spearman(Task *task, const double *a, const double *b, size_t count, double *correlation, size_t *pairs)
 {
     double *ranks = memory_zeroed(2 * count, sizeof *ranks);

@@ -115,6 +115,15 @@ static bool add_condition(Selection *selection, const char *condition, Error *er
     return true;
 }
 
+bool selection_compile_number(Selection *selection, const char *text, Compiled *compiled, Error *error)
+{
+    const bool done = table_find(selection->table, text)
+                          ? compile_name(selection->compiler, text, compiled, error)
+                          : compile_formula(selection->compiler, text, compiled, error);
+    return done && ((!compiled->channels && compiled->type == COLUMN_NUMBER) ||
+                    error_at_column(error, 1, "this needs one number for each row"));
+}
+
 const Column *selection_durations(const Selection *selection)
 {
     return table_standard(selection->table, COLUMN_KERNEL) ? table_standard(selection->table, COLUMN_DURATION)

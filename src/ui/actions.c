@@ -14,6 +14,7 @@
 #include "navigation.h"
 #include "panes/channels_pane.h"
 #include "panes/correlate_pane.h"
+#include "panes/experiment_pane.h"
 #include "panes/metrics_pane.h"
 #include "panes/operators_pane.h"
 #include "panes/pane_table.h"
@@ -26,6 +27,7 @@
 #include "panes/value_names.h"
 #include "profile_list.h"
 #include "profile_page.h"
+#include "stacking.h"
 
 /* The actions that show the panes come from the table of panes, and are listed between these two. */
 static const Action before_panes[] = {
@@ -129,10 +131,19 @@ static const Action after_panes[] = {
     {"name-value", "N", "name an unplaced value of a MuMMI page", ON_TABLE, .question = &name_value_question},
     {"correlate", "%", "rank the counters by how they move with a metric", ON_TABLE,
      .question = &correlate_question},
+    {"scaling", "X", "speedup and efficiency by a column such as threads", ON_TABLE,
+     .question = &scaling_question},
+    {"plot", "Y", "plot one column against another", ON_TABLE, .question = &plot_question},
+    {"model", "M", "explain the time or the power by the counters", ON_TABLE, .question = &model_question},
+    {"terms", "F", "choose a model's terms", ON_EXPERIMENT, .question = &terms_question},
+    {"hold-out", "H", "choose the column that a model is tested by", ON_EXPERIMENT,
+     .question = &hold_out_question},
+    {"what-if", "W", "what the models predict if a rate changed", ON_TABLE, .question = &what_if_question},
     {"changes", "D", "the operators that differ from the baseline", ON_OPERATORS, act_changes},
     {"plan", "L", "the fewest POWER groups for the marked events", ON_TABLE, .question = &plan_question},
     {"profile", "I", "the files and the machine behind this profile", ON_ANY, act_show_profile,
      .section = "Profiles"},
+    {"stack", "A", "stack the profiles as one experiment, or part them", ON_ROWS, act_stack},
     {"baseline", "B", "compare with this profile, or the marked kernel; again, stop", ON_ROWS, act_baseline},
     {"per-call", "n", "judge by the time of one call, or again by the total", ON_COMPARISON,
      act_toggle_per_call},

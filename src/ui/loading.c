@@ -5,6 +5,7 @@
 #include "jobs.h"
 
 #include <countertop/load/choosing.h>
+#include <countertop/load/experiment.h>
 #include <countertop/ui/unused_options.h>
 
 #include <sys/stat.h>
@@ -147,6 +148,7 @@ static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *pro
     Workspace **workspace = &job->workspaces.items[index];
     for (size_t i = 0; !*workspace && i < explorer->workspaces.count; i++)
         if (!explorer->workspaces.items[i]->is_in_files &&
+            explorer->workspaces.items[i]->profile->is_stack == profile->is_stack &&
             explorer->workspaces.items[i]->profile->path == profile->path)
             *workspace = explorer->workspaces.items[i];
     if (*workspace)
@@ -187,9 +189,33 @@ static void drop_former_workspaces(Explorer *explorer)
     explorer->workspaces.count = kept;
 }
 
+Profile **list_profiles(const Explorer *explorer)
+{
+    Profile **profiles = memory_new(explorer->workspaces.count, sizeof *profiles);
+    for (size_t i = 0; i < explorer->workspaces.count; i++)
+        profiles[i] = explorer->workspaces.items[i]->profile;
+    return profiles;
+}
+
+static bool can_offer_stack(const Explorer *explorer)
+{
+    Profile **profiles = list_profiles(explorer);
+    const bool are_alike = profiles_are_alike(profiles, explorer->workspaces.count);
+    free(profiles);
+    return are_alike;
+}
+
 static void say_how_many(Explorer *explorer)
 {
     Text key = {0};
+    keymap_append_keys(&explorer->keymap, action_named(span_of("stack")), 1, &key);
+    if (key.length > 0 && can_offer_stack(explorer)) {
+        explorer_say(explorer, INK_FILTER, "These %s profiles are alike; %s stacks them as one experiment",
+                     label_count(explorer->workspaces.count).text, text_string(&key));
+        text_done(&key);
+        return;
+    }
+    text_clear(&key);
     keymap_append_keys(&explorer->keymap, action_named(span_of("profiles")), 1, &key);
     explorer_say(explorer, INK_FILTER, "These files are %s separate profiles; %s lists them",
                  label_count(explorer->workspaces.count).text,

@@ -8,3 +8,5 @@ void loading_start(Explorer *explorer);
 void reload_files(Explorer *explorer);
 /* Takes in the snapshots that have arrived, and the end of the job. */
 void loading_update(Explorer *explorer);
+/* The profile of each workspace. The caller frees the array. */
+Profile **list_profiles(const Explorer *explorer);

@@ -1,10 +1,9 @@
 /* Divides counts by cycles, seconds or waves, for the views that show the file's own counts under --per. */
 #pragma once
 
+#include <countertop/query/divisor.h>
 #include <countertop/view/result.h>
 
-/* Compiles what the query's `per` names. Without that, or per dispatch, the divisor has no nodes. */
-bool divisor_compile(Selection *selection, Subject subject, const char *per, Compiled *divisor, Error *error);
 /* Divides the node by what the result's query names, if it is a count. */
 bool divisor_apply(const Result *result, Selection *selection, NodeId *node, Error *error);
 /* The same for a column that is a count of the file's. Derived ones and metrics stay as they were defined. */

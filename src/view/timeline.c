@@ -241,7 +241,7 @@ static bool compile_tracks(Selection *selection, const Query *query, const char 
                            Error *error)
 {
     NameArray formulas = {0};
-    track_formulas(selection->strings, query->metric, &formulas);
+    formula_split_list(selection->strings, query->metric, &formulas);
     bool done = true;
     for (size_t i = 0; done && i < formulas.count; i++)
         done = track_compile(selection, *metric = formulas.items[i], compiled, error);
@@ -253,7 +253,7 @@ static bool compile_tracks(Selection *selection, const Query *query, const char 
 static bool add_metric_columns(Listing *listing, const Query *query, Error *error)
 {
     NameArray formulas = {0};
-    track_formulas(listing->strings, query->metric, &formulas);
+    formula_split_list(listing->strings, query->metric, &formulas);
     bool done = true;
     for (size_t i = 0; done && i < formulas.count; i++) {
         Compiled compiled;
@@ -381,7 +381,7 @@ static bool add_tracks(Timeline *timeline, const Result *result, Selection *sele
 {
     const Table *dispatches = result->profile->tables[SUBJECT_DISPATCHES];
     NameArray formulas = {0};
-    track_formulas(selection->strings, result->query.metric, &formulas);
+    formula_split_list(selection->strings, result->query.metric, &formulas);
     const bool of_counters = formulas.count == 0 && timeline_is_of_intervals(timeline);
     if (of_counters) list_counters(selection, &formulas);
     Tracks *tracks = &timeline->tracks;

@@ -13,25 +13,6 @@ typedef struct Peaks {
     int64_t *ends[LEVELS]; /* the latest of the same; NULL unless some overlap, as in a lane's last tier */
 } Peaks;
 
-/* A comma within brackets or quotes belongs to its formula. */
-void track_formulas(StringPool *strings, const char *list, NameArray *formulas)
-{
-    int depth = 0;
-    char quote = 0;
-    for (const char *start = list, *c = list; start; c++) {
-        if (quote && *c) {
-            quote = *c == quote ? 0 : quote;
-        } else if (*c == 0 || (*c == ',' && depth <= 0)) {
-            const Span formula = span_trim(span_between(start, c));
-            if (formula.length > 0) ARRAY_PUSH(formulas, strings_intern(strings, formula));
-            start = *c ? c + 1 : NULL;
-        } else {
-            quote = strchr("'\"`", *c) ? *c : 0;
-            depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
-        }
-    }
-}
-
 bool track_compile(Selection *selection, const char *formula, Compiled *compiled, Error *error)
 {
     if (!compile_formula(selection->compiler, formula, compiled, error)) return false;

@@ -202,8 +202,9 @@ static void options_for_tables_give_text_a_table_and_svg_an_error(void **state)
             COMMAND_ERROR(*state, ERROR_USAGE, synthetic, cases[i][0], cases[i][1], "--format=svg"),
             "is for tables");
     }
-    assert_string_equal(COMMAND_ERROR(*state, ERROR_USAGE, synthetic, "--format=svg"),
-                        "svg is for the channels, timeline or roofline view, not for kernels");
+    assert_string_equal(
+        COMMAND_ERROR(*state, ERROR_USAGE, synthetic, "--format=svg"),
+        "svg is not for kernels, but for the channels, timeline, roofline, scaling, plot or model view");
 }
 
 static void the_roofline_places_points_on_logarithmic_axes(void **state)

@@ -74,7 +74,7 @@ static void the_name_implies_it_and_other_views_refuse(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_ptr_equal(export_format_for_path(names[i][0]), export_format_named(names[i][1]));
     assert_string_equal(COMMAND_ERROR(*state, ERROR_USAGE, "absent", "--format=trace", "--view=kernels"),
-                        "trace is for the timeline view, not for kernels");
+                        "trace is not for kernels, but for the timeline view");
 }
 
 int main(void)

@@ -62,7 +62,7 @@ static void the_default_theme_sets_every_ink(void **state)
 static void help_lists_every_action_and_can_be_searched(void **state)
 {
     Screen *screen = *state;
-    screen_resize(screen, 80, 200);
+    screen_resize(screen, 80, 240);
     screen_open(screen, VCOPY);
     press(screen, "?");
     for (size_t i = 0; action_at(i); i++) assert_shows(screen, action_at(i)->help);

@@ -29,7 +29,5 @@ static inline const RooflinePoint *roofline_point(const Result *result, size_t p
     return &result_roofline(result)->points[sheet_row(&result->sheet, position)];
 }
 
-/* 0.01, 1, 100, 10 k. `shift` is the power of ten that the axis counts in. */
-Label decade_label(int power, int shift);
 /* Replaces the text by the ceiling's name and rate, and whether that is theoretical. */
 void describe_ceiling(Text *text, const Ceiling *ceiling, Unit unit);

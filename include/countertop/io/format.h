@@ -15,6 +15,8 @@ typedef struct ReadOptions {
     const char *split_pattern; /* ... are each a profile of their own */
     const char *ranks_pattern; /* ... are the ranks of one job, and a capture is the rank */
     bool stacks;               /* the profiles become one */
+    const char *parameters;    /* of the stack, a line with NAME=REGEX for each; may be NULL */
+    bool stacks_repeats;       /* a folder whose profiles are alike is stacked, as a side of a comparison */
     bool progressive;          /* someone is watching, so publish snapshots while loading */
     bool wants_lanes;          /* a timeline will be drawn, so read GPU and queue on the way */
     bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */

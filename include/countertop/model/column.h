@@ -47,6 +47,9 @@ typedef struct Doubt {
 } Doubt;
 
 /* A plain value. It does not keep its sources alive; the table that lists it does. */
+/* What a run achieved or cost, as against what it counted. */
+typedef enum OutcomeKind { OUTCOME_NONE, OUTCOME_TIME, OUTCOME_POWER, OUTCOME_OTHER } OutcomeKind;
+
 typedef struct Column {
     const char *name; /* static or interned, like `meaning` */
     ColumnSource *source;
@@ -57,6 +60,7 @@ typedef struct Column {
     ColumnScope scope;
     Axis axis;
     Better better;
+    OutcomeKind outcome;
     bool is_time;       /* it says how long the work took, in seconds or cycles */
     bool is_mixed;      /* each row measures something else, so its values share no scale */
     bool is_annotation; /* it says how well another column was measured */

@@ -90,18 +90,19 @@ typedef struct Profile {
     Notices *notices;
     size_t rank_count; /* 0 unless it is a job, whose tables have rank and host, and ascend by rank */
     bool is_stack; /* of profiles: its tables have `profile`, and those with times ascend by `recording` */
-    const char *stack_column; /* in a stack, the name that `profile` has; otherwise NULL */
-    size_t rows_left_out;     /* records that could not be read */
-    bool ranks_follow_ids;    /* the values of process_column are numbers, in the order of the ranks */
-    bool partial;             /* more rows are coming, or loading was stopped */
-    bool following;           /* it is partial, but has all that its input holds so far */
-    bool has_calendar_clock;  /* its times count from 1970, so those of other hosts compare with them */
-    Once subjects;            /* the tables with the columns that views add, for the views */
-    Once names;               /* the distinct kernel names, for the views */
-    Once kernel_times;        /* the time of each kernel, for the legend */
-    Once timeline;            /* the lanes, for the views */
-    Once links;               /* the host's events, for the views */
-    Once selection;           /* the last one of dispatches, for the views */
+    const char *stack_column;    /* in a stack, the name that `profile` has; otherwise NULL */
+    const char *first_parameter; /* of a stack, the first that is a number; may be NULL */
+    size_t rows_left_out;        /* records that could not be read */
+    bool ranks_follow_ids;       /* the values of process_column are numbers, in the order of the ranks */
+    bool partial;                /* more rows are coming, or loading was stopped */
+    bool following;              /* it is partial, but has all that its input holds so far */
+    bool has_calendar_clock;     /* its times count from 1970, so those of other hosts compare with them */
+    Once subjects;               /* the tables with the columns that views add, for the views */
+    Once names;                  /* the distinct kernel names, for the views */
+    Once kernel_times;           /* the time of each kernel, for the legend */
+    Once timeline;               /* the lanes, for the views */
+    Once links;                  /* the host's events, for the views */
+    Once selection;              /* the last one of dispatches, for the views */
 } Profile;
 
 /* The strings must be static or interned. */

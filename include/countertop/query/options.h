@@ -93,7 +93,7 @@ typedef struct QueryOption {
     ROW(QUERY_BY, by, OPTION_TEXT, SCOPE_SOME_VIEWS, \
         {"by", "A,B,...", "group by columns, family, category or a /regex/", 120}, SYNTAX_GROUPS) \
     ROW(QUERY_METRIC, metric, OPTION_TEXT, SCOPE_SOME_VIEWS, \
-        {"metric", "FORMULA", "what the heatmap or the timeline's track shows", 110}, SYNTAX_FORMULA) \
+        {"metric", "FORMULA", "what a heatmap, track, plot or model shows", 110}, SYNTAX_FORMULA) \
     ROW(QUERY_MATCH_METRICS, metric_pattern, OPTION_TEXT, SCOPE_SOME_VIEWS, \
         {"match-metrics", "REGEX", "the metrics whose name or section matches", 200}, SYNTAX_REGEX) \
     ROW(QUERY_PER, per, OPTION_TEXT, SCOPE_SOME_VIEWS, \
@@ -101,6 +101,12 @@ typedef struct QueryOption {
         .choices = normalisation_at, .choice_noun = "normalisation") \
     ROW(QUERY_PLAN, plan, OPTION_TEXT, SCOPE_SOME_VIEWS, \
         {"plan", "A,B,...", "the fewest POWER groups for these events", 310}) \
+    ROW(QUERY_TERMS, terms, OPTION_TEXT, SCOPE_SOME_VIEWS, \
+        {"terms", "A,B,...", "a model's terms, or a /regex/ for them", 212}, SYNTAX_GROUPS) \
+    ROW(QUERY_HOLD_OUT, hold_out, OPTION_TEXT, SCOPE_SOME_VIEWS, \
+        {"hold-out", "COLUMN", "test a model on each value of this in turn", 214}, SYNTAX_COLUMN) \
+    ROW(QUERY_CHANGE, changes, OPTION_LIST, SCOPE_SOME_VIEWS, \
+        {"change", "NAME=PERCENT", "what if this rate rose, or fell; repeatable", 216}, SYNTAX_COLUMN) \
     ROW(QUERY_COLUMNS, columns, OPTION_TEXT, SCOPE_ANY_VIEW, \
         {"columns", "A,B,...", "exactly these columns", 70}, SYNTAX_FORMULA) \
     ROW(QUERY_MATCH_COLUMNS, column_pattern, OPTION_TEXT, SCOPE_ANY_VIEW, \
@@ -111,7 +117,7 @@ typedef struct QueryOption {
         {"scale", "NAME", "colour a heatmap: median, linear, log, share or change", 140}, \
         .choices = scale_name, .choice_noun = "scale") \
     ROW(QUERY_ACROSS, across, OPTION_TEXT, SCOPE_SOME_VIEWS, \
-        {"across", "COLUMN", "a heatmap of rank, or of another column, for channels", 160}, SYNTAX_COLUMN) \
+        {"across", "COLUMN", "a heatmap's columns, such as rank; a plot's x", 160}, SYNTAX_COLUMN) \
     ROW(QUERY_FOLD_XCDS, fold_xcds, OPTION_SWITCH, SCOPE_SOME_VIEWS, \
         {"fold-xcds", NULL, "one value for every 16 channels", 150}) \
     ROW(QUERY_THRESHOLD, threshold, OPTION_PERCENT, SCOPE_SOME_VIEWS, \

@@ -43,6 +43,9 @@ typedef struct Query {
     const char *metric_pattern; /* a regex on the names and sections of the catalog's metrics */
     const char *per;            /* what counts are divided by */
     const char *plan;           /* comma-separated events, presets or metrics to find groups for */
+    const char *terms;          /* of a model: comma-separated formulas, or a /regex/ */
+    const char *hold_out;       /* the column whose values a model is tested on, one at a time */
+    TextList changes;           /* NAME=PERCENT */
     const char *columns;        /* comma-separated names */
     const char *column_pattern; /* a regex that keeps only some columns after the first */
     const char *sort;           /* a name, after a - for descending */

@@ -43,6 +43,8 @@ typedef struct Balance {
 /* Sorts the values, of which there is at least one and none is NaN. */
 Balance balance_of(double *values, size_t count, double threshold);
 
+/* Sets the rank of each value, none of which is NaN, less the mean rank. Tied values share theirs. */
+void ranks_of(const double *values, size_t count, double *ranks);
 /* Over the places where neither is NaN, with tied values sharing their mean rank. NaN where one side is
  * constant, or there are fewer than three pairs. False if cancelled. */
 bool spearman(Task *task, const double *a, const double *b, size_t count, double *correlation, size_t *pairs);

@@ -38,6 +38,9 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
 bool selection_run(Selection *selection, Task *task);
 void selection_done(Selection *selection);
 
+/* Compiles a formula with one number for each row. A column's name is taken as it is, since it may have
+ * spaces. */
+bool selection_compile_number(Selection *selection, const char *text, Compiled *compiled, Error *error);
 /* For a table of dispatches; NULL for any other. */
 const Column *selection_durations(const Selection *selection);
 /* Appends every name that a formula can use, or only those with a value per channel. */

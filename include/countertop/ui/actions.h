@@ -16,8 +16,9 @@ typedef enum Surface {
     ON_METRICS = 1 << 6,
     ON_ROOFLINE = 1 << 7,
     ON_OPERATORS = 1 << 8,
+    ON_EXPERIMENT = 1 << 9, /* scaling, a plot or a model */
 
-    ON_TABLE = ON_LIST | ON_COMPARISON | ON_OPERATORS,
+    ON_TABLE = ON_LIST | ON_COMPARISON | ON_OPERATORS | ON_EXPERIMENT,
     ON_ANY = 0xffff,
     ON_CONTENT = ON_ANY & ~ON_NOTHING,
     ON_ROWS = ON_CONTENT & ~ON_PAGER, /* every panel */

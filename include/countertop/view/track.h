@@ -22,8 +22,6 @@ typedef struct Track {
 
 typedef ARRAY(Track) Tracks;
 
-/* Appends the formulas of a list, which commas separate, as interned strings. */
-void track_formulas(StringPool *strings, const char *list, NameArray *formulas);
 /* A track needs one number for each row. */
 bool track_compile(Selection *selection, const char *formula, Compiled *compiled, Error *error);
 /* Appends a track of the selection's first `row_count` rows. */

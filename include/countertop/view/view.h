@@ -17,8 +17,9 @@ typedef struct ReportEntry {
     const char *by;    /* what dispatches are grouped by unless --by says; may be NULL */
     const char
         *omitted; /* columns that only a report of this view alone shows, between spaces; may be NULL */
-    bool needs_baseline; /* it is left out without one */
-    bool needs_several;  /* it is left out where the profile has one row of its subject */
+    bool needs_baseline;                       /* it is left out without one */
+    bool (*is_wanted)(const Profile *profile); /* likewise where this says no; may be NULL */
+    bool needs_several; /* it is left out where the profile has one row of its subject */
 } ReportEntry;
 
 /* Only the name, the subject and `rows` are required. */
@@ -89,6 +90,10 @@ struct View {
     ROW(VIEW_STEP_CHANGES, step_changes_view) \
     ROW(VIEW_SEQUENCES, sequences_view) \
     ROW(VIEW_COLLECTIVES, collectives_view) \
+    ROW(VIEW_SCALING, scaling_view) \
+    ROW(VIEW_PLOT, plot_view) \
+    ROW(VIEW_MODEL, model_view) \
+    ROW(VIEW_WHAT_IF, what_if_view) \
     ROW(VIEW_NOTICES, notices_view)
 
 #define VIEW_ID(id, view) id,

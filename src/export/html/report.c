@@ -118,6 +118,7 @@ static bool belongs(const View *view, const Profile *profile)
     const ReportEntry *entry = &view->report;
     if (view == view_default(profile)) return true;
     return entry->title && view_fits(view, profile) && (!entry->needs_baseline || profile->baseline) &&
+           (!entry->is_wanted || entry->is_wanted(profile)) &&
            (!entry->needs_several || profile->tables[view_subject(view, profile)]->row_count > 1);
 }
 

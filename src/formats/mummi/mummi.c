@@ -151,13 +151,13 @@ static Table *mummi_runs_table(const Engine *engine, const MummiPage *page)
 static const char *const joined_names[] = {"nruntime", "power_sys", "power_cpu", "power_mem",
                                            "num_mpi",  "num_omppn", "eamomid"};
 
-typedef enum Outcome { JOINED, UNMATCHED, REPEATED, SHIFTED, OUTCOME_COUNT } Outcome;
+typedef enum Match { JOINED, UNMATCHED, REPEATED, SHIFTED, MATCH_COUNT } Match;
 
 typedef struct Entry {
     const MummiTable *table;
     const MummiRow *row;
     Value id;
-    Outcome outcome; /* of an E-AMOM row */
+    Match match; /* of an E-AMOM row */
 } Entry;
 
 typedef ARRAY(Entry) Entries;
@@ -173,7 +173,7 @@ static Entries list_entries(const MummiPage *page, bool of_eamom)
     for (size_t i = 0; i < page->tables.count; i++) {
         const MummiTable *table = &page->tables.items[i];
         for (size_t row = 0; table->is_eamom == of_eamom && row < table->rows.count; row++) {
-            Entry entry = {table, &table->rows.items[row], .outcome = UNMATCHED};
+            Entry entry = {table, &table->rows.items[row], .match = UNMATCHED};
             entry.id = value_of(&entry, "fk_apfid");
             ARRAY_PUSH(&entries, entry);
         }
@@ -202,7 +202,7 @@ static HashIndex index_entries(Entries *entries)
         Entry *entry = &entries->items[i];
         const uint32_t earlier = find_entry(entries, &by_id, entry->id);
         if (earlier != NO_ROW)
-            entry->outcome = entries->items[earlier].outcome = REPEATED;
+            entry->match = entries->items[earlier].match = REPEATED;
         else if (entry->id.tag == VALUE_INTEGER)
             hash_index_add(&by_id, hash_id(entry->id), i);
     }
@@ -226,9 +226,8 @@ static uint32_t *match_runs(const MummiPage *page, Entries *eamom)
         map[i] = find_entry(eamom, &by_id, runs.items[i].id);
         if (map[i] == NO_ROW) continue;
         Entry *entry = &eamom->items[map[i]];
-        if (entry->outcome == UNMATCHED)
-            entry->outcome = is_shifted(entry, &runs.items[i]) ? SHIFTED : JOINED;
-        if (entry->outcome != JOINED) map[i] = NO_ROW;
+        if (entry->match == UNMATCHED) entry->match = is_shifted(entry, &runs.items[i]) ? SHIFTED : JOINED;
+        if (entry->match != JOINED) map[i] = NO_ROW;
     }
     hash_index_done(&by_id);
     free(runs.items);
@@ -242,16 +241,15 @@ static void tell_of_unused(const Input *input, const Entries *eamom)
         [REPEATED] = "another E-AMOM row has the same fk_apfid",
         [SHIFTED] = "it has fewer values than its PAPI row calls for, so runtime and power cannot be placed",
     };
-    Tally tallies[OUTCOME_COUNT] = {{0}};
+    Tally tallies[MATCH_COUNT] = {{0}};
     for (size_t i = 0; i < eamom->count; i++) {
         const Entry *entry = &eamom->items[i];
-        if (tallies[entry->outcome].count++ > 0) continue;
-        tallies[entry->outcome] = (Tally){input->path, causes[entry->outcome], 0, 1, entry->row->line};
+        if (tallies[entry->match].count++ > 0) continue;
+        tallies[entry->match] = (Tally){input->path, causes[entry->match], 0, 1, entry->row->line};
     }
-    for (size_t outcome = UNMATCHED; outcome < OUTCOME_COUNT; outcome++)
-        if (tallies[outcome].count > 0)
-            notices_tally(input->notices, tallies[outcome], "the E-AMOM row is not used: %s",
-                          causes[outcome]);
+    for (size_t match = UNMATCHED; match < MATCH_COUNT; match++)
+        if (tallies[match].count > 0)
+            notices_tally(input->notices, tallies[match], "the E-AMOM row is not used: %s", causes[match]);
 }
 
 static Table *eamom_table(const Engine *engine, const Entries *eamom)

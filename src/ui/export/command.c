@@ -34,7 +34,10 @@ void command_append(Text *command, const CommandInputs *inputs, const Query *que
     append_option(command, "join", reading->join_pattern);
     append_option(command, "split", reading->split_pattern);
     append_option(command, "ranks", reading->ranks_pattern);
-    if (reading->stacks) text_add(command, " --stack");
+    if (reading->stacks && !reading->parameters) text_add(command, " --stack");
+    Span parameters = span_of(reading->parameters ? reading->parameters : "");
+    for (Span line; span_next_line(&parameters, &line);)
+        append_option(command, "parameter", strings_intern(strings, line));
     append_option(command, "events", reading->events_path);
     append_option(command, "name-values", reading->value_names);
     append_option(command, "profile", inputs->profile);

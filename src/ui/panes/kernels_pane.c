@@ -3,6 +3,7 @@
 #include "band.h"
 #include "compare_pane.h"
 #include "dispatches_pane.h"
+#include "experiment_pane.h"
 #include "explorer_state.h"
 #include "table_panel.h"
 
@@ -52,6 +53,7 @@ static bool has_counters(const Panel *list)
 static const Hint kernel_hints[] = {
     {"filter", "filter"},
     {"open", "calls", .applies = has_calls},
+    {"scaling", "scaling", .applies = has_parameters},
     {"per-call", "by the call", .needs_baseline = true},
     {"sort-ascending sort-descending", "sort"},
     {"explain", "name"},

@@ -4,6 +4,7 @@
 #include "compare_pane.h"
 #include "correlate_pane.h"
 #include "dispatches_pane.h"
+#include "experiment_pane.h"
 #include "kernels_pane.h"
 #include "metrics_pane.h"
 #include "navigation.h"
@@ -19,13 +20,15 @@ extern const PanelClass findings_panel;
 extern const PanelClass ranks_panel;
 extern const PanelClass regions_panel;
 
+#define EXPERIMENT_PANELS &scaling_panel, &plot_panel, &model_panel, &what_if_panel
+
 #define PANE(place, name, key, help, ...)                                                                 \
     [place] = {{name, key, help, ON_ANY, act_show_pane, place, .section = (place) == 0 ? "Panes" : NULL}, \
                __VA_ARGS__}
 
 static const PaneInfo panes[] = {
     PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel, &regions_panel},
-         {&dispatches_panel, &compare_panel, &correlate_panel}, PLACE_STACKED),
+         {&dispatches_panel, &compare_panel, &correlate_panel, EXPERIMENT_PANELS}, PLACE_STACKED),
     PANE(1, "channels", "2", "the channel heatmap", "Channels", {&channels_panel},
          .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS, .short_title = "L2"),
     PANE(2, "timeline", "3", "the timeline", "Timeline", {&timeline_panel},
@@ -34,7 +37,7 @@ static const PaneInfo panes[] = {
          {&plan_panel}, PLACE_BESIDE_COMPANION),
     PANE(4, "runs", "5", "CPU runs; or ranks, steps, collectives and sequences", "Runs",
          {&runs_panel, &ranks_panel, &steps_panel, &collectives_panel, &sequences_panel, &breakdown_panel},
-         {&counter_changes_panel, &correlate_panel, &balance_panel, &step_changes_panel}),
+         {&counter_changes_panel, &correlate_panel, &balance_panel, &step_changes_panel, EXPERIMENT_PANELS}),
     PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel}),
     PANE(6, "roofline", "7", "kernels under the machine's ceilings", "Roofline", {&roofline_panel},
          .placement = PLACE_UNDER_KERNELS, .short_title = "Roof"),

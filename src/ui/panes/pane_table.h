@@ -5,7 +5,7 @@
 
 #include <countertop/ui/layout.h>
 
-enum { MOST_CLASSES_IN_A_LIST = 7 };
+enum { MOST_CLASSES_IN_A_LIST = 11 };
 
 /* Each list of classes ends with NULL. */
 typedef struct PaneInfo {

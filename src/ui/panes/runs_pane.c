@@ -3,6 +3,7 @@
 #include "choices.h"
 #include "compare_pane.h"
 #include "correlate_pane.h"
+#include "experiment_pane.h"
 #include "explorer_state.h"
 #include "inspection.h"
 #include "table_panel.h"
@@ -194,12 +195,15 @@ static bool has_several(const Panel *panel)
 
 static const Hint hints[] = {
     {"left right", "counter", .applies = has_several},
+    {"scaling", "scaling", .applies = has_parameters},
     {"per-cycle", "per cycle"},
     {"by", "group", .applies = has_several},
     {"sort-ascending sort-descending", "sort", .applies = has_several},
     {"name-value", "name"},
     {"correlate", "correlate", .applies = has_several},
+    {"model", "model", .applies = has_several},
     {"open", "open"},
+    {"plot", "plot", .applies = has_several},
     {"where", "where", .applies = has_several},
     {"derive", "derive"},
     {"export", "export"},

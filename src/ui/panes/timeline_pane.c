@@ -723,7 +723,7 @@ static bool zoom_condition(const Panel *panel, Text *condition)
 static void initial_track(const Explorer *explorer, Text *text)
 {
     NameArray formulas = {0};
-    track_formulas(explorer->setup.engine->strings, explorer_panel(explorer)->own.metric, &formulas);
+    formula_split_list(explorer->setup.engine->strings, explorer_panel(explorer)->own.metric, &formulas);
     for (size_t i = 0; i < formulas.count; i++) text_printf(text, "%s, ", formulas.items[i]);
     free(formulas.items);
 }
