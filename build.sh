@@ -166,8 +166,8 @@ built() {
 run_program() {
     prepare run countertop
     if (($# == 0)); then
-        local files=("${samples[@]/%/.txt}")
-        set -- "$root/samples/synthetic-mi300x" "${files[@]/#/$root/samples/}" "$root/samples/synthetic-pytorch"
+        local files=(synthetic-mi300x "${samples[@]/%/.txt}" synthetic-pytorch synthetic-mummi.txt)
+        set -- "${files[@]/#/$root/samples/}"
     fi
     exec "$(built "$build" countertop)" "$@"
 }

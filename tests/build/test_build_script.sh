@@ -74,7 +74,8 @@ test_without_arguments_the_samples_open() {
     try run
     expect_equal "$output" "$(printf '%s\n' "$scratch" "$project"/samples/synthetic-mi300x \
         "$project"/samples/{mi200-mixbench-timestamps,\
-mi100-vcopy-channels,power5-groups,mummi-spmz-systemg,mummi-stream-mira}.txt "$project"/samples/synthetic-pytorch)"
+mi100-vcopy-channels,power5-groups,mummi-spmz-systemg,mummi-stream-mira}.txt \
+        "$project"/samples/synthetic-{pytorch,mummi.txt})"
 }
 
 test_root_installs_only_what_is_missing() {

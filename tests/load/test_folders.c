@@ -101,13 +101,12 @@ static void a_folder_with_nothing_to_open_says_why(void **state)
     assert_contains(load_error(fixture, fixture->folder), "pmc_perf.csv:1: a header with no rows under it");
 }
 
-static void the_samples_folder_gives_seven_profiles(void **state)
+static void the_samples_folder_gives_eight_profiles(void **state)
 {
     load(*state, SAMPLE(""));
-    assert_string_equal(
-        profile_names(*state),
-        "mi100-vcopy-channels mi200-mixbench-timestamps "
-        "mummi-spmz-systemg mummi-stream-mira power5-groups synthetic-mi300x synthetic-pytorch");
+    assert_string_equal(profile_names(*state), "mi100-vcopy-channels mi200-mixbench-timestamps "
+                                               "mummi-spmz-systemg mummi-stream-mira power5-groups "
+                                               "synthetic-mi300x synthetic-mummi synthetic-pytorch");
     assert_string_equal(skipped(*state), "");
 }
 
@@ -153,7 +152,7 @@ int main(void)
         FIXTURE_TEST(a_file_reached_twice_is_one_profile),
         FIXTURE_TEST(a_file_that_was_named_must_open),
         FIXTURE_TEST(a_folder_with_nothing_to_open_says_why),
-        FIXTURE_TEST(the_samples_folder_gives_seven_profiles),
+        FIXTURE_TEST(the_samples_folder_gives_eight_profiles),
         FIXTURE_TEST(a_shells_pattern_opens_like_the_folder),
         FIXTURE_TEST(an_empty_file_is_missed_only_if_its_name_promises_measurements),
     };

@@ -59,7 +59,7 @@ static void every_pane_exports_what_its_command_prints(void **state)
         {SYNTHETIC, "1j6:per{Enter}/l2{Enter}:set cu_count = 100{Enter}", "metrics"},
         {SYNTHETIC, "7:machine mi300a{Enter}", "roofline"},
         {SYNTHETIC, "8", "findings"},
-        {ALL_SAMPLES, "pp1", "kernels"},
+        {ALL_SAMPLES, "ppp1", "kernels"},
     };
     Screen *screen = *state;
     for (size_t i = 0; i < COUNT_OF(panes); i++) {

@@ -152,11 +152,11 @@ static void each_profile_keeps_its_filter(void **state)
 {
     Screen *screen = *state;
     screen_open(screen, ALL_SAMPLES);
-    press(screen, "pp/vec{Enter}p");
+    press(screen, "ppp/vec{Enter}p");
     assert_line(screen, TITLE, "Kernels 167 kernels");
     press(screen, "/<double{Enter}P");
     assert_line(screen, TITLE, "Kernels /vec 1 kernel");
-    press(screen, "pppppppp");
+    press(screen, "ppppppppp");
     assert_line(screen, TITLE, "Kernels /<double 33 kernels");
 }
 

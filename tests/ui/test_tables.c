@@ -212,8 +212,8 @@ static void a_newcomer_finds_three_answers_by_the_keys_on_screen(void **state)
     Screen *screen = *state;
     screen_open(screen, ALL_SAMPLES);
     assert_line(screen, TABS, "1 Kernels 2 L2 3 Time 4 PMU 5 Steps 6 Metrics 7 Roof 8 Findings 9 Ops");
-    assert_line(screen, HEADER, "p 6/7");
-    press(screen, "ppp");
+    assert_line(screen, HEADER, "p 6/8");
+    press(screen, "pppp");
     assert_line(screen, HEADER, "mixbench");
     follow_hint(screen, "filter");
     press(screen, "double{Enter}");
