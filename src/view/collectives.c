@@ -72,11 +72,13 @@ static bool list_collectives(Result *result, Selection *selection, Task *task)
     SmallTable rows = {selection->strings, heads, COUNT_OF(heads)};
     ARRAY(Lateness) late = {0};
     bool lacks_ranks = false;
+    result->says_little = true;
     for (size_t i = 0; i < found.all.count; i++) {
         const Collective *own = &found.all.items[i];
         if (!own->is_selected) continue;
         const bool compares_starts = own->recorded > 1 && !found.clocks_differ;
         add_row(&rows, own, i, compares_starts);
+        result->says_little &= own->recorded == 1 && !value_is_number(own->bytes);
         lacks_ranks |= own->recorded == 1 || value_or_nan(own->group_size) > (double)own->recorded;
         if (compares_starts)
             ARRAY_PUSH(&late, (Lateness){own->late_rank, 1, own->last_start - own->first_start});

@@ -26,6 +26,7 @@ typedef struct Result {
     QueryContext context; /* the four above, as analyses take them */
     Sheet sheet;          /* with a picture, the picture's header says what the sheet holds */
     bool is_grouped;      /* each row of the sheet stands for a group of rows */
+    bool says_little;     /* its rows add nothing to other views, so a whole report leaves it out */
     void *picture;        /* may be NULL */
     const PictureType *picture_type;
     Legend *legend;  /* only with the picture of a view that colours kernels */

@@ -57,7 +57,8 @@ static bool write_section(PageWriter *page, const Chapter *chapter, const Sectio
                           Task *task)
 {
     Result *result = section->result;
-    if (!section->document && result->sheet.row_count == 0 && result != chapter->main) return true;
+    const bool is_empty = (!section->document && result->sheet.row_count == 0) || result->says_little;
+    if (is_empty && result != chapter->main) return true;
     const Placement placement = place_section(page, chapter, result->view);
     Writer writer = {result, .setup = page->setup, .columns = &result->sheet.table->columns,
                      .placement = &placement};
