@@ -1,8 +1,14 @@
 #include <countertop/load/experiment.h>
 
 #include <countertop/base/regex.h>
+#include <countertop/model/dispatches.h>
+#include <countertop/model/reading.h>
 
 #include <ctype.h>
+#include <math.h>
+
+/* Runs whose times are this far apart are not taken for repeats. */
+#define UNLIKE_RATIO 1.5
 
 /* The length of the number at the start, which may have a fraction. */
 static size_t number_length(const char *text)
@@ -24,20 +30,93 @@ static bool differ_only_in_numbers(const char *a, const char *b)
     return *a == *b;
 }
 
+static Span program_of_command(const char *command)
+{
+    return (Span){command, strcspn(command, " ")};
+}
+
+/* The passes of one profile differ in their counters. */
+static bool has_counters_of(const Table *table, const Table *other)
+{
+    for (size_t i = 0; i < other->columns.count; i++)
+        if (other->columns.items[i].is_counter && !table_find(table, other->columns.items[i].name))
+            return false;
+    return true;
+}
+
+static bool are_alike(const Profile *a, const Profile *b)
+{
+    if (strcmp(a->path, b->path) == 0 || !differ_only_in_numbers(a->path, b->path)) return false;
+    for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+        const Table *left = a->tables[subject];
+        const Table *right = b->tables[subject];
+        if (subject == SUBJECT_ACTIVITIES || (!left && !right)) continue;
+        if (!left || !right || !has_counters_of(left, right) || !has_counters_of(right, left)) return false;
+    }
+    return !a->command || !b->command ||
+           span_equals(program_of_command(a->command), program_of_command(b->command));
+}
+
 bool profiles_are_alike(Profile *const *profiles, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        const Profile *first = profiles[0];
-        const Profile *own = profiles[i];
-        for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
-            if (subject != SUBJECT_ACTIVITIES && !own->tables[subject] != !first->tables[subject])
-                return false;
-        if (own->path == first->path || !differ_only_in_numbers(own->name, first->name)) return false;
-        if (own->command && first->command &&
-            strncmp(own->command, first->command, strcspn(first->command, " ")) != 0)
-            return false;
-    }
+    for (size_t i = 1; i < count; i++)
+        if (!are_alike(profiles[0], profiles[i])) return false;
     return count > 1 && (profile_has_kernels(profiles[0]) || profiles[0]->tables[SUBJECT_RUNS]);
+}
+
+static bool keep_longest(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    double *longest = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        *longest = fmax(*longest, value_or_nan(block_get(blocks[0], row)));
+    return true;
+}
+
+/* Sets the longest runtime, or the span of the trace; 0 if the profile has neither. */
+static bool measure_time(const Profile *profile, Task *task, double *time)
+{
+    const Table *runs = profile->tables[SUBJECT_RUNS];
+    const Column *runtime = runs ? table_standard(runs, COLUMN_RUNTIME) : NULL;
+    *time = 0;
+    if (runtime) {
+        RowSet *rows = row_set_all(runs->row_count);
+        const bool done = columns_scan(task, &(Scan){runtime, 1, rows, true, time, keep_longest});
+        row_set_release(rows);
+        return done;
+    }
+    TimeSpan span;
+    if (!profile_span(profile, task, &span)) return false;
+    if (span.end > span.start) *time = (double)span.end - (double)span.start;
+    return true;
+}
+
+/* Of three or more, the slowest may be as slow as it likes, since a first run often is. */
+bool profiles_find_if_repeats(Profile *const *profiles, size_t count, Task *task, bool *are_repeats)
+{
+    *are_repeats = profiles_are_alike(profiles, count);
+    double least = INFINITY;
+    double most = 0;
+    double second = 0;
+    for (size_t i = 0; *are_repeats && i < count; i++) {
+        double time = 0;
+        if (!measure_time(profiles[i], task, &time)) return false;
+        if (time > 0) least = fmin(least, time);
+        second = fmax(second, fmin(most, time));
+        most = fmax(most, time);
+    }
+    *are_repeats = *are_repeats && (count > 2 ? second : most) < UNLIKE_RATIO * least;
+    return true;
+}
+
+size_t profiles_common_folder(Profile *const *profiles, size_t count)
+{
+    const char *first = profiles[0]->path;
+    size_t length = strlen(first);
+    for (size_t i = 1; i < count; i++)
+        while (strncmp(first, profiles[i]->path, length) != 0) length--;
+    while (length > 0 && first[length - 1] != '/') length--;
+    return length;
 }
 
 /* The number at that place among a name's numbers. */
@@ -68,20 +147,34 @@ static bool has_column(const Profile *profile, const char *name)
     return false;
 }
 
-static void append_parameter(Text *text, const Profile *profile, Span number, bool has_fraction)
+/* Where the text begins that leads to a number: it is only the word before it, unless that also leads to an
+ * earlier one. */
+static const char *lead_of(const char *path, Span number)
+{
+    const char *start = number.bytes;
+    while (start > path && !isalnum((unsigned char)start[-1])) start--;
+    while (start > path && isalpha((unsigned char)start[-1])) start--;
+    const size_t length = (size_t)(number.bytes - start);
+    for (const char *c = path; c < start; c++)
+        if (strncmp(c, start, length) == 0 && isdigit((unsigned char)c[length])) return path;
+    return start;
+}
+
+static void append_parameter(Text *text, const Profile *profile, const char *path, Span number,
+                             bool has_fraction)
 {
     Text name = {0};
     Text entry = {0};
-    text_append(&name, word_beside(profile->name, number));
+    text_append(&name, word_beside(path, number));
     for (;; text_add(&name, "_n")) {
         text_clear(&entry);
-        text_printf(&entry, "%s=", text_string(&name));
+        text_printf(&entry, " %s=", text_string(&name));
         if (!strstr(text_string(text), text_string(&entry)) && !has_column(profile, text_string(&name)))
             break;
     }
-    text_printf(text, "%s%s", text->length > 0 ? " " : "", text_string(&entry));
+    text_add(text, text_string(&entry));
     text_done(&entry);
-    for (const char *c = profile->name; c < number.bytes; c += MAX(number_length(c), 1)) {
+    for (const char *c = lead_of(path, number); c < number.bytes; c += MAX(number_length(c), 1)) {
         if (number_length(c) > 0)
             text_add(text, "[\\d.]+");
         else if (*c == ' ')
@@ -93,19 +186,44 @@ static void append_parameter(Text *text, const Profile *profile, Span number, bo
     text_done(&name);
 }
 
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+static bool have_own_folders(Profile *const *profiles, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const Span folder = {profiles[i]->path, folder_length(profiles[i]->path)};
+        for (size_t k = 0; k < i; k++)
+            if (span_equals(folder, (Span){profiles[k]->path, folder_length(profiles[k]->path)}))
+                return false;
+    }
+    return true;
+}
+
+/* Where each profile has a folder of its own, the numbers in the files' names are those of processes. */
 void propose_parameters(Text *text, Profile *const *profiles, size_t count)
 {
-    for (size_t place = 0; count > 0 && number_at(profiles[0]->name, place).length > 0; place++) {
-        const Span first = number_at(profiles[0]->name, place);
+    const size_t common = profiles_common_folder(profiles, count);
+    const char *path = profiles[0]->path + common;
+    const char *end = path + (have_own_folders(profiles, count) ? folder_length(path) : strlen(path));
+    Text all = {0};
+    for (size_t place = 0;; place++) {
+        const Span first = number_at(path, place);
+        if (first.length == 0 || first.bytes >= end) break;
         bool differs = false;
         bool has_fraction = false;
         for (size_t i = 0; i < count; i++) {
-            const Span own = number_at(profiles[i]->name, place);
+            const Span own = number_at(profiles[i]->path + common, place);
             differs |= !span_equals(own, first);
             has_fraction |= memchr(own.bytes, '.', own.length) != NULL;
         }
-        if (differs) append_parameter(text, profiles[0], first, has_fraction);
+        if (differs) append_parameter(&all, profiles[0], path, first, has_fraction);
     }
+    text_append(text, span_trim(text_span(&all)));
+    text_done(&all);
 }
 
 bool options_add_parameter(ReadOptions *options, StringPool *strings, Span parameter, Error *error)

@@ -724,8 +724,10 @@ static bool load_stack(const LoadRequest *request, Task *task)
     each.publish = profiles_keep;
     each.listener = &profiles;
     const char *name = request->path_count == 1 ? folder_label(strings, request->paths[0]) : "stack";
-    bool done = load_each(&each, task);
-    if (done && (request->options.stacks || profiles_are_alike(profiles.items, profiles.count)))
+    bool stacks = request->options.stacks;
+    bool done = load_each(&each, task) &&
+                (stacks || profiles_find_if_repeats(profiles.items, profiles.count, task, &stacks));
+    if (done && stacks)
         done = stack_profiles(&profiles, strings_intern_repaired(strings, path_tail(span_of(name), 1)),
                               request, task, &stacked);
     else

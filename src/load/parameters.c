@@ -2,25 +2,28 @@
 
 #include <countertop/base/number.h>
 #include <countertop/base/regex.h>
+#include <countertop/load/experiment.h>
 
-/* The folders above the profiles may have numbers too, so their names are tried before their whole paths. */
+/* The folders above the profiles may have numbers too, so the whole paths are tried last: after the parts
+ * below those folders, and after the profiles' names, which have no extension. */
 static bool capture_texts(const char *pattern, const ProfileArray *profiles, StringPool *strings,
                           const char **texts, Error *error)
 {
     const size_t count = profiles->count;
-    const char **paths = memory_new(count, sizeof *paths);
-    for (size_t i = 0; i < count; i++) {
-        texts[i] = strings_intern_text(strings, profiles->items[i]->name);
-        paths[i] = strings_intern_text(strings, profiles->items[i]->path);
-    }
+    const size_t common = profiles_common_folder(profiles->items, count);
     Regex *regex = regex_new(pattern, REGEX_EXACT_CASE, error);
-    const bool done = regex && regex_capture_names(regex, strings, texts, count, error) &&
-                      regex_capture_names(regex, strings, paths, count, error);
-    size_t named = 0;
-    for (size_t i = 0; i < count; i++) named += texts[i] != NULL;
-    if (named == 0) memcpy(texts, paths, count * sizeof *texts);
+    bool done = regex != NULL;
+    bool has_match = false;
+    for (size_t turn = 0; done && !has_match && turn < 3; turn++) {
+        for (size_t i = 0; i < count; i++) {
+            const Profile *profile = profiles->items[i];
+            texts[i] = strings_intern_text(
+                strings, (const char *[]){profile->path + common, profile->name, profile->path}[turn]);
+        }
+        done = regex_capture_names(regex, strings, texts, count, error);
+        for (size_t i = 0; i < count; i++) has_match |= texts[i] != NULL;
+    }
     regex_delete(regex);
-    free(paths);
     return done;
 }
 
@@ -48,7 +51,7 @@ static bool add_parameter(Parameters *parameters, const LoadRequest *request, co
     const char **texts = memory_new(profiles->count, sizeof *texts);
     bool done = capture_texts(equals + 1, profiles, strings, texts, error) ||
                 error_quote(error, "--parameter", equals + 1);
-    Parameter own = {{name, .unit = UNIT_LABEL, .meaning = "from the profile's name, by --parameter"},
+    Parameter own = {{name, .unit = UNIT_LABEL, .meaning = "from the profile's path, by --parameter"},
                      memory_zeroed(profiles->count, sizeof(Value))};
     size_t found = 0;
     for (size_t i = 0; done && i < profiles->count; i++) {

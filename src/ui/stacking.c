@@ -27,7 +27,7 @@ static bool answer(Explorer *explorer, const char *text, Error *error)
 }
 
 static const Question stack_question = {
-    "stack with", "NAME=REGEX for each column to take from the profiles' names, with spaces between.",
+    "stack with", "NAME=REGEX for each column to take from the paths, with spaces between.",
     .initial = propose, .answer = answer};
 
 void act_stack(Explorer *explorer, int unused)

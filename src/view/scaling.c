@@ -7,11 +7,14 @@
 #include <countertop/base/averages.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/numbers.h>
+#include <countertop/query/samples.h>
 
 #include <math.h>
 
 #define BAD_FIT_PERCENT 10.0
 #define LEAST_SERIAL_SHARE 0.0005
+/* Runs of one setting that are this far apart are hardly repeats. */
+#define UNLIKE_RATIO 1.5
 
 /* The executions that have one value of each --by column. The last column is the size, and those before it
  * name a series. */
@@ -91,8 +94,28 @@ static double *read_spans(const Listing *executions, Task *task)
     return times;
 }
 
-/* A GPU's kernels, where only some are selected or the file has no starts, count by their sum for each rank.
- */
+/* Whether each execution has all the dispatches of its profile. If it has only some, others run between its
+ * first and its last. */
+static bool find_if_whole(const Listing *executions, Task *task, bool *are_whole)
+{
+    const Table *table = executions->selection->table;
+    const Grouping *own = executions->grouping;
+    ColumnArray axes = {0};
+    table_list_axis(table, AXIS_RUN, &axes);
+    RowSet *rows = row_set_all(table->row_count);
+    Grouping *profiles = grouping_new(task, rows, axes.items, axes.count);
+    row_set_release(rows);
+    free(axes.items);
+    if (!profiles) return false;
+    *are_whole = true;
+    for (size_t row = 0; *are_whole && row < table->row_count; row++)
+        *are_whole = !row_set_has(own->rows, row) || own->sizes.items[grouping_id(own, row)] ==
+                                                         profiles->sizes.items[grouping_id(profiles, row)];
+    grouping_release(profiles);
+    return true;
+}
+
+/* Some of a GPU's kernels, or those of a file without starts, count by their sum for each rank. */
 static double *read_times(Scaling *scaling, const Result *result, Listing *executions, Task *task)
 {
     Selection *selection = executions->selection;
@@ -100,8 +123,11 @@ static double *read_times(Scaling *scaling, const Result *result, Listing *execu
     Compiled compiled;
     Error lacking;
     scaling->metric = formula ? formula : standard_name(COLUMN_RUNTIME);
+    bool are_whole = false;
     if (!formula && result->subject == SUBJECT_DISPATCHES && table_has_times(selection->table) &&
-        selection->criteria.patterns.count == 0) {
+        !find_if_whole(executions, task, &are_whole))
+        return NULL;
+    if (are_whole) {
         scaling->basis = "The time is that from the first kernel's start to the last one's end.";
         return read_spans(executions, task);
     }
@@ -269,6 +295,20 @@ static void add_series(SmallTable *rows, Scatter *scatter, const Listing *listin
     free(cells);
 }
 
+static const char *warn_of_unlike_runs(const Scaling *scaling, size_t count)
+{
+    double ratio = 1;
+    for (const Setting *own = scaling->settings; own < scaling->settings + count; own++) {
+        const Spread spread = spread_of(own->times.items, own->times.count);
+        ratio = fmax(ratio, spread.most / spread.least);
+    }
+    return ratio < UNLIKE_RATIO ? NULL
+                                : strings_printf(scaling->listing.strings,
+                                                 "The runs of one row differ by a factor of up to %.1f. If "
+                                                 "something else varies among them, name it first in --by.",
+                                                 ratio);
+}
+
 static Table *tabulate(Scaling *scaling, Result *result)
 {
     const Listing *listing = &scaling->listing;
@@ -302,11 +342,12 @@ static Table *tabulate(Scaling *scaling, Result *result)
             text_printf(&note, "Only one value of %s was run.\n", size->name);
     }
     if (count < listing->grouping->count)
-        text_printf(&note, "%s left out, for want of a time or of a positive %s.\n",
+        text_printf(&note, "%s left out, with no time or with no positive value of %s.\n",
                     label_plural(listing->grouping->count - count, "group is", "groups are").text,
                     size->name);
     text_add(&note, scaling->basis ? scaling->basis : "");
     result->footnote = strings_intern(listing->strings, span_trim(text_span(&note)));
+    result->remark = warn_of_unlike_runs(scaling, count);
     text_done(&note);
     Table *table = rows_finish(&rows);
     free(heads.items);

@@ -57,19 +57,21 @@ static void add_prediction(KeyedRows *keyed, size_t group, const char *target, c
 
 /* By row of the experiment, the prediction and then the changed one; NaN on rows that the fit lacks. */
 static double *predict_changes(const Models *models, size_t group, const Changes *changes,
-                               const char **outside)
+                               ChangeDoubts *doubts)
 {
     const Fit *fit = &models->fits[group];
     double *multipliers = memory_new(fit->terms.count, sizeof *multipliers);
-    const char *own =
+    const ChangeDoubts own =
         fit_follow_changes(fit, &models->experiment, changes->all.items, changes->all.count, multipliers);
-    if (own) *outside = own;
+    if (own.outside) doubts->outside = own.outside;
+    if (own.unseen) doubts->unseen = own.unseen;
     double *values = memory_new(2 * models->experiment.count, sizeof *values);
     for (size_t i = 0; i < 2 * models->experiment.count; i++) values[i] = NAN;
     for (size_t i = 0; i < fit->rows.count; i++) {
         const size_t row = fit->rows.items[i];
         values[2 * row] = fit_predict(fit, &models->experiment, row);
-        values[2 * row + 1] = fit_predict_changed(fit, &models->experiment, row, multipliers);
+        values[2 * row + 1] =
+            own.unseen ? NAN : fit_predict_changed(fit, &models->experiment, row, multipliers);
     }
     free(multipliers);
     return values;
@@ -92,7 +94,7 @@ static size_t sum_predictions(const Fit *fit, const double *values, const double
 
 /* Energy is the time in seconds by the first power, which in MuMMI's tables is that of the whole node. */
 static void add_group(KeyedRows *keyed, const Models *all, size_t count, size_t group, const Changes *changes,
-                      const char **outside)
+                      ChangeDoubts *doubts)
 {
     double *times = NULL;
     double energy[2] = {0};
@@ -100,7 +102,7 @@ static void add_group(KeyedRows *keyed, const Models *all, size_t count, size_t 
     for (size_t i = 0; i < count; i++) {
         if (group >= all[i].count || all[i].fits[group].lack) continue;
         const Fit *fit = &all[i].fits[group];
-        double *values = predict_changes(&all[i], group, changes, outside);
+        double *values = predict_changes(&all[i], group, changes, doubts);
         double sums[2];
         add_prediction(keyed, group, all[i].experiment.target, sums, sum_predictions(fit, values, NULL, sums),
                        fit->held_out_error);
@@ -133,15 +135,20 @@ static bool list_what_if(Result *result, Selection *selection, Task *task)
         done = fit_models(&all[i], result, selection, targets.items[i], &changes.names, task);
     KeyedRows keyed;
     keyed_rows_init(&keyed, &all[0].experiment.groups, selection->strings, heads, COUNT_OF(heads));
-    const char *outside = NULL;
+    ChangeDoubts doubts = {0};
     for (size_t i = 0; done && i < all[0].experiment.groups.grouping->count; i++)
-        add_group(&keyed, all, targets.count, keyed.order[i], &changes, &outside);
+        add_group(&keyed, all, targets.count, keyed.order[i], &changes, &doubts);
     Text warnings = {0};
     Text note = {0};
-    if (outside)
+    if (doubts.unseen)
+        text_printf(
+            &warnings,
+            "A model cannot tell what %s does unless it has a term for it, and rows in which it varies.\n",
+            doubts.unseen);
+    if (doubts.outside)
         text_printf(&warnings,
                     "The changed %s lies outside what was measured, so this is a guess beyond the data.\n",
-                    outside);
+                    doubts.outside);
     for (size_t i = 0; done && i < targets.count; i++) models_warn(&warnings, &all[i]);
     if (keyed.rows.cells.count > 0)
         text_add(&note, "This is a correlation, not a cause: the other rates follow the changed one as they "

@@ -9,8 +9,6 @@
 /* A regex that matches at most FEW_TERMS columns gives the terms, and otherwise the candidates. */
 enum { FEW_TERMS = 8, MOST_TERMS = 64, MOST_CELLS = 4000000, MOST_ROWS = 20000, FEWEST_SAMPLED = 2000 };
 
-#define FREQUENCY "frequency"
-
 /* Time goes with the length of a cycle, and power with the cube of the frequency. */
 static const Factor frequency_terms[] = {[OUTCOME_TIME] = {"1/" FREQUENCY, FREQUENCY, -1, true},
                                          [OUTCOME_POWER] = {FREQUENCY "^3", FREQUENCY, 3, true}};
@@ -51,15 +49,78 @@ static void add_factor(Reader *reader, const char *name, NodeId node, bool is_re
     ARRAY_PUSH(&reader->columns, program_column(reader->program, node));
 }
 
-static bool add_named(Reader *reader, const char *name, bool is_required, const char *option, Error *error)
+static bool add_frequency_term(Reader *reader, const Factor *term, Error *error)
 {
     Compiled compiled;
-    if (!selection_compile_number(reader->selection, name, &compiled, error))
+    if (!selection_compile_number(reader->selection, FREQUENCY, &compiled, error)) return false;
+    ARRAY_PUSH(&reader->experiment->factors, *term);
+    ARRAY_PUSH(&reader->columns, program_column(reader->program, compiled.nodes[0]));
+    return true;
+}
+
+static const Factor *find_frequency_term(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(frequency_terms); i++)
+        if (frequency_terms[i].name && strcmp(frequency_terms[i].name, name) == 0) return &frequency_terms[i];
+    return NULL;
+}
+
+static bool compile_named(Reader *reader, const char *name, const char *option, Compiled *compiled,
+                          Error *error)
+{
+    if (!selection_compile_number(reader->selection, name, compiled, error))
         return error_quote(error, option, name);
-    if (compiled.nodes[0] == reader->target)
-        return error_usage(error, "%s is what the model explains, so %s cannot name it", name, option);
-    name = compiled.name ? compiled.name : name;
-    if (!has_factor(reader->experiment, name)) add_factor(reader, name, compiled.nodes[0], is_required);
+    if (!compiled->name) compiled->name = name;
+    return compiled->nodes[0] != reader->target ||
+           error_usage(error, "%s is what the model explains, so %s cannot name it", name, option);
+}
+
+static bool add_term(Reader *reader, const char *name, Error *error)
+{
+    if (find_frequency_term(name))
+        return add_frequency_term(reader, find_frequency_term(name), error) ||
+               error_quote(error, "--terms", name);
+    Compiled compiled;
+    if (!compile_named(reader, name, "--terms", &compiled, error)) return false;
+    for (size_t i = 0; i < reader->experiment->factors.count; i++)
+        if (strcmp(reader->experiment->factors.items[i].name, compiled.name) == 0) return true;
+    add_factor(reader, compiled.name, compiled.nodes[0], true);
+    return true;
+}
+
+static bool reads_column(const Reader *reader, const Column *formula, const Column *column)
+{
+    if (program_of(formula) != reader->program) return false;
+    ColumnArray inputs = {0};
+    program_list_inputs(reader->program, (NodeId)formula->field, &inputs);
+    bool reads = false;
+    for (size_t i = 0; i < inputs.count; i++)
+        reads |= inputs.items[i].source == column->source && inputs.items[i].field == column->field;
+    free(inputs.items);
+    return reads;
+}
+
+/* A term that is computed from the changed column would follow it only by correlation, which is wrong where
+ * a formula says how. */
+static bool add_changed(Reader *reader, const char *name, Error *error)
+{
+    const Experiment *experiment = reader->experiment;
+    if (find_frequency_term(name))
+        return error_usage(error, "--change '%s': name " FREQUENCY " itself", name);
+    Compiled compiled;
+    if (!compile_named(reader, name, "--change", &compiled, error)) return false;
+    const Column changed = program_column(reader->program, compiled.nodes[0]);
+    for (size_t i = 0; i < experiment->factors.count; i++) {
+        const Factor *factor = &experiment->factors.items[i];
+        if (factor->is_aside || span_is(span_of(compiled.name), factor->input) ||
+            !reads_column(reader, &reader->columns.items[i], &changed))
+            continue;
+        return error_usage(error, "--change '%s': the term %s is computed from it, so name that term instead",
+                           name, factor->name);
+    }
+    if (has_factor(experiment, compiled.name)) return true;
+    add_factor(reader, compiled.name, compiled.nodes[0], false);
+    experiment->factors.items[experiment->factors.count - 1].is_aside = true;
     return true;
 }
 
@@ -123,29 +184,14 @@ static bool add_terms(Reader *reader, const char *terms, Error *error)
     NameArray names = {0};
     formula_split_list(strings, terms, &names);
     bool done = names.count <= MOST_TERMS || error_usage(error, "--terms takes at most %d", MOST_TERMS);
-    for (size_t i = 0; done && i < names.count; i++)
-        done = add_named(reader, names.items[i], true, "--terms", error);
+    for (size_t i = 0; done && i < names.count; i++) done = add_term(reader, names.items[i], error);
     free(names.items);
     return done;
 }
 
 const char *experiment_input_of(const char *term)
 {
-    for (size_t i = 0; i < COUNT_OF(frequency_terms); i++)
-        if (frequency_terms[i].name && strcmp(frequency_terms[i].name, term) == 0) return FREQUENCY;
-    return strcmp(term, CONSTANT_TERM) == 0 ? NULL : term;
-}
-
-static void add_frequency(Reader *reader)
-{
-    const OutcomeKind outcome = reader->experiment->outcome;
-    Compiled compiled;
-    Error lacking;
-    if ((outcome != OUTCOME_TIME && outcome != OUTCOME_POWER) ||
-        !selection_compile_number(reader->selection, FREQUENCY, &compiled, &lacking))
-        return;
-    ARRAY_PUSH(&reader->experiment->factors, frequency_terms[outcome]);
-    ARRAY_PUSH(&reader->columns, program_column(reader->program, compiled.nodes[0]));
+    return find_frequency_term(term) ? FREQUENCY : strcmp(term, CONSTANT_TERM) == 0 ? NULL : term;
 }
 
 static bool choose_factors(Reader *reader, Error *error)
@@ -153,19 +199,21 @@ static bool choose_factors(Reader *reader, Error *error)
     Experiment *experiment = reader->experiment;
     const Query *query = reader->context->query;
     const char *per = query->per || query->terms ? query->per : "cycle";
-    Error no_cycles;
-    if (!divisor_compile(reader->selection, reader->context->subject, per, &reader->divisor,
-                         query->per ? error : &no_cycles)) {
-        experiment->lack = "There is no count of cycles to divide the counters by. Collect one, or use --per "
-                           "second, or name the terms with --terms.";
-        return !query->per;
-    }
+    Error lacking;
+    const bool divides = divisor_compile(reader->selection, reader->context->subject, per, &reader->divisor,
+                                         query->per ? error : &lacking);
+    if (!divides && query->per) return false;
+    if (!divides) reader->divisor = (Compiled){0};
     experiment->per = reader->divisor.nodes ? per : NULL;
     if (query->terms) return add_terms(reader, query->terms, error);
     if (!add_candidates(reader, NULL, error)) return false;
     if (experiment->factors.count == 0)
         experiment->lack = "There are no counters to explain it with. --terms names other columns.";
-    add_frequency(reader);
+    else if (!divides)
+        experiment->lack = "There is no count of cycles to divide the counters by. Collect one, or use --per "
+                           "second, or take the counts as they are with --terms /REGEX/.";
+    if (experiment->outcome == OUTCOME_TIME || experiment->outcome == OUTCOME_POWER)
+        add_frequency_term(reader, &frequency_terms[experiment->outcome], &lacking);
     return true;
 }
 
@@ -242,11 +290,8 @@ bool experiment_read(Experiment *experiment, const QueryContext *context, Select
     Reader reader = {experiment, context, selection, compiler_program(selection->compiler),
                      compiled.nodes[0]};
     bool done = choose_factors(&reader, &task->error);
-    const size_t own_count = experiment->factors.count;
     for (size_t i = 0; done && !experiment->lack && extra && i < extra->count; i++)
-        done = add_named(&reader, extra->items[i], false, "--change", &task->error);
-    for (size_t i = own_count; i < experiment->factors.count; i++)
-        experiment->factors.items[i].is_aside = true;
+        done = add_changed(&reader, extra->items[i], &task->error);
     done = done && (experiment->lack || read_values(&reader, task));
     free(reader.columns.items);
     return done;

@@ -367,27 +367,37 @@ static double rank_correlation(const Experiment *experiment, const Factor *a, co
 }
 
 /* The frequency is set, and not measured, so it neither follows the rates nor leads them. */
-const char *fit_follow_changes(const Fit *fit, const Experiment *experiment, const InputChange *changes,
-                               size_t count, double *multipliers)
+static bool is_rate(const Factor *factor)
 {
-    const char *outside = NULL;
+    return !span_is(span_of(factor->input), FREQUENCY);
+}
+
+ChangeDoubts fit_follow_changes(const Fit *fit, const Experiment *experiment, const InputChange *changes,
+                                size_t count, double *multipliers)
+{
+    ChangeDoubts doubts = {0};
     for (size_t i = 0; i < fit->terms.count; i++) multipliers[i] = 1;
     for (const Factor *factor = experiment->factors.items;
          factor < experiment->factors.items + experiment->factors.count; factor++) {
         const InputChange *change = change_for(changes, count, factor);
-        if (!change) continue;
+        if (!change || change->share == 0) continue;
         const double multiplier = pow(1 + change->share, factor->power);
-        const Spread spread = spread_on(factor->values, &fit->rows);
-        const double mean = multiplier * spread.sum / (double)spread.count;
-        if (change->share != 0 && !(mean >= spread.least && mean <= spread.most)) outside = factor->input;
+        bool is_term = false;
         for (size_t i = 0; i < fit->terms.count; i++) {
             const Factor *term = &experiment->factors.items[fit->terms.items[i]];
+            is_term |= term == factor;
             if (term == factor)
                 multipliers[i] = multiplier;
-            else if (term->power == 1 && factor->power == 1 && !change_for(changes, count, term))
+            else if (is_rate(term) && is_rate(factor) && !change_for(changes, count, term))
                 multipliers[i] *=
                     MAX(1 + change->share * rank_correlation(experiment, factor, term, &fit->rows), 0);
         }
+        const Spread spread = spread_on(factor->values, &fit->rows);
+        const double mean = multiplier * spread.sum / (double)spread.count;
+        if (!(spread.most > spread.least) || (!is_term && !is_rate(factor)))
+            doubts.unseen = factor->input;
+        else if (!(mean >= spread.least && mean <= spread.most))
+            doubts.outside = factor->input;
     }
-    return outside;
+    return doubts;
 }

@@ -86,9 +86,18 @@ static void draw(const Panel *panel, Grid *grid, bool focused)
                                                                : NO_ROW);
 }
 
+static int rows_wanted(const Panel *panel)
+{
+    enum { ROWS_WITH_PLOT = 24 };
+    const bool has_plot = result_scatter(panel->result) && result_scatter(panel->result)->points.count > 0;
+    return has_plot ? ROWS_WITH_PLOT
+                    : (int)MIN(panel->result->sheet.row_count + MOST_NOTE_ROWS + 4, ROWS_WITH_PLOT);
+}
+
 #define EXPERIMENT_PANEL_FUNCTIONS                                                                          \
     ON_EXPERIMENT, PANEL_COUNTS_OWN_ROWS, TABLE_PANEL_CURSOR, .adopt = table_panel_adopt, .scroll = scroll, \
-                                                              .draw = draw, .open = open_record
+                                                              .draw = draw, .rows_wanted = rows_wanted,     \
+                                                              .open = open_record
 
 static void describe_points(const Panel *panel, Text *text)
 {
@@ -136,7 +145,8 @@ static void describe_changes(const Panel *panel, Text *text)
 {
     const TextList *changes = &panel->result->query.changes;
     for (size_t i = 0; i < changes->count; i++)
-        text_printf(text, "%s%s %%", i > 0 ? ", " : "", changes->items[i]);
+        text_printf(text, "%s%s%s", i > 0 ? ", " : "", changes->items[i],
+                    span_ends_with(span_of(changes->items[i]), "%") ? "" : " %");
 }
 
 static const Hint what_if_hints[] = {

@@ -4,6 +4,7 @@
 #include <countertop/query/listing.h>
 
 #define CONSTANT_TERM "1"
+#define FREQUENCY "frequency"
 
 /* A term, or a candidate for one. */
 typedef struct Factor {

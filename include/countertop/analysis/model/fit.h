@@ -36,9 +36,16 @@ typedef struct InputChange {
     double share;
 } InputChange;
 
+/* Each is the name of a changed input, or NULL. */
+typedef struct ChangeDoubts {
+    const char *outside; /* its mean would leave its measured range */
+    const char
+        *unseen; /* the model cannot tell what it does: it never varied, or is a frequency with no term */
+} ChangeDoubts;
+
 /* Sets by what each term is multiplied. A term that is not named follows each named one by their correlation.
- * Returns the name of an input whose mean would leave its measured range, or NULL. */
-const char *fit_follow_changes(const Fit *fit, const Experiment *experiment, const InputChange *changes,
-                               size_t count, double *multipliers);
+ */
+ChangeDoubts fit_follow_changes(const Fit *fit, const Experiment *experiment, const InputChange *changes,
+                                size_t count, double *multipliers);
 double fit_predict_changed(const Fit *fit, const Experiment *experiment, size_t row,
                            const double *multipliers);
