@@ -144,8 +144,9 @@ void plot_draw_axes(const Plot *plot)
     for (size_t i = 0; i < count; i++) {
         const int x = AXIS_WIDTH + plot_dot_x(plot, ticks[i].place) / DOTS_ACROSS;
         if (x < AXIS_WIDTH + width) canvas_put(plot->frame, x, rows, (Glyph){U'┬', INK_RULE});
-        if (x <= pen.x) continue;
-        pen.x = x;
+        const int start = plot->has_titles_inside ? MIN(x, pen.end - text_width(ticks[i].label.text)) : x;
+        if (start <= pen.x) continue;
+        pen.x = start;
         pen_write_whole(&pen, INK_FAINT, ticks[i].label.text);
     }
 }

@@ -59,15 +59,21 @@ static void draw_points(Svg *svg, const SvgPlot *plot, const Scatter *scatter)
     free(is_taken);
 }
 
+/* Long lines break between words. */
 static void write_lines(Svg *svg, const char *classes, const char *lines)
 {
+    enum { FULL_LINE = 130 };
     Text line = {0};
     Span rest = span_of(lines ? lines : "");
-    for (Span part; span_next_line(&rest, &part); text_clear(&line)) {
-        text_append(&line, part);
-        svg->y += SVG_LINE;
-        svg_text(svg, PLOT_LEFT, svg->y, classes, text_string(&line));
-    }
+    for (Span part; span_next_line(&rest, &part);)
+        for (Span word; span_next_word(&part, &word);) {
+            text_add(&line, line.length > 0 ? " " : "");
+            text_append(&line, word);
+            if (line.length < FULL_LINE && span_trim(part).length > 0) continue;
+            svg->y += SVG_LINE;
+            svg_text(svg, PLOT_LEFT, svg->y, classes, text_string(&line));
+            text_clear(&line);
+        }
     text_done(&line);
 }
 

@@ -95,8 +95,10 @@ static bool list_model(Result *result, Selection *selection, Task *task)
     scatter_choose_scales(scatter);
     Text warnings = {0};
     Text note = {0};
-    if (done) models_warn(&warnings, &models);
-    if (done) describe_models(&note, &models, &result->query);
+    if (done) {
+        models_warn(&warnings, &models);
+        describe_models(&note, &models, &result->query);
+    }
     models_set_notes(result, &warnings, &note);
     done = keyed_rows_list(&keyed, result, done, task);
     models_done(&models);

@@ -107,7 +107,7 @@ static double error_without_stretches(size_t size)
     double error = 0;
     for (size_t row = 0; row < COUNT_OF(line_x); row++) {
         double sums[4] = {0};
-        const double count = (double)(COUNT_OF(line_x) - size);
+        const double count = 8 - (double)size;
         for (size_t i = 0; i < COUNT_OF(line_x); i++) {
             if (i / size == row / size) continue;
             sums[0] += line_x[i];

@@ -238,14 +238,14 @@ static uint32_t *number_folds(const Experiment *experiment, const IndexArray *ro
         ARRAY_PUSH(&values, folds[i]);
     }
     indices_sort_distinct(&values);
-    *count = MIN(values.count, experiment->folds                        ? MOST_FOLDS
-                               : rows->count <= (size_t)2 * USUAL_FOLDS ? rows->count
-                                                                        : USUAL_FOLDS);
+    const size_t most =
+        experiment->folds || rows->count <= (size_t)2 * USUAL_FOLDS ? MOST_FOLDS : USUAL_FOLDS;
+    *count = MIN(values.count, most);
     for (size_t i = 0; i < rows->count; i++)
         folds[i] = (uint32_t)((size_t)((const uint32_t *)bsearch(&folds[i], values.items, values.count,
                                                                  sizeof(uint32_t), compare_indices) -
                                        values.items) %
-                              *count);
+                              most);
     free(values.items);
     return folds;
 }

@@ -8,7 +8,13 @@
 #include <countertop/analysis/model/experiment.h>
 #include <countertop/draw/scatter.h>
 
-enum { LEAST_PLOT_ROWS = 7, MOST_NOTE_ROWS = 4, LEAST_WIDTH_SIDE_BY_SIDE = 130, LEAST_TABLE_ROWS = 4 };
+enum {
+    LEAST_PLOT_ROWS = 7,
+    MOST_NOTE_ROWS = 4,
+    LEAST_WIDTH_SIDE_BY_SIDE = 130,
+    LEAST_TABLE_ROWS = 4,
+    LEAST_TABLE_WIDTH = 80
+};
 
 /* A table with its notes below it, and the plot below those or beside them. */
 typedef struct Parts {
@@ -47,8 +53,9 @@ static Parts parts_of(const Panel *panel)
     const bool has_plot = result_scatter(result) && result_scatter(result)->points.count > 0;
     Parts parts = {0};
     if (has_plot && rest.width >= LEAST_WIDTH_SIDE_BY_SIDE) {
-        parts.plot = (Rect){rest.x + rest.width / 2, rest.y, rest.width - rest.width / 2, rest.height};
-        rest.width /= 2;
+        const int width = MAX(rest.width / 2, LEAST_TABLE_WIDTH);
+        parts.plot = (Rect){rest.x + width, rest.y, rest.width - width, rest.height};
+        rest.width = width;
     }
     const int notes = write_notes(
         result,
