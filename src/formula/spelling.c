@@ -25,13 +25,13 @@ void formula_split_list(StringPool *strings, const char *list, NameArray *formul
     char quote = 0;
     for (const char *start = list, *c = list; start; c++) {
         if (quote && *c) {
-            quote = *c == quote ? 0 : quote;
+            if (*c == quote) quote = 0;
         } else if (*c == 0 || (*c == ',' && depth <= 0)) {
             const Span formula = span_trim(span_between(start, c));
             if (formula.length > 0) ARRAY_PUSH(formulas, strings_intern(strings, formula));
             start = *c ? c + 1 : NULL;
         } else {
-            quote = strchr("'\"`", *c) ? *c : 0;
+            if (strchr("'\"`", *c)) quote = *c;
             depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
         }
     }

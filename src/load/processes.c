@@ -169,8 +169,10 @@ static bool make_job(FileSet *set, size_t first, bool of_statistics, StringPool 
         done = !of_statistics || take_stated_ranks(&ranks, task);
         Profile *job = done ? job_assemble(NAMED_IN_FILE, ranks.items, ranks.count, strings, task) : NULL;
         done = job != NULL;
-        if (done) ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
-        if (done) replace_members(set, &members, job);
+        if (done) {
+            ranks_note_doubts(NAMED_IN_FILE, ranks.items, ranks.count, job);
+            replace_members(set, &members, job);
+        }
     }
     free(members.items);
     free(processes.items);

@@ -94,7 +94,7 @@ void draw_tabs(const Explorer *explorer, Grid *grid)
 
 const Action *tab_action_at(const Explorer *explorer, int x)
 {
-    Tab tabs[MOST_PANES];
+    Tab tabs[MOST_PANES] = {0};
     fit_tabs(explorer, tabs);
     for (Pane pane = 0; pane < pane_count(); pane++)
         if (tabs[pane].width > 0 && x < tabs[pane].x + tabs[pane].width) return &pane_info(pane)->action;

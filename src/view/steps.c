@@ -78,9 +78,11 @@ static bool list_steps(Result *result, Selection *selection, Task *task)
         if (!measured.figures[i].is_selected) continue;
         add_step(&rows, &measured, i);
         ARRAY_PUSH(&chart->bars, (StepBar){measured.steps->steps.items[i].duration,
-                                           value_or_nan(step_above_median(&measured, i))});
+                                           value_or_nan(step_above_median(&measured, i)),
+                                           measured.steps->steps.items[i].recording->rank});
     }
     if (done) chart->origin = measured.steps->origin;
+    if (of_job) chart->rank_column = measured.lanes->rank_column;
     sum_up(chart);
     measured_steps_done(&measured);
     return list_rows(result, &rows, done, 1, NULL, task);

@@ -185,8 +185,8 @@ static void cpu_time_is_in_msec_whatever_the_version(void **state)
         "2500000,ns,task-clock,2500000,100.00,,\n",
         "2.500000,,task-clock,2500000,100.00,,\n",
         " Performance counter stats for 'a':\n\n         2,500,000      task-clock   # 0.9 CPUs utilized\n",
-        "{\"counter-value\" : \"2500000.000000\", \"unit\" : \"\", \"event\" : \"task-clock\", "
-        "\"event-runtime\" : 2500000, \"pcnt-running\" : 100.00}\n"};
+        ("{\"counter-value\" : \"2500000.000000\", \"unit\" : \"\", \"event\" : \"task-clock\", "
+         "\"event-runtime\" : 2500000, \"pcnt-running\" : 100.00}\n")};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         const Table *runs = load(*state, scratch_write(*state, "counts", forms[i]))->tables[SUBJECT_RUNS];
         assert_string_equal(cell_text(*state, runs, "task-clock", 0), "2.5");

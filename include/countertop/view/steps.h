@@ -6,7 +6,8 @@
 typedef struct StepBar {
     int64_t duration;
     double above_median; /* in percent */
-    bool is_slow;        /* it is at least 10 % above, and far beyond the others' scatter */
+    int64_t rank;
+    bool is_slow; /* it is at least 10 % above, and far beyond the others' scatter */
 } StepBar;
 
 typedef struct StepChart {
@@ -14,7 +15,8 @@ typedef struct StepChart {
     int64_t median;      /* of those */
     int64_t longest;
     size_t slow_count;
-    const char *origin; /* as Steps has it */
+    const char *rank_column; /* NULL unless it is a job */
+    const char *origin;      /* as Steps has it */
 } StepChart;
 
 extern const PictureType step_chart_type;

@@ -54,7 +54,9 @@ static bool take_field(Span *rest, Field *field)
     const char opening = is_numbered ? '[' : '(';
     size_t length = 0;
     for (; length < rest->length && rest->bytes[length] != opening; length++)
-        if (!is_word(rest->bytes[length]) && !memchr("-[] ", rest->bytes[length], 4)) return false;
+        if (!is_word(rest->bytes[length]) &&
+            !memchr((const char[]){'-', '[', ']', ' '}, rest->bytes[length], 4))
+            return false;
     if (length == 0 || length == rest->length) return false;
     const Span after = span_after(*rest, length + 1);
     const size_t size = measure_value(after, opening, is_numbered ? ']' : ')');
@@ -258,7 +260,7 @@ static bool read_text(const Input *input, Task *task)
 {
     Reader reader = {input, {input->engine->strings}};
     bool done = csv_walk(input, (Dialect){',', scan_path_best()}, task, take_line, &reader);
-    Table *tables[RECORD_OTHER];
+    Table *tables[RECORD_OTHER] = {0};
     for (size_t i = 0; i < COUNT_OF(tables); i++) tables[i] = builder_finish(&reader.rows[i].builder);
     done = done && publish(&reader, tables, task);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

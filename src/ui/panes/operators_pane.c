@@ -41,11 +41,13 @@ void act_changes(Explorer *explorer, int unused)
 static void describe_operators(const Panel *panel, Text *text)
 {
     const Result *result = panel->result;
-    text_printf(text, "%s · %s on the GPU",
-                label_plural(result->sheet.row_count, result->query.by ? "group" : "operator",
-                             result->query.by ? "groups" : "operators")
-                    .text,
-                label_duration(result->total_ns.integer).text);
+    const size_t all = result->sheet.table->row_count;
+    if (result->sheet.row_count < all) text_printf(text, "%s of ", label_count(result->sheet.row_count).text);
+    text_printf(
+        text, "%s · %s on the GPU",
+        label_plural(all, result->query.by ? "group" : "operator", result->query.by ? "groups" : "operators")
+            .text,
+        label_duration(result->total_ns.integer).text);
 }
 
 static bool has_kernels(const Panel *panel)
@@ -75,7 +77,7 @@ const PanelClass operators_panel = {
     ON_OPERATORS,
     PANEL_FILTERS_METRICS | PANEL_KEEPS_FOCUS | PANEL_COUNTS_OWN_ROWS,
     TABLE_PANEL_FUNCTIONS,
-    .style = {"calls gpu_ns percent flops_per_s percent_of_peak communication_ns *", .key_percent = 60},
+    .style = {"calls gpu_ns percent flops_per_s percent_of_peak communication_ns *", .key_percent = 50},
     .hints = operator_hints,
     .describe = describe_operators,
     .open = open_operator,

@@ -118,7 +118,7 @@ const PanelClass steps_panel = {
     FOOTNOTED_PANEL_FUNCTIONS,
     .style =
         {"rank duration_ns above_median dispatches busy_ns idle_ns exposed_communication_ns gpu_span_ns *",
-         .trailing = "name start_ns"},
+         .trailing = "name", .omitted = "start_ns"},
     .hints = step_hints,
     .init = init_steps,
     .detail_rows = CHART_ROWS,

@@ -18,18 +18,18 @@ typedef enum Jump { JUMP_NONE, JUMP_AFTER_FOLLOWING, JUMP_READY } Jump;
 
 typedef struct TimelineState {
     TimeWindow window;
-    bool zoomed;
-    bool is_marking; /* the marked range follows the cursor, from `anchor` */
     Activity anchor;
-    size_t gap_number; /* the gap that it last went to: 1 for the longest, 0 for none */
-    bool is_seeking;   /* it has yet to go to `sought` */
     FindingTarget sought;
+    size_t gap_number;  /* the gap that it last went to: 1 for the longest, 0 for none */
+    int64_t drag_start; /* the time of the cell where the mouse button went down */
+    int64_t return_start;
+    uint32_t return_row; /* the work that the last jump left, which a jump from its launch goes back to */
+    uint32_t launch_row;
     Jump jump;
     bool lacks_counterpart; /* the last jump had nowhere to go, and the cursor has not moved since */
-    uint32_t return_row;    /* the work that the last jump left, which a jump from its launch goes back to */
-    int64_t return_start;
-    uint32_t launch_row;
-    int64_t drag_start; /* the time of the cell where the mouse button went down */
+    bool zoomed;
+    bool is_marking; /* the marked range follows the cursor, from `anchor` */
+    bool is_seeking; /* it has yet to go to `sought` */
 } TimelineState;
 
 static TimelineState *state_of(const Panel *panel)
