@@ -84,6 +84,20 @@ bool parameters_capture(Parameters *parameters, const LoadRequest *request, cons
     return done;
 }
 
+const char *parameters_setting(const Parameters *parameters, size_t profile, StringPool *strings)
+{
+    Text text = {0};
+    for (size_t i = 0; i < parameters->count; i++) {
+        const Value value = parameters->items[i].values[profile];
+        text_printf(&text, "%s%s=", i > 0 ? " " : "", parameters->items[i].column.name);
+        if (value.tag == VALUE_TEXT) text_add(&text, value.text);
+        if (value_is_number(value)) text_printf(&text, "%.15g", value_to_real(value));
+    }
+    const char *setting = strings_intern(strings, text_span(&text));
+    text_done(&text);
+    return setting;
+}
+
 void parameters_done(Parameters *parameters)
 {
     for (size_t i = 0; i < parameters->count; i++) free(parameters->items[i].values);

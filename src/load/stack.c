@@ -109,6 +109,9 @@ static Table *layer_table(const Profile *profile, Subject subject, const Layer *
         for (size_t k = 0; k < layer->parameters->count; k++)
             add_constant(table, layer->parameters->items[k].column,
                          layer->parameters->items[k].values[layer->index]);
+        if (layer->parameters->count > 0)
+            add_constant(table, standard_column(COLUMN_SETTING),
+                         value_text(parameters_setting(layer->parameters, layer->index, layer->strings)));
         if (subject_has_times(subject)) add_recording(table, profile, subject, layer);
     }
     return table;

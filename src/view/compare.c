@@ -24,12 +24,12 @@ static bool add_named(Listing *listing, const Query *query, Error *error)
 static Table *gone_kernels(const Listing *listing)
 {
     static const struct {
-        ColumnId id;
+        const char *theirs;
         const char *name;
-    } renamed[] = {{COLUMN_MEDIAN, "baseline_ns"},
-                   {COLUMN_CALLS, "baseline_calls"},
-                   {COLUMN_TOTAL, "moved_ns"},
-                   {COLUMN_TOTAL, "baseline_total_ns"}};
+    } renamed[] = {{"median_ns", "baseline_ns"},
+                   {"baseline_calls", "baseline_calls"},
+                   {"baseline_total_ns", "moved_ns"},
+                   {"baseline_total_ns", "baseline_total_ns"}};
     const Baseline *baseline = listing->baseline;
     const Table *base = baseline->listing.own;
     bool *matched = memory_zeroed(base->row_count, sizeof *matched);
@@ -46,7 +46,7 @@ static Table *gone_kernels(const Listing *listing)
     for (size_t i = 0; i < baseline->listing.key_count; i++)
         table_add(gone, gathered_source_add(source, base->columns.items[i], rows));
     for (size_t i = 0; i < COUNT_OF(renamed); i++) {
-        Column column = gathered_source_add(source, *table_standard(base, renamed[i].id), rows);
+        Column column = gathered_source_add(source, *table_find(base, renamed[i].theirs), rows);
         column.name = renamed[i].name;
         table_add(gone, column);
     }

@@ -162,6 +162,45 @@ static void a_folder_of_runs_is_either_side_of_a_comparison(void **state)
 }
 
 /* Taken for repeats, its differences would pass for noise, and hide a change. */
+/* Sizes a hundredfold apart, each run three times, and then a fifth slower. */
+static void sweeps_are_compared_within_their_parameters(void **state)
+{
+    Fixture *fixture = *state;
+    for (int size = 1; size <= 100; size *= 10)
+        for (int run = 0; run < 6; run++) {
+            const int ns = size * (run < 3 ? 10000 + 100 * run : 12000 + 120 * (run - 3));
+            const char *side = run < 3 ? "before" : "after";
+            write_trace(fixture,
+                        strings_printf(fixture->engine->strings, "gpu/%s/n%d_%d.csv", side, size, run), ns);
+            write_run(fixture, strings_printf(fixture->engine->strings, "cpu/%s/n%d_%d.txt", side, size, run),
+                      ns / 1e4);
+        }
+    static const char *const kinds[][3] = {{"gpu/after", "gpu/before", "\nsolve,"},
+                                           {"cpu/after", "cpu/before", "\nruntime_s,"}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *csv =
+            COMMAND_CSV(fixture, scratch_path(fixture, kinds[i][0]), "--baseline",
+                        scratch_path(fixture, kinds[i][1]), "--view=compare", "--parameter=n=n(\\d+)_",
+                        i == 0 ? "--columns=kernel,verdict" : "--match-metrics=runtime");
+        assert_non_null(strstr(csv, kinds[i][2]));
+        assert_non_null(strstr(strstr(csv, kinds[i][2]), ",slower"));
+    }
+}
+
+static void the_baselines_totals_are_for_as_many_profiles(void **state)
+{
+    Fixture *fixture = *state;
+    write_trace(fixture, "before/run1.csv", 9900);
+    write_trace(fixture, "before/run2.csv", 10000);
+    write_trace(fixture, "before/run3.csv", 10100);
+    write_trace(fixture, "after.csv", 12000);
+    assert_string_equal(COMMAND_CSV(fixture, scratch_path(fixture, "after.csv"), "--baseline",
+                                    scratch_path(fixture, "before"),
+                                    "--columns=kernel,baseline_calls,calls,baseline_total_ns,total_ns"),
+                        "kernel,baseline_calls,calls,baseline_total_ns,total_ns\nsolve,2,2,20000,24000\ncopy,"
+                        "1,1,1000,1000\n");
+}
+
 static void a_sweep_is_not_taken_for_repeats(void **state)
 {
     Fixture *fixture = *state;
@@ -185,6 +224,8 @@ int main(void)
         FIXTURE_TEST(other_programs_and_passes_are_not_alike),
         FIXTURE_TEST(a_folder_of_runs_is_either_side_of_a_comparison),
         FIXTURE_TEST(a_sweep_is_not_taken_for_repeats),
+        FIXTURE_TEST(sweeps_are_compared_within_their_parameters),
+        FIXTURE_TEST(the_baselines_totals_are_for_as_many_profiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

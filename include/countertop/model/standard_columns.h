@@ -125,6 +125,8 @@
     X(COLUMN_CLOCK_ORIGIN, "clock_origin_ns", .unit = UNIT_LABEL, .hidden = true, \
       .meaning = "the first start on the host, or of the rank if its host is unknown") \
     X(COLUMN_PROFILE, "profile", .type = COLUMN_TEXT) \
+    X(COLUMN_SETTING, "stack_setting", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the values of all the parameters; only profiles that share them are repeats") \
     X(COLUMN_RECORDING, "recording", .unit = UNIT_LABEL, .hidden = true, \
       .meaning = "numbers the profiles of a stack, and the ranks of those that are jobs") \
     X(COLUMN_RECORDING_NAME, "recording_name", .type = COLUMN_TEXT, .hidden = true, \

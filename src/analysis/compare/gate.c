@@ -93,6 +93,7 @@ static size_t judge_peers(Gate *gate, const Evidence *peers, const char *const *
 
 static const char *name_of(StringPool *strings, const char *kind, Value value)
 {
+    if (name_is(kind, COLUMN_SETTING)) return value.text;
     Text spelled = {0};
     Text name = {0};
     value_append_exact(&spelled, value);

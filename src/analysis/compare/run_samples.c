@@ -63,6 +63,14 @@ static bool find_shared(Selection *const *selections, const char *name, Task *ta
     return done;
 }
 
+bool sides_share_settings(Selection *const *selections, Task *task, bool *are_shared)
+{
+    *are_shared = false;
+    return !table_standard(selections[NOW]->table, COLUMN_SETTING) ||
+           !table_standard(selections[BEFORE]->table, COLUMN_SETTING) ||
+           find_shared(selections, standard_name(COLUMN_SETTING), task, are_shared);
+}
+
 bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, const char *by, bool by_row,
                             Task *task)
 {
@@ -73,6 +81,9 @@ bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, c
         return error_usage(&task->error,
                            "--by '%s': runs are compared within one column that both sides have", by);
     const bool has_axes = table_has_axes(table) || table_has_axes(theirs);
+    bool by_setting = false;
+    if (!by && !sides_share_settings(selections, task, &by_setting)) return false;
+    if (by_setting) by = standard_name(COLUMN_SETTING);
     if (!by && (by_row || !has_axes) && table_standard(table, COLUMN_REGION))
         by = standard_name(COLUMN_REGION);
     for (size_t i = 0; !by && i < table->columns.count; i++) {

@@ -1,9 +1,12 @@
 #include "strata.h"
 
+#include "run_noise.h"
+
+#include <countertop/analysis/compare/run_samples.h>
 #include <countertop/model/reading.h>
 #include <countertop/query/numbers.h>
 
-enum { KEY_PART, KEY_DEVICE, KEY_GRID, KEY_COUNT };
+enum { KEY_PART, KEY_DEVICE, KEY_SETTING, KEY_GRID, KEY_COUNT };
 
 typedef struct Collector {
     const StrataRequest *request;
@@ -13,9 +16,14 @@ typedef struct Collector {
     IndexArray of_call[SIDE_COUNT];      /* the stratum of each selected dispatch */
     ARRAY(double) durations[SIDE_COUNT]; /* likewise */
 
+    bool by_setting;
+    KeyTable settings;
+
     size_t side; /* the rest is about the one being read */
     Grouping *gpus;
-    uint32_t *devices; /* by group of `gpus` */
+    uint32_t *devices;    /* by group of `gpus` */
+    uint32_t *setting_of; /* by selected row; NULL unless by_setting */
+    size_t rows_read;
     bool by_grid;
 } Collector;
 
@@ -94,7 +102,7 @@ static void number_devices(Strata *strata, Gpus *gpus, uint32_t *const *devices)
 static void number_rows(Collector *collector, size_t first_row, size_t rows, Block *grids, uint32_t *ids)
 {
     const Grouping *grouping = collector->request->listings[collector->side]->grouping;
-    Block *keys[KEY_COUNT] = {block_new(rows), block_new(rows),
+    Block *keys[KEY_COUNT] = {block_new(rows), block_new(rows), block_new(rows),
                               grids ? block_retain(grids) : block_new(rows)};
     for (size_t row = 0; row < rows; row++) {
         if (!row_set_has(grouping->rows, first_row + row)) continue;
@@ -102,6 +110,8 @@ static void number_rows(Collector *collector, size_t first_row, size_t rows, Blo
                           collector->request->parts[collector->side][grouping_id(grouping, first_row + row)]);
         block_set_integer(keys[KEY_DEVICE], row,
                           collector->devices[grouping_id(collector->gpus, first_row + row)]);
+        block_set_integer(keys[KEY_SETTING], row,
+                          collector->setting_of ? collector->setting_of[collector->rows_read++] : 0);
     }
     key_table_assign(&collector->keys, keys, grouping->rows, first_row, ids);
     blocks_release(keys, KEY_COUNT);
@@ -156,6 +166,13 @@ static bool collect_side(Collector *collector, Task *task)
     const Listing *listing = collector->request->listings[collector->side];
     const Table *table = listing->selection->table;
     const Column *durations = selection_durations(listing->selection);
+    if (collector->by_setting) {
+        free(collector->setting_of);
+        collector->rows_read = 0;
+        collector->setting_of = numbers_of_keys(task, table_standard(table, COLUMN_SETTING),
+                                                listing->grouping->rows, &collector->settings);
+        if (!collector->setting_of) return false;
+    }
     if (!durations) {
         const Column columns[] = {*table_standard(table, COLUMN_CALLS), *table_standard(table, COLUMN_TOTAL),
                                   *table_standard(table, COLUMN_STDDEV)};
@@ -212,7 +229,8 @@ static void finish(Collector *collector)
     Numbered *order = memory_new(strata->count, sizeof *order);
     for (uint32_t id = 0; id < strata->count; id++)
         order[id] = (Numbered){{(uint32_t)key_table_value(&collector->keys, id, KEY_PART).integer,
-                                (uint32_t)key_table_value(&collector->keys, id, KEY_DEVICE).integer},
+                                (uint32_t)key_table_value(&collector->keys, id, KEY_DEVICE).integer,
+                                (uint32_t)key_table_value(&collector->keys, id, KEY_SETTING).integer},
                                id};
     qsort(order, strata->count, sizeof *order, compare_numbered);
     strata->keys = memory_new(strata->count, sizeof *strata->keys);
@@ -222,43 +240,27 @@ static void finish(Collector *collector)
     free(order);
 }
 
-/* Counts the profiles of a stack, and finds how their times scatter. */
-static bool measure_runs(const Listing *listing, bool by_call, Task *task, size_t *count, RunNoise *noise)
+/* Stacks of unequal height are compared by their mean profile, within each setting. */
+static bool even_out_runs(Collector *collector, Task *task)
 {
-    const Selection *selection = listing->selection;
-    ColumnArray keys = {0};
-    table_list_axis(selection->table, AXIS_RUN, &keys);
-    *count = 1;
-    if (keys.count == 0) return true;
-    Listing runs;
-    Value total;
-    bool done = listing_init_grouped(&runs, listing->selection, keys.items[0].name, task) &&
-                listing_add_statistics(&runs, task, &total);
-    double *times = done ? numbers_read(task, table_standard(runs.own, by_call ? COLUMN_MEAN : COLUMN_TOTAL),
-                                        1, runs.rows)
-                         : NULL;
-    done = times != NULL;
-    if (done) *count = MAX(runs.rows->count, 1);
-    const Sample sample = done ? sample_of(times, runs.rows->count) : (Sample){0};
-    if (sample.measured > 1 && sample.mean > 0)
-        *noise = (RunNoise){pow(sample.deviation / sample.mean, 2) / sample.measured, sample.measured - 1};
-    free(times);
-    listing_done(&runs);
-    free(keys.items);
+    Strata *strata = collector->strata;
+    size_t *runs[SIDE_COUNT] = {0};
+    bool done = true;
+    for (size_t side = 0; done && side < SIDE_COUNT; side++) {
+        runs[side] =
+            measure_runs(collector->request->listings[side]->selection, collector->request->by_call,
+                         collector->by_setting ? &collector->settings : NULL, task, &strata->run_noise[side]);
+        done = runs[side] != NULL;
+    }
+    for (size_t i = 0; done && i < strata->count; i++) {
+        const size_t now = runs[NOW][strata->keys[i].setting];
+        const size_t before = runs[BEFORE][strata->keys[i].setting];
+        if (now == before || now == 0 || before == 0) continue;
+        strata->samples[i][BEFORE].calls *= (double)now / (double)before;
+        strata->is_evened = true;
+    }
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(runs[side]);
     return done;
-}
-
-/* Stacks of unequal height are compared by their mean profile. */
-static bool even_out_runs(Strata *strata, const StrataRequest *request, Task *task)
-{
-    size_t runs[SIDE_COUNT];
-    for (size_t side = 0; side < SIDE_COUNT; side++)
-        if (!measure_runs(request->listings[side], request->by_call, task, &runs[side],
-                          &strata->run_noise[side]))
-            return false;
-    for (size_t i = 0; i < strata->count; i++)
-        strata->samples[i][BEFORE].calls *= (double)runs[NOW] / (double)runs[BEFORE];
-    return true;
 }
 
 bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
@@ -268,7 +270,9 @@ bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
     Gpus gpus = {0};
     Grouping *by_gpu[SIDE_COUNT] = {0};
     uint32_t *devices[SIDE_COUNT] = {0};
-    bool done = true;
+    bool done = request->pools || sides_share_settings((Selection *[]){request->listings[NOW]->selection,
+                                                                       request->listings[BEFORE]->selection},
+                                                       task, &collector.by_setting);
     for (size_t side = 0; done && side < SIDE_COUNT; side++) {
         done = (by_gpu[side] = list_gpus(request, side, task, &gpus)) != NULL;
         if (done) devices[side] = memory_new(by_gpu[side]->count, sizeof(uint32_t));
@@ -280,7 +284,7 @@ bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
         done = collect_side(&collector, task);
     }
     if (done) finish(&collector);
-    done = done && even_out_runs(strata, request, task);
+    done = done && even_out_runs(&collector, task);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         grouping_release(by_gpu[side]);
         free(devices[side]);
@@ -289,6 +293,8 @@ bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
         free(collector.durations[side].items);
     }
     key_table_done(&collector.keys);
+    key_table_done(&collector.settings);
+    free(collector.setting_of);
     free(gpus.items);
     return done;
 }

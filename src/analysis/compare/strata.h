@@ -1,4 +1,5 @@
-/* The durations of a selection and of its baseline, in strata of like calls: one part, GPU and grid. */
+/* The durations of a selection and of its baseline, in strata of like calls: one part, GPU, grid and setting.
+ */
 #pragma once
 
 #include <countertop/query/change.h>
@@ -14,6 +15,7 @@ typedef struct Device {
 typedef struct Stratum {
     uint32_t part;
     uint32_t device;
+    uint32_t setting; /* of a sweep's parameters */
 } Stratum;
 
 typedef struct Strata {
@@ -22,6 +24,7 @@ typedef struct Strata {
     Sample (*samples)[SIDE_COUNT];
     ARRAY(Device) devices; /* by rank and place */
     RunNoise run_noise[SIDE_COUNT];
+    bool is_evened; /* the baseline's calls are scaled to the number of profiles that there are now */
     double *durations[SIDE_COUNT];
 } Strata;
 

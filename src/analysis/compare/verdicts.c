@@ -113,10 +113,41 @@ static void add_judged(Listing *listing, const Strata *strata, Method method, Sh
     for (size_t i = 0; i < COLUMN_COUNT; i++) table_add_block(listing->own, columns[i], blocks[i]);
 }
 
+/* Gives the baseline's groups their calls and totals for as many profiles as there are now. */
+static void add_even_sums(Listing *base, const Strata *strata, const uint32_t *parts, size_t part_count)
+{
+    Column columns[] = {*table_standard(base->own, COLUMN_CALLS), *table_standard(base->own, COLUMN_TOTAL)};
+    columns[0].name = "baseline_calls";
+    columns[1].name = "baseline_total_ns";
+    double(*sums)[2] = memory_zeroed(strata->is_evened ? part_count : 1, sizeof *sums);
+    for (size_t i = 0; strata->is_evened && i < strata->count; i++) {
+        const Sample *sample = &strata->samples[i][BEFORE];
+        sums[strata->keys[i].part][0] += sample->calls;
+        if (sample->measured > 0) sums[strata->keys[i].part][1] += sample->calls * sample->mean;
+    }
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!strata->is_evened) {
+            table_add(base->own, columns[i]);
+            continue;
+        }
+        Block *block = block_new(base->grouping->count);
+        for (size_t group = 0; group < block->rows; group++) {
+            const double sum = sums[parts[group]][i];
+            if (sum > 0) block_set(block, group, value_real(i == 0 ? sum : round(sum)));
+        }
+        table_add_block(base->own,
+                        (Column){columns[i].name, .kind = columns[i].kind, .unit = columns[i].unit}, block);
+    }
+    free(sums);
+}
+
+/* The baseline's side is its column of the described name, if it has one. */
 static void add_compared(Listing *listing, const char *figure, bool as_change, Column described)
 {
+    const Table *base = listing->baseline->listing.own;
+    const Column *theirs = table_find(base, described.name);
     Column column = baseline_column(listing, *table_find(listing->own, figure),
-                                    *table_find(listing->baseline->listing.own, figure), as_change);
+                                    theirs ? *theirs : *table_find(base, figure), as_change);
     column.name = described.name;
     column.meaning = described.meaning;
     column.hidden = described.hidden;
@@ -125,7 +156,7 @@ static void add_compared(Listing *listing, const char *figure, bool as_change, C
 
 bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Task *task)
 {
-    const Baseline *baseline = listing->baseline;
+    Baseline *baseline = listing->baseline;
     Method method = comparison_method(query);
     method.by_call |= baseline->one_kernel;
     uint32_t *parts[SIDE_COUNT];
@@ -140,14 +171,20 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
     for (size_t i = 0; done && baseline->one_kernel && i < strata.count; i++)
         strata.samples[i][BEFORE] = strata.samples[strata.count - 1][BEFORE];
     if (done) {
+        strata.is_evened &= !baseline->one_kernel;
+        add_even_sums(&baseline->listing, &strata, parts[BEFORE],
+                      listing->grouping->count + baseline->listing.grouping->count);
         add_compared(listing, standard_name(COLUMN_MEDIAN), false,
                      (Column){"baseline_ns", .meaning = "the median duration in the baseline"});
         add_judged(listing, &strata, method, shape);
-        add_compared(listing, standard_name(COLUMN_CALLS), false,
-                     (Column){"baseline_calls", .hidden = true, .meaning = "the dispatches in the baseline"});
+        add_compared(
+            listing, standard_name(COLUMN_CALLS), false,
+            (Column){"baseline_calls", .hidden = true,
+                     .meaning = "the dispatches in the baseline, for as many profiles as there are now"});
         add_compared(
             listing, standard_name(COLUMN_TOTAL), false,
-            (Column){"baseline_total_ns", .hidden = true, .meaning = "the total time in the baseline"});
+            (Column){"baseline_total_ns", .hidden = true,
+                     .meaning = "the total time in the baseline, for as many profiles as there are now"});
         add_compared(listing, standard_name(COLUMN_MEDIAN), true,
                      (Column){"median_change_percent", .hidden = true,
                               .meaning = "the change of the median duration"});

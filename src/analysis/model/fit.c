@@ -6,7 +6,14 @@
 
 #include <math.h>
 
-enum { MOST_CHOSEN = 6, ROWS_FOR_A_CHOSEN = 4, FEWEST_ROWS = 6, USUAL_FOLDS = 10, MOST_FOLDS = 200 };
+enum {
+    MOST_CHOSEN = 6,
+    MOST_REPEATERS = 8,
+    ROWS_FOR_A_CHOSEN = 4,
+    FEWEST_ROWS = 6,
+    USUAL_FOLDS = 10,
+    MOST_FOLDS = 200
+};
 
 #define LEAST_VARIATION_PERCENT 1.0
 /* Two candidates whose ranks correlate this well say the same. */
@@ -123,16 +130,59 @@ static uint32_t best_candidate(const Fitter *fitter, const bool *is_closed, cons
     return found;
 }
 
-/* A later term can take over all that an earlier one explained. */
-static void drop_idle_terms(Equation *equation, size_t first_chosen)
+static bool repeats(const Fitter *fitter, size_t candidate, size_t other, const IndexArray *rows)
 {
-    size_t kept = first_chosen;
-    for (size_t i = first_chosen; i < equation->terms.count; i++) {
-        if (equation->coefficients[i + 1] == 0) continue;
-        equation->terms.items[kept++] = equation->terms.items[i];
-        equation->coefficients[kept] = equation->coefficients[i + 1];
+    return fabs(correlation(fitter->ranks[candidate], fitter->ranks[other], rows)) >= REPEATING_CORRELATION;
+}
+
+/* Of rates that repeat each other, the one that was met first need not be the one that fits best. */
+static void try_repeaters(const Fitter *fitter, Equation *equation, size_t term, const IndexArray *rows,
+                          double *residuals)
+{
+    uint32_t best = equation->terms.items[term];
+    size_t chosen = 0;
+    while (fitter->candidates.items[chosen] != best) chosen++;
+    double least = solve(fitter->experiment, equation, rows, residuals);
+    for (size_t i = 0, tries = 0; i < fitter->candidates.count && tries < MOST_REPEATERS; i++) {
+        if (i == chosen || !repeats(fitter, i, chosen, rows)) continue;
+        tries++;
+        equation->terms.items[term] = fitter->candidates.items[i];
+        const double squares = solve(fitter->experiment, equation, rows, residuals);
+        if (squares >= least) continue;
+        least = squares;
+        best = fitter->candidates.items[i];
     }
-    equation->terms.count = kept;
+    equation->terms.items[term] = best;
+}
+
+/* Whether a term's coefficient lies further from zero than the best of so many useless candidates' would. */
+static bool is_beyond_chance(const Fitter *fitter, const Equation *equation, size_t term,
+                             const IndexArray *rows, double *residuals)
+{
+    Equation own = {0};
+    for (size_t i = 0; i < equation->terms.count; i++)
+        if (i != term) ARRAY_PUSH(&own.terms, equation->terms.items[i]);
+    const double without = solve(fitter->experiment, &own, rows, residuals);
+    ARRAY_PUSH(&own.terms, equation->terms.items[term]);
+    const double with = solve(fitter->experiment, &own, rows, residuals);
+    const bool has_share = own.coefficients[own.terms.count] > 0;
+    equation_done(&own);
+    const double errors = 1 + sqrt(2 * log((double)fitter->candidates.count + 1));
+    const double freedom = (double)rows->count - (double)equation->terms.count - 1;
+    return has_share && (without - with) * freedom > errors * errors * with;
+}
+
+/* Each choice is looked at again, now that the others are known. */
+static void review_terms(const Fitter *fitter, Equation *equation, const IndexArray *rows, double *residuals)
+{
+    IndexArray *terms = &equation->terms;
+    for (size_t term = terms->count; term-- > fitter->required.count;) {
+        try_repeaters(fitter, equation, term, rows, residuals);
+        if (is_beyond_chance(fitter, equation, term, rows, residuals)) continue;
+        terms->count--;
+        memmove(terms->items + term, terms->items + term + 1, (terms->count - term) * sizeof *terms->items);
+    }
+    solve(fitter->experiment, equation, rows, residuals);
 }
 
 /* Each term is chosen by its correlation with what the terms before it leave of the target. With the target
@@ -161,10 +211,9 @@ static Equation choose_and_solve(const Fitter *fitter, const IndexArray *rows)
         }
         squares = fewer;
         for (size_t i = 0; i < fitter->candidates.count; i++)
-            is_closed[i] = is_closed[i] || fabs(correlation(fitter->ranks[i], fitter->ranks[next], rows)) >=
-                                               REPEATING_CORRELATION;
+            is_closed[i] = is_closed[i] || repeats(fitter, i, next, rows);
     }
-    drop_idle_terms(&equation, fitter->required.count);
+    if (equation.terms.count > fitter->required.count) review_terms(fitter, &equation, rows, residuals);
     free(is_closed);
     free(residuals);
     return equation;
@@ -352,6 +401,7 @@ static const InputChange *change_for(const InputChange *changes, size_t count, c
     return NULL;
 }
 
+/* It is 0 where chance would give as much. */
 static double rank_correlation(const Experiment *experiment, const Factor *a, const Factor *b,
                                const IndexArray *rows)
 {
@@ -363,7 +413,7 @@ static double rank_correlation(const Experiment *experiment, const Factor *a, co
     free(ranks[0]);
     free(ranks[1]);
     free(known.items);
-    return own;
+    return own * own * (double)known.count >= LEAST_SIGNIFICANCE * LEAST_SIGNIFICANCE ? own : 0;
 }
 
 /* The frequency is set, and not measured, so it neither follows the rates nor leads them. */

@@ -20,8 +20,12 @@ bool run_samples_init(RunSamples *samples, Selection *const *selections, const c
                       Task *task);
 void run_samples_done(RunSamples *samples);
 
+/* Whether both sides are sweeps over parameters, with some of the same values. */
+bool sides_share_settings(Selection *const *selections, Task *task, bool *are_shared);
+
 /* The same for whole runs, which are alike only if they did the same work. `by` names the column that tells;
- * if it is NULL, that is the command, the region, or a label that the sides have in common. */
+ * if it is NULL, that is the parameters, the command, the region, or a label that the sides have in common.
+ */
 bool run_samples_init_whole(RunSamples *samples, Selection *const *selections, const char *by, bool by_row,
                             Task *task);
 
