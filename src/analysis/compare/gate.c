@@ -93,11 +93,10 @@ static size_t judge_peers(Gate *gate, const Evidence *peers, const char *const *
 
 static const char *name_of(StringPool *strings, const char *kind, Value value)
 {
-    if (name_is(kind, COLUMN_SETTING)) return value.text;
     Text spelled = {0};
     Text name = {0};
     value_append_exact(&spelled, value);
-    text_printf(&name, "%s ", kind);
+    if (!name_is(kind, COLUMN_SETTING)) text_printf(&name, "%s ", kind);
     utf8_append_printable(&name, utf8_head(text_span(&spelled), LONGEST_NAME));
     const char *interned = strings_intern(strings, text_span(&name));
     text_done(&spelled);

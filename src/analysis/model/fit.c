@@ -141,7 +141,7 @@ static void try_repeaters(const Fitter *fitter, Equation *equation, size_t term,
 {
     uint32_t best = equation->terms.items[term];
     size_t chosen = 0;
-    while (fitter->candidates.items[chosen] != best) chosen++;
+    while (chosen < fitter->candidates.count && fitter->candidates.items[chosen] != best) chosen++;
     double least = solve(fitter->experiment, equation, rows, residuals);
     for (size_t i = 0, tries = 0; i < fitter->candidates.count && tries < MOST_REPEATERS; i++) {
         if (i == chosen || !repeats(fitter, i, chosen, rows)) continue;
@@ -167,7 +167,7 @@ static bool is_beyond_chance(const Fitter *fitter, const Equation *equation, siz
     const double with = solve(fitter->experiment, &own, rows, residuals);
     const bool has_share = own.coefficients[own.terms.count] > 0;
     equation_done(&own);
-    const double errors = 1 + sqrt(2 * log((double)fitter->candidates.count + 1));
+    const double errors = 1 + sqrt(2 * log1p((double)fitter->candidates.count));
     const double freedom = (double)rows->count - (double)equation->terms.count - 1;
     return has_share && (without - with) * freedom > errors * errors * with;
 }
