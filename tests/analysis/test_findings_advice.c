@@ -211,6 +211,8 @@ static void a_host_is_blamed_only_if_all_its_ranks_lag_and_no_other(void **state
     load_job(*state, 2, (double[]){10, 10, 30, 31, 10, 10, 30, 30});
     assert_findings(*state, NULL, "subject", "host n1 and 1 other");
     load_job(*state, 4, (double[]){10, 30, 10, 31, 10, 30, 10, 30});
+    assert_findings(*state, NULL, "rule,subject", "two-populations|the program");
+    load_job(*state, 4, (double[]){10, 30, 10, 31, 10, 30, 10, 10});
     assert_findings(*state, NULL, "subject", "rank 3");
     load_job(*state, 1, (double[]){10, 10, 10, 31, 10, 10, 10, 10});
     assert_findings(*state, NULL, "subject", "rank 3");

@@ -128,6 +128,38 @@ static void the_greatest_stall_is_a_finding(void **state)
     assert_string_equal(findings_of(*state, busy, "rule"), "");
 }
 
+#define STALLS "  TopdownL1   #  20.0 %  tma_retiring\n              #  60.0 %  tma_backend_bound\n"
+
+/* Of the 2 s, 60 % of 0.5 s, and of nearly nothing. */
+static void sleep_loses_no_slots(void **state)
+{
+    assert_string_equal(
+        findings_of(*state, written(*state, BLOCK("  500.00 msec task-clock\n" STALLS)), "rule,at_stake_ns"),
+        "off-cpu,1500000000\ntop-down,300000000\n");
+    assert_string_equal(
+        findings_of(*state, written(*state, BLOCK("  0.80 msec task-clock\n" STALLS)), "rule"), "off-cpu\n");
+}
+
+/* 60 % of 2 s, however many cores were counted. */
+static void cores_share_the_time_at_stake(void **state)
+{
+    const char *path = written(
+        *state, BLOCK("CPU0  1,000  cycles  #  20.0 %  tma_retiring\nCPU0  #  60.0 %  tma_backend_bound\n"
+                      "CPU1  1,000  cycles  #  20.0 %  tma_retiring\nCPU1  #  60.0 %  tma_backend_bound\n"));
+    assert_string_equal(findings_of(*state, path, "severity,rule,at_stake_ns"), "high,top-down,1200000000\n");
+}
+
+/* 28 of the thread's own 51 percent, against 28 of 100. */
+static void the_slots_of_another_thread_do_not_hide_a_stall(void **state)
+{
+    const char *path = written(*state, "5,,a,9,100.00,10.0,%  retiring\n,,,,,2.0,%  bad_speculation\n"
+                                       ",,,,,11.0,%  frontend_bound\n,,,,,28.0,%  backend_bound\n");
+    assert_string_equal(findings_of(*state, path, "rule"), "top-down\n");
+    path =
+        written(*state, "topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound\n25,22,25,28\n");
+    assert_string_equal(findings_of(*state, path, "rule"), "");
+}
+
 /* The stalls are 100 - 20 - 10 percent of the cycles. */
 static void only_power5_has_its_breakdown(void **state)
 {
@@ -189,8 +221,73 @@ static void peers_may_fall_into_two_groups(void **state)
     assert_string_equal(
         findings_of(*state, job_of(*state, "44444444", "13131313", "22222222"), "rule,headline"),
         "two-populations,4 ranks run 3 times the instructions of the other 4\n");
+    assert_string_equal(
+        findings_of(*state, job_of(*state, "22224444", "11111111", "22224444"), "rule,headline"),
+        "two-populations,4 ranks take 2.01 times the time of the other 4\n");
+    /* These groups do not take the same time for their different work. */
+    assert_lacks(findings_of(*state, job_of(*state, "23456789", "11113333", "22222222"), "rule"),
+                 "two-populations");
     assert_string_equal(findings_of(*state, job_of(*state, "44444444", "12345678", "22222222"), "rule"), "");
     assert_string_equal(findings_of(*state, job_of(*state, "44444442", "22222221", "22222221"), "rule"), "");
+}
+
+/* PAPI's files of a job, with a word for each rank, in which each digit is the seconds of a thread. */
+static const char *threads_of(Fixture *fixture, const char *ranks)
+{
+    const char *path = NULL;
+    Span rest = span_of(ranks);
+    size_t rank = 0;
+    for (Span threads; span_next_word(&rest, &threads); rank++) {
+        Text text = {0};
+        text_add(&text, "{\"papi_version\":\"7\",\"threads\":{");
+        for (size_t i = 0; i < threads.length; i++)
+            text_printf(&text,
+                        "%s\"%zu\":{\"regions\":{\"0\":{\"name\":\"solve\",\"parent_region_id\":\"-1\","
+                        "\"real_time_nsec\":\"%c000000000\",\"PAPI_TOT_INS\":\"1000\"}}}",
+                        i > 0 ? "," : "", i, threads.bytes[i]);
+        text_add(&text, "}}");
+        char name[40];
+        snprintf(name, sizeof name, "rank_%06zu.json", rank);
+        path = scratch_write(fixture, name, text_string(&text));
+        text_done(&text);
+    }
+    return rank > 1 ? fixture->folder : path;
+}
+
+static void a_thread_of_a_rank_may_lag(void **state)
+{
+    assert_string_equal(findings_of(*state, threads_of(*state, "2232"), "rule,subject,at_stake_ns"),
+                        "straggler,thread 2 of rank 0 in solve,4000000000\n");
+    assert_string_equal(findings_of(*state, threads_of(*state, "2222"), "rule"), "");
+}
+
+static void a_rank_with_more_threads_does_not_lag(void **state)
+{
+    assert_string_equal(findings_of(*state, threads_of(*state, "22 2222 22 22"), "rule"), "");
+    assert_contains(findings_of(*state, threads_of(*state, "22 33 22 22"), "subject,evidence"),
+                    "rank 1 in solve,\"It takes 6.00 s, 50.0 % more than the median of 4 (4.00 s), summed "
+                    "over the threads.");
+}
+
+/* Each of four ranks sleeps for 5 of its 10 s. */
+static void ranks_do_not_hide_each_others_sleep(void **state)
+{
+    const char *path =
+        written(*state, "rank,runtime_s,task-clock\n0,10,5000\n1,10,5000\n2,10,5000\n3,10,5000\n");
+    assert_string_equal(findings_of(*state, path, "rule,at_stake_ns"), "off-cpu,20000000000\n");
+    path = written(*state, "rank,runtime_s,task-clock\n0,10,9900\n1,10,9900\n2,10,9900\n3,10,9900\n");
+    assert_string_equal(findings_of(*state, path, "rule"), "");
+}
+
+static void top_down_figures_show_phases(void **state)
+{
+    Text text = {0};
+    for (int i = 1; i <= 8; i++)
+        text_printf(&text, "{\"interval\" : %d.000000000, \"%%  tma_retiring\" : \"%d.0\"}\n", i,
+                    i <= 4 ? 70 : 10);
+    assert_string_equal(findings_of(*state, written(*state, text_string(&text)), "headline"),
+                        "retiring_share falls from 70 to 10 at 4.00 s\n");
+    text_done(&text);
 }
 
 /* The file's task-clock adds up to 1,914.52 ms of 3,455.91. */
@@ -255,10 +352,17 @@ int main(void)
         FIXTURE_TEST(a_users_column_is_no_top_down_figure),
         FIXTURE_TEST(a_group_weighs_its_rows_by_their_cycles),
         FIXTURE_TEST(the_greatest_stall_is_a_finding),
+        FIXTURE_TEST(sleep_loses_no_slots),
+        FIXTURE_TEST(cores_share_the_time_at_stake),
+        FIXTURE_TEST(the_slots_of_another_thread_do_not_hide_a_stall),
         FIXTURE_TEST(only_power5_has_its_breakdown),
         FIXTURE_TEST(nested_regions_count_once),
         FIXTURE_TEST(a_straggler_is_explained),
         FIXTURE_TEST(peers_may_fall_into_two_groups),
+        FIXTURE_TEST(a_thread_of_a_rank_may_lag),
+        FIXTURE_TEST(a_rank_with_more_threads_does_not_lag),
+        FIXTURE_TEST(ranks_do_not_hide_each_others_sleep),
+        FIXTURE_TEST(top_down_figures_show_phases),
         FIXTURE_TEST(sleep_is_time_off_the_cpu),
         FIXTURE_TEST(a_phase_must_last),
         FIXTURE_TEST(real_files_without_these_faults_have_no_finding),

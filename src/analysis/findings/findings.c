@@ -1,6 +1,7 @@
 #include <countertop/analysis/findings/findings.h>
 
 #include "finder.h"
+#include "run_groups.h"
 
 #include <countertop/analysis/names/abbreviations.h>
 #include <countertop/model/reading.h>
@@ -43,7 +44,7 @@ static bool sum_runs(Findings *findings, Task *task)
 {
     Listing all;
     double *total = listing_init_grouped(&all, findings->selection, NULL, task)
-                        ? findings_evaluate(findings, &all, "total(1e9 * cpu_seconds)", task)
+                        ? findings_evaluate(findings, &all, runtime_formula(findings->selection->table), task)
                         : NULL;
     const bool done = total != NULL;
     if (done) findings->total = *total;

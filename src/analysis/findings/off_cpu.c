@@ -15,7 +15,7 @@ static const Topic off_cpu = {
     "processes or a GPU, and for other jobs on the same cores.",
     "metrics"};
 
-enum { ELAPSED, CPUS, SLEEP, SWITCHES, FIGURE_COUNT };
+enum { ELAPSED, LONGEST, CPUS, SLEEP, SWITCHES, FIGURE_COUNT };
 
 static void report(Findings *findings, const Listing *listing, size_t group, double *const *figures,
                    bool in_intervals)
@@ -31,29 +31,31 @@ static void report(Findings *findings, const Listing *listing, size_t group, dou
     else if (finding->where.length > 0)
         finding->topic.view = "runs";
     text_printf(&finding->headline, "off the CPU for %s of the time", label_share(off, elapsed).text);
-    text_printf(&finding->evidence, "It ran for %s of the %s that passed.", label_seconds(elapsed - off).text,
-                label_seconds(elapsed).text);
+    text_printf(&finding->evidence, "%s ran for %s of the %s that passed.",
+                elapsed > 1.01 * figures[LONGEST][group] ? "Summed over the threads and ranks, it" : "It",
+                label_seconds(elapsed - off).text, label_seconds(elapsed).text);
     if (in_intervals && figures[SLEEP][group] > 0)
         text_printf(&finding->evidence, " It hardly ran at all in intervals that add up to %s.",
                     label_seconds(figures[SLEEP][group]).text);
-    if (figures[SWITCHES][group] > 0)
-        text_printf(&finding->evidence, " It left a CPU %s.",
-                    label_plural((uint64_t)fmin(figures[SWITCHES][group], 1e18), "time", "times").text);
+    if (figures[SWITCHES][group] > 1)
+        text_printf(&finding->evidence, " It left a CPU %s times.",
+                    label_count((uint64_t)fmin(figures[SWITCHES][group], 1e18)).text);
 }
 
 bool find_time_off_cpu(Findings *findings, Task *task)
 {
     if (!findings_compile(findings, "cpus_used", &(Compiled){0})) return true;
     const Table *table = findings->selection->table;
-    ColumnArray places = {0};
-    table_list_axis(table, AXIS_PLACE, &places);
-    const bool in_intervals = findings->context->profile->tables[SUBJECT_ACTIVITIES] && places.count == 0;
-    free(places.items);
-    /* Each thread times its own regions, while perf's threads and CPUs share one elapsed time. */
+    const size_t places = count_places(table);
+    const bool in_intervals = findings->context->profile->tables[SUBJECT_ACTIVITIES] && places == 0;
+    /* Each thread times its own regions and each rank its own run, while perf's threads and CPUs share one
+     * elapsed time. */
+    const bool is_summed =
+        table_standard(table, COLUMN_REGION) || (places == 1 && table_standard(table, COLUMN_RANK));
     const char *const formulas[FIGURE_COUNT] = {
-        table_standard(table, COLUMN_REGION) ? "total(cpu_seconds)" : "cpu_seconds",
-        table_standard(table, COLUMN_REGION) ? "total(cpu_busy_seconds) / total(cpu_seconds)" : "cpus_used",
-        ASLEEP, "`context-switches`"};
+        is_summed ? "total(cpu_seconds)" : "cpu_seconds", "cpu_seconds",
+        is_summed ? "total(cpu_busy_seconds) / total(cpu_seconds)" : "cpus_used", ASLEEP,
+        "`context-switches`"};
     double *figures[FIGURE_COUNT] = {0};
     Listing listing;
     bool done = list_like_runs(&listing, findings, NULL, task);

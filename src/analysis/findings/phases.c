@@ -144,7 +144,7 @@ static void report(const Intervals *intervals, const Signal *signal, const Phase
         text_printf(&finding->evidence, " The phase changes %s times.", label_count(phases->changes).text);
     const Contrast contrast = contrast_rows(&intervals->counts, after, before, signal->name);
     contrast_append(&finding->evidence, &contrast,
-                    rises ? "A second of the high phase has" : "A second of the low phase has");
+                    rises ? "Per second, the high phase has" : "Per second, the low phase has");
 }
 
 static bool judge_signal(const Intervals *intervals, const Signal *signal, const IndexArray *rows)
@@ -192,6 +192,7 @@ static void list_levels(const Table *runs, NameArray *names)
 {
     ARRAY_PUSH(names, "cpus_used");
     ARRAY_PUSH(names, "ipc");
+    ARRAY_PUSH(names, "retiring_share");
     for (size_t i = 0; i < runs->columns.count && names->count < MOST_SIGNALS; i++)
         if (runs->columns.items[i].scope == SCOPE_ADDITIVE && !runs->columns.items[i].hidden)
             ARRAY_PUSH(names, runs->columns.items[i].name);

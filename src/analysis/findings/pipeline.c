@@ -77,6 +77,7 @@ typedef struct Judgement {
     double *percents[MOST_PORTIONS];
     double *means[MOST_PORTIONS]; /* for groups whose rows have no cycles to be weighed by */
     double *times;
+    double *busy;     /* the time on a CPU, summed over the threads */
     double *coverage; /* the part of the time that the tree is about */
 } Judgement;
 
@@ -125,6 +126,16 @@ static void append_portions(Text *text, const Judgement *judgement, const char *
     text_add_char(text, '.');
 }
 
+/* The percentage that the top portions make up; 100 unless all are known. On AMD, the slots of the core's
+ * other thread are in none of them. */
+static double own_percent(const Judgement *judgement, size_t group)
+{
+    double sum = 0;
+    for (size_t i = 0; judgement->tree->portions[i].metric; i++)
+        if (lies_under(judgement, i, judgement->tree->root)) sum += percent_of(judgement, i, group);
+    return sum > 0 && sum < 100 ? sum : 100;
+}
+
 static void judge_group(const Judgement *judgement, size_t group)
 {
     const Tree *tree = judgement->tree;
@@ -136,7 +147,8 @@ static void judge_group(const Judgement *judgement, size_t group)
                       "Bind it to the performance cores, with taskset.");
         return;
     }
-    if (top == SIZE_MAX || !tree->portions[top].advice || percent_of(judgement, top, group) < LEAST_PERCENT)
+    if (top == SIZE_MAX || !tree->portions[top].advice ||
+        percent_of(judgement, top, group) < LEAST_PERCENT * own_percent(judgement, group) / 100)
         return;
     const Portion *outer = &tree->portions[top];
     const double percent = percent_of(judgement, top, group);
@@ -146,9 +158,12 @@ static void judge_group(const Judgement *judgement, size_t group)
     const Topic topic = {tree->rule, "measurements or regions", cause->advice, "metrics"};
     const double lost = coverage * fmin(percent, 100) / 100;
     Findings *findings = judgement->findings;
+    /* A program that sleeps has no slots to lose. */
+    const double running =
+        judgement->busy[group] < judgement->times[group] ? judgement->busy[group] : judgement->times[group];
     Finding *finding = findings_add_group(findings, &topic, judgement->listing, group,
-                                          judgement->listing->key_count, lost * judgement->times[group]);
-    finding->subject_share = judgement->times[group] / findings->total;
+                                          judgement->listing->key_count, lost * running);
+    finding->subject_share = running / findings->total;
     if (isnan(finding->share) && judgement->listing->rows->count == 1) finding->share = lost;
     finding->metric = cause->metric;
     text_printf(&finding->headline, "%s of the %s lost to %s", label_real(percent, UNIT_PERCENT).text,
@@ -170,11 +185,14 @@ static bool judge_tree(Findings *findings, const Tree *tree, Task *task)
     Listing listing;
     Judgement judgement = {findings, tree, &listing};
     /* POWER5's events take several runs, which only make a tree together. */
-    bool done = (tree->root ? listing_init_grouped(&listing, findings->selection,
-                                                   findings->context->profile->stack_column, task)
-                            : list_like_runs(&listing, findings, NULL, task)) &&
-                (judgement.times = findings_evaluate(findings, &listing, "total(1e9 * cpu_seconds)", task)) &&
-                (judgement.coverage = findings_evaluate(findings, &listing, "cpu_performance_share", task));
+    bool done =
+        (tree->root ? listing_init_grouped(&listing, findings->selection,
+                                           findings->context->profile->stack_column, task)
+                    : list_like_runs(&listing, findings, NULL, task)) &&
+        (judgement.times =
+             findings_evaluate(findings, &listing, runtime_formula(findings->selection->table), task)) &&
+        (judgement.busy = findings_evaluate(findings, &listing, "total(1e9 * cpu_busy_seconds)", task)) &&
+        (judgement.coverage = findings_evaluate(findings, &listing, "cpu_performance_share", task));
     for (size_t i = 0; done && tree->portions[i].metric; i++) {
         const char *metric = tree->portions[i].metric;
         const char *percent =
@@ -189,6 +207,7 @@ static bool judge_tree(Findings *findings, const Tree *tree, Task *task)
         free(judgement.means[i]);
     }
     free(judgement.times);
+    free(judgement.busy);
     free(judgement.coverage);
     listing_done(&listing);
     return done;

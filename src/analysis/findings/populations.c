@@ -96,14 +96,32 @@ static void report(Findings *findings, const Peers *peers, bool of_time, const I
     if (of_time || contrast.count > 0) contrast_append(evidence, &contrast, "The first group has");
 }
 
-void judge_populations(Findings *findings, const Peers *peers)
+static bool take_one_time(const Peers *peers, const IndexArray *lesser, const IndexArray *greater)
 {
-    if (peers->rows->count < (size_t)2 * LEAST_MEMBERS) return;
+    const double times[] = {median_at(peers->times, lesser), median_at(peers->times, greater)};
+    return fmax(times[0], times[1]) < LEAST_RATIO * fmin(times[0], times[1]);
+}
+
+static bool judge(Findings *findings, const Peers *peers, bool of_time)
+{
+    if (peers->rows->count < (size_t)2 * LEAST_MEMBERS) return false;
     IndexArray lesser = {0};
     IndexArray greater = {0};
-    const bool of_time = split(peers->times, peers->rows, peers->noise, &lesser, &greater);
-    if (of_time || split(peers->counts->instructions, peers->rows, 0, &lesser, &greater))
-        report(findings, peers, of_time, &lesser, &greater);
+    const bool is_split = of_time ? split(peers->times, peers->rows, peers->noise, &lesser, &greater)
+                                  : split(peers->counts->instructions, peers->rows, 0, &lesser, &greater) &&
+                                        take_one_time(peers, &lesser, &greater);
+    if (is_split) report(findings, peers, of_time, &lesser, &greater);
     free(lesser.items);
     free(greater.items);
+    return is_split;
+}
+
+bool judge_populations_by_time(Findings *findings, const Peers *peers)
+{
+    return judge(findings, peers, true);
+}
+
+void judge_populations_by_work(Findings *findings, const Peers *peers)
+{
+    judge(findings, peers, false);
 }

@@ -1,4 +1,4 @@
-/* Ranks or threads that fall into two groups, although none of them is a straggler. */
+/* Ranks or threads that fall into two groups. */
 #pragma once
 
 #include "contrast.h"
@@ -14,4 +14,7 @@ typedef struct Peers {
     double noise;        /* the difference in them that is only the system's */
 } Peers;
 
-void judge_populations(Findings *findings, const Peers *peers);
+/* Gives whether it added a finding. */
+bool judge_populations_by_time(Findings *findings, const Peers *peers);
+/* Finds two groups that run different numbers of instructions in about the same time. */
+void judge_populations_by_work(Findings *findings, const Peers *peers);

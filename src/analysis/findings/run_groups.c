@@ -21,6 +21,20 @@ bool list_like_runs(Listing *listing, const Findings *findings, const char *more
     return listing_init_grouped(listing, findings->selection, keys, task);
 }
 
+size_t count_places(const Table *runs)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < runs->columns.count; i++) count += runs->columns.items[i].axis == AXIS_PLACE;
+    return count;
+}
+
+const char *runtime_formula(const Table *runs)
+{
+    return count_places(runs) == 0 || table_standard(runs, COLUMN_RANK) || table_standard(runs, COLUMN_REGION)
+               ? "total(1e9 * cpu_seconds)"
+               : "1e9 * cpu_seconds";
+}
+
 static bool key_differs(const Grouping *grouping, size_t column)
 {
     for (size_t group = 1; group < grouping->count; group++)

@@ -65,7 +65,8 @@ static Value key_of(const Job *job, size_t group, size_t column)
 /* Lists the hosts of the slow members. False unless those are all the members there, and several on each. */
 static bool list_slow_hosts(const Job *job, const Lag *lag, NameArray *hosts)
 {
-    for (size_t i = 0; job->hosts && i < lag->rows->count; i++) {
+    if (!job->hosts) return false;
+    for (size_t i = 0; i < lag->rows->count; i++) {
         const Value host = block_get(job->hosts, lag->rows->items[i]);
         if (host.tag != VALUE_TEXT) return false;
         if (job->values[lag->rows->items[i]] > lag->limit && !names_have(hosts, host.text))
@@ -90,6 +91,11 @@ static const char *name_subject(const Job *job, size_t row, const NameArray *hos
     } else {
         if (!column_is(&keys[member], COLUMN_RUN)) text_printf(&name, "%s ", keys[member].name);
         value_append_exact(&name, key_of(job, row, member));
+    }
+    for (size_t i = 0; i < member; i++) {
+        if (!column_is(&keys[i], COLUMN_RANK) || key_of(job, row, i).tag == VALUE_MISSING) continue;
+        text_add(&name, " of rank ");
+        value_append_exact(&name, key_of(job, row, i));
     }
     if (column_is(&keys[0], COLUMN_REGION)) {
         text_add(&name, " in ");
@@ -121,6 +127,8 @@ static void append_evidence(Text *text, const Job *job, const Lag *lag, bool of_
                 is_far ? "times" : "more than", lag->of_half ? "the faster " : "",
                 label_count(lag->rows->count - (lag->of_half ? lag->slow_count : 0)).text,
                 label_real(lag->usual, unit).text);
+    if (job->measure == &by_time && most > 1.01e9 * job->counts.seconds[lag->slowest])
+        text_add(text, ", summed over the threads");
     if (lag->slow_count > 1 && !of_hosts)
         text_printf(text, "; %s too", label_plural(lag->slow_count - 1, "other lags", "others lag").text);
     text_add_char(text, '.');
@@ -179,9 +187,54 @@ static void report(const Job *job, const Lag *lag)
     if (of_runs) explain(finding, job, lag, of_hosts);
 }
 
+static double percent_apart(const double *values, const IndexArray *rows)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        least = fmin(least, values[rows->items[i]]);
+        most = fmax(most, values[rows->items[i]]);
+    }
+    return 100 * (most / least - 1);
+}
+
+/* Ranks that end together wait for nobody, even if some sum up the time of more threads. */
+static bool differ_only_in_threads(const Job *job, const IndexArray *rows)
+{
+    return job->measure == &by_time && percent_apart(job->counts.seconds, rows) < STRAGGLER_PERCENT / 2 &&
+           percent_apart(job->values, rows) > STRAGGLER_PERCENT;
+}
+
+static bool lags_by_host(const Job *job, const Lag *lag)
+{
+    NameArray hosts = {0};
+    const bool by_host = list_slow_hosts(job, lag, &hosts);
+    free(hosts.items);
+    return by_host;
+}
+
+/* Half of the peers are a population rather than stragglers, unless their host explains them. */
+static void judge_runs(const Job *job, const Lag *lag, bool lags)
+{
+    const Peers peers = {&job->listing,
+                         &job->counts,
+                         lag->rows,
+                         job->values,
+                         job->measure->metric,
+                         job->measure->unit,
+                         job->measure->least_excess};
+    if ((!lags || (lag->of_half && !lags_by_host(job, lag))) &&
+        judge_populations_by_time(job->findings, &peers))
+        return;
+    if (lags)
+        report(job, lag);
+    else
+        judge_populations_by_work(job->findings, &peers);
+}
+
 static void judge_peers(const Job *job, const IndexArray *rows)
 {
-    if (rows->count < 2) return;
+    if (rows->count < 2 || differ_only_in_threads(job, rows)) return;
     double *values = memory_new(rows->count, sizeof *values);
     Lag lag = {rows, rows->items[0]};
     for (size_t i = 0; i < rows->count; i++) {
@@ -192,12 +245,11 @@ static void judge_peers(const Job *job, const IndexArray *rows)
     lag.of_half = lag.usual < balance.median;
     lag.limit = MAX(balance.high, lag.usual + job->measure->least_excess);
     for (size_t i = 0; i < rows->count; i++) lag.slow_count += values[i] > lag.limit;
-    if (rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0)
+    const bool lags = rows->count >= LEAST_PEERS && lag.slow_count > 0 && lag.usual > 0;
+    if (job->findings->context->subject == SUBJECT_RUNS && balance.most > job->measure->least_excess)
+        judge_runs(job, &lag, lags);
+    else if (lags)
         report(job, &lag);
-    else if (job->findings->context->subject == SUBJECT_RUNS && balance.most > job->measure->least_excess)
-        judge_populations(job->findings,
-                          &(Peers){&job->listing, &job->counts, rows, job->values, job->measure->metric,
-                                   job->measure->unit, job->measure->least_excess});
     if (rows->count < LEAST_PEERS &&
         balance.most - balance.least >
             MAX(balance.least * STRAGGLER_PERCENT / 100, job->measure->least_excess))
@@ -249,34 +301,17 @@ static bool judge_job(Job *job, Task *task)
     return true;
 }
 
-/* The column that tells the members of a job apart; NULL where the runs are not a job, as with perf's
- * intervals. */
-static const char *member_column(const Table *runs)
+/* Peers agree in the column `within`, which may be NULL. */
+static bool compare_members(Findings *findings, const char *within, const char *member, Task *task)
 {
-    if (table_standard(runs, COLUMN_RANK)) return standard_name(COLUMN_RANK);
-    if (table_standard(runs, COLUMN_REGION) && table_standard(runs, COLUMN_THREAD))
-        return standard_name(COLUMN_THREAD);
-    return table_find(runs, "papiaid") ? standard_name(COLUMN_RUN) : NULL;
-}
-
-bool find_stragglers(Findings *findings, Task *task)
-{
-    const Table *table = findings->selection->table;
     const Subject subject = findings->context->subject;
-    const char *member = subject == SUBJECT_RUNS              ? member_column(table)
-                         : table_standard(table, COLUMN_RANK) ? standard_name(COLUMN_RANK)
-                                                              : NULL;
-    if (!member) return true;
     Job job = {findings, subject == SUBJECT_DISPATCHES  ? &of_dispatches
                          : subject == SUBJECT_SUMMARIES ? &of_summaries
                          : isnan(findings->total)       ? &by_cycles
                                                         : &by_time};
     Text by = {0};
-    if (subject == SUBJECT_RUNS) append_keys_of_like_runs(&by, table);
-    /* Beside a host, a thread is a CPU of that host, and ranks on different CPUs are still peers. */
-    if (subject == SUBJECT_RUNS && table_standard(table, COLUMN_RANK) &&
-        table_standard(table, COLUMN_THREAD) && !table_standard(table, COLUMN_HOST))
-        text_printf(&by, "%s,", standard_name(COLUMN_THREAD));
+    if (subject == SUBJECT_RUNS) append_keys_of_like_runs(&by, findings->selection->table);
+    if (within) text_printf(&by, "%s,", within);
     const char *profile = findings->context->profile->stack_column;
     if (profile) text_printf(&by, "%s,", profile);
     text_add(&by, member);
@@ -288,4 +323,20 @@ bool find_stragglers(Findings *findings, Task *task)
     block_release(job.hosts);
     listing_done(&job.listing);
     return done;
+}
+
+bool find_stragglers(Findings *findings, Task *task)
+{
+    const Table *table = findings->selection->table;
+    const char *rank = table_standard(table, COLUMN_RANK) ? standard_name(COLUMN_RANK) : NULL;
+    const char *thread = table_standard(table, COLUMN_THREAD) ? standard_name(COLUMN_THREAD) : NULL;
+    if (findings->context->subject != SUBJECT_RUNS)
+        return !rank || compare_members(findings, NULL, rank, task);
+    /* Beside a host, a thread may be a CPU of that host, and ranks on different CPUs are still peers. */
+    if (rank && !compare_members(findings, table_standard(table, COLUMN_HOST) ? NULL : thread, rank, task))
+        return false;
+    /* Only in a region does each thread have a time of its own. */
+    if (thread && table_standard(table, COLUMN_REGION)) return compare_members(findings, rank, thread, task);
+    return rank || !table_find(table, "papiaid") ||
+           compare_members(findings, NULL, standard_name(COLUMN_RUN), task);
 }
