@@ -296,7 +296,7 @@ bool executions_join_passes(PieceArray *executions, StringPool *strings, Task *t
     bool are_passes = processes > 0;
     for (size_t place = 0; done && place < processes; place++) {
         const PieceArray members = members_at(executions, &candidates, place);
-        done = members.items[0].file->pass || ran_in_turn(&members, task, &are_passes);
+        done = members.count == 0 || members.items[0].file->pass || ran_in_turn(&members, task, &are_passes);
         free(members.items);
     }
     done = done &&
