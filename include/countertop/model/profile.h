@@ -22,7 +22,10 @@ typedef enum Subject {
     SUBJECT_RUNS,   /* leads with run */
     SUBJECT_GROUPS, /* group, name, description, pmc1..., mmcr0, mmcr1, mmcra; hidden: processor, codeK,
                        aboutK, wordsK */
-    SUBJECT_EVENTS, /* event, counters, codes, groups, and description where it is known */
+    /* event, counters, codes, groups, and description where it is known. Without groups, the standard columns
+     * from COLUMN_EVENT_UNIT to COLUMN_GENERIC say which events can be counted together, and how to ask for
+     * them. */
+    SUBJECT_EVENTS,
     SUBJECT_COUNT,
 } Subject;
 
@@ -83,6 +86,8 @@ typedef struct Profile {
     Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
     const char
         *value_choices; /* for each unplaced value a line, with the names that it may have and commas */
+    const char *listed_metrics; /* those of its list of events, in the catalog's form; may be NULL */
+    const char *untranslated;   /* the list's other metrics, as lines of NAME<TAB>REASON; may be NULL */
     Machine machine;
     StatedRank stated_rank;
     struct Profile *baseline;    /* that views compare with; may be NULL */

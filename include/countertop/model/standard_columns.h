@@ -114,6 +114,15 @@
     X(COLUMN_RUNTIME, "runtime_s") \
     /* A processor's groups and events */ \
     X(COLUMN_GROUP, "group", .unit = UNIT_LABEL) \
+    X(COLUMN_EVENT_UNIT, "pmu", .type = COLUMN_TEXT, .searched = true, \
+      .meaning = "the part of the processor, or the GPU's block, whose counters count it") \
+    X(COLUMN_UNIT_COUNTERS, "pmu_counters", .hidden = true, \
+      .meaning = "how many events its part counts at once; missing if the event takes none of those counters") \
+    X(COLUMN_SPELLING, "spelling", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "what the profiler's command calls the event, if that is not its name") \
+    X(COLUMN_TAKES, "takes", .type = COLUMN_TEXT, .hidden = true, \
+      .meaning = "the hardware's events that it is made of, if it is not one itself") \
+    X(COLUMN_GENERIC, "generic", .hidden = true, .meaning = "1 if perf has the event on any processor") \
     X(COLUMN_PROCESSOR, "processor", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_EVENT, "event", .type = COLUMN_TEXT, .searched = true) \
     X(COLUMN_COUNTERS, "counters", .type = COLUMN_TEXT) \
