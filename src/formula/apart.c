@@ -27,7 +27,7 @@ static bool pass_has_all(StringPool *strings, const Table *table, const Inputs *
 
 /* Gives "@PASS" for each pass that has all the inputs. Only the first input's columns are tried, so none
  * repeats. */
-static NameArray list_passes(StringPool *strings, const Table *table, const Inputs *inputs)
+static NameArray list_suffixes(StringPool *strings, const Table *table, const Inputs *inputs)
 {
     NameArray suffixes = {0};
     const char *first = inputs->items[0]->value.text;
@@ -62,7 +62,7 @@ void apart_pool_passes(StringPool *strings, const Table *table, Syntax *operand)
     Inputs inputs = {0};
     list_inputs(operand, &inputs);
     if (inputs.count > 0 && !has_all(table, &inputs)) {
-        const NameArray suffixes = list_passes(strings, table, &inputs);
+        const NameArray suffixes = list_suffixes(strings, table, &inputs);
         for (size_t i = 0; suffixes.count > 0 && i < inputs.count; i++)
             pool(strings, inputs.items[i], suffixes.items, suffixes.count);
         free(suffixes.items);

@@ -5,6 +5,7 @@
  */
 #include "compiler.h"
 #include "formula_units.h"
+#include "one_pass.h"
 #include "syntax.h"
 
 /* Compiling and lifting recurse, and derived columns can stack formulas that are each shallow enough. */
@@ -17,7 +18,8 @@ Compiler *compiler_new(StringPool *strings, const Scope *scope)
                                program_new(strings, scope->table->row_count),
                                memory_zeroed(scope->derived_count, sizeof(Expansion)),
                                memory_zeroed(scope->catalog->metrics.count, sizeof(Attempt)),
-                               memory_zeroed(scope->catalog->metrics.count, sizeof(Lack))};
+                               memory_zeroed(scope->catalog->metrics.count, sizeof(Lack)),
+                               list_passes(scope->table)};
     return memory_copy(&compiler, 1, sizeof compiler);
 }
 
@@ -30,6 +32,7 @@ void compiler_delete(Compiler *compiler)
     free(compiler->attempts);
     for (size_t i = 0; i < compiler->scope.catalog->metrics.count; i++) free(compiler->lacks[i].items);
     free(compiler->lacks);
+    free(compiler->passes.items);
     free(compiler->bounds.items);
     program_release(compiler->program);
     free(compiler);
@@ -194,7 +197,8 @@ const Attempt *compile_metric(Compiler *compiler, const Metric *metric)
     Attempt *slot = attempt_slot(compiler, metric);
     if (slot->availability != METRIC_UNTRIED) return slot;
     *slot = (Attempt){METRIC_COMPILING, .reason = "depends on itself"};
-    const Attempt result = attempt_in_catalog(compiler, metric, &metric->formulas, lack_of(compiler, metric));
+    Attempt result = attempt_in_catalog(compiler, metric, &metric->formulas, lack_of(compiler, metric));
+    if (result.availability == METRIC_READY) prefer_one_pass(compiler, &result.compiled);
     *slot = result;
     return slot;
 }

@@ -28,6 +28,7 @@ struct Compiler {
     Expansion *expansions; /* by derived column */
     Attempt *attempts;     /* by metric, like the next */
     Lack *lacks;
+    NameArray passes;        /* of the table */
     ARRAY(uint32_t *) lists; /* what the results point to */
     BoundArray bounds;
     bool has_bounds;

@@ -440,17 +440,22 @@ static bool is_time(const Column *column)
 }
 
 /* TCC_HIT[3] of the pass p is TCC_HIT@p[3]. */
+const char *name_in_pass(StringPool *strings, const char *counter, const char *pass)
+{
+    const int length = (int)strcspn(counter, "[");
+    return strings_printf(strings, "%.*s@%s%s", length, counter, pass, counter + length);
+}
+
 static void add_by_pass(const Joining *joining, Column column, const char *pass)
 {
-    const int length = (int)strcspn(column.name, "[");
-    column.name =
-        strings_printf(joining->strings, "%.*s@%s%s", length, column.name, pass, column.name + length);
+    column.name = name_in_pass(joining->strings, column.name, pass);
     column.hidden = true;
     table_add(joining->table, column);
 }
 
 static void add_counter(const Joining *joining, const JoinPart *part, Column column)
 {
+    column.pass = part->pass;
     if (part->pass && column.shows_in_join) column.hidden = false;
     const bool ambiguous = part->pass && column.differs_by_pass;
     if (!ambiguous && !table_find(joining->table, column.name)) table_add(joining->table, column);
@@ -487,8 +492,40 @@ static bool take_first_value(Task *task, void *context, size_t first_row, Block 
     return true;
 }
 
+void table_add_first_value(Table *table, Column column, const ColumnArray *choices)
+{
+    Table *steps = table_new(table->row_count); /* keeps their sources alive */
+    Column rest = choices->items[choices->count - 1];
+    for (size_t i = choices->count - 1; i-- > 0;) {
+        table_add_computed(steps, column,
+                           &(Computation){(Column[]){choices->items[i], rest}, 2, take_first_value});
+        rest = steps->columns.items[steps->columns.count - 1];
+    }
+    column.source = rest.source;
+    column.field = rest.field;
+    table_add(table, column);
+    table_release(steps);
+}
+
+/* A pass may be of some kernels only. The others take a counter from the next pass that has it. */
+static void list_sources(const Join *join, StringPool *strings, const Table *joined, const Column *column,
+                         ColumnArray *choices)
+{
+    ARRAY_PUSH(choices, *column);
+    if (!column->pass || column->hidden) return;
+    bool is_later = false;
+    for (const JoinPart *part = join->parts.items; part < join->parts.items + join->parts.count; part++) {
+        const Column *own = is_later && part->pass
+                                ? table_find(joined, name_in_pass(strings, column->name, part->pass))
+                                : NULL;
+        if (own) ARRAY_PUSH(choices, *own);
+        is_later |= part->pass == column->pass;
+        if ((own || part->pass == column->pass) && part->table->row_count == join->row_count) return;
+    }
+}
+
 /* Takes over the table. */
-static Table *apply_overrides(Table *joined)
+static Table *choose_sources(const Join *join, StringPool *strings, Table *joined)
 {
     const Column *columns = joined->columns.items;
     const Column **winners = memory_zeroed(joined->columns.count, sizeof *winners);
@@ -497,13 +534,14 @@ static Table *apply_overrides(Table *joined)
         if (loser) winners[loser - columns] = column;
     }
     Table *table = table_new(joined->row_count);
+    ColumnArray choices = {0};
     for (size_t i = 0; i < joined->columns.count; i++) {
-        if (winners[i])
-            table_add_computed(table, columns[i],
-                               &(Computation){(Column[]){*winners[i], columns[i]}, 2, take_first_value});
-        else
-            table_add(table, columns[i]);
+        choices.count = 0;
+        if (winners[i]) ARRAY_PUSH(&choices, *winners[i]);
+        list_sources(join, strings, joined, &columns[i], &choices);
+        table_add_first_value(table, columns[i], &choices);
     }
+    free(choices.items);
     free(winners);
     table_release(joined);
     return table;
@@ -523,7 +561,7 @@ Table *join_table(const Join *join, StringPool *strings, const IndexArray *time_
     }
     joined_part_done(&joining.attributes);
     joined_part_done(&joining.times);
-    Table *table = apply_overrides(joining.table);
+    Table *table = choose_sources(join, strings, joining.table);
     dispatches_add_sequence(table, NULL);
     return table;
 }

@@ -79,6 +79,7 @@ typedef struct Column {
     bool differs_by_pass; /* its name means something else in each pass, so a join only has it as NAME@pass */
     bool shows_in_join;  /* it is hidden in its own file, but stands for such a column where passes are joined
                           */
+    const char *pass;    /* in a join of passes, the one that counted it; otherwise NULL */
     const char *adviser; /* the profiler whose own advice on each row this text is; may be NULL */
     const char *overrides; /* the column whose values it replaces in a join, where it has any; may be NULL */
     const char *meaning;   /* a formula or a sentence that explains it; may be NULL */

@@ -35,3 +35,8 @@ Table *join_table(const Join *join, StringPool *strings, const IndexArray *time_
 bool join_report_doubts(const Join *join, size_t index, const Table *joined, Notice place, Notices *notices,
                         Task *task);
 void join_done(Join *join);
+
+/* What a join calls one pass's own column of a counter. */
+const char *name_in_pass(StringPool *strings, const char *counter, const char *pass);
+/* Adds `column` with, in each row, the value of the first of the choices that has one. */
+void table_add_first_value(Table *table, Column column, const ColumnArray *choices);

@@ -10,7 +10,7 @@
 typedef struct Destination {
     Span folder;
     uint64_t last_pass; /* that the open profile has there */
-    bool has_profile;   /* the open profile came from there */
+    bool has_profile;   /* files of the open profile lie there */
 } Destination;
 
 /* The loader joins the folders pass_N and pmc_N that lie side by side. The innermost one counts. */
@@ -36,25 +36,43 @@ static Destination find_perf_folder(const char *path)
                          .has_profile = span_equals(name, span_of(PERF_FILE))};
 }
 
-/* A profile that earlier commands wrote grows in its own folder. */
+static Destination find_folder(const Profile *profile, size_t file)
+{
+    const char *path = profile->files.items[file].path;
+    return profile_has_kernels(profile) ? find_pass_folder(path) : find_perf_folder(path);
+}
+
+static bool lies_in(const Destination *destination, const Profile *profile, size_t file)
+{
+    const Destination found = find_folder(profile, file);
+    return found.has_profile && span_equals(found.folder, destination->folder);
+}
+
+/* A profile that earlier commands wrote, in whole or in part, grows in their folder. */
 static Destination destination_of(const Profile *profile)
 {
-    const Destination usual = {span_of(FOLDER)};
-    Destination own = usual;
+    Destination own = {span_of(FOLDER)};
     for (size_t i = 0; i < profile->files.count; i++) {
-        const char *path = profile->files.items[i].path;
-        const Destination found =
-            profile_has_kernels(profile) ? find_pass_folder(path) : find_perf_folder(path);
-        if (!found.has_profile || (i > 0 && !span_equals(found.folder, own.folder))) return usual;
-        if (i == 0 || found.last_pass > own.last_pass) own = found;
+        const Destination found = find_folder(profile, i);
+        if (own.has_profile ? lies_in(&own, profile, i) && found.last_pass > own.last_pass
+                            : found.has_profile)
+            own = found;
     }
     return own;
+}
+
+static bool has_files_elsewhere(const Destination *destination, const Profile *profile)
+{
+    for (size_t i = 0; i < profile->files.count; i++)
+        if (!lies_in(destination, profile, i)) return true;
+    return false;
 }
 
 bool profile_takes_more_runs(const Profile *profile)
 {
     if (profile->is_stack || profile->files.count == 0) return false;
-    if (destination_of(profile).has_profile) return true;
+    const Destination destination = destination_of(profile);
+    if (!has_files_elsewhere(&destination, profile)) return true;
     for (size_t i = 0; i < profile->files.count; i++)
         if (profile->files.items[i].stamp == 0) return false;
     /* --join would take a job's ranks for passes. */
@@ -118,7 +136,7 @@ static Span unit_of(const PlannedRun *run, size_t event)
     return span_of(event < run->units.count && run->units.items[event] ? run->units.items[event] : "cpu");
 }
 
-/* perf measures these itself, and a group that has one counts nothing. */
+/* perf measures these itself, and gives 0 for one in a group. */
 static bool is_tool_event(const char *event)
 {
     return span_is_among(bare_name(event), "duration_time user_time system_time");
@@ -217,10 +235,11 @@ void append_opening_command(Text *command, const PlannedRun *run)
 {
     const Destination destination = destination_of(run->profile);
     text_add(command, "countertop");
-    if (run->adds_to_profile && !destination.has_profile) {
+    if (run->adds_to_profile && has_files_elsewhere(&destination, run->profile)) {
         text_add(command, " --join .");
         for (size_t i = 0; i < run->profile->files.count; i++)
-            add_path(command, span_of(run->profile->files.items[i].path), "");
+            if (!lies_in(&destination, run->profile, i))
+                add_path(command, span_of(run->profile->files.items[i].path), "");
     }
     /* The folder of a file of perf's may hold much else. */
     add_path(command, destination.folder,
