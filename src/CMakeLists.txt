@@ -80,7 +80,8 @@ embed_folder(model built_in_machines ${CMAKE_CURRENT_SOURCE_DIR}/catalog/machine
 embed_text(model built_in_presets ${CMAKE_CURRENT_SOURCE_DIR}/catalog/events/papi_presets.txt)
 embed_text(formats.power built_in_power5_events ${CMAKE_CURRENT_SOURCE_DIR}/catalog/events/power5.txt)
 embed_text(analysis.pmu built_in_gpu_events ${CMAKE_CURRENT_SOURCE_DIR}/catalog/events/amd.txt)
-embed_folder(formula built_in_catalog ${CMAKE_CURRENT_SOURCE_DIR}/catalog/metrics txt)
+embed_text(formats.pmu built_in_cpi_stacks ${CMAKE_CURRENT_SOURCE_DIR}/catalog/events/cpi_stacks.txt)
+embed_folder(model built_in_catalog ${CMAKE_CURRENT_SOURCE_DIR}/catalog/metrics txt)
 embed_folder(draw built_in_themes ${PROJECT_SOURCE_DIR}/themes theme)
 embed_text(draw built_in_theme ${PROJECT_SOURCE_DIR}/themes/default.theme)
 

@@ -3,6 +3,8 @@
 
 #include <countertop/base/host.h>
 #include <countertop/base/number.h>
+#include <countertop/formula/catalog.h>
+#include <countertop/load/event_list.h>
 #include <countertop/query/options.h>
 
 #include <getopt.h>
@@ -87,7 +89,7 @@ static const ProgramOption program_options[] = {
      .read = read_parameter},
     {{"name-values", "A,B,...", "names for a MuMMI table's unplaced values", 290},
      FIELD(reading.value_names)},
-    {{"events", "FILE", "a PAPI events file for POWER groups", 300, .is_path = true},
+    {{"events", "PATH", "perf's list of events and metrics, or PAPI's for POWER", 300, .is_path = true},
      FIELD(reading.events_path)},
     {{"format", "FORMAT", "print the view and exit", 320}, .read = read_format, .choices = format_name_at},
     {{"output", "FILE", "write it there; the extension implies the format", 330, .is_path = true},
@@ -150,7 +152,7 @@ static void append_help(Text *text, const Option *all, const Engine *engine)
              "Usage: countertop [OPTION]... PATH...\n"
              "Explore hardware performance counter files. A PATH is a file, a folder, or -.\n"
              "It reads the output of rocprof, rocprof-compute, ncu, nsys, perf stat, likwid and PAPI,\n"
-             "PyTorch's traces, MuMMI's pages, POWER's groups, and any table of numbers under a header.\n"
+             "PyTorch's traces, MuMMI's pages, lists of events, and any table of numbers under a header.\n"
              "With --format, --output, or no terminal, it prints the view and exits.\n\n");
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const OptionHelp *help = all[i].help;
@@ -315,6 +317,22 @@ static bool choose_format(Options *options, Error *error)
     return true;
 }
 
+/* The list's metrics join the catalog before the user's, which may then name them. */
+static bool load_event_list(Options *options, Error *error)
+{
+    const char *path = options->reading.events_path;
+    Task task = engine_task(options->engine, NULL);
+    if (!event_list_load(options->engine, path, &task, &options->event_list)) {
+        *error = task.error;
+        return false;
+    }
+    const Profile *list = options->reading.event_list = options->event_list;
+    if (list && list->listed_metrics)
+        engine_add_listed_metrics(options->engine, (CatalogFile){path, list->listed_metrics}, list->notices);
+    if (list && options->paths.count == 0) ARRAY_PUSH(&options->paths, path);
+    return true;
+}
+
 bool options_parse(Options *options, int count, char *const *arguments, Error *error)
 {
     *options = (Options){.query.limit = SIZE_MAX};
@@ -327,6 +345,7 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
     if (done && options->help && !options->no_configuration)
         configuration_read(&options->configuration, options->engine);
     if (!done || options->help || options->version) return done;
+    if (options->reading.events_path && !load_event_list(options, error)) return false;
     if (options->paths.count == 0)
         return error_usage(error, "name a file or folder to open; --help lists the options");
     if (options->fail_over > 0 && !options->baseline)
@@ -345,6 +364,7 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
 void options_done(Options *options)
 {
     configuration_done(&options->configuration);
+    profile_release(options->event_list);
     if (options->engine) engine_delete(options->engine);
     free(options->paths.items);
 }

@@ -228,34 +228,38 @@ static void catalog_delete(void *catalog)
     free(catalog);
 }
 
-typedef struct Request {
-    StringPool *strings;
-    const CatalogFile *files;
-    size_t count;
-    Notices *faults;
-} Request;
-
 static void *catalog_new(Task *task, const void *context)
 {
     (void)task;
-    const Request *request = context;
+    const Engine *engine = context;
     Catalog *catalog = memory_zeroed(1, sizeof *catalog);
     for (const char *const *file = built_in_catalog; *file; file += 2)
-        catalog_text_read(&form, &(Reader){catalog}, request->strings, (CatalogFile){file[0], file[1]}, NULL);
-    for (size_t i = 0; i < request->count; i++)
-        catalog_read(catalog, request->strings, request->files[i], request->faults);
+        catalog_text_read(&form, &(Reader){catalog}, engine->strings, (CatalogFile){file[0], file[1]}, NULL);
+    catalog->built_in_count = catalog->metrics.count;
     return catalog;
+}
+
+static Catalog *own_catalog(const Engine *engine)
+{
+    return once_get(engine->catalog, &(Task){0}, catalog_new, engine, catalog_delete);
 }
 
 const Catalog *engine_catalog(const Engine *engine)
 {
-    return once_get(engine->catalog, &(Task){0}, catalog_new, &(Request){engine->strings}, catalog_delete);
+    return own_catalog(engine);
 }
 
 void engine_add_metrics(const Engine *engine, const CatalogFile *files, size_t count, Notices *faults)
 {
-    const Request request = {engine->strings, files, count, faults};
-    if (count > 0) once_get(engine->catalog, &(Task){0}, catalog_new, &request, catalog_delete);
+    for (size_t i = 0; i < count; i++) catalog_read(own_catalog(engine), engine->strings, files[i], faults);
+}
+
+void engine_add_listed_metrics(const Engine *engine, CatalogFile file, Notices *faults)
+{
+    Catalog *catalog = own_catalog(engine);
+    const size_t first = catalog->metrics.count;
+    catalog_read(catalog, engine->strings, file, faults);
+    for (size_t i = first; i < catalog->metrics.count; i++) catalog->metrics.items[i].is_of_list = true;
 }
 
 const Metric *catalog_find(const Catalog *catalog, const char *name)

@@ -159,12 +159,16 @@ static Attempt attempt_in_catalog(Compiler *compiler, const Metric *metric, cons
 {
     const bool was_inside = compiler->in_catalog;
     const Failure outer = compiler->failure;
+    const Catalog *catalog = compiler->scope.catalog;
+    const bool was_built_in = compiler->in_built_in;
+    compiler->in_built_in = (size_t)(metric - catalog->metrics.items) < catalog->built_in_count;
     compiler->in_catalog = true;
     compiler->failure = (Failure){0};
     Attempt result = try_alternatives(compiler, metric, alternatives, lack);
     free(compiler->failure.lack.items);
     compiler->failure = outer;
     compiler->in_catalog = was_inside;
+    compiler->in_built_in = was_built_in;
     if (result.availability == METRIC_LACKS_COUNTER) {
         result.lacking = lack_describe(lack, compiler->strings);
         result.reason = strings_printf(compiler->strings, "needs %s", result.lacking);
@@ -351,6 +355,7 @@ static bool resolve_any(Compiler *compiler, const char *name, bool prefers_chann
     if (name[0] == '$') return resolve_constant(compiler, name, compiled, error);
     /* No column changes what a metric means: the catalog takes its own names first, and no derived one. */
     const Metric *metric = catalog_find(scope->catalog, name);
+    if (metric && metric->is_of_list && compiler->in_built_in) metric = NULL;
     if (metric && compiler->in_catalog && !metric_is_compiling(compiler, metric))
         return resolve_metric(compiler, metric, compiled, error);
     const Definition *definition = compiler->in_catalog ? NULL : find_definition(scope, name);

@@ -33,8 +33,9 @@ struct Compiler {
     BoundArray bounds;
     bool has_bounds;
     size_t nesting;
-    bool in_catalog; /* the formula at hand is a metric's */
-    Failure failure; /* of that formula */
+    bool in_catalog;  /* the formula at hand is a metric's */
+    bool in_built_in; /* the formula at hand is that of a built-in metric */
+    Failure failure;  /* of that formula */
 };
 
 /* Room for nodes or channel numbers, which lives as long as the compiler. */

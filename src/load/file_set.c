@@ -39,6 +39,7 @@ static bool check_snapshot(const Input *input, const Profile *profile, Error *er
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++)
         if (profile->tables[subject] && !table_check_channels(profile->tables[subject], input->path, error))
             return false;
+    if (!input->bytes) return true;
     return bytes_check_accepted(input->bytes, error) &&
            (profile->partial || bytes_check_unchanged(input->bytes, error));
 }
@@ -210,6 +211,25 @@ static bool hand_over_early(SetReading *reading, Task *task)
     return done && reading->reader->take_early(reading->reader->listener, reading->set, task);
 }
 
+static bool read_whole_folder(SetReading *reading, Input *input, Task *task)
+{
+    input->path = reading->file->path;
+    reading->format = reading->file->folder_format;
+    reading->shares_log = false;
+    return reading->format->read(input, task);
+}
+
+static bool open_and_read(SetReading *reading, Input *input, Task *task)
+{
+    ByteSource *shared_spool = reading->reader->shared_spool;
+    bool done = input_open(input, task, reading->file->path);
+    const bool rations = done && shared_spool;
+    if (rations) bytes_ration_files(input->bytes, shared_spool);
+    done = done && (!input->is_live || hand_over_early(reading, task)) && read_input(reading, input, task);
+    if (rations) bytes_close_files(input->bytes);
+    return done;
+}
+
 static bool read_file(SetReading *reading, const File *file, Task *task)
 {
     const FileSetReader *reader = reading->reader;
@@ -228,11 +248,7 @@ static bool read_file(SetReading *reading, const File *file, Task *task)
     notices_include(input.notices, input.time_notices);
     reading->file = file;
     reading->has_snapshots = false;
-    bool done = input_open(&input, task, file->path);
-    const bool rations = done && reader->shared_spool;
-    if (rations) bytes_ration_files(input.bytes, reader->shared_spool);
-    done = done && (!input.is_live || hand_over_early(reading, task)) && read_input(reading, &input, task);
-    if (rations) bytes_close_files(input.bytes);
+    const bool done = (file->folder_format ? read_whole_folder : open_and_read)(reading, &input, task);
     input_close(&input);
     notices_release(input.time_notices);
     notices_release(input.notices);

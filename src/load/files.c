@@ -342,13 +342,28 @@ static void note_skipped(const Walk *walk, const FTSENT *entry)
     notices_add(walk->request->skipped, entry->fts_path, 0, "skipped: %s", cause.message);
 }
 
+/* Gives false unless some format reads the folder as one input. */
+static bool add_whole_folder(Walk *walk, const FTSENT *entry)
+{
+    const Engine *engine = walk->request->engine;
+    for (size_t i = 0; all_formats[i]; i++) {
+        if (!all_formats[i]->fills_folder || !all_formats[i]->fills_folder(engine, entry->fts_path)) continue;
+        const size_t place = walk->files->count;
+        add_file(walk, folder_label(engine->strings, entry->fts_path), entry->fts_level == FTS_ROOTLEVEL,
+                 false, entry->fts_statp);
+        if (place < walk->files->count) walk->files->items[place].folder_format = all_formats[i];
+        return true;
+    }
+    return false;
+}
+
 /* Gives false for a folder that is not to be entered. */
 static bool add_entry(Walk *walk, FolderSet *listed, const char *root, const FTSENT *entry)
 {
     const bool is_inner = entry->fts_level > FTS_ROOTLEVEL;
     if (entry->fts_info == FTS_DP || (is_inner && is_ignored(walk, entry))) return false;
     if (entry->fts_info == FTS_D && !(is_inner && is_above(entry->fts_path, root)))
-        return is_first_visit(listed, entry->fts_statp);
+        return is_first_visit(listed, entry->fts_statp) && !add_whole_folder(walk, entry);
     if (entry->fts_info == FTS_F)
         add_file(walk, entry->fts_path, false, false, entry->fts_statp);
     else
@@ -395,7 +410,7 @@ static void add_machines_beside(Walk *walk)
     NameArray paths = {0};
     for (size_t i = 0; i < walk->files->count; i++) {
         const File *file = &walk->files->items[i];
-        if (file->named && file->role != FILE_MACHINE && strcmp(file->path, "-") != 0)
+        if (file->named && !file->folder_format && file->role != FILE_MACHINE && strcmp(file->path, "-") != 0)
             file_list_machine_paths(walk->request->engine->strings, file, &paths);
     }
     for (size_t i = 0; i < paths.count; i++) {

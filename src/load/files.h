@@ -24,6 +24,7 @@ typedef struct File {
     bool named;          /* the user named it; it was not just found in a folder */
     bool beside;         /* it lies beside a named file, and is only read for its machine */
     bool is_regular;
+    const Format *folder_format; /* if it is a folder that is read as one input; otherwise NULL */
     dev_t device;
     ino_t inode;
     uint64_t stamp; /* as in ProfileFile */

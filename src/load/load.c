@@ -1,4 +1,5 @@
 /* Sorts the files into sets and series, reads them, and publishes the profiles that they make. */
+#include <countertop/load/event_list.h>
 #include <countertop/load/experiment.h>
 #include <countertop/load/load.h>
 
@@ -740,8 +741,23 @@ static bool load_stack(const LoadRequest *request, Task *task)
     return done;
 }
 
+static void publish_with_list(void *listener, size_t index, Profile *profile)
+{
+    const LoadRequest *request = listener;
+    request->publish(request->listener, index,
+                     event_list_attach(request->engine, request->options.event_list, profile));
+}
+
 bool load_profiles(const LoadRequest *request, Task *task)
 {
+    LoadRequest given = *request;
+    LoadRequest listing = *request;
+    if (request->options.event_list) {
+        if (!request->is_baseline) notices_include(request->skipped, request->options.event_list->notices);
+        listing.publish = publish_with_list;
+        listing.listener = &given;
+        request = &listing;
+    }
     struct stat status;
     const bool may_repeat = request->options.stacks_repeats && request->path_count == 1 &&
                             stat(request->paths[0], &status) == 0 && S_ISDIR(status.st_mode);

@@ -52,13 +52,16 @@ void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, siz
 {
     bool has_kernels = false;
     bool has_groups = false;
+    bool has_list = false;
     bool has_unplaced = false;
     for (size_t i = 0; i < count; i++) {
         has_kernels |= profiles[i]->tables[SUBJECT_DISPATCHES] || profiles[i]->tables[SUBJECT_SUMMARIES];
         has_groups |= profiles[i]->tables[SUBJECT_GROUPS] != NULL;
+        has_list |= profiles[i]->tables[SUBJECT_EVENTS] && !profiles[i]->tables[SUBJECT_GROUPS];
         has_unplaced |= may_have_unplaced(profiles[i]) || may_have_unplaced(profiles[i]->baseline);
     }
-    if (reading->events_path && !has_groups)
+    if (reading->event_list && !has_list) note(notices, profiles[0], "--events", "no file has CPU counters");
+    if (reading->events_path && !reading->event_list && !has_groups)
         note(notices, profiles[0], "--events", "no file has POWER groups");
     if (reading->value_names && !has_unplaced)
         note(notices, profiles[0], "--name-values", "no file has unplaced values");

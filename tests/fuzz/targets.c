@@ -31,6 +31,7 @@ static const Target targets[] = {
      "files",
      "formats/power/power{,_files,_tables}.c",
      {&power_groups_format, &power_events_format}},
+    {"events", fuzz_reader, "files", "formats/pmu/*.c", {&pmu_events_format}},
     {"mummi", fuzz_reader, "files", "formats/mummi/mummi*.c", {&mummi_format}},
     {"perf", fuzz_reader, "files", "formats/cpu/perf*.c model/event_names.c", {&perf_format}},
     {"likwid", fuzz_reader, "files", "formats/cpu/likwid*.c", {&likwid_format}},

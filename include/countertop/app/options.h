@@ -14,7 +14,8 @@ typedef struct Options {
     Engine *engine; /* made from those two */
     NameArray paths;
     ReadOptions reading;
-    Query query; /* its view is NULL unless one was named */
+    Profile *event_list; /* that `reading` borrows; may be NULL */
+    Query query;         /* its view is NULL unless one was named */
     const char *profile_pattern;
     const ExportFormat *format; /* NULL unless named, or implied by --output */
     const char *baseline;

@@ -34,12 +34,14 @@ typedef struct Metric {
     bool is_part;      /* formulas may name it, but it is not listed */
     bool per_channel;  /* its first formula gives a value for each channel */
     bool in_summary;   /* it is on the metrics pane's opening screen */
+    bool is_of_list;   /* a list of events gave it, so the built-in metrics do not see it */
     bool per_dispatch; /* --per leaves it as it is */
 } Metric;
 
 /* A zeroed one is empty. */
 typedef struct Catalog {
     ARRAY(Metric) metrics;
+    size_t built_in_count; /* those metrics come first */
     HashIndex by_name;
     ARRAY(ThresholdRule) rules;  /* a later one takes the place of one with its name */
     ARRAY(HardwareLimit) limits; /* likewise */
@@ -49,6 +51,8 @@ typedef struct Catalog {
 const Catalog *engine_catalog(const Engine *engine);
 /* Adds the user's files. Call it before anything uses the engine's catalog. */
 void engine_add_metrics(const Engine *engine, const CatalogFile *files, size_t count, Notices *faults);
+/* The same for Profile.listed_metrics. */
+void engine_add_listed_metrics(const Engine *engine, CatalogFile file, Notices *faults);
 
 /* Adds one file of the user's. An entry with a mistake is left out, and becomes one of the `faults`. */
 void catalog_read(Catalog *catalog, StringPool *strings, CatalogFile file, Notices *faults);

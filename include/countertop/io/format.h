@@ -8,7 +8,8 @@
 #include <countertop/model/profile.h>
 
 typedef struct ReadOptions {
-    const char *events_path;   /* a PAPI events file for POWER groups; may be NULL */
+    const char *events_path;   /* a list of events, or a PAPI events file for POWER groups; may be NULL */
+    const Profile *event_list; /* what was read from there, if it is a list; otherwise NULL */
     const char *value_names;   /* comma-separated names for a MuMMI table's unplaced values; may be NULL */
     const char *named_page;    /* the path that those are for; NULL for every page */
     const char *join_pattern;  /* files whose path matches are passes of one profile; may be NULL */
@@ -84,6 +85,8 @@ typedef struct Format {
     const char *number_prefix;
     /* Optional, for an input that no format takes: sets the error if it can say what is wrong with it. */
     bool (*explains_refusal)(const Input *input, Error *error);
+    /* Optional: whether a folder is one input of this format. `read` then gets its path, and no bytes. */
+    bool (*fills_folder)(const Engine *engine, const char *path);
     Hardware hardware;            /* whose kernels its writer profiles; 0 if it has none */
     const NameRule *file_names;   /* optional; the last is zeroed */
     const WorkloadFolder *folder; /* optional */

@@ -8,6 +8,7 @@
 #define EACH_FORMAT(X)           \
     X(database_format)           \
     X(rocprof_json_format)       \
+    X(pmu_events_format)         \
     X(kineto_format)             \
     X(chrome_trace_format)       \
     X(rocprof_operations_format) \

@@ -122,7 +122,8 @@
       .meaning = "what the profiler's command calls the event, if that is not its name") \
     X(COLUMN_TAKES, "takes", .type = COLUMN_TEXT, .hidden = true, \
       .meaning = "the hardware's events that it is made of, if it is not one itself") \
-    X(COLUMN_GENERIC, "generic", .hidden = true, .meaning = "1 if perf has the event on any processor") \
+    X(COLUMN_GENERIC, "generic", .hidden = true, \
+      .meaning = "1 if perf has the listed event on any processor; 2 if the list lacks the event, but perf takes it") \
     X(COLUMN_PROCESSOR, "processor", .type = COLUMN_TEXT, .hidden = true) \
     X(COLUMN_EVENT, "event", .type = COLUMN_TEXT, .searched = true) \
     X(COLUMN_COUNTERS, "counters", .type = COLUMN_TEXT) \

@@ -102,12 +102,18 @@ static const char *events_beside(const Input *input)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
 }
 
+/* NULL unless the user named an events file of PAPI's. */
+static const char *named_events(const Input *input)
+{
+    return input->options->event_list ? NULL : input->options->events_path;
+}
+
 /* Leaves `events` empty unless the file agrees with the groups. Only a file that the user named can fail. */
 static bool try_events_file(const Input *input, Task *task, const char *path, PowerGroups *groups,
                             PowerEvents *events)
 {
     if (!read_events_file(input, task, path, events)) {
-        if (input->options->events_path || task->error.kind != ERROR_INPUT) return false;
+        if (named_events(input) || task->error.kind != ERROR_INPUT) return false;
         notices_add(input->notices, input->path, 0, "the events file beside it is not used: %s",
                     task->error.message);
         task->error = (Error){0};
@@ -164,7 +170,7 @@ static bool name_and_publish(const Input *input, Task *task, PowerGroups *groups
         check_selectors(input, &groups->list.items[i]);
 
     PowerEvents from_file = {0};
-    const char *path = input->options->events_path ? input->options->events_path : events_beside(input);
+    const char *path = named_events(input) ? named_events(input) : events_beside(input);
     const bool done = !path || try_events_file(input, task, path, groups, &from_file);
     if (done) {
         const bool uses_file = from_file.count > 0;
