@@ -7,7 +7,7 @@ extern const char *const built_in_catalog[];
 
 typedef struct Translator {
     StringPool *strings;
-    EventRows *events;
+    ListedEvents *events;
     ListedMetrics *metrics;
     ListedMetric *current;
     size_t chain;
@@ -39,7 +39,7 @@ static void list_built_in(StringPool *strings, NameArray *taken)
 }
 
 /* A built-in metric keeps its name and its meaning, so the list's ipc becomes perf_ipc. */
-static const char *choose_name(const EventRows *events, const ListedMetric *metric, NameArray *taken)
+static const char *choose_name(const ListedEvents *events, const ListedMetric *metric, NameArray *taken)
 {
     Text text = {0};
     text_add(&text, metric->entry->fields[ENTRY_METRIC]);
@@ -58,7 +58,8 @@ static const char *choose_name(const EventRows *events, const ListedMetric *metr
 }
 
 /* `perf list` repeats a metric for each of its groups. */
-static void add_metric(ListedMetrics *metrics, const EventRows *events, const Entry *entry, NameArray *taken)
+static void add_metric(ListedMetrics *metrics, const ListedEvents *events, const Entry *entry,
+                       NameArray *taken)
 {
     const char *const *fields = entry->fields;
     ListedMetric metric = {entry, .core = core_kind_of(fields[ENTRY_UNIT])};
@@ -99,14 +100,14 @@ static const char *refer_to_metric(Translator *translator, ListedMetric *metric,
 }
 
 /* An expression has @ for the slashes of an event, and ? for the number of each chip or core in turn. */
-static const EventRow *require_event(Translator *translator, const char *name)
+static const ListedEvent *require_event(Translator *translator, const char *name)
 {
     Text text = {0};
     for (const char *at = name; *at; at++)
         text_add_char(&text, (char)(*at == '@' ? '/' : *at == '?' ? '0' : *at));
     translator->current->is_of_first_one |= strchr(name, '?') != NULL;
-    const EventRow *row =
-        event_rows_require(translator->events, text_string(&text), translator->current->core);
+    const ListedEvent *row =
+        listed_events_require(translator->events, text_string(&text), translator->current->core);
     text_done(&text);
     return row;
 }
@@ -124,11 +125,11 @@ static const char *resolve_name(void *context, const char *name, Term *term)
     StringPool *strings = translator->strings;
     ListedMetric *metric = listed_metrics_find(translator->metrics, span_of(name), translator->current->core);
     /* A metric may have the name of the event that it is made of. */
-    if (metric && !(metric == translator->current && event_rows_find(translator->events, name)))
+    if (metric && !(metric == translator->current && listed_events_find(translator->events, name)))
         return refer_to_metric(translator, metric, term);
     *term = (Term){"cpu_seconds", BINDS_ATOM, .degree = 1, .height = 1, .has_counts = true};
     if (span_is(span_of(name), "duration_time")) return NULL;
-    const EventRow *row = require_event(translator, name);
+    const ListedEvent *row = require_event(translator, name);
     if (!isnormal(row->scale))
         return strings_printf(strings, "perf prints %s with a scale that only that machine knows", row->name);
     term->formula = spell_event(strings, row->name);
@@ -141,7 +142,7 @@ static const char *resolve_name(void *context, const char *name, Term *term)
 static const char *resolve_source_count(void *context, const char *name, Term *term)
 {
     Translator *translator = context;
-    const EventRow *row = require_event(translator, name);
+    const ListedEvent *row = require_event(translator, name);
     if (strcmp(row->unit, "cha") != 0)
         return strings_printf(translator->strings, "it needs the number of units that count %s", row->name);
     *term = (Term){"$cha_count", BINDS_ATOM};
@@ -162,7 +163,7 @@ static void translate(Translator *translator, ListedMetric *metric)
     metric->term = term;
 }
 
-ListedMetrics listed_metrics_translate(const EntryArray *entries, EventRows *events)
+ListedMetrics listed_metrics_translate(const EntryArray *entries, ListedEvents *events)
 {
     ListedMetrics metrics = {memory_new(entries->count, sizeof(ListedMetric))};
     NameArray taken = {0};

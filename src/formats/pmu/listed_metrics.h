@@ -1,8 +1,8 @@
 /* A list's metrics, with their names and formulas in the catalog. */
 #pragma once
 
-#include "event_rows.h"
 #include "expression.h"
+#include "listed_events.h"
 
 typedef struct ListedMetric {
     const Entry *entry;
@@ -23,7 +23,7 @@ typedef struct ListedMetrics {
 } ListedMetrics;
 
 /* Adds a row for each event that a metric names. The entries must outlive the metrics. */
-ListedMetrics listed_metrics_translate(const EntryArray *entries, EventRows *events);
+ListedMetrics listed_metrics_translate(const EntryArray *entries, ListedEvents *events);
 void listed_metrics_done(ListedMetrics *metrics);
 /* By the list's own name, whatever its case. One for the kind of core comes first. NULL if there is none. */
 ListedMetric *listed_metrics_find(const ListedMetrics *metrics, Span name, const char *core);

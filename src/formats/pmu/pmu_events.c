@@ -4,8 +4,8 @@
 static bool publish(const Input *input, Task *task, const EntryArray *entries)
 {
     StringPool *strings = input->engine->strings;
-    EventRows events;
-    event_rows_init(&events, strings, entries);
+    ListedEvents events;
+    listed_events_init(&events, strings, entries);
     size_t own = 0;
     for (size_t i = 0; i < events.rows.count; i++) own += events.rows.items[i].origin != ORIGIN_ADDED;
     ListedMetrics metrics = listed_metrics_translate(entries, &events);
@@ -14,13 +14,13 @@ static bool publish(const Input *input, Task *task, const EntryArray *entries)
         Profile *profile = profile_new(input->name, input->path, input->notices);
         profile->description = strings_printf(strings, "%s · %s", label_plural(own, "event", "events").text,
                                               label_plural(metrics.count, "metric", "metrics").text);
-        profile->tables[SUBJECT_EVENTS] = event_rows_table(&events);
+        profile->tables[SUBJECT_EVENTS] = listed_events_table(&events);
         profile->listed_metrics = metrics_as_catalog(strings, &metrics);
         profile->untranslated = metrics_untranslated(strings, &metrics);
         input->publish(input, profile);
     }
     listed_metrics_done(&metrics);
-    event_rows_done(&events);
+    listed_events_done(&events);
     return has_any || error_input(&task->error, input->path, 0,
                                   "it has no events or metrics; a list is one processor's folder, such as "
                                   "pmu-events/arch/powerpc/power9 in Linux's tools/perf");

@@ -5,7 +5,7 @@
 
 typedef enum Origin { ORIGIN_PROCESSOR, ORIGIN_GENERIC, ORIGIN_ADDED } Origin; /* as COLUMN_GENERIC has it */
 
-typedef struct EventRow {
+typedef struct ListedEvent {
     const char *name;
     const char *unit;
     const char *codes; /* may be NULL, like the next two */
@@ -15,25 +15,25 @@ typedef struct EventRow {
     bool is_free;      /* it takes no programmable counter */
     double scale;      /* by which perf multiplies the count that it prints; 0 if that is not known */
     Origin origin;
-} EventRow;
+} ListedEvent;
 
-typedef struct EventRows {
+typedef struct ListedEvents {
     StringPool *strings;
-    ARRAY(EventRow) rows;
+    ARRAY(ListedEvent) rows;
     HashIndex by_name;
     const struct Family *family;
-} EventRows;
+} ListedEvents;
 
 /* The list's own events, and then perf's generic ones. */
-void event_rows_init(EventRows *events, StringPool *strings, const EntryArray *entries);
-void event_rows_done(EventRows *events);
+void listed_events_init(ListedEvents *events, StringPool *strings, const EntryArray *entries);
+void listed_events_done(ListedEvents *events);
 
 /* Ignores case. The row, or NULL, holds until one is added. */
-const EventRow *event_rows_find(const EventRows *events, const char *name);
+const ListedEvent *listed_events_find(const ListedEvents *events, const char *name);
 /* The row of an event as `perf stat -e` spells it, which is added if there is none. `core` is the kind of
  * core that a plain name is meant for, and may be NULL. */
-const EventRow *event_rows_require(EventRows *events, const char *spelling, const char *core);
+const ListedEvent *listed_events_require(ListedEvents *events, const char *spelling, const char *core);
 /* The Unit if it is one kind of core in a hybrid processor, and else NULL. It may be NULL. */
 const char *core_kind_of(const char *unit);
 
-Table *event_rows_table(const EventRows *events);
+Table *listed_events_table(const ListedEvents *events);

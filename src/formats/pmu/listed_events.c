@@ -1,4 +1,4 @@
-#include "event_rows.h"
+#include "listed_events.h"
 
 #include <countertop/base/number.h>
 #include <countertop/model/table_builder.h>
@@ -126,7 +126,7 @@ static const char *unit_name(StringPool *strings, Span unit)
     return strings_intern_in_case(strings, unit, to_lower);
 }
 
-const EventRow *event_rows_find(const EventRows *events, const char *name)
+const ListedEvent *listed_events_find(const ListedEvents *events, const char *name)
 {
     HashProbe probe = hash_probe(&events->by_name, hash_span_ignoring_case(span_of(name)));
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
@@ -134,7 +134,7 @@ const EventRow *event_rows_find(const EventRows *events, const char *name)
     return NULL;
 }
 
-static const EventRow *add_row(EventRows *events, EventRow row)
+static const ListedEvent *add_row(ListedEvents *events, ListedEvent row)
 {
     hash_index_add(&events->by_name, hash_span_ignoring_case(span_of(row.name)),
                    (uint32_t)events->rows.count);
@@ -152,10 +152,10 @@ static const Family *find_family(const EntryArray *entries)
     return &families[COUNT_OF(families) - 1];
 }
 
-static EventRow new_row(const EventRows *events, const char *name, const char *unit, Origin origin)
+static ListedEvent new_row(const ListedEvents *events, const char *name, const char *unit, Origin origin)
 {
-    EventRow row = {strings_intern_text(events->strings, name), unit_name(events->strings, span_of(unit)),
-                    .scale = 1, .origin = origin};
+    ListedEvent row = {strings_intern_text(events->strings, name), unit_name(events->strings, span_of(unit)),
+                       .scale = 1, .origin = origin};
     row.is_free = is_core(row.unit) && (span_is_among(span_of(name), events->family->fixed) ||
                                         span_is_among(span_of(name), topdown_events));
     for (size_t i = 0; i < COUNT_OF(kernel_scales); i++)
@@ -164,7 +164,7 @@ static EventRow new_row(const EventRows *events, const char *name, const char *u
 }
 
 /* Intel writes "0,1,2,3". A fixed counter is "Fixed counter 1", "FIXED", or has a number from 32 on. */
-static void read_counters(EventRow *row, Span list)
+static void read_counters(ListedEvent *row, Span list)
 {
     uint64_t number = 0;
     for (Span part; span_next_part(&list, ',', &part);)
@@ -174,7 +174,7 @@ static void read_counters(EventRow *row, Span list)
 }
 
 /* Bits 16 to 19 of a code name the counter, or are 0 for any. PMC5 and PMC6 cannot be programmed. */
-static void read_power_code(EventRow *row)
+static void read_power_code(ListedEvent *row)
 {
     const char *digits = strcasestr(row->codes, "0x");
     const unsigned counter = digits ? (unsigned)(strtoull(digits, NULL, 16) >> 16 & 0xF) : 0;
@@ -207,7 +207,7 @@ static Origin classify(const char *const *fields, const char **unit)
     return ORIGIN_PROCESSOR;
 }
 
-static void add_entry(EventRows *events, const char *const *fields)
+static void add_entry(ListedEvents *events, const char *const *fields)
 {
     const char *unit = NULL;
     const Origin origin = classify(fields, &unit);
@@ -215,10 +215,10 @@ static void add_entry(EventRows *events, const char *const *fields)
     const char *name = fields[ENTRY_EVENT];
     const char *slash = strchr(name, '/');
     if (slash) unit = strings_intern(events->strings, span_between(name, slash));
-    EventRow row = new_row(events, name, unit, origin);
+    ListedEvent row = new_row(events, name, unit, origin);
     /* Both kinds of core have events of one name. */
     if (core_kind_of(unit) && !slash) row.name = strings_printf(events->strings, "%s/%s/", unit, name);
-    if (event_rows_find(events, row.name)) return;
+    if (listed_events_find(events, row.name)) return;
     row.codes = codes_of(events->strings, fields);
     row.description = fields[ENTRY_BRIEF] ? fields[ENTRY_BRIEF] : fields[ENTRY_DETAILS];
     row.details = fields[ENTRY_DETAILS] == row.description ? NULL : fields[ENTRY_DETAILS];
@@ -230,14 +230,14 @@ static void add_entry(EventRows *events, const char *const *fields)
     add_row(events, row);
 }
 
-void event_rows_init(EventRows *events, StringPool *strings, const EntryArray *entries)
+void listed_events_init(ListedEvents *events, StringPool *strings, const EntryArray *entries)
 {
-    *events = (EventRows){strings, .family = find_family(entries)};
+    *events = (ListedEvents){strings, .family = find_family(entries)};
     for (size_t i = 0; i < entries->count; i++)
         if (entries->items[i].fields[ENTRY_EVENT]) add_entry(events, entries->items[i].fields);
     for (size_t i = 0; i < COUNT_OF(generic_events); i++) {
-        const EventRow *listed = event_rows_find(events, generic_events[i].name);
-        EventRow row =
+        const ListedEvent *listed = listed_events_find(events, generic_events[i].name);
+        ListedEvent row =
             listed ? *listed : new_row(events, generic_events[i].name, generic_events[i].unit, ORIGIN_ADDED);
         if (!row.description) row.description = strings_intern_text(strings, generic_events[i].description);
         if (listed)
@@ -247,23 +247,23 @@ void event_rows_init(EventRows *events, StringPool *strings, const EntryArray *e
     }
 }
 
-void event_rows_done(EventRows *events)
+void listed_events_done(ListedEvents *events)
 {
     free(events->rows.items);
     hash_index_done(&events->by_name);
 }
 
-static const EventRow *find_on_core(const EventRows *events, const char *name, const char *core)
+static const ListedEvent *find_on_core(const ListedEvents *events, const char *name, const char *core)
 {
-    const EventRow *row =
-        core ? event_rows_find(events, strings_printf(events->strings, "%s/%s/", core, name)) : NULL;
-    return row ? row : event_rows_find(events, name);
+    const ListedEvent *row =
+        core ? listed_events_find(events, strings_printf(events->strings, "%s/%s/", core, name)) : NULL;
+    return row ? row : listed_events_find(events, name);
 }
 
-const EventRow *event_rows_require(EventRows *events, const char *spelling, const char *core)
+const ListedEvent *listed_events_require(ListedEvents *events, const char *spelling, const char *core)
 {
     StringPool *strings = events->strings;
-    const EventRow *known = find_on_core(events, spelling, core);
+    const ListedEvent *known = find_on_core(events, spelling, core);
     if (known) return known;
     const char *slash = strchr(spelling, '/');
     const char *unit = slash ? strings_intern(strings, span_between(spelling, slash)) : core;
@@ -271,13 +271,14 @@ const EventRow *event_rows_require(EventRows *events, const char *spelling, cons
     const char *end = start + strcspn(start, ",/:");
     const char *plain = strings_intern(strings, span_between(start, end));
     if (slash && strcmp(end, "/") == 0 && span_is(span_of(unit), CORE_UNIT))
-        return event_rows_require(events, plain, NULL);
+        return listed_events_require(events, plain, NULL);
     if (!slash && core) {
         const char *modifiers = *end == ':' ? end + 1 : end;
-        return event_rows_require(events, strings_printf(strings, "%s/%s/%s", core, plain, modifiers), NULL);
+        return listed_events_require(events, strings_printf(strings, "%s/%s/%s", core, plain, modifiers),
+                                     NULL);
     }
-    EventRow row = new_row(events, spelling, unit ? unit : CORE_UNIT, ORIGIN_ADDED);
-    const EventRow *base = find_on_core(events, plain, core_kind_of(unit));
+    ListedEvent row = new_row(events, spelling, unit ? unit : CORE_UNIT, ORIGIN_ADDED);
+    const ListedEvent *base = find_on_core(events, plain, core_kind_of(unit));
     if (base && (!slash || base->unit == row.unit)) {
         const char *name = row.name;
         row = *base;
@@ -305,7 +306,7 @@ static UnitCounters *counters_of(UnitArray *all, const char *unit)
     return &all->items[all->count - 1];
 }
 
-static unsigned count_counters(const EventRows *events, const UnitCounters *unit)
+static unsigned count_counters(const ListedEvents *events, const UnitCounters *unit)
 {
     if (is_core(unit->unit) && (events->family->has_power_codes || unit->named == 0))
         return events->family->counters;
@@ -326,7 +327,7 @@ static const char *spell_counters(StringPool *strings, uint32_t counters, unsign
     return spelled;
 }
 
-Table *event_rows_table(const EventRows *events)
+Table *listed_events_table(const ListedEvents *events)
 {
     Column columns[] = {standard_column(COLUMN_EVENT),
                         standard_column(COLUMN_COUNTERS),
@@ -346,7 +347,7 @@ Table *event_rows_table(const EventRows *events)
     for (size_t i = 0; i < events->rows.count; i++)
         counters_of(&all, events->rows.items[i].unit)->named |= events->rows.items[i].counters;
     for (size_t i = 0; i < events->rows.count; i++) {
-        const EventRow *row = &events->rows.items[i];
+        const ListedEvent *row = &events->rows.items[i];
         const unsigned count = row->is_free ? 0 : count_counters(events, counters_of(&all, row->unit));
         const Value cells[COUNT_OF(columns)] = {
             value_text(row->name),
