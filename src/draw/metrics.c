@@ -100,6 +100,25 @@ static size_t count_lines(const Metrics *metrics)
     return count;
 }
 
+/* Whether the row, or one of its parts, has its counters. */
+static bool branch_has_counters(const Metrics *metrics, size_t index)
+{
+    const MetricRow *rows = metrics->rows.items;
+    for (size_t i = index; i == index || (i < metrics->rows.count && rows[i].depth > rows[index].depth); i++)
+        if (metric_has_counters(&rows[i])) return true;
+    return false;
+}
+
+/* The trees of a list of events are so large that they show only one level beyond what was counted. */
+static bool is_beyond_counted(const Metrics *metrics, size_t index)
+{
+    const MetricRow *rows = metrics->rows.items;
+    if (!rows[index].metric->is_of_list || rows[index].depth == 0) return false;
+    size_t parent = index;
+    while (parent > 0 && rows[parent].depth >= rows[index].depth) parent--;
+    return !metric_has_counters(&rows[parent]) && !branch_has_counters(metrics, index);
+}
+
 void outline_build(Outline *outline, const Result *result, const NameArray *toggled)
 {
     const Metrics *metrics = result_metrics(result);
@@ -121,6 +140,10 @@ void outline_build(Outline *outline, const Result *result, const NameArray *togg
             is_tree = i + 1 < metrics->rows.count && row[1].depth > 0;
             add_section(outline, section,
                         !searching && (is_tree || is_brief) == names_have(toggled, section));
+        }
+        if (!searching && is_beyond_counted(metrics, i)) {
+            outline->items[heading].count++;
+            continue;
         }
         add_row(outline, heading, row);
         if (is_brief && !searching && !is_tree && !outline->items[heading].folded)

@@ -753,7 +753,8 @@ bool load_profiles(const LoadRequest *request, Task *task)
     LoadRequest given = *request;
     LoadRequest listing = *request;
     if (request->options.event_list) {
-        if (!request->is_baseline) notices_include(request->skipped, request->options.event_list->notices);
+        if (!request->is_baseline && strcmp(request->paths[0], request->options.event_list->path) != 0)
+            notices_include(request->skipped, request->options.event_list->notices);
         listing.publish = publish_with_list;
         listing.listener = &given;
         request = &listing;

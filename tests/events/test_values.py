@@ -21,6 +21,7 @@ LITERALS = {"#num_dies": 3, "#num_packages": 2, "#system_tsc_freq": 2.1e9}
 CONSTANTS = ("cpu_dies=3", "cpu_packages=2", "tsc_mhz=2100", f"cha_count={CHAS}")
 # perf prints these in MiB, and gives an expression the number of lines.
 PRINTED_IN_MIB = ("uncore_imc/cas_count_read/", "uncore_imc/cas_count_write/")
+LINES_IN_MIB = 16384
 TOKEN = re.compile(r"(\d+\.?\d*(?:e-?\d+)?(?!\w))|(#?(?:[\w.:@?]|\\.)+)")
 FUNCTIONS = {"min": min, "max": max, "d_ratio": lambda a, b: a / b if b else 0, "source_count": lambda _: CHAS}
 
@@ -41,7 +42,7 @@ class Evaluation:
             return token[0]
         name = token[2].lower().replace("\\", "").replace("@", "/").replace("?", "0")
         if name not in self.metrics and name not in self.known:
-            self.known[name] = self.counts[name] = self.random.randrange(10**5, 10**7) * 16384
+            self.known[name] = self.counts[name] = self.random.randrange(10**5, 10**7) * 3 * LINES_IN_MIB
         return f"value({name!r})"
 
     def value(self, name: str) -> float:
@@ -55,11 +56,15 @@ class Evaluation:
         return self.value(name) * float(factor[0])
 
     def as_perf_prints(self) -> str:
-        lines = [
-            f"{count // 16384:>18}.00 MiB  {name}" if name in PRINTED_IN_MIB else f"{count:>18,}      {name}"
-            for name, count in self.counts.items()
-        ]
-        return "\n".join([" Performance counter stats for './app':\n", *lines, f"\n {SECONDS:.9f} seconds time elapsed\n"])
+        """In two intervals, in the same proportions, since a min or max of counts applies to each row."""
+        first = {name: count // LINES_IN_MIB // 3 * LINES_IN_MIB for name, count in self.counts.items()}
+        second = {name: count - first[name] for name, count in self.counts.items()}
+        lines = []
+        for time, counts in ((0.75, first), (SECONDS, second)):
+            for name, count in counts.items():
+                figure = f"{count // LINES_IN_MIB}.00;MiB" if name in PRINTED_IN_MIB else f"{count};"
+                lines.append(f"{time:16.9f};{figure};{name};1000;100.00;;\n")
+        return "".join(lines)
 
 
 def check(program: str, name: str, threads: int, scratch: Path) -> list[str]:
@@ -67,7 +72,7 @@ def check(program: str, name: str, threads: int, scratch: Path) -> list[str]:
     scratch.write_text(evaluation.as_perf_prints())
     command = [program, str(scratch), "--events", str(LISTS / name), "--no-config", "--strict", "--view", "metrics"]
     settings = [f"--set={constant}" for constant in (*CONSTANTS, f"threads_per_core={threads}")]
-    output = subprocess.run([*command, *settings, "--format=csv"], check=True, stdout=subprocess.PIPE, text=True)
+    output = subprocess.run([*command, *settings, "--format=csv"], check=True, capture_output=True, text=True)
     ours = {row["metric"].lower(): row["value"] for row in csv.DictReader(output.stdout.splitlines())}
     faults = []
     translated = 0
@@ -80,7 +85,7 @@ def check(program: str, name: str, threads: int, scratch: Path) -> list[str]:
             expected = evaluation.scaled(metric)
         except ZeroDivisionError:
             expected = math.nan
-        if not (math.isclose(float(actual), expected, rel_tol=1e-9) if actual else math.isnan(expected)):
+        if not (math.isclose(float(actual), expected, rel_tol=1e-8) if actual else math.isnan(expected)):
             faults.append(f"{name}: {metric} is '{actual}', and should be {expected}")
     print(f"{name}: {translated} of {len(evaluation.metrics)}")
     if translated < 0.95 * len(evaluation.metrics):

@@ -97,6 +97,8 @@ static void a_folder_is_one_list_with_the_common_files_above(void **state)
     assert_string_equal(cell_text(fixture, list->tables[SUBJECT_EVENTS], "description", 0), "Cycle");
     assert_event(list, "OWN", "cpu||6|");
     assert_contains(notices_text(fixture, list), "a.json:2: GONE has only its name");
+    list = load(fixture, scratch_path(fixture, "core/a.json"));
+    assert_string_equal(cell_text(fixture, list->tables[SUBJECT_EVENTS], "codes", 0), "0x11");
     write_json(fixture, "core/b.json", "[{'EventName':'OWN','EventCode':'0xC0'},\n{'EventName':7}]");
     assert_contains(load_error(fixture, scratch_path(fixture, "core")), "b.json:2: ");
     write_json(fixture, "core/b.json", "[{'EventName':'OWN','EventCode':'0xC0'}]");

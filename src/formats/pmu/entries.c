@@ -240,7 +240,7 @@ static bool complete_all(const Input *input, const char *folder, Task *task, Ent
 
 bool entries_read_file(const Input *input, Task *task, EntryArray *entries)
 {
-    const Span folder = span_between(input->path, input_base_name(input));
+    const Span folder = span_between(input->path, path_tail(span_of(input->path), 1).bytes);
     const char *start = strings_printf(input->engine->strings, "%.*s.", (int)folder.length, folder.bytes);
     return read_entries(input, task, entries) &&
            complete_all(input, bytes_are_piped(input->bytes) ? NULL : start, task, entries);
