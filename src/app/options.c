@@ -346,8 +346,12 @@ bool options_parse(Options *options, int count, char *const *arguments, Error *e
         configuration_read(&options->configuration, options->engine);
     if (!done || options->help || options->version) return done;
     if (options->reading.events_path && !load_event_list(options, error)) return false;
-    if (options->paths.count == 0)
+    if (options->paths.count == 0 && !options->query.criteria.machine)
         return error_usage(error, "name a file or folder to open; --help lists the options");
+    if (options->paths.count == 0) {
+        options->reading.lone_machine = options->query.criteria.machine;
+        if (!options->query.view && !options->query.plan) options->query.view = "presets";
+    }
     if (options->fail_over > 0 && !options->baseline)
         return error_usage(error, "--fail-over needs --baseline");
     if (options->reading.stacks && options->reading.follow)

@@ -7,8 +7,9 @@
 
 enum { USUAL_COLUMNS = 120, FEWEST_COLUMNS = 40, MOST_COLUMNS = 1000 };
 
-static const ExportFormat *const formats[] = {&text_export,     &csv_export,  &tsv_export, &json_export,
-                                              &markdown_export, &html_export, &svg_export, &trace_export};
+static const ExportFormat *const formats[] = {&text_export, &csv_export,      &tsv_export,
+                                              &json_export, &markdown_export, &html_export,
+                                              &svg_export,  &trace_export,    &script_export};
 
 static const ViewExport *const view_exports[VIEW_COUNT] = {
     [VIEW_SCALING] = &scatter_export,     [VIEW_MODEL] = &scatter_export,
@@ -16,7 +17,7 @@ static const ViewExport *const view_exports[VIEW_COUNT] = {
     [VIEW_COMPARE] = &compare_export,     [VIEW_FINDINGS] = &findings_export,
     [VIEW_METRICS] = &metrics_export,     [VIEW_CHANNELS] = &heatmap_export,
     [VIEW_TIMELINE] = &timeline_export,   [VIEW_ROOFLINE] = &roofline_export,
-    [VIEW_BREAKDOWN] = &breakdown_export,
+    [VIEW_BREAKDOWN] = &breakdown_export, [VIEW_PLAN] = &plan_export,
 };
 
 const ExportFormat *export_format_at(size_t index)

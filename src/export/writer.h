@@ -61,6 +61,7 @@ typedef enum DocumentKind {
     DOCUMENT_TEXT,
     DOCUMENT_SVG,
     DOCUMENT_TRACE,
+    DOCUMENT_SCRIPT,
     DOCUMENT_HTML, /* a section of the report; without one, the SVG or else a table is */
     DOCUMENT_KINDS
 } DocumentKind;
@@ -113,6 +114,7 @@ extern const ExportFormat json_export;
 extern const ExportFormat html_export;
 extern const ExportFormat svg_export;
 extern const ExportFormat trace_export;
+extern const ExportFormat script_export;
 
 extern const ViewExport kernels_export;
 extern const ViewExport compare_export;
@@ -124,5 +126,6 @@ extern const ViewExport roofline_export;
 extern const ViewExport scatter_export;
 extern const ViewExport plot_export;
 extern const ViewExport breakdown_export;
+extern const ViewExport plan_export;
 
 enum { LONGEST_WRITTEN_NAME = 100 };

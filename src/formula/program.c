@@ -304,6 +304,28 @@ void program_list_inputs(Program *program, NodeId node, ColumnArray *inputs)
         ARRAY_PUSH(inputs, column);
 }
 
+static bool reads_counter(Program *program, NodeId node, ColumnArray *inputs)
+{
+    const size_t first = inputs->count;
+    program_list_inputs(program, node, inputs);
+    for (size_t i = first; i < inputs->count; i++)
+        if (inputs->items[i].is_counter) return true;
+    return false;
+}
+
+void program_visit_ratios(Program *program, NodeId node, RatioVisitor *visit, void *context)
+{
+    const Node *own = &program->nodes.items[node];
+    const NodeId *operands = own->operand_count > 0 ? node_operands(program, own) : NULL;
+    ColumnArray inputs = {0};
+    const bool is_taken = operands && (own->operation == OP_DIVIDE || own->operation == OP_SUBTRACT) &&
+                          reads_counter(program, operands[0], &inputs) &&
+                          reads_counter(program, operands[1], &inputs) && visit(context, &inputs);
+    free(inputs.items);
+    for (size_t i = 0; !is_taken && i < own->operand_count; i++)
+        program_visit_ratios(program, operands[i], visit, context);
+}
+
 bool program_uses_summary(const Program *program, NodeId node)
 {
     return program->nodes.items[node].uses_summary;

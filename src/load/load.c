@@ -748,8 +748,22 @@ static void publish_with_list(void *listener, size_t index, Profile *profile)
                      event_list_attach(request->engine, request->options.event_list, profile));
 }
 
+/* It has nothing measured, and the views fill in the machine's events. */
+static bool load_machine(const LoadRequest *request)
+{
+    StringPool *strings = request->engine->strings;
+    const char *name = strings_intern_repaired(strings, span_of(request->options.lone_machine));
+    Notices *notices = notices_new(strings);
+    Profile *profile = profile_new(name, name, notices);
+    notices_release(notices);
+    profile->tables[SUBJECT_EVENTS] = table_new(0);
+    request->publish(request->listener, 0, profile);
+    return true;
+}
+
 bool load_profiles(const LoadRequest *request, Task *task)
 {
+    if (request->path_count == 0 && request->options.lone_machine) return load_machine(request);
     LoadRequest given = *request;
     LoadRequest listing = *request;
     if (request->options.event_list) {

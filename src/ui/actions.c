@@ -18,7 +18,7 @@
 #include "panes/metrics_pane.h"
 #include "panes/operators_pane.h"
 #include "panes/pane_table.h"
-#include "panes/pmu_pane.h"
+#include "panes/plan_pane.h"
 #include "panes/roofline_pane.h"
 #include "panes/runs_pane.h"
 #include "panes/steps_pane.h"
@@ -140,7 +140,8 @@ static const Action after_panes[] = {
      .question = &hold_out_question},
     {"what-if", "W", "what the models predict if a rate changed", ON_TABLE, .question = &what_if_question},
     {"changes", "D", "the operators that differ from the baseline", ON_OPERATORS, act_changes},
-    {"plan", "L", "the fewest POWER groups for the marked events", ON_TABLE, .question = &plan_question},
+    {"plan", "L", "the fewest runs and their commands, to count more", ON_ROWS | ON_NOTHING,
+     .question = &plan_question},
     {"profile", "I", "the files and the machine behind this profile", ON_ANY, act_show_profile,
      .section = "Profiles"},
     {"stack", "A", "stack the profiles as one experiment, or part them", ON_ROWS, act_stack},

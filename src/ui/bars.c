@@ -1,6 +1,7 @@
 #include "bars.h"
 
 #include "explorer_state.h"
+#include "panes/plan_pane.h"
 
 enum { PROGRESS_WIDTH = 10, HINT_GAP = 2 };
 
@@ -99,8 +100,8 @@ void draw_header(const Explorer *explorer, Grid *grid)
         const SubjectWords *words = subject_words(subject);
         const bool repeats_runs =
             subject == SUBJECT_ACTIVITIES && profile->tables[SUBJECT_RUNS] && !profile_has_kernels(profile);
-        if (profile->tables[subject] && !repeats_runs)
-            write_fact(&pen, label_plural(profile->tables[subject]->row_count, words->one, words->many).text,
+        if (profile_count_rows(profile, subject) != SIZE_MAX && !repeats_runs)
+            write_fact(&pen, label_plural(profile_count_rows(profile, subject), words->one, words->many).text,
                        profile->partial ? " so far" : "");
     }
     if (profile->merged && (profile->is_stack || profile->files.count == 1))
@@ -187,6 +188,8 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     const bool cancels = explorer->exporter || (!paging && panel && panel_is_outdated(panel));
     if (cancels) draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
     const bool exports = explorer->pager.shows_record || explorer->pager.shows_notices;
+    if (!paging && !panel && plan_for_focus(explorer))
+        draw_hint(explorer, &pen, (Hint){"plan", "how to collect"}, false);
     const Hint *hints = !paging   ? (panel ? panel->class->hints : on_nothing)
                         : exports ? on_exportable_page
                                   : on_pager;

@@ -4,6 +4,16 @@
 #include "profile_page.h"
 #include "update.h"
 
+static void ask(Explorer *explorer, const Question *question)
+{
+    const char *known = question->known_answer ? question->known_answer(explorer) : NULL;
+    Error error;
+    if (!known)
+        prompt_open(explorer, question);
+    else if (!question->answer(explorer, known, &error))
+        explorer_say(explorer, INK_ERROR, "%s", error.message);
+}
+
 void run_action(Explorer *explorer, const Action *action)
 {
     const Panel *before = explorer_panel(explorer);
@@ -17,7 +27,7 @@ void run_action(Explorer *explorer, const Action *action)
     if (action->needs_rows && (!panel->result || panel_is_outdated(panel)))
         explorer_say(explorer, INK_FAINT, "The rows are not there yet");
     else if (action->question)
-        prompt_open(explorer, action->question);
+        ask(explorer, action->question);
     else
         action->run(explorer, action->argument);
 }

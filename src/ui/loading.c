@@ -168,7 +168,7 @@ static void show_most_informative(Explorer *explorer)
     if (explorer->keeps_profile || explorer->start_view || setup->profile_pattern) return;
     for (size_t i = 0; i < explorer->workspaces.count; i++) {
         const Workspace *workspace = explorer->workspaces.items[i];
-        if (workspace->suits_start &&
+        if (workspace->suits_start && setup->path_count > 0 &&
             strncmp(workspace->profile->path, setup->paths[0], strlen(setup->paths[0])) == 0 &&
             profile_shows_more(workspace->profile, explorer_workspace(explorer)->profile))
             explorer->current = i;

@@ -2,6 +2,7 @@
 
 #include "explorer_state.h"
 #include "panes/pane_table.h"
+#include "panes/plan_pane.h"
 
 static void append_figures(const Panel *panel, Text *text)
 {
@@ -80,10 +81,10 @@ static void draw_title(const Panel *panel, Canvas canvas, bool focused)
 
 static void draw_remark(Canvas canvas, Ink ink, const char *remark, const char *advice)
 {
-    Pen pen = pen_at(canvas, 2, 2);
-    pen_write(&pen, ink, remark);
-    pen = pen_at(canvas, 2, 3);
-    pen_write(&pen, INK_FAINT, advice);
+    Canvas rest = {canvas.grid,
+                   {canvas.area.x + 2, canvas.area.y + 2, canvas.area.width - 3, canvas.area.height - 2}};
+    rect_take_top(&rest.area, draw_wrapped(rest, ink, remark));
+    draw_wrapped(rest, INK_FAINT, advice);
 }
 
 static void draw_empty_pane(const Explorer *explorer, Pane pane, Canvas canvas)
@@ -95,7 +96,17 @@ static void draw_empty_pane(const Explorer *explorer, Pane pane, Canvas canvas)
     draw_title_rule(canvas, pane_info(pane)->title, false);
     Text advice = {0};
     text_printf(&advice, "It needs %s.", view_needs(view_find(pane_info(pane)->roots[0]->view)));
-    draw_remark(canvas, INK_TEXT, "Nothing that is open has data for this pane.", text_string(&advice));
+    draw_remark(canvas, INK_TEXT, "Nothing that is open has data for this pane.", "");
+    Canvas rest = {canvas.grid,
+                   {canvas.area.x + 2, canvas.area.y + 3, canvas.area.width - 4, canvas.area.height - 3}};
+    rect_take_top(&rest.area, draw_wrapped(rest, INK_FAINT, text_string(&advice)) + 1);
+    text_clear(&advice);
+    keymap_append_keys(&explorer->keymap, action_named(span_of("plan")), 1, &advice);
+    Pen pen = pen_at(rest, 0, 0);
+    if (plan_for_focus(explorer) && advice.length > 0) {
+        pen_span(&pen, INK_KEY, text_span(&advice));
+        pen_write(&pen, INK_TEXT, " gives the command that collects them on an AMD GPU.");
+    }
     text_done(&advice);
 }
 

@@ -131,6 +131,10 @@ void panel_choose(Panel *panel, const Query *choices)
 Query panel_query(const Panel *panel)
 {
     Query query = panel_choices(panel);
+    if (panel->hardware && !query.criteria.machine && query.criteria.constants.count == 0) {
+        query.criteria.machine = panel->hardware->machine;
+        query.criteria.constants = panel->hardware->constants;
+    }
     Error full; /* cannot happen: try_choices leaves room for one more condition */
     if (panel->scope) text_list_add(&query.criteria.conditions, panel->scope, &full);
     return query;

@@ -114,6 +114,7 @@ typedef struct PanelClass {
     const char *(*default_by)(const Profile *profile); /* what a pane's root is grouped by at first */
     /* Derives the panel's scope from the cursor that the panes share. */
     void (*rescope)(Panel *panel, const DispatchKey *cursor, CursorLevel level, StringPool *strings);
+    bool (*leads)(const Profile *profile); /* the pane starts with this root, and not with its first */
     void (*baseline_set)(Panel *panel);
     /* The values that drawing needs. A job calls it too, so it must not touch the panel. */
     PageRequest (*request)(const struct PanelClass *class, const Result *result, const Viewport *viewport);
@@ -149,7 +150,9 @@ typedef struct PanelClass {
     /* What the cursor is on. */
     size_t (*column)(const Panel *panel);           /* in the sheet; by default, the first */
     bool (*cell)(const Panel *panel, Value *value); /* false if the cursor is on no row */
-    RowKey (*row_key)(const Panel *panel);          /* for a cursor that does not count the sheet's rows */
+    const char *cell_name; /* for copying, if `cell` gives something other than the cursor's cell */
+    const char *(*plan)(const Panel *panel); /* a name for --plan, or NULL */
+    RowKey (*row_key)(const Panel *panel);   /* for a cursor that does not count the sheet's rows */
     bool (*covers)(const Panel *panel, size_t position); /* for a cursor that may stand for several rows */
     Companion (*companion)(const Panel *panel, StringPool *strings);
 
@@ -164,6 +167,7 @@ typedef struct PanelClass {
 
     /* Exports. `zoom` returns whether the panel is zoomed in, and then appends a condition for the rows in
      * view. */
+    const char *export_format; /* the one to propose, if not the usual one */
     void (*prepare_export)(const Panel *panel, ExportSetup *setup);
     bool (*zoom)(const Panel *panel, Text *condition);
 } PanelClass;
@@ -171,9 +175,10 @@ typedef struct PanelClass {
 struct Panel {
     const PanelClass *class;
     void *state;
-    Query own;          /* the user's choices, except for the criteria */
-    Criteria *criteria; /* those in `own`, or those that the workspace's panes share */
-    const char *scope;  /* a condition that limits the rows, such as to one kernel; may be NULL */
+    Query own;                /* the user's choices, except for the criteria */
+    Criteria *criteria;       /* those in `own`, or those that the workspace's panes share */
+    const Criteria *hardware; /* the workspace's, whose machine holds unless its own name one; may be NULL */
+    const char *scope;        /* a condition that limits the rows, such as to one kernel; may be NULL */
     const char *scope_title;
 
     Result *result; /* NULL until the first query has finished */

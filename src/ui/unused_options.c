@@ -65,7 +65,7 @@ void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, siz
         note(notices, profiles[0], "--events", "no file has POWER groups");
     if (reading->value_names && !has_unplaced)
         note(notices, profiles[0], "--name-values", "no file has unplaced values");
-    if (has_kernels) return;
+    if (has_kernels || reading->lone_machine) return;
     static const char no_kernels[] = "there are no GPU kernels here";
     if (query->criteria.steps) note(notices, profiles[0], "--steps", no_kernels);
     if (query->criteria.categories.count > 0) note(notices, profiles[0], "--category", no_kernels);

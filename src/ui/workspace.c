@@ -57,7 +57,9 @@ const char *workspace_pane_name(const Workspace *workspace, Pane pane)
 
 static Panel *panel_for(Workspace *workspace, const PanelClass *class)
 {
-    return panel_new(class, shares_criteria(class->view) ? &workspace->criteria : NULL);
+    Panel *panel = panel_new(class, shares_criteria(class->view) ? &workspace->criteria : NULL);
+    panel->hardware = &workspace->criteria;
+    return panel;
 }
 
 static void discard(Workspace *workspace, Panel *panel)
@@ -106,7 +108,10 @@ static void update_roots(Workspace *workspace, Pane pane)
         ARRAY_PUSH(others, root);
     }
     if (stack->count > 0 || others->count == 0) return;
-    Panel *first = take_panel(others, 0);
+    size_t leader = 0;
+    for (size_t i = 0; i < others->count; i++)
+        if (others->items[i]->class->leads && others->items[i]->class->leads(workspace->profile)) leader = i;
+    Panel *first = take_panel(others, leader);
     ARRAY_PUSH(stack, first);
 }
 

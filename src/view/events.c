@@ -1,4 +1,5 @@
-/* A row for each of a POWER processor's events. */
+/* A row for each of a processor's events. */
+#include <countertop/analysis/pmu/event_table.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 #include <countertop/view/view.h>
@@ -38,6 +39,11 @@ static bool picture_events(Result *result, Selection *selection, Task *task)
 const View events_view = {
     .name = "events",
     .subject = SUBJECT_EVENTS,
+    .fallbacks = SUBJECTS(SUBJECT_DISPATCHES, SUBJECT_SUMMARIES),
+    .fits_profile = has_event_list,
+    .needs = EVENT_LIST_SOURCES,
+    .table = shown_events_table,
+    .lists_hardware = true,
     .rows = list_selected_rows,
     .picture = picture_events,
     .shows_table_columns = true,

@@ -116,7 +116,7 @@ Result *view_run(const Engine *engine, Profile *profile, const Query *query, Sha
     result->engine = engine;
     result->profile = profile_retain(profile);
     result->query = *query;
-    result->subject = view_subject(view, profile);
+    result->subject = view->lists_hardware ? view->subject : view_subject(view, profile);
     result->context = (QueryContext){engine, profile, &result->query, result->subject};
 
     Selection selection;

@@ -25,6 +25,10 @@ NodeId program_differ(Program *program, NodeId left, NodeId right);
 Column program_column(Program *program, NodeId id);
 /* Appends the columns that the node reads. A plain input gives that column itself. */
 void program_list_inputs(Program *program, NodeId node, ColumnArray *inputs);
+/* Shows `visit` the inputs of each quotient or difference in the node that has counters on both sides. It
+ * looks inside one only if `visit` gives false. */
+typedef bool RatioVisitor(void *context, const ColumnArray *inputs);
+void program_visit_ratios(Program *program, NodeId node, RatioVisitor *visit, void *context);
 /* Whether the node depends on one of the scope's summary columns. */
 bool program_uses_summary(const Program *program, NodeId node);
 

@@ -15,6 +15,7 @@ typedef struct ReadOptions {
     const char *join_pattern;  /* files whose path matches are passes of one profile; may be NULL */
     const char *split_pattern; /* ... are each a profile of their own */
     const char *ranks_pattern; /* ... are the ranks of one job, and a capture is the rank */
+    const char *lone_machine;  /* with no paths, the GPU whose counters are to be browsed */
     bool stacks;               /* the profiles become one */
     const char *parameters;    /* of the stack, a line with NAME=REGEX for each; may be NULL */
     bool stacks_repeats;       /* a folder whose profiles are alike is stacked, as a side of a comparison */

@@ -100,7 +100,7 @@ typedef struct QueryOption {
         {"per", "WHAT", "divide counts by dispatch, wave, cycle or second", 210}, \
         .choices = normalisation_at, .choice_noun = "normalisation") \
     ROW(QUERY_PLAN, plan, OPTION_TEXT, SCOPE_SOME_VIEWS, \
-        {"plan", "A,B,...", "the fewest POWER groups for these events", 310}) \
+        {"plan", "A,B,...", "the fewest runs for these metrics or events", 310}) \
     ROW(QUERY_TERMS, terms, OPTION_TEXT, SCOPE_SOME_VIEWS, \
         {"terms", "A,B,...", "a model's terms, or a /regex/ for them", 212}, SYNTAX_GROUPS) \
     ROW(QUERY_HOLD_OUT, hold_out, OPTION_TEXT, SCOPE_SOME_VIEWS, \

@@ -34,6 +34,8 @@ typedef struct Question {
     void (*candidates)(const Explorer *explorer, const char *text, NameArray *names);
     /* After a failure nothing has changed, and the error's column counts in `text`. */
     bool (*answer)(Explorer *explorer, const char *text, Error *error);
+    /* May be NULL. Where it gives an answer, the key takes that and asks nothing. */
+    const char *(*known_answer)(const Explorer *explorer);
     bool completes_all; /* candidates stand for the whole text, whatever was typed */
     bool keeps_initial; /* typing adds to the initial text, where it would otherwise replace it */
     bool runs_first;    /* in the configuration, before the other commands, since it resets what they set */

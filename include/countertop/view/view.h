@@ -47,6 +47,7 @@ struct View {
     const char *own_group_column; /* likewise for --columns, once the rows are grouped */
 
     bool shows_table_columns; /* --columns names the table's, so it can be checked before the view runs */
+    bool lists_hardware;      /* its rows are what can be counted, whichever table it falls back on */
     bool lists_dispatches;  /* a row for each, so a kernel is reached by a condition and not by the cursor */
     bool divides_counts;    /* it divides the file's counts by --per, as divisor.h does */
     bool divides_only_runs; /* it refuses --per for any other subject */

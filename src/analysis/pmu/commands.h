@@ -1,10 +1,7 @@
 /* The profilers' commands that count one run of a plan. */
 #pragma once
 
-#include <countertop/model/profile.h>
-
-/* Ends every command, and stands for the user's program and its arguments. */
-#define PROGRAM_WORD "./program"
+#include <countertop/analysis/pmu/planner.h>
 
 typedef struct PlannedRun {
     size_t index; /* from 0 */

@@ -6,80 +6,167 @@
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
-void index_lists_done(IndexLists *lists)
+enum { NAME, SPELLING, UNIT, TAKES, UNIT_COUNTERS, COUNTERS, GROUPS, GENERIC, FIELD_COUNT };
+
+static const char *text_of(Value value)
 {
-    for (size_t i = 0; i < lists->count; i++) free(lists->items[i].items);
-    free(lists->items);
-    *lists = (IndexLists){0};
+    return value.tag == VALUE_TEXT ? value.text : NULL;
 }
 
-bool indices_have(const IndexArray *indices, uint32_t index)
-{
-    for (size_t i = 0; i < indices->count; i++)
-        if (indices->items[i] == index) return true;
-    return false;
-}
-
-static void add_event(PmuEvents *pmu, Value name, Value groups)
+static IndexArray numbers_in(Value list)
 {
     IndexArray numbers = {0};
-    Span rest = span_of(groups.tag == VALUE_TEXT ? groups.text : "");
+    Span rest = span_of(text_of(list) ? list.text : "");
     for (Span word; span_next_word(&rest, &word);)
         ARRAY_PUSH(&numbers, (uint32_t)strtoul(word.bytes, NULL, 10));
-    ARRAY_PUSH(&pmu->groups, numbers);
-    table_add_block(pmu->events, (Column){name.tag == VALUE_TEXT ? name.text : "", .kind = KIND_COUNT},
+    return numbers;
+}
+
+/* One channel stands for all of a counter's. */
+static const char *column_name(const PmuEvents *pmu, const char *event)
+{
+    const Span name = span_of(event);
+    return span_ends_with(name, "[*]") ? strings_printf(pmu->strings, "%.*s[0]", (int)name.length - 3, event)
+                                       : event;
+}
+
+static void add_event(PmuEvents *pmu, const Value *cells)
+{
+    const char *name = text_of(cells[NAME]) ? cells[NAME].text : "";
+    PmuEvent event = {name,
+                      text_of(cells[SPELLING]) ? cells[SPELLING].text : name,
+                      text_of(cells[UNIT]),
+                      text_of(cells[TAKES]),
+                      cells[UNIT_COUNTERS].tag == VALUE_INTEGER ? (uint32_t)cells[UNIT_COUNTERS].integer : 0,
+                      .groups = numbers_in(cells[GROUPS]),
+                      .is_generic = value_is_true(cells[GENERIC])};
+    const IndexArray counters = numbers_in(cells[COUNTERS]);
+    for (size_t i = 0; i < counters.count; i++) event.counters |= UINT64_C(1) << counters.items[i] % 64;
+    free(counters.items);
+    ARRAY_PUSH(&pmu->events, event);
+    table_add_block(pmu->columns, (Column){column_name(pmu, name), .kind = KIND_COUNT, .is_counter = true},
                     block_new(0));
 }
 
-bool pmu_events_open(PmuEvents *pmu, const Engine *engine, const Profile *profile, Task *task)
+static bool read_events(PmuEvents *pmu, const Table *table, Task *task)
 {
-    *pmu = (PmuEvents){engine->strings, engine_catalog(engine), table_new(0)};
-    const Table *table = profile->tables[SUBJECT_EVENTS];
-    const Column columns[] = {*table_standard(table, COLUMN_EVENT), *table_standard(table, COLUMN_GROUPS)};
-    Block *blocks[COUNT_OF(columns)];
+    static const ColumnId ids[FIELD_COUNT] = {COLUMN_EVENT,  COLUMN_SPELLING,      COLUMN_EVENT_UNIT,
+                                              COLUMN_TAKES,  COLUMN_UNIT_COUNTERS, COLUMN_COUNTERS,
+                                              COLUMN_GROUPS, COLUMN_GENERIC};
+    Block *blocks[FIELD_COUNT] = {0};
     uint32_t *rows = indices_in_order(table->row_count);
-    const bool done = columns_gather(task, columns, COUNT_OF(columns), rows, table->row_count, blocks);
+    bool done = true;
+    for (size_t i = 0; done && i < FIELD_COUNT; i++)
+        done = !table_standard(table, ids[i]) ||
+               columns_gather(task, table_standard(table, ids[i]), 1, rows, table->row_count, &blocks[i]);
+    for (size_t row = 0; done && row < table->row_count; row++) {
+        Value cells[FIELD_COUNT];
+        for (size_t i = 0; i < FIELD_COUNT; i++)
+            cells[i] = blocks[i] ? block_get(blocks[i], row) : value_missing();
+        add_event(pmu, cells);
+    }
+    blocks_release(blocks, FIELD_COUNT);
     free(rows);
+    return done;
+}
+
+/* Any run can be timed, and any dispatch has a grid, so a metric needs only its events. */
+static void add_uncounted_columns(PmuEvents *pmu)
+{
+    for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++)
+        if (pmu->kind == PMU_AMD_GPU || id == COLUMN_RUNTIME)
+            table_add_block(pmu->columns, standard_column(id), block_new(0));
+}
+
+bool pmu_events_open(PmuEvents *pmu, const QueryContext *context, Task *task)
+{
+    const Engine *engine = context->engine;
+    const Profile *profile = context->profile;
+    *pmu = (PmuEvents){engine->strings, pmu_kind(profile), .columns = table_new(0), profile->machine,
+                       engine_catalog(engine)};
+    const char *faulty = NULL;
+    Table *table = plannable_events_table(context, &faulty, &task->error);
+    const bool done =
+        table && read_events(pmu, table, task) &&
+        criteria_apply_machine(&context->query->criteria, engine, &pmu->machine, &faulty, &task->error);
+    table_release(table);
     if (!done) return false;
-    for (size_t row = 0; row < table->row_count; row++)
-        add_event(pmu, block_get(blocks[0], row), block_get(blocks[1], row));
-    blocks_release(blocks, COUNT_OF(blocks));
-    /* Any run can be timed, so a rate needs only its events. */
-    table_add_block(pmu->events, (Column){"runtime_s", .kind = KIND_COUNT}, block_new(0));
-    pmu->compiler = compiler_new(engine->strings,
-                                 &(Scope){.table = pmu->events, .catalog = pmu->catalog, .engine = engine});
+    add_uncounted_columns(pmu);
+    Notices *faults = notices_new(pmu->strings);
+    if (profile->listed_metrics)
+        catalog_read(&pmu->listed, pmu->strings, (CatalogFile){profile->path, profile->listed_metrics},
+                     faults);
+    notices_release(faults);
+    Scope scope = {.table = pmu->columns, pmu->catalog, &pmu->machine, engine};
+    pmu->compiler = compiler_new(pmu->strings, &scope);
+    scope.catalog = &pmu->listed;
+    pmu->listed_compiler = compiler_new(pmu->strings, &scope);
     return true;
 }
 
 void pmu_events_done(PmuEvents *pmu)
 {
     compiler_delete(pmu->compiler);
-    table_release(pmu->events);
-    index_lists_done(&pmu->groups);
+    compiler_delete(pmu->listed_compiler);
+    catalog_done(&pmu->listed);
+    table_release(pmu->columns);
+    for (size_t i = 0; i < pmu->events.count; i++) free(pmu->events.items[i].groups.items);
+    free(pmu->events.items);
 }
 
 uint32_t pmu_events_find(const PmuEvents *pmu, const char *name)
 {
-    const Column *column = table_find(pmu->events, name);
-    const size_t index = column ? (size_t)(column - pmu->events->columns.items) : SIZE_MAX;
-    return index < pmu->groups.count ? (uint32_t)index : NO_INDEX;
+    const Column *column = table_find(pmu->columns, column_name(pmu, name));
+    const size_t index = column ? (size_t)(column - pmu->columns->columns.items) : SIZE_MAX;
+    return index < pmu->events.count ? (uint32_t)index : NO_INDEX;
 }
 
-const char *pmu_events_name(const PmuEvents *pmu, uint32_t event)
+const Metric *pmu_metric_at(const PmuEvents *pmu, size_t index)
 {
-    return pmu->events->columns.items[event].name;
+    const size_t listed = pmu->listed.metrics.count;
+    if (index < listed) return &pmu->listed.metrics.items[index];
+    return index - listed < pmu->catalog->metrics.count ? &pmu->catalog->metrics.items[index - listed] : NULL;
+}
+
+const Metric *pmu_metric_find(const PmuEvents *pmu, const char *name)
+{
+    const Metric *listed = catalog_find(&pmu->listed, name);
+    return listed ? listed : catalog_find(pmu->catalog, name);
+}
+
+static bool is_listed(const PmuEvents *pmu, const Metric *metric)
+{
+    return catalog_find(&pmu->listed, metric->name) == metric;
+}
+
+static Compiler *compiler_of(const PmuEvents *pmu, const Metric *metric)
+{
+    return is_listed(pmu, metric) ? pmu->listed_compiler : pmu->compiler;
+}
+
+const Attempt *pmu_metric_compile(const PmuEvents *pmu, const Metric *metric)
+{
+    return compile_metric(compiler_of(pmu, metric), metric);
+}
+
+void pmu_events_among(const PmuEvents *pmu, const ColumnArray *columns, IndexArray *events)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        const uint32_t event = pmu_events_find(pmu, columns->items[i].name);
+        if (event != NO_INDEX && !indices_have(events, event)) ARRAY_PUSH(events, event);
+    }
 }
 
 typedef struct Collector {
     const PmuEvents *pmu;
-    IndexLists *runs;
+    IndexLists runs;
 } Collector;
 
 /* Takes the place of a Lifting's fold. That is called once for each set of inputs that must come from the
  * same rows, which are the events that must be counted together. */
 static void collect_events(void *context, const Part *parts, size_t count, Column *folded)
 {
-    const Collector *collector = context;
+    Collector *collector = context;
     ColumnArray inputs = {0};
     for (size_t i = 0; i < count; i++) {
         const Column *column = &parts[i].column;
@@ -90,34 +177,43 @@ static void collect_events(void *context, const Part *parts, size_t count, Colum
             ARRAY_PUSH(&inputs, *column);
     }
     IndexArray events = {0};
-    for (size_t i = 0; i < inputs.count; i++) {
-        const uint32_t event = pmu_events_find(collector->pmu, inputs.items[i].name);
-        if (event != NO_INDEX && !indices_have(&events, event)) ARRAY_PUSH(&events, event);
-    }
-    if (events.count > 0) ARRAY_PUSH(collector->runs, events);
+    pmu_events_among(collector->pmu, &inputs, &events);
+    if (events.count > 0) ARRAY_PUSH(&collector->runs, events);
     free(inputs.items);
+}
+
+/* The built-in metrics over named events are for other processors, whose events may only share the names. */
+static bool is_foreign(const PmuEvents *pmu, const Metric *metric, const IndexLists *runs)
+{
+    if (pmu->listed.metrics.count == 0 || is_listed(pmu, metric)) return false;
+    bool foreign = pmu_metric_find(pmu, metric->name) != metric;
+    for (size_t run = 0; metric->hardware && run < runs->count; run++)
+        for (size_t i = 0; i < runs->items[run].count; i++)
+            foreign |= !pmu->events.items[runs->items[run].items[i]].is_generic;
+    return foreign;
 }
 
 void pmu_events_list_inputs(const PmuEvents *pmu, const Metric *metric, IndexLists *runs)
 {
-    const Attempt *attempt = compile_metric(pmu->compiler, metric);
+    if (hardware_differs(metric->hardware, pmu->kind == PMU_AMD_GPU ? HARDWARE_AMD_GPU : HARDWARE_CPU))
+        return;
+    const Attempt *attempt = pmu_metric_compile(pmu, metric);
     if (attempt->availability != METRIC_READY && attempt->availability != METRIC_WITHHELD) return;
-    Collector collector = {pmu, runs};
-    const Lifting lifting = {compiler_program(pmu->compiler), program_new(pmu->strings, 0),
+    Collector collector = {pmu};
+    const Lifting lifting = {compiler_program(compiler_of(pmu, metric)), program_new(pmu->strings, 0),
                              .context = &collector, .fold = collect_events};
     for (size_t i = 0; i < attempt->compiled.count; i++) lift_to_groups(&lifting, attempt->compiled.nodes[i]);
     program_release(lifting.groups);
+    if (is_foreign(pmu, metric, &collector.runs)) index_lists_done(&collector.runs);
+    for (size_t i = 0; i < collector.runs.count; i++) ARRAY_PUSH(runs, collector.runs.items[i]);
+    free(collector.runs.items);
 }
 
-void pmu_events_list_names(const PmuEvents *pmu, NameArray *names)
+bool pmu_events_give(const PmuEvents *pmu, const Metric *metric)
 {
-    for (uint32_t event = 0; event < pmu->groups.count; event++)
-        ARRAY_PUSH(names, pmu_events_name(pmu, event));
-    for (size_t i = 0; i < pmu->catalog->metrics.count; i++) {
-        const Metric *metric = &pmu->catalog->metrics.items[i];
-        IndexLists runs = {0};
-        if (!metric->is_part) pmu_events_list_inputs(pmu, metric, &runs);
-        if (runs.count > 0) ARRAY_PUSH(names, metric->name);
-        index_lists_done(&runs);
-    }
+    IndexLists runs = {0};
+    pmu_events_list_inputs(pmu, metric, &runs);
+    const bool gives = runs.count > 0;
+    index_lists_done(&runs);
+    return gives;
 }

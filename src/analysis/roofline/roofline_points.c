@@ -147,6 +147,13 @@ static bool collect_points(Task *task, void *context, size_t first_row, Block *c
     return true;
 }
 
+void roofline_list_metrics(NameArray *names)
+{
+    ARRAY_PUSH(names, "flop_rate");
+    ARRAY_PUSH(names, "packable_share");
+    for (size_t i = 0; i < LEVEL_COUNT; i++) ARRAY_PUSH(names, memories[i].work);
+}
+
 static bool measure(Builder *builder, Task *task)
 {
     Roofline *roofline = builder->roofline;

@@ -38,6 +38,12 @@ static bool read_cursor(const Panel *panel, Value *value, Error *error)
     return panel_cell(panel, value) || error_usage(error, "the cursor is on no row");
 }
 
+static const char *cell_name(const Explorer *explorer, const char *usual)
+{
+    const char *own = explorer_panel(explorer)->class->cell_name;
+    return own ? own : usual;
+}
+
 static bool copy_cell(Explorer *explorer, Error *error)
 {
     enum { LONGEST_QUOTED = 40 };
@@ -49,7 +55,7 @@ static bool copy_cell(Explorer *explorer, Error *error)
     value_append_exact(&exact, value);
     utf8_append_printable(&line, text_span(&exact));
     explorer_copy(explorer, text_span(&line),
-                  line.length <= LONGEST_QUOTED ? text_string(&line) : "the cell");
+                  line.length <= LONGEST_QUOTED ? text_string(&line) : cell_name(explorer, "the cell"));
     text_done(&exact);
     text_done(&line);
     return true;
@@ -166,7 +172,8 @@ static void draw_choices(const Explorer *explorer, Grid *grid)
         if (!choices[i].is_offered(explorer)) continue;
         pen.x += 2;
         pen_span(&pen, INK_KEY, &choices[i] == first ? span_of("Enter") : (Span){choices[i].name, 1});
-        pen_printf(&pen, INK_TEXT, " %s", choices[i].label);
+        pen_printf(&pen, INK_TEXT, " %s",
+                   choices[i].copy == copy_cell ? cell_name(explorer, choices[i].label) : choices[i].label);
     }
 }
 

@@ -72,7 +72,7 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
     if (exists && S_ISDIR(status.st_mode)) return error_usage(error, "that is a folder; add a name");
     if (!spares_inputs(explorer, path, error)) return false;
     if (!export_format_for_path(path) && (!exists || S_ISREG(status.st_mode)))
-        return error_usage(error, "end the name in .txt, .csv, .tsv, .json, .md, .html, .svg or .trace");
+        return error_usage(error, "end the name in .txt, .csv, .tsv, .json, .md, .html, .svg, .trace or .sh");
     const ExportFormat *format = chosen_format(explorer, path);
     const Query query = exported_query(explorer);
     if (!export_accepts(format, &query, error)) return false;
@@ -87,7 +87,12 @@ static bool answer_export(Explorer *explorer, const char *text, Error *error)
 
 static void initial_path(const Explorer *explorer, Text *text)
 {
-    if (shows_view(explorer)) text_printf(text, "%s.csv", exported_query(explorer).view);
+    const char *own = shows_view(explorer) && !explorer->pager.title
+                          ? explorer_panel(explorer)->class->export_format
+                          : NULL;
+    if (shows_view(explorer))
+        text_printf(text, "%s.%s", exported_query(explorer).view,
+                    export_format_extension(export_format_named(own ? own : "csv")));
 }
 
 static void list_paths(const Explorer *explorer, const char *text, NameArray *names)
@@ -213,6 +218,8 @@ static const char *about_format(const Explorer *explorer, const ExportFormat *fo
     if (export_format_is_report(format))
         return "One page about the selection, for any browser, to send or to print.";
     if (export_is_picture(&setup, &query)) return "A picture of the view.";
+    if (format == export_format_named("script"))
+        return "A shell script, which takes your program as its arguments.";
     if (export_format_view(format)) return "A Chrome trace, for Perfetto.";
     return export_format_rounds(format) ? "A table for people: short names, and rounded values with units."
                                         : "Full names, and exact values in base units.";

@@ -3,6 +3,7 @@
 #include "explorer_state.h"
 #include "inspection.h"
 #include "pane_table.h"
+#include "plan_pane.h"
 #include "table_panel.h"
 
 #include <countertop/draw/findings.h>
@@ -292,7 +293,15 @@ static void open_card(Explorer *explorer, Panel *panel)
         follow_finding(explorer, panel);
 }
 
-static const Hint hints[] = {{"open", "show me", .applies = is_off_fold},
+static bool lacks_counters(const Panel *panel)
+{
+    const char *severity =
+        can_plan(panel) && profile_has_kernels(panel->result->profile) ? panel_text(panel, "severity") : NULL;
+    return severity && strcmp(severity, "not judged") == 0;
+}
+
+static const Hint hints[] = {{"plan", "how to collect", .applies = lacks_counters},
+                             {"open", "show me", .applies = is_off_fold},
                              {"open", "open/close", .applies = is_on_fold},
                              {"switch-rows", "cards/table"},
                              {"filter", "kernels", true},

@@ -4,6 +4,7 @@
 #include "explorer_state.h"
 #include "inspection.h"
 #include "kernels_pane.h"
+#include "plan_pane.h"
 #include "table_panel.h"
 
 #include <countertop/draw/memory_chart.h>
@@ -276,6 +277,24 @@ static RowKey cursor_key(const Panel *panel)
     return (RowKey){"metric", cursor_metric(panel) ? cursor_metric(panel)->metric->name : ""};
 }
 
+static const char *plan_for_line(const Panel *panel)
+{
+    const OutlineLine *line = cursor_line(panel);
+    if (line && line->row) return line->row->metric->name;
+    for (size_t i = 0; line && i < state_of(panel)->outline.count; i++) {
+        const MetricRow *row = state_of(panel)->outline.items[i].row;
+        if (row && row->section == line->section) return line->section;
+    }
+    return line && line->folded ? line->section : NULL;
+}
+
+static bool lacks_value(const Panel *panel)
+{
+    const OutlineLine *line = can_plan(panel) ? cursor_line(panel) : NULL;
+    return line &&
+           (line->row ? line->row->availability == METRIC_LACKS_COUNTER : line->with_values < line->count);
+}
+
 static bool draw_own_status(const Panel *panel, Pen *pen)
 {
     const OutlineLine *line = cursor_line(panel);
@@ -386,6 +405,7 @@ static bool offers_chart(const Panel *panel)
 }
 
 static const Hint hints[] = {
+    {"plan", "how to collect", .applies = lacks_value},
     {"switch-rows", "all/kernel/call", true},
     {"filter", "find"},
     {"explain", "formula"},
@@ -420,4 +440,5 @@ const PanelClass metrics_panel = {"metrics",
                                   .click = click,
                                   .cell = cursor_cell,
                                   .row_key = cursor_key,
+                                  .plan = plan_for_line,
                                   .show_finding = show_finding};

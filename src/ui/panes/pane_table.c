@@ -9,6 +9,7 @@
 #include "metrics_pane.h"
 #include "navigation.h"
 #include "operators_pane.h"
+#include "plan_pane.h"
 #include "pmu_pane.h"
 #include "roofline_pane.h"
 #include "runs_pane.h"
@@ -30,18 +31,20 @@ static const PaneInfo panes[] = {
     PANE(KERNEL_PANE, "kernels", "1", "the kernel list", "Kernels", {&kernels_panel, &regions_panel},
          {&dispatches_panel, &compare_panel, &correlate_panel, EXPERIMENT_PANELS}, PLACE_STACKED),
     PANE(1, "channels", "2", "the channel heatmap", "Channels", {&channels_panel},
-         .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS, .short_title = "L2"),
+         .placement = PLACE_STACKED | PLACE_TAKES_SPARE_ROWS, .short_title = "L2", .plan = "heatmap"),
     PANE(2, "timeline", "3", "the timeline", "Timeline", {&timeline_panel},
          .placement = PLACE_STACKED | PLACE_GROWS_WITH_FOCUS, .short_title = "Time"),
-    PANE(3, "pmu", "4", "POWER groups and events", "PMU", {&groups_panel, &events_panel, &presets_panel},
-         {&plan_panel}, PLACE_BESIDE_COMPANION),
+    PANE(3, "pmu", "4", "the processor's events and metrics, to plan runs", "PMU",
+         {&groups_panel, &events_panel, &presets_panel}, {&plan_panel}, PLACE_BESIDE_COMPANION),
     PANE(4, "runs", "5", "CPU runs; or ranks, steps, collectives and sequences", "Runs",
          {&runs_panel, &ranks_panel, &steps_panel, &collectives_panel, &sequences_panel, &breakdown_panel},
-         {&counter_changes_panel, &correlate_panel, &balance_panel, &step_changes_panel, EXPERIMENT_PANELS}),
-    PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel}),
+         {&counter_changes_panel, &correlate_panel, &balance_panel, &step_changes_panel, &plan_panel,
+          EXPERIMENT_PANELS}),
+    PANE(5, "metrics", "6", "the catalog's metrics for the selection", "Metrics", {&metrics_panel},
+         .plan = "summary"),
     PANE(6, "roofline", "7", "kernels under the machine's ceilings", "Roofline", {&roofline_panel},
-         .placement = PLACE_UNDER_KERNELS, .short_title = "Roof"),
-    PANE(7, "findings", "8", "what deserves attention", "Findings", {&findings_panel}),
+         .placement = PLACE_UNDER_KERNELS, .short_title = "Roof", .plan = "roofline"),
+    PANE(7, "findings", "8", "what deserves attention", "Findings", {&findings_panel}, .plan = "findings"),
     PANE(8, "operators", "9", "operators and the host's calls, as lists and as a tree", "Operators",
          {&operators_panel, &host_panel, &tree_panel}, .short_title = "Ops"),
 };

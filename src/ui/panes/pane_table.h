@@ -18,6 +18,7 @@ typedef struct PaneInfo {
     const PanelClass *on_top[MOST_CLASSES_IN_A_LIST + 1];
     unsigned placement;      /* flags of Placement */
     const char *short_title; /* for a crowded line of tabs; may be NULL */
+    const char *plan;        /* what to plan for, so that a GPU's profile can fill it; may be NULL */
 } PaneInfo;
 
 size_t pane_count(void);

@@ -1,15 +1,12 @@
 #include "pmu_pane.h"
 
-#include "choices.h"
 #include "explorer_state.h"
 #include "inspection.h"
-#include "pane_table.h"
 #include "table_panel.h"
 
 #include <countertop/analysis/pmu/planner.h>
 #include <countertop/base/regex.h>
 #include <countertop/formula/catalog.h>
-#include <countertop/model/reading.h>
 
 enum { MOST_COUNTERS = 8, DETAIL_ROWS = 5 };
 
@@ -22,10 +19,33 @@ static GroupsState *state_of(const Panel *panel)
     return panel->state;
 }
 
-static void next_list(Explorer *explorer, Panel *panel)
+void next_pmu_list(Explorer *explorer, Panel *panel)
 {
     (void)panel;
     workspace_next_root(explorer_workspace(explorer));
+}
+
+static bool has_groups(const Panel *panel)
+{
+    return panel->result && panel->result->profile->tables[SUBJECT_GROUPS];
+}
+
+static bool lacks_groups(const Panel *panel)
+{
+    return panel->result && !has_groups(panel);
+}
+
+static Companion metrics_of_event(const Panel *panel, StringPool *strings)
+{
+    const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
+    if (!event) return (Companion){&presets_panel};
+    Text scope = {0};
+    text_add(&scope, "events ~ ");
+    formula_append_value(&scope, value_text(strings_printf(strings, "(^| )\\Q%s\\E( |$)", event)));
+    const Companion metrics = {&presets_panel, strings_intern(strings, text_span(&scope)),
+                               strings_printf(strings, "that use %s", event), "metric,about"};
+    text_done(&scope);
+    return metrics;
 }
 
 static Companion groups_of_event(const Panel *panel, StringPool *strings)
@@ -46,7 +66,7 @@ static Companion groups_of_event(const Panel *panel, StringPool *strings)
     return groups;
 }
 
-static void open_events(Explorer *explorer, Panel *panel)
+void open_events_of_group(Explorer *explorer, Panel *panel)
 {
     StringPool *strings = explorer->setup.engine->strings;
     const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
@@ -59,8 +79,50 @@ static void open_events(Explorer *explorer, Panel *panel)
         explorer_say(explorer, INK_FAINT, "That needs the columns that say which group this is");
 }
 
+static Companion users_of_event(const Panel *panel, StringPool *strings)
+{
+    return lacks_groups(panel) ? metrics_of_event(panel, strings) : groups_of_event(panel, strings);
+}
+
+static void open_metrics(Explorer *explorer, Panel *panel)
+{
+    const Companion metrics = metrics_of_event(panel, explorer->setup.engine->strings);
+    if (metrics.scope)
+        workspace_push(explorer_workspace(explorer), metrics.class, metrics.scope, metrics.title);
+}
+
+void open_listed_events(Explorer *explorer, Panel *panel, const char *title)
+{
+    const char *events = panel_text(panel, standard_name(COLUMN_EVENTS));
+    if (!events) {
+        open_record(explorer, panel);
+        return;
+    }
+    Text pattern = {0};
+    Span rest = span_of(events);
+    for (Span event; span_next_word(&rest, &event);)
+        text_printf(&pattern, "%s\\Q%.*s\\E", pattern.length > 0 ? "|" : "", (int)event.length, event.bytes);
+    StringPool *strings = explorer->setup.engine->strings;
+    Text scope = {0};
+    text_add(&scope, "event ~ ");
+    formula_append_value(&scope, value_text(strings_printf(strings, "^(%s)$", text_string(&pattern))));
+    workspace_push(explorer_workspace(explorer), &events_panel, strings_intern(strings, text_span(&scope)),
+                   strings_printf(strings, "of %s", title ? title : "this row"));
+    text_done(&scope);
+    text_done(&pattern);
+}
+
+static void open_preset(Explorer *explorer, Panel *panel)
+{
+    open_listed_events(explorer, panel, panel_text(panel, "metric"));
+}
+
 static void open_groups(Explorer *explorer, Panel *panel)
 {
+    if (lacks_groups(panel)) {
+        open_metrics(explorer, panel);
+        return;
+    }
     const Companion groups = groups_of_event(panel, explorer->setup.engine->strings);
     if (!groups.scope)
         explorer_say(explorer, INK_FAINT, "That needs the columns that say which groups count an event");
@@ -70,7 +132,7 @@ static void open_groups(Explorer *explorer, Panel *panel)
         workspace_push(explorer_workspace(explorer), groups.class, groups.scope, groups.title);
 }
 
-static void explain_registers(Explorer *explorer, Panel *panel)
+void explain_registers(Explorer *explorer, Panel *panel)
 {
     const Value group = panel_value(panel, standard_name(COLUMN_GROUP));
     if (group.tag == VALUE_INTEGER)
@@ -93,7 +155,7 @@ static void adopt_groups(Panel *panel, const Result *previous)
     NameArray names = {0};
     const Catalog *catalog = engine_catalog(result->engine);
     Regex *regex = regex_new(patterns->items[patterns->count - 1], REGEX_SMART_CASE, &task.error);
-    if (regex) plan_list_names(result->engine, result->profile, &task, &names);
+    if (regex) plan_list_names(&result->context, &task, &names);
     Text found = {0};
     bool matches = false;
     for (size_t i = 0; i < names.count; i++) {
@@ -134,13 +196,29 @@ static void draw_group(const Panel *panel, Canvas canvas)
     }
 }
 
+/* Without groups, the description has the room. */
+static void draw_listed_event(const Panel *panel, Canvas canvas)
+{
+    const char *const columns[] = {standard_name(COLUMN_EVENT_UNIT), standard_name(COLUMN_COUNTERS), "codes"};
+    Pen pen = draw_title_rule(canvas, panel_text(panel, standard_name(COLUMN_EVENT)), false);
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (panel_text(panel, columns[i]))
+            pen_printf(&pen, INK_FAINT, "· %s ", panel_text(panel, columns[i]));
+    if (panel_text(panel, "description"))
+        draw_wrapped(
+            (Canvas){canvas.grid,
+                     {canvas.area.x + 2, canvas.area.y + 1, canvas.area.width - 3, canvas.area.height - 1}},
+            INK_TEXT, panel_text(panel, "description"));
+}
+
 static void draw_event(const Panel *panel, Canvas canvas)
 {
     const char *const columns[] = {"description", standard_name(COLUMN_GROUPS),
                                    standard_name(COLUMN_COUNTERS), "codes"};
     static const char *const labels[] = {"description", "in groups", "counted on", "codes"};
     const char *name = panel_text(panel, standard_name(COLUMN_EVENT));
-    if (!name) return;
+    if (name && lacks_groups(panel)) draw_listed_event(panel, canvas);
+    if (!name || lacks_groups(panel)) return;
     draw_title_rule(canvas, name, false);
     int y = 1;
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
@@ -156,33 +234,12 @@ static void draw_preset(const Panel *panel, Canvas canvas)
 {
     if (!panel_text(panel, "metric")) return;
     draw_title_rule(canvas, panel_text(panel, "metric"), false);
-    if (panel_text(panel, "about"))
-        draw_wrapped(
-            (Canvas){canvas.grid,
-                     {canvas.area.x + 2, canvas.area.y + 1, canvas.area.width - 3, canvas.area.height - 1}},
-            INK_TEXT, panel_text(panel, "about"));
-}
-
-static void draw_planned(const Panel *panel, Canvas canvas)
-{
-    const char *remark = panel->result->remark;
     Rect below = {canvas.area.x + 2, canvas.area.y + 1, canvas.area.width - 3, canvas.area.height - 1};
-    draw_title_rule(canvas, panel_text(panel, "name") ? panel_text(panel, "name") : "Plan", false);
-    if (remark) draw_wrapped((Canvas){canvas.grid, rect_take_bottom(&below, 2)}, INK_WARNING, remark);
+    if (panel_text(panel, "about"))
+        rect_take_top(&below, draw_wrapped((Canvas){canvas.grid, {below.x, below.y, below.width, 2}},
+                                           INK_TEXT, panel_text(panel, "about")));
     if (panel_text(panel, "events"))
-        rect_take_top(&below,
-                      draw_wrapped((Canvas){canvas.grid, below}, INK_TEXT, panel_text(panel, "events")));
-    if (!panel_text(panel, PLAN_COMMON_EVENTS)) return;
-    Text common = {0};
-    text_printf(&common, "and in every run: %s", panel_text(panel, PLAN_COMMON_EVENTS));
-    draw_wrapped((Canvas){canvas.grid, below}, INK_FAINT, text_string(&common));
-    text_done(&common);
-}
-
-static void describe_plan(const Panel *panel, Text *text)
-{
-    text_printf(text, "%s · for %s", label_plural(panel->result->sheet.row_count, "run", "runs").text,
-                panel->result->query.plan);
+        draw_wrapped((Canvas){canvas.grid, below}, INK_FAINT, panel_text(panel, "events"));
 }
 
 static const Hint group_hints[] = {
@@ -214,16 +271,23 @@ const PanelClass groups_panel = {
     .hints = group_hints,
     .detail_rows = DETAIL_ROWS,
     .draw_detail = draw_group,
-    .open = open_events,
-    .switch_rows = next_list,
+    .open = open_events_of_group,
+    .switch_rows = next_pmu_list,
     .explain = explain_registers};
 
 static const Hint event_hints[] = {
-    {"filter", "find"},         {"open", "its groups"},
-    {"mark", "mark"},           {"plan", "plan"},
-    {"switch-rows", "presets"}, {"back", "back"},
-    {"export", "export"},       {"sort-ascending sort-descending", "sort"},
-    {"where", "where"},         {0},
+    {"filter", "find"},
+    {"open", "its groups", .applies = has_groups},
+    {"open", "its metrics", .applies = lacks_groups},
+    {"mark", "mark"},
+    {"plan", "plan"},
+    {"switch-rows", "presets", .applies = has_groups},
+    {"switch-rows", "metrics", .applies = lacks_groups},
+    {"back", "back"},
+    {"export", "export"},
+    {"sort-ascending sort-descending", "sort"},
+    {"where", "where"},
+    {0},
 };
 
 const PanelClass events_panel = {"events",
@@ -236,118 +300,39 @@ const PanelClass events_panel = {"events",
                                  .detail_rows = DETAIL_ROWS,
                                  .draw_detail = draw_event,
                                  .open = open_groups,
-                                 .switch_rows = next_list,
-                                 .companion = groups_of_event};
+                                 .switch_rows = next_pmu_list,
+                                 .companion = users_of_event};
 
 static void describe_presets(const Panel *panel, Text *text)
 {
     text_printf(text, "%s to plan for", label_count(panel->result->sheet.row_count).text);
 }
 
-static const Hint preset_hints[] = {{"filter", "find"},        {"mark", "mark"},     {"plan", "plan"},
-                                    {"switch-rows", "groups"}, {"export", "export"}, {0}};
+/* Its user starts from a question, and its counters have no descriptions. */
+static bool is_gpu_list(const Profile *profile)
+{
+    return pmu_kind(profile) == PMU_AMD_GPU;
+}
+
+static const Hint preset_hints[] = {{"filter", "find"},
+                                    {"mark", "mark"},
+                                    {"plan", "plan"},
+                                    {"open", "its events"},
+                                    {"switch-rows", "groups", .applies = has_groups},
+                                    {"switch-rows", "events", .applies = lacks_groups},
+                                    {"back", "back"},
+                                    {"export", "export"},
+                                    {0}};
 
 const PanelClass presets_panel = {"presets",
                                   "Presets and metrics",
                                   ON_LIST,
                                   TABLE_PANEL_FUNCTIONS,
-                                  .style = {"*", .reads_all = true},
+                                  .style = {"*", .reads_all = true, .omitted = "events"},
                                   .hints = preset_hints,
-                                  .detail_rows = 3,
+                                  .detail_rows = DETAIL_ROWS,
                                   .draw_detail = draw_preset,
                                   .describe = describe_presets,
-                                  .open = open_record,
-                                  .switch_rows = next_list};
-
-static const Hint plan_hints[] = {{"back", "back"},
-                                  {"plan", "change"},
-                                  {"explain", "registers"},
-                                  {"open", "its events"},
-                                  {"export", "export"},
-                                  {"filter", "rule out"},
-                                  {0}};
-
-const PanelClass plan_panel = {"plan",
-                               "Plan",
-                               ON_LIST,
-                               PANEL_PARTIAL_SHEET,
-                               TABLE_PANEL_FUNCTIONS,
-                               .style = {"*", .reads_all = true, .omitted = PLAN_COMMON_EVENTS},
-                               .hints = plan_hints,
-                               .detail_rows = DETAIL_ROWS,
-                               .draw_detail = draw_planned,
-                               .describe = describe_plan,
-                               .open = open_events,
-                               .switch_rows = next_list,
-                               .explain = explain_registers};
-
-/* The column that names what a plan can ask for: an event, or a preset or metric. NULL in a list
- * of groups. */
-static const Column *plannable_column(const Panel *list)
-{
-    if (!list->result) return NULL;
-    const Column *events = table_standard(list->result->sheet.table, COLUMN_EVENT);
-    return events ? events : table_find(list->result->sheet.table, "metric");
-}
-
-/* These tables are small and in memory, so their marked rows are read on the drawing thread. */
-static void append_marked(const Panel *list, Text *text)
-{
-    const Column *names = plannable_column(list);
-    for (size_t i = 0; names && i < list->marks.count; i++) {
-        Block *name = NULL;
-        const uint32_t row = (uint32_t)list->marks.items[i];
-        if (!columns_gather(&(Task){0}, names, 1, &row, 1, &name)) continue;
-        text_add(text, text->length > 0 ? "," : "");
-        value_append_exact(text, block_get(name, 0));
-        block_release(name);
-    }
-}
-
-static bool is_in_plan_pane(const Workspace *workspace)
-{
-    const PanelPlace place = pane_for_view(plan_panel.view, workspace->profile);
-    return place.class && place.pane == workspace->focus;
-}
-
-static void initial_plan(const Explorer *explorer, Text *text)
-{
-    const Workspace *workspace = explorer_workspace(explorer);
-    const Panel *panel = explorer_panel(explorer);
-    if (panel->own.plan) {
-        text_add(text, panel->own.plan);
-        return;
-    }
-    if (!is_in_plan_pane(workspace)) return;
-    const PanelStack *stack = &workspace->panes[workspace->focus];
-    const PanelStack *others = &workspace->other_roots[workspace->focus];
-    for (size_t i = 0; i < stack->count; i++) append_marked(stack->items[i], text);
-    for (size_t i = 0; i < others->count; i++) append_marked(others->items[i], text);
-    const Column *names = plannable_column(panel);
-    if (text->length == 0 && names) value_append_exact(text, panel_value(panel, names->name));
-}
-
-static void list_plannable(const Explorer *explorer, const char *text, NameArray *names)
-{
-    (void)text;
-    const Profile *profile = explorer_workspace(explorer)->profile;
-    if (profile->tables[SUBJECT_GROUPS]) plan_list_names(explorer->setup.engine, profile, &(Task){0}, names);
-}
-
-static bool answer_plan(Explorer *explorer, const char *text, Error *error)
-{
-    Workspace *workspace = explorer_workspace(explorer);
-    if (!is_in_plan_pane(workspace)) return error_usage(error, "plans are made in the PMU pane");
-    const char *plan = intern_answer(explorer, text);
-    if (!plan) return true;
-    if (!explorer_panel(explorer)->own.plan) workspace_push(workspace, &plan_panel, NULL, NULL);
-    Panel *panel = explorer_panel(explorer);
-    panel->own.plan = plan;
-    if (!panel->settled.plan) panel->settled.plan = plan;
-    return true;
-}
-
-const Question plan_question = {
-    "plan for",     "Events, PAPI presets or metrics such as cpi_breakdown. Tab completes.",
-    false,          initial_plan,
-    list_plannable, answer_plan};
+                                  .leads = is_gpu_list,
+                                  .open = open_preset,
+                                  .switch_rows = next_pmu_list};

@@ -1,5 +1,4 @@
-/* A POWER processor's groups, events and presets, and the plan of the groups that count chosen events. The
- * groups and the events are each other's companion. */
+/* A processor's groups, events and metrics. An event's companion is its groups, or else its metrics. */
 #pragma once
 
 #include "panel.h"
@@ -7,6 +6,10 @@
 extern const PanelClass groups_panel;
 extern const PanelClass events_panel;
 extern const PanelClass presets_panel;
-extern const PanelClass plan_panel;
 
-extern const Question plan_question;
+/* Hooks that the plan shares. */
+void next_pmu_list(Explorer *explorer, Panel *panel);
+void open_events_of_group(Explorer *explorer, Panel *panel);
+void explain_registers(Explorer *explorer, Panel *panel);
+/* Opens the events that the cursor's row has in its column `events`. */
+void open_listed_events(Explorer *explorer, Panel *panel, const char *title);

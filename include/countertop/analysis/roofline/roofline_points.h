@@ -55,3 +55,6 @@ typedef struct RooflineVerdict {
 } RooflineVerdict;
 
 RooflineVerdict roofline_verdict(const Roofline *roofline, const RooflinePoint *point, MemoryLevel level);
+
+/* Appends the names of the metrics that place a point. */
+void roofline_list_metrics(NameArray *names);
