@@ -150,8 +150,7 @@ static Term combine(Parser *parser, const char *formula, Binding binding, Term a
                        degree,
                        MAX(a.height, b.height) + 1,
                        a.has_counts || b.has_counts,
-                       a.has_parts || b.has_parts,
-                       a.has_total || b.has_total};
+                       a.has_parts || b.has_parts};
     return term.height > HIGHEST || strlen(formula) > LONGEST ? fail(parser, "its expression is too long")
                                                               : term;
 }
@@ -203,17 +202,6 @@ static Term choose(Parser *parser, Term test, Term chosen, Term other)
     return term;
 }
 
-/* A group would otherwise clamp each row's count, so that counting in intervals changed the result. */
-static Term as_total(StringPool *strings, Term term)
-{
-    if (term.degree != 1 || term.has_total) return term;
-    term.formula = strings_printf(strings, "total(%s)", term.formula);
-    term.binding = BINDS_ATOM;
-    term.height++;
-    term.has_total = true;
-    return term;
-}
-
 static Term parse_choice(Parser *parser);
 
 static Term parse_call(Parser *parser, const char *name)
@@ -237,10 +225,8 @@ static Term parse_call(Parser *parser, const char *name)
     if (is_quotient)
         return choose(parser, apply(parser, "==", BINDS_TEST, b, zero), zero,
                       apply(parser, "/", BINDS_PRODUCT, a, b));
-    const Term left = as_total(parser->strings, a);
-    const Term right = as_total(parser->strings, b);
-    const char *formula = strings_printf(parser->strings, "%s(%s, %s)", name, left.formula, right.formula);
-    return combine(parser, formula, BINDS_ATOM, left, right);
+    return combine(parser, strings_printf(parser->strings, "%s(%s, %s)", name, a.formula, b.formula),
+                   BINDS_ATOM, a, b);
 }
 
 static Term parse_literal(Parser *parser)

@@ -23,7 +23,6 @@ typedef struct Term {
     size_t height;   /* of its tree, with those of the metrics that it names */
     bool has_counts; /* it is no constant */
     bool has_parts;  /* some ratios in it may come from different runs */
-    bool has_total;  /* it calls total() */
 } Term;
 
 enum { NO_DEGREE = 1 << 20 };
