@@ -81,13 +81,14 @@ add_test(NAME jobs_mpirun COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/jobs/mpi
 set_tests_properties(jobs_mpirun PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME events_values COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/events/test_values.py ${PROJECT_BINARY_DIR}/countertop)
 set_tests_properties(events_values PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME plans COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/plans/round_trip.py ${PROJECT_BINARY_DIR}/countertop)
 if(NOT COUNTERTOP_WITH_JSON)
-    set_tests_properties(events_values PROPERTIES DISABLED TRUE)
+    set_tests_properties(events_values plans PROPERTIES DISABLED TRUE)
 endif()
 add_test(NAME report COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/report/test_report.py ${PROJECT_BINARY_DIR}/countertop)
 add_test(NAME cycles COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/build/test_cycles.py ${CMAKE_NM} ${PROJECT_BINARY_DIR})
 if(NOT PYTHON)
-    set_tests_properties(cycles events_values jobs_mpirun report synthetic_mummi synthetic_pytorch synthetic_sample PROPERTIES DISABLED TRUE)
+    set_tests_properties(cycles events_values jobs_mpirun plans report synthetic_mummi synthetic_pytorch synthetic_sample PROPERTIES DISABLED TRUE)
 endif()
 
 # No test may read or write the user's own files. Those with a fixture point these at its scratch folder.
