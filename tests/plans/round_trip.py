@@ -147,14 +147,15 @@ class Perf(Folder):
             self.skipTest("perf cannot count here")
         events = [event("page-faults", "Software event"), event("minor-faults", "Software event")]
         line = self.plan([*events, event("duration_time", "Tool event")], "(page-faults + minor-faults) / duration_time")
-        self.follow(line, ["true"])
+        self.follow(line + ",duration_time", ["true"])
         opening = self.follow(line, ["sh", "-c", "exit 0"])
         text = (self.folder / "counters" / "perf.txt").read_text()
         faults = sum(map(int, re.findall(r"(\d+) +(?:page|minor)-faults", text)))
-        times = [int(time) for time in re.findall(r"(\d+) ns +duration_time", text)]
+        self.assertRegex(text, r"[1-9]\d* ns +duration_time")
+        times = [float(time) for time in re.findall(r"(\S+) seconds time elapsed", text)]
         self.assertEqual(len(times), 2)
         metrics = {row["metric"]: row for row in self.rows(opening + " --events list.json --view metrics")}
-        self.assert_near(metrics["wanted"]["value"], faults / (sum(times) / 1e9))
+        self.assert_near(metrics["wanted"]["value"], faults / sum(times))
 
 
 if __name__ == "__main__":

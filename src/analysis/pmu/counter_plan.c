@@ -1,6 +1,7 @@
 /* The fewest runs of a processor whose counters can be set freely: a GPU's passes, or runs of perf. */
 #include "commands.h"
 #include "kernel_pattern.h"
+#include "measured.h"
 #include "packing.h"
 #include "plan.h"
 
@@ -9,21 +10,30 @@ enum { MOST_NAMED = 4 };
 typedef struct Planner {
     Plan *plan;
     Packing packing;
-    IndexLists needs;      /* by need of the packing, its events */
-    IndexLists overfull;   /* events that belong together, and get a run that shares its counters in time */
-    NameArray scattered;   /* the metrics that have such events */
-    const Table *measured; /* the profile's counters; NULL if they are of no use to the plan */
+    IndexLists needs;    /* by need of the packing, its events */
+    IndexLists overfull; /* events that belong together, and get a run that shares its counters in time */
+    NameArray scattered; /* the metrics that have such events */
+    Measured measured;   /* empty if the profile's counters are of no use to the plan */
     bool leaves_out;
 } Planner;
 
-/* A word of the form BLOCK:WORD stands for something of which a run has only one. */
+/* A block that no event belongs to stands for something of which a run has only one. */
+static uint32_t limit_of_block(const PmuEvents *pmu, const char *block)
+{
+    for (size_t i = 0; i < pmu->events.count; i++)
+        if (pmu->events.items[i].unit == block) return pmu->events.items[i].unit_counters;
+    return 1;
+}
+
+/* A word of the form BLOCK:WORD takes a counter of that other block. */
 static uint32_t find_claim(Planner *planner, const PmuEvent *event, Span word)
 {
-    StringPool *strings = planner->plan->pmu->strings;
+    const PmuEvents *pmu = planner->plan->pmu;
     const char *colon = event->takes ? memchr(word.bytes, ':', word.length) : NULL;
-    const Claim claim = {strings_intern(strings, word),
-                         colon ? strings_intern(strings, span_between(word.bytes, colon)) : event->unit,
-                         colon ? 1 : event->unit_counters, event->counters};
+    const char *block = colon ? strings_intern(pmu->strings, span_between(word.bytes, colon)) : event->unit;
+    const Claim claim = {
+        strings_intern(pmu->strings, colon ? span_between(colon + 1, word.bytes + word.length) : word), block,
+        colon ? limit_of_block(pmu, block) : event->unit_counters, event->counters};
     uint32_t index = 0;
     while (index < planner->packing.claims.count && planner->packing.claims.items[index].name != claim.name)
         index++;
@@ -77,13 +87,9 @@ static void want_overfull(Planner *planner, const IndexArray *events)
         free(all.items);
 }
 
-static bool is_measured(const Planner *planner, uint32_t event)
+static bool is_measured(Planner *planner, uint32_t event)
 {
-    const Column *column =
-        planner->measured
-            ? table_find(planner->measured, planner->plan->pmu->columns->columns.items[event].name)
-            : NULL;
-    return column && !column->absent;
+    return measured_has_counter(&planner->measured, planner->plan->pmu->columns->columns.items[event].name);
 }
 
 /* Unless the profile has them all. */
@@ -114,10 +120,7 @@ static bool want_ratio(void *context, const ColumnArray *inputs)
 static void want_of_dispatches(Planner *planner, const Metric *metric, const IndexLists *inputs)
 {
     const PmuEvents *pmu = planner->plan->pmu;
-    const Availability now = planner->measured
-                                 ? compile_metric(planner->plan->selection->compiler, metric)->availability
-                                 : METRIC_LACKS_COUNTER;
-    if (now == METRIC_READY || now == METRIC_WITHHELD) {
+    if (measured_has_metric(&planner->measured, metric)) {
         planner->leaves_out = true;
         return;
     }
@@ -223,9 +226,9 @@ static void add_commands(Plan *plan, const Planner *planner, size_t exact_runs, 
 bool plan_from_counters(Plan *plan, Task *task)
 {
     const bool has_kernels = plan->pmu->kind == PMU_AMD_GPU && profile_has_kernels(plan->context->profile);
-    Planner planner = {plan, .measured = has_kernels && profile_takes_more_runs(plan->context->profile)
-                                             ? plan->selection->table
-                                             : NULL};
+    Planner planner = {plan};
+    if (has_kernels && profile_takes_more_runs(plan->context->profile))
+        measured_open(&planner.measured, plan->selection, task);
     for (size_t i = 0; i < plan->wishes.count; i++) {
         if (plan->wishes.items[i].metric)
             want_metric(&planner, plan->wishes.items[i].metric);
@@ -233,14 +236,15 @@ bool plan_from_counters(Plan *plan, Task *task)
             want_event(&planner, plan->wishes.items[i].event);
     }
     const char *pattern = NULL;
-    const bool done =
-        packing_solve(&planner.packing, task) && (!has_kernels || find_kernel_pattern(plan, task, &pattern));
+    const bool done = !planner.measured.failed && packing_solve(&planner.packing, task) &&
+                      (!has_kernels || find_kernel_pattern(plan, task, &pattern));
     if (done) {
         add_commands(plan, &planner, add_rows(plan, &planner), pattern);
         if (!planner.packing.is_minimal) plan_remark(plan, MAY_NOT_BE_MINIMAL);
         if (plan->rows.count == 0) plan_remark(plan, "the profile has these counters already");
         plan_remark_on(plan, "perf must share its counters in time for", &planner.scattered, MOST_NAMED);
     }
+    measured_done(&planner.measured);
     packing_done(&planner.packing);
     index_lists_done(&planner.needs);
     index_lists_done(&planner.overfull);

@@ -76,6 +76,8 @@ static void add_uncounted_columns(PmuEvents *pmu)
     for (ColumnId id = 0; id < STANDARD_COLUMN_COUNT; id++)
         if (pmu->kind == PMU_AMD_GPU || id == COLUMN_RUNTIME)
             table_add_block(pmu->columns, standard_column(id), block_new(0));
+    /* The listed metrics are compiled without the catalog, which has this part. */
+    table_add_block(pmu->columns, (Column){"cpu_seconds", .kind = KIND_COUNT}, block_new(0));
 }
 
 bool pmu_events_open(PmuEvents *pmu, const QueryContext *context, Task *task)
