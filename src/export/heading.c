@@ -55,9 +55,9 @@ static void describe_contents(Text *text, const Profile *profile)
 {
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         const SubjectWords *words = subject_words(subject);
-        if (profile_count_rows(profile, subject) != SIZE_MAX)
-            caption_add_part(
-                text, label_plural(profile_count_rows(profile, subject), words->one, words->many).text);
+        if (profile_tells_count(profile, subject))
+            caption_add_part(text,
+                             label_plural(profile->tables[subject]->row_count, words->one, words->many).text);
     }
 }
 

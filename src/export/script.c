@@ -41,12 +41,17 @@ static bool write_text(Writer *writer, Task *task)
     ColumnArray others = {0};
     for (size_t i = 0; i < usual->count; i++)
         if (strcmp(usual->items[i].name, PLAN_COMMAND) != 0) ARRAY_PUSH(&others, usual->items[i]);
+    const char *footnote = writer->result->footnote;
+    writer->result->footnote = NULL;
     writer->columns = &others;
-    const bool done = writer_write_table(writer, task);
+    bool done = writer_write_table(writer, task);
+    writer->result->footnote = footnote;
     writer->columns = usual;
     free(others.items);
     text_add(&writer->out, "\n");
-    return done && write_commands(writer, task);
+    done = done && write_commands(writer, task);
+    if (footnote) write_comment(writer, "", footnote);
+    return done;
 }
 
 static bool write_script(Writer *writer, Task *task)

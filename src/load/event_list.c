@@ -42,7 +42,6 @@ Profile *event_list_attach(const Engine *engine, const Profile *list, Profile *p
     copy->tables[SUBJECT_EVENTS] = table_retain(list->tables[SUBJECT_EVENTS]);
     copy->listed_metrics = list->listed_metrics;
     copy->untranslated = list->untranslated;
-    copy->added_events = list->added_events;
     profile_release(profile);
     return copy;
 }

@@ -100,8 +100,8 @@ void draw_header(const Explorer *explorer, Grid *grid)
         const SubjectWords *words = subject_words(subject);
         const bool repeats_runs =
             subject == SUBJECT_ACTIVITIES && profile->tables[SUBJECT_RUNS] && !profile_has_kernels(profile);
-        if (profile_count_rows(profile, subject) != SIZE_MAX && !repeats_runs)
-            write_fact(&pen, label_plural(profile_count_rows(profile, subject), words->one, words->many).text,
+        if (profile_tells_count(profile, subject) && !repeats_runs)
+            write_fact(&pen, label_plural(profile->tables[subject]->row_count, words->one, words->many).text,
                        profile->partial ? " so far" : "");
     }
     if (profile->merged && (profile->is_stack || profile->files.count == 1))

@@ -230,17 +230,19 @@ bool workspace_pop(Workspace *workspace)
     return true;
 }
 
-/* The next root starts with the regex that the last one was filtered by. */
+/* The next root starts with the regex that the last one was filtered by, and with its machine. */
 void workspace_next_root(Workspace *workspace)
 {
     while (workspace_pop(workspace)) continue;
     Panel **root = &workspace->panes[workspace->focus].items[0];
     PanelStack *others = &workspace->other_roots[workspace->focus];
     const TextList patterns = (*root)->criteria->patterns;
+    const char *machine = (*root)->criteria->machine;
     panel_rest(*root);
     ARRAY_PUSH(others, *root);
     *root = take_panel(others, 0);
     (*root)->criteria->patterns = patterns;
+    if (machine) (*root)->criteria->machine = machine;
 }
 
 void workspace_remember(Workspace *workspace, Panel *panel, const Query *before)

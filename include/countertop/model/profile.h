@@ -88,7 +88,6 @@ typedef struct Profile {
         *value_choices; /* for each unplaced value a line, with the names that it may have and commas */
     const char *listed_metrics; /* those of its list of events, in the catalog's form; may be NULL */
     const char *untranslated;   /* the list's other metrics, as lines of NAME<TAB>REASON; may be NULL */
-    size_t added_events;        /* the rows of its events that its list lacks, but perf takes */
     Machine machine;
     StatedRank stated_rank;
     struct Profile *baseline;    /* that views compare with; may be NULL */
@@ -123,12 +122,10 @@ static inline bool profile_has_kernels(const Profile *profile)
     return profile->tables[SUBJECT_DISPATCHES] || profile->tables[SUBJECT_SUMMARIES];
 }
 
-/* The number that a heading gives; SIZE_MAX where it gives none. */
-static inline size_t profile_count_rows(const Profile *profile, Subject subject)
+/* Whether a heading gives the number of those rows. A list of events has more rows than events of its own. */
+static inline bool profile_tells_count(const Profile *profile, Subject subject)
 {
-    const Table *table = profile->tables[subject];
-    if (!table || table->columns.count == 0) return SIZE_MAX;
-    return table->row_count - (subject == SUBJECT_EVENTS ? profile->added_events : 0);
+    return profile->tables[subject] && (subject != SUBJECT_EVENTS || profile->tables[SUBJECT_GROUPS]);
 }
 
 /* The dispatches and the other activities together. */

@@ -101,6 +101,12 @@ bool pmu_events_open(PmuEvents *pmu, const QueryContext *context, Task *task)
     notices_release(faults);
     Scope scope = {.table = pmu->columns, pmu->catalog, &pmu->machine, engine};
     pmu->compiler = compiler_new(pmu->strings, &scope);
+    pmu->generic = table_new(0);
+    for (size_t i = 0; i < pmu->columns->columns.count; i++)
+        if (i >= pmu->events.count || pmu->events.items[i].is_generic)
+            table_add(pmu->generic, pmu->columns->columns.items[i]);
+    pmu->generic_compiler =
+        compiler_new(pmu->strings, &(Scope){.table = pmu->generic, pmu->catalog, &pmu->machine, engine});
     scope.catalog = &pmu->listed;
     pmu->listed_compiler = compiler_new(pmu->strings, &scope);
     return true;
@@ -110,6 +116,8 @@ void pmu_events_done(PmuEvents *pmu)
 {
     compiler_delete(pmu->compiler);
     compiler_delete(pmu->listed_compiler);
+    compiler_delete(pmu->generic_compiler);
+    table_release(pmu->generic);
     catalog_done(&pmu->listed);
     table_release(pmu->columns);
     for (size_t i = 0; i < pmu->events.count; i++) free(pmu->events.items[i].groups.items);
@@ -136,14 +144,11 @@ const Metric *pmu_metric_find(const PmuEvents *pmu, const char *name)
     return listed ? listed : catalog_find(pmu->catalog, name);
 }
 
-static bool is_listed(const PmuEvents *pmu, const Metric *metric)
-{
-    return catalog_find(&pmu->listed, metric->name) == metric;
-}
-
+/* The built-in metrics over named events are for other processors, whose events may only share the names. */
 static Compiler *compiler_of(const PmuEvents *pmu, const Metric *metric)
 {
-    return is_listed(pmu, metric) ? pmu->listed_compiler : pmu->compiler;
+    if (catalog_find(&pmu->listed, metric->name) == metric) return pmu->listed_compiler;
+    return pmu->listed.metrics.count > 0 && metric->hardware ? pmu->generic_compiler : pmu->compiler;
 }
 
 const Attempt *pmu_metric_compile(const PmuEvents *pmu, const Metric *metric)
@@ -161,7 +166,7 @@ void pmu_events_among(const PmuEvents *pmu, const ColumnArray *columns, IndexArr
 
 typedef struct Collector {
     const PmuEvents *pmu;
-    IndexLists runs;
+    IndexLists *runs;
 } Collector;
 
 /* Takes the place of a Lifting's fold. That is called once for each set of inputs that must come from the
@@ -180,35 +185,22 @@ static void collect_events(void *context, const Part *parts, size_t count, Colum
     }
     IndexArray events = {0};
     pmu_events_among(collector->pmu, &inputs, &events);
-    if (events.count > 0) ARRAY_PUSH(&collector->runs, events);
+    if (events.count > 0) ARRAY_PUSH(collector->runs, events);
     free(inputs.items);
-}
-
-/* The built-in metrics over named events are for other processors, whose events may only share the names. */
-static bool is_foreign(const PmuEvents *pmu, const Metric *metric, const IndexLists *runs)
-{
-    if (pmu->listed.metrics.count == 0 || is_listed(pmu, metric)) return false;
-    bool foreign = pmu_metric_find(pmu, metric->name) != metric;
-    for (size_t run = 0; metric->hardware && run < runs->count; run++)
-        for (size_t i = 0; i < runs->items[run].count; i++)
-            foreign |= !pmu->events.items[runs->items[run].items[i]].is_generic;
-    return foreign;
 }
 
 void pmu_events_list_inputs(const PmuEvents *pmu, const Metric *metric, IndexLists *runs)
 {
     if (hardware_differs(metric->hardware, pmu->kind == PMU_AMD_GPU ? HARDWARE_AMD_GPU : HARDWARE_CPU))
         return;
+    if (pmu_metric_find(pmu, metric->name) != metric) return;
     const Attempt *attempt = pmu_metric_compile(pmu, metric);
     if (attempt->availability != METRIC_READY && attempt->availability != METRIC_WITHHELD) return;
-    Collector collector = {pmu};
+    Collector collector = {pmu, runs};
     const Lifting lifting = {compiler_program(compiler_of(pmu, metric)), program_new(pmu->strings, 0),
                              .context = &collector, .fold = collect_events};
     for (size_t i = 0; i < attempt->compiled.count; i++) lift_to_groups(&lifting, attempt->compiled.nodes[i]);
     program_release(lifting.groups);
-    if (is_foreign(pmu, metric, &collector.runs)) index_lists_done(&collector.runs);
-    for (size_t i = 0; i < collector.runs.count; i++) ARRAY_PUSH(runs, collector.runs.items[i]);
-    free(collector.runs.items);
 }
 
 bool pmu_events_give(const PmuEvents *pmu, const Metric *metric)

@@ -29,6 +29,8 @@ typedef struct PmuEvents {
     Catalog listed; /* the metrics that came with the events */
     Compiler *compiler;
     Compiler *listed_compiler;
+    Table *generic; /* the columns that any processor has */
+    Compiler *generic_compiler;
 } PmuEvents;
 
 /* Pair it with pmu_events_done, even after a failure. */

@@ -17,7 +17,6 @@ static bool publish(const Input *input, Task *task, const EntryArray *entries)
         profile->tables[SUBJECT_EVENTS] = listed_events_table(&events);
         profile->listed_metrics = metrics_as_catalog(strings, &metrics);
         profile->untranslated = metrics_untranslated(strings, &metrics);
-        profile->added_events = profile->tables[SUBJECT_EVENTS]->row_count - own;
         input->publish(input, profile);
     }
     listed_metrics_done(&metrics);

@@ -10,7 +10,7 @@
 #include <countertop/analysis/pmu/planner.h>
 #include <countertop/model/reading.h>
 
-enum { DETAIL_ROWS = 9, MOST_REMARK_ROWS = 2 };
+enum { DETAIL_ROWS = 8, MOST_REMARK_ROWS = 2 };
 
 static bool has_groups(const Panel *panel)
 {

@@ -35,19 +35,6 @@ static bool lacks_groups(const Panel *panel)
     return panel->result && !has_groups(panel);
 }
 
-static Companion metrics_of_event(const Panel *panel, StringPool *strings)
-{
-    const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
-    if (!event) return (Companion){&presets_panel};
-    Text scope = {0};
-    text_add(&scope, "events ~ ");
-    formula_append_value(&scope, value_text(strings_printf(strings, "(^| )\\Q%s\\E( |$)", event)));
-    const Companion metrics = {&presets_panel, strings_intern(strings, text_span(&scope)),
-                               strings_printf(strings, "that use %s", event), "metric,about"};
-    text_done(&scope);
-    return metrics;
-}
-
 static Companion groups_of_event(const Panel *panel, StringPool *strings)
 {
     const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
@@ -79,20 +66,35 @@ void open_events_of_group(Explorer *explorer, Panel *panel)
         explorer_say(explorer, INK_FAINT, "That needs the columns that say which group this is");
 }
 
-static Companion users_of_event(const Panel *panel, StringPool *strings)
+static Companion companion_of_event(const Panel *panel, StringPool *strings)
 {
-    return lacks_groups(panel) ? metrics_of_event(panel, strings) : groups_of_event(panel, strings);
+    return has_groups(panel) ? groups_of_event(panel, strings) : (Companion){0};
+}
+
+/* It takes over the scope, and keeps to the machine that was named for this list. */
+static void push_list(Explorer *explorer, const PanelClass *class, Text *scope, const char *title)
+{
+    const Criteria *origin = explorer_panel(explorer)->criteria;
+    workspace_push(explorer_workspace(explorer), class, explorer_intern(explorer, text_span(scope)), title);
+    Panel *list = explorer_panel(explorer);
+    list->own.criteria.machine = list->settled.criteria.machine = origin->machine;
+    text_done(scope);
 }
 
 static void open_metrics(Explorer *explorer, Panel *panel)
 {
-    const Companion metrics = metrics_of_event(panel, explorer->setup.engine->strings);
-    if (metrics.scope)
-        workspace_push(explorer_workspace(explorer), metrics.class, metrics.scope, metrics.title);
+    StringPool *strings = explorer->setup.engine->strings;
+    const char *event = panel_text(panel, standard_name(COLUMN_EVENT));
+    if (!event) return;
+    Text scope = {0};
+    text_add(&scope, "events ~ ");
+    formula_append_value(&scope, value_text(strings_printf(strings, "(^| )\\Q%s\\E( |$)", event)));
+    push_list(explorer, &presets_panel, &scope, strings_printf(strings, "that use %s", event));
 }
 
-void open_listed_events(Explorer *explorer, Panel *panel, const char *title)
+static void open_preset(Explorer *explorer, Panel *panel)
 {
+    const char *title = panel_text(panel, "metric");
     const char *events = panel_text(panel, standard_name(COLUMN_EVENTS));
     if (!events) {
         open_record(explorer, panel);
@@ -106,15 +108,8 @@ void open_listed_events(Explorer *explorer, Panel *panel, const char *title)
     Text scope = {0};
     text_add(&scope, "event ~ ");
     formula_append_value(&scope, value_text(strings_printf(strings, "^(%s)$", text_string(&pattern))));
-    workspace_push(explorer_workspace(explorer), &events_panel, strings_intern(strings, text_span(&scope)),
-                   strings_printf(strings, "of %s", title ? title : "this row"));
-    text_done(&scope);
+    push_list(explorer, &events_panel, &scope, strings_printf(strings, "of %s", title ? title : "this row"));
     text_done(&pattern);
-}
-
-static void open_preset(Explorer *explorer, Panel *panel)
-{
-    open_listed_events(explorer, panel, panel_text(panel, "metric"));
 }
 
 static void open_groups(Explorer *explorer, Panel *panel)
@@ -301,7 +296,7 @@ const PanelClass events_panel = {"events",
                                  .draw_detail = draw_event,
                                  .open = open_groups,
                                  .switch_rows = next_pmu_list,
-                                 .companion = users_of_event};
+                                 .companion = companion_of_event};
 
 static void describe_presets(const Panel *panel, Text *text)
 {
@@ -328,7 +323,7 @@ const PanelClass presets_panel = {"presets",
                                   "Presets and metrics",
                                   ON_LIST,
                                   TABLE_PANEL_FUNCTIONS,
-                                  .style = {"*", .reads_all = true, .omitted = "events"},
+                                  .style = {"*", .reads_all = true, .omitted = "events", .trailing = "about"},
                                   .hints = preset_hints,
                                   .detail_rows = DETAIL_ROWS,
                                   .draw_detail = draw_preset,

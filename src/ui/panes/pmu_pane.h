@@ -1,4 +1,4 @@
-/* A processor's groups, events and metrics. An event's companion is its groups, or else its metrics. */
+/* A processor's groups, events and metrics. An event's companion is its groups. */
 #pragma once
 
 #include "panel.h"
@@ -11,5 +11,3 @@ extern const PanelClass presets_panel;
 void next_pmu_list(Explorer *explorer, Panel *panel);
 void open_events_of_group(Explorer *explorer, Panel *panel);
 void explain_registers(Explorer *explorer, Panel *panel);
-/* Opens the events that the cursor's row has in its column `events`. */
-void open_listed_events(Explorer *explorer, Panel *panel, const char *title);
