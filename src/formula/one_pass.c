@@ -78,8 +78,8 @@ static NodeId move_counter(Compiler *compiler, Node node, const NameArray *passe
     return moved;
 }
 
-static void move_nodes(Compiler *compiler, Compiled *compiled, const IndexArray *nodes,
-                       const NameArray *passes)
+static NodeId *move_nodes(Compiler *compiler, const Compiled *compiled, const IndexArray *nodes,
+                          const NameArray *passes)
 {
     Program *program = compiler->program;
     NodeId *moved = memory_zeroed(program->nodes.count, sizeof *moved);
@@ -96,11 +96,11 @@ static void move_nodes(Compiler *compiler, Compiled *compiled, const IndexArray 
         else
             moved[id] = is_counted(&node) ? move_counter(compiler, node, passes) : id;
     }
-    NodeId *results = compiler_list(compiler, compiled->count);
+    NodeId *results = memory_new(compiled->count, sizeof *results);
     for (size_t i = 0; i < compiled->count; i++) results[i] = moved[compiled->nodes[i]];
-    compiled->nodes = results;
     free(operands.items);
     free(moved);
+    return results;
 }
 
 void prefer_one_pass(Compiler *compiler, Compiled *compiled)
@@ -112,7 +112,11 @@ void prefer_one_pass(Compiler *compiler, Compiled *compiled)
     for (size_t i = 0; is_movable && i < compiler->passes.count; i++)
         if (pass_has_counters(compiler, &nodes, compiler->passes.items[i]))
             ARRAY_PUSH(&passes, compiler->passes.items[i]);
-    if (passes.count > 0) move_nodes(compiler, compiled, &nodes, &passes);
+    if (passes.count > 0) {
+        NodeId *results = move_nodes(compiler, compiled, &nodes, &passes);
+        ARRAY_PUSH(&compiler->lists, results);
+        compiled->nodes = results;
+    }
     free(passes.items);
     free(nodes.items);
 }

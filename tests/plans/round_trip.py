@@ -142,6 +142,14 @@ class Perf(Folder):
         (run,) = self.rows(self.plan([event(name, "Kernel PMU event", "cpu") for name in names], " / ".join(names)))
         self.assertRegex(run["command"], r" -e '\{(cpu/)?slots/?(,(cpu/)?topdown-[a-z-]+/?){2}\}' ")
 
+    def test_only_runs_with_uncore_events_count_the_whole_machine(self) -> None:
+        events = [event("unc_m_cas_count.rd", "Kernel PMU event", "uncore_imc"), event("page-faults", "Software event")]
+        runs = self.rows(self.plan(events, "unc_m_cas_count.rd / duration_time") + ",page-faults")
+        self.assertEqual(
+            {run["events"]: " -a " in run["command"] for run in runs},
+            {"unc_m_cas_count.rd": True, "page-faults": False},
+        )
+
     def test_software_events_give_their_metric(self) -> None:
         if subprocess.run(["sh", "-c", "perf stat -e page-faults true"], capture_output=True, check=False).returncode:
             self.skipTest("perf cannot count here")

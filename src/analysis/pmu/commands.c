@@ -136,6 +136,12 @@ static Span unit_of(const PlannedRun *run, size_t event)
     return span_of(event < run->units.count && run->units.items[event] ? run->units.items[event] : "cpu");
 }
 
+bool unit_is_system_wide(const char *unit)
+{
+    return unit &&
+           !span_is_among(span_of(unit), "cpu cpu_core cpu_atom cpu_lowpower software tool tracepoint msr");
+}
+
 /* perf measures these itself, and gives 0 for one in a group. */
 static bool is_tool_event(const char *event)
 {
@@ -217,7 +223,9 @@ void append_perf_command(Text *command, const PlannedRun *run)
     const Span folder = destination_of(run->profile).folder;
     text_add(command, "mkdir -p");
     add_path(command, folder, "");
-    text_add(command, " && perf stat -e");
+    bool is_system_wide = false;
+    for (size_t i = 0; i < run->units.count; i++) is_system_wide |= unit_is_system_wide(run->units.items[i]);
+    text_add(command, is_system_wide ? " && perf stat -a -e" : " && perf stat -e");
     shell_add_word(command, text_string(&list));
     text_add(command, " --append -o");
     add_path(command, folder, "/" PERF_FILE);

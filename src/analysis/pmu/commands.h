@@ -19,6 +19,9 @@ typedef struct PlannedRun {
  */
 bool profile_takes_more_runs(const Profile *profile);
 
+/* Whether perf can count the events of this `pmu` only for the whole machine. It may be NULL. */
+bool unit_is_system_wide(const char *unit);
+
 /* Appends a regex, in rocprofv3's dialect, that matches these whole names of kernels. */
 void append_kernel_pattern(Text *pattern, const NameArray *kernels);
 

@@ -41,6 +41,16 @@ static uint32_t find_claim(Planner *planner, const PmuEvent *event, Span word)
     return index;
 }
 
+/* A run of perf counts either the program or the whole machine. */
+static uint32_t claim_scope(Planner *planner, const IndexArray *events)
+{
+    bool is_system_wide = false;
+    for (size_t i = 0; i < events->count; i++)
+        is_system_wide |= unit_is_system_wide(planner->plan->pmu->events.items[events->items[i]].unit);
+    const PmuEvent scope = {.takes = is_system_wide ? "scope:the whole machine" : "scope:the program"};
+    return find_claim(planner, &scope, span_of(scope.takes));
+}
+
 static IndexArray claims_of(Planner *planner, const IndexArray *events)
 {
     IndexArray claims = {0};
@@ -50,6 +60,8 @@ static IndexArray claims_of(Planner *planner, const IndexArray *events)
         for (Span word; event->unit_counters > 0 && span_next_word(&rest, &word);)
             indices_unite(&claims, &(IndexArray){(uint32_t[]){find_claim(planner, event, word)}, 1});
     }
+    if (planner->plan->pmu->kind != PMU_AMD_GPU)
+        indices_unite(&claims, &(IndexArray){(uint32_t[]){claim_scope(planner, events)}, 1});
     return claims;
 }
 
