@@ -37,7 +37,7 @@ OTHER_DERIVED = {
     "VALUBusy": "SQ_ACTIVE_INST_VALU GRBM_GUI_ACTIVE",
     "VALUUtilization": "SQ_THREAD_CYCLES_VALU SQ_ACTIVE_INST_VALU",
 }
-AGENT = {
+AGENT: dict[str, Any] = {
     "Node_Id": 2,
     "Logical_Node_Id": 2,
     "Agent_Type": "GPU",

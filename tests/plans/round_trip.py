@@ -54,7 +54,7 @@ class Folder(unittest.TestCase):
         script = self.shell(line + " --format script")
         (self.folder / "plan.sh").write_text(script)
         self.shell("sh plan.sh " + shlex.join(program))
-        return re.findall(r"countertop .*counters\S*$", script, re.MULTILINE)[-1]
+        return str(re.findall(r"countertop .*counters\S*$", script, re.MULTILINE)[-1])
 
     def assert_near(self, text: str, expected: float) -> None:
         self.assertAlmostEqual(float(text) / expected, 1, places=6)

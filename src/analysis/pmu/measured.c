@@ -13,9 +13,9 @@ void measured_open(Measured *measured, const Selection *selection, Task *task)
     for (size_t i = 0; i < 2 * kernels->count; i++) ARRAY_PUSH(&measured->rows, NO_ROW);
     for (uint32_t row = 0; row < selection->table->row_count; row++) {
         if (!row_set_has(selection->rows, row)) continue;
-        uint32_t *ends = &measured->rows.items[2 * (size_t)grouping_id(kernels, row)];
-        ends[0] = MIN(ends[0], row);
-        ends[1] = row;
+        const size_t first = 2 * (size_t)grouping_id(kernels, row);
+        measured->rows.items[first] = MIN(measured->rows.items[first], row);
+        measured->rows.items[first + 1] = row;
     }
     grouping_release(kernels);
 }
