@@ -42,6 +42,7 @@ Profile *event_list_attach(const Engine *engine, const Profile *list, Profile *p
     copy->tables[SUBJECT_EVENTS] = table_retain(list->tables[SUBJECT_EVENTS]);
     copy->listed_metrics = list->listed_metrics;
     copy->untranslated = list->untranslated;
+    copy->list_path = list->list_path;
     profile_release(profile);
     return copy;
 }

@@ -22,8 +22,10 @@ static void lay_out(Explorer *explorer)
     /* Room beside a list is kept before its companion exists, so that the list does not jump. */
     const Panel *focused = explorer_panel(explorer);
     request.has_companion =
-        (workspace && workspace->companion) || (focused && focused->class->companion &&
-                                                (request.placements[request.focus] & PLACE_BESIDE_COMPANION));
+        (workspace && workspace->companion) ||
+        (focused && focused->class->companion &&
+         (!focused->result || focused->class->companion(focused, explorer->setup.engine->strings).class) &&
+         (request.placements[request.focus] & PLACE_BESIDE_COMPANION));
     for (Pane pane = 0; workspace && pane < MOST_PANES; pane++) {
         const Panel *panel = workspace_panel(workspace, pane);
         request.has_data[pane] = panel != NULL;

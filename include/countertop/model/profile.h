@@ -88,6 +88,7 @@ typedef struct Profile {
         *value_choices; /* for each unplaced value a line, with the names that it may have and commas */
     const char *listed_metrics; /* those of its list of events, in the catalog's form; may be NULL */
     const char *untranslated;   /* the list's other metrics, as lines of NAME<TAB>REASON; may be NULL */
+    const char *list_path;      /* of that list; may be NULL */
     Machine machine;
     StatedRank stated_rank;
     struct Profile *baseline;    /* that views compare with; may be NULL */

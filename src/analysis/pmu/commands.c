@@ -243,6 +243,10 @@ void append_opening_command(Text *command, const PlannedRun *run)
 {
     const Destination destination = destination_of(run->profile);
     text_add(command, "countertop");
+    if (run->profile->listed_metrics && run->profile->list_path) {
+        text_add(command, " --events");
+        add_path(command, span_of(run->profile->list_path), "");
+    }
     if (run->adds_to_profile && has_files_elsewhere(&destination, run->profile)) {
         text_add(command, " --join .");
         for (size_t i = 0; i < run->profile->files.count; i++)

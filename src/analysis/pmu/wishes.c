@@ -22,10 +22,11 @@ static void offer_metric(Wishes *wishes, const PmuEvents *pmu, const Metric *met
     if (metric && pmu_events_give(pmu, metric)) ARRAY_PUSH(wishes, (Wish){metric});
 }
 
+/* A list's trees are too large to bring along, and are sections too. */
 static void offer_tree(Wishes *wishes, const PmuEvents *pmu, const Metric *metric)
 {
     offer_metric(wishes, pmu, metric);
-    for (size_t i = 0; pmu_metric_at(pmu, i); i++)
+    for (size_t i = 0; !catalog_find(&pmu->listed, metric->name) && pmu_metric_at(pmu, i); i++)
         if (pmu_metric_at(pmu, i)->parent == metric->name) offer_tree(wishes, pmu, pmu_metric_at(pmu, i));
 }
 

@@ -17,6 +17,7 @@ static bool publish(const Input *input, Task *task, const EntryArray *entries)
         profile->tables[SUBJECT_EVENTS] = listed_events_table(&events);
         profile->listed_metrics = metrics_as_catalog(strings, &metrics);
         profile->untranslated = metrics_untranslated(strings, &metrics);
+        profile->list_path = input->path;
         input->publish(input, profile);
     }
     listed_metrics_done(&metrics);

@@ -68,7 +68,7 @@ void open_events_of_group(Explorer *explorer, Panel *panel)
 
 static Companion companion_of_event(const Panel *panel, StringPool *strings)
 {
-    return has_groups(panel) ? groups_of_event(panel, strings) : (Companion){0};
+    return lacks_groups(panel) ? (Companion){0} : groups_of_event(panel, strings);
 }
 
 /* It takes over the scope, and keeps to the machine that was named for this list. */
