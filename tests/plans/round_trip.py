@@ -162,7 +162,7 @@ class Perf(Folder):
         self.assertRegex(text, r"[1-9]\d* ns +duration_time")
         times = [float(time) for time in re.findall(r"(\S+) seconds time elapsed", text)]
         self.assertEqual(len(times), 2)
-        metrics = {row["metric"]: row for row in self.rows(opening + " --events list.json --view metrics")}
+        metrics = {row["metric"]: row for row in self.rows(opening + " --view metrics")}
         self.assert_near(metrics["wanted"]["value"], faults / sum(times))
 
 
