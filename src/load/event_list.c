@@ -40,7 +40,6 @@ Profile *event_list_attach(const Engine *engine, const Profile *list, Profile *p
     copy->tables[SUBJECT_RUNS] =
         runs_with_listed_names(engine, profile->tables[SUBJECT_RUNS], list->tables[SUBJECT_EVENTS]);
     copy->tables[SUBJECT_EVENTS] = table_retain(list->tables[SUBJECT_EVENTS]);
-    copy->list_path = list->list_path;
     copy->listed_metrics = list->listed_metrics;
     copy->untranslated = list->untranslated;
     copy->list_path = list->list_path;

@@ -23,6 +23,7 @@ Profile *piece_begin(const Piece *piece)
     profile->merged = own->merged;
     profile->assumption = own->assumption;
     profile->value_choices = own->value_choices;
+    profile->list_path = own->list_path;
     profile->listed_metrics = own->listed_metrics;
     profile->untranslated = own->untranslated;
     profile->partial = own->partial;

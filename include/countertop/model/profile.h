@@ -86,7 +86,6 @@ typedef struct Profile {
     Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
     const char
         *value_choices;    /* for each unplaced value a line, with the names that it may have and commas */
-    const char *list_path; /* of its list of events, as --events takes it; may be NULL */
     const char *listed_metrics; /* those of its list of events, in the catalog's form; may be NULL */
     const char *untranslated;   /* the list's other metrics, as lines of NAME<TAB>REASON; may be NULL */
     const char *list_path;      /* of that list; may be NULL */

@@ -253,10 +253,6 @@ void append_opening_command(Text *command, const PlannedRun *run)
             if (!lies_in(&destination, run->profile, i))
                 add_path(command, span_of(run->profile->files.items[i].path), "");
     }
-    if (run->profile->list_path) {
-        text_add(command, " --events");
-        add_path(command, span_of(run->profile->list_path), "");
-    }
     /* The folder of a file of perf's may hold much else. */
     add_path(command, destination.folder,
              destination.has_profile && !profile_has_kernels(run->profile) ? "/" PERF_FILE : "");

@@ -12,7 +12,6 @@ static bool publish(const Input *input, Task *task, const EntryArray *entries)
     const bool has_any = own + metrics.count > 0;
     if (has_any) {
         Profile *profile = profile_new(input->name, input->path, input->notices);
-        profile->list_path = input->path;
         profile->description = strings_printf(strings, "%s · %s", label_plural(own, "event", "events").text,
                                               label_plural(metrics.count, "metric", "metrics").text);
         profile->tables[SUBJECT_EVENTS] = listed_events_table(&events);
