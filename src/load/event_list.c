@@ -13,8 +13,7 @@ static void keep_list(const Input *input, Profile *profile)
 bool event_list_load(const Engine *engine, const char *path, Task *task, Profile **list)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0) return true;
-    if (stat(path, &status) != 0) return error_system(&task->error, path, "open");
+    if (stat(path, &status) != 0) return true;
     Input input = {.engine = engine,
                    .path = path,
                    .name = path,

@@ -62,7 +62,8 @@ void note_unused_by_profiles(const Engine *engine, Profile *const *profiles, siz
     }
     if (reading->event_list && !has_list) note(notices, profiles[0], "--events", "no file has CPU counters");
     if (reading->events_path && !reading->event_list && !has_groups)
-        note(notices, profiles[0], "--events", "no file has POWER groups");
+        note(notices, profiles[0], "--events",
+             "there is no list of events at that path, and no file has POWER groups");
     if (reading->value_names && !has_unplaced)
         note(notices, profiles[0], "--name-values", "no file has unplaced values");
     if (has_kernels || reading->lone_machine) return;

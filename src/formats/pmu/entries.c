@@ -96,37 +96,29 @@ static bool read_entries(const Input *input, Task *task, EntryArray *entries)
                      &(Reading){input, entries, input->head, 1});
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Appends the folder's JSON files, but for two that only describe groups and counters. Gives whether it
  * holds nothing else. */
 static bool list_files(StringPool *strings, const char *folder, NameArray *paths)
 {
-    DIR *listing = opendir(folder);
-    if (!listing) {
-        memory_check_errno();
-        return false;
-    }
-    bool is_all = true;
-    for (const struct dirent *item; (item = readdir(listing)) != NULL;) {
-        const Span name = span_of(item->d_name);
+    struct dirent **items = NULL;
+    const int count = scandir(folder, &items, NULL, alphasort);
+    if (count < 0) memory_check_errno();
+    bool is_all = count >= 0;
+    const char *slash = span_ends_with(span_of(folder), "/") ? "" : "/";
+    for (int i = 0; i < count; free(items[i++])) {
+        const Span name = span_of(items[i]->d_name);
         if (name.bytes[0] == '.' || span_is_among(name, "metricgroups.json counter.json") ||
             span_starts_with(name, "readme") || span_starts_with(name, "licen"))
             continue;
         const bool is_json = span_ends_with(name, ".json") || span_ends_with(name, ".json.gz");
-        const char *slash = span_ends_with(span_of(folder), "/") ? "" : "/";
-        const char *path = is_json ? strings_printf(strings, "%s%s%s", folder, slash, item->d_name) : NULL;
+        const char *path = is_json ? strings_printf(strings, "%s%s%s", folder, slash, name.bytes) : NULL;
         struct stat status;
         if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             ARRAY_PUSH(paths, path);
         else
             is_all = false;
     }
-    closedir(listing);
-    if (paths->count > 1) qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);
+    free(items);
     return is_all;
 }
 

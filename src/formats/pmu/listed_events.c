@@ -11,21 +11,22 @@ enum { MOST_COUNTERS = 32, COUNTERS_OF_OTHER_UNITS = 2 };
  * family. */
 typedef struct Family {
     const char *signs; /* events that only this family has; any one of them shows it */
-    unsigned counters;
     const char *fixed; /* events that have a counter of their own */
+    unsigned counters;
     bool has_power_codes;
 } Family;
 
 static const Family families[] = {
     /* Up to POWER9 the driver moves these two to PMC5 and PMC6. That of POWER10 does not. */
-    {"PM_CMPLU_STALL", 4, "PM_RUN_CYC PM_RUN_INST_CMPL", true},
-    {"PM_CYC PM_RUN_CYC PM_INST_CMPL PM_RUN_INST_CMPL", 4, "", true},
-    {"ex_ret_instr ls_not_halted_cyc", 6, ""},
-    {"inst_retired.any", 4,
+    {"PM_CMPLU_STALL", "PM_RUN_CYC PM_RUN_INST_CMPL", 4, true},
+    {"PM_CYC PM_RUN_CYC PM_INST_CMPL PM_RUN_INST_CMPL", "", 4, true},
+    {"ex_ret_instr ls_not_halted_cyc", "", 6},
+    {"inst_retired.any",
      "inst_retired.any cpu_clk_unhalted.thread cpu_clk_unhalted.ref_tsc topdown.slots cycles cpu-cycles "
-     "instructions ref-cycles"},
-    {"cpu_cycles", 6, "cpu_cycles cycles cpu-cycles"},
-    {"", 4, ""},
+     "instructions ref-cycles",
+     4},
+    {"cpu_cycles", "cpu_cycles cycles cpu-cycles", 6},
+    {"", "", 4},
 };
 
 /* Intel's cores report these in a register of their own. */

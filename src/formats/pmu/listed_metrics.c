@@ -79,9 +79,9 @@ static void add_metric(ListedMetrics *metrics, const ListedEvents *events, const
     metrics->items[metrics->count++] = metric;
 }
 
-static void translate(Translator *translator, ListedMetric *metric);
+static void translate(const Translator *translator, ListedMetric *metric);
 
-static const char *refer_to_metric(Translator *translator, ListedMetric *metric, Term *term)
+static const char *refer_to_metric(const Translator *translator, ListedMetric *metric, Term *term)
 {
     if (!metric->is_started && translator->chain == LONGEST_CHAIN)
         return "it builds on too many other metrics";
@@ -149,7 +149,7 @@ static const char *resolve_source_count(void *context, const char *name, Term *t
     return NULL;
 }
 
-static void translate(Translator *translator, ListedMetric *metric)
+static void translate(const Translator *translator, ListedMetric *metric)
 {
     if (metric->is_started || metric->reason) return;
     metric->is_started = true;
