@@ -85,7 +85,7 @@ typedef struct Profile {
     const char *host;             /* where it was taken, if the file says; may be NULL */
     Table *tables[SUBJECT_COUNT]; /* NULL where the profile has no such rows */
     const char
-        *value_choices;    /* for each unplaced value a line, with the names that it may have and commas */
+        *value_choices; /* for each unplaced value a line, with the names that it may have and commas */
     const char *listed_metrics; /* those of its list of events, in the catalog's form; may be NULL */
     const char *untranslated;   /* the list's other metrics, as lines of NAME<TAB>REASON; may be NULL */
     const char *list_path;      /* of that list; may be NULL */
