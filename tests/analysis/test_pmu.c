@@ -38,7 +38,8 @@ static void eight_events_take_five_groups(void **state)
 static void the_events_of_a_preset_share_a_group(void **state)
 {
     load(*state, POWER5);
-    assert_plan(*state, "131 pm_Dmiss PM_LD_MISS_L1 PM_ST_MISS_L1", " papi_l1_dcm , Pm_Ld_Miss_L1", );
+    assert_plan(*state, "131 pm_Dmiss PM_LD_MISS_L1 PM_ST_MISS_L1 hpmcount -g 131 ./program",
+                " papi_l1_dcm , Pm_Ld_Miss_L1", );
     /* Groups 43 and 44 count all four events, but the two misses in different runs. */
     assert_outline(*state, "2",
                    .plan = "PM_LD_MISS_L1,PM_ST_MISS_L1,PM_DATA_TABLEWALK_CYC,PM_LSU_DERAT_MISS");
@@ -66,7 +67,9 @@ static void a_metric_brings_those_under_it(void **state)
     load(*state, POWER5);
     assert_plan(*state, "1; 5; 28; 29; 30; 31", "cpi_breakdown", .columns = "group");
     assert_outline(*state, "6", .plan = "cpi_breakdown");
-    assert_plan(*state, "31 pm_fpu_stall PM_RUN_CYC PM_INST_CMPL PM_CMPLU_STALL_FPU PM_CMPLU_STALL_FDIV",
+    assert_plan(*state,
+                "31 pm_fpu_stall PM_RUN_CYC PM_INST_CMPL PM_CMPLU_STALL_FPU PM_CMPLU_STALL_FDIV hpmcount -g "
+                "31 ./program",
                 "cpi_stall_fpu", );
     assert_plan(*state, "pm_fpu_stall; pm_fxu_stall", "cpi_breakdown", .columns = "name", .sort = "-group",
                 .limit = 2);
@@ -97,7 +100,8 @@ static void everything_listed_can_be_planned(void **state)
     Fixture *fixture = *state;
     StringPool *strings = fixture->engine->strings;
     NameArray names = {0};
-    assert_true(plan_list_names(fixture->engine, load(fixture, POWER5), &fixture->task, &names));
+    assert_true(plan_list_names(&(QueryContext){fixture->engine, load(fixture, POWER5), &(Query){0}},
+                                &fixture->task, &names));
     assert_true(names_have(&names, strings_intern_text(strings, "ipc")));
     assert_true(names_have(&names, strings_intern_text(strings, "cpi_breakdown")));
     assert_false(names_have(&names, strings_intern_text(strings, "l2_hit_rate")));

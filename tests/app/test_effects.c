@@ -43,15 +43,16 @@ static void dispatches_are_correlated_per_wave(void **state)
 static void an_unused_option_gets_a_notice_and_does_not_fail(void **state)
 {
     const char *runs = write_runs(*state);
-    static const char *const options[][2] = {{"--events=none", "--events is not used"},
-                                             {"--name-values=a", "--name-values is not used"},
-                                             {"--machine=mi300x", "--machine is not used"},
-                                             {"--set=cu_count=4", "--set is not used"},
-                                             {"--category=a=b", "--category is not used"},
-                                             {"--threshold=3", "--threshold is not used"},
-                                             {"--scale=log", "--scale is not used"},
-                                             {"--theme=light", "--theme is not used"},
-                                             {"--mouse", "--mouse is not used"}};
+    static const char *const options[][2] = {
+        {"--events=" SAMPLE("power5-groups.txt"), "--events is not used"},
+        {"--name-values=a", "--name-values is not used"},
+        {"--machine=mi300x", "--machine is not used"},
+        {"--set=cu_count=4", "--set is not used"},
+        {"--category=a=b", "--category is not used"},
+        {"--threshold=3", "--threshold is not used"},
+        {"--scale=log", "--scale is not used"},
+        {"--theme=light", "--theme is not used"},
+        {"--mouse", "--mouse is not used"}};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const CommandOutcome outcome = COMMAND(*state, runs, "--format=csv", "--strict", options[i][0]);
         assert_int_equal(outcome.kind, ERROR_NONE);

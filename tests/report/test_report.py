@@ -194,7 +194,7 @@ class Report(unittest.TestCase):
             ("--metric=nothing", "nothing"),
             ("--by=nothing", "nothing"),
             ("--sort=nothing", "nothing"),
-            ("--plan=PM_CYC", "takes --plan"),
+            ("--plan=PM_CYC", "no event, preset or metric"),
         ]:
             done = self.run_program(SAMPLES / "mi100-vcopy-channels.txt", option, "--format=html")
             self.assertEqual((done.returncode, done.stdout), (2, ""), option)

@@ -33,7 +33,7 @@ static const char *check_command(Screen *screen, const char *view)
     assert_contains(command, FORMAT(screen, " --view %s", view));
     remove("out.csv");
     press(screen, "e");
-    assert_shows(screen, "[csv]");
+    assert_shows(screen, strcmp(view, "plan") == 0 ? "[script]" : "[csv]");
     press(screen, "out.csv{Enter}");
     const char *exported = file_content(screen->fixture, "out.csv");
     assert_true(strchr(exported, '\n')[1] != '\0');

@@ -222,7 +222,7 @@ static void a_newcomer_finds_three_answers_by_the_keys_on_screen(void **state)
     press(screen, "P2");
     assert_shows(screen, "highest: channel 1 with 8,430");
 
-    press(screen, "4");
+    for (int i = 0; i < 8 && !strstr(screen_line(screen, HEADER), "power5"); i++) press(screen, "p");
     follow_hint(screen, "all events");
     follow_hint(screen, "find");
     press(screen, "miss_l1{Enter}");
