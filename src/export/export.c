@@ -171,7 +171,7 @@ bool export_result(Result *result, const RowSet *only, const ExportSetup *setup,
                    Task *task)
 {
     const Document *document = export_document(setup, &result->query);
-    Writer writer = {result, only, setup, output, &result->sheet.table->columns};
+    Writer writer = {result, only, setup, output, result->sheet.table ? &result->sheet.table->columns : NULL};
     const Task before = *task;
     task->streaming = true;
     task->nested = true; /* progress is that of all the rows, not of each window */

@@ -173,12 +173,20 @@ static const char *next_root_name(const Workspace *workspace)
     return others->count > 0 ? others->items[0]->class->view : NULL;
 }
 
-void draw_hints(const Explorer *explorer, Grid *grid)
+static const Hint *hints_for(const Explorer *explorer)
 {
     static const Hint on_pager[] = {{"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {0}};
     static const Hint on_exportable_page[] = {
         {"back", "back"}, {"down up", "scroll"}, {"filter", "find"}, {"export", "export"}, {0}};
-    static const Hint on_nothing[] = {{"next-pane", "next pane"}, {0}};
+    static const Hint on_nothing[] = {{"plan", "how to collect"}, {"next-pane", "next pane"}, {0}};
+    const Pager *pager = &explorer->pager;
+    if (pager->title) return pager->shows_record || pager->shows_notices ? on_exportable_page : on_pager;
+    return explorer_panel(explorer) ? explorer_panel(explorer)->class->hints
+                                    : on_nothing + !plan_for_focus(explorer);
+}
+
+void draw_hints(const Explorer *explorer, Grid *grid)
+{
     const Panel *panel = explorer_panel(explorer);
     const bool paging = explorer->pager.title != NULL;
     Pen pen = pen_at((Canvas){grid, explorer->layout.hints}, 1, 0);
@@ -187,12 +195,7 @@ void draw_hints(const Explorer *explorer, Grid *grid)
     draw_hint(explorer, &pen, (Hint){"help", "help"}, true);
     const bool cancels = explorer->exporter || (!paging && panel && panel_is_outdated(panel));
     if (cancels) draw_hint(explorer, &pen, (Hint){"back", "cancel"}, false);
-    const bool exports = explorer->pager.shows_record || explorer->pager.shows_notices;
-    if (!paging && !panel && plan_for_focus(explorer))
-        draw_hint(explorer, &pen, (Hint){"plan", "how to collect"}, false);
-    const Hint *hints = !paging   ? (panel ? panel->class->hints : on_nothing)
-                        : exports ? on_exportable_page
-                                  : on_pager;
+    const Hint *hints = hints_for(explorer);
     const bool has_kernels = panel && profile_has_kernels(explorer_workspace(explorer)->profile) &&
                              (!panel->result || panel->result->subject != SUBJECT_RUNS);
     const bool has_baseline = panel && explorer_workspace(explorer)->baseline;

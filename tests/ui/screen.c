@@ -143,7 +143,7 @@ static const char *line_at(const Screen *screen, int y)
 
 const char *screen_line(const Screen *screen, int y)
 {
-    return line_at(screen, screen_y(screen, y));
+    return screen_y(screen, y) < screen->grid.height ? line_at(screen, screen_y(screen, y)) : "";
 }
 
 const char *cursor_line(const Screen *screen)

@@ -60,7 +60,8 @@ static bool write_section(PageWriter *page, const Chapter *chapter, const Sectio
     const bool is_empty = (!section->document && result->sheet.row_count == 0) || result->says_little;
     if (is_empty && result != chapter->main) return true;
     const Placement placement = place_section(page, chapter, result->view);
-    Writer writer = {result, .setup = page->setup, .columns = &result->sheet.table->columns,
+    Writer writer = {result, .setup = page->setup,
+                     .columns = result->sheet.table ? &result->sheet.table->columns : NULL,
                      .placement = &placement};
     const bool done = (section->document ? section->document->write : html_write_table)(&writer, task);
     if (done && (writer.out.length > 0 || result->footnote)) {

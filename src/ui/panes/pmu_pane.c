@@ -68,7 +68,8 @@ void open_events_of_group(Explorer *explorer, Panel *panel)
 
 static Companion companion_of_event(const Panel *panel, StringPool *strings)
 {
-    return lacks_groups(panel) ? (Companion){0} : groups_of_event(panel, strings);
+    if (lacks_groups(panel)) return (Companion){0};
+    return groups_of_event(panel, strings);
 }
 
 /* It takes over the scope, and keeps to the machine that was named for this list. */
