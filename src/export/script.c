@@ -59,6 +59,7 @@ static bool write_script(Writer *writer, Task *task)
     const Result *result = writer->result;
     text_add(&writer->out, "#!/bin/sh\n");
     write_comment(writer, "Runs a program once for each line below, to count: ", result->query.plan);
+    if (result->remark) write_comment(writer, "Note: ", result->remark);
     if (result->footnote) write_comment(writer, "", result->footnote);
     text_add(&writer->out, "set -e\n: \"${1:?name the program and its arguments}\"\n");
     return write_commands(writer, task);

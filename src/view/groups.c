@@ -12,6 +12,7 @@ const View groups_view = {
     .report = {"Counter groups", 200, "The events of one group can be counted together, in one run.", -1,
                .omitted = "mmcr0 mmcr1 mmcra"},
     .subject = SUBJECT_GROUPS,
+    .needs = "a POWER groups file; for another processor's events, name its list with --events",
     .rows = list_selected_rows,
     .picture = picture_groups,
     .shows_table_columns = true,

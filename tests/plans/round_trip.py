@@ -157,13 +157,19 @@ class Perf(Folder):
         line = self.plan([*events, event("duration_time", "Tool event")], "(page-faults + minor-faults) / duration_time")
         self.follow(line + ",duration_time", ["true"])
         opening = self.follow(line, ["sh", "-c", "exit 0"])
-        text = (self.folder / "counters" / "perf.txt").read_text()
+        text = (self.folder / "counters-2" / "perf.txt").read_text()
         faults = sum(map(int, re.findall(r"(\d+) +(?:page|minor)-faults", text)))
-        self.assertRegex(text, r"[1-9]\d* ns +duration_time")
+        self.assertRegex((self.folder / "counters" / "perf.txt").read_text(), r"[1-9]\d* ns +duration_time")
         times = [float(time) for time in re.findall(r"(\S+) seconds time elapsed", text)]
-        self.assertEqual(len(times), 2)
+        self.assertEqual(len(times), 1)
         metrics = {row["metric"]: row for row in self.rows(opening + " --view metrics")}
         self.assert_near(metrics["wanted"]["value"], faults / sum(times))
+
+    def test_earlier_results_are_left_alone(self) -> None:
+        (self.folder / "counters").mkdir()
+        commands = [row["command"] for row in self.rows("countertop --machine mi300x --plan l2_hit_rate")]
+        self.assertEqual(len(commands), 1)
+        self.assertIn("-d counters-2/pass_1 ", commands[0])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 #include <countertop/base/number.h>
 #include <countertop/base/shell.h>
 
+#include <unistd.h>
+
 #define FOLDER "counters"
 #define PERF_FILE "perf.txt"
 
@@ -29,17 +31,11 @@ static Destination find_pass_folder(const char *path)
     return found;
 }
 
-static Destination find_perf_folder(const char *path)
-{
-    const Span name = path_tail(span_of(path), 1);
-    return (Destination){name.bytes == path ? span_of(".") : span_between(path, name.bytes - 1),
-                         .has_profile = span_equals(name, span_of(PERF_FILE))};
-}
-
+/* A plan for perf counts all that it needs, and so leaves the open recording alone. */
 static Destination find_folder(const Profile *profile, size_t file)
 {
     const char *path = profile->files.items[file].path;
-    return profile_has_kernels(profile) ? find_pass_folder(path) : find_perf_folder(path);
+    return profile_has_kernels(profile) ? find_pass_folder(path) : (Destination){0};
 }
 
 static bool lies_in(const Destination *destination, const Profile *profile, size_t file)
@@ -59,6 +55,20 @@ static Destination destination_of(const Profile *profile)
             own = found;
     }
     return own;
+}
+
+static Destination destination_for(const PlannedRun *run)
+{
+    const Destination own = destination_of(run->profile);
+    return own.has_profile ? own : (Destination){span_of(run->unused_folder)};
+}
+
+const char *find_unused_folder(StringPool *strings)
+{
+    const char *folder = FOLDER;
+    for (unsigned number = 2; access(folder, F_OK) == 0; number++)
+        folder = strings_printf(strings, FOLDER "-%u", number);
+    return folder;
 }
 
 static bool has_files_elsewhere(const Destination *destination, const Profile *profile)
@@ -114,7 +124,7 @@ void append_rocprofv3_command(Text *command, const PlannedRun *run)
     }
     /* Its CSV adds the channels up. */
     text_printf(command, " --output-format %s -d", run->wants_channels ? "json" : "csv");
-    const Destination destination = destination_of(run->profile);
+    const Destination destination = destination_for(run);
     Text pass = {0};
     text_printf(&pass, "/pass_%llu", (unsigned long long)destination.last_pass + run->index + 1);
     add_path(command, destination.folder, text_string(&pass));
@@ -220,7 +230,7 @@ void append_perf_command(Text *command, const PlannedRun *run)
     for (size_t i = 0; i < run->events.count; i++)
         if (!is_listed[i]) add_group(&list, run, i, is_listed);
     free(is_listed);
-    const Span folder = destination_of(run->profile).folder;
+    const Span folder = destination_for(run).folder;
     text_add(command, "mkdir -p");
     add_path(command, folder, "");
     bool is_system_wide = false;
@@ -241,7 +251,7 @@ void append_power_command(Text *command, const PlannedRun *run, uint32_t group)
 
 void append_opening_command(Text *command, const PlannedRun *run)
 {
-    const Destination destination = destination_of(run->profile);
+    const Destination destination = destination_for(run);
     text_add(command, "countertop");
     if (run->profile->listed_metrics && run->profile->list_path) {
         text_add(command, " --events");
@@ -253,7 +263,5 @@ void append_opening_command(Text *command, const PlannedRun *run)
             if (!lies_in(&destination, run->profile, i))
                 add_path(command, span_of(run->profile->files.items[i].path), "");
     }
-    /* The folder of a file of perf's may hold much else. */
-    add_path(command, destination.folder,
-             destination.has_profile && !profile_has_kernels(run->profile) ? "/" PERF_FILE : "");
+    add_path(command, destination.folder, "");
 }

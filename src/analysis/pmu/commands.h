@@ -13,7 +13,11 @@ typedef struct PlannedRun {
     const char *kernel_pattern; /* from append_kernel_pattern; NULL for all */
     const Profile *profile;     /* that the plan is for, which may have no files */
     bool adds_to_profile;       /* the plan leaves out counters that it has */
+    const char *unused_folder;  /* for runs that do not join the passes of the profile */
 } PlannedRun;
+
+/* In the working directory. Results that lay there already would mix with the new ones. */
+const char *find_unused_folder(StringPool *strings);
 
 /* Whether further runs can be opened as one profile with it. Otherwise a plan must count all that it needs.
  */

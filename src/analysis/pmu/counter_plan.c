@@ -207,7 +207,8 @@ static bool wants_channels(const Plan *plan)
 
 static void add_commands(Plan *plan, const Planner *planner, size_t exact_runs, const char *kernel_pattern)
 {
-    PlannedRun run = {.run_count = plan->rows.count,
+    PlannedRun run = {.unused_folder = find_unused_folder(plan->pmu->strings),
+                      .run_count = plan->rows.count,
                       .wants_channels = wants_channels(plan),
                       .kernel_pattern = kernel_pattern,
                       .profile = plan->context->profile,

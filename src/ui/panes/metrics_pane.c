@@ -280,7 +280,10 @@ static RowKey cursor_key(const Panel *panel)
 static const char *plan_for_line(const Panel *panel)
 {
     const OutlineLine *line = cursor_line(panel);
-    if (line && line->row) return line->row->metric->name;
+    if (line && line->row)
+        return line->row->availability == METRIC_LACKS_COUNTER || !line->row->metric->section
+                   ? line->row->metric->name
+                   : line->row->metric->section;
     for (size_t i = 0; line && i < state_of(panel)->outline.count; i++) {
         const MetricRow *row = state_of(panel)->outline.items[i].row;
         if (row && row->section == line->section) return line->section;

@@ -48,6 +48,14 @@ static void draw_planned(const Panel *panel, Canvas canvas)
     draw_part(&rest, INK_FAINT, "", panel->result->footnote);
 }
 
+/* The command gets the room that the runs leave. */
+static void scroll(Panel *panel)
+{
+    Rect *area = &panel->viewport.area;
+    area->height = (int)MIN((size_t)area->height, panel->result->sheet.row_count + 2);
+    table_panel_scroll(panel);
+}
+
 static void describe_plan(const Panel *panel, Text *text)
 {
     text_printf(text, "%s · for %s", label_plural(panel->result->sheet.row_count, "run", "runs").text,
@@ -88,7 +96,10 @@ const PanelClass plan_panel = {
     "Plan",
     ON_LIST,
     PANEL_PARTIAL_SHEET | PANEL_DRAWS_UNSELECTED | PANEL_COUNTS_OWN_ROWS,
-    TABLE_PANEL_FUNCTIONS,
+    TABLE_PANEL_CURSOR,
+    .adopt = table_panel_adopt,
+    .scroll = scroll,
+    .draw = table_panel_draw,
     .style = {"*", .reads_all = true, .omitted = PLAN_COMMON_EVENTS " " PLAN_COMMAND},
     .hints = hints,
     .detail_rows = DETAIL_ROWS,
@@ -167,6 +178,13 @@ const char *plan_for_focus(const Explorer *explorer)
     return own || kind != PMU_AMD_GPU ? own : pane_info(workspace->focus)->plan;
 }
 
+/* Where nothing can be planned, any answer gets the refusal. */
+static const char *known_plan(const Explorer *explorer)
+{
+    const Workspace *workspace = explorer_workspace(explorer);
+    return workspace && pmu_kind(workspace->profile) != PMU_NONE ? plan_for_focus(explorer) : "";
+}
+
 /* A GPU's plan starts with the kernels that the workspace and the panel below it have selected. */
 static void open_plan(Workspace *workspace)
 {
@@ -189,7 +207,7 @@ static bool answer_plan(Explorer *explorer, const char *text, Error *error)
 {
     Workspace *workspace = explorer_workspace(explorer);
     if (!workspace || pmu_kind(workspace->profile) == PMU_NONE)
-        return error_usage(error, "a plan needs %s", EVENT_LIST_SOURCES);
+        return error_usage(error, "plans are for AMD's GPUs and for CPUs");
     const char *plan = intern_answer(explorer, text);
     if (!plan) return true;
     if (!explorer_panel(explorer) || !explorer_panel(explorer)->own.plan) open_plan(workspace);
@@ -204,4 +222,4 @@ const Question plan_question = {"plan for",
                                 .initial = initial_plan,
                                 .candidates = list_plannable,
                                 .answer = answer_plan,
-                                .known_answer = plan_for_focus};
+                                .known_answer = known_plan};
