@@ -68,7 +68,7 @@ void draw_tabs(const Explorer *explorer, Grid *grid)
 {
     const Canvas canvas = {grid, explorer->layout.tabs};
     const Workspace *workspace = explorer_workspace(explorer);
-    Tab tabs[MOST_PANES];
+    Tab tabs[MOST_PANES] = {0};
     const Omission omission = fit_tabs(explorer, tabs);
     Text key = {0};
     for (Pane pane = 0; pane < pane_count(); pane++) {
