@@ -26,8 +26,7 @@ void scatter_fit_axes(const Scatter *scatter, PlotAxis *x, PlotAxis *y)
 {
     *x = (PlotAxis){INFINITY, -INFINITY, scatter->x.base, .unit = scatter->x.unit, .title = scatter->x.title};
     *y = (PlotAxis){INFINITY, -INFINITY, scatter->y.base, .unit = scatter->y.unit, .title = scatter->y.title};
-    for (const ScatterPoint *point = scatter->points.items;
-         point < scatter->points.items + scatter->points.count; point++) {
+    for (const ScatterPoint *point = scatter->points.items; point < ARRAY_END(&scatter->points); point++) {
         include(x, point->x);
         include(y, point->y);
         if (scatter->diagonal) include(y, scatter->slope * point->x);

@@ -680,7 +680,7 @@ static void leave_out_output(Loader *loader)
 {
     struct stat status;
     if (loader->files.count < 2 || stat(loader->request->output->path, &status) != 0) return;
-    File *end = loader->files.items + loader->files.count;
+    File *end = ARRAY_END(&loader->files);
     File *file = loader->files.items;
     while (file < end && (file->device != status.st_dev || file->inode != status.st_ino)) file++;
     if (file == end || file->named || file->capture || file->role < FILE_TRACE ||

@@ -133,7 +133,7 @@ static void pair_executions(StringPool *strings, PassFile *members, size_t count
 static bool is_also_a_table(StringPool *strings, const FileArray *tables, const PassFile *member)
 {
     if (!is_database(member) || member->file->named) return false;
-    for (const File *table = tables->items; table < tables->items + tables->count; table++)
+    for (const File *table = tables->items; table < ARRAY_END(tables); table++)
         if (table->folder == member->root &&
             (table->role == FILE_JOINED || file_pass_name(strings, table) == member->pass))
             return true;
@@ -144,7 +144,7 @@ void files_pair_passes(StringPool *strings, FileArray *files)
 {
     PassFileArray members = {0};
     FileArray tables = {0};
-    for (File *file = files->items; file < files->items + files->count; file++) {
+    for (File *file = files->items; file < ARRAY_END(files); file++) {
         PassFile member = {file};
         if (find_pass(strings, &member))
             ARRAY_PUSH(&members, member);

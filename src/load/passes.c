@@ -30,7 +30,7 @@ static void note_other_program(const Piece *piece)
 static bool match(const PieceArray *members, StringPool *strings, Task *task, Join *join)
 {
     join_done(join);
-    for (const Piece *member = members->items; member < members->items + members->count; member++)
+    for (const Piece *member = members->items; member < ARRAY_END(members); member++)
         ARRAY_PUSH(&join->parts,
                    (JoinPart){piece_table(member, SUBJECT_DISPATCHES),
                               member->pass ? member->pass : file_pass_name(strings, member->file)});

@@ -67,8 +67,7 @@ const Piece *pieces_join(const PieceArray *members, const Join *join, const Inde
     profile->tables[SUBJECT_DISPATCHES] = join_table(join, strings, &timed);
     const bool one_suffices = join->parts.items[timed.items[0]].table->row_count == join->row_count;
     const Piece *timer = &members->items[timed.items[0]];
-    for (const Piece *member = members->items; one_suffices && member < members->items + members->count;
-         member++)
+    for (const Piece *member = members->items; one_suffices && member < ARRAY_END(members); member++)
         if (member->time_notices != timer->time_notices) notices_mute(member->time_notices);
     const char **use = &find_file(profile, timer->profile->path)->use;
     if (!*use || !span_ends_with(span_of(*use), TIMES_USE))

@@ -514,7 +514,7 @@ static void list_sources(const Join *join, StringPool *strings, const Table *joi
     ARRAY_PUSH(choices, *column);
     if (!column->pass || column->hidden) return;
     bool is_later = false;
-    for (const JoinPart *part = join->parts.items; part < join->parts.items + join->parts.count; part++) {
+    for (const JoinPart *part = join->parts.items; part < ARRAY_END(&join->parts); part++) {
         const Column *own = is_later && part->pass
                                 ? table_find(joined, name_in_pass(strings, column->name, part->pass))
                                 : NULL;

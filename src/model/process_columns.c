@@ -129,8 +129,7 @@ static Table *with_shared_process(const Table *old, Table *const *originals)
 {
     const Column *own = table_standard(old, COLUMN_PROCESS);
     Table *table = table_new(old->row_count);
-    for (const Column *column = old->columns.items; column < old->columns.items + old->columns.count;
-         column++)
+    for (const Column *column = old->columns.items; column < ARRAY_END(&old->columns); column++)
         if (column == own)
             add_shared(table, own, originals);
         else

@@ -146,11 +146,9 @@ void table_add_alias(Table *table, const char *alias, const char *name)
 size_t table_count_counters(const Table *table)
 {
     size_t count = 0;
-    for (const Column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++)
+    for (const Column *column = table->columns.items; column < ARRAY_END(&table->columns); column++)
         count += column->is_counter && !column->hidden;
-    for (const ChannelSet *set = table->channel_sets.items;
-         set < table->channel_sets.items + table->channel_sets.count; set++)
+    for (const ChannelSet *set = table->channel_sets.items; set < ARRAY_END(&table->channel_sets); set++)
         for (size_t i = 1; i < set->channels.count; i++) {
             const Column *column = &table->columns.items[set->channels.items[i].column];
             count -= column->is_counter && !column->hidden;

@@ -18,8 +18,7 @@ static Table *tabulate(const Breakdown *breakdown, const Lanes *lanes, const Res
         TIME_COLUMN("idle_host_ns", "the idle time in gaps whose next work was launched after the gap began"),
         {lanes->rank_column, .unit = UNIT_LABEL}};
     SmallTable rows = {result->engine->strings, heads, COUNT_OF(heads) - !lanes->of_job};
-    for (const GpuTime *gpu = breakdown->gpus.items;
-         gpu && gpu < breakdown->gpus.items + breakdown->gpus.count; gpu++)
+    for (const GpuTime *gpu = breakdown->gpus.items; gpu && gpu < ARRAY_END(&breakdown->gpus); gpu++)
         rows_add(&rows, (Value[]){value_text(gpu->lane->works_on), value_integer(gpu->to - gpu->from),
                                   value_integer(gpu->parts[PART_COMPUTE]),
                                   value_integer(gpu->parts[PART_COMMUNICATION]),

@@ -20,7 +20,7 @@ static double load_of(const MetricRow *row)
 static const MetricRow *busiest(const Metrics *metrics)
 {
     const MetricRow *most = NULL;
-    for (const MetricRow *row = metrics->rows.items; row < metrics->rows.items + metrics->rows.count; row++)
+    for (const MetricRow *row = metrics->rows.items; row < ARRAY_END(&metrics->rows); row++)
         if (load_of(row) >= 0 && (!most || load_of(row) > load_of(most))) most = row;
     return most;
 }
@@ -30,8 +30,7 @@ static bool is_in_use(const Metrics *metrics, const MetricRow *row)
 {
     const MetricRow *first = NULL;
     double most = 0;
-    for (const MetricRow *rival = metrics->rows.items; rival < metrics->rows.items + metrics->rows.count;
-         rival++) {
+    for (const MetricRow *rival = metrics->rows.items; rival < ARRAY_END(&metrics->rows); rival++) {
         if (rival->metric->rivals != row->metric->rivals || !metric_has_counters(rival)) continue;
         if (!first) first = rival;
         most = fmax(most, value_or_nan(rival->figures[FIGURE_VALUE]));

@@ -61,8 +61,7 @@ static bool note_call(Attribution *attribution, Call call)
 
 static void add_lane(Attribution *attribution, const Lane *lane, const RowSet *communication)
 {
-    for (const Activity *work = lane->activities.items;
-         work < lane->activities.items + lane->activities.count; work++) {
+    for (const Activity *work = lane->activities.items; work < ARRAY_END(&lane->activities); work++) {
         const HostEvent *owner = links_operator(attribution->links, work->row);
         const uint32_t event = owner ? (uint32_t)(owner - attribution->links->events.items) : NO_INDEX;
         if (!row_set_has(attribution->listing->selection->rows, work->row)) {

@@ -166,7 +166,7 @@ static Table *tabulate(const Regions *regions, StringPool *strings, Shape shape,
     heads[3].meaning = "its time with the regions under it, summed over the threads and ranks";
     heads[5].meaning = "its share of the time of the outermost regions";
     SmallTable rows = {strings, heads, COUNT_OF(heads)};
-    for (const Region *region = regions->items; region < regions->items + regions->count; region++)
+    for (const Region *region = regions->items; region < ARRAY_END(regions); region++)
         rows_add(&rows, (Value[]){is_sorted ? region->key : name_of(region, shape == SHAPE_PICTURE, strings),
                                   regions->are_nested ? value_integer(region->depth) : value_missing(),
                                   whole_number(region->calls),

@@ -74,7 +74,7 @@ bool list_selected_rows_of(Result *result, Selection *selection, Table *table, T
     table_release(listing.own);
     listing.own = table_new(table->row_count);
     /* The compiler resolves a column that yields its name, since it knows the user's own. */
-    for (const Column *own = table->columns.items; own < table->columns.items + table->columns.count; own++)
+    for (const Column *own = table->columns.items; own < ARRAY_END(&table->columns); own++)
         if (!own->yields || !own->hidden) table_add(listing.own, *own);
     table_release(table);
     /* The key columns, which say which row this is, end with the first column that the name filter

@@ -22,6 +22,9 @@
         (array)->count++;                               \
     } while (false)
 
+/* Past the last item. An empty array may have no items, and C allows no sum with a null pointer. */
+#define ARRAY_END(array) ((array)->items ? (array)->items + (array)->count : NULL)
+
 typedef ARRAY(uint32_t) IndexArray;
 typedef ARRAY(const char *) NameArray;
 

@@ -248,7 +248,7 @@ typedef ARRAY(RunTime) RunTimes;
 static const RunTime *longest_spelling(const RunTimes *times, const RunTime *time)
 {
     const RunTime *longest = time;
-    for (const RunTime *other = times->items; other < times->items + times->count; other++)
+    for (const RunTime *other = times->items; other < ARRAY_END(times); other++)
         if (other->change.sums[BEFORE] > longest->change.sums[BEFORE] &&
             span_equals(plain_event(span_of(other->column->name)), plain_event(span_of(time->column->name))))
             longest = other;

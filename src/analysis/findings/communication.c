@@ -21,8 +21,7 @@ typedef struct Queues {
 static double other_work_of(const Lane *lane, const double *communicates)
 {
     double time = 0;
-    for (const Activity *call = lane->activities.items;
-         call < lane->activities.items + lane->activities.count; call++)
+    for (const Activity *call = lane->activities.items; call < ARRAY_END(&lane->activities); call++)
         time += communicates[call->row] == 1 ? 0 : (double)(call->end - call->start);
     return time;
 }
@@ -36,8 +35,7 @@ static void survey_queues(Queues *queues, const Device *device, const Grouping *
     queues->other_work += other_work;
     for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++) {
         if (100 * other_work_of(lane, communicates) <= MOST_FOREIGN_PERCENT * other_work) continue;
-        for (const Activity *call = lane->activities.items;
-             call < lane->activities.items + lane->activities.count; call++)
+        for (const Activity *call = lane->activities.items; call < ARRAY_END(&lane->activities); call++)
             if (row_set_has(kernels->rows, call->row))
                 queues->shared[grouping_id(kernels, call->row)] += (double)(call->end - call->start);
     }

@@ -18,8 +18,7 @@ bool findings_find_steady_rows(Findings *findings, RowSet **steady, Task *task)
         const Lane *lane = &lanes->lanes.items[i];
         const int64_t from = lane->recording->steady_from;
         longest = MAX(longest, from - lane->activities.items[0].start);
-        for (const Activity *call = lane->activities.items;
-             call < lane->activities.items + lane->activities.count; call++) {
+        for (const Activity *call = lane->activities.items; call < ARRAY_END(&lane->activities); call++) {
             if (!row_set_has(rows, call->row)) continue;
             if (call->start >= from)
                 row_set_add(kept, call->row);

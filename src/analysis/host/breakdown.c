@@ -74,7 +74,7 @@ WorkHeads work_heads(const Lanes *lanes, bool placed)
 const Activity *work_take_first(WorkHeads *heads, const Lane **lane)
 {
     WorkHead *first = NULL;
-    for (WorkHead *head = heads->items; head < heads->items + heads->count; head++)
+    for (WorkHead *head = heads->items; head < ARRAY_END(heads); head++)
         if (head->index < head->lane->activities.count &&
             (!first || head->lane->activities.items[head->index].start <
                            first->lane->activities.items[first->index].start))

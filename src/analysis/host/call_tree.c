@@ -71,8 +71,7 @@ static uint32_t *add_events(Builder *builder, const Links *links, const RowSet *
 static void add_work(Builder *builder, const Lane *lane, const Links *links, const uint32_t *nodes,
                      const RowSet *rows, const RowSet *communication)
 {
-    for (const Activity *work = lane->activities.items;
-         work < lane->activities.items + lane->activities.count; work++) {
+    for (const Activity *work = lane->activities.items; work < ARRAY_END(&lane->activities); work++) {
         if (!row_set_has(rows, work->row)) continue;
         uint32_t index = links_site(links, work->row) ? nodes[links->sites[work->row]] : NO_INDEX;
         const bool is_placed = index != NO_INDEX;

@@ -53,8 +53,7 @@ static bool gather_parts(Parts *parts, Block **arguments, const Lanes *lanes, co
     for (size_t i = 0; i < lanes->lanes.count && lanes->lanes.items[i].gpu; i++) {
         const Lane *lane = &lanes->lanes.items[i];
         const int64_t origin = lane->recording->clock_origin;
-        for (const Activity *own = lane->activities.items;
-             own < lane->activities.items + lane->activities.count; own++) {
+        for (const Activity *own = lane->activities.items; own < ARRAY_END(&lane->activities); own++) {
             if (!row_set_has(communication, own->row)) continue;
             ARRAY_PUSH(parts, (Part){NULL, lane->recording, own->start + origin, own->end + origin, own->row,
                                      own->kernel, (uint32_t)rows.count});

@@ -194,8 +194,7 @@ static void add_steps(const Finder *finder, Steps *steps)
     for (size_t i = 0; i < count; i++) spans[i] = (Mark){INT64_MAX, INT64_MIN};
     for (size_t i = 0; i < finder->lane_count; i++) {
         const Lane *lane = finder->lanes[i];
-        for (const Activity *own = lane->activities.items;
-             own < lane->activities.items + lane->activities.count; own++) {
+        for (const Activity *own = lane->activities.items; own < ARRAY_END(&lane->activities); own++) {
             const uint32_t mark = mark_of(finder, lane, own);
             if (mark == NO_INDEX) continue;
             steps->by_row[own->row] = (uint32_t)first + mark;

@@ -427,8 +427,8 @@ ChangeDoubts fit_follow_changes(const Fit *fit, const Experiment *experiment, co
 {
     ChangeDoubts doubts = {0};
     for (size_t i = 0; i < fit->terms.count; i++) multipliers[i] = 1;
-    for (const Factor *factor = experiment->factors.items;
-         factor < experiment->factors.items + experiment->factors.count; factor++) {
+    for (const Factor *factor = experiment->factors.items; factor < ARRAY_END(&experiment->factors);
+         factor++) {
         const InputChange *change = change_for(changes, count, factor);
         if (!change || change->share == 0) continue;
         const double multiplier = pow(1 + change->share, factor->power);

@@ -90,7 +90,7 @@ static void enter_families(Legend *legend, NamedTimes *families, double least_ti
 {
     for (LegendEntry entry = LEGEND_FIRST_FREE; entry < LEGEND_HOST; entry++) {
         NamedTime *longest = NULL;
-        for (NamedTime *own = families->items; own && own < families->items + families->count; own++)
+        for (NamedTime *own = families->items; own && own < ARRAY_END(families); own++)
             if (own->name && own->time >= least_time &&
                 (!longest || own->time > longest->time ||
                  (own->time == longest->time && strcmp(own->name, longest->name) < 0)))

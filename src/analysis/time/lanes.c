@@ -668,8 +668,7 @@ static bool steps_are_the_run(const Recording *recording)
 static void find_startups(const Lanes *lanes)
 {
     CallsArray kernels = {0};
-    for (Recording *own = lanes->recordings.items; own < lanes->recordings.items + lanes->recordings.count;
-         own++) {
+    for (Recording *own = lanes->recordings.items; own < ARRAY_END(&lanes->recordings); own++) {
         own->startup_end = find_startup_end(lanes, own, &kernels);
         recording_find_repetition(own);
         own->steady_from = steps_are_the_run(own) ? own->step_starts.items[0] : 0;

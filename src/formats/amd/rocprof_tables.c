@@ -52,8 +52,7 @@ Table *activities_from_table(const Input *input, const Table *rows, const Column
                            {input->path, input->notices},
                            .domains = rocprof_domain};
     if (kind == ACTIVITY_API) parts.domain = table_find(rows, "Domain");
-    for (const Column *column = rows->columns.items; column < rows->columns.items + rows->columns.count;
-         column++)
+    for (const Column *column = rows->columns.items; column < ARRAY_END(&rows->columns); column++)
         for (size_t i = 0; i < COUNT_OF(kept); i++)
             if (!parts.standard[kept[i]] && rocprof_name_means(span_of(column->name), kept[i]))
                 parts.standard[kept[i]] = column;
@@ -124,8 +123,7 @@ bool profile_add_operations(Profile *profile, const Input *input, const Table *r
     Table *all = table_new(rows->row_count);
     table_add_computed(all, standard_column(COLUMN_KERNEL),
                        &(Computation){inputs, COUNT_OF(inputs), fill_names});
-    for (const Column *column = rows->columns.items; column < rows->columns.items + rows->columns.count;
-         column++)
+    for (const Column *column = rows->columns.items; column < ARRAY_END(&rows->columns); column++)
         if (column != kernel && !column->hidden) table_add(all, *column);
 
     Operations operations = {0};

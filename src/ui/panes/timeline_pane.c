@@ -386,8 +386,7 @@ static DispatchKey cursor_dispatch(const Panel *panel)
 static void follow_dispatch(Panel *panel, const DispatchKey *key)
 {
     const Lanes *lanes = timeline_of(panel)->lanes;
-    for (const Recording *own = lanes->recordings.items;
-         own < lanes->recordings.items + lanes->recordings.count; own++) {
+    for (const Recording *own = lanes->recordings.items; own < ARRAY_END(&lanes->recordings); own++) {
         const int64_t start = (int64_t)(key->start.integer - own->clock_origin);
         if (key->row >= own->first_row && key->row < own->end_row)
             seek_row(panel, key->row, start, start, true);
