@@ -95,9 +95,9 @@ static void total_both(const Sample *samples, Method method, bool must_pair, Tot
         if (!samples[side].values && samples[side].deviation > MOST_NOISE * fabs(samples[side].mean))
             variances[side] = NAN;
     }
-    const size_t count = (size_t)MIN(samples[NOW].measured, samples[BEFORE].measured);
-    if (samples[NOW].values && samples[BEFORE].values && count >= LEAST_PAIRS &&
-        (!method.by_call || samples[NOW].measured == samples[BEFORE].measured)) {
+    const bool has_values = samples[NOW].values && samples[BEFORE].values;
+    const size_t count = has_values ? (size_t)MIN(samples[NOW].measured, samples[BEFORE].measured) : 0;
+    if (count >= LEAST_PAIRS && (!method.by_call || samples[NOW].measured == samples[BEFORE].measured)) {
         double ratio = 0;
         const double paired = paired_variance(samples, count, &ratio);
         if (must_pair || 4 * paired < variances[NOW] + ratio * ratio * variances[BEFORE]) {

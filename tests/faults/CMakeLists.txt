@@ -18,4 +18,4 @@ target_compile_definitions(faults_allocation PRIVATE STARVED_PROGRAM="$<TARGET_F
 target_link_libraries(faults_allocation PRIVATE app_helpers)
 add_dependencies(faults_allocation starved_countertop)
 add_test(NAME faults_allocation COMMAND faults_allocation)
-set_tests_properties(faults_allocation PROPERTIES TIMEOUT 600)
+set_tests_properties(faults_allocation PROPERTIES TIMEOUT 600 COST 100) # the longest starts first

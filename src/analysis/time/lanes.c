@@ -153,7 +153,7 @@ static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t
 {
     double summed = 0;
     double busy = 0;
-    for (const Device *device = devices; device < devices + count; device++) {
+    for (const Device *device = devices; count > 0 && device < devices + count; device++) {
         for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
             for (size_t k = 0; k < lane->activities.count; k++)
                 summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
