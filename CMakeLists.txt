@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(countertop VERSION 0.2.0 LANGUAGES C DESCRIPTION "A terminal explorer for performance counter files")
 
 option(COUNTERTOP_WITH_ZLIB "Read gzip input" ON)
+option(COUNTERTOP_WITH_ISAL "Inflate gzip input with ISA-L, which is faster than zlib" ON)
 option(COUNTERTOP_WITH_ZSTD "Read zstd input" ON)
 option(COUNTERTOP_WITH_SQLITE "Read rocpd and rocprof databases" ON)
 option(COUNTERTOP_WITH_JSON "Read JSON input" ON)
@@ -28,6 +29,9 @@ if(COUNTERTOP_SANITIZE)
     add_link_options(-fsanitize=${COUNTERTOP_SANITIZE})
 endif()
 
+if(COUNTERTOP_STATIC OR NOT COUNTERTOP_WITH_ZLIB) # Debian has no archive of ISA-L
+    set(COUNTERTOP_WITH_ISAL OFF)
+endif()
 if(COUNTERTOP_STATIC)
     set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
     add_link_options(-static)

@@ -66,6 +66,7 @@ missing_packages() {
     local command=$1 compiler library
     local libraries=(stdio.h:libc6-dev curses.h:libncurses-dev csv.h:libcsv-dev pcre2.h:libpcre2-dev)
     switched_off COUNTERTOP_WITH_ZLIB || libraries+=(zlib.h:zlib1g-dev)
+    switched_off COUNTERTOP_WITH_ZLIB || switched_off COUNTERTOP_WITH_ISAL || libraries+=(isa-l.h:libisal-dev)
     switched_off COUNTERTOP_WITH_ZSTD || libraries+=(zstd.h:libzstd-dev)
     switched_off COUNTERTOP_WITH_SQLITE || libraries+=(sqlite3.h:libsqlite3-dev)
     switched_off COUNTERTOP_WITH_JSON || libraries+=(jsmn.h:libjsmn-dev)

@@ -3,6 +3,7 @@
 
 #include "earlier_output.h"
 #include "interruptions.h"
+#include "reading_hints.h"
 
 #include <countertop/analysis/compare/gate.h>
 #include <countertop/base/utf8.h>
@@ -31,9 +32,9 @@ typedef struct Batch {
 static bool load(Batch *batch)
 {
     const Options *options = batch->options;
-    LoadRequest request = {options->engine,  options->paths.items,    options->paths.count,
-                           options->reading, batch->skipped,          profiles_keep,
-                           &batch->loaded,   .output = &batch->output};
+    LoadRequest request = {
+        options->engine, options->paths.items, options->paths.count, reading_with_hints(options),
+        batch->skipped,  profiles_keep,        &batch->loaded,       .output = &batch->output};
     for (size_t i = 0; options->reading.follow && i < options->paths.count; i++) {
         struct stat status;
         if (stat(options->paths.items[i], &status) == 0 &&
@@ -42,8 +43,6 @@ static bool load(Batch *batch)
                                "--follow needs the explorer: a file never ends, so no view could be printed");
     }
     request.options.follow = false; /* a pipe is read to its end anyway */
-    request.options.wants_lanes =
-        options->query.view ? view_find(options->query.view)->uses_lanes : batch->report != NULL;
     return load_profiles(&request, &batch->task);
 }
 
@@ -51,9 +50,10 @@ static bool attach_baseline(Batch *batch)
 {
     const Options *options = batch->options;
     if (!options->baseline) return true;
-    Profile *baseline = load_baseline(&(LoadRequest){options->engine, &options->baseline, 1, options->reading,
-                                                     batch->skipped, .output = &batch->output},
-                                      options->profile_pattern, &batch->task);
+    Profile *baseline =
+        load_baseline(&(LoadRequest){options->engine, &options->baseline, 1, reading_with_hints(options),
+                                     batch->skipped, .output = &batch->output},
+                      options->profile_pattern, &batch->task);
     if (!baseline) return false;
     notices_include(batch->skipped, baseline->notices);
     for (size_t i = 0; i < batch->loaded.count; i++)
@@ -270,12 +270,10 @@ static size_t print_notices(const Batch *batch, FILE *messages, bool of_profiles
     notices_list(batch->skipped, &notices);
     for (size_t i = 0; of_profiles && i < batch->chosen.count; i++)
         notices_list(batch->chosen.items[i]->notices, &notices);
+    /* Profiles of one folder share the notices of its machine. */
+    if (batch->chosen.count > 1 || batch->options->baseline) notices_drop_repeats(&notices);
     Text text = {0};
-    const bool may_repeat = batch->chosen.count > 1 || batch->options->baseline;
     for (size_t i = 0; i < notices.count; i++) {
-        size_t first = 0; /* profiles of one folder share the notices of its machine */
-        while (may_repeat && memcmp(&notices.items[first], &notices.items[i], sizeof(Notice)) != 0) first++;
-        if (may_repeat && first < i) continue;
         text_add(&text, "countertop: notice: ");
         notice_append(&text, &notices.items[i]);
         text_add_char(&text, '\n');

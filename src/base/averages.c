@@ -19,6 +19,15 @@ static void transcribe(const void *from, void *to)
     memcpy(to, &bits, sizeof bits);
 }
 
+void sort_reals(double *reals, size_t count)
+{
+    int64_t *keys = memory_new(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) transcribe(&reals[i], &keys[i]);
+    order_sort(keys, count);
+    for (size_t i = 0; i < count; i++) transcribe(&keys[i], &reals[i]);
+    free(keys);
+}
+
 double median_of(const double *reals, size_t count)
 {
     int64_t *keys = memory_new(count, sizeof *keys);

@@ -24,11 +24,16 @@ uint64_t hash_span(Span span)
     return fold_pair(hash, load_word(end - MIN(span.length, 16)), load_word(end - 8));
 }
 
+/* It ignores the bit in which the cases differ, whatever the character. */
 uint64_t hash_span_ignoring_case(Span span)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < span.length; i++) hash = hash_mix(hash, (unsigned char)to_lower(span.bytes[i]));
-    return hash;
+    const uint64_t case_bits = 0x2020202020202020U;
+    uint64_t hash = span.length;
+    for (; span.length >= 8; span = span_after(span, 8))
+        hash = hash_mix(hash, load_word(span.bytes) | case_bits);
+    uint64_t last = 0;
+    for (size_t i = 0; i < span.length; i++) last = last << 8 | (unsigned char)span.bytes[i];
+    return hash_mix(hash_mix(hash, last | case_bits), 0);
 }
 
 static void place(HashIndex *table, HashSlot slot)

@@ -166,25 +166,6 @@ Value number_parse_whole(Span span, DecimalMark mark)
     return number_parse(span, mark, &value) && value.tag == VALUE_INTEGER ? value : value_missing();
 }
 
-size_t number_parse_series(const Span *cells, size_t count, int64_t *numbers)
-{
-    size_t i = 0;
-    while (i < count && number_parse_digits(cells[i], &numbers[i])) {
-        const Span first = cells[i++];
-        if (first.length <= 8 || first.length > 16) continue;
-        const uint64_t lead = load_word(first.bytes);
-        const uint64_t shared = UINT64_MAX >> (128 - 8 * first.length);
-        const int64_t base = numbers[i - 1] - numbers[i - 1] % 100000000;
-        for (; i < count && cells[i].length == first.length && !((load_word(cells[i].bytes) ^ lead) & shared);
-             i++) {
-            uint64_t faults = 0;
-            numbers[i] = base + (int64_t)eight_digits(cells[i].bytes + first.length - 8, 8, &faults);
-            if (faults) return i;
-        }
-    }
-    return i;
-}
-
 void mark_evidence_add(MarkEvidence *evidence, Span cell)
 {
     cell = span_trim(cell);

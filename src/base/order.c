@@ -84,29 +84,49 @@ static void insertion_sort(int64_t *values, size_t count)
     }
 }
 
+/* Moves the lesser values to the front, and gives how many they are. With `*are_equal` set, they are all one
+ * value. */
+static size_t split_values(int64_t *values, size_t count, uint64_t *random, bool *are_equal)
+{
+    int64_t sample[3];
+    for (size_t i = 0; i < COUNT_OF(sample); i++) {
+        *random = *random * 6364136223846793005U + 1442695040888963407U;
+        sample[i] = values[(*random >> 24) % count];
+    }
+    insertion_sort(sample, COUNT_OF(sample));
+    const size_t split = partition(values, count, sample[1], false);
+    /* The pivot is the least value: set all its copies aside, or repeats would never end. */
+    *are_equal = split == 0;
+    return *are_equal ? partition(values, count, sample[1], true) : split;
+}
+
 void order_select(int64_t *values, size_t count, size_t rank)
 {
     uint64_t random = count;
     while (count > FEW_VALUES) {
-        int64_t sample[3];
-        for (size_t i = 0; i < COUNT_OF(sample); i++) {
-            random = random * 6364136223846793005U + 1442695040888963407U;
-            sample[i] = values[(random >> 24) % count];
-        }
-        insertion_sort(sample, COUNT_OF(sample));
-        size_t split = partition(values, count, sample[1], false);
-        if (split == 0) {
-            /* The pivot is the least value: set all its copies aside, or repeats would never end. */
-            split = partition(values, count, sample[1], true);
-            if (rank < split) return;
-        }
+        bool are_equal = false;
+        const size_t split = split_values(values, count, &random, &are_equal);
         if (rank < split) {
+            if (are_equal) return;
             count = split;
         } else {
             values += split;
             count -= split;
             rank -= split;
         }
+    }
+    insertion_sort(values, count);
+}
+
+void order_sort(int64_t *values, size_t count)
+{
+    uint64_t random = count;
+    while (count > FEW_VALUES) {
+        bool are_equal = false;
+        const size_t split = split_values(values, count, &random, &are_equal);
+        if (!are_equal) order_sort(values, split);
+        values += split;
+        count -= split;
     }
     insertion_sort(values, count);
 }

@@ -1,6 +1,6 @@
 #include <countertop/base/regex.h>
 
-#include <countertop/base/array.h>
+#include <countertop/base/id_table.h>
 #include <countertop/base/strings.h>
 #include <countertop/base/units.h>
 
@@ -29,10 +29,10 @@ struct Regex {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
-    ARRAY(uint8_t) verdicts; /* by string id */
-    NameArray captures;      /* by string id, where the verdict is yes */
-    int failure;             /* the first one stops the whole filter, since limits count per name */
-    int64_t credit;          /* in steps */
+    IdTable verdicts;
+    IdTable captures; /* where the verdict is yes */
+    int failure;      /* the first one stops the whole filter, since limits count per name */
+    int64_t credit;   /* in steps */
     int64_t most_credit;
     size_t position; /* in the name, at the last step */
 };
@@ -131,21 +131,24 @@ void regex_delete(Regex *regex)
     pcre2_match_context_free(regex->limits);
     pcre2_match_data_free(regex->match);
     pcre2_code_free(regex->code);
-    free(regex->verdicts.items);
-    free(regex->captures.items);
+    id_table_done(&regex->verdicts);
+    id_table_done(&regex->captures);
     free(regex);
+}
+
+static inline uint8_t *verdict_on(Regex *regex, const char *name)
+{
+    return id_table_at(&regex->verdicts, string_id(name), sizeof(uint8_t));
 }
 
 static Verdict run(Regex *regex, const char *name)
 {
-    const uint32_t id = string_id(name);
-    while (regex->verdicts.count <= id) ARRAY_PUSH(&regex->verdicts, VERDICT_UNKNOWN);
     const size_t length = strlen(name);
     regex->credit = MIN(regex->credit + (int64_t)length * CREDIT_PER_BYTE, regex->most_credit);
     regex->position = 0;
     const int result = pcre2_match(regex->code, (PCRE2_SPTR)name, length, 0, 0, regex->match, regex->limits);
     if (result < PCRE2_ERROR_NOMATCH) regex->failure = result;
-    return regex->verdicts.items[id] = result >= 0 ? VERDICT_YES : VERDICT_NO;
+    return *verdict_on(regex, name) = result >= 0 ? VERDICT_YES : VERDICT_NO;
 }
 
 bool regex_match_names(Regex *regex, const char *const *names, size_t count, bool *matches, Error *error)
@@ -153,8 +156,7 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
     pthread_mutex_lock(&regex->lock);
     for (size_t i = 0; i < count && regex->failure == 0; i++) {
         if (!names[i]) continue;
-        const uint32_t id = string_id(names[i]);
-        const Verdict known = id < regex->verdicts.count ? regex->verdicts.items[id] : VERDICT_UNKNOWN;
+        const Verdict known = *verdict_on(regex, names[i]);
         matches[i] = (known == VERDICT_UNKNOWN ? run(regex, names[i]) : known) == VERDICT_YES;
     }
     const int failure = regex->failure;
@@ -164,16 +166,12 @@ bool regex_match_names(Regex *regex, const char *const *names, size_t count, boo
 
 static const char *capture(Regex *regex, StringPool *strings, const char *name)
 {
-    const uint32_t id = string_id(name);
-    while (regex->captures.count <= id) ARRAY_PUSH(&regex->captures, NULL);
-    if ((id < regex->verdicts.count && regex->verdicts.items[id] != VERDICT_UNKNOWN) ||
-        run(regex, name) == VERDICT_NO)
-        return regex->captures.items[id];
+    const char **captured = id_table_at(&regex->captures, string_id(name), sizeof *captured);
+    if (*verdict_on(regex, name) != VERDICT_UNKNOWN || run(regex, name) == VERDICT_NO) return *captured;
     const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match) + (regex_has_group(regex) ? 2 : 0);
     if (ends[0] < ends[1])
-        regex->captures.items[id] =
-            strings_intern_repaired(strings, span_between(name + ends[0], name + ends[1]));
-    return regex->captures.items[id];
+        *captured = strings_intern_repaired(strings, span_between(name + ends[0], name + ends[1]));
+    return *captured;
 }
 
 bool regex_capture_names(Regex *regex, StringPool *strings, const char **names, size_t count, Error *error)

@@ -88,10 +88,19 @@ static const char *add(StringPool *pool, Span span, uint64_t hash)
     return string;
 }
 
+/* The lock is held so briefly that going to sleep on it would take longer than the wait. */
+static void lock(StringPool *pool)
+{
+    enum { TRIES = 200 };
+    for (int i = 0; i < TRIES; i++)
+        if (pthread_mutex_trylock(&pool->lock) == 0) return;
+    pthread_mutex_lock(&pool->lock);
+}
+
 const char *strings_intern(StringPool *pool, Span span)
 {
     const uint64_t hash = hash_span(span);
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     const char *string = find(pool, span, hash);
     if (!string) string = add(pool, span, hash);
     pthread_mutex_unlock(&pool->lock);

@@ -2,12 +2,7 @@
 
 #include <countertop/base/memory.h>
 
-#include <pthread.h>
-
-enum {
-    PRODUCTS_PER_THREAD = 8, /* how far producers may run ahead of the consumer */
-    HELPER_STACK_BYTES = 1024 * 1024,
-};
+enum { HELPER_STACK_BYTES = 1024 * 1024 };
 
 typedef struct Slot {
     void *product;
@@ -38,6 +33,41 @@ static size_t borrow_helpers(Workers *workers, size_t wanted)
     size_t idle = workers->idle;
     while (!atomic_compare_exchange_weak(&workers->idle, &idle, idle - MIN(idle, wanted))) continue;
     return MIN(idle, wanted);
+}
+
+static bool start_helper(pthread_t *thread, void *(*routine)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+    const bool has_started = pthread_create(thread, &attributes, routine, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
+typedef struct Loan {
+    Workers *workers;
+    void (*job)(void *context);
+    void *context;
+} Loan;
+
+static void *work_on_loan(void *argument)
+{
+    Loan *loan = argument;
+    loan->job(loan->context);
+    loan->workers->idle++;
+    free(loan);
+    return NULL;
+}
+
+bool workers_lend(Workers *workers, void (*job)(void *context), void *context, pthread_t *helper)
+{
+    if (borrow_helpers(workers, 1) == 0) return false;
+    Loan *loan = memory_copy(&(Loan){workers, job, context}, 1, sizeof *loan);
+    if (start_helper(helper, work_on_loan, loan)) return true;
+    workers->idle++;
+    free(loan);
+    return false;
 }
 
 bool task_continues(Task *task)
@@ -74,7 +104,8 @@ static void drain(Scheduler *scheduler, Task *worker)
         scheduler->consumed++;
         if (!consumed) fail(scheduler, step, worker);
         /* Waking a producer for every free slot would cost more than a light step does. */
-        if (scheduler->started - scheduler->consumed <= scheduler->slot_count / 2)
+        if (pipeline->has_large_products ||
+            scheduler->started - scheduler->consumed <= scheduler->slot_count / 2)
             pthread_cond_broadcast(&scheduler->advanced);
     }
     scheduler->consuming = false;
@@ -123,13 +154,8 @@ static void *work(void *argument)
 static void work_with_helpers(Scheduler *scheduler, size_t helpers)
 {
     pthread_t *threads = memory_new(helpers, sizeof *threads);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     size_t started = 0;
-    while (started < helpers && pthread_create(&threads[started], &attributes, work, scheduler) == 0)
-        started++;
-    pthread_attr_destroy(&attributes);
+    while (started < helpers && start_helper(&threads[started], work, scheduler)) started++;
     work(scheduler);
     while (started > 0) pthread_join(threads[--started], NULL);
     free(threads);
@@ -144,7 +170,8 @@ bool task_run(Task *task, const Pipeline *pipeline)
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .advanced = PTHREAD_COND_INITIALIZER,
                            .failed_step = SIZE_MAX,
-                           .slot_count = (helpers + 1) * PRODUCTS_PER_THREAD};
+                           .slot_count = pipeline->has_large_products ? helpers + 2
+                                                                      : (helpers + 1) * PRODUCTS_PER_THREAD};
     scheduler.slots = memory_zeroed(scheduler.slot_count, sizeof *scheduler.slots);
     work_with_helpers(&scheduler, helpers);
     if (task->workers) task->workers->idle += helpers;

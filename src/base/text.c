@@ -1,6 +1,7 @@
 #include <countertop/base/text.h>
 
 #include <countertop/base/array.h>
+#include <countertop/base/vectors.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,24 +13,26 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
+static bool is_plain(char c)
+{
+    return (unsigned char)c > ' ' && (unsigned char)c < 0x80;
+}
+
 Span span_trim(Span span)
 {
     for (;;) {
-        size_t front = 0;
-        size_t back = 0;
-        if (span.length > 0 && is_blank(span.bytes[0]))
-            front = 1;
-        else if (span.length > 0 && is_blank(span.bytes[span.length - 1]))
-            back = 1;
-        else if (span_starts_with(span, no_break_space))
-            front = 2;
+        while (span.length > 0 && is_blank(span.bytes[0])) span = span_after(span, 1);
+        while (span.length > 0 && is_blank(span.bytes[span.length - 1])) span.length--;
+        if (span.length == 0 || (is_plain(span.bytes[0]) && is_plain(span.bytes[span.length - 1])))
+            return span;
+        if (span_starts_with(span, no_break_space))
+            span = span_after(span, strlen(no_break_space));
         else if (span_ends_with(span, no_break_space))
-            back = 2;
+            span.length -= strlen(no_break_space);
         else if (span_starts_with(span, BYTE_ORDER_MARK))
-            front = strlen(BYTE_ORDER_MARK);
+            span = span_after(span, strlen(BYTE_ORDER_MARK));
         else
             return span;
-        span = (Span){span.bytes + front, span.length - front - back};
     }
 }
 
@@ -53,12 +56,16 @@ bool span_equals_ignoring_case(Span a, Span b)
     return true;
 }
 
+/* This runs for every event of a list, and strcspn finds a word's end sooner than span_next_word does. */
 bool span_is_among(Span span, const char *words)
 {
-    Span rest = span_of(words);
-    for (Span word; span_next_word(&rest, &word);)
-        if (span_equals_ignoring_case(span, word)) return true;
-    return false;
+    if (span.length == 0) return false;
+    for (const char *rest = words;; rest++) {
+        const Span word = {rest, strcspn(rest, " \t\r\n")};
+        if (word.length >= span.length && span_equals_ignoring_case(span, span_trim(word))) return true;
+        rest += word.length;
+        if (*rest == '\0') return false;
+    }
 }
 
 bool span_ends_with(Span span, const char *suffix)
@@ -68,12 +75,34 @@ bool span_ends_with(Span span, const char *suffix)
            span_starts_with((Span){span.bytes + span.length - length, length}, suffix);
 }
 
-bool span_contains(Span span, const char *part)
+/* Sets every byte that may be `c` in either case, of the sixteen at `text`. */
+static Vector mark_likes(const char *text, char c)
+{
+    enum { CASE_BIT = 'a' - 'A' };
+    return (vector_at(text) | CASE_BIT) == (signed char)(c | CASE_BIT);
+}
+
+static bool starts_before(Span span, const char *part, size_t end)
 {
     const char first = to_lower(part[0]);
-    for (size_t i = 0; i < span.length; i++)
+    for (size_t i = 0; i < end; i++)
         if (to_lower(span.bytes[i]) == first && span_starts_with(span_after(span, i), part)) return true;
-    return first == '\0';
+    return false;
+}
+
+/* Recognising a file searches all its head for several words, so sixteen places are ruled out at a time, by
+ * the first and the last letter. */
+bool span_contains(Span span, const char *part)
+{
+    if (!*part) return true;
+    const size_t last = strlen(part) - 1;
+    for (; span.length >= last + VECTOR_BYTES; span = span_after(span, VECTOR_BYTES)) {
+        const Vector marks = mark_likes(span.bytes, part[0]) & mark_likes(span.bytes + last, part[last]);
+        uint64_t halves[2];
+        memcpy(halves, &marks, sizeof halves);
+        if ((halves[0] | halves[1]) != 0 && starts_before(span, part, VECTOR_BYTES)) return true;
+    }
+    return span.length > last && starts_before(span, part, span.length - last);
 }
 
 Span path_tail(Span path, size_t steps)
@@ -93,11 +122,24 @@ bool span_next_part(Span *rest, char separator, Span *part)
     return true;
 }
 
+/* It searches in stretches, or a text whose lines end in CR would be searched to its end for each of them. */
+static size_t line_length(Span text)
+{
+    enum { STRETCH = 512 };
+    for (size_t start = 0; start < text.length; start += STRETCH) {
+        const char *from = text.bytes + start;
+        const size_t length = MIN(text.length - start, STRETCH);
+        const char *feed = memchr(from, '\n', length);
+        const char *carriage = memchr(from, '\r', feed ? (size_t)(feed - from) : length);
+        if (feed || carriage) return (size_t)((carriage ? carriage : feed) - text.bytes);
+    }
+    return text.length;
+}
+
 bool span_next_line(Span *rest, Span *line)
 {
     if (rest->length == 0) return false;
-    size_t end = 0;
-    while (end < rest->length && rest->bytes[end] != '\n' && rest->bytes[end] != '\r') end++;
+    size_t end = line_length(*rest);
     *line = (Span){rest->bytes, end};
     if (end < rest->length && rest->bytes[end] == '\r') end++;
     if (end < rest->length && rest->bytes[end] == '\n') end++;
@@ -210,11 +252,16 @@ void text_add_quoted(Text *text, const char *string, char quote)
 
 void text_print_list(Text *text, const char *format, va_list arguments)
 {
-    char *printed = NULL;
-    const int length = vasprintf(&printed, format, arguments);
-    if (length < 0) memory_exhausted();
+    char brief[256];
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(brief, sizeof brief, format, again);
+    va_end(again);
+    char *printed = brief;
+    if (length < 0 || ((size_t)length >= sizeof brief && vasprintf(&printed, format, arguments) < 0))
+        memory_exhausted();
     text_append(text, (Span){printed, (size_t)length});
-    free(printed);
+    if (printed != brief) free(printed);
 }
 
 void text_printf(Text *text, const char *format, ...)

@@ -1,49 +1,11 @@
-#include <countertop/draw/heatmap.h>
+#include "heatmap_layout.h"
 
 #include <countertop/draw/legend.h>
 
 #include <math.h>
 #include <stdio.h>
 
-enum { FOOTER_ROWS = 2 };
-
-/* The widths of the figures in the margin, each with the space before it. */
-enum {
-    IMBALANCE_WIDTH = 8,
-    VARIATION_WIDTH = 7,
-    HOTTEST_WIDTH = 4,
-    LOAD_WIDTH = 8,
-    LEAST_LOAD_BAR = 3,
-    WIDEST_LOAD_BAR = 16
-};
-
-/* A channel's slot is its number, so that gaps in the numbering show, unless those are most of it. */
-typedef struct HeatLayout {
-    const Heatmap *heatmap;
-    bool by_number;
-    int slots_per_line;
-    int halves;        /* half cells for a slot */
-    int lines;         /* that a row folds over */
-    int heading_lines; /* as many, or one, and then each line of a row is numbered */
-    int pitch;         /* from one row to the next */
-    int thickness;     /* the lines that a cell is high */
-    bool spaced;       /* between XCDs */
-    int cells_x;
-    int cells_width;
-    bool has_margin; /* with the imbalance and the hottest channel */
-    bool has_variation;
-    bool has_load;
-    int verdict_lines;
-    bool has_totals;
-    size_t rows_in_view;
-    bool binned; /* it is an overview, and needs to be */
-} HeatLayout;
-
-typedef struct HeatSpot {
-    int x;
-    int line;
-    bool right_half;
-} HeatSpot;
+enum { LEAST_LOAD_BAR = 3, WIDEST_LOAD_BAR = 16, LEAST_HEAVIEST_WIDTH = 30, MOST_CHART_ROWS = 14 };
 
 Label heat_label(const Heatmap *heatmap, double place)
 {
@@ -69,226 +31,6 @@ const char *heat_caption(ScaleKind kind)
     static const char *const captions[SCALE_COUNT] = {"against the row's median", "linear", "logarithmic",
                                                       "share of the row", "against the baseline"};
     return captions[kind];
-}
-
-enum {
-    WIDEST_HALVES = 24,
-    THICKEST_ROW = 4,
-    LEAST_HEAVIEST_WIDTH = 30,
-    LEAST_CHART_ROWS = 6,
-    MOST_CHART_ROWS = 14,
-    LEAST_WIDTH_WITH_VARIATION = 100,
-    MOST_ODD_HALVES = 5,
-    WIDEST_NAME = 40,
-    MOST_HEADING_LINES = 2,
-    NARROWEST_LABEL = 9,
-    SQUEEZED_LABEL = 18,
-    READABLE_LABEL = 24,
-    LEAST_WIDTH_WITH_MARGIN = 60,
-    LEAST_ROWS_WITH_TOTALS = 3
-};
-
-static int heat_name_width(const Viewport *viewport)
-{
-    return MAX(MIN(viewport->area.width * 3 / 10, WIDEST_NAME), 1);
-}
-
-static int slot_of(const HeatLayout *layout, size_t place)
-{
-    return layout->by_number ? (int)layout->heatmap->channels.items[place] : (int)place;
-}
-
-static int width_of(const HeatLayout *layout)
-{
-    return (layout->slots_per_line * layout->halves + 1) / 2 +
-           (layout->spaced ? (layout->slots_per_line - 1) / CHANNELS_PER_XCD : 0);
-}
-
-/* Takes the fewest lines, and then the widest cells, that fit. Cells that end in a half need colours. */
-static void pack(HeatLayout *layout, int room, int least_halves, bool few_colours)
-{
-    const int slots = slot_of(layout, layout->heatmap->channels.count - 1) + 1;
-    for (int parts = 1;; parts *= 2) {
-        layout->slots_per_line = (slots + parts - 1) / parts;
-        if (layout->spaced && layout->slots_per_line > CHANNELS_PER_XCD / 2)
-            layout->slots_per_line =
-                (layout->slots_per_line + CHANNELS_PER_XCD - 1) / CHANNELS_PER_XCD * CHANNELS_PER_XCD;
-        layout->lines = (slots + layout->slots_per_line - 1) / layout->slots_per_line;
-        layout->heading_lines = layout->lines > MOST_HEADING_LINES ? 1 : layout->lines;
-        layout->halves = WIDEST_HALVES;
-        while (width_of(layout) > room && layout->halves > least_halves)
-            layout->halves -=
-                layout->halves > 2 && (few_colours || layout->halves > MOST_ODD_HALVES + 1) ? 2 : 1;
-        if (width_of(layout) <= room || layout->slots_per_line == 1) return;
-    }
-}
-
-static int lines_around(const HeatLayout *layout)
-{
-    return layout->verdict_lines + layout->heading_lines + (layout->has_totals ? layout->lines : 0) +
-           FOOTER_ROWS;
-}
-
-static int lines_for_all(const HeatLayout *layout, size_t rows)
-{
-    return lines_around(layout) + (int)MIN(rows, INT16_MAX) * (layout->lines + (layout->lines > 1));
-}
-
-static int label_width(const Viewport *viewport, const Result *result)
-{
-    const bool has_kernel = table_standard(result->sheet.table, COLUMN_KERNEL) != NULL;
-    const int names = (int)MIN(result_heatmap(result)->name_width, (size_t)heat_name_width(viewport));
-    return MAX(MIN(result_heatmap(result)->label_width + (has_kernel ? names : 0),
-                   MAX(viewport->area.width * 7 / 20, heat_name_width(viewport))),
-               NARROWEST_LABEL);
-}
-
-static int margin_width(const HeatLayout *layout)
-{
-    return !layout->has_margin
-               ? 0
-               : IMBALANCE_WIDTH + HOTTEST_WIDTH + (layout->has_variation ? VARIATION_WIDTH : 0) +
-                     (layout->has_load ? LOAD_WIDTH : 0);
-}
-
-static int room_for_cells(const HeatLayout *layout, const Viewport *viewport)
-{
-    return viewport->area.width - layout->cells_x - margin_width(layout) - 1;
-}
-
-/* Where not all rows fit, uses half cells, a narrower label and no load if each row then takes fewer lines.
- * An overview names only the cursor's row, so it also gives up the margin and the spaces between XCDs. */
-static void save_lines(HeatLayout *layout, const Viewport *viewport)
-{
-    const int least_halves = viewport->few_colours ? 2 : 1;
-    pack(layout, room_for_cells(layout, viewport), least_halves, viewport->few_colours);
-    for (int thrift = 0; thrift < (viewport->overview ? 4 : 2); thrift++) {
-        HeatLayout tight = *layout;
-        tight.cells_x = MIN(layout->cells_x, (thrift < 2 ? SQUEEZED_LABEL : NARROWEST_LABEL) + 2);
-        tight.has_margin &= thrift < 2;
-        tight.has_load &= thrift == 0;
-        tight.spaced &= thrift < 3;
-        pack(&tight, room_for_cells(&tight, viewport), least_halves, viewport->few_colours);
-        if (tight.lines == layout->lines) continue;
-        tight.cells_x =
-            MIN(layout->cells_x, tight.cells_x + room_for_cells(&tight, viewport) - width_of(&tight));
-        if (tight.lines < layout->lines) *layout = tight;
-    }
-}
-
-/* Cells of three halves leave no line between the rows, and cost more bytes whenever those scroll. So a long
- * list takes a fourth half from its variation and its names, if those stay readable. */
-static void prefer_whole_cells(HeatLayout *layout, const Viewport *viewport)
-{
-    if (layout->halves != 3 || layout->heatmap->axis) return;
-    HeatLayout wide = *layout;
-    wide.halves = 4;
-    wide.has_variation = false;
-    wide.cells_x += MIN(room_for_cells(&wide, viewport) - width_of(&wide), 0);
-    if (wide.cells_x >= MIN(layout->cells_x, READABLE_LABEL + 2)) *layout = wide;
-}
-
-static HeatLayout heat_layout(const Viewport *viewport, const Result *result)
-{
-    const Heatmap *heatmap = result_heatmap(result);
-    const size_t count = heatmap->channels.count;
-    const size_t rows = result->sheet.row_count;
-    HeatLayout layout = {heatmap, heatmap->channels.items[count - 1] < 2 * count + CHANNELS_PER_XCD};
-    layout.spaced =
-        layout.by_number && !heatmap->folded && !heatmap->axis &&
-        heatmap->channels.items[count - 1] >= (heatmap->has_xcds ? CHANNELS_PER_XCD : 2 * CHANNELS_PER_XCD);
-    layout.cells_x = label_width(viewport, result) + 2;
-    layout.has_margin = viewport->area.width >= LEAST_WIDTH_WITH_MARGIN && !heatmap->is_change;
-    layout.has_load = heatmap->weights && rows > 1;
-    layout.has_variation = viewport->area.width >= LEAST_WIDTH_WITH_VARIATION || !layout.has_load;
-    layout.verdict_lines = heatmap->verdict != NULL;
-    layout.has_totals = heatmap->totals != NULL;
-    pack(&layout, room_for_cells(&layout, viewport), 2, viewport->few_colours);
-    if (lines_for_all(&layout, rows) > viewport->area.height) {
-        save_lines(&layout, viewport);
-        prefer_whole_cells(&layout, viewport);
-    }
-    if (lines_for_all(&layout, rows) > viewport->area.height)
-        layout.has_totals &=
-            lines_around(&layout) + LEAST_ROWS_WITH_TOTALS * layout.lines <= viewport->area.height;
-    if (lines_around(&layout) + (int)MIN(rows, 2) * layout.lines > viewport->area.height)
-        layout.verdict_lines = 0;
-    layout.cells_width = width_of(&layout);
-    layout.has_variation |= room_for_cells(&layout, viewport) - layout.cells_width >= VARIATION_WIDTH;
-    layout.pitch = layout.lines + (layout.lines > 1 && lines_for_all(&layout, rows) <= viewport->area.height);
-    const int spare = viewport->area.height - lines_for_all(&layout, rows) -
-                      (heatmap->is_change ? 1 : LEAST_CHART_ROWS + 3);
-    layout.thickness =
-        layout.lines > 1 ? 1 : MIN(1 + MAX(spare, 0) / (int)MIN(MAX(rows, 1), INT16_MAX), THICKEST_ROW);
-    layout.pitch += layout.thickness - 1;
-    layout.rows_in_view =
-        MIN((size_t)MAX((viewport->area.height - lines_around(&layout)) / layout.pitch, 1), rows);
-    layout.binned = viewport->overview && layout.rows_in_view < rows;
-    if (layout.binned) layout.rows_in_view = MIN(layout.rows_in_view, heatmap->bins.count);
-    return layout;
-}
-
-/* `place` is among the heatmap's channels. */
-static HeatSpot heat_spot(const HeatLayout *layout, size_t place)
-{
-    const int slot = slot_of(layout, place) % layout->slots_per_line;
-    return (HeatSpot){layout->cells_x + slot * layout->halves / 2 +
-                          (layout->spaced ? slot / CHANNELS_PER_XCD : 0),
-                      slot_of(layout, place) / layout->slots_per_line, slot * layout->halves % 2 == 1};
-}
-
-/* The bins that a line of an overview merges start here. */
-static size_t heat_first_bin(const HeatLayout *layout, size_t line)
-{
-    return line * layout->heatmap->bins.count / layout->rows_in_view;
-}
-
-size_t heatmap_rows_in_view(const Viewport *viewport, const Result *result)
-{
-    return heat_layout(viewport, result).rows_in_view;
-}
-
-int heatmap_lines_wanted(const Viewport *viewport, const Result *result)
-{
-    Viewport tall = *viewport;
-    tall.area.height = INT16_MAX;
-    const HeatLayout layout = heat_layout(&tall, result);
-    return lines_for_all(&layout, result->sheet.row_count);
-}
-
-void heatmap_scroll(Viewport *viewport, const Result *result)
-{
-    keep_in_view(&viewport->cursor, &viewport->top, result->sheet.row_count,
-                 heatmap_rows_in_view(viewport, result));
-    viewport->column = MIN(viewport->column, result_heatmap(result)->channels.count - 1);
-}
-
-PageRequest heatmap_page_request(const Viewport *viewport, const Result *result)
-{
-    Viewport rows = *viewport;
-    heatmap_scroll(&rows, result);
-    const HeatLayout layout = heat_layout(viewport, result);
-    PageRequest request = {
-        layout.binned ? rows.cursor : rows.top, layout.binned ? 1 : layout.rows_in_view,
-        .name_width = (size_t)MAX(layout.cells_x - 2 - result_heatmap(result)->label_width, NARROWEST_LABEL)};
-    for (uint32_t i = 0; i < result->sheet.table->columns.count - MARGIN_COUNT; i++)
-        ARRAY_PUSH(&request.columns, i);
-    return request;
-}
-
-void heatmap_step_bins(Viewport *viewport, const Result *result, long lines)
-{
-    const HeatLayout layout = heat_layout(viewport, result);
-    const Heatmap *heatmap = result_heatmap(result);
-    long line = (long)layout.rows_in_view - 1;
-    if (line < 0) return;
-    while (heatmap->bins.items[heat_first_bin(&layout, (size_t)line)].first > viewport->cursor) line--;
-    const size_t target = (size_t)MAX(MIN(line + lines, (long)layout.rows_in_view - 1), 0);
-    double *scores = memory_new(heatmap->channels.count, sizeof *scores);
-    viewport->cursor = heatmap_merge_bins(heatmap, heat_first_bin(&layout, target),
-                                          heat_first_bin(&layout, target + 1), scores)
-                           .hottest;
-    free(scores);
 }
 
 static int step_at(double place, int steps)
@@ -548,7 +290,7 @@ static void draw_margin_headings(const Picture *picture, int y)
                                                            : "▲max/mean");
     if (layout->has_variation) write_margin(picture, y, IMBALANCE_WIDTH + VARIATION_WIDTH, INK_FAINT, "var.");
     write_margin(picture, y, hottest_end(layout), INK_FAINT, "top");
-    if (layout->has_load) write_margin(picture, y, margin_width(layout), INK_FAINT, "load");
+    if (layout->has_load) write_margin(picture, y, heat_margin_width(layout), INK_FAINT, "load");
 }
 
 /* The row's share of all the rows' load, and a bar in the room that the cells leave. */
@@ -559,8 +301,8 @@ static void draw_load(const Picture *picture, size_t row, int y, Ink ink)
     if (!layout->has_margin || !layout->has_load || !(loads->total > 0) || isnan(loads->rows[row].sum))
         return;
     const double sum = loads->rows[row].sum;
-    write_margin(picture, y, margin_width(layout), ink, share_label(100 * sum / loads->total).text);
-    const int x = layout->cells_x + layout->cells_width + margin_width(layout) + 1;
+    write_margin(picture, y, heat_margin_width(layout), ink, share_label(100 * sum / loads->total).text);
+    const int x = layout->cells_x + layout->cells_width + heat_margin_width(layout) + 1;
     const int room = picture->canvas.area.width - x - 1;
     if (room >= LEAST_LOAD_BAR)
         draw_meter(picture->canvas, (Rect){x, y, MIN(room, WIDEST_LOAD_BAR), 1}, sum / loads->most, INK_BAR,
@@ -862,28 +604,4 @@ void draw_heatmap(Grid *grid, const Result *result, const Page *page, const View
     if (rest.height >= LEAST_CHART_ROWS && layout->lines == 1)
         draw_chart(&picture, rect_take_top(&rest, MOST_CHART_ROWS));
     free(picture.values);
-}
-
-void heatmap_point(Viewport *viewport, const Result *result, int x, int y)
-{
-    const HeatLayout layout = heat_layout(viewport, result);
-    const int below_numbers = y - layout.heading_lines - layout.verdict_lines;
-    if (below_numbers < 0 || (size_t)(below_numbers / layout.pitch) >= layout.rows_in_view) return;
-    const int row = below_numbers / layout.pitch;
-    if (layout.binned) {
-        heatmap_step_bins(viewport, result, -(long)layout.rows_in_view);
-        heatmap_step_bins(viewport, result, row);
-    } else {
-        viewport->cursor = viewport->top + (size_t)row;
-    }
-    /* Of two channels that share a cell, a second click takes the other. */
-    const size_t before = viewport->column;
-    for (size_t i = 0; i < result_heatmap(result)->channels.count; i++) {
-        const HeatSpot spot = heat_spot(&layout, i);
-        if (i != before && (layout.lines == 1 || spot.line == below_numbers % layout.pitch) &&
-            x >= spot.x + (spot.right_half && layout.halves > 1) && x < spot.x + (layout.halves + 1) / 2) {
-            viewport->column = i;
-            return;
-        }
-    }
 }

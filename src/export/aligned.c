@@ -210,15 +210,19 @@ static bool write_text_table(Writer *writer, Task *task)
             part.fits[columns.count] = writer->fits[i];
             ARRAY_PUSH(&columns, writer->columns->items[i]);
         }
-        text_add(&part.out, band > 0 ? "\n" : "");
+        text_add(&part.out, band > 0 || writer->first_position > 0 ? "\n" : "");
         write_cells(&part, NULL, 0);
         done = writer_visit_rows(&part, write_text, task);
     }
     writer->out = part.out;
     free(part.fits);
     free(columns.items);
-    if (done) write_notes(writer, &plain);
     return done;
+}
+
+static void end_text(Writer *writer)
+{
+    write_notes(writer, &plain);
 }
 
 static void measure_markdown(Writer *writer, Block *const *blocks, size_t row)
@@ -272,7 +276,10 @@ static void write_heading(Writer *writer)
 
 static void begin_markdown(Writer *writer)
 {
-    write_heading(writer);
+    if (writer->first_position == 0)
+        write_heading(writer);
+    else
+        text_add_char(&writer->out, '\n');
     settle_widths(writer, &markdown);
     write_markdown(writer, NULL, 0);
     for (size_t i = 0; i < writer->columns->count; i++) {
@@ -292,8 +299,10 @@ const ExportFormat text_export = {"text",
                                   "txt",
                                   measure_text,
                                   .row = write_text,
+                                  .end = end_text,
                                   .documents = DOCUMENT_TEXT,
+                                  .has_parts = true,
                                   .rounds = true,
                                   .table = write_text_table};
-const ExportFormat markdown_export = {"markdown",     "md",         measure_markdown, begin_markdown,
-                                      write_markdown, end_markdown, .rounds = true};
+const ExportFormat markdown_export = {"markdown",     "md",         measure_markdown,  begin_markdown,
+                                      write_markdown, end_markdown, .has_parts = true, .rounds = true};

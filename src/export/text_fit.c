@@ -104,7 +104,7 @@ bool text_fit(Writer *writer, Task *task)
         divide_into_bands(writer, room);
     }
     if (!names || names->width == full_width) return true;
-    writer->names = profile_abbreviations(result->engine, result->profile, task, names->width);
+    writer->names = profile_abbreviations(result->profile, task, names->width);
     return writer->names != NULL;
 }
 

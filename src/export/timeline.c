@@ -289,6 +289,7 @@ static bool draw_bands(Chart *chart, Task *task)
         svg_text(svg, chart->left + chart->width + BUSY_WIDTH, svg->y - 8, "faint end", "busy");
     for (size_t i = 0; i < lanes->bands.count; i++) {
         if (!task_continues(task)) return false;
+        if (svg->placement && svg->body.length > svg->placement->bytes) break; /* the page will not take it */
         const Lane *lane = lanes->bands.items[i].whole;
         const bool leads = i == 0 || lanes->bands.items[i - 1].whole != lane;
         const double height =

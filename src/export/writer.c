@@ -85,12 +85,13 @@ bool writer_visit_rows(Writer *writer, RowWriter visit, Task *task)
     Block **blocks = memory_zeroed(2 * columns->count, sizeof *blocks);
     Block **doubts = blocks + columns->count;
     writer->doubts = doubts;
-    writer->tally_count = 0;
+    if (writer->first_position == 0) writer->tally_count = 0;
+    const size_t end = sheet->row_count - writer->later_rows;
     IndexArray rows = {0};
     bool done = true;
-    for (size_t position = 0; done && position < sheet->row_count;) {
+    for (size_t position = writer->first_position; done && position < end;) {
         if (task->control) task->control->percent = (unsigned)(position * 100 / sheet->row_count);
-        for (rows.count = 0; position < sheet->row_count && rows.count < window; position++)
+        for (rows.count = 0; position < end && rows.count < window; position++)
             if (!writer->only || row_set_has(writer->only, sheet_row(sheet, position)))
                 ARRAY_PUSH(&rows, sheet_row(sheet, position));
         done = sheet_gather_with_doubts(task, columns->items, columns->count, rows.items, rows.count, blocks);
@@ -113,7 +114,7 @@ static bool measure(Writer *writer, const ExportFormat *format, Task *task)
     const Result *result = writer->result;
     if (!format->measure) return true;
     if (table_standard(result->sheet.table, COLUMN_KERNEL)) {
-        writer->names = profile_abbreviations(result->engine, result->profile, task, LONGEST_WRITTEN_NAME);
+        writer->names = profile_abbreviations(result->profile, task, LONGEST_WRITTEN_NAME);
         if (!writer->names) return false;
     }
     return writer_visit_rows(writer, format->measure, task);
@@ -121,19 +122,36 @@ static bool measure(Writer *writer, const ExportFormat *format, Task *task)
 
 static bool write_rows(Writer *writer, Task *task)
 {
-    const ExportFormat *format = writer->setup->format;
-    format->begin(writer);
-    const bool done = writer_visit_rows(writer, format->row, task);
-    if (done && format->end) format->end(writer);
-    return done;
+    writer->setup->format->begin(writer);
+    return writer_visit_rows(writer, writer->setup->format->row, task);
+}
+
+/* Measuring all of a long table would hold back its first line. A sorted one is written whole, since each
+ * part would need every block. */
+static size_t rows_per_part(const Writer *writer)
+{
+    enum { LONGEST_WHOLE = 50000, PART_ROWS = BLOCK_ROWS };
+    const Sheet *sheet = &writer->result->sheet;
+    const bool is_parted = writer->setup->format->has_parts && !sheet->sort_column && !writer->only &&
+                           sheet->row_count > LONGEST_WHOLE;
+    return is_parted ? PART_ROWS : sheet->row_count;
 }
 
 bool writer_write_table(Writer *writer, Task *task)
 {
     const ExportFormat *format = writer->setup->format;
-    writer->fits = memory_zeroed(writer->columns->count, sizeof *writer->fits);
-    const bool done =
-        measure(writer, format, task) && (format->table ? format->table : write_rows)(writer, task);
+    const size_t part = rows_per_part(writer);
+    writer->fits = memory_new(writer->columns->count, sizeof *writer->fits);
+    writer->later_rows = writer->result->sheet.row_count;
+    bool done = true;
+    do {
+        writer->first_position = writer->result->sheet.row_count - writer->later_rows;
+        writer->later_rows -= MIN(part, writer->later_rows);
+        memset(writer->fits, 0, writer->columns->count * sizeof *writer->fits);
+        done = measure(writer, format, task) && (format->table ? format->table : write_rows)(writer, task);
+    } while (done && writer->later_rows > 0);
+    writer->first_position = 0;
+    if (done && format->end) format->end(writer);
     if (done && !format->rounds) notify_of_doubts(writer);
     free(writer->fits);
     return done;

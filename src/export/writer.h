@@ -40,8 +40,10 @@ typedef struct Writer {
     const ExportSetup *setup;
     const Output *output;
     const ColumnArray *columns;
-    const uint32_t *rows; /* of the sheet's table, for each row of the blocks at hand */
-    Block *const *doubts; /* by column, for those rows: see doubt_at */
+    size_t first_position; /* in the sheet, of the part that is being written */
+    size_t later_rows;     /* after that part */
+    const uint32_t *rows;  /* of the sheet's table, for each row of the blocks at hand */
+    Block *const *doubts;  /* by column, for those rows: see doubt_at */
     DoubtTally tallies[MOST_REASONS + 1];
     size_t tally_count;
     Text out;
@@ -88,9 +90,12 @@ struct ExportFormat {
     RowWriter row;               /* NULL for a format that has only documents */
     void (*end)(Writer *writer); /* optional */
     DocumentKind documents;
-    bool rounds;                               /* its tables are for people */
-    bool is_report;                            /* report.h writes it, and not export_result */
-    bool (*table)(Writer *writer, Task *task); /* optional: after measuring, it does all the rest */
+    bool has_parts; /* a long table is measured and written part by part */
+    bool rounds;    /* its tables are for people */
+    bool is_report; /* report.h writes it, and not export_result */
+    bool (*table)(
+        Writer *writer,
+        Task *task); /* optional: after measuring, it writes the rows of a part, and `end` the rest */
 };
 
 /* Shows `visit` the writer's columns for each of the chosen rows in order, and passes on what it writes. */

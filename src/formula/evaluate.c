@@ -1,5 +1,7 @@
 #include "evaluate.h"
 
+#include "whole_blocks.h"
+
 #include <countertop/base/averages.h>
 
 #include <math.h>
@@ -60,35 +62,30 @@ static Value apply_binary(Operation operation, Value a, Value b)
     }
 }
 
-/* Filters run over every row, so the usual comparisons avoid the general path. */
-static bool compare_quickly(Operation operation, const Block *a, const Block *b, Block *output)
+/* Filters run over every row, and equal names are one string. */
+static bool compare_names(Operation operation, const Block *a, const Block *b, Block *output)
 {
-    const bool by_identity = operation == OP_EQUAL || operation == OP_NOT_EQUAL;
-    const ValueTag tag = by_identity && a->tags[0] == VALUE_TEXT ? VALUE_TEXT : VALUE_INTEGER;
-    if (!IS_COMPARISON(operation) || !block_is_all(a, tag) || !block_is_all(b, tag)) return false;
-    const bool results[] = {order_satisfies(operation, -1), order_satisfies(operation, 0),
-                            order_satisfies(operation, 1)};
-    for (size_t row = 0; row < output->rows; row++) {
-        const int64_t left = a->cells[row].integer;
-        const int64_t right = b->cells[row].integer;
-        output->cells[row].integer = results[1 + (left > right) - (left < right)];
-    }
+    if ((operation != OP_EQUAL && operation != OP_NOT_EQUAL) || !block_is_all(a, VALUE_TEXT) ||
+        !block_is_all(b, VALUE_TEXT))
+        return false;
+    for (size_t row = 0, rows = output->rows; row < rows; row++)
+        output->cells[row].integer = (a->cells[row].text == b->cells[row].text) == (operation == OP_EQUAL);
     memset(output->tags, VALUE_INTEGER, output->rows);
     return true;
 }
 
-static bool sum_quickly(Block *const *operands, size_t count, Block *output)
+static void fill(Block *output, Value value)
 {
-    memset(output->cells, 0, output->rows * sizeof(Cell));
-    bool overflowed = false;
-    for (size_t i = 0; i < count; i++) {
-        if (!block_is_all(operands[i], VALUE_INTEGER)) return false;
-        for (size_t row = 0; row < output->rows; row++)
-            overflowed |= __builtin_add_overflow(output->cells[row].integer, operands[i]->cells[row].integer,
-                                                 &output->cells[row].integer);
+    block_set(output, 0, value);
+    const Cell cell = output->cells[0];
+    const size_t rows = value.tag == VALUE_MISSING ? 0 : output->rows;
+    if (output->tags[0] == CELL_WIDE) {
+        for (size_t row = 1; row < rows; row++) block_set(output, row, value);
+        return;
     }
-    if (!overflowed) memset(output->tags, VALUE_INTEGER, output->rows);
-    return !overflowed;
+    for (size_t row = 1; row < rows; row++) output->cells[row] = cell;
+    memset(output->tags, output->tags[0], rows);
+    block_note_bits(output, value.tag == VALUE_INTEGER ? (uint64_t)cell.integer : NOT_COUNTS);
 }
 
 static Value combine(Operation operation, const Value *values, size_t count)
@@ -115,9 +112,17 @@ static Value reduce(Operation operation, const Value *values, size_t count)
     }
 }
 
+static bool average_counts(Block *const *operands, size_t count, Block *output)
+{
+    if (!evaluate_whole_blocks(OP_SUM, operands, count, output)) return false;
+    for (size_t row = 0; row < output->rows; row++)
+        block_set(output, row, value_divide(block_get(output, row), value_integer(count)));
+    return true;
+}
+
 static void evaluate_reduction(const Node *node, Block *const *operands, Block *output)
 {
-    if (node->operation == OP_SUM && sum_quickly(operands, node->operand_count, output)) return;
+    if (node->operation == OP_MEAN && average_counts(operands, node->operand_count, output)) return;
     Value *values = memory_zeroed(node->operand_count, sizeof *values);
     for (size_t row = 0; row < output->rows; row++) {
         for (size_t i = 0; i < node->operand_count; i++) values[i] = block_get(operands[i], row);
@@ -200,8 +205,11 @@ bool node_evaluate(const Program *program, const Node *node, Block *const *opera
     const Operation operation = node->operation;
     if (operation == OP_MATCH) return evaluate_match(program, node, operands, output, error);
     if (operation == OP_CAPTURE) return evaluate_capture(program, node, operands[0], output, error);
+    if (evaluate_whole_blocks(operation, operands, node->operand_count, output)) return true;
     if (operation == OP_CONSTANT) {
-        for (size_t row = 0; row < output->rows; row++) block_set(output, row, node->constant);
+        fill(output, node->constant);
+    } else if (operation == OP_IS_MISSING && !memchr(operands[0]->tags, VALUE_MISSING, output->rows)) {
+        fill(output, truth(false));
     } else if (operation == OP_CHOOSE) {
         evaluate_choice(operands, output);
     } else if (IS_REDUCTION(operation)) {
@@ -213,8 +221,7 @@ bool node_evaluate(const Program *program, const Node *node, Block *const *opera
     } else if (node->operand_count == 1) {
         for (size_t row = 0; row < output->rows; row++)
             block_set(output, row, apply_unary(operation, block_get(operands[0], row)));
-    } else if (operation == OP_ADD ? !sum_quickly(operands, 2, output)
-                                   : !compare_quickly(operation, operands[0], operands[1], output)) {
+    } else if (!compare_names(operation, operands[0], operands[1], output)) {
         for (size_t row = 0; row < output->rows; row++)
             block_set(output, row,
                       apply_binary(operation, block_get(operands[0], row), block_get(operands[1], row)));

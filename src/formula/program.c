@@ -2,55 +2,76 @@
 
 #include "evaluate.h"
 
-/* Marks the nodes that `fields` need. The caller frees the result. */
-static bool *find_needed(const Program *program, const uint32_t *fields, size_t count)
+#define KEPT NO_INDEX
+
+/* For each node, the last that needs it: 0 if none does, and KEPT for one of `fields`. The caller frees them.
+ */
+static NodeId *find_last_uses(const Program *program, const uint32_t *fields, size_t count)
 {
     const NodeId last = fields[count - 1];
-    bool *needed = memory_zeroed(last + 1, sizeof *needed);
-    for (size_t i = 0; i < count; i++) needed[fields[i]] = true;
+    NodeId *uses = memory_zeroed(last + 1, sizeof *uses);
+    for (size_t i = 0; i < count; i++) uses[fields[i]] = KEPT;
     for (NodeId id = last + 1; id-- > 0;) {
         const Node *node = &program->nodes.items[id];
-        for (size_t i = 0; needed[id] && i < node->operand_count; i++)
-            needed[node_operands(program, node)[i]] = true;
+        for (size_t i = 0; uses[id] && i < node->operand_count; i++) {
+            NodeId *use = &uses[node_operands(program, node)[i]];
+            *use = MAX(*use, id);
+        }
     }
-    return needed;
+    return uses;
 }
 
 static void list_inputs(const ColumnSource *source, const uint32_t *fields, size_t count, ColumnArray *inputs)
 {
     const Program *program = (const Program *)source;
-    bool *needed = find_needed(program, fields, count);
+    NodeId *uses = find_last_uses(program, fields, count);
     for (NodeId id = 0; id <= fields[count - 1]; id++)
-        if (needed[id] && program->nodes.items[id].operation == OP_INPUT)
+        if (uses[id] && program->nodes.items[id].operation == OP_INPUT)
             ARRAY_PUSH(inputs, program->nodes.items[id].input);
-    free(needed);
+    free(uses);
+}
+
+/* A wide file has hundreds of limits, which hardly any row breaks. One block can stand for all of those. */
+static void share_if_false(Block **truths, Block **falses)
+{
+    if (block_bits(*truths) != 0) return;
+    if (!*falses) *falses = block_retain(*truths);
+    block_release(*truths);
+    *truths = block_retain(*falses);
 }
 
 static bool read_program(ColumnSource *source, Task *task, const BlockRequest *request)
 {
     Program *program = (Program *)source;
     const size_t node_count = request->fields[request->field_count - 1] + 1;
-    bool *needed = find_needed(program, request->fields, request->field_count);
+    NodeId *uses = find_last_uses(program, request->fields, request->field_count);
     Block **values = memory_zeroed(node_count, sizeof *values);
     ARRAY(Block *) operands = {0};
     Block *const *next_input = request->inputs;
+    Block *falses = NULL;
     bool done = true;
     for (NodeId id = 0; done && id < node_count; id++) {
         const Node *node = &program->nodes.items[id];
-        if (!needed[id]) continue;
+        if (!uses[id]) continue;
         values[id] = node->operation == OP_INPUT ? block_retain(*next_input++) : block_new(request->rows);
         operands.count = 0;
         for (size_t i = 0; i < node->operand_count; i++)
             ARRAY_PUSH(&operands, values[node_operands(program, node)[i]]);
         done = node->operation == OP_INPUT ||
                node_evaluate(program, node, operands.items, values[id], &task->error);
+        if (done && IS_LOGICAL(node->operation)) share_if_false(&values[id], &falses);
+        /* The next block then takes memory that is still in the processor's cache. */
+        for (size_t i = 0; i < node->operand_count; i++)
+            if (uses[node_operands(program, node)[i]] == id)
+                blocks_release(&values[node_operands(program, node)[i]], 1);
     }
     for (size_t i = 0; done && i < request->field_count; i++)
         request->outputs[i] = block_retain(values[request->fields[i]]);
+    block_release(falses);
     blocks_release(values, node_count);
     free(values);
     free(operands.items);
-    free(needed);
+    free(uses);
     return done;
 }
 

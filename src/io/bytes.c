@@ -1,6 +1,7 @@
 #include <countertop/io/bytes.h>
 
 #include "decoder.h"
+#include "ring.h"
 
 #include <countertop/base/hash.h>
 #include <countertop/base/host.h>
@@ -15,6 +16,7 @@
 
 enum {
     BUFFER_BYTES = 256 * 1024,
+    PIECE_BYTES = 1024 * 1024, /* the most that a thread decodes before it lets another go on */
     ENCODED_BUFFER_BYTES = 32 * 1024,
     FINGERPRINT_BYTES = 4096, /* of each end of a file */
     PIPE_WAIT_MS = 50,        /* between looks at the cancellation flag */
@@ -41,6 +43,13 @@ struct ByteSource {
     bool is_in_shared_spool;
     uint64_t start; /* of its bytes in `file` */
 
+    Ring *ring;           /* in place of a spool; usually NULL */
+    ByteSource *original; /* answers for what has left the ring */
+
+    pthread_mutex_t
+        spool_lock;       /* is taken before `lock` is given up, so that pieces are written in their order */
+    Error *spool_failure; /* guarded by that lock; NULL unless a piece could not be written */
+
     pthread_mutex_t lock;     /* guards all that follows */
     struct timespec modified; /* of a regular file, when its size was taken */
     uint64_t fingerprint;     /* of that file at that time */
@@ -51,9 +60,10 @@ struct ByteSource {
     Notices *notices;        /* for the decoder's doubts; may be NULL */
     unsigned most_expansion; /* of the file or pipe, through all the decoders up to this one */
     _Atomic uint64_t encoded_offset;
-    uint64_t decoded_size; /* spooled or not */
+    uint64_t pulled_size; /* spooled or not */
     bool ended;
-    Error failure; /* is kept, because a decoder cannot go on after an error */
+    bool is_streamed; /* some of what was pulled is not in the spool */
+    Error failure;    /* is kept, because a decoder cannot go on after an error */
 };
 
 /* Takes over the file, which may be -1. */
@@ -63,6 +73,7 @@ static ByteSource *source_new(const char *name, int file)
     atomic_init(&source->references, 1);
     pthread_mutex_init(&source->lock, NULL);
     pthread_mutex_init(&source->pin_lock, NULL);
+    pthread_mutex_init(&source->spool_lock, NULL);
     source->name = name;
     source->file = file;
     source->pipe = -1;
@@ -78,6 +89,7 @@ ByteSource *bytes_retain(ByteSource *source)
 void bytes_release(ByteSource *source)
 {
     if (!source || !references_drop(&source->references)) return;
+    ring_delete(source->ring);
     if (source->file >= 0 && !source->is_in_shared_spool) close(source->file);
     bytes_release(source->shared_spool);
     pthread_mutex_destroy(&source->pin_lock);
@@ -85,7 +97,10 @@ void bytes_release(ByteSource *source)
     decoder_delete(source->decoder);
     notices_release(source->notices);
     bytes_release(source->encoded);
+    bytes_release(source->original);
     pthread_mutex_destroy(&source->lock);
+    pthread_mutex_destroy(&source->spool_lock);
+    free(source->spool_failure);
     free(source->refusal);
     free(source);
 }
@@ -292,16 +307,16 @@ static bool pull_from_pipe(ByteSource *source, Task *task, char *buffer, size_t 
     if (count < 0)
         return errno == EINTR || errno == EAGAIN || error_system(&task->error, source->name, "read");
     *got = (size_t)count;
+    source->pulled_size += *got;
     source->ended = count == 0;
     return true;
 }
 
-static bool check_expansion(const ByteSource *source, Error *error)
+static bool check_expansion(const ByteSource *source, uint64_t size, Error *error)
 {
     const ByteSource *first = source;
     while (first->encoded->encoded) first = first->encoded;
-    return source->decoded_size >> 20 < ALWAYS_DECODED_MIB ||
-           source->decoded_size / source->most_expansion <= first->encoded_offset ||
+    return size >> 20 < ALWAYS_DECODED_MIB || size / source->most_expansion <= first->encoded_offset ||
            error_input(error, source->name, 0,
                        "it expands past the limit of %s times its size; if it is sound, decompress it first",
                        label_count(source->most_expansion).text);
@@ -321,9 +336,10 @@ static bool pull_from_decoder(ByteSource *source, Task *task, char *buffer, size
     if (step.notice && source->notices) notices_add(source->notices, source->name, 0, "%s", step.notice);
     source->encoded_offset += step.consumed;
     source->ended = step.consumed == 0 && step.produced == 0;
-    source->decoded_size += step.produced;
+    if (!check_expansion(source, source->pulled_size + step.produced, &task->error)) return false;
+    source->pulled_size += step.produced;
     *got = step.produced;
-    return check_expansion(source, &task->error);
+    return true;
 }
 
 /* Takes the next bytes from what feeds a spool; there may be none yet. The caller holds the lock. */
@@ -334,26 +350,64 @@ static bool pull(ByteSource *source, Task *task, char *buffer, size_t length, si
            (source->encoded ? pull_from_decoder : pull_from_pipe)(source, task, buffer, length, got);
 }
 
-static bool spool_until(ByteSource *source, Task *task, uint64_t end)
+/* Pulls what is still lacking before `end`, or a piece of that. What it got before a failure is sound. The
+ * caller holds the lock. */
+static bool pull_piece(ByteSource *source, Task *task, uint64_t end, Text *piece)
 {
-    if (source->complete || source->size >= end) return true;
-    char *buffer = memory_new(BUFFER_BYTES, 1);
-    pthread_mutex_lock(&source->lock);
-    bool done = source->failure.kind == ERROR_NONE;
-    if (!done) task->error = source->failure;
-    while (done && !source->complete && source->size < end) {
-        size_t got = 0;
-        done = pull(source, task, buffer, BUFFER_BYTES, &got) &&
-               spool_append(source, (Span){buffer, got}, &task->error);
-        source->complete = done && source->ended;
+    if (source->pulled_size >= end && !source->is_streamed) return true;
+    if (source->failure.kind != ERROR_NONE) {
+        task->error = source->failure;
+        return false;
     }
-    if (source->complete) {
+    /* The page cache takes pieces with round ends in fewer and larger pages. */
+    const uint64_t least_end = MIN(end, source->pulled_size + PIECE_BYTES);
+    const size_t wanted =
+        (size_t)((least_end + BUFFER_BYTES - 1) / BUFFER_BYTES * BUFFER_BYTES - source->pulled_size);
+    piece->bytes = array_reserve(piece->bytes, &piece->capacity, wanted + LEAST_ROOM_BYTES, 1);
+    bool done = true;
+    /* What a pipe has given is spooled at once, since more may be long in coming. */
+    while (done && !source->ended && piece->length < (source->encoded ? wanted : 1)) {
+        size_t got = 0;
+        done = pull(source, task, piece->bytes + piece->length, MAX(wanted - piece->length, LEAST_ROOM_BYTES),
+                    &got);
+        piece->length += got;
+    }
+    if (source->ended) {
         decoder_delete(source->decoder); /* zstd holds megabytes, and thousands of sources may stay open */
         source->decoder = NULL;
     }
     if (!done && task->error.kind != ERROR_CANCELLED) source->failure = task->error;
-    pthread_mutex_unlock(&source->lock);
-    free(buffer);
+    return done;
+}
+
+/* The caller holds the spool's lock. */
+static bool write_piece(ByteSource *source, Span piece, bool is_last, Error *error)
+{
+    if (source->spool_failure)
+        *error = *source->spool_failure;
+    else if (!spool_append(source, piece, error))
+        source->spool_failure = memory_copy(error, 1, sizeof *error);
+    else if (is_last)
+        source->complete = true;
+    return !source->spool_failure;
+}
+
+/* Writing costs half as much as inflating, so one thread writes its piece while the next decodes another. */
+static bool spool_until(ByteSource *source, Task *task, uint64_t end)
+{
+    Text piece = {0};
+    bool done = true;
+    while (done && !source->complete && source->size < end) {
+        piece.length = 0;
+        pthread_mutex_lock(&source->lock);
+        done = pull_piece(source, task, end, &piece);
+        const bool is_last = done && source->ended;
+        pthread_mutex_lock(&source->spool_lock);
+        pthread_mutex_unlock(&source->lock);
+        done = write_piece(source, (Span){piece.bytes, piece.length}, is_last, &task->error) && done;
+        pthread_mutex_unlock(&source->spool_lock);
+    }
+    text_done(&piece);
     return done;
 }
 
@@ -375,6 +429,11 @@ static bool read_pinned(ByteSource *source, Task *task, uint64_t offset, char *b
 
 bool bytes_read(ByteSource *source, Task *task, uint64_t offset, char *buffer, size_t length, size_t *got)
 {
+    if (source->ring) {
+        const RingAnswer answer = ring_read(source->ring, task, offset, buffer, length, got);
+        if (answer != RING_PASSED) return answer == RING_READ;
+        source = source->original;
+    }
     if (!bytes_check_accepted(source, &task->error) || !bytes_pin(source, &task->error)) return false;
     const bool done = read_pinned(source, task, offset, buffer, length, got);
     bytes_unpin(source);
@@ -388,6 +447,7 @@ bool bytes_read_once(ByteSource *source, Task *task, uint64_t offset, char *buff
     if (source->complete || offset < size)
         return bytes_read(source, task, offset, buffer, MIN(length, size - MIN(offset, size)), got);
     pthread_mutex_lock(&source->lock);
+    source->is_streamed = true;
     error_input(&source->failure, source->name, 0, "it was read as a stream, and cannot be read again");
     bool done = bytes_check_accepted(source, &task->error);
     for (*got = 0; done && *got == 0 && !source->ended;) done = pull(source, task, buffer, length, got);
@@ -499,6 +559,24 @@ static ByteSource *decode(ByteSource *source, Decoder *decoder, Notices *notices
 ByteSource *bytes_with_tabs(ByteSource *source, SpacingRule rule, Error *error)
 {
     return decode(bytes_retain(source), decoder_for_spacing(rule), NULL, error);
+}
+
+ByteSource *bytes_in_passing(ByteSource *source, Workers *workers, size_t reach)
+{
+    pthread_mutex_lock(&source->lock);
+    Decoder *decoder = source->decoder && !source->shared_spool ? decoder_like(source->decoder) : NULL;
+    pthread_mutex_unlock(&source->lock);
+    if (!decoder) return bytes_retain(source);
+    ByteSource *passing = source_new(source->name, -1);
+    passing->original = bytes_retain(source);
+    passing->encoded = bytes_retain(source->encoded);
+    passing->decoder = decoder;
+    passing->most_expansion = source->most_expansion;
+    if (source->notices) passing->notices = notices_retain(source->notices);
+    passing->ring = ring_new(workers, passing, bytes_read_once, reach);
+    if (passing->ring) return passing;
+    bytes_release(passing);
+    return bytes_retain(source);
 }
 
 ByteSource *bytes_open(Task *task, const char *path, const char *name, Notices *notices)

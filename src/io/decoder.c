@@ -1,21 +1,20 @@
 #include "decoder.h"
 
+#include "gzip.h"
+
 #include <countertop/base/memory.h>
 #include <countertop/base/utf8.h>
 
 #include <errno.h>
 #include <iconv.h>
 
-#if COUNTERTOP_WITH_ZLIB
-#define ZLIB_CONST
-#include <zlib.h>
-#endif
 #if COUNTERTOP_WITH_ZSTD
 #include <zstd.h>
 #include <zstd_errors.h>
 #endif
 
 #define SALVAGE(command) "; to read what is there, which may be wrong, run " command " FILE | countertop -"
+#define GZIP_MEMBER "\x1F\x8B"
 #define ZSTD_FRAME "\x28\xB5\x2F\xFD"
 #define ZSTD_CUT "its zstd data ends early, so it cannot be verified" SALVAGE("zstdcat")
 #define UTF16_CUT "it ends within a UTF-16 character" SALVAGE("iconv -c -f UTF-16")
@@ -40,41 +39,21 @@ struct Decoder {
 };
 
 #if COUNTERTOP_WITH_ZLIB
-static void *gzip_start(void)
-{
-    enum { EXPECT_GZIP_HEADER = 16 };
-    z_stream *stream = memory_zeroed(1, sizeof *stream);
-    if (inflateInit2(stream, MAX_WBITS + EXPECT_GZIP_HEADER) != Z_OK) memory_exhausted();
-    return stream;
-}
-
 static const char *gzip_step(Decoder *decoder, Decoding *step)
 {
-    z_stream *stream = decoder->state;
+    static const char damaged[] = "its gzip data is damaged" SALVAGE("zcat");
     /* Zeros may pad the last member. */
     while (decoder->may_end && step->consumed < step->input.length &&
            step->input.bytes[step->consumed] == '\0')
         step->consumed++;
     if (decoder->may_end && (step->input.length == 0 || step->consumed > 0)) return NULL;
-    stream->next_in = (const Bytef *)step->input.bytes;
-    stream->avail_in = (uInt)step->input.length;
-    stream->next_out = (Bytef *)step->output;
-    stream->avail_out = (uInt)step->capacity;
-    const int status = inflate(stream, Z_NO_FLUSH);
-    if (status == Z_MEM_ERROR) memory_exhausted();
-    step->consumed = step->input.length - stream->avail_in;
-    step->produced = step->capacity - stream->avail_out;
-    decoder->may_end = status == Z_STREAM_END;
-    if (decoder->may_end) inflateReset(stream); /* another member may follow */
-    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR
-               ? NULL
-               : "its gzip data is damaged" SALVAGE("zcat");
-}
-
-static void gzip_finish(void *state)
-{
-    inflateEnd(state);
-    free(state);
+    if (decoder->may_end && step->input.length > 1 && memcmp(step->input.bytes, GZIP_MEMBER, 2) != 0)
+        return damaged;
+    const GzipStatus status = gzip_inflate(decoder->state, step);
+    decoder->may_end = status == GZIP_AFTER_MEMBER;
+    /* A step that only ends a member would pass for the last. */
+    if (decoder->may_end && step->consumed == 0 && step->produced == 0) return gzip_step(decoder, step);
+    return status == GZIP_DAMAGED ? damaged : NULL;
 }
 #define GZIP_FUNCTIONS gzip_start, gzip_step, gzip_finish
 #else
@@ -204,7 +183,7 @@ Decoder *decoder_for_spacing(SpacingRule rule)
 }
 
 static const Codec codecs[] = {
-    {"gzip", "\x1F\x8B", "its gzip data ends early, so it cannot be verified" SALVAGE("zcat"),
+    {"gzip", GZIP_MEMBER, "its gzip data ends early, so it cannot be verified" SALVAGE("zcat"),
      MOST_GZIP_EXPANSION, GZIP_FUNCTIONS},
     {"zstd", ZSTD_FRAME, ZSTD_CUT, MOST_EXPANSION, ZSTD_FUNCTIONS},
     /* pzstd starts with a skippable frame. */
@@ -212,6 +191,11 @@ static const Codec codecs[] = {
     {"UTF-16", "\xFF\xFE", UTF16_CUT, MOST_EXPANSION, little_endian_start, utf16_step, utf16_finish},
     {"UTF-16", "\xFE\xFF", UTF16_CUT, MOST_EXPANSION, big_endian_start, utf16_step, utf16_finish},
 };
+
+static Decoder *decoder_new(const Codec *codec)
+{
+    return memory_copy(&(Decoder){codec, codec->start(), true}, 1, sizeof(Decoder));
+}
 
 bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error)
 {
@@ -221,10 +205,16 @@ bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error)
         if (!span_equals((Span){magic.bytes, MIN(magic.length, own.length)}, own)) continue;
         if (!codec->start)
             return error_input(error, file, 0, "it is %s, which this build cannot read", codec->name);
-        *decoder = memory_copy(&(Decoder){codec, codec->start(), true}, 1, sizeof **decoder);
+        *decoder = decoder_new(codec);
         break;
     }
     return true;
+}
+
+Decoder *decoder_like(const Decoder *decoder)
+{
+    const Codec *codec = decoder->codec;
+    return codec->start ? decoder_new(codec) : NULL;
 }
 
 unsigned decoder_most_expansion(const Decoder *decoder)

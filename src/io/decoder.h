@@ -3,7 +3,10 @@
 
 #include <countertop/io/spacing.h>
 
-enum { MAGIC_BYTES = 4 };
+enum {
+    MAGIC_BYTES = 4,
+    LEAST_ROOM_BYTES = 16, /* for its output: one that cannot write a character would seem to have ended */
+};
 
 typedef struct Decoder Decoder;
 
@@ -11,6 +14,8 @@ typedef struct Decoder Decoder;
  * that this build cannot read. */
 bool decoder_for(Span magic, const char *file, Decoder **decoder, Error *error);
 Decoder *decoder_for_spacing(SpacingRule rule);
+/* Another that starts from the beginning; NULL for that of spacing. */
+Decoder *decoder_like(const Decoder *decoder);
 void decoder_delete(Decoder *decoder);
 
 /* How many times larger than its input the output of a sound file can be. */

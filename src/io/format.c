@@ -56,6 +56,11 @@ bool input_allows_column(const Input *input, size_t column_count, const char *wh
     return false;
 }
 
+bool input_needs_activities(const Input *input)
+{
+    return !input->options->wants_only_kernels || input->options->counts_activities || input->is_found;
+}
+
 const char *input_base_name(const Input *input)
 {
     return strings_intern_repaired(input->engine->strings, path_tail(span_of(input->path), 1));

@@ -1,7 +1,22 @@
-/* The text around a JSON document, as when a job's log holds it. */
+/* The text between the values of a JSON document, and around it, as when a job's log holds it. */
 #pragma once
 
 #include <countertop/base/text.h>
+
+static inline bool is_json_space(char c)
+{
+    return c == ' ' || c == '\n' || c == '\t' || c == '\r';
+}
+
+/* Whether the text has these marks next, with any spaces before each. */
+static inline bool has_marks(const char *text, const char *marks)
+{
+    for (; *marks; marks++) {
+        while (is_json_space(*text)) text++;
+        if (*text++ != *marks) return false;
+    }
+    return true;
+}
 
 /* What a program or a shell printed before the document: the lines before the first that opens an object.
  * Empty if there is no such line. */

@@ -3,11 +3,14 @@
 
 #include <countertop/io/json_stream.h>
 
+#define ELEMENTS ((Span){"[]", 2}) /* the step into an array */
+
 enum { CHILD_LISTS = 16 };
 
 typedef struct Node Node;
 struct Node {
     Span step;
+    uint16_t number;             /* its place in Paths */
     Node *children[CHILD_LISTS]; /* by the length of their step, since every key of a file is looked up */
     Node *starred;               /* the children whose step has a star */
     Node *next_sibling;
@@ -20,8 +23,12 @@ struct Node {
     Text text;                /* room for that field's text */
 };
 
-Node *nodes_new(const JsonRecord *records, size_t count);
-void nodes_delete(Node *node);
+typedef struct Paths {
+    ARRAY(Node *) nodes; /* from the root on */
+} Paths;
+
+Paths paths_of(const JsonRecord *records, size_t count);
+void paths_done(Paths *paths);
 
 /* Where a key, or "[]", leads. NULL if that is skipped, as is all within a NULL. */
 static inline Node *node_child(const Node *node, Span key)
@@ -37,7 +44,12 @@ static inline Node *node_child(const Node *node, Span key)
     return NULL;
 }
 
+static inline bool field_takes_anything(const JsonField *field)
+{
+    return field->type == JSON_ANY || field->type == JSON_LIST;
+}
+
 /* False if the node's field cannot have that number. */
-bool node_set_number(const Node *node, Span spelling);
+bool node_parse_number(const Node *node, Span spelling, Value *number);
 /* Forgets the fields of the node's record. */
 void node_clear(const Node *node);

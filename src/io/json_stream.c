@@ -1,165 +1,31 @@
-/* jsmn turns text in memory into a tree of tokens. It is given the members of one array or object at a time,
- * in batches that stay in the processor's cache. A member that is too large for a batch is entered in its
- * turn. */
+/* Goes through a document in order. The members of one array or object at a time are tokenised, in batches
+ * that stay in the processor's cache, and a member that is too large for a batch is entered in its turn. In a
+ * long array, runs of elements that have known shapes need no tokens. */
 #include <countertop/io/json_stream.h>
 
 #if COUNTERTOP_WITH_JSON
 #include "json_margins.h"
-#include "json_paths.h"
+#include "json_text.h"
+#include "json_tokens.h"
 #include "json_window.h"
 
-#define JSMN_STATIC
-#define JSMN_PARENT_LINKS
-#include <jsmn.h>
-
-enum { BATCH_TOKENS = 2048, MOST_TOKENS = 1 << 20, DEEPEST = 64, NONE = -1 };
-
 #define NOT_VALID "not valid JSON:"
-#define ELEMENTS ((Span){"[]", 2})
 
-/* The tokens of some members. Those before `sound` have no fault. */
-typedef struct Batch {
-    const char *text; /* from which their positions count */
-    bool is_of_object;
-    ARRAY(jsmntok_t) tokens;
-    ARRAY(uint8_t) depths; /* how many containers lie around each */
-    int count;
-    int sound;
-    const char *fault; /* that ends the batch; NULL if the window, the tokens or the container did */
-    size_t fault_at;
-    bool is_full; /* there was no room for more tokens */
-} Batch;
+/* Learning its shapes would cost a shorter array more than it saves. */
+enum { LONG_ARRAY_BYTES = 16 * 1024 };
 
 typedef struct Stream {
     Window window;
     void *context;
     JsonVisitor visit; /* NULL where records are read */
+    Paths paths;
     Batch batch;
+    Run run;
     size_t depth;
     Span keys[DEEPEST + 1]; /* for the visitor */
     Text key_texts[DEEPEST + 1];
     Text text;
 } Stream;
-
-static bool is_container(const jsmntok_t *token)
-{
-    return token->type == JSMN_OBJECT || token->type == JSMN_ARRAY;
-}
-
-/* With the quotes of a string, like the next. */
-static int start_of(const jsmntok_t *token)
-{
-    return token->start - (token->type == JSMN_STRING);
-}
-
-static int end_of(const jsmntok_t *token)
-{
-    return token->end + (token->type == JSMN_STRING);
-}
-
-static Span text_of(const Batch *batch, const jsmntok_t *token)
-{
-    return (Span){batch->text + token->start, (size_t)(token->end - token->start)};
-}
-
-static const jsmntok_t *parent_of(const Batch *batch, const jsmntok_t *token)
-{
-    return token->parent == NONE ? NULL : &batch->tokens.items[token->parent];
-}
-
-static bool is_key(const Batch *batch, const jsmntok_t *token)
-{
-    return token->parent == NONE ? batch->is_of_object
-                                 : batch->tokens.items[token->parent].type == JSMN_OBJECT;
-}
-
-/* C's printf and Python's json module write numbers that are not finite as words. */
-static bool is_literal(Span word)
-{
-    if (word.bytes[0] == '-') word = span_after(word, 1);
-    return word.length > 0 &&
-           (is_digit(word.bytes[0]) || span_is_among(word, "true false null nan inf infinity"));
-}
-
-/* jsmn matches brackets and quotes, but takes colons and commas on trust. Gives what is wrong, or NULL. */
-static const char *check_token(const Batch *batch, int index)
-{
-    const jsmntok_t *token = &batch->tokens.items[index];
-    const jsmntok_t *parent = parent_of(batch, token);
-    if (token->type != JSMN_STRING && is_key(batch, token)) return "a key lacks its quotes";
-    if (token->type == JSMN_PRIMITIVE && !is_literal(text_of(batch, token))) return "a word lacks its quotes";
-    if (index == 0) return NULL;
-    const char *mark = batch->text + start_of(token) - 1;
-    while (is_json_space(*mark)) mark--;
-    /* After a stray colon, jsmn puts tokens into a container that has ended. */
-    const jsmntok_t *around = parent && !is_container(parent) ? parent_of(batch, parent) : parent;
-    if (around && around->end != NONE && around->end <= token->start) return "a colon is misplaced";
-    if (token[-1].type == JSMN_STRING && is_key(batch, token - 1))
-        return parent == token - 1 && *mark == ':' ? NULL : "a key lacks its colon or its value";
-    const bool is_first = parent == token - 1;
-    const bool has_mark = is_first ? mark == batch->text + parent->start : *mark == ',';
-    return has_mark && (!parent || is_container(parent)) ? NULL
-                                                         : "a comma is missing or a quote is misplaced";
-}
-
-static void check_tokens(Batch *batch, size_t depth)
-{
-    const jsmntok_t *tokens = batch->tokens.items;
-    uint8_t *depths = batch->depths.items;
-    int i = batch->sound;
-    const char *fault = NULL;
-    for (; i < batch->count; i++) {
-        depths[i] = (uint8_t)((tokens[i].parent == NONE ? depth : depths[tokens[i].parent]) +
-                              is_container(&tokens[i]));
-        fault = depths[i] > DEEPEST ? "it nests deeper than 64 levels" : check_token(batch, i);
-        if (fault) break;
-    }
-    batch->sound = i;
-    batch->fault = fault;
-    if (fault) batch->fault_at = (size_t)start_of(&tokens[i]);
-}
-
-typedef enum Extent { SOME_TOKENS, FIRST_MEMBER, ALL_MEMBERS } Extent;
-
-/* The text starts with a member of a container at that depth. Gives whether it is nothing but sound members.
- */
-static bool tokenise(Batch *batch, Span text, bool is_of_object, size_t depth, Extent extent)
-{
-    *batch = (Batch){text.bytes, is_of_object, batch->tokens, batch->depths};
-    jsmn_parser parser;
-    jsmn_init(&parser);
-    int status = 0;
-    unsigned room = 0;
-    bool wants_more = true;
-    while (wants_more) {
-        room += BATCH_TOKENS;
-        ARRAY_RESERVE(&batch->tokens, room);
-        ARRAY_RESERVE(&batch->depths, room);
-        status = jsmn_parse(&parser, text.bytes, text.length, batch->tokens.items, room);
-        batch->count = (int)parser.toknext;
-        batch->is_full = status == JSMN_ERROR_NOMEM;
-        const jsmntok_t *last = &batch->tokens.items[MAX(batch->count, 1) - 1];
-        /* The text may end within a number. */
-        if (batch->count > 0 && last->type == JSMN_PRIMITIVE && (size_t)last->end == text.length)
-            batch->count--;
-        check_tokens(batch, depth);
-        wants_more =
-            batch->is_full && !batch->fault && room < MOST_TOKENS &&
-            (extent == ALL_MEMBERS || (extent == FIRST_MEMBER && batch->tokens.items[0].end == NONE));
-    }
-    if (!batch->fault && status == JSMN_ERROR_INVAL) {
-        batch->fault =
-            text.bytes[parser.pos] == '"' ? "a string has a lone backslash" : "a character is misplaced";
-        batch->fault_at = parser.pos;
-    }
-    return status > 0 && !batch->fault;
-}
-
-static void batch_done(Batch *batch)
-{
-    free(batch->tokens.items);
-    free(batch->depths.items);
-}
 
 static size_t position_of(const Stream *stream, int offset)
 {
@@ -179,19 +45,18 @@ static bool has_escapes(const Batch *batch, const jsmntok_t *token)
            memchr(batch->text + token->start, '\\', text_of(batch, token).length);
 }
 
-static Span copy_text(const Batch *batch, const jsmntok_t *token, Text *copy)
+static Span copy_span(Span text, bool is_string, Text *copy)
 {
     text_clear(copy);
-    (token->type == JSMN_STRING ? json_unescape : text_append)(copy, text_of(batch, token));
+    (is_string ? json_unescape : text_append)(copy, text);
+    copy->bytes = array_reserve(copy->bytes, &copy->capacity, copy->length + sizeof(uint64_t), 1);
+    memset(copy->bytes + copy->length, 0, sizeof(uint64_t));
     return text_span(copy);
 }
 
-/* The token after a value and all that it holds. */
-static const jsmntok_t *skip_value(const Batch *batch, const jsmntok_t *value)
+static Span copy_text(const Batch *batch, const jsmntok_t *token, Text *copy)
 {
-    const jsmntok_t *next = value + 1;
-    while (next < batch->tokens.items + batch->count && next->start < value->end) next++;
-    return next;
+    return copy_span(text_of(batch, token), token->type == JSMN_STRING, copy);
 }
 
 static bool refuse_type(Stream *stream, const Node *node, const jsmntok_t *token)
@@ -208,12 +73,15 @@ static bool set_field(Stream *stream, Node *node, const jsmntok_t *token)
     const Batch *batch = &stream->batch;
     const Span text = text_of(batch, token);
     if (token->type == JSMN_PRIMITIVE && span_equals(text, span_of("null"))) return true;
-    if (node->field->type != JSON_ANY && (node->field->type != JSON_TEXT || token->type != JSMN_STRING))
-        return (token->type == JSMN_PRIMITIVE && node_set_number(node, text)) ||
+    if (!field_takes_anything(node->field) && (node->field->type != JSON_TEXT || token->type != JSMN_STRING))
+        return (token->type == JSMN_PRIMITIVE && node_parse_number(node, text, &node->value->number)) ||
                refuse_type(stream, node, token);
     /* The window may move on before any other record ends. */
     const bool stays = node->is_in_sifted && !has_escapes(batch, token);
     node->value->text = stays ? text : copy_text(batch, token, &node->text);
+    if (node->field->type == JSON_LIST)
+        node->value->number = value_text(
+            token->type == JSMN_ARRAY ? json_intern_list(stream->window.input->engine->strings, text) : NULL);
     return true;
 }
 
@@ -308,7 +176,7 @@ static bool read_container(Stream *stream, Node *node);
 
 static bool enter(Stream *stream, Node *node, const jsmntok_t *value)
 {
-    if (node && node->field && node->field->type != JSON_ANY) return refuse_type(stream, node, value);
+    if (node && node->field && !field_takes_anything(node->field)) return refuse_type(stream, node, value);
     stream->window.at = position_of(stream, value->start);
     return read_container(stream, node);
 }
@@ -324,9 +192,8 @@ static bool take_members(Stream *stream, const Node *container)
         const jsmntok_t *value = member + batch->is_of_object;
         Node *node = batch->is_of_object ? node_child(container, text_of(batch, member)) : element;
         const jsmntok_t *next = skip_value(batch, value);
-        const bool is_whole = value->end != NONE && next <= sound;
         if (stream->visit) set_key(stream, batch->is_of_object ? member : NULL);
-        if (is_container(value) && (!is_whole || (node && node->leads_to_sifted)))
+        if (is_container(value) && (!is_whole(batch, value) || (node && node->leads_to_sifted)))
             return member > batch->tokens.items || is_sifted(node) || enter(stream, node, value);
         if (is_sifted(node) && !is_set_off(stream, value)) return true;
         if (is_sifted(node))
@@ -385,79 +252,90 @@ static bool read_members(Stream *stream, const Node *container, bool is_object)
     }
 }
 
-/* Tokenising takes half of the time, so other threads do it for the coming stretches of a long array. Where
- * one element ends and the next starts is only a guess, which holds if the stretch before it is whole. */
+/* Handing over the values of a run. */
 
-enum { STRETCH_BYTES = 24 * 1024, STRETCHES = 64, LONG_ARRAY_BYTES = 256 * 1024 };
-
-typedef struct Stretches {
-    Stream *stream;
-    const Node *container;
-    size_t depth;
-    Span texts[STRETCHES];
-    atomic_bool has_failed; /* one was not whole, so the later ones are in doubt */
-} Stretches;
-
-static void delete_batch(void *context, void *batch)
+static void end_element(Stream *stream, const Node *element, Span text)
 {
-    (void)context;
-    if (batch) batch_done(batch);
-    free(batch);
+    if (!element || !element->record) return;
+    if (element->field) element->value->text = text;
+    if (element->record->take)
+        element->record->take(stream->context, element->values);
+    else if (element->record->sift && !element->record->sift(stream->context, element->values))
+        element->record->lose(stream->context,
+                              window_line(&stream->window, (size_t)(text.bytes - stream->window.bytes)));
 }
 
-static bool tokenise_stretch(Task *task, void *context, size_t step, void **product)
+static void take_run(Stream *stream, const Run *run)
 {
-    (void)task;
-    Stretches *stretches = context;
-    Batch *batch = memory_zeroed(1, sizeof *batch);
-    if (!stretches->has_failed &&
-        tokenise(batch, stretches->texts[step], false, stretches->depth, ALL_MEMBERS))
-        *product = batch;
-    else
-        delete_batch(NULL, batch);
-    return true;
+    const char *text = window_rest(&stream->window).bytes;
+    enum { MARKS_AHEAD = 64 }; /* they are in the cache of the thread that made them */
+    Node *const *nodes = stream->paths.nodes.items;
+    const Mark *first = run->marks.items; /* of the element at hand */
+    for (const Mark *mark = first, *end = ARRAY_END(&run->marks); mark < end; mark++) {
+        __builtin_prefetch(mark + MIN(end - mark, MARKS_AHEAD));
+        Node *node = nodes[mark->node];
+        if (mark->kind == MARK_TEXT) {
+            node->value->text = mark_text(mark, text);
+        } else if (mark->kind == MARK_INTEGER) {
+            node->value->number.tag = VALUE_INTEGER;
+            node->value->number.integer = mark->integer;
+        } else if (mark->kind == MARK_LIST) {
+            node->value->text = mark_text(mark, text);
+            node->value->number.tag = VALUE_TEXT;
+            node->value->number.text = strings_by_id(stream->window.input->engine->strings)[mark->list];
+        } else if (mark->kind == MARK_ELEMENT) {
+            end_element(stream, run->place.element, mark_text(mark, text));
+            /* An element has few of its record's fields, so only those are cleared. */
+            for (; first < mark; first++)
+                if (first->kind != MARK_RECORD) *nodes[first->node]->value = (JsonValue){0};
+            first++;
+        } else if (mark->kind == MARK_RECORD) {
+            end_record(stream, node);
+        } else if (mark->kind == MARK_REAL) {
+            node->value->number = (Value){VALUE_REAL, .real = mark->real};
+        } else if (mark->kind == MARK_SPELLED) {
+            node_parse_number(node, mark_text(mark, text), &node->value->number);
+        } else {
+            node->value->text = copy_span(mark_text(mark, text), true, &node->text);
+        }
+    }
+    if (run->place.element && run->place.element->field) *run->place.element->value = (JsonValue){0};
+    stream->window.at += run->length;
 }
 
-static bool take_stretch(Task *task, void *context, size_t step, void *product)
+/* The run that starts at the window's position, which may be empty. Another thread may have found it. */
+static const Run *find_run(Stream *stream, Place place)
 {
-    Stretches *stretches = context;
-    if (!product) stretches->has_failed = true;
-    if (!product || stretches->has_failed) return true;
-    Stream *stream = stretches->stream;
-    const Batch own = stream->batch;
-    stream->batch = *(Batch *)product;
-    stream->window.task = task;
-    const bool done = take_members(stream, stretches->container);
-    stream->batch = own;
-    const Span text = stretches->texts[step];
-    stretches->has_failed = window_rest(&stream->window).bytes != text.bytes + text.length;
-    return done;
+    const Window *window = &stream->window;
+    const Run *found = &window->run;
+    const uint64_t offset = window->offset + window->at;
+    if (found->length > 0 && found->offset == offset && places_are_equal(found->place, place)) return found;
+    const Span rest = window_rest(window);
+    stream->run.place = place;
+    shapes_match(window->shapes, rest, found->offset > offset ? found->offset - offset : rest.length,
+                 &stream->run);
+    return &stream->run;
 }
 
-/* Like read_members, for an array. After a wrong guess, it puts the offset for the next try further on. */
-static bool read_stretches(Stream *stream, const Node *container, uint64_t *next_try)
+/* Like read_members, for the array that opened at the offset `start`. */
+static bool read_elements(Stream *stream, const Node *container, uint64_t start)
 {
     Window *window = &stream->window;
-    Task *task = window->task;
-    while (!window->has_end && window_rest(window).length < (size_t)STRETCHES * STRETCH_BYTES / 2)
-        if (!window_extend(window)) return false;
-    Stretches stretches = {stream, container, stream->depth};
-    const size_t count = window_divide(window, STRETCH_BYTES, stretches.texts, STRETCHES);
-    const size_t start = window->at;
-    Task part = {task->workers, task->control, .nested = true};
-    const bool done =
-        task_run(&part, &(Pipeline){count, &stretches, tokenise_stretch, take_stretch, delete_batch});
-    window->task = task;
-    if (!done) task->error = part.error;
-    if (count == 0 || stretches.has_failed) *next_try = window->offset + window->length;
-    return done && (window->at > start || read_members(stream, container, false));
-}
-
-static bool may_stretch(const Stream *stream, const Node *container)
-{
-    const Workers *workers = stream->window.task->workers;
-    const Node *element = node_child(container, ELEMENTS);
-    return workers && workers->idle > 0 && !stream->visit && !(element && element->leads_to_sifted);
+    const Place place = {node_child(container, ELEMENTS), stream->depth};
+    if (window->offset + window->at - start < LONG_ARRAY_BYTES || stream->visit ||
+        (place.element && place.element->leads_to_sifted))
+        return read_members(stream, container, false);
+    while (window->bytes[window->at] == '{') {
+        if (window->offset + window->at - start >= CHUNK_BYTES / 2) window->place = place;
+        const Run *run = find_run(stream, place);
+        if (run->length > 0)
+            take_run(stream, run);
+        else if (window->has_end || window_rest(window).length >= CHUNK_BYTES)
+            break;
+        else if (!window_extend(window))
+            return false;
+    }
+    return read_members(stream, container, false);
 }
 
 /* A program that appends elements to a file may never close their array. */
@@ -475,7 +353,7 @@ static bool read_container(Stream *stream, Node *node)
 {
     Window *window = &stream->window;
     const bool is_object = window->bytes[window->at++] == '{';
-    uint64_t next_try = is_object ? UINT64_MAX : window->offset + window->at + LONG_ARRAY_BYTES;
+    const uint64_t start = window->offset + window->at;
     stream->depth++;
     for (bool needs_comma = false;; needs_comma = !needs_comma) {
         if (!window_skip_space(window)) return false;
@@ -486,9 +364,7 @@ static bool read_container(Stream *stream, Node *node)
             return window_fail(window, window->at, NOT_VALID, "a comma or a bracket is missing or misplaced");
         if (needs_comma)
             window->at++;
-        else if (window->offset + window->at >= next_try && may_stretch(stream, node)
-                     ? !read_stretches(stream, node, &next_try)
-                     : !read_members(stream, node, is_object))
+        else if (is_object ? !read_members(stream, node, true) : !read_elements(stream, node, start))
             return false;
     }
     window->at++;
@@ -513,35 +389,44 @@ static bool read_tail(Window *window)
     }
 }
 
-/* Disposes of the stream. */
-static bool read_document(Stream *stream, Node *root)
+static bool read_document(void *context, Ahead *ahead)
 {
+    Stream *stream = context;
     Window *window = &stream->window;
-    bool done = window_skip_space(window);
-    const char first = window->bytes[window->at];
-    done = done && (first == '{' || first == '[' ||
-                    window_fail(window, window->at, NOT_VALID, "it does not start with a bracket"));
-    done = done && read_container(stream, root) && read_tail(window) &&
+    window->ahead = ahead;
+    if (!window_skip_space(window)) return false;
+    if (window->bytes[window->at] != '{' && window->bytes[window->at] != '[')
+        return window_fail(window, window->at, NOT_VALID, "it does not start with a bracket");
+    return read_container(stream, stream->visit ? NULL : stream->paths.nodes.items[0]) && read_tail(window) &&
            (window->is_excerpt || bytes_check_unchanged(window->input->bytes, &window->task->error));
+}
+
+static void stream_done(Stream *stream)
+{
     for (size_t i = 0; i < COUNT_OF(stream->key_texts); i++) text_done(&stream->key_texts[i]);
     text_done(&stream->text);
+    paths_done(&stream->paths);
     batch_done(&stream->batch);
-    window_done(window);
-    return done;
+    free(stream->run.marks.items);
+    window_done(&stream->window);
 }
 
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context)
 {
-    Node *root = nodes_new(records, count);
-    const bool done = read_document(&(Stream){window_open(input, task, NULL), context}, root);
-    nodes_delete(root);
+    Stream stream = {window_open(input, task, NULL), context, .paths = paths_of(records, count)};
+    stream.window.shapes = shapes_new(input->engine->strings);
+    const bool done = chunks_read_beside(input, task, stream.window.offset, read_document, &stream);
+    stream_done(&stream);
     return done;
 }
 
 bool json_read_scalars(const Input *input, Task *task, const JsonExcerpt *excerpt, JsonVisitor visit,
                        void *context)
 {
-    return read_document(&(Stream){window_open(input, task, excerpt), context, visit}, NULL);
+    Stream stream = {window_open(input, task, excerpt), context, visit};
+    const bool done = read_document(&stream, NULL);
+    stream_done(&stream);
+    return done;
 }
 #else
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context)

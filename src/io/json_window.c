@@ -2,52 +2,38 @@
 
 #include "json_margins.h"
 
-#include <countertop/base/number.h>
-#include <countertop/base/utf8.h>
-
 #include <inttypes.h>
 
-enum { CHUNK_BYTES = 256 * 1024 };
-
-/* The inner loop's fixed length lets compilers use vectors. */
-static uint64_t count_lines(Span text)
+#if COUNTERTOP_WITH_JSON
+/* For a chunk that lies at the window's end. */
+static void take_chunk(Window *window, const Chunk *chunk)
 {
-    enum { STRIDE = 128 };
-    uint64_t count = 0;
-    for (; text.length >= STRIDE; text = span_after(text, STRIDE)) {
-        uint8_t own = 0;
-        for (size_t i = 0; i < STRIDE; i++) own = (uint8_t)(own + (text.bytes[i] == '\n'));
-        count += own;
-    }
-    for (size_t i = 0; i < text.length; i++) count += text.bytes[i] == '\n';
-    return count;
-}
-
-/* A NUL would pass for the end, so it becomes ASCII's substitute character. */
-static void take_bytes(Window *window, size_t count)
-{
-    char *start = window->bytes + window->length;
-    for (char *nul = start; (nul = memchr(nul, '\0', (size_t)(start + count - nul))) != NULL;) *nul = '\x1A';
-    window->length += count;
-    window->bytes[window->length] = '\0';
+    window->length += chunk->length;
+    window->last_line += chunk->lines;
+    window->has_end = chunk->length < CHUNK_BYTES;
 }
 
 Window window_open(const Input *input, Task *task, const JsonExcerpt *excerpt)
 {
     const Span text = excerpt ? excerpt->text : span_of("");
-    Window window = {input, task, memory_new(text.length + 1, 1), .capacity = text.length + 1};
-    memcpy(window.bytes, text.bytes, text.length);
-    take_bytes(&window, text.length);
+    Window window = {input, task};
+    window.bytes = memcpy(ARRAY_RESERVE(&window.buffer, text.length + SCAN_PADDING), text.bytes, text.length);
     const Span leading = excerpt ? span_of("") : json_leading_text(input->head);
     window.offset = input->head_start + leading.length;
-    window.line = excerpt ? excerpt->line : 1 + count_lines(leading);
+    window.line = window.last_line = excerpt ? excerpt->line : 1 + count_lines(leading);
+    Chunk chunk = {window.bytes, text.length};
+    chunk_finish(&chunk);
+    take_chunk(&window, &chunk);
     window.has_end = window.is_excerpt = excerpt != NULL;
     return window;
 }
 
 void window_done(Window *window)
 {
-    free(window->bytes);
+    shapes_delete(window->shapes);
+    free(window->run.marks.items);
+    free(window->buffer.items);
+    free(window->spare.items);
 }
 
 uint64_t window_line(Window *window, size_t position)
@@ -71,27 +57,50 @@ bool window_fail(Window *window, size_t position, const char *subject, const cha
                        window->offset + position);
 }
 
+/* Gives room for a chunk at the window's end. */
+static char *make_room(Window *window)
+{
+    if (window->bytes != window->buffer.items) memmove(window->buffer.items, window->bytes, window->length);
+    window->bytes = ARRAY_RESERVE(&window->buffer, window->length + CHUNK_BYTES + SCAN_PADDING);
+    return window->bytes + window->length;
+}
+
+static bool add_chunk(Window *window)
+{
+    Chunk chunk = {window->ahead ? NULL : make_room(window)};
+    if (!task_continues(window->task) ||
+        !(window->ahead ? chunk_take(&chunk, &window->spare, window->ahead, window->task, window->shapes,
+                                     window->place, &window->run)
+                        : chunk_read(&chunk, window->input, window->task, window->offset + window->length)))
+        return false;
+    if (window->ahead && window->length > LEAD_BYTES) {
+        memcpy(make_room(window), chunk.bytes, chunk.length + SCAN_PADDING);
+    } else if (window->ahead) { /* the little that is left joins the chunk, which need not be copied */
+        window->bytes = memcpy(chunk.bytes - window->length, window->bytes, window->length);
+        const Buffer used = window->buffer;
+        window->buffer = window->spare;
+        window->spare = used;
+    }
+    take_chunk(window, &chunk);
+    return true;
+}
+
 /* A value that does not fit is scanned again, so the window doubles for it. */
 bool window_extend(Window *window)
 {
     Task *task = window->task;
+    window->counted = window->length; /* what is left is less to count than what is used up */
+    window->line = window->last_line;
     window_line(window, window->at);
     window->length -= window->at;
     window->offset += window->at;
-    memmove(window->bytes, window->bytes + window->at, window->length + 1);
+    window->bytes += window->at;
     window->at = window->counted = 0;
-    const size_t doubled = MIN(2 * window->length, (size_t)LONGEST_VALUE_MIB << 20);
-    const size_t wanted = MAX(doubled, window->length + CHUNK_BYTES);
-    window->bytes = array_reserve(window->bytes, &window->capacity, wanted + 1, 1);
-    while (!window->has_end && window->length < wanted) {
-        size_t got = 0;
-        if (!task_continues(task) ||
-            !bytes_read_once(window->input->bytes, task, window->offset + window->length,
-                             window->bytes + window->length, wanted - window->length, &got))
-            return false;
-        take_bytes(window, got);
-        window->has_end = got == 0;
-    }
+    const size_t most = (size_t)LONGEST_VALUE_MIB << 20;
+    const size_t room = most - MIN(window->length, most);
+    size_t chunks = MAX((MIN(window->length, room) + CHUNK_BYTES - 1) / CHUNK_BYTES, 1);
+    for (; chunks > 0 && !window->has_end; chunks--)
+        if (!add_chunk(window)) return false;
     const int percent = bytes_percent(window->input->bytes, window->offset + window->length);
     if (task->control && percent >= 0) task->control->percent = (unsigned)percent;
     return true;
@@ -104,30 +113,6 @@ bool window_skip_space(Window *window)
         if (window->at < window->length || window->has_end) return true;
         if (!window_extend(window)) return false;
     }
-}
-
-/* Whether the text has these marks next, with any spaces before each. */
-static bool has_marks(const char *text, const char *marks)
-{
-    for (; *marks; marks++) {
-        while (is_json_space(*text)) text++;
-        if (*text++ != *marks) return false;
-    }
-    return true;
-}
-
-size_t window_divide(const Window *window, size_t length, Span *parts, size_t most)
-{
-    const char *end = window->bytes + window->length;
-    size_t count = 0;
-    for (const char *start = window->bytes + window->at; count < most && (size_t)(end - start) > length;) {
-        const char *brace = strchr(start + length, '}');
-        while (brace && !has_marks(brace, "},{\"")) brace = strchr(brace + 1, '}');
-        if (!brace) break;
-        parts[count++] = span_between(start, brace + 1);
-        start = brace + strcspn(brace, "{");
-    }
-    return count;
 }
 
 /* The quotes of a damaged element say nothing of what is in a string, so only punctuation shows its end. */
@@ -148,43 +133,4 @@ bool window_skip_element(Window *window)
     window->at++;
     return true;
 }
-
-/* Takes \uXXXX off the text; 0 if that does not come next. */
-static uint32_t take_unit(Span *rest)
-{
-    uint64_t unit = 0;
-    if (rest->length < 6 || memcmp(rest->bytes, "\\u", 2) != 0 ||
-        !number_parse_in_base((Span){rest->bytes + 2, 4}, 16, &unit))
-        return 0;
-    *rest = span_after(*rest, 6);
-    return (uint32_t)unit;
-}
-
-static uint32_t take_character(Span *rest)
-{
-    enum { HIGH = 0xD800, LOW = 0xDC00, SURROGATES = 0x400 };
-    const uint32_t first = take_unit(rest);
-    if (first - HIGH >= 2 * SURROGATES) return first;
-    Span after = *rest;
-    const uint32_t second = take_unit(&after);
-    if (first >= LOW || second - LOW >= SURROGATES) return REPLACEMENT_CHARACTER;
-    *rest = after;
-    return 0x10000 + (first - HIGH) * SURROGATES + (second - LOW);
-}
-
-void json_unescape(Text *text, Span contents)
-{
-    static const char letters[] = "bfnrt";
-    for (const char *slash; (slash = memchr(contents.bytes, '\\', contents.length)) != NULL;) {
-        text_append(text, span_between(contents.bytes, slash));
-        contents = span_between(slash, contents.bytes + contents.length);
-        if (slash[1] == 'u') {
-            utf8_append(text, take_character(&contents));
-            continue;
-        }
-        const char *letter = strchr(letters, slash[1]);
-        text_add_char(text, *(letter ? &"\b\f\n\r\t"[letter - letters] : &slash[1]));
-        contents = span_after(contents, 2);
-    }
-    text_append(text, contents);
-}
+#endif

@@ -1,22 +1,28 @@
 /* The part of a JSON document that is in memory, and where it lies in its file. */
 #pragma once
 
-#include <countertop/io/json_stream.h>
+#include "json_chunks.h"
 
 enum { LONGEST_VALUE_MIB = 16 };
 
 typedef struct Window {
     const Input *input;
     Task *task;
-    char *bytes; /* with a NUL after them, and none among them */
+    char *bytes; /* as in a Chunk */
     size_t length;
-    size_t capacity;
-    size_t at;       /* what precedes this is used up */
-    uint64_t offset; /* of the bytes in the input */
-    size_t counted;  /* how far lines were counted */
-    uint64_t line;   /* there */
-    bool has_end;    /* of the input */
-    bool is_excerpt; /* it has the whole document, and its offset is not known */
+    Buffer buffer;      /* holds the bytes */
+    Buffer spare;       /* for an exchange with another thread */
+    size_t at;          /* what precedes this is used up */
+    uint64_t offset;    /* of the bytes in the input */
+    size_t counted;     /* how far lines were counted */
+    uint64_t line;      /* there */
+    uint64_t last_line; /* at the end of the bytes */
+    bool has_end;       /* of the input */
+    bool is_excerpt;    /* it has the whole document, and its offset is not known */
+    Shapes *shapes;     /* NULL where no records are read */
+    Ahead *ahead;       /* NULL unless other threads read on */
+    Place place;        /* in which those should expect elements */
+    Run run;            /* that one of them found in the latest chunk */
 } Window;
 
 /* `excerpt` may be NULL. */
@@ -29,10 +35,6 @@ static inline Span window_rest(const Window *window)
     return (Span){window->bytes + window->at, window->length - window->at};
 }
 
-/* Cuts the rest into up to `most` parts of at least `length` bytes, at commas that seem to lie between two
- * objects of an array. Gives how many. What follows the last such comma is in no part. */
-size_t window_divide(const Window *window, size_t length, Span *parts, size_t most);
-
 /* Drops what is used up and reads on, so positions change. */
 bool window_extend(Window *window);
 /* Moves `at` to the next byte that is no space, or to the NUL at the input's end. */
@@ -44,11 +46,3 @@ bool window_skip_element(Window *window);
 uint64_t window_line(Window *window, size_t position);
 /* Sets the task's error, and gives false. */
 bool window_fail(Window *window, size_t position, const char *subject, const char *fault);
-
-static inline bool is_json_space(char c)
-{
-    return c == ' ' || c == '\n' || c == '\t' || c == '\r';
-}
-
-/* Appends a string's contents without their escapes, which must be well formed. */
-void json_unescape(Text *text, Span contents);

@@ -26,7 +26,8 @@ struct Database {
     Task *task;
     Pages pages;
     sqlite3 *handle;
-    uint64_t page_count; /* 0 for a borrowed one, whose scan reports the progress */
+    uint64_t page_count;
+    size_t row_limit;
     size_t query_count;
     CellReader cells;
     Text padded;
@@ -39,15 +40,8 @@ static bool may_go_on(const Database *database)
            bytes_check_accepted(database->file->bytes, &database->task->error);
 }
 
-/* Gives true to make SQLite stop. */
-static int report_progress(void *context)
+static int must_stop(void *database)
 {
-    const Database *database = context;
-    int pages_read = 0;
-    sqlite3_db_status(database->handle, SQLITE_DBSTATUS_CACHE_MISS, &pages_read, &(int){0}, false);
-    if (database->task->control && database->page_count > 0)
-        database->task->control->percent =
-            (unsigned)MIN((uint64_t)pages_read * 100 / database->page_count, 99);
     return !may_go_on(database);
 }
 
@@ -94,7 +88,7 @@ static Database *connect_to(DatabaseFile *file, Task *task)
     errno = 0;
     if (pages_open(&database->pages, &database->handle) == SQLITE_OK &&
         sqlite3_exec(database->handle, start, take_page_count, database, NULL) == SQLITE_OK) {
-        sqlite3_progress_handler(database->handle, STEPS_BETWEEN_CHECKS, report_progress, database);
+        sqlite3_progress_handler(database->handle, STEPS_BETWEEN_CHECKS, must_stop, database);
         return database;
     }
     fail(database);
@@ -119,7 +113,7 @@ void database_file_release(DatabaseFile *file)
     free(file);
 }
 
-Database *database_open(const Input *input, Task *task)
+Database *database_open(const Input *input, Task *task, size_t row_limit)
 {
     uint64_t size = 0;
     if (!pages_measure(input->bytes, task, &size)) return NULL;
@@ -132,8 +126,26 @@ Database *database_open(const Input *input, Task *task)
                            size,
                            PTHREAD_MUTEX_INITIALIZER};
     Database *database = connect_to(file, task);
-    if (!database) database_file_release(file);
+    if (database)
+        database->row_limit = row_limit;
+    else
+        database_file_release(file);
     return database;
+}
+
+Task *database_task(const Database *database)
+{
+    return database->task;
+}
+
+size_t database_row_limit(const Database *database)
+{
+    return database->row_limit;
+}
+
+uint32_t database_page_count(const Database *database)
+{
+    return (uint32_t)database->page_count;
 }
 
 void database_close(Database *database)
@@ -156,7 +168,6 @@ Database *database_borrow(DatabaseFile *file, Task *task)
     }
     database->task = database->pages.task = task;
     database->pages.has_failed = false;
-    database->page_count = 0;
     return database;
 }
 
@@ -175,6 +186,12 @@ bool database_refuse_table(Database *database, const char *table)
 {
     return error_input(&database->task->error, database->file->path, 0,
                        "a database of an unknown version: its table %s lacks names or times", table);
+}
+
+bool database_refuse_ids(Database *database, const char *table)
+{
+    return error_input(&database->task->error, database->file->path, 0,
+                       "the database is damaged (the ids that %s uses are not unique)", table);
 }
 
 bool database_accepts(Database *database, const char *format, ...)
@@ -259,7 +276,8 @@ bool database_query(Database *database, const DatabaseQuery *query)
     }
     const bool done = status == SQLITE_DONE || fail(database);
     for (int i = 0; i < width; i++) {
-        if (misfits[i].count == 0) continue;
+        if (misfits[i].count > 0 && query->has_misfits) *query->has_misfits = true;
+        if (misfits[i].count == 0 || query->has_misfits) continue;
         const char *own = sqlite3_column_name(statement, i);
         if (!own) memory_exhausted();
         const char *name = strings_intern_text(file->strings, own);
@@ -273,13 +291,37 @@ bool database_query(Database *database, const DatabaseQuery *query)
     return done && may_go_on(database) && bytes_check_unchanged(file->bytes, &database->task->error);
 }
 #else
-Database *database_open(const Input *input, Task *task)
+Database *database_open(const Input *input, Task *task, size_t row_limit)
 {
+    (void)row_limit;
     error_input(&task->error, input->path, 0, "it is an SQLite database, which this build cannot read");
     return NULL;
 }
 
 /* Without a database, nothing reaches these. */
+Task *database_task(const Database *database)
+{
+    (void)database;
+    return NULL;
+}
+
+size_t database_row_limit(const Database *database)
+{
+    (void)database;
+    return 0;
+}
+
+uint32_t database_page_count(const Database *database)
+{
+    (void)database;
+    return 0;
+}
+
+bool database_refuse_ids(Database *database, const char *table)
+{
+    return database_refuse_table(database, table);
+}
+
 DatabaseFile *database_file_retain(Database *database)
 {
     (void)database;

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+enum { LONGEST_DECODING = 4 * 1024 * 1024 };
+
 typedef struct PageFile {
     sqlite3_file base;
     Pages *pages;
@@ -90,12 +92,16 @@ bool pages_measure(ByteSource *bytes, Task *task, uint64_t *size)
 {
     *size = 0;
     bool has_overshot = false;
-    for (uint64_t step = 1; step > 0; step = has_overshot ? step / 2 : step * 2) {
+    /* A compressed input is decoded on the way, so its steps stay short enough to show the progress. */
+    const uint64_t longest = bytes_are_plain(bytes) ? UINT64_MAX : LONGEST_DECODING;
+    for (uint64_t step = 1; step > 0; step = has_overshot ? step / 2 : MIN(step * 2, longest)) {
         char byte = 0;
         size_t got = 0;
         if (!bytes_read(bytes, task, *size + step - 1, &byte, 1, &got)) return false;
         *size += got * step;
         has_overshot |= got == 0;
+        if (task->control && !task->nested && !bytes_are_plain(bytes))
+            task->control->percent = (unsigned)MAX(bytes_percent(bytes, *size), 0);
     }
     return true;
 }

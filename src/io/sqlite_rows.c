@@ -1,251 +1,318 @@
 #include <countertop/io/sqlite_rows.h>
 
-#include <countertop/model/id_map.h>
+#include "sqlite_select.h"
+#include "sqlite_values.h"
 
-#include <inttypes.h>
-#include <pthread.h>
+#include <countertop/base/order.h>
 
-/* The texts of the ids that a column has had so far. */
-typedef struct Dictionary {
-    IdMap by_id;
-    ARRAY(Value) texts;
-} Dictionary;
+/* It is packed if its cells have one tag. */
+typedef struct KeptBlock {
+    Block *block; /* NULL if it is packed */
+    Packed cells;
+    uint8_t tag;
+} KeptBlock;
 
 typedef struct RowSource {
     ColumnSource base;
-    DatabaseFile *file;
-    const char *path;
-    const char *unnamed;
     SqlRows rows;
-    SqlColumn *columns;          /* of `rows`, each with its name */
-    ARRAY(int64_t) first_rowids; /* of each block */
-    int64_t last_rowid;
-    pthread_mutex_t lock;     /* of the next two */
-    Block ***blocks;          /* by column and then by block; NULL until they are read */
-    Dictionary *dictionaries; /* by column */
+    SqlColumn *columns; /* of `rows`, each with its name and label. The last is the condition. */
+    SqlJoin *joins;     /* likewise */
+    Evaluator *evaluator;
+    Column ids;    /* of the rows, if they are looked up */
+    Rowids rowids; /* otherwise */
+    BlockCache *cache;
+    uint32_t owner;
+    IndexArray keys;
+    _Atomic(KeptBlock *) **kept; /* by column and then by block; NULL for a column that is only cached */
 } RowSource;
 
-/* The fields of one block that have yet to be read. */
-typedef struct Filling {
-    IndexArray fields;
-    ARRAY(Block *) blocks; /* the request owns them */
-    size_t row_count;
-} Filling;
-
-static void fill_row(void *context, const Value *values)
+static KeptBlock pack(Block *block)
 {
-    Filling *filling = context;
-    const size_t row = filling->row_count++;
-    for (size_t i = 0; i < filling->blocks.count && row < filling->blocks.items[i]->rows; i++)
-        block_set(filling->blocks.items[i], row, values[i]);
+    const uint8_t tag = block->tags[0];
+    if (tag == CELL_WIDE || !block_is_all(block, tag)) return (KeptBlock){block_retain(block)};
+    int64_t words[BLOCK_ROWS];
+    memcpy(words, block->cells, block->rows * sizeof(Cell));
+    return (KeptBlock){NULL, packed_from(words, tag == VALUE_MISSING ? 0 : block->rows), tag};
 }
 
-static bool select_block(const RowSource *source, Database *database, size_t block, Filling *filling)
+static Block *unpack(const KeptBlock *kept, size_t rows)
 {
-    const size_t count = filling->fields.count;
-    FieldType *types = memory_new(count, sizeof *types);
-    TextPart *parts = memory_new(count, sizeof *parts);
-    Text sql = {0};
-    for (size_t i = 0; i < count; i++) {
-        const SqlColumn *column = &source->columns[filling->fields.items[i]];
-        types[i] = column->lookup ? FIELD_WHOLE : column->type;
-        parts[i] = column->part;
-        text_printf(&sql, "%s %s AS `%s`", i == 0 ? "SELECT" : ",", column->sql, column->name);
+    if (kept->block) return block_retain(kept->block);
+    Block *block = block_new(rows);
+    int64_t words[BLOCK_ROWS];
+    packed_read(&kept->cells, 0, rows, words);
+    memcpy(block->cells, words, rows * sizeof(Cell));
+    memset(block->tags, kept->tag, rows);
+    return block;
+}
+
+static void kept_delete(KeptBlock *kept)
+{
+    if (!kept) return;
+    block_release(kept->block);
+    packed_done(&kept->cells);
+    free(kept);
+}
+
+static void remember(RowSource *source, const Task *task, BlockKey key, Block *block)
+{
+    if (!source->kept[key.field]) {
+        if (!task->streaming) cache_keep(source->cache, key, block);
+        return;
     }
-    const int64_t *firsts = source->first_rowids.items;
-    text_printf(&sql,
-                " FROM %s X %s WHERE X.rowid BETWEEN %" PRId64 " AND %" PRId64 " AND (%s) ORDER BY X.rowid",
-                source->rows.table, source->rows.joins, firsts[block],
-                block + 1 < source->first_rowids.count ? firsts[block + 1] - 1 : source->last_rowid,
-                source->rows.condition ? source->rows.condition : "1");
-    const bool done = database_query(
-        database, &(DatabaseQuery){text_string(&sql), types, count, fill_row, filling, parts, block + 1});
-    text_done(&sql);
-    free(parts);
-    free(types);
-    return done;
+    KeptBlock *kept = memory_new(1, sizeof *kept);
+    *kept = pack(block);
+    KeptBlock *none = NULL;
+    if (!atomic_compare_exchange_strong(&source->kept[key.field][key.first_row / BLOCK_ROWS], &none, kept))
+        kept_delete(kept);
 }
 
-static void take_text(void *text, const Value *row)
+/* NULL if the block has to be read. */
+static Block *remembered(const RowSource *source, BlockKey key, size_t rows)
 {
-    *(Value *)text = row[0];
+    if (!source->kept[key.field]) return cache_find(source->cache, key);
+    const KeptBlock *kept = source->kept[key.field][key.first_row / BLOCK_ROWS];
+    return kept ? unpack(kept, rows) : NULL;
 }
 
-/* Replaces the block's ids with their texts. The caller holds the lock. */
-static bool look_up(const SqlColumn *column, Dictionary *dictionary, Database *database, Block *block)
+/* Sets the outputs that need no reading, and gives the fields to read in ascending order. */
+static IndexArray take_remembered(const RowSource *source, const BlockRequest *request)
 {
-    Text sql = {0};
-    bool done = true;
-    for (size_t row = 0; done && row < block->rows; row++) {
-        if (block->tags[row] == VALUE_MISSING) continue;
-        const Value id = value_integer(block->cells[row].integer);
-        uint32_t index = id_map_get(&dictionary->by_id, id);
-        if (index == NO_INDEX) {
-            Value text = value_missing();
-            text_clear(&sql);
-            text_printf(&sql, "%s%" PRId64, column->lookup, (int64_t)id.integer);
-            done = database_query(database, &(DatabaseQuery){text_string(&sql), &column->type, 1, take_text,
-                                                             &text, &column->part});
-            if (!done) break;
-            index = (uint32_t)dictionary->texts.count;
-            id_map_set(&dictionary->by_id, id, index);
-            ARRAY_PUSH(&dictionary->texts, text);
-        }
-        block_set(block, row, dictionary->texts.items[index]);
+    IndexArray fields = {0};
+    bool reads_keys = false;
+    for (size_t i = 0; i < request->field_count; i++) {
+        const uint32_t field = request->fields[i];
+        request->outputs[i] =
+            remembered(source, (BlockKey){source->owner, field, request->first_row}, request->rows);
+        if (request->outputs[i]) continue;
+        ARRAY_PUSH(&fields, field);
+        reads_keys |= source->columns[field].keeping == KEY;
     }
-    text_done(&sql);
-    return done;
-}
-
-static bool keep_block(RowSource *source, Database *database, uint32_t field, size_t index, Block *block)
-{
-    const SqlColumn *column = &source->columns[field];
-    pthread_mutex_lock(&source->lock);
-    const bool done = !column->lookup || look_up(column, &source->dictionaries[field], database, block);
-    for (size_t row = 0; done && field == COLUMN_KERNEL && row < block->rows; row++)
-        if (block->tags[row] == VALUE_MISSING) block_set(block, row, value_text(source->unnamed));
-    if (!source->blocks[field])
-        source->blocks[field] = memory_zeroed(source->first_rowids.count, sizeof(Block *));
-    if (done && !source->blocks[field][index]) source->blocks[field][index] = block_retain(block);
-    pthread_mutex_unlock(&source->lock);
-    return done;
-}
-
-static bool fill_blocks(RowSource *source, Task *task, size_t block, Filling *filling)
-{
-    Database *database = database_borrow(source->file, task);
-    if (!database) return false;
-    bool done =
-        select_block(source, database, block, filling) &&
-        (filling->row_count == filling->blocks.items[0]->rows ||
-         error_input(&task->error, source->path, 0,
-                     "the database is damaged (the ids that %s uses are not unique)", source->rows.table));
-    for (size_t i = 0; done && i < filling->fields.count; i++)
-        done = keep_block(source, database, filling->fields.items[i], block, filling->blocks.items[i]);
-    database_give_back(database);
-    return done;
+    for (size_t i = 0; reads_keys && i < source->keys.count; i++) ARRAY_PUSH(&fields, source->keys.items[i]);
+    if (reads_keys) indices_sort_distinct(&fields);
+    return fields;
 }
 
 static bool read_rows(ColumnSource *base, Task *task, const BlockRequest *request)
 {
     RowSource *source = (RowSource *)base;
-    const size_t block = request->first_row / BLOCK_ROWS;
-    Filling filling = {0};
-    pthread_mutex_lock(&source->lock);
-    for (size_t i = 0; i < request->field_count; i++) {
-        Block *const *kept = source->blocks[request->fields[i]];
-        const bool is_kept = kept && kept[block];
-        request->outputs[i] = is_kept ? block_retain(kept[block]) : block_new(request->rows);
-        if (is_kept) continue;
-        ARRAY_PUSH(&filling.fields, request->fields[i]);
-        ARRAY_PUSH(&filling.blocks, request->outputs[i]);
+    const IndexArray fields = take_remembered(source, request);
+    if (fields.count == 0) return true;
+    Block *ids = source->ids.source ? block_retain(request->inputs[0])
+                                    : rowids_block(&source->rowids, request->first_row, request->rows);
+    Block **blocks = memory_zeroed(fields.count, sizeof *blocks);
+    const bool done =
+        evaluator_read(source->evaluator, task, ids, request->first_row / BLOCK_ROWS, &fields, blocks);
+    for (size_t i = 0, asked = 0; done && i < fields.count; i++) {
+        remember(source, task, (BlockKey){source->owner, fields.items[i], request->first_row}, blocks[i]);
+        while (asked < request->field_count && request->outputs[asked]) asked++;
+        if (asked < request->field_count && request->fields[asked] == fields.items[i])
+            request->outputs[asked] = block_retain(blocks[i]);
     }
-    pthread_mutex_unlock(&source->lock);
-    const bool done = filling.fields.count == 0 || fill_blocks(source, task, block, &filling);
-    free(filling.fields.items);
-    free(filling.blocks.items);
+    blocks_release(blocks, fields.count);
+    free(blocks);
+    block_release(ids);
+    free(fields.items);
     return done;
+}
+
+static void list_ids(const ColumnSource *base, const uint32_t *fields, size_t count, ColumnArray *inputs)
+{
+    (void)fields, (void)count;
+    const RowSource *source = (const RowSource *)base;
+    if (source->ids.source) ARRAY_PUSH(inputs, source->ids);
 }
 
 static void rows_done(ColumnSource *base)
 {
     RowSource *source = (RowSource *)base;
     for (size_t i = 0; i < source->rows.column_count; i++) {
-        if (source->blocks[i]) blocks_release(source->blocks[i], source->first_rowids.count);
-        free(source->blocks[i]);
-        id_map_done(&source->dictionaries[i].by_id);
-        free(source->dictionaries[i].texts.items);
+        for (size_t k = 0; source->kept[i] && k < blocks_for(base->row_count); k++)
+            kept_delete(source->kept[i][k]);
+        free(source->kept[i]);
     }
-    free(source->blocks);
-    free(source->dictionaries);
+    free(source->kept);
+    free(source->keys.items);
+    rowids_done(&source->rowids);
+    evaluator_delete(source->evaluator);
+    free(source->joins);
     free(source->columns);
-    free(source->first_rowids.items);
-    pthread_mutex_destroy(&source->lock);
-    database_file_release(source->file);
 }
 
-static const SourceClass row_class = {.read = read_rows, .done = rows_done};
+static const SourceClass row_class = {read_rows, list_ids, rows_done};
 
-/* In a damaged table the rowids may not ascend. */
-static void take_rowid(void *context, const Value *row)
+bool database_accepts_column(Database *database, const SqlRows *rows, const char *sql)
 {
-    RowSource *source = context;
-    if (row[0].tag != VALUE_INTEGER || (source->base.row_count > 0 && row[0].integer <= source->last_rowid))
-        return;
-    source->last_rowid = (int64_t)row[0].integer;
-    if (source->base.row_count++ % BLOCK_ROWS == 0) ARRAY_PUSH(&source->first_rowids, source->last_rowid);
+    Text statement = {0};
+    text_printf(&statement, "SELECT %s", sql);
+    select_add_tables(&statement, rows);
+    const bool is_accepted = database_accepts(database, "%s", text_string(&statement));
+    text_done(&statement);
+    return is_accepted;
 }
 
-/* SQLite counts a whole table without decoding its rows, and rowids without gaps need no list. */
-static bool count_rows(RowSource *source, Database *database, StringPool *strings)
+static RowSource *row_source_new(Database *database, const Input *input, const SqlRows *rows, const char *key)
 {
-    enum { COUNT, FIRST, LAST, WIDTH };
-    static const FieldType types[WIDTH] = {FIELD_WHOLE, FIELD_WHOLE, FIELD_WHOLE};
-    const char *table = source->rows.table;
-    const char *condition = source->rows.condition;
-    Value whole[WIDTH] = {0};
-    if (!condition &&
-        !database_get(database,
-                      strings_printf(strings,
-                                     "SELECT (SELECT count(*) FROM %s), (SELECT min(rowid) FROM %s),"
-                                     " (SELECT max(rowid) FROM %s)",
-                                     table, table, table),
-                      types, WIDTH, whole))
-        return false;
-    if (whole[FIRST].tag != VALUE_INTEGER || whole[LAST].tag != VALUE_INTEGER ||
-        whole[LAST].integer - whole[FIRST].integer + 1 != whole[COUNT].integer)
-        return database_query(
-            database, &(DatabaseQuery){strings_printf(strings, "SELECT X.rowid FROM %s X WHERE %s ORDER BY 1",
-                                                      table, condition ? condition : "1"),
-                                       types, 1, take_rowid, source});
-    source->base.row_count = (size_t)whole[COUNT].integer;
-    source->last_rowid = (int64_t)whole[LAST].integer;
-    for (Integer first = whole[FIRST].integer; first <= whole[LAST].integer; first += BLOCK_ROWS)
-        ARRAY_PUSH(&source->first_rowids, (int64_t)first);
+    RowSource *source = source_new(sizeof *source, &row_class, 0);
+    source->cache = input->engine->cache;
+    source->owner = cache_new_owner(source->cache);
+    source->columns = memory_zeroed(rows->column_count + 1, sizeof *source->columns);
+    source->kept = memory_zeroed(rows->column_count + 1, sizeof *source->kept);
+    for (uint32_t i = 0; i < rows->column_count; i++) {
+        SqlColumn column = rows->columns[i];
+        if (!column.sql || !database_accepts_column(database, rows, column.sql) ||
+            (column.when && !database_accepts_column(database, rows, column.when)))
+            continue;
+        if (!column.name) column.name = standard_name(i);
+        if (!column.label) column.label = column.name;
+        if (column.keeping == LANE_KEY && input->options->wants_lanes) column.keeping = KEY;
+        if (column.keeping == KEY) ARRAY_PUSH(&source->keys, i);
+        source->columns[i] = column;
+    }
+    if (rows->condition)
+        source->columns[rows->column_count] =
+            (SqlColumn){strings_printf(input->engine->strings, "CASE WHEN %s THEN 1 END", rows->condition),
+                        FIELD_WHOLE, .label = "condition"};
+    source->joins =
+        rows->join_count > 0 ? memory_copy(rows->joins, rows->join_count, sizeof *rows->joins) : NULL;
+    source->rows =
+        (SqlRows){rows->table, source->columns, rows->column_count + 1, source->joins, rows->join_count};
+    source->evaluator = evaluator_new(database, input, &source->rows, key);
+    return source;
+}
+
+static void take_rowid(void *rowids, const Value *row)
+{
+    if (row[0].tag == VALUE_INTEGER) rowids_add(rowids, (int64_t)row[0].integer, 1);
+}
+
+static bool list_rows(RowSource *source, Database *database)
+{
+    const Tree *tree = evaluator_tree(source->evaluator);
+    const size_t most = database_row_limit(database);
+    bool done = tree && tree_list(tree, database_task(database), most, &source->rowids);
+    if (!done) {
+        rowids_done(&source->rowids);
+        Text sql = {0};
+        text_add(&sql, "SELECT X.rowid");
+        select_add_tables(&sql, &source->rows);
+        text_printf(&sql, " ORDER BY 1 LIMIT %zu", most);
+        done = database_query(database, &(DatabaseQuery){text_string(&sql), (FieldType[]){FIELD_WHOLE}, 1,
+                                                         take_rowid, &source->rowids});
+        text_done(&sql);
+    }
+    rowids_finish(&source->rowids);
+    return done;
+}
+
+typedef struct Filter {
+    const RowSource *source;
+    Rowids kept;
+} Filter;
+
+/* The product is the block's rowids, of which those that fail the condition are missing. */
+static bool test_rows(Task *task, void *context, size_t block, void **product)
+{
+    const RowSource *source = ((const Filter *)context)->source;
+    const size_t first_row = block * BLOCK_ROWS;
+    Block *ids = rowids_block(&source->rowids, first_row, MIN(source->rowids.count - first_row, BLOCK_ROWS));
+    uint32_t field = (uint32_t)source->rows.column_count - 1;
+    Block *meets = NULL;
+    const bool done = evaluator_read(source->evaluator, task, ids, block, &(IndexArray){&field, 1}, &meets);
+    if (done) {
+        memcpy(ids->tags, meets->tags, ids->rows);
+        *product = block_retain(ids);
+    }
+    block_release(meets);
+    block_release(ids);
+    return done;
+}
+
+static bool keep_rows(Task *task, void *context, size_t block, void *product)
+{
+    (void)task, (void)block;
+    const Block *ids = product;
+    for (size_t row = 0, count = 1; row < ids->rows; row += count, count = 1) {
+        if (ids->tags[row] == VALUE_MISSING) continue;
+        while (row + count < ids->rows && ids->tags[row + count] != VALUE_MISSING &&
+               ids->cells[row + count].integer - 1 == ids->cells[row + count - 1].integer)
+            count++;
+        rowids_add(&((Filter *)context)->kept, ids->cells[row].integer, count);
+    }
     return true;
 }
 
-static RowSource *row_source_new(Database *database, const Input *input, const SqlRows *rows)
+static void dispose_block(void *context, void *block)
 {
-    RowSource *source = source_new(sizeof *source, &row_class, 0);
-    source->file = database_file_retain(database);
-    source->path = input->path;
-    source->unnamed = strings_intern_text(input->engine->strings, UNNAMED);
-    source->rows = *rows;
-    if (!rows->joins) source->rows.joins = "";
-    source->rows.columns = source->columns =
-        memory_copy(rows->columns, rows->column_count, sizeof *rows->columns);
-    for (ColumnId id = 0; id < MIN(rows->column_count, STANDARD_COLUMN_COUNT); id++)
-        if (!source->columns[id].name) source->columns[id].name = standard_name(id);
-    pthread_mutex_init(&source->lock, NULL);
-    source->blocks = memory_zeroed(rows->column_count, sizeof *source->blocks);
-    source->dictionaries = memory_zeroed(rows->column_count, sizeof *source->dictionaries);
-    return source;
+    (void)context;
+    block_release(block);
+}
+
+static bool apply_condition(RowSource *source, Task *task)
+{
+    Filter filter = {source};
+    const bool done = task_run(
+        task, &(Pipeline){blocks_for(source->rowids.count), &filter, test_rows, keep_rows, dispose_block});
+    rowids_done(&source->rowids);
+    rowids_finish(&filter.kept);
+    source->rowids = filter.kept;
+    return done;
+}
+
+/* Takes over the source. */
+static Table *table_of(RowSource *source, size_t row_count)
+{
+    source->base.row_count = row_count;
+    Table *table = table_new(row_count);
+    for (uint32_t i = 0; i + 1 < source->rows.column_count; i++) {
+        const SqlColumn *column = &source->columns[i];
+        if (column->keeping != CACHED)
+            source->kept[i] = memory_zeroed(blocks_for(row_count), sizeof **source->kept);
+        if (column->sql)
+            table_add(table, (Column){column->name, &source->base, i,
+                                      field_is_text(column->type) ? COLUMN_TEXT : COLUMN_NUMBER});
+    }
+    source_release(&source->base);
+    return table;
 }
 
 bool database_table(Database *database, const Input *input, const SqlRows *rows, Table **table)
 {
     *table = NULL;
-    if (!database_accepts(database, "SELECT 1 FROM %s", rows->table)) return true;
-    RowSource *source = row_source_new(database, input, rows);
-    const bool done = count_rows(source, database, input->engine->strings);
-    if (done && source->base.row_count > 0) *table = table_new(source->base.row_count);
-    for (uint32_t i = 0; *table && i < rows->column_count; i++) {
-        const SqlColumn *column = &source->columns[i];
-        if (column->sql && database_accepts(database, "SELECT %s FROM %s X %s", column->sql, rows->table,
-                                            source->rows.joins))
-            table_add(*table, (Column){column->name, &source->base, i,
-                                       field_is_text(column->type) ? COLUMN_TEXT : COLUMN_NUMBER});
-    }
-    source_release(&source->base);
+    if (!database_accepts_column(database, rows, "1")) return true;
+    Task *task = database_task(database);
+    RowSource *source = row_source_new(database, input, rows, NULL);
+    const bool done = list_rows(source, database) && (!rows->condition || apply_condition(source, task));
+    if (done && source->rowids.count > 0)
+        *table = table_of(source, source->rowids.count);
+    else
+        source_release(&source->base);
     return done;
+}
+
+Table *database_look_up(Database *database, const Input *input, const SqlRows *rows, const char *key,
+                        const Column *ids)
+{
+    RowSource *source = row_source_new(database, input, rows, key);
+    source->ids = *ids;
+    source_depend(&source->base, ids->source);
+    return table_of(source, ids->source->row_count);
 }
 
 bool database_add_activities(Database *database, const Input *input, const SqlRows *rows, ActivityKind kind,
                              DomainMeaning domains, Table **activities)
 {
+    SqlColumn columns[STANDARD_COLUMN_COUNT] = {0};
+    memcpy(columns, rows->columns, MIN(rows->column_count, COUNT_OF(columns)) * sizeof *columns);
+    columns[COLUMN_KERNEL].if_missing = UNNAMED;
+    static const ColumnId kept[] = {COLUMN_KERNEL,  COLUMN_ACTIVITY, COLUMN_START,      COLUMN_END,
+                                    COLUMN_PROCESS, COLUMN_THREAD,   COLUMN_CORRELATION};
+    for (size_t i = 0; i < COUNT_OF(kept); i++) columns[kept[i]].keeping = KEPT;
+    SqlRows own = *rows;
+    own.columns = columns;
+    own.column_count = COUNT_OF(columns);
     Table *table = NULL;
-    if (!database_table(database, input, rows, &table)) return false;
+    if (!database_table(database, input, &own, &table)) return false;
     if (!table) return true;
     ActivityParts parts = {input->engine->strings, kind, .origin = {input->path, input->notices},
                            .domains = domains};

@@ -73,7 +73,7 @@ Profile *load_baseline(const LoadRequest *request, const char *pattern, Task *ta
     LoadRequest own = {request->engine,  request->paths,      request->path_count,
                        request->options, request->skipped,    profiles_keep,
                        &loaded,          .is_baseline = true, .output = request->output};
-    own.options.progressive = own.options.wants_lanes = own.options.follow = false;
+    own.options.progressive = own.options.follow = false;
     /* A baseline is one profile, so it is only taken apart where a pattern chooses among the parts. */
     if (!pattern) own.options.split_pattern = NULL;
     Profile *baseline = NULL;

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-enum { MOST_TABLES_NAMED = 4 };
+enum { MOST_TABLES_NAMED = 4, FIRST_ROWS = 4096, LARGE_BYTES = 4 * 1024 * 1024 };
 
 /* Each is defined in a folder of src/formats/. The first that recognises a database reads it. */
 extern const DatabaseKind rocpd_database, rpd_database, nsys_database, rocprof_database;
@@ -60,20 +60,55 @@ static bool read_by_kind(Database *database, const NameArray *tables, const Inpu
     return refuse(tables, input, &task->error);
 }
 
-static bool read_database(const Input *input, Task *task)
+static bool read_rows(const Input *input, Task *task, size_t row_limit)
 {
-    Database *database = database_open(input, task);
+    Database *database = database_open(input, task, row_limit);
     if (!database) return false;
     note_journals(input);
+    /* Inflating it had a measure of progress. The scans that follow are of no number that is known. */
+    const bool nested = task->nested;
+    if (task->control && !nested) task->control->percent = 0;
+    task->nested = true;
     NameArray tables = {0};
     const bool done =
         database_list(database,
                       "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
                       &tables) &&
         read_by_kind(database, &tables, input, task);
+    task->nested = nested;
     free(tables.items);
     database_close(database);
     return done;
+}
+
+static void publish_first_rows(const Input *first, Profile *profile)
+{
+    const Input *input = *(const Input **)first->listener;
+    profile->partial = true;
+    input->publish(input, profile);
+}
+
+/* What is odd or wrong in the first rows will come again, unless it only seems so for want of the others. */
+static void show_first_rows(const Input *input, const Task *task)
+{
+    Input first = *input;
+    first.notices = first.time_notices = notices_new(input->engine->strings);
+    notices_mute(first.notices);
+    first.aside = NULL;
+    first.publish = publish_first_rows;
+    first.listener = &input;
+    read_rows(&first, &(Task){task->workers, task->control, .nested = task->nested}, FIRST_ROWS);
+    notices_release(first.notices);
+}
+
+static bool read_database(const Input *input, Task *task)
+{
+    char byte = 0;
+    size_t is_large = 0;
+    if (input->options->progressive && !bytes_read(input->bytes, task, LARGE_BYTES, &byte, 1, &is_large))
+        return false;
+    if (is_large) show_first_rows(input, task);
+    return read_rows(input, task, EVERY_ROW);
 }
 
 /* rocprofv3 writes 12_results.db beside 12_kernel_stats.csv. In rocprof v1, "results" is itself the prefix.

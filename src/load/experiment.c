@@ -192,15 +192,24 @@ static size_t folder_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
+static Span folder_of(const Profile *profile)
+{
+    return (Span){profile->path, folder_length(profile->path)};
+}
+
 static bool have_own_folders(Profile *const *profiles, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        const Span folder = {profiles[i]->path, folder_length(profiles[i]->path)};
-        for (size_t k = 0; k < i; k++)
-            if (span_equals(folder, (Span){profiles[k]->path, folder_length(profiles[k]->path)}))
-                return false;
+    HashIndex by_folder = {0};
+    bool are_own = true;
+    for (uint32_t i = 0; are_own && i < count; i++) {
+        const uint64_t hash = hash_span(folder_of(profiles[i]));
+        HashProbe probe = hash_probe(&by_folder, hash);
+        for (uint32_t k = 0; hash_probe_next(&probe, &k);)
+            are_own &= !span_equals(folder_of(profiles[i]), folder_of(profiles[k]));
+        hash_index_add(&by_folder, hash, i);
     }
-    return true;
+    hash_index_done(&by_folder);
+    return are_own;
 }
 
 /* Where each profile has a folder of its own, the numbers in the files' names are those of processes. */

@@ -2,6 +2,7 @@
 
 #include "execution.h"
 #include "passes.h"
+#include "preview.h"
 #include "processes.h"
 
 #include <countertop/load/recognition.h>
@@ -85,8 +86,23 @@ static bool read_as(SetReading *reading, const Format *format, const Input *inpu
     return true;
 }
 
+/* Among other files it might be a companion, whose rows would be no preview of the profile. And once its rows
+ * have been shown it can no longer be skipped, as a damaged file in a folder is. */
+static void show_preview(SetReading *reading, const Input *input, const Task *task)
+{
+    const bool is_needed =
+        reading->set->files.count == 1 && (reading->file->named || reading->reader->is_only_set);
+    if (!input->options->progressive || input->head_is_all || input->is_live || !is_needed) return;
+    const Preview preview = preview_read(input, task);
+    if (!preview.profile) return;
+    reading->format = preview.format;
+    reading->bytes = input->bytes;
+    take_snapshot(input, preview.profile);
+}
+
 static bool read_input(SetReading *reading, Input *input, Task *task)
 {
+    show_preview(reading, input, task);
     FormatArray formats = {0};
     bool done = input_list_formats(input, task, &formats);
     if (done && formats.items[0]->is_derived && !reading->reads_derived && reading->file->is_regular) {
@@ -225,7 +241,10 @@ static bool open_and_read(SetReading *reading, Input *input, Task *task)
     bool done = input_open(input, task, reading->file->path);
     const bool rations = done && shared_spool;
     if (rations) bytes_ration_files(input->bytes, shared_spool);
+    Workers *workers = task->workers;
+    if (input->head_is_all && !input->is_live) task->workers = NULL; /* starting a thread would take longer */
     done = done && (!input->is_live || hand_over_early(reading, task)) && read_input(reading, input, task);
+    task->workers = workers;
     if (rations) bytes_close_files(input->bytes);
     return done;
 }
@@ -253,7 +272,7 @@ static bool read_file(SetReading *reading, const File *file, Task *task)
     notices_release(input.time_notices);
     notices_release(input.notices);
     if (done || task->error.kind != ERROR_INPUT) return done;
-    take_refusal(reading, aside, &task->error);
+    take_refusal(reading, reading->has_snapshots ? ASIDE_NONE : aside, &task->error);
     task->error = (Error){0};
     return true;
 }

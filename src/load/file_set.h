@@ -33,6 +33,7 @@ typedef struct FileSetReader {
     ByteSource *shared_spool; /* for decompressed text; NULL if all files can stay open */
     /* The set is named like a rank of a job. Reading then goes on to its other files after a `failure`. */
     bool is_in_series;
+    bool is_only_set; /* of all that is being loaded */
     /* Takes over a partial snapshot of the first file that has any. Needed under `options.progressive`. */
     void (*show)(void *listener, const Assembled *snapshot);
     /* Takes the profiles so far before a live file is read, since that may never end. */

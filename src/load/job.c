@@ -95,8 +95,12 @@ static bool read_field(RankSource *source, Task *task, uint32_t field, size_t fi
         const RankRows *rows = &source->ranks.items[i];
         Value value = field == FIELD_RANK ? value_integer(rows->rank) : value_text(rows->host);
         if (origins) value = origins[i] == INT64_MAX ? value_missing() : value_integer(origins[i]);
-        for (const size_t end = MIN(rows->end_row - first_row, output->rows); row < end; row++)
-            block_set(output, row, value);
+        const size_t end = MIN(rows->end_row - first_row, output->rows);
+        if (row == end) continue;
+        output->cells[row].integer = 0;
+        block_set(output, row, value);
+        memset(output->tags + row, output->tags[row], end - row);
+        for (const Cell cell = output->cells[row]; row < end; row++) output->cells[row] = cell;
     }
     return true;
 }

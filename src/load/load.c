@@ -193,6 +193,7 @@ typedef struct SeriesLoad {
     const RankSeries *series;
     const Task *task;
     RankArray ranks; /* so far */
+    int64_t start;
     int64_t next_snapshot;
 } SeriesLoad;
 
@@ -324,7 +325,10 @@ static bool collect_member(Task *task, void *context, size_t step, void *product
         return true;
     const bool done = show_ranks(load, &load->ranks, task);
     const int64_t after = host_clock();
-    load->next_snapshot = after + MAX((after - before) * WORK_PER_SNAPSHOT_COST, SNAPSHOT_INTERVAL_NS);
+    /* Each snapshot starts the queries again on all its rows, so together they must not grow faster than
+     * those. */
+    const int64_t interval = MAX(after - load->start, SNAPSHOT_INTERVAL_NS);
+    load->next_snapshot = after + MAX((after - before) * WORK_PER_SNAPSHOT_COST, interval);
     return done;
 }
 
@@ -416,7 +420,7 @@ static bool publish_groups(const SeriesLoad *load, Task *task)
 /* Reads the sets of a series in parallel, and publishes its jobs and the profiles that are in none. */
 static bool load_series(Loader *loader, const RankSeries *series, Task *task)
 {
-    SeriesLoad load = {loader, series, task};
+    SeriesLoad load = {loader, series, task, .start = host_clock()};
     const bool nested = task->nested;
     task->nested = true; /* progress counts the members that are done, not those begun */
     bool done =
@@ -617,6 +621,7 @@ static bool load_sets(Loader *loader, Task *task)
         for (size_t k = 0; k < all_series.items[i].members.count; k++)
             series_of[all_series.items[i].members.items[k].label] = &all_series.items[i];
     choose_followed(loader, series_of);
+    loader->reader.is_only_set = loader->sets.count == 1;
     bool done = true;
     for (size_t i = 0; done && i < loader->sets.count; i++) {
         FileSet *set = &loader->sets.items[i];

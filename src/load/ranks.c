@@ -3,7 +3,6 @@
 #include "combination.h"
 
 #include <countertop/base/order.h>
-#include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 
 #include <inttypes.h>
@@ -13,25 +12,50 @@
 /* Unrelated programs share the runtime's kernels for copies and fills, which take little of their time. */
 #define LEAST_COMMON_SHARE 0.1
 
+/* A job has thousands of ranks with a few hundred rows each, so this avoids a table that grows row by row. */
 typedef struct Reading {
-    KeyTable names;
     Rank *rank;
+    uint32_t *places; /* in the rank's kernels, plus 1, by the hash of a name's id; 0 where free */
+    size_t capacity;
 } Reading;
+
+static uint32_t *place_of(const Reading *reading, uint32_t kernel)
+{
+    for (size_t slot = hash_mix(0, kernel);; slot++) {
+        uint32_t *place = &reading->places[slot & (reading->capacity - 1)];
+        if (*place == 0 || reading->rank->kernels.items[*place - 1].kernel == kernel) return place;
+    }
+}
+
+static void make_room(Reading *reading, size_t kernels)
+{
+    ARRAY_RESERVE(&reading->rank->kernels, kernels);
+    if (reading->capacity >= 2 * kernels) return;
+    while (reading->capacity < 4 * kernels) reading->capacity = MAX(2 * reading->capacity, 1);
+    free(reading->places);
+    reading->places = memory_zeroed(reading->capacity, sizeof *reading->places);
+    for (uint32_t i = 0; i < reading->rank->kernels.count; i++)
+        *place_of(reading, reading->rank->kernels.items[i].kernel) = i + 1;
+}
 
 static bool add_times(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
-    (void)task;
+    (void)task, (void)first_row;
     Reading *reading = context;
-    uint32_t ids[BLOCK_ROWS];
-    key_table_assign(&reading->names, blocks, NULL, first_row, ids);
-    for (size_t id = reading->rank->kernels.count; id < reading->names.count; id++) {
-        const Value name = key_table_value(&reading->names, id, 0);
-        ARRAY_PUSH(&reading->rank->kernels, (KernelTime){name.tag == VALUE_TEXT ? string_id(name.text) : 0});
-    }
-    KernelTime *kernels = reading->rank->kernels.items;
-    for (size_t row = 0; row < blocks[0]->rows; row++)
-        kernels[ids[row]].time +=
+    Rank *rank = reading->rank;
+    make_room(reading, rank->kernels.count + blocks[0]->rows);
+    KernelTime *kernels = rank->kernels.items;
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        const uint32_t kernel =
+            blocks[0]->tags[row] == VALUE_TEXT ? string_id(blocks[0]->cells[row].text) : 0;
+        uint32_t *place = place_of(reading, kernel);
+        if (*place == 0) {
+            kernels[rank->kernels.count++] = (KernelTime){kernel};
+            *place = (uint32_t)rank->kernels.count;
+        }
+        kernels[*place - 1].time +=
             blocks[1]->tags[row] == VALUE_INTEGER ? (double)MAX(blocks[1]->cells[row].integer, 1) : 1;
+    }
     return true;
 }
 
@@ -42,10 +66,12 @@ static bool read_kernels(Rank *rank, Task *task)
     if (!table) return true;
     const Column columns[] = {*table_standard(table, COLUMN_KERNEL),
                               *table_standard(table, dispatches ? COLUMN_DURATION : COLUMN_TOTAL)};
-    Reading reading = {{.width = 1}, rank};
+    Reading reading = {rank};
     const bool done =
         columns_scan(task, &(Scan){columns, COUNT_OF(columns), NULL, true, &reading, add_times});
-    key_table_done(&reading.names);
+    free(reading.places);
+    rank->kernels.capacity = rank->kernels.count;
+    rank->kernels.items = memory_resize(rank->kernels.items, rank->kernels.count, sizeof(KernelTime));
     return done;
 }
 

@@ -185,9 +185,20 @@ static bool search_log(const Input *input, Task *task, FormatArray *formats)
     return done;
 }
 
+static const Format *find_owner(const Input *input)
+{
+    for (size_t i = 0; input->head_is_all && all_formats[i]; i++)
+        if (all_formats[i]->owns && all_formats[i]->owns(input)) return all_formats[i];
+    return NULL;
+}
+
 bool input_list_formats(Input *input, Task *task, FormatArray *formats)
 {
-    const Format *first = NULL;
+    const Format *first = find_owner(input);
+    if (first) {
+        ARRAY_PUSH(formats, first);
+        return input_check_known(input, &task->error);
+    }
     if (!input_recognise(input, &first, &task->error)) return false;
     if (first) ARRAY_PUSH(formats, first);
     const bool may_be_log = first ? first->in_logs && input->spaced_width == 0 : !is_binary(input);

@@ -11,6 +11,13 @@ const char *activity_kind_name(ActivityKind kind)
     return kind_names[kind];
 }
 
+ActivityKind activity_kind_named(const char *name)
+{
+    ActivityKind kind = 0;
+    while (kind < ACTIVITY_KIND_COUNT && strcmp(name, kind_names[kind]) != 0) kind++;
+    return kind;
+}
+
 typedef enum CopyEnd { END_NEITHER, END_SOURCE, END_DESTINATION } CopyEnd;
 
 static const struct {
@@ -102,27 +109,35 @@ typedef struct Labelling {
 
 /* A block has few distinct labels, so each is worked out once. */
 typedef struct RecentLabel {
-    Value domain;
-    Value input;
+    size_t row;
     const char *label; /* NULL while unused */
 } RecentLabel;
 
 enum { RECENT_LABELS = 16 };
 
-static bool is_same(Value a, Value b)
+static inline bool rows_are_alike(Block *const *inputs, size_t count, size_t a, size_t b)
 {
-    return a.tag == b.tag && (a.tag == VALUE_TEXT ? a.text == b.text : value_compare(a, b) == 0);
+    for (size_t i = 0; i < count; i++) {
+        const Block *block = inputs[i];
+        if (block->tags[a] != block->tags[b] || block->tags[a] == CELL_WIDE ||
+            (block->tags[a] != VALUE_MISSING && block->cells[a].integer != block->cells[b].integer))
+            return false;
+    }
+    return true;
 }
 
-static const char *label_for(const Labelling *labelling, RecentLabel *recent, Value domain, Value input)
+static const char *label_for(const Labelling *labelling, RecentLabel *recent, Block *const *inputs,
+                             size_t count, size_t row)
 {
     size_t i = 0;
     for (; i < RECENT_LABELS && recent[i].label; i++)
-        if (is_same(recent[i].input, input) && is_same(recent[i].domain, domain)) return recent[i].label;
+        if (rows_are_alike(inputs, count, recent[i].row, row)) return recent[i].label;
+    const Value input = labelling->has_input ? block_get(inputs[0], row) : value_missing();
+    const Value domain = labelling->domains ? block_get(inputs[count - 1], row) : value_missing();
     const ActivityKind kind =
         domain.tag == VALUE_TEXT ? labelling->domains(domain.text).kind : labelling->kind;
     const char *label = labelling->label(labelling->strings, kind_names[kind], input);
-    recent[MIN(i, RECENT_LABELS - 1)] = (RecentLabel){domain, input, label};
+    recent[MIN(i, RECENT_LABELS - 1)] = (RecentLabel){row, label};
     return label;
 }
 
@@ -130,13 +145,15 @@ static bool fill_labels(Task *task, void *context, size_t first_row, Block *cons
 {
     (void)task, (void)first_row;
     const Labelling *labelling = context;
+    const size_t count = (size_t)labelling->has_input + (labelling->domains != NULL);
     RecentLabel recent[RECENT_LABELS] = {0};
+    const char *label = NULL;
     for (size_t row = 0; row < output->rows; row++) {
-        const Value input = labelling->has_input ? block_get(inputs[0], row) : value_missing();
-        const Value domain =
-            labelling->domains ? block_get(inputs[labelling->has_input], row) : value_missing();
-        block_set(output, row, value_text(label_for(labelling, recent, domain, input)));
+        if (row == 0 || !rows_are_alike(inputs, count, row - 1, row))
+            label = label_for(labelling, recent, inputs, count, row);
+        output->cells[row].text = label;
     }
+    memset(output->tags, VALUE_TEXT, output->rows);
     return true;
 }
 
@@ -159,9 +176,12 @@ static bool fill_inner_calls(Task *task, void *context, size_t first_row, Block 
 {
     (void)task, (void)first_row;
     const DomainMeaning *domains = context;
-    for (size_t row = 0; row < output->rows; row++)
-        if (inputs[0]->tags[row] == VALUE_TEXT && (*domains)(inputs[0]->cells[row].text).is_inner)
-            block_set_integer(output, row, 1);
+    bool is_inner = false;
+    for (size_t row = 0; row < output->rows; row++) {
+        if (row == 0 || !rows_are_alike(inputs, 1, row - 1, row))
+            is_inner = inputs[0]->tags[row] == VALUE_TEXT && (*domains)(inputs[0]->cells[row].text).is_inner;
+        if (is_inner) block_set_integer(output, row, 1);
+    }
     return true;
 }
 

@@ -15,6 +15,14 @@ void activity_rows_init(ActivityRows *rows, StringPool *strings)
             builder_add_column(&rows->kinds[kind], standard_name(id), standard_column(id).type);
 }
 
+ActivityRows activity_rows_copy(const ActivityRows *rows)
+{
+    ActivityRows copy = {rows->strings};
+    for (size_t kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
+        copy.kinds[kind] = builder_copy(&rows->kinds[kind]);
+    return copy;
+}
+
 void activity_rows_done(ActivityRows *rows)
 {
     for (size_t kind = 0; kind < ACTIVITY_KIND_COUNT; kind++) builder_done(&rows->kinds[kind]);
@@ -28,6 +36,7 @@ size_t activity_rows_add(ActivityRows *rows, ActivityKind kind, const Value *val
         if (values[kept[i]].tag != VALUE_MISSING) builder_set(builder, kept[i], row, values[kept[i]]);
     if (values[COLUMN_KERNEL].tag == VALUE_MISSING)
         builder_set(builder, COLUMN_KERNEL, row, value_text(strings_intern_text(rows->strings, UNNAMED)));
+    if (builder->row_count % BLOCK_ROWS == 0) builder_pack(builder, builder->row_count, rows->strings);
     return row;
 }
 
@@ -43,8 +52,12 @@ static Table *finish_kind(ActivityRows *rows, ActivityKind kind, Origin origin)
 
 Table *activity_rows_finish(ActivityRows *rows, Origin origin)
 {
-    Table *table = NULL;
+    Table *parts[ACTIVITY_KIND_COUNT];
+    size_t count = 0;
     for (ActivityKind kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
-        if (rows->kinds[kind].row_count > 0) activities_append(&table, finish_kind(rows, kind, origin));
+        if (rows->kinds[kind].row_count > 0) parts[count++] = finish_kind(rows, kind, origin);
+    if (count < 2) return count == 1 ? parts[0] : NULL;
+    Table *table = table_concatenate(parts, count);
+    while (count > 0) table_release(parts[--count]);
     return table;
 }

@@ -19,8 +19,9 @@ LIST_HEAD(Bucket, Entry);
 struct BlockCache {
     size_t budget;
     atomic_uint owners;
+    atomic_size_t set_aside;
+    atomic_size_t bytes;
     pthread_mutex_t lock; /* over everything below */
-    size_t bytes;
     struct Bucket *buckets;
     size_t bucket_count;
     TAILQ_HEAD(Ages, Entry) by_age; /* least recently used first */
@@ -90,6 +91,7 @@ static Entry *find(const BlockCache *cache, BlockKey key)
 
 Block *cache_find(BlockCache *cache, BlockKey key)
 {
+    if (cache->bytes == 0) return NULL; /* so that the threads of a scan need not share the lock */
     pthread_mutex_lock(&cache->lock);
     Entry *entry = find(cache, key);
     Block *block = entry ? block_retain(entry->block) : NULL;
@@ -110,9 +112,24 @@ void cache_keep(BlockCache *cache, BlockKey key, Block *block)
         LIST_INSERT_HEAD(bucket_of(cache, key), entry, in_bucket);
         TAILQ_INSERT_TAIL(&cache->by_age, entry, in_age);
         cache->bytes += entry_bytes(entry);
-        shrink_to(cache, cache->budget);
+        shrink_to(cache, cache->budget - MIN(cache->set_aside, cache->budget / 2));
     }
     pthread_mutex_unlock(&cache->lock);
+}
+
+bool cache_can_set_aside(const BlockCache *cache)
+{
+    return cache->set_aside < cache->budget / 2;
+}
+
+void cache_set_aside(BlockCache *cache, size_t bytes)
+{
+    cache->set_aside += bytes;
+}
+
+void cache_give_back(BlockCache *cache, size_t bytes)
+{
+    cache->set_aside -= bytes;
 }
 
 size_t cache_budget(const BlockCache *cache)

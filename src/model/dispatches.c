@@ -2,13 +2,24 @@
 
 #include <countertop/base/once.h>
 #include <countertop/base/order.h>
+#include <countertop/base/vectors.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
+#include <countertop/model/subtables.h>
 
 static bool multiply_three(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task, (void)context, (void)first_row;
+    if ((double)block_bits(inputs[0]) * (double)block_bits(inputs[1]) * (double)block_bits(inputs[2]) <
+            0x1p62 &&
+        (block_bits(inputs[0]) | block_bits(inputs[1]) | block_bits(inputs[2])) <= INT32_MAX) {
+        for (size_t row = 0, rows = output->rows; row < rows; row++)
+            output->cells[row].integer =
+                inputs[0]->cells[row].integer * inputs[1]->cells[row].integer * inputs[2]->cells[row].integer;
+        memset(output->tags, VALUE_INTEGER, output->rows);
+        return true;
+    }
     for (size_t row = 0; row < output->rows; row++) {
         const Value area = value_multiply(block_get(inputs[0], row), block_get(inputs[1], row));
         block_set(output, row, value_multiply(area, block_get(inputs[2], row)));
@@ -190,10 +201,23 @@ static void find_inputs(const Table *table, Column *inputs)
     inputs[KERNEL] = *table_standard(table, COLUMN_KERNEL);
 }
 
+VECTORISED static TimeSpan widened(TimeSpan span, const Cell *starts, const Cell *durations, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++) {
+        span.start = MIN(span.start, starts[row].integer);
+        span.end = MAX(span.end, starts[row].integer + durations[row].integer);
+    }
+    return span;
+}
+
 static bool widen_span(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task, (void)first_row;
     TimeSpan *span = context;
+    if ((block_bits(blocks[START]) | block_bits(blocks[DURATION])) <= INT64_MAX / 2) {
+        *span = widened(*span, blocks[START]->cells, blocks[DURATION]->cells, blocks[START]->rows);
+        return true;
+    }
     for (size_t row = 0; row < blocks[START]->rows; row++) {
         if (!has_start(blocks, row)) continue;
         const int64_t start = blocks[START]->cells[row].integer;
@@ -347,14 +371,7 @@ void dispatches_add_time_since(Table *table, const Column *origin)
 
 Table *dispatches_select(const Table *table, IndexArray *rows)
 {
-    Table *selected = table_new(rows->count);
-    ColumnSource *source = gathered_source_new(rows->count);
-    const uint32_t *map = gathered_source_adopt_map(source, rows->items);
-    *rows = (IndexArray){0};
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (!table->columns.items[i].is_sequence)
-            table_add(selected, gathered_source_add(source, table->columns.items[i], map));
-    source_release(source);
+    Table *selected = table_of_rows(table, rows);
     if (table_standard(table, COLUMN_START)) dispatches_add_sequence(selected, NULL);
     return selected;
 }

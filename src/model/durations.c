@@ -1,5 +1,7 @@
 #include <countertop/model/durations.h>
 
+#include <countertop/base/hash.h>
+#include <countertop/base/vectors.h>
 #include <countertop/model/sources.h>
 
 /* A start of zero is the origin of relative times, unless the end lies later than this: then it was never
@@ -19,16 +21,20 @@ Tally faults_tally(const Faults *faults, const Origin *origin, size_t first_row,
 }
 
 /* A block's faults are counted only once, so a block that may still grow is not counted until a later
- * snapshot. */
-static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, size_t rows,
+ * snapshot. Its times tell it from the block of that number in another of the file's tables. */
+static void faults_report(const Faults *faults, const Origin *origin, size_t first_row, const Block *times,
                           const char *message)
 {
-    if (faults->count > 0 && (rows == BLOCK_ROWS || !origin->partial))
-        notices_tally(origin->notices, faults_tally(faults, origin, first_row, message), "%s", message);
+    if (faults->count == 0 || (times->rows < BLOCK_ROWS && origin->partial)) return;
+    Tally tally = faults_tally(faults, origin, first_row, message);
+    for (size_t row = 0; !origin->records && row < times->rows; row++)
+        if (times->tags[row] == VALUE_INTEGER)
+            tally.mark = hash_mix(tally.mark, (uint64_t)times->cells[row].integer);
+    notices_tally(origin->notices, tally, "%s", message);
 }
 
 /* The fast path, for a block in which every row starts after zero and ends no earlier. */
-static bool subtract_quickly(const Block *starts, const Block *ends, Block *output)
+VECTORISED static bool subtract_quickly(const Block *starts, const Block *ends, Block *output)
 {
     if (!block_is_all(starts, VALUE_INTEGER) || !block_is_all(ends, VALUE_INTEGER)) return false;
     uint64_t signs = 0;
@@ -69,9 +75,9 @@ static bool subtract_times(Task *task, void *context, size_t first_row, Block *c
         else
             block_set_integer(output, row, end - start);
     }
-    faults_report(&unset, origin, first_row, output->rows,
+    faults_report(&unset, origin, first_row, starts,
                   "the timestamps are zero or negative, so the duration is missing");
-    faults_report(&reversed, origin, first_row, output->rows, subtraction->when_reversed);
+    faults_report(&reversed, origin, first_row, starts, subtraction->when_reversed);
     return true;
 }
 
@@ -85,7 +91,7 @@ static bool drop_negative(Task *task, void *origin, size_t first_row, Block *con
         else
             block_copy_cell(output, row, inputs[0], row);
     }
-    faults_report(&negative, origin, first_row, output->rows,
+    faults_report(&negative, origin, first_row, inputs[0],
                   "the duration is negative, so it counts as missing");
     return true;
 }

@@ -261,9 +261,22 @@ static void add_papi_cycles(Table *runs)
                     block_new(runs->row_count));
 }
 
+/* Whether some column may be one of the events, with a unit or a modifier. */
+static bool has_qualified_event(const Table *runs)
+{
+    for (const Column *column = runs->columns.items; column < ARRAY_END(&runs->columns); column++) {
+        if (!strpbrk(column->name, ":/[")) continue;
+        const Span name = span_of(column->name);
+        for (size_t i = 0; i < COUNT_OF(events); i++)
+            if (span_contains(name, events[i])) return true;
+    }
+    return false;
+}
+
 void event_names_add_plain(Table *runs, StringPool *strings)
 {
     if (table_find(runs, "real_time_nsec") && !table_find(runs, "PAPI_TOT_CYC")) add_papi_cycles(runs);
+    if (!has_qualified_event(runs)) return;
     const CoreKinds kinds = find_core_kinds(runs, strings);
     const Namer user = {runs, strings, &kinds, "u"};
     const Namer kernel = {runs, strings, &kinds, "k"};

@@ -2,6 +2,8 @@
 
 #include <countertop/base/strings.h>
 
+enum { MOST_QUICK_WIDTH = 4 };
+
 void key_table_done(KeyTable *table)
 {
     free(table->cells.items);
@@ -55,9 +57,14 @@ static uint32_t add_key(KeyTable *table, Block *const *blocks, size_t row)
     return (uint32_t)table->count++;
 }
 
+static inline size_t end_of_indexed(const KeyTable *table)
+{
+    return table->first_indexed + table->index.count;
+}
+
 static void index_new_keys(KeyTable *table)
 {
-    for (size_t key = table->index.count; key < table->count; key++) {
+    for (size_t key = end_of_indexed(table); key < table->count; key++) {
         uint64_t hash = 0;
         for (size_t place = key * table->width; place < (key + 1) * table->width; place++) {
             const int64_t bits = table->cells.items[place].integer;
@@ -75,7 +82,7 @@ static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t widt
         table->greatest = blocks[0]->cells[row].integer;
         return add_key(table, blocks, row);
     }
-    if (table->index.count < table->count) {
+    if (end_of_indexed(table) < table->count) {
         if (key_is(table, table->count - 1, blocks, width, row)) return (uint32_t)table->count - 1;
         index_new_keys(table);
     }
@@ -87,9 +94,12 @@ static inline uint32_t assign(KeyTable *table, Block *const *blocks, size_t widt
     return add_key(table, blocks, row);
 }
 
-static uint32_t assign_new_name(KeyTable *table, Block *const *blocks, size_t row)
+/* Among thousands of small profiles the ids are high, and a list by id would outweigh the rows so far. */
+static uint32_t assign_new_name(KeyTable *table, Block *const *blocks, size_t first_row, size_t row)
 {
+    enum { IDS_PER_ROW = 64 };
     const uint32_t id = string_id(blocks[0]->cells[row].text);
+    if (id / IDS_PER_ROW > first_row + blocks[0]->rows) return assign(table, blocks, 1, row);
     while (table->by_name.count <= id) ARRAY_PUSH(&table->by_name, NO_INDEX);
     return table->by_name.items[id] = assign(table, blocks, 1, row);
 }
@@ -111,7 +121,8 @@ static void assign_names(KeyTable *table, Block *const *blocks, const RowSet *se
         const uint32_t id = string_id(names[row].text);
         const uint32_t key = id < table->by_name.count ? table->by_name.items[id] : NO_INDEX;
         const uint32_t unselected = selection ? (uint32_t)row_set_has(selection, first_row + row) - 1 : 0;
-        ids[row] = (key & ~unselected) == NO_INDEX ? assign_new_name(table, blocks, row) : key | unselected;
+        ids[row] = (key & ~unselected) == NO_INDEX ? assign_new_name(table, blocks, first_row, row)
+                                                   : key | unselected;
     }
 }
 
@@ -133,12 +144,86 @@ static void find_repeats(Block *const *blocks, size_t width, uint8_t *repeats)
     }
 }
 
+/* Keys that have been seen before, in blocks that each hold one kind of cell. Leaving out `assign`'s
+ * shortcuts spares its branches, which rows in no order would mispredict. */
+static inline __attribute__((always_inline)) void assign_known(KeyTable *table, Block *const *blocks,
+                                                               size_t width, const RowSet *selection,
+                                                               size_t first_row, uint32_t *ids)
+{
+    const size_t rows = blocks[0]->rows;
+    const Cell *cells[MOST_QUICK_WIDTH];
+    uint8_t tags[MOST_QUICK_WIDTH];
+    for (size_t i = 0; i < width; i++) {
+        cells[i] = blocks[i]->cells;
+        tags[i] = blocks[i]->tags[0];
+    }
+    for (size_t row = 0; row < rows; row++) {
+        if (selection && !row_set_has(selection, first_row + row)) {
+            ids[row] = NO_INDEX;
+            continue;
+        }
+        uint64_t hash = 0;
+        for (size_t i = 0; i < width; i++) hash = hash_mix(hash, (uint64_t)cells[i][row].integer);
+        HashProbe probe = hash_probe(&table->index, hash);
+        uint32_t key = 0;
+        uint64_t differs = !hash_probe_next(&probe, &key);
+        for (size_t i = 0, place = key * width; i < width; i++, place++)
+            differs |= (uint64_t)(table->cells.items[place].integer ^ cells[i][row].integer) |
+                       (table->tags.items[place] ^ tags[i]);
+        ids[row] = differs ? assign(table, blocks, width, row) : key;
+    }
+}
+
+static bool suits_assign_known(const KeyTable *table, Block *const *blocks)
+{
+    bool suits = table->width <= MOST_QUICK_WIDTH && blocks[0]->rows > 0 && blocks[0]->rows <= BLOCK_ROWS &&
+                 table->count > 0 && end_of_indexed(table) == table->count;
+    for (size_t i = 0; suits && i < table->width; i++)
+        suits = block_is_all(blocks[i], VALUE_INTEGER) || block_is_all(blocks[i], VALUE_TEXT);
+    return suits;
+}
+
+/* While the last column only ascends, as a job's ranks do, keys with its earlier values cannot come again.
+ * The index then drops them, so that it fits the cache. `last` is that column's next block. */
+static void drop_past_keys(KeyTable *table, const Block *last)
+{
+    enum { LEAST_DROPPED = 1024 };
+    const Cell *cells = last->cells;
+    bool ascends =
+        block_is_all(last, VALUE_INTEGER) && (table->count == 0 || cells[0].integer >= table->latest);
+    for (size_t row = 1; ascends && row < last->rows; row++)
+        ascends = cells[row].integer >= cells[row - 1].integer;
+    size_t first = 0;
+    if (ascends) {
+        table->latest = cells[last->rows - 1].integer;
+        first = table->first_indexed;
+        while (first < table->count &&
+               table->cells.items[(first + 1) * table->width - 1].integer < cells[0].integer)
+            first++;
+    }
+    table->has_descended = !ascends;
+    if (ascends ? first - table->first_indexed < LEAST_DROPPED : table->first_indexed == 0) return;
+    table->first_indexed = first;
+    hash_index_done(&table->index);
+}
+
 void key_table_assign(KeyTable *table, Block *const *blocks, const RowSet *selection, size_t first_row,
                       uint32_t *ids)
 {
     const size_t rows = blocks[0]->rows;
     if (table->width == 1 && block_is_all(blocks[0], VALUE_TEXT)) {
         assign_names(table, blocks, selection, first_row, ids);
+        return;
+    }
+    if (table->width > 1 && rows > 0 && !table->has_descended)
+        drop_past_keys(table, blocks[table->width - 1]);
+    if (suits_assign_known(table, blocks)) {
+        switch (table->width) { /* each width is compiled on its own */
+        case 1: assign_known(table, blocks, 1, selection, first_row, ids); break;
+        case 2: assign_known(table, blocks, 2, selection, first_row, ids); break;
+        case 3: assign_known(table, blocks, 3, selection, first_row, ids); break;
+        default: assign_known(table, blocks, MOST_QUICK_WIDTH, selection, first_row, ids);
+        }
         return;
     }
     uint8_t repeats[BLOCK_ROWS];

@@ -9,12 +9,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+typedef struct Counted {
+    size_t block;
+    uint64_t mark;
+} Counted;
+
 typedef struct Entry {
     Notice first;
     const char *topic;
     size_t count;
-    ARRAY(bool) counted; /* by block */
+    ARRAY(Counted) counted;
+    HashIndex counted_index; /* of all but the first */
 } Entry;
+
+/* Each frame shows the count, and a job includes the notices of thousands of files. So a count is kept until
+ * one of the sets that went into it changes. */
+typedef struct KeptCount {
+    References references;
+    atomic_bool is_current;
+    size_t count; /* guarded by the lock of the set that it is for */
+} KeptCount;
 
 struct Notices {
     References references;
@@ -25,7 +39,20 @@ struct Notices {
     bool muted;
     ARRAY(Entry) entries;
     HashIndex index;
+    KeptCount *own_count;  /* NULL until it is asked for */
+    KeptCount *counted_in; /* the latest count that it went into; may be NULL */
 };
+
+static void count_release(KeptCount *count)
+{
+    if (count && references_drop(&count->references)) free(count);
+}
+
+/* The caller holds the lock. */
+static void outdate_count(const Notices *notices)
+{
+    if (notices->counted_in) notices->counted_in->is_current = false;
+}
 
 Notices *notices_new(StringPool *strings)
 {
@@ -45,12 +72,17 @@ Notices *notices_retain(Notices *notices)
 void notices_release(Notices *notices)
 {
     if (!notices || !references_drop(&notices->references)) return;
-    for (size_t i = 0; i < notices->entries.count; i++) free(notices->entries.items[i].counted.items);
+    for (size_t i = 0; i < notices->entries.count; i++) {
+        free(notices->entries.items[i].counted.items);
+        hash_index_done(&notices->entries.items[i].counted_index);
+    }
     free(notices->entries.items);
     for (size_t i = 0; i < notices->included.count; i++) notices_release(notices->included.items[i]);
     free(notices->included.items);
     hash_index_done(&notices->included_index);
     hash_index_done(&notices->index);
+    count_release(notices->own_count);
+    count_release(notices->counted_in);
     pthread_mutex_destroy(&notices->lock);
     free(notices);
 }
@@ -65,6 +97,7 @@ void notices_include(Notices *notices, Notices *other)
     if (!found) {
         hash_index_add(&notices->included_index, hash, (uint32_t)notices->included.count);
         ARRAY_PUSH(&notices->included, notices_retain(other));
+        outdate_count(notices);
     }
     pthread_mutex_unlock(&notices->lock);
 }
@@ -73,6 +106,7 @@ void notices_mute(Notices *notices)
 {
     pthread_mutex_lock(&notices->lock);
     notices->muted = true;
+    outdate_count(notices);
     pthread_mutex_unlock(&notices->lock);
 }
 
@@ -83,9 +117,37 @@ static Entry *entry_for(Notices *notices, const char *file, const char *topic)
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
         if (notices->entries.items[i].first.file == file && notices->entries.items[i].topic == topic)
             return &notices->entries.items[i];
+    outdate_count(notices);
     hash_index_add(&notices->index, hash, (uint32_t)notices->entries.count);
     ARRAY_PUSH(&notices->entries, (Entry){.first = {file, UINT64_MAX, NULL}, .topic = topic});
     return &notices->entries.items[notices->entries.count - 1];
+}
+
+static bool is_same_block(Counted a, Counted b)
+{
+    return a.block == b.block && a.mark == b.mark;
+}
+
+/* False if it was counted before. */
+static bool count_once(Entry *entry, Counted block)
+{
+    if (entry->counted.count > 0) {
+        if (is_same_block(entry->counted.items[0], block)) return false;
+        const uint64_t hash = hash_mix(hash_mix(0, block.block), block.mark);
+        HashProbe probe = hash_probe(&entry->counted_index, hash);
+        for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+            if (is_same_block(entry->counted.items[i], block)) return false;
+        hash_index_add(&entry->counted_index, hash, (uint32_t)entry->counted.count);
+    }
+    ARRAY_PUSH(&entry->counted, block);
+    return true;
+}
+
+/* A database has no lines, and which of its blocks is read first depends on the threads. */
+static bool comes_first(const Notice *notice, const Notice *other)
+{
+    return notice->line != other->line || !other->message ? notice->line <= other->line
+                                                          : strcmp(notice->message, other->message) < 0;
 }
 
 static void record(Notices *notices, Tally tally, const char *message)
@@ -94,10 +156,9 @@ static void record(Notices *notices, Tally tally, const char *message)
     const char *topic = strings_intern_text(notices->strings, tally.topic);
     pthread_mutex_lock(&notices->lock);
     Entry *entry = entry_for(notices, file, topic);
-    while (entry->counted.count <= tally.block) ARRAY_PUSH(&entry->counted, false);
-    if (!entry->counted.items[tally.block]) entry->count += tally.count;
-    entry->counted.items[tally.block] = true;
-    if (tally.line < entry->first.line) entry->first = (Notice){file, tally.line, message};
+    if (count_once(entry, (Counted){tally.block, tally.mark})) entry->count += tally.count;
+    const Notice notice = {file, tally.line, message};
+    if (comes_first(&notice, &entry->first)) entry->first = notice;
     pthread_mutex_unlock(&notices->lock);
 }
 
@@ -128,11 +189,35 @@ void notices_tally(Notices *notices, Tally tally, const char *format, ...)
     record(notices, tally, message);
 }
 
+/* The caller holds the lock. */
+static size_t count_into(Notices *notices, KeptCount *kept)
+{
+    if (notices->counted_in != kept) {
+        outdate_count(notices); /* which will not hear of its changes any more */
+        count_release(notices->counted_in);
+        references_add(&kept->references);
+        notices->counted_in = kept;
+    }
+    size_t count = notices->muted ? 0 : notices->entries.count;
+    for (size_t i = 0; i < notices->included.count; i++) {
+        Notices *included = notices->included.items[i];
+        pthread_mutex_lock(&included->lock);
+        count += count_into(included, kept);
+        pthread_mutex_unlock(&included->lock);
+    }
+    return count;
+}
+
 size_t notices_count(Notices *notices)
 {
     pthread_mutex_lock(&notices->lock);
-    size_t count = notices->muted ? 0 : notices->entries.count;
-    for (size_t i = 0; i < notices->included.count; i++) count += notices_count(notices->included.items[i]);
+    if (!notices->own_count) {
+        notices->own_count = memory_zeroed(1, sizeof(KeptCount));
+        atomic_init(&notices->own_count->references, 1);
+    }
+    KeptCount *kept = notices->own_count;
+    if (!atomic_exchange(&kept->is_current, true)) kept->count = count_into(notices, kept);
+    const size_t count = kept->count;
     pthread_mutex_unlock(&notices->lock);
     return count;
 }
@@ -167,6 +252,26 @@ void notices_list(Notices *notices, NoticeArray *list)
     collect(notices, list);
     if (list->count > first)
         qsort(list->items + first, list->count - first, sizeof *list->items, compare_notices);
+}
+
+void notices_drop_repeats(NoticeArray *list)
+{
+    HashIndex index = {0};
+    uint32_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const Notice notice = list->items[i];
+        const uint64_t hash =
+            hash_mix(hash_mix(hash_mix(0, string_id(notice.file)), notice.line), string_id(notice.message));
+        HashProbe probe = hash_probe(&index, hash);
+        bool is_repeat = false;
+        for (uint32_t k = 0; !is_repeat && hash_probe_next(&probe, &k);)
+            is_repeat = memcmp(&list->items[k], &notice, sizeof notice) == 0;
+        if (is_repeat) continue;
+        hash_index_add(&index, hash, kept);
+        list->items[kept++] = notice;
+    }
+    list->count = kept;
+    hash_index_done(&index);
 }
 
 void notice_append(Text *text, const Notice *notice)

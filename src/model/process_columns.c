@@ -22,7 +22,9 @@ static bool collect(Task *task, void *context, size_t first_row, Block *const *b
     Processes *processes = context;
     for (size_t row = 0; row < blocks[0]->rows; row++) {
         const Value id = block_get(blocks[0], row);
-        if (id.tag != VALUE_INTEGER) continue;
+        if (id.tag != VALUE_INTEGER ||
+            (processes->least.tag == VALUE_INTEGER && id.integer == processes->least.integer))
+            continue;
         id_map_set(&processes->ids, id, 0);
         if (processes->least.tag == VALUE_MISSING || id.integer < processes->least.integer)
             processes->least = id;
@@ -36,12 +38,27 @@ static bool collect_table(const Table *table, Task *task, Processes *processes)
     return !column || columns_scan(task, &(Scan){column, 1, NULL, true, processes, collect});
 }
 
+bool table_count_processes(const Table *table, Task *task, size_t *count)
+{
+    Processes processes = {0};
+    const bool done = collect_table(table, task, &processes);
+    *count = processes.ids.entries.count;
+    id_map_done(&processes.ids);
+    return done;
+}
+
 static bool fill_keys(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task, (void)first_row;
     const Processes *ranks = context;
+    const Block *ids = inputs[0];
     for (size_t row = 0; row < output->rows; row++) {
-        const Value id = block_get(inputs[0], row);
+        if (row > 0 && ids->tags[row] == VALUE_INTEGER && ids->tags[row - 1] == VALUE_INTEGER &&
+            ids->cells[row].integer == ids->cells[row - 1].integer) {
+            block_copy_cell(output, row, output, row - 1);
+            continue;
+        }
+        const Value id = block_get(ids, row);
         block_set(output, row, id_map_get(&ranks->ids, id) == NO_INDEX ? ranks->least : id);
     }
     return true;

@@ -21,6 +21,7 @@ Profile *profile_new(const char *name, const char *path, Notices *notices)
     once_init(&profile->kernel_times);
     once_init(&profile->timeline);
     once_init(&profile->links);
+    once_init(&profile->comparison);
     once_init(&profile->selection);
     return profile;
 }
@@ -54,6 +55,7 @@ void profile_release(Profile *profile)
     once_done(&profile->kernel_times);
     once_done(&profile->timeline);
     once_done(&profile->links);
+    once_done(&profile->comparison);
     once_done(&profile->selection);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) table_release(profile->tables[i]);
     notices_release(profile->notices);
@@ -71,9 +73,12 @@ bool profile_check(Profile *profile, Task *task)
     bool done = true;
     for (size_t i = 0; done && i < SUBJECT_COUNT; i++) {
         const Table *table = profile->tables[i];
+        /* Counting occurrences is dear, and says nothing new of the file. */
+        const Column *skipped = table ? table_standard(table, COLUMN_OCCURRENCE) : NULL;
         ColumnArray columns = {0};
         for (size_t k = 0; table && k < table->columns.count; k++)
-            if (!table->columns.items[k].hidden) ARRAY_PUSH(&columns, table->columns.items[k]);
+            if (!table->columns.items[k].hidden || &table->columns.items[k] != skipped)
+                ARRAY_PUSH(&columns, table->columns.items[k]);
         done = columns.count == 0 ||
                columns_scan(task, &(Scan){columns.items, columns.count, .visit = ignore_blocks});
         free(columns.items);

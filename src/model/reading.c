@@ -135,46 +135,117 @@ typedef struct Pass {
     const Scan *scan;
     ReadPlan *plan;
     IndexArray blocks;
+    size_t span; /* how many of them a step takes */
 } Pass;
 
+/* A step's product has the blocks of `span` places in `blocks`, one place after another. */
 static void dispose(void *context, void *product)
 {
     const Pass *pass = context;
-    blocks_release(product, pass->scan->column_count);
+    blocks_release(product, pass->span * pass->scan->column_count);
     free(product);
+}
+
+static size_t places_in(const Pass *pass, size_t step)
+{
+    return MIN(pass->span, pass->blocks.count - step * pass->span);
+}
+
+static bool visit_place(Task *task, const Pass *pass, size_t place, Block *const *blocks)
+{
+    return pass->scan->visit(task, pass->scan->context, (size_t)pass->blocks.items[place] * BLOCK_ROWS,
+                             blocks);
 }
 
 static bool visit(Task *task, void *context, size_t step, void *product)
 {
     const Pass *pass = context;
-    return pass->scan->visit(task, pass->scan->context, (size_t)pass->blocks.items[step] * BLOCK_ROWS,
-                             product);
+    bool done = true;
+    for (size_t i = 0; done && i < places_in(pass, step); i++)
+        done =
+            visit_place(task, pass, step * pass->span + i, (Block **)product + i * pass->scan->column_count);
+    return done;
 }
 
-static bool read_block(Task *task, void *context, size_t step, void **product)
+static bool read_blocks(Task *task, void *context, size_t step, void **product)
 {
     const Pass *pass = context;
-    Block **blocks = memory_new(pass->scan->column_count, sizeof *blocks);
+    const size_t width = pass->scan->column_count;
+    Block **blocks = memory_zeroed(pass->span * width, sizeof *blocks);
     task->streaming = true;
-    bool done = read_plan_run(pass->plan, task, pass->blocks.items[step], blocks);
-    if (done && pass->scan->in_order) {
-        *product = blocks;
-        return true;
+    bool done = true;
+    for (size_t i = 0; done && i < places_in(pass, step); i++) {
+        const size_t place = step * pass->span + i;
+        done = task_continues(task) &&
+               read_plan_run(pass->plan, task, pass->blocks.items[place], blocks + i * width);
+        if (pass->scan->in_order) continue;
+        done = done && visit_place(task, pass, place, blocks + i * width);
+        blocks_release(blocks + i * width, width);
     }
-    done = done && visit(task, context, step, blocks);
-    dispose(context, blocks);
+    if (done && pass->scan->in_order)
+        *product = blocks;
+    else
+        dispose(context, blocks);
+    return done;
+}
+
+bool columns_scan_blocks(Task *task, const Scan *scan, const IndexArray *blocks)
+{
+    /* Waking a thread costs more than a block of a few columns does, so a step of a long scan takes several.
+     */
+    enum { BLOCKS_PER_STEP = 32, LEAST_STEPS = 128, MANY_COLUMNS = 100 };
+    Pass pass = {scan, read_plan_new(scan->columns, scan->column_count), *blocks};
+    pass.span = MAX(MIN(BLOCKS_PER_STEP / scan->column_count, pass.blocks.count / LEAST_STEPS), 1);
+    const Pipeline pipeline = {(pass.blocks.count + pass.span - 1) / pass.span,
+                               &pass,
+                               read_blocks,
+                               scan->in_order ? visit : NULL,
+                               dispose,
+                               .has_large_products = scan->column_count > MANY_COLUMNS};
+    const bool done = task_run(task, &pipeline);
+    read_plan_delete(pass.plan);
     return done;
 }
 
 bool columns_scan(Task *task, const Scan *scan)
 {
-    Pass pass = {.scan = scan, .plan = read_plan_new(scan->columns, scan->column_count)};
+    IndexArray blocks = {0};
     for (uint32_t block = 0; block < blocks_for(scan->columns[0].source->row_count); block++)
-        if (!scan->rows || row_set_touches_block(scan->rows, block)) ARRAY_PUSH(&pass.blocks, block);
-    const Pipeline pipeline = {pass.blocks.count, &pass, read_block, scan->in_order ? visit : NULL, dispose};
-    const bool done = task_run(task, &pipeline);
-    read_plan_delete(pass.plan);
-    free(pass.blocks.items);
+        if (!scan->rows || row_set_touches_block(scan->rows, block)) ARRAY_PUSH(&blocks, block);
+    const bool done = columns_scan_blocks(task, scan, &blocks);
+    free(blocks.items);
+    return done;
+}
+
+typedef struct JointScan {
+    const Scan *scans;
+    size_t count;
+} JointScan;
+
+static bool visit_each(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    const JointScan *joint = context;
+    bool done = true;
+    for (const Scan *scan = joint->scans; done && scan < joint->scans + joint->count;
+         blocks += scan++->column_count)
+        if (scan->column_count > 0 &&
+            (!scan->rows || row_set_touches_block(scan->rows, first_row / BLOCK_ROWS)))
+            done = scan->visit(task, scan->context, first_row, blocks);
+    return done;
+}
+
+bool columns_scan_together(Task *task, const Scan *scans, size_t count)
+{
+    ColumnArray columns = {0};
+    const RowSet *rows = NULL;
+    for (const Scan *scan = scans; scan < scans + count; scan++) {
+        if (scan->column_count > 0) rows = columns.count == 0 || scan->rows == rows ? scan->rows : NULL;
+        for (size_t i = 0; i < scan->column_count; i++) ARRAY_PUSH(&columns, scan->columns[i]);
+    }
+    const bool done =
+        columns.count == 0 || columns_scan(task, &(Scan){columns.items, columns.count, rows, true,
+                                                         &(JointScan){scans, count}, visit_each});
+    free(columns.items);
     return done;
 }
 

@@ -204,6 +204,16 @@ static void copy_rows(Block *to, size_t to_row, const Block *from, size_t from_r
     for (size_t i = 0; from->high && i < count; i++) block_copy_cell(to, to_row + i, from, from_row + i);
 }
 
+/* A job's parts mostly have the same columns in the same order, which spares a look-up in each. */
+static const Column *column_of_part(const Part *part, uint32_t field, const char *name)
+{
+    const ColumnArray *columns = &part->table->columns;
+    const bool has_no_twins = part->table->columns_by_name.count == columns->count;
+    return has_no_twins && field < columns->count && columns->items[field].name == name
+               ? &columns->items[field]
+               : table_find(part->table, name);
+}
+
 /* Copies the rows that the part has in common with the request. */
 static bool read_part(const ConcatenatedSource *source, const Part *part, Task *task,
                       const BlockRequest *request)
@@ -214,7 +224,7 @@ static bool read_part(const ConcatenatedSource *source, const Part *part, Task *
     size_t count = 0;
     for (size_t i = 0; i < request->field_count; i++) {
         const Column *field = &source->fields.items[request->fields[i]];
-        const Column *column = table_find(part->table, field->name);
+        const Column *column = column_of_part(part, request->fields[i], field->name);
         if (!column || column->type != field->type) continue;
         columns[count] = *column;
         targets[count++] = request->outputs[i];

@@ -48,7 +48,8 @@ const Column *table_find(const Table *table, const char *name)
     const Span wanted = span_of(name);
     HashProbe probe = hash_probe(&table->columns_by_name, hash_span_ignoring_case(wanted));
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
-        if (span_is(wanted, table->columns.items[i].name)) return &table->columns.items[i];
+        if (table->columns.items[i].name == name || span_is(wanted, table->columns.items[i].name))
+            return &table->columns.items[i];
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "side_by_side.h"
 
+#include <countertop/base/vectors.h>
 #include <countertop/model/reading.h>
 
 #include <pthread.h>
@@ -25,14 +26,14 @@ typedef struct AggregateSource {
     Placement *placement; /* may be NULL */
     Column weights;       /* without a source if there are none */
     ARRAY(FoldSet) sets;
+    HashIndex set_index;
     IndexArray fold_set_of_field;
     pthread_mutex_t lock; /* guards the results that the sets keep */
 } AggregateSource;
 
 /* One part of one group. */
 typedef struct Accumulator {
-    Integer whole; /* the sum of the 64-bit integers */
-    Value rest;    /* the sum of the other values, or the common value */
+    Value rest; /* the sum of all but the 64-bit integers, or the common value */
     double weighted;
     double weight;
     bool spoiled; /* values differ, a weight is missing, or the sum is beyond a double */
@@ -43,20 +44,21 @@ typedef struct Work {
     FoldSet *set;
     size_t first_column;
     Accumulator *accumulators; /* part by part, then by group */
-    uint32_t *used;            /* by group */
+    Integer
+        *wholes;    /* likewise the sums of the 64-bit integers, which are apart so that they fit the cache */
+    uint32_t *used; /* by group */
 } Work;
 
 typedef struct Pass {
     const AggregateSource *source;
     size_t first_group;
     size_t group_count;
-    RowSet *rows;
     ARRAY(Work) works;
     ColumnArray columns;
     bool weighs; /* the last column is the weights */
 } Pass;
 
-static void accumulate(Accumulator *accumulator, Fold fold, Value value, Value weight)
+static void accumulate(Accumulator *accumulator, Integer *whole, Fold fold, Value value, Value weight)
 {
     if (fold == FOLD_LEAST || fold == FOLD_MOST) {
         if (accumulator->rest.tag == VALUE_MISSING ||
@@ -71,7 +73,7 @@ static void accumulate(Accumulator *accumulator, Fold fold, Value value, Value w
         return;
     }
     if (value.tag == VALUE_INTEGER && integer_fits_64(value.integer))
-        accumulator->whole += value.integer;
+        *whole += value.integer;
     else
         accumulator->rest = value_add(accumulator->rest, value);
     if (fold != FOLD_WEIGHTED_MEAN) return;
@@ -81,11 +83,11 @@ static void accumulate(Accumulator *accumulator, Fold fold, Value value, Value w
     accumulator->weight += value_to_real(weight);
 }
 
-static Value result_of(const Accumulator *accumulator, Fold fold, uint32_t used)
+static Value result_of(const Accumulator *accumulator, Integer whole, Fold fold, uint32_t used)
 {
     if (used == 0) return value_missing();
     if (fold >= FOLD_COMMON) return accumulator->spoiled ? value_missing() : accumulator->rest;
-    const Value sum = value_add(value_integer(accumulator->whole), accumulator->rest);
+    const Value sum = value_add(value_integer(whole), accumulator->rest);
     if (fold == FOLD_SUM) return sum;
     if (fold == FOLD_WEIGHTED_MEAN && used > 1 && !accumulator->spoiled && accumulator->weight > 0)
         return value_real(accumulator->weighted / accumulator->weight);
@@ -110,17 +112,63 @@ static void drop_missing(Members *members, const Block *block)
     members->count = kept;
 }
 
-static void fold_part(Accumulator *accumulators, Fold fold, const Members *members, const Block *block,
-                      const Block *weights)
+/* A sum of a block's integers that are below this does not overflow. */
+#define SMALL_COUNT (UINT64_C(1) << 53)
+
+/* The usual folds of one group that has the whole block. False for any other. */
+VECTORISED static bool fold_whole_block(Accumulator *accumulator, Integer *whole, Fold fold, Block *block)
 {
-    if (fold == FOLD_SUM && block_is_all(block, VALUE_INTEGER)) {
-        for (size_t i = 0; i < members->count; i++)
-            accumulators[members->groups[i]].whole += block->cells[members->rows[i]].integer;
+    if ((fold != FOLD_SUM && fold != FOLD_MEAN && fold != FOLD_LEAST && fold != FOLD_MOST) ||
+        block_bits(block) >= SMALL_COUNT)
+        return false;
+    const Cell *cells = block->cells;
+    const size_t rows = block->rows;
+    int64_t folded = cells[0].integer;
+    if (fold == FOLD_LEAST)
+        for (size_t row = 1; row < rows; row++) folded = MIN(folded, cells[row].integer);
+    else if (fold == FOLD_MOST)
+        for (size_t row = 1; row < rows; row++) folded = MAX(folded, cells[row].integer);
+    else
+        for (size_t row = 1; row < rows; row++) folded += cells[row].integer;
+    accumulate(accumulator, whole, fold, value_integer(folded), value_missing());
+    return true;
+}
+
+/* Whether a cell leaves the least, the greatest or the common value as it is. False also where that is not
+ * quick to tell. */
+static inline bool changes_nothing(const Value *known, Fold fold, uint8_t tag, Cell cell)
+{
+    if (tag != known->tag) return false;
+    if (tag == VALUE_TEXT) return cell.text == known->text;
+    if (tag == VALUE_REAL)
+        return fold == FOLD_LEAST  ? cell.real >= known->real
+               : fold == FOLD_MOST ? cell.real <= known->real
+                                   : cell.real == known->real;
+    return fold == FOLD_LEAST  ? cell.integer >= known->integer
+           : fold == FOLD_MOST ? cell.integer <= known->integer
+                               : cell.integer == known->integer;
+}
+
+static void fold_part(Accumulator *accumulators, Integer *wholes, Fold fold, const Members *members,
+                      Block *block, const Block *weights)
+{
+    const bool adds = fold == FOLD_SUM || fold == FOLD_MEAN;
+    const bool picks = fold == FOLD_COMMON || fold == FOLD_LEAST || fold == FOLD_MOST;
+    const size_t count = members->count;
+    if (adds && (block_bits(block) < NOT_COUNTS || block_is_all(block, VALUE_INTEGER))) {
+        for (size_t i = 0; i < count; i++)
+            wholes[members->groups[i]] += block->cells[members->rows[i]].integer;
         return;
     }
-    for (size_t i = 0; i < members->count; i++)
-        accumulate(&accumulators[members->groups[i]], fold, block_get(block, members->rows[i]),
-                   weights ? block_get(weights, members->rows[i]) : value_missing());
+    for (size_t i = 0; i < count; i++) {
+        Accumulator *accumulator = &accumulators[members->groups[i]];
+        const size_t row = members->rows[i];
+        if (picks && (accumulator->spoiled ||
+                      changes_nothing(&accumulator->rest, fold, block->tags[row], block->cells[row])))
+            continue;
+        accumulate(accumulator, &wholes[members->groups[i]], fold, block_get(block, row),
+                   weights ? block_get(weights, row) : value_missing());
+    }
 }
 
 static void fold_work(const Pass *pass, const Work *work, const Members *all, Block *const *blocks)
@@ -129,7 +177,8 @@ static void fold_work(const Pass *pass, const Work *work, const Members *all, Bl
     const Members *members = all;
     Members complete;
     for (size_t part = 0; part < work->set->part_count; part++) {
-        if (!memchr(own[part]->tags, VALUE_MISSING, own[part]->rows)) continue;
+        if (block_bits(own[part]) < NOT_COUNTS || !memchr(own[part]->tags, VALUE_MISSING, own[part]->rows))
+            continue;
         if (block_is_all(own[part], VALUE_MISSING)) return;
         if (members == all) complete = *all;
         members = &complete;
@@ -139,9 +188,29 @@ static void fold_work(const Pass *pass, const Work *work, const Members *all, Bl
         work->used[0] += (uint32_t)members->count;
     else
         for (size_t i = 0; i < members->count; i++) work->used[members->groups[i]]++;
-    for (size_t part = 0; part < work->set->part_count; part++)
-        fold_part(work->accumulators + part * pass->group_count, work->set->parts[part].fold, members,
-                  own[part], pass->weighs ? blocks[pass->columns.count - 1] : NULL);
+    const bool is_whole = pass->group_count == 1 && members->count == own[0]->rows;
+    for (size_t part = 0; part < work->set->part_count; part++) {
+        Accumulator *accumulators = work->accumulators + part * pass->group_count;
+        Integer *wholes = work->wholes + part * pass->group_count;
+        const Fold fold = work->set->parts[part].fold;
+        if (!is_whole || !fold_whole_block(accumulators, wholes, fold, own[part]))
+            fold_part(accumulators, wholes, fold, members, own[part],
+                      pass->weighs ? blocks[pass->columns.count - 1] : NULL);
+    }
+}
+
+static void list_members(const Pass *pass, size_t first_row, Members *members)
+{
+    const Grouping *grouping = pass->source->grouping;
+    const size_t selected = row_set_list_block(grouping->rows, first_row, members->rows);
+    size_t count = 0;
+    for (size_t i = 0; i < selected; i++) {
+        const size_t group = grouping_id(grouping, first_row + members->rows[i]) - pass->first_group;
+        members->rows[count] = members->rows[i];
+        members->groups[count] = (uint16_t)group;
+        count += group < BLOCK_ROWS;
+    }
+    members->count = count;
 }
 
 static bool fold_block(Task *task, void *context, size_t first_row, Block *const *blocks)
@@ -149,29 +218,31 @@ static bool fold_block(Task *task, void *context, size_t first_row, Block *const
     (void)task;
     const Pass *pass = context;
     Members members;
-    members.count = row_set_list_block(pass->rows, first_row, members.rows);
-    for (size_t i = 0; i < members.count; i++)
-        members.groups[i] =
-            (uint16_t)(grouping_id(pass->source->grouping, first_row + members.rows[i]) % BLOCK_ROWS);
+    list_members(pass, first_row, &members);
     for (size_t i = 0; i < pass->works.count; i++) fold_work(pass, &pass->works.items[i], &members, blocks);
     return true;
 }
 
-/* The rows of the groups in one block. */
-static RowSet *rows_of(const Grouping *grouping, size_t block)
+/* Where the groups fill several blocks, a pass looks only at the stretch of rows that has its own. */
+static bool scan_own_rows(const Pass *pass, const Scan *scan, Task *task)
 {
-    if (grouping->count <= BLOCK_ROWS) return row_set_retain(grouping->rows);
-    RowSet *rows = row_set_none(grouping->rows->row_count);
-    for (size_t row = grouping->ranges.items[block].first; row < grouping->ranges.items[block].end; row++)
-        if (row_set_has(grouping->rows, row) && grouping->ids[row] / BLOCK_ROWS == block)
-            row_set_add(rows, row);
-    return rows;
+    const RowRange range = pass->source->grouping->ranges.items[pass->first_group / BLOCK_ROWS];
+    IndexArray blocks = {0};
+    for (size_t block = range.first / BLOCK_ROWS; block < blocks_for(range.end); block++) {
+        Members members;
+        list_members(pass, block * BLOCK_ROWS, &members);
+        if (members.count > 0) ARRAY_PUSH(&blocks, (uint32_t)block);
+    }
+    const bool done = columns_scan_blocks(task, scan, &blocks);
+    free(blocks.items);
+    return done;
 }
 
 static void plan_work(Pass *pass, FoldSet *set)
 {
     const Work work = {set, pass->columns.count,
                        memory_zeroed(set->part_count * pass->group_count, sizeof(Accumulator)),
+                       memory_zeroed(set->part_count * pass->group_count, sizeof(Integer)),
                        memory_zeroed(pass->group_count, sizeof(uint32_t))};
     for (size_t part = 0; part < set->part_count; part++) {
         ARRAY_PUSH(&pass->columns, set->parts[part].column);
@@ -198,7 +269,8 @@ static void keep_results(const Pass *pass, const Work *work)
     for (size_t group = 0; group < pass->group_count; group++) {
         for (size_t part = 0; part < set->part_count; part++)
             block_set(set->kept[part], group,
-                      result_of(&work->accumulators[part * pass->group_count + group], set->parts[part].fold,
+                      result_of(&work->accumulators[part * pass->group_count + group],
+                                work->wholes[part * pass->group_count + group], set->parts[part].fold,
                                 work->used[group]));
         Block *const *counts = set->kept + set->part_count;
         const uint32_t used = work->used[group];
@@ -219,18 +291,38 @@ static FoldSet *fold_set_of(const AggregateSource *source, uint32_t field)
     return &source->sets.items[source->fold_set_of_field.items[field]];
 }
 
-static bool run_pass(Pass *pass, Task *task)
+/* Runs the `others` in the same pass. There are none unless the groups fit one block. */
+static bool run_pass(Pass *pass, Task *task, const Scan *others, size_t other_count)
 {
-    if (pass->works.count == 0) return true;
+    if (pass->works.count + other_count == 0) return true;
     if (pass->weighs) ARRAY_PUSH(&pass->columns, pass->source->weights);
-    pass->rows = rows_of(pass->source->grouping, pass->first_group / BLOCK_ROWS);
+    const Grouping *grouping = pass->source->grouping;
+    Scan *scans = memory_new(other_count + 1, sizeof *scans);
+    scans[other_count] =
+        (Scan){pass->columns.items, pass->columns.count, grouping->rows, true, pass, fold_block};
+    for (size_t i = 0; i < other_count; i++) scans[i] = others[i];
     Task whole = *task;
     whole.nested = false; /* this pass is what the user waits for */
-    const bool done = columns_scan(
-        &whole, &(Scan){pass->columns.items, pass->columns.count, pass->rows, true, pass, fold_block});
+    const bool done = grouping->count > BLOCK_ROWS ? scan_own_rows(pass, scans, &whole)
+                                                   : columns_scan_together(&whole, scans, other_count + 1);
     task->error = whole.error;
     for (size_t i = 0; done && i < pass->works.count; i++) keep_results(pass, &pass->works.items[i]);
+    free(scans);
     return done;
+}
+
+static void pass_done(const Pass *pass)
+{
+    for (size_t i = 0; i < pass->works.count; i++) {
+        const Work *work = &pass->works.items[i];
+        if (pass->source->base.row_count > BLOCK_ROWS)
+            blocks_release(work->set->kept, work->set->part_count + COUNT_FIELDS);
+        free(work->accumulators);
+        free(work->wholes);
+        free(work->used);
+    }
+    free(pass->works.items);
+    free(pass->columns.items);
 }
 
 static bool read_aggregate(ColumnSource *base, Task *task, const BlockRequest *request)
@@ -243,22 +335,28 @@ static bool read_aggregate(ColumnSource *base, Task *task, const BlockRequest *r
         if (!set->kept[0] && (i == 0 || set != fold_set_of(source, request->fields[i - 1])))
             plan_work(&pass, set);
     }
-    const bool done = run_pass(&pass, task);
+    const bool done = run_pass(&pass, task, NULL, 0);
     for (size_t i = 0; done && i < request->field_count; i++) {
         const FoldSet *set = fold_set_of(source, request->fields[i]);
         request->outputs[i] = block_retain(set->kept[request->fields[i] - set->first_field]);
     }
-    for (size_t i = 0; i < pass.works.count; i++) {
-        const Work *work = &pass.works.items[i];
-        if (base->row_count > BLOCK_ROWS)
-            blocks_release(work->set->kept, work->set->part_count + COUNT_FIELDS);
-        free(work->accumulators);
-        free(work->used);
-    }
+    pass_done(&pass);
     pthread_mutex_unlock(&source->lock);
-    row_set_release(pass.rows);
-    free(pass.works.items);
-    free(pass.columns.items);
+    return done;
+}
+
+bool aggregate_source_fold_beside(ColumnSource *base, Task *task, const Scan *scans, size_t count)
+{
+    AggregateSource *source = (AggregateSource *)base;
+    if (base->row_count == 0 || base->row_count > BLOCK_ROWS)
+        return columns_scan_together(task, scans, count);
+    Pass pass = {source, 0, base->row_count};
+    pthread_mutex_lock(&source->lock);
+    for (size_t i = 0; i < source->sets.count; i++)
+        if (!source->sets.items[i].kept[0]) plan_work(&pass, &source->sets.items[i]);
+    const bool done = run_pass(&pass, task, scans, count);
+    pass_done(&pass);
+    pthread_mutex_unlock(&source->lock);
     return done;
 }
 
@@ -273,6 +371,7 @@ static void aggregate_done(ColumnSource *base)
         free(set->asked);
     }
     free(source->sets.items);
+    hash_index_done(&source->set_index);
     free(source->fold_set_of_field.items);
     placement_release(source->placement);
     grouping_release(source->grouping);
@@ -322,23 +421,47 @@ static void settle_side_by_side(AggregateSource *source, Part *parts, size_t cou
     source_release(placed);
 }
 
-void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded)
+static bool folds_the_same(const FoldSet *set, const Part *parts, size_t count)
 {
-    AggregateSource *source = context;
+    bool is_same = set->part_count == count && is_total(&set->parts[0].column, set->asked[0]) ==
+                                                   is_total(&parts[0].column, parts[0].fold);
+    for (size_t i = 0; is_same && i < count; i++)
+        is_same = set->parts[i].column.source == parts[i].column.source &&
+                  set->parts[i].column.field == parts[i].column.field && set->asked[i] == parts[i].fold;
+    return is_same;
+}
+
+/* Gives the first field of the set for these parts, which many formulas may share. */
+static uint32_t find_or_add_set(AggregateSource *source, const Part *parts, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_mix(hash, (uint64_t)parts[i].column.field << 8 | parts[i].fold);
+    HashProbe probe = hash_probe(&source->set_index, hash);
+    for (uint32_t i = 0; !source->placement && hash_probe_next(&probe, &i);)
+        if (folds_the_same(&source->sets.items[i], parts, count)) return source->sets.items[i].first_field;
+    hash_index_add(&source->set_index, hash, (uint32_t)source->sets.count);
     const FoldSet set = {memory_copy(parts, count, sizeof *parts), memory_new(count, sizeof(Fold)), count,
                          (uint32_t)source->fold_set_of_field.count,
                          memory_zeroed(count + COUNT_FIELDS, sizeof(Block *))};
+    for (size_t i = 0; i < count; i++) set.asked[i] = parts[i].fold;
     for (size_t i = 0; i < count + COUNT_FIELDS; i++)
         ARRAY_PUSH(&source->fold_set_of_field, (uint32_t)source->sets.count);
     ARRAY_PUSH(&source->sets, set);
     settle_side_by_side(source, set.parts, count);
+    return set.first_field;
+}
+
+void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded)
+{
+    AggregateSource *source = context;
+    const uint32_t first_field = find_or_add_set(source, parts, count);
     for (uint32_t i = 0; i < count; i++) {
-        set.asked[i] = parts[i].fold;
         folded[i] = parts[i].column;
         folded[i].source = &source->base;
-        folded[i].field = set.first_field + i;
+        folded[i].field = first_field + i;
         folded[i].doubt = count == 1 && is_total(&parts[i].column, parts[i].fold)
-                              ? (Doubt){&source->base, set.first_field + 1 + FIELD_DOUBT}
+                              ? (Doubt){&source->base, first_field + 1 + FIELD_DOUBT}
                               : (Doubt){0};
     }
 }

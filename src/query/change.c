@@ -130,7 +130,7 @@ static size_t take_sorted(const Sample *sample, double scale, double *sorted)
     const size_t count = (size_t)fmin(sample->measured, MOST_RANKED);
     for (size_t i = 0; i < count; i++)
         sorted[i] = scale * sample->values[i * (size_t)sample->measured / count];
-    qsort(sorted, count, sizeof *sorted, compare_reals);
+    sort_reals(sorted, count);
     return count;
 }
 

@@ -10,11 +10,14 @@ typedef enum CheckKind {
     CHECK_REASON,    /* the input gives reasons itself */
 } CheckKind;
 
+typedef enum Verdict { VERDICT_UNREAD, VERDICT_HOLDS, VERDICT_FAILS } Verdict;
+
 typedef struct Check {
     CheckKind kind;
     Column input;
     const char *reason; /* for a condition, like the next */
     Column confirmation;
+    _Atomic(Verdict) verdict; /* of that, once it has been read */
 } Check;
 
 typedef ARRAY(Check) CheckArray;
@@ -61,26 +64,27 @@ bool read_confirmation(const Column *everywhere, Task *task, bool *holds)
     return true;
 }
 
+static bool is_at_most(const Block *block, size_t row, uint64_t most)
+{
+    return block->tags[row] == VALUE_INTEGER && (uint64_t)block->cells[row].integer <= most;
+}
+
 /* `reasons` stays NULL while there are none. */
-static bool apply_check(Task *task, StringPool *strings, const Check *check, const Block *input,
-                        Block **reasons)
+static bool apply_check(Task *task, StringPool *strings, Check *check, Block *input, Block **reasons)
 {
     /* Nearly every cell is an integer from 0 to this. */
-    const uint64_t harmless = check->kind == CHECK_COUNT ? UINT64_C(1) << 47 : 0;
+    const uint64_t harmless = check->kind == CHECK_COUNT ? SURELY_SOUND_COUNT : 0;
     if (check->kind == CHECK_REASON && block_is_all(input, VALUE_MISSING)) return true;
-    if (block_is_all(input, VALUE_INTEGER)) {
-        uint64_t bits = 0;
-        for (size_t row = 0; row < input->rows; row++) bits |= (uint64_t)input->cells[row].integer;
-        if (bits <= harmless) return true;
-    }
-    bool confirmed = false;
+    if (check->verdict == VERDICT_FAILS || block_bits(input) <= harmless) return true;
+    bool confirmed = check->verdict == VERDICT_HOLDS;
     for (size_t row = 0; row < input->rows; row++) {
-        if (input->tags[row] == VALUE_MISSING ||
-            (input->tags[row] == VALUE_INTEGER && (uint64_t)input->cells[row].integer <= harmless))
-            continue;
+        if (input->tags[row] == VALUE_MISSING || is_at_most(input, row, harmless)) continue;
         const char *reason = reason_at(strings, check, block_get(input, row));
         if (!reason) continue;
-        if (!confirmed && !read_confirmation(&check->confirmation, task, &confirmed)) return false;
+        if (!confirmed) {
+            if (!read_confirmation(&check->confirmation, task, &confirmed)) return false;
+            check->verdict = confirmed ? VERDICT_HOLDS : VERDICT_FAILS;
+        }
         if (!confirmed) break;
         if (!*reasons) *reasons = block_new(input->rows);
         if ((*reasons)->tags[row] == VALUE_MISSING) block_set(*reasons, row, value_text(reason));

@@ -26,6 +26,13 @@ static bool assign_block(Task *task, void *context, size_t first_row, Block *con
     while (grouping->sizes.count < grouping->count) ARRAY_PUSH(&grouping->sizes, 0);
     while (grouping->ranges.count < blocks_for(grouping->count))
         ARRAY_PUSH(&grouping->ranges, (RowRange){first_row, first_row});
+    /* With every row selected and one range for all groups, the rows need no list. */
+    if (!grouping->rows->bits && grouping->ranges.count == 1) {
+        uint32_t *sizes = grouping->sizes.items;
+        for (size_t row = 0; row < rows; row++) sizes[ids[row]]++;
+        grouping->ranges.items[0].end = first_row + rows;
+        return true;
+    }
     uint16_t selected[BLOCK_ROWS];
     const size_t count = row_set_list_block(grouping->rows, first_row, selected);
     for (size_t i = 0; i < count; i++) {

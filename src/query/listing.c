@@ -116,13 +116,44 @@ bool listing_add_with_change(Listing *listing, const char *name, Error *error)
             listing_add(listing, strings_printf(listing->strings, "%s@change", name), error));
 }
 
+static bool is_kernel_key(const Column *keys, size_t count)
+{
+    return count == 1 && column_is(keys, COLUMN_KERNEL);
+}
+
+static Grouping *group_rows(const Selection *selection, const ColumnArray *keys, Task *task)
+{
+    const KernelFigures known =
+        is_kernel_key(keys->items, keys->count) ? selection_recall_kernels(selection) : (KernelFigures){0};
+    table_release(known.figures);
+    return known.grouping
+               ? known.grouping
+               : grouping_of_table(task, selection->table, selection->rows, keys->items, keys->count);
+}
+
+static Table *time_groups(const Listing *listing, const Column *durations, Task *task, Value *total)
+{
+    KernelFigures known = selection_recall_kernels(listing->selection);
+    const bool is_known = known.grouping == listing->grouping;
+    grouping_release(known.grouping);
+    if (!is_known) {
+        table_release(known.figures);
+        known = (KernelFigures){listing->grouping};
+        known.figures = statistics_table(task, listing->grouping, durations, &known.total);
+        if (known.figures && is_kernel_key(listing->own->columns.items, listing->key_count) &&
+            listing->grouping->rows == listing->selection->rows)
+            selection_remember_kernels(listing->selection, known);
+    }
+    *total = known.total;
+    return known.figures;
+}
+
 bool listing_init_grouped(Listing *listing, Selection *selection, const char *by, Task *task)
 {
     *listing = (Listing){selection->strings, selection};
     ColumnArray keys = {0};
     if (!by || resolve_list(listing, by, &keys, &task->error) || error_quote(&task->error, "--by", by))
-        listing->grouping =
-            grouping_of_table(task, selection->table, selection->rows, keys.items, keys.count);
+        listing->grouping = group_rows(selection, &keys, task);
     if (listing->grouping) {
         const size_t count = listing->grouping->count;
         listing->own = table_new(count);
@@ -149,7 +180,7 @@ bool listing_init_grouped(Listing *listing, Selection *selection, const char *by
 bool listing_add_statistics(Listing *listing, Task *task, Value *total)
 {
     const Column *durations = selection_durations(listing->selection);
-    Table *figures = durations ? statistics_table(task, listing->grouping, durations, total)
+    Table *figures = durations ? time_groups(listing, durations, task, total)
                                : statistics_merge(task, listing->grouping, listing->selection->table, total);
     if (!figures) return false;
     const bool timed = !durations || !durations->absent;

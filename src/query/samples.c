@@ -1,7 +1,6 @@
 #include <countertop/query/samples.h>
 
 #include <countertop/base/averages.h>
-#include <countertop/base/order.h>
 
 #include <math.h>
 
@@ -22,20 +21,26 @@ Spread spread_of(const double *values, size_t count)
     return spread;
 }
 
+double outlier_margin(const double *values, size_t count, double median, double threshold)
+{
+    double *distances = memory_new(count, sizeof *distances);
+    for (size_t i = 0; i < count; i++) distances[i] = fabs(values[i] - median);
+    const double scatter = 3 * SCATTER_PER_DEVIATION * median_of(distances, count);
+    free(distances);
+    return MAX(fabs(median) * threshold / 100, scatter);
+}
+
 Balance balance_of(double *values, size_t count, double threshold)
 {
-    qsort(values, count, sizeof *values, compare_reals);
+    sort_reals(values, count);
     const Spread spread = spread_of(values, count);
     Balance balance = {count,       spread.least,    spread.sum / (double)count, median_of(values, count),
                        spread.most, spread.imbalance};
-    double *distances = memory_new(count, sizeof *distances);
-    for (size_t i = 0; i < count; i++) distances[i] = fabs(values[i] - balance.median);
-    const double tolerance = fabs(balance.median) * threshold / 100;
-    const double scatter = 3 * SCATTER_PER_DEVIATION * median_of(distances, count);
-    balance.balanced = MAX(distances[0], distances[count - 1]) <= tolerance;
-    free(distances);
-    balance.low = balance.median - MAX(tolerance, scatter);
-    balance.high = balance.median + MAX(tolerance, scatter);
+    const double margin = outlier_margin(values, count, balance.median, threshold);
+    balance.balanced = MAX(balance.median - values[0], values[count - 1] - balance.median) <=
+                       fabs(balance.median) * threshold / 100;
+    balance.low = balance.median - margin;
+    balance.high = balance.median + margin;
     for (size_t i = 0; i < count; i++) {
         const double range = balance.most / 2 - balance.least / 2; /* the whole might overflow */
         const double place = range > 0 ? (values[i] / 2 - balance.least / 2) / range : 0.5;
@@ -43,50 +48,4 @@ Balance balance_of(double *values, size_t count, double threshold)
         balance.outliers += values[i] < balance.low || values[i] > balance.high;
     }
     return balance;
-}
-
-/* Sets the rank of each value that is paired, less the mean rank. */
-static bool rank_paired(Task *task, const double *values, const double *others, size_t count, double *ranks,
-                        size_t *pairs)
-{
-    uint64_t *keys = memory_new(count, sizeof *keys);
-    uint32_t *places = memory_new(count, sizeof *places);
-    *pairs = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (isnan(values[i]) || isnan(others[i])) continue;
-        keys[*pairs] = key_of_real(values[i]);
-        places[*pairs] = (uint32_t)*pairs;
-        ++*pairs;
-    }
-    const bool done = order_by_keys(task, keys, places, *pairs);
-    for (size_t first = 0, end = 0; done && first < *pairs; first = end) {
-        while (end < *pairs && keys[end] == keys[first]) end++;
-        for (size_t i = first; i < end; i++) ranks[places[i]] = ((double)(first + end) - (double)*pairs) / 2;
-    }
-    free(keys);
-    free(places);
-    return done;
-}
-
-void ranks_of(const double *values, size_t count, double *ranks)
-{
-    rank_paired(&(Task){0}, values, values, count, ranks, &(size_t){0});
-}
-
-bool spearman(Task *task, const double *a, const double *b, size_t count, double *correlation, size_t *pairs)
-{
-    double *ranks = memory_zeroed(2 * count, sizeof *ranks);
-    const bool done =
-        rank_paired(task, a, b, count, ranks, pairs) && rank_paired(task, b, a, count, ranks + count, pairs);
-    double products[3] = {0};
-    for (size_t i = 0; done && i < *pairs; i++) {
-        products[0] += ranks[i] * ranks[count + i];
-        products[1] += ranks[i] * ranks[i];
-        products[2] += ranks[count + i] * ranks[count + i];
-    }
-    *correlation = *pairs >= 3 && products[1] > 0 && products[2] > 0
-                       ? products[0] / sqrt(products[1] * products[2])
-                       : NAN;
-    free(ranks);
-    return done;
 }

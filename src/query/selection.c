@@ -223,7 +223,15 @@ struct SelectionMemory {
     Criteria criteria;
     RowSet *covered; /* NULL while nothing is remembered */
     RowSet *rows;
+    KernelFigures kernels; /* of those rows, once a listing has worked them out */
 };
+
+static void forget_kernels(SelectionMemory *memory)
+{
+    grouping_release(memory->kernels.grouping);
+    table_release(memory->kernels.figures);
+    memory->kernels = (KernelFigures){0};
+}
 
 SelectionMemory *selection_memory_new(void)
 {
@@ -234,6 +242,7 @@ void selection_memory_delete(SelectionMemory *memory)
 {
     row_set_release(memory->covered);
     row_set_release(memory->rows);
+    forget_kernels(memory);
     pthread_mutex_destroy(&memory->lock);
     free(memory);
 }
@@ -254,9 +263,34 @@ static void remember(const Selection *selection, RowSet *covered, SelectionMemor
     pthread_mutex_lock(&memory->lock);
     row_set_release(memory->covered);
     row_set_release(memory->rows);
+    forget_kernels(memory);
     memory->criteria = selection->criteria;
     memory->covered = row_set_retain(covered);
     memory->rows = row_set_retain(selection->rows);
+    pthread_mutex_unlock(&memory->lock);
+}
+
+KernelFigures selection_recall_kernels(const Selection *selection)
+{
+    SelectionMemory *memory = selection->memory;
+    KernelFigures known = {0};
+    if (!memory) return known;
+    pthread_mutex_lock(&memory->lock);
+    if (memory->kernels.grouping && memory->rows == selection->rows)
+        known = (KernelFigures){grouping_retain(memory->kernels.grouping),
+                                table_retain(memory->kernels.figures), memory->kernels.total};
+    pthread_mutex_unlock(&memory->lock);
+    return known;
+}
+
+void selection_remember_kernels(const Selection *selection, KernelFigures kernels)
+{
+    SelectionMemory *memory = selection->memory;
+    if (!memory) return;
+    pthread_mutex_lock(&memory->lock);
+    if (!memory->kernels.grouping && memory->rows == selection->rows)
+        memory->kernels =
+            (KernelFigures){grouping_retain(kernels.grouping), table_retain(kernels.figures), kernels.total};
     pthread_mutex_unlock(&memory->lock);
 }
 

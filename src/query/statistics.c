@@ -7,6 +7,7 @@
 #include <countertop/model/table.h>
 
 #include <math.h>
+#include <pthread.h>
 
 enum { CALLS, TOTAL, MEAN, MEDIAN, LEAST, MOST, DEVIATION, PERCENT, FIGURE_COLUMNS };
 
@@ -55,35 +56,54 @@ static Table *figures_table(Block *const *blocks)
     return table;
 }
 
-enum { GROUPS_PER_STEP = 8, PREFETCHED = 8 };
+enum { GROUPS_PER_STEP = 8, PREFETCHED = 16 };
 
-enum { NO_DURATION = -1 };
+/* Nearly all durations are below four seconds, and so take half the memory. */
+#define NO_DURATION UINT32_MAX
+#define LONG_DURATION (UINT32_MAX - 1)
 
 typedef struct Summary {
     const Grouping *grouping;
     ReadPlan *plan;
-    int64_t *durations; /* group by group, each in the order of its rows */
-    uint32_t *starts;   /* of each group's */
+    uint32_t *durations;     /* group by group, each in the order of its rows */
+    uint32_t *starts;        /* of each group's */
+    pthread_mutex_t lock;    /* guards the next */
+    int64_t *long_durations; /* in the places of those that are LONG_DURATION; NULL while there is none */
     Block *blocks[FIGURE_COLUMNS];
 } Summary;
 
-static void collect_block(const Summary *summary, size_t first_row, const Block *block, uint32_t *places)
+static uint32_t keep_long(Summary *summary, uint32_t place, int64_t duration)
+{
+    pthread_mutex_lock(&summary->lock);
+    if (!summary->long_durations)
+        summary->long_durations = memory_new(summary->grouping->rows->count, sizeof duration);
+    summary->long_durations[place] = duration;
+    pthread_mutex_unlock(&summary->lock);
+    return LONG_DURATION;
+}
+
+static void collect_block(Summary *summary, size_t first_row, const Block *block, uint32_t *places)
 {
     const Grouping *grouping = summary->grouping;
-    int64_t *durations = summary->durations;
+    uint32_t *durations = summary->durations;
     uint16_t rows[BLOCK_ROWS];
     const size_t count = row_set_list_block(grouping->rows, first_row, rows);
     for (size_t i = 0; i < count; i++) {
-        int64_t *place = durations + places[grouping_id(grouping, first_row + rows[i])]++;
-        *place = block->tags[rows[i]] == VALUE_INTEGER ? block->cells[rows[i]].integer : NO_DURATION;
-        __builtin_prefetch(place + PREFETCHED, 1); /* the processor cannot follow so many groups by itself */
+        const uint32_t place = places[grouping_id(grouping, first_row + rows[i])]++;
+        const Cell *cell = &block->cells[rows[i]];
+        durations[place] = block->tags[rows[i]] != VALUE_INTEGER ? NO_DURATION
+                           : (uint64_t)cell->integer < LONG_DURATION
+                               ? (uint32_t)cell->integer
+                               : keep_long(summary, place, cell->integer);
+        /* The processor cannot follow so many groups by itself. */
+        __builtin_prefetch(durations + place + PREFETCHED, 1);
     }
 }
 
 static bool collect_stripe(Task *task, void *context, size_t step, void **product)
 {
     (void)product;
-    const Summary *summary = context;
+    Summary *summary = context;
     const Grouping *grouping = summary->grouping;
     const Stripe *stripe = &grouping->stripes.items[step];
     const size_t end = step + 1 < grouping->stripes.count ? stripe[1].first_row : grouping->rows->row_count;
@@ -102,16 +122,18 @@ static bool collect_stripe(Task *task, void *context, size_t step, void **produc
     return done;
 }
 
-static void summarise_group(const Summary *summary, size_t group)
+/* `values` has room for its calls. */
+static void summarise_group(const Summary *summary, size_t group, int64_t *values)
 {
-    int64_t *values = summary->durations + summary->starts[group];
+    const size_t start = summary->starts[group];
     size_t count = 0;
     Integer total = 0;
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     for (size_t i = 0, calls = summary->grouping->sizes.items[group]; i < calls; i++) {
-        const int64_t value = values[i];
-        if (value == NO_DURATION) continue;
+        const uint32_t own = summary->durations[start + i];
+        if (own == NO_DURATION) continue;
+        const int64_t value = own == LONG_DURATION ? summary->long_durations[start + i] : own;
         values[count++] = value;
         total += value;
         least = MIN(least, value);
@@ -130,9 +152,11 @@ static bool summarise_groups(Task *task, void *context, size_t step, void **prod
 {
     (void)task, (void)product;
     const Summary *summary = context;
+    ARRAY(int64_t) values = {0};
     for (size_t group = step * GROUPS_PER_STEP;
          group < MIN((step + 1) * GROUPS_PER_STEP, summary->grouping->count); group++)
-        summarise_group(summary, group);
+        summarise_group(summary, group, ARRAY_RESERVE(&values, summary->grouping->sizes.items[group]));
+    free(values.items);
     return true;
 }
 
@@ -141,21 +165,26 @@ static bool summarise(Task *task, const Grouping *grouping, const Column *durati
                       Value *total)
 {
     Summary summary = {grouping, read_plan_new(durations, 1),
-                       memory_new(grouping->rows->count + PREFETCHED, sizeof(int64_t)),
-                       memory_new(grouping->count, sizeof(uint32_t))};
+                       memory_new(grouping->rows->count + PREFETCHED, sizeof(uint32_t)),
+                       memory_new(grouping->count, sizeof(uint32_t)), PTHREAD_MUTEX_INITIALIZER};
     for (uint32_t group = 0, next = 0; group < grouping->count; next += grouping->sizes.items[group++])
         summary.starts[group] = next;
     for (size_t i = 0; i < FIGURE_COLUMNS; i++)
         blocks[i] = summary.blocks[i] = i == CALLS ? grouping_sizes(grouping) : block_new(grouping->count);
     const size_t steps = (grouping->count + GROUPS_PER_STEP - 1) / GROUPS_PER_STEP;
+    Workers *workers = task->workers;
+    if (grouping->rows->count <= BLOCK_ROWS) task->workers = NULL; /* starting a thread would take longer */
     const bool done =
         task_run(task, &(Pipeline){grouping->stripes.count, &summary, .produce = collect_stripe}) &&
         task_run(task, &(Pipeline){steps, &summary, .produce = summarise_groups});
+    task->workers = workers;
     if (done)
         *total = figures_share_out(blocks);
     else
         blocks_release(blocks, FIGURE_COLUMNS);
     free(summary.durations);
+    free(summary.long_durations);
+    pthread_mutex_destroy(&summary.lock);
     free(summary.starts);
     read_plan_delete(summary.plan);
     return done;
@@ -175,14 +204,14 @@ typedef struct KernelSource {
     Once figures;
 } KernelSource;
 
-typedef struct KernelFigures {
+typedef struct FigureBlocks {
     Grouping *grouping;
     Block *blocks[FIGURE_COLUMNS];
-} KernelFigures;
+} FigureBlocks;
 
 static void figures_delete(void *value)
 {
-    KernelFigures *known = value;
+    FigureBlocks *known = value;
     grouping_release(known->grouping);
     blocks_release(known->blocks, FIGURE_COLUMNS);
     free(known);
@@ -191,7 +220,7 @@ static void figures_delete(void *value)
 static void *figures_new(Task *task, const void *context)
 {
     const KernelSource *source = context;
-    KernelFigures *known = memory_zeroed(1, sizeof *known);
+    FigureBlocks *known = memory_zeroed(1, sizeof *known);
     known->grouping = grouping_new(task, source->rows, &source->kernels, 1);
     Value total;
     if (known->grouping && summarise(task, known->grouping, &source->durations, known->blocks, &total))
@@ -203,7 +232,7 @@ static void *figures_new(Task *task, const void *context)
 static bool read_figures(ColumnSource *base, Task *task, const BlockRequest *request)
 {
     KernelSource *source = (KernelSource *)base;
-    const KernelFigures *known = once_get(&source->figures, task, figures_new, source, figures_delete);
+    const FigureBlocks *known = once_get(&source->figures, task, figures_new, source, figures_delete);
     for (size_t i = 0; known && i < request->field_count; i++) {
         request->outputs[i] = block_new(request->rows);
         for (size_t row = 0; row < request->rows; row++)

@@ -175,6 +175,17 @@ void band_draw(const Explorer *explorer, const Panel *list, Canvas pane)
     }
 }
 
+/* Findings take long, so their pane takes the band's. The band asks with the pane's own strings, because
+ * query_equals compares pointers. */
+static void pair_with_pane(Workspace *workspace, Panel *const *band)
+{
+    Panel *own = workspace_root_of(workspace, (*band)->class->view);
+    if (!own) return;
+    (*band)->own.view = own->class->view;
+    (*band)->own.columns = own->class->columns;
+    own->twin = band;
+}
+
 void band_update(Workspace *workspace, Jobs *jobs, const Engine *engine, bool is_in_view, bool may_start)
 {
     const Panel *list = workspace_panel(workspace, KERNEL_PANE);
@@ -189,6 +200,7 @@ void band_update(Workspace *workspace, Jobs *jobs, const Engine *engine, bool is
             continue;
         }
         if (!*panel) *panel = panel_new(&band_classes[query], &workspace->criteria);
+        if (query == BAND_FINDINGS) pair_with_pane(workspace, panel);
         (*panel)->settled =
             panel_choices(*panel); /* so that a failure here takes back no choice of the user's */
         Error unused;

@@ -14,8 +14,9 @@ static void draw_progress(Pen *pen, const char *what, unsigned percent)
 {
     Text text = {0};
     text_printf(&text, " %s", what);
-    if (percent > 0) text_printf(&text, " %2u %% ", percent);
-    if (percent > 0 && pen->end - pen->x > text_width(text_string(&text)) + PROGRESS_WIDTH) {
+    const bool is_known = percent > 0 && percent < 100; /* what follows the reading has no measure */
+    if (is_known) text_printf(&text, " %2u %% ", percent);
+    if (is_known && pen->end - pen->x > text_width(text_string(&text)) + PROGRESS_WIDTH) {
         pen->end -= PROGRESS_WIDTH;
         canvas_fill(pen->canvas, pen->end, pen->y, PROGRESS_WIDTH, (Glyph){U'░', INK_RULE});
         draw_bar(pen->canvas, pen->end, pen->y, PROGRESS_WIDTH, percent / 100.0, INK_BAR);

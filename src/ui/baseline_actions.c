@@ -27,13 +27,15 @@ static bool compare_others(Explorer *explorer, Profile *baseline)
 {
     const size_t own = explorer->current;
     const size_t count = explorer->workspaces.count;
+    size_t first = own;
     for (size_t step = 1; step < count; step++) {
         const size_t index = (own + count - step) % count;
         if (!can_compare(explorer->workspaces.items[index]->profile, baseline)) continue;
         workspace_set_baseline(explorer->workspaces.items[index], baseline, NULL);
-        explorer->current = index;
+        first = index;
     }
-    return explorer->current != own;
+    explorer_show(explorer, first);
+    return first != own;
 }
 
 void act_baseline(Explorer *explorer, int unused)

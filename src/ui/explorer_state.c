@@ -20,6 +20,28 @@ Surface explorer_surface(const Explorer *explorer)
     return panel ? panel->class->surface : ON_NOTHING;
 }
 
+Workspace *explorer_prepare(Explorer *explorer, size_t index)
+{
+    Workspace *workspace = explorer->workspaces.items[index];
+    if (workspace->has_panels) return workspace;
+    const ExplorerSetup *setup = &explorer->setup;
+    Profile *baseline = workspace->baseline ? profile_retain(workspace->baseline) : NULL;
+    if (baseline) workspace_set_baseline(workspace, NULL, NULL);
+    workspace_add_panels(workspace);
+    /* The query may need the command line's baseline. One that the user has chosen since comes after it. */
+    if (baseline && setup->baseline) workspace_set_baseline(workspace, baseline, NULL);
+    if (workspace->suits_start) workspace_start_at(workspace, setup->engine, &setup->query, &(Error){0});
+    if (baseline && !setup->baseline) workspace_set_baseline(workspace, baseline, NULL);
+    profile_release(baseline);
+    return workspace;
+}
+
+void explorer_show(Explorer *explorer, size_t index)
+{
+    explorer_prepare(explorer, index);
+    explorer->current = index;
+}
+
 const char *explorer_intern(const Explorer *explorer, Span text)
 {
     return strings_intern(explorer->setup.engine->strings, text);

@@ -57,6 +57,10 @@ struct Explorer {
 Workspace *explorer_workspace(const Explorer *explorer);
 Panel *explorer_panel(const Explorer *explorer);
 Surface explorer_surface(const Explorer *explorer);
+/* The workspace at that place, with its panels. The first time, it starts at the command line's query. */
+Workspace *explorer_prepare(Explorer *explorer, size_t index);
+/* Puts that workspace on screen. */
+void explorer_show(Explorer *explorer, size_t index);
 /* Whether the profile on screen has all that its growing input holds so far. */
 bool explorer_is_following(const Explorer *explorer);
 

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { JOB_STACK_BYTES = 2 << 20 };
@@ -76,6 +77,15 @@ static void *perform(void *argument)
     return NULL;
 }
 
+/* Gives way to the thread that draws. On Linux, a priority is the thread's own, and its helpers inherit it.
+ */
+static void *perform_nicely(void *job)
+{
+    enum { NICENESS = 5 };
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    return perform(job);
+}
+
 /* The thread blocks signals, and so do its helpers: signals are the terminal's. A fault that was blocked
  * would kill the program without the handler that restores the terminal. */
 static bool start_thread(Job *job)
@@ -91,7 +101,7 @@ static bool start_thread(Job *job)
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    const bool started = pthread_create(&thread, &attributes, perform, job) == 0;
+    const bool started = pthread_create(&thread, &attributes, perform_nicely, job) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return started;

@@ -10,27 +10,42 @@
 
 #include <sys/stat.h>
 
+typedef struct Arrival {
+    size_t index;
+    Profile *profile;
+} Arrival;
+
+typedef ARRAY(Arrival) ArrivalArray;
+
 typedef struct LoadJob {
     Job base;
     LoadRequest request;
     bool strict;
     const char *baseline_path; /* may be NULL */
     const char *profile_pattern;
-    Profile *baseline;             /* loaded before anything is posted */
-    pthread_mutex_t lock;          /* guards the mailbox */
-    ProfileArray mailbox;          /* the latest snapshot of each profile, or NULL if it has been taken */
-    ARRAY(Workspace *) workspaces; /* the workspace of each profile so far; only the drawing thread uses it */
-    ProfileArray latest;           /* the latest snapshot of each profile; only the loading thread uses it */
+    Profile *baseline;     /* loaded before anything is posted */
+    pthread_mutex_t lock;  /* guards the mailbox */
+    ArrivalArray mailbox;  /* the snapshots that have not been taken */
+    HashIndex former;      /* the workspaces of an earlier reading, by their profiles' paths */
+    IndexArray workspaces; /* the workspace of each profile so far; only the drawing thread uses it */
+    ProfileArray latest;   /* the latest snapshot of each profile; only the loading thread uses it */
 } LoadJob;
 
 static void post(void *listener, size_t index, Profile *profile)
 {
+    enum { PROFILES_PER_FRAME = 64 };
     LoadJob *job = listener;
+    /* A frame costs more than a small profile does. The others come with the next frame that shows progress.
+     */
+    const bool wakes = profile->partial || index < PROFILES_PER_FRAME || index % PROFILES_PER_FRAME == 0;
     profiles_keep(&job->latest, index, profile_retain(profile));
     pthread_mutex_lock(&job->lock);
-    profiles_keep(&job->mailbox, index, profile);
+    ArrivalArray *mailbox = &job->mailbox;
+    if (mailbox->count > 0 && mailbox->items[mailbox->count - 1].index == index)
+        profile_release(mailbox->items[--mailbox->count].profile);
+    ARRAY_PUSH(mailbox, (Arrival){index, profile});
     pthread_mutex_unlock(&job->lock);
-    jobs_wake(job->base.jobs);
+    if (wakes) jobs_wake(job->base.jobs);
 }
 
 static bool refuse_notices(Notices *notices, Error *error)
@@ -63,7 +78,9 @@ static bool run_load(Job *base, Task *task)
 static void load_job_done(Job *base)
 {
     LoadJob *job = (LoadJob *)base;
-    profiles_done(&job->mailbox);
+    for (size_t i = 0; i < job->mailbox.count; i++) profile_release(job->mailbox.items[i].profile);
+    free(job->mailbox.items);
+    hash_index_done(&job->former);
     profiles_done(&job->latest);
     free(job->workspaces.items);
     profile_release(job->baseline);
@@ -79,9 +96,12 @@ void loading_start(Explorer *explorer)
     job_drop(explorer->loader);
     notices_release(explorer->skipped);
     explorer->skipped = notices_new(setup->engine->strings);
-    for (size_t i = 0; i < explorer->workspaces.count; i++)
-        explorer->workspaces.items[i]->is_in_files = false;
     LoadJob *job = job_new(explorer->jobs, sizeof *job, &load_job_class);
+    for (uint32_t i = 0; i < explorer->workspaces.count; i++) {
+        Workspace *workspace = explorer->workspaces.items[i];
+        workspace->is_in_files = false;
+        hash_index_add(&job->former, hash_span(span_of(workspace->profile->path)), i);
+    }
     job->request = (LoadRequest){
         setup->engine, setup->paths, setup->path_count, setup->reading, notices_retain(explorer->skipped),
         post,          job};
@@ -114,13 +134,11 @@ void reload_files(Explorer *explorer)
 }
 
 /* The command line's query goes to every profile that it suits, and the first of those is shown. */
-static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *baseline)
+static void offer_start(Explorer *explorer, size_t place)
 {
     const ExplorerSetup *setup = &explorer->setup;
-    Workspace *workspace = workspace_new(profile);
-    ARRAY_PUSH(&explorer->workspaces, workspace);
-    if (baseline) workspace_set_baseline(workspace, baseline, NULL);
-    profile = workspace->profile;
+    Workspace *workspace = explorer->workspaces.items[place];
+    const Profile *profile = workspace->profile;
     Error error = {0};
     bool wanted = true;
     if (setup->profile_pattern &&
@@ -130,63 +148,91 @@ static Workspace *add_workspace(Explorer *explorer, Profile *profile, Profile *b
      * earlier one. */
     const bool by_name =
         setup->profile_pattern && strcmp(setup->profile_pattern, profile->name) == 0 && !explorer->reloading;
-    workspace->suits_start = wanted && workspace_start_at(workspace, setup->engine, &setup->query, &error);
+    workspace->suits_start =
+        wanted &&
+        (workspace->has_panels ? workspace_start_at(workspace, setup->engine, &setup->query, &error)
+                               : workspace_can_start_at(workspace, setup->engine, &setup->query, &error));
+    if (explorer->workspaces.count == 1) explorer_show(explorer, 0);
     if (workspace->suits_start && (by_name || !explorer->has_chosen_profile)) {
         explorer->has_chosen_profile = true;
-        explorer->current = explorer->workspaces.count - 1;
+        explorer_show(explorer, place);
         if (setup->query.view && view_find(setup->query.view)->subject == SUBJECT_COUNT)
             act_notices(explorer, 0);
     }
-    if (explorer->start_failure.kind == ERROR_NONE) explorer->start_failure = error;
-    return workspace;
+    if (explorer->start_failure.kind == ERROR_NONE && !workspace->profile->partial)
+        explorer->start_failure = error;
 }
 
-/* After a reload, a profile goes back to its earlier workspace, so the user's choices stay. */
-static void deliver(Explorer *explorer, LoadJob *job, size_t index, Profile *profile)
+/* After a reload, a profile goes back to its earlier workspace, so the user's choices stay. NO_INDEX if it
+ * has none. */
+static uint32_t find_former(const Explorer *explorer, const LoadJob *job, const Profile *profile)
 {
-    while (job->workspaces.count <= index) ARRAY_PUSH(&job->workspaces, NULL);
-    Workspace **workspace = &job->workspaces.items[index];
-    for (size_t i = 0; !*workspace && i < explorer->workspaces.count; i++)
-        if (!explorer->workspaces.items[i]->is_in_files &&
-            explorer->workspaces.items[i]->profile->is_stack == profile->is_stack &&
-            explorer->workspaces.items[i]->profile->path == profile->path)
-            *workspace = explorer->workspaces.items[i];
-    if (*workspace)
-        workspace_renew(*workspace, profile);
-    else
-        *workspace = add_workspace(explorer, profile, job->baseline);
-    if (job->baseline && explorer->setup.baseline && (*workspace)->baseline != job->baseline)
-        workspace_set_baseline(*workspace, job->baseline, NULL);
-    (*workspace)->is_in_files = true;
+    uint32_t first = NO_INDEX;
+    HashProbe probe = hash_probe(&job->former, hash_span(span_of(profile->path)));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);) {
+        const Workspace *former = explorer->workspaces.items[i];
+        if (!former->is_in_files && former->profile->is_stack == profile->is_stack &&
+            former->profile->path == profile->path)
+            first = MIN(first, i);
+    }
+    return first;
+}
+
+static void deliver(Explorer *explorer, LoadJob *job, Arrival arrival)
+{
+    while (job->workspaces.count <= arrival.index) ARRAY_PUSH(&job->workspaces, NO_INDEX);
+    uint32_t *place = &job->workspaces.items[arrival.index];
+    if (*place == NO_INDEX) *place = find_former(explorer, job, arrival.profile);
+    /* A profile that was still loading may have gained the column that the command line names. */
+    bool may_start = true;
+    if (*place == NO_INDEX) {
+        *place = (uint32_t)explorer->workspaces.count;
+        ARRAY_PUSH(&explorer->workspaces, workspace_new(arrival.profile));
+        if (job->baseline) workspace_set_baseline(explorer->workspaces.items[*place], job->baseline, NULL);
+    } else {
+        Workspace *former = explorer->workspaces.items[*place];
+        may_start = !former->suits_start && former->profile->partial && !explorer->keeps_profile;
+        workspace_renew(former, arrival.profile);
+    }
+    Workspace *workspace = explorer->workspaces.items[*place];
+    if (job->baseline && explorer->setup.baseline && workspace->baseline != job->baseline)
+        workspace_set_baseline(workspace, job->baseline, NULL);
+    workspace->is_in_files = true;
+    if (may_start) offer_start(explorer, *place);
 }
 
 /* Among the profiles of the first path, the most informative is shown. The order of the paths is the user's.
  */
-static void show_most_informative(Explorer *explorer)
+static void show_most_informative(Explorer *explorer, const LoadJob *job, const ArrivalArray *arrived)
 {
     const ExplorerSetup *setup = &explorer->setup;
     if (explorer->keeps_profile || explorer->start_view || setup->profile_pattern) return;
-    for (size_t i = 0; i < explorer->workspaces.count; i++) {
-        const Workspace *workspace = explorer->workspaces.items[i];
+    size_t best = explorer->current;
+    for (size_t i = 0; i < arrived->count; i++) {
+        const size_t place = job->workspaces.items[arrived->items[i].index];
+        const Workspace *workspace = explorer->workspaces.items[place];
         if (workspace->suits_start && setup->path_count > 0 &&
             strncmp(workspace->profile->path, setup->paths[0], strlen(setup->paths[0])) == 0 &&
-            profile_shows_more(workspace->profile, explorer_workspace(explorer)->profile))
-            explorer->current = i;
+            profile_shows_more(workspace->profile, explorer->workspaces.items[best]->profile))
+            best = place;
     }
+    explorer_show(explorer, best);
 }
 
 static void drop_former_workspaces(Explorer *explorer)
 {
     size_t kept = 0;
+    size_t shown = 0;
     for (size_t i = 0; i < explorer->workspaces.count; i++) {
         Workspace *workspace = explorer->workspaces.items[i];
-        if (i == explorer->current) explorer->current = workspace->is_in_files ? kept : 0;
+        if (i == explorer->current && workspace->is_in_files) shown = kept;
         if (workspace->is_in_files)
             explorer->workspaces.items[kept++] = workspace;
         else
             workspace_delete(workspace);
     }
     explorer->workspaces.count = kept;
+    explorer_show(explorer, shown);
 }
 
 Profile **list_profiles(const Explorer *explorer)
@@ -269,13 +315,12 @@ void loading_update(Explorer *explorer)
     if (!job) return;
     const bool finished = job->base.finished;
     pthread_mutex_lock(&job->lock);
-    const ProfileArray arrived = job->mailbox;
-    job->mailbox = (ProfileArray){0};
+    const ArrivalArray arrived = job->mailbox;
+    job->mailbox = (ArrivalArray){0};
     pthread_mutex_unlock(&job->lock);
-    for (size_t i = 0; i < arrived.count; i++)
-        if (arrived.items[i]) deliver(explorer, job, i, arrived.items[i]);
+    for (size_t i = 0; i < arrived.count; i++) deliver(explorer, job, arrived.items[i]);
+    if (arrived.count > 0) show_most_informative(explorer, job, &arrived);
     free(arrived.items);
-    if (arrived.count > 0) show_most_informative(explorer);
     if (!finished) return;
     finish(explorer, &job->base);
     job_drop(explorer->loader);

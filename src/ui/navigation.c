@@ -21,7 +21,7 @@ void act_move(Explorer *explorer, int motion)
 static void show_workspace(Explorer *explorer, size_t index)
 {
     pager_close(&explorer->pager);
-    explorer->current = index;
+    explorer_show(explorer, index);
 }
 
 /* If this profile has no data for the pane, the next profile that has is shown. */
@@ -31,7 +31,7 @@ void act_show_pane(Explorer *explorer, int pane)
     if (count == 0) return;
     size_t step = 0;
     while (step < count &&
-           !workspace_panel(explorer->workspaces.items[(explorer->current + step) % count], (Pane)pane))
+           !workspace_tab(explorer->workspaces.items[(explorer->current + step) % count], (Pane)pane))
         step++;
     const char *left = explorer_workspace(explorer)->profile->name;
     show_workspace(explorer, (explorer->current + step) % count);
@@ -54,7 +54,7 @@ void act_cycle_pane(Explorer *explorer, int step)
 
 void show_profile(Explorer *explorer, size_t index)
 {
-    Workspace *workspace = explorer->workspaces.items[index];
+    Workspace *workspace = explorer_prepare(explorer, index);
     const Panel *panel = explorer_panel(explorer);
     const Pane focus = explorer_workspace(explorer)->focus;
     if (panel && panel_has_flag(panel, PANEL_KEEPS_FOCUS) && workspace_panel(workspace, focus))

@@ -4,6 +4,8 @@
 #include "panes/pane_table.h"
 #include "panes/plan_pane.h"
 
+#include <countertop/base/utf8.h>
+
 static void append_figures(const Panel *panel, Text *text)
 {
     const Result *result = panel->result;
@@ -50,9 +52,9 @@ static void draw_title(const Panel *panel, Canvas canvas, bool focused)
     const char *own = panel->result && panel->class->retitle ? panel->class->retitle(panel) : NULL;
     Pen pen = draw_title_rule(canvas, own ? own : panel->class->title, focused);
     Text text = {0};
-    const Job *job = panel_is_outdated(panel)  ? panel->query_job
-                     : panel_is_waiting(panel) ? panel->page_job
-                                               : NULL;
+    const Job *job = panel_is_outdated(panel) || panel_is_completing(panel) ? panel->query_job
+                     : panel_is_waiting(panel)                              ? panel->page_job
+                                                                            : NULL;
     if (job) text_printf(&text, " working %u %% ", job->control.percent);
     if (!job && panel_is_outdated(panel)) text_add(&text, " waiting ");
     if (panel->result && panel->result->profile->partial)
@@ -90,7 +92,17 @@ static void draw_remark(Canvas canvas, Ink ink, const char *remark, const char *
 static void draw_empty_pane(const Explorer *explorer, Pane pane, Canvas canvas)
 {
     if (!explorer_workspace(explorer)) {
-        draw_remark(canvas, INK_FAINT, "Reading…", "");
+        const ExplorerSetup *setup = &explorer->setup;
+        Text remark = {0};
+        text_add(&remark, "Reading");
+        if (setup->path_count == 1 && strcmp(setup->paths[0], "-") != 0) {
+            text_add_char(&remark, ' ');
+            utf8_append_printable(&remark, span_of(setup->paths[0]));
+        }
+        text_add(&remark, "…");
+        draw_remark(canvas, INK_TEXT, text_string(&remark),
+                    "The first rows will show as soon as they are found.");
+        text_done(&remark);
         return;
     }
     draw_title_rule(canvas, pane_info(pane)->title, false);

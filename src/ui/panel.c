@@ -17,7 +17,7 @@ typedef struct QueryJob {
 static bool run_query(Job *base, Task *task)
 {
     QueryJob *job = (QueryJob *)base;
-    job->result = view_run(job->engine, job->profile, &job->query, SHAPE_PICTURE, task);
+    if (!job->result) job->result = view_run(job->engine, job->profile, &job->query, SHAPE_PICTURE, task);
     if (!job->result || !job->class->request) return job->result != NULL;
     const PageRequest request = job->class->request(job->class, job->result, &job->viewport);
     job->page = page_read(job->result, &request, task);
@@ -152,6 +152,12 @@ bool panel_is_waiting(const Panel *panel)
     return panel_is_outdated(panel) || (panel->page_job && !panel->page_suffices);
 }
 
+bool panel_is_completing(const Panel *panel)
+{
+    return panel->result && panel->result->profile->partial && panel->query_job &&
+           !((const QueryJob *)panel->query_job)->profile->partial;
+}
+
 void panel_cancel(Panel *panel)
 {
     panel_rest(panel);
@@ -175,6 +181,9 @@ static void start_query(Panel *panel, Jobs *jobs, const Engine *engine, Profile 
     job->class = panel->class;
     job->profile = profile_retain(profile);
     job->query = panel->requested = *query;
+    Result *known = panel->twin && *panel->twin ? (*panel->twin)->result : NULL;
+    if (known && known->profile == profile && query_equals(&known->query, query))
+        job->result = result_retain(known);
     job->choices = panel_choices(panel);
     job->viewport = panel->viewport;
     job->from_top = panel->result && panel->result->sheet.table && !same_rows(query, &panel->result->query);

@@ -180,6 +180,7 @@ struct Panel {
     const Criteria *hardware; /* the workspace's, whose machine holds unless its own name one; may be NULL */
     const char *scope;        /* a condition that limits the rows, such as to one kernel; may be NULL */
     const char *scope_title;
+    Panel *const *twin; /* where a panel may be that has answered the same query; may be NULL */
 
     Result *result; /* NULL until the first query has finished */
     Page *page;
@@ -228,6 +229,8 @@ void panel_rest(Panel *panel);
 /* Whether the result on screen answers an earlier query. A newer snapshot alone does not count. */
 bool panel_is_outdated(const Panel *panel);
 bool panel_is_waiting(const Panel *panel);
+/* Its result is of a part of the profile, and it is at work on the whole. */
+bool panel_is_completing(const Panel *panel);
 /* Stops the query under way, and goes back to the choices of the result on screen. */
 void panel_cancel(Panel *panel);
 

@@ -56,6 +56,10 @@ static void update_panel(Explorer *explorer, Workspace *workspace, Pane pane, bo
         return;
     }
     rescope(explorer, workspace, panel);
+    /* Only the focused pane keeps up with a profile that is loading, so that the others do not slow it. */
+    if (pane != workspace->focus && explorer->loader && workspace->profile->partial &&
+        !workspace->profile->following)
+        may_start &= panel_is_outdated(panel);
     do {
         Error error = {0};
         const Result *shown = panel->result;
@@ -133,6 +137,7 @@ static void update_once(Explorer *explorer)
     pager_update(&explorer->pager, explorer->layout.body);
     for (size_t i = 0; i < explorer->workspaces.count; i++) {
         Workspace *workspace = explorer->workspaces.items[i];
+        if (!workspace->has_panels) continue;
         /* The other panes wait for the focused one's query, so that it has the cores to itself. */
         update_panel(explorer, workspace, workspace->focus, true);
         const Panel *focused = workspace_panel(workspace, workspace->focus);
@@ -144,14 +149,20 @@ static void update_once(Explorer *explorer)
          */
         band_update(workspace, explorer->jobs, explorer->setup.engine,
                     i == explorer->current && explorer->layout.panes[KERNEL_PANE].height > 0,
-                    !explorer->prompt.question && !any_visible_panel(explorer, panel_is_outdated));
+                    !explorer->prompt.question && !any_visible_panel(explorer, panel_is_outdated) &&
+                        !any_visible_panel(explorer, has_job));
     }
+}
+
+bool explorer_panes_are_busy(const Explorer *explorer)
+{
+    return (explorer->loader && !explorer_is_following(explorer)) || any_visible_panel(explorer, has_job);
 }
 
 bool explorer_is_busy(const Explorer *explorer)
 {
-    return (explorer->loader && !explorer_is_following(explorer)) || explorer->exporter ||
-           explorer->pager.job || any_visible_panel(explorer, has_job) || band_has_job(explorer);
+    return explorer_panes_are_busy(explorer) || explorer->exporter || explorer->pager.job ||
+           band_has_job(explorer);
 }
 
 static bool focus_is_waiting(const Explorer *explorer)

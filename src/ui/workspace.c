@@ -48,11 +48,16 @@ Panel *workspace_root_of(const Workspace *workspace, const char *view)
     return root;
 }
 
-const char *workspace_pane_name(const Workspace *workspace, Pane pane)
+static const char *tab_of(const PanelClass *root, Pane pane, const Profile *profile)
 {
-    const Panel *root = workspace ? workspace_root(workspace, pane) : NULL;
-    const char *own = root && root->class->tab ? root->class->tab(workspace->profile) : NULL;
+    const char *own = root->tab ? root->tab(profile) : NULL;
     return own ? own : pane_info(pane)->title;
+}
+
+const char *workspace_tab(const Workspace *workspace, Pane pane)
+{
+    const Panel *root = workspace->has_panels ? workspace_root(workspace, pane) : NULL;
+    return root ? tab_of(root->class, pane, workspace->profile) : workspace->tabs[pane];
 }
 
 static Panel *panel_for(Workspace *workspace, const PanelClass *class)
@@ -115,13 +120,37 @@ static void update_roots(Workspace *workspace, Pane pane)
     ARRAY_PUSH(stack, first);
 }
 
+/* The tab that the pane will start with; NULL if it has no data. */
+static const char *first_tab(const Workspace *workspace, Pane pane)
+{
+    const PanelClass *leader = NULL;
+    for (const PanelClass *const *class = pane_info(pane)->roots; *class; class ++)
+        if ((!leader || ((*class)->leads && (*class)->leads(workspace->profile))) && fits(workspace, *class))
+            leader = *class;
+    return leader ? tab_of(leader, pane, workspace->profile) : NULL;
+}
+
+static void update_panes(Workspace *workspace)
+{
+    for (Pane pane = 0; pane < pane_count(); pane++) {
+        workspace->tabs[pane] = workspace->has_panels ? NULL : first_tab(workspace, pane);
+        if (workspace->has_panels) update_roots(workspace, pane);
+    }
+}
+
 Workspace *workspace_new(Profile *profile)
 {
     Workspace *workspace = memory_zeroed(1, sizeof *workspace);
     workspace->profile = profile;
-    for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
-    workspace_go_to_view(workspace, view_default(profile)->name);
+    update_panes(workspace);
     return workspace;
+}
+
+void workspace_add_panels(Workspace *workspace)
+{
+    workspace->has_panels = true;
+    update_panes(workspace);
+    workspace_go_to_view(workspace, view_default(workspace->profile)->name);
 }
 
 void workspace_delete(Workspace *workspace)
@@ -154,7 +183,7 @@ void workspace_renew(Workspace *workspace, Profile *profile)
         workspace->profile = profile_against(profile, workspace->baseline, workspace->baseline_kernel);
         profile_release(profile);
     }
-    for (Pane pane = 0; pane < pane_count(); pane++) update_roots(workspace, pane);
+    update_panes(workspace);
     for (BandQuery query = 0; query < BAND_QUERY_COUNT; query++)
         if (workspace->band[query]) workspace->band[query]->failure.kind = ERROR_NONE;
     /* A failed query may work on the new snapshot. One that the user cancelled waits for the
@@ -326,21 +355,34 @@ Panel *workspace_go_to_view(Workspace *workspace, const char *view)
     return workspace_panel(workspace, place.pane);
 }
 
-bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query *query, Error *error)
+static const View *start_view(const Workspace *workspace, const Query *query)
 {
-    Query choices = *query;
     const View *view = view_for_query(query, workspace->profile);
-    if (view->subject == SUBJECT_COUNT) view = view_default(workspace->profile);
+    return view->subject == SUBJECT_COUNT ? view_default(workspace->profile) : view;
+}
+
+bool workspace_can_start_at(const Workspace *workspace, const Engine *engine, const Query *query,
+                            Error *error)
+{
+    const View *view = start_view(workspace, query);
     if (!view_fits(view, workspace->profile))
         return error_input(error, workspace->profile->path, 0, "nothing for the %s view, which needs %s",
                            view->name, view_needs(view));
+    Query choices = *query;
     choices.view = view->name;
     const char *faulty = NULL;
     if (!view_accepts(view, query, error)) return false;
     if (!view_check(engine, workspace->profile, &choices, &faulty, error))
         return faulty && error_quote(error, "in", faulty);
-    Panel *panel = workspace_go_to_view(workspace, view->name);
-    if (!panel) return error_usage(error, "no pane shows the %s view; add --format", view->name);
+    return pane_for_view(view->name, workspace->profile).class ||
+           error_usage(error, "no pane shows the %s view; add --format", view->name);
+}
+
+bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query *query, Error *error)
+{
+    if (!workspace_can_start_at(workspace, engine, query, error)) return false;
+    Panel *panel = workspace_go_to_view(workspace, start_view(workspace, query)->name);
+    Query choices = *query;
     choices.view = panel->own.view;
     if (!choices.by) choices.by = panel->own.by;
     if (!choices.columns) choices.columns = panel->own.columns;

@@ -1,5 +1,6 @@
 /* A workspace is one open profile with its own filter, cursor, baseline and panes. Each pane is a stack of
- * panels: Enter pushes a panel, and Esc pops it. The panel at the bottom is the pane's root. */
+ * panels: Enter pushes a panel, and Esc pops it. The panel at the bottom is the pane's root. A folder may
+ * hold thousands of profiles, so a workspace has no panels until it is first shown. */
 #pragma once
 
 #include "panel.h"
@@ -18,6 +19,8 @@ typedef enum BandQuery { BAND_BREAKDOWN, BAND_FINDINGS, BAND_QUERY_COUNT } BandQ
 
 typedef struct Workspace {
     Profile *profile;
+    bool has_panels;
+    const char *tabs[MOST_PANES];       /* until it has: the tab of each pane that has data, or NULL */
     Criteria criteria;                  /* shared by the panels of dispatches and runs */
     PanelStack panes[MOST_PANES];       /* empty for a pane with no data */
     PanelStack other_roots[MOST_PANES]; /* the roots that each pane can switch to, the next one first */
@@ -42,6 +45,10 @@ typedef struct Workspace {
 Workspace *workspace_new(Profile *profile);
 void workspace_renew(Workspace *workspace, Profile *profile);
 void workspace_delete(Workspace *workspace);
+void workspace_add_panels(Workspace *workspace);
+/* Whether workspace_start_at would succeed. It needs no panels. */
+bool workspace_can_start_at(const Workspace *workspace, const Engine *engine, const Query *query,
+                            Error *error);
 /* Shows the query's view with the query's choices. After a failure the workspace is unchanged. */
 bool workspace_start_at(Workspace *workspace, const Engine *engine, const Query *query, Error *error);
 /* The baseline may be NULL, which also drops every choice that needs one. */
@@ -56,8 +63,8 @@ Panel *workspace_root(const Workspace *workspace, Pane pane);
  * root. */
 Panel *workspace_root_at(const Workspace *workspace, size_t index);
 Panel *workspace_root_of(const Workspace *workspace, const char *view);
-/* What the pane's tab says. The workspace may be NULL. */
-const char *workspace_pane_name(const Workspace *workspace, Pane pane);
+/* What the pane's tab says; NULL for a pane with no data. */
+const char *workspace_tab(const Workspace *workspace, Pane pane);
 
 /* These three act on the focused pane. `scope` is a condition on the new panel's rows; it and the title must
  * be interned. */

@@ -47,17 +47,19 @@ static bool place_cells(Pivot *pivot, Error *error)
         const Value key = keys ? block_get(keys, i) : value_integer(pivot->sources.items[i] + 1);
         if (key.tag != VALUE_INTEGER || key.integer < 0 || key.integer >= NO_INDEX) break;
         ARRAY_PUSH(&pivot->places, (uint32_t)key.integer);
-        ARRAY_PUSH(numbers, (uint32_t)key.integer);
+        /* A rank's cells follow each other. */
+        if (i == 0 || pivot->places.items[i - 1] != key.integer) ARRAY_PUSH(numbers, (uint32_t)key.integer);
     }
     block_release(keys);
-    if (numbers->count < pivot->sources.count)
+    if (pivot->places.count < pivot->sources.count)
         return error_usage(error, "%s is not a whole number, from 0 up, in every row", pivot->heatmap->axis);
     if (numbers->count == 0) ARRAY_PUSH(numbers, 0);
     indices_sort_distinct(numbers);
+    const uint32_t *found = numbers->items;
     for (size_t i = 0; i < pivot->places.count; i++) {
         uint32_t *place = &pivot->places.items[i];
-        const uint32_t *found =
-            bsearch(place, numbers->items, numbers->count, sizeof *place, compare_indices);
+        if (*found != *place)
+            found = bsearch(place, numbers->items, numbers->count, sizeof *place, compare_indices);
         *place = (uint32_t)(found - numbers->items);
     }
     return true;
@@ -116,10 +118,12 @@ static bool begin_kernels(Listing *listing, Pivot *pivot, Result *result, Select
         heatmap_is_by(&result->query, "counter"))
         return error_usage(&task->error, "across %ss, the rows are kernels or other groups",
                            pivot->heatmap->axis);
+    /* The default metric is a plain sum. */
+    const bool may_name_statistics = result->query.metric || !selection_durations(selection);
     if (!listing_init_grouped(listing, selection, by, task) ||
         !listing_add_hidden_statistics(listing, task, &result->total_ns) ||
         !divide(pivot, selection, by, task) ||
-        !listing_add_statistics(&pivot->cells, task, &result->total_ns) ||
+        (may_name_statistics && !listing_add_statistics(&pivot->cells, task, &result->total_ns)) ||
         !make_room(pivot, listing->grouping->count, &task->error))
         return false;
     IndexArray *rows = &pivot->members;
@@ -189,40 +193,30 @@ static bool begin_counters(Listing *listing, Pivot *pivot, const Result *result,
     return done;
 }
 
-/* The sum of each column. Counters differ in size, so with `by_share` each cell counts as its share of its
- * row. */
+/* Sets the spread of each row and then of the totals, before thin_out drops any rank, and gives the sum of
+ * each column. Counters differ in size, so with `by_share` each cell counts there as its share of its row. */
 static double *weigh_columns(const Pivot *pivot, bool by_share)
 {
-    const size_t width = pivot->heatmap->channels.count;
-    double *weights = memory_zeroed(width, sizeof *weights);
-    double *values = memory_new(width, sizeof *values);
-    for (size_t row = 0; row < pivot->row_count; row++) {
-        heatmap_row_values(pivot->heatmap, pivot->columns, row, values);
-        scale_score(by_share ? SCALE_SHARE : SCALE_LINEAR, values, width);
-        for (size_t i = 0; i < width; i++) weights[i] += isnan(values[i]) ? 0 : values[i];
-    }
-    free(values);
-    return weights;
-}
-
-/* The spread of each row and then of the totals, taken before thin_out drops any rank. */
-static Spread *measure_margins(const Pivot *pivot)
-{
-    const Heatmap *heatmap = pivot->heatmap;
+    Heatmap *heatmap = pivot->heatmap;
     const size_t width = heatmap->channels.count;
     Spread *margins = memory_new(pivot->row_count + 1, sizeof *margins);
+    double *totals = memory_zeroed(width, sizeof *totals);
+    double *weights = memory_zeroed(width, sizeof *weights);
     double *values = memory_new(width, sizeof *values);
     for (size_t row = 0; row < pivot->row_count; row++) {
         heatmap_row_values(heatmap, pivot->columns, row, values);
         margins[row] = heatmap_margin(heatmap, row, values);
+        for (size_t i = 0; i < width; i++) totals[i] += isnan(values[i]) ? 0 : values[i];
+        scale_score(by_share ? SCALE_SHARE : SCALE_LINEAR, values, width);
+        for (size_t i = 0; i < width; i++) weights[i] += isnan(values[i]) ? 0 : values[i];
     }
-    free(values);
-    double *totals = weigh_columns(pivot, false);
     for (size_t i = 0; i < width; i++)
         if (block_is_all(pivot->columns[i], VALUE_MISSING)) totals[i] = NAN;
     margins[pivot->row_count] = heatmap_margin(heatmap, pivot->row_count, totals);
+    heatmap->margins = margins;
+    free(values);
     free(totals);
-    return margins;
+    return weights;
 }
 
 /* Keeps at most `most` columns: of each few neighbours, the one with the highest values. Columns are not
@@ -233,7 +227,6 @@ static void thin_out(const Pivot *pivot, size_t most, bool by_share)
     const size_t width = heatmap->channels.count;
     const size_t stretch = heatmap->stretch = (width + most - 1) / most;
     double *weights = weigh_columns(pivot, by_share);
-    heatmap->margins = measure_margins(pivot);
     heatmap->channels.count = 0;
     for (size_t first = 0; first < width; first += stretch) {
         const size_t count = MIN(stretch, width - first);

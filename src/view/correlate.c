@@ -2,7 +2,10 @@
 #include "divisor.h"
 
 #include <countertop/model/cache.h>
+#include <countertop/query/correlation.h>
+#include <countertop/query/held_numbers.h>
 #include <countertop/query/numbers.h>
+#include <countertop/query/samples.h>
 #include <countertop/view/view.h>
 
 #include <math.h>
@@ -11,10 +14,10 @@ enum { LEAST_BATCH_BYTES = 16 << 20 };
 
 typedef struct Batch {
     const double *target;
-    double *values; /* of its columns, one after another */
+    const double *ranks; /* of the target; NULL if some of it is missing */
     size_t rows;
-    double *correlations;
-    size_t *pairs;
+    HeldNumbers *held;
+    Correlation *correlations; /* by held column */
 } Batch;
 
 static bool correlate_compile_metric(Selection *selection, const Query *query, const char **metric,
@@ -34,34 +37,43 @@ static bool correlate_compile_metric(Selection *selection, const Query *query, c
 
 static bool correlate_column(Task *task, void *context, size_t step, void **product)
 {
-    (void)product;
+    (void)task, (void)product;
     const Batch *batch = context;
-    return spearman(task, batch->target, batch->values + step * batch->rows, batch->rows,
-                    &batch->correlations[step], &batch->pairs[step]);
+    Cell *cells = memory_new(batch->rows, sizeof *cells);
+    if (batch->ranks && held_numbers_unpack_counts(batch->held, step, &cells->integer)) {
+        batch->correlations[step] = correlation_with_counts(batch->ranks, &cells->integer, batch->rows);
+    } else {
+        held_numbers_unpack(batch->held, step, &cells->real);
+        batch->correlations[step] = correlation_of(batch->target, &cells->real, batch->rows);
+    }
+    free(cells);
+    return true;
 }
 
-/* As many columns at a time as the memory budget holds. */
+/* As many columns at a time as half of the memory budget holds. The rest is for reading and ranking them. */
 static bool correlate_all(const Result *result, const Selection *selection, const ColumnArray *columns,
                           const double *target, Task *task, SmallTable *rows)
 {
     const size_t count = selection->rows->count;
-    const size_t most = MAX(
-        MAX(cache_budget(result->engine->cache), LEAST_BATCH_BYTES) / (MAX(count, 1) * sizeof(double)), 1);
-    Batch batch = {target, NULL, count, memory_new(columns->count, sizeof(double)),
-                   memory_new(columns->count, sizeof(size_t))};
+    const size_t budget = MAX(cache_budget(result->engine->cache) / 2, LEAST_BATCH_BYTES);
+    double *ranks = spread_of(target, count).count == count ? memory_new(count, sizeof *ranks) : NULL;
+    if (ranks) ranks_of(target, count, ranks);
+    Batch batch = {target, ranks, count, NULL, memory_new(columns->count, sizeof(Correlation))};
     bool done = true;
-    for (size_t first = 0; done && first < columns->count; first += most) {
-        const size_t width = MIN(most, columns->count - first);
-        batch.values = numbers_read(task, columns->items + first, width, selection->rows);
-        done = batch.values && task_run(task, &(Pipeline){width, &batch, .produce = correlate_column});
-        for (size_t i = 0; done && i < width; i++)
-            rows_add(rows,
-                     (Value[]){value_text(columns->items[first + i].name), value_real(batch.correlations[i]),
-                               value_integer(batch.pairs[i]), value_real(fabs(batch.correlations[i]))});
-        free(batch.values);
+    for (size_t first = 0, width = 0; done && first < columns->count; first += width) {
+        batch.held =
+            held_numbers_read(task, columns->items + first, columns->count - first, selection->rows, budget);
+        width = batch.held ? held_numbers_count(batch.held) : 0;
+        done = batch.held && task_run(task, &(Pipeline){width, &batch, .produce = correlate_column});
+        for (size_t i = 0; done && i < width; i++) {
+            const Correlation own = batch.correlations[i];
+            rows_add(rows, (Value[]){value_text(columns->items[first + i].name), value_real(own.spearman),
+                                     value_integer(own.pairs), value_real(fabs(own.spearman))});
+        }
+        held_numbers_delete(batch.held);
     }
     free(batch.correlations);
-    free(batch.pairs);
+    free(ranks);
     return done;
 }
 

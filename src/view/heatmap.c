@@ -441,8 +441,7 @@ bool heatmap_measure_labels(Result *result, Task *task)
     enum { LONGEST_NAME = 40 };
     Heatmap *heatmap = result_heatmap(result);
     if (result->subject == SUBJECT_DISPATCHES) {
-        const Abbreviations *names =
-            profile_abbreviations(result->engine, result->profile, task, LONGEST_NAME);
+        const Abbreviations *names = profile_abbreviations(result->profile, task, LONGEST_NAME);
         if (!names) return false;
         heatmap->name_width = abbreviations_widest(names);
     }

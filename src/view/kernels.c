@@ -169,4 +169,5 @@ const View kernels_view = {
     .colours_kernels = true,
     .shows_changes = true,
     .gives_verdicts = true,
+    .ignores_activities = true,
 };

@@ -472,8 +472,7 @@ static bool picture_metrics(Result *result, Selection *selection, Task *task)
 {
     enum { NAME_WIDTH = 36 };
     return build_metrics(result, selection, task) &&
-           (result_metrics(result)->names =
-                profile_abbreviations(result->engine, result->profile, task, NAME_WIDTH)) != NULL;
+           (result_metrics(result)->names = profile_abbreviations(result->profile, task, NAME_WIDTH)) != NULL;
 }
 
 /* Runs also have metrics of their energy, which needs no counter. */

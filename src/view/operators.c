@@ -5,7 +5,9 @@
 #include <countertop/analysis/host/call_tree.h>
 #include <countertop/analysis/host/flops.h>
 #include <countertop/analysis/host/host_columns.h>
+#include <countertop/analysis/names/categories.h>
 #include <countertop/formula/bounds.h>
+#include <countertop/model/activities.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
 
@@ -28,15 +30,37 @@ typedef struct Call {
     uint32_t group;
 } Call;
 
+/* By string id: 1 if an operator of that name has FLOPs, -1 if not, and 0 until that is asked. */
+typedef ARRAY(int8_t) FlopNames;
+
 typedef struct Attribution {
     const Links *links;
     const Listing *listing;
+    size_t dispatch_count;
     Figures *groups;
     uint32_t *first_groups; /* by event: the first group that has some of its work, or NO_INDEX */
     bool *is_split; /* by event: some of its work is in another group, unselected or an inner operator's */
     ARRAY(Call) calls;
     HashIndex later_calls; /* those in another than the event's first group */
+    bool *wraps;           /* by event: one within it has work and FLOPs */
+    FlopNames names;
 } Attribution;
+
+static bool has_flops(FlopNames *names, const Links *links, const HostEvent *event)
+{
+    while (names->count <= event->name) ARRAY_PUSH(names, 0);
+    int8_t *known = &names->items[event->name];
+    if (*known == 0) *known = operator_has_flops(event_name(links, event)) ? 1 : -1;
+    return *known > 0;
+}
+
+/* An operator that leaves its arithmetic to one within it would get all the FLOPs for little of the time. */
+static void split_wrappers(const Attribution *attribution, const HostEvent *inner)
+{
+    for (uint32_t i = inner->parent; i != NO_INDEX && !attribution->wraps[i];
+         i = attribution->links->events.items[i].parent)
+        attribution->wraps[i] = attribution->is_split[i] = true;
+}
 
 /* Returns whether the call is new to the group. */
 static bool note_call(Attribution *attribution, Call call)
@@ -59,65 +83,105 @@ static bool note_call(Attribution *attribution, Call call)
     return true;
 }
 
-static void add_lane(Attribution *attribution, const Lane *lane, const RowSet *communication)
+enum { WORK_START, WORK_DURATION, WORK_ACTIVITY, WORK_CATEGORY, WORK_INPUT_COUNT };
+
+static bool add_work(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
-    for (const Activity *work = lane->activities.items; work < ARRAY_END(&lane->activities); work++) {
-        const HostEvent *owner = links_operator(attribution->links, work->row);
+    (void)task;
+    Attribution *attribution = context;
+    KindMemo memo = {0};
+    for (size_t i = 0; i < blocks[0]->rows; i++) {
+        const size_t row = first_row + i;
+        const bool is_kernel = row < attribution->dispatch_count;
+        if (blocks[WORK_START]->tags[i] != VALUE_INTEGER || blocks[WORK_DURATION]->tags[i] != VALUE_INTEGER ||
+            (!is_kernel && !activity_is_gpu_work(activity_kind_at(&memo, blocks[WORK_ACTIVITY], i))))
+            continue;
+        links_look_ahead(attribution->links, row);
+        const HostEvent *owner = links_operator(attribution->links, row);
         const uint32_t event = owner ? (uint32_t)(owner - attribution->links->events.items) : NO_INDEX;
-        if (!row_set_has(attribution->listing->selection->rows, work->row)) {
+        const bool counts_flops = owner && has_flops(&attribution->names, attribution->links, owner);
+        if (counts_flops) split_wrappers(attribution, owner);
+        if (!row_set_has(attribution->listing->selection->rows, row)) {
             if (owner) attribution->is_split[event] = true;
             continue;
         }
-        const uint32_t group = grouping_id(attribution->listing->grouping, work->row);
+        const uint32_t group = grouping_id(attribution->listing->grouping, row);
         Figures *own = &attribution->groups[group];
-        int64_t *time =
-            work_part(lane, work, communication) == PART_COMMUNICATION ? &own->communication : &own->gpu;
-        *time = time_sum(*time, work->end - work->start);
-        own->dispatches += lane->kind == LANE_KERNELS;
+        const bool communicates = is_kernel && blocks[WORK_CATEGORY]->tags[i] == VALUE_TEXT &&
+                                  strcmp(blocks[WORK_CATEGORY]->cells[i].text, CATEGORY_COMMUNICATION) == 0;
+        int64_t *time = communicates ? &own->communication : &own->gpu;
+        *time = time_sum(*time, blocks[WORK_DURATION]->cells[i].integer);
+        own->dispatches += is_kernel;
         own->calls += !owner || note_call(attribution, (Call){event, group});
-        if (!owner) own->flops = NAN;
+        if (!counts_flops) own->flops = NAN;
     }
+    return true;
 }
 
-/* An operator that leaves its arithmetic to one within it would get all the FLOPs for little of the time. */
-static void split_wrappers(const Attribution *attribution)
+/* One call whose FLOPs are unknown leaves its group's unknown, so the inputs of the others need not be read.
+ */
+static void keep_calls_with_flops(Attribution *attribution)
 {
-    const Links *links = attribution->links;
-    bool *wraps = memory_zeroed(links->events.count + 1, sizeof *wraps);
-    for (size_t i = links->events.count; i-- > 0;) {
-        const HostEvent *event = &links->events.items[i];
-        const bool has_work = attribution->first_groups[i] != NO_INDEX || attribution->is_split[i];
-        if (event->parent != NO_INDEX)
-            wraps[event->parent] |= wraps[i] || (has_work && operator_has_flops(event_name(links, event)));
-        attribution->is_split[i] |= wraps[i];
+    Call *calls = attribution->calls.items;
+    for (size_t i = 0; i < attribution->calls.count; i++)
+        if (attribution->is_split[calls[i].event]) attribution->groups[calls[i].group].flops = NAN;
+    size_t kept = 0;
+    for (size_t i = 0; i < attribution->calls.count; i++)
+        if (!isnan(attribution->groups[calls[i].group].flops)) calls[kept++] = calls[i];
+    attribution->calls.count = kept;
+}
+
+/* What a call's inputs come to. Every step of a program repeats the same calls. */
+typedef struct Arithmetic {
+    const char *name;
+    const char *inputs[OPERATOR_INPUT_COUNT];
+    double flops;
+    const char *peak;
+} Arithmetic;
+
+enum { RECENT_CALLS = 1024 };
+
+static const Arithmetic *arithmetic_of(Arithmetic *recent, const char *name, Block *const *inputs,
+                                       size_t index)
+{
+    Arithmetic own = {name};
+    uint64_t hash = string_id(name);
+    for (size_t i = 0; i < OPERATOR_INPUT_COUNT; i++) {
+        own.inputs[i] = operator_input(inputs, i, index);
+        hash = hash_mix(hash, (uintptr_t)own.inputs[i]);
     }
-    free(wraps);
+    Arithmetic *known = &recent[hash % RECENT_CALLS];
+    if (known->name == name && memcmp(known->inputs, own.inputs, sizeof own.inputs) == 0) return known;
+    own.flops = value_or_nan(operator_flops(name, own.inputs[INPUT_SHAPES], own.inputs[INPUT_ARGUMENTS]));
+    own.peak = operator_peak(own.inputs[INPUT_TYPES]);
+    *known = own;
+    return known;
 }
 
 static bool add_flops(Attribution *attribution, const Profile *profile, Task *task)
 {
-    for (size_t left = attribution->calls.count, count = 0; left > 0; left -= count) {
-        const Call *calls = attribution->calls.items + attribution->calls.count - left;
-        count = MIN(left, BLOCK_ROWS);
-        uint32_t rows[BLOCK_ROWS];
-        for (size_t i = 0; i < count; i++) rows[i] = attribution->links->events.items[calls[i].event].row;
-        Block *inputs[OPERATOR_INPUT_COUNT];
-        const bool done = gather_operator_inputs(profile, task, rows, count, inputs);
-        for (size_t i = 0; done && i < count; i++) {
-            Figures *own = &attribution->groups[calls[i].group];
-            if (isnan(own->flops)) continue;
-            const Value flops = operator_flops(
-                event_name(attribution->links, &attribution->links->events.items[calls[i].event]),
-                operator_input(inputs, INPUT_SHAPES, i), operator_input(inputs, INPUT_ARGUMENTS, i));
-            const char *peak = operator_peak(operator_input(inputs, INPUT_TYPES, i));
-            own->peaks_differ |= own->flops > 0 && peak != own->peak;
-            own->peak = peak;
-            own->flops += attribution->is_split[calls[i].event] ? NAN : value_or_nan(flops);
-        }
-        blocks_release(inputs, OPERATOR_INPUT_COUNT);
-        if (!done) return false;
+    keep_calls_with_flops(attribution);
+    const size_t count = attribution->calls.count;
+    if (count == 0) return true;
+    const Call *calls = attribution->calls.items;
+    const HostEvent *events = attribution->links->events.items;
+    uint32_t *rows = memory_new(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++) rows[i] = events[calls[i].event].row;
+    Block *inputs[OPERATOR_INPUT_COUNT];
+    const bool done = gather_operator_inputs(profile, task, rows, count, inputs);
+    free(rows);
+    Arithmetic *recent = memory_zeroed(RECENT_CALLS, sizeof *recent);
+    for (size_t i = 0; done && i < count; i++) {
+        Figures *own = &attribution->groups[calls[i].group];
+        const Arithmetic *call =
+            arithmetic_of(recent, event_name(attribution->links, &events[calls[i].event]), inputs, i);
+        own->peaks_differ |= own->flops > 0 && call->peak != own->peak;
+        own->peak = call->peak;
+        own->flops += call->flops;
     }
-    return true;
+    free(recent);
+    blocks_release(inputs, OPERATOR_INPUT_COUNT);
+    return done;
 }
 
 /* One of the catalog's ceilings on this machine; NaN where it is not known. */
@@ -208,26 +272,46 @@ static void add_times(Listing *listing, const Figures *groups, Result *result)
     listing->lifting.summary = listing->own = table;
 }
 
+static bool scan_work(Attribution *attribution, const Profile *profile, Task *task)
+{
+    static const ColumnId ids[WORK_INPUT_COUNT] = {COLUMN_START, COLUMN_DURATION, COLUMN_ACTIVITY,
+                                                   COLUMN_CATEGORY};
+    const Table *table = attribution->listing->selection->table;
+    Table *inputs = table_new(table->row_count);
+    for (size_t i = 0; i < WORK_INPUT_COUNT; i++)
+        table_add_as(inputs, (Column){"input"}, table_standard(table, ids[i]));
+    RowSet *work = row_set_none(table->row_count);
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!links_is_host_row(attribution->links, row)) row_set_add(work, row);
+    row_set_recount(work);
+    attribution->dispatch_count =
+        profile->tables[SUBJECT_DISPATCHES] ? profile->tables[SUBJECT_DISPATCHES]->row_count : 0;
+    const bool done = columns_scan(
+        task, &(Scan){inputs->columns.items, WORK_INPUT_COUNT, work, true, attribution, add_work});
+    row_set_release(work);
+    table_release(inputs);
+    return done;
+}
+
 static bool attribute_work(Listing *listing, Result *result, Task *task)
 {
-    const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
-    const Links *links = lanes ? profile_links(result->engine, result->profile, task) : NULL;
-    RowSet *communication = links ? communication_rows(listing->selection->table, task) : NULL;
-    if (!communication) return false;
-    Attribution attribution = {links, listing, memory_zeroed(listing->grouping->count + 1, sizeof(Figures)),
-                               memory_new(links->events.count, sizeof(uint32_t)),
-                               memory_zeroed(links->events.count + 1, sizeof(bool))};
+    const Links *links = profile_links(result->engine, result->profile, task);
+    if (!links) return false;
+    Attribution attribution = {links,
+                               listing,
+                               .groups = memory_zeroed(listing->grouping->count + 1, sizeof(Figures)),
+                               .first_groups = memory_new(links->events.count, sizeof(uint32_t)),
+                               .is_split = memory_zeroed(links->events.count + 1, sizeof(bool)),
+                               .wraps = memory_zeroed(links->events.count + 1, sizeof(bool))};
     memset(attribution.first_groups, 0xFF, links->events.count * sizeof *attribution.first_groups);
-    for (size_t i = 0; i < lanes->lanes.count; i++)
-        if (lane_is_gpu_work(&lanes->lanes.items[i]))
-            add_lane(&attribution, &lanes->lanes.items[i], communication);
-    add_times(listing, attribution.groups, result);
-    split_wrappers(&attribution);
-    const bool done =
-        add_flops(&attribution, result->profile, task) && add_rates(listing, attribution.groups, task);
-    row_set_release(communication);
+    bool done = scan_work(&attribution, result->profile, task);
+    if (done) add_times(listing, attribution.groups, result);
+    done = done && add_flops(&attribution, result->profile, task) &&
+           add_rates(listing, attribution.groups, task);
     hash_index_done(&attribution.later_calls);
     free(attribution.calls.items);
+    free(attribution.names.items);
+    free(attribution.wraps);
     free(attribution.is_split);
     free(attribution.first_groups);
     free(attribution.groups);
@@ -316,5 +400,4 @@ const View operators_view = {
     .table = get_table,
     .rows = list_operators,
     .takes = TAKES(QUERY_BY) | TAKES(QUERY_MATCH_METRICS),
-    .uses_lanes = true,
 };

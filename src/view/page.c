@@ -3,6 +3,7 @@
 static bool equal_but_for_rows(const PageRequest *a, const PageRequest *b)
 {
     return a->name_width == b->name_width && a->from == b->from && a->to == b->to &&
+           a->shown.from == b->shown.from && a->shown.to == b->shown.to &&
            a->columns.count == b->columns.count &&
            (a->columns.count == 0 ||
             memcmp(a->columns.items, b->columns.items, a->columns.count * sizeof(uint32_t)) == 0);
@@ -76,11 +77,16 @@ Page *page_read(Result *result, const PageRequest *request, Task *task)
     free(columns);
     free(blocks);
     if (done && request->name_width > 0) {
-        page->names = profile_abbreviations(result->engine, result->profile, task, request->name_width);
+        page->names = profile_abbreviations(result->profile, task, request->name_width);
         done = page->names != NULL;
     }
     if (done && request->from < request->to)
         page->range = timeline_summarise(result_timeline(result), request->from, request->to);
+    if (done && request->shown.from < request->shown.to) {
+        const Lanes *lanes = result_timeline(result)->lanes;
+        page->busy_percent = lanes_busy_percent(lanes, request->shown.from, request->shown.to);
+        page->unrecorded = lanes_unrecorded_between(lanes, request->shown.from, request->shown.to);
+    }
     if (done) return page;
     page_delete(page);
     return NULL;

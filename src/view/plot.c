@@ -2,6 +2,7 @@
 #include <countertop/view/scatter.h>
 
 #include <countertop/analysis/model/experiment.h>
+#include <countertop/query/correlation.h>
 #include <countertop/query/numbers.h>
 
 #include <math.h>
@@ -61,8 +62,7 @@ static bool add_points(Result *result, const Listing *listing, const Column *axe
             ARRAY_PUSH(&scatter->points, (ScatterPoint){values[i], values[count + i], 0, rows[i]});
     }
     scatter_choose_scales(scatter);
-    double correlation = NAN;
-    const bool done = spearman(task, values, values + count, count, &correlation, &(size_t){0});
+    const double correlation = correlation_of(values, values + count, count).spearman;
     Text note = {0};
     if (!isnan(correlation))
         text_printf(&note, "Spearman's correlation is %.2f over %s. ", correlation,
@@ -75,7 +75,7 @@ static bool add_points(Result *result, const Listing *listing, const Column *axe
     text_done(&note);
     free(rows);
     free(values);
-    return done;
+    return true;
 }
 
 static bool build(Result *result, Selection *selection, Task *task, Shape shape)

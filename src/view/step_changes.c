@@ -2,6 +2,8 @@
 #include "host_table.h"
 #include "measured_steps.h"
 
+#include <countertop/base/id_table.h>
+
 #include <math.h>
 
 enum { THESE, MEDIANS, SIDE_COUNT };
@@ -13,7 +15,21 @@ typedef struct Work {
     double times[SIDE_COUNT];
 } Work;
 
-typedef ARRAY(Work) Works; /* by string id */
+/* In the order in which they appear, since that of the string ids follows the threads' timing. */
+typedef struct Works {
+    ARRAY(Work) all;
+    IdTable places; /* by string id, from 1 */
+} Works;
+
+static Work *work_of(Works *works, const StringPool *strings, uint32_t name)
+{
+    size_t *place = id_table_at(&works->places, name, sizeof *place);
+    if (*place == 0) {
+        ARRAY_PUSH(&works->all, (Work){strings_by_id(strings)[name]});
+        *place = works->all.count;
+    }
+    return &works->all.items[*place - 1];
+}
 
 /* By step, how much it counts on each side. Without a condition, the step furthest above its median is
  * chosen. */
@@ -58,16 +74,15 @@ static void add_changes(SmallTable *rows, const MeasuredSteps *measured, const d
             for (size_t side = 0; step != NO_INDEX && side < SIDE_COUNT; side++) {
                 const double weight = weights[SIDE_COUNT * step + side];
                 if (weight == 0) continue;
-                while (works.count <= own->kernel) ARRAY_PUSH(&works, (Work){0});
-                works.items[own->kernel].name = strings_by_id(rows->strings)[own->kernel];
-                works.items[own->kernel].calls[side] += weight;
-                works.items[own->kernel].times[side] += weight * (double)(own->end - own->start);
+                Work *work = work_of(&works, rows->strings, own->kernel);
+                work->calls[side] += weight;
+                work->times[side] += weight * (double)(own->end - own->start);
             }
         }
     }
-    for (size_t id = 0; id < works.count; id++)
-        if (works.items[id].name) add_change(rows, &works.items[id], true);
-    free(works.items);
+    for (size_t i = 0; i < works.all.count; i++) add_change(rows, &works.all.items[i], true);
+    free(works.all.items);
+    id_table_done(&works.places);
     Work idle = {"(no work on the GPU)"};
     for (size_t i = 0; i < SIDE_COUNT * measured->steps->steps.count; i++) {
         const StepFigures *own = &measured->figures[i / SIDE_COUNT];

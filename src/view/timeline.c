@@ -155,7 +155,10 @@ bool timeline_step(const Timeline *timeline, bool forward, StepAmong among, Spot
                                                      : (BandRange){0, timeline->lanes->bands.count};
     const uint32_t kernel = timeline_activity(timeline, from)->kernel;
     bool found = false;
-    for (size_t band = bands.first; band < bands.first + bands.count; band++) {
+    const size_t start = (from.band - bands.first) / SEARCHED_BANDS * SEARCHED_BANDS;
+    for (size_t i = 0; i < bands.count; i++) {
+        const size_t band = bands.first + (start + i) % bands.count;
+        if (found && (band - bands.first) % SEARCHED_BANDS == 0) break;
         if (same_kernel && lane_first_call(timeline_band(timeline, band), kernel) == NO_INDEX) continue;
         Spot next = {band};
         size_t rank =
@@ -234,7 +237,19 @@ RangeSummary timeline_summarise(const Timeline *timeline, int64_t from, int64_t 
     return summary;
 }
 
-static const size_t name_widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
+typedef struct Naming {
+    Timeline *timeline;
+    Profile *profile;
+} Naming;
+
+static bool shorten_names(Task *task, void *context, size_t step, void **product)
+{
+    (void)product;
+    static const size_t widths[NAME_WIDTHS] = {80, 42, 28, 18, 12};
+    const Naming *naming = context;
+    naming->timeline->names[step] = profile_abbreviations(naming->profile, task, widths[step]);
+    return naming->timeline->names[step] != NULL;
+}
 
 /* Checks each of the query's tracks. */
 static bool compile_tracks(Selection *selection, const Query *query, const char **metric, Compiled *compiled,
@@ -426,16 +441,14 @@ static bool choose_activities(Timeline *timeline, const RowSet *rows, Task *task
 
 static bool build_timeline(Result *result, Selection *selection, Task *task)
 {
-    const Lanes *lanes = profile_lanes(result->engine, result->profile, task);
-    if (!lanes) return false;
+    Lanes *lanes = profile_lanes(result->engine, result->profile, task);
+    if (!lanes || !lanes_survey(lanes, task)) return false;
     Timeline *timeline = result_set_picture(
         result, &timeline_type,
         memory_copy(&(Timeline){lanes, .strings = result->engine->strings, .legend = result->legend}, 1,
                     sizeof(Timeline)));
-    for (size_t i = 0; i < NAME_WIDTHS; i++) {
-        timeline->names[i] = profile_abbreviations(result->engine, result->profile, task, name_widths[i]);
-        if (!timeline->names[i]) return false;
-    }
+    if (!task_run(task, &(Pipeline){NAME_WIDTHS, &(Naming){timeline, result->profile}, shorten_names}))
+        return false;
     list_details(selection->table, result);
     if (!find_origin(timeline, selection->table, task) || !add_tracks(timeline, result, selection, task) ||
         !choose_activities(timeline, selection->rows, task))

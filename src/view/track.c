@@ -69,7 +69,7 @@ static Peaks find_peaks(const Track *track, const Lane *band)
             fmax(peaks.levels[0][i / FAN], track->values[band->activities.items[i].row]);
     for (size_t i = 0; i <= count / FAN; i++)
         peaks.levels[1][i / FAN] = fmax(peaks.levels[1][i / FAN], peaks.levels[0][i]);
-    if (lane_has_overlaps(band)) find_ends(&peaks, band);
+    if (band->has_overlaps) find_ends(&peaks, band);
     return peaks;
 }
 

@@ -60,6 +60,12 @@ static bool can_divide(const View *view, const Profile *profile)
     return (view->takes & TAKES(QUERY_PER)) && (!view->divides_only_runs || view_divides_runs(view, profile));
 }
 
+const View *view_for_kernels(const Query *query)
+{
+    if (query->view) return view_find(query->view);
+    return unwanted_option(views[0], query) || query->per || query->metric ? NULL : views[0];
+}
+
 const View *view_for_query(const Query *query, const Profile *profile)
 {
     if (query->view) return view_find(query->view);

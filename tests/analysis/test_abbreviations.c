@@ -163,6 +163,30 @@ static void random_names_stay_distinct(void **state)
     }
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* One column has room for nothing but the number. */
+static void repeats_are_numbered_in_the_natural_order_of_their_names(void **state)
+{
+    static const char *const pieces[] = {"0", "00", "7", "19", "a", "A", "b", "_", "-", "123456789012"};
+    StringPool *strings = ((Fixture *)*state)->engine->strings;
+    NameArray names = {0};
+    for (size_t i = 0; i < 1000; i++) {
+        const char *name =
+            strings_printf(strings, "kernel%s%s%s", pieces[i % 10], pieces[i / 10 % 10], pieces[i / 100]);
+        if (!names_have(&names, name)) ARRAY_PUSH(&names, name);
+    }
+    Abbreviations *all = abbreviations_new(strings, names.items, names.count, 1);
+    qsort(names.items, names.count, sizeof *names.items, compare_names);
+    for (size_t i = 0; i < names.count; i++)
+        assert_string_equal(abbreviation_of(all, names.items[i]), strings_printf(strings, "#%zu", i + 1));
+    abbreviations_delete(all);
+    free(names.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +199,7 @@ int main(void)
         FIXTURE_TEST(a_word_that_breaks_off_is_marked_and_a_number_is_whole),
         FIXTURE_TEST(characters_are_never_split),
         FIXTURE_TEST(random_names_stay_distinct),
+        FIXTURE_TEST(repeats_are_numbered_in_the_natural_order_of_their_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

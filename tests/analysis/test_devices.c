@@ -37,7 +37,7 @@ static bool is_all_idle(const Trace *trace, int64_t time)
     return !trace->running[0][time] && !trace->running[1][time];
 }
 
-static Trace *open_trace(Fixture *fixture)
+static Trace *open_trace_with(Fixture *fixture, size_t queues)
 {
     Trace *trace = memory_zeroed(1, sizeof *trace);
     uint64_t seed = 11;
@@ -52,7 +52,7 @@ static Trace *open_trace(Fixture *fixture)
         for (int64_t time = own->start; time < own->end; time++)
             trace->running[own->gpu][time] |= (uint8_t)(1 << categories[own->kernel]);
         text_printf(&csv, "%d,%s,%zu,%d,%d,%d\n", row + row / (3 * PER_BURST) * 7, kernels[own->kernel],
-                    own->gpu, (int)random_below(&seed, 3), (int)own->start, (int)own->end);
+                    own->gpu, (int)random_below(&seed, queues), (int)own->start, (int)own->end);
     }
     for (int64_t edge = (int64_t)3 * PERIOD; edge < (int64_t)BURSTS * PERIOD; edge += (int64_t)3 * PERIOD) {
         for (int64_t time = edge; is_all_idle(trace, time); time++) trace->unrecorded[time] = true;
@@ -64,6 +64,11 @@ static Trace *open_trace(Fixture *fixture)
                   SHAPE_PICTURE);
     trace->timeline = result_timeline(trace->result);
     return trace;
+}
+
+static Trace *open_trace(Fixture *fixture)
+{
+    return open_trace_with(fixture, 3);
 }
 
 static void close_trace(Trace *trace)
@@ -105,9 +110,8 @@ static void tiers_hold_each_dispatch_once_and_as_low_as_it_fits(void **state)
     close_trace(trace);
 }
 
-static void busy_time_is_a_union_over_what_was_recorded(void **state)
+static void check_busy_time(Trace *trace)
 {
-    Trace *trace = open_trace(*state);
     const Lanes *lanes = trace->timeline->lanes;
     uint64_t seed = 1;
     for (size_t i = 0; i < PROBES; i++) {
@@ -129,6 +133,12 @@ static void busy_time_is_a_union_over_what_was_recorded(void **state)
             assert_near(value_to_real(percent), 50.0 * (double)(busy[0] + busy[1]) / (double)recorded, 1e-9);
     }
     close_trace(trace);
+}
+
+static void busy_time_is_a_union_over_what_was_recorded(void **state)
+{
+    check_busy_time(open_trace(*state));
+    check_busy_time(open_trace_with(*state, 77));
 }
 
 static void the_idles_are_the_longest_recorded_ones(void **state)
@@ -255,9 +265,51 @@ static void seeking_anywhere_meets_each_dispatch_in_turn(void **state)
     close_trace(trace);
 }
 
+static void a_sweep_goes_by_start_and_then_by_lane(void **state)
+{
+    static const size_t queues[] = {1, 2, 5, 77};
+    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+        Trace *trace = open_trace_with(*state, queues[i]);
+        size_t unseen = 0;
+        for (size_t row = 0; row < ROWS; row++)
+            unseen += trace->rows[row].gpu == 0 && trace->rows[row].start >= PERIOD;
+        Sweep sweep = sweep_from(trace->timeline->lanes->devices.items, PERIOD);
+        const Activity *before = NULL;
+        const Lane *lane = NULL;
+        for (const Activity *own = NULL; (own = sweep_next(&sweep)) != NULL;
+             before = own, lane = sweep.lane, unseen--)
+            assert_true(
+                !before || before->start < own->start ||
+                (before->start == own->start && (lane == sweep.lane ? before < own : lane < sweep.lane)));
+        assert_int_equal(unseen, 0);
+        sweep_done(&sweep);
+        close_trace(trace);
+    }
+}
+
+static void exposed_time_goes_to_the_oldest_dispatch(void **state)
+{
+    load_csv(*state, "Kernel_Name,Queue_ID,Start_Timestamp,End_Timestamp\n"
+                     "a,1,10,50\nb,2,20,30\nc,3,25,90\nnccl_send,4,60,70\nd,1,65,65\ne,2,80,120\n");
+    assert_answer(*state, "a 40; b 0; c 30; nccl_send 0; d 0; e 30", "dispatches",
+                  .columns = "kernel,exposed_ns");
+}
+
+static void a_sweep_reaches_starts_that_are_centuries_apart(void **state)
+{
+    load_csv(*state, "Kernel_Name,Queue_ID,Start_Timestamp,End_Timestamp\n"
+                     "a,1,10,20\nb,2,15,30\nc,3,9000000000000000005,9000000000000000020\nd,4,"
+                     "5000000000000000000,5000000000000000007\n"
+                     "e,5,9000000000000000000,9000000000000000010\n");
+    assert_answer(*state, "47", "breakdown", .columns = "compute_ns");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_sweep_reaches_starts_that_are_centuries_apart),
+        FIXTURE_TEST(a_sweep_goes_by_start_and_then_by_lane),
+        FIXTURE_TEST(exposed_time_goes_to_the_oldest_dispatch),
         FIXTURE_TEST(tiers_hold_each_dispatch_once_and_as_low_as_it_fits),
         FIXTURE_TEST(busy_time_is_a_union_over_what_was_recorded),
         FIXTURE_TEST(the_idles_are_the_longest_recorded_ones),

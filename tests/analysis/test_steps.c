@@ -243,9 +243,21 @@ static void sequences_are_neighbours_on_one_queue(void **state)
     assert_answer(*state, "", "sequences", {LIST("scale")});
 }
 
+static void kernels_that_changed_equally_are_listed_as_they_ran(void **state)
+{
+    Fixture *fixture = *state;
+    for (const char *name = "hgfedcba"; *name; name++)
+        strings_intern(fixture->engine->strings, (Span){name, 1});
+    Trace trace = {0};
+    add_rounds(&trace, 5, "abcdefgh");
+    trace_load(&trace, fixture);
+    assert_answer(fixture, "a; b; c", "step-changes", .columns = "kernel", .limit = 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(kernels_that_changed_equally_are_listed_as_they_ran),
         FIXTURE_TEST(work_is_in_the_step_that_launched_it),
         FIXTURE_TEST(only_some_names_are_steps),
         FIXTURE_TEST(an_optimisers_step_is_not_the_programs),

@@ -1,5 +1,6 @@
 /* How batch mode chooses profiles, reports notices and fails. */
 #include "command.h"
+#include "support/nsys_sample.h"
 
 #define HEADER "Kernel_Name,Start_Timestamp,End_Timestamp\n"
 
@@ -57,6 +58,13 @@ static void strict_checks_every_column_and_fails_on_a_notice(void **state)
     assert_string_equal(strict.output, "");
     assert_contains(strict.messages, "late.csv:4321: ");
     assert_int_equal(COMMAND(*state, mixbench, "--strict").kind, ERROR_NONE);
+}
+
+static void strict_counts_a_shared_notice_once(void **state)
+{
+    const char *path = write_late_fault(*state);
+    assert_string_equal(COMMAND_ERROR(*state, ERROR_INPUT, path, "--baseline", path, "--strict"),
+                        "--strict: 1 notice");
 }
 
 static void the_notices_view_checks_every_column(void **state)
@@ -184,12 +192,25 @@ static void results_do_not_depend_on_threads_or_memory(void **state)
     }
 }
 
+/* The plain list does without a database's API calls. The first kernel starts 250 ns after the first of
+ * those. */
+static void a_kernel_list_that_names_a_column_sees_the_activities(void **state)
+{
+    const char *path = write_nsys_sample(*state, "report.sqlite", "");
+    assert_string_equal(COMMAND_CSV(*state, path, "--view=kernels"),
+                        COMMAND_CSV(*state, path, "--view=kernels", "--strict"));
+    assert_contains(COMMAND_CSV(*state, path, "--view=kernels", "--by=launch"), "cudaLaunchKernel");
+    assert_contains(COMMAND_CSV(*state, path, "--view=kernels", "--where=time == 250"), "scale<int>");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_kernel_list_that_names_a_column_sees_the_activities),
         FIXTURE_TEST(text_puts_each_profile_under_a_heading),
         FIXTURE_TEST(other_formats_need_one_profile),
         FIXTURE_TEST(strict_checks_every_column_and_fails_on_a_notice),
+        FIXTURE_TEST(strict_counts_a_shared_notice_once),
         FIXTURE_TEST(the_notices_view_checks_every_column),
         FIXTURE_TEST(skipped_files_are_notices_too),
         FIXTURE_TEST(bad_usage_quotes_the_option_at_fault),

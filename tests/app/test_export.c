@@ -1,6 +1,8 @@
 /* The formats of tables, and the care that is taken over the output file. */
 #include "command.h"
 
+#include "support/packing.h"
+
 #include <countertop/export/export.h>
 
 #include <fcntl.h>
@@ -194,6 +196,14 @@ static void a_replaced_file_keeps_its_mode_and_its_links(void **state)
     assert_true(stat(path, &status) == 0 && (status.st_mode & ACCESSPERMS) == 0640);
 }
 
+static void the_heading_of_a_kernel_list_counts_a_database_s_api_calls(void **state)
+{
+    const char *path =
+        scratch_write_packed(*state, "run.db", pack_database,
+                             file_content(*state, PROJECT_FOLDER "/tests/faults/inputs/rocpd.sql"));
+    assert_contains(COMMAND_OUTPUT(*state, path, "--format=markdown"), "1 dispatch · 2 activities\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +211,7 @@ int main(void)
         FIXTURE_TEST(csv_quotes_blanks_that_a_reader_would_trim),
         FIXTURE_TEST(json_escapes_and_has_null),
         FIXTURE_TEST(text_and_markdown_align_and_show_no_control_characters),
+        FIXTURE_TEST(the_heading_of_a_kernel_list_counts_a_database_s_api_calls),
         FIXTURE_TEST(exported_dispatches_read_back),
         FIXTURE_TEST(marked_rows_keep_the_views_order),
         FIXTURE_TEST(an_input_is_never_overwritten),

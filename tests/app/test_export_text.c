@@ -116,9 +116,40 @@ static void a_closed_pipe_ends_the_program_quietly(void **state)
     }
 }
 
+/* Each part has the units that suit its own rows, so a short call late in the file keeps its digits. */
+static void a_long_table_is_written_in_parts(void **state)
+{
+    enum { ROWS = 51 * 1024, LONG_ROWS = 50 * 1024 };
+    Text csv = {0};
+    text_add(&csv, "Dispatch_ID,Kernel_Name,DurationNs\n");
+    for (int row = 0; row < ROWS; row++)
+        text_printf(&csv, "%d,k,%s\n", row, row < LONG_ROWS ? "2500000000" : "7");
+    const char *path = scratch_write(*state, "run.csv", text_string(&csv));
+    text_done(&csv);
+    Span rest = span_of(COMMAND_OUTPUT(*state, path, "--view=dispatches", "--columns=dispatch,duration_ns"));
+    int rows = 0;
+    int headings = 0;
+    for (Span line; span_next_line(&rest, &line);) {
+        headings += span_starts_with(line, "dispatch");
+        if (line.length == 0 || span_starts_with(line, "dispatch")) continue;
+        assert_int_equal(strtol(line.bytes, NULL, 10), rows);
+        assert_true(span_ends_with(line, rows++ < LONG_ROWS ? " 2.50 s" : " 7 ns"));
+    }
+    assert_true(rows == ROWS && headings == 51);
+    const char *shorter =
+        COMMAND_OUTPUT(*state, path, "--view=dispatches", "--columns=dispatch", "--limit=3000");
+    assert_null(strstr(shorter + 1, "dispatch"));
+    const char *markdown = COMMAND_OUTPUT(*state, path, "--view=dispatches", "--columns=dispatch,duration_ns",
+                                          "--format=markdown");
+    assert_null(strstr(markdown + 1, "###"));
+    assert_contains(markdown, "|     1023 |   2.50 s |\n\n| dispatch | duration |\n|-");
+    assert_contains(markdown, "|    52223 |     7 ns |\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_long_table_is_written_in_parts),
         FIXTURE_TEST(formulas_are_defused_and_numbers_are_not),
         FIXTURE_TEST(reading_an_export_undoes_that),
         FIXTURE_TEST(no_format_for_reading_has_control_characters),

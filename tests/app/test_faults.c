@@ -3,6 +3,7 @@
 #include "limited.h"
 
 #include "support/changes.h"
+#include "support/dispatch_text.h"
 
 #include <countertop/io/bytes.h>
 
@@ -25,7 +26,7 @@ static Ending run_with_change(Link *link, const char *before, const char *paths,
     storage_write(link->fixture, storage);
     limited_start(link, before,
                   strings_printf(link->fixture->engine->strings,
-                                 "%s gate --profile calls --columns kernel,SQ_WAVES", paths));
+                                 "%s gate --profile calls --match-columns WAVES", paths));
     const int pipe = open(gate, O_WRONLY | O_CLOEXEC);
     storage_change(link->fixture, storage, change);
     assert_int_equal(write(pipe, trace, strlen(trace)), strlen(trace));
@@ -65,7 +66,7 @@ static void one_of_more_files_than_stay_open_gives_an_error(void **state)
 /* Nothing in UTF-16 or in zstd without checksums would show where one file ends and the other starts. */
 static void a_file_rewritten_while_it_is_decoded_is_an_error(void **state)
 {
-    enum { CHARACTERS = 100000 };
+    enum { CHARACTERS = 300000 }; /* more than opening it decodes */
     Fixture *fixture = *state;
     Text text = {0};
     text_add(&text, "\xFF\xFE");
@@ -181,12 +182,25 @@ static void no_room_for_output_or_a_temporary_copy_is_an_error(void **state)
     assert_no_room(link, "ulimit -f 8;", "calls.gz", "calls.gz: cannot write its temporary copy");
 }
 
+static void the_kernels_of_a_compressed_file_need_no_room(void **state)
+{
+    enum { ROWS = 21000, NAME_PADDING = 400 };
+    Link *link = *state;
+    scratch_write_packed(link->fixture, "run.gz", pack_gzip,
+                         numbered_dispatches(link->fixture, ROWS, NAME_PADDING));
+    const Ending ending = limited_run(link, "ulimit -f 4000;", "--threads 2 run.gz");
+    assert_string_equal(ending.messages, "");
+    assert_contains(ending.output, "_,3000,16500,5.5,");
+    assert_no_room(link, "ulimit -f 4000;", "run.gz --view dispatches", "cannot write its temporary copy");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         LINK_TEST(a_changed_file_gives_its_first_rows_or_an_error),
         LINK_TEST(one_of_more_files_than_stay_open_gives_an_error),
         FIXTURE_TEST(a_file_rewritten_while_it_is_decoded_is_an_error),
+        LINK_TEST(the_kernels_of_a_compressed_file_need_no_room),
         LINK_TEST(the_explorer_sees_a_change_without_a_key),
         FIXTURE_TEST(what_cannot_be_read_is_an_error_or_in_a_folder_a_notice),
         FIXTURE_TEST(a_loop_of_links_is_named_and_left),

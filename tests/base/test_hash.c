@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include <countertop/base/id_table.h>
+
 static void an_index_finds_every_item_of_a_hash(void **state)
 {
     enum { HASHES = 5000, ITEMS_PER_HASH = 3 };
@@ -37,12 +39,27 @@ static void case_can_be_ignored(void **state)
                      hash_span_ignoring_case(span_of("tcc_hit")));
 }
 
+static void items_by_id_start_zeroed_and_stay_in_place(void **state)
+{
+    IdTable table = {0};
+    int *first = id_table_at(&table, 3, sizeof(int));
+    *first = 7;
+    *(int *)id_table_at(&table, 1000000, sizeof(int)) = 8;
+    assert_ptr_equal(id_table_find(&table, 3, sizeof(int)), first);
+    assert_int_equal(*(int *)id_table_find(&table, 1000000, sizeof(int)), 8);
+    assert_int_equal(*(int *)id_table_at(&table, 1000001, sizeof(int)), 0);
+    assert_null(id_table_find(&table, 500000, sizeof(int)));
+    assert_null(id_table_find(&table, UINT32_MAX, sizeof(int)));
+    id_table_done(&table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_index_finds_every_item_of_a_hash),
         cmocka_unit_test(every_byte_of_a_span_counts_and_no_other),
         cmocka_unit_test(case_can_be_ignored),
+        cmocka_unit_test(items_by_id_start_zeroed_and_stay_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

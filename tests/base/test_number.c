@@ -204,31 +204,6 @@ static void the_fast_path_refuses_every_other_byte_in_every_place(void **state)
     assert_false(number_parse_digits((Span){bytes, 19}, &number));
 }
 
-static void a_series_agrees_with_strtoll_up_to_its_first_fault(void **state)
-{
-    enum { COUNT = 40 };
-    uint64_t seed = 7;
-    for (size_t round = 0; round < 2000; round++) {
-        char texts[COUNT][32] = {"123456789012345678"};
-        Span cells[COUNT];
-        size_t length = 1 + round % 18;
-        for (size_t i = 0; i < COUNT; i++) {
-            if (i > 0) memcpy(texts[i], texts[i - 1], sizeof *texts);
-            if (random_below(&seed, 10) == 0) length = 1 + random_below(&seed, 18);
-            texts[i][random_below(&seed, length)] = (char)('0' + random_below(&seed, 10));
-            cells[i] = (Span){texts[i], length};
-        }
-        const size_t faulty = random_below(&seed, 2 * (size_t)COUNT);
-        if (faulty < COUNT) texts[faulty][random_below(&seed, cells[faulty].length)] = "/:x "[round % 4];
-        int64_t numbers[COUNT];
-        assert_int_equal(number_parse_series(cells, COUNT, numbers), MIN(faulty, COUNT));
-        for (size_t i = 0; i < MIN(faulty, COUNT); i++) {
-            texts[i][cells[i].length] = '\0';
-            assert_int_equal(numbers[i], strtoll(texts[i], NULL, 10));
-        }
-    }
-}
-
 static MarkEvidence evidence_of(const char *cells)
 {
     MarkEvidence evidence = {0};
@@ -263,7 +238,6 @@ int main(void)
         cmocka_unit_test(reals_agree_with_strtod),
         cmocka_unit_test(the_fast_path_agrees_with_strtoll_whatever_follows),
         cmocka_unit_test(the_fast_path_refuses_every_other_byte_in_every_place),
-        cmocka_unit_test(a_series_agrees_with_strtoll_up_to_its_first_fault),
         cmocka_unit_test(the_decimal_mark_follows_the_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

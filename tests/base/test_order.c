@@ -81,7 +81,7 @@ static void check_selection(uint64_t *seed, size_t count, uint64_t range, size_t
     order_select(values, count, rank);
     assert_int_equal(values[rank], sorted[rank]);
     for (size_t i = 0; i < rank; i++) assert_true(values[i] <= values[rank]);
-    qsort(values, count, sizeof *values, compare_integers);
+    order_sort(values, count);
     assert_memory_equal(values, sorted, count * sizeof *values);
     free(values);
     free(sorted);

@@ -58,6 +58,16 @@ static void words_are_never_empty(void **state)
     check_pieces(span_next_word, " \t", "");
 }
 
+static void only_a_whole_word_is_among_the_words(void **state)
+{
+    const char *words = " cpu_core\tIMC  \xC2\xA0upi m2m";
+    const char *const among[] = {"CPU_core", "imc", "upi", "m2m"};
+    const char *const others[] = {"", "cpu", "core", "m2mx", "upi m2m", " "};
+    for (size_t i = 0; i < COUNT_OF(among); i++) assert_true(span_is_among(span_of(among[i]), words));
+    for (size_t i = 0; i < COUNT_OF(others); i++) assert_false(span_is_among(span_of(others[i]), words));
+    assert_false(span_is_among(span_of("imc"), ""));
+}
+
 static void natural_order_reads_digits_as_numbers(void **state)
 {
     static const char *const ascending[] = {"",
@@ -137,6 +147,39 @@ static void splicing_inserts_replaces_and_deletes(void **state)
     text_done(&text);
 }
 
+static void a_part_is_found_at_every_place_of_a_long_text(void **state)
+{
+    for (size_t length = 4; length < 60; length++) {
+        char *bytes = memory_new(length, 1); /* of the exact size, for the sanitizer */
+        for (size_t place = 0; place + 4 <= length; place++) {
+            memset(bytes, 'g', length);
+            memcpy(bytes + place, (char[]){'G', 'p', 'U', '_'}, 4);
+            assert_true(span_contains((Span){bytes, length}, "gpu_"));
+            assert_false(span_contains((Span){bytes, place + 3}, "gpu_"));
+            assert_false(
+                span_contains((Span){bytes, length}, "gpu\x7F")); /* differs from _ as a does from A */
+            assert_false(span_contains((Span){bytes, length}, "gxu_"));
+        }
+        free(bytes);
+    }
+}
+
+static void a_line_may_end_at_any_place(void **state)
+{
+    static const char *const ends[] = {"\n", "\r", "\r\n"};
+    Text text = {0};
+    for (size_t length = 0; length < 1100; length++) {
+        text_clear(&text);
+        text_printf(&text, "%*s%snext\n", (int)length, "", ends[length % COUNT_OF(ends)]);
+        Span rest = text_span(&text);
+        Span line;
+        assert_true(span_next_line(&rest, &line));
+        assert_int_equal(line.length, length);
+        assert_span(rest, "next\n");
+    }
+    text_done(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,10 +188,13 @@ int main(void)
         cmocka_unit_test(parts_may_be_empty),
         cmocka_unit_test(lines_end_in_three_ways),
         cmocka_unit_test(words_are_never_empty),
+        cmocka_unit_test(only_a_whole_word_is_among_the_words),
         cmocka_unit_test(natural_order_reads_digits_as_numbers),
         cmocka_unit_test(the_nearest_candidate_is_suggested),
         cmocka_unit_test(text_grows_and_stays_terminated),
         cmocka_unit_test(splicing_inserts_replaces_and_deletes),
+        cmocka_unit_test(a_part_is_found_at_every_place_of_a_long_text),
+        cmocka_unit_test(a_line_may_end_at_any_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

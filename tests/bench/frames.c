@@ -1,11 +1,15 @@
 /* Measures the time from a key to the finished frame, with a profile loaded, on a pseudo-terminal.
  *
  *   frames TRACE.csv
+ *   frames --job FOLDER     fewer keys, in the panes that a job of many ranks has
+ *   frames --open PATH      no keys: it ends once nothing is left to load or work out, and prints the screen
+ *   frames --panes PATH     the same, but it does not wait for the band above the kernel list
  *
  * Each frame goes the way of the real program's: the explorer, the grid, ncurses and the terminal's write. */
 #include <countertop/app/interactive.h>
 #include <countertop/base/host.h>
 #include <countertop/base/order.h>
+#include <countertop/base/utf8.h>
 
 #include <fcntl.h>
 #include <locale.h>
@@ -22,6 +26,7 @@ typedef struct Session {
     Terminal *terminal;
     Grid grid;
     FILE *report;
+    bool (*is_busy)(const Explorer *explorer);
 } Session;
 
 typedef struct Exercise {
@@ -54,6 +59,25 @@ static const Exercise exercises[] = {
      "F" ERASE_LINE "\rz1"},
 };
 
+static const Exercise job_exercises[] = {
+    {"moving in the list of kernels or regions", "1", "jjjjjjjjjjjjjjjjjjjjlllhhh\x06\x06Gkkkg", 4, ""},
+    {"moving in the list of ranks or runs", "5", "jjjjjjjjjjjjjjjjjjjjlllhhh\x06\x06Gkkkg", 4, "1"},
+    {"moving in the heatmap", "2z", "jjjjjlllllllllllllhhh\x06\x06Gkkkg", 4, "z1"},
+    {"moving on the timeline", "3z", "wwwddwwwaa..,,jjkknn>>G\x02\x02gssssss", 4, "z1"},
+};
+
+typedef struct Programme {
+    const char *option; /* NULL for the default, which is last */
+    const Exercise *exercises;
+    size_t count;
+    bool skips_band;
+} Programme;
+
+static const Programme programmes[] = {{"--job", job_exercises, COUNT_OF(job_exercises)},
+                                       {"--open"},
+                                       {"--panes", .skips_band = true},
+                                       {NULL, exercises, COUNT_OF(exercises)}};
+
 static void *discard_output(void *master)
 {
     char bytes[65536];
@@ -77,7 +101,7 @@ static bool enter_terminal(int *master)
 /* Draws what comes until the explorer is idle, or until the deadline. */
 static void keep_drawing(Session *session, int64_t deadline)
 {
-    while (explorer_is_busy(session->explorer) && host_clock() < deadline) {
+    while (session->is_busy(session->explorer) && host_clock() < deadline) {
         const int timeout = (int)MIN((deadline - host_clock()) / 1000000 + 1, 1000);
         if (poll(&(struct pollfd){explorer_wake_descriptor(session->explorer), POLLIN, 0}, 1, timeout) > 0)
             interactive_frame(session->explorer, session->terminal, &session->grid);
@@ -135,22 +159,39 @@ static void measure(Session *session, const Exercise *exercise)
     free(finals.items);
 }
 
-static bool run(Session *session, const Options *options, Error *error)
+static void print_screen(const Session *session)
+{
+    Text screen = {0};
+    for (int y = 0; y < session->grid.height; y++) {
+        for (int x = 0; x < session->grid.width; x++)
+            if (grid_at(&session->grid, x, y).character)
+                utf8_append(&screen, grid_at(&session->grid, x, y).character);
+        text_add_char(&screen, '\n');
+    }
+    fputs(text_string(&screen), session->report);
+    text_done(&screen);
+}
+
+static bool run(Session *session, const Programme *programme, const Options *options, Error *error)
 {
     session->terminal = terminal_open(false, error);
     if (!session->terminal) return false;
-    session->explorer = explorer_new(&(ExplorerSetup){options->engine, options->paths.items,
-                                                      options->paths.count, .query = options->query});
+    session->explorer = explorer_new(&(ExplorerSetup){
+        options->engine, options->paths.items, options->paths.count, options->reading, options->query});
     interactive_frame(session->explorer, session->terminal, &session->grid);
     keep_drawing(session, INT64_MAX);
     const bool loaded = !explorer_has_ended(session->explorer, error);
+    if (loaded && programme->count == 0) {
+        print_screen(session);
+        _exit(fclose(session->report) == 0 ? EXIT_SUCCESS : EXIT_FAILURE); /* closing is not measured */
+    }
     if (loaded)
         fprintf(session->report,
                 "| at %d×%d | keys | frame, median | 99th percentile (limit %d ms) | final result, median | "
                 "99th percentile (limit %d ms for a regex) |\n"
                 "|---|--:|--:|--:|--:|--:|\n",
                 COLUMNS, ROWS, FRAME_LIMIT_MS, REGEX_LIMIT_MS);
-    for (size_t i = 0; loaded && i < COUNT_OF(exercises); i++) measure(session, &exercises[i]);
+    for (size_t i = 0; loaded && i < programme->count; i++) measure(session, &programme->exercises[i]);
     explorer_delete(session->explorer);
     terminal_close(session->terminal);
     grid_done(&session->grid);
@@ -165,9 +206,13 @@ int main(int count, char **arguments)
     Options options;
     Error error = {0};
     static int master;
-    const bool done = options_parse(&options, count, arguments, &error) &&
+    const Programme *programme = programmes;
+    while (programme->option && (count < 2 || strcmp(arguments[1], programme->option) != 0)) programme++;
+    session.is_busy = programme->skips_band ? explorer_panes_are_busy : explorer_is_busy;
+    const int skipped = programme->option != NULL;
+    const bool done = options_parse(&options, count - skipped, arguments + skipped, &error) &&
                       (enter_terminal(&master) || error_system(&error, NULL, "open a pseudo-terminal")) &&
-                      run(&session, &options, &error);
+                      run(&session, programme, &options, &error);
     options_done(&options);
     if (!done) fprintf(stderr, "frames: %s\n", error.message);
     return fclose(session.report) == 0 && done ? EXIT_SUCCESS : EXIT_FAILURE;

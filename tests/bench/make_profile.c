@@ -3,11 +3,13 @@
  *   make_profile wide 200000      one row a dispatch, 1,024 counter columns (pmc_perf.csv)
  *   make_profile wide 200000 13   the same with 13 channels, and not 128
  *   make_profile trace 4000000    a kernel trace on 8 queues (rocprofv3 kernel_trace.csv)
+ *   make_profile loop 4000000     the same, of a program whose steps repeat, with collectives and slow calls
  *   make_profile long 250000      16 rows a dispatch (rocprofv3 counter_collection.csv)
  *
  * The values are made up. Kernel 7 of the wide shape sends 8 times the traffic to channel 5.
  */
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,12 +115,17 @@ static void write_wide(Maker *maker)
     }
 }
 
-static void write_trace(Maker *maker)
+static void put_trace_header(void)
 {
     puts("\"Kind\",\"Agent_Id\",\"Queue_Id\",\"Thread_Id\",\"Dispatch_Id\",\"Kernel_Id\",\"Kernel_Name\","
          "\"Correlation_Id\",\"Start_Timestamp\",\"End_Timestamp\",\"Private_Segment_Size\","
          "\"Group_Segment_Size\",\"Workgroup_Size_X\",\"Workgroup_Size_Y\",\"Workgroup_Size_Z\","
          "\"Grid_Size_X\",\"Grid_Size_Y\",\"Grid_Size_Z\"");
+}
+
+static void write_trace(Maker *maker)
+{
+    put_trace_header();
     uint64_t now[QUEUES] = {0};
     for (uint64_t id = 1; id <= maker->dispatches; id++) {
         const int kernel = pick_kernel(maker);
@@ -128,6 +135,32 @@ static void write_trace(Maker *maker)
         put_field(8819330200067564U + (now[queue] += pick_gap(maker)));
         put_field(8819330200067564U + (now[queue] += pick_duration(maker, kernel)));
         puts(",0,0,256,1,1,1048576,1,1");
+    }
+}
+
+/* Each GPU computes on one queue, and communicates on another. */
+static void write_loop(Maker *maker)
+{
+    enum { STEP = 800, GPUS = 2, CALLS_PER_COLLECTIVE = 50, CALLS_PER_SLOW_ONE = 5000 };
+    put_trace_header();
+    int kernels[STEP];
+    for (size_t i = 0; i < STEP; i++) kernels[i] = pick_kernel(maker);
+    uint64_t now[GPUS] = {0};
+    for (uint64_t id = 1; id <= maker->dispatches; id++) {
+        const int gpu = (int)(id % GPUS);
+        const size_t place = id / GPUS % STEP;
+        const bool communicates = place % CALLS_PER_COLLECTIVE == 0;
+        const int kernel = kernels[place];
+        printf("\"KERNEL_DISPATCH\",%d,%d,4711,%" PRIu64 ",%d,\"%s\",%" PRIu64, 2 + gpu,
+               1 + 2 * gpu + communicates, id, communicates ? KERNELS : kernel,
+               communicates ? "ncclDevKernel_Generic(ncclDevComm*)" : maker->names[kernel], id);
+        const uint64_t duration =
+            pick_duration(maker, kernel) * (below(maker, CALLS_PER_SLOW_ONE) == 0 ? 10 : 1);
+        put_field(8819330200067564U + (now[gpu] += pick_gap(maker)));
+        put_field(8819330200067564U + now[gpu] + duration);
+        now[gpu] += communicates ? duration / 2 : duration;
+        printf(",0,%d,%d,1,1,%zu,%d,1\n", kernel % 3 * 16384, 64 << kernel % 3,
+               4096 * (1 + (size_t)kernel + place % 3), 1 + kernel % 4);
     }
 }
 
@@ -155,7 +188,7 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*write)(Maker *maker);
-    } shapes[] = {{"wide", write_wide}, {"trace", write_trace}, {"long", write_long}};
+    } shapes[] = {{"wide", write_wide}, {"trace", write_trace}, {"loop", write_loop}, {"long", write_long}};
     for (size_t i = 0; (argc == 3 || argc == 4) && i < COUNT_OF(shapes); i++) {
         if (strcmp(argv[1], shapes[i].name) != 0) continue;
         Maker maker = {.dispatches = strtoull(argv[2], NULL, 10),
@@ -165,6 +198,6 @@ int main(int argc, char **argv)
         shapes[i].write(&maker);
         return fflush(stdout) != 0 || ferror(stdout);
     }
-    fputs("usage: make_profile wide|trace|long DISPATCHES [CHANNELS]\n", stderr);
+    fputs("usage: make_profile wide|trace|loop|long DISPATCHES [CHANNELS]\n", stderr);
     return 2;
 }

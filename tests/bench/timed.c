@@ -1,6 +1,7 @@
-/* timed COMMAND [ARGUMENT]...: runs the command, and ends standard error with a line "NANOSECONDS KIBIBYTES",
- * its wall time and peak resident memory. Linux counts in that peak the memory that a process had before
- * exec, so a child of the Python driver itself could never seem smaller than Python. */
+/* timed COMMAND [ARGUMENT]...: runs the command, and ends standard error with a line of its wall time and
+ * processor time in nanoseconds, and its peak resident memory in KiB. Linux counts in that peak the memory
+ * that a process had before exec, so a child of the Python driver itself could never seem smaller than
+ * Python. */
 #include <countertop/base/host.h>
 
 #include <inttypes.h>
@@ -8,6 +9,11 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static int64_t nanoseconds(struct timeval time)
+{
+    return (time.tv_sec * 1000000 + time.tv_usec) * 1000;
+}
 
 int main(int argc, char **argv)
 {
@@ -28,6 +34,7 @@ int main(int argc, char **argv)
         perror("timed");
         return 1;
     }
-    fprintf(stderr, "\n%" PRId64 " %ld\n", host_clock() - start, usage.ru_maxrss);
+    fprintf(stderr, "\n%" PRId64 " %" PRId64 " %ld\n", host_clock() - start,
+            nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), usage.ru_maxrss);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

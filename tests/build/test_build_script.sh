@@ -98,6 +98,15 @@ test_a_format_that_is_switched_off_needs_no_library() {
     expect_in "$messages" "installing libsqlite3-dev"$'\n'
 }
 
+test_the_fast_inflater_is_needed_only_for_gzip() {
+    lacking_headers isa-l.h
+    try CMAKE_ARGS=-DCOUNTERTOP_WITH_ISAL=OFF run x
+    try CMAKE_ARGS=-DCOUNTERTOP_WITH_ZLIB=OFF run x
+    expect_not_in "$calls" apt-get
+    try run x
+    expect_in "$messages" "installing libisal-dev"$'\n'
+}
+
 test_a_bare_machine_gets_its_tools() {
     rm "$bin/cc" "$bin/make" "$bin/cmake"
     try run x

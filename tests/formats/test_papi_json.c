@@ -136,6 +136,26 @@ static void a_log_may_hold_several_reports(void **state)
                     "runs.txt:6: the value is not a number");
 }
 
+static void another_tools_output_after_a_whole_report_is_found(void **state)
+{
+    if (!COUNTERTOP_WITH_JSON) skip();
+    Fixture *fixture = *state;
+    static const char report[] =
+        "{\n  \"papi_version\":\"7.1.0.0\",\n  \"threads\":{\n    \"0\":{\n      \"regions\":{\n"
+        "        \"0\":{\n          \"name\":\"a\",\n          \"cycles\":\"5\"\n"
+        "        }\n      }\n    }\n  }\n}\n";
+    load(fixture, scratch_write(fixture, "alone.json", report));
+    assert_int_equal(fixture->profiles.count, 1);
+    load(fixture,
+         scratch_write(fixture, "log.txt",
+                       strings_printf(fixture->engine->strings,
+                                      "%s\n Performance counter stats for './a':\n\n  900  instructions\n",
+                                      report)));
+    assert_int_equal(fixture->profiles.count, 2);
+    assert_int_equal(
+        cell(fixture, fixture->profiles.items[0]->tables[SUBJECT_RUNS], "instructions", 0).integer, 900);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +167,7 @@ int main(void)
         FIXTURE_TEST(presets_are_explained_in_any_case),
         FIXTURE_TEST(a_real_rank_has_its_totals),
         FIXTURE_TEST(a_log_may_hold_several_reports),
+        FIXTURE_TEST(another_tools_output_after_a_whole_report_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

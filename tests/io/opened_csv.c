@@ -7,9 +7,9 @@ Setting setting_for(size_t round, size_t file_bytes, uint64_t *seed)
 {
     static const size_t threads[] = {1, 2, 5};
     static const size_t budgets[] = {0, 1, 20000, 64 << 20};
-    return (Setting){round % 2 ? scan_path_best() : SCAN_PORTABLE, threads[round % 3],
+    return (Setting){(ScanPath)(round % (scan_path_best() + 1)), threads[(round + round / 3) % 3],
                      1 + file_bytes / (1 + random_below(seed, 100)),
-                     budgets[random_below(seed, COUNT_OF(budgets))]};
+                     budgets[random_below(seed, COUNT_OF(budgets))], .wants_all = random_below(seed, 2)};
 }
 
 static bool has_several(const Fields *fields)
@@ -42,6 +42,7 @@ Opened open_with(const char *path, Setting setting)
         layout.fields.items[i].type = FIELD_NUMBER;
     for (size_t i = 0; setting.with_repeats && i < layout.fields.count; i++)
         layout.fields.items[i].is_key = i != 3;
+    for (size_t i = 0; i < layout.fields.count; i++) layout.fields.items[i].is_wanted = setting.wants_all;
     layout.varying_field = setting.with_repeats ? 2 : 0;
     CsvFile *file = csv_file_new(&input, &layout);
     input_close(&input);

@@ -16,6 +16,7 @@ typedef struct Setting {
     bool all_numbers;  /* so are all the others, but for the name and the last */
     bool with_repeats; /* records are expected to differ in fields 2 and 3 alone, and all but field 3 are keys
                         */
+    bool wants_all;    /* the index keeps the numbers that it can */
 } Setting;
 
 typedef struct Opened {

@@ -1,4 +1,4 @@
-/* Repeats, batches and numbers read by fours change nothing in what a CsvFile holds. */
+/* Repeats, batches, kept numbers and numbers read by fours change nothing in what a CsvFile holds. */
 #include "opened_csv.h"
 
 /* Each field mostly stays as it was, as in a file with a row per dispatch and counter. */
@@ -103,11 +103,22 @@ static void batches_have_the_effect_of_single_records(void **state)
 }
 
 /* Mostly short digits, among longer ones, empty cells and cells with a byte on either side of the digits. */
-static void append_number(Text *text, uint64_t *seed)
+static void append_number(Text *text, bool is_clean, uint64_t *seed)
 {
-    const size_t length = random_below(seed, 12) ? 1 + random_below(seed, 8) : random_below(seed, 19);
+    const size_t length =
+        random_below(seed, 12) ? 1 + random_below(seed, 8) : is_clean + random_below(seed, 19 - is_clean);
     for (size_t i = 0; i < length; i++)
-        text_add_char(text, "0123456789/:"[random_below(seed, random_below(seed, 30) ? 10 : 12)]);
+        text_add_char(text, "0123456789/:"[random_below(seed, is_clean || random_below(seed, 30) ? 10 : 12)]);
+}
+
+static void check_number(Value value, const char *cell)
+{
+    char *end = NULL;
+    const long long expected = strtoll(cell, &end, 10);
+    if (end == cell || *end)
+        assert_int_equal(value.tag, VALUE_MISSING);
+    else
+        assert_true(value.tag == VALUE_INTEGER && value.integer == expected);
 }
 
 static void numbers_are_those_of_strtoll(void **state)
@@ -116,31 +127,28 @@ static void numbers_are_those_of_strtoll(void **state)
     Fixture *fixture = *state;
     uint64_t seed = 11;
     for (size_t round = 0; round < 24; round++) {
-        const size_t width = 4 + round;
+        const size_t width = 4 + round * round / 6;
         Text text = {0};
         for (size_t i = 0; i < width; i++) text_printf(&text, "f%zu%c", i, i + 1 < width ? ',' : '\n');
         for (size_t i = 0; i < ROWS * width; i++) {
             if (i % width == NAME_FIELD) text_add_char(&text, 'k');
-            append_number(&text, &seed);
+            append_number(&text, round % 2 && i / width != ROWS / 2, &seed);
             text_add_char(&text, (i + 1) % width ? ',' : '\n');
         }
         Definition definition = definition_of(text_span(&text), ',', fixture->engine->strings);
-        Setting setting = setting_for(round / 4, text.length, &seed);
+        Setting setting = setting_for(round / 2, text.length, &seed);
         setting.all_numbers = true;
-        setting.cache_bytes = 0;
+        setting.wants_all = round % 4 > 0;
+        setting.cache_bytes = round % 5 == 0 ? 8000 : 1 << 20;
         Opened opened = open_with(scratch_write_bytes(fixture, "sample.csv", text_span(&text)), setting);
         Block **blocks = read_columns(&opened, 0, width);
         for (size_t i = 0; i < ROWS * width; i++) {
             const char *cell = definition.fields.items[width + i];
             const Value value = block_get(blocks[i % width], i / width);
-            char *end = NULL;
-            const long long expected = strtoll(cell, &end, 10);
             if (i % width <= NAME_FIELD || (i + 1) % width == 0)
                 assert_string_equal(value.tag == VALUE_TEXT ? value.text : "", cell);
-            else if (end == cell || *end)
-                assert_int_equal(value.tag, VALUE_MISSING);
             else
-                assert_true(value.tag == VALUE_INTEGER && value.integer == expected);
+                check_number(value, cell);
         }
         blocks_release(blocks, width);
         free(blocks);
@@ -150,9 +158,38 @@ static void numbers_are_those_of_strtoll(void **state)
     }
 }
 
+/* Of every length around that at which the starts of texts are compared, and differing in one byte anywhere.
+ */
+static void names_that_are_nearly_alike_stay_apart(void **state)
+{
+    enum { ROWS = 6000, LONGEST = 140 };
+    Fixture *fixture = *state;
+    uint64_t seed = 12;
+    Text text = {0};
+    text_add(&text, "f0,f1,f2\n");
+    for (size_t row = 0; row < ROWS; row++) {
+        char name[LONGEST + 1] = {0};
+        const size_t length = row % 2 ? LONGEST - random_below(&seed, 20) : 1 + random_below(&seed, LONGEST);
+        memset(name, 'k', length);
+        name[row % 3 ? length - 1 : random_below(&seed, length)] = "ab"[random_below(&seed, 2)];
+        text_printf(&text, row % 5 ? "x,%s,%zu\n" : "x,\"%s\",%zu\n", name, row);
+    }
+    Definition definition = definition_of(text_span(&text), ',', fixture->engine->strings);
+    const char *path = scratch_write_bytes(fixture, "sample.csv", text_span(&text));
+    for (ScanPath scan = SCAN_PORTABLE; scan <= scan_path_best(); scan++) {
+        Opened opened = open_with(path, (Setting){scan, 2, 100000});
+        assert_int_equal(opened.table->row_count, ROWS);
+        check_columns(&opened, &definition, 0, 3);
+        opened_done(&opened);
+    }
+    definition_done(&definition);
+    text_done(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(names_that_are_nearly_alike_stay_apart),
         FIXTURE_TEST(repeated_records_give_the_same_fields_and_lines),
         FIXTURE_TEST(batches_have_the_effect_of_single_records),
         FIXTURE_TEST(numbers_are_those_of_strtoll),

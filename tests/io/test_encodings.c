@@ -50,6 +50,34 @@ static void compressed_input_may_have_several_members(void **state)
     }
 }
 
+/* Input is read in buffers of 32 KiB, and a long name moves the end of the first member, and the next one's
+ * header, across the first buffer's end. */
+static void a_gzip_member_may_end_anywhere_in_a_buffer(void **state)
+{
+    enum { HEADER_BYTES = 10, FLAGS = 3, HAS_NAME = 8, BUFFER_BYTES = 32 * 1024, REACH = 24 };
+    Text first = {0};
+    Text second = {0};
+    pack_gzip(&first, span_of("Index,KernelName,SQ_WAVES\n0,f,16\n"));
+    pack_gzip(&second, span_of("1,f,32\n"));
+    first.bytes[FLAGS] = second.bytes[FLAGS] = HAS_NAME;
+    text_splice(&second, HEADER_BYTES, 0, (Span){"name", sizeof "name"});
+    for (size_t end = BUFFER_BYTES - REACH; end < BUFFER_BYTES + REACH; end++) {
+        Text packed = {0};
+        text_append(&packed, (Span){first.bytes, HEADER_BYTES});
+        text_repeat(&packed, 'n', end - first.length - 1);
+        text_add_char(&packed, '\0');
+        text_append(&packed, span_after(text_span(&first), HEADER_BYTES));
+        text_append(&packed, text_span(&second));
+        assert_column(load_bytes(*state, text_span(&packed)), "SQ_WAVES", "16|32");
+        packed.bytes[end - 1 - end % 8] ^= 1; /* in the checksum or the size */
+        assert_contains(load_error(*state, scratch_write_bytes(*state, "run", text_span(&packed))),
+                        "its gzip data is damaged");
+        text_done(&packed);
+    }
+    text_done(&first);
+    text_done(&second);
+}
+
 static void compressed_input_that_ends_early_is_refused(void **state)
 {
     const char *text = numbered_dispatches(*state, ROWS, NAME_PADDING);
@@ -244,6 +272,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(compressed_input_may_have_several_members),
+        FIXTURE_TEST(a_gzip_member_may_end_anywhere_in_a_buffer),
         FIXTURE_TEST(compressed_input_that_ends_early_is_refused),
         FIXTURE_TEST(an_overwritten_tail_invents_no_rows),
         FIXTURE_TEST(damaged_compressed_input_is_refused),

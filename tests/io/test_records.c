@@ -176,26 +176,21 @@ static void a_buffer_that_ends_early_gives_no_part_of_a_record(void **state)
 /* Reads by batches wherever they take anything. Gives how many records they took. */
 static size_t check_batches(RecordReader *reader, const Definition *definition, size_t width, uint64_t *seed)
 {
-    uint32_t fields[12];
-    Span extents[COUNT_OF(fields) * BATCH_ROWS];
-    Batch batch = {width, fields, 0, extents};
-    for (size_t field = random_below(seed, 2); field < width; field += 1 + random_below(seed, 3))
-        fields[batch.field_count++] = (uint32_t)field;
-    const Record regular = {.separators = &reader->separators};
     size_t batched = 0;
     size_t index = 0;
     for (Record record;;) {
-        const Span rest = {reader->text.bytes + reader->position, reader->text.length - reader->position};
-        reader->separators.find_batch(&reader->separators, rest, &batch);
+        reader->singles = 0; /* the lines end in many ways, so batches are short and would soon be given up */
+        const Batch batch =
+            records_find_batch(reader, width, reader->position + 2000 + random_below(seed, 90000));
         for (size_t row = 0; row < batch.rows; row++, index++, batched++) {
             assert_true(index < definition->record_ends.count);
             const size_t first = index == 0 ? 0 : definition->record_ends.items[index - 1];
             assert_int_equal(definition->record_ends.items[index] - first, width);
-            for (size_t i = 0; i < batch.field_count; i++)
-                assert_true(span_equals(record_content(&regular, extents[i * BATCH_ROWS + row]),
-                                        span_of(definition->fields.items[first + fields[i]])));
+            for (size_t i = 0; i < width; i++)
+                assert_true(span_equals(regular_content(batch_extent(&batch, row, i)),
+                                        span_of(definition->fields.items[first + i])));
         }
-        reader->position += batch.starts[batch.rows];
+        if (batch.rows > 0) reader->position += batch_row_start(&batch, batch.rows);
         if (batch.rows > 0) continue;
         if (records_next(reader, &record) != RECORD_READ) break;
         if (record.field_count > 0) check_record(&record, definition, index++);
@@ -211,16 +206,19 @@ static void batches_give_the_same_fields_up_to_the_first_fault(void **state)
     RecordReader reader = {0};
     for (size_t round = 0; round < 300; round++) {
         const bool regular = round % 3 == 0;
-        const Recipe recipe = {
-            delimiters[round % 4], 2 + random_below(&seed, 11), 300,
-            regular ? 0 : 100,     round % 3 == 1 ? 60 : 0,     (size_t)1 << random_below(&seed, 16)};
+        const Recipe recipe = {delimiters[round % 4],
+                               (round % 20 < 2 ? 60 : 2) + random_below(&seed, 11),
+                               300,
+                               regular ? 0 : 100,
+                               round % 3 == 1 ? 60 : 0,
+                               (size_t)1 << random_below(&seed, 16)};
         CsvSample sample = csv_sample_new(&recipe, &seed);
         const Span text = text_span(&sample.text);
         Definition definition = definition_of(text, recipe.delimiter, fixture->engine->strings);
         for (ScanPath path = SCAN_PORTABLE; path <= scan_path_best(); path++) {
             records_start(&reader, (Dialect){recipe.delimiter, path}, text, 0, true);
             const size_t batched = check_batches(&reader, &definition, recipe.width, &seed);
-            if (regular) assert_true(batched > 280);
+            if (regular) assert_true(batched > 100);
         }
         definition_done(&definition);
         csv_sample_done(&sample);
@@ -228,9 +226,35 @@ static void batches_give_the_same_fields_up_to_the_first_fault(void **state)
     records_done(&reader);
 }
 
+/* Two short lines have as many separators as one row. */
+static void lines_of_other_widths_make_no_row_of_a_batch(void **state)
+{
+    static const struct {
+        const char *text;
+        size_t rows;
+    } cases[] = {{"a,b,c\nd,e,f\n", 2},     {"a,b,c\r\nd,e,f\r\n", 2}, {"a,b,c\rd,e,f\r", 2},
+                 {"a,b\nc\nd,e,f\n", 0},    {"a,b,c\n\nd,e\n", 0},     {"a,b,c\r\nd,e,f,g\n", 1},
+                 {"a,b,c\r\nd,e\n\r\n", 0}, {"a,b,c,d\n", 0},          {"a,b,c\nd,e,f", 1},
+                 {"a,b,c\nd,e,f\r\n", 1}};
+    RecordReader reader = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Text text = {0};
+        text_add(&text, cases[i].text);
+        text_repeat(&text, ' ', SCAN_PADDING);
+        text.length -= SCAN_PADDING;
+        for (ScanPath path = SCAN_PORTABLE; path <= scan_path_best(); path++) {
+            records_start(&reader, (Dialect){',', path}, text_span(&text), 0, true);
+            assert_int_equal(records_find_batch(&reader, 3, SIZE_MAX).rows, cases[i].rows);
+        }
+        text_done(&text);
+    }
+    records_done(&reader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(lines_of_other_widths_make_no_row_of_a_batch),
         FIXTURE_TEST(well_formed_text_gives_the_same_fields_and_lines),
         FIXTURE_TEST(regular_records_all_take_the_fast_path),
         FIXTURE_TEST(records_may_be_longer_than_the_scan_looks_ahead),

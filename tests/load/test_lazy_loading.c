@@ -65,7 +65,7 @@ static void watch(void *listener, size_t index, Profile *profile)
     Fixture *fixture = watcher->fixture;
     assert_int_equal(index, 0);
     const Table *table = profile->tables[SUBJECT_DISPATCHES];
-    if (fixture->profiles.count == 0) {
+    if (fixture->profiles.count == 0 && table_find(table, "SQ_WAVES")) {
         watcher->first_total = column_total(fixture, table, "SQ_WAVES");
         cell(fixture, table, "SQ_WAVES", table->row_count - 1); /* so that the last block is cached */
     }
@@ -101,6 +101,41 @@ static void snapshots_are_partial_until_the_last_and_do_not_change(void **state)
     const Table *first = fixture->profiles.items[0]->tables[SUBJECT_DISPATCHES];
     assert_int_equal(column_total(fixture, first, "SQ_WAVES").integer, watcher.first_total.integer);
     assert_int_equal(watcher.control.percent, 100);
+}
+
+/* Kernel i lasts i µs, but for the first, which ends before it starts. */
+static void json_shows_its_first_kernels_while_it_loads(void **state)
+{
+    if (!COUNTERTOP_WITH_JSON) skip();
+    static const char *const forms[][4] = {
+        {"{\"schemaVersion\":1,\"traceEvents\":[",
+         "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"args\":{\"stream\":7},\"ts\":0,\"dur\":", "}",
+         "],\"baseTimeNanoseconds\":5}"},
+        {"{\"rocprofiler-sdk-tool\":[{\"kernel_symbols\":[{\"kernel_id\":5,\"kernel_name\":\"k\"}],\"buffer_"
+         "records\":{\"kernel_dispatch\":[",
+         "{\"dispatch_info\":{\"kernel_id\":5},\"start_timestamp\":0,\"end_timestamp\":", "000}", "]}}]}"}};
+    Fixture *fixture = *state;
+    for (size_t form = 0; form < COUNT_OF(forms); form++) {
+        Text text = {0};
+        for (int i = 0; i < MANY_ROWS; i++)
+            text_printf(&text, "%s%s%d%s", i == 0 ? forms[form][0] : ",", forms[form][1], i == 0 ? -1 : i,
+                        forms[form][2]);
+        text_add(&text, forms[form][3]);
+        const size_t first = fixture->profiles.count;
+        assert_int_equal(load_watched(&(Watcher){fixture}, text_string(&text), true), ERROR_NONE);
+        text_done(&text);
+        assert_int_equal(fixture->profiles.count, first + 2);
+        for (size_t i = first; i < first + 2; i++) {
+            const Profile *profile = fixture->profiles.items[i];
+            const Table *table = profile->tables[SUBJECT_DISPATCHES];
+            assert_int_equal(profile->partial, i == first);
+            assert_int_equal(table->row_count < MANY_ROWS, i == first);
+            assert_string_equal(cell_text(fixture, table, "kernel", table->row_count - 1), "k");
+            assert_int_equal(column_total(fixture, table, "duration_ns").integer,
+                             500 * table->row_count * (table->row_count - 1));
+        }
+        assert_int_equal(notices_count(fixture->profiles.items[first + 1]->notices), 1);
+    }
 }
 
 /* Three records a dispatch, so that a snapshot ends inside one, and every dispatch ends before it starts. */
@@ -205,12 +240,65 @@ static void a_file_that_grows_or_is_removed_stays_readable(void **state)
     check_numbered(*state, table, 3000);
 }
 
+enum { TABLE_ROWS = 6000 };
+
+/* Over HEAD_BYTES of a table, with a row too short near its start. */
+static const char *long_table(Fixture *fixture)
+{
+    Text text = {0};
+    text_add(&text, "name,cycles,instructions\nr0,0,0\nshort,1\n");
+    for (size_t i = 1; i < TABLE_ROWS; i++) text_printf(&text, "r%0100zu,%zu,%zu\n", i, i, 2 * i);
+    const char *kept = strings_intern(fixture->engine->strings, text_span(&text));
+    text_done(&text);
+    return kept;
+}
+
+static void keep_all(void *fixture, size_t index, Profile *profile)
+{
+    ARRAY_PUSH(&((Fixture *)fixture)->profiles, profile);
+}
+
+static void load_progressively(Fixture *fixture, const char *path)
+{
+    const LoadRequest request = {fixture->engine,  &path,    1,      {.progressive = true},
+                                 fixture->skipped, keep_all, fixture};
+    assert_true(load_profiles(&request, &fixture->task));
+}
+
+static void the_first_lines_of_a_long_text_are_shown_before_it_is_read(void **state)
+{
+    Fixture *fixture = *state;
+    load_progressively(fixture, scratch_write(fixture, "runs.csv", long_table(fixture)));
+    assert_int_equal(fixture->profiles.count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        Profile *profile = fixture->profiles.items[i];
+        const size_t rows = profile->tables[SUBJECT_RUNS]->row_count;
+        assert_int_equal(profile->partial, i == 0);
+        assert_in_range(rows, i == 0 ? 100 : TABLE_ROWS, i == 0 ? TABLE_ROWS / 2 : TABLE_ROWS);
+        assert_int_equal(column_total(fixture, profile->tables[SUBJECT_RUNS], "instructions").integer,
+                         rows * (rows - 1));
+        assert_int_equal(notices_count(profile->notices), i);
+        assert_int_equal(profile->rows_left_out, i);
+    }
+}
+
+static void a_long_file_among_others_can_still_be_skipped(void **state)
+{
+    Fixture *fixture = *state;
+    scratch_write(fixture, "long.csv", long_table(fixture));
+    scratch_write(fixture, "short.csv", "name,cycles,instructions\na,1,2\n");
+    load_progressively(fixture, fixture->folder);
+    assert_int_equal(fixture->profiles.count, 2);
+    assert_false(fixture->profiles.items[0]->partial);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(only_the_block_that_is_read_is_parsed),
         FIXTURE_TEST(the_cache_stays_within_its_budget),
         FIXTURE_TEST(snapshots_are_partial_until_the_last_and_do_not_change),
+        FIXTURE_TEST(json_shows_its_first_kernels_while_it_loads),
         FIXTURE_TEST(the_last_snapshot_of_the_long_form_equals_a_plain_load),
         FIXTURE_TEST(nobody_watching_gets_one_snapshot),
         FIXTURE_TEST(cancelling_keeps_the_rows_so_far),
@@ -218,6 +306,8 @@ int main(void)
         FIXTURE_TEST(a_file_rewritten_at_the_same_size_gives_an_error),
         FIXTURE_TEST(a_file_rewritten_by_a_longer_run_gives_an_error),
         FIXTURE_TEST(a_file_that_grows_or_is_removed_stays_readable),
+        FIXTURE_TEST(the_first_lines_of_a_long_text_are_shown_before_it_is_read),
+        FIXTURE_TEST(a_long_file_among_others_can_still_be_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,48 @@ static void pairs_agree_with_a_plain_array_over_many_blocks(void **state)
     key_table_done(&table);
 }
 
+enum { NAMES = 700, RANKS = 40, ROWS_OF_RANK = 600 };
+
+/* The ranks ascend until `turn`, and then start again, or from there on are missing in every other row. */
+static void check_names_by_rank(size_t turn, bool turns_missing)
+{
+    uint32_t(*expected)[NAMES] = memory_new(RANKS + 1, sizeof *expected);
+    memset(expected, 0xFF, (RANKS + 1) * sizeof *expected);
+    uint32_t count = 0;
+    uint64_t seed = 1;
+    KeyTable table = {.width = 2};
+    for (size_t first = 0; first + BLOCK_ROWS <= (size_t)RANKS * ROWS_OF_RANK; first += BLOCK_ROWS) {
+        Block *blocks[] = {block_new(BLOCK_ROWS), block_new(BLOCK_ROWS)};
+        uint32_t wanted[BLOCK_ROWS];
+        for (size_t row = 0; row < BLOCK_ROWS; row++) {
+            const size_t place = first + row;
+            const size_t name = random_below(&seed, NAMES);
+            const size_t rank =
+                turns_missing && place >= turn && row % 2 ? RANKS : place % turn / ROWS_OF_RANK;
+            block_set_integer(blocks[0], row, (int64_t)name);
+            if (rank < RANKS) block_set_integer(blocks[1], row, (int64_t)rank);
+            if (expected[rank][name] == NO_INDEX) expected[rank][name] = count++;
+            wanted[row] = expected[rank][name];
+        }
+        uint32_t ids[BLOCK_ROWS];
+        key_table_assign(&table, blocks, NULL, first, ids);
+        assert_memory_equal(ids, wanted, sizeof ids);
+        blocks_release(blocks, 2);
+    }
+    assert_int_equal(table.count, count);
+    assert_true((table.index.count < count / 4) == (turn == SIZE_MAX));
+    key_table_done(&table);
+    free(expected);
+}
+
+static void keys_of_past_ranks_leave_the_index_until_one_comes_again(void **state)
+{
+    check_names_by_rank(SIZE_MAX, false);
+    check_names_by_rank((size_t)16 * BLOCK_ROWS, false);
+    check_names_by_rank((size_t)16 * BLOCK_ROWS + 500, false);
+    check_names_by_rank((size_t)16 * BLOCK_ROWS, true);
+}
+
 static void keys_that_ascended_are_found_again(void **state)
 {
     static const int64_t values[] = {-1, 3, 5, 5, 8, 3, 9, 4, 8, 10, 9, -1, 4, 10};
@@ -92,6 +134,7 @@ int main(void)
         FIXTURE_TEST(keys_are_numbered_as_they_appear),
         cmocka_unit_test(unselected_rows_make_no_keys),
         cmocka_unit_test(keys_that_ascended_are_found_again),
+        cmocka_unit_test(keys_of_past_ranks_leave_the_index_until_one_comes_again),
         cmocka_unit_test(pairs_agree_with_a_plain_array_over_many_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

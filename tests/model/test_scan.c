@@ -101,14 +101,14 @@ static void a_cancelled_scan_reads_nothing(void **state)
     table_release(table);
 }
 
-static void checking_a_profile_reads_every_visible_column(void **state)
+static void checking_a_profile_reads_hidden_columns_too(void **state)
 {
     Fixture *fixture = *state;
     Profile *profile = profile_new("name", "path", fixture->skipped);
     Table *table = profile->tables[SUBJECT_RUNS] = spy_table(ROWS);
     table->columns.items[2].hidden = true;
     assert_true(profile_check(profile, &fixture->task));
-    assert_int_equal(spy_of(table)->blocks_read, 2 * BLOCKS);
+    assert_int_equal(spy_of(table)->blocks_read, 3 * BLOCKS);
     spy_of(table)->first_bad_block = BLOCKS - 1;
     assert_false(profile_check(profile, &fixture->task));
     profile_release(profile);
@@ -122,7 +122,7 @@ int main(void)
         cmocka_unit_test(an_empty_table_has_no_visits),
         FIXTURE_TEST(the_first_failure_of_source_or_visitor_ends_the_scan),
         FIXTURE_TEST(a_cancelled_scan_reads_nothing),
-        FIXTURE_TEST(checking_a_profile_reads_every_visible_column),
+        FIXTURE_TEST(checking_a_profile_reads_hidden_columns_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "spy.h"
 
+#include <countertop/model/table_builder.h>
+
 enum { ROWS = 2 * BLOCK_ROWS + 100 };
 
 static void add_held(Table *table, Column column, Value value)
@@ -219,6 +221,54 @@ static void a_failure_passes_through_every_layer(void **state)
     release_tables((Table *[]){records, parts[0], parts[1], table}, 4);
 }
 
+static Value built_value(StringPool *strings, size_t column, size_t row)
+{
+    const int64_t number = (int64_t)row;
+    switch (column) {
+    case 0: return value_integer(7);
+    case 1: return row % 5 == 0 ? value_missing() : value_integer(-number % 256);
+    case 2: return value_integer(number % 2 ? UINT16_MAX + number / BLOCK_ROWS : 0);
+    case 3: return value_integer(number % 2 ? UINT32_MAX - 1 + number / BLOCK_ROWS : 0);
+    case 4:
+        return row % 3 == 0 ? value_missing() : value_integer(INT64_MAX - number % 2 - number / BLOCK_ROWS);
+    case 5: return row == 9 ? value_real(0.5) : value_integer((Integer)INT64_MAX * (number / BLOCK_ROWS));
+    default: return row % 7 == 0 ? value_missing() : value_text(strings_printf(strings, "%zu", row % 300));
+    }
+}
+
+static void packing_changes_no_value(void **state)
+{
+    enum { COLUMNS = 7, BUILT_ROWS = 3 * BLOCK_ROWS + 5, CHANGED_ROW = BLOCK_ROWS + 1 };
+    static const char *const names[COLUMNS] = {"a", "b", "c", "d", "e", "f", "g"};
+    StringPool *strings = ((Fixture *)*state)->engine->strings;
+    TableBuilder builder = {BUILT_ROWS};
+    for (size_t column = 0; column < COLUMNS; column++) {
+        builder_add_column(&builder, names[column], column + 1 < COLUMNS ? COLUMN_NUMBER : COLUMN_TEXT);
+        for (size_t row = 0; row < BUILT_ROWS; row++)
+            builder_set(&builder, column, row, built_value(strings, column, row));
+    }
+    builder_pack(&builder, BUILT_ROWS, strings);
+    TableBuilder changed = builder_copy(&builder);
+    for (size_t column = 0; column < 5; column++) {
+        builder_shift(&changed, column, 2);
+        builder_set(&changed, column, CHANGED_ROW, value_missing());
+        for (size_t row = 0; row < BUILT_ROWS; row++) {
+            const Value sum = value_add(built_value(strings, column, row), value_integer(2));
+            const bool is_kept =
+                row != CHANGED_ROW && sum.tag == VALUE_INTEGER && integer_fits_64(sum.integer);
+            assert_int_equal(
+                value_compare(builder_get(&changed, column, row), is_kept ? sum : value_missing()), 0);
+        }
+    }
+    builder_done(&changed);
+    Table *table = builder_finish(&builder);
+    for (size_t column = 0; column < COLUMNS; column++)
+        for (size_t row = 0; row < BUILT_ROWS; row += 11)
+            assert_int_equal(
+                value_compare(cell(*state, table, names[column], row), built_value(strings, column, row)), 0);
+    table_release(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +281,7 @@ int main(void)
         FIXTURE_TEST(concatenated_rows_run_on_across_blocks),
         FIXTURE_TEST(concatenation_reads_only_the_parts_under_a_block),
         FIXTURE_TEST(a_part_without_the_column_gives_missing),
+        FIXTURE_TEST(packing_changes_no_value),
         FIXTURE_TEST(a_failure_passes_through_every_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

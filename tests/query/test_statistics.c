@@ -147,6 +147,18 @@ static void long_durations_stay_exact(void **state)
     table_release(figures);
 }
 
+static void durations_around_32_bits_stay_apart(void **state)
+{
+    const int64_t keys[] = {0, 0, 0, 0, 0, 0};
+    const int64_t durations[] = {4294967296, 4294967293, NO_DURATION, 4294967295, 1, 4294967294};
+    Value total;
+    Table *figures = summarise(*state, keys, durations, row_set_all(COUNT_OF(keys)), &total);
+    assert_string_equal(cell_text(*state, figures, "total_ns", 0), "17179869179");
+    assert_string_equal(cell_text(*state, figures, "median_ns", 0), "4294967294");
+    assert_string_equal(cell_text(*state, figures, "max_ns", 0), "4294967296");
+    table_release(figures);
+}
+
 static void nothing_has_a_share_of_no_time(void **state)
 {
     Value total;
@@ -167,6 +179,7 @@ int main(void)
         FIXTURE_TEST(figures_agree_with_a_naive_computation),
         FIXTURE_TEST(figures_hold_across_stripes),
         FIXTURE_TEST(long_durations_stay_exact),
+        FIXTURE_TEST(durations_around_32_bits_stay_apart),
         FIXTURE_TEST(nothing_has_a_share_of_no_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -198,6 +198,34 @@ static void crowded_cells_keep_their_colour_and_hidden_lanes_are_counted(void **
     assert_ink(screen, FIRST_ROW + 1, "█", INK_KERNEL + LEGEND_FIRST_FREE);
 }
 
+/* The second call is in the last lane, and so is the last call. */
+static void open_many_lanes(Screen *screen, int lanes)
+{
+    Text csv = {0};
+    text_add(&csv, "Kernel_Name,GPU_ID,Queue_ID,Start_Timestamp,End_Timestamp\nfirst,0,0,1000,1005\n");
+    text_printf(&csv, "far,0,%d,1010,1015\nnear,0,1,1020,1025\nlatest,0,%d,9000,9005\n", lanes - 1,
+                lanes - 1);
+    for (int i = 2; i < lanes - 1; i++) text_printf(&csv, "k,0,%d,1000,1001\n", i);
+    screen_open(screen, scratch_write(screen->fixture, "many.csv", text_string(&csv)));
+    text_done(&csv);
+}
+
+static void the_next_call_is_sought_in_all_of_1024_lanes(void **state)
+{
+    open_many_lanes(*state, 1024);
+    press(*state, "3/first|far|near|latest{Enter}gn");
+    assert_cursor(*state, "far");
+}
+
+static void among_more_lanes_the_search_leaves_its_stretch_last(void **state)
+{
+    open_many_lanes(*state, 1025);
+    press(*state, "3/first|far|near|latest{Enter}gn");
+    assert_cursor(*state, "near");
+    press(*state, "n");
+    assert_cursor(*state, "latest");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +236,8 @@ int main(void)
         SCREEN_TEST(heatmap_rows_are_dispatches_kernels_or_the_selection),
         SCREEN_TEST(without_colours_heat_shows_by_glyph),
         SCREEN_TEST(the_timeline_steps_from_one_dispatch_to_the_next),
+        SCREEN_TEST(the_next_call_is_sought_in_all_of_1024_lanes),
+        SCREEN_TEST(among_more_lanes_the_search_leaves_its_stretch_last),
         SCREEN_TEST(the_timeline_zooms_and_pans_within_the_run),
         SCREEN_TEST(up_and_down_change_lanes),
         SCREEN_TEST(cursors_and_filters_follow_across_panes),

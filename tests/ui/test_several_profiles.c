@@ -106,6 +106,21 @@ static void a_profile_is_chosen_from_a_list(void **state)
     assert_line(screen, HEADER, "b_traced");
 }
 
+static void a_profile_that_is_shown_later_starts_at_the_command_lines_query(void **state)
+{
+    Screen *screen = *state;
+    scratch_write(screen->fixture, "a.csv", HEADER_LINE "\n1,first,64,100,110\n2,other,64,200,210\n");
+    scratch_write(screen->fixture, "b.csv", HEADER_LINE "\n1,second,64,100,110\n2,other,64,200,210\n");
+    screen->setup.query.view = "dispatches";
+    assert_true(text_list_add(&screen->setup.query.criteria.patterns,
+                              strings_intern_text(screen->fixture->engine->strings, "!other"), &(Error){0}));
+    screen_open(screen, screen->fixture->folder);
+    press(screen, ":next-profile{Enter}");
+    assert_line(screen, TITLE, "Dispatches");
+    assert_shows(screen, "second");
+    assert_lacks(screen_line(screen, FIRST_ROW + 1), "other");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +130,7 @@ int main(void)
         SCREEN_TEST(ranks_are_chosen_by_command),
         SCREEN_TEST(the_metrics_that_moved_most_come_first),
         SCREEN_TEST(strict_finds_a_bad_cell_that_no_pane_shows),
+        SCREEN_TEST(a_profile_that_is_shown_later_starts_at_the_command_lines_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -113,7 +113,7 @@ static void a_prompt_that_opened_before_the_rows_came_still_works(void **state)
     Screen *screen = *state;
     screen->setup.jobs = JOBS_HELD;
     screen_open(screen, MIXBENCH);
-    assert_shows(screen, "Reading…");
+    assert_shows(screen, "mi200-mixbench-timestamps.txt…");
     press(screen, ":filter <double");
     finish_held_jobs(screen);
     press(screen, "{Enter}");
@@ -154,12 +154,13 @@ static void reloading_reads_the_file_again_and_keeps_the_filter(void **state)
 }
 
 /* Row i is a call of 100 ns whose SQ_WAVES is i. The caller frees the text. */
+/* Its counts are no plain digits, so the index does not keep them. */
 static Text long_profile(void)
 {
     Text text = {0};
     text_add(&text, "Index,KernelName,SQ_WAVES,BeginNs,EndNs\n");
     for (int i = 0; i < LONG_FILE_ROWS; i++)
-        text_printf(&text, "%d,a_kernel_with_a_name_that_takes_up_room_%d,%d,%d,%d\n", i, i % 2, i,
+        text_printf(&text, "%d,a_kernel_with_a_name_that_takes_up_room_%d,%d.0,%d,%d\n", i, i % 2, i,
                     1000 + 200 * i, 1100 + 200 * i);
     return text;
 }
@@ -181,6 +182,18 @@ static void a_file_that_changes_while_open_gives_no_wrong_number(void **state)
     assert_hides(screen, "a_kernel");
     press(screen, "ur");
     assert_cursor(screen, "old 2 200 ns");
+}
+
+/* To find them again, it would have to read the file. */
+static void the_findings_above_the_list_serve_their_pane(void **state)
+{
+    Screen *screen = *state;
+    open_long_file(screen);
+    scratch_write(screen->fixture, "long.csv", two_calls);
+    press(screen, "8");
+    assert_hides(screen, "the file changed");
+    press(screen, "/kernel{Enter}");
+    assert_shows(screen, "the file changed");
 }
 
 static void a_derived_column_parses_only_the_blocks_on_screen(void **state)
@@ -261,6 +274,7 @@ int main(void)
         SCREEN_TEST(a_prompt_closes_when_a_reload_takes_its_pane_away),
         SCREEN_TEST(reloading_reads_the_file_again_and_keeps_the_filter),
         SCREEN_TEST(a_file_that_changes_while_open_gives_no_wrong_number),
+        SCREEN_TEST(the_findings_above_the_list_serve_their_pane),
         SCREEN_TEST(a_derived_column_parses_only_the_blocks_on_screen),
         SCREEN_TEST(rows_show_as_partial_while_loading_goes_on),
         SCREEN_TEST(quitting_while_loading_does_not_hang),

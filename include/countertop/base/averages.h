@@ -6,11 +6,8 @@
 /* Makes the median absolute deviation of normal values their standard deviation. */
 #define SCATTER_PER_DEVIATION 1.4826
 
-/* For qsort. */
-static inline int compare_reals(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+/* In ascending order. None may be NaN. */
+void sort_reals(double *reals, size_t count);
 
 /* Exact. Rearranges the integers, of which there is at least one. */
 Value median_of_integers(int64_t *integers, size_t count);

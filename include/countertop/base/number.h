@@ -75,7 +75,3 @@ static inline bool number_parse_digits(Span span, int64_t *number)
         return false;
     return faults == 0;
 }
-
-/* The same for one cell after another, up to the first that fails; gives how many were read. It is quickest
- * where neighbours differ only in their last eight digits, as timestamps do. */
-size_t number_parse_series(const Span *cells, size_t count, int64_t *numbers);

@@ -18,6 +18,8 @@ bool order_by_keys(Task *task, uint64_t *keys, uint32_t *rows, size_t count);
 /* Rearranges `values` so that the one at `rank` is in its sorted place, with no larger one before it. */
 void order_select(int64_t *values, size_t count, size_t rank);
 
+void order_sort(int64_t *values, size_t count);
+
 /* The middle two of some values; one value twice if their number is odd. */
 typedef struct Middle {
     int64_t lower;

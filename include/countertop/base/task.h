@@ -3,6 +3,7 @@
 
 #include <countertop/base/error.h>
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* The allowance of helper threads that all tasks share. */
@@ -12,6 +13,8 @@ typedef struct Workers {
 } Workers;
 
 void workers_init(Workers *workers, size_t threads);
+/* Runs a job on a helper of its own, which the caller must join. False if none is idle. */
+bool workers_lend(Workers *workers, void (*job)(void *context), void *context, pthread_t *helper);
 
 /* Lets another thread cancel a task and read its progress. A zeroed one is ready. */
 typedef struct TaskControl {
@@ -32,6 +35,8 @@ typedef struct Task {
 /* False, with the error set, once the task is cancelled. */
 bool task_continues(Task *task);
 
+enum { PRODUCTS_PER_THREAD = 8 }; /* how far producers may run ahead of the consumer */
+
 /* Numbered steps that run on any thread, and optionally a second stage that sees their products one at a
  * time and in order. Results merged there do not depend on the number of threads. */
 typedef struct Pipeline {
@@ -40,6 +45,7 @@ typedef struct Pipeline {
     bool (*produce)(Task *task, void *context, size_t step, void **product);
     bool (*consume)(Task *task, void *context, size_t step, void *product);
     void (*dispose)(void *context, void *product); /* of every product, consumed or not */
+    bool has_large_products;                       /* so few may wait for their turn */
 } Pipeline;
 
 /* Stops at cancellation or failure, and gives the error of the earliest step that failed. */

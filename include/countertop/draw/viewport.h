@@ -13,6 +13,8 @@ typedef struct Viewport {
     bool overview;       /* of a heatmap: its rows are binned to fit */
     int64_t marked_from; /* of a timeline: the range that is marked, unless it is empty */
     int64_t marked_to;
+    int64_t shown_from; /* of a timeline: the time in view, unless its figures are known */
+    int64_t shown_to;
 } Viewport;
 
 /* Keeps `*cursor` among `count` items, and scrolls `*first` as little as shows it among `visible`. */

@@ -7,7 +7,7 @@
 #include <countertop/model/notices.h>
 
 /* The CSV scan reads whole vectors, so this many bytes must be readable after any text that it is given. */
-enum { SCAN_PADDING = 64 };
+enum { SCAN_PADDING = 128 };
 
 typedef struct ByteSource ByteSource;
 
@@ -16,6 +16,10 @@ typedef struct ByteSource ByteSource;
 ByteSource *bytes_open(Task *task, const char *path, const char *name, Notices *notices);
 /* The same text with tabs in place of the spaces between its columns. The rule's words must outlive it. */
 ByteSource *bytes_with_tabs(ByteSource *source, SpacingRule rule, Error *error);
+/* The same bytes, for threads that go through them once and stay within `reach` of each other. Decoded text
+ * then needs no temporary file, if a helper is idle. To read further back is allowed, but decodes the input a
+ * second time. */
+ByteSource *bytes_in_passing(ByteSource *source, Workers *workers, size_t reach);
 ByteSource *bytes_retain(ByteSource *source);
 void bytes_release(ByteSource *source);
 

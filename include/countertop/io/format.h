@@ -20,7 +20,13 @@ typedef struct ReadOptions {
     const char *parameters;    /* of the stack, a line with NAME=REGEX for each; may be NULL */
     bool stacks_repeats;       /* a folder whose profiles are alike is stacked, as a side of a comparison */
     bool progressive;          /* someone is watching, so publish snapshots while loading */
-    bool wants_lanes;          /* a timeline will be drawn, so read GPU and queue on the way */
+    /* These five say what a query will read, so that a reader can keep it on the way. They change no result.
+     */
+    bool wants_lanes;          /* where each dispatch ran, as a timeline does */
+    bool wants_all_numbers;    /* and whatever else a narrow file has */
+    const char *named_columns; /* text, such as a formula, that names the other columns; may be NULL */
+    bool wants_only_kernels;   /* their names and times, of one file */
+    bool counts_activities;    /* even so, for a heading; see input_needs_activities */
     bool follow;               /* with `progressive`: read on as the last file grows, until cancelled */
 } ReadOptions;
 
@@ -51,6 +57,7 @@ struct Input {
     size_t spaced_width; /* of most lines, if its tabs stand for the file's spaces; else 0 */
     bool is_live;        /* it is to be read as it arrives, and its head has only whole lines */
     bool is_found;       /* it lies in a folder, and the user did not name it */
+    bool is_preview;     /* it is only the first lines of its file */
     Aside *aside;        /* set by input_set_aside; may be NULL */
     Notices *notices;
     /* What only matters if the profile takes its start and end times from this file. */
@@ -73,9 +80,15 @@ typedef struct Format {
     /* Its writers convert it from files that they leave under the same name, which have more detail. It is
      * read only where those give no dispatches. */
     bool is_derived;
+    /* It publishes nothing before the end, and its first lines make sense alone, so those are shown
+     * meanwhile. */
+    bool is_previewed;
     const char *when_alone; /* for a companion, or a description of a machine: what to open instead */
     /* For a format that can read a live input: whether it should, and has enough in the head to start. */
     bool (*starts_live)(const Input *input);
+    /* Optional, and asked first: whether the whole input is in this format, with no line that another tool
+     * could have written. That spares asking every format about each of a job's files. */
+    bool (*owns)(const Input *input);
     /* Optional, and asked only if no format recognises the input: whether it could be this one's. */
     bool (*resembles)(const Input *input);
     /* Optional, for a job's log that begins with its own script: whether whole lines of output follow that.
@@ -108,5 +121,8 @@ bool input_read_all(const Input *input, Task *task, Text *text);
 /* For a table whose columns the input names. Past their limit it refuses the input, which stops its reader.
  * `what` is a plural for the message. */
 bool input_allows_column(const Input *input, size_t column_count, const char *what);
+/* Whether an input that has the dispatches of one process must give its activities too. A file in a folder
+ * must, since their times help to decide which files belong together. */
+bool input_needs_activities(const Input *input);
 /* The input's path without its folders. */
 const char *input_base_name(const Input *input);

@@ -1,5 +1,4 @@
-/* Reads JSON of any size in one pass, and hands over the records that a format asks for. The only user of
- * jsmn.
+/* Reads JSON of any size in one pass, and hands over the records that a format asks for.
  *
  * A path is steps joined by dots: a key, "[]" for each element of an array, or a star with an optional ending
  * ("*_api") for any such key that no other path spells out. Whatever no path leads to is skipped. */
@@ -11,18 +10,19 @@ typedef enum JsonType {
     JSON_WHOLE, /* an integer that fits 64 bits */
     JSON_NUMBER,
     JSON_TEXT,
-    JSON_ANY, /* as text: a string's contents, or else the value as it is spelled */
+    JSON_ANY,  /* as text: a string's contents, or else the value as it is spelled */
+    JSON_LIST, /* the same, but an array also gives what json_intern_list does, in place of a number */
 } JsonType;
 
 typedef struct JsonField {
-    const char *path; /* from its record; "" for a record that is itself a number or text; NULL for none */
+    const char *path; /* from its record, without "[]"; "" for the record itself; NULL for none */
     JsonType type;    /* anything else but null is an error */
 } JsonField;
 
 /* Zeroed where a field is absent or null. */
 typedef struct JsonValue {
     Value number;
-    Span text; /* valid during the call */
+    Span text; /* valid during the call, and padded for number_parse_digits */
 } JsonValue;
 
 typedef struct JsonRecord {
@@ -42,6 +42,8 @@ typedef struct JsonRecord {
 bool json_has_key(const Input *input, const char *key);
 /* Whether the text starts like an array of objects. */
 bool json_opens_array(Span text);
+/* An array's text without the spaces between its values. NULL for any other text. */
+const char *json_intern_list(StringPool *strings, Span list);
 /* Uses up the input (see bytes_read_once). No two records or fields may have the same path. */
 bool json_read(const Input *input, Task *task, const JsonRecord *records, size_t count, void *context);
 

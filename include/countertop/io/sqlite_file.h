@@ -7,9 +7,15 @@
 /* A connection, which one thread uses at a time. Every failure is left in its task. */
 typedef struct Database Database;
 
-/* The task must outlive the connection. */
-Database *database_open(const Input *input, Task *task);
+#define EVERY_ROW ((size_t)INT64_MAX)
+
+/* The task must outlive the connection. Its tables of sqlite_rows.h end after about `row_limit` rows. */
+Database *database_open(const Input *input, Task *task, size_t row_limit);
 void database_close(Database *database);
+
+Task *database_task(const Database *database);
+size_t database_row_limit(const Database *database);
+uint32_t database_page_count(const Database *database);
 
 /* What the connections to one input share. It outlives the Input, so that columns can be read later. */
 typedef struct DatabaseFile DatabaseFile;
@@ -35,6 +41,7 @@ typedef struct DatabaseQuery {
     void *context;
     const TextPart *parts; /* for each column; NULL, like any of them, to keep whole texts */
     size_t block;          /* from 1, for a query that may be repeated: its notices then count once */
+    bool *has_misfits;     /* optional: it is set in place of those notices */
 } DatabaseQuery;
 
 bool database_query(Database *database, const DatabaseQuery *query);
@@ -48,6 +55,8 @@ bool database_list_columns(Database *database, const char *sql, NameArray *names
 
 /* Fails, for a table that lacks a column which every version has. */
 bool database_refuse_table(Database *database, const char *table);
+/* Fails, for a table in which an id finds no row, or several. */
+bool database_refuse_ids(Database *database, const char *table);
 
 /* Appends the name of a table or column, quoted. */
 void sql_add_name(Text *sql, const char *name);

@@ -15,6 +15,23 @@ typedef enum ActivityKind {
 
 /* What the column `activity` has for it. */
 const char *activity_kind_name(ActivityKind kind);
+/* ACTIVITY_KIND_COUNT for any other, such as perf's intervals. */
+ActivityKind activity_kind_named(const char *name);
+
+/* The latest that activity_kind_at has seen. Zero it. */
+typedef struct KindMemo {
+    const char *name;
+    ActivityKind kind;
+} KindMemo;
+
+/* The same for a cell of that column. */
+static inline ActivityKind activity_kind_at(KindMemo *memo, const Block *kinds, size_t row)
+{
+    if (kinds->tags[row] != VALUE_TEXT) return ACTIVITY_KIND_COUNT;
+    if (kinds->cells[row].text != memo->name)
+        *memo = (KindMemo){kinds->cells[row].text, activity_kind_named(kinds->cells[row].text)};
+    return memo->kind;
+}
 
 /* Whether it runs on a GPU, and so has a launch. The others run on a thread of the host. */
 static inline bool activity_is_gpu_work(ActivityKind kind)

@@ -4,13 +4,14 @@
 #include <countertop/model/activities.h>
 #include <countertop/model/table_builder.h>
 
-/* A row costs 9 bytes for each column that its kind uses: 45 for a range with its process and thread. */
+/* The rows are packed: a range with its process and thread takes about 10 bytes. */
 typedef struct ActivityRows {
     StringPool *strings;
     TableBuilder kinds[ACTIVITY_KIND_COUNT]; /* their columns are indexed by ColumnId */
 } ActivityRows;
 
 void activity_rows_init(ActivityRows *rows, StringPool *strings);
+ActivityRows activity_rows_copy(const ActivityRows *rows);
 void activity_rows_done(ActivityRows *rows);
 
 /* `values` is indexed by ColumnId, and its text is interned. It takes the name (COLUMN_KERNEL), start, end,

@@ -21,6 +21,7 @@ typedef struct Block {
     size_t rows;
     uint8_t *tags; /* which cells are valid, and as what; VALUE_INTEGER promises 64 bits */
     _Atomic(int64_t *) high;
+    _Atomic uint64_t bits; /* one more than block_bits gives; 0 until it is asked */
     Cell cells[];
 } Block;
 
@@ -37,6 +38,18 @@ void block_release(Block *block);
 void blocks_release(Block **blocks, size_t count);
 size_t block_bytes(const Block *block);
 bool block_is_all(const Block *block, ValueTag tag);
+
+#define NOT_COUNTS (UINT64_C(1) << 63)
+
+/* Every bit that any cell has, which bounds them all; NOT_COUNTS unless each is an integer of at least 0.
+ * Most blocks hold such integers, and can be worked on whole, with no check of a tag or for an overflow. The
+ * block must be filled. */
+uint64_t block_bits(Block *block);
+/* For a writer that has worked them out on the way. */
+static inline void block_note_bits(Block *block, uint64_t bits)
+{
+    atomic_store_explicit(&block->bits, MIN(bits, NOT_COUNTS) + 1, memory_order_relaxed);
+}
 
 Value block_get_wide(const Block *block, size_t row);
 void block_set_wide(Block *block, size_t row, Integer integer);

@@ -23,3 +23,8 @@ void cache_keep(BlockCache *cache, BlockKey key, Block *block);
 
 size_t cache_budget(const BlockCache *cache);
 size_t cache_bytes(BlockCache *cache);
+
+/* Up to half of the budget can be set aside for values that a reader keeps in a form of its own. */
+bool cache_can_set_aside(const BlockCache *cache);
+void cache_set_aside(BlockCache *cache, size_t bytes);
+void cache_give_back(BlockCache *cache, size_t bytes);

@@ -114,6 +114,9 @@ typedef struct SourceClass {
     void (*done)(ColumnSource *source);
     /* For a source that reads a text file: the line on which a row starts. */
     uint64_t (*line_of)(const ColumnSource *source, size_t row);
+    /* Optional: whether every cell of the field was read on opening, so that reading it again gives no new
+     * notice. */
+    bool (*is_checked)(const ColumnSource *source, uint32_t field);
 } SourceClass;
 
 /* The first member of every kind of source. */
@@ -134,6 +137,12 @@ void source_release(ColumnSource *source);
 static inline uint64_t source_line_of(const ColumnSource *source, size_t row)
 {
     return source->class->line_of(source, row);
+}
+
+static inline bool column_is_checked(const Column *column)
+{
+    return column->source->class->is_checked &&
+           column->source->class->is_checked(column->source, column->field);
 }
 
 const char *kind_name(ColumnKind kind);

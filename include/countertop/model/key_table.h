@@ -13,9 +13,12 @@ typedef struct KeyTable {
     ARRAY(Cell) cells; /* `width` for each key, like the tags */
     ARRAY(uint8_t) tags;
     ARRAY(Integer) wides; /* which a wide cell gives the index of */
-    HashIndex index;      /* of the keys from the first on, but maybe not of the latest */
-    int64_t greatest;     /* no key starts with a greater 64-bit integer */
-    IndexArray by_name;   /* for a key of one text column, by string id */
+    HashIndex index;      /* of the keys from `first_indexed` on, but maybe not of the latest */
+    size_t first_indexed;
+    bool has_descended; /* the last column has, or has held anything but integers */
+    int64_t latest;     /* that column's latest value, until then */
+    int64_t greatest;   /* no key starts with a greater 64-bit integer */
+    IndexArray by_name; /* for a key of one text column, by string id */
 } KeyTable;
 
 void key_table_done(KeyTable *table);

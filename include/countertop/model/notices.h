@@ -32,6 +32,7 @@ typedef struct Tally {
     size_t block;      /* reading a block again does not count its faults again */
     size_t count;
     uint64_t line; /* of the first */
+    uint64_t mark; /* tells apart blocks of one number, where the file has several tables; usually 0 */
 } Tally;
 
 /* Leaves one notice per file and topic: that of the earliest line, with the number of others. */
@@ -40,5 +41,7 @@ void notices_tally(Notices *notices, Tally tally, const char *format, ...) PRINT
 size_t notices_count(Notices *notices);
 /* Appends the notices by file and line. */
 void notices_list(Notices *notices, NoticeArray *list);
+/* Keeps the first of notices that are alike, in their order. They must be from one pool of strings. */
+void notices_drop_repeats(NoticeArray *list);
 /* Appends "file:line: message". */
 void notice_append(Text *text, const Notice *notice);

@@ -108,6 +108,7 @@ typedef struct Profile {
     Once kernel_times;           /* the time of each kernel, for the legend */
     Once timeline;               /* the lanes, for the views */
     Once links;                  /* the host's events, for the views */
+    Once comparison;             /* the durations of the last one with its baseline, for the views */
     Once selection;              /* the last one of dispatches, for the views */
 } Profile;
 

@@ -24,6 +24,10 @@ typedef struct Scan {
 
 /* Reads on all cores, and streams past the block cache. */
 bool columns_scan(Task *task, const Scan *scan);
+/* The same for a list of blocks, which ascend, in place of the scan's rows. */
+bool columns_scan_blocks(Task *task, const Scan *scan, const IndexArray *blocks);
+/* Several scans of one table in a single pass, each in order. One may have no columns. */
+bool columns_scan_together(Task *task, const Scan *scans, size_t count);
 
 /* Sets blocks[c] to the values of columns[c] at `rows`, in that order; NO_ROW gives missing. Only the blocks
  * that hold those rows are read. After a failure there are none. */

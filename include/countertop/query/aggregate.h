@@ -3,6 +3,7 @@
 #pragma once
 
 #include <countertop/formula/lift.h>
+#include <countertop/model/reading.h>
 #include <countertop/query/grouping.h>
 
 /* `weights` may be NULL. */
@@ -12,6 +13,10 @@ ColumnSource *aggregate_source_new(StringPool *strings, Grouping *grouping, cons
 bool aggregate_source_place(ColumnSource *source, const Table *runs, Task *task);
 /* The `fold` of a Lifting, whose context is such a source. A counter's sum is in doubt where rows lack it. */
 void aggregate_source_fold(void *context, const Part *parts, size_t count, Column *folded);
+
+/* Runs the scans, and in the same pass folds all that has been asked for so far, unless the groups are too
+ * many to keep the results. */
+bool aggregate_source_fold_beside(ColumnSource *base, Task *task, const Scan *scans, size_t count);
 
 /* How a folded column came about. */
 typedef struct Folding {

@@ -49,3 +49,6 @@ static inline CountFault count_fault(double count)
     if (count < 0x1p48 - 0x1p32) return count < 0 ? COUNT_NEGATIVE : COUNT_SOUND;
     return count < 0x1p48 + 0x1p28 || count >= 0x1p63 ? COUNT_WRAPPED : COUNT_SOUND;
 }
+
+/* No count from 0 to this has a fault. */
+#define SURELY_SOUND_COUNT (UINT64_C(1) << 47)

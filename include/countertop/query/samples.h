@@ -1,8 +1,7 @@
-/* Statistics of samples that fit in memory: how evenly they lie, and how they correlate. */
+/* Statistics of samples that fit in memory: how evenly they lie. */
 #pragma once
 
 #include <countertop/base/array.h>
-#include <countertop/base/task.h>
 
 typedef ARRAY(double) RealArray;
 
@@ -40,11 +39,7 @@ typedef struct Balance {
 
 #define USUAL_OUTLIER_PERCENT 5.0
 
+/* How far from their median those limits lie. */
+double outlier_margin(const double *values, size_t count, double median, double threshold);
 /* Sorts the values, of which there is at least one and none is NaN. */
 Balance balance_of(double *values, size_t count, double threshold);
-
-/* Sets the rank of each value, none of which is NaN, less the mean rank. Tied values share theirs. */
-void ranks_of(const double *values, size_t count, double *ranks);
-/* Over the places where neither is NaN, with tied values sharing their mean rank. NaN where one side is
- * constant, or there are fewer than three pairs. False if cancelled. */
-bool spearman(Task *task, const double *a, const double *b, size_t count, double *correlation, size_t *pairs);

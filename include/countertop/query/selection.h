@@ -4,6 +4,7 @@
 #include <countertop/formula/compile.h>
 #include <countertop/model/engine.h>
 #include <countertop/model/row_set.h>
+#include <countertop/query/grouping.h>
 #include <countertop/query/query.h>
 
 /* The last rows that were chosen from one table, so that panes that share criteria, and a new sort order, do
@@ -37,6 +38,18 @@ bool selection_open(Selection *selection, const Engine *engine, Table *table, co
                     const Criteria *criteria, Error *error);
 bool selection_run(Selection *selection, Task *task);
 void selection_done(Selection *selection);
+
+/* The selected dispatches by kernel, and statistics_table of those groups. The kernel list, the findings and
+ * a comparison all start from these, so the selection's memory keeps them. */
+typedef struct KernelFigures {
+    Grouping *grouping;
+    Table *figures;
+    Value total;
+} KernelFigures;
+
+/* Zeroed if they are not known. The caller releases them. */
+KernelFigures selection_recall_kernels(const Selection *selection);
+void selection_remember_kernels(const Selection *selection, KernelFigures kernels);
 
 /* Compiles a formula with one number for each row. A column's name is taken as it is, since it may have
  * spaces. */

@@ -57,6 +57,8 @@ void explorer_draw(const Explorer *explorer, Grid *grid);
 int explorer_wake_descriptor(const Explorer *explorer);
 /* Whether a job is running, so that the progress on screen may change. */
 bool explorer_is_busy(const Explorer *explorer);
+/* The part of that which the panes wait for: not the band above the kernel list, a page or an export. */
+bool explorer_panes_are_busy(const Explorer *explorer);
 /* True after quitting, and after a failure that leaves nothing to explore, which `error` then holds. */
 bool explorer_has_ended(const Explorer *explorer, Error *error);
 const Theme *explorer_theme(const Explorer *explorer);

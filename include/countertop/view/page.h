@@ -13,6 +13,7 @@ typedef struct PageRequest {
     int64_t to;
     size_t spare_above; /* the rows that are read only so that scrolling need not wait */
     size_t spare_below;
+    TimeRange shown; /* the part of the timeline that is in view, unless it is empty */
 } PageRequest;
 
 bool page_requests_equal(const PageRequest *a, const PageRequest *b);
@@ -25,6 +26,8 @@ typedef struct Page {
     Magnitudes *magnitudes;     /* likewise: of the whole column where that is known, or else of the page */
     const Abbreviations *names; /* may be NULL */
     RangeSummary range;
+    Value busy_percent; /* these two are of the time in view, and ask every GPU of a job */
+    int64_t unrecorded;
 } Page;
 
 Page *page_read(Result *result, const PageRequest *request, Task *task);

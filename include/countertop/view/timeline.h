@@ -55,6 +55,11 @@ bool timeline_seek_back(const Timeline *timeline, Spot *spot);
 /* Moves to the band's selected activity that starts nearest to `time`. False if it has none. */
 bool timeline_seek_near(const Timeline *timeline, int64_t time, Spot *spot);
 
+/* A job may have so many bands that a key cannot wait for a search of all. So a search takes them in
+ * stretches of this many, starts with the cursor's, and ends with the first stretch in which it finds
+ * something. */
+enum { SEARCHED_BANDS = 1024 };
+
 /* Which activities a step may go to. */
 typedef enum StepAmong { AMONG_ALL, AMONG_SAME_NAME, AMONG_SAME_LANE } StepAmong;
 

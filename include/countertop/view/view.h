@@ -48,10 +48,12 @@ struct View {
 
     bool shows_table_columns; /* --columns names the table's, so it can be checked before the view runs */
     bool lists_hardware;      /* its rows are what can be counted, whichever table it falls back on */
-    bool lists_dispatches;  /* a row for each, so a kernel is reached by a condition and not by the cursor */
-    bool divides_counts;    /* it divides the file's counts by --per, as divisor.h does */
-    bool divides_only_runs; /* it refuses --per for any other subject */
-    bool uses_lanes;        /* so readers should keep each dispatch's GPU and queue as they index a file */
+    bool lists_dispatches;   /* a row for each, so a kernel is reached by a condition and not by the cursor */
+    bool divides_counts;     /* it divides the file's counts by --per, as divisor.h does */
+    bool divides_only_runs;  /* it refuses --per for any other subject */
+    bool uses_lanes;         /* so readers should keep each dispatch's GPU and queue as they index a file */
+    bool wants_all_numbers;  /* so readers should keep those too */
+    bool ignores_activities; /* its rows depend on them only through columns that a query names */
     bool marks_outliers_in_picture; /* so its plain rows have no use for --threshold */
     bool colours_kernels;           /* so its picture has a legend */
     bool shows_changes;             /* it has a use for a baseline */
@@ -114,6 +116,8 @@ bool view_fits(const View *view, const Profile *profile);
 const View *view_default(const Profile *profile);
 /* The view that the query names, or else the one that suits it and the profile. */
 const View *view_for_query(const Query *query, const Profile *profile);
+/* The same for any profile with kernels and no baseline; NULL if it depends on the profile. */
+const View *view_for_kernels(const Query *query);
 /* Fails if the query has an option that the view has no use for. */
 bool view_accepts(const View *view, const Query *query, Error *error);
 /* Whether the view shows the counts of the profile's runs, and so divides them by the query's `per`. */

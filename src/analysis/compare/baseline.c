@@ -211,6 +211,7 @@ bool listing_add_baseline(Listing *listing, const QueryContext *context, const c
 {
     Baseline *baseline = listing->baseline = memory_zeroed(1, sizeof *baseline);
     listing->baseline_class = &baseline_class;
+    baseline->owner = context->profile;
     baseline->one_kernel = context->profile->baseline_kernel != NULL;
     baseline->source = gathered_source_new(listing->grouping->count);
     baseline->made = table_new(listing->grouping->count);

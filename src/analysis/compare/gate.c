@@ -1,7 +1,7 @@
 #include <countertop/analysis/compare/gate.h>
 
+#include "kept_strata.h"
 #include "kernel_matching.h"
-#include "strata.h"
 
 #include <countertop/analysis/compare/baseline.h>
 #include <countertop/analysis/compare/run_samples.h>
@@ -223,11 +223,11 @@ static bool check_dispatches(Gate *gate, const QueryContext *context, Selection 
                 listing_add_baseline(&listing, context, by ? by : standard_name(COLUMN_KERNEL), task);
     if (done) match_number_parts(&listing, parts);
     done = done && (by || match_renamed(&listing, gate->method.by_call, parts, task)) &&
-           strata_collect(&strata,
-                          &(StrataRequest){{&listing, &listing.baseline->listing},
-                                           {parts[NOW], parts[BEFORE]},
-                                           gate->method.by_call},
-                          task);
+           strata_recall_or_collect(&strata,
+                                    &(StrataRequest){{&listing, &listing.baseline->listing},
+                                                     {parts[NOW], parts[BEFORE]},
+                                                     gate->method.by_call},
+                                    task);
     if (done && gate->method.by_call) scale_gone_kernels(&strata);
     if (done) judge_groups(gate, &listing, &strata, !by);
     strata_done(&strata);

@@ -6,7 +6,15 @@
 #include <countertop/model/reading.h>
 #include <countertop/query/numbers.h>
 
-enum { KEY_PART, KEY_DEVICE, KEY_SETTING, KEY_GRID, KEY_COUNT };
+/* A place has the device in its upper half, and the setting in its lower. */
+enum { KEY_PART, KEY_PLACE, KEY_GRID, KEY_COUNT };
+
+enum { PREFETCHED = 8 };
+
+struct StrataDurations {
+    References references;
+    double *sides[SIDE_COUNT];
+};
 
 typedef struct Collector {
     const StrataRequest *request;
@@ -14,7 +22,7 @@ typedef struct Collector {
     KeyTable keys;
     ARRAY(Sample) summaries[SIDE_COUNT]; /* by stratum, of a side that has only kernel statistics */
     IndexArray of_call[SIDE_COUNT];      /* the stratum of each selected dispatch */
-    ARRAY(double) durations[SIDE_COUNT]; /* likewise */
+    double *durations[SIDE_COUNT];       /* likewise */
 
     bool by_setting;
     KeyTable settings;
@@ -102,16 +110,21 @@ static void number_devices(Strata *strata, Gpus *gpus, uint32_t *const *devices)
 static void number_rows(Collector *collector, size_t first_row, size_t rows, Block *grids, uint32_t *ids)
 {
     const Grouping *grouping = collector->request->listings[collector->side]->grouping;
-    Block *keys[KEY_COUNT] = {block_new(rows), block_new(rows), block_new(rows),
+    const uint32_t *parts = collector->request->parts[collector->side];
+    Block *keys[KEY_COUNT] = {block_new(rows), block_new(rows),
                               grids ? block_retain(grids) : block_new(rows)};
-    for (size_t row = 0; row < rows; row++) {
-        if (!row_set_has(grouping->rows, first_row + row)) continue;
-        block_set_integer(keys[KEY_PART], row,
-                          collector->request->parts[collector->side][grouping_id(grouping, first_row + row)]);
-        block_set_integer(keys[KEY_DEVICE], row,
-                          collector->devices[grouping_id(collector->gpus, first_row + row)]);
-        block_set_integer(keys[KEY_SETTING], row,
-                          collector->setting_of ? collector->setting_of[collector->rows_read++] : 0);
+    for (size_t i = 0; i < KEY_COUNT - (grids != NULL); i++) {
+        memset(keys[i]->tags, VALUE_INTEGER, rows);
+        memset(keys[i]->cells, 0, rows * sizeof(Cell));
+    }
+    uint16_t selected[BLOCK_ROWS];
+    const size_t count = row_set_list_block(grouping->rows, first_row, selected);
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = selected[i];
+        keys[KEY_PART]->cells[row].integer = parts[grouping_id(grouping, first_row + row)];
+        keys[KEY_PLACE]->cells[row].integer =
+            (int64_t)((uint64_t)collector->devices[grouping_id(collector->gpus, first_row + row)] << 32 |
+                      (collector->setting_of ? collector->setting_of[collector->rows_read++] : 0));
     }
     key_table_assign(&collector->keys, keys, grouping->rows, first_row, ids);
     blocks_release(keys, KEY_COUNT);
@@ -123,11 +136,17 @@ static bool collect_calls(Task *task, void *context, size_t first_row, Block *co
     Collector *collector = context;
     uint32_t ids[BLOCK_ROWS];
     number_rows(collector, first_row, blocks[0]->rows, collector->by_grid ? blocks[1] : NULL, ids);
-    for (size_t row = 0; row < blocks[0]->rows; row++) {
+    uint32_t *of_call = collector->of_call[collector->side].items;
+    double *durations = collector->durations[collector->side];
+    const Block *own = blocks[0];
+    size_t count = collector->of_call[collector->side].count;
+    for (size_t row = 0; row < own->rows; row++) {
         if (ids[row] == NO_INDEX) continue;
-        ARRAY_PUSH(&collector->of_call[collector->side], ids[row]);
-        ARRAY_PUSH(&collector->durations[collector->side], value_or_nan(block_get(blocks[0], row)));
+        of_call[count] = ids[row];
+        durations[count++] = own->tags[row] == VALUE_INTEGER ? (double)own->cells[row].integer
+                                                             : value_or_nan(block_get(own, row));
     }
+    collector->of_call[collector->side].count = count;
     return true;
 }
 
@@ -182,6 +201,8 @@ static bool collect_side(Collector *collector, Task *task)
     const Column *grid = find_shared(collector->request, collector->side, COLUMN_GRID);
     const Column columns[] = {*durations, grid ? *grid : *durations};
     collector->by_grid = grid != NULL;
+    ARRAY_RESERVE(&collector->of_call[collector->side], listing->grouping->rows->count);
+    collector->durations[collector->side] = memory_new(listing->grouping->rows->count, sizeof(double));
     return columns_scan(
         task, &(Scan){columns, grid ? 2 : 1, listing->grouping->rows, true, collector, collect_calls});
 }
@@ -209,9 +230,13 @@ static void take_samples(Collector *collector, size_t side, const Numbered *orde
     size_t *ends = memory_zeroed(strata->count + 1, sizeof *ends);
     for (size_t i = 0; i < of_call->count; i++) ends[of_call->items[i] + 1]++;
     for (size_t id = 0; id < strata->count; id++) ends[id + 1] += ends[id];
-    double *durations = strata->durations[side] = memory_new(of_call->count, sizeof *durations);
-    for (size_t i = 0; i < of_call->count; i++)
-        durations[ends[of_call->items[i]]++] = collector->durations[side].items[i];
+    double *durations = strata->durations->sides[side] =
+        memory_new(of_call->count + PREFETCHED, sizeof *durations);
+    for (size_t i = 0; i < of_call->count; i++) {
+        double *place = durations + ends[of_call->items[i]]++;
+        *place = collector->durations[side][i];
+        __builtin_prefetch(place + PREFETCHED, 1); /* the processor cannot follow so many strata by itself */
+    }
     for (size_t i = 0; i < strata->count; i++) {
         const uint32_t id = order[i].id;
         const size_t start = id > 0 ? ends[id - 1] : 0;
@@ -229,8 +254,8 @@ static void finish(Collector *collector)
     Numbered *order = memory_new(strata->count, sizeof *order);
     for (uint32_t id = 0; id < strata->count; id++)
         order[id] = (Numbered){{(uint32_t)key_table_value(&collector->keys, id, KEY_PART).integer,
-                                (uint32_t)key_table_value(&collector->keys, id, KEY_DEVICE).integer,
-                                (uint32_t)key_table_value(&collector->keys, id, KEY_SETTING).integer},
+                                (uint32_t)(key_table_value(&collector->keys, id, KEY_PLACE).integer >> 32),
+                                (uint32_t)key_table_value(&collector->keys, id, KEY_PLACE).integer},
                                id};
     qsort(order, strata->count, sizeof *order, compare_numbered);
     strata->keys = memory_new(strata->count, sizeof *strata->keys);
@@ -265,7 +290,8 @@ static bool even_out_runs(Collector *collector, Task *task)
 
 bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
 {
-    *strata = (Strata){0};
+    *strata = (Strata){.durations = memory_zeroed(1, sizeof(StrataDurations))};
+    atomic_init(&strata->durations->references, 1);
     Collector collector = {request, strata, {.width = KEY_COUNT}};
     Gpus gpus = {0};
     Grouping *by_gpu[SIDE_COUNT] = {0};
@@ -290,7 +316,7 @@ bool strata_collect(Strata *strata, const StrataRequest *request, Task *task)
         free(devices[side]);
         free(collector.summaries[side].items);
         free(collector.of_call[side].items);
-        free(collector.durations[side].items);
+        free(collector.durations[side]);
     }
     key_table_done(&collector.keys);
     key_table_done(&collector.settings);
@@ -304,7 +330,20 @@ void strata_done(Strata *strata)
     free(strata->keys);
     free(strata->samples);
     free(strata->devices.items);
-    for (size_t side = 0; side < SIDE_COUNT; side++) free(strata->durations[side]);
+    if (!strata->durations || !references_drop(&strata->durations->references)) return;
+    for (size_t side = 0; side < SIDE_COUNT; side++) free(strata->durations->sides[side]);
+    free(strata->durations);
+}
+
+Strata strata_copy(const Strata *strata)
+{
+    Strata copy = *strata;
+    copy.keys = memory_copy(strata->keys, strata->count, sizeof *strata->keys);
+    copy.samples = memory_copy(strata->samples, strata->count, sizeof *strata->samples);
+    copy.devices.items = memory_copy(strata->devices.items, strata->devices.count, sizeof(Device));
+    copy.devices.capacity = copy.devices.count;
+    references_add(&copy.durations->references);
+    return copy;
 }
 
 size_t strata_end_of_part(const Strata *strata, size_t first)

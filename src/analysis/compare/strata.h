@@ -18,6 +18,8 @@ typedef struct Stratum {
     uint32_t setting; /* of a sweep's parameters */
 } Stratum;
 
+typedef struct StrataDurations StrataDurations;
+
 typedef struct Strata {
     size_t count;
     Stratum *keys; /* by part, and then by device */
@@ -25,7 +27,7 @@ typedef struct Strata {
     ARRAY(Device) devices; /* by rank and place */
     RunNoise run_noise[SIDE_COUNT];
     bool is_evened; /* the baseline's calls are scaled to the number of profiles that there are now */
-    double *durations[SIDE_COUNT];
+    StrataDurations *durations; /* which the samples point into */
 } Strata;
 
 typedef struct StrataRequest {
@@ -37,6 +39,8 @@ typedef struct StrataRequest {
 
 /* Pair it with strata_done, whatever it gives. */
 bool strata_collect(Strata *strata, const StrataRequest *request, Task *task);
+/* The copy shares the durations. */
+Strata strata_copy(const Strata *strata);
 void strata_done(Strata *strata);
 
 /* The end of the strata that share the part of the one at `first`. */

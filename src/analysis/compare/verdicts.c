@@ -1,7 +1,7 @@
 #include <countertop/analysis/compare/verdicts.h>
 
+#include "kept_strata.h"
 #include "kernel_matching.h"
-#include "strata.h"
 
 #include <countertop/model/sources.h>
 
@@ -162,7 +162,7 @@ bool listing_add_verdicts(Listing *listing, const Query *query, Shape shape, Tas
     uint32_t *parts[SIDE_COUNT];
     match_number_parts(listing, parts);
     Strata strata;
-    const bool done = strata_collect(
+    const bool done = strata_recall_or_collect(
         &strata,
         &(StrataRequest){
             {listing, &baseline->listing}, {parts[NOW], parts[BEFORE]}, method.by_call, baseline->one_kernel},

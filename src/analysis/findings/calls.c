@@ -1,6 +1,7 @@
 /* Calls that stand out among those of their kernel. */
 #include "finder.h"
 
+#include <countertop/base/averages.h>
 #include <countertop/base/order.h>
 #include <countertop/model/reading.h>
 
@@ -149,14 +150,11 @@ static size_t count_above(const int64_t *durations, size_t count, double limit)
     return above;
 }
 
-/* A quick test before sorting, which is slow; most groups have no call that could stand out. */
-static bool may_stand_out(int64_t *durations, size_t count)
+/* Most groups have no call that could stand out, which their middle shows. */
+static bool may_stand_out(const Notable *notable, Middle middle)
 {
-    if (count < LEAST_CALLS_FOR_FIRST) return false;
-    const size_t middle = (count - 1) / 2;
-    order_select(durations, count, middle);
-    const double median = (double)durations[middle];
-    return count_above(durations, count, MAX(SLOW_FIRST * median, median + LEAST_EXCESS_NS)) > 0;
+    const double median = (double)middle.lower;
+    return (double)notable->longest.duration > MAX(SLOW_FIRST * median, median + LEAST_EXCESS_NS);
 }
 
 /* The first key is the grid, and in a stack the last is the profile. */
@@ -164,12 +162,15 @@ static void judge_group(const Calls *calls, size_t group, bool is_stack, Excess 
 {
     int64_t *durations = calls->durations + calls->starts[group];
     const size_t count = calls->counts[group];
-    if (!may_stand_out(durations, count)) return;
+    if (count < LEAST_CALLS_FOR_FIRST) return;
+    const Middle middle = order_middle(durations, count);
+    if (!may_stand_out(&calls->notable[group], middle)) return;
     double *values = memory_new(count, sizeof *values);
     for (size_t i = 0; i < count; i++) values[i] = (double)durations[i];
-    const Balance balance = balance_of(values, count, 100 * (SLOW_FIRST - 1));
-    Excess peers = {.median = balance.median,
-                    .limit = MAX(balance.high, balance.median + LEAST_EXCESS_NS),
+    const double median = (double)middle.lower / 2 + (double)middle.upper / 2;
+    const double margin = outlier_margin(values, count, median, 100 * (SLOW_FIRST - 1));
+    Excess peers = {.median = median,
+                    .limit = median + MAX(margin, LEAST_EXCESS_NS),
                     .peers = count,
                     .grid = key_table_value(&calls->grouping->keys, group, 0)};
     const KeyTable *keys = &calls->grouping->keys;
@@ -182,9 +183,12 @@ static void judge_group(const Calls *calls, size_t group, bool is_stack, Excess 
     if (first_is_slow) add_excess(&firsts[calls->kernels[group]], first, &peers);
     peers.row = first_is_slow && notable->longest.row == notable->first.row ? notable->second_longest.row
                                                                             : notable->longest.row;
-    peers.limit = MAX(peers.limit, OUTLYING * balance.median);
-    const size_t above = count_above(durations, count, peers.limit);
-    for (size_t i = count - above; above * CALLS_PER_OUTLIER <= count && i < count; i++) {
+    peers.limit = MAX(peers.limit, OUTLYING * median);
+    size_t above = 0;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] > peers.limit) values[above++] = values[i];
+    sort_reals(values, above);
+    for (size_t i = 0; above * CALLS_PER_OUTLIER <= count && i < above; i++) {
         if (first_is_slow && values[i] == first)
             first_is_slow = false;
         else
@@ -325,11 +329,6 @@ static void report_longest(Findings *findings, size_t kernel, double calls, Long
                 label_real(others, UNIT_NANOSECONDS).text);
 }
 
-static int compare_descending(const void *a, const void *b)
-{
-    return (*(const int64_t *)a < *(const int64_t *)b) - (*(const int64_t *)a > *(const int64_t *)b);
-}
-
 /* The fewest calls that take half of the total, but no more than one call in CALLS_PER_DOMINANT. */
 static Longest find_longest(const Calls *calls, size_t kernel, double total)
 {
@@ -340,9 +339,9 @@ static Longest find_longest(const Calls *calls, size_t kernel, double total)
     if (few == 0) return longest;
     order_select(durations, count, count - few);
     durations += count - few;
-    qsort(durations, few, sizeof *durations, compare_descending);
+    order_sort(durations, few);
     for (; longest.count < few && 2 * longest.time < total; longest.count++) {
-        longest.shortest = (double)durations[longest.count];
+        longest.shortest = (double)durations[few - 1 - longest.count];
         longest.time += longest.shortest;
     }
     return longest;
@@ -352,9 +351,14 @@ static bool find_in_dispatches(Findings *findings, Task *task)
 {
     double *explained = memory_zeroed(findings->listing.rows->count, sizeof *explained);
     Calls calls = {0};
+    const char *may_dominate =
+        strings_printf(findings->strings, "calls >= %d && 2 * max_ns * calls >= %d * total_ns",
+                       CALLS_PER_DOMINANT, CALLS_PER_DOMINANT);
+    bool any = false;
     const bool done = find_outliers(findings, explained, task) &&
-                      calls_read(&calls, findings, findings->listing.grouping, task);
-    for (size_t i = 0; done && i < findings->listing.rows->count; i++)
+                      any_kernel(findings, may_dominate, task, &any) &&
+                      (!any || calls_read(&calls, findings, findings->listing.grouping, task));
+    for (size_t i = 0; done && any && i < findings->listing.rows->count; i++)
         report_longest(findings, i, calls.counts[i], find_longest(&calls, i, findings->times[i]),
                        explained[i]);
     calls_done(&calls);

@@ -316,6 +316,28 @@ static bool skip_the_rest(Findings *findings, const Check *check, Task *task)
     return true;
 }
 
+static void checking_done(const Checking *checking)
+{
+    for (size_t i = 0; i < checking->checks.count; i++) {
+        row_set_release(checking->checks.items[i].unknown);
+        free(checking->checks.items[i].formulas.items);
+        row_set_release(checking->checks.items[i].rows);
+    }
+    free(checking->checks.items);
+}
+
+void rules_ask_ahead(Findings *findings)
+{
+    const Catalog *catalog = findings->selection->catalog;
+    Checking checking = {findings};
+    for (size_t i = 0; i < catalog->rules.count; i++) prepare(&checking, &catalog->rules.items[i]);
+    for (const Check *check = checking.checks.items; check < ARRAY_END(&checking.checks); check++)
+        for (const Compiled *formula = check->formulas.items; formula < ARRAY_END(&check->formulas);
+             formula++)
+            for (size_t i = 0; i < formula->count; i++) listing_column(&findings->listing, formula->nodes[i]);
+    checking_done(&checking);
+}
+
 bool find_by_catalog(Findings *findings, Task *task)
 {
     const Catalog *catalog = findings->selection->catalog;
@@ -332,13 +354,9 @@ bool find_by_catalog(Findings *findings, Task *task)
                                                    &checking, check_block}));
         checking.step++;
     } while (done && columns.count > 0);
-    for (size_t i = 0; i < checking.checks.count; i++) {
-        done = done && skip_the_rest(findings, &checking.checks.items[i], task);
-        row_set_release(checking.checks.items[i].unknown);
-        free(checking.checks.items[i].formulas.items);
-        row_set_release(checking.checks.items[i].rows);
-    }
-    free(checking.checks.items);
+    for (size_t i = 0; done && i < checking.checks.count; i++)
+        done = skip_the_rest(findings, &checking.checks.items[i], task);
+    checking_done(&checking);
     free(columns.items);
     return done;
 }

@@ -1,5 +1,5 @@
 /* Counts that cannot be right, because they are negative or have wrapped. Looking for them reads every
- * column. */
+ * column of numbers. */
 #include "finder.h"
 
 #include <countertop/formula/bounds.h>
@@ -45,12 +45,16 @@ typedef struct CountTally {
 typedef struct Counting {
     const RowSet *rows;
     ColumnArray columns;
+    CountTally *all;      /* one for each column of the table, and then one for each channel set */
     CountTally **tallies; /* by column; NULL for one that is no hardware count */
 } Counting;
 
-static void tally_add(CountTally *tally, const Block *block, size_t first_row, const uint16_t *rows,
-                      size_t count)
+static void tally_add(CountTally *tally, Block *block, size_t first_row, const uint16_t *rows, size_t count)
 {
+    if (block_bits(block) <= SURELY_SOUND_COUNT) {
+        tally->values += count;
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const uint8_t tag = block->tags[rows[i]];
         if (tag == VALUE_MISSING || tag == VALUE_TEXT) continue;
@@ -108,33 +112,43 @@ static bool check_other_tables(const QueryContext *context, Task *task)
     return profile_check(&others, task);
 }
 
-bool find_odd_counts(Findings *findings, Task *task)
+static bool finish(Findings *findings, void *context, bool scanned, Task *task)
+{
+    Counting *counting = context;
+    const Table *table = findings->selection->table;
+    const size_t width = table->columns.count;
+    const bool done = scanned && check_other_tables(findings->context, task);
+    for (size_t i = 0; done && i < width; i++)
+        report_faults(findings, &counting->all[i], table->columns.items[i].name, false);
+    for (size_t i = 0; done && i < table->channel_sets.count; i++)
+        report_faults(findings, &counting->all[width + i], table->channel_sets.items[i].name, true);
+    free(counting->columns.items);
+    free(counting->tallies);
+    free(counting->all);
+    free(counting);
+    return done;
+}
+
+Inspection inspect_counts(const Findings *findings)
 {
     const Table *table = findings->selection->table;
     const size_t width = table->columns.count;
-    /* One for each column, and then one for each family, which its channels share. */
-    CountTally *tallies = memory_zeroed(width + table->channel_sets.count, sizeof *tallies);
+    CountTally *all = memory_zeroed(width + table->channel_sets.count, sizeof *all);
     CountTally **owners = memory_new(width, sizeof *owners);
-    for (size_t i = 0; i < width; i++) owners[i] = &tallies[i];
+    for (size_t i = 0; i < width; i++) owners[i] = &all[i];
     for (size_t i = 0; i < table->channel_sets.count; i++)
         for (size_t k = 0; k < table->channel_sets.items[i].channels.count; k++)
-            owners[table->channel_sets.items[i].channels.items[k].column] = &tallies[width + i];
-    Counting counting = {findings->selection->rows, .tallies = owners};
+            owners[table->channel_sets.items[i].channels.items[k].column] = &all[width + i];
+    Counting *counting = memory_copy(&(Counting){findings->selection->rows, .all = all, .tallies = owners}, 1,
+                                     sizeof *counting);
     for (size_t i = 0; i < width; i++) {
         const Column *column = &table->columns.items[i];
-        if (column->hidden) continue;
-        owners[counting.columns.count] = is_hardware_count(column) ? owners[i] : NULL;
-        ARRAY_PUSH(&counting.columns, *column);
+        if (column->hidden || column->type == COLUMN_TEXT ||
+            (column_is_checked(column) && !is_hardware_count(column)))
+            continue;
+        owners[counting->columns.count] = is_hardware_count(column) ? owners[i] : NULL;
+        ARRAY_PUSH(&counting->columns, *column);
     }
-    const bool done = columns_scan(task, &(Scan){counting.columns.items, counting.columns.count, NULL, true,
-                                                 &counting, count_block}) &&
-                      check_other_tables(findings->context, task);
-    for (size_t i = 0; done && i < width; i++)
-        report_faults(findings, &tallies[i], table->columns.items[i].name, false);
-    for (size_t i = 0; done && i < table->channel_sets.count; i++)
-        report_faults(findings, &tallies[width + i], table->channel_sets.items[i].name, true);
-    free(counting.columns.items);
-    free(owners);
-    free(tallies);
-    return done;
+    return (Inspection){{counting->columns.items, counting->columns.count, NULL, true, counting, count_block},
+                        finish};
 }

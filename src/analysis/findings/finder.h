@@ -5,6 +5,7 @@
 #include <countertop/analysis/findings/findings.h>
 #include <countertop/analysis/names/name_columns.h>
 #include <countertop/analysis/time/lanes.h>
+#include <countertop/model/reading.h>
 #include <countertop/query/listing.h>
 #include <countertop/query/numbers.h>
 
@@ -91,6 +92,18 @@ bool findings_find_steady_rows(Findings *findings, RowSet **steady, Task *task);
 /* Part of find_idling, which has set the origin. Appends the name of each GPU that it reports. */
 bool find_host_bound(Findings *findings, const Lanes *lanes, NameArray *gpus, Task *task);
 
+/* A finder that looks at every value. All of those share one pass over the file, so each is in two halves. */
+typedef struct Inspection {
+    Scan scan;
+    /* Reports if the pass succeeded, and frees the scan's context. */
+    bool (*finish)(Findings *findings, void *context, bool scanned, Task *task);
+} Inspection;
+
+Inspection inspect_counts(const Findings *findings);
+Inspection inspect_limits(const Findings *findings);
+/* Asks the listing for all that the catalog's rules may read, so that it can be folded in that pass too. */
+void rules_ask_ahead(Findings *findings);
+
 typedef bool Finder(Findings *findings, Task *task);
 
 Finder find_by_catalog;
@@ -103,8 +116,6 @@ Finder find_exposed_communication;
 Finder find_pipeline_bounds;
 Finder find_time_off_cpu;
 Finder find_phases;
-Finder find_odd_counts;
-Finder find_broken_limits;
 Finder find_multiplexing;
 Finder find_disagreements;
 Finder find_odd_times;

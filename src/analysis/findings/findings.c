@@ -4,7 +4,7 @@
 #include "run_groups.h"
 
 #include <countertop/analysis/names/abbreviations.h>
-#include <countertop/model/reading.h>
+#include <countertop/query/aggregate.h>
 
 #include <math.h>
 
@@ -17,13 +17,30 @@ enum { NAMED_PER_RULE = 3, NAME_WIDTH = 60 };
 #define OF(subject) (1U << (subject))
 #define OF_KERNELS (OF(SUBJECT_DISPATCHES) | OF(SUBJECT_SUMMARIES))
 
+/* Where values must be parsed, another pass costs more than folding what the rules may never need. */
+static bool find_odd_values(Findings *findings, Task *task)
+{
+    Inspection inspections[2] = {inspect_counts(findings)};
+    const size_t count = findings->context->subject == SUBJECT_SUMMARIES ? 1 : 2;
+    if (count > 1) inspections[1] = inspect_limits(findings);
+    const Scan scans[] = {inspections[0].scan, inspections[1].scan};
+    bool folds = false;
+    for (size_t i = 0; findings->context->subject == SUBJECT_DISPATCHES && i < scans[0].column_count; i++)
+        folds |= !scans[0].columns[i].source->class->list_inputs && !column_is_checked(&scans[0].columns[i]);
+    if (folds) rules_ask_ahead(findings);
+    bool done = folds ? aggregate_source_fold_beside(findings->listing.aggregates, task, scans, count)
+                      : columns_scan_together(task, scans, count);
+    for (size_t i = 0; i < COUNT_OF(inspections) && inspections[i].finish; i++)
+        done = inspections[i].finish(findings, scans[i].context, done, task);
+    return done;
+}
+
 static const struct {
     Finder *find;
     unsigned subjects;
     bool doubts; /* it judges the data, and so sees the warm-up too. These come first */
 } finders[] = {
-    {find_odd_counts, OF_KERNELS | OF(SUBJECT_RUNS), true},
-    {find_broken_limits, OF(SUBJECT_DISPATCHES) | OF(SUBJECT_RUNS), true},
+    {find_odd_values, OF_KERNELS | OF(SUBJECT_RUNS), true},
     {find_odd_times, OF(SUBJECT_DISPATCHES), true},
     {find_disagreements, OF(SUBJECT_DISPATCHES), true},
     {find_multiplexing, OF(SUBJECT_RUNS), true},

@@ -3,6 +3,7 @@
 #include "finder.h"
 
 #include <countertop/analysis/time/lanes.h>
+#include <countertop/analysis/time/startup.h>
 #include <countertop/model/reading.h>
 
 #include <inttypes.h>
@@ -121,10 +122,11 @@ static Survey survey_device(const Device *device, const Lane *copies, const Lane
     for (const Activity *call = NULL; (call = sweep_next(&sweep)) != NULL;) {
         const int64_t from = latest_end;
         latest_end = MAX(latest_end, call->end);
-        const bool counts = from >= recording->startup_end && row_set_has(rows, call->row) &&
+        const bool counts = from >= recording->startup->end && row_set_has(rows, call->row) &&
                             (call->start - from < PAUSE_NS || !is_first_call(sweep.lane, call));
         const int64_t gap = counts ? MAX(call->start - from, 0) : 0;
-        const bool is_known = gap == 0 || lane_busy_between(&recording->unrecorded, from, call->start) == 0;
+        const bool is_known = recording->unrecorded.activities.count == 0 || gap == 0 ||
+                              lane_busy_between(&recording->unrecorded, from, call->start) == 0;
         survey.dispatches += counts;
         survey.length += counts ? latest_end - from : 0;
         survey.unrecorded += is_known ? 0 : gap;
@@ -139,7 +141,7 @@ static Survey survey_device(const Device *device, const Lane *copies, const Lane
         if (stretch.idle > stretch.end - stretch.start - stretch.idle) add_stretch(&survey.launches, stretch);
         stretch = (Stretch){0};
     }
-    free(sweep.next);
+    sweep_done(&sweep);
     return survey;
 }
 
@@ -269,7 +271,8 @@ bool find_idling(Findings *findings, Task *task)
     bool traced = false;
     if (!findings_require_trace(findings, RULES, task, &traced)) return false;
     if (!traced) return true;
-    const Lanes *lanes = profile_lanes(findings->context->engine, findings->context->profile, task);
+    const Lanes *lanes =
+        profile_lanes_with_startups(findings->context->engine, findings->context->profile, task);
     if (!lanes || !find_origin(findings, lanes, task)) return false;
     Others others = {memory_zeroed(2 * lanes->recordings.count, sizeof(Lane))};
     others.work = others.copies + lanes->recordings.count;

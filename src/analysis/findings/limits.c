@@ -31,7 +31,9 @@ static bool search_block(Task *task, void *context, size_t first_row, Block *con
     const size_t count = row_set_list_block(search->rows, first_row, rows);
     for (size_t i = 0; i < search->breaches.count; i++) {
         Breach *breach = &search->breaches.items[i];
-        for (size_t k = 0; k < count; k++) {
+        size_t sound = 0;
+        while (sound < breach->bound_count && block_bits(blocks[2 * sound]) == 0) sound++;
+        for (size_t k = 0; sound < breach->bound_count && k < count; k++) {
             size_t bound = 0;
             while (bound < breach->bound_count && !value_is_true(block_get(blocks[2 * bound], rows[k])))
                 bound++;
@@ -98,36 +100,43 @@ static void report(Findings *findings, const Breach *breach)
     text_add_char(&finding->evidence, '.');
 }
 
-bool find_broken_limits(Findings *findings, Task *task)
+static bool finish(Findings *findings, void *context, bool scanned, Task *task)
 {
-    const BoundArray *bounds = compile_bounds(findings->selection->compiler);
-    Program *program = compiler_program(findings->selection->compiler);
-    Search search = {findings->selection->rows};
-    for (size_t i = 0; i < bounds->count; i++) {
-        const Bound *bound = &bounds->items[i];
-        if (has_rule(findings->selection->catalog, bound->limit)) continue;
-        if (search.breaches.count == 0 || bound->reason != bound[-1].reason ||
-            bound->condition != bound[-1].condition)
-            ARRAY_PUSH(&search.breaches, (Breach){bound});
-        search.breaches.items[search.breaches.count - 1].bound_count++;
-        ARRAY_PUSH(&search.columns, program_column(program, bound->broken));
-        ARRAY_PUSH(&search.columns, program_column(program, bound->value));
-    }
-    const Column *durations = selection_durations(findings->selection);
-    search.is_timed = durations != NULL;
-    if (durations) ARRAY_PUSH(&search.columns, *durations);
-    bool done =
-        search.breaches.count == 0 || columns_scan(task, &(Scan){search.columns.items, search.columns.count,
-                                                                 search.rows, true, &search, search_block});
-    for (size_t i = 0; done && i < search.breaches.count; i++) {
-        Breach *breach = &search.breaches.items[i];
-        const Column confirmation = bound_confirmation(breach->bounds, program);
+    Search *search = context;
+    bool done = scanned;
+    for (size_t i = 0; done && i < search->breaches.count; i++) {
+        Breach *breach = &search->breaches.items[i];
+        const Column confirmation =
+            bound_confirmation(breach->bounds, compiler_program(findings->selection->compiler));
         bool holds = false;
         done = breach->rows == 0 || read_confirmation(&confirmation, task, &holds);
         if (!holds) breach->rows = 0;
-        if (holds && !repeats_earlier(&search, breach)) report(findings, breach);
+        if (holds && !repeats_earlier(search, breach)) report(findings, breach);
     }
-    free(search.breaches.items);
-    free(search.columns.items);
+    free(search->breaches.items);
+    free(search->columns.items);
+    free(search);
     return done;
+}
+
+Inspection inspect_limits(const Findings *findings)
+{
+    const BoundArray *bounds = compile_bounds(findings->selection->compiler);
+    Program *program = compiler_program(findings->selection->compiler);
+    Search *search = memory_copy(&(Search){findings->selection->rows}, 1, sizeof *search);
+    for (size_t i = 0; i < bounds->count; i++) {
+        const Bound *bound = &bounds->items[i];
+        if (has_rule(findings->selection->catalog, bound->limit)) continue;
+        if (search->breaches.count == 0 || bound->reason != bound[-1].reason ||
+            bound->condition != bound[-1].condition)
+            ARRAY_PUSH(&search->breaches, (Breach){bound});
+        search->breaches.items[search->breaches.count - 1].bound_count++;
+        ARRAY_PUSH(&search->columns, program_column(program, bound->broken));
+        ARRAY_PUSH(&search->columns, program_column(program, bound->value));
+    }
+    const Column *durations = selection_durations(findings->selection);
+    search->is_timed = durations && search->breaches.count > 0;
+    if (search->is_timed) ARRAY_PUSH(&search->columns, *durations);
+    return (Inspection){
+        {search->columns.items, search->columns.count, search->rows, true, search, search_block}, finish};
 }

@@ -51,7 +51,7 @@ typedef struct Phases {
  */
 static double find_threshold(double *values, size_t count, double least)
 {
-    qsort(values, count, sizeof *values, compare_reals);
+    sort_reals(values, count);
     double total = 0;
     for (size_t i = 0; i < count; i++) total += values[i];
     size_t cut = 1;

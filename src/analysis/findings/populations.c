@@ -34,7 +34,7 @@ static bool split(const double *values, const IndexArray *rows, double noise, In
         sorted[i] = values[rows->items[i]];
         are_known &= sorted[i] > 0;
     }
-    if (are_known) qsort(sorted, count, sizeof *sorted, compare_reals);
+    if (are_known) sort_reals(sorted, count);
     size_t cut = 1;
     for (size_t i = 2; i < count; i++)
         if (sorted[i] - sorted[i - 1] > sorted[cut] - sorted[cut - 1]) cut = i;

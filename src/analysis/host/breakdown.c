@@ -1,6 +1,7 @@
 #include <countertop/analysis/host/breakdown.h>
 
 #include <countertop/analysis/names/categories.h>
+#include <countertop/analysis/time/startup.h>
 #include <countertop/model/reading.h>
 
 static bool mark_communication(Task *task, void *rows, size_t first_row, Block *const *blocks)
@@ -52,43 +53,39 @@ int64_t work_exposed(const WorkUnions *unions, TimePart part)
     return unions->covered[part] - (part > 0 ? unions->covered[part - 1] : 0);
 }
 
-static int compare_heads(const void *a, const void *b)
+static int compare_lanes(const void *a, const void *b)
 {
-    const Lane *left = ((const WorkHead *)a)->lane;
-    const Lane *right = ((const WorkHead *)b)->lane;
+    const Lane *left = *(const Lane *const *)a;
+    const Lane *right = *(const Lane *const *)b;
     if (left->recording != right->recording) return left->recording > right->recording ? 1 : -1;
     if (left->works_on == right->works_on) return (left > right) - (left < right);
     return compare_naturally(left->works_on ? left->works_on : "", right->works_on ? right->works_on : "");
 }
 
-WorkHeads work_heads(const Lanes *lanes, bool placed)
+LaneList work_lanes(const Lanes *lanes, bool placed)
 {
-    WorkHeads heads = {0};
+    LaneList list = {0};
     for (size_t i = 0; i < lanes->lanes.count; i++)
         if (lane_is_gpu_work(&lanes->lanes.items[i]) && (!placed || lanes->lanes.items[i].works_on))
-            ARRAY_PUSH(&heads, (WorkHead){&lanes->lanes.items[i]});
-    if (heads.count > 0) qsort(heads.items, heads.count, sizeof(WorkHead), compare_heads);
-    return heads;
+            ARRAY_PUSH(&list, &lanes->lanes.items[i]);
+    if (list.count > 0) qsort(list.items, list.count, sizeof(const Lane *), compare_lanes);
+    return list;
 }
 
-const Activity *work_take_first(WorkHeads *heads, const Lane **lane)
+Sweep work_sweep(const LaneList *list, size_t first, size_t end)
 {
-    WorkHead *first = NULL;
-    for (WorkHead *head = heads->items; head < ARRAY_END(heads); head++)
-        if (head->index < head->lane->activities.count &&
-            (!first || head->lane->activities.items[head->index].start <
-                           first->lane->activities.items[first->index].start))
-            first = head;
-    if (first) *lane = first->lane;
-    return first ? &first->lane->activities.items[first->index++] : NULL;
+    Sweep sweep = {0};
+    for (size_t i = first; i < end; i++) sweep_add(&sweep, list->items[i], 0);
+    sweep_begin(&sweep);
+    return sweep;
 }
 
 /* False if none of the GPU's work is selected. */
-static bool find_span(GpuTime *gpu, const WorkHeads *heads, const BreakdownRequest *request)
+static bool find_span(GpuTime *gpu, const Sweep *sweep, const BreakdownRequest *request)
 {
     gpu->from = INT64_MAX;
-    for (size_t i = 0; i < heads->count; i++) {
-        const Lane *lane = heads->items[i].lane;
+    for (size_t i = 0; i < sweep->heads.count; i++) {
+        const Lane *lane = sweep->heads.items[i].lane;
         for (size_t k = 0; k < lane->activities.count; k++) {
             const Activity *work = &lane->activities.items[k];
             if (work->row >= request->rows->row_count || !row_set_has(request->rows, work->row)) continue;
@@ -96,7 +93,7 @@ static bool find_span(GpuTime *gpu, const WorkHeads *heads, const BreakdownReque
             gpu->to = MAX(gpu->to, work->end);
         }
     }
-    if (request->after_startup) gpu->from = MAX(gpu->from, gpu->lane->recording->startup_end);
+    if (request->after_startup) gpu->from = MAX(gpu->from, gpu->lane->recording->startup->end);
     return gpu->from <= gpu->to;
 }
 
@@ -123,14 +120,14 @@ static void add_gap(GpuTime *gpu, int64_t from, const Activity *next, const Divi
                              launch->thread, next->row});
 }
 
-static void divide_span(GpuTime *gpu, WorkHeads *heads, const Divider *divider)
+static void divide_span(GpuTime *gpu, Sweep *sweep, const Divider *divider)
 {
     WorkUnions unions = work_unions(gpu->from);
-    const Lane *lane = NULL;
-    for (const Activity *work = NULL; (work = work_take_first(heads, &lane)) && work->start <= gpu->to;) {
+    for (const Activity *work = NULL; (work = sweep_next(sweep)) && work->start <= gpu->to;) {
         if (work->start > unions.ends[PART_COPY]) add_gap(gpu, unions.ends[PART_COPY], work, divider);
-        gpu->has_launches |= links_launch(divider->links, work->row) != NULL;
-        work_unions_add(&unions, work_part(lane, work, divider->communication), work->start,
+        gpu->has_launches = gpu->has_launches ||
+                            (divider->links->events.count > 0 && links_launch(divider->links, work->row));
+        work_unions_add(&unions, work_part(sweep->lane, work, divider->communication), work->start,
                         MIN(work->end, gpu->to));
     }
     for (TimePart part = 0; part < PART_IDLE; part++) gpu->parts[part] = work_exposed(&unions, part);
@@ -139,7 +136,8 @@ static void divide_span(GpuTime *gpu, WorkHeads *heads, const Divider *divider)
 bool breakdown_find(Breakdown *breakdown, const BreakdownRequest *request, Task *task)
 {
     *breakdown = (Breakdown){0};
-    const Lanes *lanes = profile_lanes(request->owner.engine, request->owner.profile, task);
+    const Lanes *lanes = (request->after_startup ? profile_lanes_with_startups : profile_lanes)(
+        request->owner.engine, request->owner.profile, task);
     const Links *links = lanes ? profile_links(request->owner.engine, request->owner.profile, task) : NULL;
     RowSet *communication = links ? communication_rows(request->table, task) : NULL;
     if (!communication) return false;
@@ -147,14 +145,16 @@ bool breakdown_find(Breakdown *breakdown, const BreakdownRequest *request, Task 
         const Lane *lane = &lanes->lanes.items[i];
         if (lane_is_gpu_work(lane) && !lane->works_on) breakdown->unplaced_copies += lane->activities.count;
     }
-    WorkHeads all = work_heads(lanes, true);
+    LaneList all = work_lanes(lanes, true);
     for (size_t first = 0, end = 0; first < all.count && task_continues(task); first = end) {
-        GpuTime gpu = {all.items[first].lane};
-        while (end < all.count && all.items[end].lane->works_on == gpu.lane->works_on) end++;
-        WorkHeads own = {all.items + first, end - first};
-        if (!find_span(&gpu, &own, request)) continue;
-        divide_span(&gpu, &own, &(Divider){links, communication, request->keeps_gaps});
-        ARRAY_PUSH(&breakdown->gpus, gpu);
+        GpuTime gpu = {all.items[first]};
+        while (end < all.count && all.items[end]->works_on == gpu.lane->works_on) end++;
+        Sweep sweep = work_sweep(&all, first, end);
+        if (find_span(&gpu, &sweep, request)) {
+            divide_span(&gpu, &sweep, &(Divider){links, communication, request->keeps_gaps});
+            ARRAY_PUSH(&breakdown->gpus, gpu);
+        }
+        sweep_done(&sweep);
     }
     free(all.items);
     row_set_release(communication);

@@ -29,6 +29,7 @@ static bool compute_link(Task *task, void *context, size_t first_row, Block *con
     const Links *links = links_of(column, task);
     for (size_t i = 0; links && links->sites && i < output->rows; i++) {
         const size_t row = column->first_row + first_row + i;
+        links_look_ahead(links, row);
         const HostEvent *site = links_site(links, row);
         const HostEvent *event = column->id == COLUMN_OPERATOR ? links_operator(links, row)
                                  : column->id == COLUMN_RANGE
@@ -46,12 +47,15 @@ bool gather_operator_inputs(const Profile *profile, Task *task, uint32_t *rows, 
 {
     static const ColumnId ids[OPERATOR_INPUT_COUNT] = {COLUMN_SHAPES, COLUMN_INPUT_TYPES, COLUMN_ARGUMENTS};
     for (size_t i = 0; i < count; i++) rows[i] -= rows[i] == NO_ROW ? 0 : (uint32_t)count_dispatches(profile);
-    bool done = true;
+    const Table *activities = profile->tables[SUBJECT_ACTIVITIES];
+    Table *table = table_new(activities->row_count);
     for (size_t i = 0; i < OPERATOR_INPUT_COUNT; i++) {
-        const Column *own = table_standard(profile->tables[SUBJECT_ACTIVITIES], ids[i]);
+        table_add_as(table, (Column){"input", .type = COLUMN_TEXT}, table_standard(activities, ids[i]));
         inputs[i] = NULL;
-        done = done && (!own || columns_gather(task, own, 1, rows, count, &inputs[i]));
     }
+    const bool done = !table_standard(activities, COLUMN_SHAPES) ||
+                      columns_gather(task, table->columns.items, OPERATOR_INPUT_COUNT, rows, count, inputs);
+    table_release(table);
     return done;
 }
 

@@ -86,6 +86,12 @@ static int64_t cover_threads(const Links *links, const HostGaps *gaps, uint32_t 
     return traced;
 }
 
+/* For ties, since the order of the ids follows the threads' timing. */
+static bool sorts_before(const Links *links, uint32_t name, uint32_t other)
+{
+    return strcmp(strings_by_id(links->strings)[name], strings_by_id(links->strings)[other]) < 0;
+}
+
 GapCover host_cover_gaps(const Links *links, HostGaps *gaps)
 {
     if (gaps->count == 0) return (GapCover){0};
@@ -95,12 +101,17 @@ GapCover host_cover_gaps(const Links *links, HostGaps *gaps)
     uint32_t best = NO_INDEX;
     int64_t most = 0;
     for (uint32_t id = 0; id < names.count; id++)
-        if (names.items[id].time > most) most = names.items[best = id].time;
+        if (names.items[id].time > most ||
+            (most > 0 && names.items[id].time == most && sorts_before(links, id, best)))
+            most = names.items[best = id].time;
     if (best != NO_INDEX) {
-        cover_threads(links, gaps, best, &names);
+        const uint32_t outer = best;
+        cover_threads(links, gaps, outer, &names);
         for (uint32_t id = 0; id < names.count; id++)
             if ((Integer)100 * names.items[id].time >= (Integer)NEARLY_AS_MUCH_PERCENT * most &&
-                names.items[id].length < names.items[best].length)
+                (names.items[id].length < names.items[best].length ||
+                 (best != outer && names.items[id].length == names.items[best].length &&
+                  sorts_before(links, id, best))))
                 best = id;
         cover.name = strings_by_id(links->strings)[best];
         cover.named = names.items[best].time;

@@ -1,7 +1,12 @@
+/* The activities are read twice: first for the order of the events, and then into their places. Sorting whole
+ * events would take room for two of each. */
 #include <countertop/analysis/host/links.h>
 
-#include <countertop/base/order.h>
+#include "keyed_rows.h"
+#include "nesting.h"
+
 #include <countertop/model/activities.h>
+#include <countertop/model/id_map.h>
 #include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 #include <countertop/model/sources.h>
@@ -14,99 +19,97 @@ enum { MOST_CALLS_WITH_ID = 8 };
 /* How far outwards the runtime's call is looked for, so that the time stays in proportion to the events. */
 enum { MOST_INNER_CALLS = 64 };
 
-typedef struct CallId {
-    int64_t correlation;
-    uint32_t row;
-    uint32_t thread;
-} CallId;
-
 /* A thread that has ranges. */
 typedef struct RangeThread {
     int64_t rank;
     uint32_t thread;
 } RangeThread;
 
+/* What is gathered for each of Links.threads. */
+typedef struct ThreadRows {
+    KeyedRows starts;
+    uint32_t rank; /* its place in `Builder.calls` */
+    bool has_ranges;
+} ThreadRows;
+
+/* Work, and the call that it names. */
+typedef struct Launch {
+    uint32_t row;
+    uint32_t call_row;
+} Launch;
+
 typedef struct Builder {
     Links *links;
-    size_t first_row; /* of the table at hand */
-    bool of_dispatches;
+    Subject subject; /* of the table at hand */
+    size_t first_row;
     KeyTable threads;
-    ARRAY(CallId) calls;
-    HashIndex calls_by_id;
-    uint32_t *call_rows;              /* by row of GPU work, the row of the call that it names */
+    ARRAY(ThreadRows) thread_rows;
+    IdMap ranks;
+    ARRAY(KeyedRows) calls; /* of each rank, by correlation */
+    size_t last_call;       /* where the latest search among those ended */
+    RowSet *transfers;      /* the activities that are GPU work */
+    ARRAY(Launch) launches;
+    KeyedRows strays;                 /* the starts of work that has no launch, but a thread */
     ARRAY(RangeThread) range_threads; /* by rank */
 } Builder;
-
-/* ACTIVITY_KIND_COUNT for any other, such as perf's intervals. */
-static ActivityKind kind_named(const char *name)
-{
-    ActivityKind kind = 0;
-    while (kind < ACTIVITY_KIND_COUNT && strcmp(name, activity_kind_name(kind)) != 0) kind++;
-    return kind;
-}
-
-typedef struct KindMemo {
-    const char *name;
-    ActivityKind kind;
-} KindMemo;
-
-static ActivityKind kind_at(KindMemo *memo, const Block *kinds, size_t row)
-{
-    if (kinds->tags[row] != VALUE_TEXT) return ACTIVITY_KIND_COUNT;
-    if (kinds->cells[row].text != memo->name)
-        *memo = (KindMemo){kinds->cells[row].text, kind_named(kinds->cells[row].text)};
-    return memo->kind;
-}
 
 static int64_t rank_at(Block *const *blocks, size_t row)
 {
     return blocks[RANK]->tags[row] == VALUE_INTEGER ? blocks[RANK]->cells[row].integer : 0;
 }
 
-static uint64_t hash_id(int64_t rank, int64_t correlation)
+static void add_thread(Builder *builder)
 {
-    return hash_mix(hash_mix(0, (uint64_t)rank), (uint64_t)correlation);
+    const Value own = key_table_value(&builder->threads, builder->thread_rows.count, RANK);
+    const Value rank = own.tag == VALUE_INTEGER && integer_fits_64(own.integer) ? own : value_integer(0);
+    if (id_map_get(&builder->ranks, rank) == NO_INDEX) {
+        id_map_set(&builder->ranks, rank, builder->calls.count);
+        ARRAY_PUSH(&builder->calls, (KeyedRows){0});
+    }
+    ARRAY_PUSH(&builder->thread_rows, (ThreadRows){.rank = id_map_get(&builder->ranks, rank)});
+    ARRAY_PUSH(&builder->links->threads, (HostThread){(int64_t)rank.integer});
 }
 
-static void note_call(Builder *builder, int64_t rank, CallId call)
+/* Sets the times and the kind. False if the row is no event of the host. */
+static inline bool read_event(Block *const *blocks, size_t row, ActivityKind kind, HostEvent *event)
 {
-    HashProbe probe = hash_probe(&builder->calls_by_id, hash_id(rank, call.correlation));
-    size_t alike = 0;
-    for (uint32_t index = 0; hash_probe_next(&probe, &index);) alike++;
-    if (alike > MOST_CALLS_WITH_ID) return;
-    hash_index_add(&builder->calls_by_id, hash_id(rank, call.correlation), (uint32_t)builder->calls.count);
-    ARRAY_PUSH(&builder->calls, call);
+    if (kind == ACTIVITY_KIND_COUNT || activity_is_gpu_work(kind) ||
+        blocks[START]->tags[row] != VALUE_INTEGER || blocks[DURATION]->tags[row] != VALUE_INTEGER ||
+        blocks[NAME]->tags[row] != VALUE_TEXT)
+        return false;
+    event->start = blocks[START]->cells[row].integer;
+    event->kind = kind == ACTIVITY_RANGE                      ? EVENT_RANGE
+                  : kind == ACTIVITY_OPERATOR                 ? EVENT_OPERATOR
+                  : blocks[INNER]->tags[row] == VALUE_INTEGER ? EVENT_INNER_CALL
+                                                              : EVENT_CALL;
+    return !__builtin_add_overflow(event->start, blocks[DURATION]->cells[row].integer, &event->end);
 }
 
-static bool collect_events(Task *task, void *context, size_t first_row, Block *const *blocks)
+static bool collect_starts(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
-    (void)task;
     Builder *builder = context;
     Links *links = builder->links;
     uint32_t threads[BLOCK_ROWS];
     key_table_assign(&builder->threads, blocks, NULL, first_row, threads);
+    if (builder->threads.count >> THREAD_BITS)
+        return error_input(&task->error, NULL, 0, "the trace has too many threads");
+    while (builder->thread_rows.count < builder->threads.count) add_thread(builder);
     KindMemo memo = {0};
     for (size_t row = 0; row < blocks[0]->rows; row++) {
-        const ActivityKind kind = kind_at(&memo, blocks[ACTIVITY], row);
-        HostEvent event = {.row = (uint32_t)(builder->first_row + first_row + row), .thread = threads[row]};
-        if (kind == ACTIVITY_KIND_COUNT || activity_is_gpu_work(kind) ||
-            blocks[START]->tags[row] != VALUE_INTEGER || blocks[DURATION]->tags[row] != VALUE_INTEGER ||
-            blocks[NAME]->tags[row] != VALUE_TEXT ||
-            __builtin_add_overflow(blocks[START]->cells[row].integer, blocks[DURATION]->cells[row].integer,
-                                   &event.end))
-            continue;
-        event.start = blocks[START]->cells[row].integer;
-        event.name = string_id(blocks[NAME]->cells[row].text);
-        event.kind = kind == ACTIVITY_RANGE                      ? EVENT_RANGE
-                     : kind == ACTIVITY_OPERATOR                 ? EVENT_OPERATOR
-                     : blocks[INNER]->tags[row] == VALUE_INTEGER ? EVENT_INNER_CALL
-                                                                 : EVENT_CALL;
+        const ActivityKind kind = activity_kind_at(&memo, blocks[ACTIVITY], row);
+        if (activity_is_gpu_work(kind)) row_set_add(builder->transfers, first_row + row);
+        HostEvent event = {0};
+        if (!read_event(blocks, row, kind, &event)) continue;
+        const uint32_t own = (uint32_t)(builder->first_row + first_row + row);
+        ThreadRows *thread = &builder->thread_rows.items[threads[row]];
+        thread->has_ranges |= event.kind == EVENT_RANGE;
         links->has_calls |= event.kind == EVENT_CALL;
         links->has_operators |= event.kind == EVENT_OPERATOR;
-        ARRAY_PUSH(&links->events, event);
+        row_set_add(links->host_rows, own);
+        ARRAY_PUSH(&thread->starts, (KeyedRow){event.start, own});
         if (kind == ACTIVITY_API && blocks[CORRELATION]->tags[row] == VALUE_INTEGER)
-            note_call(builder, rank_at(blocks, row),
-                      (CallId){blocks[CORRELATION]->cells[row].integer, event.row, event.thread});
+            ARRAY_PUSH(&builder->calls.items[thread->rank],
+                       (KeyedRow){blocks[CORRELATION]->cells[row].integer, own, threads[row]});
     }
     return true;
 }
@@ -118,23 +121,23 @@ static bool are_other_processes(Value a, Value b)
 
 /* An id is unique only in its process. Work that does not say which that is has no call if several processes
  * use its id. */
-static uint32_t find_call(const Builder *builder, int64_t rank, Value process, int64_t correlation)
+static uint32_t find_call(Builder *builder, int64_t rank, Value process, int64_t correlation)
 {
-    HashProbe probe = hash_probe(&builder->calls_by_id, hash_id(rank, correlation));
+    const uint32_t place = id_map_get(&builder->ranks, value_integer(rank));
+    if (place == NO_INDEX) return NO_INDEX;
+    const KeyedRows *calls = &builder->calls.items[place];
+    const size_t first = builder->last_call = keyed_rows_find(calls, correlation, builder->last_call);
     uint32_t found = NO_INDEX;
     Value caller = value_missing();
-    size_t alike = 0;
-    for (uint32_t index = 0; hash_probe_next(&probe, &index); alike++) {
-        const CallId *call = &builder->calls.items[index];
-        if (call->correlation != correlation || builder->links->threads.items[call->thread].rank != rank)
-            continue;
-        const Value own = key_table_value(&builder->threads, call->thread, PROCESS);
+    for (size_t i = first; i < calls->count && calls->items[i].key == correlation; i++) {
+        if (i - first == MOST_CALLS_WITH_ID) return NO_INDEX;
+        const Value own = key_table_value(&builder->threads, calls->items[i].thread, PROCESS);
         if (are_other_processes(own, process)) continue;
         if (are_other_processes(own, caller)) return NO_INDEX;
         if (own.tag != VALUE_MISSING) caller = own;
-        found = MIN(found, call->row);
+        found = MIN(found, calls->items[i].row);
     }
-    return alike > MOST_CALLS_WITH_ID ? NO_INDEX : found;
+    return found;
 }
 
 static int compare_ranks(const void *a, const void *b)
@@ -143,21 +146,13 @@ static int compare_ranks(const void *a, const void *b)
     return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
 }
 
-static void list_threads(Builder *builder)
+static void list_range_threads(Builder *builder)
 {
-    Links *links = builder->links;
-    bool *has_ranges = memory_zeroed(builder->threads.count, sizeof *has_ranges);
-    for (size_t i = 0; i < links->events.count; i++)
-        has_ranges[links->events.items[i].thread] |= links->events.items[i].kind == EVENT_RANGE;
-    for (uint32_t thread = 0; thread < builder->threads.count; thread++) {
-        const Value rank = key_table_value(&builder->threads, thread, RANK);
-        const HostThread own = {rank.tag == VALUE_INTEGER ? (int64_t)rank.integer : 0};
-        ARRAY_PUSH(&links->threads, own);
-        if (has_ranges[thread]) ARRAY_PUSH(&builder->range_threads, (RangeThread){own.rank, thread});
-    }
+    for (uint32_t i = 0; i < builder->thread_rows.count; i++)
+        if (builder->thread_rows.items[i].has_ranges)
+            ARRAY_PUSH(&builder->range_threads, (RangeThread){builder->links->threads.items[i].rank, i});
     if (builder->range_threads.count > 0)
         qsort(builder->range_threads.items, builder->range_threads.count, sizeof(RangeThread), compare_ranks);
-    free(has_ranges);
 }
 
 /* NO_INDEX unless exactly one of the rank's threads has ranges. */
@@ -176,39 +171,65 @@ static bool link_work(Task *task, void *context, size_t first_row, Block *const 
 {
     (void)task;
     Builder *builder = context;
-    KindMemo memo = {0};
+    const bool of_dispatches = builder->subject == SUBJECT_DISPATCHES;
     for (size_t row = 0; row < blocks[0]->rows; row++) {
-        if (!builder->of_dispatches && !activity_is_gpu_work(kind_at(&memo, blocks[ACTIVITY], row))) continue;
+        if (!of_dispatches && !row_set_has(builder->transfers, first_row + row)) continue;
         const uint32_t own = (uint32_t)(builder->first_row + first_row + row);
-        if (blocks[CORRELATION]->tags[row] == VALUE_INTEGER)
-            builder->call_rows[own] =
-                find_call(builder, rank_at(blocks, row), block_get(blocks[PROCESS], row),
-                          blocks[CORRELATION]->cells[row].integer);
-        if (builder->call_rows[own] != NO_INDEX || blocks[START]->tags[row] != VALUE_INTEGER) continue;
-        const int64_t start = blocks[START]->cells[row].integer;
-        const uint32_t thread = only_range_thread(builder, rank_at(blocks, row));
-        if (thread != NO_INDEX)
-            ARRAY_PUSH(&builder->links->events,
-                       (HostEvent){start, start, own, .thread = thread, .kind = EVENT_WORK});
+        const uint32_t call = blocks[CORRELATION]->tags[row] != VALUE_INTEGER
+                                  ? NO_INDEX
+                                  : find_call(builder, rank_at(blocks, row), block_get(blocks[PROCESS], row),
+                                              blocks[CORRELATION]->cells[row].integer);
+        if (call != NO_INDEX) ARRAY_PUSH(&builder->launches, (Launch){own, call});
+        if (call != NO_INDEX || blocks[START]->tags[row] != VALUE_INTEGER) continue;
+        const KeyedRow stray = {blocks[START]->cells[row].integer, own,
+                                only_range_thread(builder, rank_at(blocks, row))};
+        if (stray.thread == NO_INDEX) continue;
+        ARRAY_PUSH(&builder->strays, stray);
+        ARRAY_PUSH(&builder->thread_rows.items[stray.thread].starts, stray);
     }
     return true;
 }
 
-/* Reads the first `count` inputs. One that the table lacks has no values. */
-static bool scan_table(Builder *builder, const Profile *profile, Subject subject, size_t count, Task *task,
-                       bool (*visit)(Task *task, void *context, size_t first_row, Block *const *blocks))
+static bool fill_events(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    const Builder *builder = context;
+    KindMemo memo = {0};
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        HostEvent event = {.row = (uint32_t)(builder->first_row + first_row + row)};
+        const uint32_t site = builder->links->sites[event.row];
+        if (site == NO_INDEX ||
+            !read_event(blocks, row, activity_kind_at(&memo, blocks[ACTIVITY], row), &event))
+            continue;
+        event.name = string_id(blocks[NAME]->cells[row].text);
+        builder->links->events.items[site] = event;
+    }
+    return true;
+}
+
+/* One reading of a table. */
+typedef struct Pass {
+    size_t first_input; /* the others have no values, like those that the table lacks */
+    size_t last_input;
+    bool in_order;
+    bool (*visit)(Task *task, void *context, size_t first_row, Block *const *blocks);
+} Pass;
+
+/* `rows` may be NULL. */
+static bool scan_table(Builder *builder, const Profile *profile, Subject subject, const RowSet *rows,
+                       Pass pass, Task *task)
 {
     const Table *table = profile->tables[subject];
     if (!table) return true;
     const ColumnId rank = profile->is_stack         ? COLUMN_RECORDING
                           : profile->rank_count > 0 ? COLUMN_RANK
                                                     : COLUMN_NONE;
-    builder->of_dispatches = subject == SUBJECT_DISPATCHES;
+    builder->subject = subject;
     const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
-    builder->first_row = dispatches && !builder->of_dispatches ? dispatches->row_count : 0;
+    builder->first_row = dispatches && subject != SUBJECT_DISPATCHES ? dispatches->row_count : 0;
     const ColumnId ids[INPUT_COUNT] = {rank,
                                        COLUMN_PROCESS,
-                                       builder->of_dispatches ? COLUMN_NONE : COLUMN_THREAD,
+                                       subject == SUBJECT_DISPATCHES ? COLUMN_NONE : COLUMN_THREAD,
                                        COLUMN_CORRELATION,
                                        COLUMN_START,
                                        COLUMN_DURATION,
@@ -216,120 +237,63 @@ static bool scan_table(Builder *builder, const Profile *profile, Subject subject
                                        COLUMN_ACTIVITY,
                                        COLUMN_INNER_CALL};
     Table *inputs = table_new(table->row_count);
-    for (size_t i = 0; i < count; i++) {
-        const Column *own = ids[i] == COLUMN_NONE ? NULL : table_standard(table, ids[i]);
+    for (size_t i = 0; i <= pass.last_input; i++) {
+        const Column *own =
+            ids[i] == COLUMN_NONE || i < pass.first_input ? NULL : table_standard(table, ids[i]);
         table_add_as(inputs, (Column){"input", .type = own ? own->type : COLUMN_NUMBER}, own);
     }
-    const bool done = columns_scan(task, &(Scan){inputs->columns.items, count, NULL, true, builder, visit});
+    const bool done = columns_scan(
+        task, &(Scan){inputs->columns.items, pass.last_input + 1, rows, pass.in_order, builder, pass.visit});
     table_release(inputs);
     return done;
 }
 
-/* Of events that start together, ranges and operators hold calls, and otherwise the longer holds the shorter.
- */
-static int compare_nesting(const void *a, const void *b)
+static bool sort_calls(Task *task, void *context, size_t rank, void **product)
 {
-    const HostEvent *left = a;
-    const HostEvent *right = b;
-    if ((left->kind >= EVENT_CALL) != (right->kind >= EVENT_CALL)) return left->kind >= EVENT_CALL ? 1 : -1;
-    if (left->end != right->end) return left->end < right->end ? 1 : -1;
-    if (left->kind != right->kind) return left->kind > right->kind ? 1 : -1;
-    return (left->row > right->row) - (left->row < right->row);
+    (void)task, (void)product;
+    keyed_rows_sort(&((Builder *)context)->calls.items[rank]);
+    return true;
 }
 
-static bool sort_events(Links *links, Task *task)
+static void drop_calls(Builder *builder)
 {
-    const size_t count = links->events.count;
-    HostEvent *events = links->events.items;
-    uint64_t *keys = memory_new(count, sizeof *keys);
-    uint32_t *order = indices_in_order(count);
-    for (size_t i = 0; i < count; i++) keys[i] = key_of_integer(events[i].start);
-    const bool done = order_by_keys(task, keys, order, count);
-    free(keys);
-    HostThread *threads = links->threads.items;
-    for (size_t i = 0; i < count; i++) threads[events[i].thread].end++;
-    for (size_t thread = 0, first = 0; thread < links->threads.count; thread++) {
-        threads[thread].first = first;
-        first += threads[thread].end;
-        threads[thread].end = threads[thread].first;
-    }
-    HostEvent *sorted = memory_new(count, sizeof *sorted);
-    for (size_t i = 0; i < count; i++) sorted[threads[events[order[i]].thread].end++] = events[order[i]];
-    free(order);
-    free(events);
-    links->events.items = sorted;
-    links->events.capacity = count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && sorted[end].start == sorted[first].start &&
-               sorted[end].thread == sorted[first].thread)
-            end++;
-        if (end - first > 1) qsort(sorted + first, end - first, sizeof *sorted, compare_nesting);
-    }
-    return done;
+    while (builder->calls.count > 0) free(builder->calls.items[--builder->calls.count].items);
 }
 
-/* Closes the events that do not hold this one, and gives the innermost that does. */
-static uint32_t holder(IndexArray *open, const HostEvent *events, const HostEvent *event)
+/* Sets the sites of a thread's rows to their places in the order of starts. */
+static bool order_thread(Task *task, void *context, size_t thread, void **product)
 {
-    while (open->count > 0 && events[open->items[open->count - 1]].end < event->start) open->count--;
-    /* One that ends a little early, as rounded times do, may still hold the events after this one. The
-     * open events end in order from the innermost outwards. */
-    size_t low = 0;
-    for (size_t high = open->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (events[open->items[middle]].end >= event->end)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? open->items[low - 1] : NO_INDEX;
+    (void)task, (void)product;
+    const Builder *builder = context;
+    KeyedRows *starts = &builder->thread_rows.items[thread].starts;
+    const size_t first = builder->links->threads.items[thread].first;
+    keyed_rows_sort(starts);
+    for (size_t i = 0; i < starts->count; i++)
+        builder->links->sites[starts->items[i].row] = (uint32_t)(first + i);
+    free(starts->items);
+    *starts = (KeyedRows){0};
+    return true;
 }
 
-/* An event that this one outlasts can be the innermost holder of no later one. */
-static void open_event(IndexArray *open, const HostEvent *events, uint32_t index)
+static bool nest(Task *task, void *links, size_t thread, void **product)
 {
-    while (open->count > 0 && events[open->items[open->count - 1]].end < events[index].end) open->count--;
-    ARRAY_PUSH(open, index);
-}
-
-static void nest_thread(Links *links, const HostThread *thread)
-{
-    HostEvent *events = links->events.items;
-    IndexArray all = {0};
-    IndexArray operators = {0};
-    IndexArray ranges = {0};
-    for (uint32_t i = (uint32_t)thread->first; i < thread->end; i++) {
-        HostEvent *event = &events[i];
-        if (event->kind == EVENT_OPERATOR) open_event(&operators, events, i);
-        if (event->kind == EVENT_RANGE) open_event(&ranges, events, i);
-        event->parent = holder(&all, events, event);
-        event->inner_operator = holder(&operators, events, event);
-        event->inner_range = holder(&ranges, events, event);
-        if (event->kind != EVENT_WORK) open_event(&all, events, i);
-        links->sites[event->row] = i;
-    }
-    free(all.items);
-    free(operators.items);
-    free(ranges.items);
+    (void)task, (void)product;
+    nest_thread(links, thread);
+    return true;
 }
 
 /* Work names the innermost traced call, and its launch is the runtime's call around that. */
-static void place_work(Links *links, const uint32_t *call_rows, size_t rows)
+static void place_work(const Builder *builder)
 {
-    for (size_t row = 0; row < rows; row++) {
-        if (call_rows[row] == NO_INDEX) continue;
-        const HostEvent *call = links_site(links, call_rows[row]);
+    Links *links = builder->links;
+    for (const Launch *launch = builder->launches.items; launch < ARRAY_END(&builder->launches); launch++) {
+        const HostEvent *call = links_site(links, launch->call_row);
         const HostEvent *outer = call;
         for (size_t depth = 0; outer && outer->kind == EVENT_INNER_CALL && depth < MOST_INNER_CALLS; depth++)
             outer = links_event(links, outer->parent);
-        links->sites[row] =
+        links->sites[launch->row] =
             (uint32_t)((outer && outer->kind == EVENT_CALL ? outer : call) - links->events.items);
     }
-}
-
-static uint32_t *no_indices(size_t count)
-{
-    return memset(memory_new(count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
 }
 
 static void links_delete(void *value)
@@ -338,24 +302,59 @@ static void links_delete(void *value)
     free(links->events.items);
     free(links->threads.items);
     free(links->sites);
+    row_set_release(links->host_rows);
     free(links);
+}
+
+static bool find_launches(Builder *builder, const Profile *profile, Task *task)
+{
+    const Pass pass = {RANK, START, true, link_work};
+    list_range_threads(builder);
+    row_set_recount(builder->transfers);
+    const bool done = task_run(task, &(Pipeline){builder->calls.count, builder, .produce = sort_calls}) &&
+                      scan_table(builder, profile, SUBJECT_DISPATCHES, NULL, pass, task) &&
+                      scan_table(builder, profile, SUBJECT_ACTIVITIES, builder->transfers, pass, task);
+    drop_calls(builder);
+    return done;
+}
+
+static bool place_events(Builder *builder, const Profile *profile, Task *task)
+{
+    Links *links = builder->links;
+    const size_t rows = profile_timeline_rows(profile);
+    links->sites = memset(memory_new(rows, sizeof *links->sites), 0xFF, rows * sizeof *links->sites);
+    size_t count = 0;
+    for (size_t i = 0; i < links->threads.count; i++) {
+        links->threads.items[i].first = count;
+        links->threads.items[i].end = count += builder->thread_rows.items[i].starts.count;
+    }
+    if (!task_run(task, &(Pipeline){links->threads.count, builder, .produce = order_thread})) return false;
+    links->events.items = memory_zeroed(count, sizeof(HostEvent));
+    links->events.count = links->events.capacity = count;
+    for (const KeyedRow *stray = builder->strays.items; stray < ARRAY_END(&builder->strays); stray++)
+        links->events.items[links->sites[stray->row]] =
+            (HostEvent){stray->key, stray->key, stray->row, .kind = EVENT_WORK};
+    return scan_table(builder, profile, SUBJECT_ACTIVITIES, NULL, (Pass){START, INNER, false, fill_events},
+                      task);
 }
 
 static bool link_profile(Builder *builder, const Profile *profile, Task *task)
 {
     Links *links = builder->links;
-    if (!scan_table(builder, profile, SUBJECT_ACTIVITIES, INPUT_COUNT, task, collect_events)) return false;
-    if (links->events.count == 0) return true;
-    const size_t rows = builder->first_row + profile->tables[SUBJECT_ACTIVITIES]->row_count;
-    list_threads(builder);
-    builder->call_rows = no_indices(rows);
-    if (!scan_table(builder, profile, SUBJECT_DISPATCHES, START + 1, task, link_work) ||
-        !scan_table(builder, profile, SUBJECT_ACTIVITIES, ACTIVITY + 1, task, link_work) ||
-        !sort_events(links, task))
+    links->host_rows = row_set_none(profile_timeline_rows(profile));
+    builder->transfers = row_set_none(profile->tables[SUBJECT_ACTIVITIES]->row_count);
+    if (!scan_table(builder, profile, SUBJECT_ACTIVITIES, NULL, (Pass){RANK, INNER, true, collect_starts},
+                    task))
         return false;
-    links->sites = no_indices(rows);
-    for (size_t i = 0; i < links->threads.count; i++) nest_thread(links, &links->threads.items[i]);
-    place_work(links, builder->call_rows, rows);
+    row_set_recount(links->host_rows);
+    if (links->host_rows->count == 0) {
+        links->threads.count = 0;
+        return true;
+    }
+    if (!find_launches(builder, profile, task) || !place_events(builder, profile, task) ||
+        !task_run(task, &(Pipeline){links->threads.count, links, .produce = nest}))
+        return false;
+    place_work(builder);
     return true;
 }
 
@@ -373,9 +372,14 @@ static void *build_links(Task *task, const void *context)
     const bool done =
         !profile_has_host_events(owner->profile) || link_profile(&builder, owner->profile, task);
     key_table_done(&builder.threads);
-    hash_index_done(&builder.calls_by_id);
+    for (size_t i = 0; i < builder.thread_rows.count; i++) free(builder.thread_rows.items[i].starts.items);
+    free(builder.thread_rows.items);
+    id_map_done(&builder.ranks);
+    drop_calls(&builder);
     free(builder.calls.items);
-    free(builder.call_rows);
+    row_set_release(builder.transfers);
+    free(builder.launches.items);
+    free(builder.strays.items);
     free(builder.range_threads.items);
     if (done) return builder.links;
     links_delete(builder.links);

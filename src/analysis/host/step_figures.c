@@ -40,18 +40,18 @@ StepFigures *steps_measure(const Steps *steps, const Lanes *lanes, const Table *
     if (!communication) return NULL;
     StepFigures *figures = memory_zeroed(steps->steps.count + 1, sizeof *figures);
     WorkUnions *unions = memory_new(steps->steps.count, sizeof *unions);
-    WorkHeads all = work_heads(lanes, false);
+    LaneList all = work_lanes(lanes, false);
     for (size_t first = 0, end = 0; steps->steps.count > 0 && first < all.count; first = end) {
-        while (end < all.count && all.items[end].lane->recording == all.items[first].lane->recording) end++;
-        WorkHeads own = {all.items + first, end - first};
-        const Lane *lane = NULL;
-        for (const Activity *work = NULL; (work = work_take_first(&own, &lane)) != NULL;) {
+        while (end < all.count && all.items[end]->recording == all.items[first]->recording) end++;
+        Sweep sweep = work_sweep(&all, first, end);
+        for (const Activity *work = NULL; (work = sweep_next(&sweep)) != NULL;) {
             const uint32_t step = steps->by_row[work->row];
             if (step == NO_INDEX) continue;
-            add_work(&figures[step], &unions[step], work, work_part(lane, work, communication));
-            figures[step].dispatches += lane->kind == LANE_KERNELS;
+            add_work(&figures[step], &unions[step], work, work_part(sweep.lane, work, communication));
+            figures[step].dispatches += sweep.lane->kind == LANE_KERNELS;
             figures[step].is_selected |= row_set_has(rows, work->row);
         }
+        sweep_done(&sweep);
     }
     for (size_t i = 0; rows->count == rows->row_count && i < steps->steps.count; i++)
         figures[i].is_selected = true;

@@ -1,5 +1,6 @@
 #include <countertop/analysis/host/steps.h>
 
+#include <countertop/analysis/time/startup.h>
 #include <countertop/base/regex.h>
 
 /* PyTorch's, vLLM's and SGLang's, and then the names that people give a loop's body. */
@@ -154,15 +155,15 @@ static bool launches_are_alike(const Finder *finder)
 static void mark_repetition(Finder *finder)
 {
     const Recording *recording = finder->recording;
-    const int64_t *starts = recording->step_starts.items;
+    const int64_t *starts = recording->startup->steps.starts.items;
     finder->marks.count = 0;
-    for (size_t i = 0; i + 1 < recording->step_starts.count; i++)
+    for (size_t i = 0; i + 1 < recording->startup->steps.starts.count; i++)
         ARRAY_PUSH(&finder->marks,
                    (Mark){starts[i] + recording->clock_origin, starts[i + 1] + recording->clock_origin});
     finder->membership = BY_START;
     finder->last_ends = true;
     finder->origin = strings_printf(finder->strings, "a sequence of %s that repeats on one queue",
-                                    label_plural(recording->step_period, "kernel", "kernels").text);
+                                    label_plural(recording->startup->steps.period, "kernel", "kernels").text);
 }
 
 /* The regexes are those of `annotations`, and then that of graph launches. */
@@ -245,7 +246,7 @@ static bool find_in_recordings(Steps *steps, const Finder *blank, const Lanes *l
 
 Steps *steps_find(LaneOwner owner, const char *pattern, Task *task)
 {
-    const Lanes *lanes = profile_lanes(owner.engine, owner.profile, task);
+    const Lanes *lanes = profile_lanes_with_startups(owner.engine, owner.profile, task);
     const Links *links = lanes ? profile_links(owner.engine, owner.profile, task) : NULL;
     if (!links) return NULL;
     Regex *regexes[COUNT_OF(annotations) + 1] = {0};

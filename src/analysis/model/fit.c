@@ -2,6 +2,7 @@
 
 #include <countertop/analysis/model/least_squares.h>
 #include <countertop/base/order.h>
+#include <countertop/query/correlation.h>
 #include <countertop/query/samples.h>
 
 #include <math.h>

@@ -1,264 +1,299 @@
 #include <countertop/analysis/names/abbreviations.h>
 
 #include "elision.h"
+#include "forms.h"
+#include "signatures.h"
 
+#include <countertop/base/id_table.h>
 #include <countertop/base/utf8.h>
-#include <countertop/model/key_table.h>
 #include <countertop/model/reading.h>
 
+/* What does not depend on the width. Names are numbered in their natural order, which settles every tie. */
+typedef struct Names {
+    size_t count;
+    IdTable numbers;   /* each name's, plus 1 */
+    const char **bare; /* by number: the name without its signature, unless that tells it from another */
+    TextStore texts;
+} Names;
+
 struct Abbreviations {
-    NameArray by_id; /* NULL for a string that is not among the names */
+    const Names *names;
+    Names *own_names;   /* NULL if a profile owns them */
+    const char **forms; /* by number */
+    TextStore texts;
     size_t widest;
 };
 
-/* A name, and its abbreviation so far. */
-typedef struct Entry {
-    const char *name;
-    const char *form;
-    size_t shared; /* bytes in common with the previous form, while eliding; otherwise a scratch number */
-} Entry;
-
-/* Only a template's name has a return type. It ends at the last space outside all brackets. */
-static Span without_return_type(Span name)
+static Form *sorted_forms(const char *const *texts, size_t count)
 {
-    size_t start = 0;
-    int depth = 0;
-    for (size_t i = 0; span_ends_with(name, ">") && i < name.length; i++) {
-        depth +=
-            (name.bytes[i] == '<' || name.bytes[i] == '(') - (name.bytes[i] == '>' || name.bytes[i] == ')');
-        if (depth == 0 && name.bytes[i] == ' ' && name.bytes[i + 1] != '<') start = i + 1;
-    }
-    return depth == 0 ? span_after(name, start) : name;
+    Form *forms = memory_new(count, sizeof *forms);
+    for (uint32_t i = 0; i < count; i++) forms[i] = (Form){texts[i], i};
+    forms_sort(forms, count);
+    return forms;
 }
 
-Span kernel_without_signature(Span name)
+/* Replaces each text by the one that was tried for it, except where names would become the same. */
+static void take_unshared(const char **texts, const char *const *tried, size_t count)
 {
-    if (span_starts_with(name, "void ")) name = span_after(name, strlen("void "));
-    size_t depth = 0;
-    for (size_t i = name.length; span_ends_with(name, ")") && i-- > 1;) {
-        depth += name.bytes[i] == ')';
-        if (name.bytes[i] == '(' && --depth == 0)
-            return without_return_type(span_trim((Span){name.bytes, i}));
-    }
-    return name;
-}
-
-const char *kernel_family(StringPool *strings, const char *name)
-{
-    const Span bare = kernel_without_signature(span_of(name));
-    Text family = {0};
-    size_t depth = 0;
-    for (size_t i = 0; i < bare.length; i++) {
-        depth += bare.bytes[i] == '<';
-        if (depth == 0) text_add_char(&family, bare.bytes[i]);
-        depth -= depth > 0 && bare.bytes[i] == '>';
-    }
-    const char *interned = strings_intern(
-        strings, span_trim(text_span(&family)).length > 0 ? span_trim(text_span(&family)) : bare);
-    text_done(&family);
-    return interned;
-}
-
-/* The length of what `rest` starts with and says nothing: a namespace without a name, or the cast that ncu
- * puts before a number, as in (int)128. */
-static size_t noise_length(Span rest)
-{
-    static const char *const unnamed[] = {"(anonymous namespace)::", "<unnamed>::"};
-    for (size_t i = 0; i < COUNT_OF(unnamed); i++)
-        if (span_starts_with(rest, unnamed[i])) return strlen(unnamed[i]);
-    if (rest.bytes[0] != '(') return 0;
-    size_t end = 1;
-    while (end < rest.length && (is_word(rest.bytes[end]) || rest.bytes[end] == ' ')) end++;
-    return end + 1 < rest.length && rest.bytes[end] == ')' && is_digit(rest.bytes[end + 1]) ? end + 1 : 0;
-}
-
-/* Libraries call many functions just "kernel", and leave it to the namespace to say which. */
-static bool needs_its_namespace(Span rest)
-{
-    return span_starts_with(rest, "::kernel<") || span_starts_with(rest, "::Kernel<");
-}
-
-static void append_without_namespaces(Text *text, Span name)
-{
-    size_t word = 0;
-    for (size_t i = 0; i < name.length; i++) {
-        const Span rest = span_after(name, i);
-        const size_t noise = noise_length(rest);
-        if (noise > 0) {
-            i += noise - 1;
-        } else if (word > 0 && span_starts_with(rest, "::") && !needs_its_namespace(rest)) {
-            text_splice(text, text->length - word, word, span_of(""));
-            word = 0;
-            i++;
-        } else {
-            word = is_word(name.bytes[i]) ? word + 1 : 0;
-            text_add_char(text, name.bytes[i]);
-        }
-    }
-}
-
-static int compare_forms(const void *a, const void *b)
-{
-    const int order = strcmp(((const Entry *)a)->form, ((const Entry *)b)->form);
-    return order != 0 ? order : compare_naturally(((const Entry *)a)->name, ((const Entry *)b)->name);
-}
-
-static bool form_is_shared(const Entry *entries, size_t count, size_t i)
-{
-    return (i > 0 && entries[i - 1].form == entries[i].form) ||
-           (i + 1 < count && entries[i + 1].form == entries[i].form);
-}
-
-/* Drops signatures, or the namespaces of forms that are too wide, except where names would become the
- * same. */
-static void simplify(StringPool *strings, Entry *entries, size_t count, size_t width, bool namespaces)
-{
-    Entry *tried = memory_new(count, sizeof *tried);
-    Text text = {0};
-    for (size_t i = 0; i < count; i++) {
-        const Span form = span_of(entries[i].form);
-        text_clear(&text);
-        if (namespaces && utf8_width(form) > width)
-            append_without_namespaces(&text, form);
-        else
-            text_append(&text, namespaces ? form : kernel_without_signature(form));
-        tried[i] = (Entry){entries[i].name,
-                           text.length > 0 ? strings_intern(strings, text_span(&text)) : entries[i].form, i};
-    }
-    qsort(tried, count, sizeof *tried, compare_forms);
+    Form *forms = sorted_forms(tried, count);
     for (size_t i = 0; i < count; i++)
-        if (!form_is_shared(tried, count, i)) entries[tried[i].shared].form = tried[i].form;
+        if (!form_is_shared(forms, count, i)) texts[forms[i].name] = forms[i].text;
+    free(forms);
+}
+
+static Names *names_new(const char *const *given, size_t count)
+{
+    Names *names =
+        memory_copy(&(Names){count, .bare = memory_copy(given, count, sizeof *given)}, 1, sizeof *names);
+    names_sort_naturally(names->bare, count);
+    const char **tried = memory_new(count, sizeof *tried);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *coming = names->bare[MIN(i + NAMES_AHEAD, count - 1)];
+        __builtin_prefetch(coming);
+        __builtin_prefetch(coming + 64);
+        *(uint32_t *)id_table_at(&names->numbers, string_id(names->bare[i]), sizeof(uint32_t)) = i + 1;
+        const Span bare = kernel_without_signature(span_of(names->bare[i]));
+        tried[i] = bare.length > 0 ? store_text(&names->texts, bare) : names->bare[i];
+    }
+    take_unshared(names->bare, tried, count);
+    free(tried);
+    return names;
+}
+
+static void names_delete(Names *names)
+{
+    if (!names) return;
+    id_table_done(&names->numbers);
+    store_done(&names->texts);
+    free(names->bare);
+    free(names);
+}
+
+static bool is_wider(const char *text, size_t width)
+{
+    const Span span = span_of(text);
+    return span.length > width && utf8_width(span) > width;
+}
+
+static void drop_namespaces(Abbreviations *all, size_t width, TextStore *store)
+{
+    const size_t count = all->names->count;
+    const char **tried = memory_copy(all->forms, count, sizeof *tried);
+    Text text = {0};
+    bool has_any = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_wider(tried[i], width)) continue;
+        text_clear(&text);
+        append_without_namespaces(&text, span_of(tried[i]));
+        if (text.length == 0 || text.length == strlen(tried[i])) continue;
+        tried[i] = store_text(store, text_span(&text));
+        has_any = true;
+    }
+    if (has_any) take_unshared(all->forms, tried, count);
     text_done(&text);
     free(tried);
 }
 
-/* Entries are sorted, so the places where one parts from the others are the successive minima of `shared`
- * on either side. `lower` links each entry to the nearest one before it, and after it, that shares less. */
-static void list_differences(const Entry *entries, size_t count, size_t index, size_t *const lower[2],
-                             IndexArray *places)
+/* Sorted forms, with the bytes that each has in common with the one before. The places where a form parts
+ * from the others are then the successive minima of `shared` on either side. */
+typedef struct Neighbours {
+    size_t count;
+    uint32_t *shared;
+    uint32_t *lower[2]; /* for each form, the nearest one before it, and after it, that shares less */
+} Neighbours;
+
+static void list_differences(const Neighbours *neighbours, size_t index, IndexArray *places)
 {
+    const uint32_t *shared = neighbours->shared;
     size_t before = index;
     size_t after = index + 1;
     places->count = 0;
-    while (before > 0 || after < count) {
-        const bool backward =
-            after == count || (before > 0 && entries[before].shared >= entries[after].shared);
-        ARRAY_PUSH(places, (uint32_t)entries[backward ? before : after].shared);
+    while (before > 0 || after < neighbours->count) {
+        const bool backward = after == neighbours->count || (before > 0 && shared[before] >= shared[after]);
+        ARRAY_PUSH(places, shared[backward ? before : after]);
         if (backward)
-            before = lower[0][before];
+            before = neighbours->lower[0][before];
         else
-            after = lower[1][after];
+            after = neighbours->lower[1][after];
     }
 }
 
-static void link_lower(Entry *entries, size_t count, size_t *const lower[2])
+static Neighbours find_neighbours(const Form *forms, size_t count)
 {
-    for (size_t i = 1; i < count; i++) {
-        for (entries[i].shared = 0;
-             entries[i].form[entries[i].shared] &&
-             entries[i].form[entries[i].shared] == entries[i - 1].form[entries[i].shared];)
-            entries[i].shared++;
-        size_t j = i - 1;
-        while (j > 0 && entries[j].shared >= entries[i].shared) j = lower[0][j];
+    uint32_t *shared = memory_zeroed(3 * count, sizeof *shared);
+    uint32_t *const lower[2] = {shared + count, shared + 2 * count};
+    for (uint32_t i = 1; i < count; i++) {
+        __builtin_prefetch(forms[MIN(i + NAMES_AHEAD, count - 1)].text);
+        uint32_t length = 0;
+        while (forms[i].text[length] && forms[i].text[length] == forms[i - 1].text[length]) length++;
+        shared[i] = length;
+        uint32_t j = i - 1;
+        while (j > 0 && shared[j] >= length) j = lower[0][j];
         lower[0][i] = j;
     }
-    for (size_t i = count; i-- > 1;) {
-        size_t j = i + 1;
-        while (j < count && entries[j].shared >= entries[i].shared) j = lower[1][j];
+    for (uint32_t i = (uint32_t)count; i-- > 1;) {
+        uint32_t j = i + 1;
+        while (j < count && shared[j] >= shared[i]) j = lower[1][j];
         lower[1][i] = j;
     }
+    return (Neighbours){count, shared, {lower[0], lower[1]}};
 }
 
-static void elide(StringPool *strings, Entry *entries, size_t count, size_t width)
+static void elide(Abbreviations *all, size_t width, TextStore *store)
 {
-    qsort(entries, count, sizeof *entries, compare_forms);
-    size_t *const lower[2] = {memory_zeroed(count, sizeof(size_t)), memory_zeroed(count, sizeof(size_t))};
-    link_lower(entries, count, lower);
+    const size_t count = all->names->count;
+    size_t fitting = 0;
+    while (fitting < count && !is_wider(all->forms[fitting], width)) fitting++;
+    if (fitting == count) return;
+    Form *forms = sorted_forms(all->forms, count);
+    const Neighbours neighbours = find_neighbours(forms, count);
     IndexArray places = {0};
     Text text = {0};
     for (size_t i = 0; i < count; i++) {
-        const Span form = span_of(entries[i].form);
-        if (utf8_width(form) <= width) continue;
-        list_differences(entries, count, i, lower, &places);
+        __builtin_prefetch(forms[MIN(i + NAMES_AHEAD, count - 1)].text);
+        if (!is_wider(forms[i].text, width)) continue;
+        list_differences(&neighbours, i, &places);
         text_clear(&text);
-        append_elided(&text, form, &places, width);
-        entries[i].form = strings_intern(strings, text_span(&text));
+        append_elided(&text, span_of(forms[i].text), &places, width);
+        all->forms[forms[i].name] = store_text(store, text_span(&text));
     }
     text_done(&text);
     free(places.items);
-    free(lower[0]);
-    free(lower[1]);
+    free(neighbours.shared);
+    free(forms);
 }
 
-/* Gives false if the interned form was taken already. `taken` is by the strings' ids. */
-static bool take_form(NameArray *taken, const char *form)
+/* Texts, each with a number that starts as 0. */
+typedef struct Counter {
+    const char *text;
+    size_t number;
+} Counter;
+
+typedef struct Counters {
+    ARRAY(Counter) all;
+    HashIndex index;
+} Counters;
+
+static Counter *find_counter(const Counters *counters, Span text)
 {
-    while (taken->count <= string_id(form)) ARRAY_PUSH(taken, NULL);
-    const bool is_free = !taken->items[string_id(form)];
-    taken->items[string_id(form)] = form;
-    return is_free;
+    HashProbe probe = hash_probe(&counters->index, hash_span(text));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (span_equals(text, span_of(counters->all.items[i].text))) return &counters->all.items[i];
+    return NULL;
+}
+
+static Counter *add_counter(Counters *counters, const char *text)
+{
+    hash_index_add(&counters->index, hash_span(span_of(text)), (uint32_t)counters->all.count);
+    ARRAY_PUSH(&counters->all, (Counter){text});
+    return ARRAY_END(&counters->all) - 1;
+}
+
+static void counters_done(Counters *counters)
+{
+    free(counters->all.items);
+    hash_index_done(&counters->index);
+}
+
+typedef struct Numbering {
+    Counters own;      /* the forms that have a # already */
+    Counters patterns; /* numbered forms with zeros for their digits, and the last number that each got */
+    Text pattern;
+    TextStore *store;
+    size_t width;
+} Numbering;
+
+/* Sets `text` to the form with the first number after `number` that is free, and gives that. */
+static size_t number_form(Numbering *numbering, Span form, size_t number, Text *text)
+{
+    for (;;) {
+        text_clear(text);
+        append_numbered(text, form, ++number, numbering->width);
+        Text *pattern = &numbering->pattern;
+        text_splice(pattern, 0, pattern->length, text_span(text));
+        for (size_t end = pattern->length; pattern->bytes[end - 1] != '#'; end--)
+            pattern->bytes[end - 1] = '0';
+        Counter *last = find_counter(&numbering->patterns, text_span(pattern));
+        if (!last) last = add_counter(&numbering->patterns, store_text(numbering->store, text_span(pattern)));
+        const bool is_free = number > last->number && !find_counter(&numbering->own, text_span(text));
+        number = last->number = MAX(number, last->number);
+        if (is_free) return number;
+    }
 }
 
 /* The last resort, when the differences do not fit. The numbers pass over a form that is taken, as by a name
  * that ends in a lambda's own #1. */
-static void number_repeats(StringPool *strings, Entry *entries, size_t count, size_t width)
+static void number_repeats(Abbreviations *all, size_t width, TextStore *store)
 {
-    qsort(entries, count, sizeof *entries, compare_forms);
-    Entry *plain = memory_copy(entries, count, sizeof *plain);
-    NameArray taken = {0};
-    for (size_t i = 0; i < count; i++) take_form(&taken, plain[i].form);
+    const size_t count = all->names->count;
+    Form *forms = sorted_forms(all->forms, count);
+    Numbering numbering = {.store = store, .width = width};
+    for (size_t i = 0; i < count; i++)
+        if ((i == 0 || forms[i].text != forms[i - 1].text) && strchr(forms[i].text, '#'))
+            add_counter(&numbering.own, forms[i].text);
     Text text = {0};
-    const char *first = NULL; /* the form with #1 of those that are being counted */
+    Text first = {0}; /* the form with #1 of those that are being counted */
     for (size_t i = 0, number = 0; i < count; i++) {
-        if (!form_is_shared(plain, count, i)) continue;
-        text_clear(&text);
-        append_numbered(&text, span_of(plain[i].form), 1, width);
-        const char *own = strings_intern(strings, text_span(&text));
-        if (own != first) number = 0;
-        first = own;
-        do {
+        if (!form_is_shared(forms, count, i)) continue;
+        const Span form = span_of(forms[i].text);
+        if (i == 0 || forms[i].text != forms[i - 1].text) {
             text_clear(&text);
-            append_numbered(&text, span_of(plain[i].form), ++number, width);
-            entries[i].form = strings_intern(strings, text_span(&text));
-        } while (!take_form(&taken, entries[i].form));
+            append_numbered(&text, form, 1, width);
+            if (!span_equals(text_span(&text), text_span(&first))) number = 0;
+            text_splice(&first, 0, first.length, text_span(&text));
+        }
+        number = number_form(&numbering, form, number, &text);
+        all->forms[forms[i].name] = store_text(store, text_span(&text));
     }
+    text_done(&first);
     text_done(&text);
-    free(taken.items);
-    free(plain);
+    text_done(&numbering.pattern);
+    counters_done(&numbering.own);
+    counters_done(&numbering.patterns);
+    free(forms);
+}
+
+static Abbreviations *abbreviate(const Names *names, size_t width)
+{
+    Abbreviations *all = memory_zeroed(1, sizeof *all);
+    all->names = names;
+    all->forms = memory_copy(names->bare, names->count, sizeof *all->forms);
+    TextStore drafts = {0};
+    drop_namespaces(all, width, &drafts);
+    elide(all, width, &drafts);
+    number_repeats(all, width, &drafts);
+    for (size_t i = 0; i < names->count; i++) {
+        const Span form = span_of(all->forms[i]);
+        if (form.bytes != names->bare[i]) all->forms[i] = store_text(&all->texts, form);
+        const size_t own = form.length > all->widest ? utf8_width(form) : 0;
+        all->widest = MAX(all->widest, own);
+    }
+    store_done(&drafts);
+    return all;
 }
 
 Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width)
 {
-    Entry *entries = memory_new(count, sizeof *entries);
-    for (size_t i = 0; i < count; i++) entries[i] = (Entry){names[i], names[i], 0};
-    simplify(strings, entries, count, width, false);
-    simplify(strings, entries, count, width, true);
-    elide(strings, entries, count, width);
-    number_repeats(strings, entries, count, width);
-
-    Abbreviations *abbreviations = memory_zeroed(1, sizeof *abbreviations);
-    for (size_t i = 0; i < count; i++) {
-        while (abbreviations->by_id.count <= string_id(entries[i].name))
-            ARRAY_PUSH(&abbreviations->by_id, NULL);
-        abbreviations->by_id.items[string_id(entries[i].name)] = entries[i].form;
-        const size_t own = utf8_width(span_of(entries[i].form));
-        abbreviations->widest = MAX(abbreviations->widest, own);
-    }
-    free(entries);
-    return abbreviations;
+    Names *own = names_new(names, count);
+    Abbreviations *all = abbreviate(own, width);
+    all->own_names = own;
+    for (size_t i = 0; i < count; i++) all->forms[i] = strings_intern_text(strings, all->forms[i]);
+    return all;
 }
 
 void abbreviations_delete(Abbreviations *abbreviations)
 {
-    if (abbreviations) free(abbreviations->by_id.items);
+    if (!abbreviations) return;
+    names_delete(abbreviations->own_names);
+    store_done(&abbreviations->texts);
+    free(abbreviations->forms);
     free(abbreviations);
 }
 
 const char *abbreviation_of(const Abbreviations *abbreviations, const char *name)
 {
-    const uint32_t id = string_id(name);
-    return id < abbreviations->by_id.count && abbreviations->by_id.items[id] ? abbreviations->by_id.items[id]
-                                                                             : name;
+    const uint32_t *number = id_table_find(&abbreviations->names->numbers, string_id(name), sizeof *number);
+    return number && *number > 0 ? abbreviations->forms[*number - 1] : name;
 }
 
 size_t abbreviations_widest(const Abbreviations *abbreviations)
@@ -268,59 +303,89 @@ size_t abbreviations_widest(const Abbreviations *abbreviations)
 
 /* A profile's distinct kernel names, and their abbreviations at each width that was asked for. */
 typedef struct KernelNames {
-    NameArray names;
-    pthread_mutex_t lock;
-    ARRAY(Abbreviations *) by_width;
+    Names *names;
+    pthread_mutex_t lock; /* guards the array */
+    ARRAY(Once *) by_width;
 } KernelNames;
 
-static void names_delete(void *value)
+static void kernel_names_delete(void *value)
 {
     KernelNames *known = value;
-    for (size_t i = 0; i < known->by_width.count; i++) abbreviations_delete(known->by_width.items[i]);
+    for (size_t i = 0; i < known->by_width.count; i++) {
+        if (known->by_width.items[i]) once_done(known->by_width.items[i]);
+        free(known->by_width.items[i]);
+    }
     free(known->by_width.items);
-    free(known->names.items);
+    names_delete(known->names);
     pthread_mutex_destroy(&known->lock);
     free(known);
 }
 
-static bool collect_names(Task *task, void *keys, size_t first_row, Block *const *blocks)
+typedef struct Collection {
+    NameArray names;
+    IdTable is_listed;
+} Collection;
+
+static bool collect_names(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
-    (void)task;
-    uint32_t ids[BLOCK_ROWS];
-    key_table_assign(keys, blocks, NULL, first_row, ids);
+    (void)task, (void)first_row;
+    Collection *collection = context;
+    for (size_t row = 0; row < blocks[0]->rows; row++) {
+        if (blocks[0]->tags[row] != VALUE_TEXT) continue;
+        const char *name = blocks[0]->cells[row].text;
+        bool *is_listed = id_table_at(&collection->is_listed, string_id(name), sizeof *is_listed);
+        if (*is_listed) continue;
+        *is_listed = true;
+        ARRAY_PUSH(&collection->names, name);
+    }
     return true;
 }
 
 static void *find_names(Task *task, const void *context)
 {
     const Profile *profile = context;
-    KeyTable keys = {.width = 1};
+    Collection collection = {0};
     KernelNames *known = NULL;
     bool done = true;
     for (Subject subject = 0; done && subject < SUBJECT_COUNT; subject++)
         if (subject_has_kernel_names(subject) && profile->tables[subject])
             done = columns_scan(task, &(Scan){table_standard(profile->tables[subject], COLUMN_KERNEL), 1,
-                                              NULL, true, &keys, collect_names});
+                                              NULL, true, &collection, collect_names});
     if (done) {
         known = memory_zeroed(1, sizeof *known);
         pthread_mutex_init(&known->lock, NULL);
-        for (size_t i = 0; i < keys.count; i++) ARRAY_PUSH(&known->names, key_table_value(&keys, i, 0).text);
+        known->names = names_new(collection.names.items, collection.names.count);
     }
-    key_table_done(&keys);
+    free(collection.names.items);
+    id_table_done(&collection.is_listed);
     return known;
 }
 
-const Abbreviations *profile_abbreviations(const Engine *engine, Profile *profile, Task *task, size_t width)
-{
+typedef struct Shortening {
+    const Names *names;
+    size_t width;
+} Shortening;
 
-    KernelNames *known = once_get(&profile->names, task, find_names, profile, names_delete);
+static void *shorten(Task *task, const void *context)
+{
+    (void)task;
+    const Shortening *shortening = context;
+    return abbreviate(shortening->names, shortening->width);
+}
+
+static void shortened_delete(void *abbreviations)
+{
+    abbreviations_delete(abbreviations);
+}
+
+const Abbreviations *profile_abbreviations(Profile *profile, Task *task, size_t width)
+{
+    KernelNames *known = once_get(&profile->names, task, find_names, profile, kernel_names_delete);
     if (!known) return NULL;
     pthread_mutex_lock(&known->lock);
     while (known->by_width.count <= width) ARRAY_PUSH(&known->by_width, NULL);
-    if (!known->by_width.items[width])
-        known->by_width.items[width] =
-            abbreviations_new(engine->strings, known->names.items, known->names.count, width);
-    const Abbreviations *abbreviations = known->by_width.items[width];
+    if (!known->by_width.items[width]) once_init(known->by_width.items[width] = memory_new(1, sizeof(Once)));
+    Once *once = known->by_width.items[width];
     pthread_mutex_unlock(&known->lock);
-    return abbreviations;
+    return once_get(once, task, shorten, &(Shortening){known->names, width}, shortened_delete);
 }

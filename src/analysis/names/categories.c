@@ -4,7 +4,8 @@
 
 typedef struct Rule {
     const char *name;
-    Regex *regex;
+    const char *pattern;
+    Regex *regex; /* that of a built-in rule is NULL until it is needed, since each profile has its own */
 } Rule;
 
 struct Categories {
@@ -24,7 +25,8 @@ const char *built_in_category(size_t index)
     return index < COUNT_OF(rules) ? rules[index] : NULL;
 }
 
-static bool add_rule(Categories *categories, StringPool *strings, const char *rule, Error *error)
+static bool add_rule(Categories *categories, StringPool *strings, const char *rule, bool is_users,
+                     Error *error)
 {
     const char *equals = strchr(rule, '=');
     const Span name = span_trim(span_between(rule, equals ? equals : rule));
@@ -33,12 +35,13 @@ static bool add_rule(Categories *categories, StringPool *strings, const char *ru
     for (size_t i = 0; i < categories->rules.count; i++)
         if (span_is(name, categories->rules.items[i].name)) return true;
     const char *pattern = equals + 1 + strspn(equals + 1, " ");
-    Regex *regex = regex_new(pattern, REGEX_SMART_CASE, error);
-    if (regex)
-        ARRAY_PUSH(&categories->rules, (Rule){strings_intern_repaired(strings, name), regex});
-    else
+    Regex *regex = is_users ? regex_new(pattern, REGEX_SMART_CASE, error) : NULL;
+    if (is_users && !regex) {
         error->column += (size_t)(pattern - rule);
-    return regex != NULL;
+        return false;
+    }
+    ARRAY_PUSH(&categories->rules, (Rule){strings_intern_repaired(strings, name), pattern, regex});
+    return true;
 }
 
 Categories *categories_new(StringPool *strings, const TextList *rules, const char **faulty, Error *error)
@@ -47,10 +50,10 @@ Categories *categories_new(StringPool *strings, const TextList *rules, const cha
     categories->other = strings_intern_text(strings, CATEGORY_OTHER);
     bool done = true;
     for (size_t i = 0; done && i < rules->count; i++)
-        done = add_rule(categories, strings, *faulty = rules->items[i], error);
+        done = add_rule(categories, strings, *faulty = rules->items[i], true, error);
     categories->users_count = categories->rules.count;
     for (size_t i = 0; done && built_in_category(i); i++)
-        done = add_rule(categories, strings, built_in_category(i), error);
+        done = add_rule(categories, strings, built_in_category(i), false, error);
     if (done) return categories;
     categories_delete(categories);
     return NULL;
@@ -76,12 +79,13 @@ bool category_is_users(const Categories *categories, const char *name)
     return false;
 }
 
-const char *category_of(const Categories *categories, const char *kernel, Error *error)
+const char *category_of(Categories *categories, const char *kernel, Error *error)
 {
-    for (size_t i = 0; i < categories->rules.count; i++) {
+    for (Rule *rule = categories->rules.items; rule < ARRAY_END(&categories->rules); rule++) {
         bool matches = false;
-        if (!regex_match_names(categories->rules.items[i].regex, &kernel, 1, &matches, error)) return NULL;
-        if (matches) return categories->rules.items[i].name;
+        if (!rule->regex) rule->regex = regex_new(rule->pattern, REGEX_SMART_CASE, error);
+        if (!rule->regex || !regex_match_names(rule->regex, &kernel, 1, &matches, error)) return NULL;
+        if (matches) return rule->name;
     }
     return categories->other;
 }

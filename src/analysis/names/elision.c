@@ -156,12 +156,18 @@ static Cut tidy(const Elision *elision, Cut cut)
 /* Gives false, and appends nothing, unless the whole name fits without the spaces after its commas. */
 static bool append_closed_up(Text *text, Span name, size_t width)
 {
-    Text closed = {0};
-    for (size_t i = 0; i < name.length; i++)
-        if (i == 0 || name.bytes[i] != ' ' || name.bytes[i - 1] != ',') text_add_char(&closed, name.bytes[i]);
-    const bool fits = utf8_width(text_span(&closed)) <= width;
-    if (fits) text_append(text, text_span(&closed));
-    text_done(&closed);
+    const size_t start = text->length;
+    const char *kept = name.bytes;
+    for (const char *at = kept, *end = at + name.length;
+         (at = memchr(at, ',', (size_t)(end - at))) != NULL;) {
+        if (++at == end || *at != ' ') continue;
+        text_append(text, span_between(kept, at));
+        kept = at + 1;
+    }
+    text_append(text, span_between(kept, name.bytes + name.length));
+    const Span closed = span_after(text_span(text), start);
+    const bool fits = utf8_head(closed, width).length == closed.length;
+    if (!fits) text_splice(text, start, closed.length, span_of(""));
     return fits;
 }
 
@@ -231,5 +237,6 @@ void append_numbered(Text *text, Span form, size_t number, size_t width)
     }
     const bool needs_ellipsis = is_cut && !ellipsis && room > 0;
     text_append(text, needs_ellipsis ? utf8_head(form, room - 1) : head);
-    text_printf(text, "%s%s", needs_ellipsis ? ELLIPSIS : "", suffix + (room == 0));
+    if (needs_ellipsis) text_add(text, ELLIPSIS);
+    text_add(text, suffix + (room == 0));
 }

@@ -1,6 +1,7 @@
 #include <countertop/analysis/names/name_columns.h>
 
 #include <countertop/analysis/names/abbreviations.h>
+#include <countertop/base/id_table.h>
 #include <countertop/model/sources.h>
 
 #include <pthread.h>
@@ -10,7 +11,7 @@ typedef struct NameMap {
     Categories *categories;    /* NULL for a map to families */
     const char *communication; /* NULL unless the second input names a row's collective */
     pthread_mutex_t lock;
-    NameArray by_id; /* NULL where it is not known yet */
+    IdTable by_id; /* NULL where it is not known yet */
 } NameMap;
 
 static bool map_names(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
@@ -22,8 +23,7 @@ static bool map_names(Task *task, void *context, size_t first_row, Block *const 
     for (size_t row = 0; done && row < output->rows; row++) {
         if (inputs[0]->tags[row] != VALUE_TEXT) continue;
         const char *name = inputs[0]->cells[row].text;
-        while (map->by_id.count <= string_id(name)) ARRAY_PUSH(&map->by_id, NULL);
-        const char **known = &map->by_id.items[string_id(name)];
+        const char **known = id_table_at(&map->by_id, string_id(name), sizeof *known);
         if (!*known)
             *known = map->categories ? category_of(map->categories, name, &task->error)
                                      : kernel_family(map->strings, name);
@@ -40,7 +40,7 @@ static void map_delete(void *context)
 {
     NameMap *map = context;
     categories_delete(map->categories);
-    free(map->by_id.items);
+    id_table_done(&map->by_id);
     pthread_mutex_destroy(&map->lock);
     free(map);
 }

@@ -3,7 +3,11 @@
 #include <countertop/base/order.h>
 #include <countertop/model/row_set.h>
 
-enum { CHECKPOINT_SPACING = 32, MOST_TIERS = 12 };
+enum {
+    CHECKPOINT_SPACING = 32,
+    MOST_TIERS = 12,
+    MOST_UNINDEXED = 128 /* a job has many lanes so short that an index would outweigh them */
+};
 
 const char *lane_kind_name(LaneKind kind)
 {
@@ -51,12 +55,19 @@ size_t lane_find(const Lane *lane, int64_t start, uint32_t row)
     return SIZE_MAX;
 }
 
-uint32_t lane_first_call(const Lane *lane, uint32_t kernel)
+static inline uint32_t indexed_first_call(const Lane *lane, uint32_t kernel)
 {
     HashProbe probe = hash_probe(&lane->first_calls, kernel); /* an id is its own hash, so a hit is the one */
     uint32_t index = NO_INDEX;
     hash_probe_next(&probe, &index);
     return index;
+}
+
+uint32_t lane_first_call(const Lane *lane, uint32_t kernel)
+{
+    for (uint32_t i = 0; lane->activities.count <= MOST_UNINDEXED && i < lane->activities.count; i++)
+        if (lane->activities.items[i].kernel == kernel) return i;
+    return indexed_first_call(lane, kernel);
 }
 
 static int64_t busy_before(const Lane *lane, int64_t time)
@@ -90,11 +101,6 @@ int64_t lane_unrecorded_gap(const Lane *lane, size_t index)
 static bool sort_lane(Task *task, Lane *lane)
 {
     const size_t count = lane->activities.count;
-    size_t ordered = 1;
-    while (ordered < count &&
-           lane->activities.items[ordered - 1].start <= lane->activities.items[ordered].start)
-        ordered++;
-    if (ordered >= count) return true;
     uint64_t *keys = memory_new(count, sizeof *keys);
     uint32_t *order = indices_in_order(count);
     for (size_t i = 0; i < count; i++) keys[i] = key_of_integer(lane->activities.items[i].start);
@@ -107,28 +113,34 @@ static bool sort_lane(Task *task, Lane *lane)
     return done;
 }
 
-bool lane_summarise(Lane *lane, Task *task)
+/* A long lane does not fit the cache, so one pass does everything. False if the lane needs sorting first. */
+static bool summarise_if_sorted(Lane *lane)
 {
-    if (!sort_lane(task, lane)) return false;
-    lane->checkpoints =
-        memory_new(lane->activities.count / CHECKPOINT_SPACING + 1, sizeof *lane->checkpoints);
+    enum { AHEAD = 64 };
+    const Activity *activities = lane->activities.items;
+    const size_t count = lane->activities.count;
     Coverage coverage = {0, SIZE_MAX};
-    for (size_t i = 0; i <= lane->activities.count; i++) {
+    bool has_overlaps = false;
+    hash_index_done(&lane->first_calls);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&activities[MIN(i + AHEAD, count)]);
         if (i % CHECKPOINT_SPACING == 0) lane->checkpoints[i / CHECKPOINT_SPACING] = coverage;
-        if (i == lane->activities.count) break;
+        if (i > 0 && activities[i].start < activities[i - 1].start) return false;
+        has_overlaps |= i > 0 && activities[i].start < activities[i - 1].end;
         coverage = cover(lane, coverage, i);
-        const uint32_t kernel = lane->activities.items[i].kernel;
-        if (lane_first_call(lane, kernel) == NO_INDEX)
-            hash_index_add(&lane->first_calls, kernel, (uint32_t)i);
+        if (count > MOST_UNINDEXED && indexed_first_call(lane, activities[i].kernel) == NO_INDEX)
+            hash_index_add(&lane->first_calls, activities[i].kernel, (uint32_t)i);
     }
+    if (count % CHECKPOINT_SPACING == 0) lane->checkpoints[count / CHECKPOINT_SPACING] = coverage;
+    lane->has_overlaps = has_overlaps;
     return true;
 }
 
-bool lane_has_overlaps(const Lane *lane)
+bool lane_summarise(Lane *lane, Task *task)
 {
-    for (size_t i = 1; i < lane->activities.count; i++)
-        if (lane->activities.items[i].start < lane->activities.items[i - 1].end) return true;
-    return false;
+    lane->checkpoints =
+        memory_new(lane->activities.count / CHECKPOINT_SPACING + 1, sizeof *lane->checkpoints);
+    return summarise_if_sorted(lane) || (sort_lane(task, lane) && summarise_if_sorted(lane));
 }
 
 /* A kernel often starts just before the last one of its queue has ended. That is no second piece of work. */
@@ -142,7 +154,7 @@ static bool follows(const Activity *before, const Activity *next)
 
 static bool needs_tiers(const Lane *lane)
 {
-    for (size_t i = 1; i < lane->activities.count; i++)
+    for (size_t i = 1; lane->has_overlaps && i < lane->activities.count; i++)
         if (!follows(&lane->activities.items[i - 1], &lane->activities.items[i])) return true;
     return false;
 }

@@ -1,6 +1,5 @@
 #include <countertop/analysis/time/lanes.h>
 
-#include <countertop/analysis/time/repetition.h>
 #include <countertop/base/order.h>
 #include <countertop/base/utf8.h>
 #include <countertop/model/key_table.h>
@@ -8,247 +7,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MARK_SPACING = 128,
-    /* Each frame asks every GPU, so more GPUs than this must answer without a sweep. */
-    MOST_SPARSE_DEVICES = 32,
-    MOST_IDLES = 20,
-};
-
-Sweep sweep_from(const Device *device, int64_t time)
-{
-    const Sweep sweep = {device, memory_new(device->lane_count, sizeof(size_t))};
-    for (size_t i = 0; i < device->lane_count; i++)
-        sweep.next[i] = lane_count_before(&device->lanes[i], time);
-    return sweep;
-}
-
-const Activity *sweep_next(Sweep *sweep)
-{
-    const Activity *first = NULL;
-    size_t chosen = 0;
-    for (size_t i = 0; i < sweep->device->lane_count; i++) {
-        const Lane *lane = &sweep->device->lanes[i];
-        if (sweep->next[i] == lane->activities.count ||
-            (first && lane->activities.items[sweep->next[i]].start >= first->start))
-            continue;
-        first = &lane->activities.items[sweep->next[i]];
-        chosen = i;
-    }
-    sweep->next[chosen] += first != NULL;
-    sweep->lane = &sweep->device->lanes[chosen];
-    return first;
-}
-
-static void cover(BusyMark *mark, const Activity *activity)
-{
-    mark->busy += MAX(activity->end - MAX(activity->start, mark->latest_end), 0);
-    mark->latest_end = MAX(mark->latest_end, activity->end);
-}
-
-static int64_t busy_before(const Device *device, int64_t time)
-{
-    size_t low = 0;
-    for (size_t high = device->marks.count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(device->marks.items[middle].time < time ? &low : &high) = middle;
-    }
-    BusyMark mark = device->marks.items[low];
-    if (device->is_dense) return mark.busy - MAX(mark.latest_end - MAX(time, mark.time), 0);
-    Sweep sweep = sweep_from(device, mark.time);
-    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) && activity->start < time;)
-        cover(&mark, activity);
-    free(sweep.next);
-    return mark.busy == 0 ? 0 : mark.busy - MAX(mark.latest_end - time, 0);
-}
-
-int64_t device_busy_between(const Device *device, int64_t from, int64_t to)
-{
-    if (device->lane_count == 1) return lane_busy_between(device->lanes, from, to);
-    return busy_before(device, to) - busy_before(device, from);
-}
-
-static Value lane_percent_of_recorded(const Lane *lane, int64_t busy, int64_t from, int64_t to)
-{
-    return value_divide(value_integer((Integer)100 * busy),
-                        value_integer(to - from - lane_busy_between(&lane->recording->unrecorded, from, to)));
-}
-
-Value lane_busy_percent(const Lane *lane, int64_t from, int64_t to)
-{
-    const int64_t busy = lane_busy_between(lane, from, to);
-    return lane->gpu ? lane_percent_of_recorded(lane, busy, from, to)
-                     : value_real(100 * (double)busy / (double)(to - from));
-}
-
-Value lanes_busy_percent(const Lanes *lanes, int64_t from, int64_t to)
-{
-    Value sum = value_integer(0);
-    size_t recorded = 0;
-    for (size_t i = 0; i < lanes->devices.count; i++) {
-        const Device *device = &lanes->devices.items[i];
-        const Value own =
-            lane_percent_of_recorded(device->lanes, device_busy_between(device, from, to), from, to);
-        if (own.tag == VALUE_MISSING) continue;
-        sum = value_add(sum, own);
-        recorded++;
-    }
-    return value_divide(sum, value_integer(recorded));
-}
-
-static void offer_idle(Lanes *lanes, Idle idle)
-{
-    size_t place = lanes->idles.count;
-    while (place > 0 &&
-           lanes->idles.items[place - 1].end - lanes->idles.items[place - 1].start < idle.end - idle.start)
-        place--;
-    if (place == MOST_IDLES || lane_busy_between(&idle.lane->recording->unrecorded, idle.start, idle.end) > 0)
-        return;
-    if (lanes->idles.count < MOST_IDLES) ARRAY_PUSH(&lanes->idles, idle);
-    memmove(lanes->idles.items + place + 1, lanes->idles.items + place,
-            (lanes->idles.count - 1 - place) * sizeof idle);
-    lanes->idles.items[place] = idle;
-}
-
-static void survey_device(Lanes *lanes, Device *device)
-{
-    Sweep sweep = sweep_from(device, 0);
-    BusyMark mark = {0};
-    device->is_dense = device->lane_count > 1 && lanes->devices.count > MOST_SPARSE_DEVICES;
-    size_t count = 0;
-    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL; count++) {
-        const bool ends_gap = count > 0 && activity->start > mark.latest_end;
-        if (count == 0 || (device->is_dense ? ends_gap : count % MARK_SPACING == 0)) {
-            mark.time = activity->start;
-            ARRAY_PUSH(&device->marks, mark);
-        }
-        if (ends_gap) offer_idle(lanes, (Idle){mark.latest_end, activity->start, sweep.lane});
-        cover(&mark, activity);
-        if (device->is_dense) device->marks.items[device->marks.count - 1] = mark;
-    }
-    free(sweep.next);
-}
-
-/* Sets the devices and the idles, once the lanes and their unrecorded times are there. */
-static bool lanes_find_devices(Lanes *lanes, Task *task)
-{
-    for (size_t i = 0; i < lanes->lanes.count && lanes->lanes.items[i].gpu; i++) {
-        if (i == 0 || lanes->lanes.items[i].gpu != lanes->lanes.items[i - 1].gpu)
-            ARRAY_PUSH(&lanes->devices, (Device){&lanes->lanes.items[i]});
-        lanes->devices.items[lanes->devices.count - 1].lane_count++;
-    }
-    for (size_t i = 0; i < lanes->devices.count && task_continues(task); i++)
-        survey_device(lanes, &lanes->devices.items[i]);
-    return task_continues(task);
-}
-
-static bool has_counters(const Table *table)
-{
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].is_counter) return true;
-    return false;
-}
-
-static bool dispatches_overlap(const Lanes *lanes, const Device *devices, size_t count)
-{
-    double summed = 0;
-    double busy = 0;
-    for (const Device *device = devices; count > 0 && device < devices + count; device++) {
-        for (const Lane *lane = device->lanes; lane < device->lanes + device->lane_count; lane++)
-            for (size_t k = 0; k < lane->activities.count; k++)
-                summed += (double)(lane->activities.items[k].end - lane->activities.items[k].start);
-        busy += (double)device_busy_between(device, lanes->start, lanes->end);
-    }
-    return summed > 1.01 * busy;
-}
-
-/* In a stack, the overlap in one profile says nothing of how another was recorded. */
-static bool ran_one_at_a_time(const Lanes *lanes, bool is_stack)
-{
-    if (!is_stack) return !dispatches_overlap(lanes, lanes->devices.items, lanes->devices.count);
-    for (size_t i = 0; i < lanes->devices.count; i++)
-        if (!dispatches_overlap(lanes, &lanes->devices.items[i], 1)) return true;
-    return false;
-}
-
-bool lanes_are_serialised(const Lanes *lanes, const Profile *profile)
-{
-    const Table *dispatches = profile->tables[SUBJECT_DISPATCHES];
-    return dispatches && has_counters(dispatches) && ran_one_at_a_time(lanes, profile->is_stack);
-}
-
-enum { MOST_ASKED = 32, SLICES = 1000 };
-
-/* In a profile without dispatches, each lane counts as a GPU. */
-static size_t count_devices(const Lanes *lanes)
-{
-    return lanes->devices.count > 0 ? lanes->devices.count : lanes->lanes.count;
-}
-
-static Device device_at(const Lanes *lanes, size_t index)
-{
-    return lanes->devices.count > 0 ? lanes->devices.items[index] : (Device){&lanes->lanes.items[index], 1};
-}
-
-/* Where a time lies between the profile's start and end, from 0 to SLICES. */
-static double place_of(const Lanes *lanes, int64_t time)
-{
-    const double place = (double)(time - lanes->start) * SLICES / (double)MAX(lanes->end - lanes->start, 1);
-    return MAX(MIN(place, SLICES), 0);
-}
-
-static double overlap(size_t slice, double from, double to)
-{
-    return MIN(to, (double)slice + 1) - MAX(from, (double)slice);
-}
-
-static void raise_to_device(const Lanes *lanes, const Device *device)
-{
-    double shares[SLICES] = {0};
-    double latest_end = 0;
-    Sweep sweep = sweep_from(device, 0);
-    for (const Activity *activity = NULL; (activity = sweep_next(&sweep)) != NULL;) {
-        const double from = MAX(place_of(lanes, activity->start), latest_end);
-        latest_end = MAX(place_of(lanes, activity->end), latest_end);
-        for (size_t slice = (size_t)from; (double)slice < latest_end; slice++)
-            shares[slice] += overlap(slice, from, latest_end);
-    }
-    free(sweep.next);
-    for (size_t slice = 0; slice < SLICES; slice++)
-        lanes->busiest[slice] = MAX(lanes->busiest[slice], (float)shares[slice]);
-}
-
-/* Finds how busy the busiest GPU was in each slice, so that an overview costs the same for any number of
- * ranks. */
-static bool lanes_find_busiest(Lanes *lanes, Task *task)
-{
-    if (count_devices(lanes) <= MOST_ASKED) return true;
-    lanes->busiest = memory_zeroed(SLICES, sizeof *lanes->busiest);
-    for (size_t i = 0; i < count_devices(lanes) && task_continues(task); i++) {
-        const Device device = device_at(lanes, i);
-        raise_to_device(lanes, &device);
-    }
-    return task_continues(task);
-}
-
-double lanes_busiest_share(const Lanes *lanes, int64_t from, int64_t to)
-{
-    if (lanes->busiest) {
-        const double first = place_of(lanes, from);
-        const double last = place_of(lanes, to);
-        double sum = 0;
-        for (size_t slice = (size_t)first; (double)slice < last; slice++)
-            sum += lanes->busiest[slice] * overlap(slice, first, last);
-        return last > first ? sum / (last - first) : 0;
-    }
-    int64_t most = 0;
-    for (size_t i = 0; i < count_devices(lanes); i++) {
-        const Device device = device_at(lanes, i);
-        const int64_t own = device_busy_between(&device, from, to);
-        most = MAX(most, own);
-    }
-    return (double)most / (double)(to - from);
-}
+enum { PREFETCHED = 16 };
 
 /* The ids of one recording. */
 typedef struct IdRange {
@@ -267,6 +26,18 @@ static bool widen_ranges(Task *task, void *context, size_t first_row, Block *con
 {
     (void)task;
     Numbering *numbering = context;
+    const size_t rows = blocks[0]->rows;
+    IdRange *current = &numbering->ranges[numbering->current];
+    if (current->count > 0 && first_row + rows <= numbering->recordings[numbering->current].end_row &&
+        block_is_all(blocks[0], VALUE_INTEGER)) {
+        IdRange range = {current->least, current->most, current->count + rows};
+        for (size_t row = 0; row < rows; row++) {
+            range.least = MIN(range.least, blocks[0]->cells[row].integer);
+            range.most = MAX(range.most, blocks[0]->cells[row].integer);
+        }
+        *current = range;
+        return true;
+    }
     for (size_t row = 0; row < blocks[0]->rows; row++) {
         numbering->current += first_row + row == numbering->recordings[numbering->current].end_row;
         if (blocks[0]->tags[row] != VALUE_INTEGER) continue;
@@ -372,10 +143,7 @@ static void lanes_delete(void *value)
     Lanes *lanes = value;
     for (size_t i = 0; i < lanes->lanes.count; i++) lane_done(&lanes->lanes.items[i]);
     for (size_t i = 0; i < lanes->devices.count; i++) free(lanes->devices.items[i].marks.items);
-    for (size_t i = 0; i < lanes->recordings.count; i++) {
-        lane_done(&lanes->recordings.items[i].unrecorded);
-        free(lanes->recordings.items[i].step_starts.items);
-    }
+    for (size_t i = 0; i < lanes->recordings.count; i++) lane_done(&lanes->recordings.items[i].unrecorded);
     free(lanes->recordings.items);
     free(lanes->busiest);
     free(lanes->lanes.items);
@@ -383,6 +151,8 @@ static void lanes_delete(void *value)
     free(lanes->devices.items);
     free(lanes->idles.items);
     once_done(&lanes->by_row);
+    once_done(&lanes->survey);
+    once_done(&lanes->startups);
     free(lanes);
 }
 
@@ -394,6 +164,7 @@ typedef struct Builder {
     bool has_devices;   /* a table of activities that says which GPU each is on, in place of a queue */
     size_t first_lane;
     size_t first_row;
+    size_t row_count; /* of that table */
 } Builder;
 
 static Lane name_lane(const Builder *builder, size_t id)
@@ -440,6 +211,19 @@ static void extend_recordings(Lanes *lanes, size_t first_row, Block *const *bloc
     }
 }
 
+/* Doubling a long lane again and again would copy it and touch new pages each time. So after a table's first
+ * blocks, its lanes get room for their share of the rest. A job's first lanes have none of the rest. */
+static void reserve_shares(const Builder *builder, size_t rows_so_far)
+{
+    enum { SAMPLED_ROWS = 32 * BLOCK_ROWS };
+    if (rows_so_far != SAMPLED_ROWS || builder->lanes->of_job) return;
+    for (size_t i = builder->first_lane; i < builder->lanes->lanes.count; i++) {
+        Lane *lane = &builder->lanes->lanes.items[i];
+        const size_t share = lane->activities.count * builder->row_count / SAMPLED_ROWS;
+        ARRAY_RESERVE(&lane->activities, share + share / 8);
+    }
+}
+
 static bool collect_block(Task *task, void *context, size_t first_row, Block *const *blocks)
 {
     (void)task;
@@ -450,17 +234,25 @@ static bool collect_block(Task *task, void *context, size_t first_row, Block *co
     for (size_t id = lanes->lanes.count - builder->first_lane; id < builder->keys.count; id++)
         ARRAY_PUSH(&lanes->lanes, name_lane(builder, id));
     if (builder->of_dispatches) extend_recordings(lanes, first_row, blocks);
-    for (size_t row = 0; row < blocks[0]->rows; row++) {
-        if (blocks[START]->tags[row] != VALUE_INTEGER || blocks[DURATION]->tags[row] != VALUE_INTEGER)
+    reserve_shares(builder, first_row);
+    const Block *starts = blocks[START];
+    const Block *durations = blocks[DURATION];
+    const Cell *kernels = blocks[KERNEL]->cells;
+    Lane *own = lanes->lanes.items + builder->first_lane;
+    first_row += builder->first_row;
+    for (size_t row = 0, rows = starts->rows; row < rows; row++) {
+        int64_t start = 0;
+        int64_t end = 0;
+        if (starts->tags[row] != VALUE_INTEGER || durations->tags[row] != VALUE_INTEGER ||
+            __builtin_sub_overflow(starts->cells[row].integer, origin_at(lanes, blocks, row), &start) ||
+            start < 0 || __builtin_add_overflow(start, durations->cells[row].integer, &end) ||
+            start == INT64_MAX) /* a window is at least 1 ns long */
             continue;
-        Activity activity = {.row = (uint32_t)(builder->first_row + first_row + row),
-                             .kernel = string_id(blocks[KERNEL]->cells[row].text)};
-        if (!__builtin_sub_overflow(blocks[START]->cells[row].integer, origin_at(lanes, blocks, row),
-                                    &activity.start) &&
-            activity.start >= 0 &&
-            !__builtin_add_overflow(activity.start, blocks[DURATION]->cells[row].integer, &activity.end) &&
-            activity.start < INT64_MAX) /* a window is at least 1 ns long */
-            ARRAY_PUSH(&lanes->lanes.items[builder->first_lane + ids[row]].activities, activity);
+        Lane *lane = &own[ids[row]];
+        ARRAY_PUSH(&lane->activities,
+                   (Activity){start, end, (uint32_t)(first_row + row), string_id(kernels[row].text)});
+        __builtin_prefetch(
+            lane->activities.items + MIN(lane->activities.count + PREFETCHED, lane->activities.capacity), 1);
     }
     return true;
 }
@@ -501,6 +293,7 @@ static bool collect_table(Builder *builder, const Profile *profile, Subject subj
     builder->of_dispatches = subject == SUBJECT_DISPATCHES;
     builder->has_devices = table_standard(table, COLUMN_GPU) && !profile->tables[SUBJECT_RUNS];
     builder->first_lane = builder->lanes->lanes.count;
+    builder->row_count = table->row_count;
     builder->keys.width = profile->is_stack ? RANK_NAME + 1 : of_job ? RANK + 1 : RANK;
     const ColumnId ids[INPUT_COUNT] = {[GPU] = builder->of_dispatches ? COLUMN_GPU : COLUMN_LANE,
                                        [QUEUE] = builder->of_dispatches ? COLUMN_QUEUE
@@ -616,65 +409,13 @@ static bool finish_lanes(Task *task, Lanes *lanes, StringPool *strings)
     return true;
 }
 
-typedef struct Calls {
-    size_t count;
-    double total;
-    const Activity *first;
-} Calls;
-
-/* Indexed by a kernel's string id. All ranks use one array in turn, and each leaves it zeroed. */
-typedef ARRAY(Calls) CallsArray;
-
-static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, CallsArray *kernels)
+static void list_devices(Lanes *lanes)
 {
-    IndexArray seen = {0};
-    double total = 0;
-    for (size_t i = 0; i < recording->lane_count; i++) {
-        const Lane *lane = &recording->lanes[i];
-        for (size_t k = 0; k < lane->activities.count; k++) {
-            const Activity *call = &lane->activities.items[k];
-            while (kernels->count <= call->kernel) ARRAY_PUSH(kernels, (Calls){0});
-            Calls *calls = &kernels->items[call->kernel];
-            if (calls->count == 0) ARRAY_PUSH(&seen, call->kernel);
-            if (calls->count++ == 0 || call->start < calls->first->start) calls->first = call;
-            calls->total += (double)(call->end - call->start);
-            total += (double)(call->end - call->start);
-        }
+    for (size_t i = 0; i < lanes->lanes.count && lanes->lanes.items[i].gpu; i++) {
+        if (i == 0 || lanes->lanes.items[i].gpu != lanes->lanes.items[i - 1].gpu)
+            ARRAY_PUSH(&lanes->devices, (Device){&lanes->lanes.items[i]});
+        lanes->devices.items[lanes->devices.count - 1].lane_count++;
     }
-    int64_t end = lanes->start;
-    for (size_t i = 0; i < seen.count; i++) {
-        Calls *calls = &kernels->items[seen.items[i]];
-        if (calls->count > 1 && calls->total >= total / 100) end = MAX(end, calls->first->end);
-        *calls = (Calls){0};
-    }
-    free(seen.items);
-    return end;
-}
-
-/* Steps end the start-up only where they have nearly all the dispatches: what precedes a later phase is no
- * warm-up. */
-static bool steps_are_the_run(const Recording *recording)
-{
-    enum { LEAST_PERCENT = 80 };
-    size_t all = 0;
-    size_t earlier = 0;
-    for (size_t i = 0; recording->step_starts.count > 0 && i < recording->lane_count; i++) {
-        all += recording->lanes[i].activities.count;
-        earlier += lane_count_before(&recording->lanes[i], recording->step_starts.items[0]);
-    }
-    return all > 0 && 100 * (all - earlier) >= LEAST_PERCENT * all;
-}
-
-static void find_startups(const Lanes *lanes)
-{
-    CallsArray kernels = {0};
-    for (Recording *own = lanes->recordings.items; own < ARRAY_END(&lanes->recordings); own++) {
-        own->startup_end = find_startup_end(lanes, own, &kernels);
-        recording_find_repetition(own);
-        own->steady_from = steps_are_the_run(own) ? own->step_starts.items[0] : 0;
-        own->startup_end = MAX(own->startup_end, own->steady_from);
-    }
-    free(kernels.items);
 }
 
 static void *build_lanes(Task *task, const void *context)
@@ -686,12 +427,13 @@ static void *build_lanes(Task *task, const void *context)
     lanes->rank_column =
         owner->profile->is_stack ? standard_name(COLUMN_RECORDING) : standard_name(COLUMN_RANK);
     once_init(&lanes->by_row);
+    once_init(&lanes->survey);
+    once_init(&lanes->startups);
     if (collect_table(&builder, owner->profile, SUBJECT_DISPATCHES, task) &&
         collect_table(&builder, owner->profile, SUBJECT_ACTIVITIES, task) &&
         finish_lanes(task, lanes, builder.strings) &&
-        lanes_find_unrecorded(lanes, owner->profile->tables[SUBJECT_DISPATCHES], task) &&
-        lanes_find_devices(lanes, task) && lanes_find_busiest(lanes, task)) {
-        find_startups(lanes);
+        lanes_find_unrecorded(lanes, owner->profile->tables[SUBJECT_DISPATCHES], task)) {
+        list_devices(lanes);
         return lanes;
     }
     lanes_delete(lanes);

@@ -1,5 +1,6 @@
 #include <countertop/analysis/time/repetition.h>
 
+#include <countertop/base/id_table.h>
 #include <countertop/base/order.h>
 
 #include <math.h>
@@ -8,7 +9,8 @@ enum {
     LEAST_STEPS = 3,
     MOST_CANDIDATES = 24,
     MOST_SAMPLES = 20000,
-    LEAST_PERCENT = 60, /* of the compared places that must match, and of the queue that steps must hold */
+    FIRST_SAMPLES = 500, /* if under a quarter of these match, LEAST_PERCENT of all will not */
+    LEAST_PERCENT = 60,  /* of the compared places that must match, and of the queue that steps must hold */
     WARM_UP_FACTOR = 3,
     MOST_CALLS_A_STEP = 8 /* of the kernel that gives a candidate */
 };
@@ -35,13 +37,14 @@ static double repeated_share(Sequence sequence, size_t period)
         /* A fixed stride could fall in with the period, so the samples of a long sequence are scattered. */
         const size_t place = first + (is_long ? hash_mix(1, i) % places : i);
         matches += same(sequence, place, place + period);
+        if (is_long && i == FIRST_SAMPLES && 4 * matches < FIRST_SAMPLES) return 0;
     }
     return (double)matches / (double)samples;
 }
 
 typedef struct KernelCount {
-    uint32_t kernel;
     uint32_t count;
+    uint32_t first; /* the place of its first call */
 } KernelCount;
 
 static int compare_counts(const void *a, const void *b)
@@ -49,20 +52,20 @@ static int compare_counts(const void *a, const void *b)
     const KernelCount *left = a;
     const KernelCount *right = b;
     return left->count != right->count ? compare_indices(&left->count, &right->count)
-                                       : compare_indices(&left->kernel, &right->kernel);
+                                       : compare_indices(&left->first, &right->first);
 }
 
-/* Adds the distances from one call of a kernel to its next few. */
-static void add_distances(Sequence sequence, uint32_t kernel, size_t from, IndexArray *periods)
+/* Adds the distances from one call of a kernel to its next few. `next` has the place of each call's next one.
+ */
+static void add_distances(Sequence sequence, const uint32_t *next, const KernelCount *kernel, size_t from,
+                          IndexArray *periods)
 {
-    size_t first = SIZE_MAX;
-    for (size_t i = 0, call = 0; i < sequence.count && call <= from + MOST_CALLS_A_STEP; i++) {
-        if (sequence.calls[i].kernel != kernel || call++ < from) continue;
-        if (first == SIZE_MAX)
-            first = i;
-        else if ((i - first) * LEAST_STEPS <= sequence.count)
-            ARRAY_PUSH(periods, (uint32_t)(i - first));
-    }
+    if (from >= kernel->count) return;
+    uint32_t first = kernel->first;
+    for (size_t call = 0; call < from; call++) first = next[first];
+    for (uint32_t place = next[first], call = 0; place != NO_INDEX && call < MOST_CALLS_A_STEP;
+         place = next[place], call++)
+        if ((size_t)(place - first) * LEAST_STEPS <= sequence.count) ARRAY_PUSH(periods, place - first);
 }
 
 /* A kernel that runs once a step, or a few times, is among the rarest that recur. Candidates come from
@@ -71,15 +74,22 @@ static void add_distances(Sequence sequence, uint32_t kernel, size_t from, Index
 static double list_periods(const Lane *lane, Sequence sequence, IndexArray *periods)
 {
     ARRAY(KernelCount) kernels = {0};
-    uint32_t *places = memory_new(sequence.count, sizeof *places); /* by a kernel's first call */
-    for (size_t i = 0; i < sequence.count; i++) {
-        const uint32_t first = lane_first_call(lane, sequence.calls[i].kernel);
-        if (first == i) {
-            places[i] = (uint32_t)kernels.count;
-            ARRAY_PUSH(&kernels, (KernelCount){sequence.calls[i].kernel});
-        }
-        kernels.items[places[first]].count++;
+    /* Going backwards, the place of a kernel's first call holds that of the latest one seen. */
+    uint32_t *next = memory_new(sequence.count, sizeof *next);
+    memset(next, 0xFF, sequence.count * sizeof *next);
+    IdTable counts = {0};
+    for (size_t i = sequence.count; i-- > 0;) {
+        const uint32_t kernel = sequence.calls[i].kernel;
+        const uint32_t first = lane_first_call(lane, kernel);
+        uint32_t *count = id_table_at(&counts, kernel, sizeof *count);
+        ++*count;
+        next[i] = next[first];
+        if (first == i)
+            ARRAY_PUSH(&kernels, (KernelCount){*count, first});
+        else
+            next[first] = (uint32_t)i;
     }
+    id_table_done(&counts);
     qsort(kernels.items, kernels.count, sizeof(KernelCount), compare_counts);
     ARRAY_PUSH(periods, 1);
     for (size_t i = 0, tried = 0; i < kernels.count && tried < MOST_CANDIDATES; i++) {
@@ -88,15 +98,15 @@ static double list_periods(const Lane *lane, Sequence sequence, IndexArray *peri
             continue;
         /* In two places, as the step at either may be an odd one. */
         const size_t middle = (kernels.items[i].count - 1) / 2;
-        add_distances(sequence, kernels.items[i].kernel, middle, periods);
-        add_distances(sequence, kernels.items[i].kernel, middle + (middle + 1) / 2, periods);
+        add_distances(sequence, next, &kernels.items[i], middle, periods);
+        add_distances(sequence, next, &kernels.items[i], middle + (middle + 1) / 2, periods);
         tried++;
     }
     indices_sort_distinct(periods);
     double chance = 0;
     for (size_t i = 0; i < kernels.count; i++)
         chance += pow(kernels.items[i].count / (double)sequence.count, 2);
-    free(places);
+    free(next);
     free(kernels.items);
     return chance;
 }
@@ -135,7 +145,7 @@ static size_t find_model_step(Sequence sequence, size_t period)
         run = same(sequence, i, i + period) ? run + 1 : 0;
         if (run > length) first = i + 1 - (length = run);
     }
-    if (length < period) return SIZE_MAX;
+    if (period == 0 || length < period) return SIZE_MAX;
     const size_t by_end = first + length % period;
     return gap_before(sequence, by_end + period) > gap_before(sequence, first + period) ? by_end : first;
 }
@@ -209,12 +219,13 @@ static size_t count_warm_up(const int64_t *times, size_t steps)
     return count;
 }
 
-void recording_find_repetition(Recording *recording)
+Repetition recording_find_repetition(const Recording *recording)
 {
+    Repetition found = {0};
     const Lane *lane = recording->lanes;
     for (size_t i = 1; i < recording->lane_count; i++)
         if (recording->lanes[i].activities.count > lane->activities.count) lane = &recording->lanes[i];
-    if (!lane || lane->activities.count < (size_t)2 * LEAST_STEPS) return;
+    if (!lane || lane->activities.count < (size_t)2 * LEAST_STEPS) return found;
     const Sequence sequence = {lane->activities.items, lane->activities.count};
     const size_t period = find_period(lane, sequence);
     const size_t model = period > 0 ? find_model_step(sequence, period) : SIZE_MAX;
@@ -225,10 +236,10 @@ void recording_find_repetition(Recording *recording)
         int64_t *times = memory_new(starts.count, sizeof *times);
         for (size_t i = 0; i < steps; i++) times[i] = sequence.calls[starts.items[i]].start;
         times[steps] = find_last_end(recording, lane, starts.items + steps - 2, period);
-        for (size_t i = count_warm_up(times, steps); i <= steps; i++)
-            ARRAY_PUSH(&recording->step_starts, times[i]);
-        recording->step_period = period;
+        for (size_t i = count_warm_up(times, steps); i <= steps; i++) ARRAY_PUSH(&found.starts, times[i]);
+        found.period = period;
         free(times);
     }
     free(starts.items);
+    return found;
 }

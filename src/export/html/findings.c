@@ -75,7 +75,7 @@ static bool write_cards(Writer *writer, Task *task)
 {
     const Result *result = writer->result;
     if (profile_has_kernels(result->profile)) {
-        writer->names = profile_abbreviations(result->engine, result->profile, task, LONGEST_WRITTEN_NAME);
+        writer->names = profile_abbreviations(result->profile, task, LONGEST_WRITTEN_NAME);
         if (!writer->names) return false;
     }
     Cards cards = {0};

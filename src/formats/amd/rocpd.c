@@ -1,348 +1,113 @@
 /* rocpd, the database that rocprofv3 writes. */
+#include "agents.h"
+#include "rocpd_counters.h"
+#include "rocpd_replays.h"
 #include "rocprof_columns.h"
-#include "trace.h"
+#include "rocprof_tables.h"
 
-#include <countertop/io/sqlite_rows.h>
+#include <countertop/model/id_map.h>
+#include <countertop/model/process_columns.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/sources.h>
+#include <countertop/model/subtables.h>
 
 /* Each process has a table of this name, followed by the process's own suffix. */
 #define ROCPD_DISPATCH_TABLE "rocpd_kernel_dispatch"
 
-/* Queries that hold for every version of rocpd's schema. Each join and column lists its spellings, and the
- * first that a database accepts is used. In all of them @name is one process's table rocpd_name.
- *
- * They read the tables and not the file's views, whose names and units differ between versions, and whose
- * inner joins drop rows without a word. */
-
-enum { MOST_SPELLINGS = 3 };
-
-typedef struct SelectedColumn {
-    const char *spellings[MOST_SPELLINGS];
-    FieldType type;
-    bool required; /* any other is missing where the database lacks it */
-} SelectedColumn;
-
-typedef struct Selection {
-    const char *table; /* known as X; a process without it has no such rows */
-    const char *const (*joins)[MOST_SPELLINGS];
-    size_t join_count;
-    const SelectedColumn *columns; /* one without spellings is not asked for, and stays missing */
-    size_t column_count;
-    void (*take)(void *context, Value *row);
-} Selection;
-
-typedef struct RocpdProcess {
-    Database *database;
-    const Input *input;
-    Task *task;
-    const char *suffix; /* of its tables' names */
-} RocpdProcess;
-
-static void add_expanded(Text *sql, const RocpdProcess *process, const char *pattern)
-{
-    for (const char *at = NULL; (at = strchr(pattern, '@')) != NULL;) {
-        text_append(sql, span_between(pattern, at));
-        for (pattern = at + 1; is_word(*pattern);) pattern++;
-        Text name = {0};
-        text_printf(&name, "rocpd_%.*s%s", (int)(pattern - at - 1), at + 1, process->suffix);
-        sql_add_name(sql, text_string(&name));
-        text_done(&name);
-    }
-    text_add(sql, pattern);
-}
-
-static void add_join(Text *tables, const RocpdProcess *process, const char *const *spellings)
-{
-    const size_t length = tables->length;
-    for (size_t i = 0; i < MOST_SPELLINGS && spellings[i]; i++) {
-        text_add(tables, " LEFT JOIN ");
-        add_expanded(tables, process, spellings[i]);
-        if (database_accepts(process->database, "SELECT 1 FROM %s", text_string(tables))) return;
-        text_splice(tables, length, tables->length - length, span_of(""));
-    }
-}
-
-/* Sets the first spelling that the database accepts, or NULL. Fails if that leaves out a required column. */
-static bool spell_column(const RocpdProcess *process, const Selection *selection, size_t index,
-                         const char *tables, const char **sql)
-{
-    const SelectedColumn *column = &selection->columns[index];
-    const char *first = column->spellings[0];
-    for (size_t i = 0; i < MOST_SPELLINGS && column->spellings[i]; i++) {
-        *sql = column->spellings[i];
-        if (database_accepts(process->database, "SELECT %s FROM %s", *sql, tables)) return true;
-    }
-    *sql = NULL;
-    return !first || !column->required ||
-           error_input(&process->task->error, process->input->path, 0,
-                       "a rocpd database of an unknown version: rocpd_%s gives no %s", selection->table + 1,
-                       strchr(first, '.') + 1);
-}
-
-/* Puts the values of a query's row at the indices of their columns. */
-typedef struct Spreading {
-    const Selection *selection;
-    void *context;
-    IndexArray columns;
-    Value *row;
-} Spreading;
-
-static void spread_row(void *context, const Value *values)
-{
-    const Spreading *spreading = context;
-    for (size_t i = 0; i < spreading->columns.count; i++)
-        spreading->row[spreading->columns.items[i]] = values[i];
-    spreading->selection->take(spreading->context, spreading->row);
-}
-
-static bool select_from(const RocpdProcess *process, const Selection *selection, const char *tables,
-                        void *context)
-{
-    Text sql = {0};
-    FieldType *types = memory_new(selection->column_count, sizeof *types);
-    Spreading spreading = {selection, context, .row = memory_zeroed(selection->column_count, sizeof(Value))};
-    bool done = true;
-    for (uint32_t i = 0; done && i < selection->column_count; i++) {
-        const SelectedColumn *column = &selection->columns[i];
-        if (!column->spellings[0]) continue;
-        types[spreading.columns.count] = column->type;
-        text_add(&sql, spreading.columns.count == 0 ? "SELECT " : ", ");
-        ARRAY_PUSH(&spreading.columns, i);
-        const char *spelling = NULL;
-        done = spell_column(process, selection, i, tables, &spelling);
-        text_add(&sql, spelling ? spelling : "NULL");
-    }
-    text_printf(&sql, " FROM %s ORDER BY X.rowid", tables);
-    done = done && database_query(process->database,
-                                  &(DatabaseQuery){text_string(&sql), types, spreading.columns.count,
-                                                   spread_row, &spreading});
-    free(spreading.columns.items);
-    free(spreading.row);
-    free(types);
-    text_done(&sql);
-    return done;
-}
-
-/* What follows FROM. NULL if the process has no such table. */
-static const char *spell_tables(const RocpdProcess *process, const Selection *selection, Span *own)
-{
-    Text tables = {0};
-    add_expanded(&tables, process, selection->table);
-    const size_t length = tables.length;
-    text_add(&tables, " X");
-    const bool exists = database_accepts(process->database, "SELECT 1 FROM %s", text_string(&tables));
-    for (size_t i = 0; exists && i < selection->join_count; i++)
-        add_join(&tables, process, selection->joins[i]);
-    const char *spelled = strings_intern(process->input->engine->strings, text_span(&tables));
-    text_done(&tables);
-    *own = (Span){spelled, length};
-    return exists ? spelled : NULL;
-}
-
-/* Gives the rows in the order in which they were written. */
-static bool rocpd_select(const RocpdProcess *process, const Selection *selection, void *context)
-{
-    const char *tables = spell_tables(process, selection, &(Span){0});
-    return !tables || select_from(process, selection, tables, context);
-}
-
-/* Only counts the rows. Their columns are read when a view needs them. */
-static bool add_activities(const RocpdProcess *process, const Selection *selection, ActivityKind kind,
-                           Table **activities)
-{
-    Span own;
-    const char *tables = spell_tables(process, selection, &own);
-    if (!tables) return true;
-    SqlColumn columns[STANDARD_COLUMN_COUNT] = {0};
-    for (size_t i = 0; i < selection->column_count; i++) {
-        columns[i].type = selection->columns[i].type;
-        if (!spell_column(process, selection, i, tables, &columns[i].sql)) return false;
-    }
-    if (!columns[COLUMN_KERNEL].sql) columns[COLUMN_KERNEL].sql = "NULL";
-    const SqlRows rows = {strings_intern(process->input->engine->strings, own),
-                          tables + own.length + strlen(" X"), NULL, columns, COUNT_OF(columns)};
-    return database_add_activities(process->database, process->input, &rows, kind, rocprof_domain,
-                                   activities);
-}
-
-typedef struct Reader {
-    Trace trace;
-    IdMap agents;     /* by their id in the process at hand */
-    IdMap dispatches; /* rows by their event, likewise */
-    IdMap by_dispatch_id;
-    Value event; /* of the latest reading, as is `counter` */
-    Value counter;
-} Reader;
-
 /* Where two spellings are listed the first is that of version 3, and the second that of version 4, which
  * keeps processes, agents and queues in tracks. */
-#define TRACK_JOINS                                                              \
-    {"@event E ON E.id = X.event_id"}, {"@track T ON T.id = X.track_id"},        \
-        {"@info_process P ON P.id = X.pid"}, {"@info_thread H ON H.id = X.tid"}, \
-        {"@timestamp B ON B.id = X.start_id"},                                   \
-    {                                                                            \
-        "@timestamp F ON F.id = X.end_id"                                        \
-    }
-#define START_COLUMN                                          \
-    {                                                         \
-        {"X.start", "B.value"}, FIELD_WHOLE, .required = true \
-    }
-#define END_COLUMN                                          \
-    {                                                       \
-        {"X.end", "F.value"}, FIELD_WHOLE, .required = true \
-    }
-#define PROCESS_COLUMN                  \
-    {                                   \
-        {"P.pid", "T.pid"}, FIELD_WHOLE \
-    }
-#define THREAD_COLUMN                   \
-    {                                   \
-        {"H.tid", "T.tid"}, FIELD_WHOLE \
-    }
+// clang-format off
+#define TRACK_JOINS \
+    {"event", "E", "id", "X.event_id", .is_large = true}, \
+    {"track", "T", "id", "X.track_id"}, \
+    {"info_process", "P", "id", "X.pid"}, \
+    {"info_thread", "H", "id", "X.tid"}, \
+    {"timestamp", "B", "id", "X.start_id", .is_large = true}, \
+    {"timestamp", "F", "id", "X.end_id", .is_large = true}
+// clang-format on
+#define START_COLUMN {"X.start", "B.value"}, FIELD_WHOLE, .required = true
+#define END_COLUMN {"X.end", "F.value"}, FIELD_WHOLE, .required = true
+#define PROCESS_COLUMN {"P.pid", "T.pid"}, FIELD_WHOLE
+#define THREAD_COLUMN {"H.tid", "T.tid"}, FIELD_WHOLE
 /* What the CSV calls Correlation_Id. The column correlation_id has the external one. */
-#define CORRELATION_COLUMN          \
-    {                               \
-        {"E.stack_id"}, FIELD_WHOLE \
-    }
+#define CORRELATION_COLUMN {"E.stack_id"}, FIELD_WHOLE
 #define FROM_JSON(column, key) \
     "CASE WHEN json_valid(" column ") THEN json_extract(" column ", '$." key "') END"
 #define NUMBER_OF(agent) "coalesce(" agent ".logical_index, " agent ".absolute_index)"
-#define AGENT_NUMBER(key)                          \
-    {                                              \
-        {FROM_JSON("X.extdata", key)}, FIELD_WHOLE \
-    }
+#define AGENT_NUMBER(key) {FROM_JSON("X.extdata", key)}, FIELD_WHOLE
 
 enum { AGENT_ID = AGENT_PROPERTY_COUNT };
 
 static const SelectedColumn agent_columns[] = {
     [AGENT_NAME] = {{"X.name"}, FIELD_TEXT},
     [AGENT_PRODUCT_NAME] = {{"X.product_name"}, FIELD_TEXT},
-    [AGENT_DEVICE_ID] = AGENT_NUMBER("device_id"),
-    [AGENT_CU_COUNT] = AGENT_NUMBER("cu_count"),
-    [AGENT_SIMD_PER_CU] = AGENT_NUMBER("simd_per_cu"),
-    [AGENT_NUM_XCC] = AGENT_NUMBER("num_xcc"),
-    [AGENT_NUM_SHADER_BANKS] = AGENT_NUMBER("num_shader_banks"),
-    [AGENT_MAX_WAVES_PER_CU] = AGENT_NUMBER("max_waves_per_cu"),
-    [AGENT_WAVE_FRONT_SIZE] = AGENT_NUMBER("wave_front_size"),
-    [AGENT_MAX_ENGINE_CLK_FCOMPUTE] = AGENT_NUMBER("max_engine_clk_fcompute"),
+    [AGENT_DEVICE_ID] = {AGENT_NUMBER("device_id")},
+    [AGENT_CU_COUNT] = {AGENT_NUMBER("cu_count")},
+    [AGENT_SIMD_PER_CU] = {AGENT_NUMBER("simd_per_cu")},
+    [AGENT_NUM_XCC] = {AGENT_NUMBER("num_xcc")},
+    [AGENT_NUM_SHADER_BANKS] = {AGENT_NUMBER("num_shader_banks")},
+    [AGENT_MAX_WAVES_PER_CU] = {AGENT_NUMBER("max_waves_per_cu")},
+    [AGENT_WAVE_FRONT_SIZE] = {AGENT_NUMBER("wave_front_size")},
+    [AGENT_MAX_ENGINE_CLK_FCOMPUTE] = {AGENT_NUMBER("max_engine_clk_fcompute")},
     [AGENT_ID] = {{"X.id"}, FIELD_WHOLE},
 };
 
-static void take_agent(void *context, Value *row)
-{
-    Reader *reader = context;
-    Agent agent = {0};
-    memcpy(agent.properties, row, sizeof agent.properties);
-    id_map_set(&reader->agents, row[AGENT_ID], reader->trace.agents.count);
-    ARRAY_PUSH(&reader->trace.agents, agent);
-}
+static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};
 
-enum { DISPATCH_EVENT = TRACE_COLUMN_COUNT, DISPATCH_AGENT_ID };
-
-static const char *const dispatch_joins[][MOST_SPELLINGS] = {
+static const SqlJoin dispatch_joins[] = {
     TRACK_JOINS,
-    {"@info_kernel_symbol S ON S.id = X.kernel_id"},
-    {"@string R ON R.id = X.region_name_id"}, /* the name that --kernel-rename gives */
-    {"@info_agent A ON A.id = X.agent_id", "@info_agent A ON A.id = T.agent_id"},
+    {"info_kernel_symbol", "S", "id", "X.kernel_id"},
+    {"string", "R", "id", "X.region_name_id"}, /* the name that --kernel-rename gives */
+    {"info_agent", "A", "id", "X.agent_id"},
+    {"info_agent", "A", "id", "T.agent_id"},
 };
 
+// clang-format off
+enum {
+    DISPATCH, KERNEL, GPU, QUEUE, START, END, GUID, PROCESS, THREAD, STREAM, KERNEL_ID, CORRELATION, LDS, SCRATCH,
+    VGPRS, AGPRS, SGPRS, WORKGROUP_X, WORKGROUP_Y, WORKGROUP_Z, GRID_X, GRID_Y, GRID_Z,
+    SHOWN_COUNT, EVENT = SHOWN_COUNT, AGENT
+};
+// clang-format on
+
+/* In the order and under the names that rocprofv3's CSV has. */
 static const SelectedColumn dispatch_columns[] = {
-    [COLUMN_DISPATCH] = {{"X.dispatch_id"}, FIELD_WHOLE},
-    [COLUMN_KERNEL] = {{"coalesce(nullif(R.string, ''), nullif(S.display_name, ''), S.kernel_name)",
-                        "coalesce(nullif(S.display_name, ''), S.kernel_name)"},
-                       FIELD_KERNEL},
-    [COLUMN_GPU] = {{NUMBER_OF("A")}, FIELD_WHOLE},
-    [COLUMN_QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE},
-    [COLUMN_START] = START_COLUMN,
-    [COLUMN_END] = END_COLUMN,
-    [TRACE_GUID] = {{"X.guid"}, FIELD_TEXT},
-    [COLUMN_PROCESS] = PROCESS_COLUMN,
-    [COLUMN_THREAD] = THREAD_COLUMN,
-    [TRACE_STREAM] = {{"X.stream_id", "T.stream_id"}, FIELD_WHOLE},
-    [TRACE_KERNEL_ID] = {{"X.kernel_id"}, FIELD_WHOLE, .required = true},
-    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
-    [COLUMN_LDS] = {{"X.group_segment_size"}, FIELD_WHOLE},
-    [COLUMN_SCRATCH] = {{"X.private_segment_size"}, FIELD_WHOLE},
-    [COLUMN_VGPRS] = {{"S.arch_vgpr_count"}, FIELD_WHOLE},
-    [COLUMN_AGPRS] = {{"S.accum_vgpr_count"}, FIELD_WHOLE},
-    [COLUMN_SGPRS] = {{"S.sgpr_count"}, FIELD_WHOLE},
-    [COLUMN_WORKGROUP_X] = {{"X.workgroup_size_x"}, FIELD_WHOLE},
-    [COLUMN_WORKGROUP_Y] = {{"X.workgroup_size_y"}, FIELD_WHOLE},
-    [COLUMN_WORKGROUP_Z] = {{"X.workgroup_size_z"}, FIELD_WHOLE},
-    [COLUMN_GRID_X] = {{"X.grid_size_x"}, FIELD_WHOLE},
-    [COLUMN_GRID_Y] = {{"X.grid_size_y"}, FIELD_WHOLE},
-    [COLUMN_GRID_Z] = {{"X.grid_size_z"}, FIELD_WHOLE},
-    [DISPATCH_EVENT] = {{"X.event_id"}, FIELD_WHOLE},
-    [DISPATCH_AGENT_ID] = {{"A.id"}, FIELD_WHOLE},
+    [DISPATCH] = {{"X.dispatch_id"}, FIELD_WHOLE, .name = "Dispatch_Id", .keeping = KEY},
+    [KERNEL] = {{"coalesce(nullif(R.string, ''), nullif(S.display_name, ''), S.kernel_name)",
+                 "coalesce(nullif(S.display_name, ''), S.kernel_name)"},
+                FIELD_KERNEL,
+                .name = "Kernel_Name",
+                .keeping = KEY},
+    [GPU] = {{NUMBER_OF("A")}, FIELD_WHOLE, .name = "Agent_Id", .keeping = LANE_KEY},
+    [QUEUE] = {{"X.queue_id", "T.queue_id"}, FIELD_WHOLE, .name = "Queue_Id", .keeping = LANE_KEY},
+    [START] = {START_COLUMN, .name = "Start_Timestamp", .keeping = KEY},
+    [END] = {END_COLUMN, .name = "End_Timestamp", .keeping = KEY},
+    [GUID] = {{"X.guid"}, FIELD_TEXT, .name = GUID_COLUMN},
+    [PROCESS] = {PROCESS_COLUMN, .name = "Process_Id"},
+    [THREAD] = {THREAD_COLUMN, .name = "Thread_Id"},
+    [STREAM] = {{"X.stream_id", "T.stream_id"}, FIELD_WHOLE, .name = "Stream_Id"},
+    [KERNEL_ID] = {{"X.kernel_id"}, FIELD_WHOLE, .required = true, .name = "Kernel_Id"},
+    [CORRELATION] = {CORRELATION_COLUMN, .name = "Correlation_Id"},
+    [LDS] = {{"X.group_segment_size"}, FIELD_WHOLE, .name = "Group_Segment_Size"},
+    [SCRATCH] = {{"X.private_segment_size"}, FIELD_WHOLE, .name = "Private_Segment_Size"},
+    [VGPRS] = {{"S.arch_vgpr_count"}, FIELD_WHOLE, .name = "VGPR_Count"},
+    [AGPRS] = {{"S.accum_vgpr_count"}, FIELD_WHOLE, .name = "Accum_VGPR_Count"},
+    [SGPRS] = {{"S.sgpr_count"}, FIELD_WHOLE, .name = "SGPR_Count"},
+    [WORKGROUP_X] = {{"X.workgroup_size_x"}, FIELD_WHOLE, .name = "Workgroup_Size_X"},
+    [WORKGROUP_Y] = {{"X.workgroup_size_y"}, FIELD_WHOLE, .name = "Workgroup_Size_Y"},
+    [WORKGROUP_Z] = {{"X.workgroup_size_z"}, FIELD_WHOLE, .name = "Workgroup_Size_Z"},
+    [GRID_X] = {{"X.grid_size_x"}, FIELD_WHOLE, .name = "Grid_Size_X"},
+    [GRID_Y] = {{"X.grid_size_y"}, FIELD_WHOLE, .name = "Grid_Size_Y"},
+    [GRID_Z] = {{"X.grid_size_z"}, FIELD_WHOLE, .name = "Grid_Size_Z"},
+    [EVENT] = {{"X.event_id"}, FIELD_WHOLE},
+    [AGENT] = {{"A.id"}, FIELD_WHOLE, .keeping = KEY},
 };
 
-static void take_dispatch(void *context, Value *values)
-{
-    Reader *reader = context;
-    TableBuilder *rows = &reader->trace.dispatches;
-    const uint32_t earlier = id_map_get(&reader->by_dispatch_id, values[COLUMN_DISPATCH]);
-    const bool is_replay = trace_is_replay(&reader->trace, earlier, values);
-    const size_t row = is_replay ? earlier : rows->row_count++;
-    id_map_set(&reader->by_dispatch_id, values[COLUMN_DISPATCH], row);
-    for (size_t i = 0; !is_replay && i < TRACE_COLUMN_COUNT; i++)
-        if (values[i].tag != VALUE_MISSING) builder_set(rows, i, row, values[i]);
-    id_map_set(&reader->dispatches, values[DISPATCH_EVENT], row);
-    const uint32_t agent = id_map_get(&reader->agents, values[DISPATCH_AGENT_ID]);
-    if (agent != NO_INDEX) reader->trace.agents.items[agent].used = true;
-}
-
-enum { COUNTER_ID, COUNTER_NAME, COUNTER_DERIVED, COUNTER_BLOCK };
-
-static const SelectedColumn counter_columns[] = {
-    [COUNTER_ID] = {{"X.id"}, FIELD_WHOLE, .required = true},
-    [COUNTER_NAME] = {{"X.name"}, FIELD_TEXT, .required = true},
-    [COUNTER_DERIVED] = {{"nullif(X.is_derived, 0)"}, FIELD_WHOLE},
-    [COUNTER_BLOCK] = {{"nullif(X.block, '')"}, FIELD_TEXT},
-};
-
-static void take_counter(void *context, Value *row)
-{
-    Reader *reader = context;
-    if (row[COUNTER_NAME].tag != VALUE_TEXT) return;
-    counter_set_describe(
-        &reader->trace.counters,
-        (CounterDescription){row[COUNTER_ID], row[COUNTER_NAME].text,
-                             row[COUNTER_DERIVED].tag != VALUE_MISSING,
-                             .block = row[COUNTER_BLOCK].tag == VALUE_TEXT ? row[COUNTER_BLOCK].text : NULL});
-}
-
-enum { READING_EVENT, READING_COUNTER, READING_VALUE, READING_SAMPLE };
-
-static const SelectedColumn reading_columns[] = {
-    [READING_EVENT] = {{"X.event_id"}, FIELD_WHOLE, .required = true},
-    [READING_COUNTER] = {{"X.pmc_id"}, FIELD_WHOLE, .required = true},
-    [READING_VALUE] = {{"X.value"}, FIELD_NUMBER, .required = true},
-    [READING_SAMPLE] = {{"X.sample_id"}, FIELD_WHOLE},
-};
-
-static void take_reading(void *context, Value *values)
-{
-    Reader *reader = context;
-    const Input *input = reader->trace.input;
-    const uint32_t row = id_map_get(&reader->dispatches, values[READING_EVENT]);
-    /* The database does not mark replay passes. But within a pass a counter's instances follow each other, so
-     * any change may begin a pass. */
-    if (value_compare(values[READING_EVENT], reader->event) != 0 ||
-        value_compare(values[READING_COUNTER], reader->counter) != 0)
-        counter_set_begin_pass(&reader->trace.counters);
-    reader->event = values[READING_EVENT];
-    reader->counter = values[READING_COUNTER];
-    if (row != NO_INDEX && values[READING_SAMPLE].tag == VALUE_MISSING)
-        counter_set_add(&reader->trace.counters, row, values[READING_COUNTER], values[READING_VALUE]);
-    else
-        notices_add(input->notices, input->path, 0,
-                    "counter values that were sampled over time, or belong to no dispatch, are left out");
-}
-
-static const char *const copy_joins[][MOST_SPELLINGS] = {
+static const SqlJoin copy_joins[] = {
     TRACK_JOINS,
-    {"@string N ON N.id = X.name_id"},
-    {"@info_agent S ON S.id = X.src_agent_id"},
-    {"@info_agent D ON D.id = X.dst_agent_id"},
+    {"string", "N", "id", "X.name_id"},
+    {"info_agent", "S", "id", "X.src_agent_id"},
+    {"info_agent", "D", "id", "X.dst_agent_id"},
 };
 
 /* A copy between two GPUs counts for its source. */
@@ -352,88 +117,280 @@ static const SelectedColumn copy_columns[] = {
                         "D") " END"},
                     FIELD_WHOLE},
     [COLUMN_QUEUE] = {{"nullif(X.queue_id, 0)", "nullif(T.queue_id, 0)"}, FIELD_WHOLE},
-    [COLUMN_START] = START_COLUMN,
-    [COLUMN_END] = END_COLUMN,
-    [COLUMN_PROCESS] = PROCESS_COLUMN,
-    [COLUMN_THREAD] = THREAD_COLUMN,
-    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
+    [COLUMN_START] = {START_COLUMN},
+    [COLUMN_END] = {END_COLUMN},
+    [COLUMN_PROCESS] = {PROCESS_COLUMN},
+    [COLUMN_THREAD] = {THREAD_COLUMN},
+    [COLUMN_CORRELATION] = {CORRELATION_COLUMN},
     [COLUMN_BYTES] = {{"X.size"}, FIELD_WHOLE},
 };
 
-static const char *const region_joins[][MOST_SPELLINGS] = {
+static const SqlJoin region_joins[] = {
     TRACK_JOINS,
-    {"@string N ON N.id = X.name_id"},
-    {"@info_category C ON C.id = E.category_id", "@string C ON C.id = E.category_id"},
+    {"string", "N", "id", "X.name_id"},
+    {"info_category", "C", "id", "E.category_id"},
+    {"string", "C", "id", "E.category_id"},
 };
 
-/* A range goes by its message, and a call by its function. */
-#define REGION_NAME(category)                               \
-    "coalesce(CASE WHEN instr(" category ", '" RANGE_DOMAIN \
-    "') THEN nullif(" FROM_JSON("E.extdata", "message") ", '') END, N.string)"
+#define IS_RANGE(category) "instr(" category ", '" RANGE_DOMAIN "')"
 
+/* A range goes by its message, and a call by its function. */
 static const SelectedColumn region_columns[] = {
-    [COLUMN_KERNEL] = {{REGION_NAME("C.string"), REGION_NAME("C.name"), "N.string"}, FIELD_TEXT},
-    [COLUMN_START] = START_COLUMN,
-    [COLUMN_END] = END_COLUMN,
-    [COLUMN_PROCESS] = PROCESS_COLUMN,
-    [COLUMN_THREAD] = THREAD_COLUMN,
-    [COLUMN_CORRELATION] = CORRELATION_COLUMN,
+    [COLUMN_KERNEL] = {{"N.string"},
+                       FIELD_TEXT,
+                       .when = {IS_RANGE("C.string"), IS_RANGE("C.name")},
+                       .then = "coalesce(nullif(" FROM_JSON("E.extdata", "message") ", ''), N.string)"},
+    [COLUMN_START] = {START_COLUMN},
+    [COLUMN_END] = {END_COLUMN},
+    [COLUMN_PROCESS] = {PROCESS_COLUMN},
+    [COLUMN_THREAD] = {THREAD_COLUMN},
+    [COLUMN_CORRELATION] = {CORRELATION_COLUMN},
     [COLUMN_ACTIVITY] = {{"C.string", "C.name"}, FIELD_TEXT},
 };
 
-static const SelectedColumn node_columns[] = {{{"X.hostname"}, FIELD_TEXT}};
+static const Selection nodes = {"info_node", LIST(node_columns)};
+static const Selection agents = {"info_agent", LIST(agent_columns)};
+static const Selection dispatches = {"kernel_dispatch", LIST(dispatch_columns), LIST(dispatch_joins)};
+static const Selection copies = {"memory_copy", LIST(copy_columns), LIST(copy_joins)};
+static const Selection regions = {"region", LIST(region_columns), LIST(region_joins)};
 
-static void take_node(void *context, Value *row)
+/* One process of the file. */
+typedef struct Part {
+    const char *key;   /* its Guid, or else its number */
+    const char *host;  /* NULL if the file does not say */
+    Table *dispatches; /* NULL if it has none, like the next */
+    Table *activities;
+} Part;
+
+typedef struct Reader {
+    const Input *input;
+    ARRAY(Part) parts;
+    AgentArray agents;  /* of every process */
+    IdMap agents_by_id; /* of the process at hand, as are the next two */
+    RepeatedIds ids;
+    bool has_unnamed;
+    RocpdCounters *counters;
+} Reader;
+
+static void take_node(void *part, const Value *row)
 {
-    ((Reader *)context)->trace.host = row[0].tag == VALUE_TEXT ? row[0].text : NULL;
+    ((Part *)part)->host = row[0].tag == VALUE_TEXT ? row[0].text : NULL;
 }
 
-#define LIST(array) array, COUNT_OF(array)
+static void take_agent(void *context, const Value *row)
+{
+    Reader *reader = context;
+    Agent agent = {0};
+    memcpy(agent.properties, row, sizeof agent.properties);
+    id_map_set(&reader->agents_by_id, row[AGENT_ID], reader->agents.count);
+    ARRAY_PUSH(&reader->agents, agent);
+}
 
-/* In this order, since later rows refer to the ids of earlier ones. */
-static const Selection selections[] = {
-    {"@info_node", NULL, 0, LIST(node_columns), take_node},
-    {"@info_agent", NULL, 0, LIST(agent_columns), take_agent},
-    {"@kernel_dispatch", LIST(dispatch_joins), LIST(dispatch_columns), take_dispatch},
-    {"@info_pmc", NULL, 0, LIST(counter_columns), take_counter},
-    {"@pmc_event", NULL, 0, LIST(reading_columns), take_reading},
-};
+/* The blocks have the dispatches' ids, names and agents. */
+static bool survey_block(Task *task, void *context, size_t first_row, Block *const *blocks)
+{
+    (void)task, (void)first_row;
+    Reader *reader = context;
+    repeated_ids_add(&reader->ids, blocks[0]);
+    reader->has_unnamed |= !block_is_all(blocks[1], VALUE_TEXT);
+    const Block *ids = blocks[2];
+    for (size_t row = 0; row < ids->rows; row++) {
+        if (ids->tags[row] != VALUE_INTEGER || (row > 0 && ids->tags[row - 1] == VALUE_INTEGER &&
+                                                ids->cells[row].integer == ids->cells[row - 1].integer))
+            continue;
+        const uint32_t agent = id_map_get(&reader->agents_by_id, block_get(ids, row));
+        if (agent != NO_INDEX) reader->agents.items[agent].used = true;
+    }
+    return true;
+}
 
-static const Selection copies = {"@memory_copy", LIST(copy_joins), LIST(copy_columns)};
-static const Selection regions = {"@region", LIST(region_joins), LIST(region_columns)};
+/* Its time was still spent, so a dispatch without a name keeps its row. */
+static bool name_by_id(Task *task, void *strings, size_t first_row, Block *const *inputs, Block *output)
+{
+    (void)task, (void)first_row;
+    Text name = {0};
+    for (size_t row = 0; row < output->rows; row++) {
+        block_copy_cell(output, row, inputs[0], row);
+        if (output->tags[row] != VALUE_MISSING) continue;
+        text_clear(&name);
+        text_add(&name, "unnamed kernel ");
+        value_append_exact(&name, block_get(inputs[1], row));
+        block_set(output, row, value_text(strings_intern(strings, span_trim(text_span(&name)))));
+    }
+    text_done(&name);
+    return true;
+}
+
+static Table *shown_columns(const Reader *reader, const Table *rows, bool has_guid)
+{
+    const Input *input = reader->input;
+    const Column *columns = rows->columns.items;
+    Table *table = table_new(rows->row_count);
+    for (size_t i = 0; i < SHOWN_COUNT; i++) {
+        if (i == KERNEL && reader->has_unnamed)
+            table_add_computed(table, columns[i],
+                               &(Computation){(Column[]){columns[KERNEL], columns[KERNEL_ID]}, 2, name_by_id,
+                                              input->engine->strings});
+        else if (i != GUID || has_guid)
+            table_add(table, columns[i]);
+    }
+    if (reader->has_unnamed)
+        notices_add(input->notices, input->path, 0, "kernels that the file does not name go by their ids");
+    return table;
+}
+
+static bool take_dispatches(Reader *reader, const RocpdProcess *process, const Table *rows, Part *part)
+{
+    Task *task = database_task(process->database);
+    const Column *columns = rows->columns.items;
+    const Column surveyed[] = {columns[DISPATCH], columns[KERNEL], columns[AGENT]};
+    const Column identity[REPLAY_COLUMN_COUNT] = {columns[DISPATCH], columns[KERNEL_ID], columns[GPU],
+                                                  columns[THREAD], columns[CORRELATION]};
+    reader->ids = (RepeatedIds){rows->row_count};
+    reader->has_unnamed = false;
+    Replays replays = {0};
+    Block *guid = NULL;
+    bool done = columns_scan(task, &(Scan){LIST(surveyed), NULL, true, reader, survey_block}) &&
+                (!reader->ids.may_repeat || replays_find(identity, task, &replays)) &&
+                (process->is_alone || columns_gather(task, &columns[GUID], 1, &(uint32_t){0}, 1, &guid));
+    if (guid && guid->tags[0] == VALUE_TEXT) part->key = guid->cells[0].text;
+    if (done) {
+        Table *all = shown_columns(reader, rows, !process->is_alone);
+        const bool has_replays = replays.firsts.count < replays.dispatch_of.count;
+        part->dispatches = has_replays ? table_of_rows(all, &replays.firsts) : table_retain(all);
+        table_release(all);
+        const DispatchEvents events = {&columns[EVENT], replays.dispatch_of.items,
+                                       part->dispatches->row_count};
+        done = rocpd_counters_read(reader->counters, process, &events);
+    }
+    block_release(guid);
+    replays_done(&replays);
+    repeated_ids_done(&reader->ids);
+    return done;
+}
 
 static bool read_process(Reader *reader, const RocpdProcess *process)
 {
-    bool done = true;
-    for (size_t i = 0; done && i < COUNT_OF(selections); i++)
-        done = rocpd_select(process, &selections[i], reader);
-    Table *activities = NULL;
-    done = done && add_activities(process, &copies, ACTIVITY_COPY, &activities) &&
-           add_activities(process, &regions, ACTIVITY_API, &activities);
-    trace_end_process(&reader->trace, activities);
-    id_map_done(&reader->agents);
-    id_map_done(&reader->dispatches);
-    id_map_done(&reader->by_dispatch_id);
-    reader->event = value_missing();
+    Part part = {strings_printf(reader->input->engine->strings, "%zu", reader->parts.count)};
+    Table *rows = NULL;
+    bool done = rocpd_visit(process, &nodes, take_node, &part) &&
+                rocpd_visit(process, &agents, take_agent, reader) &&
+                rocpd_table(process, &dispatches, &rows) &&
+                (rows ? take_dispatches(reader, process, rows, &part)
+                      : rocpd_counters_read(reader->counters, process, &(DispatchEvents){0}));
+    if (done && (!rows || !process->is_alone || input_needs_activities(reader->input)))
+        done = rocpd_add_activities(process, &copies, ACTIVITY_COPY, &part.activities) &&
+               rocpd_add_activities(process, &regions, ACTIVITY_API, &part.activities);
+    ARRAY_PUSH(&reader->parts, part);
+    table_release(rows);
+    id_map_done(&reader->agents_by_id);
     return done;
+}
+
+/* Says of each row which process it is from. */
+static void add_process(Table *table, const Part *part)
+{
+    Column host = standard_column(COLUMN_HOST);
+    host.hidden = true;
+    host.meaning = "where its process ran";
+    table_add_constant(table,
+                       (Column){PROCESS_KEY, .type = COLUMN_TEXT, .hidden = true,
+                                .meaning = "tells the file's processes apart"},
+                       value_text(part->key));
+    table_add_constant(table, host, value_text(part->host));
+}
+
+typedef ARRAY(Table *) TableArray;
+
+/* Takes over the tables. NULL if there are none. */
+static Table *concatenated(TableArray *tables)
+{
+    Table *table = tables->count > 1    ? table_concatenate(tables->items, tables->count)
+                   : tables->count == 1 ? table_retain(tables->items[0])
+                                        : NULL;
+    for (size_t i = 0; i < tables->count; i++) table_release(tables->items[i]);
+    free(tables->items);
+    return table;
+}
+
+static bool assemble(const Reader *reader, Task *task, Profile *profile)
+{
+    TableArray kernels = {0};
+    TableArray processes = {0};
+    TableArray activities = {0};
+    rocpd_counters_finish(reader->counters);
+    for (size_t i = 0; i < reader->parts.count; i++) {
+        const Part *part = &reader->parts.items[i];
+        if (part->activities) ARRAY_PUSH(&activities, table_retain(part->activities));
+        if (part->activities && reader->parts.count > 1) add_process(part->activities, part);
+        if (!part->dispatches) continue;
+        rocpd_counters_add(reader->counters, i, part->dispatches);
+        ARRAY_PUSH(&kernels, table_retain(part->dispatches));
+        if (reader->parts.count == 1) continue;
+        ARRAY_PUSH(&processes, table_new(part->dispatches->row_count));
+        add_process(processes.items[processes.count - 1], part);
+    }
+    profile->tables[SUBJECT_ACTIVITIES] = concatenated(&activities);
+    Table *keys = concatenated(&processes);
+    Table *rows = concatenated(&kernels);
+    Table *table = rows && table_drop_empty_columns(&rows, task)
+                       ? dispatches_from_table(reader->input, rows, task)
+                       : NULL;
+    for (size_t i = 0; table && keys && i < keys->columns.count; i++)
+        table_add(table, keys->columns.items[i]);
+    profile->tables[SUBJECT_DISPATCHES] = table;
+    const bool done = table || !rows;
+    table_release(rows);
+    table_release(keys);
+    return done;
+}
+
+static bool publish(const Reader *reader, Task *task)
+{
+    const Input *input = reader->input;
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    if (!assemble(reader, task, profile) ||
+        (profile_timeline_rows(profile) == 0 &&
+         !error_input(&task->error, input->path, 0,
+                      "it holds no dispatches, copies, API calls or ranges; record with rocprofv3 "
+                      "--kernel-trace or --pmc"))) {
+        profile_release(profile);
+        return false;
+    }
+    profile->host = reader->parts.count == 1 ? reader->parts.items[0].host : NULL;
+    profile->process_column = reader->parts.count > 1 ? PROCESS_KEY : NULL;
+    profile->machine = agents_describe(reader->agents.items, reader->agents.count, input);
+    profile->machine.hardware = HARDWARE_AMD_GPU;
+    input->publish(input, profile);
+    return true;
 }
 
 static bool read_rocpd(Database *database, const NameArray *tables, const Input *input, Task *task)
 {
-    Reader reader = {0};
-    trace_init(&reader.trace, input);
     if (!database_accepts(database, "SELECT json_valid('')"))
         notices_add(
             input->notices, input->path, 0,
             "this SQLite library lacks the JSON functions, so the GPU's properties and the messages of "
             "ROCTx ranges are not read");
     const size_t length = strlen(ROCPD_DISPATCH_TABLE);
-    bool done = true;
-    for (size_t i = 0; done && i < tables->count; i++)
+    NameArray suffixes = {0};
+    for (size_t i = 0; i < tables->count; i++)
         if (strncmp(tables->items[i], ROCPD_DISPATCH_TABLE, length) == 0)
-            done = read_process(&reader, &(RocpdProcess){database, input, task, tables->items[i] + length});
-    done = done && trace_publish(&reader.trace, task);
-    trace_done(&reader.trace);
+            ARRAY_PUSH(&suffixes, tables->items[i] + length);
+    Reader reader = {input, .counters = rocpd_counters_new(input)};
+    bool done = true;
+    for (size_t i = 0; done && i < suffixes.count; i++)
+        done =
+            read_process(&reader, &(RocpdProcess){database, input, suffixes.items[i], suffixes.count == 1});
+    done = done && task_continues(task) && publish(&reader, task);
+    for (size_t i = 0; i < reader.parts.count; i++) {
+        table_release(reader.parts.items[i].dispatches);
+        table_release(reader.parts.items[i].activities);
+    }
+    rocpd_counters_delete(reader.counters);
+    free(reader.parts.items);
+    free(reader.agents.items);
+    free(suffixes.items);
     return done;
 }
 

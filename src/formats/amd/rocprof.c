@@ -14,6 +14,7 @@ enum {
     FIRST_CHUNKS = 2, /* scanning starts with little, so that the first rows show at once */
     MOST_CHUNKS = 64, /* between two chances of a snapshot */
     MOST_UNWATCHED_CHUNKS = 256,
+    UNWATCHED_GROWTH = 16, /* few steps, since each starts its helpers anew */
     SAMPLED_DISPATCHES = 16,
     SNAPSHOT_INTERVAL_NS = 200000000,
     WORK_PER_SNAPSHOT_COST = 8,
@@ -132,6 +133,23 @@ static void find_guids(Reader *reader, CsvLayout *layout)
     first->is_key |= reader->has_guids;
 }
 
+/* A channel is named by its counter. Of a wide file's other columns, only the standard ones are likely to be
+ * read. */
+static void mark_wanted(const Reader *reader, CsvLayout *layout)
+{
+    enum { FEW_FIELDS = 32 };
+    const ReadOptions *options = reader->input->options;
+    for (CsvField *field = layout->fields.items; field < ARRAY_END(&layout->fields); field++)
+        field->is_wanted = (options->wants_all_numbers && layout->fields.count <= FEW_FIELDS) ||
+                           (options->named_columns && field->name &&
+                            memmem(options->named_columns, strlen(options->named_columns), field->name,
+                                   strcspn(field->name, "[")));
+    for (ColumnId id = 0; options->wants_all_numbers && id < STANDARD_COLUMN_COUNT; id++)
+        if (reader->fields[id] != NO_FIELD) layout->fields.items[reader->fields[id]].is_wanted = true;
+    layout->is_read_once = options->wants_only_kernels && !reader->input->is_found;
+    layout->omits_checkpoints = options->wants_only_kernels || options->wants_all_numbers;
+}
+
 static bool open_file(Reader *reader, Error *error)
 {
     CsvLayout layout;
@@ -146,6 +164,7 @@ static bool open_file(Reader *reader, Error *error)
         if (id == COLUMN_GPU && field->type == FIELD_WHOLE) field->prefix = AGENT_PREFIX;
     }
     find_guids(reader, &layout);
+    mark_wanted(reader, &layout);
     layout.name_field = reader->fields[COLUMN_KERNEL];
     layout.dialect.raw_field = layout.name_field + 1;
     if (reader->is_long && reader->fields[COLUMN_COUNTER_VALUE] == reader->fields[COLUMN_COUNTER_NAME] + 1)
@@ -320,12 +339,20 @@ static bool publish_snapshot(const Reader *reader, Task *task, bool *published)
 
 static bool scan_and_publish(const Reader *reader, Task *task)
 {
-    const size_t most = reader->input->options->progressive ? MOST_CHUNKS : MOST_UNWATCHED_CHUNKS;
+    const bool is_watched = reader->input->options->progressive;
+    const size_t most = is_watched ? MOST_CHUNKS : MOST_UNWATCHED_CHUNKS;
+    const size_t growth = is_watched ? 2 : UNWATCHED_GROWTH;
+    const int64_t began = host_clock();
     int64_t next_snapshot = 0;
-    for (size_t chunks = FIRST_CHUNKS; !csv_file_is_scanned(reader->file); chunks = MIN(chunks * 2, most)) {
+    for (size_t chunks = FIRST_CHUNKS; !csv_file_is_scanned(reader->file);
+         chunks = MIN(chunks * growth, most)) {
         if (!csv_file_scan(reader->file, task, chunks)) return false;
         const int64_t before = host_clock();
-        const bool due = reader->input->options->progressive && before >= next_snapshot;
+        /* A later snapshot is not worth its queries if the whole is nearly there. */
+        const int64_t percent = task->control ? task->control->percent : 0;
+        const bool is_nearly_done =
+            next_snapshot > 0 && (before - began) * (100 - percent) < SNAPSHOT_INTERVAL_NS * percent;
+        const bool due = is_watched && before >= next_snapshot && !is_nearly_done;
         bool published = false;
         if ((due || csv_file_is_scanned(reader->file)) && !publish_snapshot(reader, task, &published))
             return false;

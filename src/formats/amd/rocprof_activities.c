@@ -145,4 +145,4 @@ static const NameRule file_names[] = {
 };
 
 const Format rocprof_activities_format = {"rocprof activity trace", recognises, read_activities,
-                                          .file_names = file_names};
+                                          .file_names = file_names, .is_previewed = true};

@@ -4,124 +4,150 @@
 #include "rocprof_tables.h"
 
 #include <countertop/io/sqlite_rows.h>
-#include <countertop/model/table_builder.h>
+#include <countertop/model/reading.h>
+#include <countertop/model/subtables.h>
 
-/* What follows FROM for the dispatches, with their names in KernelName. The first that has rows is used.
- * Older versions call KERN A. A barrier only waits for other work. */
-static const char *const kernels[] = {
-    "KERN",
-    "A",
-    "(SELECT Name AS KernelName, `dev-id` AS `gpu-id`, `queue-id`, BeginNs, EndNs, pid, tid,"
-    " `Index` AS Correlation_Id FROM OPS WHERE trim(Name, '\"') IS NOT '" BARRIER_NAME "')",
+/* The names keep the quotes of the CSV. */
+#define UNQUOTED(name) "trim(X." name ", '\"')"
+#define KERNEL_NAME "KernelName"
+
+static const SqlColumn operation_columns[] = {
+    {UNQUOTED("Name"), .name = KERNEL_NAME},
+    {"X.`dev-id`", .name = "gpu-id"},
+    {"X.`queue-id`", .name = "queue-id"},
+    {"X.BeginNs", .name = "BeginNs"},
+    {"X.EndNs", .name = "EndNs"},
+    {"X.pid", .name = "pid"},
+    {"X.tid", .name = "tid"},
+    {"X.`Index`", .name = "Correlation_Id"},
+};
+
+/* The tables of dispatches, of which the first that has rows is used. Without a list, a table gives all its
+ * columns. Older versions call KERN A. A barrier only waits for other work. */
+static const SqlRows kernels[] = {
+    {"KERN"},
+    {"A"},
+    {"OPS", operation_columns, COUNT_OF(operation_columns),
+     .condition = UNQUOTED("Name") " IS NOT '" BARRIER_NAME "'"},
 };
 
 /* HIP's calls and their work share an Index. In HSA and rocTX it only numbers the rows, and so it does for
  * the copies of HSA, which have no dev-id. */
-#define WORK_INDEX "CASE WHEN X.`dev-id` NOT NULL THEN X.`Index` END"
+#define CALL_INDEX "X.`Index`", FIELD_WHOLE
+#define WORK_INDEX CALL_INDEX, .when = "NOT (X.`dev-id` NOT NULL)", .then = "NULL"
 
 static const struct {
     const char *table;
     ActivityKind kind;
     const char *condition;
-    const char *correlation;
+    SqlColumn correlation;
     const char *inner_call;
 } activities[] = {
-    {"COPY", ACTIVITY_COPY, "X.Name NOT GLOB 'Fill*'", WORK_INDEX},
-    {"COPY", ACTIVITY_FILL, "X.Name GLOB 'Fill*'", WORK_INDEX},
-    {"HIP", ACTIVITY_API, .correlation = "X.`Index`"},
+    {"COPY", ACTIVITY_COPY, "X.Name NOT GLOB 'Fill*'", {WORK_INDEX}},
+    {"COPY", ACTIVITY_FILL, "X.Name GLOB 'Fill*'", {WORK_INDEX}},
+    {"HIP", ACTIVITY_API, .correlation = {CALL_INDEX}},
     /* rocprof makes up an hsa_dispatch for each kernel, to draw an arrow from. */
     {"HSA", ACTIVITY_API, "X.Name IS NOT 'hsa_dispatch'", .inner_call = "1"},
     {"rocTX", ACTIVITY_RANGE},
 };
 
-typedef struct Reader {
-    Database *database;
-    const char *source;
-    TableBuilder rows;
-    ARRAY(FieldType) types;
-    size_t kernel; /* the column of names */
-    size_t rows_left_out;
-} Reader;
+typedef ARRAY(SqlColumn) SqlColumnArray;
 
 static void take_type(void *type, const Value *row)
 {
     if (row[0].tag == VALUE_TEXT) *(FieldType *)type = FIELD_TEXT;
 }
 
-/* Every column is declared a number, so the first value decides. */
-static bool find_type(const Reader *reader, const char *name, FieldType *type)
+/* Every column is declared a number, so the first value decides. The keys include what the check of the
+ * clocks reads. */
+static bool describe_column(Database *database, const char *table, StringPool *strings, SqlColumn *column)
 {
-    const ColumnId id = rocprof_column_id(span_of(name));
-    *type = id == COLUMN_KERNEL ? FIELD_KERNEL : FIELD_WHOLE;
+    const ColumnId id = rocprof_column_id(span_of(column->name));
+    column->type = id == COLUMN_KERNEL ? FIELD_KERNEL : id == COLUMN_NONE ? FIELD_NUMBER : FIELD_WHOLE;
+    if (id == COLUMN_GPU || id == COLUMN_QUEUE) column->keeping = LANE_KEY;
+    if (id == COLUMN_KERNEL || id == COLUMN_START || id == COLUMN_END || id == COLUMN_ENQUEUED ||
+        id == COLUMN_COMPLETED)
+        column->keeping = KEY;
     if (id != COLUMN_NONE) return true;
-    *type = FIELD_NUMBER;
-    Text sql = {0};
-    text_add(&sql, "SELECT CASE typeof(cell) WHEN 'text' THEN cell END FROM (SELECT ");
-    sql_add_name(&sql, name);
-    text_printf(&sql, " AS cell FROM %s) WHERE cell NOT IN ('', 'None') LIMIT 1", reader->source);
-    const bool done = database_query(
-        reader->database, &(DatabaseQuery){text_string(&sql), (FieldType[]){FIELD_TEXT}, 1, take_type, type});
-    text_done(&sql);
+    const char *sql =
+        strings_printf(strings,
+                       "SELECT CASE typeof(cell) WHEN 'text' THEN cell END"
+                       " FROM (SELECT %s AS cell FROM %s X) WHERE cell NOT IN ('', 'None') LIMIT 1",
+                       column->sql, table);
+    return database_query(database,
+                          &(DatabaseQuery){sql, (FieldType[]){FIELD_TEXT}, 1, take_type, &column->type});
+}
+
+static bool list_columns(Database *database, const SqlRows *rows, StringPool *strings,
+                         SqlColumnArray *columns)
+{
+    for (size_t i = 0; i < rows->column_count; i++) ARRAY_PUSH(columns, rows->columns[i]);
+    NameArray names = {0};
+    bool done =
+        rows->columns ||
+        database_list_columns(database, strings_printf(strings, "SELECT * FROM %s", rows->table), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        Text sql = {0};
+        text_add(&sql, "X.");
+        sql_add_name(&sql, names.items[i]);
+        const bool is_name = span_is(span_of(names.items[i]), KERNEL_NAME);
+        ARRAY_PUSH(columns,
+                   (SqlColumn){is_name ? UNQUOTED(KERNEL_NAME) : strings_intern(strings, text_span(&sql)),
+                               .name = names.items[i]});
+        text_done(&sql);
+    }
+    free(names.items);
+    for (size_t i = 0; done && i < columns->count; i++)
+        done = describe_column(database, rows->table, strings, &columns->items[i]);
     return done;
 }
 
-static bool add_column(Reader *reader, const char *name, Text *sql)
+static bool has_kernels(Database *database, const SqlRows *rows)
 {
-    FieldType type = FIELD_NUMBER;
-    if (!find_type(reader, name, &type)) return false;
-    const size_t column =
-        builder_add_column(&reader->rows, name, field_is_text(type) ? COLUMN_TEXT : COLUMN_NUMBER);
-    ARRAY_PUSH(&reader->types, type);
-    text_add(sql, column == 0 ? "SELECT " : ", ");
-    if (span_is(span_of(name), "KernelName")) {
-        reader->kernel = column;
-        text_add(sql, "trim(KernelName, '\"') AS "); /* the names keep the quotes of the CSV */
-    }
-    sql_add_name(sql, name);
+    bool has_all = rows->columns || database_accepts_column(database, rows, "X." KERNEL_NAME);
+    for (size_t i = 0; has_all && i < rows->column_count; i++)
+        has_all = database_accepts_column(database, rows, rows->columns[i].sql);
+    return has_all;
+}
+
+static bool list_named(Task *task, void *named, size_t first_row, Block *const *blocks)
+{
+    (void)task;
+    for (size_t row = 0; row < blocks[0]->rows; row++)
+        if (blocks[0]->tags[row] == VALUE_TEXT) ARRAY_PUSH((IndexArray *)named, (uint32_t)(first_row + row));
     return true;
 }
 
-static void take_row(void *context, const Value *values)
+/* Sets NULL if no row has a name. */
+static bool drop_unnamed(Table **table, Task *task, Profile *profile)
 {
-    Reader *reader = context;
-    if (values[reader->kernel].tag != VALUE_TEXT) {
-        reader->rows_left_out++;
-        return;
+    Table *whole = *table;
+    IndexArray named = {0};
+    const Column *names = table_find(whole, KERNEL_NAME);
+    const bool done = !names || columns_scan(task, &(Scan){names, 1, NULL, true, &named, list_named});
+    if (done && named.count < whole->row_count) {
+        profile->rows_left_out += whole->row_count - named.count;
+        *table = named.count > 0 ? table_of_rows(whole, &named) : NULL;
+        table_release(whole);
     }
-    const size_t row = reader->rows.row_count++;
-    for (size_t i = 0; i < reader->types.count; i++) builder_set(&reader->rows, i, row, values[i]);
-}
-
-static bool read_rows(Reader *reader)
-{
-    NameArray names = {0};
-    Text sql = {0};
-    text_printf(&sql, "SELECT * FROM %s", reader->source);
-    bool done = database_list_columns(reader->database, text_string(&sql), &names);
-    text_clear(&sql);
-    for (size_t i = 0; done && i < names.count; i++) done = add_column(reader, names.items[i], &sql);
-    text_printf(&sql, " FROM %s", reader->source);
-    done = done && database_query(reader->database, &(DatabaseQuery){text_string(&sql), reader->types.items,
-                                                                     reader->types.count, take_row, reader});
-    text_done(&sql);
-    free(names.items);
+    free(named.items);
     return done;
 }
 
-static bool has_kernels(Database *database, const char *source)
+/* Leaves the table NULL if the database has no such rows. */
+static bool read_kernels(Database *database, const Input *input, SqlRows rows, Profile *profile,
+                         Table **table)
 {
-    return database_accepts(database, "SELECT KernelName FROM %s", source);
-}
-
-/* Sets NULL if the database has no such rows. */
-static bool read_kernels(Database *database, const char *source, Profile *profile, Table **rows)
-{
-    Reader reader = {database, source};
-    const bool done = !has_kernels(database, source) || read_rows(&reader);
-    *rows = done && reader.rows.row_count > 0 ? builder_finish(&reader.rows) : NULL;
-    profile->rows_left_out += reader.rows_left_out;
-    builder_done(&reader.rows);
-    free(reader.types.items);
+    if (!has_kernels(database, &rows)) return true;
+    Task *task = database_task(database);
+    SqlColumnArray columns = {0};
+    bool done = list_columns(database, &rows, input->engine->strings, &columns);
+    rows.columns = columns.items;
+    rows.column_count = columns.count;
+    done = done && database_table(database, input, &rows, table) &&
+           (!*table || drop_unnamed(table, task, profile)) &&
+           (!*table || table_drop_empty_columns(table, task));
+    free(columns.items);
     return done;
 }
 
@@ -133,18 +159,18 @@ static bool has_activities(Database *database, size_t index)
 static bool add_activities(Database *database, const Input *input, size_t index, Profile *profile)
 {
     const SqlColumn columns[STANDARD_COLUMN_COUNT] = {
-        [COLUMN_KERNEL] = {"trim(X.Name, '\"')", FIELD_TEXT},
+        [COLUMN_KERNEL] = {UNQUOTED("Name"), FIELD_TEXT},
         [COLUMN_GPU] = {"X.`dev-id`", FIELD_WHOLE},
         [COLUMN_QUEUE] = {"X.`queue-id`", FIELD_WHOLE},
         [COLUMN_START] = {"X.BeginNs", FIELD_WHOLE},
         [COLUMN_END] = {"X.EndNs", FIELD_WHOLE},
         [COLUMN_PROCESS] = {"X.pid", FIELD_WHOLE},
         [COLUMN_THREAD] = {"X.tid", FIELD_WHOLE},
-        [COLUMN_CORRELATION] = {activities[index].correlation, FIELD_WHOLE},
+        [COLUMN_CORRELATION] = activities[index].correlation,
         [COLUMN_INNER_CALL] = {activities[index].inner_call, FIELD_WHOLE},
     };
-    const SqlRows rows = {activities[index].table, NULL, activities[index].condition, columns,
-                          COUNT_OF(columns)};
+    const SqlRows rows = {activities[index].table, columns, COUNT_OF(columns),
+                          .condition = activities[index].condition};
     return database_add_activities(database, input, &rows, activities[index].kind, NULL,
                                    &profile->tables[SUBJECT_ACTIVITIES]);
 }
@@ -154,10 +180,12 @@ static bool read_parts(Database *database, const Input *input, Task *task, Profi
     Table *rows = NULL;
     bool done = true;
     for (size_t i = 0; done && !rows && i < COUNT_OF(kernels); i++)
-        done = read_kernels(database, kernels[i], profile, &rows);
-    if (rows) done = (profile->tables[SUBJECT_DISPATCHES] = dispatches_from_table(input, rows, task)) != NULL;
+        done = read_kernels(database, input, kernels[i], profile, &rows);
+    if (done && rows)
+        done = (profile->tables[SUBJECT_DISPATCHES] = dispatches_from_table(input, rows, task)) != NULL;
+    const bool adds_activities = !rows || input_needs_activities(input);
     table_release(rows);
-    for (size_t i = 0; done && i < COUNT_OF(activities); i++)
+    for (size_t i = 0; done && adds_activities && i < COUNT_OF(activities); i++)
         done = !has_activities(database, i) || add_activities(database, input, i, profile);
     return done;
 }
@@ -166,7 +194,7 @@ static bool recognises(Database *database, const NameArray *tables)
 {
     (void)tables;
     bool has_any = false;
-    for (size_t i = 0; i < COUNT_OF(kernels); i++) has_any = has_any || has_kernels(database, kernels[i]);
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) has_any = has_any || has_kernels(database, &kernels[i]);
     for (size_t i = 0; i < COUNT_OF(activities); i++) has_any = has_any || has_activities(database, i);
     return has_any;
 }

@@ -62,5 +62,6 @@ static const NameRule file_names[] = {
     {0},
 };
 
-const Format rocprof_operations_format = {"rocprof v2 operations", recognises, read_operations,
-                                          .file_names = file_names, .hardware = HARDWARE_AMD_GPU};
+const Format rocprof_operations_format = {
+    "rocprof v2 operations",      recognises,          read_operations, .file_names = file_names,
+    .hardware = HARDWARE_AMD_GPU, .is_previewed = true};

@@ -311,5 +311,6 @@ static const NameRule file_names[] = {
     {0},
 };
 
-const Format rocprof_statistics_format = {"kernel statistics", recognises, read_statistics,
-                                          .file_names = file_names, .hardware = HARDWARE_AMD_GPU};
+const Format rocprof_statistics_format = {
+    "kernel statistics",          recognises,          read_statistics, .file_names = file_names,
+    .hardware = HARDWARE_AMD_GPU, .is_previewed = true};

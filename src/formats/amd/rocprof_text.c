@@ -273,5 +273,6 @@ static bool read_text(const Input *input, Task *task)
     return done;
 }
 
-const Format rocprof_text_format = {"rocprof text", recognises, read_text, .in_logs = true,
-                                    .hardware = HARDWARE_AMD_GPU};
+const Format rocprof_text_format = {
+    "rocprof text",      recognises, read_text, .in_logs = true, .hardware = HARDWARE_AMD_GPU,
+    .is_previewed = true};

@@ -17,7 +17,6 @@ static const struct {
     {COLUMN_QUEUE, "Queue_Id"},
     {COLUMN_START, "Start_Timestamp"},
     {COLUMN_END, "End_Timestamp"},
-    {TRACE_GUID, GUID_COLUMN},
     {COLUMN_PROCESS, "Process_Id"},
     {COLUMN_THREAD, "Thread_Id"},
     {TRACE_STREAM, "Stream_Id"},
@@ -40,8 +39,7 @@ void trace_init(Trace *trace, const Input *input)
 {
     *trace = (Trace){input, .counters = {input, &trace->dispatches}};
     for (size_t i = 0; i < TRACE_COLUMN_COUNT; i++)
-        builder_add_column(&trace->dispatches, NULL,
-                           i == COLUMN_KERNEL || i == TRACE_GUID ? COLUMN_TEXT : COLUMN_NUMBER);
+        builder_add_column(&trace->dispatches, NULL, i == COLUMN_KERNEL ? COLUMN_TEXT : COLUMN_NUMBER);
     for (size_t i = 0; i < COUNT_OF(dispatch_columns); i++)
         trace->dispatches.columns.items[dispatch_columns[i].index].name = dispatch_columns[i].name;
 }
@@ -55,8 +53,7 @@ void trace_done(Trace *trace)
     free(trace->processes.items);
 }
 
-/* Its time was still spent, so the dispatch keeps its row. */
-static void name_by_id(Trace *trace, size_t row)
+void trace_name_by_id(Trace *trace, size_t row)
 {
     const Input *input = trace->input;
     Text name = {0};
@@ -81,15 +78,8 @@ bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
 void trace_end_process(Trace *trace, Table *activities)
 {
     const size_t end = trace->dispatches.row_count;
-    for (size_t row = trace->process_start; row < end; row++)
-        if (builder_get(&trace->dispatches, COLUMN_KERNEL, row).tag == VALUE_MISSING) name_by_id(trace, row);
-    const Value guid = end > trace->process_start
-                           ? builder_get(&trace->dispatches, TRACE_GUID, trace->process_start)
-                           : value_missing();
-    TraceProcess process = {
-        guid.tag == VALUE_TEXT ? guid.text
-                               : strings_printf(trace->input->engine->strings, "%zu", trace->processes.count),
-        trace->host, end, activities};
+    TraceProcess process = {strings_printf(trace->input->engine->strings, "%zu", trace->processes.count),
+                            trace->host, end, activities};
     ARRAY_PUSH(&trace->processes, process);
     trace->host = NULL;
     trace->process_start = end;
@@ -161,7 +151,6 @@ static Table *in_order_of_csv(Table *built)
 static Table *finish_dispatches(Trace *trace, Task *task)
 {
     const Input *input = trace->input;
-    if (trace->processes.count < 2) trace->dispatches.columns.items[TRACE_GUID].name = NULL;
     counter_set_finish(&trace->counters);
     Table *rows = in_order_of_csv(builder_finish(&trace->dispatches));
     Table *table = dispatches_from_table(input, rows, task);
@@ -191,6 +180,7 @@ bool trace_publish(Trace *trace, Task *task)
     profile->process_column = trace->processes.count > 1 ? PROCESS_KEY : NULL;
     profile->machine = agents_describe(trace->agents.items, trace->agents.count, input);
     profile->machine.hardware = HARDWARE_AMD_GPU;
+    profile->partial = trace->is_partial;
     input->publish(input, profile);
     return true;
 }

@@ -226,4 +226,5 @@ const Format likwid_format = {"likwid",
                               .in_logs = true,
                               .resembles = resembles,
                               .follows_script = recognises,
-                              .explains_refusal = explains_refusal};
+                              .explains_refusal = explains_refusal,
+                              .is_previewed = true};

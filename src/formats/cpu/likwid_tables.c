@@ -61,18 +61,49 @@ void likwid_tables_done(LikwidTables *tables)
     likwid_lines_done(&tables->lines);
     fields_done(&tables->cells);
     free(tables->subjects.items);
+    hash_index_done(&tables->subject_index);
+}
+
+static uint64_t hash_subject(Value group_number, const char *region)
+{
+    return hash_mix(hash_mix(0, value_is_number(group_number) ? (uint64_t)group_number.integer : 0),
+                    (uintptr_t)region);
+}
+
+/* Of the measurement's blocks with that group's number, the one of the region, or with `any` the first; NULL
+ * for none. */
+static const LikwidSubject *find_subject(const LikwidTables *tables, LikwidSubject wanted, bool any)
+{
+    HashProbe probe =
+        hash_probe(&tables->subject_index, hash_subject(wanted.group_number, any ? NULL : wanted.region));
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);) {
+        const LikwidSubject *seen = &tables->subjects.items[i];
+        if (value_compare(seen->group_number, wanted.group_number) == 0 &&
+            (any || seen->region == wanted.region))
+            return seen;
+    }
+    return NULL;
 }
 
 /* One call of likwid reports each region once for each of its groups. */
 static bool starts_measurement(const LikwidTables *tables, LikwidSubject next)
 {
-    for (size_t i = 0; i < tables->subjects.count; i++) {
-        const LikwidSubject *seen = &tables->subjects.items[i];
-        if (value_compare(seen->group_number, next.group_number) == 0 &&
-            (seen->region == next.region || seen->group != next.group))
-            return true;
+    const LikwidSubject *first = find_subject(tables, next, true);
+    return tables->subjects.count == 0 || (first && first->group != next.group) ||
+           find_subject(tables, next, false);
+}
+
+static void add_subject(LikwidTables *tables, LikwidSubject subject, bool is_first)
+{
+    if (is_first) {
+        tables->subjects.count = 0;
+        hash_index_done(&tables->subject_index);
     }
-    return tables->subjects.count == 0;
+    const uint32_t place = (uint32_t)tables->subjects.count;
+    if (subject.region && !find_subject(tables, subject, true))
+        hash_index_add(&tables->subject_index, hash_subject(subject.group_number, NULL), place);
+    hash_index_add(&tables->subject_index, hash_subject(subject.group_number, subject.region), place);
+    ARRAY_PUSH(&tables->subjects, subject);
 }
 
 static void begin_block(LikwidTables *tables, LikwidTable table, const LikwidPlace *places, size_t count)
@@ -85,8 +116,7 @@ static void begin_block(LikwidTables *tables, LikwidTable table, const LikwidPla
         subject.group = strings_printf(input_of(tables)->engine->strings, "Group %s",
                                        label_number(subject.group_number, UNIT_LABEL, EVERY_DIGIT).text);
     const bool is_next = starts_measurement(tables, subject);
-    if (is_next) tables->subjects.count = 0;
-    ARRAY_PUSH(&tables->subjects, subject);
+    add_subject(tables, subject, is_next);
     tables->subject = subject;
     tables->is_titled = false;
     tables->region_line = 0;

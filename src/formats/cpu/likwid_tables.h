@@ -37,6 +37,8 @@ typedef struct LikwidTables {
     LikwidBlock block;
     LikwidSubject subject;         /* of that block */
     ARRAY(LikwidSubject) subjects; /* of the measurement's blocks */
+    HashIndex
+        subject_index; /* by group number and region; the first of each number also without its region */
 
     LikwidSyntax syntax;
     LikwidTable table; /* the latest with a header */

@@ -141,13 +141,19 @@ static Column describe_value(const Reader *reader, Region *region, Span key)
     return column;
 }
 
+static size_t column_for(Reader *reader, size_t row, Span key)
+{
+    const uint32_t known = span_is(key, "cycles") ? NO_INDEX : run_table_find(&reader->runs, key);
+    if (known != NO_INDEX && reader->runs.columns.items[known].section == RUN_COUNTERS) return known;
+    return run_table_column(&reader->runs, RUN_COUNTERS,
+                            describe_value(reader, &reader->regions.items[row], key));
+}
+
 static const char *take_count(Reader *reader, size_t row, Span key, const JsonScalar *scalar)
 {
     Value value;
     if (!number_parse(scalar->text, DECIMAL_POINT, &value)) return "is not a number";
-    const size_t column = run_table_column(&reader->runs, RUN_COUNTERS,
-                                           describe_value(reader, &reader->regions.items[row], key));
-    run_table_set(&reader->runs, column, row, value, scalar->line);
+    run_table_set(&reader->runs, column_for(reader, row, key), row, value, scalar->line);
     if (span_is(key, "real_time_nsec"))
         builder_set(&reader->runs.cells, RUNTIME, row, value_divide(value, value_integer(1000000000)));
     return NULL;
@@ -385,14 +391,37 @@ static bool has_report(const Input *input)
     return holds(input->head, REPORT_TITLE) && has_keys(input);
 }
 
+/* Whether the line is indented, and has a bracket or a key first. */
+static bool is_inner_line(Span line)
+{
+    const Span text = span_trim(line);
+    if (text.length == 0) return true;
+    if (text.bytes == line.bytes) return false;
+    if (text.bytes[0] != '"') return strchr("{}[]", text.bytes[0]) && text.length <= strlen("},");
+    const char *closing = memchr(text.bytes + 1, '"', text.length - 1);
+    return closing && closing + 1 < text.bytes + text.length && closing[1] == ':';
+}
+
+/* As PAPI itself writes a rank's file. */
+static bool is_one_report(const Input *input)
+{
+    Span rest = span_trim(input->head);
+    Span line;
+    if (!span_next_line(&rest, &line) || !span_is(line, "{") ||
+        !(span_starts_with(span_trim(rest), "\"papi_version\"") ||
+          span_starts_with(span_trim(rest), "\"cpu in mhz\"")))
+        return false;
+    while (span_next_line(&rest, &line) && is_inner_line(line)) continue;
+    return rest.length == 0 && span_is(line, "}") && has_keys(input);
+}
+
 static bool read_regions(const Input *input, Task *task)
 {
     Reader reader = {input};
     start_runs(&reader.runs, input);
     const bool is_log = has_report(input) || !has_keys(input);
-    const bool done =
-        (is_log ? read_log(&reader, task) : json_read_scalars(input, task, NULL, take_scalar, &reader)) &&
-        publish(&reader, &task->error);
+    bool done = is_log ? read_log(&reader, task) : json_read_scalars(input, task, NULL, take_scalar, &reader);
+    done = (done || input->is_preview) && publish(&reader, &task->error); /* a preview ends within the JSON */
     run_table_done(&reader.runs);
     hash_index_done(&reader.by_id);
     free(reader.regions.items);
@@ -400,5 +429,7 @@ static bool read_regions(const Input *input, Task *task)
     return done;
 }
 
-const Format papi_json_format = {"PAPI high-level JSON", has_keys, read_regions, .in_logs = true,
-                                 .follows_script = has_report};
+const Format papi_json_format = {"PAPI high-level JSON", has_keys,
+                                 read_regions,           .in_logs = true,
+                                 .owns = is_one_report,  .follows_script = has_report,
+                                 .is_previewed = true};

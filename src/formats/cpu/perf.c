@@ -92,4 +92,5 @@ const Format perf_format = {"perf stat",
                             .starts_live = starts_live,
                             .resembles = resembles,
                             .follows_script = has_counts,
-                            .live_name = "perf's output"};
+                            .live_name = "perf's output",
+                            .is_previewed = true};

@@ -52,8 +52,16 @@ static bool fill_percent(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
+static bool has_figures(const Table *runs)
+{
+    for (size_t i = 0; i < runs->columns.count; i++)
+        if (runs->columns.items[i].scope == SCOPE_ROW) return true;
+    return false;
+}
+
 void topdown_add_names(Table *runs, StringPool *strings)
 {
+    if (!has_figures(runs)) return;
     const bool are_fractions = has_fractions(runs, strings);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *name = strings_printf(strings, "tma_%s", parts[i].name);

@@ -363,4 +363,4 @@ static bool recognises(const Input *input)
     return mummi_has_header(input->head) && !(is_export && span_contains(input->head, "#"));
 }
 
-const Format mummi_format = {"MuMMI page", recognises, read_page};
+const Format mummi_format = {"MuMMI page", recognises, read_page, .is_previewed = true};

@@ -64,6 +64,8 @@ bool mummi_name_values(const Input *input, Error *error, MummiPage *page);
 const char *mummi_value_choices(const Input *input, const MummiPage *page);
 void mummi_page_done(MummiPage *page);
 
+/* A row's cells, without those of the index columns. False if its quotes are wrong. */
+bool mummi_split(Fields *cells, Span line, MummiLayout layout);
 /* NO_INDEX if the header lacks it. */
 uint32_t mummi_find_name(const MummiTable *table, Span name);
 bool mummi_same_title(MummiTitle a, MummiTitle b);

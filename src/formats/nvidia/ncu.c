@@ -416,13 +416,18 @@ static bool explains_refusal(const Input *input, Error *error)
                         "stream; save all that ncu prints");
 }
 
-const Format ncu_format = {
-    "Nsight Compute CSV",           recognises, read_csv, .in_logs = true, .follows_script = recognises,
-    .hardware = HARDWARE_NVIDIA_GPU};
+const Format ncu_format = {"Nsight Compute CSV",
+                           recognises,
+                           read_csv,
+                           .in_logs = true,
+                           .follows_script = recognises,
+                           .hardware = HARDWARE_NVIDIA_GPU,
+                           .is_previewed = true};
 const Format ncu_text_format = {"Nsight Compute text",
                                 recognises_text,
                                 read_text,
                                 .in_logs = true,
                                 .follows_script = recognises_text,
                                 .explains_refusal = explains_refusal,
-                                .hardware = HARDWARE_NVIDIA_GPU};
+                                .hardware = HARDWARE_NVIDIA_GPU,
+                                .is_previewed = true};

@@ -503,11 +503,13 @@ const Format nsys_format = {"Nsight Systems CSV",
                             .in_logs = true,
                             .follows_script = recognises,
                             .file_names = nsys_file_names,
-                            .hardware = HARDWARE_NVIDIA_GPU};
+                            .hardware = HARDWARE_NVIDIA_GPU,
+                            .is_previewed = true};
 const Format nsys_text_format = {"Nsight Systems text",
                                  recognises_text,
                                  read_text,
                                  .in_logs = true,
                                  .resembles = resembles_text,
                                  .follows_script = recognises_text,
-                                 .hardware = HARDWARE_NVIDIA_GPU};
+                                 .hardware = HARDWARE_NVIDIA_GPU,
+                                 .is_previewed = true};

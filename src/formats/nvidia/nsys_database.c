@@ -5,11 +5,10 @@
 #include <countertop/model/process_columns.h>
 #include <countertop/model/range_names.h>
 
-#include <inttypes.h>
-
 #define CUPTI "CUPTI_ACTIVITY_KIND_"
 #define KERNELS CUPTI "KERNEL"
 #define STRING_OF "SELECT value FROM StringIds WHERE id = "
+#define NAME_BY(column) "(" STRING_OF column ")", .id = column
 
 // clang-format off
 enum {
@@ -20,17 +19,18 @@ enum {
 /* A global id has the thread in its low 24 bits, and the process in the next 24. Work that no call caused,
  * such as the migration of a page, has the correlation 0. */
 #define WORK_COLUMNS \
-    [COLUMN_GPU] = {"X.deviceId", FIELD_WHOLE}, \
-    [COLUMN_QUEUE] = {"X.streamId", FIELD_WHOLE}, \
-    [COLUMN_CORRELATION] = {"nullif(X.correlationId, 0)", FIELD_WHOLE}, \
-    [COLUMN_PROCESS] = {"X.globalPid >> 24 & 0xFFFFFF", FIELD_WHOLE}
+    [COLUMN_GPU] = {"X.deviceId", FIELD_WHOLE, .keeping = LANE_KEY}, \
+    [COLUMN_QUEUE] = {"X.streamId", FIELD_WHOLE, .keeping = LANE_KEY}, \
+    [COLUMN_CORRELATION] = {"X.correlationId", FIELD_WHOLE, .zero_is_missing = true}, \
+    [COLUMN_PROCESS] = {"X.globalPid >> 24 & 0xFFFFFF", FIELD_WHOLE, .keeping = KEPT}
 // clang-format on
 #define HOST_PROCESS "X.globalTid >> 24 & 0xFFFFFF"
 #define HOST_THREAD "X.globalTid & 0xFFFFFF"
 
 /* The columns after the standard ones have the names of cuda_gpu_trace's. */
 static const SqlColumn kernel_columns[KERNEL_COLUMN_COUNT] = {
-    [COLUMN_KERNEL] = {"X.demangledName", FIELD_KERNEL, STRING_OF},
+    [COLUMN_KERNEL] = {NAME_BY("X.demangledName"), .type = FIELD_KERNEL, .if_missing = UNNAMED,
+                       .keeping = KEY},
     WORK_COLUMNS,
     [COLUMN_WORKGROUP] = {"X.blockX * X.blockY * X.blockZ", FIELD_WHOLE},
     [COLUMN_GRID] = {"X.blockX * X.blockY * X.blockZ * X.gridX * X.gridY * X.gridZ", FIELD_NUMBER},
@@ -86,10 +86,10 @@ static Span without_version(Span name)
 }
 
 static const SqlColumn call_columns[KERNEL_COLUMN_COUNT] = {
-    [COLUMN_KERNEL] = {"X.nameId", FIELD_TEXT, STRING_OF, without_version},
+    [COLUMN_KERNEL] = {NAME_BY("X.nameId"), .type = FIELD_TEXT, .part = without_version},
     [COLUMN_PROCESS] = {HOST_PROCESS, FIELD_WHOLE},
     [COLUMN_THREAD] = {HOST_THREAD, FIELD_WHOLE},
-    [COLUMN_CORRELATION] = {"nullif(X.correlationId, 0)", FIELD_WHOLE},
+    [COLUMN_CORRELATION] = {"X.correlationId", FIELD_WHOLE, .zero_is_missing = true},
 };
 
 #define PUSH_POP "59"
@@ -155,19 +155,17 @@ static bool find_zero(Reader *reader)
 /* Valid until the next call. */
 static const SqlColumn *with_times(Reader *reader, const SqlColumn *columns)
 {
-    StringPool *strings = reader->input->engine->strings;
     memcpy(reader->columns, columns, sizeof reader->columns);
     reader->columns[COLUMN_START] =
-        (SqlColumn){strings_printf(strings, "X.start + %" PRId64, reader->zero), FIELD_WHOLE};
-    reader->columns[COLUMN_END] =
-        (SqlColumn){strings_printf(strings, "X.end + %" PRId64, reader->zero), FIELD_WHOLE};
+        (SqlColumn){"X.start", FIELD_WHOLE, .offset = reader->zero, .keeping = KEY};
+    reader->columns[COLUMN_END] = (SqlColumn){"X.end", FIELD_WHOLE, .offset = reader->zero, .keeping = KEY};
     return reader->columns;
 }
 
 static bool read_kernels(Reader *reader, Table **dispatches)
 {
     const Input *input = reader->input;
-    const SqlRows rows = {KERNELS, .columns = with_times(reader, kernel_columns), KERNEL_COLUMN_COUNT};
+    const SqlRows rows = {KERNELS, with_times(reader, kernel_columns), KERNEL_COLUMN_COUNT};
     Table *table = NULL;
     if (!database_table(reader->database, input, &rows, &table)) return false;
     if (!table) return true;
@@ -224,12 +222,13 @@ static bool read_machine(const Reader *reader, Machine *machine)
 }
 
 /* The short list of streams spares most files a pass over their kernels. */
-static bool mark_ranks(const Reader *reader, Profile *profile, Task *task)
+static bool count_processes(const Reader *reader, bool *has_one)
 {
     Value count;
-    return get_if_known(reader, "SELECT count(DISTINCT processId) FROM TARGET_INFO_CUDA_STREAM", FIELD_WHOLE,
-                        &count) &&
-           (value_compare(count, value_integer(1)) == 0 || profile_mark_ranks(profile, task));
+    const bool done = get_if_known(reader, "SELECT count(DISTINCT processId) FROM TARGET_INFO_CUDA_STREAM",
+                                   FIELD_WHOLE, &count);
+    *has_one = value_compare(count, value_integer(1)) == 0;
+    return done;
 }
 
 static bool read_nsys(Database *database, const NameArray *tables, const Input *input, Task *task)
@@ -237,10 +236,14 @@ static bool read_nsys(Database *database, const NameArray *tables, const Input *
     (void)tables;
     Reader reader = {database, input};
     Profile *profile = profile_new(input->name, input->path, input->notices);
-    bool done = find_zero(&reader) && read_kernels(&reader, &profile->tables[SUBJECT_DISPATCHES]);
-    for (size_t i = 0; done && i < COUNT_OF(activities); i++) {
-        const SqlRows rows = {activities[i].table, NULL, activities[i].condition,
-                              with_times(&reader, activities[i].columns), STANDARD_COLUMN_COUNT};
+    bool has_one_process = false;
+    bool done = find_zero(&reader) && count_processes(&reader, &has_one_process) &&
+                read_kernels(&reader, &profile->tables[SUBJECT_DISPATCHES]);
+    const bool adds_activities =
+        !profile->tables[SUBJECT_DISPATCHES] || !has_one_process || input_needs_activities(input);
+    for (size_t i = 0; done && adds_activities && i < COUNT_OF(activities); i++) {
+        const SqlRows rows = {activities[i].table, with_times(&reader, activities[i].columns),
+                              STANDARD_COLUMN_COUNT, .condition = activities[i].condition};
         done = database_add_activities(database, input, &rows, activities[i].kind, NULL,
                                        &profile->tables[SUBJECT_ACTIVITIES]);
     }
@@ -249,7 +252,7 @@ static bool read_nsys(Database *database, const NameArray *tables, const Input *
             error_input(&task->error, input->path, 0,
                         "a database of Nsight Systems without CUDA's work or calls, and without NVTX ranges; "
                         "record again with nsys profile --trace cuda,nvtx")) &&
-           read_machine(&reader, &profile->machine) && mark_ranks(&reader, profile, task);
+           read_machine(&reader, &profile->machine) && (has_one_process || profile_mark_ranks(profile, task));
     if (done)
         input->publish(input, profile);
     else

@@ -201,7 +201,7 @@ static bool recognises_events(const Input *input)
     return power_file_kind(input->head) == POWER_EVENTS;
 }
 
-const Format power_groups_format = {"POWER groups", recognises_groups, read_groups};
+const Format power_groups_format = {"POWER groups", recognises_groups, read_groups, .is_previewed = true};
 
 const Format power_events_format = {"POWER events", recognises_events,
                                     .when_alone = "open the groups file, and name this one with --events"};

@@ -4,6 +4,8 @@
 #include "kineto.h"
 #include "tracks.h"
 
+#include <countertop/io/snapshot_pace.h>
+
 /* An event that has begun, and waits for its end. */
 typedef struct OpenEvent {
     Event event;
@@ -39,16 +41,17 @@ typedef struct Reader {
     bool is_kineto;
     int64_t base; /* of the times */
     StatedRank rank;
+    SnapshotPace pace;
 } Reader;
 
-static void note_call(Reader *reader, const Event *call)
+static void note_call(Reader *reader, const JsonValue *name, const Event *call)
 {
     if (!call->name) return;
-    if (kineto_launches_work_items(call->name))
+    if (kineto_launches_work_items(name))
         id_map_set(&reader->work_item_launches, value_of(call->correlation), 0);
-    if (strcmp(call->name, "hipLaunchKernel") == 0 || reader->work_item_launches.entries.count > 0)
+    if (field_is(name, "hipLaunchKernel") || reader->work_item_launches.entries.count > 0)
         reader->hardware = HARDWARE_AMD_GPU;
-    else if (strcmp(call->name, "cudaLaunchKernel") == 0)
+    else if (field_is(name, "cudaLaunchKernel"))
         reader->hardware = HARDWARE_NVIDIA_GPU;
 }
 
@@ -99,24 +102,72 @@ static void describe(Reader *reader, const JsonValue *fields, Event *event)
     kineto_describe(reader->spellings, fields, event);
     reader->has_kineto_work |= event->kind == EVENT_KERNEL;
     reader->is_kineto |= event->kind == EVENT_KERNEL || field_is(&fields[FIELD_CATEGORY], "cpu_op");
-    if (event->kind == ACTIVITY_API) note_call(reader, event);
+    if (event->kind == ACTIVITY_API) note_call(reader, &fields[FIELD_NAME], event);
     if (event->kind != ACTIVITY_API && event->kind != ACTIVITY_OPERATOR && event->kind != ACTIVITY_RANGE)
         return;
     event->process = tracks_number(&reader->tracks, fields[FIELD_PID].text);
     event->thread = tracks_number(&reader->tracks, fields[FIELD_TID].text);
 }
 
+/* Takes the recording's rows. NULL if it has none. */
+static Profile *finish_recording(const Reader *reader, Recording *recording)
+{
+    EventRows *rows = &recording->rows;
+    const Input *input = rows->input;
+    if (!reader->is_kineto) event_rows_keep_unknown(rows);
+    if (reader->has_kineto_work) event_rows_scale_grids(rows, &reader->work_item_launches);
+    Profile *profile = profile_new(input->name, input->path, input->notices);
+    event_rows_finish(rows, recording->origin == ABSENT ? reader->base : recording->origin, profile);
+    if (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_ACTIVITIES]) {
+        profile_release(profile);
+        return NULL;
+    }
+    profile->machine =
+        devices_describe(&reader->devices, &rows->gpus,
+                         reader->tracks.is_of_rocm ? HARDWARE_AMD_GPU : reader->hardware, input);
+    const bool is_of_job =
+        recording->rank >= 0 && recording->rank <= INT32_MAX && reader->recordings.count > 2;
+    profile->stated_rank = is_of_job ? (StatedRank){true, recording->rank} : reader->rank;
+    profile->has_calendar_clock = reader->is_kineto || (is_of_job && reader->origins_agree);
+    return profile;
+}
+
+/* It has notices of its own, since the whole profile will give them again. */
+static void publish_snapshot(const Reader *reader, const Recording *recording)
+{
+    Input unheard = *reader->input;
+    unheard.notices = unheard.time_notices = notices_new(unheard.engine->strings);
+    Recording copy = {event_rows_copy(&recording->rows, &unheard), recording->rank, recording->origin};
+    Profile *profile = finish_recording(reader, &copy);
+    profile->partial = true;
+    reader->input->publish(reader->input, profile);
+    event_rows_done(&copy.rows);
+    notices_release(unheard.notices);
+}
+
+/* Snapshots are of the first recording that has rows: an export's is the one after the plain trace's. */
+static void add_event(Reader *reader, const Event *event)
+{
+    EventRows *rows = rows_of(reader, event);
+    event_rows_add(rows, event);
+    if (event->kind != EVENT_KERNEL || event->recording != (reader->recordings.count > 1) ||
+        !snapshot_begin(&reader->pace, reader->input, rows->kernels.row_count))
+        return;
+    publish_snapshot(reader, &reader->recordings.items[event->recording]);
+    snapshot_end(&reader->pace);
+}
+
 static bool take_complete(Reader *reader, const JsonValue *fields)
 {
     const unsigned kind = kineto_kind(fields);
     if (kind == EVENT_SKIPPED) return true;
-    Event event = event_blank();
+    Event event = blank_event;
     event.kind = kind;
     describe(reader, fields, &event);
     if (kind == EVENT_COUNTERS) { /* Kineto spreads these evenly over the trace, so their times are made up */
         event.queue = ABSENT;
         event_rows_add(rows_of(reader, &event), &event);
-        event_rows_add_counters(rows_of(reader, &event), fields[FIELD_ARGS].text);
+        event_rows_add_counters(rows_of(reader, &event), fields[FIELD_WHOLE].text);
         return true;
     }
     event.start = parse_whole(fields[FIELD_BEGIN_NS].text); /* rocprof cuts ts and dur to microseconds */
@@ -125,13 +176,13 @@ static bool take_complete(Reader *reader, const JsonValue *fields)
         event.start = parse_microseconds(fields[FIELD_TS].text);
         event.end = add_numbers(event.start, parse_microseconds(fields[FIELD_DUR].text));
     }
-    if (event.end != ABSENT && event.kind != EVENT_SKIPPED) event_rows_add(rows_of(reader, &event), &event);
+    if (event.end != ABSENT && event.kind != EVENT_SKIPPED) add_event(reader, &event);
     return event.end != ABSENT;
 }
 
 static void take_beginning(Reader *reader, const JsonValue *fields, Value key, int64_t time)
 {
-    OpenEvent open = {event_blank(), id_map_get(&reader->innermost, key)};
+    OpenEvent open = {blank_event, id_map_get(&reader->innermost, key)};
     open.event.kind = kineto_kind(fields);
     if (open.event.kind == EVENT_COUNTERS) open.event.kind = EVENT_SKIPPED;
     if (open.event.kind != EVENT_SKIPPED) describe(reader, fields, &open.event);
@@ -177,7 +228,7 @@ static bool take_half(Reader *reader, const JsonValue *fields, char phase)
         return true;
     }
     const Event *event = take_end(reader, key, time);
-    if (event && event->kind != EVENT_SKIPPED) event_rows_add(rows_of(reader, event), event);
+    if (event && event->kind != EVENT_SKIPPED) add_event(reader, event);
     return true;
 }
 
@@ -237,7 +288,8 @@ static void take_root(void *context, const JsonValue *fields)
 }
 
 #define AS_FIELD(id, path) {path, JSON_ANY},
-static const JsonField event_fields[] = {EVENT_FIELDS(AS_FIELD)};
+#define AS_LIST(id, path) {path, JSON_LIST},
+static const JsonField event_fields[] = {EVENT_FIELDS(AS_FIELD, AS_LIST)};
 
 static const JsonRecord records[] = {
     {"", root_fields, COUNT_OF(root_fields), take_root},
@@ -259,36 +311,15 @@ static void note_losses(const Reader *reader)
                     label_plural(reader->unpaired, "event is", "events are").text);
 }
 
-/* False if it has no rows. */
-static bool publish_recording(const Reader *reader, Recording *recording, bool is_first)
-{
-    const Input *input = reader->input;
-    EventRows *rows = &recording->rows;
-    if (!reader->is_kineto) event_rows_keep_unknown(rows);
-    if (reader->has_kineto_work) event_rows_scale_grids(rows, &reader->work_item_launches);
-    Profile *profile = profile_new(input->name, input->path, input->notices);
-    event_rows_finish(rows, recording->origin == ABSENT ? reader->base : recording->origin, profile);
-    if (!profile->tables[SUBJECT_DISPATCHES] && !profile->tables[SUBJECT_ACTIVITIES]) {
-        profile_release(profile);
-        return false;
-    }
-    profile->rows_left_out = is_first ? reader->lost + reader->unpaired : 0;
-    profile->machine =
-        devices_describe(&reader->devices, &rows->gpus,
-                         reader->tracks.is_of_rocm ? HARDWARE_AMD_GPU : reader->hardware, input);
-    const bool is_of_job =
-        recording->rank >= 0 && recording->rank <= INT32_MAX && reader->recordings.count > 2;
-    profile->stated_rank = is_of_job ? (StatedRank){true, recording->rank} : reader->rank;
-    profile->has_calendar_clock = reader->is_kineto || (is_of_job && reader->origins_agree);
-    input->publish(input, profile);
-    return true;
-}
-
 static bool publish(const Reader *reader, Task *task)
 {
     size_t published = 0;
-    for (size_t i = 0; i < reader->recordings.count; i++)
-        published += publish_recording(reader, &reader->recordings.items[i], published == 0);
+    for (size_t i = 0; i < reader->recordings.count; i++) {
+        Profile *profile = finish_recording(reader, &reader->recordings.items[i]);
+        if (!profile) continue;
+        profile->rows_left_out = published++ == 0 ? reader->lost + reader->unpaired : 0;
+        reader->input->publish(reader->input, profile);
+    }
     if (published > 0) {
         note_losses(reader);
         return true;

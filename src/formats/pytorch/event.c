@@ -5,15 +5,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-Event event_blank(void)
-{
-    return (Event){EVENT_SKIPPED,           .start = ABSENT,     .end = ABSENT,
-                   .process = ABSENT,       .thread = ABSENT,    .correlation = ABSENT,
-                   .inner_call = ABSENT,    .gpu = ABSENT,       .queue = ABSENT,
-                   .bytes = ABSENT,         .dispatch = ABSENT,  .grid = ABSENT,
-                   .workgroup = ABSENT,     .registers = ABSENT, .shared_memory = ABSENT,
-                   .message_bytes = ABSENT, .group_size = ABSENT};
-}
+const Event blank_event = {EVENT_SKIPPED,           .start = ABSENT,     .end = ABSENT,
+                           .process = ABSENT,       .thread = ABSENT,    .correlation = ABSENT,
+                           .inner_call = ABSENT,    .gpu = ABSENT,       .queue = ABSENT,
+                           .bytes = ABSENT,         .dispatch = ABSENT,  .grid = ABSENT,
+                           .workgroup = ABSENT,     .registers = ABSENT, .shared_memory = ABSENT,
+                           .message_bytes = ABSENT, .group_size = ABSENT};
 
 int64_t add_numbers(int64_t a, int64_t b)
 {
@@ -27,30 +24,15 @@ int64_t multiply_numbers(int64_t a, int64_t b)
     return a == ABSENT || b == ABSENT || __builtin_mul_overflow(a, b, &product) ? ABSENT : product;
 }
 
-/* Takes up to `most` digits off the text, and appends them to the number's. Gives how many. */
-static size_t take_digits(Span *text, size_t most, uint64_t *number)
-{
-    size_t count = 0;
-    uint64_t digits = *number;
-    for (most = MIN(most, text->length); count < most && is_digit(text->bytes[count]); count++)
-        digits = digits * 10 + (uint64_t)(text->bytes[count] - '0');
-    *number = digits;
-    *text = span_after(*text, count);
-    return count;
-}
-
 static int64_t fitting(Value value)
 {
     return value.tag == VALUE_INTEGER && integer_fits_64(value.integer) ? (int64_t)value.integer : ABSENT;
 }
 
-int64_t parse_whole(Span text)
+int64_t parse_present_whole(Span text)
 {
-    if (text.length == 0) return ABSENT;
-    Span rest = text;
-    uint64_t number = 0;
-    take_digits(&rest, 18, &number);
-    return rest.length == 0 ? (int64_t)number : fitting(number_parse_whole(text, DECIMAL_POINT));
+    int64_t number = 0;
+    return number_parse_digits(text, &number) ? number : fitting(number_parse_whole(text, DECIMAL_POINT));
 }
 
 /* For a sign, an exponent or more than three decimals: raises the exponent by three. */
@@ -69,17 +51,18 @@ static int64_t parse_unusual(Span text)
 
 int64_t parse_microseconds(Span text)
 {
+    static const int64_t nanoseconds_per_unit[] = {0, 100, 10, 1};
     if (text.length == 0) return ABSENT;
-    Span rest = text;
-    uint64_t number = 0;
-    size_t decimals = 0;
-    if (take_digits(&rest, 16, &number) > 0 && rest.length > 0 && rest.bytes[0] == '.') {
-        rest = span_after(rest, 1);
-        decimals = take_digits(&rest, 3, &number);
-    }
-    if (rest.length > 0) return parse_unusual(text);
-    for (; decimals < 3; decimals++) number *= 10;
-    return number <= INT64_MAX ? (int64_t)number : ABSENT;
+    size_t decimals = 3;
+    while (decimals > 0 && (text.length <= decimals || text.bytes[text.length - decimals - 1] != '.'))
+        decimals--;
+    int64_t whole = 0;
+    uint64_t faults = 0;
+    const uint64_t fraction =
+        decimals > 0 ? eight_digits(text.bytes + text.length - decimals, decimals, &faults) : 0;
+    if (faults || !number_parse_digits((Span){text.bytes, text.length - decimals - (decimals > 0)}, &whole))
+        return parse_unusual(text);
+    return add_numbers(multiply_numbers(whole, 1000), (int64_t)fraction * nanoseconds_per_unit[decimals]);
 }
 
 int64_t parse_product(Span list)

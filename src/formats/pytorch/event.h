@@ -6,14 +6,14 @@
 #include <countertop/model/activities.h>
 
 // clang-format off
-#define EVENT_FIELDS(X) \
+#define EVENT_FIELDS(X, LIST) \
     X(PHASE, "ph") X(CATEGORY, "cat") X(NAME, "name") X(PID, "pid") X(TID, "tid") X(TS, "ts") X(DUR, "dur") \
-    X(ID, "id") X(ARGS, "args") X(CORRELATION, "args.correlation") X(BYTES, "args.bytes") X(GRID, "args.grid") \
+    X(ID, "id") X(WHOLE, "") X(CORRELATION, "args.correlation") X(BYTES, "args.bytes") X(GRID, "args.grid") \
     /* Kineto */ \
     X(DEVICE, "args.device") X(STREAM, "args.stream") X(BLOCK, "args.block") \
     X(REGISTERS, "args.registers per thread") X(SHARED_MEMORY, "args.shared memory") \
-    X(INPUT_DIMS, "args.Input Dims") X(OLD_INPUT_DIMS, "args.Input dims") X(INPUT_TYPE, "args.Input type") \
-    X(CONCRETE_INPUTS, "args.Concrete Inputs") X(COLLECTIVE, "args.Collective name") \
+    LIST(INPUT_DIMS, "args.Input Dims") LIST(OLD_INPUT_DIMS, "args.Input dims") LIST(INPUT_TYPE, "args.Input type") \
+    LIST(CONCRETE_INPUTS, "args.Concrete Inputs") X(COLLECTIVE, "args.Collective name") \
     X(IN_ELEMENTS, "args.In msg nelems") X(OUT_ELEMENTS, "args.Out msg nelems") X(DTYPE, "args.dtype") \
     X(GROUP_SIZE, "args.Group size") X(GROUP_NAME, "args.Process Group Name") \
     /* The name of a process or a thread */ \
@@ -23,8 +23,8 @@
     X(DEV_ID, "args.dev-id") X(DESCRIPTION, "args.desc") X(GRAPH_KERNELS, "args.kernels") \
     /* This program's export */ \
     X(DISPATCH, "args.dispatch") X(WORKGROUP, "args.workgroup") X(GPU, "args.gpu") X(QUEUE, "args.queue") \
-    X(PROCESS, "args.process") X(INNER_CALL, "args.inner_call") X(SHAPES, "args.shapes") \
-    X(INPUT_TYPES, "args.input_types") X(ARGUMENTS, "args.arguments") X(COLLECTIVE_NAME, "args.collective_name") \
+    X(PROCESS, "args.process") X(INNER_CALL, "args.inner_call") LIST(SHAPES, "args.shapes") \
+    LIST(INPUT_TYPES, "args.input_types") LIST(ARGUMENTS, "args.arguments") X(COLLECTIVE_NAME, "args.collective_name") \
     X(MESSAGE_BYTES, "args.message_bytes") X(RANKS_IN_GROUP, "args.group_size") \
     X(PROCESS_GROUP, "args.process_group") X(RANK, "args.rank") X(PROFILE, "args.profile") \
     X(CLOCK_ORIGIN, "args.clock_origin_ns")
@@ -32,7 +32,7 @@
 
 typedef enum EventField {
 #define AS_ID(id, path) FIELD_##id,
-    EVENT_FIELDS(AS_ID)
+    EVENT_FIELDS(AS_ID, AS_ID)
 #undef AS_ID
         EVENT_FIELD_COUNT
 } EventField;
@@ -63,7 +63,7 @@ typedef struct Event {
 } Event;
 
 /* One that lacks everything. */
-Event event_blank(void);
+extern const Event blank_event;
 
 static inline Value value_of(int64_t number)
 {
@@ -73,11 +73,18 @@ static inline Value value_of(int64_t number)
 /* Unlike span_is, it minds the case. */
 static inline bool field_is(const JsonValue *field, const char *word)
 {
-    return field->text.length > 0 && span_equals(field->text, span_of(word));
+    return field->text.length == strlen(word) && memcmp(field->text.bytes, word, strlen(word)) == 0;
 }
 
-/* Each of these gives ABSENT for anything else, and for what does not fit. */
-int64_t parse_whole(Span text);
+/* Each of these takes a JsonValue's text or a part of it. It gives ABSENT for anything else, and for what
+ * does not fit. */
+int64_t parse_present_whole(Span text);
+
+static inline int64_t parse_whole(Span text)
+{
+    return text.length == 0 ? ABSENT : parse_present_whole(text);
+}
+
 /* Microseconds as nanoseconds, without passing through a double, which is 256 ns coarse at today's date. */
 int64_t parse_microseconds(Span text);
 /* The product of a list such as [4, 2, 1]. A size of 0 was not recorded. */

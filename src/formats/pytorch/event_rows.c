@@ -18,88 +18,102 @@ void event_rows_init(EventRows *rows, const Input *input)
     activity_rows_init(&rows->activities, input->engine->strings);
 }
 
+EventRows event_rows_copy(const EventRows *rows, const Input *input)
+{
+    EventRows copy = {input, builder_copy(&rows->kernels),
+                      .activities = activity_rows_copy(&rows->activities),
+                      .unknown = builder_copy(&rows->unknown)};
+    for (size_t i = 0; i < rows->gpus.entries.count; i++)
+        id_map_set(&copy.gpus, value_integer(rows->gpus.entries.items[i].id), 0);
+    return copy;
+}
+
 void event_rows_done(EventRows *rows)
 {
     builder_done(&rows->kernels);
     builder_done(&rows->counted);
     id_map_done(&rows->counters);
     activity_rows_done(&rows->activities);
-    free(rows->unknown.items);
+    builder_done(&rows->unknown);
     id_map_done(&rows->gpus);
+}
+
+/* These set a cell of the row that is being added. */
+static inline void put_number(TableBuilder *builder, ColumnId id, int64_t number)
+{
+    if (number != ABSENT) builder_set_integer(builder, id, builder->row_count, number);
+}
+
+static inline void put_text(TableBuilder *builder, ColumnId id, const char *text)
+{
+    if (text) builder_set_text(builder, id, builder->row_count, text);
+}
+
+static inline void put_name(const EventRows *rows, TableBuilder *builder, const Event *event)
+{
+    put_text(builder, COLUMN_KERNEL,
+             event->name ? event->name : strings_intern_text(rows->input->engine->strings, UNNAMED));
+}
+
+static void end_row(const EventRows *rows, TableBuilder *builder)
+{
+    if (++builder->row_count % BLOCK_ROWS == 0)
+        builder_pack(builder, builder->row_count, rows->input->engine->strings);
 }
 
 static void add_kernel(EventRows *rows, TableBuilder *builder, const Event *event)
 {
-    const char *name =
-        event->name ? event->name : strings_intern_text(rows->input->engine->strings, "unnamed");
-    const struct {
-        ColumnId id;
-        Value value;
-    } cells[] = {
-        {COLUMN_KERNEL, value_text(name)},
-        {COLUMN_DISPATCH, value_of(event->dispatch)},
-        {COLUMN_GPU, value_of(event->gpu)},
-        {COLUMN_QUEUE, value_of(event->queue)},
-        {COLUMN_START, value_of(event->start)},
-        {COLUMN_END, value_of(event->end)},
-        {COLUMN_PROCESS, value_of(event->process)},
-        {COLUMN_CORRELATION, value_of(event->correlation)},
-        {COLUMN_GRID, value_of(event->grid)},
-        {COLUMN_WORKGROUP, value_of(event->workgroup)},
-        {COLUMN_VGPRS, value_of(event->registers)},
-        {COLUMN_LDS, value_of(event->shared_memory)},
-        {COLUMN_COLLECTIVE_NAME, value_text(event->collective)},
-        {COLUMN_MESSAGE_BYTES, value_of(event->message_bytes)},
-        {COLUMN_GROUP_SIZE, value_of(event->group_size)},
-        {COLUMN_PROCESS_GROUP, value_text(event->process_group)},
-    };
-    const size_t row = builder->row_count++;
-    for (size_t i = 0; i < COUNT_OF(cells); i++)
-        if (cells[i].value.tag != VALUE_MISSING) builder_set(builder, cells[i].id, row, cells[i].value);
-    id_map_set(&rows->gpus, value_of(event->gpu), 0);
+    put_name(rows, builder, event);
+    put_number(builder, COLUMN_DISPATCH, event->dispatch);
+    put_number(builder, COLUMN_GPU, event->gpu);
+    put_number(builder, COLUMN_QUEUE, event->queue);
+    put_number(builder, COLUMN_START, event->start);
+    put_number(builder, COLUMN_END, event->end);
+    put_number(builder, COLUMN_PROCESS, event->process);
+    put_number(builder, COLUMN_CORRELATION, event->correlation);
+    put_number(builder, COLUMN_GRID, event->grid);
+    put_number(builder, COLUMN_WORKGROUP, event->workgroup);
+    put_number(builder, COLUMN_VGPRS, event->registers);
+    put_number(builder, COLUMN_LDS, event->shared_memory);
+    put_text(builder, COLUMN_COLLECTIVE_NAME, event->collective);
+    put_number(builder, COLUMN_MESSAGE_BYTES, event->message_bytes);
+    put_number(builder, COLUMN_GROUP_SIZE, event->group_size);
+    put_text(builder, COLUMN_PROCESS_GROUP, event->process_group);
+    end_row(rows, builder);
+    const IdEntry *gpus = rows->gpus.entries.items;
+    if (!gpus || gpus[rows->gpus.entries.count - 1].id != event->gpu)
+        id_map_set(&rows->gpus, value_of(event->gpu), 0);
 }
 
-/* These two write the members in place, since copying whole values costs a tenth of the time of reading. */
-static void set_number(Value *value, int64_t number)
+static void add_activity(const EventRows *rows, TableBuilder *builder, const Event *event)
 {
-    value->tag = number == ABSENT ? VALUE_MISSING : VALUE_INTEGER;
-    value->integer = number;
-}
-
-static void set_text(Value *value, const char *text)
-{
-    value->tag = text ? VALUE_TEXT : VALUE_MISSING;
-    value->text = text;
-}
-
-static void add_activity(EventRows *rows, const Event *event)
-{
-    Value *values = rows->values;
-    set_text(&values[COLUMN_KERNEL], event->name);
-    set_number(&values[COLUMN_START], event->start);
-    set_number(&values[COLUMN_END], event->end);
-    set_number(&values[COLUMN_PROCESS], event->process);
-    set_number(&values[COLUMN_THREAD], event->thread);
-    set_number(&values[COLUMN_CORRELATION], event->correlation);
-    set_number(&values[COLUMN_INNER_CALL], event->inner_call);
-    set_number(&values[COLUMN_BYTES], event->bytes);
-    set_number(&values[COLUMN_GPU], event->gpu);
-    set_number(&values[COLUMN_QUEUE], event->queue);
-    set_text(&values[COLUMN_SHAPES], event->shapes);
-    set_text(&values[COLUMN_INPUT_TYPES], event->input_types);
-    set_text(&values[COLUMN_ARGUMENTS], event->arguments);
-    activity_rows_add(&rows->activities, (ActivityKind)event->kind, values);
+    put_name(rows, builder, event);
+    put_number(builder, COLUMN_START, event->start);
+    put_number(builder, COLUMN_END, event->end);
+    put_number(builder, COLUMN_PROCESS, event->process);
+    put_number(builder, COLUMN_THREAD, event->thread);
+    if (event->kind != EVENT_UNKNOWN) {
+        put_number(builder, COLUMN_CORRELATION, event->correlation);
+        put_number(builder, COLUMN_INNER_CALL, event->inner_call);
+        put_number(builder, COLUMN_BYTES, event->bytes);
+        put_number(builder, COLUMN_GPU, event->gpu);
+        put_number(builder, COLUMN_QUEUE, event->queue);
+        put_text(builder, COLUMN_SHAPES, event->shapes);
+        put_text(builder, COLUMN_INPUT_TYPES, event->input_types);
+        put_text(builder, COLUMN_ARGUMENTS, event->arguments);
+    }
+    end_row(rows, builder);
 }
 
 void event_rows_add(EventRows *rows, const Event *event)
 {
+    if (event->kind == EVENT_UNKNOWN && rows->unknown.row_count == 0) add_standard_columns(&rows->unknown);
     if (event->kind == EVENT_KERNEL || event->kind == EVENT_COUNTERS)
         add_kernel(rows, event->kind == EVENT_KERNEL ? &rows->kernels : &rows->counted, event);
-    else if (event->kind == EVENT_UNKNOWN)
-        ARRAY_PUSH(&rows->unknown,
-                   (UnknownEvent){event->name, event->start, event->end, event->process, event->thread});
     else
-        add_activity(rows, event);
+        add_activity(rows,
+                     event->kind == EVENT_UNKNOWN ? &rows->unknown : &rows->activities.kinds[event->kind],
+                     event);
 }
 
 /* CUPTI's metrics are named UNIT__QUANTITY. */
@@ -125,59 +139,64 @@ static void set_counter(EventRows *rows, Span name, Value value)
 static const char *visit_argument(void *rows, const JsonScalar *scalar)
 {
     Value value;
-    if (scalar->depth == 1 && is_counter(scalar->keys[0]) &&
+    if (scalar->depth == 2 && span_equals(scalar->keys[0], span_of("args")) && is_counter(scalar->keys[1]) &&
         number_parse(scalar->text, DECIMAL_POINT, &value))
-        set_counter(rows, scalar->keys[0], value);
+        set_counter(rows, scalar->keys[1], value);
     return NULL;
 }
 
-void event_rows_add_counters(EventRows *rows, Span arguments)
+void event_rows_add_counters(EventRows *rows, Span event)
 {
-    if (span_starts_with(arguments, "{"))
-        json_read_scalars(rows->input, &(Task){0}, &(JsonExcerpt){arguments}, visit_argument, rows);
+    json_read_scalars(rows->input, &(Task){0}, &(JsonExcerpt){event}, visit_argument, rows);
 }
 
 void event_rows_keep_unknown(EventRows *rows)
 {
-    Event event = event_blank();
-    event.kind = ACTIVITY_RANGE;
-    for (size_t i = 0; i < rows->unknown.count; i++) {
-        const UnknownEvent *own = &rows->unknown.items[i];
-        event.name = own->name;
-        event.start = own->start;
-        event.end = own->end;
-        event.process = own->process;
-        event.thread = own->thread;
-        add_activity(rows, &event);
+    static const ColumnId kept[] = {COLUMN_KERNEL, COLUMN_START, COLUMN_END, COLUMN_PROCESS, COLUMN_THREAD};
+    TableBuilder *ranges = &rows->activities.kinds[ACTIVITY_RANGE];
+    if (ranges->row_count == 0 && rows->unknown.row_count > 0) {
+        builder_done(ranges);
+        *ranges = rows->unknown;
+        rows->unknown = (TableBuilder){0};
+    }
+    for (size_t row = 0; row < rows->unknown.row_count; row++) {
+        for (size_t i = 0; i < COUNT_OF(kept); i++)
+            builder_set(ranges, kept[i], ranges->row_count, builder_get(&rows->unknown, kept[i], row));
+        end_row(rows, ranges);
     }
 }
 
-static int64_t number_at(const TableBuilder *builder, ColumnId id, size_t row)
+static int64_t number_at(const Block *block, size_t row)
 {
-    const Value value = builder_get(builder, id, row);
-    return value.tag == VALUE_INTEGER ? (int64_t)value.integer : ABSENT;
+    return block->tags[row % BLOCK_ROWS] == VALUE_INTEGER ? block->cells[row % BLOCK_ROWS].integer : ABSENT;
 }
 
 void event_rows_scale_grids(EventRows *rows, const IdMap *exceptions)
 {
     TableBuilder *kernels = &rows->kernels;
-    for (size_t row = 0; row < kernels->row_count; row++) {
-        const int64_t blocks = number_at(kernels, COLUMN_GRID, row);
-        if (blocks != ABSENT &&
-            id_map_get(exceptions, builder_get(kernels, COLUMN_CORRELATION, row)) == NO_INDEX)
-            builder_set(kernels, COLUMN_GRID, row,
-                        value_of(multiply_numbers(blocks, number_at(kernels, COLUMN_WORKGROUP, row))));
+    for (size_t first = 0; first < kernels->row_count; first += BLOCK_ROWS) {
+        Block *grids = builder_read_block(kernels, COLUMN_GRID, first);
+        Block *workgroups = builder_read_block(kernels, COLUMN_WORKGROUP, first);
+        Block *correlations = builder_read_block(kernels, COLUMN_CORRELATION, first);
+        for (size_t row = first; row < MIN(first + BLOCK_ROWS, kernels->row_count); row++) {
+            if (number_at(grids, row) == ABSENT ||
+                (exceptions->entries.count > 0 &&
+                 id_map_get(exceptions, value_of(number_at(correlations, row))) != NO_INDEX))
+                continue;
+            const int64_t items = multiply_numbers(number_at(grids, row), number_at(workgroups, row));
+            if (items == ABSENT)
+                builder_set(kernels, COLUMN_GRID, row, value_missing());
+            else
+                builder_set_integer(kernels, COLUMN_GRID, row, items);
+        }
+        blocks_release((Block *[]){grids, workgroups, correlations}, 3);
     }
 }
 
 static void shift_times(TableBuilder *builder, int64_t base)
 {
-    for (size_t row = 0; base != 0 && row < builder->row_count; row++) {
-        builder_set(builder, COLUMN_START, row,
-                    value_of(add_numbers(number_at(builder, COLUMN_START, row), base)));
-        builder_set(builder, COLUMN_END, row,
-                    value_of(add_numbers(number_at(builder, COLUMN_END, row), base)));
-    }
+    builder_shift(builder, COLUMN_START, base);
+    builder_shift(builder, COLUMN_END, base);
 }
 
 static Table *finish_dispatches(const Input *input, TableBuilder *builder)

@@ -47,7 +47,7 @@ unsigned kineto_kind(const JsonValue *fields)
     /* Other writers call their category "kernel" too. */
     if (!fields[FIELD_DEVICE].text.bytes && !fields[FIELD_STREAM].text.bytes) return EVENT_UNKNOWN;
     /* Some versions of ROCm file copies as kernels. */
-    return name.length > 0 &&
+    return name.length > 0 && to_lower(name.bytes[0]) == 'm' &&
                    span_is_among(
                        name,
                        "MEMORY_COPY_HOST_TO_DEVICE MEMORY_COPY_DEVICE_TO_HOST MEMORY_COPY_DEVICE_TO_DEVICE")
@@ -105,16 +105,16 @@ void kineto_describe(Spellings *spellings, const JsonValue *fields, Event *event
     if (event->kind == ACTIVITY_RANGE) return;
     if (event->kind == ACTIVITY_OPERATOR) {
         const EventField dims = fields[FIELD_INPUT_DIMS].text.bytes ? FIELD_INPUT_DIMS : FIELD_OLD_INPUT_DIMS;
-        event->shapes = spellings_intern(spellings, TEXT_LIST, fields[dims].text);
-        event->input_types = spellings_intern(spellings, TEXT_LIST, fields[FIELD_INPUT_TYPE].text);
-        event->arguments = spellings_intern(spellings, TEXT_LIST, fields[FIELD_CONCRETE_INPUTS].text);
+        event->shapes = spellings_intern_list(spellings, &fields[dims]);
+        event->input_types = spellings_intern_list(spellings, &fields[FIELD_INPUT_TYPE]);
+        event->arguments = spellings_intern_list(spellings, &fields[FIELD_CONCRETE_INPUTS]);
         return;
     }
     event->correlation = parse_whole(fields[FIELD_CORRELATION].text);
     if (event->kind != ACTIVITY_API) describe_work(spellings, fields, event);
 }
 
-bool kineto_launches_work_items(const char *call)
+bool kineto_launches_work_items(const JsonValue *call)
 {
-    return strcmp(call, "hipExtModuleLaunchKernel") == 0 || strcmp(call, "hipHccModuleLaunchKernel") == 0;
+    return field_is(call, "hipExtModuleLaunchKernel") || field_is(call, "hipHccModuleLaunchKernel");
 }

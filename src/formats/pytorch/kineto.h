@@ -10,4 +10,4 @@ unsigned kineto_kind(const JsonValue *fields);
  * file counts it. */
 void kineto_describe(Spellings *spellings, const JsonValue *fields, Event *event);
 /* Whether this call's kernel has its grid in work-items. After any other it is in blocks. */
-bool kineto_launches_work_items(const char *call);
+bool kineto_launches_work_items(const JsonValue *call);

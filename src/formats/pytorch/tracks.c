@@ -124,9 +124,9 @@ static void describe_exported(Spellings *spellings, const JsonValue *fields, Eve
     event->dispatch = parse_whole(fields[FIELD_DISPATCH].text);
     event->grid = parse_whole(fields[FIELD_GRID].text);
     event->workgroup = parse_whole(fields[FIELD_WORKGROUP].text);
-    event->shapes = spellings_intern(spellings, TEXT_LIST, fields[FIELD_SHAPES].text);
-    event->input_types = spellings_intern(spellings, TEXT_LIST, fields[FIELD_INPUT_TYPES].text);
-    event->arguments = spellings_intern(spellings, TEXT_LIST, fields[FIELD_ARGUMENTS].text);
+    event->shapes = spellings_intern_list(spellings, &fields[FIELD_SHAPES]);
+    event->input_types = spellings_intern_list(spellings, &fields[FIELD_INPUT_TYPES]);
+    event->arguments = spellings_intern_list(spellings, &fields[FIELD_ARGUMENTS]);
     event->collective = spellings_intern(spellings, TEXT_PLAIN, fields[FIELD_COLLECTIVE_NAME].text);
     event->message_bytes = parse_whole(fields[FIELD_MESSAGE_BYTES].text);
     event->group_size = parse_whole(fields[FIELD_RANKS_IN_GROUP].text);

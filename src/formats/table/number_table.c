@@ -1,5 +1,4 @@
 /* The last resort: any delimited table of numbers under a header, with a run on each row. */
-#include <countertop/io/csv/cells.h>
 #include <countertop/io/csv/csv_file.h>
 #include <countertop/io/csv/csv_layout.h>
 #include <countertop/io/csv/named_csv.h>
@@ -210,7 +209,7 @@ static bool recognises(const Input *input)
     return true;
 }
 
-/* The CSV layer needs one field of text that every row has, so the fullest is read as such. */
+/* The CSV layer needs one field that every row has, so the fullest is taken. */
 static size_t choose_key(const CsvLayout *layout, const Survey *survey)
 {
     size_t key = 0;
@@ -223,45 +222,6 @@ static size_t choose_key(const CsvLayout *layout, const Survey *survey)
         key = i;
     }
     return key;
-}
-
-/* The key field, where it holds numbers. */
-typedef struct NumericKey {
-    Column text;
-    DecimalMark mark;
-    const char *path;
-    Notices *notices;
-    bool is_count;
-} NumericKey;
-
-static bool fill_numbers(Task *task, void *context, size_t first_row, Block *const *inputs, Block *output)
-{
-    (void)task;
-    const NumericKey *key = context;
-    BadCells misfits = {0};
-    Tally negatives = {key->path, key->text.name, first_row / BLOCK_ROWS};
-    for (size_t row = 0; row < output->rows; row++) {
-        const Value cell = block_get(inputs[0], row);
-        Value value = value_missing();
-        if (cell.tag == VALUE_TEXT && !number_parse(span_of(cell.text), key->mark, &value) &&
-            misfits.count++ == 0) {
-            misfits.first_line = source_line_of(key->text.source, first_row + row);
-            misfits.first_cell = cell.text;
-        }
-        if (key->is_count && value.tag == VALUE_INTEGER && value.integer < 0 && negatives.count++ == 0)
-            negatives.line = source_line_of(key->text.source, first_row + row);
-        block_set(output, row, value);
-    }
-    note_negative_counts(key->notices, negatives);
-    misfits_report(&misfits, key->notices, key->path, &(CsvField){key->text.name, FIELD_NUMBER},
-                   first_row / BLOCK_ROWS);
-    return true;
-}
-
-static void numeric_key_delete(void *key)
-{
-    notices_release(((NumericKey *)key)->notices);
-    free(key);
 }
 
 static bool fill_row_names(Task *task, void *strings, size_t first_row, Block *const *inputs, Block *output)
@@ -321,14 +281,12 @@ static const Column *first_named(const Table *records)
     return &records->columns.items[records->columns.items[0].hidden];
 }
 
-static Table *build_runs(const Input *input, const CsvLayout *layout, const Table *records,
-                         bool key_is_number)
+static Table *build_runs(const Input *input, const CsvLayout *layout, const Table *records)
 {
     StringPool *strings = input->engine->strings;
     Table *runs = table_new(records->row_count);
     const Column *own = table_standard(records, COLUMN_RUN);
-    const bool is_named = own && own == first_named(records) && own->type == COLUMN_TEXT &&
-                          !(key_is_number && layout->name_field == own->field);
+    const bool is_named = own && own == first_named(records) && own->type == COLUMN_TEXT;
     if (!is_named)
         table_add_computed(runs,
                            (Column){standard_name(COLUMN_RUN), .type = COLUMN_TEXT, .searched = true,
@@ -338,22 +296,12 @@ static Table *build_runs(const Input *input, const CsvLayout *layout, const Tabl
         const CsvField *field = &layout->fields.items[i];
         Column column = records->columns.items[i];
         if (!field->name) continue;
-        const NumericKey key = {column, layout->mark, input->path, input->notices, field->is_count};
-        const bool is_converted = key_is_number && i == layout->name_field;
-        if (is_converted) column.type = COLUMN_NUMBER;
         column_classify(input->engine->schema, &column, field->looks_counted);
         if (!is_named && column.axis == AXIS_PERIOD) column = describe_as_time(column);
         column.hidden = is_named && is_exported_metric(records, &column);
         if (column.hidden || table_find(runs, column.name))
             column.name = strings_printf(strings, "%s_in_file", column.name);
-        if (is_converted) {
-            notices_retain(key.notices);
-            table_add_computed(runs, column,
-                               &(Computation){&key.text, 1, fill_numbers, memory_copy(&key, 1, sizeof key),
-                                              numeric_key_delete});
-        } else {
-            table_add(runs, column);
-        }
+        table_add(runs, column);
     }
     if (is_named) restore_export(input->engine->schema, runs);
     event_names_add_plain(runs, strings);
@@ -380,7 +328,6 @@ static bool check_last_row(const Input *input, const Table *records, Task *task)
 typedef struct Reader {
     const Input *input;
     CsvFile *file;
-    bool key_is_number;
 } Reader;
 
 static bool publish(void *context, Task *task)
@@ -397,7 +344,7 @@ static bool publish(void *context, Task *task)
     if (done && records->row_count > 0) {
         Profile *profile = profile_new(input->name, input->path, input->notices);
         profile->rows_left_out = csv_file_left_out(reader->file).count;
-        profile->tables[SUBJECT_RUNS] = build_runs(input, layout, records, reader->key_is_number);
+        profile->tables[SUBJECT_RUNS] = build_runs(input, layout, records);
         profile->partial = partial;
         profile->following = csv_file_is_caught_up(reader->file);
         input->publish(input, profile);
@@ -423,11 +370,8 @@ static bool read_table(const Input *input, Task *task)
         if (field->name) column_classify(input->engine->schema, &column, field->looks_counted);
         field->is_count = column.kind == KIND_COUNT;
     }
-    CsvField *key = &layout.fields.items[layout.name_field];
-    Reader reader = {input, .key_is_number = key->type == FIELD_NUMBER};
-    key->type = FIELD_TEXT;
-    key->is_key = true;
-    reader.file = csv_file_new(input, &layout);
+    layout.fields.items[layout.name_field].is_key = true;
+    Reader reader = {input, csv_file_new(input, &layout)};
     done = input->is_live ? csv_file_follow(reader.file, input, task, publish, &reader)
                           : csv_file_scan_all(reader.file, task) && publish(&reader, task);
     csv_file_release(reader.file);
@@ -445,4 +389,5 @@ const Format number_table_format = {"table of numbers",
                                     read_table,
                                     .starts_live = starts_live,
                                     .explains_refusal = explain_widths,
-                                    .live_name = "delimited tables"};
+                                    .live_name = "delimited tables",
+                                    .is_previewed = true};

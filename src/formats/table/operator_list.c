@@ -82,4 +82,4 @@ static bool read_list(const Input *input, Task *task)
     return done;
 }
 
-const Format operator_list_format = {"operator list", recognises, read_list};
+const Format operator_list_format = {"operator list", recognises, read_list, .is_previewed = true};

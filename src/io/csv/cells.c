@@ -1,7 +1,7 @@
 #include <countertop/io/csv/cells.h>
 
 #include <countertop/base/defusing.h>
-#include <countertop/io/csv/packed.h>
+#include <countertop/base/packed.h>
 #include <countertop/model/kernel_name.h>
 
 enum { MOST_RECENT = 16384, LONGEST_QUOTATION = 40 };

@@ -3,6 +3,7 @@
 #include "csv_index.h"
 #include "digits.h"
 
+#include <countertop/base/order.h>
 #include <countertop/model/column_kinds.h>
 
 typedef struct ParsedSource {
@@ -18,6 +19,7 @@ typedef struct Slice {
     size_t first; /* in the segment */
     size_t count;
     size_t place; /* in the block */
+    size_t index; /* of the segment */
 } Slice;
 
 static size_t segment_of(const ParsedSource *source, size_t row)
@@ -48,7 +50,8 @@ static bool next_slice(const ParsedSource *source, size_t first_row, size_t rows
     slice->place += slice->count;
     if (slice->place == rows) return false;
     const size_t row = first_row + slice->place;
-    slice->segment = source->segments[segment_of(source, row)];
+    slice->index = slice->segment ? slice->index + 1 : segment_of(source, row);
+    slice->segment = source->segments[slice->index];
     slice->first = row - slice->segment->first_row;
     slice->count = MIN(slice->segment->row_count - slice->first, rows - slice->place);
     return true;
@@ -164,12 +167,53 @@ void csv_read_streaks(const ColumnArray *keys, size_t first_row, size_t rows, St
         blocks[i] = unpack(source, keys->items[i].field, first_row, rows, streaks->count);
 }
 
+/* A field's place among the file's wanted numbers, or NO_INDEX. */
+static uint32_t number_of(const CsvFile *file, uint32_t field)
+{
+    const IndexArray numbers = file->numbers;
+    const uint32_t *found = numbers.count > 0
+                                ? bsearch(&field, numbers.items, numbers.count, sizeof field, compare_indices)
+                                : NULL;
+    return found ? (uint32_t)(found - numbers.items) : NO_INDEX;
+}
+
+static bool keeps(const Segment *segment, uint32_t number)
+{
+    return segment->numbers && !segment->numbers[number].has_missing;
+}
+
+static bool is_checked(const ColumnSource *base, uint32_t field)
+{
+    const ParsedSource *source = (const ParsedSource *)base;
+    const uint32_t number = number_of(source->file, field);
+    bool is_kept = number != NO_INDEX;
+    for (size_t i = 0; is_kept && i < source->segment_count; i++)
+        is_kept = keeps(source->segments[i], number);
+    return is_kept || field_is_indexed(source->file, field);
+}
+
+/* A number that is no key, if the index has kept it for all these rows; else NULL. */
+static Block *kept_number(const ParsedSource *source, uint32_t field, size_t first_row, size_t rows)
+{
+    const uint32_t number = number_of(source->file, field);
+    if (number == NO_INDEX) return NULL;
+    for (Slice slice = {0}; next_slice(source, first_row, rows, &slice);)
+        if (!keeps(slice.segment, number)) return NULL;
+    Block *block = block_new(rows);
+    for (Slice slice = {0}; next_slice(source, first_row, rows, &slice);)
+        packed_read(&slice.segment->numbers[number], slice.first, slice.count,
+                    &block->cells[slice.place].integer);
+    memset(block->tags, VALUE_INTEGER, rows);
+    return block;
+}
+
 /* A field to parse. */
 typedef struct Target {
     uint32_t field;
     FieldType type;
     const char *prefix;
     Block *block;
+    uint64_t bits; /* as block_bits will give them */
     BadCells misfits;
     BadCells negatives;
 } Target;
@@ -181,7 +225,6 @@ typedef struct Parse {
     ARRAY(Target) targets; /* by field */
     uint32_t *fields;      /* the targets', and then the same counted from the checkpoint before the first */
     Span *extents;
-    Cell **numbers; /* the cells of each target; NULL for text */
 } Parse;
 
 static void parse_cell(Parse *parse, Target *target, Span cell, const Slice *slice, size_t row)
@@ -190,6 +233,8 @@ static void parse_cell(Parse *parse, Target *target, Span cell, const Slice *sli
     const Span number = target->prefix ? cell_without_prefix(cell, target->prefix) : cell;
     const bool fits = cell_read(&parse->scratch->cells, target->type, number, &value);
     block_set(target->block, slice->place + row, value);
+    target->bits |=
+        target->block->tags[slice->place + row] == VALUE_INTEGER ? (uint64_t)value.integer : NOT_COUNTS;
     if (!fits || (value.tag == VALUE_INTEGER && value.integer < 0))
         misfits_add(fits ? &target->negatives : &target->misfits, &parse->scratch->cells, cell,
                     line_in(slice->segment, slice->first + row));
@@ -199,17 +244,55 @@ static void parse_cell(Parse *parse, Target *target, Span cell, const Slice *sli
 static void parse_record(Parse *parse, const Record *record, const uint32_t *fields, const Slice *slice,
                          size_t row)
 {
-    const Span *extents = parse->extents;
-    Cell *const *numbers = parse->numbers;
-    const size_t count = parse->targets.count;
-    const size_t place = slice->place + row;
-    const ScanPath path = record->separators ? parse->file->layout.dialect.path : SCAN_PORTABLE;
-    record_locate(record, fields, count, parse->extents);
-    for (size_t i = 0; i < count; i++) {
-        i += digits_read(path, extents + i, numbers + i, count - i, place);
-        if (i < count)
-            parse_cell(parse, &parse->targets.items[i], record_content(record, extents[i]), slice, row);
+    record_locate(record, fields, parse->targets.count, parse->extents);
+    for (size_t i = 0; i < parse->targets.count; i++) {
+        Target *target = &parse->targets.items[i];
+        int64_t *number = &target->block->cells[slice->place + row].integer;
+        if (!field_is_text(target->type) && number_parse_digits(parse->extents[i], number))
+            target->bits |= (uint64_t)*number;
+        else
+            parse_cell(parse, target, record_content(record, parse->extents[i]), slice, row);
     }
+}
+
+/* The batch has the slice's rows from `first` on. */
+static void parse_batch(Parse *parse, const Batch *batch, const Slice *slice, size_t first)
+{
+    enum { TARGETS_AHEAD = 16 };
+    const ScanPath path = parse->file->layout.dialect.path;
+    for (Target *target = parse->targets.items; target < ARRAY_END(&parse->targets); target++) {
+        int64_t *numbers = &target->block->cells[slice->place + first].integer;
+        /* The processor cannot follow so many columns by itself. */
+        const Block *later = target[MIN(TARGETS_AHEAD, ARRAY_END(&parse->targets) - target - 1)].block;
+        __builtin_prefetch(&later->cells[slice->place + first + batch->rows / 2], 1);
+        __builtin_prefetch(&later->cells[slice->place + first + batch->rows - 1], 1);
+        for (size_t row = 0; row < batch->rows; row++) {
+            if (!field_is_text(target->type))
+                row = digits_read(path, batch, target->field, row, numbers, &target->bits);
+            if (row < batch->rows)
+                parse_cell(parse, target, regular_content(batch_extent(batch, row, target->field)), slice,
+                           first + row);
+        }
+    }
+}
+
+/* The batch of the `count` rows at `offsets`, or of the first few. It ends before a line that the index left
+ * out. */
+static Batch find_rows(const CsvFile *file, RecordReader *reader, const int64_t *offsets, size_t count)
+{
+    enum { ROWS_AT_ONCE = 4 }; /* digits_read is quickest for multiples of it */
+    const size_t width = file->layout.fields.count;
+    if (width < 2 || (file->layout.dialect.width > 0 && file->layout.dialect.width != width))
+        return (Batch){0};
+    size_t rows = MIN(count, BATCH_ROWS);
+    while (rows > ROWS_AT_ONCE && offsets[rows] - offsets[0] > BATCH_BYTES)
+        rows = (rows - 1) / ROWS_AT_ONCE * ROWS_AT_ONCE;
+    Batch batch = records_find_batch(reader, width, reader->position + (size_t)(offsets[rows] - offsets[0]));
+    rows = MIN(rows, batch.rows);
+    for (batch.rows = 0; batch.rows < rows &&
+                         offsets[0] + (int64_t)batch_row_start(&batch, batch.rows) == offsets[batch.rows];)
+        batch.rows++;
+    return batch;
 }
 
 static bool report_change(const Parse *parse, const Slice *slice, size_t row)
@@ -218,14 +301,27 @@ static bool report_change(const Parse *parse, const Slice *slice, size_t row)
                        "the file changed while it was open; open it again");
 }
 
+/* Sets where each of the slice's rows starts in its segment, and then where the last ends. */
+static void list_offsets(const Slice *slice, int64_t *offsets)
+{
+    const Segment *segment = slice->segment;
+    const Packed lengths = segment->lengths;
+    int64_t first = segment->lead;
+    for (size_t row = 1; row <= slice->first; row++) first += packed_at(&lengths, row);
+    const bool is_last = slice->first + slice->count == segment->row_count;
+    const size_t later = slice->count - is_last;
+    offsets[0] = first;
+    packed_read(&lengths, slice->first + 1, later, offsets + 1);
+    for (size_t i = 0; i < later; i++) offsets[i + 1] += offsets[i];
+    if (is_last) offsets[slice->count] = (int64_t)(segment->end - segment->start);
+}
+
 static bool parse_whole_records(Parse *parse, const Slice *slice)
 {
     const Segment *segment = slice->segment;
-    int64_t offsets[BLOCK_ROWS];
-    packed_read(&segment->offsets, slice->first, slice->count, offsets);
-    const size_t after = slice->first + slice->count;
-    const int64_t end = after < segment->row_count ? packed_at(&segment->offsets, after)
-                                                   : (int64_t)(segment->end - segment->start);
+    int64_t offsets[BLOCK_ROWS + 1];
+    list_offsets(slice, offsets);
+    const int64_t end = offsets[slice->count];
     Span text;
     if (!scratch_read(parse->scratch, parse->file, parse->task, segment->start + (uint64_t)offsets[0],
                       (size_t)(end - offsets[0]), &text))
@@ -233,14 +329,21 @@ static bool parse_whole_records(Parse *parse, const Slice *slice)
 
     RecordReader *reader = &parse->scratch->records;
     records_start(reader, parse->file->layout.dialect, text, 0, true);
-    for (size_t row = 0; row < slice->count; row++) {
+    for (size_t row = 0; row < slice->count;) {
         const size_t start = (size_t)(offsets[row] - offsets[0]);
-        if (reader->position > start) return report_change(parse, slice, row);
+        if (reader->position > start || start > text.length) return report_change(parse, slice, row);
         reader->position = start; /* past any lines that are blank or were left out */
+        const Batch batch = find_rows(parse->file, reader, offsets + row, slice->count - row);
+        if (batch.rows > 0) {
+            parse_batch(parse, &batch, slice, row);
+            reader->position += batch_row_start(&batch, batch.rows);
+            row += batch.rows;
+            continue;
+        }
         Record record;
         records_next(reader, &record);
         if (record.field_count < parse->file->layout.fields.count) return report_change(parse, slice, row);
-        parse_record(parse, &record, parse->fields, slice, row);
+        parse_record(parse, &record, parse->fields, slice, row++);
     }
     return true;
 }
@@ -253,6 +356,8 @@ static bool parse_between_checkpoints(Parse *parse, const Slice *slice, size_t f
     const Segment *segment = slice->segment;
     const size_t width =
         MIN(last * FIELDS_PER_CHECKPOINT, file->layout.fields.count) - first * FIELDS_PER_CHECKPOINT;
+    int64_t offsets[BLOCK_ROWS + 1];
+    list_offsets(slice, offsets);
     for (size_t row = 0; row < slice->count; row++) {
         const size_t checkpoints = (slice->first + row) * file->checkpoint_count;
         const int64_t from = first == 0 ? 0 : packed_at(&segment->checkpoints, checkpoints + first - 1);
@@ -262,7 +367,7 @@ static bool parse_between_checkpoints(Parse *parse, const Slice *slice, size_t f
                 return false;
             continue;
         }
-        const uint64_t start = segment->start + (uint64_t)packed_at(&segment->offsets, slice->first + row);
+        const uint64_t start = segment->start + (uint64_t)offsets[row];
         Span text;
         if (!scratch_read(parse->scratch, file, parse->task, start + (uint64_t)from, (size_t)(to - from),
                           &text))
@@ -294,10 +399,8 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
     const size_t count = parse->targets.count;
     parse->fields = memory_new(2 * count, sizeof *parse->fields);
     parse->extents = memory_new(count, sizeof *parse->extents);
-    parse->numbers = memory_new(count, sizeof *parse->numbers);
     for (size_t i = 0; i < count; i++) {
         const Target *target = &parse->targets.items[i];
-        parse->numbers[i] = field_is_text(target->type) ? NULL : target->block->cells;
         parse->fields[i] = target->field;
         parse->fields[count + i] = parse->fields[i] - (uint32_t)first * FIELDS_PER_CHECKPOINT;
     }
@@ -313,6 +416,7 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
         const Target *target = &parse->targets.items[i];
         const CsvField *field = &file->layout.fields.items[target->field];
         const size_t part = request->first_row / BLOCK_ROWS;
+        block_note_bits(target->block, target->bits);
         misfits_report(&target->misfits, file->notices, file->path, field, part);
         if (field->is_count)
             note_negative_counts(file->notices,
@@ -332,9 +436,10 @@ static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *requ
     for (size_t i = 0; i < request->field_count; i++) {
         const uint32_t field = request->fields[i];
         Block **output = &request->outputs[i];
-        *output = file->layout.fields.items[field].is_key
+        *output = field_is_indexed(file, field)
                       ? indexed_key(source, field, request->first_row, request->rows)
-                      : cache_find(file->engine->cache, key_of(file, field, request));
+                      : kept_number(source, field, request->first_row, request->rows);
+        if (!*output) *output = cache_find(file->engine->cache, key_of(file, field, request));
         if (*output) continue;
         *output = block_new(request->rows);
         memset((*output)->tags, VALUE_INTEGER, request->rows); /* so that the usual cell is one store */
@@ -349,7 +454,6 @@ static bool read_parsed(ColumnSource *base, Task *task, const BlockRequest *requ
     free(parse.targets.items);
     free(parse.fields);
     free(parse.extents);
-    free(parse.numbers);
     return done;
 }
 
@@ -360,7 +464,8 @@ static void parsed_done(ColumnSource *base)
     csv_file_release(source->file);
 }
 
-static const SourceClass parsed_class = {.read = read_parsed, .done = parsed_done, .line_of = indexed_line};
+static const SourceClass parsed_class = {
+    .read = read_parsed, .done = parsed_done, .line_of = indexed_line, .is_checked = is_checked};
 
 Table *csv_file_table(CsvFile *file)
 {

@@ -9,7 +9,10 @@
 #include <countertop/io/follow.h>
 #include <countertop/model/row_set.h>
 
-enum { TAIL_BYTES = 4096 }; /* read at a time in search of a growing file's last line end */
+enum {
+    TAIL_BYTES = 4096, /* read at a time in search of a growing file's last line end */
+    CHUNKS_PER_STEP = 64,
+};
 
 /* Notes the fields' names, since a row whose name is one of them may be a repeated header. */
 static void note_field_names(CsvFile *file, const CsvLayout *layout)
@@ -33,6 +36,32 @@ static void note_field_names(CsvFile *file, const CsvLayout *layout)
     free(names.items);
 }
 
+/* Chooses what the scan reads, and how. A batch notes neither checkpoints nor streaks, and lists every field,
+ * which in a wide file pays only if many are wanted. */
+static void plan_scan(CsvFile *file, const CsvLayout *layout)
+{
+    enum { MOST_NARROW_FIELDS = 48, MOST_NUMBERS_ALONE = 32 };
+    const size_t width = layout->fields.count;
+    for (uint32_t i = 0; i < width; i++) {
+        const CsvField *field = &layout->fields.items[i];
+        if (field->is_key)
+            ARRAY_PUSH(&file->keys, i);
+        else if (field->is_wanted && field->name && !field_is_text(field->type) && layout->varying_field == 0)
+            ARRAY_PUSH(&file->numbers, i);
+    }
+    file->is_batched = (width <= MOST_NARROW_FIELDS || file->numbers.count > MOST_NUMBERS_ALONE) &&
+                       width > 1 && layout->varying_field == 0 &&
+                       layout->fields.items[layout->name_field].type != FIELD_WHOLE;
+    const size_t checkpoints = (width + FIELDS_PER_CHECKPOINT - 1) / FIELDS_PER_CHECKPOINT;
+    if (checkpoints >= LEAST_CHECKPOINTS && !file->is_batched && !layout->omits_checkpoints)
+        file->checkpoint_count = checkpoints;
+    for (uint32_t i = 0; i < width; i++) {
+        const bool ends_at_checkpoint =
+            file->checkpoint_count > 0 && ((i + 1) % FIELDS_PER_CHECKPOINT == 0 || i + 1 == width);
+        if (layout->fields.items[i].is_key || ends_at_checkpoint) ARRAY_PUSH(&file->located, i);
+    }
+}
+
 CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
 {
     CsvFile *file = memory_zeroed(1, sizeof *file);
@@ -40,22 +69,17 @@ CsvFile *csv_file_new(const Input *input, CsvLayout *layout)
     file->buffers = scratch_pool_of(input->engine);
     file->engine = input->engine;
     file->path = input->path;
-    file->bytes = bytes_retain(input->bytes);
+    Workers *workers = input->engine->workers;
+    const size_t reach = MIN(workers->threads * PRODUCTS_PER_THREAD, CHUNKS_PER_STEP) + 1;
+    file->bytes = layout->is_read_once ? bytes_in_passing(input->bytes, workers, reach * layout->chunk_bytes)
+                                       : bytes_retain(input->bytes);
     file->notices = notices_retain(input->notices);
     file->cache_owner = cache_new_owner(input->engine->cache);
     file->position = file->first_chunk_start = layout->data_offset;
     file->limit = NO_LIMIT;
     file->line = layout->header_line + 1;
-    for (uint32_t i = 0; i < layout->fields.count; i++)
-        if (layout->fields.items[i].is_key) ARRAY_PUSH(&file->keys, i);
     note_field_names(file, layout);
-    const size_t checkpoints = (layout->fields.count + FIELDS_PER_CHECKPOINT - 1) / FIELDS_PER_CHECKPOINT;
-    file->checkpoint_count = checkpoints >= LEAST_CHECKPOINTS ? checkpoints : 0;
-    for (uint32_t i = 0; i < layout->fields.count; i++) {
-        const bool ends_at_checkpoint = file->checkpoint_count > 0 && ((i + 1) % FIELDS_PER_CHECKPOINT == 0 ||
-                                                                       i + 1 == layout->fields.count);
-        if (layout->fields.items[i].is_key || ends_at_checkpoint) ARRAY_PUSH(&file->located, i);
-    }
+    plan_scan(file, layout);
     file->layout = *layout;
     *layout = (CsvLayout){0};
     return file;
@@ -70,9 +94,11 @@ CsvFile *csv_file_retain(CsvFile *file)
 void csv_file_release(CsvFile *file)
 {
     if (!file || !references_drop(&file->references)) return;
-    for (size_t i = 0; i < file->segments.count; i++) segment_delete(file, file->segments.items[i]);
+    for (size_t i = 0; i < file->segments.count; i++) segment_delete(file->segments.items[i]);
     free(file->segments.items);
+    cache_give_back(file->engine->cache, file->set_aside);
     free(file->keys.items);
+    free(file->numbers.items);
     free(file->located.items);
     free(file->is_field_name.items);
     csv_layout_done(&file->layout);
@@ -97,7 +123,8 @@ static bool scan_chunk(Task *task, void *context, size_t step, void **product)
 
 static void dispose_chunk(void *context, void *product)
 {
-    segment_delete(context, *(Segment **)product);
+    (void)context;
+    segment_delete(*(Segment **)product);
     free(product);
 }
 
@@ -128,7 +155,7 @@ static bool join_chunk(Task *task, void *context, size_t step, void *product)
     const uint64_t until = chunk_start(file, step + 1);
     if (file->scanned || file->position >= until) return true;
     if ((*box)->start != file->position) {
-        segment_delete(file, *box);
+        segment_delete(*box);
         *box = segment_scan(file, task, file->position, until);
     }
     Segment *segment = *box;
@@ -169,7 +196,6 @@ bool csv_file_scan(CsvFile *file, Task *task, size_t chunks)
 
 bool csv_file_scan_all(CsvFile *file, Task *task)
 {
-    enum { CHUNKS_PER_STEP = 64 };
     const bool nested = task->nested;
     task->nested = true; /* progress is that of the whole file, not of each step */
     bool done = true;

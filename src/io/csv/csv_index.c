@@ -1,12 +1,17 @@
 #include "csv_index.h"
 
+#include "digits.h"
 #include "streaks.h"
+
+#include <countertop/model/cache.h>
 
 enum {
     MOST_KEYS = 16,
     FIRST_OVERLAP_BYTES = 4096, /* read past the chunk, for its last record */
-    FIRST_ROW_CAPACITY = 4136,  /* no power of two, or a row's columns would all compete for one cache set */
-    FEW_ROWS = 4,               /* a batch of fewer was not worth its scan */
+    FIRST_ROWS = 4136,          /* no power of two, or a row's columns would all compete for one cache set */
+    FIRST_WIDE_ROWS = 264,
+    BATCH_BYTES_PER_FIELD = 1024,    /* in the first batch, before the length of a row is known */
+    AIMED_ROWS = BATCH_ROWS * 3 / 4, /* so that little is scanned beyond the most that a batch takes */
 };
 
 struct ScratchPool {
@@ -19,6 +24,7 @@ static void scratch_delete(Scratch *scratch)
     free(scratch->bytes.items);
     records_done(&scratch->records);
     cell_reader_done(&scratch->cells);
+    known_texts_done(&scratch->texts);
     free(scratch->rows.items);
     free(scratch->checkpoints.items);
     free(scratch->extents.items);
@@ -76,18 +82,20 @@ bool scratch_read(Scratch *scratch, const CsvFile *file, Task *task, uint64_t of
     return true;
 }
 
-/* The columns that a scan collects; the keys follow these. Segment says which are by streak. */
+/* The columns that a scan collects; the keys follow these, and then the kept numbers. Segment says which are
+ * by streak. */
 enum { ROW_OFFSET, ROW_EXTRA_LINES, ROW_CONTINUATIONS, ROW_KEYS };
 
 typedef struct Key {
     FieldType type;
+    uint32_t field;
     uint32_t extent; /* its place among the fields that are located */
     const char *prefix;
 } Key;
 
 /* The state of one chunk's scan. */
 typedef struct Scanner {
-    const CsvFile *file;
+    CsvFile *file;
     Scratch *scratch;
     Segment *segment;
     Ending ending;         /* of the input, where the text reaches it */
@@ -95,11 +103,12 @@ typedef struct Scanner {
     size_t capacity;       /* rows, in each of the scratch columns */
     Key keys[MOST_KEYS];
     size_t key_count;
+    size_t number_count; /* 0 once the kept ones have used up their share of the memory */
     size_t name_key;
     size_t varying_key; /* MOST_KEYS if there is none */
     Span *extents;      /* of the file's located fields, in the record at hand */
     Streak streak;
-    size_t next_batch; /* the row from which batches are tried */
+    size_t batch_bytes; /* 0 for a file that is not read in batches */
 } Scanner;
 
 static inline int64_t *row_column(const Scanner *scanner, size_t column)
@@ -116,8 +125,10 @@ static inline bool is_field_name(const CsvFile *file, int64_t name)
 static void grow_rows(Scanner *scanner)
 {
     const size_t old = scanner->capacity;
-    const size_t columns = ROW_KEYS + scanner->key_count;
-    scanner->capacity = MAX(old * 2, FIRST_ROW_CAPACITY);
+    const size_t columns = ROW_KEYS + scanner->key_count + scanner->number_count;
+    scanner->capacity = old > 0                                                      ? old * 2
+                        : scanner->file->layout.fields.count > FIELDS_PER_CHECKPOINT ? FIRST_WIDE_ROWS
+                                                                                     : FIRST_ROWS;
     ARRAY_RESERVE(&scanner->scratch->rows, scanner->capacity * columns);
     int64_t *values = scanner->scratch->rows.items;
     for (size_t i = columns; i-- > 1;)
@@ -196,11 +207,25 @@ static int64_t convert_key(Scanner *scanner, const Key *key, Span cell, uint64_t
     return PACKED_MISSING;
 }
 
+/* A name of numbers only shows that its row is one, so just a word in its place is interned. */
+static int64_t read_number_as_name(Scanner *scanner, Span cell)
+{
+    enum { NO_STRING = -1 };
+    CellReader *cells = &scanner->scratch->cells;
+    Value value;
+    int64_t digits = 0;
+    return number_parse_digits(cell, &digits) ||
+                   (number_parse(cell, cells->mark, &value) && value_is_number(value))
+               ? NO_STRING
+               : cell_read_text(cells, FIELD_TEXT, cell)->code;
+}
+
 static inline int64_t read_key(Scanner *scanner, const Key *key, const Record *record, Span extent,
                                uint64_t line)
 {
     if (field_is_text(key->type))
         return cell_read_text(&scanner->scratch->cells, key->type, record_content(record, extent))->code;
+    if (key->type == FIELD_NUMBER) return read_number_as_name(scanner, record_content(record, extent));
     int64_t code = 0;
     return number_parse_digits(extent, &code)
                ? code
@@ -270,6 +295,20 @@ static inline bool names_a_row(Scanner *scanner, const Record *record, int64_t n
     return name != PACKED_MISSING;
 }
 
+static inline int64_t *number_column(const Scanner *scanner, size_t number)
+{
+    return row_column(scanner, ROW_KEYS + scanner->key_count + number);
+}
+
+static void take_numbers(Scanner *scanner, const Record *record, size_t row)
+{
+    const IndexArray numbers = scanner->file->numbers;
+    record_locate(record, numbers.items, numbers.count, scanner->extents);
+    for (size_t i = 0; i < numbers.count; i++)
+        if (!number_parse_digits(scanner->extents[i], number_column(scanner, i) + row))
+            scanner->segment->numbers[i].has_missing = true;
+}
+
 static inline void take_record(Scanner *scanner, const Record *record)
 {
     if (record->field_count == 0 || !has_right_width(scanner, record)) return;
@@ -291,57 +330,41 @@ static inline void take_record(Scanner *scanner, const Record *record)
             key == name_key ? name : read_key(scanner, key, record, extents[key->extent], line);
     }
     if (file->checkpoint_count > 0) take_checkpoints(scanner, record);
-}
-
-/* A batch takes many short records at once, key by key, which saves most of the work that each would cost
- * alone. It notes neither checkpoints nor streaks. */
-static bool suits_batches(const CsvFile *file)
-{
-    const CsvLayout *layout = &file->layout;
-    return file->checkpoint_count == 0 && layout->varying_field == 0 && layout->fields.count > 1 &&
-           field_is_text(layout->fields.items[layout->name_field].type);
-}
-
-/* Sets the codes of up to BATCH_ROWS cells. Each step is a loop of its own, so that their cache misses
- * overlap. */
-static inline void cell_read_texts(CellReader *reader, FieldType type, const Span *cells, size_t count,
-                                   int64_t *codes)
-{
-    uint64_t hashes[BATCH_ROWS];
-    RecentText likely[BATCH_ROWS];
-    for (size_t i = 0; i < count; i++) hashes[i] = cell_hash(type, cells[i]);
-    for (size_t i = 0; i < count; i++) {
-        HashProbe probe = hash_probe(&reader->recent_index, hashes[i]);
-        uint32_t index = 0;
-        likely[i] = hash_probe_next(&probe, &index) ? reader->recent.items[index]
-                                                    : (RecentText){.cell = {"", SIZE_MAX}};
-    }
-    for (size_t i = 0; i < count; i++)
-        codes[i] = span_equals(likely[i].cell, cells[i]) ? likely[i].code
-                                                         : cell_read_text(reader, type, cells[i])->code;
+    if (scanner->number_count > 0) take_numbers(scanner, record, row);
 }
 
 /* Gives the key's values in the batch's rows. */
 static const int64_t *read_batch_key(Scanner *scanner, size_t index, const Batch *batch)
 {
-    const Record regular = {.separators = &scanner->scratch->records.separators};
     const Key *key = &scanner->keys[index];
-    const Span *extents = batch->extents + (size_t)key->extent * BATCH_ROWS;
-    const size_t rows = batch->rows;
+    const ScanPath path = scanner->file->layout.dialect.path;
     int64_t *values = row_column(scanner, ROW_KEYS + index) + scanner->segment->row_count;
     if (field_is_text(key->type)) {
-        Span cells[BATCH_ROWS];
-        for (size_t row = 0; row < rows; row++) cells[row] = record_content(&regular, extents[row]);
-        cell_read_texts(&scanner->scratch->cells, key->type, cells, rows, values);
+        known_texts_read(&scanner->scratch->texts, path, &scanner->scratch->cells, key->type, batch,
+                         key->field, values);
         return values;
     }
-    for (size_t row = 0; row < rows; row++) {
-        row += number_parse_series(extents + row, rows - row, values + row);
-        if (row < rows)
-            values[row] = convert_key(scanner, key, record_content(&regular, extents[row]),
-                                      scanner->segment->line_count + row);
+    if (key->type == FIELD_NUMBER) {
+        for (size_t row = 0; row < batch->rows; row++)
+            values[row] = read_number_as_name(scanner, regular_content(batch_extent(batch, row, key->field)));
+        return values;
     }
+    for (size_t row = 0;
+         (row = digits_read(path, batch, key->field, row, values, &(uint64_t){0})) < batch->rows; row++)
+        values[row] = convert_key(scanner, key, regular_content(batch_extent(batch, row, key->field)),
+                                  scanner->segment->line_count + row);
     return values;
+}
+
+static void read_batch_numbers(const Scanner *scanner, const Batch *batch)
+{
+    const CsvFile *file = scanner->file;
+    Segment *segment = scanner->segment;
+    for (size_t i = 0; i < scanner->number_count; i++)
+        if (!segment->numbers[i].has_missing &&
+            digits_read(file->layout.dialect.path, batch, file->numbers.items[i], 0,
+                        number_column(scanner, i) + segment->row_count, &(uint64_t){0}) < batch->rows)
+            segment->numbers[i].has_missing = true;
 }
 
 /* The batch ends before a row whose name is empty or may be a repeated header's, which take_record must
@@ -363,26 +386,26 @@ static bool take_batch(Scanner *scanner, RecordReader *reader, size_t limit)
     const CsvFile *file = scanner->file;
     Segment *segment = scanner->segment;
     const size_t first = segment->row_count;
-    if (first + BATCH_ROWS > scanner->capacity) grow_rows(scanner);
-    Batch batch = {file->layout.fields.count, file->located.items, file->located.count, scanner->extents};
-    const Span rest = {reader->text.bytes + reader->position,
-                       MIN(limit, reader->text.length) - reader->position};
-    reader->separators.find_batch(&reader->separators, rest, &batch);
+    Batch batch = records_find_batch(reader, file->layout.fields.count,
+                                     MIN(limit, reader->position + scanner->batch_bytes));
+    if (batch.rows == 0) return false;
+    scanner->batch_bytes = MIN(batch_row_start(&batch, batch.rows) / batch.rows * AIMED_ROWS, BATCH_BYTES);
+    if (first + batch.rows > scanner->capacity) grow_rows(scanner);
     read_batch_keys(scanner, &batch);
+    read_batch_numbers(scanner, &batch);
 
     int64_t *offsets = row_column(scanner, ROW_OFFSET) + first;
     int64_t *extra_lines = row_column(scanner, ROW_EXTRA_LINES) + first;
     const size_t offset = reader->position - scanner->first_position;
     const int64_t extra = (int64_t)(segment->line_count - first);
     for (size_t row = 0; row < batch.rows; row++) {
-        offsets[row] = (int64_t)(offset + batch.starts[row]);
+        offsets[row] = (int64_t)(offset + batch_row_start(&batch, row));
         extra_lines[row] = extra;
     }
     memset(row_column(scanner, ROW_CONTINUATIONS) + first, 0, batch.rows * sizeof(int64_t));
     segment->streak_count = segment->row_count += batch.rows;
     segment->line_count += batch.rows;
-    reader->position += batch.starts[batch.rows];
-    if (batch.rows < FEW_ROWS) scanner->next_batch = segment->row_count + BATCH_ROWS;
+    reader->position += batch_row_start(&batch, batch.rows);
     return batch.rows > 0;
 }
 
@@ -398,7 +421,7 @@ static void take_unended(Scanner *scanner, const Record *record)
     segment->ends_in_doubt = scanner->ending == ENDING_DOUBTFUL && segment->row_count > rows;
 }
 
-static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch)
+static void scanner_init(Scanner *scanner, CsvFile *file, Scratch *scratch)
 {
     *scanner = (Scanner){.file = file,
                          .scratch = scratch,
@@ -407,35 +430,71 @@ static void scanner_init(Scanner *scanner, const CsvFile *file, Scratch *scratch
     scanner->segment = memory_zeroed(1, sizeof(Segment));
     scanner->segment->start = UINT64_MAX;
     scanner->segment->keys = memory_zeroed(file->keys.count, sizeof(Packed));
+    if (file->numbers.count > 0 && cache_can_set_aside(file->engine->cache)) {
+        scanner->number_count = file->numbers.count;
+        scanner->segment->numbers = memory_zeroed(file->numbers.count, sizeof(Packed));
+    }
     scanner->segment->misfits = memory_zeroed(file->keys.count, sizeof(BadCells));
     const CsvField *fields = file->layout.fields.items;
     for (uint32_t i = 0, extent = 0; i < scanner->key_count; i++) {
         const uint32_t field = file->keys.items[i];
         while (file->located.items[extent] != field) extent++;
-        scanner->keys[i] = (Key){fields[field].type, extent, fields[field].prefix};
+        scanner->keys[i] = (Key){fields[field].type, field, extent, fields[field].prefix};
         if (field == file->layout.name_field) scanner->name_key = i;
         if (field_varies(file, field)) scanner->varying_key = i;
     }
     scanner->streak.type = fields[file->layout.varying_field].type;
-    const bool in_batches = suits_batches(file);
-    scanner->next_batch = in_batches ? 0 : SIZE_MAX;
-    scanner->extents = ARRAY_RESERVE(&scratch->extents, file->located.count * (in_batches ? BATCH_ROWS : 1));
+    scanner->batch_bytes =
+        file->is_batched ? MIN(file->layout.fields.count * BATCH_BYTES_PER_FIELD, BATCH_BYTES) : 0;
+    scanner->extents = ARRAY_RESERVE(&scratch->extents, MAX(file->located.count, file->numbers.count));
     scratch->checkpoints.count = 0;
     grow_rows(scanner);
 }
 
-static void pack(const Scanner *scanner)
+/* Packs a column into `*room`, and moves that on. With no room yet it only measures, and gives the bytes. */
+static size_t pack_column(Packed *packed, const int64_t *values, size_t count, char **room)
+{
+    if (!*room) packed->width = packed_width(values, count);
+    const size_t bytes = (packed->width * count + sizeof *values - 1) / sizeof *values * sizeof *values;
+    if (!*room) return bytes;
+    *packed = packed_in(*room, packed->width, values, count);
+    *room += bytes;
+    return bytes;
+}
+
+static size_t pack_columns(const Scanner *scanner, char *room)
 {
     Segment *segment = scanner->segment;
-    segment->offsets = packed_from(row_column(scanner, ROW_OFFSET), segment->row_count);
-    segment->extra_lines = packed_from(row_column(scanner, ROW_EXTRA_LINES), segment->row_count);
-    segment->checkpoints =
-        packed_from(scanner->scratch->checkpoints.items, scanner->scratch->checkpoints.count);
-    segment->continuations = packed_from(row_column(scanner, ROW_CONTINUATIONS), segment->streak_count);
+    const size_t rows = segment->row_count;
+    size_t bytes = pack_column(&segment->lengths, row_column(scanner, ROW_OFFSET), rows, &room);
+    bytes += pack_column(&segment->extra_lines, row_column(scanner, ROW_EXTRA_LINES), rows, &room);
+    bytes += pack_column(&segment->checkpoints, scanner->scratch->checkpoints.items,
+                         scanner->scratch->checkpoints.count, &room);
+    bytes += pack_column(&segment->continuations, row_column(scanner, ROW_CONTINUATIONS),
+                         segment->streak_count, &room);
     for (size_t i = 0; i < scanner->key_count; i++)
-        segment->keys[i] =
-            packed_from(row_column(scanner, ROW_KEYS + i),
-                        i == scanner->varying_key ? segment->row_count : segment->streak_count);
+        bytes += pack_column(&segment->keys[i], row_column(scanner, ROW_KEYS + i),
+                             i == scanner->varying_key ? rows : segment->streak_count, &room);
+    for (size_t i = 0; i < scanner->number_count; i++)
+        if (!segment->numbers[i].has_missing)
+            bytes += pack_column(&segment->numbers[i], number_column(scanner, i), rows, &room);
+    return bytes;
+}
+
+static void pack(const Scanner *scanner)
+{
+    CsvFile *file = scanner->file;
+    int64_t *offsets = row_column(scanner, ROW_OFFSET);
+    for (size_t row = scanner->segment->row_count; row-- > 1;) offsets[row] -= offsets[row - 1];
+    scanner->segment->lead = scanner->segment->row_count > 0 ? offsets[0] : 0;
+    if (scanner->segment->row_count > 1) offsets[0] = offsets[1]; /* which packs best */
+    const size_t bytes = pack_columns(scanner, NULL);
+    scanner->segment->codes = memory_new(bytes, 1);
+    pack_columns(scanner, scanner->segment->codes);
+    if (scanner->number_count == 0) return;
+    const size_t kept = bytes + scanner->number_count * sizeof(Packed);
+    file->set_aside += kept;
+    cache_set_aside(file->engine->cache, kept);
 }
 
 /* Takes the records that start before `limit`. False if the text ends inside one of them. */
@@ -448,7 +507,7 @@ static bool take_records(Scanner *scanner, RecordReader *reader, size_t limit, b
         record.line_ends = 0;
         if (scanner->streak.before.bytes) continue_streak(scanner, reader, limit);
         if (reader->position >= limit) break;
-        if (segment->row_count >= scanner->next_batch && take_batch(scanner, reader, limit)) continue;
+        if (scanner->batch_bytes > 0 && take_batch(scanner, reader, limit)) continue;
         const RecordStatus status = records_next(reader, &record);
         if (is_last && status == RECORD_READ && record.field_count > 0 && reader->position == text.length &&
             text.bytes[text.length - 1] != '\n' && text.bytes[text.length - 1] != '\r')
@@ -523,7 +582,7 @@ Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until)
                 segment->line_count,
                 strings_printf(file->engine->strings, "%s is longer than %d MiB", what, LONGEST_RECORD_MIB)};
         } else {
-            segment_delete(file, segment);
+            segment_delete(segment);
             segment = NULL;
         }
     }
@@ -531,14 +590,11 @@ Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until)
     return segment;
 }
 
-void segment_delete(const CsvFile *file, Segment *segment)
+void segment_delete(Segment *segment)
 {
     if (!segment) return;
-    packed_done(&segment->offsets);
-    packed_done(&segment->extra_lines);
-    packed_done(&segment->checkpoints);
-    packed_done(&segment->continuations);
-    for (size_t i = 0; i < file->keys.count; i++) packed_done(&segment->keys[i]);
+    free(segment->codes);
+    free(segment->numbers);
     free(segment->keys);
     free(segment->misfits);
     free(segment->left_out.items);

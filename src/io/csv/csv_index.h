@@ -2,11 +2,12 @@
  * keys. csv_file.c puts the segments in order, and csv_columns.c reads through them. */
 #pragma once
 
+#include "known_texts.h"
 #include "records.h"
 
+#include <countertop/base/packed.h>
 #include <countertop/io/csv/cells.h>
 #include <countertop/io/csv/csv_file.h>
-#include <countertop/io/csv/packed.h>
 #include <countertop/io/ending.h>
 
 /* In a wide file the index also has checkpoints, which say where every 64th field starts, so that reading a
@@ -33,13 +34,18 @@ typedef struct Segment {
     bool ends_in_doubt; /* its last value may have been cut */
     uint64_t line_count;
     size_t row_count;
-    Packed offsets;     /* of each row, from `start` */
+    int64_t lead;       /* from `start` to the first row */
+    Packed lengths;     /* for each later row, from the start of the one before */
     Packed extra_lines; /* before each row: lines of the segment that start no row */
     Packed checkpoints; /* `checkpoint_count` for each row, from its start; missing for an irregular record */
     /* A streak is a row and those after it that share every key but the varying one (see streaks.h). */
     size_t streak_count;
     Packed continuations; /* for each streak: the rows before it that start none */
     Packed *keys;         /* by key: numbers or string ids, of each streak; of each row for the varying key */
+    /* The wanted numbers, or NULL. One that has anything but plain digits here is marked as having missing
+     * values, and is parsed when it is read. So keeping a number changes no value and no notice. */
+    Packed *numbers;
+    void *codes; /* of all those */
 
     BadCells *misfits; /* by key */
     size_t rows_left_out;
@@ -56,6 +62,7 @@ typedef struct Scratch {
     ARRAY(char) bytes;
     RecordReader records;
     CellReader cells;
+    KnownTexts texts;
     ARRAY(int64_t) rows; /* a segment's columns, while it is scanned */
     ARRAY(int64_t) checkpoints;
     ARRAY(Span) extents;
@@ -71,12 +78,15 @@ struct CsvFile {
     Notices *notices;
     CsvLayout layout;
     IndexArray keys;           /* the fields that are keys */
-    IndexArray located;        /* those, and the fields that end at a checkpoint */
+    IndexArray numbers;        /* the other fields that segments try to keep */
+    IndexArray located;        /* the keys, and the fields that end at a checkpoint */
+    bool is_batched;           /* the scan tries batches */
     size_t checkpoint_count;   /* per row, the last being the row's end; 0 unless the file is wide */
     uint32_t first_name;       /* the least string id of a field's name */
     ARRAY(bool) is_field_name; /* by string id, from that one on */
     uint32_t cache_owner;
-    ScratchPool *buffers; /* the engine's */
+    ScratchPool *buffers;    /* the engine's */
+    atomic_size_t set_aside; /* of the cache's budget, for the kept numbers */
 
     /* Only the loading thread touches the rest. Tables take a copy of the list of segments. */
     ARRAY(Segment *) segments;
@@ -90,6 +100,12 @@ struct CsvFile {
     bool scanned;
     bool is_caught_up;
 };
+
+/* Whether the index has its values. */
+static inline bool field_is_indexed(const CsvFile *file, size_t field)
+{
+    return file->layout.fields.items[field].is_key && file->layout.fields.items[field].type != FIELD_NUMBER;
+}
 
 static inline bool field_varies(const CsvFile *file, size_t field)
 {
@@ -105,4 +121,4 @@ bool scratch_read(Scratch *scratch, const CsvFile *file, Task *task, uint64_t of
 
 /* Scans the records that start from the first line start at or after `from`, and before `until`. */
 Segment *segment_scan(CsvFile *file, Task *task, uint64_t from, uint64_t until);
-void segment_delete(const CsvFile *file, Segment *segment);
+void segment_delete(Segment *segment);

@@ -61,6 +61,7 @@ static bool heads_only_words(const Header *header, Span rest)
 static bool find_header(const Input *input, const HeaderTest *test, Header *header)
 {
     Span rest = input->head;
+    if (!span_contains(rest, test->word)) return false;
     for (header->line = 1; span_next_line(&rest, &header->text); header->line++) {
         header->delimiter = csv_split_header(input, test, header->text, &header->fields);
         if (header->delimiter && (test->trusts_rows || !heads_only_words(header, rest))) return true;
@@ -139,6 +140,22 @@ typedef struct Sample {
     int *number_lead; /* by field: how many more numbers than other text */
 } Sample;
 
+/* Each of a job's thousands of files is sampled, so digits, and long words such as kernels' names, are only
+ * counted. They say nothing of the mark. */
+static inline bool weigh_usual(Sample *sample, size_t index, Span extent)
+{
+    enum { LONGEST_WORD_FOR_NUMBER = 32 }; /* such as "not available" */
+    const CsvField *field = &sample->layout->fields.items[index];
+    int64_t digits = 0;
+    if (!field->example) return false;
+    const bool is_number = number_parse_digits(extent, &digits);
+    const bool is_text = !is_number && extent.length > LONGEST_WORD_FOR_NUMBER && extent.bytes[0] == '"' &&
+                         is_letter(extent.bytes[1]) && (signed char)extent.bytes[extent.length - 2] > ' ' &&
+                         !(field->name && span_starts_with(span_after(extent, 1), field->name));
+    sample->number_lead[index] += is_number - is_text;
+    return is_number || is_text;
+}
+
 static void for_each_cell(Sample *sample, bool is_last,
                           void (*visit)(Sample *sample, size_t field, Span cell))
 {
@@ -154,7 +171,8 @@ static void for_each_cell(Sample *sample, bool is_last,
         if (record.field_count < width) continue;
         record_locate(&record, fields, width, extents);
         for (size_t field = 0; field < width; field++)
-            visit(sample, field, record_content(&record, extents[field]));
+            if (!weigh_usual(sample, field, extents[field]))
+                visit(sample, field, record_content(&record, extents[field]));
         rows++;
     }
     records_done(&reader);

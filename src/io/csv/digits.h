@@ -1,10 +1,9 @@
-/* Reads the plain digits of one record's fields into their columns. */
+/* Reads one field of a batch, where it holds plain digits. */
 #pragma once
 
-#include <countertop/io/csv/csv_layout.h>
-#include <countertop/model/block.h>
+#include "separators.h"
 
-/* Sets columns[i][row] from extents[i], up to the first extent that is not plain digits or whose column is
- * NULL, and gives how many were set. Any path but the portable one needs SCAN_PADDING after even an empty
- * extent. */
-size_t digits_read(ScanPath path, const Span *extents, Cell *const *columns, size_t count, size_t row);
+/* Sets numbers[row] from `first` on, up to the first cell that is anything else, and gives that row. Their
+ * bits are added to `*bits`. */
+size_t digits_read(ScanPath path, const Batch *batch, size_t field, size_t first, int64_t *numbers,
+                   uint64_t *bits);

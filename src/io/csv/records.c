@@ -12,6 +12,7 @@ void records_start(RecordReader *reader, Dialect dialect, Span text, size_t posi
     reader->text = text;
     reader->is_last = is_last;
     reader->position = position;
+    reader->singles = reader->pause = 0;
     separators_init(&reader->separators, dialect.delimiter, dialect.path);
 }
 
@@ -19,6 +20,25 @@ void records_done(RecordReader *reader)
 {
     separators_done(&reader->separators);
     fields_done(&reader->irregular);
+}
+
+Batch records_find_batch(RecordReader *reader, size_t width, size_t limit)
+{
+    enum { FEW_ROWS = 3, PAUSE_GROWTH = 4 };
+    const Span text = reader->text;
+    const size_t start = reader->position;
+    limit = MIN(limit, text.length);
+    /* The line feed of a CRLF is left over from a record that was read alone. */
+    if (start >= limit || text.bytes[start] == '\n') return (Batch){0};
+    if (reader->singles > 0) {
+        reader->singles--;
+        return (Batch){0};
+    }
+    const Batch batch =
+        reader->separators.find_batch(&reader->separators, (Span){text.bytes + start, limit - start}, width);
+    reader->singles = batch.rows < FEW_ROWS ? reader->pause : 0;
+    reader->pause = batch.rows < FEW_ROWS ? reader->pause * PAUSE_GROWTH + 2 : 0;
+    return batch;
 }
 
 static bool is_line_end(char c)

@@ -12,6 +12,8 @@ typedef struct RecordReader {
     bool is_last;
     size_t position; /* where the next record starts */
     Separators separators;
+    size_t singles; /* how many records to read before the next batch is tried */
+    size_t pause;   /* the same, after the next batch that fails */
 
     Fields irregular;
 } RecordReader;
@@ -35,6 +37,10 @@ typedef enum RecordStatus {
 /* `text` needs SCAN_PADDING, and `is_last` says that the input ends with it. */
 void records_start(RecordReader *reader, Dialect dialect, Span text, size_t position, bool is_last);
 void records_done(RecordReader *reader);
+
+/* Gives the batch at the reader's position whose records end by `limit`, and does not move past it. Without
+ * rows, the next record is to be read alone. */
+Batch records_find_batch(RecordReader *reader, size_t width, size_t limit);
 
 /* Reads the record at hand with libcsv. Only for records_next. */
 RecordStatus records_next_irregular(RecordReader *reader, Record *record);
@@ -63,16 +69,21 @@ static inline void record_locate(const Record *record, const uint32_t *fields, s
         for (size_t i = 0; i < count; i++) extents[i] = record->spans[fields[i]];
 }
 
-/* The field in an extent, without quotes and the spaces around it. An extent of digits is its own field. */
-static inline Span record_content(const Record *record, Span extent)
+/* The field in a regular record's extent, without quotes and the spaces around it. */
+static inline Span regular_content(Span extent)
 {
-    if (!record->separators) return extent;
     const char *start = extent.bytes;
     const char *end = start + extent.length;
     if (*start == '"') return span_between(start + 1, end - 1);
     while (start < end && is_field_space(*start)) start++;
     while (start < end && is_field_space(end[-1])) end--;
     return span_between(start, end);
+}
+
+/* The same in any record. An extent of digits is its own field. */
+static inline Span record_content(const Record *record, Span extent)
+{
+    return record->separators ? regular_content(extent) : extent;
 }
 
 /* For reading a field or two. It is slow for many, since each call searches from the start of the record. */

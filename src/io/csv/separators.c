@@ -10,7 +10,14 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-enum { WORD_BYTES = 64, LONGEST_RECORD_BYTES = 256 * 1024, BATCH_BYTES = 16 * 1024 };
+enum { WORD_BYTES = 64, LONGEST_RECORD_BYTES = 256 * 1024, WIDE_FIELDS = 64 };
+
+typedef uint16_t Places __attribute__((vector_size(16)));
+
+typedef struct BatchLists {
+    Places bit_places[UINT8_MAX + 1]; /* for each byte, where its set bits are */
+    uint16_t starts[BATCH_BYTES + 2 * WORD_BYTES];
+} BatchLists;
 
 /* A bit for each of 64 bytes. */
 typedef struct Classes {
@@ -31,6 +38,8 @@ typedef struct Steps {
     size_t (*find_word)(const uint32_t *counts, size_t *from, uint32_t number);
     /* Clears the lowest `count` set bits, of more than that. */
     uint64_t (*drop_bits)(uint64_t bits, size_t count);
+    /* Lists the places of the set bits, counted from `origin`. It may write as many as a word has bits. */
+    void (*list_bits)(const BatchLists *lists, uint64_t bits, uint16_t origin, uint16_t *places);
 } Steps;
 
 /* What one word hands on to the next. */
@@ -108,7 +117,7 @@ ALWAYS_INLINE size_t position_of(const Separators *separators, size_t *from, uin
     return word * WORD_BYTES + (size_t)__builtin_ctzll(bits);
 }
 
-/* How many separators lie before `position`. */
+/* How many bits are set before `position`. */
 ALWAYS_INLINE uint32_t number_at(const Separators *separators, size_t position)
 {
     const size_t word = position / WORD_BYTES;
@@ -154,81 +163,60 @@ ALWAYS_INLINE void locate(const Separators *separators, const uint32_t *fields, 
 }
 
 /* Scans on through records, so that no branch depends on their lengths, and stops short of an irregular one.
- * Lists fewer than BATCH_ROWS + WORD_BYTES line ends, of which the last may lie past the text. */
-ALWAYS_INLINE size_t find_line_ends(Separators *separators, Span text, uint32_t *ends, Steps steps)
+ * Lists where the fields start, and gives how many separators it found, of which the last may lie past the
+ * text. It leaves the line ends in the bits and counts. Only in wide records is it worth a branch to find the
+ * words that are plain. */
+ALWAYS_INLINE size_t list_fields(Separators *separators, Span text, bool is_wide, Steps steps)
 {
     const char delimiter = separators->delimiter;
+    BatchLists *lists = separators->lists;
     uint64_t *bits = separators->bits;
-    uint32_t *counts = separators->counts;
-    uint32_t count = 0;
-    size_t listed = 0;
+    uint32_t *counts = separators->counts + 1;
+    uint16_t *starts = lists->starts + 1;
+    uint32_t line_ends = 0;
     Carry carry = {.found = UINT64_MAX};
-    for (uint32_t at = 0; at < text.length && listed < BATCH_ROWS; at += WORD_BYTES) {
-        const Classes classes = steps.classify(text.bytes + at, delimiter);
-        if (separate(&carry, classes, steps)) break;
-        *bits++ = carry.found;
-        *++counts = count += count_bits(carry.found);
-        uint64_t rest = classes.line_ends;
-        do {
-            ends[listed] = at + (uint32_t)__builtin_ctzll(rest | UINT64_C(1) << 63);
-            listed += rest != 0;
-        } while (rest &= rest - 1);
-    }
-    return listed;
-}
-
-/* Sets the batch's rows and their starts, and how many separators lie before each. */
-ALWAYS_INLINE void find_rows(Separators *separators, Span text, Batch *batch, uint32_t *befores, Steps steps)
-{
-    uint32_t ends[BATCH_ROWS + WORD_BYTES];
-    size_t listed = find_line_ends(separators, text, ends, steps);
-    while (listed > 0 && ends[listed - 1] >= text.length) listed--;
-    const size_t width = batch->width;
-    size_t rows = 0;
-    uint32_t start = 0;
-    uint32_t before = 0;
-    for (size_t i = 0; i < listed && rows < BATCH_ROWS; start = ends[i++] + 1) {
-        const uint32_t after = number_at(separators, ends[i]) + 1;
-        if (after - before == width) {
-            befores[rows] = before;
-            batch->starts[rows++] = start;
-        } else if (rows == 0 || text.bytes[start - 1] != '\r' || text.bytes[start] != '\n') {
-            break;
+    for (size_t word = 0; word * WORD_BYTES < text.length; word++) {
+        const char *at = text.bytes + word * WORD_BYTES;
+        if (is_wide && !(carry.quoted | carry.closing) && steps.is_plain(at)) {
+            carry.found = steps.classify(at, delimiter).delimiters;
+        } else {
+            const Classes classes = steps.classify(at, delimiter);
+            if (separate(&carry, classes, steps)) break;
+            bits[word] = classes.line_ends;
+            line_ends += count_bits(classes.line_ends);
         }
-        before = after;
+        counts[word] = line_ends;
+        steps.list_bits(lists, carry.found, (uint16_t)(word * WORD_BYTES + 1), starts);
+        starts += count_bits(carry.found);
     }
-    batch->starts[batch->rows = rows] = start;
+    return (size_t)(starts - lists->starts) - 1;
 }
 
-/* Sets where each row's separator `field` lies, which ends the field of that number. */
-ALWAYS_INLINE void find_in_rows(const Separators *separators, const Batch *batch, const uint32_t *befores,
-                                uint32_t field, size_t *positions, Steps steps)
+/* Takes rows while their last separator ends a line as the first row's does. They are all of the right width
+ * if there are no other line ends among them. */
+ALWAYS_INLINE Batch find_batch(Separators *separators, Span text, size_t width, Steps steps)
 {
-    for (size_t row = 0, rows = batch->rows; row < rows; row++) {
-        size_t from = batch->starts[row] / WORD_BYTES;
-        positions[row] = position_of(separators, &from, befores[row] + field, steps);
+    text.length = MIN(text.length, BATCH_BYTES);
+    const size_t listed = width >= WIDE_FIELDS ? list_fields(separators, text, true, steps)
+                                               : list_fields(separators, text, false, steps);
+    const uint16_t *starts = separators->lists->starts;
+    Batch batch = {text.bytes, 0, width, starts};
+    if (listed < width || starts[width] > text.length) return batch;
+    const char *first_end = text.bytes + starts[width] - 1;
+    const bool is_crlf = starts[width] < text.length && first_end[0] == '\r' && first_end[1] == '\n';
+    const char line_end = first_end[is_crlf];
+    if (line_end == separators->delimiter) return batch;
+    batch.stride += is_crlf;
+    for (; batch.rows < BATCH_ROWS && (batch.rows + 1) * batch.stride <= listed; batch.rows++) {
+        const size_t next = batch_row_start(&batch, batch.rows + 1);
+        if (next > text.length || text.bytes[next - 1] != line_end ||
+            text.bytes[next - 1 - is_crlf] != first_end[0])
+            break;
     }
-}
-
-ALWAYS_INLINE void find_batch(Separators *separators, Span text, Batch *batch, Steps steps)
-{
-    uint32_t befores[BATCH_ROWS];
-    find_rows(separators, (Span){text.bytes, MIN(text.length, BATCH_BYTES)}, batch, befores, steps);
-    size_t positions[2][BATCH_ROWS];
-    const size_t rows = batch->rows;
-    for (size_t i = 0; i < batch->field_count; i++) {
-        const uint32_t field = batch->fields[i];
-        size_t *leads = positions[i % 2]; /* the ends of the previous field, which may be the neighbour */
-        size_t *ends = positions[1 - i % 2];
-        if (field == 0)
-            for (size_t row = 0; row < rows; row++) leads[row] = (size_t)batch->starts[row] - 1;
-        else if (i == 0 || batch->fields[i - 1] != field - 1)
-            find_in_rows(separators, batch, befores, field - 1, leads, steps);
-        find_in_rows(separators, batch, befores, field, ends, steps);
-        Span *extents = batch->extents + i * BATCH_ROWS;
-        for (size_t row = 0; row < rows; row++)
-            extents[row] = (Span){text.bytes + (leads[row] + 1), ends[row] - leads[row] - 1};
-    }
+    if (batch.rows > 0 &&
+        number_at(separators, batch_row_start(&batch, batch.rows) - 1) + 1 != batch.rows << is_crlf)
+        batch.rows = 0;
+    return batch;
 }
 
 enum { MOST_WORDS = LONGEST_RECORD_BYTES / WORD_BYTES, COUNTS_AT_ONCE = 8 };
@@ -244,9 +232,9 @@ enum { MOST_WORDS = LONGEST_RECORD_BYTES / WORD_BYTES, COUNTS_AT_ONCE = 8 };
     {                                                                                                    \
         locate(separators, fields, count, extents, (Steps){__VA_ARGS__});                                \
     }                                                                                                    \
-    target static void find_batch_##name(Separators *separators, Span text, Batch *batch)                \
+    target static Batch find_batch_##name(Separators *separators, Span text, size_t width)               \
     {                                                                                                    \
-        find_batch(separators, text, batch, (Steps){__VA_ARGS__});                                       \
+        return find_batch(separators, text, width, (Steps){__VA_ARGS__});                                \
     }                                                                                                    \
     static void use_##name(Separators *separators)                                                       \
     {                                                                                                    \
@@ -303,8 +291,20 @@ static inline uint64_t drop_bits_in_turn(uint64_t bits, size_t count)
     return bits;
 }
 
+static inline void list_bits_by_bytes(const BatchLists *lists, uint64_t bits, uint16_t origin,
+                                      uint16_t *places)
+{
+    Places origins = (Places){0} + origin;
+    for (unsigned shift = 0; shift < 64; shift += 8, origins += 8) {
+        const uint8_t byte = (uint8_t)(bits >> shift);
+        const Places own = lists->bit_places[byte] + origins;
+        memcpy(places, &own, sizeof own);
+        places += count_bits(byte);
+    }
+}
+
 DEFINE_PATH(words, , classify_words, is_plain_by_words, parity_by_shifts, find_word_in_turn,
-            drop_bits_in_turn)
+            drop_bits_in_turn, list_bits_by_bytes)
 
 #if defined(__x86_64__)
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,pclmul,popcnt")))
@@ -363,20 +363,72 @@ WITH_AVX2 static inline uint64_t drop_bits_at_once(uint64_t bits, size_t count)
 }
 
 DEFINE_PATH(vectors, WITH_AVX2, classify_vectors, is_plain_by_vectors, parity_by_multiplying,
-            find_word_by_vectors, drop_bits_at_once)
+            find_word_by_vectors, drop_bits_at_once, list_bits_by_bytes)
 
 /* For Zen 1 and 2, which have the deposit instruction but take hundreds of cycles over it. */
 DEFINE_PATH(vectors_without_deposit, WITH_AVX2, classify_vectors, is_plain_by_vectors, parity_by_multiplying,
-            find_word_by_vectors, drop_bits_in_turn)
+            find_word_by_vectors, drop_bits_in_turn, list_bits_by_bytes)
+
+#define WITH_AVX512 __attribute__((target("avx2,bmi,bmi2,pclmul,popcnt,avx512f,avx512bw,avx512vbmi2")))
+
+WITH_AVX512 ALWAYS_INLINE uint64_t equal_bits(const char *bytes, char c)
+{
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(c));
+}
+
+WITH_AVX512 static inline Classes classify_by_masks(const char *bytes, char delimiter)
+{
+    return (Classes){equal_bits(bytes, '"'), equal_bits(bytes, delimiter),
+                     equal_bits(bytes, '\n') | equal_bits(bytes, '\r')};
+}
+
+WITH_AVX512 static inline bool is_plain_by_masks(const char *bytes)
+{
+    return _mm512_cmple_epu8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8('"')) == 0;
+}
+
+WITH_AVX512 static inline void list_bits_at_once(const BatchLists *lists, uint64_t bits, uint16_t origin,
+                                                 uint16_t *places)
+{
+    (void)lists;
+    const int64_t eight = 0x0808080808080808;
+    const __m512i all =
+        _mm512_set1_epi64(0x0706050403020100) +
+        _mm512_setr_epi64(0, eight, 2 * eight, 3 * eight, 4 * eight, 5 * eight, 6 * eight, 7 * eight);
+    /* The form that zeroes the rest would wait for its last result, on AMD's processors. */
+    const __m512i set = _mm512_mask_compress_epi8(all, bits, all);
+    const __m512i origins = _mm512_set1_epi16((int16_t)origin);
+    _mm512_storeu_si512(places, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(set)), origins));
+    if (count_bits(bits) > 32)
+        _mm512_storeu_si512(
+            places + 32, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(set, 1)), origins));
+}
+
+DEFINE_PATH(masks, WITH_AVX512, classify_by_masks, is_plain_by_masks, parity_by_multiplying,
+            find_word_by_vectors, drop_bits_at_once, list_bits_at_once)
 #endif
 
 ScanPath scan_path_best(void)
 {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul"))
-        return SCAN_AVX2;
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") ? SCAN_AVX512
+                                                                                           : SCAN_AVX2;
 #endif
     return SCAN_PORTABLE;
+}
+
+static BatchLists *batch_lists_new(void)
+{
+    BatchLists *lists = memory_new(1, sizeof *lists);
+    lists->starts[0] = 0;
+    for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
+        Places places = {0};
+        for (unsigned rest = byte, count = 0; rest; rest &= rest - 1)
+            places[count++] = (uint16_t)__builtin_ctz(rest);
+        lists->bit_places[byte] = places;
+    }
+    return lists;
 }
 
 void separators_init(Separators *separators, char delimiter, ScanPath path)
@@ -384,12 +436,14 @@ void separators_init(Separators *separators, char delimiter, ScanPath path)
     if (!separators->bits) {
         separators->bits = memory_zeroed(MOST_WORDS + 1, sizeof *separators->bits);
         separators->counts = memory_zeroed(MOST_WORDS + COUNTS_AT_ONCE, sizeof *separators->counts);
+        separators->lists = batch_lists_new();
     }
     separators->delimiter = delimiter;
     use_words(separators);
 #if defined(__x86_64__)
     if (path == SCAN_AVX2)
         (__builtin_cpu_is("amdfam17h") ? use_vectors_without_deposit : use_vectors)(separators);
+    if (path == SCAN_AVX512) use_masks(separators);
 #endif
     (void)path;
 }
@@ -398,5 +452,6 @@ void separators_done(Separators *separators)
 {
     free(separators->bits);
     free(separators->counts);
+    free(separators->lists);
     *separators = (Separators){0};
 }

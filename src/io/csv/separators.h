@@ -6,18 +6,28 @@
 
 #include <countertop/io/csv/csv_layout.h>
 
-enum { BATCH_ROWS = 64 };
+enum { BATCH_ROWS = 128, BATCH_BYTES = 63 * 1024 };
 
-/* Regular records that follow one another, a line each, and are all of one width. */
+/* Regular records that follow one another, a line each, and are all of one width. A batch is read field by
+ * field, which saves most of the work that each record would cost alone. */
 typedef struct Batch {
-    size_t width;           /* at least 2 */
-    const uint32_t *fields; /* to locate in each; they ascend */
-    size_t field_count;
-    Span *extents; /* room for BATCH_ROWS of each field */
-
+    const char *text;
     size_t rows;
-    uint32_t starts[BATCH_ROWS + 1]; /* of each in the text, and of what follows */
+    size_t stride;          /* the width, and one more if the lines end in CRLF */
+    const uint16_t *starts; /* of each field in the text, `stride` for each row, and then of what follows */
 } Batch;
+
+static inline size_t batch_row_start(const Batch *batch, size_t row)
+{
+    return batch->starts[row * batch->stride];
+}
+
+/* A field with any quotes and spaces that it has. */
+static inline Span batch_extent(const Batch *batch, size_t row, size_t field)
+{
+    const uint16_t *start = batch->starts + row * batch->stride + field;
+    return (Span){batch->text + start[0], (size_t)start[1] - start[0] - 1};
+}
 
 /* A bit for each byte of one record. Fields are found in it only when they are wanted, which is what makes
  * the scan cheap: most are never read. */
@@ -28,14 +38,15 @@ struct Separators {
     bool (*find)(Separators *separators, Span text);
     /* Sets the extent of each of `fields`, which ascend, with any quotes and spaces that it has. */
     void (*locate)(const Separators *separators, const uint32_t *fields, size_t count, Span *extents);
-    /* Fills a batch from the start of `text`. It may stop short, even at no rows. Nothing can be located
-     * after it. */
-    void (*find_batch)(Separators *separators, Span text, Batch *batch);
+    /* Gives the batch at the start of `text`, for a width of at least 2. It may stop short, even at no rows.
+     * Nothing can be located after it. */
+    Batch (*find_batch)(Separators *separators, Span text, size_t width);
     char delimiter;
     uint64_t *bits;
     uint32_t *counts; /* of the separators before each word of bits, and after the last */
     Span record;      /* without its line end */
     size_t field_count;
+    struct BatchLists *lists;
 };
 
 /* Readies a zeroed one, or one that was used before. */

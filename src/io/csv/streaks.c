@@ -1,38 +1,28 @@
 #include "streaks.h"
 
-enum { LANE_COUNT = 16 };
+#include <countertop/base/vectors.h>
 
-/* The compiler maps these to any processor's vectors. */
-typedef signed char Lanes __attribute__((vector_size(LANE_COUNT)));
-
-static inline Lanes load_lanes(const char *bytes)
+/* The first byte that is not zero, or VECTOR_BYTES. */
+static inline size_t first_set(Vector vector)
 {
-    Lanes lanes;
-    memcpy(&lanes, bytes, sizeof lanes);
-    return lanes;
-}
-
-/* The first lane that is not zero, or LANE_COUNT. */
-static inline size_t first_lane(Lanes lanes)
-{
-    const uint64_t low = load_word((const char *)&lanes);
-    const uint64_t high = load_word((const char *)&lanes + 8);
+    const uint64_t low = load_word((const char *)&vector);
+    const uint64_t high = load_word((const char *)&vector + 8);
     if (low) return (size_t)__builtin_ctzll(low) / 8;
-    return high ? 8 + (size_t)__builtin_ctzll(high) / 8 : LANE_COUNT;
+    return high ? 8 + (size_t)__builtin_ctzll(high) / 8 : VECTOR_BYTES;
 }
 
 /* Moves `*at` past `expected`, if that is what stands there. */
 static inline bool skip_expected(const char **at, const char *end, Span expected)
 {
-    static const Lanes mask[2] = {{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}};
+    static const Vector mask[2] = {{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}};
     if (expected.length > (size_t)(end - *at)) return false;
-    Lanes difference = {0};
+    Vector difference = {0};
     size_t i = 0;
-    for (; i + LANE_COUNT < expected.length; i += LANE_COUNT)
-        difference |= load_lanes(*at + i) ^ load_lanes(expected.bytes + i);
-    difference |= (load_lanes(*at + i) ^ load_lanes(expected.bytes + i)) &
-                  load_lanes((const char *)mask + LANE_COUNT - (expected.length - i));
-    if (first_lane(difference) < LANE_COUNT) return false;
+    for (; i + VECTOR_BYTES < expected.length; i += VECTOR_BYTES)
+        difference |= vector_at(*at + i) ^ vector_at(expected.bytes + i);
+    difference |= (vector_at(*at + i) ^ vector_at(expected.bytes + i)) &
+                  vector_at((const char *)mask + VECTOR_BYTES - (expected.length - i));
+    if (first_set(difference) < VECTOR_BYTES) return false;
     *at += expected.length;
     return true;
 }
@@ -42,10 +32,10 @@ static inline bool skip_simple_field(const char **at, const char *end, char deli
 {
     const bool is_quoted = **at == '"';
     if (is_quoted) ++*at;
-    for (size_t simple = LANE_COUNT; simple == LANE_COUNT && *at < end; *at += simple) {
-        const Lanes lanes = load_lanes(*at);
-        simple = first_lane(
-            (Lanes)((lanes == (signed char)delimiter) | (lanes == '"') | (lanes == '\n') | (lanes == '\r')));
+    for (size_t simple = VECTOR_BYTES; simple == VECTOR_BYTES && *at < end; *at += simple) {
+        const Vector vector = vector_at(*at);
+        simple = first_set((Vector)((vector == (signed char)delimiter) | (vector == '"') | (vector == '\n') |
+                                    (vector == '\r')));
     }
     return *at < end && (!is_quoted || *(*at)++ == '"');
 }

@@ -90,7 +90,7 @@ static bool is_set_up(const Explorer *explorer, const Workspace *workspace)
 /* The faults of a profile that is not on screen go to the notices page, but not to the status line. */
 static void set_up(Explorer *explorer, size_t index)
 {
-    Workspace *workspace = explorer->workspaces.items[index];
+    Workspace *workspace = explorer_prepare(explorer, index);
     Notices *faults = notices_new(explorer->setup.engine->strings);
     const bool starts = explorer->start_view && !workspace->has_started;
     if (starts) start_workspace(explorer, index, faults);
@@ -103,8 +103,12 @@ static void set_up(Explorer *explorer, size_t index)
     notices_release(faults);
 }
 
+/* A profile is set up when it is first shown, or while one is sought that the start view fits. */
 void startup_update(Explorer *explorer)
 {
-    for (size_t i = 0; i < explorer->workspaces.count; i++)
-        if (!is_set_up(explorer, explorer->workspaces.items[i])) set_up(explorer, i);
+    for (size_t i = 0; i < explorer->workspaces.count; i++) {
+        const Workspace *workspace = explorer->workspaces.items[i];
+        if ((workspace->has_panels || explorer->seeks_start) && !is_set_up(explorer, workspace))
+            set_up(explorer, i);
+    }
 }

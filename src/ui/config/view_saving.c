@@ -28,6 +28,7 @@ static void drop_unnamed_columns(const Explorer *explorer, SavedView *view)
 static void add_changed_panes(const Workspace *workspace, SavedView *view)
 {
     Workspace *fresh = workspace_new(profile_retain(workspace->profile));
+    workspace_add_panels(fresh);
     for (size_t i = 0; workspace_root_at(workspace, i) && view->other_count < MOST_OTHER_PANES; i++) {
         const Panel *panel = workspace_root_at(workspace, i);
         const Panel *usual = workspace_root_of(fresh, panel->class->view);

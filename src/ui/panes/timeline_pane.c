@@ -25,6 +25,9 @@ typedef struct TimelineState {
     int64_t return_start;
     uint32_t return_row; /* the work that the last jump left, which a jump from its launch goes back to */
     uint32_t launch_row;
+    TimeRange measured; /* the time in view that the next two are of; empty until a page has brought them */
+    Value busy_percent;
+    int64_t unrecorded;
     Jump jump;
     bool lacks_counterpart; /* the last jump had nowhere to go, and the cursor has not moved since */
     bool zoomed;
@@ -120,6 +123,7 @@ static bool shows_opening(const Panel *panel, const Timeline *timeline)
 /* The window that the user chose stays, until the conditions change. */
 static void adopt(Panel *panel, const Result *previous)
 {
+    state_of(panel)->measured = (TimeRange){0};
     TimeWindow *window = window_of(panel);
     const bool had_cursor = previous && window->has_cursor;
     int64_t time = had_cursor ? timeline_activity(result_timeline(previous), window->cursor)->start : 0;
@@ -206,12 +210,32 @@ static void jump_to_counterpart(Panel *panel)
     reveal_cursor(panel);
 }
 
+static bool is_in_view(const Panel *panel, TimeRange time)
+{
+    return time.from == window_of(panel)->from && time.to == time.from + window_of(panel)->span;
+}
+
+/* The title's figures ask every GPU of a job, so a page brings them, and only once for each window. */
+static void ask_for_figures(Panel *panel)
+{
+    TimelineState *state = state_of(panel);
+    if (panel->page && is_in_view(panel, panel->page->request.shown)) {
+        state->measured = panel->page->request.shown;
+        state->busy_percent = panel->page->busy_percent;
+        state->unrecorded = panel->page->unrecorded;
+    }
+    const bool has_them = is_in_view(panel, state->measured);
+    panel->viewport.shown_from = has_them ? 0 : state->window.from;
+    panel->viewport.shown_to = has_them ? 0 : state->window.from + state->window.span;
+}
+
 static void scroll(Panel *panel)
 {
     if (state_of(panel)->jump == JUMP_READY && window_of(panel)->has_cursor) jump_to_counterpart(panel);
     if (state_of(panel)->is_seeking && !panel_is_outdated(panel)) seek_evidence(panel);
     set_window(panel, window_of(panel)->from,
                state_of(panel)->zoomed ? window_of(panel)->span : whole_span(panel));
+    ask_for_figures(panel);
     if (!window_of(panel)->has_cursor) return;
     const Activity *activity = cursor_activity(panel);
     panel->viewport.cursor = activity->row;
@@ -225,7 +249,8 @@ static PageRequest request(const PanelClass *class, const Result *result, const 
 {
     (void)class;
     PageRequest row = {viewport->cursor, viewport->cursor < result->sheet.row_count,
-                       .from = viewport->marked_from, .to = viewport->marked_to};
+                       .from = viewport->marked_from, .to = viewport->marked_to,
+                       .shown = {viewport->shown_from, viewport->shown_to}};
     for (uint32_t i = 0; i < result->sheet.table->columns.count; i++) ARRAY_PUSH(&row.columns, i);
     return row;
 }
@@ -289,11 +314,11 @@ static int rows_wanted(const Panel *panel)
 static void describe(const Panel *panel, Text *text)
 {
     const Lanes *lanes = timeline_of(panel)->lanes;
-    const int64_t to = window_of(panel)->from + window_of(panel)->span;
     if (state_of(panel)->zoomed) text_printf(text, "%s of ", label_duration(window_of(panel)->span).text);
     text_add(text, label_duration(lanes->end - lanes->start).text);
-    const Value busy = lanes_busy_percent(lanes, window_of(panel)->from, to);
-    const int64_t unrecorded = lanes_unrecorded_between(lanes, window_of(panel)->from, to);
+    if (!is_in_view(panel, state_of(panel)->measured)) return;
+    const Value busy = state_of(panel)->busy_percent;
+    const int64_t unrecorded = state_of(panel)->unrecorded;
     if (busy.tag != VALUE_MISSING)
         text_printf(text, " · %s busy", label_number(busy, UNIT_PERCENT, EVERY_DIGIT).text);
     if (unrecorded > 0)
@@ -399,7 +424,9 @@ static bool find_call(const Timeline *timeline, uint32_t kernel, TimeRange span,
 {
     enum { MOST_SEARCHED = 100000 };
     const Lane *lane = timeline_band(timeline, spot->band);
-    const size_t first = MAX(lane_first_call(lane, kernel), lane_count_before(lane, span.from));
+    const size_t first_call = lane_first_call(lane, kernel);
+    if (first_call == NO_INDEX) return false;
+    const size_t first = MAX(first_call, lane_count_before(lane, span.from));
     const size_t end = MIN(lane_count_before(lane, span.to), first + MOST_SEARCHED);
     for (spot->index = first; spot->index < end; spot->index++)
         if (lane->activities.items[spot->index].kernel == kernel && timeline_is_chosen(timeline, *spot))
@@ -410,8 +437,12 @@ static bool find_call(const Timeline *timeline, uint32_t kernel, TimeRange span,
 static bool follow_kernel(Panel *panel, const char *kernel, TimeRange span)
 {
     const Timeline *timeline = timeline_of(panel);
+    const size_t bands = timeline->lanes->bands.count;
+    const size_t start = window_of(panel)->cursor.band / SEARCHED_BANDS * SEARCHED_BANDS;
     bool found = false;
-    for (Spot spot = {0}; spot.band < timeline->lanes->bands.count; spot.band++) {
+    for (size_t i = 0; i < bands; i++) {
+        Spot spot = {(start + i) % bands};
+        if (found && spot.band % SEARCHED_BANDS == 0) break;
         if (!find_call(timeline, string_id(kernel), span, &spot)) continue;
         window_of(panel)->cursor = spot;
         span.to = cursor_activity(panel)->start;

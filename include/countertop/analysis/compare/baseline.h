@@ -5,6 +5,7 @@
 #include <countertop/query/listing.h>
 
 struct Baseline {
+    Profile *owner; /* the profile whose baseline it is */
     Selection selection;
     Listing listing;         /* grouped like the current one, with its statistics */
     const uint32_t *matches; /* by current group, the baseline's, or NO_ROW; `source` owns them */

@@ -73,15 +73,9 @@ void work_unions_add(WorkUnions *unions, TimePart part, int64_t start, int64_t e
 /* The time in which that part ran, and none before it. */
 int64_t work_exposed(const WorkUnions *unions, TimePart part);
 
-/* The next activity of a lane. */
-typedef struct WorkHead {
-    const Lane *lane;
-    size_t index;
-} WorkHead;
-
-typedef ARRAY(WorkHead) WorkHeads;
+typedef ARRAY(const Lane *) LaneList;
 
 /* The lanes of GPU work, by recording and then by GPU. With `placed` only those whose GPU is known. */
-WorkHeads work_heads(const Lanes *lanes, bool placed);
-/* Moves past the activity that starts first, and gives it with its lane. NULL after the last. */
-const Activity *work_take_first(WorkHeads *heads, const Lane **lane);
+LaneList work_lanes(const Lanes *lanes, bool placed);
+/* A sweep that has begun, over the list's lanes from `first` to before `end`. */
+Sweep work_sweep(const LaneList *list, size_t first, size_t end);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <countertop/analysis/time/lanes.h>
+#include <countertop/model/row_set.h>
 
 typedef enum EventKind {
     EVENT_RANGE,
@@ -13,17 +14,20 @@ typedef enum EventKind {
     EVENT_WORK,       /* the start of GPU work without a launch, on the only thread that has ranges */
 } EventKind;
 
+/* A trace has millions of events, so their thread and kind share a word. */
+enum { THREAD_BITS = 29 };
+
 /* The three indices are of other events, or NO_INDEX. */
 typedef struct HostEvent {
     int64_t start;
     int64_t end;
     uint32_t row;
     uint32_t name; /* a string id */
-    uint32_t thread;
     uint32_t parent;
     uint32_t inner_operator; /* the innermost that holds it, and so itself if it is one; likewise the next */
     uint32_t inner_range;
-    EventKind kind;
+    uint32_t thread : THREAD_BITS;
+    EventKind kind : 32 - THREAD_BITS;
 } HostEvent;
 
 typedef struct HostThread {
@@ -38,6 +42,7 @@ typedef struct Links {
     ARRAY(HostThread) threads;
     /* By row: a host event's own index, and for GPU work its place on the host. NULL without host events. */
     uint32_t *sites;
+    RowSet *host_rows; /* those of events, but for EVENT_WORK. NULL without activities */
     bool has_calls;
     bool has_operators;
 } Links;
@@ -58,10 +63,20 @@ static inline const HostEvent *links_site(const Links *links, size_t row)
     return links->sites ? links_event(links, links->sites[row]) : NULL;
 }
 
+/* For a loop over rows of work, whose events lie far apart: has those of the coming rows fetched meanwhile.
+ * Unless it is inlined, gcc drops its calls as having no effect. */
+static inline __attribute__((always_inline)) void links_look_ahead(const Links *links, size_t row)
+{
+    enum { AHEAD = 8 };
+    if (!links->sites || row + 2 * (size_t)AHEAD >= links->host_rows->row_count) return;
+    __builtin_prefetch(links_site(links, row + 2 * (size_t)AHEAD));
+    const HostEvent *site = links_site(links, row + AHEAD);
+    if (site) __builtin_prefetch(links_event(links, site->inner_operator));
+}
+
 static inline bool links_is_host_row(const Links *links, size_t row)
 {
-    const HostEvent *site = links_site(links, row);
-    return site && site->row == row && site->kind != EVENT_WORK;
+    return links->host_rows && row_set_has(links->host_rows, row);
 }
 
 /* NULL for no event. */

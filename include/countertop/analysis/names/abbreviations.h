@@ -7,7 +7,8 @@
 typedef struct Abbreviations Abbreviations;
 
 /* `names` are distinct and interned. The return type and parameters are dropped first, then namespaces, and
- * then, behind one ellipsis, what is neither the function's name nor tells it from the others. */
+ * then, behind one ellipsis, what is neither the function's name nor tells it from the others. The forms are
+ * interned. */
 Abbreviations *abbreviations_new(StringPool *strings, const char *const *names, size_t count, size_t width);
 void abbreviations_delete(Abbreviations *abbreviations);
 
@@ -21,8 +22,8 @@ static inline bool subject_has_kernel_names(Subject subject)
 }
 
 /* The abbreviations of all the profile's kernels, so that filtering does not change them. The profile owns
- * the result. */
-const Abbreviations *profile_abbreviations(const Engine *engine, Profile *profile, Task *task, size_t width);
+ * the result, whose forms are not interned. */
+const Abbreviations *profile_abbreviations(Profile *profile, Task *task, size_t width);
 
 /* The name without its return type, template arguments and parameters; interned. */
 const char *kernel_family(StringPool *strings, const char *name);

@@ -23,5 +23,6 @@ void categories_delete(Categories *categories);
 const char *category_at(const Categories *categories, size_t index);
 /* Whether a name that category_of gave is that of a rule of the user's. */
 bool category_is_users(const Categories *categories, const char *name);
-/* The interned name of the first rule that matches, or else of CATEGORY_OTHER. NULL if a regex fails. */
-const char *category_of(const Categories *categories, const char *kernel, Error *error);
+/* The interned name of the first rule that matches, or else of CATEGORY_OTHER. NULL if a regex fails. It is
+ * for one thread at a time. */
+const char *category_of(Categories *categories, const char *kernel, Error *error);

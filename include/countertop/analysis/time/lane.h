@@ -34,6 +34,7 @@ typedef enum LaneKind {
 const char *lane_kind_name(LaneKind kind);
 
 typedef struct Recording Recording;
+typedef struct Startup Startup;
 
 typedef struct Lane {
     const char *name;
@@ -43,6 +44,7 @@ typedef struct Lane {
     const Recording *recording;
     ARRAY(Activity) activities; /* by start */
     Coverage *checkpoints;
+    bool has_overlaps;
     const char *works_on;  /* as `gpu`, but also for other GPU work, where their GPU is known */
     int64_t thread;        /* of a lane of the host; 0 where it is not known */
     HashIndex first_calls; /* of each kernel */
@@ -58,13 +60,8 @@ struct Recording {
     size_t end_row;
     const Lane *lanes; /* of those */
     size_t lane_count;
-    Lane unrecorded; /* the gaps across missing dispatch ids, which are not known to be idle */
-    /* By when every kernel that recurs, and takes 1 % of the time, has run once, or if later, when the steps
-     * begin that repeat through nearly all of the trace. */
-    int64_t startup_end;
-    int64_t steady_from;        /* the latter alone; 0 without such steps */
-    ARRAY(int64_t) step_starts; /* by the kernels' repetition, and then the last step's end; empty for none */
-    size_t step_period;         /* the dispatches of a step on the queue that showed it */
+    Lane unrecorded;        /* the gaps across missing dispatch ids, which are not known to be idle */
+    const Startup *startup; /* NULL until profile_lanes_with_startups has given these lanes */
 };
 
 static inline bool lane_is_gpu_work(const Lane *lane)
@@ -81,7 +78,6 @@ static inline int64_t time_sum(int64_t a, int64_t b)
 
 /* Sorts a lane's activities, and sets what is looked up in it. */
 bool lane_summarise(Lane *lane, Task *task);
-bool lane_has_overlaps(const Lane *lane);
 /* Gives a summarised lane tiers, if it needs them. */
 bool lane_stack(Lane *lane, Task *task);
 void lane_done(Lane *lane);

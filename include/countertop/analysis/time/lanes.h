@@ -3,7 +3,7 @@
  * Times are the files' own. In a job they are `time`, since the clocks of its hosts need not agree. */
 #pragma once
 
-#include <countertop/analysis/time/lane.h>
+#include <countertop/analysis/time/sweep.h>
 
 /* What is drawn as one band: a lane, or one of its tiers. It is never empty. */
 typedef struct Band {
@@ -45,6 +45,8 @@ typedef struct Lanes {
     int64_t start;
     int64_t end;
     Once by_row;
+    Once survey;
+    Once startups;
 } Lanes;
 
 /* Whether a table of dispatches or activities has what lanes are made from. */
@@ -52,6 +54,8 @@ bool table_has_times(const Table *table);
 /* Built once per snapshot, which owns them. A dispatch without a duration is in no lane. */
 Lanes *profile_lanes(const Engine *engine, Profile *profile, Task *task);
 
+/* Sets the idles, and what the next four functions look up, once for a timeline that will be drawn. */
+bool lanes_survey(Lanes *lanes, Task *task);
 /* The union of all its lanes' intervals. */
 int64_t device_busy_between(const Device *device, int64_t from, int64_t to);
 /* The percentage of the time in which the lane was busy. For a lane of dispatches only recorded time counts,
@@ -70,16 +74,8 @@ bool lanes_are_serialised(const Lanes *lanes, const Profile *profile);
 const char *lanes_start_formula(const Lanes *lanes);
 const char *lanes_end_formula(const Lanes *lanes);
 
-/* The activities of a GPU's lanes, by start. */
-typedef struct Sweep {
-    const Device *device;
-    size_t *next;     /* by lane; the caller frees it */
-    const Lane *lane; /* of the one last given */
-} Sweep;
-
+/* A sweep that has begun, over a GPU's activities that start at `time` or later. */
 Sweep sweep_from(const Device *device, int64_t time);
-/* NULL after the last. */
-const Activity *sweep_next(Sweep *sweep);
 
 /* The profile whose lanes a column is computed from. It holds no reference, because a profile outlives its
  * columns. */

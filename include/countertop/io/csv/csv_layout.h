@@ -7,7 +7,7 @@
 
 #define NO_FIELD SIZE_MAX
 
-typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2 } ScanPath;
+typedef enum ScanPath { SCAN_PORTABLE, SCAN_AVX2, SCAN_AVX512 } ScanPath;
 
 /* The fastest path that this processor has. */
 ScanPath scan_path_best(void);
@@ -37,7 +37,9 @@ static inline bool field_is_text(FieldType type)
 typedef struct CsvField {
     const char *name; /* interned and unique; NULL for line numbers and empty columns, which are no data */
     FieldType type;
-    bool is_key;         /* read while indexing, and kept; not for FIELD_NUMBER */
+    bool
+        is_key; /* read while indexing, and kept. Only the name may be a FIELD_NUMBER, and is then not kept */
+    bool is_wanted;      /* a query will read it, so a number is kept like a key while memory allows */
     bool is_count;       /* a negative value gets a notice */
     bool looks_counted;  /* every sampled value is a whole number */
     const char *example; /* the first sampled value; may be NULL */
@@ -56,6 +58,8 @@ typedef struct CsvLayout {
     /* A text key, or 0. It tells the scan that neighbouring records mostly differ only in this field and the
      * next one, which must be no key, as a counter's name and value do in the long form. */
     size_t varying_field;
+    bool omits_checkpoints; /* no query will read a few fields that are not kept */
+    bool is_read_once;      /* nor any other */
 } CsvLayout;
 
 /* How a format knows its header among titles and program output. */

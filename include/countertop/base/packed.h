@@ -1,7 +1,9 @@
-/* Integers stored as their distance from the least, in as few bytes as they need. */
+/* Integers stored as their distance from a base, in as few bytes as they need. */
 #pragma once
 
-#include <countertop/model/block.h>
+#include <countertop/base/memory.h>
+
+#include <stdint.h>
 
 #define PACKED_MISSING INT64_MIN
 
@@ -14,6 +16,10 @@ typedef struct Packed {
 
 Packed packed_from(const int64_t *values, size_t count);
 void packed_done(Packed *packed);
+/* The same in two steps, for codes that the caller owns. */
+size_t packed_width(const int64_t *values, size_t count);
+/* `codes` is the caller's room for `count` values of that width. */
+Packed packed_in(void *codes, size_t width, const int64_t *values, size_t count);
 
 void packed_read(const Packed *packed, size_t first, size_t count, int64_t *values);
 
