@@ -10,7 +10,9 @@ import platform
 import sys
 from pathlib import Path
 
+import databases
 import first_rows
+import gzip_input
 import json_trace
 import metrics
 import peers
@@ -18,6 +20,7 @@ import ranks
 import scaling
 import speed
 import thrift
+import views
 from jobs import JOBS, TRACE
 from setting import Failure, Setting, output_of
 
@@ -29,11 +32,14 @@ def report_frames(setting: Setting) -> None:
 
 PARTS = {
     "speed": speed.report_speed,
+    "views": views.report_views,
     "scaling": scaling.report_scaling,
     "threads": speed.report_threads,
     "first-rows": first_rows.report_first_rows,
     "frames": report_frames,
     "json": json_trace.report_json,
+    "databases": databases.report_databases,
+    "gzip": gzip_input.report_gzip,
     "metrics": metrics.report_metrics,
     "ranks": ranks.report_ranks,
     "thrift": thrift.report_thrift,
@@ -68,7 +74,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--repeats", type=positive, default=7, help="runs of which the best counts")
     parser.add_argument("--duckdb", default="duckdb", metavar="PROGRAM", help="DuckDB's command line program")
     parser.add_argument("--python", default=sys.executable, metavar="PROGRAM", help="a Python that has Polars")
-    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="keeps the inputs, 4 GB")
+    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="keeps the inputs")
     parser.add_argument("--countertop", required=True, metavar="PROGRAM", help="the program to measure")
     parser.add_argument("--tools", type=Path, required=True, metavar="FOLDER", help="has make_profile")
     return parser.parse_args()
@@ -88,7 +94,7 @@ def report_machine(setting: Setting) -> None:
     versions += [f"{peer.name} {peer.version}" for peer in setting.peers]
     print(f"{processor_name()}, {len(os.sched_getaffinity(0))} cores, {memory / 2**30:.0f} GiB, ", end="")
     print(f"{platform.system()} {platform.release()}.\n{', '.join(versions)}.")
-    print(f"Warm cache, best of {setting.repeats} runs, or of at least 2 for a slow program.")
+    print(f"Warm cache, best of {setting.repeats} runs, or of fewer for growth and for ranks.")
     if setting.scale != 1:
         print(f"The inputs have {setting.scale:g} times the rows for which the targets are set.")
 
@@ -102,7 +108,7 @@ def main() -> int:
         scale=options.scale,
         repeats=max(round(options.repeats), 1),
         job_names=options.jobs,
-        peers=peers.find(options.peers if "speed" in options.only else [], options.duckdb, options.python),
+        peers=peers.find(options.peers, options.duckdb, options.python),
     )
     try:
         report_machine(setting)

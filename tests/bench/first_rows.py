@@ -1,4 +1,4 @@
-"""The time from starting the explorer on a terminal until a kernel's name is on it."""
+"""The time from starting the explorer on a terminal until the first rows are on it, for every format."""
 
 import fcntl
 import os
@@ -11,32 +11,33 @@ import termios
 import time
 from pathlib import Path
 
+from formats import SAMPLES, check_samples
 from markdown import duration, judged, megabytes, print_header, print_row
-from setting import Failure, Setting
+from setting import Failure, Setting, run
 
 LIMIT_SECONDS = 0.1
 PATIENCE_SECONDS = 30
 ROWS, COLUMNS = 40, 120
-KERNEL_NAME = re.compile(rb"stencil_|Cijk_")
+PROGRESS = r"loading +\d+ %"
 
 
 def read_some(terminal: int, deadline: float) -> bytes:
     """Empty once the program has closed the terminal."""
     remaining = deadline - time.perf_counter()
     if remaining <= 0 or not select.select([terminal], [], [], remaining)[0]:
-        raise Failure(f"the explorer did not show a kernel and quit within {PATIENCE_SECONDS} s")
+        raise Failure(f"the explorer did not show a row and quit within {PATIENCE_SECONDS} s")
     try:
         return os.read(terminal, 65536)
     except OSError:
         return b""
 
 
-def wait_for_kernel(terminal: int, deadline: float) -> None:
+def wait_for(terminal: int, pattern: str, deadline: float) -> None:
     shown = b""
-    while not KERNEL_NAME.search(shown):
+    while not re.search(pattern.encode(), shown):
         piece = read_some(terminal, deadline)
         if not piece:
-            raise Failure(f"the explorer ended without showing a kernel: {shown[-300:]!r}")
+            raise Failure(f"the explorer ended without showing {pattern}: {shown[-300:]!r}")
         shown += piece
 
 
@@ -46,7 +47,7 @@ def take_terminal() -> None:
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
-def time_first_rows(program: list[str], path: Path) -> float:
+def time_first_rows(program: list[str], path: Path, pattern: str) -> float:
     terminal, device = os.openpty()
     fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
     environment = {"PATH": os.environ.get("PATH", os.defpath), "TERM": "xterm-256color", "LANG": "C.UTF-8"}
@@ -57,7 +58,7 @@ def time_first_rows(program: list[str], path: Path) -> float:
     ) as explorer:
         os.close(device)
         try:
-            wait_for_kernel(terminal, start + PATIENCE_SECONDS)
+            wait_for(terminal, pattern, start + PATIENCE_SECONDS)
             seconds = time.perf_counter() - start
             os.write(terminal, b"q")
             while read_some(terminal, start + PATIENCE_SECONDS):
@@ -71,12 +72,15 @@ def time_first_rows(program: list[str], path: Path) -> float:
 
 
 def report_first_rows(setting: Setting) -> None:
+    check_samples()
     print_header(f"first rows on screen (limit: {duration(LIMIT_SECONDS)})", "best", "median", "worst")
-    for source in dict.fromkeys(job.input for job in setting.jobs):
-        path = setting.file(source)
-        times = [time_first_rows(setting.program, path) for _ in range(setting.repeats)]
+    for sample in SAMPLES:
+        path = sample.path(setting)
+        run(setting.floor_command(path))
+        pattern = f"{sample.first_row}|{PROGRESS}" if sample.rows_come_late else sample.first_row
+        times = [time_first_rows(setting.program, path, pattern) for _ in range(setting.repeats)]
         figures = (min(times), statistics.median(times), max(times))
         print_row(
-            f"{source.shape} ({megabytes(path.stat().st_size)})",
+            f"{sample.title} ({megabytes(path.stat().st_size)}){', or its progress' if sample.rows_come_late else ''}",
             *(judged(duration(seconds), seconds <= LIMIT_SECONDS) for seconds in figures),
         )

@@ -27,6 +27,7 @@ class Job:
 
 WIDE = Input("wide", 200_000)
 TRACE = Input("trace", 4_000_000)
+LOOP = Input("loop", 4_000_000)
 LONG = Input("long", 250_000)
 
 JOBS = (

@@ -14,6 +14,7 @@ from jobs import Job
 class Peer:
     name: str
     version: str
+    program: str
     command: Callable[[Job, Path], list[str]]
 
 
@@ -64,13 +65,17 @@ print(result.collect(engine="streaming").write_csv(), end="")
 COMMON_COUNTER = "GRBM_COUNT"
 
 
+def duckdb_query(program: str, query: str) -> list[str]:
+    return [program, "-init", "/dev/null", "-csv", "-c", query]
+
+
 def duckdb_command(program: str, job: Job, path: Path) -> list[str]:
     quoted_path = str(path).replace("'", "''")
     query = (DUCKDB_KERNELS if job.view == "kernels" else DUCKDB_CHANNELS).format(
         source=f"read_csv('{quoted_path}')",
         one_row_each=f"WHERE Counter_Name = '{COMMON_COUNTER}'" if job.input.shape == "long" else "",
     )
-    return [program, "-init", "/dev/null", "-csv", "-c", query]
+    return duckdb_query(program, query)
 
 
 def polars_command(python: str, job: Job, path: Path) -> list[str]:
@@ -99,7 +104,7 @@ def find(wanted: Sequence[str], duckdb: str, python: str) -> list[Peer]:
         if name.lower() not in wanted:
             continue
         if version := version_from(version_command):
-            found.append(Peer(name, version, command))
+            found.append(Peer(name, version, version_command[0], command))
         else:
             print(f"bench: {name} was not found and is left out (see {option})", file=sys.stderr)
     return found

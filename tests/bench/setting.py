@@ -2,17 +2,16 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from jobs import JOBS, Input, Job
 from peers import Peer
 
-# A program is not repeated further once it has run twice and for this long in all.
-PATIENCE_SECONDS = 8
 # Real profiles, which are too large for the repository. What needs them is left out without them.
 SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -24,8 +23,16 @@ class Failure(Exception):
 @dataclass(frozen=True)
 class Measurement:
     seconds: float
+    processor_seconds: float
     peak_bytes: int
     output: str
+
+
+def best_of(runs: Sequence[Measurement]) -> Measurement:
+    return Measurement(
+        min(one.seconds for one in runs), min(one.processor_seconds for one in runs),
+        max(one.peak_bytes for one in runs), runs[0].output,
+    )
 
 
 def run(command: Sequence[str]) -> "subprocess.CompletedProcess[str]":
@@ -58,23 +65,41 @@ class Setting:
         """The start of a command line. The user's own columns and metrics must not count."""
         return [self.countertop, "--no-config"]
 
-    def file(self, wanted: Input) -> Path:
-        """Makes the file unless an earlier run has, and brings it into the page cache."""
-        arguments = [wanted.shape, str(max(round(wanted.dispatches * self.scale), 1))]
-        if wanted.shape == "wide":
-            arguments.append(str(wanted.channels))
-        path = self.data / f"{'-'.join(arguments)}.csv"
+    def scaled(self, count: int) -> int:
+        return max(round(count * self.scale), 1)
+
+    def made(self, name: str, write: Callable[[Path], None]) -> Path:
+        """Has a file or folder written, unless an earlier run has."""
+        path = self.data / name
         if not path.exists():
             print(f"bench: making {path}", file=sys.stderr)
-            self.data.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_suffix(".part")
-            with unfinished.open("wb") as file:
-                if subprocess.call([str(self.tools / "make_profile"), *arguments], stdout=file) != 0:
-                    raise Failure(f"could not write {unfinished}")
-                os.fsync(file.fileno())  # or writing it back would disturb the first measurements
-            unfinished.rename(path)
+            unfinished = self.data / f"unfinished-{os.getpid()}"
+            unfinished.mkdir(parents=True)
+            try:
+                write(unfinished / name)
+                (unfinished / name).rename(path)
+            finally:
+                shutil.rmtree(unfinished)
+            os.sync()  # or writing it back would disturb the first measurements
+        return path
+
+    def written_by(self, name: str, command: Sequence[str]) -> Path:
+        """The output of a command as a file, in the page cache."""
+
+        def write(path: Path) -> None:
+            with path.open("wb") as file:
+                if subprocess.call(command, stdout=file) != 0:
+                    raise Failure(f"could not write {path}")
+
+        path = self.made(name, write)
         run(self.floor_command(path))
         return path
+
+    def file(self, wanted: Input) -> Path:
+        arguments = [wanted.shape, str(self.scaled(wanted.dispatches))]
+        if wanted.shape == "wide":
+            arguments.append(str(wanted.channels))
+        return self.written_by(f"{'-'.join(arguments)}.csv", [str(self.tools / "make_profile"), *arguments])
 
     def floor_command(self, path: Path) -> list[str]:
         return [str(self.tools / "read_floor"), str(path)]
@@ -82,14 +107,15 @@ class Setting:
     def command(self, job: Job, path: Path, *options: str) -> list[str]:
         return [*self.program, "--view", job.view, *job.options, "--format", "csv", *options, str(path)]
 
+    def measure_once(self, command: Sequence[str]) -> Measurement:
+        result = run([str(self.tools / "timed"), *command])
+        nanoseconds, processor_nanoseconds, kibibytes = map(int, result.stderr.split()[-3:])
+        return Measurement(nanoseconds / 1e9, processor_nanoseconds / 1e9, kibibytes * 1024, result.stdout)
+
+    def measure_in_turn(self, commands: Sequence[Sequence[str]]) -> list[Measurement]:
+        """The shortest times and the highest peak of each. The runs take turns, so that other load falls on all alike."""
+        turns = [[self.measure_once(command) for command in commands] for _ in range(self.repeats)]
+        return [best_of(runs) for runs in zip(*turns)]
+
     def measure(self, command: Sequence[str]) -> Measurement:
-        """Gives the shortest time and the highest peak of several runs."""
-        times: list[float] = []
-        peak_bytes = 0
-        while True:
-            result = run([str(self.tools / "timed"), *command])
-            nanoseconds, kibibytes = result.stderr.split()[-2:]
-            times.append(int(nanoseconds) / 1e9)
-            peak_bytes = max(peak_bytes, int(kibibytes) * 1024)
-            if len(times) == self.repeats or (len(times) >= 2 and sum(times) > PATIENCE_SECONDS):
-                return Measurement(min(times), peak_bytes, result.stdout)
+        return self.measure_in_turn([command])[0]

@@ -21,9 +21,10 @@ class Race:
 
 def run_race(setting: Setting, job: Job) -> Race:
     path = setting.file(job.input)
-    floor = setting.measure(setting.floor_command(path))
-    ours = setting.measure(setting.command(job, path))
-    theirs = {peer.name: setting.measure(peer.command(job, path)) for peer in setting.peers}
+    floor, ours, *others = setting.measure_in_turn(
+        [setting.floor_command(path), setting.command(job, path), *(peer.command(job, path) for peer in setting.peers)]
+    )
+    theirs = {peer.name: measurement for peer, measurement in zip(setting.peers, others)}
     for name, measurement in theirs.items():
         check_agreement(ours.output, measurement.output, f"{job.title}, against {name}")
     return Race(f"{job.title} ({megabytes(path.stat().st_size)})", job, floor, ours, theirs)
