@@ -94,6 +94,9 @@ static void a_waiting_gpu_names_the_innermost_operator_that_explains_it(void **s
     load_gaps(*state, MS, false, (Cover[]){{"outer", 0, 60}, {"inner", 5, 60}, {"small", 10, 20}, {0}});
     assert_blames(*state, "55.0 % of them the host is in inner");
     assert_blames(*state, "40.0 % of them the host runs its own code");
+    /* After the first call, 100 of every 110 units are a gap. */
+    assert_contains(findings_of(*state, "host-bound", "headline", (Criteria){0}),
+                    "for 90.9 % of its time after start-up");
 }
 
 static void a_shorter_neighbour_is_not_blamed(void **state)

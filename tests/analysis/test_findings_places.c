@@ -24,7 +24,7 @@ static void idle_time_gives_the_longest_gap_and_the_dispatch_that_ends_it(void *
     trace_load(&trace, *state);
     /* After the first call come 20 calls of 100 µs and 3 ms of pauses. */
     assert_findings(*state, "idle-gpu", PLACE,
-                    "idle in long pauses for 60.0 % of its time|11|gpu3|2100000|4100000");
+                    "idle in long pauses for 60.0 % of its time after start-up|11|gpu3|2100000|4100000");
 }
 
 static void a_hot_channel_gives_its_number(void **state)

@@ -26,7 +26,7 @@ static void report(Findings *findings, const Lanes *lanes, const Links *links, G
                                     .to = value_integer(longest->to - origin)};
     const double waited = (double)gpu->idle_host;
     const Label share = label_share(waited, (double)(gpu->to - gpu->from));
-    text_printf(&finding->headline, "waiting for the host for %s of its time", share.text);
+    text_printf(&finding->headline, "waiting for the host for %s of its time after start-up", share.text);
     text_printf(
         &finding->evidence,
         "After start-up it stands idle for %s of %s (%s), in %s whose next work was not launched yet.",

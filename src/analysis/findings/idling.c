@@ -155,7 +155,7 @@ static Finding *add_idling(Findings *findings, const Topic *topic, const Lanes *
                        .gpu = value_text(device->lanes[0].gpu),
                        .from = value_integer((Integer)idling->worst.start - findings->origin),
                        .to = value_integer((Integer)idling->worst.end - findings->origin)};
-    text_printf(&finding->headline, "%s for %s of its time", state,
+    text_printf(&finding->headline, "%s for %s of its time after start-up", state,
                 label_share((double)idling->idle, (double)survey->length).text);
     const Integer margin = (idling->worst.end - idling->worst.start) / 4;
     if (lanes->of_job)
