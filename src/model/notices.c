@@ -117,7 +117,6 @@ static Entry *entry_for(Notices *notices, const char *file, const char *topic)
     for (uint32_t i = 0; hash_probe_next(&probe, &i);)
         if (notices->entries.items[i].first.file == file && notices->entries.items[i].topic == topic)
             return &notices->entries.items[i];
-    outdate_count(notices);
     hash_index_add(&notices->index, hash, (uint32_t)notices->entries.count);
     ARRAY_PUSH(&notices->entries, (Entry){.first = {file, UINT64_MAX, NULL}, .topic = topic});
     return &notices->entries.items[notices->entries.count - 1];
@@ -159,6 +158,7 @@ static void record(Notices *notices, Tally tally, const char *message)
     if (count_once(entry, (Counted){tally.block, tally.mark})) entry->count += tally.count;
     const Notice notice = {file, tally.line, message};
     if (comes_first(&notice, &entry->first)) entry->first = notice;
+    outdate_count(notices); /* it may now be like another set's, or no longer so */
     pthread_mutex_unlock(&notices->lock);
 }
 
@@ -189,23 +189,59 @@ void notices_tally(Notices *notices, Tally tally, const char *format, ...)
     record(notices, tally, message);
 }
 
-/* The caller holds the lock. */
-static size_t count_into(Notices *notices, KeptCount *kept)
+/* An entry as it stood when it was gathered. */
+typedef struct Gathered {
+    Notice first;
+    size_t count;
+} Gathered;
+
+/* The distinct notices of a set and of all that it includes. */
+typedef struct Gathering {
+    KeptCount *kept; /* which each set is to outdate when it changes; may be NULL */
+    ARRAY(Gathered) found;
+    HashIndex index;
+} Gathering;
+
+static uint64_t hash_notice(const Notice *notice)
 {
-    if (notices->counted_in != kept) {
+    return hash_mix(hash_mix(hash_mix(0, (uintptr_t)notice->file), notice->line), (uintptr_t)notice->message);
+}
+
+static void gather_entry(Gathering *gathering, const Entry *entry)
+{
+    const Gathered own = {entry->first, entry->count};
+    const uint64_t hash = hash_notice(&own.first);
+    HashProbe probe = hash_probe(&gathering->index, hash);
+    for (uint32_t i = 0; hash_probe_next(&probe, &i);)
+        if (memcmp(&gathering->found.items[i], &own, sizeof own) == 0) return;
+    hash_index_add(&gathering->index, hash, (uint32_t)gathering->found.count);
+    ARRAY_PUSH(&gathering->found, own);
+}
+
+/* The caller holds the lock. */
+static void gather(Notices *notices, Gathering *gathering)
+{
+    KeptCount *kept = gathering->kept;
+    if (kept && notices->counted_in != kept) {
         outdate_count(notices); /* which will not hear of its changes any more */
         count_release(notices->counted_in);
         references_add(&kept->references);
         notices->counted_in = kept;
     }
-    size_t count = notices->muted ? 0 : notices->entries.count;
+    for (size_t i = 0; !notices->muted && i < notices->entries.count; i++)
+        gather_entry(gathering, &notices->entries.items[i]);
     for (size_t i = 0; i < notices->included.count; i++) {
         Notices *included = notices->included.items[i];
         pthread_mutex_lock(&included->lock);
-        count += count_into(included, kept);
+        gather(included, gathering);
         pthread_mutex_unlock(&included->lock);
     }
-    return count;
+}
+
+static void gathering_done(Gathering *gathering)
+{
+    free(gathering->found.items);
+    hash_index_done(&gathering->index);
 }
 
 size_t notices_count(Notices *notices)
@@ -216,7 +252,12 @@ size_t notices_count(Notices *notices)
         atomic_init(&notices->own_count->references, 1);
     }
     KeptCount *kept = notices->own_count;
-    if (!atomic_exchange(&kept->is_current, true)) kept->count = count_into(notices, kept);
+    if (!atomic_exchange(&kept->is_current, true)) {
+        Gathering gathering = {kept};
+        gather(notices, &gathering);
+        kept->count = gathering.found.count;
+        gathering_done(&gathering);
+    }
     const size_t count = kept->count;
     pthread_mutex_unlock(&notices->lock);
     return count;
@@ -231,25 +272,22 @@ static int compare_notices(const void *a, const void *b)
     return compare_naturally(left->message, right->message);
 }
 
-static void collect(Notices *notices, NoticeArray *list)
-{
-    pthread_mutex_lock(&notices->lock);
-    for (size_t i = 0; i < notices->included.count; i++) collect(notices->included.items[i], list);
-    for (size_t i = 0; !notices->muted && i < notices->entries.count; i++) {
-        const Entry *entry = &notices->entries.items[i];
-        Notice notice = entry->first;
-        if (entry->count > 1)
-            notice.message = strings_printf(notices->strings, "%s (and %s more like it)", notice.message,
-                                            label_count(entry->count - 1).text);
-        ARRAY_PUSH(list, notice);
-    }
-    pthread_mutex_unlock(&notices->lock);
-}
-
 void notices_list(Notices *notices, NoticeArray *list)
 {
+    Gathering gathering = {0};
+    pthread_mutex_lock(&notices->lock);
+    gather(notices, &gathering);
+    pthread_mutex_unlock(&notices->lock);
     const size_t first = list->count;
-    collect(notices, list);
+    for (size_t i = 0; i < gathering.found.count; i++) {
+        const Gathered *own = &gathering.found.items[i];
+        Notice notice = own->first;
+        if (own->count > 1)
+            notice.message = strings_printf(notices->strings, "%s (and %s more like it)", notice.message,
+                                            label_count(own->count - 1).text);
+        ARRAY_PUSH(list, notice);
+    }
+    gathering_done(&gathering);
     if (list->count > first)
         qsort(list->items + first, list->count - first, sizeof *list->items, compare_notices);
 }
@@ -260,8 +298,7 @@ void notices_drop_repeats(NoticeArray *list)
     uint32_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         const Notice notice = list->items[i];
-        const uint64_t hash =
-            hash_mix(hash_mix(hash_mix(0, string_id(notice.file)), notice.line), string_id(notice.message));
+        const uint64_t hash = hash_notice(&notice);
         HashProbe probe = hash_probe(&index, hash);
         bool is_repeat = false;
         for (uint32_t k = 0; !is_repeat && hash_probe_next(&probe, &k);)

@@ -27,8 +27,7 @@ static void draw_progress(Pen *pen, const char *what, unsigned percent)
 
 static void draw_warnings(const Explorer *explorer, const Profile *profile, Pen *pen)
 {
-    const size_t notices =
-        notices_count(profile->notices) + notices_count(explorer->skipped) + notices_count(explorer->faults);
+    const size_t notices = notices_count(explorer->notices.all);
     if (notices == 0) return;
     Text text = {0};
     text_add(&text, "  ");

@@ -34,6 +34,7 @@ void explorer_delete(Explorer *explorer)
     watch_done(&explorer->watch);
     free(explorer->workspaces.items);
     free(explorer->keymap.items);
+    notices_release(explorer->notices.all);
     notices_release(explorer->skipped);
     notices_release(explorer->faults);
     text_done(&explorer->message);

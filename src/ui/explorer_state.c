@@ -80,6 +80,15 @@ bool explorer_copy(Explorer *explorer, Span text, const char *what)
     return true;
 }
 
+Notices *explorer_gather_notices(const Explorer *explorer)
+{
+    Notices *all = notices_new(explorer->setup.engine->strings);
+    notices_include(all, explorer_workspace(explorer)->profile->notices);
+    notices_include(all, explorer->skipped);
+    notices_include(all, explorer->faults);
+    return all;
+}
+
 void explorer_keep_faults(const Explorer *explorer, Notices *faults)
 {
     NoticeArray list = {0};

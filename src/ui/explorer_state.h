@@ -6,6 +6,13 @@
 #include "watch.h"
 #include "workspace.h"
 
+/* The notices that the title counts. A set keeps its count, so it is made anew only with a new part. */
+typedef struct ShownNotices {
+    Notices *all; /* NULL until a profile has loaded; it holds the references to the next two */
+    const Notices *of_profile;
+    const Notices *skipped;
+} ShownNotices;
+
 struct Explorer {
     ExplorerSetup setup;
     Jobs *jobs;
@@ -17,6 +24,7 @@ struct Explorer {
     Job *loader;
     Watch watch;
     Notices *skipped; /* about files that belong to no profile */
+    ShownNotices notices;
     ARRAY(Workspace *) workspaces;
     size_t current;
     Error start_failure;        /* why the command line's query suits none of the profiles so far */
@@ -69,6 +77,8 @@ const char *explorer_intern(const Explorer *explorer, Span text);
 void explorer_say(Explorer *explorer, Ink ink, const char *format, ...) PRINTF_LIKE(3);
 /* Hands text to the terminal's clipboard, and says that `what`, such as "the row", was sent, or why not. */
 bool explorer_copy(Explorer *explorer, Span text, const char *what);
+/* A new set with the notices of the profile on screen, and those of no profile. */
+Notices *explorer_gather_notices(const Explorer *explorer);
 /* Both put faults in the user's own files on the notices page. explorer_report also shows the first in the
  * status line. */
 void explorer_keep_faults(const Explorer *explorer, Notices *faults);

@@ -115,14 +115,13 @@ void act_explain(Explorer *explorer, int unused)
 typedef struct NoticesJob {
     TextJob base;
     Profile *profile;
-    Notices *skipped;
+    Notices *notices;
 } NoticesJob;
 
-static void append_notices(Text *text, const Profile *profile, Notices *skipped)
+static void append_notices(Text *text, Notices *notices)
 {
     NoticeArray list = {0};
-    notices_list(profile->notices, &list);
-    notices_list(skipped, &list);
+    notices_list(notices, &list);
     for (size_t i = 0; i < list.count; i++) {
         const Notice *notice = &list.items[i];
         if (i == 0 || notice->file != notice[-1].file) {
@@ -142,7 +141,7 @@ static bool run_notices(Job *base, Task *task)
 {
     NoticesJob *job = (NoticesJob *)base;
     if (!profile_check(job->profile, task)) return false;
-    append_notices(&job->base.text, job->profile, job->skipped);
+    append_notices(&job->base.text, job->notices);
     if (job->base.text.length == 0)
         text_add(&job->base.text, job->profile->partial ? "Nothing is odd in the rows so far.\n"
                                                         : "Every column was checked, and nothing is odd.\n");
@@ -153,7 +152,7 @@ static void notices_job_done(Job *base)
 {
     NoticesJob *job = (NoticesJob *)base;
     profile_release(job->profile);
-    notices_release(job->skipped);
+    notices_release(job->notices);
     text_done(&job->base.text);
 }
 
@@ -166,11 +165,9 @@ void act_notices(Explorer *explorer, int unused)
     if (!workspace) return;
     NoticesJob *job = job_new(explorer->jobs, sizeof *job, &notices_class);
     job->profile = profile_retain(workspace->profile);
-    job->skipped = notices_new(explorer->setup.engine->strings);
-    notices_include(job->skipped, explorer->skipped);
-    notices_include(job->skipped, explorer->faults);
+    job->notices = explorer_gather_notices(explorer);
     Text known = {0};
-    append_notices(&known, workspace->profile, job->skipped);
+    append_notices(&known, job->notices);
     pager_open(&explorer->pager, "Notices", text_span(&known), &job->base);
     explorer->pager.shows_notices = true;
     text_done(&known);

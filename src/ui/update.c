@@ -122,6 +122,18 @@ static bool band_has_job(const Explorer *explorer)
     return false;
 }
 
+static void update_notices(Explorer *explorer)
+{
+    const Workspace *workspace = explorer_workspace(explorer);
+    ShownNotices *shown = &explorer->notices;
+    if (!workspace ||
+        (shown->of_profile == workspace->profile->notices && shown->skipped == explorer->skipped))
+        return;
+    notices_release(shown->all);
+    *shown =
+        (ShownNotices){explorer_gather_notices(explorer), workspace->profile->notices, explorer->skipped};
+}
+
 static void update_once(Explorer *explorer)
 {
     loading_update(explorer);
@@ -133,6 +145,7 @@ static void update_once(Explorer *explorer)
         explorer_say(explorer, INK_WARNING, "Judging by the call needs a baseline");
     if (explorer_workspace(explorer))
         workspace_update_companion(explorer_workspace(explorer), explorer->setup.engine->strings);
+    update_notices(explorer);
     lay_out(explorer);
     pager_update(&explorer->pager, explorer->layout.body);
     for (size_t i = 0; i < explorer->workspaces.count; i++) {

@@ -127,6 +127,33 @@ static void a_count_follows_every_change_of_what_is_included(void **state)
     strings_delete(strings);
 }
 
+static void two_readings_of_a_file_share_what_they_say_alike(void **state)
+{
+    Notices *both = notices_of(state);
+    Notices *readings[2];
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        readings[i] = notices_new(((Fixture *)*state)->engine->strings);
+        notices_include(both, readings[i]);
+        notices_tally(readings[i], (Tally){"a", "x", .count = 1, .line = 2}, "odd");
+    }
+    assert_int_equal(notices_count(both), 1);
+    assert_string_equal(listed(state), "a:2: odd\n");
+
+    notices_tally(readings[0], (Tally){"a", "x", .block = 1, .count = 3, .line = 9}, "odd");
+    assert_int_equal(notices_count(both), 2);
+    notices_tally(readings[1], (Tally){"a", "x", .block = 1, .count = 3, .line = 9}, "odd");
+    assert_int_equal(notices_count(both), 1);
+
+    notices_add(readings[0], "b", 2, "odd");
+    notices_add(readings[1], "b", 3, "odd");
+    notices_add(readings[1], "b", 2, "odder");
+    notices_add(readings[1], "c", 2, "odd");
+    assert_int_equal(notices_count(both), 5);
+    assert_string_equal(listed(state),
+                        "a:2: odd (and 3 more like it)\nb:2: odd\nb:2: odder\nb:3: odd\nc:2: odd\n");
+    for (size_t i = 0; i < COUNT_OF(readings); i++) notices_release(readings[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +165,7 @@ int main(void)
         FIXTURE_TEST(threads_leave_the_same_notice),
         FIXTURE_TEST(a_notice_is_one_printable_line),
         FIXTURE_TEST(a_count_follows_every_change_of_what_is_included),
+        FIXTURE_TEST(two_readings_of_a_file_share_what_they_say_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

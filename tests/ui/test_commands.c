@@ -156,6 +156,18 @@ static void notices_are_counted_and_listed(void **state)
     assert_shows(screen, "nothing is odd");
 }
 
+static void a_notice_that_the_baseline_shares_shows_once(void **state)
+{
+    Screen *screen = *state;
+    screen->setup.baseline = VCOPY;
+    screen_open(screen, VCOPY);
+    assert_line(screen, HEADER, "! 1 notice");
+    press(screen, "!");
+    const char *first = strstr(screen_text(screen), "start times and CompleteNs disagree");
+    assert_non_null(first);
+    assert_lacks(first + 1, "start times and CompleteNs disagree");
+}
+
 static void the_command_line_chooses_the_first_screen(void **state)
 {
     Screen *screen = *state;
@@ -186,6 +198,7 @@ int main(void)
         SCREEN_TEST(keys_hints_and_help_follow_a_new_binding),
         SCREEN_TEST(a_theme_applies_and_its_mistakes_name_file_and_line),
         SCREEN_TEST(notices_are_counted_and_listed),
+        SCREEN_TEST(a_notice_that_the_baseline_shares_shows_once),
         SCREEN_TEST(the_command_line_chooses_the_first_screen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

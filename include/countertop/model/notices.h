@@ -17,7 +17,8 @@ Notices *notices_new(StringPool *strings);
 Notices *notices_retain(Notices *notices);
 void notices_release(Notices *notices);
 
-/* Counts and lists another's notices with these from now on. It must not include these in turn. */
+/* Counts and lists another's notices with these from now on, and what both say only once. It must not include
+ * these in turn. */
 void notices_include(Notices *notices, Notices *other);
 /* Leaves them out of every count and list. */
 void notices_mute(Notices *notices);

@@ -90,6 +90,7 @@ static void write_notices(PageWriter *page, const Chapter *chapter, Notices *oth
     NoticeArray notices = {0};
     if (main->subject != SUBJECT_COUNT) notices_list(main->profile->notices, &notices);
     if (others) notices_list(others, &notices);
+    notices_drop_repeats(&notices);
     const size_t count = notices.count + chapter->omissions.count;
     if (count > 0) {
         const size_t number = ++page->section_count;

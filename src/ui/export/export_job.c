@@ -211,10 +211,7 @@ static void choose_row(const Explorer *explorer, ExportJob *job)
 static void choose_notices(const Explorer *explorer, ExportJob *job)
 {
     job->profile = profile_retain(explorer_workspace(explorer)->profile);
-    job->notices = notices_new(job->engine->strings);
-    notices_include(job->notices, job->profile->notices);
-    notices_include(job->notices, explorer->skipped);
-    notices_include(job->notices, explorer->faults);
+    job->notices = explorer_gather_notices(explorer);
 }
 
 static void choose_from_panel(const Explorer *explorer, ExportJob *job, Extent extent)
