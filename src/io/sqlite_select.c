@@ -1,5 +1,6 @@
 #include "sqlite_select.h"
 
+#include <countertop/base/hash.h>
 #include <countertop/model/id_map.h>
 
 #include <inttypes.h>
@@ -42,12 +43,18 @@ static void mark_tables(const SqlRows *rows, const char *sql, bool *is_needed)
     for (Mention mention; mention_next(rows, &sql, &mention);) is_needed[mention.table] = true;
 }
 
+/* Also marks the tables through which those of the statement are reached. */
+static void mark_joins(const SqlRows *rows, const char *sql, bool *is_needed)
+{
+    mark_tables(rows, sql, is_needed);
+    for (size_t i = rows->join_count; i > 0; i--)
+        if (is_needed[i]) mark_tables(rows, rows->joins[i - 1].value, is_needed);
+}
+
 void select_add_tables(Text *sql, const SqlRows *rows)
 {
     bool is_needed[MOST_JOINS + 1] = {0};
-    mark_tables(rows, text_string(sql), is_needed);
-    for (size_t i = rows->join_count; i > 0; i--)
-        if (is_needed[i]) mark_tables(rows, rows->joins[i - 1].value, is_needed);
+    mark_joins(rows, text_string(sql), is_needed);
     text_add(sql, " FROM ");
     sql_add_name(sql, rows->table);
     text_add(sql, " X");
@@ -105,7 +112,7 @@ static bool query(Database *database, Filling *filling)
 {
     const Select *select = filling->select;
     ARRAY(FieldType) types = {0};
-    TextPart *parts = memory_zeroed(2 * select->column_count + 1, sizeof *parts);
+    TextPart *parts = memory_zeroed(2 * select->column_count + MOST_JOINS + 1, sizeof *parts);
     Text sql = {0};
     text_printf(&sql, "SELECT X.%s", select->key);
     ARRAY_PUSH(&types, FIELD_WHOLE);
@@ -119,12 +126,23 @@ static bool query(Database *database, Filling *filling)
         add_column(&sql, &(SqlColumn){select->columns[i].id, .label = select->columns[i].label});
         ARRAY_PUSH(&types, FIELD_WHOLE);
     }
+    /* A join by an id that is no number finds nothing, so the id is read for its notice. */
+    bool is_needed[MOST_JOINS + 1] = {0};
+    mark_joins(select->rows, text_string(&sql), is_needed);
+    for (size_t i = 0; i < select->rows->join_count; i++) {
+        if (!is_needed[i + 1]) continue;
+        const char *id = select->rows->joins[i].value;
+        add_column(&sql, &(SqlColumn){id, .label = id + strlen("X.")});
+        ARRAY_PUSH(&types, FIELD_WHOLE);
+    }
     select_add_tables(&sql, select->rows);
     text_printf(&sql, " WHERE X.%s", select->key);
     add_ids(&sql, select->ids);
+    /* Another table may have a column of the same name, whose faults count too. */
+    const size_t block = hash_span(span_of(select->rows->table)) << 32 | select->block;
     const bool done =
         database_query(database, &(DatabaseQuery){text_string(&sql), types.items, types.count, fill_row,
-                                                  filling, parts, select->block, select->has_misfits});
+                                                  filling, parts, block, select->has_misfits});
     text_done(&sql);
     free(parts);
     free(types.items);

@@ -272,6 +272,34 @@ static void odd_values_are_missing_with_a_notice(void **state)
     assert_contains(all_notices(*state), "sampled over time");
 }
 
+/* Gives the notices once every column has been read. */
+static const char *checked_notices(Fixture *fixture, const char *version, const char *changes)
+{
+    Profile *profile = load(fixture, write_rocpd(fixture, version, changes));
+    assert_true(profile_check(profile, &fixture->task));
+    return notices_text(fixture, profile);
+}
+
+static void a_link_that_is_no_number_gets_a_notice(void **state)
+{
+    assert_contains(
+        checked_notices(*state, version_3, "UPDATE rocpd_kernel_dispatch$ SET tid = 'main'"),
+        "tid is 'main', which is not a 64-bit number, so the value is missing (and 1 more like it)");
+    assert_contains(
+        checked_notices(*state, version_4, "UPDATE rocpd_kernel_dispatch$ SET end_id = 1.5 WHERE id = 1"),
+        "end_id is '1.5', which is not a 64-bit number, so the value is missing\n");
+    assert_contains(
+        checked_notices(*state, version_3,
+                        "DELETE FROM rocpd_pmc_event$;"
+                        "UPDATE rocpd_kernel_dispatch$ SET event_id = 'x' WHERE id = 1;"
+                        "UPDATE rocpd_region$ SET event_id = 'x';"),
+        "event_id is 'x', which is not a 64-bit number, so the value is missing (and 2 more like it)");
+    assert_lacks(checked_notices(*state, version_3,
+                                 "UPDATE rocpd_kernel_dispatch$ SET tid = NULL, pid = '1';"
+                                 "UPDATE rocpd_region$ SET tid = 1.0, pid = 99;"),
+                 "64-bit number");
+}
+
 static void activities_open_without_dispatches(void **state)
 {
     const Profile *profile =
@@ -353,6 +381,7 @@ static const struct CMUnitTest tests[] = {
     FIXTURE_TEST(the_ids_of_one_run_mean_nothing_in_the_next),
     FIXTURE_TEST(replay_passes_are_told_from_instances),
     FIXTURE_TEST(odd_values_are_missing_with_a_notice),
+    FIXTURE_TEST(a_link_that_is_no_number_gets_a_notice),
     FIXTURE_TEST(activities_open_without_dispatches),
     FIXTURE_TEST(the_table_kern_is_read_like_the_csv),
     FIXTURE_TEST(a_database_of_another_kind_is_named),

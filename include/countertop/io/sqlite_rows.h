@@ -39,7 +39,7 @@ typedef struct SqlJoin {
     const char *table;
     const char *letter;
     const char *key;
-    const char *value; /* a column of X, or of an earlier join */
+    const char *value; /* a column of X, or of an earlier join; a value that is no id leaves a notice */
     bool is_large;     /* it has about a row for each of X, so its columns vary less than `value` does */
 } SqlJoin;
 
