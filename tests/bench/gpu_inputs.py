@@ -60,25 +60,21 @@ def trace_lines(dispatches: Iterator[Call]) -> Iterator[str]:
         )
 
 
-def made_by_profile(setting: Setting, *arguments: str) -> Path:
-    return setting.written_by(f"{'-'.join(arguments)}.csv", [str(setting.tools / "make_profile"), *arguments])
-
-
 def make_trace(setting: Setting, count: int) -> Path:
-    return made_by_profile(setting, "trace", str(count))
+    return setting.made_by_profile("trace", str(count))
 
 
 def make_long(setting: Setting, count: int) -> Path:
-    return made_by_profile(setting, "long", str(count))
+    return setting.made_by_profile("long", str(count))
 
 
 def make_wide(setting: Setting, count: int) -> Path:
-    return made_by_profile(setting, "wide", str(count), "128")
+    return setting.made_by_profile("wide", str(count), "128")
 
 
 def make_wider(setting: Setting, count: int) -> Path:
     """`count` channels of eight counters."""
-    return made_by_profile(setting, "wide", str(setting.scaled(40_000)), str(count))
+    return setting.made_by_profile("wide", str(setting.scaled(40_000)), str(count))
 
 
 def make_gzip(setting: Setting, count: int) -> Path:

@@ -231,22 +231,3 @@ def write(folder: Path, size: int) -> None:
 def make(setting: Setting, count: int) -> Path:
     """A trace of about `count` bytes, in whole steps of 3 MB. TRUTH_NAME lies beside it."""
     return setting.made(f"kineto-{count}", lambda folder: write(folder, count)) / TRACE_NAME
-
-
-def make_ranges(setting: Setting, count: int) -> Path:
-    """A Chrome trace of nothing but ranges: nests of four on four threads, each written from its innermost."""
-
-    def write_ranges(path: Path) -> None:
-        chance = random.Random(3)
-        with path.open("w") as file:
-            file.write('{"traceEvents":[')
-            for nest in range(count // 4):
-                start, length = nest * 50, chance.randrange(10, 150)
-                file.write("".join(
-                    f'{{"ph":"X","name":"level {depth} part {nest % 50}","pid":1,"tid":{nest % 4},'
-                    f'"ts":{start + depth},"dur":{length - 2 * depth}}},\n'
-                    for depth in (3, 2, 1, 0)
-                ))
-            file.write('{"ph":"i","name":"end","ts":0}]}')
-
-    return setting.made(f"ranges-{count}.json", write_ranges)

@@ -95,11 +95,14 @@ class Setting:
         run(self.floor_command(path))
         return path
 
+    def made_by_profile(self, *arguments: str) -> Path:
+        return self.written_by(f"{'-'.join(arguments)}.csv", [str(self.tools / "make_profile"), *arguments])
+
     def file(self, wanted: Input) -> Path:
         arguments = [wanted.shape, str(self.scaled(wanted.dispatches))]
         if wanted.shape == "wide":
             arguments.append(str(wanted.channels))
-        return self.written_by(f"{'-'.join(arguments)}.csv", [str(self.tools / "make_profile"), *arguments])
+        return self.made_by_profile(*arguments)
 
     def floor_command(self, path: Path) -> list[str]:
         return [str(self.tools / "read_floor"), str(path)]
