@@ -282,7 +282,7 @@ bool database_query(Database *database, const DatabaseQuery *query)
         if (!own) memory_exhausted();
         const char *name = strings_intern_text(file->strings, own);
         misfits_report(&misfits[i], file->notices, file->path, &(CsvField){name, query->types[i]},
-                       query->block > 0 ? query->block : database->query_count);
+                       query->block > 0 ? query->block : database->query_count, query->mark);
     }
     database->query_count++;
     sqlite3_finalize(statement);

@@ -138,11 +138,10 @@ static bool query(Database *database, Filling *filling)
     select_add_tables(&sql, select->rows);
     text_printf(&sql, " WHERE X.%s", select->key);
     add_ids(&sql, select->ids);
-    /* Another table may have a column of the same name, whose faults count too. */
-    const size_t block = hash_span(span_of(select->rows->table)) << 32 | select->block;
-    const bool done =
-        database_query(database, &(DatabaseQuery){text_string(&sql), types.items, types.count, fill_row,
-                                                  filling, parts, block, select->has_misfits});
+    const bool done = database_query(database, &(DatabaseQuery){text_string(&sql), types.items, types.count,
+                                                                fill_row, filling, parts, select->block,
+                                                                hash_span(span_of(select->rows->table)),
+                                                                select->has_misfits});
     text_done(&sql);
     free(parts);
     free(types.items);

@@ -25,8 +25,8 @@ typedef struct Select {
     const SqlColumn *columns; /* their `if_missing` is ignored */
     Block *const *outputs;    /* for each column, with missing values in as many rows as `ids` has */
     size_t column_count;
-    size_t block;      /* from 1, so that the notices of these rows count once */
-    bool *has_misfits; /* as in a DatabaseQuery */
+    size_t block;      /* as in a DatabaseQuery */
+    bool *has_misfits; /* likewise */
 } Select;
 
 bool select_run(Database *database, const Select *select);

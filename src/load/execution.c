@@ -214,8 +214,7 @@ static void merge_activities(const PieceArray *members, Profile *profile)
     }
     if (tables.count == 0) return;
     table_release(profile->tables[SUBJECT_ACTIVITIES]);
-    profile->tables[SUBJECT_ACTIVITIES] =
-        tables.count == 1 ? table_retain(tables.items[0]) : table_concatenate(tables.items, tables.count);
+    profile->tables[SUBJECT_ACTIVITIES] = table_of_parts(tables.items, tables.count);
     free(tables.items);
 }
 

@@ -56,8 +56,7 @@ Table *activity_rows_finish(ActivityRows *rows, Origin origin)
     size_t count = 0;
     for (ActivityKind kind = 0; kind < ACTIVITY_KIND_COUNT; kind++)
         if (rows->kinds[kind].row_count > 0) parts[count++] = finish_kind(rows, kind, origin);
-    if (count < 2) return count == 1 ? parts[0] : NULL;
-    Table *table = table_concatenate(parts, count);
+    Table *table = table_of_parts(parts, count);
     while (count > 0) table_release(parts[--count]);
     return table;
 }

@@ -320,3 +320,8 @@ Table *table_concatenate(Table *const *parts, size_t count)
     source_release(&source->base);
     return table;
 }
+
+Table *table_of_parts(Table *const *parts, size_t count)
+{
+    return count > 1 ? table_concatenate(parts, count) : count == 1 ? table_retain(parts[0]) : NULL;
+}

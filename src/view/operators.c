@@ -6,6 +6,7 @@
 #include <countertop/analysis/host/flops.h>
 #include <countertop/analysis/host/host_columns.h>
 #include <countertop/analysis/names/categories.h>
+#include <countertop/base/id_table.h>
 #include <countertop/formula/bounds.h>
 #include <countertop/model/activities.h>
 #include <countertop/model/reading.h>
@@ -30,9 +31,6 @@ typedef struct Call {
     uint32_t group;
 } Call;
 
-/* By string id: 1 if an operator of that name has FLOPs, -1 if not, and 0 until that is asked. */
-typedef ARRAY(int8_t) FlopNames;
-
 typedef struct Attribution {
     const Links *links;
     const Listing *listing;
@@ -43,13 +41,12 @@ typedef struct Attribution {
     ARRAY(Call) calls;
     HashIndex later_calls; /* those in another than the event's first group */
     bool *wraps;           /* by event: one within it has work and FLOPs */
-    FlopNames names;
+    IdTable names;         /* 1 if an operator of that name has FLOPs, -1 if not, and 0 until that is asked */
 } Attribution;
 
-static bool has_flops(FlopNames *names, const Links *links, const HostEvent *event)
+static bool has_flops(IdTable *names, const Links *links, const HostEvent *event)
 {
-    while (names->count <= event->name) ARRAY_PUSH(names, 0);
-    int8_t *known = &names->items[event->name];
+    int8_t *known = id_table_at(names, event->name, sizeof *known);
     if (*known == 0) *known = operator_has_flops(event_name(links, event)) ? 1 : -1;
     return *known > 0;
 }
@@ -310,7 +307,7 @@ static bool attribute_work(Listing *listing, Result *result, Task *task)
            add_rates(listing, attribution.groups, task);
     hash_index_done(&attribution.later_calls);
     free(attribution.calls.items);
-    free(attribution.names.items);
+    id_table_done(&attribution.names);
     free(attribution.wraps);
     free(attribution.is_split);
     free(attribution.first_groups);

@@ -40,7 +40,8 @@ typedef struct DatabaseQuery {
     void (*take)(void *context, const Value *row);
     void *context;
     const TextPart *parts; /* for each column; NULL, like any of them, to keep whole texts */
-    size_t block;          /* not 0 for a query that may be repeated: its notices count once for each */
+    size_t block;          /* from 1, for a query that may be repeated: its notices then count once */
+    uint64_t mark;         /* as in a Tally */
     bool *has_misfits;     /* optional: it is set in place of those notices */
 } DatabaseQuery;
 

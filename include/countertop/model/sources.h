@@ -41,3 +41,5 @@ Column gathered_source_add(ColumnSource *source, Column inner, const uint32_t *m
 /* The parts' rows one after another, under the union of their column names. A part that lacks a column, or
  * has it with another type than the first part that has it, gives missing values. */
 Table *table_concatenate(Table *const *parts, size_t count);
+/* The same, but a single part is only retained, and none give NULL. */
+Table *table_of_parts(Table *const *parts, size_t count);

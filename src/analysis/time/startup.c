@@ -1,15 +1,15 @@
 #include <countertop/analysis/time/startup.h>
 
+#include <countertop/base/id_table.h>
+
 typedef struct Calls {
     size_t count;
     double total;
     const Activity *first;
 } Calls;
 
-/* Indexed by a kernel's string id. All ranks use one array in turn, and each leaves it zeroed. */
-typedef ARRAY(Calls) CallsArray;
-
-static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, CallsArray *kernels)
+/* `kernels` has Calls. All ranks use one table in turn, and each leaves it zeroed. */
+static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, IdTable *kernels)
 {
     IndexArray seen = {0};
     double total = 0;
@@ -17,8 +17,7 @@ static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, 
         const Lane *lane = &recording->lanes[i];
         for (size_t k = 0; k < lane->activities.count; k++) {
             const Activity *call = &lane->activities.items[k];
-            while (kernels->count <= call->kernel) ARRAY_PUSH(kernels, (Calls){0});
-            Calls *calls = &kernels->items[call->kernel];
+            Calls *calls = id_table_at(kernels, call->kernel, sizeof *calls);
             if (calls->count == 0) ARRAY_PUSH(&seen, call->kernel);
             if (calls->count++ == 0 || call->start < calls->first->start) calls->first = call;
             calls->total += (double)(call->end - call->start);
@@ -27,7 +26,7 @@ static int64_t find_startup_end(const Lanes *lanes, const Recording *recording, 
     }
     int64_t end = lanes->start;
     for (size_t i = 0; i < seen.count; i++) {
-        Calls *calls = &kernels->items[seen.items[i]];
+        Calls *calls = id_table_at(kernels, seen.items[i], sizeof *calls);
         if (calls->count > 1 && calls->total >= total / 100) end = MAX(end, calls->first->end);
         *calls = (Calls){0};
     }
@@ -57,7 +56,7 @@ static void *find_startups(Task *task, const void *context)
     const Lanes *lanes = context;
     const size_t count = lanes->recordings.count;
     Startup *startups = memory_zeroed(count, sizeof *startups);
-    CallsArray kernels = {0};
+    IdTable kernels = {0};
     for (size_t i = 0; i < count; i++) {
         Recording *recording = &lanes->recordings.items[i];
         Startup *own = &startups[i];
@@ -67,7 +66,7 @@ static void *find_startups(Task *task, const void *context)
         own->end = MAX(warmed, own->steady_from);
         recording->startup = own;
     }
-    free(kernels.items);
+    id_table_done(&kernels);
     return memory_copy(&(StartupArray){startups, count}, 1, sizeof(StartupArray));
 }
 

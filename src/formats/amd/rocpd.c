@@ -4,6 +4,7 @@
 #include "rocpd_replays.h"
 #include "rocprof_columns.h"
 #include "rocprof_tables.h"
+#include "rocprofv3.h"
 
 #include <countertop/model/id_map.h>
 #include <countertop/model/process_columns.h>
@@ -204,20 +205,14 @@ static bool survey_block(Task *task, void *context, size_t first_row, Block *con
     return true;
 }
 
-/* Its time was still spent, so a dispatch without a name keeps its row. */
 static bool name_by_id(Task *task, void *strings, size_t first_row, Block *const *inputs, Block *output)
 {
     (void)task, (void)first_row;
-    Text name = {0};
     for (size_t row = 0; row < output->rows; row++) {
         block_copy_cell(output, row, inputs[0], row);
-        if (output->tags[row] != VALUE_MISSING) continue;
-        text_clear(&name);
-        text_add(&name, "unnamed kernel ");
-        value_append_exact(&name, block_get(inputs[1], row));
-        block_set(output, row, value_text(strings_intern(strings, span_trim(text_span(&name)))));
+        if (output->tags[row] == VALUE_MISSING)
+            block_set(output, row, name_of_kernel_id(strings, block_get(inputs[1], row)));
     }
-    text_done(&name);
     return true;
 }
 
@@ -234,8 +229,7 @@ static Table *shown_columns(const Reader *reader, const Table *rows, bool has_gu
         else if (i != GUID || has_guid)
             table_add(table, columns[i]);
     }
-    if (reader->has_unnamed)
-        notices_add(input->notices, input->path, 0, "kernels that the file does not name go by their ids");
+    if (reader->has_unnamed) note_unnamed_kernels(input);
     return table;
 }
 
@@ -287,27 +281,12 @@ static bool read_process(Reader *reader, const RocpdProcess *process)
     return done;
 }
 
-/* Says of each row which process it is from. */
-static void add_process(Table *table, const Part *part)
-{
-    Column host = standard_column(COLUMN_HOST);
-    host.hidden = true;
-    host.meaning = "where its process ran";
-    table_add_constant(table,
-                       (Column){PROCESS_KEY, .type = COLUMN_TEXT, .hidden = true,
-                                .meaning = "tells the file's processes apart"},
-                       value_text(part->key));
-    table_add_constant(table, host, value_text(part->host));
-}
-
 typedef ARRAY(Table *) TableArray;
 
 /* Takes over the tables. NULL if there are none. */
 static Table *concatenated(TableArray *tables)
 {
-    Table *table = tables->count > 1    ? table_concatenate(tables->items, tables->count)
-                   : tables->count == 1 ? table_retain(tables->items[0])
-                                        : NULL;
+    Table *table = table_of_parts(tables->items, tables->count);
     for (size_t i = 0; i < tables->count; i++) table_release(tables->items[i]);
     free(tables->items);
     return table;
@@ -322,13 +301,14 @@ static bool assemble(const Reader *reader, Task *task, Profile *profile)
     for (size_t i = 0; i < reader->parts.count; i++) {
         const Part *part = &reader->parts.items[i];
         if (part->activities) ARRAY_PUSH(&activities, table_retain(part->activities));
-        if (part->activities && reader->parts.count > 1) add_process(part->activities, part);
+        if (part->activities && reader->parts.count > 1)
+            table_add_process(part->activities, part->key, part->host);
         if (!part->dispatches) continue;
         rocpd_counters_add(reader->counters, i, part->dispatches);
         ARRAY_PUSH(&kernels, table_retain(part->dispatches));
         if (reader->parts.count == 1) continue;
         ARRAY_PUSH(&processes, table_new(part->dispatches->row_count));
-        add_process(processes.items[processes.count - 1], part);
+        table_add_process(processes.items[processes.count - 1], part->key, part->host);
     }
     profile->tables[SUBJECT_ACTIVITIES] = concatenated(&activities);
     Table *keys = concatenated(&processes);

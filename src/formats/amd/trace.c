@@ -2,6 +2,7 @@
 
 #include "rocprof_columns.h"
 #include "rocprof_tables.h"
+#include "rocprofv3.h"
 
 #include <countertop/model/process_columns.h>
 #include <countertop/model/sources.h>
@@ -55,14 +56,9 @@ void trace_done(Trace *trace)
 
 void trace_name_by_id(Trace *trace, size_t row)
 {
-    const Input *input = trace->input;
-    Text name = {0};
-    text_add(&name, "unnamed kernel ");
-    value_append_exact(&name, builder_get(&trace->dispatches, TRACE_KERNEL_ID, row));
-    builder_set(&trace->dispatches, COLUMN_KERNEL, row,
-                value_text(strings_intern(input->engine->strings, span_trim(text_span(&name)))));
-    text_done(&name);
-    notices_add(input->notices, input->path, 0, "kernels that the file does not name go by their ids");
+    const Value id = builder_get(&trace->dispatches, TRACE_KERNEL_ID, row);
+    builder_set(&trace->dispatches, COLUMN_KERNEL, row, name_of_kernel_id(trace->input->engine->strings, id));
+    note_unnamed_kernels(trace->input);
 }
 
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values)
@@ -86,17 +82,6 @@ void trace_end_process(Trace *trace, Table *activities)
     counter_set_end_process(&trace->counters);
 }
 
-static const Column key_column = {PROCESS_KEY, .type = COLUMN_TEXT, .hidden = true,
-                                  .meaning = "tells the file's processes apart"};
-
-static Column host_column(void)
-{
-    Column host = standard_column(COLUMN_HOST);
-    host.hidden = true;
-    host.meaning = "where its process ran";
-    return host;
-}
-
 /* Says of each dispatch which process it is from. */
 static void add_processes(const Trace *trace, Table *table)
 {
@@ -110,8 +95,8 @@ static void add_processes(const Trace *trace, Table *table)
             block_set(hosts, row, value_text(process->host));
         }
     }
-    table_add_block(table, key_column, keys);
-    table_add_block(table, host_column(), hosts);
+    table_add_block(table, process_key_column(), keys);
+    table_add_block(table, process_host_column(), hosts);
 }
 
 /* NULL if there are none. */
@@ -122,13 +107,9 @@ static Table *finish_activities(const Trace *trace)
         const TraceProcess *process = &trace->processes.items[i];
         if (!process->activities) continue;
         ARRAY_PUSH(&parts, process->activities);
-        if (trace->processes.count < 2) continue;
-        table_add_constant(process->activities, key_column, value_text(process->key));
-        table_add_constant(process->activities, host_column(), value_text(process->host));
+        if (trace->processes.count > 1) table_add_process(process->activities, process->key, process->host);
     }
-    Table *table = parts.count > 1    ? table_concatenate(parts.items, parts.count)
-                   : parts.count == 1 ? table_retain(parts.items[0])
-                                      : NULL;
+    Table *table = table_of_parts(parts.items, parts.count);
     free(parts.items);
     return table;
 }

@@ -35,7 +35,7 @@ void trace_done(Trace *trace);
 /* Whether a record with the dispatch id of an earlier row, or of NO_INDEX, is that dispatch again: kernel
  * replay runs it once for each group of counters. `values` has TRACE_COLUMN_COUNT. */
 bool trace_is_replay(const Trace *trace, uint32_t row, const Value *values);
-/* For a dispatch that the file does not name. Its time was still spent, so it keeps its row. */
+/* For a dispatch that the file does not name. */
 void trace_name_by_id(Trace *trace, size_t row);
 /* Call it after each process, whose ids mean nothing in the next. Takes over its activities, which may be
  * NULL. */

@@ -136,8 +136,7 @@ static Table *mummi_runs_table(const Engine *engine, const MummiPage *page)
         const MummiTable *table = &page->tables.items[i];
         if (!table->is_eamom && table->rows.count > 0) ARRAY_PUSH(&parts, build_part(engine, page, table));
     }
-    Table *all =
-        parts.count == 1 ? table_retain(parts.items[0]) : table_concatenate(parts.items, parts.count);
+    Table *all = table_of_parts(parts.items, parts.count);
     Table *runs = in_order(all);
     table_release(all);
     for (size_t i = 0; i < parts.count; i++) table_release(parts.items[i]);

@@ -98,7 +98,7 @@ void misfits_add(BadCells *misfits, const CellReader *reader, Span cell, uint64_
 }
 
 void misfits_report(const BadCells *misfits, Notices *notices, const char *file, const CsvField *field,
-                    size_t part)
+                    size_t part, uint64_t mark)
 {
     if (misfits->count == 0) return;
     MarkEvidence evidence = {0};
@@ -106,6 +106,6 @@ void misfits_report(const BadCells *misfits, Notices *notices, const char *file,
     const char *fault = evidence.ambiguous > 0        ? "may have a decimal mark or a thousands separator"
                         : field->type == FIELD_NUMBER ? "is not a number"
                                                       : "is not a 64-bit number";
-    notices_tally(notices, (Tally){file, field->name, part, misfits->count, misfits->first_line},
+    notices_tally(notices, (Tally){file, field->name, part, misfits->count, misfits->first_line, mark},
                   "%s is '%s', which %s, so the value is missing", field->name, misfits->first_cell, fault);
 }

@@ -417,7 +417,7 @@ static bool parse_targets(Parse *parse, const ParsedSource *source, const BlockR
         const CsvField *field = &file->layout.fields.items[target->field];
         const size_t part = request->first_row / BLOCK_ROWS;
         block_note_bits(target->block, target->bits);
-        misfits_report(&target->misfits, file->notices, file->path, field, part);
+        misfits_report(&target->misfits, file->notices, file->path, field, part, 0);
         if (field->is_count)
             note_negative_counts(file->notices,
                                  (Tally){file->path, field->name, part, target->negatives.count,

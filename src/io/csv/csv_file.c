@@ -144,7 +144,7 @@ static void report_faults(CsvFile *file, Segment *segment)
     for (size_t i = 0; i < file->keys.count; i++) {
         segment->misfits[i].first_line += segment->first_line;
         misfits_report(&segment->misfits[i], file->notices, file->path,
-                       &file->layout.fields.items[file->keys.items[i]], file->segments.count);
+                       &file->layout.fields.items[file->keys.items[i]], file->segments.count, 0);
     }
 }
 

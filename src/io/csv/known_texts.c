@@ -17,12 +17,12 @@ typedef uint64_t Quarters __attribute__((vector_size(VECTOR_BYTES)));
         ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U \
     }
 
-typedef struct KnownText {
+typedef struct SeenText {
     Words written[VECTORS]; /* its start, with zeros after it */
     size_t shape;           /* its length and type; 0 for the first, which free slots lead to */
     int64_t code;
     Span content; /* interned, and without quotes */
-} KnownText;
+} SeenText;
 
 void known_texts_done(KnownTexts *texts)
 {
@@ -35,11 +35,11 @@ static int64_t read_anew(KnownTexts *texts, size_t slot, CellReader *cells, Fiel
 {
     if (texts->slots[slot] == 0) {
         texts->slots[slot] = (uint16_t)texts->seen.count;
-        ARRAY_PUSH(&texts->seen, (KnownText){0});
+        ARRAY_PUSH(&texts->seen, (SeenText){0});
     }
     const RecentText *read = cell_read_text(cells, type, regular_content(extent));
-    KnownText *text = &texts->seen.items[texts->slots[slot]];
-    *text = (KnownText){.shape = extent.length << 8 | type, .code = read->code, .content = read->cell};
+    SeenText *text = &texts->seen.items[texts->slots[slot]];
+    *text = (SeenText){.shape = extent.length << 8 | type, .code = read->code, .content = read->cell};
     memcpy(text->written, extent.bytes, MIN(extent.length, START_BYTES));
     return read->code;
 }
@@ -66,7 +66,7 @@ ALWAYS_INLINE size_t load_cell(Span extent, Words *written)
            (64 - SLOT_BITS);
 }
 
-ALWAYS_INLINE bool is_written(const KnownText *text, const Words *written)
+ALWAYS_INLINE bool is_written(const SeenText *text, const Words *written)
 {
     Words difference = {0};
     for (size_t i = 0; i < VECTORS; i++) difference |= text->written[i] ^ written[i];
@@ -84,7 +84,7 @@ ALWAYS_INLINE void read_field(KnownTexts *texts, CellReader *cells, FieldType ty
         const Span extent = batch_extent(&batch, row, field);
         Words written[VECTORS];
         const size_t slot = load_cell(extent, written);
-        const KnownText *likely = &texts->seen.items[texts->slots[slot]];
+        const SeenText *likely = &texts->seen.items[texts->slots[slot]];
         if (likely->shape != (extent.length << 8 | type) || !is_written(likely, written)) {
             codes[row] = read_anew(texts, slot, cells, type, extent);
             continue;
@@ -96,7 +96,7 @@ ALWAYS_INLINE void read_field(KnownTexts *texts, CellReader *cells, FieldType ty
     }
     for (size_t i = 0; i < long_count; i++) {
         const Span extent = batch_extent(&batch, long_rows[i], field);
-        const KnownText *likely = &texts->seen.items[texts->slots[long_slots[i]]];
+        const SeenText *likely = &texts->seen.items[texts->slots[long_slots[i]]];
         const bool is_same = likely->shape == (extent.length << 8 | type) &&
                              span_equals(likely->content, regular_content(extent));
         codes[long_rows[i]] = is_same ? likely->code : read_anew(texts, long_slots[i], cells, type, extent);
@@ -117,7 +117,7 @@ void known_texts_read(KnownTexts *texts, ScanPath path, CellReader *cells, Field
 {
     if (!texts->slots) {
         texts->slots = memory_zeroed((size_t)1 << SLOT_BITS, sizeof *texts->slots);
-        ARRAY_PUSH(&texts->seen, (KnownText){0});
+        ARRAY_PUSH(&texts->seen, (SeenText){0});
     }
 #if defined(__x86_64__)
     if (path >= SCAN_AVX2) {

@@ -10,7 +10,7 @@
 /* Each thread needs its own. A zeroed one is ready. */
 typedef struct KnownTexts {
     uint16_t *slots; /* by hash, an index into `seen` */
-    ARRAY(struct KnownText) seen;
+    ARRAY(struct SeenText) seen;
 } KnownTexts;
 
 void known_texts_done(KnownTexts *texts);

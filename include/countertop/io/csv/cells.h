@@ -54,6 +54,6 @@ typedef struct BadCells {
 } BadCells;
 
 void misfits_add(BadCells *misfits, const CellReader *reader, Span cell, uint64_t line);
-/* `part` numbers the block or chunk. */
+/* `part` numbers the block or chunk, and `mark` is as in a Tally. */
 void misfits_report(const BadCells *misfits, Notices *notices, const char *file, const CsvField *field,
-                    size_t part);
+                    size_t part, uint64_t mark);
